@@ -1,0 +1,52 @@
+# One non-recursive build: each folder's local.mk adds to the lists that are declared here.
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(builddir) \
+	$(OTF2_CFLAGS) $(DW_CFLAGS) $(JANSSON_CFLAGS) $(ZLIB_CFLAGS)
+AM_CFLAGS = -std=gnu11 -Wall -Wextra $(WERROR) -fvisibility=hidden -pthread
+
+# Everything that users do not call by name lives in $(libdir)/tprof.
+privatedir = $(pkglibdir)
+# For a library that is loaded into traced programs. It is never unloaded, finds its siblings
+# wherever the installation is moved, and binds at load time, so that no hook enters the loader.
+RECORDER_LDFLAGS = -avoid-version -Wl,-z,nodelete -Wl,-z,now '-Wl,-rpath,$$ORIGIN'
+# For an adapter: $(ADAPTER_LIBS) in LIBADD, and libtrace/libtrace.la in EXTRA_..._DEPENDENCIES.
+# Naming the file, not the .la, spares libtool a second link at installation.
+ADAPTER_LIBS = -Wl,libtrace/.libs/libtrace.so -ldl
+
+bin_PROGRAMS =
+private_PROGRAMS =
+private_DATA =
+noinst_PROGRAMS =
+pkglib_LTLIBRARIES =
+noinst_LTLIBRARIES =
+include_HEADERS =
+man1_MANS =
+check_PROGRAMS =
+check_LTLIBRARIES =
+TESTS =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = LICENSE README.md bench doc examples scripts .clang-format .clang-tidy
+# Targets to run after installing and when uninstalling.
+INSTALL_HOOKS =
+UNINSTALL_HOOKS =
+# Include paths and macros that scripts/lint needs beyond AM_CPPFLAGS.
+LINT_CPPFLAGS =
+
+include base/local.mk
+include libtrace/local.mk
+include mpi/local.mk
+include omp/local.mk
+include io/local.mk
+include tools/tracecc/local.mk
+include tools/tracerun/local.mk
+include tools/tprof/local.mk
+include test/local.mk
+
+install-data-hook: $(INSTALL_HOOKS)
+uninstall-hook: $(UNINSTALL_HOOKS)
+
+.PHONY: lint-flags
+lint-flags: $(BUILT_SOURCES)
+	@printf '%s\n' $(TEST_CPPFLAGS) $(LINT_CPPFLAGS)

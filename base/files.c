@@ -1,0 +1,74 @@
+#include "base/files.h"
+
+#include "base/alloc.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static char *read_open_file(int fd, size_t limit, size_t *size)
+{
+    struct stat status;
+
+    if (fstat(fd, &status) != 0)
+        return NULL;
+    if (!S_ISREG(status.st_mode) || (size_t)status.st_size > limit) {
+        errno = S_ISREG(status.st_mode) ? EFBIG : S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
+        return NULL;
+    }
+
+    char *bytes = xcalloc((size_t)status.st_size + 1, 1);
+    size_t done = 0;
+    ssize_t got;
+
+    while ((got = read(fd, bytes + done, (size_t)status.st_size - done)) > 0)
+        done += (size_t)got;
+    if (got < 0) {
+        free(bytes);
+        return NULL;
+    }
+    if (size != NULL)
+        *size = done;
+    return bytes;
+}
+
+char *read_file(const char *path, size_t limit, size_t *size)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+    if (fd < 0)
+        return NULL;
+
+    char *bytes = read_open_file(fd, limit, size);
+    int cause = errno;
+
+    close(fd);
+    errno = cause;
+    return bytes;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)status, (void)type, (void)walk;
+    return remove(path) != 0 && errno != ENOENT;
+}
+
+bool remove_tree(const char *path)
+{
+    return nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT;
+}
+
+char *make_scratch_folder(void)
+{
+    const char *parent = getenv("TMPDIR");
+    char *path = xasprintf("%s/tprof-XXXXXX", parent != NULL && *parent ? parent : P_tmpdir);
+
+    if (mkdtemp(path) != NULL)
+        return path;
+    free(path);
+    return NULL;
+}

@@ -1,0 +1,17 @@
+/* Whole-file and whole-folder operations for the tools and the converter. */
+#ifndef BASE_FILES_H
+#define BASE_FILES_H
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Returns a regular file's bytes, followed by a zero byte, or NULL with errno set: EFBIG if it is
+ * larger than `limit`. `size` may be NULL. */
+char *read_file(const char *path, size_t limit, size_t *size);
+
+/* Deletes `path` and all below it, following no link. True if it is gone. */
+bool remove_tree(const char *path);
+
+/* Makes a folder with an unpredictable name, for this user only, under TMPDIR. NULL on failure. */
+char *make_scratch_folder(void);
+
+#endif

@@ -1,0 +1,58 @@
+/* A whole run while its processes' digests become one archive. */
+#ifndef TPROF_ARCHIVE_ASSEMBLY_H
+#define TPROF_ARCHIVE_ASSEMBLY_H
+#include "libtrace/archive/clocks.h"
+#include "libtrace/archive/definitions.h"
+#include "libtrace/archive/records.h"
+#include "libtrace/archive/symbols.h"
+#include "libtrace/spool/process.h"
+
+struct location {
+    OTF2_LocationRef ref;
+    OTF2_LocationGroupRef group;
+    OTF2_StringRef name;
+    uint32_t stream; /* for a thread, its tprof_thread_number */
+    enum spool_stream_kind kind;
+    uint64_t events, first_time, last_time;
+};
+
+struct process {
+    OTF2_LocationGroupRef ref; /* its index in the assembly; for a rank, the rank */
+    char *folder;              /* NULL for a rank that was not recorded */
+    struct spool_process header;
+    OTF2_SystemTreeNodeRef host;
+    uint32_t clock;                   /* index into the assembly's clocks */
+    ARRAY(struct location) locations; /* by rising stream; the first is the main thread */
+    ARRAY(uint32_t) modules;          /* its own module numbers to those of `struct symbols` */
+    ARRAY(uint32_t) maps[OTF2_MAPPING_MAX];
+};
+
+struct property;
+
+struct assembly {
+    ARRAY(struct process) processes; /* the ranks of MPI_COMM_WORLD, then all others */
+    uint32_t world_size;             /* 0 without MPI */
+    ARRAY(struct clock) clocks;      /* the first is the archive's own */
+    struct definitions definitions;
+    struct symbols *symbols;
+    struct intern hosts;
+    ARRAY(struct property) properties;
+    struct intern archive_properties;
+};
+
+/* Says that `local` in the events of `process` means `global`. */
+void process_map(struct process *process, OTF2_MappingType type, uint32_t local, uint32_t global);
+/* What `local` was mapped to, or OTF2_UNDEFINED_UINT32. */
+uint32_t process_mapped(const struct process *process, OTF2_MappingType type, uint32_t local);
+/* The location of a tprof_thread_number, or NULL. */
+const struct location *process_location(const struct process *process, uint32_t stream);
+
+/* What lies at a tprof_code_address of `process`. It holds as long as the assembly. */
+const struct symbol *assembly_resolve(struct assembly *assembly, const struct process *process,
+                                      uint64_t code_address);
+
+/* Sets TPROF::`name` on `process`, or on the whole archive if that is NULL. */
+void assembly_property(struct assembly *assembly, const struct process *process, const char *name,
+                       const char *format, ...) __attribute__((format(printf, 4, 5)));
+
+#endif

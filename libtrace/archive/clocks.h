@@ -1,0 +1,27 @@
+/* Time bases. Processes that read the same counter on the same host share one clock. */
+#ifndef TPROF_ARCHIVE_CLOCKS_H
+#define TPROF_ARCHIVE_CLOCKS_H
+#include <stdint.h>
+
+/* Adding `offset` to `time` gives the archive's time. */
+struct clock_offset {
+    uint64_t time;
+    int64_t offset;
+};
+
+struct clock {
+    double ticks_per_second;
+    /* At its first and last moment in the run; readers interpolate. They start as the wall clocks
+     * suggest, and are 0 for the archive's own clock. */
+    struct clock_offset first, last;
+};
+
+/* The archive's time for a reading of `clock`, as OTF2's reader works it out. */
+uint64_t clock_correct(const struct clock *clock, uint64_t time);
+
+struct assembly;
+
+/* Gives each recorded process its clock, and each clock its rate and offsets. */
+void clocks_build(struct assembly *assembly);
+
+#endif

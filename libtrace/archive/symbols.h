@@ -1,0 +1,31 @@
+/* Names, files and lines of code addresses, from ELF and DWARF. */
+#ifndef TPROF_ARCHIVE_SYMBOLS_H
+#define TPROF_ARCHIVE_SYMBOLS_H
+#include <stddef.h>
+#include <stdint.h>
+
+struct symbol {
+    const char *name;    /* the function, demangled; "module+0x1234" if it has no known name */
+    const char *mangled; /* its symbol, or the same as `name` */
+    const char *module;  /* the path of its binary */
+    const char *file;    /* NULL without debug information */
+    uint32_t line;       /* of the address itself */
+    uint64_t offset;     /* from the function's start */
+};
+
+struct symbols;
+
+struct symbols *symbols_new(void);
+void symbols_free(struct symbols *symbols);
+
+/* Returns the number of a binary. If the file no longer has this build id, it gives no names. */
+uint32_t symbols_add_module(struct symbols *symbols, const char *path, const void *build_id,
+                            size_t build_id_size);
+
+/* `address` is as in the file, before relocation. Never NULL; it holds until symbols_free. */
+const struct symbol *symbols_find(struct symbols *symbols, uint32_t module, uint64_t address);
+
+/* Why the module gave no names although it was asked for some, or NULL. */
+const char *symbols_problem(const struct symbols *symbols, uint32_t module);
+
+#endif

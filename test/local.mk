@@ -1,0 +1,34 @@
+# Each folder holds one Criterion suite and, under programs/, the programs that it traces.
+# A suite of end-to-end tests is built with TEST_CPPFLAGS and TEST_LIBS. A suite of unit tests also
+# takes SANITIZE_CFLAGS and lists the sources that it tests, so that they are sanitized too.
+STAGE = $(abs_builddir)/test/stage
+TEST_CPPFLAGS = $(AM_CPPFLAGS) $(CRITERION_CFLAGS) -DTEST_SOURCE_DIR='"$(abs_srcdir)"' \
+	-DTEST_BUILD_DIR='"$(abs_builddir)"' -DTEST_BIN_DIR='"$(STAGE)$(bindir)"'
+TEST_LIBS = test/libsupport.la $(CRITERION_LIBS) $(JANSSON_LIBS) -lm
+SANITIZE_CFLAGS = $(AM_CFLAGS) -fsanitize=address,undefined -fno-sanitize-recover=all
+
+check_LTLIBRARIES += test/libsupport.la
+test_libsupport_la_SOURCES = test/support/run.c test/support/run.h \
+	test/support/result.c test/support/result.h test/support/random.h
+test_libsupport_la_CPPFLAGS = $(TEST_CPPFLAGS)
+test_libsupport_la_LIBADD = base/libbase.la
+
+# The tests use tprof as it is installed.
+check_DATA = stage
+.PHONY: stage
+stage: all-am
+	$(AM_V_GEN)$(MAKE) $(AM_MAKEFLAGS) -s install DESTDIR='$(STAGE)' >test/stage.log 2>&1 || \
+		{ cat test/stage.log; exit 1; }
+CLEANFILES += test/stage.log
+clean-local:
+	rm -rf '$(STAGE)' test/scratch
+
+# One test at a time in each suite: make -j runs the suites side by side.
+AM_TESTS_ENVIRONMENT = export CRITERION_JOBS=1;
+
+include test/mpi/local.mk
+include test/omp/local.mk
+include test/io/local.mk
+include test/tracecc/local.mk
+include test/tprof/local.mk
+EXTRA_DIST += test/support/nesting.awk
