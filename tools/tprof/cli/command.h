@@ -1,0 +1,85 @@
+/* The commands of tprof. Each registers itself from its own source file:
+ *
+ *     static const struct command command = {.name = "io", .summary = "…", .report = report_io};
+ *     REGISTER_COMMAND(command);
+ *
+ * and from that comes its parsing, its --help, its man page and its shell completion. */
+#ifndef TPROF_CLI_COMMAND_H
+#define TPROF_CLI_COMMAND_H
+#include "tools/tprof/report/report.h"
+#include "tools/tprof/trace/analysis.h"
+
+enum status {
+    STATUS_OK,
+    STATUS_BAD_RESULT,
+    STATUS_WRONG_CALL,
+};
+
+/* A list of options ends with {0}. */
+struct command_option {
+    const char *name;  /* after "--" */
+    char letter;       /* after "-", or 0 */
+    const char *value; /* what it takes, or NULL. "a|b" allows only those words, "N" only a whole
+                          number, "PERCENT" and "SECONDS" only a number that is not negative */
+    const char *help;
+};
+
+/* One use of a command. */
+struct call {
+    const struct command *command;
+    ARRAY(struct given_option {
+        const char *name, *value;
+    })
+    options; /* in the order given */
+    char **operands;
+    size_t operand_count;
+    struct view view;
+};
+
+struct command {
+    const char *name;
+    const char *summary;     /* for the list of commands: lower case, without a full stop */
+    const char *description; /* paragraphs, each on one line */
+    const char *operands;    /* for the usage line; NULL is "[RESULT]" */
+    const struct command_option *options;
+
+    /* A command that reports on one result has `report`. It gets --format, --top, --table and the
+     * view's options for free, and notes on the result's gaps. `needs`, which ends with NULL, are
+     * read in one pass before. It returns a status, after fail() if that is not STATUS_OK. */
+    const struct analysis *const *needs;
+    int (*report)(const struct call *call, struct trace *trace, struct report *report);
+
+    /* Any other has `run`, and says which of those options it takes. */
+    int (*run)(const struct call *call);
+    bool takes_view, takes_format;
+};
+
+#define REGISTER_COMMAND(command)                                                                  \
+    static const struct command *const registered_##command                                        \
+        __attribute__((section("tprof_commands"), used)) = &(command)
+
+/* The last value given for an option: "" if it takes none, NULL if it was not given. */
+const char *call_option(const struct call *call, const char *name);
+double call_number(const struct call *call, const char *name, double otherwise);
+
+/* Prints "tprof: " and one line on standard error, and returns `status`. */
+int fail(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* For `run`: opens `path`, or the default result for NULL, and applies the call's view. On failure
+ * it says why and returns the status. */
+int call_open(const struct call *call, const char *path, struct trace **trace);
+/* For `run`: prints a report as the call's options say, and returns the status. */
+int call_print(const struct call *call, struct report *report);
+
+/* Adds `complete`, `result` and the notes on gaps and throttling that every report carries. */
+void report_gaps(struct report *report, const struct trace *trace);
+
+const struct command *command_find(const char *name);
+
+/* To get several commands' JSON from one pass, call command_want for each of them first. */
+void command_want(const char *name, struct trace *trace);
+/* What `tprof NAME --format json` prints, for the caller to release; NULL if there is no such
+ * command. `options` holds names and values in turn and ends with NULL, or is NULL. */
+json_t *command_json(const char *name, struct trace *trace, const char *const *options);
+
+#endif
