@@ -1,0 +1,33 @@
+noinst_LTLIBRARIES += tools/tracecc/libwrapper.la
+tools_tracecc_libwrapper_la_SOURCES = \
+	tools/tracecc/arguments.c tools/tracecc/arguments.h \
+	tools/tracecc/child.c tools/tracecc/child.h \
+	tools/tracecc/hooks.c tools/tracecc/hooks.h \
+	tools/tracecc/link.c tools/tracecc/link.h \
+	tools/tracecc/words.c tools/tracecc/words.h \
+	tools/tracecc/wrapper.c tools/tracecc/wrapper.h
+tools_tracecc_libwrapper_la_LIBADD = base/libbase.la base/libinstall.la
+
+bin_PROGRAMS += tools/tracecc/tracecc tools/tracecc/tracecxx tools/tracecc/tracefc
+tools_tracecc_tracecc_LDADD = tools/tracecc/libwrapper.la
+tools_tracecc_tracecxx_LDADD = tools/tracecc/libwrapper.la
+tools_tracecc_tracefc_LDADD = tools/tracecc/libwrapper.la
+
+WRAPPER_PAGES = tools/tracecc/tracecc.1 tools/tracecc/tracecxx.1 tools/tracecc/tracefc.1
+man1_MANS += $(WRAPPER_PAGES)
+EXTRA_DIST += $(WRAPPER_PAGES)
+
+# What is needed to link a program, but not to run it.
+linkdir = $(privatedir)/link
+
+link_LIBRARIES = tools/tracecc/libtrace-catch.a
+tools_tracecc_libtrace_catch_a_SOURCES = tools/tracecc/catch.c
+tools_tracecc_libtrace_catch_a_CFLAGS = $(AM_CFLAGS) -fPIC
+tools_tracecc_libtrace_catch_a_AR = $(AR) cr
+
+# Empty libraries with the adapters' names: see link.c.
+STAND_INS = tools/tracecc/libtrace-mpi.so tools/tracecc/libtrace-omp.so tools/tracecc/libtrace-io.so
+link_DATA = $(STAND_INS) $(FORTRAN_MODULE_FILES)
+CLEANFILES += $(STAND_INS)
+$(STAND_INS):
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CC) -shared -nostdlib -Wl,-soname,$(@F) -x c /dev/null -o $@

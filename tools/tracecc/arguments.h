@@ -1,0 +1,34 @@
+/* What a compiler's command line asks for. */
+#ifndef TRACECC_ARGUMENTS_H
+#define TRACECC_ARGUMENTS_H
+#include "tools/tracecc/words.h"
+
+#include <stdbool.h>
+
+enum functions {
+    FUNCTIONS_AUTO,
+    FUNCTIONS_ALL,
+    FUNCTIONS_NONE
+};
+
+struct arguments {
+    struct words compiler; /* the command line without the wrapper's own options */
+    const char *wrong;     /* an own option that makes no sense, or NULL */
+    enum functions functions;
+    bool show, help, version;
+
+    bool query;       /* the compiler only prints something about itself */
+    bool probe;       /* a build system is testing the compiler */
+    bool lacks_value; /* the last option would take the next word for its value */
+    bool reads_c;     /* a source may include <tprof.h> */
+    bool reads_fortran;
+    bool makes_code; /* a source is compiled, not just preprocessed or checked */
+    bool links;      /* a program or a shared library */
+    bool is_static;
+    bool static_cxx_runtime;
+};
+
+/* `argv` starts after the program's name and ends with NULL. Response files are looked into. */
+void arguments_read(struct arguments *arguments, char **argv);
+
+#endif

@@ -1,0 +1,14 @@
+/* Linking a program with the recorder. */
+#ifndef TRACECC_LINK_H
+#define TRACECC_LINK_H
+#include "tools/tracecc/arguments.h"
+
+/* The flags that go before the user's arguments, and those that go after them. */
+void link_add_leading_flags(struct words *command, const struct arguments *arguments);
+void link_add_trailing_flags(struct words *command);
+
+/* `command` failed to link code whose inline functions have hooks. If a name was undefined, says
+ * how the hooks can have caused that. */
+void link_explain_failure(const struct words *command);
+
+#endif

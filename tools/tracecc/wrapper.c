@@ -1,0 +1,150 @@
+#include "tools/tracecc/wrapper.h"
+
+#include "base/install.h"
+#include "config.h"
+#include "tools/tracecc/child.h"
+#include "tools/tracecc/hooks.h"
+#include "tools/tracecc/link.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Set for the compiler, which may lead back here, as with OMPI_CC=tracecc. */
+#define NESTED_VARIABLE "TPROF_WRAPPER_ACTIVE"
+
+struct plan {
+    struct words command;
+    const char *fallback;      /* why `auto` works without the plugin, or NULL */
+    bool hooks_in_inline_code; /* which can make the link fail */
+};
+
+static const char *default_compiler(const struct language *language)
+{
+    return *language->mpi_compiler != '\0' ? language->mpi_compiler : language->plain_compiler;
+}
+
+static void print_help(const struct language *language)
+{
+    printf("Usage: %s [--tprof-OPTION...] COMPILER-ARGUMENTS...\n"
+           "Builds a program that records a trace whenever it runs. Read the trace with tprof.\n\n"
+           "  --tprof-functions=auto  record the program's functions, but for trivial ones when\n"
+           "                          optimising (the default)\n"
+           "  --tprof-functions=all   also trivial functions and those of system headers\n"
+           "  --tprof-functions=none  record MPI, OpenMP and I/O only\n"
+           "  --tprof-show            print the command and run nothing\n"
+           "  --tprof-help            print this text\n"
+           "  --tprof-version         print tprof's version\n\n"
+           "All else goes to the compiler: %s, unless %s names another.\n",
+           language->wrapper, default_compiler(language), language->variable);
+}
+
+static void add_compiler(struct words *command, const struct language *language, bool nested)
+{
+    const char *name = nested ? language->plain_compiler : getenv(language->variable);
+
+    if (name == NULL || name[strspn(name, " \t\r\n")] == '\0')
+        name = default_compiler(language);
+    /* A path may hold spaces; anything else is a command, such as "ccache gcc". */
+    if (strchr(name, '/') != NULL && access(name, X_OK) == 0)
+        words_add(command, name);
+    else
+        words_split(command, xstrdup(name));
+}
+
+/* Both come last in their search paths, so that they hide nothing. */
+static void add_search_paths(struct words *command, const struct arguments *arguments)
+{
+    if (arguments->reads_c) {
+        words_add(command, "-idirafter");
+        words_add(command, install_include_path(""));
+    }
+    if (arguments->reads_fortran) {
+        words_add(command, "-I");
+        words_add(command, install_private_path("link"));
+    }
+}
+
+/* `plan->command` holds the compiler. */
+static void plan_traced_build(struct plan *plan, const struct arguments *arguments)
+{
+    struct words hooks = {0};
+
+    if (arguments->makes_code && !(arguments->links && arguments->is_static))
+        plan->fallback = hooks_add_flags(&hooks, &plan->command, arguments->functions);
+    words_append(&plan->command, &hooks);
+    if (arguments->links)
+        link_add_leading_flags(&plan->command, arguments);
+    words_append(&plan->command, &arguments->compiler);
+    add_search_paths(&plan->command, arguments);
+    if (arguments->links)
+        link_add_trailing_flags(&plan->command);
+    plan->hooks_in_inline_code = arguments->functions == FUNCTIONS_ALL || plan->fallback != NULL;
+    free(hooks.list.items);
+}
+
+static int show(const struct plan *plan)
+{
+    words_print(&plan->command, stdout);
+    if (plan->fallback != NULL)
+        fprintf(stderr, "tprof: %s, so trivial functions keep their hooks and cost time\n",
+                plan->fallback);
+    return 0;
+}
+
+static int carry_out(const struct plan *plan, const struct language *language, bool links)
+{
+    int status = -1;
+
+    if (links && plan->hooks_in_inline_code)
+        status = child_run(&plan->command);
+    else
+        child_exec(&plan->command);
+    if (status < 0) {
+        fprintf(stderr, "tprof: cannot run %s: %s; set %s to the compiler to use\n",
+                plan->command.list.items[0], strerror(errno), language->variable);
+        return 127;
+    }
+    if (status == 1)
+        link_explain_failure(&plan->command);
+    return status;
+}
+
+static int build(const struct language *language, const struct arguments *arguments)
+{
+    static struct plan plan;
+    bool nested = getenv(NESTED_VARIABLE) != NULL;
+    bool traced = !nested && !arguments->query && !arguments->probe && !arguments->lacks_value;
+
+    setenv(NESTED_VARIABLE, "1", 1);
+    add_compiler(&plan.command, language, nested);
+    if (traced)
+        plan_traced_build(&plan, arguments);
+    else
+        words_append(&plan.command, &arguments->compiler);
+    if (traced && arguments->links && arguments->is_static)
+        fputs("tprof: a static program cannot load the recorder and will not be traced: "
+              "link it without -static\n",
+              stderr);
+    return arguments->show ? show(&plan) : carry_out(&plan, language, arguments->links);
+}
+
+int wrapper_main(const struct language *language, char **argv)
+{
+    static struct arguments arguments;
+
+    arguments_read(&arguments, argv);
+    if (arguments.wrong != NULL) {
+        fprintf(stderr, "tprof: unknown option %s; %s --tprof-help lists the options\n",
+                arguments.wrong, language->wrapper);
+        return 2;
+    }
+    if (arguments.help)
+        print_help(language);
+    else if (arguments.version)
+        printf("%s (tprof) " PACKAGE_VERSION "\n", language->wrapper);
+    else
+        return build(language, &arguments);
+    return 0;
+}
