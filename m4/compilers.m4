@@ -3,7 +3,7 @@
 AC_DEFUN([TPROF_CHECK_GCC_PLUGIN], [
 AC_ARG_ENABLE([gcc-plugin],
   [AS_HELP_STRING([--disable-gcc-plugin], [do not build the plugin that spares trivial functions])])
-AC_MSG_CHECKING([for the headers of a GCC plugin])
+AC_MSG_CHECKING([whether the GCC plugin can be built])
 have_gcc_plugin=no
 for tprof_gcc in "${MPICC:-cc}" gcc; do
   tprof_gcc_version=$(LC_ALL=C $tprof_gcc -v 2>&1 | sed -n 's/^gcc version \([[^ ]]*\).*/\1/p')
@@ -11,13 +11,10 @@ for tprof_gcc in "${MPICC:-cc}" gcc; do
 done
 tprof_gcc_target=$($tprof_gcc -dumpmachine 2>/dev/null)
 GCC_PLUGIN_INCLUDE=$($tprof_gcc -print-file-name=plugin 2>/dev/null)/include
-AS_IF([test "$enable_gcc_plugin" != no && test "${tprof_gcc_version%%.*}" -ge 9 2>/dev/null], [
-  AC_LANG_PUSH([C++])
-  tprof_cppflags=$CPPFLAGS
-  CPPFLAGS="$CPPFLAGS -isystem $GCC_PLUGIN_INCLUDE"
-  AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#include <gcc-plugin.h>]])], [have_gcc_plugin=yes])
-  CPPFLAGS=$tprof_cppflags
-  AC_LANG_POP([C++])])
+# GCC's internals change from release to release, so try the plugin itself.
+AS_IF([test "$enable_gcc_plugin" != no && $CXX $CPPFLAGS -fsyntax-only -I"$srcdir" \
+  -isystem "$GCC_PLUGIN_INCLUDE" "$srcdir/tools/tracecc/plugin.cc" >&AS_MESSAGE_LOG_FD 2>&1],
+  [have_gcc_plugin=yes])
 AC_MSG_RESULT([$have_gcc_plugin])
 AC_SUBST([GCC_PLUGIN_INCLUDE])
 AM_CONDITIONAL([HAVE_GCC_PLUGIN], [test "$have_gcc_plugin" = yes])

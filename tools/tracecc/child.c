@@ -2,63 +2,83 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <spawn.h>
+#include <signal.h>
+#include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+static _Noreturn void give_up(const struct words *command)
+{
+    fprintf(stderr,
+            "tprof: cannot run %s: %s; TPROF_CC, TPROF_CXX and TPROF_FC name the compilers\n",
+            command->list.items[0], strerror(errno));
+    _exit(127);
+}
 
 void child_exec(const struct words *command)
 {
     execvp(command->list.items[0], (char **)command->list.items);
+    give_up(command);
 }
 
-static int wait_for(pid_t child)
+static _Noreturn void exec_into(const struct words *command, int out, bool unseen)
 {
-    int status;
+    dup2(out, STDERR_FILENO);
+    if (unseen) {
+        dup2(out, STDOUT_FILENO);
+        dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+        setenv("LC_ALL", "C", 1);
+    }
+    child_exec(command);
+}
 
-    while (waitpid(child, &status, 0) < 0)
-        if (errno != EINTR)
-            return -1;
+static char *read_all(int from, bool unseen)
+{
+    ARRAY(char) text = {0};
+
+    for (;;) {
+        ARRAY_RESERVE(text, text.count + BUFSIZ + 1);
+        ssize_t got = read(from, text.items + text.count, BUFSIZ);
+
+        if (got <= 0)
+            return text.items;
+        if (!unseen)
+            fwrite(text.items + text.count, 1, (size_t)got, stderr);
+        text.count += (size_t)got;
+    }
+}
+
+static int run(const struct words *command, bool unseen, char **messages)
+{
+    int ends[2], status = 0;
+
+    /* A parent that ignores the signal would make the child's status vanish. */
+    signal(SIGCHLD, SIG_DFL);
+    pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
+
+    if (child < 0)
+        give_up(command);
+    if (child == 0)
+        exec_into(command, ends[1], unseen);
+    close(ends[1]);
+    *messages = read_all(ends[0], unseen);
+    close(ends[0]);
+    if (waitpid(child, &status, 0) < 0)
+        give_up(command);
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
-int child_run(const struct words *command)
+int child_run(const struct words *command, char **messages)
 {
-    char **argv = (char **)command->list.items;
-    pid_t child;
-
-    errno = posix_spawnp(&child, argv[0], NULL, NULL, argv, environ);
-    return errno == 0 ? wait_for(child) : -1;
-}
-
-static _Noreturn void exec_into(const struct words *command, int out)
-{
-    dup2(out, STDOUT_FILENO);
-    dup2(out, STDERR_FILENO);
-    dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
-    setenv("LC_ALL", "C", 1);
-    child_exec(command);
-    _exit(127);
+    return run(command, false, messages);
 }
 
 char *child_output(const struct words *command)
 {
-    ARRAY(char) text = {0};
-    int ends[2];
+    char *output;
 
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return xstrdup("");
-    pid_t child = fork();
-
-    if (child == 0)
-        exec_into(command, ends[1]);
-    close(ends[1]);
-    for (ssize_t got = 1; got > 0; text.count += got > 0 ? (size_t)got : 0) {
-        ARRAY_RESERVE(text, text.count + BUFSIZ + 1);
-        got = read(ends[0], text.items + text.count, BUFSIZ);
-    }
-    close(ends[0]);
-    if (child > 0)
-        wait_for(child);
-    return text.items;
+    run(command, true, &output);
+    return output;
 }

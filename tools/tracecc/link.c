@@ -1,7 +1,6 @@
 #include "tools/tracecc/link.h"
 
 #include "base/install.h"
-#include "tools/tracecc/child.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -55,16 +54,15 @@ void link_add_leading_flags(struct words *command, const struct arguments *argum
 
 void link_add_trailing_flags(struct words *command)
 {
-    add_if_installed(command, "link/libtrace-catch.a");
+    add_if_installed(command, "link/libtrace-cxx.a");
     add_if_installed(command, "link/libtrace-fortran.a");
 }
 
-void link_explain_failure(const struct words *command)
+void link_explain_failure(const char *messages)
 {
     /* As GNU ld, gold and lld put it. */
     static const char *const complaints[] = {"undefined reference to `", "undefined reference to '",
                                              "undefined symbol: "};
-    char *messages = child_output(command);
 
     for (size_t i = 0; i < COUNT_OF(complaints); i++) {
         const char *name = strstr(messages, complaints[i]);
@@ -79,5 +77,4 @@ void link_explain_failure(const struct words *command)
                 (int)strcspn(name, "'\n"), name);
         break;
     }
-    free(messages);
 }

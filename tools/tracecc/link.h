@@ -7,8 +7,8 @@
 void link_add_leading_flags(struct words *command, const struct arguments *arguments);
 void link_add_trailing_flags(struct words *command);
 
-/* `command` failed to link code whose inline functions have hooks. If a name was undefined, says
- * how the hooks can have caused that. */
-void link_explain_failure(const struct words *command);
+/* For a failed link of code whose inline functions have hooks. If the linker's `messages` name an
+ * undefined symbol, says how the hooks can have caused that. */
+void link_explain_failure(const char *messages);
 
 #endif

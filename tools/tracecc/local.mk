@@ -20,10 +20,10 @@ EXTRA_DIST += $(WRAPPER_PAGES)
 # What is needed to link a program, but not to run it.
 linkdir = $(privatedir)/link
 
-link_LIBRARIES = tools/tracecc/libtrace-catch.a
-tools_tracecc_libtrace_catch_a_SOURCES = tools/tracecc/catch.c
-tools_tracecc_libtrace_catch_a_CFLAGS = $(AM_CFLAGS) -fPIC
-tools_tracecc_libtrace_catch_a_AR = $(AR) cr
+link_LIBRARIES = tools/tracecc/libtrace-cxx.a
+tools_tracecc_libtrace_cxx_a_SOURCES = tools/tracecc/catch.c tools/tracecc/string_addresses.c
+tools_tracecc_libtrace_cxx_a_CFLAGS = $(AM_CFLAGS) -fPIC
+tools_tracecc_libtrace_cxx_a_AR = $(AR) cr
 
 # Empty libraries with the adapters' names: see link.c.
 STAND_INS = tools/tracecc/libtrace-mpi.so tools/tracecc/libtrace-omp.so tools/tracecc/libtrace-io.so
@@ -31,3 +31,12 @@ link_DATA = $(STAND_INS) $(FORTRAN_MODULE_FILES)
 CLEANFILES += $(STAND_INS)
 $(STAND_INS):
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CC) -shared -nostdlib -Wl,-soname,$(@F) -x c /dev/null -o $@
+
+if HAVE_GCC_PLUGIN
+pkglib_LTLIBRARIES += tools/tracecc/tprof_gcc.la
+tools_tracecc_tprof_gcc_la_SOURCES = tools/tracecc/plugin.cc
+tools_tracecc_tprof_gcc_la_CPPFLAGS = -I$(srcdir) -isystem $(GCC_PLUGIN_INCLUDE)
+tools_tracecc_tprof_gcc_la_CXXFLAGS = -fno-rtti -fno-exceptions -Wall -Wextra $(WERROR)
+tools_tracecc_tprof_gcc_la_LDFLAGS = -module -avoid-version
+LINT_CPPFLAGS += -idirafter $(GCC_PLUGIN_INCLUDE)
+endif

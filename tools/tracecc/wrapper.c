@@ -6,7 +6,6 @@
 #include "tools/tracecc/hooks.h"
 #include "tools/tracecc/link.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -16,8 +15,8 @@
 
 struct plan {
     struct words command;
-    const char *fallback;      /* why `auto` works without the plugin, or NULL */
-    bool hooks_in_inline_code; /* which can make the link fail */
+    const char *fallback;          /* why `auto` works without the plugin, or NULL */
+    bool links_hooked_inline_code; /* which can make the link fail */
 };
 
 static const char *default_compiler(const struct language *language)
@@ -71,16 +70,18 @@ static void plan_traced_build(struct plan *plan, const struct arguments *argumen
 {
     struct words hooks = {0};
 
-    if (arguments->makes_code && !(arguments->links && arguments->is_static))
+    if (arguments->links ? !arguments->is_static : arguments->makes_code)
         plan->fallback = hooks_add_flags(&hooks, &plan->command, arguments->functions);
-    words_append(&plan->command, &hooks);
+    if (arguments->makes_code)
+        words_append(&plan->command, &hooks);
     if (arguments->links)
         link_add_leading_flags(&plan->command, arguments);
     words_append(&plan->command, &arguments->compiler);
     add_search_paths(&plan->command, arguments);
     if (arguments->links)
         link_add_trailing_flags(&plan->command);
-    plan->hooks_in_inline_code = arguments->functions == FUNCTIONS_ALL || plan->fallback != NULL;
+    plan->links_hooked_inline_code =
+        arguments->links && (arguments->functions == FUNCTIONS_ALL || plan->fallback != NULL);
     free(hooks.list.items);
 }
 
@@ -93,21 +94,17 @@ static int show(const struct plan *plan)
     return 0;
 }
 
-static int carry_out(const struct plan *plan, const struct language *language, bool links)
+static int carry_out(const struct plan *plan)
 {
-    int status = -1;
+    char *messages;
 
-    if (links && plan->hooks_in_inline_code)
-        status = child_run(&plan->command);
-    else
+    if (!plan->links_hooked_inline_code)
         child_exec(&plan->command);
-    if (status < 0) {
-        fprintf(stderr, "tprof: cannot run %s: %s; set %s to the compiler to use\n",
-                plan->command.list.items[0], strerror(errno), language->variable);
-        return 127;
-    }
-    if (status == 1)
-        link_explain_failure(&plan->command);
+    int status = child_run(&plan->command, &messages);
+
+    if (status != 0)
+        link_explain_failure(messages);
+    free(messages);
     return status;
 }
 
@@ -127,7 +124,7 @@ static int build(const struct language *language, const struct arguments *argume
         fputs("tprof: a static program cannot load the recorder and will not be traced: "
               "link it without -static\n",
               stderr);
-    return arguments->show ? show(&plan) : carry_out(&plan, language, arguments->links);
+    return arguments->show ? show(&plan) : carry_out(&plan);
 }
 
 int wrapper_main(const struct language *language, char **argv)
