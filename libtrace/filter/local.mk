@@ -1,0 +1,12 @@
+# The rules alone, with which tracerun checks a filter. Link base/libbase.la too.
+FILTER_RULES = libtrace/filter/rules.h libtrace/filter/list.h libtrace/filter/parse.c \
+	libtrace/filter/match.c
+noinst_LTLIBRARIES += libtrace/filter/librules.la
+libtrace_filter_librules_la_SOURCES = $(FILTER_RULES)
+EXTRA_DIST += libtrace/filter/fuzz.c
+
+RECORDER_SOURCES += libtrace/record/patch.c libtrace/record/patch_marker.h \
+	libtrace/record/patch_code.c libtrace/record/patch_code.h \
+	libtrace/record/patch_x86.c libtrace/record/patch_x86.h
+
+include libtrace/user/local.mk
