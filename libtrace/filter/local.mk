@@ -5,8 +5,9 @@ noinst_LTLIBRARIES += libtrace/filter/librules.la
 libtrace_filter_librules_la_SOURCES = $(FILTER_RULES)
 EXTRA_DIST += libtrace/filter/fuzz.c
 
-RECORDER_SOURCES += libtrace/record/patch.c libtrace/record/patch_marker.h \
+PATCH_FILES = libtrace/record/patch.c libtrace/record/patch_marker.h \
 	libtrace/record/patch_code.c libtrace/record/patch_code.h \
 	libtrace/record/patch_x86.c libtrace/record/patch_x86.h
+RECORDER_SOURCES += $(PATCH_FILES)
 
 include libtrace/user/local.mk

@@ -1,5 +1,6 @@
 RECORDER_SOURCES += libtrace/user/calls.c
 include_HEADERS += libtrace/user/tprof.h libtrace/user/tprof.f90
+LINT_CPPFLAGS += -I$(srcdir)/libtrace/user
 
 if HAVE_FORTRAN_MODULE
 FORTRAN_MODULE_FILES = libtrace/user/libtrace-fortran.a libtrace/user/tprof.mod

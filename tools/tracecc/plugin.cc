@@ -23,6 +23,7 @@
 #include <cfgloop.h>
 #include <diagnostic-core.h>
 #include <gimple-iterator.h>
+#include <langhooks.h>
 #include <tree-cfg.h>
 #include <tree-inline.h>
 #include <tree-ssa-loop.h>
@@ -84,7 +85,7 @@ bool is_quick_builtin(const gimple *call, tree callee)
     const unsigned HOST_WIDE_INT small_block = 256;
 
     if (!fndecl_built_in_p(callee, BUILT_IN_NORMAL))
-        return false;
+        return fndecl_built_in_p(callee, BUILT_IN_MD);
     switch (DECL_FUNCTION_CODE(callee)) {
     case BUILT_IN_MEMCPY:
     case BUILT_IN_MEMMOVE:
@@ -218,10 +219,44 @@ bool loops_work(function *fun)
 
 /* The hooks */
 
+bool has_attribute(tree decl, const char *name)
+{
+    return lookup_attribute(name, DECL_ATTRIBUTES(decl)) != NULL_TREE;
+}
+
 bool is_always_recorded(tree decl)
 {
-    return lookup_attribute("noinline", DECL_ATTRIBUTES(decl)) != NULL_TREE ||
+    return has_attribute(decl, "noinline") ||
            (DECL_NAME(decl) != NULL_TREE && MAIN_NAME_P(DECL_NAME(decl)) && TREE_PUBLIC(decl));
+}
+
+bool is_pointed_to(cgraph_node *node)
+{
+    ipa_ref *reference;
+
+    for (unsigned i = 0; node->iterate_referring(i, reference); i++)
+        if (reference->referring != node)
+            return true;
+    return false;
+}
+
+/* Hooks need their function's address, and a body that is here only to be inlined may have none.
+ * C lets calls use such a body, so it can become a static function. False if nothing helps. */
+bool secure_address(tree decl)
+{
+    cgraph_node *node = cgraph_node::get(decl);
+
+    /* A device has no recorder. */
+    if (node->offloadable)
+        return false;
+    if (!DECL_EXTERNAL(decl))
+        return true;
+    if (!lang_GNU_C() || has_attribute(decl, "gnu_inline") || is_pointed_to(node))
+        return false;
+    node->make_decl_local();
+    node->externally_visible = false;
+    node->resolution = LDPR_PREVAILING_DEF_IRONLY;
+    return true;
 }
 
 void remove_statement(gimple *statement)
@@ -303,13 +338,12 @@ struct choose_hooks : gimple_opt_pass {
     {
         auto_vec<gimple *> hooks;
         bool trivial = !is_always_recorded(fun->decl) && !statements_work(fun) && !loops_work(fun);
-        /* A body that is here only to be inlined, such as a C99 inline function's, may have no
-         * address to give to a hook. */
-        bool keep = !trivial && !DECL_EXTERNAL(fun->decl);
 
         if (trivial)
             bitmap_set_bit(trivial_functions, DECL_UID(fun->decl));
         find_own_hooks(fun, &hooks);
+        bool keep = !hooks.is_empty() && !trivial && secure_address(fun->decl);
+
         for (gimple *hook : hooks) {
             drop_return_address(hook);
             (keep ? mark_hook : remove_hook)(hook);
