@@ -24,13 +24,14 @@ struct command_option {
     const char *help;
 };
 
+struct given_option {
+    const char *name, *value;
+};
+
 /* One use of a command. */
 struct call {
     const struct command *command;
-    ARRAY(struct given_option {
-        const char *name, *value;
-    })
-    options; /* in the order given */
+    ARRAY(struct given_option) options; /* in the order given */
     char **operands;
     size_t operand_count;
     struct view view;
@@ -54,9 +55,9 @@ struct command {
     bool takes_view, takes_format;
 };
 
-#define REGISTER_COMMAND(command)                                                                  \
-    static const struct command *const registered_##command                                        \
-        __attribute__((section("tprof_commands"), used)) = &(command)
+#define REGISTER_COMMAND(entry)                                                                    \
+    static const struct command *const registered_##entry                                          \
+        __attribute__((section("tprof_commands"), used)) = &(entry)
 
 /* The last value given for an option: "" if it takes none, NULL if it was not given. */
 const char *call_option(const struct call *call, const char *name);
@@ -73,6 +74,8 @@ int call_print(const struct call *call, struct report *report);
 
 /* Adds `complete`, `result` and the notes on gaps and throttling that every report carries. */
 void report_gaps(struct report *report, const struct trace *trace);
+/* Adds what the recorder had to tell the user, such as why OpenMP could not be seen. */
+void report_recorder_notes(struct report *report, const struct trace *trace);
 
 const struct command *command_find(const char *name);
 

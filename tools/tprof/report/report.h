@@ -9,7 +9,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
-/* How a value reads in text. JSON and CSV hold the plain value, in seconds, bytes or from 0 to 1. */
+/* How a value reads in text. JSON and CSV hold the plain value, in seconds, bytes or from 0 to 1.
+ */
 enum unit {
     UNIT_TEXT,
     UNIT_ID,       /* 1234: a rank or a line */
@@ -44,9 +45,10 @@ struct table {
     json_t *cells; /* an array for each row */
     json_t *rows;  /* an object for each row */
     /* A command may set these. */
-    size_t text_rows;    /* text shows so many rows unless --top says otherwise; 0 for all */
-    bool not_in_json;    /* for data that JSON has in another shape, through report_set */
-    bool not_in_text;    /* for data that text draws, or that only programs want */
+    size_t text_rows;     /* text shows so many rows unless --top says otherwise; 0 for all */
+    bool name_last;       /* text shows the first column last, where it may be long */
+    bool not_in_json;     /* for data that JSON has in another shape, through report_set */
+    bool not_in_text;     /* for data that text draws, or that only programs want */
     const char *if_empty; /* what text says in place of an empty table, or NULL for nothing */
 };
 
@@ -57,7 +59,8 @@ void report_free(struct report *report);
  * the first table, or the facts if there is none or report_prefer_facts was called. */
 struct table *report_table(struct report *report, const char *key, const char *title,
                            const struct column *columns);
-/* Adds a column that depends on the data, before the first row. Its texts must outlive the table. */
+/* Adds a column that depends on the data, before the first row. Its texts must outlive the table.
+ */
 void table_add_column(struct table *table, struct column column);
 
 /* Adds a row with one cell for each column. Returns its JSON object, which may be given more. */
@@ -83,8 +86,8 @@ void report_paragraph(struct report *report, const char *format, ...)
 void report_drawing(struct report *report, const char *lines);
 
 /* A sentence that every format carries: under the text, in JSON's `notes`, and on standard error
- * beside CSV. A repeated one is dropped. */
-void report_note(struct report *report, const char *format, ...)
+ * beside CSV. A repeated one is dropped, and returns false. */
+bool report_note(struct report *report, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
 /* The report's JSON object, which the report owns. */
@@ -97,7 +100,8 @@ void report_print_json(struct report *report, FILE *out);
 char *report_print_csv(const struct report *report, const char *key, FILE *out);
 void report_print_notes(const struct report *report, const char *prefix, FILE *out);
 
-/* A number as text shows it, for use in sentences: in_words(UNIT_BYTES, 2048).text is "2.00 KiB". */
+/* A number as text shows it, for use in sentences: in_words(UNIT_BYTES, 2048).text is "2.00 KiB".
+ */
 struct words {
     char text[40];
 };

@@ -17,9 +17,9 @@ struct frame {
     uint64_t children; /* ticks in the calls from it that have returned */
     uint64_t calls;    /* how many calls it stands for: 1 unless they were folded or resumed */
     uint32_t region, function;
-    uint32_t site;     /* where it was called, or NONE */
-    uint32_t path;     /* its call path (paths.h), if the analysis has `needs_paths` */
-    bool starts_task;  /* the outermost frame of an explicit task */
+    uint32_t site;    /* where it was called, or NONE */
+    uint32_t path;    /* its call path (paths.h), if the analysis has `needs_paths` */
+    bool starts_task; /* the outermost frame of an explicit task */
 };
 
 /* Where the reading of one location stands. */
@@ -49,7 +49,8 @@ struct analysis {
     void *(*create)(const struct trace *trace);
 
     /* These run on any thread. `begin` returns the local state, or NULL to skip the location; it
-     * must not use what `merge` changes. In `enter` and `leave`, `frame` is the top of the stack. */
+     * must not use what `merge` changes. In `enter` and `leave`, `frame` is the top of the stack.
+     */
     void *(*begin)(void *result, const struct cursor *at);
     void (*enter)(void *local, const struct cursor *at, const struct frame *frame);
     void (*leave)(void *local, const struct cursor *at, const struct frame *frame);
@@ -76,5 +77,8 @@ void trace_read(struct trace *trace);
 
 /* The analysis's result for the current view, read now if need be. The trace owns it. */
 const void *trace_result(struct trace *trace, const struct analysis *analysis);
+
+/* From now on reads only every `shares`-th location, starting with number `share`. */
+void trace_share(struct trace *trace, uint32_t share, uint32_t shares);
 
 #endif

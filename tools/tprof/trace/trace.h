@@ -33,11 +33,15 @@ double property_number(const struct properties *properties, const char *name);
  * not a file are kept apart as "name (file)". */
 struct function {
     const char *name, *file;
+    const char *label; /* for people to read: the name, and " [throttled]" if it is */
     uint32_t line;
     OTF2_Paradigm paradigm;
     OTF2_RegionRole role;
     bool throttled;
 };
+
+/* "mpi", "openmp", "thread", "io", "gpu", "phase", "root" or, for the program's own, "user". */
+const char *function_kind(const struct function *function);
 
 struct region {
     const char *name, *symbol, *description, *file;
@@ -71,6 +75,14 @@ enum location_kind {
     LOCATION_METRIC,
 };
 
+/* What reading a location has shown, whatever the view's time. All zeros before it is read. */
+struct findings {
+    uint64_t events;
+    uint64_t first, last; /* the times of its first and last event */
+    uint64_t paused;      /* ticks */
+    const char *damage;   /* NULL, or what is wrong, as in "has calls that do not nest" */
+};
+
 struct location {
     uint64_t id; /* as in the archive */
     const char *name;
@@ -78,7 +90,7 @@ struct location {
     uint32_t process, rank;
     uint32_t thread; /* its place in the process, from 0 */
     uint64_t events; /* as the definitions promise */
-    const char *damage; /* NULL, or what reading has found wrong with it */
+    struct findings found;
     struct properties properties;
 };
 
@@ -131,9 +143,9 @@ struct sampler {
 
 /* All zeros is the whole run. The texts must outlive the trace. */
 struct view {
-    const char *ranks;  /* a list for base/ranks.h, or NULL */
-    double from, to;    /* seconds since the first event; a `to` of 0 is the end */
-    const char *phase;  /* only while some thread of the process is in this region, or NULL */
+    const char *ranks; /* a list for base/ranks.h, or NULL */
+    double from, to;   /* seconds since the first event; a `to` of 0 is the end */
+    const char *phase; /* only while some thread of the process is in this region, or NULL */
 };
 
 struct trace {

@@ -1,0 +1,475 @@
+#include "test/tprof/builder.h"
+
+#include "base/intern.h"
+#include "tools/tprof/sort.h"
+
+#include <assert.h>
+#include <stdio.h>
+#include <string.h>
+
+#define CHUNK (256 * 1024)
+#define UNDEFINED UINT32_MAX
+
+enum {
+    CALLS_ATTRIBUTE,
+    SITE_ATTRIBUTE
+};
+
+struct built_region {
+    uint32_t name, file, line;
+};
+
+struct built_thread {
+    uint32_t rank, thread;
+    uint64_t events;
+};
+
+struct built_comm {
+    bool is_team;
+    uint32_t count;
+    uint64_t *members; /* ranks, or location ids */
+};
+
+struct built_property {
+    bool of_thread;
+    uint64_t owner;
+    uint32_t name;
+    OTF2_Type type;
+    OTF2_AttributeValue value;
+};
+
+struct builder {
+    struct build_options options;
+    uint32_t ranks;
+    uint64_t end;
+    bool has_counter;
+    OTF2_Archive *archive;
+    OTF2_EvtWriter *events;
+    OTF2_AttributeList *attributes;
+    struct intern strings, names, sites, contexts;
+    ARRAY(OTF2_RegionRef) named, stack;
+    ARRAY(struct built_region) regions;
+    ARRAY(struct built_thread) threads;
+    ARRAY(struct built_comm) comms;
+    ARRAY(struct built_property) properties;
+};
+
+static void check(OTF2_ErrorCode code)
+{
+    if (code != OTF2_SUCCESS)
+        abort();
+}
+
+static uint32_t string(struct builder *builder, const char *text)
+{
+    return intern_text(&builder->strings, text);
+}
+
+static uint32_t region_id(const struct builder *builder, size_t index)
+{
+    return builder->options.foreign ? 1000003 * index % 2000000011 : index;
+}
+
+static uint64_t location_id(const struct builder *builder, uint64_t rank, uint64_t thread)
+{
+    return builder->options.foreign ? thread << 32 | rank : thread * builder->ranks + rank;
+}
+
+static struct built_thread *current(const struct builder *builder)
+{
+    return &builder->threads.items[builder->threads.count - 1];
+}
+
+static OTF2_FlushType always_flush(void *data, OTF2_FileType type, OTF2_LocationRef location,
+                                   void *caller, bool final)
+{
+    (void)data, (void)type, (void)location, (void)caller, (void) final;
+    return OTF2_FLUSH;
+}
+
+struct builder *build_open(const char *folder, uint32_t ranks, struct build_options options)
+{
+    static const OTF2_FlushCallbacks FLUSH = {always_flush, NULL};
+    struct builder *builder = xcalloc(1, sizeof *builder);
+
+    builder->options = options;
+    builder->ranks = ranks;
+    builder->attributes = OTF2_AttributeList_New();
+    builder->archive = OTF2_Archive_Open(folder, options.name ?: "traces", OTF2_FILEMODE_WRITE,
+                                         CHUNK, CHUNK, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+    check(OTF2_Archive_SetFlushCallbacks(builder->archive, &FLUSH, NULL));
+    check(OTF2_Archive_SetSerialCollectiveCallbacks(builder->archive));
+    check(OTF2_Archive_OpenEvtFiles(builder->archive));
+    check(OTF2_Archive_OpenDefFiles(builder->archive));
+    string(builder, "");
+    if (!options.foreign)
+        build_archive_property(builder, "TPROF::FORMAT", "1");
+    if (!options.without_mpi)
+        build_comm(builder, NULL, ranks);
+    return builder;
+}
+
+static void end_thread(struct builder *builder)
+{
+    if (builder->events == NULL)
+        return;
+
+    uint64_t id = location_id(builder, current(builder)->rank, current(builder)->thread);
+
+    check(OTF2_EvtWriter_GetNumberOfEvents(builder->events, &current(builder)->events));
+    check(OTF2_Archive_CloseEvtWriter(builder->archive, builder->events));
+    check(OTF2_Archive_CloseDefWriter(builder->archive,
+                                      OTF2_Archive_GetDefWriter(builder->archive, id)));
+    builder->stack.count = 0;
+}
+
+OTF2_EvtWriter *build_thread(struct builder *builder, uint32_t rank, uint32_t thread)
+{
+    end_thread(builder);
+    *ARRAY_ADD(builder->threads) = (struct built_thread){rank, thread, 0};
+    return builder->events =
+               OTF2_Archive_GetEvtWriter(builder->archive, location_id(builder, rank, thread));
+}
+
+uint64_t build_time(struct builder *builder, uint64_t time)
+{
+    if (time > builder->end)
+        builder->end = time;
+    return builder->options.offset + time;
+}
+
+OTF2_RegionRef build_function(struct builder *builder, const char *name, const char *file,
+                              uint32_t line)
+{
+    struct built_region region = {string(builder, name), string(builder, file), line};
+
+    *ARRAY_ADD(builder->regions) = region;
+    return region_id(builder, builder->regions.count - 1);
+}
+
+OTF2_RegionRef build_region(struct builder *builder, const char *name)
+{
+    uint32_t index = intern_text(&builder->names, name);
+
+    if (index == builder->named.count)
+        *ARRAY_ADD(builder->named) = build_function(builder, name, "", 0);
+    return builder->named.items[index];
+}
+
+OTF2_CommRef build_comm(struct builder *builder, const uint32_t *ranks, uint32_t count)
+{
+    struct built_comm comm = {false, count, xcalloc(count, sizeof(uint64_t))};
+
+    for (uint32_t i = 0; i < count; i++)
+        comm.members[i] = ranks != NULL ? ranks[i] : i;
+    *ARRAY_ADD(builder->comms) = comm;
+    return builder->comms.count - 1;
+}
+
+OTF2_CommRef build_team(struct builder *builder, uint32_t threads)
+{
+    OTF2_CommRef id = build_comm(builder, NULL, threads);
+
+    builder->comms.items[id].is_team = true;
+    for (uint32_t i = 0; i < threads; i++)
+        builder->comms.items[id].members[i] = location_id(builder, current(builder)->rank, i);
+    return id;
+}
+
+void build_calls(struct builder *builder, uint64_t calls)
+{
+    check(OTF2_AttributeList_AddUint64(builder->attributes, CALLS_ATTRIBUTE, calls));
+}
+
+void build_site(struct builder *builder, const char *file, uint32_t line)
+{
+    uint32_t key[] = {string(builder, file), line};
+
+    check(OTF2_AttributeList_AddSourceCodeLocationRef(
+        builder->attributes, SITE_ATTRIBUTE, intern(&builder->sites, key, sizeof key, NULL)));
+}
+
+void build_enter_region(struct builder *builder, uint64_t time, OTF2_RegionRef region)
+{
+    *ARRAY_ADD(builder->stack) = region;
+    check(OTF2_EvtWriter_Enter(builder->events, builder->attributes, build_time(builder, time),
+                               region));
+}
+
+void build_enter(struct builder *builder, uint64_t time, const char *name)
+{
+    build_enter_region(builder, time, build_region(builder, name));
+}
+
+void build_leave(struct builder *builder, uint64_t time)
+{
+    assert(builder->stack.count > 0);
+    check(OTF2_EvtWriter_Leave(builder->events, NULL, build_time(builder, time),
+                               builder->stack.items[--builder->stack.count]));
+}
+
+void build_call(struct builder *builder, uint64_t from, uint64_t to, const char *name)
+{
+    build_enter(builder, from, name);
+    build_leave(builder, to);
+}
+
+uint32_t build_peer(const struct builder *builder, OTF2_CommRef comm, uint32_t rank)
+{
+    for (uint32_t i = 0; builder->options.foreign && i < builder->comms.items[comm].count; i++)
+        if (builder->comms.items[comm].members[i] == rank)
+            return i;
+    return rank;
+}
+
+void build_send(struct builder *builder, uint64_t from, uint64_t to, struct message message)
+{
+    build_enter(builder, from, "MPI_Send");
+    check(OTF2_EvtWriter_MpiSend(builder->events, NULL, build_time(builder, from),
+                                 build_peer(builder, message.comm, message.peer), message.comm,
+                                 message.tag, message.bytes));
+    build_leave(builder, to);
+}
+
+void build_recv(struct builder *builder, uint64_t from, uint64_t to, struct message message)
+{
+    build_enter(builder, from, "MPI_Recv");
+    check(OTF2_EvtWriter_MpiRecv(builder->events, NULL, build_time(builder, to),
+                                 build_peer(builder, message.comm, message.peer), message.comm,
+                                 message.tag, message.bytes));
+    build_leave(builder, to);
+}
+
+void build_collective(struct builder *builder, uint64_t from, uint64_t to, OTF2_CollectiveOp op,
+                      OTF2_CommRef comm, uint32_t root)
+{
+    static const char *const NAMES[] = {[OTF2_COLLECTIVE_OP_BARRIER] = "MPI_Barrier",
+                                        [OTF2_COLLECTIVE_OP_BCAST] = "MPI_Bcast",
+                                        [OTF2_COLLECTIVE_OP_ALLREDUCE] = "MPI_Allreduce",
+                                        [OTF2_COLLECTIVE_OP_REDUCE] = "MPI_Reduce"};
+    bool rooted = op == OTF2_COLLECTIVE_OP_BCAST || op == OTF2_COLLECTIVE_OP_REDUCE;
+
+    assert(op < COUNT_OF(NAMES) && NAMES[op] != NULL);
+    build_enter(builder, from, NAMES[op]);
+    check(OTF2_EvtWriter_MpiCollectiveBegin(builder->events, NULL, build_time(builder, from)));
+    check(OTF2_EvtWriter_MpiCollectiveEnd(
+        builder->events, NULL, build_time(builder, to), op, comm,
+        rooted ? build_peer(builder, comm, root) : OTF2_COLLECTIVE_ROOT_NONE, 0, 0));
+    build_leave(builder, to);
+}
+
+void build_counter(struct builder *builder, uint64_t time, uint64_t value)
+{
+    builder->has_counter = true;
+    check(OTF2_EvtWriter_Metric(builder->events, NULL, build_time(builder, time), 0, 1,
+                                (OTF2_Type[]){OTF2_TYPE_UINT64},
+                                (OTF2_MetricValue[]){{.unsigned_int = value}}));
+}
+
+void build_sample(struct builder *builder, uint64_t time, const char *const *names)
+{
+    uint32_t context = UNDEFINED, depth = 0;
+
+    for (; names[depth] != NULL; depth++) {
+        uint32_t key[] = {build_region(builder, names[depth]), context};
+
+        context = intern(&builder->contexts, key, sizeof key, NULL);
+    }
+    check(OTF2_EvtWriter_CallingContextSample(builder->events, NULL, build_time(builder, time),
+                                              context, depth + 1, 0));
+}
+
+void build_archive_property(struct builder *builder, const char *name, const char *value)
+{
+    check(OTF2_Archive_SetProperty(builder->archive, name, value, true));
+}
+
+static void add_property(struct builder *builder, bool of_thread, const char *name,
+                         const char *value)
+{
+    const struct built_thread *at = current(builder);
+    struct built_property property = {
+        of_thread,
+        of_thread ? location_id(builder, at->rank, at->thread) : at->rank,
+        string(builder, name),
+        *value == '@' ? OTF2_TYPE_REGION : OTF2_TYPE_STRING,
+        {.uint32 = *value == '@' ? build_region(builder, value + 1) : string(builder, value)}};
+
+    *ARRAY_ADD(builder->properties) = property;
+}
+
+void build_rank_property(struct builder *builder, const char *name, const char *value)
+{
+    add_property(builder, false, name, value);
+}
+
+void build_thread_property(struct builder *builder, const char *name, const char *value)
+{
+    add_property(builder, true, name, value);
+}
+
+/* Writes the string first if it is new. */
+static uint32_t define(struct builder *builder, OTF2_GlobalDefWriter *out, const char *text)
+{
+    bool is_new;
+    uint32_t id = intern(&builder->strings, text, strlen(text), &is_new);
+
+    if (is_new)
+        check(OTF2_GlobalDefWriter_WriteString(out, id, text));
+    return id;
+}
+
+static void write_places(struct builder *builder, OTF2_GlobalDefWriter *out)
+{
+    uint32_t per_host = builder->options.ranks_per_host ?: builder->ranks;
+    uint32_t machine = define(builder, out, "machine"), node = define(builder, out, "node");
+    char name[32];
+
+    check(OTF2_GlobalDefWriter_WriteSystemTreeNode(out, 0, machine, machine, UNDEFINED));
+    for (uint32_t rank = 0; rank < builder->ranks; rank++) {
+        snprintf(name, sizeof name, "host%u", rank / per_host);
+        if (rank % per_host == 0)
+            check(OTF2_GlobalDefWriter_WriteSystemTreeNode(out, 1 + rank / per_host,
+                                                           define(builder, out, name), node, 0));
+        snprintf(name, sizeof name, "MPI Rank %u", rank);
+        check(OTF2_GlobalDefWriter_WriteLocationGroup(out, rank, define(builder, out, name),
+                                                      OTF2_LOCATION_GROUP_TYPE_PROCESS,
+                                                      1 + rank / per_host, UNDEFINED));
+    }
+    EACH (at, builder->threads)
+        check(OTF2_GlobalDefWriter_WriteLocation(
+            out, location_id(builder, at->rank, at->thread), define(builder, out, "Thread"),
+            OTF2_LOCATION_TYPE_CPU_THREAD, at->events, at->rank));
+}
+
+static void write_regions(struct builder *builder, OTF2_GlobalDefWriter *out)
+{
+    static const struct kind {
+        const char *prefix;
+        OTF2_Paradigm paradigm;
+        OTF2_RegionRole role;
+    } KINDS[] = {{"MPI_", OTF2_PARADIGM_MPI, OTF2_REGION_ROLE_FUNCTION},
+                 {".application", OTF2_PARADIGM_MEASUREMENT_SYSTEM, OTF2_REGION_ROLE_ARTIFICIAL},
+                 {"phase:", OTF2_PARADIGM_USER, OTF2_REGION_ROLE_CODE},
+                 {"!$omp parallel", OTF2_PARADIGM_OPENMP, OTF2_REGION_ROLE_PARALLEL},
+                 {"!$omp barrier", OTF2_PARADIGM_OPENMP, OTF2_REGION_ROLE_BARRIER},
+                 {"!$omp implicit", OTF2_PARADIGM_OPENMP, OTF2_REGION_ROLE_IMPLICIT_BARRIER},
+                 {"!$omp task", OTF2_PARADIGM_OPENMP, OTF2_REGION_ROLE_TASK},
+                 {"!$omp critical", OTF2_PARADIGM_OPENMP, OTF2_REGION_ROLE_CRITICAL},
+                 {"", OTF2_PARADIGM_COMPILER, OTF2_REGION_ROLE_FUNCTION}};
+
+    EACH (region, builder->regions) {
+        const char *name = intern_key(&builder->strings, region->name);
+        const struct kind *kind = KINDS;
+
+        while (strncmp(name, kind->prefix, strlen(kind->prefix)) != 0)
+            kind++;
+        check(OTF2_GlobalDefWriter_WriteRegion(
+            out, region_id(builder, region - builder->regions.items), region->name, region->name, 0,
+            kind->role, kind->paradigm, OTF2_REGION_FLAG_NONE, region->file, region->line, 0));
+    }
+}
+
+/* Groups 0 and 1 list the locations of MPI and of OpenMP. */
+static void write_comms(struct builder *builder, OTF2_GlobalDefWriter *out)
+{
+    size_t count = builder->threads.count;
+    uint64_t *ids = xcalloc(count + builder->ranks, sizeof *ids);
+
+    for (uint32_t rank = 0; rank < builder->ranks; rank++)
+        ids[rank] = location_id(builder, rank, 0);
+    check(OTF2_GlobalDefWriter_WriteGroup(out, 0, 0, OTF2_GROUP_TYPE_COMM_LOCATIONS,
+                                          OTF2_PARADIGM_MPI, 0,
+                                          builder->options.without_mpi ? 0 : builder->ranks, ids));
+    for (size_t i = 0; i < count; i++)
+        ids[i] =
+            location_id(builder, builder->threads.items[i].rank, builder->threads.items[i].thread);
+    check(OTF2_GlobalDefWriter_WriteGroup(out, 1, 0, OTF2_GROUP_TYPE_COMM_LOCATIONS,
+                                          OTF2_PARADIGM_OPENMP, 0, count, ids));
+    EACH (comm, builder->comms) {
+        uint32_t id = comm - builder->comms.items;
+
+        for (uint32_t i = 0; comm->is_team && i < comm->count; i++) {
+            size_t index = 0;
+
+            while (index < count && ids[index] != comm->members[i])
+                index++;
+            comm->members[i] = index;
+        }
+        check(OTF2_GlobalDefWriter_WriteGroup(
+            out, 2 + id, 0, OTF2_GROUP_TYPE_COMM_GROUP,
+            comm->is_team ? OTF2_PARADIGM_OPENMP : OTF2_PARADIGM_MPI,
+            comm->is_team || builder->options.foreign ? 0 : OTF2_GROUP_FLAG_GLOBAL_MEMBERS,
+            comm->count, comm->members));
+        check(OTF2_GlobalDefWriter_WriteComm(out, id, 0, 2 + id, UNDEFINED, 0));
+        free(comm->members);
+    }
+    free(ids);
+}
+
+static void write_extras(struct builder *builder, OTF2_GlobalDefWriter *out)
+{
+    check(OTF2_GlobalDefWriter_WriteAttribute(
+        out, CALLS_ATTRIBUTE, define(builder, out, "TPROF::CALLS"), 0, OTF2_TYPE_UINT64));
+    check(OTF2_GlobalDefWriter_WriteAttribute(out, SITE_ATTRIBUTE,
+                                              define(builder, out, "TPROF::CALL_SITE"), 0,
+                                              OTF2_TYPE_SOURCE_CODE_LOCATION));
+    for (uint32_t id = 0; id < intern_count(&builder->sites); id++) {
+        const uint32_t *key = intern_key(&builder->sites, id);
+
+        check(OTF2_GlobalDefWriter_WriteSourceCodeLocation(out, id, key[0], key[1]));
+    }
+    for (uint32_t id = 0; id < intern_count(&builder->contexts); id++) {
+        const uint32_t *key = intern_key(&builder->contexts, id);
+
+        check(OTF2_GlobalDefWriter_WriteCallingContext(out, id, key[0], UNDEFINED, key[1]));
+    }
+    check(OTF2_GlobalDefWriter_WriteInterruptGenerator(
+        out, 0, 0, OTF2_INTERRUPT_GENERATOR_MODE_TIME, OTF2_BASE_DECIMAL, -3, 1));
+    if (builder->has_counter) {
+        check(OTF2_GlobalDefWriter_WriteMetricMember(
+            out, 0, define(builder, out, "cycles"), 0, OTF2_METRIC_TYPE_OTHER,
+            OTF2_METRIC_ACCUMULATED_START, OTF2_TYPE_UINT64, OTF2_BASE_DECIMAL, 0, 0));
+        check(OTF2_GlobalDefWriter_WriteMetricClass(out, 0, 1, (OTF2_MetricMemberRef[]){0},
+                                                    OTF2_METRIC_SYNCHRONOUS_STRICT,
+                                                    OTF2_RECORDER_KIND_CPU));
+    }
+    EACH (own, builder->properties)
+        check(own->of_thread ? OTF2_GlobalDefWriter_WriteLocationProperty(
+                                   out, own->owner, own->name, own->type, own->value)
+                             : OTF2_GlobalDefWriter_WriteLocationGroupProperty(
+                                   out, own->owner, own->name, own->type, own->value));
+}
+
+void build_close(struct builder *builder)
+{
+    struct intern *const tables[] = {&builder->strings, &builder->names, &builder->sites,
+                                     &builder->contexts};
+
+    end_thread(builder);
+    check(OTF2_Archive_CloseEvtFiles(builder->archive));
+    check(OTF2_Archive_CloseDefFiles(builder->archive));
+
+    OTF2_GlobalDefWriter *out = OTF2_Archive_GetGlobalDefWriter(builder->archive);
+
+    check(OTF2_GlobalDefWriter_WriteClockProperties(out, builder->options.ticks_per_second ?: 1000,
+                                                    builder->options.offset, builder->end,
+                                                    OTF2_UNDEFINED_TIMESTAMP));
+    for (uint32_t id = 0; id < intern_count(&builder->strings); id++)
+        check(OTF2_GlobalDefWriter_WriteString(out, id, intern_key(&builder->strings, id)));
+    write_places(builder, out);
+    write_regions(builder, out);
+    write_comms(builder, out);
+    write_extras(builder, out);
+    check(OTF2_Archive_Close(builder->archive));
+    OTF2_AttributeList_Delete(builder->attributes);
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        intern_free(tables[i]);
+    free(builder->named.items);
+    free(builder->stack.items);
+    free(builder->regions.items);
+    free(builder->threads.items);
+    free(builder->comms.items);
+    free(builder->properties.items);
+    free(builder);
+}

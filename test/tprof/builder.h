@@ -1,0 +1,75 @@
+/* Writes OTF2 archives with known contents, for tests and benchmarks. A mistake ends the program.
+ *
+ * Threads are written one after the other, and a rank's thread 0 comes before its others. Times are
+ * ticks after `offset`. A region's name gives its kind: "MPI_…", ".application", "phase:…", or
+ * "!$omp " and one of parallel, barrier, implicit barrier, task and critical. */
+#ifndef TEST_TPROF_BUILDER_H
+#define TEST_TPROF_BUILDER_H
+#include <otf2/otf2.h>
+#include <stdbool.h>
+
+struct build_options {
+    const char *name;          /* of the anchor; NULL is "traces" */
+    uint64_t ticks_per_second; /* 0 is 1000 */
+    uint64_t offset;
+    uint32_t ranks_per_host; /* 0 is all on one */
+    bool without_mpi;
+    bool foreign; /* as another tool writes: no TPROF::FORMAT, sparse ids, peers in the comm */
+};
+
+/* Communicator 0 has all ranks. */
+#define WORLD 0
+
+struct builder *build_open(const char *folder, uint32_t ranks, struct build_options options);
+void build_close(struct builder *builder);
+
+/* Starts a thread. Returns its writer, for records that have no function here. */
+OTF2_EvtWriter *build_thread(struct builder *builder, uint32_t rank, uint32_t thread);
+/* The timestamp for such a record. */
+uint64_t build_time(struct builder *builder, uint64_t time);
+
+OTF2_RegionRef build_region(struct builder *builder, const char *name);
+/* A region of its own, even if the name is taken. */
+OTF2_RegionRef build_function(struct builder *builder, const char *name, const char *file,
+                              uint32_t line);
+OTF2_CommRef build_comm(struct builder *builder, const uint32_t *ranks, uint32_t count);
+/* The first `threads` threads of the current rank. */
+OTF2_CommRef build_team(struct builder *builder, uint32_t threads);
+
+void build_enter(struct builder *builder, uint64_t time, const char *name);
+void build_enter_region(struct builder *builder, uint64_t time, OTF2_RegionRef region);
+/* The next Enter stands for so many calls. */
+void build_calls(struct builder *builder, uint64_t calls);
+/* The next Enter was called from here. */
+void build_site(struct builder *builder, const char *file, uint32_t line);
+void build_leave(struct builder *builder, uint64_t time);
+void build_call(struct builder *builder, uint64_t from, uint64_t to, const char *name);
+
+struct message {
+    uint32_t peer; /* a world rank */
+    uint32_t tag;
+    OTF2_CommRef comm;
+    uint64_t bytes;
+};
+
+/* The number under which a record on `comm` names a world rank. */
+uint32_t build_peer(const struct builder *builder, OTF2_CommRef comm, uint32_t rank);
+
+/* Whole calls. */
+void build_send(struct builder *builder, uint64_t from, uint64_t to, struct message message);
+void build_recv(struct builder *builder, uint64_t from, uint64_t to, struct message message);
+void build_collective(struct builder *builder, uint64_t from, uint64_t to, OTF2_CollectiveOp op,
+                      OTF2_CommRef comm, uint32_t root);
+
+/* A reading of the counter "cycles". */
+void build_counter(struct builder *builder, uint64_t time, uint64_t value);
+/* A sample whose stack is `names`, outermost first and ending with NULL; one every millisecond. */
+void build_sample(struct builder *builder, uint64_t time, const char *const *names);
+
+/* Properties of the archive, the current rank and the current thread. For the last two a value
+ * that starts with "@" names a region. */
+void build_archive_property(struct builder *builder, const char *name, const char *value);
+void build_rank_property(struct builder *builder, const char *name, const char *value);
+void build_thread_property(struct builder *builder, const char *name, const char *value);
+
+#endif

@@ -1,0 +1,60 @@
+/* Which result to read when the user names none. */
+#include "libtrace/archive/archive.h"
+#include "tools/tprof/cli/options.h"
+
+#include <dirent.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool is_result(const char *folder)
+{
+    char *anchor = xasprintf("%s/traces.otf2", folder);
+    bool found = access(anchor, F_OK) == 0 || archive_has_spool(folder);
+
+    free(anchor);
+    return found;
+}
+
+static bool is_later(struct timespec a, struct timespec b)
+{
+    return (COMPARE(a.tv_sec, b.tv_sec) ?: COMPARE(a.tv_nsec, b.tv_nsec)) > 0;
+}
+
+static char *newest_result(void)
+{
+    DIR *entries = opendir(".");
+    struct timespec latest = {0};
+    char *newest = NULL;
+
+    if (entries == NULL)
+        return NULL;
+    for (const struct dirent *entry; (entry = readdir(entries)) != NULL;) {
+        struct stat status;
+
+        if (entry->d_name[0] == '.' || stat(entry->d_name, &status) != 0 ||
+            !S_ISDIR(status.st_mode) || (newest != NULL && !is_later(status.st_mtim, latest)) ||
+            !is_result(entry->d_name))
+            continue;
+        free(newest);
+        newest = xstrdup(entry->d_name);
+        latest = status.st_mtim;
+    }
+    closedir(entries);
+    return newest;
+}
+
+char *find_default_result(void)
+{
+    const char *named = getenv("TPROF_DIR");
+
+    if (named != NULL && *named != '\0')
+        return xstrdup(named);
+
+    char *newest = is_result(".") ? xstrdup(".") : newest_result();
+
+    if (newest == NULL)
+        fail(STATUS_BAD_RESULT, "there is no result in this folder; name one, or record one with "
+                                "tracerun PROGRAM");
+    return newest;
+}

@@ -1,0 +1,137 @@
+/* The notes on a result's gaps that every report carries. */
+#include "tools/tprof/analysis/gaps.h"
+#include "tools/tprof/cli/command.h"
+#include "tools/tprof/sort.h"
+#include "tools/tprof/trace/paths.h"
+
+#include <math.h>
+#include <string.h>
+
+#define NAMED_FUNCTIONS 3
+#define MAX_RECORDER_NOTES 100
+
+static void note_damage(struct report *report, const struct trace *trace)
+{
+    const struct location *first = NULL;
+    size_t count = 0;
+
+    EACH (location, trace->locations)
+        if (location->found.damage != NULL && count++ == 0)
+            first = location;
+    if (first != NULL)
+        report_note(report,
+                    "Incomplete: the archive is damaged in %zu of %zu threads, and only what could "
+                    "be read is counted. Thread %u of rank %u %s.",
+                    count, trace->locations.count, first->thread, first->rank, first->found.damage);
+}
+
+static void note_stop(struct report *report, const struct trace *trace, const char *ranks)
+{
+    const char *reason = NULL;
+    double earliest = NAN;
+
+    EACH (process, trace->processes) {
+        const char *own = property_text(&process->properties, "TPROF::STOP_REASON");
+        double seconds = property_number(&process->properties, "TPROF::STOP_SECONDS");
+
+        if (own != NULL && (reason == NULL || seconds < earliest)) {
+            reason = own;
+            earliest = seconds;
+        }
+    }
+    report_note(report,
+                "Incomplete: recording stopped early on %s (%s). Data is missing from %s on.",
+                ranks, reason, in_words(UNIT_SECONDS, earliest).text);
+}
+
+static void note_gap(struct report *report, const struct trace *trace, enum gap gap)
+{
+    bool *chosen = xcalloc(trace->processes.count, sizeof *chosen);
+    double lost = 0, paused = 0;
+
+    for (size_t i = 0; i < trace->processes.count; i++) {
+        const struct process *process = &trace->processes.items[i];
+
+        chosen[i] = (gaps_of_process(trace, process) & gap) != 0;
+        lost += lost_events(process);
+        paused = fmax(paused, paused_seconds(trace, process));
+    }
+
+    char *ranks = name_ranks(trace, chosen);
+
+    if (gap == GAP_UNRECORDED)
+        report_note(report, "Not recorded: %s. The figures cover the other ranks.", ranks);
+    else if (gap == GAP_DIED)
+        report_note(report, "Incomplete: %s died. The figures end there; tprof info says where.",
+                    ranks);
+    else if (gap == GAP_RUNNING)
+        report_note(report, "Incomplete: %s may still be running. The figures are those so far.",
+                    ranks);
+    else if (gap == GAP_STOPPED)
+        note_stop(report, trace, ranks);
+    else if (gap == GAP_DAMAGED)
+        note_damage(report, trace);
+    else if (gap == GAP_PAUSED)
+        report_note(report,
+                    "Recording was paused on %s, for up to %s. Calls made meanwhile are missing.",
+                    ranks, in_words(UNIT_SECONDS, paused).text);
+    else
+        report_note(report, "%s events were lost on %s; tprof info says why.",
+                    in_words(UNIT_COUNT, lost).text, ranks);
+    free(ranks);
+    free(chosen);
+}
+
+static void note_throttled(struct report *report, const struct trace *trace)
+{
+    char *names = xstrdup("");
+    size_t count = 0;
+
+    EACH (function, trace->functions)
+        if (function->throttled && count++ < NAMED_FUNCTIONS) {
+            char *longer = xasprintf("%s%s%s", names, count > 1 ? ", " : "", function->name);
+
+            free(names);
+            names = longer;
+        }
+    if (count > 0)
+        report_note(report,
+                    "Throttled: %s%s. A throttled function's calls and time are lower bounds; the "
+                    "rest of its time is in its callers.",
+                    names, count > NAMED_FUNCTIONS ? " and others that tprof info lists" : "");
+    free(names);
+}
+
+void report_gaps(struct report *report, const struct trace *trace)
+{
+    double violations = property_number(&trace->properties, "TPROF::CLOCK_VIOLATIONS");
+    unsigned gaps = gaps_of_trace(trace);
+
+    report_set(report, "result", cell_text(trace->path));
+    report_set(report, "complete", json_boolean(is_complete(trace)));
+    for (unsigned gap = 1; gap <= gaps; gap *= 2)
+        if (gaps & gap)
+            note_gap(report, trace, gap);
+    if (!is_complete(trace) && !(gaps & (GAP_DIED | GAP_RUNNING | GAP_STOPPED | GAP_DAMAGED)))
+        report_note(report, "Incomplete: the run did not end normally.");
+    if (violations > 0)
+        report_note(report,
+                    "The hosts' clocks could not be fully aligned (%s violations): some messages "
+                    "seem to arrive before they are sent, and waits between hosts are less exact.",
+                    in_words(UNIT_COUNT, violations).text);
+    if (trace_path_count(trace) >= MAX_PATHS)
+        report_note(report, "There are more than %s call paths; the others appear without callers.",
+                    in_words(UNIT_COUNT, MAX_PATHS).text);
+    note_throttled(report, trace);
+}
+
+void report_recorder_notes(struct report *report, const struct trace *trace)
+{
+    size_t count = 0;
+
+    EACH (process, trace->processes)
+        EACH (property, process->properties)
+            if (process->selected && strcmp(property->name, "TPROF::NOTE") == 0 &&
+                count < MAX_RECORDER_NOTES)
+                count += report_note(report, "%s", property->text);
+}

@@ -1,0 +1,38 @@
+/* What the files of cli/ share: the table of commands and their options. */
+#ifndef TPROF_CLI_OPTIONS_H
+#define TPROF_CLI_OPTIONS_H
+#include "tools/tprof/cli/command.h"
+#include "tools/tprof/sort.h"
+
+struct command_list {
+    const struct command **items;
+    size_t count, capacity;
+};
+
+struct option_list {
+    struct command_option *items;
+    size_t count, capacity;
+};
+
+/* All commands by name. The first has the name "", and is what `tprof` does without a command.
+ * The caller frees the items. */
+struct command_list list_commands(void);
+
+/* A command's own options and those that it shares with others. The caller frees the items. */
+struct option_list list_options(const struct command *command);
+
+/* Fills `call` from the arguments after argv[0]. Returns a status, after saying what is wrong. */
+int parse_call(struct call *call, int argc, char **argv);
+
+/* Makes the report of a command that has `report`, and returns the status. */
+int call_report(const struct call *call, struct trace *trace, struct report *report);
+
+/* The result to read if the user names none, to free; or NULL, after saying why. */
+char *find_default_result(void);
+
+void print_help(const struct command *command);
+
+/* Writes the man pages and the completion for bash into `folder`; the build does this. */
+int write_manual(const char *folder);
+
+#endif
