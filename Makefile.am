@@ -39,6 +39,8 @@ include libtrace/local.mk
 include mpi/local.mk
 include omp/local.mk
 include io/local.mk
+include memory/local.mk
+include gpu/local.mk
 include tools/tracecc/local.mk
 include tools/tracerun/local.mk
 include tools/tprof/local.mk

@@ -4,7 +4,7 @@ AC_CONFIG_SRCDIR([libtrace/adapter.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
 AC_CONFIG_HEADERS([config.h])
-AM_INIT_AUTOMAKE([1.15 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_INIT_AUTOMAKE([1.15 foreign subdir-objects tar-ustar -Wall -Wno-portability -Wno-syntax])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
@@ -20,7 +20,10 @@ TPROF_CHECK_LIBRARIES
 TPROF_CHECK_MPI
 TPROF_CHECK_COMPILERS
 TPROF_CHECK_OPENMP
+TPROF_CHECK_SAMPLES
+TPROF_CHECK_GPU
 TPROF_CHECK_REPORTS
+TPROF_CHECK_WEB
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -7,6 +7,7 @@
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -49,6 +50,32 @@ char *read_file(const char *path, size_t limit, size_t *size)
     close(fd);
     errno = cause;
     return bytes;
+}
+
+bool file_exists(const char *folder, const char *name)
+{
+    char *path = xasprintf("%s/%s", folder, name);
+    bool exists = access(path, F_OK) == 0;
+
+    free(path);
+    return exists;
+}
+
+bool link_or_copy(const char *from, const char *to)
+{
+    unlink(to);
+    if (link(from, to) == 0)
+        return true;
+
+    int source = open(from, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int target = source < 0 ? -1 : open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    ssize_t sent = -1;
+
+    while (target >= 0 && (sent = sendfile(target, source, NULL, 1 << 30)) > 0)
+        continue;
+    if (source >= 0)
+        close(source);
+    return target >= 0 && close(target) == 0 && sent == 0;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)

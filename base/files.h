@@ -8,6 +8,11 @@
  * larger than `limit`. `size` may be NULL. */
 char *read_file(const char *path, size_t limit, size_t *size);
 
+bool file_exists(const char *folder, const char *name);
+
+/* Gives the file `from` the further name `to`, or copies it to another file system. */
+bool link_or_copy(const char *from, const char *to);
+
 /* Deletes `path` and all below it, following no link. True if it is gone. */
 bool remove_tree(const char *path);
 

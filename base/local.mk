@@ -1,5 +1,5 @@
 BASE_SOURCES = base/alloc.c base/alloc.h base/files.c base/files.h base/intern.c base/intern.h \
-	base/ranks.c base/ranks.h
+	base/ranks.c base/ranks.h base/sys.h
 
 noinst_LTLIBRARIES += base/libbase.la base/libinstall.la
 base_libbase_la_SOURCES = $(BASE_SOURCES)

@@ -31,6 +31,14 @@ void tprof_keep_process(void);
 void tprof_rank_expect(void);
 void tprof_rank_set(uint32_t rank, uint32_t world_size);
 
+/* Where this thread is, for adapters that must tell the MPI library's doings from the program's. */
+enum tprof_mpi_context {
+    TPROF_OUTSIDE_MPI,
+    TPROF_IN_MPI,
+    TPROF_IN_MPI_FILE
+};
+extern TPROF_THREAD_LOCAL enum tprof_mpi_context tprof_mpi_context;
+
 /* True in a child of vfork, which must not touch the adapter's state. Makes a system call. */
 bool tprof_in_vfork_child(void);
 
@@ -39,6 +47,7 @@ struct tprof_observer {
     void (*thread_begin)(void); /* on a thread, once it has its location */
     void (*thread_end)(void);   /* on that thread, after the program's thread-local destructors */
     void (*forked)(void);       /* in the child, whose only definitions are regions and metrics */
+    void (*before_pause_change)(void);
     void (*before_exec)(void);
     void (*exec_failed)(void);
     void (*process_end)(void); /* last chance to record; within _exit, maybe in a signal handler */
@@ -111,6 +120,11 @@ void tprof_stamp_at(struct tprof_thread *thread, uint64_t time);
 void tprof_enter(struct tprof_thread *thread, uint32_t region);
 /* An entry that counts as `calls` calls: 0 resumes a suspended one, more stand for a batch. */
 void tprof_enter_counted(struct tprof_thread *thread, uint32_t region, uint64_t calls);
+/* The same with the entry's TPROF::CALL_SITE. */
+void tprof_enter_from(struct tprof_thread *thread, uint32_t region, uint64_t calls,
+                      const void *site);
+/* Whether nothing is open inside `region`, which is. */
+bool tprof_is_innermost(const struct tprof_thread *thread, uint32_t region);
 /* Also closes what is still open inside `region`. Does nothing if `region` is not open. */
 void tprof_leave(struct tprof_thread *thread, uint32_t region);
 /* For a call that did nothing, such as a failed poll. If nothing was recorded since its entry, it
@@ -128,6 +142,33 @@ void tprof_call_end(struct tprof_thread *thread, uint32_t region);
 
 /* Pauses or resumes recording in the whole process. */
 void tprof_set_paused(bool paused);
+
+/* Closes the calls that an exception has unwound. `stack_pointer` is the catcher's. */
+void tprof_caught(const void *stack_pointer);
+
+/* Metrics */
+
+/* Defines a value that may be recorded at any time, such as the size of the heap. */
+uint32_t tprof_define_gauge(const char *name, const char *unit);
+void tprof_gauge(struct tprof_thread *thread, uint32_t gauge, uint64_t value);
+
+/* From now on `read` is called on each thread before each entry and exit, under the re-entry
+ * guard, to store that thread's `count` counters, which start at 0 and never fall. It returns
+ * false on a thread that has none. */
+void tprof_count_with(const char *const *names, const char *const *units, uint32_t count,
+                      bool (*read)(uint64_t *values));
+
+/* Locations that are not threads. The caller sees to it that one call at a time uses each. */
+
+/* Where `thread`'s samples go: they become its events in samples.otf2. It is made by the first
+ * call and ends with the thread. tprof_stamp, tprof_record and tprof_code_address may be used for
+ * it in a signal handler, also one that has interrupted the recorder. NULL on failure. */
+struct tprof_thread *tprof_samples_of(struct tprof_thread *thread);
+
+/* A queue of the device with the caller's number `device`. NULL on failure. */
+struct tprof_thread *tprof_device_queue(uint32_t device, const char *device_name,
+                                        const char *queue_name);
+void tprof_device_queue_end(struct tprof_thread *queue);
 
 #pragma GCC visibility pop
 #endif

@@ -29,6 +29,10 @@ AM_TESTS_ENVIRONMENT = export CRITERION_JOBS=1;
 include test/mpi/local.mk
 include test/omp/local.mk
 include test/io/local.mk
+include test/memory/local.mk
+include test/gpu/local.mk
+include test/samples/local.mk
+include test/record/local.mk
 include test/tracecc/local.mk
 include test/tprof/local.mk
 EXTRA_DIST += test/support/nesting.awk

@@ -32,7 +32,8 @@ struct family {
     void (*release)(void *state);
 };
 
-extern const struct family mpi_family, threads_family, io_family;
+extern const struct family mpi_family, threads_family, io_family, samples_family, memory_family,
+    devices_family;
 
 /* By enum tprof_family; NULL for one that has no records of its own. */
 extern const struct family *const families[TPROF_FAMILIES];

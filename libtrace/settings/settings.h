@@ -19,12 +19,17 @@ enum tprof_collector {
     TPROF_COLLECTORS
 };
 
+/* This one and those after it are off by default. */
+#define TPROF_FIRST_OPTIONAL_COLLECTOR TPROF_COLLECT_LOCKS
+#define TPROF_COUNTERS_LIBRARY "libtrace-counters.so"
+
 /* A text that was not given is NULL; the others point into the environment. */
 struct tprof_settings {
     const char *dir;
     const char *ranks;
     const char *filter;
     const char *counters;
+    const char *buffer_dir;
     uint64_t max_size;    /* bytes; 0 for no limit */
     uint32_t collect;     /* one bit for each enum tprof_collector */
     uint32_t sample_rate; /* samples a second */
@@ -32,7 +37,7 @@ struct tprof_settings {
     bool throttle;
     bool paused;
     bool monotonic;
-    bool omp_swap;
+    bool omp_swap, omp_swap_forced;
 };
 
 struct setting {
@@ -48,12 +53,19 @@ struct setting {
 struct collector {
     const char *name;
     const char *library; /* the adapter to preload for it, or NULL */
+    bool needs_preload;  /* false if the recorder can load that adapter later */
     const char *help;
 };
 
 /* Ends with an entry whose option is NULL. */
 extern const struct setting setting_table[];
 extern const struct collector collector_table[TPROF_COLLECTORS];
+
+/* Set by the first traced process of a run for those that it starts: the result directory. */
+#define TPROF_RUN_VARIABLE "TPROF_RUN"
+
+/* The value of an environment variable, or NULL. */
+const char *settings_variable(const char *name);
 
 /* Reads the environment. A wrong value is passed to `complain` and keeps its default. */
 void settings_read(struct tprof_settings *settings,

@@ -23,6 +23,8 @@ enum tprof_family {
 /* The largest payload of a record, in bytes. A definition may be of any size. */
 #define TPROF_MAX_PAYLOAD 4096
 
+#define TPROF_MAX_COUNTERS 10
+
 /* What events refer to. Each process numbers each of them from 0. */
 enum tprof_id_space {
     TPROF_ID_REGION,

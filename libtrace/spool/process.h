@@ -49,7 +49,8 @@ struct spool_process {
     uint32_t rank, world_size;
     uint32_t slot, slots; /* the rank and size that the launcher announced */
     uint32_t is_kept;     /* see tprof_keep_process */
-    uint32_t is_root;     /* no traced process started it */
+    uint16_t has_events;
+    uint16_t is_root; /* no traced process started it */
     uint32_t is_monotonic;
     int32_t exit_status;
     struct spool_anchor first, last;
@@ -58,10 +59,11 @@ struct spool_process {
     uint32_t stop, stop_errno;
     uint64_t lost[TPROF_LOSSES];
     uint64_t peak_rss_bytes, peak_virtual_bytes, cpu_ns;
-    uint64_t event_cost_ps;
+    uint64_t hook_ticks;                 /* what 1,000 events take in the hooks */
+    uint64_t flush_ticks, flushed_words; /* and what writing them out adds */
     uint64_t paused_ticks, paused_since;
     uint32_t streams;
-    uint32_t was_paused;
+    uint16_t began_paused, was_paused;
     uint32_t ids[TPROF_ID_SPACES];
     char local_folder[256]; /* where the buffers are, if not beside this file */
 };
@@ -82,13 +84,15 @@ struct spool_stream {
     uint32_t version;
     uint32_t kind;
     uint64_t written, spooled;
+    uint64_t time;                 /* of the last event */
     uint64_t begin_time, end_time; /* `end_time` is 0 while it is open */
     uint64_t lost, repairs;
     uint64_t cpu_ns;
     uint32_t owner; /* samples: the thread's stream. A device queue: the device's number */
     uint32_t tid;
+    uint64_t counters; /* 1 + the metric of its counters, or 0 */
     uint64_t cpus[16]; /* the thread's affinity mask */
-    char name[304];    /* a device queue: the device's name, a zero, and its own */
+    char name[288];    /* a device queue: the device's name, a zero, and its own */
 };
 
 _Static_assert(sizeof(struct spool_stream) == 512, "the header's size is part of the format");

@@ -1,0 +1,56 @@
+#include "libtrace/record/emit.h"
+
+#include "libtrace/record/definitions.h"
+#include "libtrace/record/storage.h"
+
+#define TIME_WORDS 2
+
+static bool flush(struct tprof_thread *thread)
+{
+    struct spool_stream *header = thread->stream.header;
+    uint64_t words = header->written - header->spooled, start = recorder_now();
+
+    if (!stream_flush(&thread->stream))
+        return false;
+
+    uint64_t took = recorder_now() - start;
+
+    recorder_lock();
+    recorder.header->flush_ticks += took;
+    recorder.header->flushed_words += words;
+    /* A process that is killed leaves this as its last reading of the clocks. */
+    recorder.header->last = clock_anchor(recorder.is_monotonic);
+    if (storage_is_split()) {
+        definitions_flush();
+        storage_share_header();
+    }
+    recorder_unlock();
+    return true;
+}
+
+bool emit_prepare(struct tprof_thread *thread, uint64_t *time, size_t words)
+{
+    struct stream *stream = &thread->stream;
+
+    if (stream->header->written + TIME_WORDS + words > stream->limit && !flush(thread)) {
+        stream->header->lost += LOAD(recorder.phase) == PHASE_STOPPED;
+        return false;
+    }
+    if (*time < stream->header->time)
+        *time = stream->header->time;
+    if ((*time - stream->header->time) >> 32 != 0 || stream->header->time == 0) {
+        uint64_t *word = stream_word(stream, stream->header->written);
+
+        word[0] = SPOOL_RECORD_CODE(SPOOL_TIME, 1);
+        word[1] = *time;
+        stream->header->time = *time;
+        stream_commit(stream, stream->header->written + TIME_WORDS);
+    }
+    return true;
+}
+
+void emit_record(struct tprof_thread *thread, uint64_t time, uint16_t kind, const void *payload,
+                 size_t size)
+{
+    emit(thread, time, SPOOL_RECORD_CODE(kind, SPOOL_WORDS(size)), payload, size);
+}

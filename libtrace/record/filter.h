@@ -1,0 +1,15 @@
+/* Asks the user's filter, whose code is loaded only for a run that has one.
+ * Call these without the recorder's lock: they allocate. */
+#ifndef TPROF_RECORD_FILTER_H
+#define TPROF_RECORD_FILTER_H
+#include <stdbool.h>
+
+/* Reads the filter now, before the program can change its directory. */
+void filter_load(void);
+
+bool filter_excludes_function(const void *function);
+bool filter_excludes_name(const char *name);
+
+void filter_reset_after_fork(void);
+
+#endif

@@ -1,0 +1,218 @@
+#include "libtrace/record/hooks.h"
+
+#include "libtrace/record/emit.h"
+#include "libtrace/record/patch.h"
+#include "libtrace/record/regions.h"
+#include "libtrace/record/stack.h"
+
+/* A function is throttled when so many calls on one thread took less than this on average. At
+ * about 40 ns for a call's two events, one that stays costs at most 2% of its own time. */
+#define THROTTLE_CALLS 100000
+#define THROTTLE_SECONDS 2e-6
+
+#define INLINE static inline __attribute__((always_inline))
+#define OUT_OF_LINE static __attribute__((noinline))
+
+INLINE bool is_fast(const struct tprof_thread *thread)
+{
+    return self.guard == 0 && thread->epoch == __atomic_load_n(&epoch.value, __ATOMIC_RELAXED);
+}
+
+OUT_OF_LINE void review(struct tally *tally, const void *function, uint64_t time)
+{
+    double seconds = (double)tally->ticks / tprof_ticks_per_second();
+
+    *tally = (struct tally){0};
+    if (recorder.settings.throttle && seconds < THROTTLE_CALLS * THROTTLE_SECONDS)
+        region_throttle(function, time);
+}
+
+INLINE void count_call(struct tprof_thread *thread, const struct frame *frame, uint64_t time)
+{
+    struct tally *tally = &thread->tallies[frame->region];
+
+    tally->ticks += time - frame->start;
+    if (UNLIKELY(++tally->calls == THROTTLE_CALLS))
+        review(tally, frame->function, time);
+}
+
+INLINE void enter(struct tprof_thread *thread, const void *function, uint32_t region,
+                  uintptr_t stack_pointer, const void *site)
+{
+    struct frame *frame = thread->top + 1;
+    uint64_t time = recorder_now();
+
+    frame->function = function;
+    frame->stack_pointer = stack_pointer;
+    frame->site = site;
+    frame->start = time;
+    frame->region = region;
+    thread->top = frame;
+    emit(thread, time, SPOOL_ENTER | region, NULL, 0);
+}
+
+INLINE void leave(struct tprof_thread *thread)
+{
+    const struct frame *frame = thread->top--;
+    uint64_t time = recorder_now();
+
+    emit(thread, time, SPOOL_LEAVE | frame->region, NULL, 0);
+    count_call(thread, frame, time);
+}
+
+OUT_OF_LINE void enter_slowly(const void *function, uint32_t region, uintptr_t stack_pointer,
+                              const void *site)
+{
+    if (region == 0 && self.guard == 0 && !self.is_held && tprof_collects(TPROF_COLLECT_FUNCTIONS))
+        tprof_keep_process();
+
+    struct tprof_thread *thread = thread_current(2);
+
+    if (thread == NULL)
+        return;
+    /* The child of a fork inherits its parent's regions. */
+    if (thread->tally_count == 0)
+        tprof_keep_process();
+
+    uintptr_t outer = guard_enter();
+
+    region = region != 0 ? region : region_define_function(function);
+    if (region != 0 && region != REGION_OFF &&
+        (region < thread->tally_count || thread_grow_tallies(thread, region))) {
+        const struct frame *survivor = stack_survivor(thread, stack_pointer, site);
+        uint64_t time = recorder_now();
+
+        stack_repair(thread, survivor, time);
+        stack_push(thread, (struct frame){function, stack_pointer, site, time, region, 0},
+                   !tprof_is_paused());
+    }
+    guard_leave(outer);
+}
+
+void __cyg_profile_func_enter(void *function, void *caller)
+{
+    struct tprof_thread *thread = self.thread;
+    uintptr_t stack_pointer = (uintptr_t)__builtin_dwarf_cfa();
+    const void *site = __builtin_return_address(0);
+    uint32_t region = region_of_function(function);
+
+    (void)caller;
+    if (LIKELY(is_fast(thread) && region != 0 && region < thread->tally_count)) {
+        /* From here on no signal handler can move the frames. */
+        guard_enter();
+
+        const struct frame *parent = thread->top;
+
+        /* Inlined calls share their caller's stack pointer. */
+        while (UNLIKELY(parent->stack_pointer == stack_pointer) && parent->site != site)
+            parent--;
+        if (LIKELY(parent->stack_pointer > stack_pointer && thread->top != thread->last_frame)) {
+            enter(thread, function, region, stack_pointer, site);
+            guard_leave(0);
+            return;
+        }
+        guard_leave(0);
+    }
+    if (region == REGION_OFF)
+        patch_site(site, (const void *)__cyg_profile_func_enter, function);
+    else
+        enter_slowly(function, region, stack_pointer, site);
+}
+
+OUT_OF_LINE void leave_slowly(const void *function, const void *site)
+{
+    uint32_t region = region_of_function(function);
+
+    if (region == REGION_OFF) {
+        patch_site(site, (const void *)__cyg_profile_func_exit, function);
+        return;
+    }
+
+    /* The entry has counted the loss of both events. */
+    struct tprof_thread *thread = self.own != NULL ? thread_current(0) : NULL;
+
+    if (thread == NULL)
+        return;
+
+    uintptr_t outer = guard_enter();
+    const struct frame *frame = thread->top;
+
+    while (frame > thread->frames && frame->function != function)
+        frame--;
+    if (frame > thread->frames) {
+        uint64_t time = recorder_now();
+
+        if (!tprof_is_paused())
+            stack_catch_up(thread, time);
+        stack_repair(thread, frame, time);
+
+        bool is_recorded = thread->unrecorded == 0;
+
+        stack_pop(thread, time);
+        if (is_recorded)
+            count_call(thread, frame, time);
+    }
+    guard_leave(outer);
+}
+
+void __cyg_profile_func_exit(void *function, void *caller)
+{
+    struct tprof_thread *thread = self.thread;
+
+    (void)caller;
+    if (LIKELY(is_fast(thread))) {
+        guard_enter();
+        if (LIKELY(thread->top->function == function)) {
+            leave(thread);
+            guard_leave(0);
+            return;
+        }
+        guard_leave(0);
+    }
+    leave_slowly(function, __builtin_return_address(0));
+}
+
+OUT_OF_LINE void trial_enter(struct tprof_thread *thread)
+{
+    enter(thread, thread, region_of_function(thread), 0, NULL);
+}
+
+OUT_OF_LINE void trial_leave(struct tprof_thread *thread)
+{
+    leave(thread);
+}
+
+uint64_t hooks_measure(void)
+{
+    enum {
+        PAIRS = 50,
+        ROUNDS = 5
+    };
+    static struct {
+        struct spool_stream header;
+        uint64_t words[2 * PAIRS + 8];
+    } buffer;
+    struct frame frames[2] = {0};
+    struct tally tally = {0};
+    struct tprof_thread thread = {
+        .stream = {&buffer.header, (uintptr_t)buffer.words, 2 * PAIRS + 8, 0},
+        .top = frames,
+        .tallies = &tally,
+    };
+    uint64_t least = UINT64_MAX;
+
+    for (int round = 0; round < ROUNDS; round++) {
+        uint64_t start = buffer.header.time = recorder_now();
+
+        buffer.header.written = 0;
+        for (int pair = 0; pair < PAIRS; pair++) {
+            trial_enter(&thread);
+            trial_leave(&thread);
+        }
+
+        uint64_t took = recorder_now() - start;
+
+        least = took < least ? took : least;
+    }
+    return least * 1000 / (2 * PAIRS);
+}

@@ -1,0 +1,38 @@
+/* This process's files: where they lie, how much they may take, and what happens when they can't.
+ * A failure is minus an errno. */
+#ifndef TPROF_RECORD_STORAGE_H
+#define TPROF_RECORD_STORAGE_H
+#include "libtrace/spool/process.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Chooses the buffers' place and size, and moves recorder.header into its file. */
+int storage_open(void);
+/* Lets go of the header's file, in the child of a fork. */
+void storage_forget(void);
+
+size_t storage_buffer_size(void);
+
+/* Creates, preallocates and maps a file, so that storing to it cannot fail later. */
+int storage_map(const char *name, size_t size, void **mapping);
+/* Opens a file in the process's folder for writing up to `end`. */
+int storage_open_file(const char *name, size_t end);
+void storage_remove_mapped(const char *name);
+/* Deletes all files of a process that the archive does not need. */
+void storage_discard(void);
+
+/* Whether the mapped files lie on this node, apart from the result. */
+bool storage_is_split(void);
+/* Then the result needs a copy of the header whenever that changes much. */
+void storage_share_header(void);
+
+/* Takes room for `size` more bytes of events, or stops the recording. `fd` is any open file of the
+ * result, or -1 to skip the look at the disk. */
+bool storage_take(size_t size, int fd);
+void storage_give_back(size_t size);
+
+/* Stops recording in this process and warns, once for the whole run. */
+void storage_stop(enum spool_stop why, int error);
+
+#endif

@@ -1,0 +1,150 @@
+#include "libtrace/record/stream.h"
+
+#include "base/sys.h"
+#include "libtrace/record/recorder.h"
+#include "libtrace/record/storage.h"
+#include "libtrace/spool/core.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#define NAME_SIZE 24
+
+static const char *file_name(char *name, const struct stream *stream, const char *suffix)
+{
+    snprintf(name, NAME_SIZE, "%" PRIu32 ".%s", stream->number, suffix);
+    return name;
+}
+
+static void rewind_buffer(struct stream *stream)
+{
+    uint64_t first = stream->header->spooled;
+
+    stream->origin = (uintptr_t)(stream->header + 1) - first * sizeof(uint64_t);
+    stream->limit = first + (storage_buffer_size() - sizeof *stream->header) / sizeof(uint64_t);
+}
+
+/* Events would be of no use without their definitions, so those are never refused room. */
+static bool is_counted(const struct stream *stream)
+{
+    return stream->header->kind != SPOOL_DEFINITIONS;
+}
+
+bool stream_open(struct stream *stream, uint32_t number, enum spool_stream_kind kind,
+                 uint64_t begin_time)
+{
+    char name[NAME_SIZE];
+    void *mapping = NULL;
+
+    *stream = (struct stream){.number = number};
+    if (kind != SPOOL_DEFINITIONS && !storage_take(storage_buffer_size(), -1))
+        return false;
+
+    int error = storage_map(file_name(name, stream, "buffer"), storage_buffer_size(), &mapping);
+
+    if (error != 0) {
+        storage_stop(SPOOL_STOP_ERROR, error);
+        return false;
+    }
+    stream->header = mapping;
+    stream->header->version = SPOOL_VERSION;
+    stream->header->kind = kind;
+    stream->header->begin_time = begin_time;
+    STORE(stream->header->magic, SPOOL_MAGIC);
+    rewind_buffer(stream);
+    return true;
+}
+
+/* The words go first and the count after them, so that a death at any point loses nothing. */
+static bool write_spool(struct stream *stream, bool needs_more_room)
+{
+    struct spool_stream header = *stream->header;
+    size_t offset = sizeof header + header.spooled * sizeof(uint64_t);
+    size_t size = (header.written - header.spooled) * sizeof(uint64_t);
+    char name[NAME_SIZE];
+    int fd = storage_open_file(file_name(name, stream, "spool"), offset + size);
+    int error = fd < 0 ? fd : 0;
+    bool has_room = error == 0 && (!needs_more_room || storage_take(size, fd));
+
+    header.spooled = header.written;
+    if (has_room)
+        error = sys_write_at(fd, stream->header + 1, size, offset);
+    if (has_room && error == 0)
+        error = sys_write_at(fd, &header, sizeof header, 0);
+    if (fd >= 0) {
+        /* A network file system may report a failed write only now. */
+        int closed = (int)SYS(close, fd);
+
+        error = error != 0 ? error : closed;
+    }
+    if (error != 0)
+        storage_stop(SPOOL_STOP_ERROR, error);
+    if (!has_room || error != 0)
+        return false;
+    STORE(stream->header->spooled, header.spooled);
+    rewind_buffer(stream);
+    return true;
+}
+
+bool stream_flush(struct stream *stream)
+{
+    uint64_t mask = signals_block();
+    bool is_done =
+        LOAD(recorder.phase) == PHASE_RECORDING && write_spool(stream, is_counted(stream));
+
+    signals_restore(mask);
+    return is_done;
+}
+
+static bool append_bytes(struct stream *stream, size_t *used, const char *bytes, size_t size)
+{
+    while (size > 0) {
+        size_t room = (stream->limit - stream->header->written) * sizeof(uint64_t) - *used;
+        size_t part = size < room ? size : room;
+
+        if (room == 0 && !stream_flush(stream))
+            return false;
+        memcpy((char *)stream_word(stream, stream->header->written) + *used, bytes, part);
+        stream_commit(stream, stream->header->written + (*used + part) / sizeof(uint64_t));
+        *used = (*used + part) % sizeof(uint64_t);
+        bytes += part;
+        size -= part;
+    }
+    return true;
+}
+
+bool stream_append(struct stream *stream, const void *head, size_t head_size, const void *tail,
+                   size_t tail_size)
+{
+    static const char zeros[sizeof(uint64_t)];
+    size_t used = 0;
+
+    return append_bytes(stream, &used, head, head_size) &&
+           append_bytes(stream, &used, tail, tail_size) &&
+           append_bytes(stream, &used, zeros, used > 0 ? sizeof zeros - used : 0);
+}
+
+void stream_close(struct stream *stream, uint64_t end_time)
+{
+    char name[NAME_SIZE];
+
+    if (stream->header == NULL)
+        return;
+
+    size_t unused = (stream->limit - stream->header->written) * sizeof(uint64_t);
+
+    stream->header->end_time = end_time;
+    /* A buffer that cannot be saved stays, and is read where it is. */
+    if (LOAD(recorder.phase) == PHASE_RECORDING && write_spool(stream, false)) {
+        storage_remove_mapped(file_name(name, stream, "buffer"));
+        storage_give_back(unused);
+    }
+    stream_forget(stream);
+}
+
+void stream_forget(struct stream *stream)
+{
+    pages_free(stream->header, storage_buffer_size());
+    *stream = (struct stream){0};
+}

@@ -1,0 +1,1 @@
+AC_DEFUN([TPROF_CHECK_WEB], [])
