@@ -28,4 +28,7 @@ bool archive_finish(const char *const *folders, size_t count, char **error);
  * if no other process is left to do so, which `*finished` then says. */
 bool archive_leave(const char *folder, const char *process, bool *finished, char **error);
 
+/* True for the first process of a run to ask, so that one fault gives one warning. */
+bool archive_may_warn(const char *folder);
+
 #endif

@@ -14,6 +14,8 @@ struct clock {
     /* At its first and last moment in the run; readers interpolate. They start as the wall clocks
      * suggest, and are 0 for the archive's own clock. */
     struct clock_offset first, last;
+    uint64_t anchor_time,
+        anchor_wall_ns; /* one moment on this clock and on its host's wall clock */
 };
 
 /* The archive's time for a reading of `clock`, as OTF2's reader works it out. */
@@ -23,5 +25,8 @@ struct assembly;
 
 /* Gives each recorded process its clock, and each clock its rate and offsets. */
 void clocks_build(struct assembly *assembly);
+
+/* Once the offsets are final: the span of the whole run in the archive's time. */
+void clocks_settle(struct assembly *assembly, uint64_t *first, uint64_t *last);
 
 #endif

@@ -13,4 +13,9 @@ struct conversion {
     bool has_gaps;
 };
 
+/* Converts the spool in the process folder `source` into event files and a digest in `target`,
+ * which may be the same folder. The digest appears last, once all is known to be whole.
+ * `is_alive` tells a process that still runs from one that died. */
+bool convert_process(const char *source, const char *target, bool is_alive, char **error);
+
 #endif

@@ -15,6 +15,9 @@ struct family {
     void *(*convert_begin)(struct conversion *conversion);
     /* Each record of this family, one thread after the other. */
     void (*convert_record)(void *state, struct timeline *timeline, const struct record *record);
+    /* After a location's last record, before its time moves on to its end and what is still open
+     * is closed. Locations come by rising number. */
+    void (*convert_thread_end)(void *state, struct timeline *timeline);
     /* May add to the digest. Frees `state`. */
     void (*convert_end)(void *state, struct conversion *conversion);
 
@@ -29,6 +32,8 @@ struct family {
      * the second after everything else. */
     void (*write_first)(void *state, OTF2_GlobalDefWriter *writer);
     void (*write_last)(void *state, OTF2_GlobalDefWriter *writer);
+    /* samples.otf2 has the same tables as traces.otf2, and this in place of those two. */
+    void (*write_samples)(void *state, OTF2_GlobalDefWriter *writer);
     void (*release)(void *state);
 };
 

@@ -1,0 +1,12 @@
+/* From a process's own definitions to the archive's: modules, regions, call sites and metrics. */
+#ifndef TPROF_ARCHIVE_NAMING_H
+#define TPROF_ARCHIVE_NAMING_H
+#include "libtrace/archive/assembly.h"
+
+void naming_unify(struct assembly *assembly, struct process *process, const struct records *digest);
+
+/* The place of the call that returns to a tprof_code_address. */
+OTF2_SourceCodeLocationRef naming_call_site(struct assembly *assembly,
+                                            const struct process *process, uint64_t code_address);
+
+#endif
