@@ -1,0 +1,12 @@
+bin_PROGRAMS += tools/tracerun/tracerun
+tools_tracerun_tracerun_SOURCES = tools/tracerun/main.c \
+	tools/tracerun/collectors.c tools/tracerun/collectors.h \
+	tools/tracerun/help.c tools/tracerun/help.h \
+	tools/tracerun/program.c tools/tracerun/program.h
+tools_tracerun_tracerun_LDADD = libtrace/libsettings.la libtrace/filter/librules.la \
+	base/libinstall.la base/libbase.la $(DW_LIBS)
+
+man1_MANS += tools/tracerun/tracerun.1
+CLEANFILES += tools/tracerun/tracerun.1
+tools/tracerun/tracerun.1: tools/tracerun/tracerun$(EXEEXT)
+	$(AM_V_GEN)tools/tracerun/tracerun --man >$@
