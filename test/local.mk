@@ -35,4 +35,5 @@ include test/samples/local.mk
 include test/record/local.mk
 include test/tracecc/local.mk
 include test/tprof/local.mk
+include test/web/local.mk
 EXTRA_DIST += test/support/nesting.awk
