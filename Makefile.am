@@ -31,6 +31,8 @@ EXTRA_DIST = LICENSE README.md bench doc examples scripts .clang-format .clang-t
 # Targets to run after installing and when uninstalling.
 INSTALL_HOOKS =
 UNINSTALL_HOOKS =
+# Libraries that tracerun needs to check a collector.
+TRACERUN_LIBS =
 # Include paths and macros that scripts/lint needs beyond AM_CPPFLAGS.
 LINT_CPPFLAGS =
 

@@ -6,7 +6,7 @@ export LC_ALL=C OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 \
     OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo
 HERE=$(cd "$(dirname "$0")" && pwd)
 BUILD=${BUILD:-$HERE/../../build}
-PATH=$(dirname "$(find "$BUILD/test/stage" -name tracerun -type f)"):$PATH
+PATH=$(dirname "$(find "$BUILD/test/stage" -name tracerun -type f -perm -u+x)"):$PATH
 ROUNDS=${ROUNDS:-5}
 WORK=$(mktemp -d "$BUILD/bench-XXXXXX")
 trap 'rm -rf "$WORK"' EXIT

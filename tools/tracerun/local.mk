@@ -4,7 +4,7 @@ tools_tracerun_tracerun_SOURCES = tools/tracerun/main.c \
 	tools/tracerun/help.c tools/tracerun/help.h \
 	tools/tracerun/program.c tools/tracerun/program.h
 tools_tracerun_tracerun_LDADD = libtrace/libsettings.la libtrace/filter/librules.la \
-	base/libinstall.la base/libbase.la $(DW_LIBS)
+	$(TRACERUN_LIBS) base/libinstall.la base/libbase.la $(DW_LIBS)
 
 man1_MANS += tools/tracerun/tracerun.1
 CLEANFILES += tools/tracerun/tracerun.1
