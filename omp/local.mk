@@ -1,0 +1,28 @@
+# libtrace-omp is in every traced process, so it needs no OpenMP runtime. It reads the settings
+# itself, because it decides on the swap before the recorder may start: see swap/swap.h.
+pkglib_LTLIBRARIES += omp/libtrace-omp.la
+omp_libtrace_omp_la_SOURCES = omp/gomp.h omp/locks.h omp/next.h omp/objects.c omp/objects.h \
+	omp/runtime.c omp/runtime.h omp/posix/call.h omp/posix/registry.c omp/posix/registry.h \
+	omp/posix/threads.c omp/swap/survey.c omp/swap/survey.h omp/swap/swap.c omp/swap/swap.h \
+	omp/swap/symbols.c omp/swap/symbols.h base/ranks.c
+omp_libtrace_omp_la_CPPFLAGS = $(AM_CPPFLAGS) $(OMPT_CPPFLAGS)
+omp_libtrace_omp_la_LDFLAGS = $(RECORDER_LDFLAGS) -Wl,-z,initfirst $(ADAPTER_LIBS)
+omp_libtrace_omp_la_LIBADD = libtrace/libsettings.la
+EXTRA_omp_libtrace_omp_la_DEPENDENCIES = libtrace/libtrace.la
+
+pkglib_LTLIBRARIES += omp/libtrace-locks.la
+omp_libtrace_locks_la_SOURCES = omp/posix/locks.c
+omp_libtrace_locks_la_LDFLAGS = $(RECORDER_LDFLAGS) $(ADAPTER_LIBS) -Wl,omp/.libs/libtrace-omp.so
+EXTRA_omp_libtrace_locks_la_DEPENDENCIES = omp/libtrace-omp.la
+
+if HAVE_OMPT
+omp_libtrace_omp_la_SOURCES += omp/ompt/callbacks.h omp/ompt/constructs.c omp/ompt/frames.c \
+	omp/ompt/frames.h omp/ompt/series.c omp/ompt/series.h omp/ompt/sites.c omp/ompt/tasks.c \
+	omp/ompt/teams.c omp/ompt/tool.c
+
+# It is only ever preloaded beside libomp and libtrace-omp, which define what it leaves undefined.
+pkglib_LTLIBRARIES += omp/libtrace-gomp.la
+omp_libtrace_gomp_la_SOURCES = omp/swap/defaults.c omp/swap/entries.c
+omp_libtrace_gomp_la_LDFLAGS = $(RECORDER_LDFLAGS)
+omp_libtrace_gomp_la_LIBADD = -ldl
+endif

@@ -1,0 +1,31 @@
+/* Recording who holds a lock, for OpenMP's and for POSIX's. */
+#ifndef TPROF_OMP_LOCKS_H
+#define TPROF_OMP_LOCKS_H
+#include "libtrace/adapter.h"
+#include "libtrace/spool/threads.h"
+
+#include <stdatomic.h>
+
+/* Call it while the lock is held. OTF2 asks only that a lock's order rises, so locks can share a
+ * few counters and need no table. */
+static inline void record_acquire(struct tprof_thread *thread, enum tprof_paradigm paradigm,
+                                  uint64_t address)
+{
+    static struct {
+        _Alignas(64) _Atomic uint32_t count;
+    } orders[256];
+    size_t slot = address * UINT64_C(0x9e3779b97f4a7c15) >> 56;
+    struct threads_lock lock = {address, atomic_fetch_add(&orders[slot].count, 1), paradigm};
+
+    tprof_record(thread, THREADS_ACQUIRE, &lock, sizeof lock);
+}
+
+static inline void record_release(struct tprof_thread *thread, enum tprof_paradigm paradigm,
+                                  uint64_t address)
+{
+    struct threads_lock lock = {address, 0, paradigm};
+
+    tprof_record(thread, THREADS_RELEASE, &lock, sizeof lock);
+}
+
+#endif

@@ -1,0 +1,81 @@
+#include "omp/objects.h"
+
+#include <link.h>
+#include <string.h>
+
+struct visit {
+    bool (*visit)(const struct object *, void *);
+    void *context;
+};
+
+static int visit_object(struct dl_phdr_info *info, size_t size, void *data)
+{
+    const struct visit *visit = data;
+    struct object object = {info->dlpi_name, UINTPTR_MAX, 0};
+
+    (void)size;
+    for (int i = 0; i < info->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
+        uintptr_t begin = info->dlpi_addr + segment->p_vaddr;
+
+        if (segment->p_type != PT_LOAD)
+            continue;
+        if (begin < object.begin)
+            object.begin = begin;
+        object.end = begin + segment->p_memsz; /* segments come in rising order */
+    }
+    return visit->visit(&object, visit->context);
+}
+
+bool objects_visit(bool (*visit)(const struct object *, void *context), void *context)
+{
+    return dl_iterate_phdr(visit_object, &(struct visit){visit, context}) != 0;
+}
+
+struct search {
+    const void *address;
+    struct object found;
+};
+
+static bool keep_if_holder(const struct object *object, void *context)
+{
+    struct search *search = context;
+
+    if (!object_holds(object, search->address))
+        return false;
+    search->found = *object;
+    return true;
+}
+
+struct object object_at(const void *address)
+{
+    struct search search = {address, {.path = ""}};
+
+    objects_visit(keep_if_holder, &search);
+    return search.found;
+}
+
+const char *file_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    return slash != NULL ? slash + 1 : path;
+}
+
+bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+enum runtime object_runtime(const struct object *object)
+{
+    static const char *const others[] = {"libomp.", "libomp-", "libiomp5", "libnvomp"};
+    const char *name = file_name(object->path);
+
+    if (starts_with(name, "libgomp") && !starts_with(name, "libgomp-plugin"))
+        return RUNTIME_GNU;
+    for (size_t i = 0; i < sizeof others / sizeof *others; i++)
+        if (starts_with(name, others[i]))
+            return RUNTIME_OTHER;
+    return RUNTIME_NONE;
+}

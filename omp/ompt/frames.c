@@ -1,0 +1,141 @@
+#include "omp/ompt/frames.h"
+#include "libtrace/spool/threads.h"
+#include "omp/runtime.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+
+/* Processors fetch lines in pairs. */
+#define APART 128
+#define FIRST_CAPACITY 64
+
+static TPROF_THREAD_LOCAL struct omp_thread *current;
+static atomic_flag is_announced = ATOMIC_FLAG_INIT;
+
+void *alloc_apart(size_t size)
+{
+    char *memory = tprof_alloc((size + APART - 1) / APART * APART + APART);
+
+    return memory != NULL ? memory + -(uintptr_t)memory % APART : NULL;
+}
+
+static struct omp_thread *first_use(void)
+{
+    if (!atomic_flag_test_and_set(&is_announced))
+        runtime_is_used();
+    current = alloc_apart(sizeof *current);
+    return current;
+}
+
+struct omp_thread *omp_thread(void)
+{
+    struct omp_thread *self = current != NULL ? current : first_use();
+
+    if (self != NULL)
+        self->location = tprof_thread();
+    return self;
+}
+
+bool omp_thread_is_known(void)
+{
+    return current != NULL;
+}
+
+void omp_thread_release(struct omp_thread *self)
+{
+    if (self->frames != NULL)
+        munmap(self->frames, self->capacity * sizeof *self->frames);
+    self->frames = NULL;
+    self->depth = self->capacity = self->team = 0;
+}
+
+void omp_thread_forget(void)
+{
+    if (current != NULL)
+        omp_thread_release(current);
+    current = NULL;
+    atomic_flag_clear(&is_announced);
+}
+
+static bool grow(struct omp_thread *self)
+{
+    int saved_errno = errno;
+    size_t size = self->capacity * sizeof *self->frames;
+    uint32_t capacity = size > 0 ? 2 * self->capacity : FIRST_CAPACITY;
+    void *frames = size > 0 ? mremap(self->frames, size, 2 * size, MREMAP_MAYMOVE)
+                            : mmap(NULL, capacity * sizeof *self->frames, PROT_READ | PROT_WRITE,
+                                   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    errno = saved_errno;
+    if (frames == MAP_FAILED)
+        return false;
+    self->frames = frames;
+    self->capacity = capacity;
+    return true;
+}
+
+struct frame *frames_push(struct omp_thread *self, enum frame_kind kind, const void *site)
+{
+    if (self->depth == self->capacity && !grow(self)) {
+        tprof_lose(TPROF_LOSS_LIMIT, 2);
+        return NULL;
+    }
+    self->frames[self->depth] = (struct frame){.kind = kind, .site = site};
+    return &self->frames[self->depth++];
+}
+
+struct frame *frames_find(struct omp_thread *self, enum frame_kind kind)
+{
+    for (uint32_t depth = self->depth; depth > 0; depth--) {
+        struct frame *frame = &self->frames[depth - 1];
+
+        if (frame->kind == kind)
+            return frame;
+        if (frame->kind <= FRAME_TASK)
+            break;
+    }
+    return NULL;
+}
+
+static void record_end(struct tprof_thread *location, const struct frame *frame, uint16_t kind)
+{
+    /* Under GCC, a single ends only when the next construct begins. If that is in a function that
+     * was called since, leaving now would end the function too: it ends with its own caller. */
+    if (frame->kind == FRAME_SINGLE && !tprof_is_innermost(location, frame->region))
+        return;
+    if (frame->region != TPROF_NO_REGION)
+        tprof_leave(location, frame->region);
+    if (frame->has_records)
+        tprof_record(location, kind, NULL, 0);
+}
+
+static void pop_top(struct omp_thread *self, uint16_t task_end)
+{
+    const struct frame *frame = &self->frames[--self->depth];
+
+    if (frame->kind == FRAME_TEAM)
+        self->team = frame->team.outer;
+    if (self->location != NULL)
+        record_end(self->location, frame,
+                   frame->kind == FRAME_FORK   ? THREADS_JOIN
+                   : frame->kind == FRAME_TEAM ? THREADS_TEAM_END
+                                               : task_end);
+}
+
+void frames_pop_inside(struct omp_thread *self, const struct frame *frame)
+{
+    while (frames_top(self) != frame)
+        pop_top(self, THREADS_TASK_FINISH);
+}
+
+void frames_pop(struct omp_thread *self, const struct frame *frame)
+{
+    frames_pop_inside(self, frame);
+    pop_top(self, THREADS_TASK_FINISH);
+}
+
+void frames_suspend(struct omp_thread *self, const struct frame *task)
+{
+    frames_pop_inside(self, task);
+    pop_top(self, THREADS_TASK_SUSPEND);
+}

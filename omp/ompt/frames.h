@@ -1,0 +1,101 @@
+/* The OpenMP constructs that are open on a thread.
+ *
+ * Runtimes leave out some ends and report others late or on another thread. Everything that
+ * begins therefore gets a frame, and only popping a frame records an end: whatever the callbacks
+ * say, a thread's records are nested. */
+#ifndef TPROF_OMP_FRAMES_H
+#define TPROF_OMP_FRAMES_H
+#include "libtrace/adapter.h"
+
+#include <stdatomic.h>
+
+enum frame_kind {
+    /* These three hide the frames below them from frames_find. */
+    FRAME_FORK,
+    FRAME_TEAM,
+    FRAME_TASK,
+
+    FRAME_SHARED_WORK, /* a loop or sections */
+    FRAME_SINGLE,
+    FRAME_TASKLOOP,
+    FRAME_MASKED,
+    FRAME_WAIT,
+    FRAME_EXCLUSIVE, /* critical, ordered or atomic, from the request on */
+    FRAME_EXCLUSIVE_BODY,
+};
+
+struct frame {
+    enum frame_kind kind;
+    uint32_t region;  /* that was entered, or TPROF_NO_REGION */
+    const void *site; /* where it stands in the program, or NULL */
+    bool has_records; /* a fork, team or task whose beginning was recorded */
+    union {
+        struct series *series; /* of a fork; NULL if it is not recorded */
+        uint64_t task;
+        struct frame_team {
+            struct series *series;
+            uint32_t index; /* OpenMP's thread number */
+            uint32_t outer; /* the thread's `team` before this one */
+        } team;
+    };
+};
+
+struct omp_thread {
+    _Atomic uint64_t mailbox;      /* see series.h */
+    struct tprof_thread *location; /* for this callback; NULL if nothing may be recorded */
+    struct frame *frames;
+    uint32_t depth, capacity;
+    uint32_t team; /* the innermost team's frame, counted from 1; 0 if there is none */
+    uint32_t tasks_created;
+    struct series *series;   /* those that this thread forks */
+    uint64_t lock_asked_at;  /* 0 unless it waits for a lock */
+    bool is_starting_league; /* its next fork is the runtime's own */
+};
+
+/* The calling thread, for one callback. NULL if memory ran out. */
+struct omp_thread *omp_thread(void);
+/* Whether omp_thread was called on this thread before. */
+bool omp_thread_is_known(void);
+/* Frees the stack of a thread that ends. */
+void omp_thread_release(struct omp_thread *self);
+/* In a forked child: drops what belongs to the parent. */
+void omp_thread_forget(void);
+
+/* Zeroed memory that is never freed and shares no cache line, or NULL. */
+void *alloc_apart(size_t size);
+
+static inline bool is_recording(const struct omp_thread *self)
+{
+    return self->location != NULL && !tprof_is_paused();
+}
+
+static inline void stamp(struct omp_thread *self)
+{
+    if (self->location != NULL)
+        tprof_stamp(self->location);
+}
+
+static inline struct frame *frames_top(struct omp_thread *self)
+{
+    return self->depth > 0 ? &self->frames[self->depth - 1] : NULL;
+}
+
+static inline struct frame *frames_team(struct omp_thread *self)
+{
+    return self->team > 0 ? &self->frames[self->team - 1] : NULL;
+}
+
+/* Adds an otherwise empty frame, which holds until the next push. NULL if memory ran out. */
+struct frame *frames_push(struct omp_thread *self, enum frame_kind kind, const void *site);
+
+/* The innermost frame of that kind in the running task, or NULL. */
+struct frame *frames_find(struct omp_thread *self, enum frame_kind kind);
+
+/* End what is open inside `frame`, or that and `frame` itself, at the thread's time. A task that
+ * is popped counts as finished. */
+void frames_pop_inside(struct omp_thread *self, const struct frame *frame);
+void frames_pop(struct omp_thread *self, const struct frame *frame);
+/* Pops a task that will go on later. */
+void frames_suspend(struct omp_thread *self, const struct frame *task);
+
+#endif

@@ -1,0 +1,192 @@
+/* Explicit tasks. A suspended task's region is left, and entered again where the task goes on. */
+#include "libtrace/spool/threads.h"
+#include "omp/ompt/callbacks.h"
+
+/* All that is known of a task fits in its OMPT data, so a task costs no allocation. The data of
+ * an implicit task stays 0. */
+union task {
+    uint64_t bits;
+    struct {
+        uint64_t generation : 28; /* from 1 */
+        uint64_t creator : 12;
+        uint64_t region : 20;
+        uint64_t has_records : 1;
+        uint64_t is_untied : 1;
+        uint64_t has_started : 1;
+        uint64_t has_ended : 1;
+    };
+};
+#define MAX_GENERATION ((1 << 28) - 1)
+#define MAX_REGION ((1 << 20) - 1)
+_Static_assert(THREADS_MAX_TEAM <= 1 << 12, "a task holds its creator's index");
+
+static union task task_of(const ompt_data_t *data)
+{
+    return (union task){.bits = data != NULL ? data->value : 0};
+}
+
+static bool is_frame_of(const struct frame *frame, union task task)
+{
+    union task framed;
+
+    if (frame == NULL || frame->kind != FRAME_TASK)
+        return task.bits == 0;
+    framed.bits = frame->task;
+    return framed.generation == task.generation && framed.creator == task.creator;
+}
+
+/* The frame of the task, implicit or not, in which frame number `depth` lies. */
+static struct frame *task_frame_at(struct omp_thread *self, size_t depth)
+{
+    while (depth > 0 && self->frames[depth - 1].kind > FRAME_TASK)
+        depth--;
+    return depth > 0 ? &self->frames[depth - 1] : NULL;
+}
+
+static struct frame *running_task(struct omp_thread *self)
+{
+    return task_frame_at(self, self->depth);
+}
+
+static struct frame *task_below(struct omp_thread *self, const struct frame *task)
+{
+    return task_frame_at(self, task - self->frames);
+}
+
+static bool is_untied(const struct frame *frame)
+{
+    return frame != NULL && frame->kind == FRAME_TASK && (union task){frame->task}.is_untied;
+}
+
+/* libomp reports an untied task's end on whichever thread lets go of it last. */
+void tasks_return_to(struct omp_thread *self, const ompt_data_t *running)
+{
+    const struct frame *frame = running_task(self);
+
+    if (is_untied(frame) && running != NULL && !is_frame_of(frame, task_of(running)) &&
+        is_frame_of(task_below(self, frame), task_of(running))) {
+        stamp(self);
+        frames_pop(self, frame);
+    }
+}
+
+static void record_task(struct omp_thread *self, uint16_t kind, union task task)
+{
+    struct threads_task record = {task.creator, task.generation};
+
+    tprof_record(self->location, kind, &record, sizeof record);
+}
+
+static void record_creation(struct omp_thread *self, union task *task, const void *site)
+{
+    uint32_t creation = construct_region("omp task create", site, TPROF_ROLE_TASK_CREATE);
+    uint32_t region = construct_region("omp task", site,
+                                       task->is_untied ? TPROF_ROLE_TASK_UNTIED : TPROF_ROLE_TASK);
+
+    if (region > MAX_REGION) {
+        tprof_lose(TPROF_LOSS_LIMIT, 2);
+        return;
+    }
+    task->region = region;
+    /* Outside a team, OTF2 has no name for a task: it is a plain region. */
+    task->has_records = self->team > 0 && frames_team(self)->has_records;
+    tprof_stamp(self->location);
+    tprof_enter(self->location, creation);
+    if (task->has_records)
+        record_task(self, THREADS_TASK_CREATE, *task);
+    tprof_leave(self->location, creation);
+}
+
+static void on_task_create(ompt_data_t *parent, const ompt_frame_t *parent_frame, ompt_data_t *data,
+                           int flags, int has_dependences, const void *reported_site)
+{
+    struct omp_thread *self = flags & ompt_task_explicit ? omp_thread() : NULL;
+    union task task = {0};
+    const void *site;
+
+    (void)parent_frame, (void)has_dependences;
+    if (self == NULL)
+        return;
+    tasks_return_to(self, parent);
+    site = construct_site(self, reported_site);
+    task.generation = self->tasks_created++ % MAX_GENERATION + 1;
+    task.creator = self->team > 0 ? frames_team(self)->team.index : 0;
+    task.is_untied = (flags & ompt_task_untied) != 0;
+    if (is_recording(self))
+        record_creation(self, &task, site);
+    data->value = task.bits;
+}
+
+static void run_task(struct omp_thread *self, ompt_data_t *data)
+{
+    union task task = task_of(data);
+    const struct frame *below = frames_top(self);
+    struct frame *frame;
+
+    if (task.bits == 0 || task.has_ended)
+        return;
+    frame = frames_push(self, FRAME_TASK, below != NULL ? below->site : NULL);
+    if (frame == NULL)
+        return;
+    frame->task = task.bits;
+    if (task.region != TPROF_NO_REGION && is_recording(self)) {
+        frame->region = task.region;
+        frame->has_records = task.has_records;
+        if (task.has_records)
+            record_task(self, THREADS_TASK_RUN, task);
+        tprof_enter_counted(self->location, task.region, task.has_started ? 0 : 1);
+    }
+    task.has_started = true;
+    data->value = task.bits;
+}
+
+static void end_task(struct omp_thread *self, ompt_data_t *data)
+{
+    union task task = task_of(data);
+    const struct frame *frame = running_task(self);
+
+    if (task.bits == 0)
+        return;
+    if (is_frame_of(frame, task))
+        frames_pop(self, frame);
+    else if (task.has_records && !task.has_started && self->location != NULL)
+        record_task(self, THREADS_TASK_DISCARD, task);
+    task.has_ended = true;
+    data->value = task.bits;
+}
+
+/* A switch either starts a task on top of the running one, or puts an untied one aside. libomp
+ * names that one as its own successor if it has been resuming itself. */
+static void switch_task(struct omp_thread *self, const ompt_data_t *prior, ompt_data_t *next)
+{
+    const struct frame *frame = running_task(self);
+
+    if (is_untied(frame) && is_frame_of(frame, task_of(prior)) &&
+        (next == prior || is_frame_of(task_below(self, frame), task_of(next))))
+        frames_suspend(self, frame);
+    else
+        run_task(self, next);
+}
+
+static void on_task_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt_data_t *next)
+{
+    bool ends =
+        status == ompt_task_complete || status == ompt_task_cancel || status == ompt_task_detach;
+    bool switches = status == ompt_task_switch || status == ompt_task_yield;
+    struct omp_thread *self = ends || switches ? omp_thread() : NULL;
+
+    if (self == NULL)
+        return;
+    tasks_return_to(self, prior);
+    stamp(self);
+    if (ends)
+        end_task(self, prior);
+    else
+        switch_task(self, prior, next);
+}
+
+void tasks_register(ompt_set_callback_t set)
+{
+    SET_CALLBACK(set, task_create, task_create, on_task_create);
+    SET_CALLBACK(set, task_schedule, task_schedule, on_task_schedule);
+}

@@ -1,0 +1,162 @@
+/* Parallel regions and their teams. */
+#include "libtrace/spool/threads.h"
+#include "omp/ompt/callbacks.h"
+#include "omp/ompt/series.h"
+
+/* Its address stands in a league's data, where a team has its series. */
+static char league;
+
+/* Ends the share of a worker that has been parked since, at the time when its region ended. */
+static void end_parked_share(struct omp_thread *self)
+{
+    const struct frame *share = self->frames;
+
+    if (self->depth == 0 || share->kind != FRAME_TEAM || share->team.index == 0)
+        return;
+    if (share->has_records && self->location != NULL)
+        tprof_stamp_at(self->location, series_end_for(share->team.series, self));
+    frames_pop(self, share);
+}
+
+static struct series *record_fork(struct omp_thread *self, uint32_t requested, const void *site,
+                                  const void *reported_site)
+{
+    struct series *series = series_find(self, requested);
+    struct threads_number size = {requested};
+
+    if (series == NULL) {
+        tprof_lose(TPROF_LOSS_LIMIT, requested);
+        return NULL;
+    }
+    if (series->instance++ == 0 || series->site != site)
+        series->region = construct_region("omp parallel", site, TPROF_ROLE_PARALLEL);
+    series->site = site;
+    series->reported_site = reported_site;
+    tprof_stamp(self->location);
+    tprof_record(self->location, THREADS_FORK, &size, sizeof size);
+    return series;
+}
+
+/* The forking thread decides for all members whether a region is recorded. */
+static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *task_frame,
+                              ompt_data_t *parallel, unsigned requested, int flags,
+                              const void *reported_site)
+{
+    struct omp_thread *self = omp_thread();
+    struct frame *fork;
+
+    (void)task_frame;
+    parallel->ptr = flags & ompt_parallel_league ? &league : NULL;
+    if (self == NULL)
+        return;
+    tasks_return_to(self, task);
+    fork = frames_push(self, FRAME_FORK, construct_site(self, reported_site));
+    if (fork != NULL && parallel->ptr == NULL && !self->is_starting_league && is_recording(self)) {
+        parallel->ptr = fork->series = record_fork(self, requested, fork->site, reported_site);
+        fork->has_records = fork->series != NULL;
+    }
+    self->is_starting_league = false;
+}
+
+static void on_parallel_end(ompt_data_t *parallel, ompt_data_t *task, int flags,
+                            const void *reported_site)
+{
+    struct omp_thread *self = omp_thread();
+    const struct frame *fork = self != NULL ? frames_find(self, FRAME_FORK) : NULL;
+
+    (void)parallel, (void)task, (void)flags, (void)reported_site;
+    if (fork != NULL)
+        frames_pop(self, fork);
+}
+
+static void record_share(struct omp_thread *self, struct frame *team, uint32_t size)
+{
+    struct series *series = team->team.series;
+    struct threads_share share = {series->instance, series->id, team->team.index};
+
+    tprof_stamp(self->location);
+    series_check_in(series, self, share.index, size);
+    tprof_record(self->location, THREADS_TEAM_BEGIN, &share, sizeof share);
+    tprof_enter(self->location, series->region);
+    team->region = series->region;
+    team->has_records = true;
+}
+
+static void begin_share(struct omp_thread *self, struct series *series, uint32_t index,
+                        uint32_t size)
+{
+    struct frame *team = frames_push(self, FRAME_TEAM, series != NULL ? series->site : NULL);
+
+    if (team == NULL)
+        return;
+    team->team = (struct frame_team){series, index, self->team};
+    self->team = self->depth;
+    if (series != NULL && self->location != NULL && index < size && size <= series->requested)
+        record_share(self, team, size);
+}
+
+static void end_forker_share(struct omp_thread *self)
+{
+    const struct frame *team = frames_team(self);
+
+    if (team == NULL || team->team.index > 0)
+        return;
+    if (team->has_records && self->location != NULL)
+        atomic_store_explicit(&team->team.series->ended_at, tprof_stamp(self->location),
+                              memory_order_release);
+    frames_pop(self, team);
+}
+
+/* The series of the region that a thread is about to work in. */
+static struct series *series_of(struct omp_thread *self, const ompt_data_t *parallel,
+                                uint32_t index)
+{
+    const struct frame *top = frames_top(self);
+
+    if (index == 0)
+        return top != NULL && top->kind == FRAME_FORK ? top->series : NULL;
+    return parallel != NULL && parallel->ptr != &league ? parallel->ptr : NULL;
+}
+
+static void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel,
+                             ompt_data_t *task, unsigned size, unsigned index, int flags)
+{
+    bool begins = endpoint == ompt_scope_begin;
+    bool is_initial = flags & ompt_task_initial;
+    struct omp_thread *self;
+
+    (void)task;
+    /* A worker's end is left to end_parked_share. Of initial tasks, only a league's matter. */
+    if (is_initial ? !begins || parallel == NULL || parallel->ptr != &league : !begins && index > 0)
+        return;
+    self = omp_thread();
+    if (self == NULL)
+        return;
+    if (index > 0)
+        end_parked_share(self);
+    if (is_initial)
+        self->is_starting_league = true;
+    else if (begins)
+        begin_share(self, series_of(self, parallel, index), index, size);
+    else
+        end_forker_share(self);
+}
+
+static void on_thread_end(ompt_data_t *thread)
+{
+    struct omp_thread *self = omp_thread_is_known() ? omp_thread() : NULL;
+
+    (void)thread;
+    if (self != NULL) {
+        end_parked_share(self);
+        omp_thread_release(self);
+    }
+}
+
+void teams_register(ompt_set_callback_t set)
+{
+    SET_CALLBACK(set, parallel_begin, parallel_begin, on_parallel_begin);
+    SET_CALLBACK(set, parallel_end, parallel_end, on_parallel_end);
+    SET_CALLBACK(set, implicit_task, implicit_task, on_implicit_task);
+    SET_CALLBACK(set, thread_end, thread_end, on_thread_end);
+}

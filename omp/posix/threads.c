@@ -1,0 +1,175 @@
+/* Creating and joining threads. Their records are written during a pause too, so that they pair. */
+#include "libtrace/spool/threads.h"
+#include "omp/next.h"
+#include "omp/posix/call.h"
+#include "omp/posix/registry.h"
+#include "omp/runtime.h"
+
+#include <threads.h>
+
+#define CALLER __builtin_return_address(0)
+
+static void record_number(struct tprof_thread *thread, uint16_t kind, uint64_t number)
+{
+    tprof_record(thread, kind, &(struct threads_number){number}, sizeof(struct threads_number));
+}
+
+static struct thread_start begin_thread(struct launch *launch)
+{
+    struct thread_start start = launch_arrive(launch, &(pthread_t){pthread_self()});
+    struct tprof_thread *thread = start.is_hidden ? NULL : tprof_thread();
+
+    if (start.is_hidden)
+        tprof_hold();
+    if (thread != NULL) {
+        tprof_stamp(thread);
+        record_number(thread, THREADS_BEGIN, start.number);
+    }
+    return start;
+}
+
+static void *run_posix_thread(void *launch)
+{
+    struct thread_start start = begin_thread(launch);
+
+    return ((void *(*)(void *))start.routine)(start.argument);
+}
+
+static int run_c11_thread(void *launch)
+{
+    struct thread_start start = begin_thread(launch);
+
+    return ((thrd_start_t)start.routine)(start.argument);
+}
+
+struct creation {
+    struct thread_start start;
+    struct launch *launch; /* NULL if the thread is left alone */
+    struct call call;
+};
+
+/* MPI's and tprof's own threads are hidden: they would dilute every mean. So are theirs. */
+static bool creates_hidden_threads(void)
+{
+    if (tprof_mpi_context != TPROF_OUTSIDE_MPI || !tprof_hold())
+        return true;
+    tprof_release();
+    return false;
+}
+
+static struct creation begin_creation(struct wrapped *function, void *routine, void *argument,
+                                      const void *site)
+{
+    struct creation creation = {.start = {.routine = routine, .argument = argument}};
+    struct tprof_thread *thread = NULL;
+
+    /* OpenMP's workers have the records of their teams. */
+    if (tprof_omp_is_runtime(routine))
+        return creation;
+    creation.start.is_hidden = creates_hidden_threads();
+    if (!creation.start.is_hidden) {
+        runtime_check_thread(routine);
+        thread = program_thread(TPROF_COLLECT_THREADS);
+        if (thread == NULL)
+            return creation;
+    }
+    creation.launch = launch_prepare(&creation.start);
+    if (creation.launch != NULL)
+        creation.call = call_begin(thread, function, site);
+    return creation;
+}
+
+/* `handle` is NULL after a failure. The record has the time of the entry, before the thread's own.
+ */
+static void end_creation(const struct creation *creation, const pthread_t *handle)
+{
+    if (handle != NULL)
+        launch_arrive(creation->launch, handle);
+    else
+        launch_cancel(creation->launch);
+    if (creation->call.thread == NULL)
+        return;
+    if (handle != NULL)
+        record_number(creation->call.thread, THREADS_CREATE, creation->start.number);
+    tprof_stamp(creation->call.thread);
+    call_leave(creation->call);
+}
+
+TPROF_EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
+                                void *(*routine)(void *), void *argument)
+{
+    static struct wrapped function = {"pthread_create", TPROF_ROLE_THREAD_CREATE, 0};
+    struct creation creation = begin_creation(&function, routine, argument, CALLER);
+    int error;
+
+    if (creation.launch == NULL)
+        return NEXT(pthread_create)(handle, attributes, routine, argument);
+    error = NEXT(pthread_create)(handle, attributes, run_posix_thread, creation.launch);
+    end_creation(&creation, error == 0 ? handle : NULL);
+    return error;
+}
+
+TPROF_EXPORT int thrd_create(thrd_t *handle, thrd_start_t routine, void *argument)
+{
+    static struct wrapped function = {"thrd_create", TPROF_ROLE_THREAD_CREATE, 0};
+    struct creation creation = begin_creation(&function, routine, argument, CALLER);
+    int status;
+
+    if (creation.launch == NULL)
+        return NEXT(thrd_create)(handle, routine, argument);
+    status = NEXT(thrd_create)(handle, run_c11_thread, creation.launch);
+    end_creation(&creation, status == thrd_success ? handle : NULL);
+    return status;
+}
+
+struct join {
+    pthread_t handle;
+    uint64_t number;
+    struct call call;
+};
+
+static struct join begin_join(struct wrapped *function, pthread_t handle, const void *site)
+{
+    struct join join = {handle, tprof_omp_is_runtime(site) ? 0 : registry_find(handle), {0}};
+
+    if (join.number != 0)
+        join.call = call_begin(program_thread(TPROF_COLLECT_THREADS), function, site);
+    return join;
+}
+
+static void end_join(const struct join *join, bool succeeded)
+{
+    struct threads_number joined = {join->number};
+
+    if (succeeded && join->number != 0)
+        registry_remove(join->handle, join->number);
+    if (join->call.thread == NULL)
+        return;
+    tprof_stamp(join->call.thread);
+    if (succeeded) {
+        tprof_define(THREADS_JOINED, &joined, sizeof joined, NULL, 0);
+        record_number(join->call.thread, THREADS_WAIT, join->number);
+    }
+    call_leave(join->call);
+}
+
+/* Each of these takes the handle first, and returns 0 once it has joined. */
+#define JOIN(name, parameters, arguments)                                                          \
+    TPROF_EXPORT int name parameters                                                               \
+    {                                                                                              \
+        static struct wrapped function = {#name, TPROF_ROLE_THREAD_WAIT, 0};                       \
+        struct join join = begin_join(&function, handle, CALLER);                                  \
+        int error = NEXT(name) arguments;                                                          \
+                                                                                                   \
+        end_join(&join, error == 0);                                                               \
+        return error;                                                                              \
+    }
+
+JOIN(pthread_join, (pthread_t handle, void **result), (handle, result))
+JOIN(pthread_tryjoin_np, (pthread_t handle, void **result), (handle, result))
+JOIN(pthread_timedjoin_np, (pthread_t handle, void **result, const struct timespec *limit),
+     (handle, result, limit))
+JOIN(pthread_clockjoin_np,
+     (pthread_t handle, void **result, clockid_t clock, const struct timespec *limit),
+     (handle, result, clock, limit))
+JOIN(thrd_join, (thrd_t handle, int *result), (handle, result))

@@ -1,0 +1,181 @@
+/* libgomp's entry points, where libomp's own need help. They stand before libomp's after a swap.
+ *
+ * Most only say where the construct stands. libomp often does not know, and a return address is
+ * wrong after a tail call; the function that GCC outlines for a construct starts at its pragma. */
+#include "omp/gomp.h"
+#include "omp/next.h"
+
+#include <limits.h>
+
+typedef void body_function(void *data);
+typedef void copy_function(void *to, void *from);
+
+#define CALLER __builtin_return_address(0)
+/* A site is a return address, and so stands for the byte before it. */
+#define START_OF(function) ((const char *)(function) + 1)
+
+/* Defines `name` as libomp's, with `site` told to the first callback on this thread. */
+#define AT_SITE(name, site, parameters, arguments)                                                 \
+    TPROF_EXPORT void name parameters                                                              \
+    {                                                                                              \
+        tprof_omp_site = site;                                                                     \
+        NEXT(name) arguments;                                                                      \
+        tprof_omp_site = NULL;                                                                     \
+    }
+#define VALUE_AT_SITE(type, name, site, parameters, arguments)                                     \
+    TPROF_EXPORT type name parameters                                                              \
+    {                                                                                              \
+        type result;                                                                               \
+                                                                                                   \
+        tprof_omp_site = site;                                                                     \
+        result = NEXT(name) arguments;                                                             \
+        tprof_omp_site = NULL;                                                                     \
+        return result;                                                                             \
+    }
+
+AT_SITE(GOMP_parallel, START_OF(body),
+        (body_function * body, void *data, unsigned threads, unsigned flags),
+        (body, data, threads, flags))
+AT_SITE(GOMP_parallel_sections, START_OF(body),
+        (body_function * body, void *data, unsigned threads, unsigned count, unsigned flags),
+        (body, data, threads, count, flags))
+VALUE_AT_SITE(unsigned, GOMP_parallel_reductions, START_OF(body),
+              (body_function * body, void *data, unsigned threads, unsigned flags),
+              (body, data, threads, flags))
+
+#define PARALLEL_LOOP(schedule)                                                                    \
+    AT_SITE(GOMP_parallel_loop_##schedule, START_OF(body),                                         \
+            (body_function * body, void *data, unsigned threads, long start, long end, long step,  \
+             long chunk, unsigned flags),                                                          \
+            (body, data, threads, start, end, step, chunk, flags))
+PARALLEL_LOOP(static)
+PARALLEL_LOOP(dynamic)
+PARALLEL_LOOP(guided)
+PARALLEL_LOOP(nonmonotonic_dynamic)
+PARALLEL_LOOP(nonmonotonic_guided)
+
+/* With the schedule left to run time, GCC passes no chunk size. libomp expects one, and would take
+ * whatever lies above the arguments for its flags. */
+#define PARALLEL_RUNTIME_LOOP(schedule)                                                            \
+    TPROF_EXPORT void GOMP_parallel_loop_##schedule(body_function *body, void *data,               \
+                                                    unsigned threads, long start, long end,        \
+                                                    long step, unsigned flags)                     \
+    {                                                                                              \
+        __typeof__(&GOMP_parallel_loop_dynamic) next =                                             \
+            (void *)NEXT(GOMP_parallel_loop_##schedule);                                           \
+                                                                                                   \
+        tprof_omp_site = START_OF(body);                                                           \
+        next(body, data, threads, start, end, step, flags, flags);                                 \
+        tprof_omp_site = NULL;                                                                     \
+    }
+PARALLEL_RUNTIME_LOOP(runtime)
+PARALLEL_RUNTIME_LOOP(nonmonotonic_runtime)
+PARALLEL_RUNTIME_LOOP(maybe_nonmonotonic_runtime)
+
+AT_SITE(GOMP_critical_name_start, CALLER, (void **name), (name))
+AT_SITE(GOMP_atomic_start, CALLER, (void), ())
+AT_SITE(GOMP_loop_end, CALLER, (void), ())
+VALUE_AT_SITE(unsigned, GOMP_sections_start, CALLER, (unsigned count), (count))
+
+/* libomp ignores the copy function of a task whose `if` is false, and runs it on the wrong data. */
+TPROF_EXPORT void GOMP_task(body_function *body, void *data, copy_function *copy, long size,
+                            long alignment, bool is_deferred, unsigned flags, void **depend,
+                            int priority, void *detach)
+{
+    bool copies_here = copy != NULL && !is_deferred;
+    char room[copies_here ? size + alignment : 1];
+
+    if (copies_here) {
+        void *aligned = room + -(uintptr_t)room % alignment;
+
+        copy(aligned, data);
+        data = aligned;
+        copy = NULL;
+    }
+    tprof_omp_site = START_OF(body);
+    NEXT(GOMP_task)
+    (body, data, copy, size, alignment, is_deferred, flags, depend, priority, detach);
+    tprof_omp_site = NULL;
+}
+
+#define TASKLOOP(name, type)                                                                       \
+    AT_SITE(name, START_OF(body),                                                                  \
+            (body_function * body, void *data, copy_function *copy, long size, long alignment,     \
+             unsigned flags, unsigned long tasks, int priority, type start, type end, type step),  \
+            (body, data, copy, size, alignment, flags, tasks, priority, start, end, step))
+TASKLOOP(GOMP_taskloop, long)
+TASKLOOP(GOMP_taskloop_ull, unsigned long long)
+
+/* libomp runs no iteration of an unsigned loop that counts down. So unsigned loops become signed
+ * ones: flipping the top bit keeps the order of the values. */
+#if LONG_MAX == LLONG_MAX
+typedef unsigned long long counter;
+
+static long to_signed(counter value)
+{
+    return (long)(value ^ (counter)LONG_MIN);
+}
+
+static bool to_unsigned(bool has_work, const long chunk[2], counter *first, counter *end)
+{
+    tprof_omp_site = NULL;
+    if (has_work) {
+        *first = (counter)(chunk[0] ^ LONG_MIN);
+        *end = (counter)(chunk[1] ^ LONG_MIN);
+    }
+    return has_work;
+}
+
+#define UNSIGNED_NEXT(schedule)                                                                    \
+    bool GOMP_loop_##schedule##_next(long *first, long *end);                                      \
+    TPROF_EXPORT bool GOMP_loop_ull_##schedule##_next(counter *first, counter *end)                \
+    {                                                                                              \
+        long chunk[2];                                                                             \
+                                                                                                   \
+        return to_unsigned(GOMP_loop_##schedule##_next(chunk, chunk + 1), chunk, first, end);      \
+    }
+
+#define UNSIGNED_LOOP(schedule)                                                                    \
+    UNSIGNED_NEXT(schedule)                                                                        \
+    bool GOMP_loop_##schedule##_start(long, long, long, long, long *, long *);                     \
+    TPROF_EXPORT bool GOMP_loop_ull_##schedule##_start(bool counts_up, counter from, counter to,   \
+                                                       counter step, counter chunk_size,           \
+                                                       counter *first, counter *end)               \
+    {                                                                                              \
+        long chunk[2];                                                                             \
+                                                                                                   \
+        (void)counts_up;                                                                           \
+        tprof_omp_site = CALLER;                                                                   \
+        return to_unsigned(GOMP_loop_##schedule##_start(to_signed(from), to_signed(to), step,      \
+                                                        chunk_size, chunk, chunk + 1),             \
+                           chunk, first, end);                                                     \
+    }
+
+#define UNSIGNED_RUNTIME_LOOP(schedule)                                                            \
+    UNSIGNED_NEXT(schedule)                                                                        \
+    bool GOMP_loop_##schedule##_start(long, long, long, long *, long *);                           \
+    TPROF_EXPORT bool GOMP_loop_ull_##schedule##_start(bool counts_up, counter from, counter to,   \
+                                                       counter step, counter *first, counter *end) \
+    {                                                                                              \
+        long chunk[2];                                                                             \
+                                                                                                   \
+        (void)counts_up;                                                                           \
+        tprof_omp_site = CALLER;                                                                   \
+        return to_unsigned(                                                                        \
+            GOMP_loop_##schedule##_start(to_signed(from), to_signed(to), step, chunk, chunk + 1),  \
+            chunk, first, end);                                                                    \
+    }
+
+UNSIGNED_LOOP(static)
+UNSIGNED_LOOP(dynamic)
+UNSIGNED_LOOP(guided)
+UNSIGNED_LOOP(nonmonotonic_dynamic)
+UNSIGNED_LOOP(nonmonotonic_guided)
+UNSIGNED_LOOP(ordered_static)
+UNSIGNED_LOOP(ordered_dynamic)
+UNSIGNED_LOOP(ordered_guided)
+UNSIGNED_RUNTIME_LOOP(runtime)
+UNSIGNED_RUNTIME_LOOP(nonmonotonic_runtime)
+UNSIGNED_RUNTIME_LOOP(maybe_nonmonotonic_runtime)
+UNSIGNED_RUNTIME_LOOP(ordered_runtime)
+#endif

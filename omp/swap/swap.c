@@ -1,0 +1,243 @@
+#include "omp/swap/swap.h"
+#include "config.h"
+#include "libtrace/settings/settings.h"
+#include "omp/objects.h"
+#include "omp/swap/survey.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define PRELOAD "LD_PRELOAD="
+#define ENTRIES_LIBRARY "libtrace-gomp.so"
+#define PRELOAD_HINT ". If libomp can serve it, start it with LD_PRELOAD=libomp.so.5"
+
+#ifdef HAVE_OMPT
+#define LIBOMP LIBOMP_PATH
+#else
+#define LIBOMP ""
+#endif
+
+static struct survey survey;
+static bool is_done;
+static const char *obstacle =
+    "it loaded its OpenMP code while running, as interpreters do" PRELOAD_HINT;
+
+bool swap_was_wanted(void)
+{
+    return survey.forks_teams && survey.intruder == NULL;
+}
+
+bool swap_is_done(void)
+{
+    return is_done;
+}
+
+bool swap_was_undermined(void)
+{
+    survey_objects(&survey, LIBOMP);
+    /* A file that has been deleted since proves nothing. */
+    if (strstr(survey.obstacle, " uses ") == NULL)
+        return false;
+    obstacle = survey.obstacle;
+    return true;
+}
+
+const char *swap_obstacle(void)
+{
+    return obstacle;
+}
+
+/* Those that link libgomp themselves, and leave dlopen to a library. */
+static bool is_interpreter(const char *path)
+{
+    static const char *const names[] = {"R",    "Rscript", "octave", "python", "pypy",  "julia",
+                                        "perl", "ruby",    "php",    "lua",    "tclsh", "scilab"};
+    const char *name = file_name(path);
+    size_t length = strcspn(name, "0123456789.-");
+
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (strlen(names[i]) == length && starts_with(name, names[i]))
+            return true;
+    return false;
+}
+
+/* Not so under a script's #! line, under valgrind, or if the loader was called by name. */
+static bool names_this_program(const char *path)
+{
+    struct stat named, running;
+
+    return stat(path, &named) == 0 && stat("/proc/self/exe", &running) == 0 &&
+           named.st_dev == running.st_dev && named.st_ino == running.st_ino;
+}
+
+static bool variable_is(const char *name, const char *word)
+{
+    const char *value = getenv(name);
+
+    return value != NULL && strcasestr(value, word) != NULL;
+}
+
+static bool variable_forbids_tools(void)
+{
+    const char *value = getenv("OMP_TOOL");
+
+    return value != NULL && *value != '\0' && strcasecmp(value, "enabled") != 0;
+}
+
+/* The recorder complains once it has started. */
+static void ignore_complaint(const struct setting *setting, const char *value, const char *why)
+{
+    (void)setting, (void)value, (void)why;
+}
+
+/* What the environment says against the swap, or NULL. */
+static const char *read_wishes(char **environment, struct tprof_settings *settings)
+{
+    char **before = environ;
+    const char *objection = NULL;
+
+    /* Only for so long: once it is set, any wrapper may start the recorder. */
+    environ = environment;
+    settings_read(settings, ignore_complaint);
+    if (!settings->omp_swap || !(settings->collect & 1U << TPROF_COLLECT_OPENMP))
+        objection = "--omp-swap (TPROF_OMP_SWAP) is off";
+    else if (variable_forbids_tools())
+        objection = "OMP_TOOL forbids tools";
+    else if (variable_is("OMP_DISPLAY_AFFINITY", "true"))
+        objection = "OMP_DISPLAY_AFFINITY is set, and libomp would print another text";
+    environ = before;
+    return objection;
+}
+
+static const char *find_obstacle(const char *program, char **environment)
+{
+    static char text[200];
+    struct tprof_settings settings;
+    const char *objection = read_wishes(environment, &settings);
+
+    if (objection != NULL)
+        return objection;
+    if (survey.obstacle[0] != '\0')
+        return survey.obstacle;
+    if (survey.intruder != NULL) {
+        snprintf(text, sizeof text, "%s is loaded too", survey.intruder);
+        return text;
+    }
+    /* libc's constructor sets it. Before glibc 2.34, libpthread takes the first turn from us. */
+    if (environ != NULL)
+        return "other code had run before tprof was started" PRELOAD_HINT;
+    if (getauxval(AT_SECURE) || !names_this_program(program))
+        return "it was not started by its own name, or has special rights";
+    if ((survey.loads_plugins || is_interpreter(program)) && !settings.omp_swap_forced)
+        return "it may load more libraries, which cannot be checked in advance; "
+               "--omp-swap force (TPROF_OMP_SWAP=force) takes that risk";
+    if (syscall(SYS_faccessat, AT_FDCWD, "/dev/shm", W_OK) != 0)
+        return "libomp needs to write in /dev/shm";
+    return NULL;
+}
+
+static char **find_preload(char **environment)
+{
+    while (*environment != NULL && !starts_with(*environment, PRELOAD))
+        environment++;
+    return environment;
+}
+
+/* Writes how LD_PRELOAD starts after a swap. That variable has no way to quote a path, so one with
+ * a separator is left to the search path through which this library itself was found. */
+static void write_preload_start(char *text, size_t size)
+{
+    const char *own = object_at(&survey).path;
+    int folder = strpbrk(own, " :") != NULL ? 0 : (int)(file_name(own) - own);
+
+    snprintf(text, size, PRELOAD "%.*s" ENTRIES_LIBRARY ":" LIBOMP, folder, own);
+}
+
+/* If this is the second start, undoes what `start_again` did to the environment. */
+static bool restore_preload(char **environment, const char *start)
+{
+    char **entry = find_preload(environment);
+    char *rest;
+
+    if (*entry == NULL || !starts_with(*entry, start))
+        return false;
+    rest = *entry + strlen(start);
+    if (*rest == ':') {
+        *entry = memcpy(rest + 1 - strlen(PRELOAD), PRELOAD, strlen(PRELOAD));
+        return true;
+    }
+    do
+        entry[0] = entry[1];
+    while (*entry++ != NULL);
+    return true;
+}
+
+static size_t count_entries(char *const *list)
+{
+    size_t count = 0;
+
+    while (list[count] != NULL)
+        count++;
+    return count;
+}
+
+/* Returns only if it fails. The system call passes by the recorder's wrapper of execve. */
+static void start_again(const char *program, char **arguments, char **environment,
+                        const char *start)
+{
+    size_t count = count_entries(environment), place = find_preload(environment) - environment;
+    const char *old = place < count ? environment[place] + strlen(PRELOAD) : "";
+    char preload[strlen(start) + strlen(old) + 2];
+    char *changed[count + 2];
+
+    snprintf(preload, sizeof preload, "%s%s%s", start, place < count ? ":" : "", old);
+    memcpy(changed, environment, (count + 1) * sizeof(char *));
+    changed[count + 1] = NULL;
+    changed[place] = preload;
+    syscall(SYS_execve, program, arguments, changed);
+}
+
+static void decide(char **arguments, char **environment)
+{
+    const char *program = (const char *)getauxval(AT_EXECFN);
+    char start[2 * PATH_MAX];
+
+    write_preload_start(start, sizeof start);
+    is_done = restore_preload(environment, start);
+    if (is_done) {
+        obstacle = "libomp could not serve a library that was loaded while it ran";
+        return;
+    }
+    survey_objects(&survey, LIBOMP);
+    if (!survey.forks_teams) {
+        if (survey.obstacle[0] != '\0')
+            obstacle = survey.obstacle;
+        return;
+    }
+    obstacle = find_obstacle(program, environment);
+    if (obstacle == NULL) {
+        start_again(program, arguments, environment, start);
+        obstacle = "it could not be executed again";
+    }
+}
+
+/* The library is linked with -z initfirst, so that this runs even before libc's constructor. */
+__attribute__((constructor)) static void swap_if_safe(int count, char **arguments,
+                                                      char **environment)
+{
+    int saved_errno = errno;
+
+    (void)count;
+    if (environment != NULL)
+        decide(arguments, environment);
+    errno = saved_errno;
+}
