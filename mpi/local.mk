@@ -1,7 +1,41 @@
-# What each MPI's adapter is built from.
-MPI_ADAPTER_SOURCES =
-include mpi/file.mk
+# The stub, which programs load, and one adapter for each MPI, which the stub loads.
+MPI_SONAMES = $(foreach library,$(MPI_LIBRARIES),$(firstword $(subst =, ,$(library))))
+MPI_DECLARATIONS = $(MPI_SONAMES:%=mpi/for-%/declarations)
+MPI_SONAMES_CPPFLAGS = -DMPI_SONAMES='$(MPI_SONAMES:%="%",)'
 
+pkglib_LTLIBRARIES += mpi/libtrace-mpi.la
+mpi_libtrace_mpi_la_SOURCES = mpi/stub/resolve.c mpi/stub/forward.h mpi/stub/caller.h
+nodist_mpi_libtrace_mpi_la_SOURCES = mpi/forward.c
+mpi_libtrace_mpi_la_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_SONAMES_CPPFLAGS)
+mpi_libtrace_mpi_la_LDFLAGS = $(RECORDER_LDFLAGS) -Wl,--version-script=$(srcdir)/mpi/stub/exports.map
+mpi_libtrace_mpi_la_LIBADD = $(ADAPTER_LIBS)
+EXTRA_mpi_libtrace_mpi_la_DEPENDENCIES = libtrace/libtrace.la mpi/stub/exports.map
+
+mpi/forward.c: mpi/generate/stub.awk $(MPI_DECLARATIONS)
+	@$(MKDIR_P) mpi
+	$(AM_V_GEN)$(AWK) -f $(srcdir)/mpi/generate/stub.awk $(MPI_DECLARATIONS) /dev/null >$@.tmp
+	@mv $@.tmp $@
+
+# What each adapter is built from. Automake cannot name a list that configure finds, so the rules
+# are in adapter.mk, which only make reads.
+MPI_ADAPTER_SOURCES = libtrace/spool/mpi.h mpi/wrappers.h mpi/wait.c \
+	mpi/call.c mpi/call.h mpi/collective.c mpi/collective.h mpi/comm.c mpi/comm.h \
+	mpi/functions.c mpi/functions.h mpi/group.c mpi/group.h mpi/message.c mpi/message.h \
+	mpi/request.c mpi/request.h mpi/site.c mpi/site.h mpi/table.c mpi/table.h \
+	mpi/volume.c mpi/volume.h mpi/window.c mpi/window.h mpi/world.c mpi/world.h
+include mpi/file.mk
+# Open MPI still has the functions that MPI 3 removed, and old binaries call them.
+MPI_CPPFLAGS = -DOMPI_OMIT_MPI1_COMPAT_DECLS=0 '-D__mpi_interface_removed__(old, new)='
+MPI_ADAPTERS = $(MPI_SONAMES:%=mpi/libtrace-for-%)
+mpiadapterdir = $(privatedir)
+mpiadapter_DATA = $(MPI_ADAPTERS)
+-include $(srcdir)/mpi/adapter.mk
+
+EXTRA_DIST += $(MPI_ADAPTER_SOURCES) mpi/adapter.mk mpi/generate mpi/wrappers.table \
+	mpi/stub/exports.map
+CLEANFILES += mpi/forward.c $(MPI_ADAPTERS) mpi/for-*/*
+
+LINT_CPPFLAGS += $(MPI_SONAMES_CPPFLAGS)
 if HAVE_MPI
-LINT_CPPFLAGS += -isystem $(MPI_INCLUDE)
+LINT_CPPFLAGS += -isystem $(MPI_INCLUDE) -Impi/for-$(firstword $(MPI_SONAMES))
 endif

@@ -1,0 +1,40 @@
+# The rules for each MPI's adapter, mpi/libtrace-for-SONAME, which is built in mpi/for-SONAME/.
+
+# The MPI's own wrapper, made to call the compiler that builds the rest unless that is a wrapper.
+mpi_compiler = $(if $(findstring mpi,$(notdir $(CC))),,OMPI_CC='$(CC)' MPICH_CC='$(CC)') \
+	$(patsubst $1=%,%,$(filter $1=%,$(MPI_LIBRARIES)))
+mpi_objects = $(patsubst mpi/%.c,mpi/for-$1/%.o,$(filter %.c,$(MPI_ADAPTER_SOURCES)) mpi/wrappers.c)
+mpi_compile = $(AM_V_CC)$(call mpi_compiler,$1) $(AM_CPPFLAGS) $(MPI_CPPFLAGS) -Impi/for-$1 \
+	$(CPPFLAGS) $(AM_CFLAGS) -Wno-deprecated-declarations $(CFLAGS) -fPIC -MMD -MP -c
+
+define mpi_adapter
+mpi/for-$1/declarations: mpi/generate/declarations.awk
+	@$$(MKDIR_P) $$(@D)
+	$$(AM_V_GEN)echo '#include <mpi.h>' | \
+		$$(call mpi_compiler,$1) $$(MPI_CPPFLAGS) -E -P -x c - >$$(@D)/mpi.i
+	@$$(AWK) -f $$< $$(@D)/mpi.i >$$@
+
+mpi/for-$1/functions.inc: mpi/generate/names.awk mpi/for-$1/declarations
+	$$(AM_V_GEN)$$(AWK) -f $$^ >$$@
+
+mpi/for-$1/wrappers.c: mpi/generate/wrappers.awk mpi/wrappers.table mpi/for-$1/declarations
+	$$(AM_V_GEN)$$(AWK) -f $$^ >$$@
+
+mpi/for-$1/wrappers.o: mpi/for-$1/wrappers.c mpi/for-$1/functions.inc
+	$$(call mpi_compile,$1) $$< -o $$@
+
+mpi/for-$1/%.o: mpi/%.c mpi/for-$1/functions.inc
+	$$(call mpi_compile,$1) $$< -o $$@
+
+# It needs its MPI even if it names none of its symbols: see functions.c.
+mpi/libtrace-for-$1: $(call mpi_objects,$1) | mpi/libtrace-mpi.la
+	$$(AM_V_CCLD)$$(call mpi_compiler,$1) $$(AM_CFLAGS) $$(CFLAGS) $$(LDFLAGS) -shared -o $$@ \
+		$$(filter-out -avoid-version,$$(RECORDER_LDFLAGS)) $$^ \
+		-Wl,mpi/.libs/libtrace-mpi.so $$(ADAPTER_LIBS) -Wl,--no-as-needed
+
+-include $(wildcard mpi/for-$1/*.d)
+endef
+
+$(foreach soname,$(MPI_SONAMES),$(eval $(call mpi_adapter,$(soname))))
+
+lint-flags: $(MPI_SONAMES:%=mpi/for-%/functions.inc)

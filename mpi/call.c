@@ -1,0 +1,110 @@
+#include "mpi/call.h"
+
+#include "mpi/site.h"
+
+#include <string.h>
+
+static struct {
+    uint32_t region;
+    enum tprof_mpi_context context; /* TPROF_OUTSIDE_MPI until the function is first called */
+} known[FUNCTIONS];
+
+/* This thread's outermost call, or the one before. */
+static TPROF_THREAD_LOCAL struct {
+    const void *const *stack;
+    uint32_t region;
+    bool was_idle;
+} outermost;
+
+__attribute__((cold)) static void learn(enum function function)
+{
+    const char *name = function_names[function];
+    bool is_file = strncmp(name, "MPI_File_", strlen("MPI_File_")) == 0;
+    uint32_t region = TPROF_NO_REGION;
+
+    if (tprof_collects(TPROF_COLLECT_MPI))
+        region = tprof_region(name, TPROF_PARADIGM_MPI, function_roles[function]);
+    __atomic_store_n(&known[function].region, region, __ATOMIC_RELAXED);
+    __atomic_store_n(&known[function].context, is_file ? TPROF_IN_MPI_FILE : TPROF_IN_MPI,
+                     __ATOMIC_RELEASE);
+}
+
+/* An error handler left the outermost call by longjmp or an exception. */
+__attribute__((cold)) static void abandon_outermost(void)
+{
+    struct tprof_thread *thread = tprof_thread();
+
+    if (thread != NULL)
+        tprof_call_end(thread, outermost.region);
+    tprof_mpi_context = TPROF_OUTSIDE_MPI;
+}
+
+void call_begin(struct call *call, enum function function)
+{
+    struct caller caller = tprof_mpi_caller;
+
+    call->thread = NULL;
+    call->function = function;
+    call->is_outermost = call->has_returned = call->is_idle = call->is_in_collective = false;
+    if (tprof_mpi_context != TPROF_OUTSIDE_MPI) {
+        if (caller.stack < outermost.stack)
+            return;
+        abandon_outermost();
+    }
+
+    const void *site = site_in_program(caller, function);
+    if (site == NULL)
+        return;
+    if (__atomic_load_n(&known[function].context, __ATOMIC_ACQUIRE) == TPROF_OUTSIDE_MPI)
+        learn(function);
+    call->is_outermost = true;
+    call->region = outermost.region = known[function].region;
+    outermost.stack = caller.stack;
+    tprof_mpi_context = known[function].context;
+    if (call->region != TPROF_NO_REGION)
+        call->thread = tprof_call_begin(call->region, site);
+}
+
+void call_end(struct call *call)
+{
+    if (!call->is_outermost)
+        return;
+    if (call->thread != NULL) {
+        call_returned(call);
+        if (call->is_in_collective)
+            call_record(call, SPOOL_MPI_COLLECTIVE_END, &call->volume, sizeof call->volume);
+        if (call->is_idle)
+            tprof_leave_folded(call->thread, call->region);
+        else
+            tprof_leave(call->thread, call->region);
+    }
+    outermost.was_idle = call->is_idle;
+    tprof_mpi_context = TPROF_OUTSIDE_MPI;
+}
+
+void call_read_clock(struct call *call)
+{
+    call->is_idle = outermost.was_idle;
+}
+
+uint64_t bytes_of(MPI_Count count, MPI_Datatype type)
+{
+    MPI_Count size = 0;
+
+    if (count <= 0 || type == MPI_DATATYPE_NULL)
+        return 0;
+    real.Type_size_x(type, &size);
+    return size > 0 ? (uint64_t)count * size : 0;
+}
+
+uint64_t status_bytes(const MPI_Status *status)
+{
+    int count = 0;
+    MPI_Count large = 0;
+
+    real.Get_count(status, MPI_BYTE, &count);
+    if (count >= 0)
+        return count;
+    real.Get_elements_x(status, MPI_BYTE, &large);
+    return large > 0 ? large : 0;
+}

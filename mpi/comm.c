@@ -1,0 +1,254 @@
+#include "mpi/comm.h"
+
+#include "mpi/collective.h"
+#include "mpi/world.h"
+
+#include <string.h>
+
+enum {
+    MAX_DIMENSIONS = 255 /* as in OTF2 */
+};
+
+/* How often the same members have made a communicator without a common parent. */
+struct tally {
+    struct entry entry;
+    uint32_t count;
+};
+
+static struct table comms, tallies;
+static struct comm *world_comm;
+
+uint64_t text_hash(const char *text)
+{
+    uint64_t hash = 0;
+
+    for (; *text != '\0'; text++)
+        hash = spool_mix(hash, (unsigned char)*text);
+    return hash;
+}
+
+static const struct group *ask_group(int (*ask)(MPI_Comm, MPI_Group *), MPI_Comm handle)
+{
+    MPI_Group members = MPI_GROUP_NULL;
+
+    if (ask(handle, &members) != MPI_SUCCESS)
+        return NULL;
+    const struct group *group = group_of(members);
+    real.Group_free(&members);
+    return group;
+}
+
+/* Fills in the members. False if there is nothing to record on `handle`. */
+static bool describe(MPI_Comm handle, struct comm *comm)
+{
+    int is_inter = 0, rank = 0;
+
+    if (!world.is_tracked || handle == MPI_COMM_NULL)
+        return false;
+    real.Comm_test_inter(handle, &is_inter);
+    real.Comm_rank(handle, &rank);
+    *comm = (struct comm){.rank = rank, .group = ask_group(real.Comm_group, handle)};
+    comm->peers = is_inter ? ask_group(real.Comm_remote_group, handle) : comm->group;
+    if (comm->group != NULL && comm->peers != NULL)
+        return true;
+    tprof_note("messages on a communicator that reaches beyond MPI_COMM_WORLD are not recorded");
+    return false;
+}
+
+/* The same on both sides of an inter-communicator. */
+static uint64_t members_hash(const struct comm *comm)
+{
+    return comm->group->entry.key + comm->peers->entry.key;
+}
+
+static struct comm *add(MPI_Comm handle, const struct comm *members, uint64_t origin,
+                        const struct comm *parent, const char *name)
+{
+    struct comm *comm = memory_zeroed(sizeof *comm);
+
+    if (comm == NULL)
+        return NULL;
+    comm->identity = spool_mix(origin, members_hash(members));
+    comm->id = tprof_new_id(TPROF_ID_COMM);
+    comm->rank = members->rank;
+    comm->group = members->group;
+    comm->peers = members->peers;
+
+    struct spool_comm head = {comm->identity, comm->id, comm->group->id,
+                              comm->peers != comm->group ? comm->peers->id : SPOOL_MPI_NONE,
+                              parent != NULL ? parent->id : SPOOL_MPI_NONE};
+    tprof_define(SPOOL_MPI_COMM, &head, sizeof head, name, strlen(name) + 1);
+    tables_lock();
+    table_add(&comms, &comm->entry, KEY(handle));
+    tables_unlock();
+    return comm;
+}
+
+void comms_begin(void)
+{
+    struct comm members = {.group = group_of(world.group)};
+
+    members.peers = members.group;
+    real.Comm_rank(MPI_COMM_WORLD, (int *)&members.rank);
+    if (members.group != NULL)
+        world_comm = add(MPI_COMM_WORLD, &members, 0, NULL, "MPI_COMM_WORLD");
+}
+
+/* It is defined on first use: most runs can do without one communicator for each rank. */
+static struct comm *add_self(void)
+{
+    struct comm members;
+
+    return describe(MPI_COMM_SELF, &members)
+               ? add(MPI_COMM_SELF, &members, 1, NULL, "MPI_COMM_SELF")
+               : NULL;
+}
+
+struct comm *comm_find(MPI_Comm handle)
+{
+    if (!world.is_tracked)
+        return NULL;
+    if (handle == MPI_COMM_WORLD)
+        return world_comm;
+    tables_lock();
+    struct comm *comm = table_find(&comms, KEY(handle));
+    tables_unlock();
+    return comm == NULL && handle == MPI_COMM_SELF && world_comm != NULL ? add_self() : comm;
+}
+
+uint64_t comm_next_child(struct comm *comm)
+{
+    return spool_mix(comm->identity, __atomic_fetch_add(&comm->children, 1, __ATOMIC_RELAXED));
+}
+
+/* The origin of a communicator that no common parent has counted. */
+static uint64_t next_of_its_kind(const struct comm *members, uint64_t tag)
+{
+    uint64_t kind = spool_mix(members_hash(members), tag);
+
+    tables_lock();
+    struct tally *tally = table_find(&tallies, kind);
+    if (tally == NULL && (tally = memory_zeroed(sizeof *tally)) != NULL)
+        table_add(&tallies, &tally->entry, kind);
+    uint32_t count = tally != NULL ? tally->count++ : 0;
+    tables_unlock();
+    return spool_mix(kind, count);
+}
+
+static void define_grid(MPI_Comm handle, const struct comm *comm)
+{
+    int topology = MPI_UNDEFINED, count = 0;
+    int sizes[MAX_DIMENSIONS], periods[MAX_DIMENSIONS], place[MAX_DIMENSIONS];
+    struct spool_dimension dimensions[MAX_DIMENSIONS];
+
+    if (comm == NULL || real.Topo_test(handle, &topology) != MPI_SUCCESS || topology != MPI_CART)
+        return;
+    real.Cartdim_get(handle, &count);
+    if (count < 1 || count > MAX_DIMENSIONS)
+        return;
+    real.Cart_get(handle, count, sizes, periods, place);
+    for (int i = 0; i < count; i++)
+        dimensions[i] = (struct spool_dimension){sizes[i], periods[i] != 0};
+    tprof_define(SPOOL_MPI_GRID, &comm->id, sizeof comm->id, dimensions,
+                 count * sizeof dimensions[0]);
+}
+
+void creation_begin(struct call *call, MPI_Comm parent)
+{
+    struct collective all = collective_on(parent, SPOOL_CREATE, NO_ROOT);
+
+    collective_begin(call, &all);
+}
+
+void comm_derived(const struct call *call, MPI_Comm parent, MPI_Comm made)
+{
+    struct comm *from = comm_find(parent), members;
+    uint64_t origin = from != NULL ? comm_next_child(from) : 0;
+
+    if (!describe(made, &members))
+        return;
+    /* A part of a communicator that reached beyond the world may lie within it. */
+    if (from == NULL)
+        origin = next_of_its_kind(&members, 0);
+    define_grid(made, add(made, &members, origin, from, function_names[call->function]));
+}
+
+static struct comm *add_duplicate(const struct call *call, MPI_Comm parent, MPI_Comm made)
+{
+    struct comm *from = comm_find(parent);
+
+    return from != NULL
+               ? add(made, from, comm_next_child(from), from, function_names[call->function])
+               : NULL;
+}
+
+void comm_duplicated(const struct call *call, MPI_Comm parent, MPI_Comm made)
+{
+    define_grid(made, add_duplicate(call, parent, made));
+}
+
+/* `made` must not be used before the request completes, so the parent answers for it. */
+void duplicate_posted(struct call *call, MPI_Comm parent, MPI_Comm made, MPI_Request *request)
+{
+    struct collective all = collective_on(parent, SPOOL_CREATE, NO_ROOT);
+
+    define_grid(parent, add_duplicate(call, parent, made));
+    if (all.comm != NULL)
+        collective_posted(call, &all, NO_VOLUME, request);
+}
+
+void comm_gathered(struct call *call, MPI_Comm parent, uint64_t tag, MPI_Comm made)
+{
+    struct comm *from = comm_find(parent), members;
+
+    if (!describe(made, &members))
+        return;
+    tag = spool_mix(tag, from != NULL ? from->identity : 0);
+    add(made, &members, next_of_its_kind(&members, tag), from, function_names[call->function]);
+    creation_begin(call, made);
+}
+
+void comm_connected(const struct call *call, MPI_Comm made)
+{
+    struct comm members;
+    /* The two sides of a port call different functions, and must agree on everything else. */
+    bool is_port = call->function != FUNCTION_Intercomm_create;
+
+    if (describe(made, &members))
+        add(made, &members, next_of_its_kind(&members, is_port), NULL,
+            function_names[call->function]);
+}
+
+struct comm *destruction_begin(struct call *call, const MPI_Comm *handle)
+{
+    if (handle == NULL || *handle == MPI_COMM_WORLD || *handle == MPI_COMM_SELF)
+        return NULL;
+    struct collective all = collective_on(*handle, SPOOL_DESTROY, NO_ROOT);
+
+    collective_begin(call, &all);
+    if (all.comm != NULL) {
+        tables_lock();
+        table_remove(&comms, &all.comm->entry);
+        tables_unlock();
+    }
+    return all.comm;
+}
+
+void destruction_end(struct comm *comm, int result)
+{
+    if (comm == NULL || result == MPI_SUCCESS) {
+        memory_free(comm);
+        return;
+    }
+    tables_lock();
+    table_add(&comms, &comm->entry, comm->entry.key);
+    tables_unlock();
+}
+
+void comm_named(MPI_Comm handle, const char *name)
+{
+    const struct comm *comm = comm_find(handle);
+
+    if (comm != NULL)
+        tprof_define(SPOOL_MPI_COMM_NAME, &comm->id, sizeof comm->id, name, strlen(name) + 1);
+}

@@ -1,0 +1,108 @@
+# Reads mpi/wrappers.table, then one MPI's declarations, and prints a wrapper for each function.
+# The wrappers are weak symbols, so one that is written by hand takes its place.
+
+# The table
+
+function add_entry(line,    halves, names, count, i) {
+    split(line, halves, ":")
+    parameters[++entries] = halves[2]
+    count = split(halves[1], names, " ")
+    for (i = 1; i <= count; i++)
+        entry_of[names[i]] = entries
+    first_name = names[1]
+}
+
+function add_clause(keyword, text) {
+    sub(/^ *[a-z]+ */, "", text)
+    clause[entries, keyword] = text
+    if (keyword == "collective") {
+        add_form("I" tolower(first_name), "posted")
+        add_form(first_name "_init", "prepared")
+    }
+}
+
+function add_form(name, form) {
+    entry_of[name] = entries
+    form_of[name] = form
+}
+
+FNR == NR {
+    if (/^[A-Z]/)
+        add_entry($0)
+    else if (/^ +[a-z]/)
+        add_clause($1, $0)
+    next
+}
+
+# The wrappers
+
+function role_of(name, entry) {
+    if ((entry, "role") in clause)
+        return clause[entry, "role"]
+    if (name ~ /^File_(i?read|i?write|sync)/)
+        return "FILE_IO"
+    return name ~ /^File_/ ? "FILE_IO_METADATA" : "FUNCTION"
+}
+
+# Sets `declared` and `passed`. A form's last parameter is its request.
+function name_parameters(fields, count, entry, form,    names, i, name, declaration) {
+    split(parameters[entry], names, " ")
+    declared = passed = ""
+    for (i = 1; i <= count - 2; i++) {
+        name = (i in names) && names[i] != "_" ? names[i] : "argument" i
+        if (form != "" && i == count - 2)
+            name = "request"
+        declaration = fields[i + 2]
+        if (sub(/@/, name, declaration))
+            passed = passed (i > 1 ? ", " : "") name
+        declared = declared (i > 1 ? ", " : "") declaration
+    }
+    if (declared == "")
+        declared = "void"
+}
+
+# Sets `before` and `after` for one form of a collective.
+function plan_collective(entry, form,    moves) {
+    moves = (entry, "moves") in clause ? clause[entry, "moves"] : "NO_VOLUME"
+    before = "struct collective all = collective_on(comm, " clause[entry, "collective"] ")"
+    if (form == "")
+        before = before ";\n    collective_begin(&call, &all)"
+    if (form == "")
+        after = "collective_end(&call, " moves ")"
+    else
+        after = "collective_" form "(&call, &all, " moves ", request)"
+    after = "if (all.comm != NULL)\n            " after
+}
+
+function print_wrapper(name, result) {
+    printf "\nGENERATED %s (MPI_%s)(%s)\n{\n", result, name, declared
+    printf "    struct call call;\n\n    call_begin(&call, FUNCTION_%s);\n", name
+    if (before != "")
+        printf "    %s;\n", before
+    printf "    %s result = real.%s(%s);\n", result, name, passed
+    if (after != "")
+        printf "    if (result == MPI_SUCCESS) {\n        %s;\n    }\n", after
+    if (always != "")
+        printf "    %s;\n", always
+    print "    call_end(&call);\n    return result;\n}"
+}
+
+FNR == 1 { print "#include \"mpi/wrappers.h\"" }
+
+{
+    count = split($0, fields, "|")
+    name = base = fields[1]
+    sub(/_c$/, "", base)
+    entry = base in entry_of ? entry_of[base] : 0
+    form = base in form_of ? form_of[base] : ""
+    before = clause[entry, "before"]
+    after = clause[entry, "after"]
+    always = clause[entry, "always"]
+    name_parameters(fields, count, entry, form)
+    if ((entry, "collective") in clause)
+        plan_collective(entry, form)
+    print_wrapper(name, fields[2])
+    roles = roles "    [FUNCTION_" name "] = TPROF_ROLE_" role_of(base, entry) ",\n"
+}
+
+END { print "\nconst uint8_t function_roles[FUNCTIONS] = {\n" roles "};" }

@@ -1,0 +1,37 @@
+/* Ordered sets of world ranks. Each distinct one is stored and defined once, and never freed. */
+#ifndef MPI_GROUP_H
+#define MPI_GROUP_H
+#include "libtrace/spool/mpi.h"
+#include "mpi/functions.h"
+#include "mpi/table.h"
+
+struct group {
+    struct entry entry; /* its key is the group's identity */
+    uint32_t id, size;
+    uint32_t run_count;
+    uint32_t *starts; /* the rank in the group at which each run begins */
+    struct spool_rank_run runs[];
+};
+
+/* NULL if a member lies outside MPI_COMM_WORLD. */
+const struct group *group_of(MPI_Group handle);
+
+/* The world rank of the member `rank`, or SPOOL_MPI_NONE if it has none, as for MPI_PROC_NULL. */
+static inline uint32_t group_member(const struct group *group, int rank)
+{
+    uint32_t low = 0, high = group->run_count;
+
+    if (rank < 0 || (uint32_t)rank >= group->size)
+        return SPOOL_MPI_NONE;
+    while (high - low > 1) {
+        uint32_t middle = (low + high) / 2;
+
+        if (group->starts[middle] <= (uint32_t)rank)
+            low = middle;
+        else
+            high = middle;
+    }
+    return group->runs[low].first + (rank - group->starts[low]) * group->runs[low].stride;
+}
+
+#endif

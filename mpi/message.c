@@ -1,0 +1,181 @@
+#include "mpi/message.h"
+
+#include "mpi/comm.h"
+#include "mpi/world.h"
+
+static struct table matches;
+
+/* False if there is no message to record. */
+static bool outgoing(MPI_Comm handle, int peer, int tag, uint64_t bytes,
+                     struct spool_message *message)
+{
+    const struct comm *comm = comm_find(handle);
+
+    if (comm == NULL)
+        return false;
+    *message = (struct spool_message){bytes, comm->id, group_member(comm->peers, peer), tag, 0};
+    return message->peer != SPOOL_MPI_NONE;
+}
+
+static bool incoming(uint32_t comm, const struct group *peers, const MPI_Status *status,
+                     struct spool_message *message)
+{
+    uint32_t peer = group_member(peers, status->MPI_SOURCE);
+
+    if (peer == SPOOL_MPI_NONE)
+        return false;
+    *message = (struct spool_message){status_bytes(status), comm, peer, status->MPI_TAG, 0};
+    return true;
+}
+
+void message_sent(const struct call *call, MPI_Comm comm, int peer, int tag, uint64_t bytes)
+{
+    struct spool_message message;
+
+    if (call->thread != NULL && outgoing(comm, peer, tag, bytes, &message))
+        call_record(call, SPOOL_MPI_SEND, &message, sizeof message);
+}
+
+void message_received(struct call *call, MPI_Comm handle, const MPI_Status *status, int result)
+{
+    struct spool_message message;
+
+    if (call->thread == NULL || !took_message(result))
+        return;
+    call_returned(call);
+
+    const struct comm *comm = comm_find(handle);
+    if (comm != NULL && incoming(comm->id, comm->peers, status, &message))
+        call_record(call, SPOOL_MPI_RECEIVE, &message, sizeof message);
+}
+
+void messages_exchanged(struct call *call, MPI_Comm comm, int peer, int tag, MPI_Count count,
+                        MPI_Datatype type, const MPI_Status *status, int result)
+{
+    if (took_message(result))
+        message_sent(call, comm, peer, tag, bytes_of(count, type));
+    message_received(call, comm, status, result);
+}
+
+static void start_send(const struct call *call, const struct request *request)
+{
+    struct spool_posted_message posted = {request->send, request->id};
+
+    call_record(call, SPOOL_MPI_SEND_POSTED, &posted, sizeof posted);
+}
+
+static void end_send(const struct call *call, const struct request *request, enum outcome outcome,
+                     const MPI_Status *status)
+{
+    (void)status;
+    call_record(call, outcome == REQUEST_CANCELLED ? SPOOL_MPI_CANCELLED : SPOOL_MPI_SEND_DONE,
+                &request->id, sizeof request->id);
+}
+
+static struct request send_request(MPI_Comm comm, int peer, int tag, uint64_t bytes)
+{
+    static const struct request_kind kind = {start_send, end_send};
+    struct request request = {0};
+
+    if (outgoing(comm, peer, tag, bytes, &request.send))
+        request.kind = &kind;
+    return request;
+}
+
+void send_posted(const struct call *call, MPI_Comm comm, int peer, int tag, uint64_t bytes,
+                 const MPI_Request *request)
+{
+    struct request model = send_request(comm, peer, tag, bytes);
+
+    request_posted(call, &model, request);
+}
+
+void send_prepared(MPI_Comm comm, int peer, int tag, uint64_t bytes, const MPI_Request *request)
+{
+    struct request model = send_request(comm, peer, tag, bytes);
+
+    request_prepared(&model, request);
+}
+
+static void start_receive(const struct call *call, const struct request *request)
+{
+    call_record(call, SPOOL_MPI_RECEIVE_POSTED, &request->id, sizeof request->id);
+}
+
+/* What a freed receive takes is never known, so it stays open. */
+static void end_receive(const struct call *call, const struct request *request,
+                        enum outcome outcome, const MPI_Status *status)
+{
+    struct spool_posted_message posted = {.request = request->id};
+
+    if (outcome == REQUEST_FREED)
+        return;
+    if (outcome == REQUEST_DONE &&
+        incoming(request->receive.comm, request->receive.peers, status, &posted.message))
+        call_record(call, SPOOL_MPI_RECEIVE_DONE, &posted, sizeof posted);
+    else
+        call_record(call, SPOOL_MPI_CANCELLED, &request->id, sizeof request->id);
+}
+
+static struct request receive_request(MPI_Comm handle, int peer)
+{
+    static const struct request_kind kind = {start_receive, end_receive};
+    const struct comm *comm = comm_find(handle);
+
+    if (comm == NULL || peer == MPI_PROC_NULL)
+        return (struct request){0};
+    return (struct request){.kind = &kind, .receive = {comm->id, comm->peers}};
+}
+
+void receive_posted(const struct call *call, MPI_Comm comm, int peer, const MPI_Request *request)
+{
+    struct request model = receive_request(comm, peer);
+
+    request_posted(call, &model, request);
+}
+
+void receive_prepared(MPI_Comm comm, int peer, const MPI_Request *request)
+{
+    struct request model = receive_request(comm, peer);
+
+    request_prepared(&model, request);
+}
+
+void message_matched(const struct call *call, MPI_Comm comm, MPI_Message message)
+{
+    struct request model =
+        receive_request(comm, message == MPI_MESSAGE_NO_PROC ? MPI_PROC_NULL : MPI_ANY_SOURCE);
+    struct request *matched = request_start(call, &model);
+
+    if (matched == NULL)
+        return;
+    tables_lock();
+    table_add(&matches, &matched->entry, KEY(message));
+    tables_unlock();
+}
+
+struct request *match_take(const MPI_Message *message)
+{
+    if (!world.is_tracked || message == NULL)
+        return NULL;
+    tables_lock();
+    struct request *matched = table_take(&matches, KEY(*message));
+    tables_unlock();
+    return matched;
+}
+
+void match_received(struct call *call, struct request *matched, const MPI_Status *status,
+                    int result)
+{
+    if (matched != NULL)
+        request_end(call, matched, result, status);
+}
+
+void match_posted(struct call *call, struct request *matched, const MPI_Request *request,
+                  int result)
+{
+    if (result == MPI_SUCCESS)
+        request_adopt(matched, request);
+    else
+        match_received(call, matched, &call->status, MPI_ERR_OTHER);
+}

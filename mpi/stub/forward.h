@@ -1,0 +1,28 @@
+/* The stub stands in for every MPI function, under both its names, and contains no MPI. Each
+ * argument of an MPI function is an integer or a pointer, so it is passed on as one word. */
+#ifndef MPI_STUB_FORWARD_H
+#define MPI_STUB_FORWARD_H
+#include "mpi/stub/caller.h"
+
+typedef uintptr_t word;
+
+/* The function that serves `name`, never NULL. If that is final, it is also stored in `*slot`. */
+void *stub_resolve(void **slot, const char *name) __attribute__((cold));
+
+/* The name is exported as the library's first version, and not as a default one. The dynamic
+ * linker binds a program's calls to such a symbol, but dlsym and the static linker pass it over, so
+ * code that asks them for an MPI function gets the answer that it would get untraced. */
+#define FORWARD(result, name, parameters, arguments)                                               \
+    TPROF_EXPORT result forward_##name parameters                                                  \
+    {                                                                                              \
+        static void *slot;                                                                         \
+        void *target = __atomic_load_n(&slot, __ATOMIC_ACQUIRE);                                   \
+                                                                                                   \
+        if (target == NULL)                                                                        \
+            target = stub_resolve(&slot, #name);                                                   \
+        tprof_mpi_caller = (struct caller){__builtin_return_address(0), __builtin_dwarf_cfa()};    \
+        return ((__typeof__(forward_##name) *)target)arguments; /* NOLINT: a list */               \
+    }                                                                                              \
+    __asm__(".symver forward_" #name ", " #name "@TPROF_MPI");
+
+#endif

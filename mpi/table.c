@@ -1,0 +1,143 @@
+#include "mpi/table.h"
+
+#include "libtrace/adapter.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool tables_are_shared;
+/* No pthread mutex, whose waits would be recorded as the program's. */
+static atomic_flag lock = ATOMIC_FLAG_INIT;
+
+void tables_lock_shared(void)
+{
+    while (atomic_flag_test_and_set_explicit(&lock, memory_order_acquire))
+        sched_yield();
+}
+
+void tables_unlock_shared(void)
+{
+    atomic_flag_clear_explicit(&lock, memory_order_release);
+}
+
+void *memory_resize(void *memory, size_t size)
+{
+    int saved_errno = errno;
+    bool is_held = tprof_hold();
+    void *resized = realloc(memory, size > 0 ? size : 1);
+
+    if (is_held)
+        tprof_release();
+    if (resized == NULL)
+        tprof_lose(TPROF_LOSS_LIMIT, 1);
+    errno = saved_errno;
+    return resized;
+}
+
+void *memory_zeroed(size_t size)
+{
+    void *memory = memory_resize(NULL, size);
+
+    return memory != NULL ? memset(memory, 0, size) : NULL;
+}
+
+void memory_free(void *memory)
+{
+    if (memory == NULL)
+        return;
+    bool is_held = tprof_hold();
+
+    free(memory);
+    if (is_held)
+        tprof_release();
+}
+
+static struct entry **bucket_for(struct table *table, uint64_t key)
+{
+    if (table->buckets == NULL)
+        return &table->only_bucket;
+    return &table->buckets[key * UINT64_C(0x9e3779b97f4a7c15) >> 32 & table->mask];
+}
+
+static void push(struct entry **list, struct entry *entry)
+{
+    entry->next = *list;
+    *list = entry;
+}
+
+/* Moves a chain to the buckets of `table`, oldest first, which keeps equal keys in order. */
+static void move_chain(struct table *table, struct entry *chain)
+{
+    struct entry *reversed = NULL, *next;
+
+    for (; chain != NULL; chain = next) {
+        next = chain->next;
+        push(&reversed, chain);
+    }
+    for (; reversed != NULL; reversed = next) {
+        next = reversed->next;
+        push(bucket_for(table, reversed->key), reversed);
+    }
+}
+
+/* Without memory the table stays as it is, and only gets slower. */
+static void grow(struct table *table)
+{
+    size_t size = 4 * (table->mask + 1);
+    struct table grown = {memory_zeroed(size * sizeof(void *)), NULL, table->count, size - 1};
+
+    if (grown.buckets == NULL)
+        return;
+    move_chain(&grown, table->only_bucket);
+    for (size_t i = 0; table->buckets != NULL && i <= table->mask; i++)
+        move_chain(&grown, table->buckets[i]);
+    memory_free(table->buckets);
+    *table = grown;
+}
+
+void table_add(struct table *table, struct entry *entry, uint64_t key)
+{
+    if (++table->count > table->mask + 1)
+        grow(table);
+    entry->key = key;
+    push(bucket_for(table, key), entry);
+}
+
+static struct entry *first_with(struct entry *entry, uint64_t key)
+{
+    while (entry != NULL && entry->key != key)
+        entry = entry->next;
+    return entry;
+}
+
+void *table_find(struct table *table, uint64_t key)
+{
+    return first_with(*bucket_for(table, key), key);
+}
+
+void *table_next(const struct entry *entry)
+{
+    return first_with(entry->next, entry->key);
+}
+
+void table_remove(struct table *table, const struct entry *entry)
+{
+    struct entry **link = bucket_for(table, entry->key);
+
+    while (*link != entry)
+        link = &(*link)->next;
+    *link = entry->next;
+    table->count--;
+}
+
+void *table_take(struct table *table, uint64_t key)
+{
+    struct entry *entry = table_find(table, key);
+
+    if (entry != NULL)
+        table_remove(table, entry);
+    return entry;
+}

@@ -1,0 +1,230 @@
+/* The calls that complete requests. MPI overwrites a completed handle, so they copy it first. */
+#include "mpi/request.h"
+#include "mpi/world.h"
+
+enum {
+    ON_STACK = 32
+};
+
+/* The requests of one call. `count` is 0 if there is nothing to find out about them. */
+struct batch {
+    int count;
+    const MPI_Request *variables;
+    MPI_Request *handles;
+    MPI_Status *statuses;
+    uint64_t before;
+    void *heap;
+    MPI_Request few_handles[ON_STACK];
+    MPI_Status few_statuses[ON_STACK];
+};
+
+/* Returns the statuses to pass on: the program's, or the batch's if the program ignores them. */
+static MPI_Status *batch_begin(struct batch *batch, int count, const MPI_Request *requests,
+                               MPI_Status *statuses)
+{
+    MPI_Status *own = batch->few_statuses;
+
+    batch->count = 0;
+    batch->heap = NULL;
+    if (!world.is_tracked || requests == NULL || count <= 0)
+        return statuses;
+    batch->handles = batch->few_handles;
+    if (count > ON_STACK) {
+        own = batch->heap = memory_resize(NULL, count * (sizeof *own + sizeof(MPI_Request)));
+        if (own == NULL)
+            return statuses;
+        batch->handles = (MPI_Request *)(own + count);
+    }
+    for (int i = 0; i < count; i++)
+        batch->handles[i] = requests[i];
+    batch->count = count;
+    batch->variables = requests;
+    batch->before = requests_now();
+    batch->statuses = statuses == MPI_STATUSES_IGNORE ? own : statuses;
+    return batch->statuses;
+}
+
+static struct waited batch_at(const struct batch *batch, int index)
+{
+    return (struct waited){batch->handles[index], &batch->variables[index], batch->before};
+}
+
+static int batch_end(struct call *call, struct batch *batch, int result)
+{
+    memory_free(batch->heap);
+    call_end(call);
+    return result;
+}
+
+static bool is_in_status(int result)
+{
+    int class = MPI_SUCCESS;
+
+    real.Error_class(result, &class);
+    return class == MPI_ERR_IN_STATUS;
+}
+
+/* For the calls with one status. After an error, a request is over if its handle is gone. */
+static void complete_one(struct call *call, const struct batch *batch, int index, int result,
+                         const MPI_Status *status)
+{
+    if (index < 0 || index >= batch->count)
+        return;
+    if (took_message(result) || batch->variables[index] == MPI_REQUEST_NULL)
+        request_completed(call, batch_at(batch, index), result, status);
+}
+
+/* `indices` names the completed requests, or is NULL if all are. */
+static void complete_many(struct call *call, const struct batch *batch, const int *count,
+                          const int *indices, int result)
+{
+    if (batch->count == 0 || (result != MPI_SUCCESS && !is_in_status(result)))
+        return;
+    for (int i = 0; i < *count; i++) {
+        int error = result == MPI_SUCCESS ? result : batch->statuses[i].MPI_ERROR;
+
+        if (error != MPI_ERR_PENDING)
+            request_completed(call, batch_at(batch, indices != NULL ? indices[i] : i), error,
+                              &batch->statuses[i]);
+    }
+}
+
+/* False for a test that found nothing. `flag` may be a count, and is valid only on success. */
+static bool found_any(struct call *call, int result, const int *flag)
+{
+    return result != MPI_SUCCESS || call_polled(call, *flag != 0);
+}
+
+TPROF_EXPORT int MPI_Wait(MPI_Request *request, MPI_Status *status)
+{
+    struct call call;
+    struct batch batch;
+
+    call_begin(&call, FUNCTION_Wait);
+    batch_begin(&batch, 1, request, NULL);
+    status = call_status(&call, status);
+    int result = real.Wait(request, status);
+    complete_one(&call, &batch, 0, result, status);
+    return batch_end(&call, &batch, result);
+}
+
+TPROF_EXPORT int MPI_Test(MPI_Request *request, int *flag, MPI_Status *status)
+{
+    struct call call;
+    struct batch batch;
+
+    call_begin(&call, FUNCTION_Test);
+    batch_begin(&batch, 1, request, NULL);
+    status = call_status(&call, status);
+    int result = real.Test(request, flag, status);
+    if (found_any(&call, result, flag))
+        complete_one(&call, &batch, 0, result, status);
+    return batch_end(&call, &batch, result);
+}
+
+TPROF_EXPORT int MPI_Waitany(int count, MPI_Request requests[], int *index, MPI_Status *status)
+{
+    struct call call;
+    struct batch batch;
+
+    call_begin(&call, FUNCTION_Waitany);
+    batch_begin(&batch, count, requests, NULL);
+    status = call_status(&call, status);
+    int result = real.Waitany(count, requests, index, status);
+    if (index != NULL)
+        complete_one(&call, &batch, *index, result, status);
+    return batch_end(&call, &batch, result);
+}
+
+TPROF_EXPORT int MPI_Testany(int count, MPI_Request requests[], int *index, int *flag,
+                             MPI_Status *status)
+{
+    struct call call;
+    struct batch batch;
+
+    call_begin(&call, FUNCTION_Testany);
+    batch_begin(&batch, count, requests, NULL);
+    status = call_status(&call, status);
+    int result = real.Testany(count, requests, index, flag, status);
+    if (found_any(&call, result, flag) && index != NULL)
+        complete_one(&call, &batch, *index, result, status);
+    return batch_end(&call, &batch, result);
+}
+
+TPROF_EXPORT int MPI_Waitall(int count, MPI_Request requests[], MPI_Status statuses[])
+{
+    struct call call;
+    struct batch batch;
+
+    call_begin(&call, FUNCTION_Waitall);
+    statuses = batch_begin(&batch, count, requests, statuses);
+    int result = real.Waitall(count, requests, statuses);
+    complete_many(&call, &batch, &count, NULL, result);
+    return batch_end(&call, &batch, result);
+}
+
+TPROF_EXPORT int MPI_Testall(int count, MPI_Request requests[], int *flag, MPI_Status statuses[])
+{
+    struct call call;
+    struct batch batch;
+
+    call_begin(&call, FUNCTION_Testall);
+    statuses = batch_begin(&batch, count, requests, statuses);
+    int result = real.Testall(count, requests, flag, statuses);
+    if (found_any(&call, result, flag))
+        complete_many(&call, &batch, &count, NULL, result);
+    return batch_end(&call, &batch, result);
+}
+
+TPROF_EXPORT int MPI_Waitsome(int count, MPI_Request requests[], int *done, int indices[],
+                              MPI_Status statuses[])
+{
+    struct call call;
+    struct batch batch;
+
+    call_begin(&call, FUNCTION_Waitsome);
+    statuses = batch_begin(&batch, count, requests, statuses);
+    int result = real.Waitsome(count, requests, done, indices, statuses);
+    complete_many(&call, &batch, done, indices, result);
+    return batch_end(&call, &batch, result);
+}
+
+TPROF_EXPORT int MPI_Testsome(int count, MPI_Request requests[], int *done, int indices[],
+                              MPI_Status statuses[])
+{
+    struct call call;
+    struct batch batch;
+
+    call_begin(&call, FUNCTION_Testsome);
+    statuses = batch_begin(&batch, count, requests, statuses);
+    int result = real.Testsome(count, requests, done, indices, statuses);
+    if (found_any(&call, result, done))
+        complete_many(&call, &batch, done, indices, result);
+    return batch_end(&call, &batch, result);
+}
+
+TPROF_EXPORT int MPI_Request_get_status(MPI_Request request, int *flag, MPI_Status *status)
+{
+    struct call call;
+
+    call_begin(&call, FUNCTION_Request_get_status);
+    status = call_status(&call, status);
+    int result = real.Request_get_status(request, flag, status);
+    if (result == MPI_SUCCESS && call_polled(&call, *flag))
+        request_seen_complete(&call, (struct waited){request, NULL, UINT64_MAX}, status);
+    call_end(&call);
+    return result;
+}
+
+TPROF_EXPORT int MPI_Request_free(MPI_Request *request)
+{
+    struct call call;
+    struct batch batch;
+
+    call_begin(&call, FUNCTION_Request_free);
+    batch_begin(&batch, 1, request, NULL);
+    int result = real.Request_free(request);
+    if (result == MPI_SUCCESS && batch.count > 0)
+        request_freed(&call, batch_at(&batch, 0));
+    return batch_end(&call, &batch, result);
+}

@@ -1,0 +1,257 @@
+#include "mpi/window.h"
+
+#include "mpi/comm.h"
+#include "mpi/request.h"
+#include "mpi/world.h"
+
+/* A transfer that has not been completed. */
+struct pending {
+    uint64_t id;
+    uint32_t target;
+};
+
+struct window {
+    struct entry entry;
+    uint32_t id, own_rank;
+    const struct group *group;
+    const struct group *epochs[EPOCHS];
+    struct pending *pending; /* under the tables' lock */
+    size_t pending_count, pending_capacity;
+};
+
+static struct table windows;
+
+static struct window *find(MPI_Win handle)
+{
+    if (!world.is_tracked)
+        return NULL;
+    tables_lock();
+    struct window *window = table_find(&windows, KEY(handle));
+    tables_unlock();
+    return window;
+}
+
+/* NULL also if `target` is MPI_PROC_NULL. */
+static struct window *find_target(MPI_Win handle, int target, uint32_t *world_rank)
+{
+    struct window *window = find(handle);
+
+    if (window == NULL)
+        return NULL;
+    *world_rank = group_member(window->group, target);
+    return *world_rank != SPOOL_MPI_NONE || target == ALL_TARGETS ? window : NULL;
+}
+
+static void record(const struct call *call, enum spool_mpi_kind kind, uint32_t window,
+                   uint32_t target, uint64_t id)
+{
+    struct spool_rma rma = {window, target, id, {0, 0}};
+
+    call_record(call, kind, &rma, sizeof rma);
+}
+
+/* `target` is a world rank, or SPOOL_MPI_NONE for all. */
+static void complete(struct call *call, struct window *window, uint32_t target)
+{
+    size_t kept = 0;
+
+    tables_lock();
+    call_returned(call);
+    for (size_t i = 0; i < window->pending_count; i++) {
+        struct pending pending = window->pending[i];
+
+        if (target == SPOOL_MPI_NONE || pending.target == target)
+            record(call, SPOOL_RMA_DONE, window->id, pending.target, pending.id);
+        else
+            window->pending[kept++] = pending;
+    }
+    window->pending_count = kept;
+    tables_unlock();
+}
+
+static void record_collective(struct call *call, struct window *window,
+                              enum spool_operation operation)
+{
+    record(call, SPOOL_RMA_COLLECTIVE_BEGIN, window->id, operation, 0);
+    complete(call, window, SPOOL_MPI_NONE);
+    record(call, SPOOL_RMA_COLLECTIVE_END, window->id, operation, 0);
+}
+
+static void add(struct window *window, uint64_t key)
+{
+    tables_lock();
+    table_add(&windows, &window->entry, key);
+    tables_unlock();
+}
+
+void window_created(struct call *call, MPI_Comm handle, MPI_Win made)
+{
+    struct comm *comm = comm_find(handle);
+
+    if (comm == NULL)
+        return;
+    struct spool_window head = {.identity = comm_next_child(comm), .comm = comm->id};
+    struct window *window = memory_zeroed(sizeof *window);
+    if (window == NULL)
+        return;
+    window->id = head.id = tprof_new_id(TPROF_ID_WINDOW);
+    window->group = comm->group;
+    window->own_rank = group_member(comm->group, comm->rank);
+    tprof_define(SPOOL_MPI_WINDOW, &head, sizeof head, NULL, 0);
+    add(window, KEY(made));
+    record_collective(call, window, SPOOL_CREATE);
+}
+
+struct window *window_take(const MPI_Win *handle)
+{
+    if (!world.is_tracked || handle == NULL)
+        return NULL;
+    tables_lock();
+    struct window *window = table_take(&windows, KEY(*handle));
+    tables_unlock();
+    return window;
+}
+
+void window_freed(struct call *call, struct window *window, int result)
+{
+    if (window == NULL)
+        return;
+    if (result != MPI_SUCCESS) {
+        add(window, window->entry.key);
+        return;
+    }
+    record_collective(call, window, SPOOL_DESTROY);
+    memory_free(window->pending);
+    memory_free(window);
+}
+
+static void add_pending(struct window *window, struct pending pending)
+{
+    if (window->pending_count == window->pending_capacity) {
+        size_t capacity = 2 * window->pending_capacity + 16;
+        struct pending *grown = memory_resize(window->pending, capacity * sizeof *grown);
+
+        if (grown == NULL)
+            return;
+        window->pending = grown;
+        window->pending_capacity = capacity;
+    }
+    window->pending[window->pending_count++] = pending;
+}
+
+static void end_transfer(const struct call *call, const struct request *request,
+                         enum outcome outcome, const MPI_Status *status)
+{
+    (void)outcome;
+    (void)status;
+    record(call, SPOOL_RMA_DONE, request->words[0], request->words[1], request->words[2]);
+}
+
+void transfer(const struct call *call, enum spool_mpi_kind kind, MPI_Win handle, int target,
+              uint64_t sent, uint64_t received, const MPI_Request *request)
+{
+    static const struct request_kind request_kind = {NULL, end_transfer};
+    static uint64_t transfers;
+    struct spool_rma rma = {.volume = {sent, received}};
+    struct window *window = call->thread != NULL ? find_target(handle, target, &rma.target) : NULL;
+    struct request model = {0};
+
+    if (window != NULL) {
+        tables_lock();
+        rma.window = window->id;
+        rma.id = ++transfers;
+        if (request == NULL)
+            add_pending(window, (struct pending){rma.id, rma.target});
+        tables_unlock();
+        call_record(call, kind, &rma, sizeof rma);
+        model = (struct request){.kind = &request_kind, .words = {rma.window, rma.target, rma.id}};
+    }
+    if (request != NULL)
+        request_posted(call, &model, request);
+}
+
+/* With MPI_NO_OP the origin's buffer is ignored. */
+void fetch(const struct call *call, MPI_Win handle, int target, MPI_Op op, MPI_Count count,
+           MPI_Datatype type, uint64_t received, const MPI_Request *request)
+{
+    transfer(call, SPOOL_RMA_FETCH_AND_ACCUMULATE, handle, target,
+             op == MPI_NO_OP ? 0 : bytes_of(count, type), received, request);
+}
+
+/* Both the new value and the one to compare with travel. */
+void compare_and_swap(const struct call *call, MPI_Win handle, int target, uint64_t bytes)
+{
+    transfer(call, SPOOL_RMA_COMPARE_AND_SWAP, handle, target, 2 * bytes, bytes, NULL);
+}
+
+void window_fenced(struct call *call, MPI_Win handle)
+{
+    struct window *window = find(handle);
+
+    if (window != NULL)
+        record_collective(call, window, SPOOL_BARRIER);
+}
+
+void epoch_begun(struct call *call, MPI_Win handle, enum epoch epoch, MPI_Group group)
+{
+    struct window *window = find(handle);
+
+    if (window == NULL)
+        return;
+    call_returned(call);
+    window->epochs[epoch] = group_of(group);
+    if (window->epochs[epoch] != NULL)
+        record(call, SPOOL_RMA_EPOCH_BEGIN, window->id, window->epochs[epoch]->id, 0);
+}
+
+void epoch_ended(struct call *call, MPI_Win handle, enum epoch epoch)
+{
+    struct window *window = find(handle);
+
+    if (window == NULL)
+        return;
+    if (epoch == ACCESS)
+        complete(call, window, SPOOL_MPI_NONE);
+    call_returned(call);
+    if (window->epochs[epoch] != NULL)
+        record(call, SPOOL_RMA_EPOCH_END, window->id, window->epochs[epoch]->id, 0);
+}
+
+void window_locked(const struct call *call, MPI_Win handle, int target, bool is_exclusive)
+{
+    uint32_t rank;
+    const struct window *window = find_target(handle, target, &rank);
+
+    if (window != NULL)
+        record(call, is_exclusive ? SPOOL_RMA_LOCK_EXCLUSIVE : SPOOL_RMA_LOCK_SHARED, window->id,
+               rank, 0);
+}
+
+void window_unlocked(struct call *call, MPI_Win handle, int target)
+{
+    uint32_t rank;
+    struct window *window = find_target(handle, target, &rank);
+
+    if (window == NULL)
+        return;
+    complete(call, window, rank);
+    record(call, SPOOL_RMA_UNLOCK, window->id, rank, 0);
+}
+
+void window_flushed(struct call *call, MPI_Win handle, int target)
+{
+    uint32_t rank;
+    struct window *window = find_target(handle, target, &rank);
+
+    if (window != NULL)
+        complete(call, window, rank);
+}
+
+void window_synced(struct call *call, MPI_Win handle)
+{
+    const struct window *window = find(handle);
+
+    call_returned(call);
+    if (window != NULL)
+        record(call, SPOOL_RMA_SYNC, window->id, window->own_rank, 0);
+}

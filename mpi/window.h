@@ -1,0 +1,39 @@
+/* One-sided communication. A transfer is complete in the wait for its request, if it has one, and
+ * else in the next call that completes the transfers to its target at the origin. */
+#ifndef MPI_WINDOW_H
+#define MPI_WINDOW_H
+#include "mpi/call.h"
+
+#include <limits.h>
+
+#define ALL_TARGETS INT_MIN
+
+enum epoch {
+    ACCESS,
+    EXPOSURE,
+    EPOCHS
+};
+
+struct window;
+
+void window_created(struct call *call, MPI_Comm comm, MPI_Win made);
+/* The window is forgotten before MPI frees it, since another thread may get its handle. */
+struct window *window_take(const MPI_Win *handle);
+void window_freed(struct call *call, struct window *window, int result);
+
+/* `request` is NULL for the calls that have none. */
+void transfer(const struct call *call, enum spool_mpi_kind kind, MPI_Win handle, int target,
+              uint64_t sent, uint64_t received, const MPI_Request *request);
+void fetch(const struct call *call, MPI_Win handle, int target, MPI_Op op, MPI_Count count,
+           MPI_Datatype type, uint64_t received, const MPI_Request *request);
+void compare_and_swap(const struct call *call, MPI_Win handle, int target, uint64_t bytes);
+
+void window_fenced(struct call *call, MPI_Win handle);
+void epoch_begun(struct call *call, MPI_Win handle, enum epoch epoch, MPI_Group group);
+void epoch_ended(struct call *call, MPI_Win handle, enum epoch epoch);
+void window_locked(const struct call *call, MPI_Win handle, int target, bool is_exclusive);
+void window_unlocked(struct call *call, MPI_Win handle, int target);
+void window_flushed(struct call *call, MPI_Win handle, int target);
+void window_synced(struct call *call, MPI_Win handle);
+
+#endif

@@ -1,0 +1,91 @@
+#include "mpi/world.h"
+
+#include "mpi/comm.h"
+
+struct world world;
+static bool has_rank;
+
+static void stop_tracking(void)
+{
+    world.is_tracked = false;
+}
+
+static const struct tprof_observer observer = {.forked = stop_tracking};
+
+static void join(MPI_Group group, bool has_threads)
+{
+    int rank = 0, size = 0;
+
+    if (!has_rank) {
+        real.Group_rank(group, &rank);
+        real.Group_size(group, &size);
+        tprof_rank_set(rank, size);
+        tprof_observe(&observer);
+        has_rank = true;
+    }
+    tables_are_shared |= has_threads;
+    world.group = group;
+    world.is_tracked = tprof_collects(TPROF_COLLECT_MPI);
+}
+
+void world_begin(void)
+{
+    MPI_Comm parent = MPI_COMM_NULL;
+    MPI_Group group = MPI_GROUP_NULL;
+    int level = MPI_THREAD_MULTIPLE;
+
+    /* The ranks of a spawned job would be taken for those of the job that the user started. */
+    real.Comm_get_parent(&parent);
+    if (parent != MPI_COMM_NULL) {
+        tprof_note("MPI_Comm_spawn started this process: its calls are recorded, its messages not");
+        return;
+    }
+    real.Query_thread(&level);
+    real.Comm_group(MPI_COMM_WORLD, &group);
+    join(group, level == MPI_THREAD_MULTIPLE);
+    if (world.is_tracked)
+        comms_begin();
+}
+
+/* MPI_Finalize first runs the callbacks of MPI_COMM_SELF, which may still use everything. */
+void world_end(void)
+{
+    stop_tracking();
+}
+
+#if MPI_VERSION >= 4
+static int sessions;
+static MPI_Group session_group = MPI_GROUP_NULL;
+
+void session_begin(MPI_Session session)
+{
+    tables_are_shared = true;
+    if (__atomic_fetch_add(&sessions, 1, __ATOMIC_ACQ_REL) == 0 && !world.is_tracked &&
+        real.Group_from_session_pset(session, "mpi://WORLD", &session_group) == MPI_SUCCESS)
+        join(session_group, true);
+}
+
+void session_end(void)
+{
+    if (__atomic_sub_fetch(&sessions, 1, __ATOMIC_ACQ_REL) > 0 || session_group == MPI_GROUP_NULL)
+        return;
+    if (world.group == session_group)
+        stop_tracking();
+    real.Group_free(&session_group);
+}
+#endif
+
+/* The call itself is recorded on both edges of a pause. Levels above 1 mean nothing here. */
+TPROF_EXPORT int MPI_Pcontrol(const int level, ...)
+{
+    struct call call;
+
+    if (level == 1)
+        tprof_set_paused(false);
+    call_begin(&call, FUNCTION_Pcontrol);
+    int result = real.Pcontrol(level);
+    call_end(&call);
+    if (level == 0)
+        tprof_set_paused(true);
+    return result;
+}

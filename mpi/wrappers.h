@@ -1,0 +1,11 @@
+/* What the wrappers that are generated from wrappers.table may use. */
+#ifndef MPI_WRAPPERS_H
+#define MPI_WRAPPERS_H
+#include "mpi/message.h"
+#include "mpi/volume.h"
+#include "mpi/window.h"
+#include "mpi/world.h"
+
+#define GENERATED TPROF_EXPORT __attribute__((weak))
+
+#endif
