@@ -17,7 +17,7 @@ mpi/for-$1/declarations: mpi/generate/declarations.awk
 mpi/for-$1/functions.inc: mpi/generate/names.awk mpi/for-$1/declarations
 	$$(AM_V_GEN)$$(AWK) -f $$^ >$$@
 
-mpi/for-$1/wrappers.c: mpi/generate/wrappers.awk mpi/wrappers.table mpi/for-$1/declarations
+mpi/for-$1/wrappers.c: mpi/generate/wrappers.awk $(MPI_TABLES) mpi/for-$1/declarations
 	$$(AM_V_GEN)$$(AWK) -f $$^ >$$@
 
 mpi/for-$1/wrappers.o: mpi/for-$1/wrappers.c mpi/for-$1/functions.inc

@@ -23,6 +23,7 @@ MPI_ADAPTER_SOURCES = libtrace/spool/mpi.h mpi/wrappers.h mpi/wait.c \
 	mpi/functions.c mpi/functions.h mpi/group.c mpi/group.h mpi/message.c mpi/message.h \
 	mpi/request.c mpi/request.h mpi/site.c mpi/site.h mpi/table.c mpi/table.h \
 	mpi/volume.c mpi/volume.h mpi/window.c mpi/window.h mpi/world.c mpi/world.h
+MPI_TABLES = mpi/wrappers.table
 include mpi/file.mk
 # Open MPI still has the functions that MPI 3 removed, and old binaries call them.
 MPI_CPPFLAGS = -DOMPI_OMIT_MPI1_COMPAT_DECLS=0 '-D__mpi_interface_removed__(old, new)='
@@ -31,7 +32,7 @@ mpiadapterdir = $(privatedir)
 mpiadapter_DATA = $(MPI_ADAPTERS)
 -include $(srcdir)/mpi/adapter.mk
 
-EXTRA_DIST += $(MPI_ADAPTER_SOURCES) mpi/adapter.mk mpi/generate mpi/wrappers.table \
+EXTRA_DIST += $(MPI_ADAPTER_SOURCES) mpi/adapter.mk mpi/generate $(MPI_TABLES) \
 	mpi/stub/exports.map
 CLEANFILES += mpi/forward.c $(MPI_ADAPTERS) mpi/for-*/*
 

@@ -1,4 +1,4 @@
-# Reads mpi/wrappers.table, then one MPI's declarations, and prints a wrapper for each function.
+# Reads the tables, then one MPI's declarations, and prints a wrapper for each function.
 # The wrappers are weak symbols, so one that is written by hand takes its place.
 
 # The table
@@ -26,7 +26,7 @@ function add_form(name, form) {
     form_of[name] = form
 }
 
-FNR == NR {
+FILENAME ~ /\.table$/ {
     if (/^[A-Z]/)
         add_entry($0)
     else if (/^ +[a-z]/)
