@@ -3,7 +3,7 @@
 # The MPI's own wrapper, made to call the compiler that builds the rest unless that is a wrapper.
 mpi_compiler = $(if $(findstring mpi,$(notdir $(CC))),,OMPI_CC='$(CC)' MPICH_CC='$(CC)') \
 	$(patsubst $1=%,%,$(filter $1=%,$(MPI_LIBRARIES)))
-mpi_objects = $(patsubst mpi/%.c,mpi/for-$1/%.o,$(filter %.c,$(MPI_ADAPTER_SOURCES)) mpi/wrappers.c)
+mpi_objects = $(patsubst mpi/%.c,mpi/for-$1/%.o,$(filter %.c,$(MPI_ADAPTER_FILES)) mpi/wrappers.c)
 mpi_compile = $(AM_V_CC)$(call mpi_compiler,$1) $(AM_CPPFLAGS) $(MPI_CPPFLAGS) -Impi/for-$1 \
 	$(CPPFLAGS) $(AM_CFLAGS) -Wno-deprecated-declarations $(CFLAGS) -fPIC -MMD -MP -c
 

@@ -7,8 +7,8 @@ pkglib_LTLIBRARIES += mpi/libtrace-mpi.la
 mpi_libtrace_mpi_la_SOURCES = mpi/stub/resolve.c mpi/stub/forward.h mpi/stub/caller.h
 nodist_mpi_libtrace_mpi_la_SOURCES = mpi/forward.c
 mpi_libtrace_mpi_la_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_SONAMES_CPPFLAGS)
-mpi_libtrace_mpi_la_LDFLAGS = $(RECORDER_LDFLAGS) -Wl,--version-script=$(srcdir)/mpi/stub/exports.map
-mpi_libtrace_mpi_la_LIBADD = $(ADAPTER_LIBS)
+mpi_libtrace_mpi_la_LDFLAGS = $(RECORDER_LDFLAGS) $(ADAPTER_LIBS) \
+	-Wl,--version-script=$(srcdir)/mpi/stub/exports.map
 EXTRA_mpi_libtrace_mpi_la_DEPENDENCIES = libtrace/libtrace.la mpi/stub/exports.map
 
 mpi/forward.c: mpi/generate/stub.awk $(MPI_DECLARATIONS)
@@ -18,7 +18,7 @@ mpi/forward.c: mpi/generate/stub.awk $(MPI_DECLARATIONS)
 
 # What each adapter is built from. Automake cannot name a list that configure finds, so the rules
 # are in adapter.mk, which only make reads.
-MPI_ADAPTER_SOURCES = libtrace/spool/mpi.h mpi/wrappers.h mpi/wait.c \
+MPI_ADAPTER_FILES = libtrace/spool/mpi.h mpi/wrappers.h mpi/wait.c \
 	mpi/call.c mpi/call.h mpi/collective.c mpi/collective.h mpi/comm.c mpi/comm.h \
 	mpi/functions.c mpi/functions.h mpi/group.c mpi/group.h mpi/message.c mpi/message.h \
 	mpi/request.c mpi/request.h mpi/site.c mpi/site.h mpi/table.c mpi/table.h \
@@ -32,7 +32,7 @@ mpiadapterdir = $(privatedir)
 mpiadapter_DATA = $(MPI_ADAPTERS)
 -include $(srcdir)/mpi/adapter.mk
 
-EXTRA_DIST += $(MPI_ADAPTER_SOURCES) mpi/adapter.mk mpi/generate $(MPI_TABLES) \
+EXTRA_DIST += $(MPI_ADAPTER_FILES) mpi/adapter.mk mpi/generate $(MPI_TABLES) \
 	mpi/stub/exports.map
 CLEANFILES += mpi/forward.c $(MPI_ADAPTERS) mpi/for-*/*
 
