@@ -213,9 +213,8 @@ static const struct command command = {
         "Shows the count, time and bytes of MPI calls by function, by rank and by call site, the "
         "sizes of messages, and who sends how much to whom.\n"
         "A share is of the ranks' whole time. The bytes of a non-blocking call count for that "
-        "call, "
-        "not for its wait. A collective counts as if each block went straight to each rank that "
-        "needs it, and is not in the matrix.",
+        "call, not for its wait. A collective counts as if each block went straight to each rank "
+        "that needs it, and is not in the matrix.",
     .needs = (const struct analysis *const[]){&mpi_analysis, NULL},
     .report = report_mpi,
 };
