@@ -10,7 +10,7 @@ privatedir = $(pkglibdir)
 # For a library that is loaded into traced programs. It is never unloaded, finds its siblings
 # wherever the installation is moved, and binds at load time, so that no hook enters the loader.
 RECORDER_LDFLAGS = -avoid-version -Wl,-z,nodelete -Wl,-z,now '-Wl,-rpath,$$ORIGIN'
-# For an adapter: $(ADAPTER_LIBS) in LIBADD, and libtrace/libtrace.la in EXTRA_..._DEPENDENCIES.
+# For an adapter: $(ADAPTER_LIBS) in LDFLAGS, and libtrace/libtrace.la in EXTRA_..._DEPENDENCIES.
 # Naming the file, not the .la, spares libtool a second link at installation.
 ADAPTER_LIBS = -Wl,libtrace/.libs/libtrace.so -ldl
 

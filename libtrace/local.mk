@@ -42,7 +42,7 @@ include libtrace/archive/devices/local.mk
 SPOOL_FILES = \
 	libtrace/spool/clock.c libtrace/spool/clock.h libtrace/spool/core.h \
 	libtrace/spool/identity.c libtrace/spool/identity.h libtrace/spool/kinds.h \
-	libtrace/spool/layout.h libtrace/spool/process.h
+	libtrace/spool/layout.h libtrace/spool/process.h libtrace/spool/pack.c libtrace/spool/pack.h
 
 noinst_LTLIBRARIES += libtrace/libsettings.la libtrace/libsymbols.la libtrace/libarchive.la
 # Whoever links it also links base/ranks.c.

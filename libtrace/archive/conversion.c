@@ -89,8 +89,8 @@ static bool convert_events(struct converter *converter, struct timeline *timelin
     uint64_t time = 0, latest = converter->conversion.header.first.ticks + MAX_RUN_TICKS;
 
     while (input->next < input->end || input_refill(input, 1)) {
-        uint32_t code = (uint32_t)*input->next, type = code & SPOOL_TYPE_MASK;
-        size_t words = type == SPOOL_RECORD ? 1 + SPOOL_RECORD_WORDS(code) : 1;
+        uint32_t code = (uint32_t)*input->next, type = SPOOL_TYPE_OF(code);
+        size_t words = type == SPOOL_RECORD ? 1 + SPOOL_WORDS_OF(code) : 1;
 
         if (type == 0 || words > 1 + SPOOL_WORDS(TPROF_MAX_PAYLOAD) ||
             ((size_t)(input->end - input->next) < words && !input_refill(input, words)))
@@ -108,12 +108,13 @@ static bool convert_events(struct converter *converter, struct timeline *timelin
             timeline->time = time;
         *polled = code == SPOOL_RECORD_CODE(SPOOL_FOLD, 3) ? (uint32_t)word[1] : 0;
         if (type == SPOOL_ENTER)
-            region_enter(timeline, code & ~SPOOL_TYPE_MASK);
+            region_enter(timeline, SPOOL_REGION_OF(code));
         else if (type == SPOOL_LEAVE)
-            region_leave(timeline, code & ~SPOOL_TYPE_MASK);
+            region_leave(timeline, SPOOL_REGION_OF(code));
         else
-            convert_record(converter, timeline,
-                           &(struct record){(uint16_t)code, (words - 1) * sizeof *word, word + 1});
+            convert_record(
+                converter, timeline,
+                &(struct record){SPOOL_KIND_OF(code), (words - 1) * sizeof *word, word + 1});
     }
     return !input->is_cut;
 }

@@ -2,6 +2,7 @@
 
 #include "libtrace/spool/core.h"
 #include "libtrace/spool/layout.h"
+#include "libtrace/spool/pack.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -11,7 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define WINDOW_WORDS ((size_t)16 * 1024)
+#define WINDOW_WORDS ((size_t)2048)
+#define PACKED_BYTES ((size_t)64 * 1024)
 #define MAX_BUFFER_WORDS ((size_t)1 << 20)
 
 static int open_in(const char *folder, const char *name)
@@ -175,20 +177,42 @@ bool input_open(struct input *input, const char *folder, const struct spool_proc
         return false;
     }
     input->is_cut |= !has_header && buffer >= 0;
+    lseek(input->spool, sizeof input->header, SEEK_SET);
+    input->packed = xreallocarray(NULL, PACKED_BYTES, 1);
     input->next = input->end = input->window = xcalloc(WINDOW_WORDS, sizeof(uint64_t));
     return true;
 }
 
+static bool read_packed(struct input *input)
+{
+    size_t held = input->packed_end - input->packed_start;
+
+    memmove(input->packed, input->packed + input->packed_start, held);
+
+    ssize_t size = read(input->spool, input->packed + held, PACKED_BYTES - held);
+
+    input->packed_start = 0;
+    input->packed_end = held + (size > 0 ? (size_t)size : 0);
+    return size > 0;
+}
+
 static size_t read_spool(struct input *input, uint64_t *into, size_t room)
 {
-    uint64_t left = input->header.spooled - input->spool_read;
-    size_t words = left < room ? (size_t)left : room;
-    ssize_t size = pread(input->spool, into, words * sizeof *into,
-                         (off_t)(sizeof input->header + input->spool_read * sizeof *into));
+    size_t total = 0, words = 0;
 
-    words = size > 0 ? (size_t)size / sizeof *into : 0;
-    input->spool_read += words;
-    return words;
+    while (room - total >= PACK_BLOCK && input->spool_read < input->header.spooled) {
+        size_t size = unpack_block(input->packed + input->packed_start,
+                                   input->packed_end - input->packed_start, into + total, &words);
+
+        if (size == 0 && read_packed(input))
+            continue;
+        if (size == 0)
+            break;
+        input->packed_start += size;
+        input->spool_read += words;
+        total += words;
+    }
+    return total;
 }
 
 static size_t read_tail(struct input *input, uint64_t *into, size_t room)
@@ -223,6 +247,7 @@ void input_close(struct input *input)
 {
     if (input->spool >= 0)
         close(input->spool);
+    free(input->packed);
     free(input->window);
     free(input->tail);
 }

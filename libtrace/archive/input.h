@@ -29,7 +29,9 @@ struct input {
     bool is_cut;                /* it ended before its header said it would */
 
     int spool;
-    uint64_t spool_read;
+    uint64_t spool_read; /* in words */
+    uint8_t *packed;
+    size_t packed_start, packed_end;
     uint64_t *window, *tail;
     size_t tail_words;
 };

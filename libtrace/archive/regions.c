@@ -108,9 +108,11 @@ void region_enter(struct timeline *timeline, uint32_t id)
         OTF2_AttributeList_AddUint64(timeline->attributes, ATTRIBUTE_CALLS, calls);
     if (region->base != id)
         OTF2_AttributeList_AddSourceCodeLocationRef(timeline->attributes, ATTRIBUTE_CALL_SITE, id);
-    OTF2_EvtWriter_Enter(timeline->writer,
-                         calls != 1 || region->base != id ? timeline->attributes : NULL,
-                         timeline->time, region->base);
+    OTF2_EvtWriter_Enter(
+        timeline->writer,
+        calls != 1 || region->base != id || timeline->has_attributes ? timeline->attributes : NULL,
+        timeline->time, region->base);
+    timeline->has_attributes = false;
     region->open++;
 
     struct scope *scope = ARRAY_ADD(timeline->scopes);

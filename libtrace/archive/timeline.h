@@ -22,6 +22,7 @@ struct scope {
 struct timeline {
     OTF2_EvtWriter *writer;
     OTF2_AttributeList *attributes; /* empty between events */
+    bool has_attributes;            /* set it to leave some there for the next Enter */
     OTF2_TimeStamp time;            /* of the record in hand; it never falls */
     uint32_t thread;                /* as tprof_thread_number gave it */
     ARRAY(struct scope) scopes;     /* outermost first */

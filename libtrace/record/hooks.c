@@ -13,12 +13,7 @@
 #define INLINE static inline __attribute__((always_inline))
 #define OUT_OF_LINE static __attribute__((noinline))
 
-INLINE bool is_fast(const struct tprof_thread *thread)
-{
-    return self.guard == 0 && thread->epoch == __atomic_load_n(&epoch.value, __ATOMIC_RELAXED);
-}
-
-OUT_OF_LINE void review(struct tally *tally, const void *function, uint64_t time)
+static void review(struct tally *tally, const void *function, uint64_t time)
 {
     double seconds = (double)tally->ticks / tprof_ticks_per_second();
 
@@ -27,37 +22,82 @@ OUT_OF_LINE void review(struct tally *tally, const void *function, uint64_t time
         region_throttle(function, time);
 }
 
-INLINE void count_call(struct tprof_thread *thread, const struct frame *frame, uint64_t time)
+/* Returns whether the function is due for its review. */
+INLINE bool count_call(struct tally *tally, uint64_t ticks)
 {
-    struct tally *tally = &thread->tallies[frame->region];
-
-    tally->ticks += time - frame->start;
-    if (UNLIKELY(++tally->calls == THROTTLE_CALLS))
-        review(tally, frame->function, time);
+    tally->ticks += ticks;
+    return UNLIKELY(++tally->calls == THROTTLE_CALLS);
 }
 
-INLINE void enter(struct tprof_thread *thread, const void *function, uint32_t region,
-                  uintptr_t stack_pointer, const void *site)
+/* The fast paths make no call, so that they need not save a register. Each writes one word, or
+ * changes nothing and returns false. */
+INLINE bool put(struct tprof_thread *thread, enum spool_type type, uint32_t region, uint64_t *time)
 {
-    struct frame *frame = thread->top + 1;
-    uint64_t time = recorder_now();
+    struct spool_stream *header = thread->stream.header;
+    uint64_t at = header->written;
 
+    if (UNLIKELY(at >= thread->stream.limit))
+        return false;
+    *time = clock_counter();
+
+    uint64_t delta = *time - header->time;
+
+    if (UNLIKELY(delta != (uint32_t)delta))
+        return false;
+    *stream_word(&thread->stream, at) = delta << 32 | SPOOL_REGION_CODE(type, region);
+    header->time = *time;
+    __atomic_store_n(&header->written, at + 1, __ATOMIC_RELEASE);
+    return true;
+}
+
+INLINE bool enter_fast(struct tprof_thread *thread, const void *function, uint32_t region,
+                       uintptr_t stack_pointer, const void *site)
+{
+    struct frame *frame = thread->top;
+    const struct frame *parent = frame++;
+
+    /* Inlined calls share their caller's stack pointer. */
+    for (; UNLIKELY(parent->stack_pointer <= stack_pointer); parent--)
+        if (parent->stack_pointer < stack_pointer || parent->site == site)
+            return false;
+    if (UNLIKELY(frame > thread->last_frame))
+        return false;
     frame->function = function;
     frame->stack_pointer = stack_pointer;
     frame->site = site;
-    frame->start = time;
     frame->region = region;
+    if (!put(thread, SPOOL_ENTER, region, &frame->start))
+        return false;
     thread->top = frame;
-    emit(thread, time, SPOOL_ENTER | region, NULL, 0);
+    return true;
 }
 
-INLINE void leave(struct tprof_thread *thread)
+INLINE bool leave_fast(struct tprof_thread *thread, const void *function)
 {
-    const struct frame *frame = thread->top--;
-    uint64_t time = recorder_now();
+    struct frame *frame = thread->top;
+    uint64_t time;
 
-    emit(thread, time, SPOOL_LEAVE | frame->region, NULL, 0);
-    count_call(thread, frame, time);
+    if (UNLIKELY(frame->function != function))
+        return false;
+
+    struct tally *tally = &thread->tallies[frame->region];
+
+    if (UNLIKELY(tally->calls == THROTTLE_CALLS - 1) ||
+        !put(thread, SPOOL_LEAVE, frame->region, &time))
+        return false;
+    count_call(tally, time - frame->start);
+    thread->top = frame - 1;
+    return true;
+}
+
+INLINE bool take_fast_guard(const struct tprof_thread *thread, uintptr_t stack_pointer)
+{
+    if (UNLIKELY(self.guard != 0) ||
+        UNLIKELY(thread->hook_epoch != __atomic_load_n(&epoch.value, __ATOMIC_RELAXED)))
+        return false;
+    self.guard = stack_pointer;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    return true;
 }
 
 OUT_OF_LINE void enter_slowly(const void *function, uint32_t region, uintptr_t stack_pointer,
@@ -97,21 +137,13 @@ void __cyg_profile_func_enter(void *function, void *caller)
     uint32_t region = region_of_function(function);
 
     (void)caller;
-    if (LIKELY(is_fast(thread) && region != 0 && region < thread->tally_count)) {
-        /* From here on no signal handler can move the frames. */
-        guard_enter();
+    if (LIKELY(region != 0 && region < thread->tally_count) &&
+        take_fast_guard(thread, stack_pointer)) {
+        bool is_done = enter_fast(thread, function, region, stack_pointer, site);
 
-        const struct frame *parent = thread->top;
-
-        /* Inlined calls share their caller's stack pointer. */
-        while (UNLIKELY(parent->stack_pointer == stack_pointer) && parent->site != site)
-            parent--;
-        if (LIKELY(parent->stack_pointer > stack_pointer && thread->top != thread->last_frame)) {
-            enter(thread, function, region, stack_pointer, site);
-            guard_leave(0);
-            return;
-        }
         guard_leave(0);
+        if (LIKELY(is_done))
+            return;
     }
     if (region == REGION_OFF)
         patch_site(site, (const void *)__cyg_profile_func_enter, function);
@@ -149,8 +181,8 @@ OUT_OF_LINE void leave_slowly(const void *function, const void *site)
         bool is_recorded = thread->unrecorded == 0;
 
         stack_pop(thread, time);
-        if (is_recorded)
-            count_call(thread, frame, time);
+        if (is_recorded && count_call(&thread->tallies[frame->region], time - frame->start))
+            review(&thread->tallies[frame->region], function, time);
     }
     guard_leave(outer);
 }
@@ -160,26 +192,24 @@ void __cyg_profile_func_exit(void *function, void *caller)
     struct tprof_thread *thread = self.thread;
 
     (void)caller;
-    if (LIKELY(is_fast(thread))) {
-        guard_enter();
-        if (LIKELY(thread->top->function == function)) {
-            leave(thread);
-            guard_leave(0);
-            return;
-        }
+    if (take_fast_guard(thread, (uintptr_t)__builtin_dwarf_cfa())) {
+        bool is_done = leave_fast(thread, function);
+
         guard_leave(0);
+        if (LIKELY(is_done))
+            return;
     }
     leave_slowly(function, __builtin_return_address(0));
 }
 
 OUT_OF_LINE void trial_enter(struct tprof_thread *thread)
 {
-    enter(thread, thread, region_of_function(thread), 0, NULL);
+    enter_fast(thread, thread, region_of_function(thread), 0, NULL);
 }
 
 OUT_OF_LINE void trial_leave(struct tprof_thread *thread)
 {
-    leave(thread);
+    leave_fast(thread, thread);
 }
 
 uint64_t hooks_measure(void)
@@ -190,20 +220,23 @@ uint64_t hooks_measure(void)
     };
     static struct {
         struct spool_stream header;
-        uint64_t words[2 * PAIRS + 8];
+        uint64_t words[2 * PAIRS];
     } buffer;
-    struct frame frames[2] = {0};
+    struct frame frames[2] = {{.stack_pointer = UINTPTR_MAX}};
     struct tally tally = {0};
     struct tprof_thread thread = {
-        .stream = {&buffer.header, (uintptr_t)buffer.words, 2 * PAIRS + 8, 0},
+        .stream = {.header = &buffer.header, (uintptr_t)buffer.words, 2 * PAIRS},
         .top = frames,
+        .last_frame = frames + 1,
         .tallies = &tally,
     };
     uint64_t least = UINT64_MAX;
 
     for (int round = 0; round < ROUNDS; round++) {
-        uint64_t start = buffer.header.time = recorder_now();
+        uint64_t start = recorder_now();
 
+        buffer.header.time = clock_counter();
+        thread.top = frames;
         buffer.header.written = 0;
         for (int pair = 0; pair < PAIRS; pair++) {
             trial_enter(&thread);

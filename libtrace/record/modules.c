@@ -5,10 +5,12 @@
 #include "libtrace/record/recorder.h"
 #include "libtrace/spool/core.h"
 
+#include <dlfcn.h>
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 #define MAX_MODULES 4096
 
@@ -70,6 +72,33 @@ static int visit_object(struct dl_phdr_info *object, size_t size, void *data)
                           &object->dlpi_phdr[i], &search->definition);
     search->module = module;
     return 1;
+}
+
+/* Takes no lock where the C library allows, since the sampler comes here from a signal handler. */
+static bool find_object(struct search *search)
+{
+#ifdef DLFO_EH_SEGMENT_TYPE
+    struct dl_find_object found;
+
+    if (_dl_find_object((void *)search->address, &found) != 0)
+        return false;
+
+    const ElfW(Ehdr) *elf = found.dlfo_map_start;
+    struct dl_phdr_info object = {.dlpi_addr = found.dlfo_link_map->l_addr,
+                                  .dlpi_name = found.dlfo_link_map->l_name};
+
+    /* The program may have holes, and is then found one segment at a time. */
+    if (*object.dlpi_name == '\0') {
+        object.dlpi_phdr = (const void *)getauxval(AT_PHDR);
+        object.dlpi_phnum = getauxval(AT_PHNUM);
+    } else if (memcmp(elf, ELFMAG, SELFMAG) == 0) {
+        object.dlpi_phdr = (const void *)((const char *)elf + elf->e_phoff);
+        object.dlpi_phnum = elf->e_phnum;
+    }
+    return visit_object(&object, sizeof object, search) != 0;
+#else
+    return dl_iterate_phdr(visit_object, search) != 0;
+#endif
 }
 
 static const char *path_in_line(char *line, uintptr_t address)
@@ -166,7 +195,7 @@ const struct module *module_at(const void *address)
 
     struct search search = {.address = (uintptr_t)address};
 
-    if (dl_iterate_phdr(visit_object, &search) == 0)
+    if (!find_object(&search))
         return NULL;
     recorder_lock();
     module = known_module(search.address);

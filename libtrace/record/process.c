@@ -13,6 +13,7 @@
 #include "libtrace/spool/layout.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
@@ -180,13 +181,26 @@ static void define_command(void)
     define(SPOOL_COMMAND, words, size + (size == 0 || words[size - 1] != '\0'), NULL, 0);
 }
 
+static void define_collectors(void)
+{
+    char names[256] = "";
+
+    for (size_t i = 0, used = 0; i < TPROF_COLLECTORS; i++)
+        if (recorder.settings.collect >> i & 1)
+            used += (size_t)snprintf(names + used, sizeof names - used, used > 0 ? ",%s" : "%s",
+                                     collector_table[i].name);
+    tprof_property("COLLECTORS", "%s", names);
+}
+
 static void open_streams(void)
 {
     struct spool_process *header = recorder.header;
 
     STORE(recorder.phase, PHASE_RECORDING);
-    if (definitions_open())
+    if (definitions_open()) {
         define_command();
+        define_collectors();
+    }
     threads_open_main(header->first.ticks);
     header->hook_ticks = hooks_measure();
     header->last = clock_anchor(recorder.is_monotonic);

@@ -20,7 +20,7 @@ void stack_catch_up(struct tprof_thread *thread, uint64_t time)
         struct frame *frame = thread->top + 1 - thread->unrecorded;
 
         frame->start = time;
-        emit_region(thread, time, SPOOL_ENTER | frame->region);
+        emit_region(thread, time, SPOOL_REGION_CODE(SPOOL_ENTER, frame->region));
     }
 }
 
@@ -30,7 +30,7 @@ void stack_push(struct tprof_thread *thread, struct frame frame, bool is_recorde
         return;
     if (is_recorded) {
         stack_catch_up(thread, frame.start);
-        emit_region(thread, frame.start, SPOOL_ENTER | frame.region);
+        emit_region(thread, frame.start, SPOOL_REGION_CODE(SPOOL_ENTER, frame.region));
     }
     thread->top[1] = frame;
     thread->top++;
@@ -42,7 +42,7 @@ void stack_pop(struct tprof_thread *thread, uint64_t time)
     if (thread->unrecorded > 0)
         thread->unrecorded--;
     else
-        emit_region(thread, time, SPOOL_LEAVE | thread->top->region);
+        emit_region(thread, time, SPOOL_REGION_CODE(SPOOL_LEAVE, thread->top->region));
     thread->top--;
 }
 

@@ -19,6 +19,7 @@
 #define SMALLEST_BUFFER ((size_t)8 * 1024)
 /* An 8-byte event takes up to this many bytes in OTF2. */
 #define OTF2_BYTES_PER_WORD 13
+#define LEAST_PACKED_BYTES_PER_WORD 2
 /* This share of the space that was free at the start is left to the program. */
 #define RESERVE_DIVISOR 10
 
@@ -105,10 +106,10 @@ int storage_map(const char *name, size_t size, void **mapping)
     return error;
 }
 
-int storage_open_file(const char *name, size_t end)
+int storage_open_file(const char *name, uint64_t words)
 {
     /* The converter's file for these events is larger, and has the same limit. */
-    if (end / 8 * OTF2_BYTES_PER_WORD + 2 * buffer_size > file_size_limit())
+    if (words * OTF2_BYTES_PER_WORD + 2 * buffer_size > file_size_limit())
         return -EFBIG;
     recorder_lock();
 
@@ -220,7 +221,7 @@ void storage_discard(void)
 }
 
 /* Converting needs room for the whole run's event files beside its spools. The other ranks are
- * taken to have written as much as this one, but no more than the disk has lost. */
+ * taken to have written as much as this one, but no more than the disk's loss can stand for. */
 static bool leaves_reserve(uint64_t size, int fd)
 {
     struct statfs disk = {0};
@@ -230,10 +231,11 @@ static bool leaves_reserve(uint64_t size, int fd)
 
     uint64_t now_free = free_bytes(&disk), ranks = recorder.launcher.slots;
     uint64_t lost = free_at_start > now_free ? free_at_start - now_free : 0;
-    uint64_t spools = size * (ranks ? ranks : 1);
+    uint64_t own = size / sizeof(uint64_t), most = lost / LEAST_PACKED_BYTES_PER_WORD;
+    uint64_t words = own * (ranks ? ranks : 1);
 
-    spools = spools < lost ? spools : lost > size ? lost : size;
-    return now_free > spools / 8 * OTF2_BYTES_PER_WORD + free_at_start / RESERVE_DIVISOR;
+    words = words < most ? words : most > own ? most : own;
+    return now_free > words * OTF2_BYTES_PER_WORD + free_at_start / RESERVE_DIVISOR;
 }
 
 bool storage_take(size_t size, int fd)

@@ -16,8 +16,8 @@ size_t storage_buffer_size(void);
 
 /* Creates, preallocates and maps a file, so that storing to it cannot fail later. */
 int storage_map(const char *name, size_t size, void **mapping);
-/* Opens a file in the process's folder for writing up to `end`. */
-int storage_open_file(const char *name, size_t end);
+/* Opens a file in the process's folder to write a stream of so many `words`. */
+int storage_open_file(const char *name, uint64_t words);
 void storage_remove_mapped(const char *name);
 /* Deletes all files of a process that the archive does not need. */
 void storage_discard(void);

@@ -4,6 +4,7 @@
 #include "libtrace/record/recorder.h"
 #include "libtrace/record/storage.h"
 #include "libtrace/spool/core.h"
+#include "libtrace/spool/pack.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -56,20 +57,32 @@ bool stream_open(struct stream *stream, uint32_t number, enum spool_stream_kind 
     return true;
 }
 
+static size_t packed_room(void)
+{
+    return PACK_BOUND(storage_buffer_size() / sizeof(uint64_t));
+}
+
 /* The words go first and the count after them, so that a death at any point loses nothing. */
 static bool write_spool(struct stream *stream, bool needs_more_room)
 {
     struct spool_stream header = *stream->header;
-    size_t offset = sizeof header + header.spooled * sizeof(uint64_t);
-    size_t size = (header.written - header.spooled) * sizeof(uint64_t);
+    size_t words = header.written - header.spooled, size = 0;
     char name[NAME_SIZE];
-    int fd = storage_open_file(file_name(name, stream, "spool"), offset + size);
+
+    if (stream->packed == NULL)
+        stream->packed = pages_new(packed_room());
+
+    int fd = stream->packed == NULL
+                 ? -ENOMEM
+                 : storage_open_file(file_name(name, stream, "spool"), header.written);
     int error = fd < 0 ? fd : 0;
-    bool has_room = error == 0 && (!needs_more_room || storage_take(size, fd));
+    bool has_room = error == 0 && (!needs_more_room || storage_take(words * sizeof(uint64_t), fd));
 
     header.spooled = header.written;
-    if (has_room)
-        error = sys_write_at(fd, stream->header + 1, size, offset);
+    if (has_room) {
+        size = pack((const uint64_t *)(stream->header + 1), words, stream->packed);
+        error = sys_write_at(fd, stream->packed, size, sizeof header + stream->spool_size);
+    }
     if (has_room && error == 0)
         error = sys_write_at(fd, &header, sizeof header, 0);
     if (fd >= 0) {
@@ -83,6 +96,7 @@ static bool write_spool(struct stream *stream, bool needs_more_room)
     if (!has_room || error != 0)
         return false;
     STORE(stream->header->spooled, header.spooled);
+    stream->spool_size += size;
     rewind_buffer(stream);
     return true;
 }
@@ -146,5 +160,6 @@ void stream_close(struct stream *stream, uint64_t end_time)
 void stream_forget(struct stream *stream)
 {
     pages_free(stream->header, storage_buffer_size());
+    pages_free(stream->packed, packed_room());
     *stream = (struct stream){0};
 }

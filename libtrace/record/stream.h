@@ -13,6 +13,8 @@ struct stream {
     uintptr_t origin;            /* where word 0 would be if the buffer reached that far back */
     uint64_t limit;              /* the first word for which the buffer has no room */
     uint32_t number;
+    uint64_t spool_size; /* in bytes, after the header */
+    uint8_t *packed;     /* room for a packed buffer, made by the first flush */
 };
 
 /* Those that return false have stopped the recording. */

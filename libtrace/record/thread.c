@@ -15,7 +15,7 @@
 #define FIRST_TALLIES 256
 #define NEVER_CURRENT UINT32_MAX
 
-static struct tprof_thread placeholder = {.epoch = NEVER_CURRENT};
+static struct tprof_thread placeholder = {.epoch = NEVER_CURRENT, .hook_epoch = NEVER_CURRENT};
 TPROF_THREAD_LOCAL struct self self = {.thread = &placeholder};
 
 static struct tprof_thread *open_locations, *spare_locations, *main_location;
@@ -93,7 +93,8 @@ static struct tprof_thread *open_location(enum spool_stream_kind kind, uint64_t 
         storage_stop(SPOOL_STOP_ERROR, -ENOMEM);
         return NULL;
     }
-    *location = (struct tprof_thread){.epoch = NEVER_CURRENT, .next = open_locations};
+    *location = (struct tprof_thread){
+        .epoch = NEVER_CURRENT, .hook_epoch = NEVER_CURRENT, .next = open_locations};
     if (open_locations != NULL)
         open_locations->previous = location;
     open_locations = location;
@@ -175,7 +176,7 @@ void threads_forget(void)
 {
     for (struct tprof_thread *thread = open_locations; thread != NULL; thread = thread->next) {
         stream_forget(&thread->stream);
-        thread->epoch = NEVER_CURRENT;
+        thread->epoch = thread->hook_epoch = NEVER_CURRENT;
     }
     open_locations = spare_locations = main_location = NULL;
     self = (struct self){.thread = &placeholder, .guard = self.guard};
@@ -235,8 +236,10 @@ struct tprof_thread *thread_find(uint64_t events)
     }
     if (phase != PHASE_RECORDING || self.own == NULL)
         return NULL;
-    if (!tprof_is_paused() && self.own->unrecorded == 0 && !metrics_have_counters())
+    if (!tprof_is_paused() && self.own->unrecorded == 0 && !metrics_have_counters()) {
         self.own->epoch = current;
+        self.own->hook_epoch = recorder.is_monotonic ? NEVER_CURRENT : current;
+    }
     return self.own;
 }
 

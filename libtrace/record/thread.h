@@ -21,6 +21,8 @@ struct tally {
 
 struct tprof_thread {
     uint32_t epoch; /* equal to the process's while nothing speaks against the fast path */
+    uint32_t
+        hook_epoch; /* the same for the hooks, whose fast path also needs the counter as clock */
     uint32_t tally_count;
     struct stream stream;
     struct frame *top, *last_frame;

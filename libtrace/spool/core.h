@@ -1,8 +1,8 @@
 /* How a stream's words encode events, and the recorder's own records and definitions.
  *
  * An event starts with one word. Its upper half is the ticks since the stream's previous event.
- * Its lower half has the type in two bits, and then either a region, or a record's length in words
- * (14 bits) and kind (16 bits). The record's payload follows.
+ * Its lower half has the type in its lowest two bits, and above them either a region, or a record's
+ * length in words (14 bits) and kind (16 bits). The record's payload follows.
  *
  * A definition starts with one word too: its size in bytes in the upper half and its kind in the
  * lower. Its payload is padded to whole words. */
@@ -12,14 +12,21 @@
 
 #include <stdint.h>
 
-#define SPOOL_ENTER (UINT32_C(1) << 30)
-#define SPOOL_LEAVE (UINT32_C(2) << 30)
-#define SPOOL_RECORD (UINT32_C(3) << 30)
-#define SPOOL_TYPE_MASK (UINT32_C(3) << 30)
+enum spool_type {
+    SPOOL_ENTER = 1,
+    SPOOL_LEAVE,
+    SPOOL_RECORD
+};
 
 #define SPOOL_WORDS(bytes) (((bytes) + 7) / 8)
-#define SPOOL_RECORD_CODE(kind, words) (SPOOL_RECORD | (uint32_t)(words) << 16 | (kind))
-#define SPOOL_RECORD_WORDS(code) ((code) >> 16 & 0x3fff)
+#define SPOOL_REGION_CODE(type, region) ((uint32_t)(region) << 2 | (type))
+#define SPOOL_RECORD_CODE(kind, words)                                                             \
+    ((uint32_t)(kind) << 16 | (uint32_t)(words) << 2 | SPOOL_RECORD)
+
+#define SPOOL_TYPE_OF(code) ((code)&3)
+#define SPOOL_REGION_OF(code) ((code) >> 2)
+#define SPOOL_WORDS_OF(code) ((code) >> 2 & 0x3fff)
+#define SPOOL_KIND_OF(code) ((uint16_t)((code) >> 16))
 
 /* No process has more ids in one space. */
 #define SPOOL_MAX_ID (UINT32_C(1) << 26)

@@ -77,8 +77,8 @@ enum spool_stream_kind {
 };
 
 /* The start of a stream's two files. A stream is a sequence of 8-byte words: the first `spooled`
- * follow this header in N.spool, and the rest, up to `written`, follow it in N.buffer. When a
- * stream is closed, the buffer's header is copied to the spool and the buffer is deleted. */
+ * follow this header in N.spool, packed, and the rest, up to `written`, follow it in N.buffer.
+ * The buffer's header counts; the spool has a copy, which is left when the stream is closed. */
 struct spool_stream {
     uint64_t magic;
     uint32_t version;
