@@ -58,7 +58,7 @@ bool is_complete(const struct trace *trace)
     const char *claim = property_text(&trace->properties, "TPROF::COMPLETE");
 
     return (claim == NULL || strcmp(claim, "true") == 0) &&
-           (gaps_of_trace(trace) & (GAP_DIED | GAP_RUNNING | GAP_STOPPED | GAP_DAMAGED)) == 0;
+           (gaps_of_trace(trace) & GAPS_THAT_CUT) == 0;
 }
 
 void process_span(const struct trace *trace, const struct process *process, uint64_t *first,

@@ -11,6 +11,7 @@ enum gap {
     GAP_DAMAGED = 1 << 4,
     GAP_PAUSED = 1 << 5,
     GAP_LOST = 1 << 6, /* single events */
+    GAPS_THAT_CUT = GAP_DIED | GAP_RUNNING | GAP_STOPPED | GAP_DAMAGED,
 };
 
 unsigned gaps_of_process(const struct trace *trace, const struct process *process);

@@ -112,7 +112,7 @@ void report_gaps(struct report *report, const struct trace *trace)
     for (unsigned gap = 1; gap <= gaps; gap *= 2)
         if (gaps & gap)
             note_gap(report, trace, gap);
-    if (!is_complete(trace) && !(gaps & (GAP_DIED | GAP_RUNNING | GAP_STOPPED | GAP_DAMAGED)))
+    if (!is_complete(trace) && !(gaps & GAPS_THAT_CUT))
         report_note(report, "Incomplete: the run did not end normally.");
     if (violations > 0)
         report_note(report,

@@ -247,6 +247,9 @@ static void add_facts(struct report *report, const struct trace *trace, const ch
                 cell_number(run.paused), NULL);
     report_fact(report, "clock_violations", isnan(violations) ? NULL : "Clock violations",
                 UNIT_COUNT, whole_number(violations), NULL);
+    report_fact(report, "clock_checks", isnan(violations) ? NULL : "Clock checks", UNIT_COUNT,
+                count_in(&trace->properties, "TPROF::CLOCK_CHECKS"),
+                "sampled messages and collectives");
     add_cost(report, &run);
 }
 

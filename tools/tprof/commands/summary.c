@@ -1,7 +1,7 @@
 /* tprof summary: the flat profile. */
-#include "tools/tprof/commands/summary.h"
-
 #include "tools/tprof/analysis/profile.h"
+#include "tools/tprof/cli/command.h"
+#include "tools/tprof/commands/cells.h"
 #include "tools/tprof/sort.h"
 
 #include <math.h>
@@ -25,16 +25,6 @@ static const struct column SPREAD_COLUMNS[] = {{"min_s", "Min", UNIT_SECONDS},
                                                {"max_s", "Max", UNIT_SECONDS},
                                                {"max_rank", "on rank", UNIT_ID}};
 
-void note_samples(struct report *report, struct trace *trace)
-{
-    EACH (function, trace->functions)
-        if (function->paradigm == OTF2_PARADIGM_COMPILER)
-            return;
-    if (trace_companion(trace, "samples") != NULL)
-        report_note(report, "The program's own functions were sampled, not instrumented: tprof "
-                            "hotspots shows them.");
-}
-
 static void add_row(struct table *table, const struct trace *trace, const struct totals *totals,
                     const struct function_total *total, size_t counters)
 {
@@ -42,9 +32,9 @@ static void add_row(struct table *table, const struct trace *trace, const struct
     const struct spread *spread = &total->spread;
     bool ranks = totals->ranks > 0;
     json_t *const fixed[] = {cell_text(function->name),
-                             cell_number(trace_seconds(trace, (double)total->sum.exclusive)),
+                             cell_ticks(trace, (double)total->sum.exclusive),
                              cell_number((double)total->sum.exclusive / (double)totals->exclusive),
-                             cell_number(trace_seconds(trace, (double)total->sum.inclusive)),
+                             cell_ticks(trace, (double)total->sum.inclusive),
                              cell_count(total->sum.calls),
                              cell_count(total->sum.subrs),
                              json_boolean(function->throttled),
@@ -53,7 +43,7 @@ static void add_row(struct table *table, const struct trace *trace, const struct
                              cell_id(function->line > 0 ? function->line : NONE),
                              cell_number(ranks ? trace_seconds(trace, (double)spread->min) : NAN),
                              cell_id(ranks ? spread->min_rank : NONE),
-                             cell_number(trace_seconds(trace, spread->mean)),
+                             cell_ticks(trace, spread->mean),
                              cell_number(ranks ? trace_seconds(trace, (double)spread->max) : NAN),
                              cell_id(ranks ? spread->max_rank : NONE)};
     ARRAY(json_t *) cells = {0};
@@ -101,8 +91,8 @@ static void add_threads(struct report *report, const struct trace *trace,
 
             TABLE_ADD(table, cell_text(trace->functions.items[row->function].name),
                       cell_id(location->rank), cell_id(location->thread), cell_count(row->calls),
-                      cell_number(trace_seconds(trace, (double)row->exclusive)),
-                      cell_number(trace_seconds(trace, (double)row->inclusive)));
+                      cell_ticks(trace, (double)row->exclusive),
+                      cell_ticks(trace, (double)row->inclusive));
         }
 }
 

@@ -1,7 +1,7 @@
 /* tprof without a command: pprof's tables, with pprof's flags. */
 #include "tools/tprof/analysis/profile.h"
 #include "tools/tprof/cli/command.h"
-#include "tools/tprof/commands/summary.h"
+#include "tools/tprof/commands/cells.h"
 #include "tools/tprof/report/pprof.h"
 #include "tools/tprof/sort.h"
 

@@ -1,6 +1,7 @@
 /* tprof tree: the call tree, top-down or bottom-up. */
 #include "tools/tprof/analysis/calltree.h"
 #include "tools/tprof/cli/command.h"
+#include "tools/tprof/commands/cells.h"
 #include "tools/tprof/sort.h"
 
 /* Text shows a larger tree without the nodes that have less than this share of the time. */
@@ -52,8 +53,8 @@ static void add_nodes(struct report *report, const struct showing *showing, stru
             json_array_remove(path, json_array_size(path) - 1);
         json_array_append_new(path, cell_text(function->name));
         TABLE_ADD(table, json_copy(path), cell_count(node->total.calls),
-                  cell_number(trace_seconds(trace, (double)node->total.exclusive)),
-                  cell_number(trace_seconds(trace, (double)node->total.inclusive)),
+                  cell_ticks(trace, (double)node->total.exclusive),
+                  cell_ticks(trace, (double)node->total.inclusive),
                   json_boolean(function->throttled));
     }
     json_decref(path);
@@ -77,9 +78,8 @@ static void add_text(struct report *report, const struct showing *showing, struc
         if (is_shown(showing, node, percent))
             TABLE_ADD(
                 table, cell_number(share_of(showing, node)),
-                cell_number(trace_seconds(trace, (double)node->total.inclusive)),
-                cell_number(trace_seconds(trace, (double)node->total.exclusive)),
-                cell_count(node->total.calls),
+                cell_ticks(trace, (double)node->total.inclusive),
+                cell_ticks(trace, (double)node->total.exclusive), cell_count(node->total.calls),
                 cell_format("%*s%s", 2 * indent, "", trace->functions.items[node->function].label));
     }
     if (hidden > 0)

@@ -65,8 +65,9 @@ struct analysis {
     void (*destroy)(void *result);
 };
 
-/* Asks for an analysis, so that one pass over the events can serve all that are wanted. */
-void trace_want(struct trace *trace, const struct analysis *analysis);
+/* Asks for an analysis, so that one pass over the events can serve all that are wanted.
+ * Returns its result, which is empty until then. */
+void *trace_want(struct trace *trace, const struct analysis *analysis);
 
 /* The same for an analysis with parameters: `result` stands in for what `create` would return.
  * It stays the caller's, and is forgotten after the pass. */

@@ -169,13 +169,14 @@ static const struct job *find_job(const struct trace *trace, const struct analys
     return NULL;
 }
 
-void trace_want(struct trace *trace, const struct analysis *analysis)
+void *trace_want(struct trace *trace, const struct analysis *analysis)
 {
     if (find_job(trace, analysis) == NULL) {
         void *result = analysis->create != NULL ? analysis->create(trace) : NULL;
 
         *ARRAY_ADD(trace->reader->jobs) = (struct job){analysis, result, true, false};
     }
+    return find_job(trace, analysis)->result;
 }
 
 void trace_want_into(struct trace *trace, const struct analysis *analysis, void *result)

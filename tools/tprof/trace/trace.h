@@ -43,6 +43,12 @@ struct function {
 /* "mpi", "openmp", "thread", "io", "gpu", "phase", "root" or, for the program's own, "user". */
 const char *function_kind(const struct function *function);
 
+/* Whether it only stands for the whole program, as .application does. */
+static inline bool is_root(const struct function *function)
+{
+    return function->paradigm == OTF2_PARADIGM_MEASUREMENT_SYSTEM;
+}
+
 struct region {
     const char *name, *symbol, *description, *file;
     uint32_t line, end_line;
@@ -193,6 +199,8 @@ bool trace_set_view(struct trace *trace, const struct view *view, char **error);
 /* How much of the time from `begin` to `end` is in the view, for one process. */
 uint64_t trace_time_in_view(const struct trace *trace, uint32_t process, uint64_t begin,
                             uint64_t end);
+
+uint32_t trace_selected_ranks(const struct trace *trace);
 
 /* The function of that name, or NONE. */
 uint32_t trace_find_function(const struct trace *trace, const char *name);

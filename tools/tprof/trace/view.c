@@ -225,3 +225,12 @@ uint64_t trace_time_in_view(const struct trace *trace, uint32_t process, uint64_
         return end - begin;
     return time_before(&in_view[process], end) - time_before(&in_view[process], begin);
 }
+
+uint32_t trace_selected_ranks(const struct trace *trace)
+{
+    uint32_t count = 0;
+
+    EACH (process, trace->processes)
+        count += process->is_rank && process->selected;
+    return count;
+}

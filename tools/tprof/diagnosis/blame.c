@@ -1,0 +1,380 @@
+/* The second pass of a diagnosis. Each stretch of a thread's time belongs to its innermost call;
+ * this adds the stretches up over the window, the critical path and the sampled waits.
+ *
+ * For a sampled wait, what the late thread ran since the two last met counts for a function, and
+ * what the waiting thread ran counts against it. The function with the largest excess is blamed. */
+#include "tools/tprof/diagnosis/calls.h"
+#include "tools/tprof/omp/follow.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A function of the program is blamed before an MPI call if it explains this much of the wait. */
+#define OWN_FAULT 0.3
+
+/* From `time` on, a thread's stretches count for a cause with this much more weight. */
+struct edge {
+    uint32_t location, cause;
+    uint64_t time;
+    double weight;
+    int opens; /* 1 or -1 */
+};
+
+struct excess {
+    uint64_t key; /* the cause and the function */
+    double ticks;
+};
+
+struct excesses {
+    struct map index;
+    ARRAY(struct excess) all;
+};
+
+struct blame {
+    struct run *run;
+    uint8_t *activities; /* for each function */
+    ARRAY(struct edge) edges;
+    size_t *first_edge; /* for each location */
+    struct excesses excesses;
+    ARRAY(struct critical_row) paths; /* by path plus one */
+    size_t threads;
+};
+
+/* A call path on one thread. Slot 0 is the time outside any. */
+struct slot {
+    uint32_t path, function;
+    bool in_mpi, in_parallel, is_idle;
+    uint64_t in_window, critical;
+    uint64_t pending; /* since the last edge */
+};
+
+struct open_cause {
+    uint32_t cause;
+    int count;
+    double weight;
+};
+
+struct local {
+    const struct blame *blame;
+    uint32_t rank;
+    uint64_t since;
+    bool in_team, is_paused, has_pause;
+    struct map slot_index;
+    ARRAY(struct slot) slots;
+    ARRAY(uint32_t) stack, pending;
+    const struct span *critical, *last_critical;
+    const struct edge *edge, *last_edge;
+    ARRAY(struct open_cause) open;
+    struct excesses excesses;
+};
+
+static void add_excess(struct excesses *excesses, uint64_t key, double ticks)
+{
+    uint32_t index = map_number(&excesses->index, key);
+
+    if (index == excesses->all.count)
+        ARRAY_ADD(excesses->all)->key = key;
+    excesses->all.items[index].ticks += ticks;
+}
+
+static void cross_edge(struct local *local, const struct edge *edge)
+{
+    struct open_cause *found = NULL;
+
+    EACH (index, local->pending) {
+        struct slot *slot = &local->slots.items[*index];
+
+        EACH (open, local->open)
+            add_excess(&local->excesses, map_key(open->cause, slot->function),
+                       open->weight * (double)slot->pending);
+        slot->pending = 0;
+    }
+    local->pending.count = 0;
+    EACH (open, local->open)
+        if (open->cause == edge->cause)
+            found = open;
+    if (found == NULL)
+        *(found = ARRAY_ADD(local->open)) = (struct open_cause){.cause = edge->cause};
+    found->weight += edge->weight;
+    found->count += edge->opens;
+    if (found->count == 0)
+        *found = local->open.items[--local->open.count];
+}
+
+static void add_pending(struct local *local, uint32_t index, uint64_t ticks)
+{
+    if (local->open.count == 0 || ticks == 0)
+        return;
+    if (local->slots.items[index].pending == 0)
+        *ARRAY_ADD(local->pending) = index;
+    local->slots.items[index].pending += ticks;
+}
+
+/* Accounts for the time up to `now`. */
+static void pass_time(struct local *local, uint64_t now)
+{
+    const struct run *run = local->blame->run;
+    uint32_t index = local->stack.items[local->stack.count - 1];
+    struct slot *slot = &local->slots.items[index];
+    uint64_t begin = local->since, ticks = time_in_window(run, local->rank, begin, now);
+
+    slot->in_window += ticks;
+    local->has_pause |= local->is_paused && ticks > 0;
+    for (; local->critical != local->last_critical && local->critical->begin < now;
+         local->critical++) {
+        struct span span = *local->critical;
+
+        slot->critical += time_in_window(run, local->rank, span.begin > begin ? span.begin : begin,
+                                         span.end < now ? span.end : now);
+        if (span.end > now)
+            break;
+    }
+    for (; local->edge != local->last_edge && local->edge->time <= now; local->edge++) {
+        if (local->edge->time > begin) {
+            add_pending(local, index, local->edge->time - begin);
+            begin = local->edge->time;
+        }
+        cross_edge(local, local->edge);
+    }
+    add_pending(local, index, now - begin);
+    local->since = now;
+}
+
+static void *begin(void *result, const struct cursor *at)
+{
+    const struct blame *blame = result;
+    const struct spans *critical = &blame->run->diagnosis.critical[at->index];
+
+    if (at->location->kind != LOCATION_THREAD ||
+        !at->trace->processes.items[at->location->process].is_rank)
+        return NULL;
+
+    struct local *local = xcalloc(1, sizeof *local);
+
+    local->blame = blame;
+    local->rank = at->location->process;
+    local->since = at->location->found.first;
+    local->critical = critical->items;
+    local->last_critical =
+        critical->count > 0 ? critical->items + critical->count : critical->items;
+    local->edge = blame->edges.items + blame->first_edge[at->index];
+    local->last_edge = blame->edges.items + blame->first_edge[at->index + 1];
+    map_number(&local->slot_index, NONE);
+    *ARRAY_ADD(local->slots) = (struct slot){NONE, NONE, .is_idle = false};
+    *ARRAY_ADD(local->stack) = 0;
+    return local;
+}
+
+static void enter(void *state, const struct cursor *at, const struct frame *frame)
+{
+    struct local *local = state;
+    uint32_t index = map_number(&local->slot_index, frame->path);
+
+    pass_time(local, at->time);
+    if (index == local->slots.count) {
+        struct slot caller = local->slots.items[local->stack.items[local->stack.count - 1]];
+        enum activity activity = local->blame->activities[frame->function];
+
+        *ARRAY_ADD(local->slots) = (struct slot){
+            frame->path, frame->function, caller.in_mpi || activity == ACTIVITY_MPI,
+            caller.in_parallel || activity == ACTIVITY_PARALLEL,
+            .is_idle = activity == ACTIVITY_BARRIER || activity == ACTIVITY_TASK_WAIT ||
+                       activity == ACTIVITY_LOCK || activity == ACTIVITY_SIGNAL};
+    }
+    *ARRAY_ADD(local->stack) = index;
+}
+
+static void leave(void *state, const struct cursor *at, const struct frame *frame)
+{
+    struct local *local = state;
+
+    (void)frame;
+    pass_time(local, at->time);
+    local->stack.count--;
+}
+
+static void see_event(void *state, const struct cursor *at, const struct event *event)
+{
+    struct local *local = state;
+
+    local->in_team |= event->kind == EVENT_TEAM_BEGIN;
+    if (event->kind == EVENT_PAUSE || event->kind == EVENT_RESUME) {
+        pass_time(local, at->time);
+        local->is_paused = event->kind == EVENT_PAUSE;
+    }
+}
+
+static void merge_slot(struct blame *blame, const struct slot *slot, const struct cursor *at)
+{
+    struct diagnosis *diagnosis = &blame->run->diagnosis;
+    struct thread_times *times = &diagnosis->threads[at->index];
+    bool is_main = at->location->thread == 0, is_selected = trace_selects(at->trace, at->location);
+    uint32_t place = slot->path + 1;
+
+    ARRAY_RESERVE(blame->paths, place + 1);
+    blame->paths.count = place >= blame->paths.count ? place + 1 : blame->paths.count;
+    blame->paths.items[place].time += slot->critical;
+    blame->paths.items[place].mean += is_selected ? (double)slot->in_window : 0;
+    if (slot->in_mpi)
+        return;
+    times->outside_mpi += slot->in_window;
+    times->useful += !slot->is_idle && (is_main || slot->in_parallel) ? slot->in_window : 0;
+    if (is_main && is_selected && !slot->in_parallel && slot->function != NONE)
+        diagnosis->serial_time[slot->function] += slot->in_window;
+}
+
+static void merge(void *result, void *state, const struct cursor *at)
+{
+    struct blame *blame = result;
+    struct diagnosis *diagnosis = &blame->run->diagnosis;
+    struct local *local = state;
+
+    pass_time(local, at->time > local->since ? at->time : local->since);
+    for (; local->edge != local->last_edge; local->edge++)
+        cross_edge(local, local->edge);
+    EACH (slot, local->slots)
+        merge_slot(blame, slot, at);
+    EACH (excess, local->excesses.all)
+        add_excess(&blame->excesses, excess->key, excess->ticks);
+    blame->threads += trace_selects(at->trace, at->location);
+    diagnosis->threads[at->index].in_team = local->in_team;
+    diagnosis->window_has_pause |= local->has_pause;
+    map_free(&local->slot_index);
+    map_free(&local->excesses.index);
+    free(local->excesses.all.items);
+    free(local->slots.items);
+    free(local->stack.items);
+    free(local->pending.items);
+    free(local->open.items);
+    free(local);
+}
+
+static const struct analysis blame_analysis = {.events = EVENTS_THREADS | EVENTS_PROGRAM,
+                                               .needs_paths = true,
+                                               .sees_all = true,
+                                               .begin = begin,
+                                               .enter = enter,
+                                               .leave = leave,
+                                               .event = see_event,
+                                               .merge = merge};
+
+static int by_location_and_time(const void *left, const void *right)
+{
+    const struct edge *a = left, *b = right;
+
+    return COMPARE(a->location, b->location) ?: COMPARE(a->time, b->time) ?:
+           COMPARE(b->opens, a->opens);
+}
+
+static void add_edges(struct blame *blame, uint32_t location, const struct sample *sample,
+                      uint64_t end, double weight)
+{
+    if (sample->since >= end)
+        return;
+    *ARRAY_ADD(blame->edges) = (struct edge){location, sample->cause, sample->since, weight, 1};
+    *ARRAY_ADD(blame->edges) = (struct edge){location, sample->cause, end, -weight, -1};
+}
+
+static void plan_edges(struct blame *blame)
+{
+    size_t locations = blame->run->trace->locations.count;
+
+    ARRAY_RESERVE(blame->edges, 1);
+    EACH (sample, blame->run->samples) {
+        add_edges(blame, sample->late, sample, sample->late_arrives, sample->weight);
+        add_edges(blame, sample->waiter, sample, sample->waiter_arrives, -sample->weight);
+    }
+    SORT(blame->edges, by_location_and_time);
+    blame->first_edge = xcalloc(locations + 1, sizeof *blame->first_edge);
+    EACH (edge, blame->edges)
+        blame->first_edge[edge->location + 1]++;
+    for (size_t i = 0; i < locations; i++)
+        blame->first_edge[i + 1] += blame->first_edge[i];
+}
+
+static void choose_functions(const struct blame *blame)
+{
+    struct diagnosis *diagnosis = &blame->run->diagnosis;
+    double *sampled = xcalloc(diagnosis->causes.count, sizeof *sampled);
+    double *best = xcalloc(diagnosis->causes.count, sizeof *best);
+
+    EACH (sample, blame->run->samples)
+        sampled[sample->cause] +=
+            sample->weight * (double)(sample->late_arrives - sample->waiter_arrives);
+    EACH (excess, blame->excesses.all) {
+        uint32_t index = excess->key >> 32, function = (uint32_t)excess->key;
+        double share = excess->ticks / sampled[index];
+        bool is_own = function != NONE && blame->activities[function] != ACTIVITY_MPI;
+        double score = is_own ? share : fmin(share, OWN_FAULT + share * 1e-6);
+
+        if (function != NONE && score > best[index]) {
+            best[index] = score;
+            diagnosis->causes.items[index].function = function;
+            diagnosis->causes.items[index].explained = fmin(share, 1);
+        }
+    }
+    free(best);
+    free(sampled);
+}
+
+static int by_function_time(const void *left, const void *right)
+{
+    const struct critical_row *a = left, *b = right;
+
+    return COMPARE(b->time, a->time) ?: COMPARE(a->id, b->id);
+}
+
+static int by_path_time(const void *left, const void *right, void *trace)
+{
+    const struct critical_row *a = left, *b = right;
+
+    return COMPARE(b->time, a->time) ?: trace_compare_paths(trace, a->id, b->id);
+}
+
+static void list_critical(struct blame *blame)
+{
+    const struct trace *trace = blame->run->trace;
+    struct diagnosis *diagnosis = &blame->run->diagnosis;
+    struct critical_row *functions = xcalloc(trace->functions.count + 1, sizeof *functions);
+
+    EACH (row, diagnosis->waits)
+        if (diagnosis->places.items[row->place].path + 1 < blame->paths.count)
+            blame->paths.items[diagnosis->places.items[row->place].path + 1].mean -=
+                (double)row->time;
+    for (uint32_t i = 0; i < blame->paths.count; i++) {
+        struct critical_row row = {i - 1, blame->paths.items[i].time,
+                                   fmax(0, blame->paths.items[i].mean) / (double)blame->threads};
+        struct critical_row *sum = &functions[i > 0 ? trace_path(trace, row.id).function + 1 : 0];
+
+        sum->time += row.time;
+        sum->mean += row.mean;
+        if (row.time > 0)
+            *ARRAY_ADD(diagnosis->critical_paths) = row;
+    }
+    for (uint32_t i = 0; i <= trace->functions.count; i++)
+        if (functions[i].time > 0)
+            *ARRAY_ADD(diagnosis->critical_functions) =
+                (struct critical_row){i - 1, functions[i].time, functions[i].mean};
+    SORT_WITH(diagnosis->critical_paths, by_path_time, trace);
+    SORT(diagnosis->critical_functions, by_function_time);
+    free(functions);
+}
+
+void blame_functions(struct run *run, struct trace *trace)
+{
+    struct blame blame = {.run = run, .activities = xcalloc(trace->functions.count, 1)};
+
+    for (size_t i = 0; i < trace->functions.count; i++)
+        blame.activities[i] = activity_of(&trace->functions.items[i]);
+    plan_edges(&blame);
+    trace_want_into(trace, &blame_analysis, &blame);
+    trace_read(trace);
+    choose_functions(&blame);
+    list_critical(&blame);
+    map_free(&blame.excesses.index);
+    free(blame.excesses.all.items);
+    free(blame.paths.items);
+    free(blame.first_edge);
+    free(blame.edges.items);
+    free(blame.activities);
+}

@@ -1,0 +1,336 @@
+/* The first pass of a diagnosis: notes each thread's outermost MPI calls and what they move. */
+#include "tools/tprof/diagnosis/calls.h"
+
+#include <string.h>
+
+enum role {
+    ROLE_MPI = 1 << 0,
+    ROLE_INIT = 1 << 1,
+    ROLE_FINALIZE = 1 << 2,
+    ROLE_TEST = 1 << 3,
+    ROLE_SYNCHRONOUS = 1 << 4,
+    ROLE_NEIGHBOURS = 1 << 5,
+};
+
+static uint8_t role_of(const char *name)
+{
+    static const struct {
+        const char *prefix;
+        enum role role;
+    } ROLES[] = {{"MPI_Initialized", 0},
+                 {"MPI_Finalized", 0},
+                 {"MPI_Init", ROLE_INIT},
+                 {"MPI_Finalize", ROLE_FINALIZE},
+                 {"MPI_Test", ROLE_TEST},
+                 {"MPI_Request_", ROLE_TEST},
+                 {"MPI_Ssend", ROLE_SYNCHRONOUS},
+                 {"MPI_Issend", ROLE_SYNCHRONOUS},
+                 {"MPI_Neighbor_", ROLE_NEIGHBOURS}};
+
+    for (size_t i = 0; i < COUNT_OF(ROLES); i++)
+        if (strncasecmp(name, ROLES[i].prefix, strlen(ROLES[i].prefix)) == 0)
+            return ROLE_MPI | ROLES[i].role;
+    return ROLE_MPI;
+}
+
+uint8_t *mpi_roles(const struct trace *trace)
+{
+    uint8_t *roles = xcalloc(trace->functions.count, 1);
+
+    for (size_t i = 0; i < trace->functions.count; i++)
+        if (trace->functions.items[i].paradigm == OTF2_PARADIGM_MPI)
+            roles[i] = role_of(trace->functions.items[i].name);
+    return roles;
+}
+
+bool is_finalize(const struct run *run, const struct mpi_call *call)
+{
+    const struct place *place = &run->diagnosis.places.items[call->place];
+
+    return (run->roles[place_function(run->trace, place)] & ROLE_FINALIZE) != 0;
+}
+
+struct local {
+    const uint8_t *roles;
+    struct mpi_thread thread;
+    size_t depth; /* of the open outermost MPI call, or 0 */
+    uint8_t role; /* of that call */
+    bool too_large, keeps_bytes;
+    struct map places, peers, channels;
+    struct map requests; /* from an active one to the op that started it */
+    ARRAY(uint64_t) place_keys;
+    ARRAY(struct loose_end) loose_ends;
+};
+
+void *begin_calls(void *run, const struct cursor *at)
+{
+    if (at->location->kind != LOCATION_THREAD ||
+        !at->trace->processes.items[at->location->process].is_rank)
+        return NULL;
+
+    struct local *local = xcalloc(1, sizeof *local);
+
+    local->roles = ((struct run *)run)->roles;
+    local->keeps_bytes = ((struct run *)run)->visit != NULL;
+    local->thread = (struct mpi_thread){.location = at->index,
+                                        .rank = at->location->process,
+                                        .after_init = UINT64_MAX,
+                                        .before_finalize = UINT64_MAX};
+    return local;
+}
+
+void enter_call(void *state, const struct cursor *at, const struct frame *frame)
+{
+    struct local *local = state;
+    uint8_t role = local->roles[frame->function];
+
+    if (role == 0 || local->depth > 0)
+        return;
+    local->too_large |= local->thread.calls.count == MAX_CALLS;
+    if (local->too_large)
+        return;
+
+    uint32_t place = map_number(&local->places, map_key(frame->path, frame->site));
+
+    if (place == local->place_keys.count)
+        *ARRAY_ADD(local->place_keys) = map_key(frame->path, frame->site);
+    *ARRAY_ADD(local->thread.calls) =
+        (struct mpi_call){.enter = at->time,
+                          .place = place,
+                          .can_wait = !(role & ROLE_TEST),
+                          .is_synchronous = (role & ROLE_SYNCHRONOUS) != 0};
+    local->depth = at->depth;
+    local->role = role;
+    if (role & ROLE_FINALIZE)
+        local->thread.before_finalize = at->time;
+}
+
+void leave_call(void *state, const struct cursor *at, const struct frame *frame)
+{
+    struct local *local = state;
+    struct mpi_thread *thread = &local->thread;
+
+    if (at->depth != local->depth)
+        return;
+
+    struct mpi_call *call = &thread->calls.items[thread->calls.count - 1];
+    uint64_t duration = at->time - frame->enter;
+
+    call->is_long = duration > UINT32_MAX;
+    call->duration = call->is_long ? thread->long_durations.count : duration;
+    if (call->is_long)
+        *ARRAY_ADD(thread->long_durations) = duration;
+    if (local->role & ROLE_INIT)
+        thread->after_init = at->time;
+    local->depth = 0;
+}
+
+static uint32_t channel_of(struct local *local, struct channel channel)
+{
+    uint32_t peer = map_number(&local->peers, map_key(channel.comm, channel.peer));
+    uint32_t index = map_number(&local->channels, map_key(peer, channel.tag));
+
+    if (index == local->thread.channels.count)
+        *ARRAY_ADD(local->thread.channels) = channel;
+    return index;
+}
+
+static uint32_t add_op(struct local *local, enum op_kind kind, uint32_t link, bool is_tiny)
+{
+    *ARRAY_ADD(local->thread.ops) = (struct op){link, local->thread.calls.count - 1, kind, is_tiny};
+    return local->thread.ops.count - 1;
+}
+
+static void add_loose_start(struct local *local, uint64_t request, uint32_t op)
+{
+    const struct mpi_thread *thread = &local->thread;
+
+    *ARRAY_ADD(local->loose_ends) =
+        (struct loose_end){.request = request,
+                           .time = thread->calls.items[thread->ops.items[op].call].enter,
+                           .op = op,
+                           .kind = EVENT_ISEND};
+}
+
+static void start_request(struct local *local, uint64_t request, uint32_t op)
+{
+    uint32_t earlier = map_get(&local->requests, request);
+
+    if (earlier != NONE)
+        add_loose_start(local, request, earlier);
+    map_set(&local->requests, request, op);
+}
+
+static void end_request(struct local *local, const struct cursor *at, const struct event *event)
+{
+    struct channel channel = {event->mpi.comm, event->mpi.peer, event->mpi.tag};
+    uint32_t start = map_take(&local->requests, event->mpi.request);
+    enum op_kind started_as = start != NONE ? local->thread.ops.items[start].kind : OP_VOID;
+    uint32_t end = add_op(local, OP_VOID, NONE, false);
+    struct op *ops = local->thread.ops.items;
+
+    if (start == NONE) {
+        *ARRAY_ADD(local->loose_ends) =
+            (struct loose_end){event->mpi.request, at->time, 0, end, event->kind, channel};
+        ops[end].is_tiny = event->kind == EVENT_IRECV && event->mpi.bytes < TINY_BYTES;
+    } else if (event->kind == EVENT_IRECV && started_as == OP_IRECV) {
+        ops[start].link = channel_of(local, channel);
+        ops[start].is_tiny = event->mpi.bytes < TINY_BYTES;
+        ops[end] = (struct op){start, ops[end].call, OP_RECV_DONE, ops[start].is_tiny};
+    } else if (event->kind == EVENT_ISEND_COMPLETE && started_as == OP_ISEND) {
+        ops[end] = (struct op){start, ops[end].call, OP_SEND_DONE, ops[start].is_tiny};
+    } else {
+        ops[start].kind = OP_VOID;
+    }
+}
+
+static enum op_kind kind_of_collective(OTF2_CollectiveOp op, bool is_root)
+{
+    switch (op) {
+    case OTF2_COLLECTIVE_OP_BARRIER:
+        return OP_BARRIER;
+    case OTF2_COLLECTIVE_OP_ALLGATHER:
+    case OTF2_COLLECTIVE_OP_ALLGATHERV:
+    case OTF2_COLLECTIVE_OP_ALLTOALL:
+    case OTF2_COLLECTIVE_OP_ALLTOALLV:
+    case OTF2_COLLECTIVE_OP_ALLTOALLW:
+    case OTF2_COLLECTIVE_OP_ALLREDUCE:
+    case OTF2_COLLECTIVE_OP_REDUCE_SCATTER:
+    case OTF2_COLLECTIVE_OP_REDUCE_SCATTER_BLOCK:
+        return OP_NXN;
+    case OTF2_COLLECTIVE_OP_BCAST:
+    case OTF2_COLLECTIVE_OP_SCATTER:
+    case OTF2_COLLECTIVE_OP_SCATTERV:
+        return is_root ? OP_BROADCAST_ROOT : OP_BROADCAST;
+    case OTF2_COLLECTIVE_OP_REDUCE:
+    case OTF2_COLLECTIVE_OP_GATHER:
+    case OTF2_COLLECTIVE_OP_GATHERV:
+        return is_root ? OP_REDUCE_ROOT : OP_REDUCE;
+    default:
+        return OP_VOID;
+    }
+}
+
+/* Every member leaves out the same collectives, so the order of the rest still pairs them. */
+static void add_collective(struct local *local, const struct cursor *at, const struct event *event)
+{
+    const struct comm *comm = &at->trace->comms.items[event->mpi.comm];
+    enum op_kind kind = kind_of_collective(event->mpi.op, event->mpi.peer == local->thread.rank);
+    struct channel channel = {event->mpi.comm, event->mpi.peer, event->mpi.op};
+    uint64_t larger =
+        event->mpi.bytes > event->mpi.received ? event->mpi.bytes : event->mpi.received;
+
+    if (kind != OP_VOID && !(local->role & ROLE_NEIGHBOURS) &&
+        (comm->group->size > 1 || comm->other != NULL))
+        add_op(local, kind, channel_of(local, channel),
+               larger < (uint64_t)TINY_BYTES *
+                            (kind == OP_BROADCAST || kind == OP_REDUCE ? 1 : comm->group->size));
+}
+
+void see_record(void *state, const struct cursor *at, const struct event *event)
+{
+    struct local *local = state;
+    struct channel channel = {event->mpi.comm, event->mpi.peer, event->mpi.tag};
+    bool is_tiny = event->mpi.bytes < TINY_BYTES;
+
+    if (local->depth == 0)
+        return;
+    if (local->keeps_bytes && (event->kind == EVENT_RECV || event->kind == EVENT_IRECV))
+        ARRAY_RESERVE(local->thread.bytes, local->thread.ops.count + 1)
+        [local->thread.ops.count] = event->mpi.bytes;
+    switch (event->kind) {
+    case EVENT_SEND:
+    case EVENT_RECV:
+        add_op(local, event->kind == EVENT_SEND ? OP_SEND : OP_RECV, channel_of(local, channel),
+               is_tiny);
+        break;
+    case EVENT_ISEND:
+        start_request(local, event->mpi.request,
+                      add_op(local, OP_ISEND, channel_of(local, channel), is_tiny));
+        break;
+    case EVENT_IRECV_REQUEST:
+        start_request(local, event->mpi.request, add_op(local, OP_IRECV, NONE, false));
+        break;
+    case EVENT_IRECV:
+    case EVENT_ISEND_COMPLETE:
+    case EVENT_REQUEST_CANCELLED:
+        end_request(local, at, event);
+        break;
+    case EVENT_COLLECTIVE_END:
+        add_collective(local, at, event);
+        break;
+    default:
+        break;
+    }
+}
+
+static void number_places(struct run *run, struct local *local)
+{
+    uint32_t *numbers = xcalloc(local->place_keys.count, sizeof *numbers);
+
+    for (size_t i = 0; i < local->place_keys.count; i++) {
+        uint64_t key = local->place_keys.items[i];
+
+        numbers[i] = map_number(&run->place_index, key);
+        if (numbers[i] == run->diagnosis.places.count)
+            *ARRAY_ADD(run->diagnosis.places) = (struct place){.path = key >> 32, .site = key};
+    }
+    EACH (call, local->thread.calls)
+        call->place = numbers[call->place];
+    free(numbers);
+}
+
+static void add_thread(struct run *run, struct local *local)
+{
+    struct mpi_thread *thread = &local->thread;
+
+    for (size_t i = 0; local->requests.slots != NULL && i <= local->requests.mask; i++)
+        if (local->requests.slots[i].stored != 0)
+            add_loose_start(local, local->requests.slots[i].key,
+                            local->requests.slots[i].stored - 1);
+    thread->first_op = run->op_count;
+    run->op_count += thread->ops.count;
+    number_places(run, local);
+    EACH (op, thread->ops)
+        if (op->kind == OP_SEND_DONE || op->kind == OP_RECV_DONE)
+            op->link += thread->first_op;
+    EACH (end, local->loose_ends) {
+        end->op += thread->first_op;
+        end->rank = thread->rank;
+        *ARRAY_ADD(run->loose_ends) = *end;
+    }
+    /* The arrays are complete, and may hold twice the room that they need. */
+    thread->calls.items =
+        xreallocarray(thread->calls.items, thread->calls.count, sizeof(struct mpi_call));
+    thread->ops.items = xreallocarray(thread->ops.items, thread->ops.count, sizeof(struct op));
+    *ARRAY_ADD(run->threads) = *thread;
+}
+
+void free_thread(struct mpi_thread *thread)
+{
+    free(thread->calls.items);
+    free(thread->long_durations.items);
+    free(thread->ops.items);
+    free(thread->channels.items);
+    free(thread->bytes.items);
+}
+
+void merge_calls(void *result, void *state, const struct cursor *at)
+{
+    struct run *run = result;
+    struct local *local = state;
+
+    run->too_large |= local->too_large || local->thread.ops.count >= NONE - run->op_count ||
+                      local->place_keys.count + run->diagnosis.places.count > MAX_PLACES;
+    if (!run->too_large && (at->location->thread == 0 || local->thread.calls.count > 0))
+        add_thread(run, local);
+    else
+        free_thread(&local->thread);
+    map_free(&local->places);
+    map_free(&local->peers);
+    map_free(&local->channels);
+    map_free(&local->requests);
+    free(local->place_keys.items);
+    free(local->loose_ends.items);
+    free(local);
+}

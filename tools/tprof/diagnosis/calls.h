@@ -1,0 +1,186 @@
+/* The MPI calls of a whole run, kept in memory between the steps of a diagnosis. A call takes 16
+ * bytes and each message or collective in it 8 more, so that a hundred million events fit in 1 GiB.
+ */
+#ifndef TPROF_DIAGNOSIS_CALLS_H
+#define TPROF_DIAGNOSIS_CALLS_H
+#include "tools/tprof/diagnosis/diagnosis.h"
+#include "tools/tprof/map.h"
+#include "tools/tprof/sort.h"
+
+#define MAX_CALLS ((1U << 27) - 1)
+#define MAX_PLACES ((1U << 28) - 1)
+
+struct mpi_call {
+    uint64_t enter;
+    uint32_t duration; /* or, if `is_long`, an index of its thread's long_durations */
+    uint32_t place : 28;
+    uint32_t is_long : 1;
+    uint32_t can_wait : 1;       /* it is no test */
+    uint32_t is_synchronous : 1; /* its sends end only once they are received */
+    uint32_t is_awaited : 1;     /* used by the replay */
+};
+
+enum op_kind {
+    OP_VOID,
+    /* `link` is a channel of the thread. Matching turns it into the partner's op, or NONE. */
+    OP_SEND,
+    OP_ISEND,
+    OP_RECV,
+    OP_IRECV,
+    /* `link` is the op that started the request, or NONE. */
+    OP_SEND_DONE,
+    OP_RECV_DONE,
+    /* `link` is a channel. Matching turns it into the collective's instance. */
+    OP_BARRIER,
+    OP_NXN,
+    OP_BROADCAST_ROOT,
+    OP_BROADCAST,
+    OP_REDUCE_ROOT,
+    OP_REDUCE,
+    OP_ONLOOKER,
+};
+
+/* Ops are numbered through all threads. */
+struct op {
+    uint32_t link;
+    uint32_t call : 27;
+    uint32_t kind : 4;
+    uint32_t is_tiny : 1;
+};
+
+/* For a collective, `tag` is the operation. */
+struct channel {
+    uint32_t comm, peer, tag;
+};
+
+struct mpi_thread {
+    uint32_t location, rank;
+    uint32_t first_op;
+    uint64_t after_init, before_finalize; /* UINT64_MAX without that call */
+    ARRAY(struct mpi_call) calls;
+    ARRAY(uint64_t) long_durations;
+    ARRAY(struct op) ops; /* in the order of their calls */
+    ARRAY(struct channel) channels;
+    ARRAY(uint64_t) bytes; /* for each op that ends a receive, if the messages are visited */
+};
+
+/* One collective operation. */
+struct instance {
+    uint32_t latest, root; /* ops; `root` is NONE if there is none */
+    uint32_t members;      /* 0 if some are missing or disagree */
+};
+
+/* A request's start or end whose other half is on another thread, or nowhere. */
+struct loose_end {
+    uint64_t request, time;
+    uint32_t rank, op;
+    enum event_kind kind;
+    struct channel channel;
+};
+
+struct run {
+    struct diagnosis diagnosis; /* first, as it is the analysis's result */
+    const struct trace *trace;
+    uint8_t *roles; /* for each function */
+    bool too_large, only_messages;
+    message_visitor *visit;
+    void *visit_context;
+    struct map place_index;
+    ARRAY(struct mpi_thread) threads; /* each rank's main thread, and its others that call MPI */
+    uint32_t op_count;
+    ARRAY(struct loose_end) loose_ends;
+    ARRAY(struct instance) instances;
+    ARRAY(struct sample) samples;
+};
+
+/* One of the waits that stand for a cause: what each side did from `since` until it arrived. */
+struct sample {
+    uint32_t cause, waiter, late; /* the last two are locations */
+    uint64_t since, waiter_arrives, late_arrives;
+    double weight;
+};
+
+static inline uint64_t call_leave(const struct mpi_thread *thread, const struct mpi_call *call)
+{
+    return call->enter +
+           (call->is_long ? thread->long_durations.items[call->duration] : call->duration);
+}
+
+static inline bool is_collective(const struct op *op)
+{
+    return op->kind >= OP_BARRIER;
+}
+
+/* An op with what it belongs to. */
+struct op_at {
+    struct mpi_thread *thread;
+    struct op *op;
+    struct mpi_call *call;
+};
+
+static inline struct op_at find_op(const struct run *run, uint32_t number)
+{
+    struct mpi_thread *thread = run->threads.items;
+
+    for (size_t count = run->threads.count; count > 1; count -= count / 2)
+        thread += thread[count / 2].first_op <= number ? count / 2 : 0;
+
+    struct op *op = &thread->ops.items[number - thread->first_op];
+
+    return (struct op_at){thread, op, &thread->calls.items[op->call]};
+}
+
+/* The op on the other side of a message, or NONE. */
+static inline uint32_t partner_of(const struct run *run, const struct op *op)
+{
+    bool is_done = op->kind == OP_SEND_DONE || op->kind == OP_RECV_DONE;
+
+    return is_done && op->link != NONE ? find_op(run, op->link).op->link : op->link;
+}
+
+/* How much of a span lies in the window and the view. */
+static inline uint64_t time_in_window(const struct run *run, uint32_t rank, uint64_t begin,
+                                      uint64_t end)
+{
+    struct span window = run->diagnosis.window;
+
+    return trace_time_in_view(run->trace, rank, begin > window.begin ? begin : window.begin,
+                              end < window.end ? end : window.end);
+}
+
+/* calls.c: the first pass. */
+uint8_t *mpi_roles(const struct trace *trace);
+bool is_finalize(const struct run *run, const struct mpi_call *call);
+void *begin_calls(void *run, const struct cursor *at);
+void enter_call(void *local, const struct cursor *at, const struct frame *frame);
+void leave_call(void *local, const struct cursor *at, const struct frame *frame);
+void see_record(void *local, const struct cursor *at, const struct event *event);
+void merge_calls(void *run, void *local, const struct cursor *at);
+void free_thread(struct mpi_thread *thread);
+
+/* match.c */
+void match_ops(struct run *run);
+void visit_matches(const struct run *run);
+
+/* waits.c */
+struct wait {
+    enum wait_kind kind;
+    uint64_t end;      /* the call's entry if it does not wait */
+    struct op_at late; /* what it waits for */
+};
+
+/* The wait of the call that has the thread's ops from `first` up to `end`. */
+struct wait wait_of(const struct run *run, const struct mpi_thread *thread, size_t first,
+                    size_t end);
+void tally_waits(struct run *run);
+
+/* critical.c */
+void walk_critical_path(struct run *run);
+
+/* ideal.c: returns the window's length on an ideal network. It overwrites the calls' times. */
+double replay_ideally(struct run *run);
+
+/* blame.c: the second pass. */
+void blame_functions(struct run *run, struct trace *trace);
+
+#endif

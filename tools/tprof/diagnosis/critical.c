@@ -1,0 +1,90 @@
+/* Walks the critical path back from the window's end: at the end of each wait it jumps to the
+ * thread that caused it. */
+#include "tools/tprof/diagnosis/calls.h"
+
+/* Moves `*ops`, the number of the thread's ops that are still ahead, back to its latest wait that
+ * begins before `time`. The wait has no `late.thread` if there is none. */
+static struct wait previous_wait(const struct run *run, const struct mpi_thread *thread,
+                                 size_t *ops, uint64_t time)
+{
+    while (*ops > 0) {
+        size_t end = *ops;
+        uint32_t call = thread->ops.items[end - 1].call;
+
+        while (*ops > 0 && thread->ops.items[*ops - 1].call == call)
+            --*ops;
+        if (thread->calls.items[call].enter >= time)
+            continue;
+
+        struct wait wait = wait_of(run, thread, *ops, end);
+
+        if (wait.late.thread != NULL)
+            return wait;
+    }
+    return (struct wait){0};
+}
+
+static uint64_t end_of(const struct run *run, const struct mpi_thread *thread)
+{
+    return thread->before_finalize != UINT64_MAX
+               ? thread->before_finalize
+               : run->trace->locations.items[thread->location].found.last;
+}
+
+/* Of the ranks that reach the window's end, the one that goes on least beyond it. */
+static const struct mpi_thread *last_thread(const struct run *run)
+{
+    const struct mpi_thread *last = run->threads.items;
+    uint64_t end = run->diagnosis.window.end;
+
+    EACH (thread, run->threads) {
+        if (thread->before_finalize == end)
+            return thread;
+        if (end_of(run, last) < end ? end_of(run, thread) > end_of(run, last)
+                                    : end_of(run, thread) == end && end_of(run, last) > end)
+            last = thread;
+    }
+    return last;
+}
+
+static void reverse(struct spans *spans)
+{
+    for (size_t i = 0; i < spans->count / 2; i++) {
+        struct span other = spans->items[spans->count - 1 - i];
+
+        spans->items[spans->count - 1 - i] = spans->items[i];
+        spans->items[i] = other;
+    }
+}
+
+void walk_critical_path(struct run *run)
+{
+    struct diagnosis *diagnosis = &run->diagnosis;
+    size_t *ahead = xcalloc(run->threads.count, sizeof *ahead);
+    const struct mpi_thread *threads = run->threads.items, *thread = last_thread(run);
+    uint64_t time = diagnosis->window.end;
+
+    for (size_t i = 0; i < run->threads.count; i++)
+        ahead[i] = threads[i].ops.count;
+    while (time > diagnosis->window.begin) {
+        struct wait wait = previous_wait(run, thread, &ahead[thread - threads], time);
+        const struct mpi_thread *next = wait.late.thread;
+        uint64_t begin = wait.end;
+
+        /* Before a further thread began, the path is on an earlier thread of its rank. */
+        if (next == NULL && thread > threads && thread[-1].rank == thread->rank) {
+            begin = run->trace->locations.items[thread->location].found.first;
+            for (next = thread; next > threads && next[-1].rank == thread->rank;)
+                next--;
+        }
+        begin = begin > diagnosis->window.begin ? begin : diagnosis->window.begin;
+        if (begin < time) {
+            *ARRAY_ADD(diagnosis->critical[thread->location]) = (struct span){begin, time};
+            time = begin;
+        }
+        thread = next != NULL ? next : thread;
+    }
+    EACH (each, run->threads)
+        reverse(&diagnosis->critical[each->location]);
+    free(ahead);
+}

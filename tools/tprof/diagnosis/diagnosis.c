@@ -1,0 +1,219 @@
+/* The steps of a diagnosis, and which of them hold for a result with gaps. */
+#include "tools/tprof/analysis/gaps.h"
+#include "tools/tprof/diagnosis/calls.h"
+
+#include <math.h>
+
+static const char *const KIND_NAMES[WAIT_KINDS][2] = {
+    {"late_sender", "late sender"},         {"late_receiver", "late receiver"},
+    {"wait_at_barrier", "wait at barrier"}, {"wait_at_nxn", "wait at NxN"},
+    {"late_broadcast", "late broadcast"},   {"early_reduce", "early reduce"}};
+
+const char *wait_kind_key(enum wait_kind kind)
+{
+    return KIND_NAMES[kind][0];
+}
+
+const char *wait_kind_name(enum wait_kind kind)
+{
+    return KIND_NAMES[kind][1];
+}
+
+uint32_t place_function(const struct trace *trace, const struct place *place)
+{
+    return trace_path(trace, place->path).function;
+}
+
+uint32_t place_caller(const struct trace *trace, const struct place *place)
+{
+    uint32_t parent = trace_path(trace, place->path).parent;
+
+    return parent != NONE ? trace_path(trace, parent).function : NONE;
+}
+
+static void *create(const struct trace *trace)
+{
+    struct run *run = xcalloc(1, sizeof *run);
+    struct diagnosis *diagnosis = &run->diagnosis;
+
+    run->trace = trace;
+    run->roles = mpi_roles(trace);
+    diagnosis->location_count = trace->locations.count;
+    diagnosis->mpi_time = xcalloc(trace->processes.count, sizeof *diagnosis->mpi_time);
+    diagnosis->wait_time = xcalloc(trace->processes.count, sizeof *diagnosis->wait_time);
+    diagnosis->threads = xcalloc(trace->locations.count, sizeof *diagnosis->threads);
+    diagnosis->critical = xcalloc(trace->locations.count, sizeof *diagnosis->critical);
+    diagnosis->serial_time = xcalloc(trace->functions.count, sizeof *diagnosis->serial_time);
+    return run;
+}
+
+/* The window ends early where a rank's data does. */
+static struct span find_window(const struct run *run)
+{
+    const struct trace *trace = run->trace;
+    struct span events = {UINT64_MAX, 0}, mpi = {0, 0};
+    uint64_t cut = UINT64_MAX, first, last;
+
+    EACH (process, trace->processes) {
+        if (!process->is_rank || !process->recorded)
+            continue;
+        process_span(trace, process, &first, &last);
+        events.begin = first < events.begin ? first : events.begin;
+        events.end = last > events.end ? last : events.end;
+        if (gaps_of_process(trace, process) & GAPS_THAT_CUT && last < cut)
+            cut = last;
+    }
+    EACH (thread, run->threads) {
+        if (thread->after_init != UINT64_MAX && thread->after_init > mpi.begin)
+            mpi.begin = thread->after_init;
+        if (thread->before_finalize != UINT64_MAX && thread->before_finalize > mpi.end)
+            mpi.end = thread->before_finalize;
+    }
+
+    struct span window = {mpi.begin ?: events.begin, mpi.end ?: events.end};
+
+    window.end = cut < window.end ? cut : window.end;
+    window.begin = window.begin < window.end ? window.begin : window.end;
+    return window;
+}
+
+static int by_begin(const void *left, const void *right)
+{
+    return COMPARE(((const struct span *)left)->begin, ((const struct span *)right)->begin);
+}
+
+/* Calls that overlap on a rank's threads count once. */
+static void sum_mpi_time(struct run *run)
+{
+    struct spans spans = {0};
+
+    EACH (thread, run->threads) {
+        bool is_last =
+            thread + 1 == run->threads.items + run->threads.count || thread[1].rank != thread->rank;
+        uint64_t *sum = &run->diagnosis.mpi_time[thread->rank], covered = 0;
+        bool is_alone = is_last && spans.count == 0;
+
+        EACH (call, thread->calls) {
+            struct span span = {call->enter, call_leave(thread, call)};
+
+            if (span.begin == thread->before_finalize && is_finalize(run, call))
+                continue;
+            if (is_alone)
+                *sum += trace_time_in_view(run->trace, thread->rank, span.begin, span.end);
+            else
+                *ARRAY_ADD(spans) = span;
+        }
+        if (!is_last)
+            continue;
+        SORT(spans, by_begin);
+        EACH (span, spans) {
+            *sum += trace_time_in_view(run->trace, thread->rank,
+                                       span->begin > covered ? span->begin : covered, span->end);
+            covered = span->end > covered ? span->end : covered;
+        }
+        spans.count = 0;
+    }
+    free(spans.items);
+}
+
+static void forget_calls(struct run *run)
+{
+    EACH (thread, run->threads)
+        free_thread(thread);
+    run->threads.count = 0;
+}
+
+static void finish(void *result, const struct trace *trace)
+{
+    struct run *run = result;
+    struct diagnosis *diagnosis = &run->diagnosis;
+    unsigned gaps = gaps_of_trace(trace);
+
+    diagnosis->ideal = NAN;
+    if (run->too_large || run->threads.count == 0) {
+        diagnosis->is_too_large = run->too_large;
+        return;
+    }
+    match_ops(run);
+    if (run->visit != NULL)
+        visit_matches(run);
+    if (run->only_messages)
+        return;
+    diagnosis->window = find_window(run);
+    EACH (process, trace->processes)
+        if (process->is_rank && process->selected)
+            diagnosis->length =
+                fmax(diagnosis->length, (double)time_in_window(run, process->rank, 0, UINT64_MAX));
+    sum_mpi_time(run);
+    tally_waits(run);
+    diagnosis->waits_are_whole = (gaps & ~GAP_LOST) == 0 && diagnosis->unmatched == 0;
+    if (diagnosis->waits_are_whole) {
+        walk_critical_path(run);
+        diagnosis->ideal = replay_ideally(run);
+    }
+    forget_calls(run);
+    /* The first pass is over, so the trace may be read again. */
+    blame_functions(run, (struct trace *)trace);
+}
+
+static void destroy(void *result)
+{
+    struct run *run = result;
+    struct diagnosis *diagnosis = &run->diagnosis;
+    void *const blocks[] = {diagnosis->mpi_time,
+                            diagnosis->wait_time,
+                            diagnosis->threads,
+                            diagnosis->serial_time,
+                            diagnosis->places.items,
+                            diagnosis->causes.items,
+                            diagnosis->waits.items,
+                            diagnosis->singles.items,
+                            diagnosis->critical,
+                            diagnosis->critical_functions.items,
+                            diagnosis->critical_paths.items,
+                            run->roles,
+                            run->threads.items,
+                            run->loose_ends.items,
+                            run->instances.items,
+                            run->samples.items,
+                            run};
+
+    forget_calls(run);
+    map_free(&run->place_index);
+    for (size_t i = 0; i < diagnosis->location_count; i++)
+        free(diagnosis->critical[i].items);
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        free(blocks[i]);
+}
+
+const struct analysis diagnosis_analysis = {.events = EVENTS_MPI,
+                                            .needs_paths = true,
+                                            .sees_all = true,
+                                            .create = create,
+                                            .begin = begin_calls,
+                                            .enter = enter_call,
+                                            .leave = leave_call,
+                                            .event = see_record,
+                                            .merge = merge_calls,
+                                            .finish = finish,
+                                            .destroy = destroy};
+
+void diagnosis_visit_messages(struct trace *trace, message_visitor *visit, void *context)
+{
+    struct run *run = trace_want(trace, &diagnosis_analysis);
+
+    run->visit = visit;
+    run->visit_context = context;
+}
+
+void visit_messages(struct trace *trace, message_visitor *visit, void *context)
+{
+    struct run *run = create(trace);
+
+    run->visit = visit;
+    run->visit_context = context;
+    run->only_messages = true;
+    trace_want_into(trace, &diagnosis_analysis, run);
+    trace_read(trace);
+    destroy(run);
+}

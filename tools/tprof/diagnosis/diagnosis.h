@@ -1,0 +1,141 @@
+/* Who waits for whom and why, the critical path, and the times behind the POP efficiencies.
+ *
+ * It reads the events twice: once for the MPI calls, and once to see which functions ran on the
+ * critical path and before each wait. Every rank is read, and the view then cuts the figures.
+ * Times are ticks; what does not hold for a result with gaps is NAN. */
+#ifndef TPROF_DIAGNOSIS_DIAGNOSIS_H
+#define TPROF_DIAGNOSIS_DIAGNOSIS_H
+#include "tools/tprof/trace/analysis.h"
+#include "tools/tprof/trace/paths.h"
+
+/* Of single waits, only so many are kept. */
+#define MAX_SINGLE_WAITS 200000
+/* A message below this size is tiny, and a wait for it below this time is its latency. */
+#define TINY_BYTES 1024
+#define LATENCY_SECONDS 50e-6
+
+enum wait_kind {
+    LATE_SENDER,
+    LATE_RECEIVER,
+    WAIT_AT_BARRIER,
+    WAIT_AT_NXN,
+    LATE_BROADCAST,
+    EARLY_REDUCE,
+    WAIT_KINDS
+};
+
+/* As in JSON, "late_sender", and for people, "late sender". */
+const char *wait_kind_key(enum wait_kind kind);
+const char *wait_kind_name(enum wait_kind kind);
+
+/* Where an MPI call is made, and what the selected ranks spend there. */
+struct place {
+    uint32_t path, site;
+    uint64_t tiny_messages; /* sent, or collectives made */
+    uint64_t tiny_time;     /* in calls that move only tiny ones, less waits beyond the latency */
+    uint64_t transfer_time; /* in other calls that move data, less all waits */
+};
+
+/* The waits of one kind at one place that one rank causes. */
+struct cause {
+    enum wait_kind kind;
+    uint32_t place, rank;
+    uint32_t late_place; /* the call that this rank reached late */
+    /* What this rank spent longer in than the waiting ones, since they last met: an MPI function if
+     * it was itself kept waiting. NONE if nothing stands out. */
+    uint32_t function;
+    double explained; /* the share of the waiting that `function` accounts for */
+    uint64_t time, latency_time;
+};
+
+/* The waits of one kind that one rank has at one place. */
+struct wait_row {
+    enum wait_kind kind;
+    uint32_t place, rank;
+    uint64_t count, time, longest;
+    uint32_t cause;      /* that of most of the time */
+    uint64_t cause_time; /* how much that is */
+};
+
+struct single_wait {
+    uint64_t begin, end;
+    uint32_t location, cause_location;
+    enum wait_kind kind;
+};
+
+struct span {
+    uint64_t begin, end;
+};
+
+struct spans {
+    struct span *items;
+    size_t count, capacity;
+};
+
+/* One call path's, or one function's, exclusive time. `id` is NONE for time outside any. */
+struct critical_row {
+    uint32_t id;
+    uint64_t time; /* on the critical path */
+    double mean;   /* over threads, without waits */
+};
+
+static inline double critical_imbalance(const struct critical_row *row)
+{
+    return (double)row->time > row->mean ? (double)row->time - row->mean : 0;
+}
+
+struct thread_times {
+    uint64_t outside_mpi, useful; /* in the window; the second is outside OpenMP's waits too */
+    bool in_team;
+};
+
+struct diagnosis {
+    struct span window; /* from the last exit from MPI_Init to the last entry to MPI_Finalize */
+    double length;      /* of the window in the view */
+    double ideal;       /* that length on an ideal network */
+    bool window_has_pause;
+    bool waits_are_whole; /* otherwise they are lower bounds, and there is no critical path */
+    bool is_too_large;    /* to be diagnosed: there are no figures at all */
+    uint64_t unmatched;   /* messages and collectives whose partners are not in the trace */
+
+    uint64_t *mpi_time;           /* for each process; MPI_Finalize does not count */
+    uint64_t *wait_time;          /* for each process */
+    struct thread_times *threads; /* for each location */
+    uint64_t
+        *serial_time; /* for each function: on main threads, outside MPI and parallel regions */
+
+    ARRAY(struct place) places;
+    ARRAY(struct cause) causes;
+    ARRAY(struct wait_row) waits;      /* of the selected ranks, the longest first */
+    ARRAY(struct single_wait) singles; /* the longest ones, by location and time */
+    uint64_t single_count;             /* how many there were */
+
+    struct spans *critical; /* for each location, when the critical path runs on it, in order */
+    ARRAY(struct critical_row) critical_functions, critical_paths; /* the longest first */
+    size_t location_count;
+};
+
+/* Its result is a struct diagnosis. */
+extern const struct analysis diagnosis_analysis;
+
+/* A matched message. It is sent when its call begins, and received when the completing one ends. */
+struct message_arrow {
+    uint32_t from, to; /* locations */
+    uint64_t sent, received;
+    uint64_t bytes;
+};
+
+typedef void message_visitor(void *context, const struct message_arrow *message);
+
+/* Wants the diagnosis, which must not have been read yet, and has it visit every message of the
+ * run, whatever the view, by receiving location and time. */
+void diagnosis_visit_messages(struct trace *trace, message_visitor *visit, void *context);
+
+/* Visits the same now, in a pass of its own and without the rest of a diagnosis. */
+void visit_messages(struct trace *trace, message_visitor *visit, void *context);
+
+/* The MPI function that is called at a place, and the function that calls it or NONE. */
+uint32_t place_function(const struct trace *trace, const struct place *place);
+uint32_t place_caller(const struct trace *trace, const struct place *place);
+
+#endif
