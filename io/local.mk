@@ -1,0 +1,9 @@
+pkglib_LTLIBRARIES += io/libtrace-io.la
+io_libtrace_io_la_SOURCES = io/wrapper.c io/wrapper.h io/descriptors.c io/descriptors.h \
+	io/handles.c io/handles.h io/streams.c io/streams.h io/input.c io/input.h io/upper.h \
+	io/posix_open.c io/posix_data.c io/stdio_open.c io/stdio_data.c io/stdio_format.c
+# A distribution's default flags must not rename the calls that are wrapped.
+io_libtrace_io_la_CPPFLAGS = $(AM_CPPFLAGS) -U_FORTIFY_SOURCE
+io_libtrace_io_la_CFLAGS = $(AM_CFLAGS) -fno-plt
+io_libtrace_io_la_LDFLAGS = $(RECORDER_LDFLAGS) $(ADAPTER_LIBS)
+EXTRA_io_libtrace_io_la_DEPENDENCIES = libtrace/libtrace.la

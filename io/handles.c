@@ -1,0 +1,181 @@
+#include "io/handles.h"
+#include "io/descriptors.h"
+#include "io/streams.h"
+#include "io/upper.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <link.h>
+#include <string.h>
+#include <sys/auxv.h>
+
+static TPROF_THREAD_LOCAL const struct tprof_io_upper *upper;
+
+void tprof_io_set_upper(const struct tprof_io_upper *file)
+{
+    upper = file;
+}
+
+static bool is_upper_file(const char *path)
+{
+    const char *colon;
+
+    if (upper == NULL || path == NULL)
+        return false;
+    colon = strchr(upper->name, ':');
+    return strcmp(path, upper->name) == 0 || (colon != NULL && strcmp(path, colon + 1) == 0);
+}
+
+static bool is_in_executable(const void *address)
+{
+    const ElfW(Phdr) *segments = (const void *)getauxval(AT_PHDR);
+    size_t count = getauxval(AT_PHNUM);
+    uintptr_t offset = (uintptr_t)address;
+
+    for (size_t i = 0; i < count; i++) {
+        if (segments[i].p_type == PT_PHDR)
+            offset -= (uintptr_t)segments - segments[i].p_vaddr;
+        if (segments[i].p_type == PT_LOAD && offset - segments[i].p_vaddr < segments[i].p_memsz)
+            return true;
+    }
+    return false;
+}
+
+/* What is opened under an MPI call is the library's own affair, but for a callback's files. */
+static bool is_mpi_library(const struct io_call *call)
+{
+    return tprof_mpi_context != TPROF_OUTSIDE_MPI && !is_in_executable(call->site);
+}
+
+static void record_handle(struct tprof_thread *thread, uint16_t kind, uint32_t handle)
+{
+    struct io_reference reference = {handle};
+
+    if (handle != IO_NO_HANDLE)
+        tprof_record(thread, kind, &reference, sizeof reference);
+}
+
+/* Returns false if it could not be recorded. */
+static bool record_change(const struct io_call *call, uint32_t closed, uint32_t opened)
+{
+    struct tprof_thread *thread = io_enter_late(call, 1);
+
+    if (thread == NULL)
+        return false;
+    record_handle(thread, IO_CLOSE, closed);
+    record_handle(thread, IO_OPEN, opened);
+    io_leave(thread, call);
+    return true;
+}
+
+/* A handle becomes visible to other threads only after its opening is recorded. */
+static void publish(const struct io_call *call, int fd, uint32_t state, uint32_t closed)
+{
+    uint32_t opened = handle_of_state(state);
+
+    if ((opened != IO_NO_HANDLE || closed != IO_NO_HANDLE) && !record_change(call, closed, opened))
+        state = DESCRIPTOR_UNKNOWN;
+    if (state != DESCRIPTOR_UNKNOWN)
+        descriptor_set(fd, state);
+}
+
+/* Searching for a file costs time too. */
+static void record_failure(const struct io_call *call, const struct opening *opening)
+{
+    bool is_disk = errno != EFAULT && opening->path != NULL && !is_kernel_path(opening->path);
+
+    if ((is_disk || opening->replaced != IO_NO_HANDLE) && !is_mpi_library(call) &&
+        tprof_collects(TPROF_COLLECT_IO) && !tprof_in_vfork_child())
+        record_change(call, opening->replaced, IO_NO_HANDLE);
+}
+
+void handle_opened(const struct io_call *call, struct opening opening)
+{
+    struct io_definition definition = {.original = IO_NO_HANDLE,
+                                       .parent = IO_NO_HANDLE,
+                                       .comm = IO_NO_COMM,
+                                       .flags = (uint32_t)opening.flags,
+                                       .layer = opening.layer};
+    uint32_t state = DESCRIPTOR_IGNORED;
+
+    if (opening.fd < 0) {
+        record_failure(call, &opening);
+        return;
+    }
+    if (tprof_in_vfork_child())
+        return;
+    handle_take(opening.fd); /* in case it was closed unseen */
+    if (is_upper_file(opening.path))
+        definition.parent = upper->handle;
+    if (definition.parent != IO_NO_HANDLE || !is_mpi_library(call))
+        state = descriptor_examine(opening.fd, opening.path, definition);
+    publish(call, opening.fd, state, opening.replaced);
+}
+
+static uint32_t define_duplicate(uint32_t original, int flags)
+{
+    struct io_definition definition = {
+        .original = original, .parent = IO_NO_HANDLE, .comm = IO_NO_COMM, .flags = (uint32_t)flags};
+
+    if (tprof_is_paused() || tprof_thread() == NULL)
+        return DESCRIPTOR_UNKNOWN;
+    definition.handle = tprof_new_id(TPROF_ID_IO_HANDLE);
+    tprof_define(IO_DEFINE_HANDLE, &definition, sizeof definition, NULL, 0);
+    return DESCRIPTOR_FIRST_HANDLE + definition.handle;
+}
+
+void handle_duplicated(const struct io_call *call, int original, int fd, int flags)
+{
+    uint32_t state = descriptor_state(original);
+    uint32_t closed;
+
+    if (fd < 0 || fd == original || tprof_in_vfork_child())
+        return;
+    closed = handle_take(fd);
+    if (state >= DESCRIPTOR_FIRST_HANDLE)
+        state = define_duplicate(handle_of_state(state), flags);
+    publish(call, fd, state, closed);
+}
+
+uint32_t handle_take(int fd)
+{
+    if (descriptor_state(fd) == DESCRIPTOR_UNKNOWN || tprof_in_vfork_child())
+        return IO_NO_HANDLE;
+    stream_release(fd);
+    return handle_of_state(descriptor_set(fd, DESCRIPTOR_UNKNOWN));
+}
+
+void handle_take_range(unsigned first, unsigned last)
+{
+    int fd = first <= INT_MAX ? descriptor_next((int)first) : -1;
+
+    for (; fd >= 0 && (unsigned)fd <= last; fd = descriptor_next(fd + 1))
+        handle_take(fd);
+}
+
+void handle_closed(struct tprof_thread *thread, const struct io_call *call, uint32_t handle)
+{
+    tprof_stamp(thread);
+    record_handle(thread, IO_CLOSE, handle);
+    tprof_leave(thread, io_region(call->function));
+}
+
+/* The parent's handles mean nothing in a child, which adopts each file when it first uses it. */
+static void forget_parents_files(void)
+{
+    for (int fd = descriptor_next(0); fd >= 0; fd = descriptor_next(fd + 1)) {
+        stream_discard(fd);
+        if (descriptor_state(fd) != DESCRIPTOR_IGNORED)
+            descriptor_set(fd, DESCRIPTOR_UNKNOWN);
+    }
+}
+
+__attribute__((constructor)) static void observe_process(void)
+{
+    static const struct tprof_observer observer = {.forked = forget_parents_files,
+                                                   .before_exec = streams_settle,
+                                                   .before_pause_change = streams_settle,
+                                                   .process_end = streams_settle};
+
+    tprof_observe(&observer);
+}

@@ -1,0 +1,29 @@
+/* The life of a handle, from the call that opens its descriptor to the one that closes it.
+ * In a child of vfork, whose descriptors are its own but whose memory is not, nothing changes. */
+#ifndef TPROF_IO_HANDLES_H
+#define TPROF_IO_HANDLES_H
+#include "io/wrapper.h"
+
+struct opening {
+    int fd;           /* negative if the call failed */
+    const char *path; /* as the program gave it, or NULL */
+    int flags;
+    enum io_layer layer;
+    uint32_t replaced; /* a handle that the same call has closed, or IO_NO_HANDLE */
+};
+
+/* Records a timed call that has returned, unless what it opened is no disk file. */
+void handle_opened(const struct io_call *call, struct opening opening);
+
+/* The same for a call that has made `fd` a duplicate of `original`, or failed. */
+void handle_duplicated(const struct io_call *call, int original, int fd, int flags);
+
+/* Forgets what `fd` stood for, and returns its handle or IO_NO_HANDLE. Call it before closing:
+ * afterwards another thread may have the number already. */
+uint32_t handle_take(int fd);
+void handle_take_range(unsigned first, unsigned last);
+
+/* Records that `handle` is closed, and leaves the call. */
+void handle_closed(struct tprof_thread *thread, const struct io_call *call, uint32_t handle);
+
+#endif

@@ -1,0 +1,156 @@
+/* The POSIX calls that make and end descriptors. */
+#include "io/handles.h"
+
+#include <fcntl.h>
+#include <stdarg.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+/* A wrapper that returns a new descriptor for `path`. */
+#define OPENS(symbol, name, parameters, arguments, path, flags)                                    \
+    WRAPPER(int, symbol, name, FILE_IO_METADATA, parameters)                                       \
+    {                                                                                              \
+        struct io_call call = TIMED_CALL(symbol);                                                  \
+        int fd = CALL_REAL(symbol, arguments);                                                     \
+                                                                                                   \
+        handle_opened(&call, (struct opening){fd, path, flags, IO_POSIX, IO_NO_HANDLE});           \
+        return fd;                                                                                 \
+    }
+
+/* The argument that follows `flags` only when they create a file. */
+#define MODE_AFTER(flags)                                                                          \
+    ({                                                                                             \
+        va_list rest;                                                                              \
+        mode_t mode = 0;                                                                           \
+        va_start(rest, flags);                                                                     \
+        if (((flags)&O_CREAT) != 0 || ((flags)&O_TMPFILE) == O_TMPFILE)                            \
+            mode = va_arg(rest, mode_t);                                                           \
+        va_end(rest);                                                                              \
+        mode;                                                                                      \
+    })
+
+#define CREAT_FLAGS (O_WRONLY | O_CREAT | O_TRUNC)
+#define TEMP_FLAGS (O_RDWR | O_CREAT | O_EXCL)
+
+/* `bits` is empty or 64. The forms that end in _2 are those of _FORTIFY_SOURCE. */
+#define OPEN_FAMILY(bits)                                                                          \
+    OPENS(open##bits, open, (const char *path, int flags, ...), (path, flags, MODE_AFTER(flags)),  \
+          path, flags)                                                                             \
+    OPENS(openat##bits, openat, (int at, const char *path, int flags, ...),                        \
+          (at, path, flags, MODE_AFTER(flags)), path, flags)                                       \
+    OPENS(__open##bits##_2, open, (const char *path, int flags), (path, flags), path, flags)       \
+    OPENS(__openat##bits##_2, openat, (int at, const char *path, int flags), (at, path, flags),    \
+          path, flags)                                                                             \
+    OPENS(creat##bits, creat, (const char *path, mode_t mode), (path, mode), path, CREAT_FLAGS)    \
+    OPENS(mkstemp##bits, mkstemp, (char *path), (path), path, TEMP_FLAGS)                          \
+    OPENS(mkstemps##bits, mkstemps, (char *path, int suffix), (path, suffix), path, TEMP_FLAGS)    \
+    OPENS(mkostemp##bits, mkostemp, (char *path, int flags), (path, flags), path,                  \
+          (flags & ~O_ACCMODE) | TEMP_FLAGS)                                                       \
+    OPENS(mkostemps##bits, mkostemps, (char *path, int suffix, int flags), (path, suffix, flags),  \
+          path, (flags & ~O_ACCMODE) | TEMP_FLAGS)
+
+OPEN_FAMILY()
+OPEN_FAMILY(64)
+
+#define DUPLICATES(symbol, parameters, arguments, flags)                                           \
+    WRAPPER(int, symbol, symbol, FILE_IO_METADATA, parameters)                                     \
+    {                                                                                              \
+        struct io_call call = TIMED_CALL(symbol);                                                  \
+        int copy = CALL_REAL(symbol, arguments);                                                   \
+                                                                                                   \
+        handle_duplicated(&call, fd, copy, flags);                                                 \
+        return copy;                                                                               \
+    }
+
+DUPLICATES(dup, (int fd), (fd), 0)
+DUPLICATES(dup2, (int fd, int target), (fd, target), 0)
+DUPLICATES(dup3, (int fd, int target, int flags), (fd, target, flags), flags)
+
+static int control(struct io_call call, int fd, int command, va_list rest)
+{
+    int (*real)(int, int, ...) = io_real(call.function);
+    /* Whether it is an int, a pointer or absent, libc hands on one word too. */
+    void *argument = va_arg(rest, void *);
+    int copy;
+
+    if (command != F_DUPFD && command != F_DUPFD_CLOEXEC)
+        return real(fd, command, argument);
+    call.start = tprof_now();
+    copy = real(fd, command, argument);
+    handle_duplicated(&call, fd, copy, command == F_DUPFD ? 0 : O_CLOEXEC);
+    return copy;
+}
+
+#define CONTROLS(symbol)                                                                           \
+    WRAPPER(int, symbol, fcntl, FILE_IO_METADATA, (int fd, int command, ...))                      \
+    {                                                                                              \
+        va_list rest;                                                                              \
+        int result;                                                                                \
+                                                                                                   \
+        va_start(rest, command);                                                                   \
+        result = control(THIS_CALL(symbol), fd, command, rest);                                    \
+        va_end(rest);                                                                              \
+        return result;                                                                             \
+    }
+
+CONTROLS(fcntl)
+CONTROLS(fcntl64)
+
+WRAPPER(int, close, close, FILE_IO_METADATA, (int fd))
+{
+    struct io_call call = THIS_CALL(close);
+    uint32_t handle = handle_take(fd);
+    struct tprof_thread *thread = handle != IO_NO_HANDLE ? io_enter(&call) : NULL;
+    int result = REAL(close)(fd);
+
+    if (thread != NULL)
+        handle_closed(thread, &call, handle);
+    return result;
+}
+
+#if __GLIBC_PREREQ(2, 34)
+WRAPPER(int, close_range, close_range, FILE_IO_METADATA, (unsigned first, unsigned last, int flags))
+{
+    if ((flags & CLOSE_RANGE_CLOEXEC) == 0)
+        handle_take_range(first, last);
+    return REAL(close_range)(first, last, flags);
+}
+
+WRAPPER(void, closefrom, closefrom, FILE_IO_METADATA, (int first))
+{
+    handle_take_range(first < 0 ? 0 : (unsigned)first, ~0U);
+    REAL(closefrom)(first);
+}
+#endif
+
+/* These are never recorded. They may get the number of a file that was closed unseen, by a raw
+ * system call, and must not pass for it. */
+
+#define MAKES_ONE(symbol, parameters, arguments)                                                   \
+    WRAPPER(int, symbol, symbol, WRAPPER, parameters)                                              \
+    {                                                                                              \
+        int fd = CALL_REAL(symbol, arguments);                                                     \
+                                                                                                   \
+        handle_take(fd);                                                                           \
+        return fd;                                                                                 \
+    }
+
+#define MAKES_TWO(symbol, parameters, arguments)                                                   \
+    WRAPPER(int, symbol, symbol, WRAPPER, parameters)                                              \
+    {                                                                                              \
+        int result = CALL_REAL(symbol, arguments);                                                 \
+                                                                                                   \
+        for (int end = 0; result == 0 && end < 2; end++)                                           \
+            handle_take(ends[end]);                                                                \
+        return result;                                                                             \
+    }
+
+MAKES_ONE(socket, (int domain, int type, int protocol), (domain, type, protocol))
+MAKES_ONE(accept, (int listener, void *address, socklen_t *size), (listener, address, size))
+MAKES_ONE(accept4, (int listener, void *address, socklen_t *size, int flags),
+          (listener, address, size, flags))
+MAKES_ONE(eventfd, (unsigned value, int flags), (value, flags))
+MAKES_TWO(pipe, (int ends[2]), (ends))
+MAKES_TWO(pipe2, (int ends[2], int flags), (ends, flags))
+MAKES_TWO(socketpair, (int domain, int type, int protocol, int ends[2]),
+          (domain, type, protocol, ends))

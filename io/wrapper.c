@@ -1,0 +1,75 @@
+#include "io/wrapper.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+
+extern struct io_function *const __start_io_functions[] __attribute__((visibility("hidden")));
+extern struct io_function *const __stop_io_functions[] __attribute__((visibility("hidden")));
+
+void *io_resolve(struct io_function *function)
+{
+    int saved_errno = errno;
+    void *real = dlsym(RTLD_NEXT, function->symbol);
+
+    STORE(function->real, real);
+    errno = saved_errno;
+    return real;
+}
+
+/* Later, dlsym would do harm: it takes the loader's lock, which a signal handler or a forked child
+ * must not, and it frees the message of dlerror that the program may be about to print. */
+__attribute__((constructor)) static void resolve_all(void)
+{
+    for (struct io_function *const *each = __start_io_functions; each < __stop_io_functions; each++)
+        io_real(*each);
+}
+
+uint32_t io_region(struct io_function *function)
+{
+    uint32_t region = LOAD(function->region);
+
+    if (region == TPROF_NO_REGION) {
+        region = tprof_region(function->name, TPROF_PARADIGM_NONE, function->role);
+        STORE(function->region, region);
+    }
+    return region;
+}
+
+struct tprof_thread *io_enter(const struct io_call *call)
+{
+    if (LOAD(call->function->region) == TPROF_NO_REGION && tprof_thread() == NULL)
+        return NULL;
+    return tprof_call_begin(io_region(call->function), call->site);
+}
+
+struct tprof_thread *io_enter_late(const struct io_call *call, uint64_t calls)
+{
+    struct tprof_thread *thread = tprof_is_paused() ? NULL : tprof_thread();
+
+    if (thread != NULL) {
+        tprof_stamp_at(thread, call->start);
+        tprof_enter_from(thread, io_region(call->function), calls, call->site);
+    }
+    return thread;
+}
+
+void io_leave(struct tprof_thread *thread, const struct io_call *call)
+{
+    tprof_call_end(thread, LOAD(call->function->region));
+}
+
+void io_record_transfer(struct tprof_thread *thread, uint32_t handle, enum io_mode mode,
+                        uint64_t asked, uint64_t moved)
+{
+    struct io_transfer transfer = {handle, mode, asked, moved};
+
+    tprof_record(thread, IO_TRANSFER, &transfer, sizeof transfer);
+}
+
+void io_record_seek(struct tprof_thread *thread, uint32_t handle, int64_t offset, int whence,
+                    int64_t result)
+{
+    struct io_seek seek = {handle, (uint32_t)whence, offset, io_bytes(result)};
+
+    tprof_record(thread, IO_SEEK, &seek, sizeof seek);
+}
