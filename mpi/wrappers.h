@@ -1,6 +1,7 @@
 /* What the wrappers that are generated from wrappers.table may use. */
 #ifndef MPI_WRAPPERS_H
 #define MPI_WRAPPERS_H
+#include "mpi/file.h"
 #include "mpi/message.h"
 #include "mpi/volume.h"
 #include "mpi/window.h"

@@ -1,0 +1,272 @@
+#include "mpi/file.h"
+
+#include "io/upper.h"
+#include "mpi/comm.h"
+#include "mpi/request.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct file {
+    struct entry entry;
+    MPI_File handle;
+    struct tprof_io_upper upper;
+    bool is_split; /* a split collective has been recorded, and has not ended */
+    struct io_operation split;
+    char name[];
+};
+
+static struct table files;
+static uint64_t operations;
+
+static struct file_call begin(struct call *call, struct file *file)
+{
+    if (file != NULL && call->is_outermost && tprof_io_set_upper != NULL)
+        tprof_io_set_upper(&file->upper);
+    return (struct file_call){call, file, 0};
+}
+
+void file_used(const struct call *call)
+{
+    if (call->is_outermost && tprof_io_set_upper != NULL)
+        tprof_io_set_upper(NULL);
+}
+
+static void record(const struct file_call *io, uint16_t kind, const void *payload, size_t size)
+{
+    if (io->file != NULL)
+        call_record(io->call, kind, payload, size);
+}
+
+static uint32_t handle_of(const struct file_call *io)
+{
+    return io->file != NULL ? io->file->upper.handle : IO_NO_HANDLE;
+}
+
+/* Opening and closing. A file is defined during a pause too, since it may outlast it. */
+
+struct file_call file_opening(struct call *call, const char *name)
+{
+    struct file *file = NULL;
+
+    if (call->is_outermost && name != NULL && tprof_collects(TPROF_COLLECT_IO))
+        file = memory_zeroed(sizeof *file + strlen(name) + 1);
+    if (file != NULL) {
+        memcpy(file->name, name, strlen(name) + 1);
+        file->upper = (struct tprof_io_upper){tprof_new_id(TPROF_ID_IO_HANDLE), file->name};
+    }
+    return begin(call, file);
+}
+
+static uint32_t flags_of(int mode)
+{
+    uint32_t flags = mode & MPI_MODE_RDWR ? O_RDWR : mode & MPI_MODE_WRONLY ? O_WRONLY : O_RDONLY;
+
+    return flags | (mode & MPI_MODE_CREATE ? O_CREAT : 0) | (mode & MPI_MODE_EXCL ? O_EXCL : 0) |
+           (mode & MPI_MODE_APPEND ? O_APPEND : 0);
+}
+
+/* The name that the I/O adapter gives the same file. MPI allows a prefix for the file system. */
+static const char *real_name(const char *name, char path[PATH_MAX])
+{
+    int saved_errno = errno;
+    const char *colon = strchr(name, ':');
+    bool is_found =
+        realpath(name, path) != NULL || (colon != NULL && realpath(colon + 1, path) != NULL);
+
+    errno = saved_errno;
+    return is_found ? path : name;
+}
+
+static void define(const struct file_call *io, MPI_Comm handle, int mode)
+{
+    char path[PATH_MAX];
+    const char *name = real_name(io->file->name, path);
+    const struct comm *comm = comm_find(handle);
+    struct io_definition definition = {
+        .handle = handle_of(io),
+        .original = IO_NO_HANDLE,
+        .parent = IO_NO_HANDLE,
+        .comm = comm != NULL ? comm->id : IO_NO_COMM,
+        .flags = flags_of(mode),
+        .layer = IO_MPI,
+        .is_inherited = io->call->thread == NULL,
+        .deletes_on_close = (mode & MPI_MODE_DELETE_ON_CLOSE) != 0,
+    };
+
+    tprof_define(IO_DEFINE_HANDLE, &definition, sizeof definition, name, strlen(name) + 1);
+}
+
+static void remember(struct file *file)
+{
+    tables_lock();
+    table_add(&files, &file->entry, KEY(file->handle));
+    tables_unlock();
+}
+
+void file_opened(const struct file_call *io, MPI_Comm comm, int mode, const MPI_File *handle,
+                 int result)
+{
+    struct io_reference reference = {handle_of(io)};
+
+    file_used(io->call);
+    if (io->file == NULL || result != MPI_SUCCESS) {
+        memory_free(io->file);
+        return;
+    }
+    define(io, comm, mode);
+    record(io, IO_OPEN, &reference, sizeof reference);
+    io->file->handle = *handle;
+    remember(io->file);
+}
+
+/* The file is forgotten before MPI closes it, since another thread may get its handle. */
+struct file_call file_closing(struct call *call, const MPI_File *handle)
+{
+    struct file *file = NULL;
+
+    if (handle != NULL) {
+        tables_lock();
+        file = table_take(&files, KEY(*handle));
+        tables_unlock();
+    }
+    return begin(call, file);
+}
+
+void file_closed(const struct file_call *io, int result)
+{
+    struct io_reference reference = {handle_of(io)};
+
+    file_used(io->call);
+    if (io->file != NULL && result != MPI_SUCCESS) {
+        remember(io->file);
+        return;
+    }
+    call_returned(io->call);
+    record(io, IO_CLOSE, &reference, sizeof reference);
+    memory_free(io->file);
+}
+
+struct file_call file_use(struct call *call, MPI_File handle)
+{
+    tables_lock();
+    struct file *file = table_find(&files, KEY(handle));
+    tables_unlock();
+    return begin(call, file);
+}
+
+/* Offsets are in the units of the file's view, as MPI has them. */
+void file_sought(const struct file_call *io, MPI_Offset offset, int whence,
+                 int (*position)(MPI_File, MPI_Offset *), int result)
+{
+    uint32_t origin = whence == MPI_SEEK_SET   ? SEEK_SET
+                      : whence == MPI_SEEK_CUR ? SEEK_CUR
+                                               : SEEK_END;
+    struct io_seek seek = {handle_of(io), origin, offset, IO_FAILED};
+    bool is_recorded = io->file != NULL && io->call->thread != NULL && result == MPI_SUCCESS;
+
+    if (is_recorded &&
+        (origin == SEEK_SET || (position && position(io->file->handle, &offset) == MPI_SUCCESS)))
+        seek.result = (uint64_t)offset;
+    file_used(io->call);
+    record(io, IO_SEEK, &seek, sizeof seek);
+}
+
+/* Reading and writing */
+
+MPI_Status *file_status(struct call *call, MPI_Status *status)
+{
+    call->status = (MPI_Status){0};
+    return call_status(call, status);
+}
+
+uint64_t file_request_bytes(const struct call *call, MPI_Count count, MPI_Datatype type)
+{
+    return call->thread != NULL && KEY(type) != 0 ? bytes_of(count, type) : 0;
+}
+
+/* A status that the library left as it was may hold anything. */
+static uint64_t moved_bytes(const MPI_Status *status, uint64_t asked)
+{
+    uint64_t moved = asked > 0 && status != NULL ? status_bytes(status) : asked;
+
+    return moved < asked ? moved : asked;
+}
+
+struct file_call file_access(struct call *call, MPI_File handle, enum io_mode mode,
+                             enum company company, uint64_t asked)
+{
+    struct file_call io = file_use(call, handle);
+    struct io_operation operation = {handle_of(&io), mode, company == TOGETHER, asked, 0};
+
+    io.asked = asked;
+    record(&io, IO_BEGIN, &operation, sizeof operation);
+    return io;
+}
+
+void file_accessed(const struct file_call *io, const MPI_Status *status, int result)
+{
+    struct io_outcome outcome = {.handle = handle_of(io), .moved = IO_FAILED};
+
+    file_used(io->call);
+    if (result == MPI_SUCCESS)
+        outcome.moved = moved_bytes(status, io->asked);
+    record(io, IO_END, &outcome, sizeof outcome);
+}
+
+/* `status` is NULL if the program will never learn the outcome. */
+static void record_completion(const struct call *call, const struct io_operation *operation,
+                              bool has_failed, const MPI_Status *status)
+{
+    struct io_outcome outcome = {.handle = operation->handle, .id = operation->id};
+
+    outcome.moved = has_failed ? IO_FAILED : moved_bytes(status, operation->asked);
+    call_record(call, IO_COMPLETE, &outcome, sizeof outcome);
+}
+
+static void end_request(const struct call *call, const struct request *request,
+                        enum outcome outcome, const MPI_Status *status)
+{
+    struct io_operation operation;
+
+    memcpy(&operation, request->words, sizeof operation);
+    record_completion(call, &operation, outcome == REQUEST_CANCELLED,
+                      outcome == REQUEST_DONE ? status : NULL);
+}
+
+void file_posted(const struct file_call *io, enum io_mode mode, enum company company,
+                 MPI_Count count, MPI_Datatype type, const MPI_Request *request, int result)
+{
+    static const struct request_kind kind = {.end = end_request};
+    struct request model = {.kind = io->file != NULL ? &kind : NULL};
+    struct io_operation operation = {handle_of(io), mode, company == TOGETHER, 0, 0};
+
+    _Static_assert(sizeof operation <= sizeof model.words, "a request holds its operation");
+    file_used(io->call);
+    if (result != MPI_SUCCESS)
+        return;
+    operation.asked = bytes_of(count, type);
+    operation.id = __atomic_fetch_add(&operations, 1, __ATOMIC_RELAXED);
+    record(io, IO_ISSUE, &operation, sizeof operation);
+    if (request != NULL) {
+        memcpy(model.words, &operation, sizeof operation);
+        request_posted(io->call, &model, request);
+    } else if (io->file != NULL) {
+        io->file->is_split = io->call->thread != NULL;
+        io->file->split = operation;
+    }
+}
+
+void file_split_ended(const struct file_call *io, const MPI_Status *status, int result)
+{
+    file_used(io->call);
+    if (io->file == NULL || !io->file->is_split)
+        return;
+    io->file->is_split = false;
+    call_returned(io->call);
+    record_completion(io->call, &io->file->split, result != MPI_SUCCESS, status);
+}
