@@ -1,0 +1,16 @@
+#ifndef CHECK_H
+#define CHECK_H
+#include <stdio.h>
+#include <stdlib.h>
+
+#define CHECK(condition) check(condition, #condition)
+
+static inline void check(int holds, const char *condition)
+{
+    if (!holds) {
+        perror(condition);
+        exit(1);
+    }
+}
+
+#endif

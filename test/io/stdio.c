@@ -1,0 +1,102 @@
+#include "test/io/files.h"
+
+#define MIB (1 << 20)
+
+static double size_of(const char *name)
+{
+    return strtod(run_ok("stat -c %%s %s", name), NULL);
+}
+
+Test(io_stdio, cxx_streams_and_fwrite_count_once)
+{
+    json_t *io;
+
+    run_ok("g++ " PROGRAMS "/megabyte.cpp -o program && tracerun -q -o result ./program");
+    assert_valid("result");
+    io = report("io result");
+    assert_file_count(io, 2);
+    assert_bytes(io, "stream", MIB, MIB);
+    assert_bytes(io, "fwrite", 0, MIB);
+    assert_number(file_row(io, "fwrite"), "writes", 4096);
+}
+
+Test(io_stdio, fortran_units_count_once)
+{
+    json_t *io;
+
+    run_ok("TPROF_FC=gfortran tracefc " PROGRAMS "/megabyte.f90 -o program && "
+           "TPROF_DIR=result ./program");
+    assert_valid("result");
+    io = report("io result");
+    assert_file_count(io, 2);
+    assert_bytes(io, "numbers", 0, MIB);
+    assert_bytes(io, "text", 0, MIB);
+}
+
+Test(io_stdio, any_mixture_of_calls_adds_up_to_the_file)
+{
+    run_ok("gcc -O2 -D_GNU_SOURCE -pthread " PROGRAMS "/mixture.c -o program");
+    for (int seed = 0; seed < 6; seed++) {
+        double writes = strtod(
+            run_ok("tracerun -q -o result%d ./program %d %d", seed, seed, seed < 4 ? 1 : 3), NULL);
+        json_t *io = report("io result%d", seed);
+
+        assert_bytes(io, "mixture", size_of("mixture"), size_of("mixture"));
+        assert_number(file_row(io, "mixture"), "writes", writes);
+    }
+    assert_valid("result4");
+}
+
+Test(io_stdio, batches_keep_counts_sizes_and_lines)
+{
+    json_t *io = trace_program("characters", "", "");
+    json_t *caller = find_row(io, "callers", "name", "fputc");
+    json_t *size = json_array_get(json_object_get(io, "sizes"), 0);
+    int line = atoi(run_ok("grep -n 'the line that' " PROGRAMS "/characters.c"));
+
+    assert_bytes(io, "characters", 0, 100000);
+    assert_number(size, "min_bytes", 1);
+    assert_number(size, "writes", 100000);
+    assert_number(caller, "calls", 100000);
+    assert_contains(json_string_value(json_object_get(caller, "site")),
+                    xasprintf("characters.c:%d", line));
+    cr_assert_eq(calls_of(report("summary result"), "fputc"), 100000);
+    cr_assert_lt(number_at(report("info result"), "events"), 5000);
+    assert_contains(run_ok("tprof io result | tr '\\n' ' '"), "not timed");
+
+    run_ok("tracerun -q -o every --throttle off ./program");
+    cr_assert_gt(number_at(report("info every"), "events"), 400000);
+
+    run_ok("tracerun -q -o replaced ./program exec");
+    assert_bytes(report("io replaced"), "characters", 0, 100000);
+
+    run_ok("tracerun -q -o inlined ./program inline");
+    assert_bytes(report("io inlined"), "characters", 0, 100005);
+
+    run_ok("tracerun -q -o unknown ./program wide");
+    assert_contains(run_ok("tprof info unknown"), "wide-character");
+}
+
+Test(io_stdio, a_killed_run_keeps_what_reached_the_file)
+{
+    double recorded;
+
+    run_ok("gcc " PROGRAMS "/characters.c -o program");
+    cr_assert_eq(run("tracerun -q -o result ./program die").status, 137);
+    recorded = number_at(file_row(report("io result"), "characters"), "bytes_written");
+    assert_valid_partial("result");
+    /* The character that made the buffer overflow was recorded, and died in the buffer. */
+    cr_assert_eq(recorded, size_of("characters") + 1);
+}
+
+Test(io_stdio, a_pause_leaves_out_exactly_its_calls)
+{
+    json_t *io;
+
+    run_ok("gcc -fPIC " PROGRAMS
+           "/characters.c -o program && tracerun -q -o result ./program pause");
+    assert_valid_partial("result");
+    io = report("io result");
+    assert_bytes(io, "characters", 0, 100003);
+    assert_bytes(io, "late", 0, 8);
+}
