@@ -37,6 +37,6 @@ pkglib_LTLIBRARIES += tools/tracecc/tprof_gcc.la
 tools_tracecc_tprof_gcc_la_SOURCES = tools/tracecc/plugin.cc
 tools_tracecc_tprof_gcc_la_CPPFLAGS = -I$(srcdir) -isystem $(GCC_PLUGIN_INCLUDE)
 tools_tracecc_tprof_gcc_la_CXXFLAGS = -fno-rtti -fno-exceptions -Wall -Wextra $(WERROR)
-tools_tracecc_tprof_gcc_la_LDFLAGS = -module -avoid-version
+tools_tracecc_tprof_gcc_la_LINK = $(LINK) -module -avoid-version
 LINT_CPPFLAGS += -isystem $(GCC_PLUGIN_INCLUDE)
 endif

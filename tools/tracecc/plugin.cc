@@ -334,6 +334,17 @@ struct choose_hooks : gimple_opt_pass {
     {
     }
 
+    /* With these the plugin needs no C++ runtime, whose loading would slow every compilation. */
+    static void *operator new(size_t size)
+    {
+        return xmalloc(size);
+    }
+
+    static void operator delete(void *memory)
+    {
+        free(memory);
+    }
+
     unsigned execute(function *fun) override
     {
         auto_vec<gimple *> hooks;
