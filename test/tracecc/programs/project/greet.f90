@@ -1,0 +1,3 @@
+program greet
+    print '(a)', 'hello'
+end program

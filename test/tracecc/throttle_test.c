@@ -1,0 +1,108 @@
+/* Functions that are very frequent and very short. */
+#include "base/alloc.h"
+#include "test/tracecc/traced.h"
+
+#include <stdlib.h>
+
+#ifdef __x86_64__
+#define PATCHED "code patched\n"
+#else
+#define PATCHED "code as built\n"
+#endif
+
+static void build(const char *compiler)
+{
+    run_ok("%s -O2 -pthread " PROGRAMS "frequent.c -o frequent", compiler);
+}
+
+static bool is_throttled(const json_t *functions, const char *name)
+{
+    const json_t *row = find_row(functions, "functions", "name", name);
+
+    cr_assert_not_null(row, "%s has no row", name);
+    return json_is_true(json_object_get(row, "throttled"));
+}
+
+Test(throttle, a_hundred_million_calls_leave_a_small_marked_trace)
+{
+    static const char *const compilers[] = {"tracecc", "TPROF_CC=clang tracecc",
+                                            "tracecc --tprof-functions=all -fno-plt"};
+
+    for (size_t i = 0; i < COUNT_OF(compilers); i++) {
+        build(compilers[i]);
+        struct outcome outcome = record("./frequent repeat 100000000");
+        json_t *functions = summary();
+
+        cr_assert_str_eq(outcome.out, "4999999950000000, errno kept\n");
+        assert_contains(outcome.err, PATCHED);
+        cr_assert(is_throttled(functions, "one_line") && !is_throttled(functions, "repeat"));
+        cr_assert_geq(calls_of(functions, "one_line"), 100000);
+        cr_assert_lt(atol(run_ok("du -sb result")), 20000000);
+    }
+    for (const char *const *command = (const char *[]){"-s", "summary", "tree", NULL}; *command;
+         command++) {
+        const char *text = run_ok("tprof %s result 2>&1", *command);
+
+        assert_contains(text, "one_line [throttled]");
+        assert_contains(text, "lower bound");
+    }
+}
+
+Test(throttle, what_is_not_both_frequent_and_short_is_counted_exactly)
+{
+    build("tracecc");
+    assert_contains(record("./frequent spread 99999").err, "code as built");
+    json_t *functions = summary();
+
+    cr_assert_eq(calls_of(functions, "one_line"), 3 * 99999);
+    cr_assert_not(is_throttled(functions, "one_line"));
+
+    record("./frequent slow 110000");
+    cr_assert_eq(calls_of(summary(), "three_microseconds"), 110000);
+}
+
+Test(throttle, off_records_every_call_and_info_warns_of_the_cost)
+{
+    build("tracecc");
+    record("tracerun --throttle off ./frequent repeat 1000000");
+    cr_assert_eq(calls_of(summary(), "one_line"), 1000000);
+    assert_contains(run_ok("tprof info result 2>&1"), "more than 5%");
+
+    record("./frequent idle 0");
+    assert_contains(run_ok("tprof info result"), "Tracer's cost");
+    assert_lacks(run_ok("tprof info result 2>&1"), "more than 5%");
+}
+
+Test(throttle, recursion_stays_balanced_and_callees_move_up)
+{
+    build("tracecc");
+    trace("./frequent recurse 700000");
+    json_t *calls = tree();
+
+    cr_assert(is_throttled(summary(), "descend"));
+    cr_assert_eq(calls_at(calls, ".application/main/recurse/sibling"), 100);
+    cr_assert_eq(calls_at(calls, ".application/main/recurse/callee"), 1);
+}
+
+Test(throttle, other_threads_may_be_inside_the_function)
+{
+    build("tracecc");
+    trace("./frequent crowd 1000000");
+    json_t *calls = tree();
+
+    cr_assert(is_throttled(summary(), "shared"));
+    cr_assert_eq(calls_at(calls, "visitor/shared"), 3);
+    cr_assert_eq(calls_at(calls, "visitor/large_sibling"), 3);
+    cr_assert_eq(calls_at(calls, "visitor/sibling"), 3);
+}
+
+Test(throttle, hooks_return_early_where_code_cannot_be_changed)
+{
+    build("tracecc");
+    struct outcome outcome = record("./frequent forbidden 10000000");
+
+    cr_assert_str_eq(outcome.out, "49999995000000, errno kept\n");
+    assert_contains(outcome.err, "code as built");
+    cr_assert(is_throttled(summary(), "one_line"));
+    cr_assert_lt(atol(run_ok("du -sb result")), 20000000);
+}
