@@ -6,12 +6,16 @@ TPROF_SOURCES = \
 	tools/tprof/cli/command.c tools/tprof/cli/command.h tools/tprof/cli/find.c \
 	tools/tprof/cli/help.c tools/tprof/cli/notes.c tools/tprof/cli/options.c \
 	tools/tprof/cli/options.h tools/tprof/commands/cells.c tools/tprof/commands/cells.h \
-	tools/tprof/commands/finish.c tools/tprof/commands/info.c tools/tprof/commands/summary.c \
+	tools/tprof/commands/diff.c tools/tprof/commands/diff.h tools/tprof/commands/finish.c \
+	tools/tprof/commands/info.c tools/tprof/commands/snapshot.c tools/tprof/commands/summary.c \
 	tools/tprof/commands/tables.c tools/tprof/commands/tree.c tools/tprof/commands/waits.c \
+	tools/tprof/diagnosis/advice.c tools/tprof/diagnosis/advice.h \
+	tools/tprof/diagnosis/binding.c tools/tprof/diagnosis/binding.h \
 	tools/tprof/diagnosis/blame.c tools/tprof/diagnosis/calls.c tools/tprof/diagnosis/calls.h \
 	tools/tprof/diagnosis/critical.c tools/tprof/diagnosis/diagnosis.c \
 	tools/tprof/diagnosis/diagnosis.h tools/tprof/diagnosis/ideal.c \
-	tools/tprof/diagnosis/match.c tools/tprof/diagnosis/waits.c tools/tprof/map.c \
+	tools/tprof/diagnosis/match.c tools/tprof/diagnosis/overview.c \
+	tools/tprof/diagnosis/overview.h tools/tprof/diagnosis/waits.c tools/tprof/map.c \
 	tools/tprof/map.h tools/tprof/report/csv.c tools/tprof/report/parts.h \
 	tools/tprof/report/plain.c tools/tprof/report/pprof.c tools/tprof/report/pprof.h \
 	tools/tprof/report/report.c tools/tprof/report/report.h tools/tprof/report/units.c \

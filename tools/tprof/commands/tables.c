@@ -159,13 +159,16 @@ static struct pprof_table table_of_extremes(const struct tables *tables,
 
 static void print_summaries(struct tables *tables, bool extremes)
 {
+    double threads = 0;
+
+    EACH (thread, tables->profile->threads)
+        threads += tables->trace->locations.items[thread->location].kind == LOCATION_THREAD;
     print_table(tables, table_of_sums(tables, 1), "FUNCTION SUMMARY (total)", "t");
     if (extremes) {
         print_table(tables, table_of_extremes(tables, fmin), "FUNCTION SUMMARY (min)", "min");
         print_table(tables, table_of_extremes(tables, fmax), "FUNCTION SUMMARY (max)", "max");
     }
-    print_table(tables, table_of_sums(tables, (double)tables->profile->threads.count),
-                "FUNCTION SUMMARY (mean)", "m");
+    print_table(tables, table_of_sums(tables, fmax(threads, 1)), "FUNCTION SUMMARY (mean)", "m");
 }
 
 static void print_all(struct tables *tables, const struct call *call)

@@ -6,7 +6,6 @@
 #include "tools/tprof/sort.h"
 
 #include <math.h>
-#include <string.h>
 
 static const char OUTSIDE[] = "[outside any function]";
 
@@ -22,9 +21,11 @@ static const struct column WAIT_COLUMNS[] = {{"kind", NULL, UNIT_TEXT},
                                              {NULL, "In", UNIT_TEXT},
                                              {"cause_rank", "For rank", UNIT_ID},
                                              {"cause_share", NULL, UNIT_FRACTION},
-                                             {"cause_function", "Late because of", UNIT_TEXT},
+                                             {"cause_function", NULL, UNIT_TEXT},
                                              {"cause_path", NULL, UNIT_PATH},
-                                             {"cause_site", NULL, UNIT_TEXT},
+                                             {NULL, "Late because of", UNIT_TEXT},
+                                             {"late_path", NULL, UNIT_PATH},
+                                             {"late_site", NULL, UNIT_TEXT},
                                              {0}};
 
 static const struct column KIND_COLUMNS[] = {{"kind", NULL, UNIT_TEXT},
@@ -34,10 +35,10 @@ static const struct column KIND_COLUMNS[] = {{"kind", NULL, UNIT_TEXT},
                                              {"count", "Times", UNIT_COUNT},
                                              {0}};
 
-static const struct column CAUSE_COLUMNS[] = {{"time_s", "Others wait", UNIT_SECONDS},
-                                              {"rank", "For rank", UNIT_ID},
-                                              {"function", "Late because of", UNIT_TEXT},
-                                              {0}};
+static const struct column CAUSE_COLUMNS[] = {
+    {"time_s", "Others wait", UNIT_SECONDS}, {"rank", "For rank", UNIT_ID},
+    {"function", NULL, UNIT_TEXT},           {"path", NULL, UNIT_PATH},
+    {NULL, "Late because of", UNIT_TEXT},    {0}};
 
 static const struct column CRITICAL_COLUMNS[] = {{"name", "Function", UNIT_TEXT},
                                                  {"time_s", "On the path", UNIT_SECONDS},
@@ -46,16 +47,13 @@ static const struct column CRITICAL_COLUMNS[] = {{"name", "Function", UNIT_TEXT}
                                                  {"imbalance_s", "Imbalance", UNIT_SECONDS},
                                                  {0}};
 
-static json_t *describe_place(const struct trace *trace, const struct place *place)
+static json_t *describe_path(const struct trace *trace, uint32_t path, size_t most, uint32_t site)
 {
-    uint32_t caller = place_caller(trace, place);
-    const char *name = trace->functions.items[place_function(trace, place)].name;
-    const char *site = trace_site_text(trace, place->site);
-    bool has_caller = caller != NONE && !is_root(&trace->functions.items[caller]);
+    char *text = path != NONE ? trace_path_text(trace, path, most, site) : NULL;
+    json_t *cell = cell_text(text);
 
-    return cell_format("%s%s%s%s%s%s", has_caller ? trace->functions.items[caller].name : "",
-                       has_caller ? " > " : "", name, site != NULL ? " (" : "",
-                       site != NULL ? basename(site) : "", site != NULL ? ")" : "");
+    free(text);
+    return cell;
 }
 
 static void add_waits(struct report *report, const struct trace *trace,
@@ -76,9 +74,11 @@ static void add_waits(struct report *report, const struct trace *trace,
                   cell_count(row->count), cell_ticks(trace, (double)row->longest),
                   cell_id(row->rank), cell_text(wait_kind_name(row->kind)),
                   cell_function(trace, place_function(trace, place)), cell_path(trace, place->path),
-                  cell_text(trace_site_text(trace, place->site)), describe_place(trace, place),
-                  cell_id(cause->rank), cell_number((double)row->cause_time / (double)row->time),
-                  cell_function(trace, cause->function), cell_path(trace, late->path),
+                  cell_text(trace_site_text(trace, place->site)),
+                  describe_path(trace, place->path, 2, place->site), cell_id(cause->rank),
+                  cell_number((double)row->cause_time / (double)row->time),
+                  cell_function(trace, cause->function), cell_path(trace, cause->path),
+                  describe_path(trace, cause->path, 2, NONE), cell_path(trace, late->path),
                   cell_text(trace_site_text(trace, late->site)));
     }
 }
@@ -117,7 +117,7 @@ static void add_causes(struct report *report, const struct trace *trace,
 
     table->text_rows = 10;
     EACH (cause, diagnosis->causes) {
-        uint32_t number = map_number(&index, map_key(cause->rank, cause->function));
+        uint32_t number = map_number(&index, map_key(cause->rank, cause->path));
 
         if (number >= sums.count)
             *ARRAY_ADD(sums) = *cause;
@@ -127,7 +127,8 @@ static void add_causes(struct report *report, const struct trace *trace,
     SORT(sums, by_time);
     EACH (sum, sums)
         TABLE_ADD(table, cell_ticks(trace, (double)sum->time), cell_id(sum->rank),
-                  cell_function(trace, sum->function));
+                  cell_function(trace, sum->function), cell_path(trace, sum->path),
+                  describe_path(trace, sum->path, 4, NONE));
     map_free(&index);
     free(sums.items);
 }

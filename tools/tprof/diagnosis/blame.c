@@ -21,7 +21,7 @@ struct edge {
 };
 
 struct excess {
-    uint64_t key; /* the cause and the function */
+    uint64_t key; /* the cause, and the call path or the function */
     double ticks;
 };
 
@@ -42,7 +42,7 @@ struct blame {
 
 /* A call path on one thread. Slot 0 is the time outside any. */
 struct slot {
-    uint32_t path, function;
+    uint32_t path;
     bool in_mpi, in_parallel, is_idle;
     uint64_t in_window, critical;
     uint64_t pending; /* since the last edge */
@@ -85,7 +85,7 @@ static void cross_edge(struct local *local, const struct edge *edge)
         struct slot *slot = &local->slots.items[*index];
 
         EACH (open, local->open)
-            add_excess(&local->excesses, map_key(open->cause, slot->function),
+            add_excess(&local->excesses, map_key(open->cause, slot->path),
                        open->weight * (double)slot->pending);
         slot->pending = 0;
     }
@@ -160,7 +160,7 @@ static void *begin(void *result, const struct cursor *at)
     local->edge = blame->edges.items + blame->first_edge[at->index];
     local->last_edge = blame->edges.items + blame->first_edge[at->index + 1];
     map_number(&local->slot_index, NONE);
-    *ARRAY_ADD(local->slots) = (struct slot){NONE, NONE, .is_idle = false};
+    *ARRAY_ADD(local->slots) = (struct slot){.path = NONE};
     *ARRAY_ADD(local->stack) = 0;
     return local;
 }
@@ -176,7 +176,7 @@ static void enter(void *state, const struct cursor *at, const struct frame *fram
         enum activity activity = local->blame->activities[frame->function];
 
         *ARRAY_ADD(local->slots) = (struct slot){
-            frame->path, frame->function, caller.in_mpi || activity == ACTIVITY_MPI,
+            frame->path, caller.in_mpi || activity == ACTIVITY_MPI,
             caller.in_parallel || activity == ACTIVITY_PARALLEL,
             .is_idle = activity == ACTIVITY_BARRIER || activity == ACTIVITY_TASK_WAIT ||
                        activity == ACTIVITY_LOCK || activity == ACTIVITY_SIGNAL};
@@ -219,8 +219,11 @@ static void merge_slot(struct blame *blame, const struct slot *slot, const struc
         return;
     times->outside_mpi += slot->in_window;
     times->useful += !slot->is_idle && (is_main || slot->in_parallel) ? slot->in_window : 0;
-    if (is_main && is_selected && !slot->in_parallel && slot->function != NONE)
-        diagnosis->serial_time[slot->function] += slot->in_window;
+    if (is_main && is_selected && !slot->in_parallel && slot->path != NONE) {
+        ARRAY_RESERVE(diagnosis->serial_time, place)[slot->path] += slot->in_window;
+        if (place > diagnosis->serial_time.count)
+            diagnosis->serial_time.count = place;
+    }
 }
 
 static void merge(void *result, void *state, const struct cursor *at)
@@ -292,16 +295,27 @@ static void plan_edges(struct blame *blame)
         blame->first_edge[i + 1] += blame->first_edge[i];
 }
 
+static uint32_t function_of(const struct blame *blame, const struct excess *excess)
+{
+    uint32_t path = (uint32_t)excess->key;
+
+    return path != NONE ? trace_path(blame->run->trace, path).function : NONE;
+}
+
 static void choose_functions(const struct blame *blame)
 {
     struct diagnosis *diagnosis = &blame->run->diagnosis;
     double *sampled = xcalloc(diagnosis->causes.count, sizeof *sampled);
     double *best = xcalloc(diagnosis->causes.count, sizeof *best);
+    struct excesses functions = {0};
 
     EACH (sample, blame->run->samples)
         sampled[sample->cause] +=
             sample->weight * (double)(sample->late_arrives - sample->waiter_arrives);
-    EACH (excess, blame->excesses.all) {
+    EACH (excess, blame->excesses.all)
+        add_excess(&functions, map_key(excess->key >> 32, function_of(blame, excess)),
+                   excess->ticks);
+    EACH (excess, functions.all) {
         uint32_t index = excess->key >> 32, function = (uint32_t)excess->key;
         double share = excess->ticks / sampled[index];
         bool is_own = function != NONE && blame->activities[function] != ACTIVITY_MPI;
@@ -313,8 +327,27 @@ static void choose_functions(const struct blame *blame)
             diagnosis->causes.items[index].explained = fmin(share, 1);
         }
     }
+    map_free(&functions.index);
+    free(functions.all.items);
     free(best);
     free(sampled);
+}
+
+static void choose_paths(const struct blame *blame)
+{
+    struct diagnosis *diagnosis = &blame->run->diagnosis;
+    double *best = xcalloc(diagnosis->causes.count, sizeof *best);
+
+    EACH (excess, blame->excesses.all) {
+        uint32_t index = excess->key >> 32;
+
+        if (function_of(blame, excess) == diagnosis->causes.items[index].function &&
+            excess->ticks > best[index]) {
+            best[index] = excess->ticks;
+            diagnosis->causes.items[index].path = (uint32_t)excess->key;
+        }
+    }
+    free(best);
 }
 
 static int by_function_time(const void *left, const void *right)
@@ -370,6 +403,7 @@ void blame_functions(struct run *run, struct trace *trace)
     trace_want_into(trace, &blame_analysis, &blame);
     trace_read(trace);
     choose_functions(&blame);
+    choose_paths(&blame);
     list_critical(&blame);
     map_free(&blame.excesses.index);
     free(blame.excesses.all.items);

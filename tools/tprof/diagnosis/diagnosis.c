@@ -43,7 +43,7 @@ static void *create(const struct trace *trace)
     diagnosis->wait_time = xcalloc(trace->processes.count, sizeof *diagnosis->wait_time);
     diagnosis->threads = xcalloc(trace->locations.count, sizeof *diagnosis->threads);
     diagnosis->critical = xcalloc(trace->locations.count, sizeof *diagnosis->critical);
-    diagnosis->serial_time = xcalloc(trace->functions.count, sizeof *diagnosis->serial_time);
+
     return run;
 }
 
@@ -163,7 +163,7 @@ static void destroy(void *result)
     void *const blocks[] = {diagnosis->mpi_time,
                             diagnosis->wait_time,
                             diagnosis->threads,
-                            diagnosis->serial_time,
+                            diagnosis->serial_time.items,
                             diagnosis->places.items,
                             diagnosis->causes.items,
                             diagnosis->waits.items,

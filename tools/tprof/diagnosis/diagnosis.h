@@ -34,6 +34,7 @@ struct place {
     uint64_t tiny_messages; /* sent, or collectives made */
     uint64_t tiny_time;     /* in calls that move only tiny ones, less waits beyond the latency */
     uint64_t transfer_time; /* in other calls that move data, less all waits */
+    uint64_t other_time;    /* in the window, in calls such as probes and failed tests */
 };
 
 /* The waits of one kind at one place that one rank causes. */
@@ -44,6 +45,7 @@ struct cause {
     /* What this rank spent longer in than the waiting ones, since they last met: an MPI function if
      * it was itself kept waiting. NONE if nothing stands out. */
     uint32_t function;
+    uint32_t path;    /* on which it did so most */
     double explained; /* the share of the waiting that `function` accounts for */
     uint64_t time, latency_time;
 };
@@ -101,8 +103,8 @@ struct diagnosis {
     uint64_t *mpi_time;           /* for each process; MPI_Finalize does not count */
     uint64_t *wait_time;          /* for each process */
     struct thread_times *threads; /* for each location */
-    uint64_t
-        *serial_time; /* for each function: on main threads, outside MPI and parallel regions */
+    ARRAY(uint64_t)
+    serial_time; /* by call path: on main threads, outside MPI and parallel regions */
 
     ARRAY(struct place) places;
     ARRAY(struct cause) causes;

@@ -174,7 +174,8 @@ static uint32_t add_to_cause(struct tally *tally, uint32_t place, const struct w
 
     if (index == diagnosis->causes.count) {
         *ARRAY_ADD(diagnosis->causes) = (struct cause){
-            wait->kind, place, rank, .late_place = wait->late.call->place, .function = NONE};
+            wait->kind,       place,       rank, .late_place = wait->late.call->place,
+            .function = NONE, .path = NONE};
         *ARRAY_ADD(tally->reservoirs) = (struct reservoir){0};
     }
     diagnosis->causes.items[index].time += time;
@@ -237,6 +238,22 @@ static void tally_call(struct tally *tally, const struct mpi_thread *thread, siz
     offer(&tally->reservoirs.items[cause],
           (struct candidate){(double)time / lot_of(number), number,
                              late->first_op + (wait.late.op - late->ops.items), wait.end});
+}
+
+static void tally_other_calls(const struct run *run, const struct mpi_thread *thread)
+{
+    size_t op = 0;
+
+    for (size_t i = 0; i < thread->calls.count; i++) {
+        const struct mpi_call *call = &thread->calls.items[i];
+
+        while (op < thread->ops.count && thread->ops.items[op].call < i)
+            op++;
+        if ((op == thread->ops.count || thread->ops.items[op].call > i) &&
+            call->enter < thread->before_finalize)
+            run->diagnosis.places.items[call->place].other_time +=
+                time_in_window(run, thread->rank, call->enter, call_leave(thread, call));
+    }
 }
 
 /* When the waiting thread last heard from the late rank, and so was in step with it. */
@@ -307,6 +324,7 @@ void tally_waits(struct run *run)
 
         if (!run->trace->processes.items[thread->rank].selected)
             continue;
+        tally_other_calls(run, thread);
         for (size_t first = 0, end = 1; end <= thread->ops.count; end++)
             if (end == thread->ops.count || ops[end].call != ops[first].call) {
                 tally_call(&tally, thread, first, end);

@@ -170,8 +170,16 @@ void lay_out_processes(struct trace *trace)
     const struct raw_group *world = world_of(trace->reader, OTF2_PARADIGM_MPI);
 
     EACH (location, trace->locations) {
-        location->process = owner_of(trace, location->process);
+        uint32_t group_id = location->process;
+
+        location->process = owner_of(trace, group_id);
         location->thread = NONE;
+
+        const struct raw_process *group =
+            &trace->reader->raw_processes.items[index_of(trace, ID_PROCESS, group_id)];
+
+        location->device = group->is_device ? group->name : "";
+        location->device_id = group->is_device ? group_id : NONE;
     }
 
     size_t count = trace->reader->raw_processes.count;
@@ -215,27 +223,41 @@ static void find_namesakes(const struct trace *trace, struct map *namesakes)
     map_free(&first);
 }
 
+static bool is_of_device(OTF2_Paradigm paradigm)
+{
+    return paradigm == OTF2_PARADIGM_OPENCL || paradigm == OTF2_PARADIGM_CUDA ||
+           paradigm == OTF2_PARADIGM_HIP;
+}
+
 void name_functions(struct trace *trace)
 {
-    struct map namesakes = {0}, functions = {0};
+    struct map namesakes = {0}, on_host = {0}, functions = {0};
 
     find_namesakes(trace, &namesakes);
+    EACH (region, trace->regions)
+        if (!is_of_device(region->paradigm) && region->paradigm != OTF2_PARADIGM_SAMPLING)
+            map_set(&on_host, (uintptr_t)region->name, 0);
     EACH (region, trace->regions) {
         const char *name = region->name;
 
         if (may_have_namesakes(region) && map_get(&namesakes, (uintptr_t)name) != NONE)
             name = keep_and_free(trace, xasprintf("%s (%s)", name, basename(region->file)));
+        else if (is_of_device(region->paradigm) && map_get(&on_host, (uintptr_t)name) != NONE)
+            name = keep_and_free(trace, xasprintf("%s (kernel)", name));
         region->function = map_number(&functions, (uintptr_t)name);
         if (region->function == trace->functions.count)
             *ARRAY_ADD(trace->functions) = (struct function){
                 name, region->file, name, region->line, region->paradigm, region->role, false};
     }
     map_free(&namesakes);
+    map_free(&on_host);
     map_free(&functions);
 }
 
 const char *function_kind(const struct function *function)
 {
+    if (is_of_device(function->paradigm))
+        return "gpu";
     switch (function->paradigm) {
     case OTF2_PARADIGM_MPI:
         return "mpi";
@@ -243,10 +265,7 @@ const char *function_kind(const struct function *function)
         return "openmp";
     case OTF2_PARADIGM_PTHREAD:
         return "thread";
-    case OTF2_PARADIGM_OPENCL:
-    case OTF2_PARADIGM_CUDA:
-    case OTF2_PARADIGM_HIP:
-        return "gpu";
+
     case OTF2_PARADIGM_USER:
         return "phase";
     case OTF2_PARADIGM_MEASUREMENT_SYSTEM:

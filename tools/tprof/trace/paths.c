@@ -55,3 +55,23 @@ int trace_compare_paths(const struct trace *trace, uint32_t left, uint32_t right
             return strcmp(trace->functions.items[a[i]].name, trace->functions.items[b[i]].name);
     return COMPARE(a_depth, b_depth);
 }
+
+char *trace_path_text(const struct trace *trace, uint32_t path, size_t most, uint32_t site)
+{
+    struct path step = trace_path(trace, path);
+    const char *label = trace->functions.items[step.function].label;
+    char *text = site != NONE ? xasprintf("%s (%s)", label, basename(trace_site_text(trace, site)))
+                              : xstrdup(label);
+
+    for (; most > 1 && step.parent != NONE; most--) {
+        step = trace_path(trace, step.parent);
+        if (is_root(&trace->functions.items[step.function]))
+            break;
+
+        char *longer = xasprintf("%s > %s", trace->functions.items[step.function].label, text);
+
+        free(text);
+        text = longer;
+    }
+    return text;
+}

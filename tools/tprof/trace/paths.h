@@ -21,6 +21,9 @@ struct path trace_path(const struct trace *trace, uint32_t path);
 size_t trace_path_functions(const struct trace *trace, uint32_t path,
                             uint32_t functions[MAX_PATH_DEPTH + 1]);
 
+/* The last `most` functions, as in "solve > MPI_Recv (halo.c:59)", to free. `site` may be NONE. */
+char *trace_path_text(const struct trace *trace, uint32_t path, size_t most, uint32_t site);
+
 /* Orders paths by their functions' names. NONE comes first. */
 int trace_compare_paths(const struct trace *trace, uint32_t left, uint32_t right);
 

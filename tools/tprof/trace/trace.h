@@ -94,8 +94,10 @@ struct location {
     const char *name;
     enum location_kind kind;
     uint32_t process, rank;
-    uint32_t thread; /* its place in the process, from 0 */
-    uint64_t events; /* as the definitions promise */
+    uint32_t thread;    /* its place in the process, from 0 */
+    uint64_t events;    /* as the definitions promise */
+    const char *device; /* the name of its accelerator, or "" */
+    uint32_t device_id; /* the same for all queues of one accelerator, or NONE */
     struct findings found;
     struct properties properties;
 };

@@ -1,0 +1,136 @@
+#include "tools/tprof/diagnosis/binding.h"
+
+#include "base/ranks.h"
+#include "tools/tprof/analysis/gaps.h"
+#include "tools/tprof/diagnosis/overview.h"
+#include "tools/tprof/sort.h"
+
+#include <sched.h>
+
+/* The working threads of one host that have the same set of CPUs. */
+struct bound {
+    uint32_t host, set, threads;
+};
+
+struct sets {
+    struct intern texts;
+    ARRAY(cpu_set_t) all;
+};
+
+/* NONE if the thread does no work, or its binding is unknown. */
+static uint32_t set_of(struct sets *sets, const struct trace *trace,
+                       const struct diagnosis *diagnosis, uint32_t location)
+{
+    const char *list = property_text(&trace->locations.items[location].properties, "TPROF::CPUS");
+
+    if (!is_worker(trace, diagnosis, location) || list == NULL || ranks_check(list) != NULL)
+        return NONE;
+
+    uint32_t index = intern_text(&sets->texts, list);
+
+    if (index == sets->all.count) {
+        cpu_set_t *set = ARRAY_ADD(sets->all);
+
+        for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
+            if (ranks_contain(list, cpu))
+                CPU_SET(cpu, set);
+    }
+    return CPU_COUNT(&sets->all.items[index]) > 0 ? index : NONE;
+}
+
+static bool is_within(const struct sets *sets, uint32_t inner, uint32_t outer)
+{
+    cpu_set_t both;
+
+    CPU_AND(&both, &sets->all.items[inner], &sets->all.items[outer]);
+    return CPU_EQUAL(&both, &sets->all.items[inner]);
+}
+
+static int by_host_and_set(const void *left, const void *right)
+{
+    const struct bound *a = left, *b = right;
+
+    return COMPARE(a->host, b->host) ?: COMPARE(a->set, b->set);
+}
+
+static uint32_t host_of(const struct trace *trace, uint32_t location)
+{
+    return trace->processes.items[trace->locations.items[location].process].host;
+}
+
+/* Looks at the sets of one host. Returns the most crowded so far, which was `worst`. */
+static uint32_t check_host(struct crowding *crowding, const struct sets *sets,
+                           const struct bound *first, const struct bound *end, uint32_t worst)
+{
+    bool is_crowded = false;
+
+    for (const struct bound *outer = first; outer < end; outer++) {
+        uint32_t cpus = CPU_COUNT(&sets->all.items[outer->set]), threads = 0;
+
+        for (const struct bound *inner = first; inner < end; inner++)
+            threads += is_within(sets, inner->set, outer->set) ? inner->threads : 0;
+        is_crowded |= threads > cpus;
+        if (threads > cpus && (worst == NONE || (uint64_t)threads * crowding->cpu_count >
+                                                    (uint64_t)crowding->threads * cpus)) {
+            crowding->host = outer->host;
+            crowding->cpu_count = cpus;
+            crowding->threads = threads;
+            worst = outer->set;
+        }
+    }
+    crowding->crowded_hosts += is_crowded;
+    return worst;
+}
+
+static void name_crowd(struct crowding *crowding, struct sets *sets, const struct trace *trace,
+                       const struct diagnosis *diagnosis, uint32_t worst)
+{
+    bool *chosen = xcalloc(trace->processes.count, sizeof *chosen);
+
+    for (uint32_t i = 0; i < trace->locations.count; i++) {
+        uint32_t set = set_of(sets, trace, diagnosis, i);
+
+        if (set == NONE || host_of(trace, i) != crowding->host || !is_within(sets, set, worst))
+            continue;
+        chosen[trace->locations.items[i].process] = true;
+        if (set == worst)
+            crowding->cpus = property_text(&trace->locations.items[i].properties, "TPROF::CPUS");
+    }
+    crowding->ranks = name_ranks(trace, chosen);
+    free(chosen);
+}
+
+struct crowding find_crowding(const struct trace *trace, const struct diagnosis *diagnosis)
+{
+    struct crowding crowding = {0};
+    struct sets sets = {0};
+    ARRAY(struct bound) all = {0};
+    uint32_t worst = NONE;
+    size_t kept = 0;
+
+    for (uint32_t i = 0; i < trace->locations.count; i++) {
+        uint32_t set = set_of(&sets, trace, diagnosis, i);
+
+        if (set != NONE && host_of(trace, i) != NONE)
+            *ARRAY_ADD(all) = (struct bound){host_of(trace, i), set, 1};
+    }
+    SORT(all, by_host_and_set);
+    EACH (bound, all) {
+        if (kept > 0 && by_host_and_set(bound, &all.items[kept - 1]) == 0)
+            all.items[kept - 1].threads++;
+        else
+            all.items[kept++] = *bound;
+    }
+    for (size_t first = 0, end = 1; end <= kept; end++)
+        if (end == kept || all.items[end].host != all.items[first].host) {
+            worst = check_host(&crowding, &sets, &all.items[first], &all.items[end], worst);
+            first = end;
+        }
+    crowding.is_known = kept > 0;
+    if (worst != NONE)
+        name_crowd(&crowding, &sets, trace, diagnosis, worst);
+    intern_free(&sets.texts);
+    free(sets.all.items);
+    free(all.items);
+    return crowding;
+}

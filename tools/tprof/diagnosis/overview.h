@@ -1,0 +1,46 @@
+/* The figures of a snapshot, drawn from the other analyses. Times are seconds and means over the
+ * selected ranks; what was not measured, or does not hold, is NAN. */
+#ifndef TPROF_DIAGNOSIS_OVERVIEW_H
+#define TPROF_DIAGNOSIS_OVERVIEW_H
+#include "tools/tprof/diagnosis/diagnosis.h"
+#include "tools/tprof/io/analysis.h"
+#include "tools/tprof/omp/openmp.h"
+
+struct efficiency {
+    double parallel, load_balance, communication;
+};
+
+/* A quantity over ranks or hosts. `where` has the largest. */
+struct extent {
+    double mean, max;
+    uint32_t where;
+};
+
+struct overview {
+    const struct diagnosis *diagnosis;
+    const struct openmp *openmp;
+    const struct io_result *io;
+
+    uint32_t ranks, threads, hosts;
+    double elapsed, window;
+    double mpi_time, mpi_imbalance;
+
+    bool is_hybrid;
+    struct efficiency whole; /* the hybrid one, or else MPI's */
+    struct efficiency mpi, openmp_share;
+    double serialisation, transfer;
+
+    struct extent rank_resident, rank_virtual, host_resident, host_virtual;
+    double cpu_seconds, cpu_use;
+    struct extent io_time, bytes_read, bytes_written;
+};
+
+/* What take_overview reads, ending with NULL. */
+extern const struct analysis *const OVERVIEW_NEEDS[];
+
+struct overview take_overview(struct trace *trace);
+
+/* Whether a thread does the program's work: a rank's main thread, or a member of a team. */
+bool is_worker(const struct trace *trace, const struct diagnosis *diagnosis, uint32_t location);
+
+#endif
