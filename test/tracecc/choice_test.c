@@ -8,9 +8,11 @@ struct expected {
 };
 
 static const struct expected c_work[] = {
-    {"work_static_loop", 1}, {"work_inline_loop", 1}, {"work_goto", 1},
-    {"work_copy", 1},        {"work_noinline", 3},    {"work_recursion", 6},
-    {"work_print", 1},       {"work_calls_only", 1},  {"work_exit", 1},
+    {"work_static_loop", 1}, {"work_inline_loop", 1},
+    {"work_goto", 1},        {"work_copy", 1},
+    {"work_noinline", 3},    {"work_recursion", 6},
+    {"work_print", 1},       {"work_calls_only", 1},
+    {"work_exit", 1},        {"sleep", 1},
 };
 
 static void assert_calls(const json_t *functions, const struct expected *list, size_t count)

@@ -37,6 +37,8 @@ pkglib_LTLIBRARIES += tools/tracecc/tprof_gcc.la
 tools_tracecc_tprof_gcc_la_SOURCES = tools/tracecc/plugin.cc
 tools_tracecc_tprof_gcc_la_CPPFLAGS = -I$(srcdir) -isystem $(GCC_PLUGIN_INCLUDE)
 tools_tracecc_tprof_gcc_la_CXXFLAGS = -fno-rtti -fno-exceptions -Wall -Wextra $(WERROR)
-tools_tracecc_tprof_gcc_la_LINK = $(LINK) -module -avoid-version
+tools_tracecc_tprof_gcc_la_LDFLAGS = -module -avoid-version
+# Linked as C, since it needs no C++ runtime.
+tools_tracecc_tprof_gcc_la_LINK = $(LINK) $(tools_tracecc_tprof_gcc_la_LDFLAGS)
 LINT_CPPFLAGS += -isystem $(GCC_PLUGIN_INCLUDE)
 endif

@@ -103,6 +103,14 @@ bool is_quick_builtin(const gimple *call, tree callee)
     }
 }
 
+/* A helper that only begins or ends a phase should not stand between the phase and its caller. */
+bool marks_phase(tree callee)
+{
+    const char *name = IDENTIFIER_POINTER(DECL_NAME(callee));
+
+    return strcmp(name, "tprof_begin") == 0 || strcmp(name, "tprof_end") == 0;
+}
+
 bool is_known_trivial(tree callee)
 {
     cgraph_node *node = cgraph_node::get(callee);
@@ -120,7 +128,9 @@ bool call_may_work(const gimple *call)
     /* Once an inline function is inlined, such calls often turn direct or vanish. */
     if (callee == NULL_TREE || manages_memory(callee))
         return !is_inline();
-    if (is_known_trivial(callee) || is_quick_builtin(call, callee))
+    if (DECL_NAME(callee) == NULL_TREE)
+        return !is_known_trivial(callee);
+    if (is_known_trivial(callee) || is_quick_builtin(call, callee) || marks_phase(callee))
         return false;
     /* As __errno_location is, and the helpers behind ** and complex arithmetic. */
     bool is_library_formula = (gimple_call_flags(call) & ECF_CONST) && DECL_EXTERNAL(callee) &&
@@ -367,7 +377,9 @@ struct choose_hooks : gimple_opt_pass {
 void spare_foreign_function(void *function, void *)
 {
     tree decl = static_cast<tree>(function);
-    location_t place = expansion_point_location(DECL_SOURCE_LOCATION(decl));
+    /* C's front end places a definition where a system header has declared the function. */
+    location_t place = expansion_point_location(
+        lang_GNU_C() ? DECL_STRUCT_FUNCTION(decl)->function_end_locus : DECL_SOURCE_LOCATION(decl));
 
     if (in_system_header_at(place) || (DECL_ARTIFICIAL(decl) && !DECL_LAMBDA_FUNCTION_P(decl)))
         DECL_NO_INSTRUMENT_FUNCTION_ENTRY_EXIT(decl) = 1;

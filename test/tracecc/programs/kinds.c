@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     SIZE = 100
@@ -95,8 +96,15 @@ static void work_print(double value)
     printf("%g\n", value);
 }
 
+/* The program's own, although a system header declares it. */
+unsigned sleep(unsigned seconds)
+{
+    return fflush(stdout) + seconds;
+}
+
 static void work_calls_only(int size)
 {
+    sleep(0);
     work_static_loop(size);
     work_copy(size);
 }
