@@ -95,8 +95,9 @@ static bool protect(long page, int rights)
            0;
 }
 
-/* The page stays executable throughout, for the other threads, and ends up as it was. */
-static void apply(const struct edit *edit)
+/* The page stays executable throughout, for the other threads, and ends up as it was.
+ * ThreadSanitizer cannot track a write to code. */
+__attribute__((no_sanitize_thread)) static void apply(const struct edit *edit)
 {
     long page = (long)edit->at & -PAGE_BYTES;
     bool was_writable = is_writable(page);
