@@ -8,11 +8,9 @@ struct expected {
 };
 
 static const struct expected c_work[] = {
-    {"work_static_loop", 1}, {"work_inline_loop", 1},
-    {"work_goto", 1},        {"work_copy", 1},
-    {"work_noinline", 3},    {"work_recursion", 6},
-    {"work_print", 1},       {"work_calls_only", 1},
-    {"work_exit", 1},        {"sleep", 1},
+    {"work_static_loop", 1}, {"work_inline_loop", 1}, {"work_goto", 1},
+    {"work_copy", 1},        {"work_noinline", 3},    {"work_recursion", 6},
+    {"work_print", 1},       {"work_calls_only", 1},  {"work_exit", 1},
 };
 
 static void assert_calls(const json_t *functions, const struct expected *list, size_t count)
@@ -46,6 +44,7 @@ Test(choice, gcc_keeps_the_functions_that_work)
 
         assert_calls(functions, c_work, COUNT_OF(c_work));
         cr_assert_eq(calls_like(functions, "tiny_"), 0);
+        cr_assert_eq(calls_of(functions, "sleep"), 1);
         cr_assert_eq(calls_at(tree(), ".application/main/work_calls_only/work_static_loop"), 1);
     }
 }
