@@ -123,6 +123,8 @@ void tprof_enter_counted(struct tprof_thread *thread, uint32_t region, uint64_t 
 /* The same with the entry's TPROF::CALL_SITE. */
 void tprof_enter_from(struct tprof_thread *thread, uint32_t region, uint64_t calls,
                       const void *site);
+/* The innermost region goes on, as a continuation, when the function that entered it returns. */
+void tprof_outlive_caller(struct tprof_thread *thread);
 /* Whether nothing is open inside `region`, which is. */
 bool tprof_is_innermost(const struct tprof_thread *thread, uint32_t region);
 /* Also closes what is still open inside `region`. Does nothing if `region` is not open. */

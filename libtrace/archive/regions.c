@@ -101,8 +101,10 @@ void region_enter(struct timeline *timeline, uint32_t id)
     uint64_t calls = regions->calls;
 
     regions->calls = 1;
-    if (region == NULL)
+    if (region == NULL) {
+        OTF2_AttributeList_RemoveAllAttributes(timeline->attributes);
         return;
+    }
     before_region_event(timeline);
     if (calls != 1)
         OTF2_AttributeList_AddUint64(timeline->attributes, ATTRIBUTE_CALLS, calls);

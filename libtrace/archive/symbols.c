@@ -1,5 +1,6 @@
 #include "libtrace/archive/symbols.h"
 
+#include "base/files.h"
 #include "base/intern.h"
 
 #include <dwarf.h>
@@ -184,11 +185,31 @@ static bool has_build_id(const struct binary *binary, Dwfl_Module *module)
                                           memcmp(bits, binary->build_id, (size_t)size) == 0);
 }
 
+/* elfutils' standard search ends by loading a network client, which takes longer than converting
+ * a small run, and may ask a server. So it is left the one case that it alone handles: a debug
+ * file beside the binary. */
+static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                           const char *path, const char *link, GElf_Word checksum, char **found)
+{
+    int fd = dwfl_build_id_find_debuginfo(module, data, name, base, path, link, checksum, found);
+
+    if (fd >= 0 || path == NULL || link == NULL)
+        return fd;
+
+    char *folder = xasprintf("%.*s", (int)(basename(path) - path), path);
+    char *hidden = xasprintf("%s.debug", folder);
+
+    if (*link == '/' ? file_exists("", link)
+                     : file_exists(folder, link) || file_exists(hidden, link))
+        fd = dwfl_standard_find_debuginfo(module, data, name, base, path, link, checksum, found);
+    free(folder);
+    free(hidden);
+    return fd;
+}
+
 static Dwfl_Module *open_module(struct binary *binary)
 {
-    static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_build_id_find_elf,
-                                             .find_debuginfo = dwfl_standard_find_debuginfo,
-                                             .section_address = dwfl_offline_section_address};
+    static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_debug_file};
     struct stat status;
 
     if (stat(binary->path, &status) != 0 || !S_ISREG(status.st_mode))
@@ -305,6 +326,16 @@ static void find_line(struct symbols *symbols, uint32_t module, uint64_t address
     }
 }
 
+/* gfortran's "__solver_MOD_step" is "solver::step", as a debugger shows it. */
+static char *demangle(const char *symbol)
+{
+    const char *separator = strncmp(symbol, "__", 2) == 0 ? strstr(symbol + 2, "_MOD_") : NULL;
+
+    if (separator != NULL)
+        return xasprintf("%.*s::%s", (int)(separator - symbol - 2), symbol + 2, separator + 5);
+    return strncmp(symbol, "_Z", 2) == 0 ? __cxa_demangle(symbol, NULL, NULL, NULL) : NULL;
+}
+
 char *symbols_readable(const char *mangled)
 {
     char *plain = xstrdup(mangled);
@@ -313,7 +344,7 @@ char *symbols_readable(const char *mangled)
     if (*plain != '.')
         plain[strcspn(plain, ".@")] = '\0';
 
-    char *demangled = strncmp(plain, "_Z", 2) == 0 ? __cxa_demangle(plain, NULL, NULL, NULL) : NULL;
+    char *demangled = demangle(plain);
 
     if (demangled == NULL)
         return plain;

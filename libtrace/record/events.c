@@ -73,6 +73,12 @@ static inline bool is_frame_of(const struct frame *frame, uint32_t region)
     return frame->function == NULL && frame->base == region;
 }
 
+void tprof_outlive_caller(struct tprof_thread *thread)
+{
+    if (thread->top > thread->frames && thread->top->function == NULL)
+        thread->top->site = FRAME_OUTLIVES;
+}
+
 bool tprof_is_innermost(const struct tprof_thread *thread, uint32_t region)
 {
     return is_frame_of(thread->top, region);
@@ -89,6 +95,9 @@ void tprof_leave(struct tprof_thread *thread, uint32_t region)
     while (UNLIKELY(!is_frame_of(frame, region)) && frame > thread->frames)
         frame--;
     if (frame > thread->frames) {
+        /* The helper that ends a phase cannot go on inside it. */
+        while (UNLIKELY(frame != thread->top) && frame->site == FRAME_OUTLIVES)
+            stack_pop(thread, thread->time);
         if (UNLIKELY(frame != thread->top))
             stack_repair(thread, frame, thread->time);
         stack_pop(thread, thread->time);

@@ -9,16 +9,23 @@
  * about 40 ns for a call's two events, one that stays costs at most 2% of its own time. */
 #define THROTTLE_CALLS 100000
 #define THROTTLE_SECONDS 2e-6
+#define MAX_LEVELS 32
 
 #define INLINE static inline __attribute__((always_inline))
 #define OUT_OF_LINE static __attribute__((noinline))
 
-static void review(struct tally *tally, const void *function, uint64_t time)
+/* In a recursion each level counts the time of those below it again, so the sum is divided by the
+ * number of levels. */
+static void review(struct tprof_thread *thread, struct tally *tally, const void *function,
+                   uint64_t time)
 {
     double seconds = (double)tally->ticks / tprof_ticks_per_second();
+    int levels = 1;
 
+    for (const struct frame *frame = thread->top; frame > thread->frames; frame--)
+        levels += frame->function == function && levels < MAX_LEVELS;
     *tally = (struct tally){0};
-    if (recorder.settings.throttle && seconds < THROTTLE_CALLS * THROTTLE_SECONDS)
+    if (recorder.settings.throttle && seconds / levels < THROTTLE_CALLS * THROTTLE_SECONDS)
         region_throttle(function, time);
 }
 
@@ -176,13 +183,14 @@ OUT_OF_LINE void leave_slowly(const void *function, const void *site)
 
         if (!tprof_is_paused())
             stack_catch_up(thread, time);
-        stack_repair(thread, frame, time);
 
-        bool is_recorded = thread->unrecorded == 0;
+        struct tally *tally = &thread->tallies[frame->region];
+        bool is_recorded = (size_t)(thread->top - frame) >= thread->unrecorded;
+        bool is_due = is_recorded && count_call(tally, time - frame->start);
 
-        stack_pop(thread, time);
-        if (is_recorded && count_call(&thread->tallies[frame->region], time - frame->start))
-            review(&thread->tallies[frame->region], function, time);
+        stack_return(thread, frame, time);
+        if (is_due)
+            review(thread, tally, function, time);
     }
     guard_leave(outer);
 }

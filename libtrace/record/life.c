@@ -196,6 +196,19 @@ static void load_adapter(const char *what, const char *library, bool needs_prelo
         tprof_warn("%s cannot be recorded: %s", what, dlerror());
 }
 
+/* A library that is loaded late finds the C library's empty hooks first. */
+static void check_hooks(void)
+{
+    Dl_info ours, found;
+
+    if (dladdr(converter, &ours) != 0 &&
+        dladdr(dlsym(RTLD_DEFAULT, "__cyg_profile_func_enter"), &found) != 0 &&
+        found.dli_fbase != ours.dli_fbase)
+        tprof_warn("functions are not recorded, because the hooks of %s come first; link the "
+                   "program with tracecc, or start it under tracerun",
+                   found.dli_fname);
+}
+
 static void load_adapters(void)
 {
     for (int i = TPROF_FIRST_OPTIONAL_COLLECTOR; i < TPROF_COLLECTORS; i++)
@@ -232,6 +245,7 @@ __attribute__((constructor)) static void begin(void)
     result_hand_down();
     recorder_unlock();
     if (LOAD(recorder.phase) != PHASE_OFF) {
+        check_hooks();
         filter_load();
         load_adapters();
     }

@@ -241,16 +241,19 @@ static void program_name(char *name, size_t size)
             *at = '_';
 }
 
+/* The link that this process made for the candidate in hand, or an empty text. */
+static char own_link[2 * PATH_MAX];
+
 /* The first program of a launch to make the link names the result. */
 static void agree_on_program(char *program, size_t size, const char *suffix)
 {
-    static char link[2 * PATH_MAX];
     long length;
 
-    snprintf(link, sizeof link, "%s/" RESULT_NAME_LINK "%s", wanted, suffix);
-    if (SYS(symlinkat, program, AT_FDCWD, link) != -EEXIST)
+    snprintf(own_link, sizeof own_link, "%s/" RESULT_NAME_LINK "%s", wanted, suffix);
+    if (SYS(symlinkat, program, AT_FDCWD, own_link) != -EEXIST)
         return;
-    length = SYS(readlinkat, AT_FDCWD, link, program, size - 1);
+    length = SYS(readlinkat, AT_FDCWD, own_link, program, size - 1);
+    own_link[0] = '\0';
     if (length > 0)
         program[length] = '\0';
     if (strchr(program, '/') != NULL)
@@ -297,6 +300,9 @@ static int join_launch(const char *base, unsigned generation, int (*settle)(void
         }
         if (error == 0 && is_first && base != NULL && generation > 0 && !recorder.settings.quiet)
             message("%s holds another run; this one goes to %s", base, recorder.result);
+        if (error != 0)
+            SYS(unlinkat, AT_FDCWD, own_link, 0);
+        own_link[0] = '\0';
         if (error != TAKEN)
             return error;
     }

@@ -7,6 +7,8 @@
 
 #include <signal.h>
 
+#define MAX_OUTLIVING 8
+
 static void emit_region(struct tprof_thread *thread, uint64_t time, uint32_t code)
 {
     if (metrics_have_counters())
@@ -55,6 +57,25 @@ void stack_repair(struct tprof_thread *thread, const struct frame *keep, uint64_
         if (function != NULL && region_of_function(function) != REGION_OFF)
             thread->stream.header->repairs++;
         stack_pop(thread, time);
+    }
+}
+
+void stack_return(struct tprof_thread *thread, const struct frame *frame, uint64_t time)
+{
+    struct frame outliving[MAX_OUTLIVING];
+    size_t count = 0;
+
+    for (const struct frame *above = frame + 1; above <= thread->top; above++)
+        if (above->site == FRAME_OUTLIVES && count < MAX_OUTLIVING)
+            outliving[count++] = *above;
+    stack_repair(thread, frame, time);
+    stack_pop(thread, time);
+    for (size_t i = 0; i < count; i++) {
+        outliving[i].stack_pointer = thread->top->stack_pointer;
+        outliving[i].start = time;
+        if (!tprof_is_paused())
+            emit_record(thread, time, SPOOL_CALLS, &(uint64_t){0}, sizeof(uint64_t));
+        stack_push(thread, outliving[i], !tprof_is_paused());
     }
 }
 

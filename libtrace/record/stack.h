@@ -16,6 +16,9 @@ void stack_pop(struct tprof_thread *thread, uint64_t time);
 /* Closes the frames above `keep`, whose calls can no longer return. */
 void stack_repair(struct tprof_thread *thread, const struct frame *keep, uint64_t time);
 
+/* Leaves `frame`, whose function returns. Regions that outlive it are entered again after it. */
+void stack_return(struct tprof_thread *thread, const struct frame *frame, uint64_t time);
+
 /* The innermost frame that can still be alive when a function is entered at `stack_pointer` by
  * the hook call at `site`. */
 const struct frame *stack_survivor(const struct tprof_thread *thread, uintptr_t stack_pointer,

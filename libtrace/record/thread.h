@@ -14,6 +14,9 @@ struct frame {
     uint32_t base;   /* an adapter's region, without its call site */
 };
 
+/* As the site of an adapter's region: see tprof_outlive_caller. */
+#define FRAME_OUTLIVES ((const void *)1)
+
 /* A function's recent calls on one thread, for throttling. */
 struct tally {
     uint64_t calls, ticks;
