@@ -1,0 +1,68 @@
+/* Finishes a spool made of arbitrary bytes. The input is a sequence of files, each starting with
+ * SEPARATOR and a letter that chooses its name; test/fuzz/run makes seeds from real runs. */
+#include "base/alloc.h"
+#include "base/files.h"
+#include "libtrace/archive/archive.h"
+#include "libtrace/spool/layout.h"
+#include "test/fuzz/target.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define SEPARATOR "@@FILE"
+
+static const char *const names[] = {
+    "process", "4294967295.buffer", "4294967295.spool", "0.buffer", "0.spool", "1.buffer",
+    "1.spool", "2.buffer",          "2.spool",          "3.buffer", "3.spool", "digest",
+};
+
+static void make_folder(const char *result, const char *name)
+{
+    char *path = xasprintf("%s/%s", result, name);
+
+    mkdir(path, 0700);
+    free(path);
+}
+
+/* Lower-case letters name the first process's files, capitals the second's. */
+static void write_part(const char *result, const uint8_t *part, size_t size)
+{
+    char *path = xasprintf("%s/" SPOOL_PROCESSES "/%s/%s", result, *part & 0x20 ? "a.0" : "b.0",
+                           names[((*part & 0x1f) + COUNT_OF(names) - 1) % COUNT_OF(names)]);
+    FILE *file = fopen(path, "w");
+
+    if (file == NULL || fwrite(part + 1, 1, size - 1, file) != size - 1 || fclose(file) != 0)
+        abort();
+    free(path);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    const size_t gap = strlen(SEPARATOR);
+    const uint8_t *end = data + size, *part = memmem(data, size, SEPARATOR, gap);
+    char *result = make_scratch_folder(), *error;
+
+    make_folder(result, SPOOL_FOLDER);
+    make_folder(result, SPOOL_PROCESSES);
+    make_folder(result, SPOOL_PROCESSES "/a.0");
+    make_folder(result, SPOOL_PROCESSES "/b.0");
+    while (part != NULL) {
+        const uint8_t *start = part + gap;
+
+        part = memmem(start, (size_t)(end - start), SEPARATOR, gap);
+        if ((part != NULL ? part : end) > start)
+            write_part(result, start, (size_t)((part != NULL ? part : end) - start));
+    }
+
+    /* Either an archive or one line that says why not. */
+    bool is_done = archive_finish((const char *[]){result}, 1, &error);
+
+    if (is_done ? !file_exists(result, RESULT_ANCHOR) : error == NULL || strchr(error, '\n'))
+        abort();
+    free(error);
+    remove_tree(result);
+    free(result);
+    return 0;
+}

@@ -1,0 +1,9 @@
+/* libFuzzer's entry point. */
+#ifndef TEST_FUZZ_TARGET_H
+#define TEST_FUZZ_TARGET_H
+#include <stddef.h>
+#include <stdint.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+#endif

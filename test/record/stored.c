@@ -1,0 +1,78 @@
+/* What the first release stored must open, whole, in every later one. The expected values follow
+ * from programs/fixture.c. */
+#include "test/record/toolchains.h"
+
+#define FIXTURES "\"$SRC\"/test/record/fixtures"
+#define COPY(name) "cp -r " FIXTURES "/" name " result && chmod -R u+w result"
+
+static void assert_holds_the_run(void)
+{
+    const json_t *summary = report("summary result"), *row;
+    const json_t *matrix = json_object_get(report("mpi result"), "matrix");
+    const json_t *files = json_object_get(report("io result"), "files");
+    const json_t *regions = json_object_get(report("omp result"), "regions");
+    bool has_steps = false;
+    size_t i;
+
+    /* The program is not stored with the spool, so there its functions have no names. */
+    json_array_foreach (json_object_get(summary, "functions"), i, row)
+        has_steps |= number_at(row, "calls") == 2 * (600 + 4);
+    cr_assert(has_steps);
+    cr_assert_eq(calls_of(summary, "MPI_Iprobe"), 20);
+    cr_assert_eq(json_array_size(matrix), 2);
+    cr_assert_eq(number_at(json_array_get(matrix, 1), "bytes"), 32);
+    cr_assert_eq(json_array_size(files), 2);
+    cr_assert_eq(number_at(json_array_get(files, 1), "bytes_written"), 10);
+    cr_assert_eq(number_at(json_array_get(regions, 0), "calls"), 2);
+}
+
+Test(stored, an_archive_of_format_1_is_read)
+{
+    run_ok(COPY("whole"));
+    assert_valid("result");
+    assert_holds_the_run();
+    cr_assert(is_complete(report("info result")));
+    cr_assert_eq(calls_at(report("tree result"), ".application/main/talk/MPI_Send"), 2);
+}
+
+Test(stored, a_spool_of_version_1_is_finished)
+{
+    run_ok(COPY("dead") " && tprof finish result");
+    assert_valid_partial("result");
+    assert_holds_the_run();
+    cr_assert_str_eq(process_text(report("info result"), 1, "state"), "died");
+}
+
+#define FIRST_PROCESS "\"$(ls -d result/traces.spool/processes/* | head -n 1)\""
+
+Test(stored, a_spool_of_a_later_version_is_refused_and_kept)
+{
+    run_ok(COPY("dead") " && printf '\\2' | dd of=" FIRST_PROCESS
+                        "/process bs=1 seek=8 conv=notrunc status=none");
+
+    struct outcome outcome = run("tprof finish result");
+
+    cr_assert_eq(outcome.status, 1);
+    assert_contains(outcome.err, "a later release");
+    run_ok("test -f " FIRST_PROCESS "/0.spool");
+}
+
+Test(stored, a_cut_spool_gives_a_marked_partial_result)
+{
+    run_ok(COPY("dead") " && truncate -s -1000 " FIRST_PROCESS "/0.spool && tprof finish result");
+    assert_valid_partial("result");
+    assert_contains(run_ok("tprof info result"), "the spool is damaged");
+    cr_assert_eq(calls_of(report("summary result"), "MPI_Send"), 1, "the other rank is whole");
+}
+
+Test(stored, a_spool_without_headers_gives_one_line)
+{
+    run_ok(
+        COPY("dead") " && for f in result/traces.spool/processes/*/process; do echo x >$f; done");
+
+    struct outcome outcome = run("tprof -s result");
+
+    cr_assert_eq(outcome.status, 1);
+    cr_assert_eq(count_of(outcome.err, "\n"), 1, "%s", outcome.err);
+    assert_contains(outcome.err, "too damaged");
+}

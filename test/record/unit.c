@@ -1,0 +1,166 @@
+/* The recorder's and the converter's parts by themselves, under the sanitizers. */
+#include "base/intern.h"
+#include "base/ranks.h"
+#include "libtrace/archive/records.h"
+#include "libtrace/settings/settings.h"
+#include "libtrace/spool/identity.h"
+#include "libtrace/spool/pack.h"
+#include "test/support/random.h"
+
+#include <criterion/criterion.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+Test(rank_lists, hold_just_what_was_written)
+{
+    static const char *const blanks[] = {"", "", " ", "\t", "\r\n"};
+
+    for (uint64_t round = 0, seed = 1; round < 500; round++) {
+        char list[256] = "";
+        uint64_t expected = 0;
+
+        for (uint64_t parts = 1 + random_below(&seed, 5); parts > 0; parts--) {
+            unsigned first = random_below(&seed, 55), last = first + random_below(&seed, 8);
+            const char *blank = blanks[random_below(&seed, COUNT_OF(blanks))];
+            size_t used = strlen(list);
+
+            snprintf(list + used, sizeof list - used, first < last ? "%s%s%u%s-%u" : "%s%s%u%s",
+                     used > 0 ? "," : "", blank, first, blank, last);
+            expected |= (UINT64_C(2) << last) - (UINT64_C(1) << first);
+        }
+        cr_assert_null(ranks_check(list), "%s", list);
+        for (uint32_t rank = 0; rank < 64; rank++)
+            cr_assert_eq(ranks_contain(list, rank), expected >> rank & 1, "%u in %s", rank, list);
+    }
+}
+
+Test(rank_lists, that_are_unclear_are_refused)
+{
+    static const char *const lists[] = {"",    ",",    "1,,2", "-1",         "1-",  "3-1",
+                                        "1 2", "0x10", "1.5",  "2147483648", "all", "1;2"};
+
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        cr_assert_not_null(ranks_check(lists[i]), "\"%s\"", lists[i]);
+}
+
+static int complaints;
+
+static void count_complaint(const struct setting *setting, const char *value, const char *why)
+{
+    (void)setting, (void)value, (void)why;
+    complaints++;
+}
+
+static struct tprof_settings with(const char *variable, const char *value)
+{
+    struct tprof_settings settings;
+
+    complaints = 0;
+    setenv(variable, value, 1);
+    settings_read(&settings, count_complaint);
+    unsetenv(variable);
+    return settings;
+}
+
+Test(settings, take_values_as_people_type_them)
+{
+    static const char *const sizes[] = {"1.5G", "1.5g", " 1.5 GiB\r", "1536MB", "1610612736"};
+    uint32_t standard = with("TPROF_COLLECT", "").collect;
+
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        cr_assert_eq(with("TPROF_MAX_SIZE", sizes[i]).max_size, 1610612736, "%s", sizes[i]);
+    cr_assert_not(with("TPROF_THROTTLE", " OFF\r").throttle);
+    cr_assert(with("TPROF_QUIET", "Yes").quiet);
+    cr_assert(with("TPROF_CLOCK", "MONOTONIC").monotonic);
+    cr_assert_eq(with("TPROF_SAMPLE_RATE", "250 Hz").sample_rate, 250);
+    cr_assert_eq(with("TPROF_COLLECT", "Samples, -IO,").collect,
+                 (standard | 1U << TPROF_COLLECT_SAMPLES) & ~(1U << TPROF_COLLECT_IO));
+    cr_assert_eq(complaints, 0);
+}
+
+Test(settings, that_are_wrong_keep_their_default)
+{
+    static const char *const sizes[] = {"1,5G", "G", "-1G", "1e9", "10", "99999999999T", "1.2.3M"};
+
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        cr_assert(with("TPROF_MAX_SIZE", sizes[i]).max_size == 0 && complaints == 1, "%s",
+                  sizes[i]);
+    cr_assert(with("TPROF_THROTTLE", "maybe").throttle && complaints == 1);
+    cr_assert(with("TPROF_SAMPLE_RATE", "1.000").sample_rate == 1000 && complaints == 1);
+    cr_assert_eq(with("TPROF_COLLECT", "-io,nothing").collect, with("TPROF_COLLECT", "").collect);
+}
+
+Test(packing, gives_back_any_words)
+{
+    for (uint64_t round = 0, seed = 2; round < 300; round++) {
+        size_t count = random_below(&seed, 5 * PACK_BLOCK), done = 0, words = 0;
+        uint64_t *original = xcalloc(count, sizeof *original), block[PACK_BLOCK];
+        uint8_t *bytes = xcalloc(PACK_BOUND(count), 1);
+        uint64_t mask = random_below(&seed, UINT64_MAX) >> random_below(&seed, 64);
+
+        for (size_t i = 0; i < count; i++)
+            original[i] = random_below(&seed, UINT64_MAX) & mask << round % 3 * 16;
+        for (size_t size = pack(original, count, bytes), at = 0; at < size; done += words) {
+            size_t taken = unpack_block(bytes + at, size - at, block, &words);
+
+            cr_assert(taken > 0 && done + words <= count);
+            cr_assert_arr_eq(block, original + done, words * sizeof *block);
+            cr_assert_eq(unpack_block(bytes + at, taken - 1, block, &(size_t){0}), 0);
+            at += taken;
+        }
+        cr_assert_eq(done, count);
+        free(original);
+        free(bytes);
+    }
+}
+
+Test(definitions, that_are_cut_end_the_sequence)
+{
+    struct records records = {0};
+    struct record record;
+    size_t cursor = 0;
+
+    records_add(&records, 7, "abc", 3, "de", 3);
+    records_add(&records, 8, "no terminator", 13, NULL, 0);
+    cr_assert(records_next(&records, &cursor, &record) && record.kind == 7 && record.size == 6);
+    cr_assert_str_eq(record_text(&record, 1), "bcde");
+    cr_assert(records_next(&records, &(size_t){cursor}, &record));
+    cr_assert_str_eq(record_text(&record, 0), "");
+    records.words.count--;
+    cr_assert_not(records_next(&records, &cursor, &record));
+    records_free(&records);
+}
+
+Test(interning, numbers_keys_in_order_of_first_sight)
+{
+    struct intern table = {0};
+    uint32_t expected[200] = {0}, count = 0;
+
+    for (uint64_t round = 0, seed = 3; round < 2000; round++) {
+        uint64_t key = random_below(&seed, COUNT_OF(expected));
+
+        expected[key] = expected[key] != 0 ? expected[key] : ++count;
+        cr_assert_eq(intern(&table, &key, sizeof key, NULL), expected[key] - 1);
+        cr_assert_eq(*(const uint64_t *)intern_key(&table, expected[key] - 1), key);
+    }
+    intern_free(&table);
+}
+
+Test(liveness, is_known_only_on_this_host)
+{
+    struct spool_identity self, other;
+
+    identity_of_self(&self);
+    cr_assert_eq(identity_liveness(&self, &self), IS_ALIVE);
+    other = self;
+    other.start_time--;
+    cr_assert_eq(identity_liveness(&other, &self), IS_GONE, "its id was given out again");
+    other = self;
+    other.boot[0] = 'x';
+    cr_assert_eq(identity_liveness(&other, &self), IS_GONE, "the host has been restarted");
+    other.host[0] = '?';
+    cr_assert_eq(identity_liveness(&other, &self), MAY_BE_ALIVE);
+}
