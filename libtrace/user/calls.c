@@ -66,9 +66,10 @@ TPROF_EXPORT void tprof_begin_padded(const char *name, size_t length)
     if (length == 0 || tprof_thread() == NULL)
         return;
     uint32_t region = region_of(name, length);
+    struct tprof_thread *thread = tprof_call_begin(region, NULL);
 
-    if (region != TPROF_NO_REGION)
-        tprof_call_begin(region, NULL);
+    if (thread != NULL)
+        tprof_outlive_caller(thread);
 }
 
 TPROF_EXPORT void tprof_end_padded(const char *name, size_t length)

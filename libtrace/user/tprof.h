@@ -13,8 +13,8 @@ extern "C" {
 
 /* Begins a phase on the calling thread. It appears in every report like a function. */
 void tprof_begin(const char *name) TPROF_OPTIONAL_;
-/* Ends the phase of that name, and any phase that is still open inside it. A phase also ends when
- * the recorded function that began it returns. */
+/* Ends the phase of that name, and any phase that is still open inside it. This need not be in the
+ * function that began it. */
 void tprof_end(const char *name) TPROF_OPTIONAL_;
 
 /* Stop and restart recording in the whole process. They do not nest. */

@@ -6,16 +6,17 @@
 Test(control, phases_nest_with_functions_across_a_pause)
 {
     run_ok("tracecc -O2 -std=c99 -Wall -Wextra -pedantic -Werror " PROGRAMS "phases.c -o phases");
-    cr_assert_str_eq(trace("./phases").out, "7\n");
+    cr_assert_str_eq(trace("./phases").out, "8\n");
     json_t *calls = tree(), *functions = summary();
 
     cr_assert_eq(calls_at(calls, ".application/main/phase 0/step"), 2);
     cr_assert_eq(calls_at(calls, ".application/main/phase 1/step"), 2);
-    cr_assert_eq(calls_at(calls, ".application/main/forgetting/left open"), 1);
+    cr_assert_eq(calls_at(calls, ".application/main/by helpers/step"), 1);
+    cr_assert_eq(calls_of(functions, "by helpers"), 1);
     cr_assert_eq(calls_at(calls, ".application/main/ends in the pause/pausing"), 1);
     cr_assert_eq(calls_at(calls, ".application/main/resuming/step"), 1);
     cr_assert_eq(calls_at(calls, ".application/main/step"), 1);
-    cr_assert_eq(calls_of(functions, "step"), 6);
+    cr_assert_eq(calls_of(functions, "step"), 7);
     cr_assert_eq(calls_of(functions, "within the pause") + calls_of(functions, "never begun"), 0);
 
     trace("tracerun --paused ./phases");
@@ -27,7 +28,7 @@ Test(control, phases_nest_with_functions_across_a_pause)
 Test(control, the_header_needs_no_library)
 {
     run_ok("clang++ -Wall -Werror -x c++ -I" INCLUDE_DIR " " PROGRAMS "phases.c -o phases");
-    cr_assert_str_eq(run_ok("./phases && ls"), "7\nphases\n");
+    cr_assert_str_eq(run_ok("./phases && ls"), "8\nphases\n");
     trace("tracerun ./phases");
     cr_assert_eq(calls_at(tree(), ".application/phase 0"), 2);
 }
@@ -61,7 +62,7 @@ Test(control, pcontrol_pauses_each_rank_of_a_position_independent_program)
 Test(control, a_filter_drops_functions_and_phases)
 {
     write_text("my filter", "SCOREP_REGION_NAMES_BEGIN # what I know\r\n"
-                            "  EXCLUDE phase\\ * *ing left?open\r\n"
+                            "  EXCLUDE phase\\ * *ing\r\n"
                             "  INCLUDE MANGLED resuming phase?1\r\n"
                             "SCOREP_REGION_NAMES_END\r\n");
     run_ok("tracecc -O2 " PROGRAMS "phases.c -o phases");
@@ -71,7 +72,7 @@ Test(control, a_filter_drops_functions_and_phases)
     cr_assert_eq(calls_at(calls, ".application/main/step"), 3);
     cr_assert_eq(calls_at(calls, ".application/main/phase 1/step"), 2);
     cr_assert_eq(calls_at(calls, ".application/main/resuming/step"), 1);
-    cr_assert_eq(calls_like(summary(), "forgetting"), 0);
+    cr_assert_eq(calls_like(summary(), "starting"), 0);
 }
 
 Test(control, file_rules_need_debug_information)

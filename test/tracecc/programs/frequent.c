@@ -15,6 +15,8 @@
 
 #define RECORDED __attribute__((noinline)) static
 #define UNRECORDED __attribute__((no_instrument_function)) static
+/* So deep that an average call takes over 2 microseconds with the calls inside it. */
+#define DEPTH 350
 
 extern const unsigned char etext[];
 static _Thread_local volatile unsigned long checksum;
@@ -66,12 +68,12 @@ RECORDED void descend(int depth, int calls_callee)
 
 RECORDED void recurse(long calls)
 {
-    for (long i = 0; i < calls / 7; i++) {
-        descend(6, 0);
-        if (i % 1000 == 0)
+    for (long i = 0; i < calls / DEPTH; i++) {
+        descend(DEPTH - 1, 0);
+        if (i % 20 == 0)
             sibling();
     }
-    descend(6, 1);
+    descend(DEPTH - 1, 1);
 }
 
 __attribute__((noinline)) UNRECORDED void meet(int times)

@@ -23,9 +23,14 @@ RECORDED void resuming(void)
     step(); /* main/resuming/step */
 }
 
-RECORDED void forgetting(void)
+RECORDED void starting(void)
 {
-    tprof_begin("left open");
+    tprof_begin("by helpers");
+}
+
+RECORDED void stopping(void)
+{
+    tprof_end("by helpers");
 }
 
 int main(void)
@@ -40,7 +45,9 @@ int main(void)
     }
     tprof_end("never begun");
     tprof_begin(NULL);
-    forgetting();
+    starting();
+    step(); /* main/by helpers/step */
+    stopping();
 
     tprof_begin("ends in the pause");
     pausing();
