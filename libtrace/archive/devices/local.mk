@@ -1,0 +1,1 @@
+ARCHIVE_SOURCES += libtrace/archive/devices/devices.c libtrace/spool/devices.h

@@ -1,0 +1,35 @@
+/* From a device's clock to the host's, with no help from the device's API.
+ *
+ * Each command bounds the offset between the two: the device stamps it as queued during the call
+ * that submits it, and it has ended when the host sees that it has. The clock keeps its offset
+ * until a command's bounds exclude it, and then moves it no further than it must. So it closes in
+ * on the true offset, follows a drift, and never shows an effect before its cause. */
+#ifndef GPU_CLOCK_H
+#define GPU_CLOCK_H
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Nanoseconds on the device's clock, with start <= end. `queued` is 0 if it is not known. */
+struct device_times {
+    uint64_t queued, start, end;
+};
+
+/* The host's ticks: before and after the submitting call, and once the end was known. */
+struct host_times {
+    uint64_t called, returned, seen;
+};
+
+struct host_span {
+    uint64_t start, end;
+};
+
+/* One moment on both clocks. All zeros is a clock that has seen nothing. */
+struct device_clock {
+    uint64_t device, host;
+};
+
+/* When the command ran, in the host's ticks: between `called` and `seen`. */
+struct host_span device_clock_place(struct device_clock *clock, double ticks_per_ns,
+                                    struct device_times device, struct host_times host);
+
+#endif

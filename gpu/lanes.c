@@ -1,0 +1,81 @@
+#include "gpu/lanes.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Each takes a buffer. No device runs so many commands of one queue at once. */
+#define MAX_LANES 1024
+
+/* The recorder knows the rate better as the run goes on, so it is asked every 10 ms. */
+static double ticks_per_ns(uint64_t now)
+{
+    static double rate;
+    static uint64_t good_until;
+
+    if (now >= good_until) {
+        rate = tprof_ticks_per_second() / 1e9;
+        good_until = now + (uint64_t)(rate * 1e7);
+    }
+    return rate;
+}
+
+static struct lane *add_lane(struct lanes *lanes)
+{
+    struct lane *items = lanes->count < MAX_LANES
+                             ? reallocarray(lanes->items, lanes->count + 1, sizeof *items)
+                             : NULL;
+    char name[64];
+
+    if (items == NULL)
+        return NULL;
+    lanes->items = items;
+    if (lanes->count == 0) {
+        lanes->queue_number = lanes->device->queues++;
+        snprintf(name, sizeof name, "Queue %" PRIu32, lanes->queue_number);
+    } else {
+        snprintf(name, sizeof name, "Queue %" PRIu32 ", lane %zu", lanes->queue_number,
+                 lanes->count);
+    }
+    items[lanes->count] = (struct lane){
+        .location = tprof_device_queue(lanes->device->number, lanes->device->name, name)};
+    return items[lanes->count].location != NULL ? &items[lanes->count++] : NULL;
+}
+
+/* The device's own clock decides, since a correction of the offset is no overlap. */
+static struct lane *lane_free_at(struct lanes *lanes, uint64_t device_time)
+{
+    for (size_t i = 0; i < lanes->count; i++)
+        if (lanes->items[i].device_end <= device_time)
+            return &lanes->items[i];
+    return add_lane(lanes);
+}
+
+void lanes_record(struct lanes *lanes, const struct device_command *command,
+                  struct device_times device, struct host_times host)
+{
+    struct lane *lane = lane_free_at(lanes, device.start);
+    struct host_span span =
+        device_clock_place(&lanes->device->clock, ticks_per_ns(host.seen), device, host);
+
+    if (lane == NULL) {
+        tprof_lose(TPROF_LOSS_LIMIT, 2);
+        return;
+    }
+    if (span.start < lane->host_end) {
+        uint64_t end = span.end + (lane->host_end - span.start);
+
+        span = (struct host_span){lane->host_end, end < host.seen ? end : host.seen};
+    }
+    command_record(command, lane->location, span.start, span.end);
+    lane->device_end = device.end;
+    lane->host_end = span.end;
+}
+
+void lanes_close(struct lanes *lanes)
+{
+    for (size_t i = 0; i < lanes->count; i++)
+        tprof_device_queue_end(lanes->items[i].location);
+    free(lanes->items);
+    *lanes = (struct lanes){.device = lanes->device};
+}

@@ -1,0 +1,19 @@
+/* A hidden thread that looks at the devices while the program does not, so that a run that hangs
+ * or is killed keeps the commands that had ended. */
+#ifndef GPU_WATCHER_H
+#define GPU_WATCHER_H
+#include <stdbool.h>
+
+/* Sees to it that `round` is called soon, and then again until it has long returned false. */
+void watcher_start(bool (*round)(void));
+
+/* Waits a short while for one whole round. Safe in a signal handler. */
+void watcher_hurry(void);
+
+/* No round begins after this. */
+void watcher_stop(void);
+
+/* For the child of a fork, which has no such thread. */
+void watcher_forget(void);
+
+#endif
