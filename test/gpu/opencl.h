@@ -1,0 +1,20 @@
+/* What the tests on PoCL share. */
+#ifndef TEST_GPU_OPENCL_H
+#define TEST_GPU_OPENCL_H
+#include "test/support/result.h"
+
+#define TRACED "tracerun -q -c gpu -o result "
+
+/* A suite's `init`: chooses PoCL, with two threads and one kernel cache for all tests. */
+void use_pocl(void);
+
+/* Builds test/gpu/programs/`name`.c as ./`name`. */
+void build_program(const char *name);
+
+/* The row of `tprof gpu` with that name or direction, which must be there. */
+json_t *gpu_row(const json_t *gpu, const char *table, const char *name);
+
+void assert_moved(const json_t *gpu, const char *table, const char *name, double calls,
+                  double bytes);
+
+#endif
