@@ -46,9 +46,8 @@ static enum header_status read_header(const char *folder, struct spool_process *
     header->identity.host[sizeof header->identity.host - 1] = '\0';
     header->identity.boot[sizeof header->identity.boot - 1] = '\0';
     header->local_folder[sizeof header->local_folder - 1] = '\0';
-    /* The size is there twice, so that one flipped bit cannot ask for a million empty ranks. */
-    if (header->rank >= header->world_size || header->world_size != header->slots ||
-        header->world_size > SPOOL_MAX_STREAMS) {
+    if (header->rank >= header->world_size || header->world_size > SPOOL_MAX_RANKS ||
+        header->world_check != ~(uint64_t)header->world_size) {
         header->rank = SPOOL_NO_RANK;
         header->world_size = 0;
     }

@@ -108,7 +108,7 @@ static enum header_status look_at(struct surveyor *surveyor, const char *name)
     candidate.member.has_ended = has_ended(surveyor, &candidate, &header);
     *ARRAY_ADD(surveyor->candidates) = candidate;
     surveyor->survey->has_kept |= candidate.is_kept;
-    if (header.slots > surveyor->slots && header.slots <= SPOOL_MAX_STREAMS)
+    if (header.slots > surveyor->slots && header.slots <= SPOOL_MAX_RANKS)
         surveyor->slots = header.slots;
 
     uint32_t slot = header.rank != SPOOL_NO_RANK ? header.rank : header.slot;

@@ -252,6 +252,14 @@ void tprof_keep_process(void)
     recorder_unlock();
 }
 
+static void set_rank(uint32_t rank, uint32_t world_size)
+{
+    recorder.header->rank = rank;
+    recorder.header->world_size = recorder.header->slots = world_size;
+    recorder.header->world_check = ~(uint64_t)world_size;
+    storage_share_header();
+}
+
 void tprof_rank_expect(void)
 {
     static bool is_expected;
@@ -265,11 +273,8 @@ void tprof_rank_expect(void)
         if (error != 0)
             storage_stop(SPOOL_STOP_ERROR, error);
         /* A rank that dies or hangs in MPI_Init still has its number. */
-        if (recorder.launcher.is_known && recorder.launcher.slot < recorder.launcher.slots) {
-            recorder.header->rank = recorder.launcher.slot;
-            recorder.header->world_size = recorder.launcher.slots;
-            storage_share_header();
-        }
+        if (recorder.launcher.is_known && recorder.launcher.slot < recorder.launcher.slots)
+            set_rank(recorder.launcher.slot, recorder.launcher.slots);
     }
     recorder_unlock();
 }
@@ -278,13 +283,11 @@ void tprof_rank_set(uint32_t rank, uint32_t world_size)
 {
     recorder_lock();
     if (recorder.phase == PHASE_RECORDING || recorder.phase == PHASE_STOPPED) {
-        recorder.header->rank = rank;
-        recorder.header->world_size = recorder.header->slots = world_size;
-        if (!recorder.launcher.is_known && world_size > 1 && rank == 0)
-            tprof_warn("this launcher is unknown, so each rank writes a result of its own; "
-                       "`tprof finish DIR...` joins them");
+        set_rank(rank, world_size);
         threads_measure();
-        storage_share_header();
+        if (!recorder.launcher.is_known && world_size > 1 && rank == 0)
+            tprof_warn("this launcher is unknown, so each rank writes a result of its own; start "
+                       "the job with mpirun or srun");
         if (!is_selected(rank)) {
             storage_discard();
             STORE(recorder.phase, PHASE_OFF);

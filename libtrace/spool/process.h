@@ -7,6 +7,7 @@
 
 #define SPOOL_MAGIC UINT64_C(0x314c4f4f50535054) /* "TPSPOOL1" on a little-endian machine */
 #define SPOOL_VERSION 1
+#define SPOOL_MAX_RANKS (UINT32_C(1) << 22)
 #define SPOOL_NO_RANK UINT32_MAX
 
 enum spool_state {
@@ -47,6 +48,7 @@ struct spool_process {
     uint32_t state;
     struct spool_identity identity;
     uint32_t rank, world_size;
+    uint64_t world_check; /* ~world_size: damage must not ask for a million empty ranks */
     uint32_t slot, slots; /* the rank and size that the launcher announced */
     uint32_t is_kept;     /* see tprof_keep_process */
     uint16_t has_events;

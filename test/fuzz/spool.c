@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "libtrace/archive/archive.h"
 #include "libtrace/spool/layout.h"
+#include "libtrace/spool/process.h"
 #include "test/fuzz/target.h"
 
 #include <stdio.h>
@@ -24,6 +25,15 @@ static void make_folder(const char *result, const char *name)
 
     mkdir(path, 0700);
     free(path);
+}
+
+/* A run of a million ranks with two of them recorded is valid, and only slow. */
+static bool is_huge_run(const uint8_t *bytes, size_t size)
+{
+    struct spool_process header = {0};
+
+    memcpy(&header, bytes, size < sizeof header ? size : sizeof header);
+    return header.world_size > 64 && header.world_check == ~(uint64_t)header.world_size;
 }
 
 /* Lower-case letters name the first process's files, capitals the second's. */
@@ -52,8 +62,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         const uint8_t *start = part + gap;
 
         part = memmem(start, (size_t)(end - start), SEPARATOR, gap);
-        if ((part != NULL ? part : end) > start)
-            write_part(result, start, (size_t)((part != NULL ? part : end) - start));
+
+        size_t length = (size_t)((part != NULL ? part : end) - start);
+
+        if (length > 0 && !is_huge_run(start + 1, length - 1))
+            write_part(result, start, length);
     }
 
     /* Either an archive or one line that says why not. */

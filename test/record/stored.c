@@ -1,5 +1,6 @@
 /* What the first release stored must open, whole, in every later one. The expected values follow
  * from programs/fixture.c. */
+#include "libtrace/spool/process.h"
 #include "test/record/toolchains.h"
 
 #define FIXTURES "\"$SRC\"/test/record/fixtures"
@@ -63,6 +64,14 @@ Test(stored, a_cut_spool_gives_a_marked_partial_result)
     assert_valid_partial("result");
     assert_contains(run_ok("tprof info result"), "the spool is damaged");
     cr_assert_eq(calls_of(report("summary result"), "MPI_Send"), 1, "the other rank is whole");
+}
+
+Test(stored, a_damaged_number_of_ranks_makes_no_ranks)
+{
+    run_ok(COPY("dead") " && printf '\\1\\1\\1\\0%%.0s' 1 2 3 4 5 | dd of=" FIRST_PROCESS
+                        "/process bs=1 seek=%zu conv=notrunc status=none && tprof finish result",
+           offsetof(struct spool_process, world_size));
+    cr_assert_eq(number_at(report("info result"), "rank_count"), 2);
 }
 
 Test(stored, a_spool_without_headers_gives_one_line)
