@@ -1,0 +1,43 @@
+/* One exchange in C and through each Fortran binding. */
+#include "test/mpi/launch.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Each rank's calls with their counts and bytes, and then the matrix. */
+static const char *profile_of(const char *mpi, const char *command)
+{
+    run_ok("rm -rf result && %s", command);
+    cr_assert_str_eq(trace_app(mpi, 2, "./app"), "right\n");
+    cr_assert_eq(assert_matched("result"), 6);
+    return run_ok("tprof mpi --format csv result | cut -d, -f1-3,6- | sort && "
+                  "tprof mpi --format csv --table matrix result");
+}
+
+TEST_BOTH(fortran_equals_c)
+{
+    char command[256];
+
+    snprintf(command, sizeof command, "mpicc.%s -g -w " PROGRAMS "/exchange.c -o app", mpi);
+
+    const char *in_c = profile_of(mpi, command);
+    long line = atol(run_ok("grep -n 'call MPI_Allreduce' " PROGRAMS "/exchange.F90"));
+
+    assert_contains(in_c, "\n0,MPI_Comm_size,1,0,0,0");
+    assert_contains(in_c, "\n1,MPI_Allreduce,3,24,12,12");
+    for (const char **binding = (const char *[]){"MPIF_H", "USE_MPI", "USE_MPI_F08", NULL};
+         *binding != NULL; binding++) {
+        snprintf(command, sizeof command,
+                 "mpifort.%s -g -w -fallow-argument-mismatch -D%s " PROGRAMS "/exchange.F90 -o app",
+                 mpi, *binding);
+
+        const char *in_fortran = profile_of(mpi, command);
+        json_t *site = find_row(report("mpi result"), "sites", "name", "MPI_Allreduce");
+
+        cr_assert_str_eq(in_fortran, in_c, "%s gives\n%s\nand C\n%s", *binding, in_fortran, in_c);
+        /* The first call at a site is unwound, and the later ones take the short cut. */
+        assert_contains(json_string_value(json_object_get(site, "file")), "exchange.F90");
+        cr_assert_eq(number_at(site, "line"), line);
+        cr_assert_eq(number_at(site, "calls"), 6);
+    }
+}
