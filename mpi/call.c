@@ -11,7 +11,8 @@ static struct {
 
 /* This thread's outermost call, or the one before. */
 static TPROF_THREAD_LOCAL struct {
-    const void *const *stack;
+    struct caller caller;
+    bool has_site_on_stack;
     uint32_t region;
     bool was_idle;
 } outermost;
@@ -29,7 +30,14 @@ __attribute__((cold)) static void learn(enum function function)
                      __ATOMIC_RELEASE);
 }
 
-/* An error handler left the outermost call by longjmp or an exception. */
+/* An error handler may leave a call by longjmp or an exception. Its frame is then above the stack
+ * pointer, or has been written over. */
+static bool is_within_outermost(struct caller caller)
+{
+    return caller.stack < outermost.caller.stack &&
+           (!outermost.has_site_on_stack || outermost.caller.stack[-1] == outermost.caller.site);
+}
+
 __attribute__((cold)) static void abandon_outermost(void)
 {
     struct tprof_thread *thread = tprof_thread();
@@ -47,7 +55,7 @@ void call_begin(struct call *call, enum function function)
     call->function = function;
     call->is_outermost = call->has_returned = call->is_idle = call->is_in_collective = false;
     if (tprof_mpi_context != TPROF_OUTSIDE_MPI) {
-        if (caller.stack < outermost.stack)
+        if (is_within_outermost(caller))
             return;
         abandon_outermost();
     }
@@ -59,7 +67,8 @@ void call_begin(struct call *call, enum function function)
         learn(function);
     call->is_outermost = true;
     call->region = outermost.region = known[function].region;
-    outermost.stack = caller.stack;
+    outermost.caller = caller;
+    outermost.has_site_on_stack = caller.stack[-1] == caller.site;
     tprof_mpi_context = known[function].context;
     if (call->region != TPROF_NO_REGION)
         call->thread = tprof_call_begin(call->region, site);

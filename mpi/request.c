@@ -2,13 +2,9 @@
 
 #include "mpi/world.h"
 
-enum {
-    /* How many requests with one handle are searched for the program's variable. */
-    MAX_ALIASES = 16
-};
-
-/* The tables' lock guards all three. */
-static struct table requests;
+/* The tables' lock guards all of these. A request whose handle a newer one has too is also among
+ * the aliases, under the variable into which the program got it. */
+static struct table requests, aliases;
 static struct entry *unused;
 static uint64_t clock_of_requests;
 
@@ -59,6 +55,12 @@ static void record_start(const struct call *call, const struct request *request)
 
 static void file_under(struct request *request, const MPI_Request *handle)
 {
+    struct request *older = table_find(&requests, KEY(*handle));
+
+    if (older != NULL && !older->is_alias) {
+        older->is_alias = true;
+        table_add(&aliases, &older->alias, spool_mix(KEY(*handle), KEY(older->variable)));
+    }
     request->birth = tick();
     request->variable = handle;
     table_add(&requests, &request->entry, KEY(*handle));
@@ -108,18 +110,15 @@ void request_prepared(const struct request *model, const MPI_Request *handle)
  * very variable that the program passed. */
 static struct request *find(struct waited waited)
 {
-    struct request *request = table_find(&requests, KEY(waited.handle)), *newest = NULL;
+    struct request *newest = table_find(&requests, KEY(waited.handle));
 
-    for (int aliases = 0; request != NULL && aliases < MAX_ALIASES;
-         request = table_next(&request->entry)) {
-        if (request->birth >= waited.before)
-            continue;
-        if (request->variable == waited.variable)
-            return request;
-        if (aliases++ == 0)
-            newest = request;
-    }
-    return newest;
+    while (newest != NULL && newest->birth >= waited.before)
+        newest = table_next(&newest->entry);
+    if (newest == NULL || newest->variable == waited.variable || aliases.count == 0)
+        return newest;
+
+    char *alias = table_find(&aliases, spool_mix(KEY(waited.handle), KEY(waited.variable)));
+    return alias != NULL ? (struct request *)(alias - offsetof(struct request, alias)) : newest;
 }
 
 void requests_started(const struct call *call, int count, const MPI_Request *handles)
@@ -205,6 +204,8 @@ static void settle(struct call *call, struct waited waited, enum fate fate, int 
     request->is_active = false;
     if (fate == GONE || (fate == KEPT_IF_PERSISTENT && !request->is_persistent)) {
         table_remove(&requests, &request->entry);
+        if (request->is_alias)
+            table_remove(&aliases, &request->alias);
         discard(request);
     }
     tables_unlock();

@@ -21,12 +21,12 @@ struct request_kind {
 };
 
 struct request {
-    struct entry entry;
+    struct entry entry, alias;
     const struct request_kind *kind; /* NULL if it records nothing */
     uint64_t id;                     /* unique in the process, and new for each start */
     uint64_t birth;
     const MPI_Request *variable; /* where the program got its handle */
-    bool is_persistent, is_active, may_be_cancelled;
+    bool is_persistent, is_active, may_be_cancelled, is_alias;
     union {
         struct spool_message send;
         struct {

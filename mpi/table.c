@@ -65,6 +65,9 @@ static struct entry **bucket_for(struct table *table, uint64_t key)
 static void push(struct entry **list, struct entry *entry)
 {
     entry->next = *list;
+    entry->link = list;
+    if (*list != NULL)
+        (*list)->link = &entry->next;
     *list = entry;
 }
 
@@ -75,7 +78,8 @@ static void move_chain(struct table *table, struct entry *chain)
 
     for (; chain != NULL; chain = next) {
         next = chain->next;
-        push(&reversed, chain);
+        chain->next = reversed;
+        reversed = chain;
     }
     for (; reversed != NULL; reversed = next) {
         next = reversed->next;
@@ -125,11 +129,9 @@ void *table_next(const struct entry *entry)
 
 void table_remove(struct table *table, const struct entry *entry)
 {
-    struct entry **link = bucket_for(table, entry->key);
-
-    while (*link != entry)
-        link = &(*link)->next;
-    *link = entry->next;
+    *entry->link = entry->next;
+    if (entry->next != NULL)
+        entry->next->link = entry->link;
     table->count--;
 }
 

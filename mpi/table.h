@@ -10,7 +10,7 @@
 
 /* The first member of whatever a table holds. */
 struct entry {
-    struct entry *next;
+    struct entry *next, **link; /* `link` is the pointer that leads to it */
     uint64_t key;
 };
 

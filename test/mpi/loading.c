@@ -1,6 +1,8 @@
 /* Choosing the adapter, and doing no harm where there is none. */
 #include "test/mpi/launch.h"
 
+#include <stdlib.h>
+
 #define RING_OF_2 "0 1 100 400\n1 0 100 400\n"
 
 TEST_BOTH(built_with_tracecc)
@@ -74,6 +76,9 @@ Test(mpi_stub, a_probe_finds_no_mpi)
 Test(mpi_openmpi, spawning_does_no_harm)
 {
     build_app("openmpi", "spawn");
+    /* Two jobs share no memory, so they talk over the loopback interface. */
+    setenv("OMPI_MCA_btl", "self,tcp", 1);
+    setenv("OMPI_MCA_btl_tcp_if_include", "lo", 1);
     cr_assert_str_eq(trace_app("openmpi", 2, "./app tracerun -q -o result ./app"), "42\n");
     cr_assert_eq(assert_matched("result"), 1);
     cr_assert_eq(number_at(rank_call(report("mpi result"), 0, "MPI_Comm_spawn"), "calls"), 1);
