@@ -38,5 +38,5 @@ CLEANFILES += mpi/forward.c $(MPI_ADAPTERS) mpi/for-*/*
 
 LINT_CPPFLAGS += $(MPI_SONAMES_CPPFLAGS)
 if HAVE_MPI
-LINT_CPPFLAGS += -isystem $(MPI_INCLUDE) -Impi/for-$(firstword $(MPI_SONAMES))
+LINT_CPPFLAGS += -isystem $(MPI_INCLUDE) $(MPI_CPPFLAGS) -Impi/for-$(firstword $(MPI_SONAMES))
 endif

@@ -19,8 +19,9 @@ const char *trace_app(const char *mpi, int ranks, const char *arguments)
 long assert_matched(const char *result)
 {
     assert_valid(result);
-    return strtol(run_ok("otf2-print %s/traces.otf2 | awk -f \"$SRC/test/mpi/matched.awk\"", result),
-                  NULL, 10);
+    return strtol(
+        run_ok("otf2-print %s/traces.otf2 | awk -f \"$SRC/test/mpi/matched.awk\"", result), NULL,
+        10);
 }
 
 json_t *rank_call(const json_t *report, int rank, const char *name)

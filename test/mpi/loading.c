@@ -38,7 +38,8 @@ Test(mpi_openmpi, loaded_late_by_python)
 Test(mpi_mpich, loaded_late_outside_the_global_scope)
 {
     run_ok("mpicc.mpich -shared -fPIC " PROGRAMS "/ring.c -o ring.so");
-    trace_app("mpich", 2, "/usr/bin/python3 -c 'import ctypes; ctypes.CDLL(\"./ring.so\").main(0, 0)'");
+    trace_app("mpich", 2,
+              "/usr/bin/python3 -c 'import ctypes; ctypes.CDLL(\"./ring.so\").main(0, 0)'");
     cr_assert_str_eq(matrix_of("result"), RING_OF_2);
 }
 

@@ -1,8 +1,22 @@
 check_PROGRAMS += test/mpi/suite
 TESTS += test/mpi/suite
 test_mpi_suite_SOURCES = test/mpi/launch.c test/mpi/launch.h test/mpi/fortran.c test/mpi/loading.c \
-	test/mpi/ranks.c test/mpi/records.c
+	test/mpi/ranks.c test/mpi/records.c test/mpi/report.c
 test_mpi_suite_CPPFLAGS = $(TEST_CPPFLAGS)
-test_mpi_suite_LDADD = $(TEST_LIBS)
+test_mpi_suite_LDADD = test/tprof/libbuilder.la $(TEST_LIBS)
+
+check_PROGRAMS += test/mpi/units
+TESTS += test/mpi/units
+test_mpi_units_SOURCES = test/mpi/align.c test/mpi/damage.c test/mpi/table.c mpi/table.c \
+	libtrace/archive/mpi/align.c libtrace/archive/mpi/convert.c libtrace/archive/mpi/marks.c \
+	libtrace/archive/mpi/members.c libtrace/archive/mpi/unify.c
+test_mpi_units_CPPFLAGS = $(TEST_CPPFLAGS)
+test_mpi_units_CFLAGS = $(SANITIZE_CFLAGS)
+test_mpi_units_LDADD = libtrace/libarchive.la $(TEST_LIBS)
+
+# For bench/ranks.
+check_PROGRAMS += bench/ranks/generate
+bench_ranks_generate_SOURCES = bench/ranks/generate.c
+bench_ranks_generate_LDADD = libtrace/libarchive.la base/libbase.la
 
 EXTRA_DIST += test/mpi/matched.awk test/mpi/records.awk test/mpi/programs

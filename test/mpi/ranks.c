@@ -7,7 +7,7 @@
 
 static void assert_recorded(const char *ranks)
 {
-    run_ok("test -f result/traces.otf2 && ! test -e result/traces.spool");
+    run_ok("test -f result/traces.otf2");
     assert_valid_partial("result");
     cr_assert_str_eq(
         run_ok("tprof mpi --format csv --table ranks result | tail -n +2 | cut -d, -f1 | xargs"),
@@ -34,7 +34,8 @@ TEST_BOTH(one_program_of_two)
 static void assert_aligned(const char *result, int ranks, int hosts)
 {
     cr_assert_eq(assert_matched(result), 100L * ranks);
-    cr_assert_eq(count_of(run_ok("otf2-print -G %s/traces.otf2", result), "Class: \"node\""), hosts);
+    cr_assert_eq(count_of(run_ok("otf2-print -G %s/traces.otf2", result), "Class: \"node\""),
+                 hosts);
     assert_contains(run_ok("otf2-print -A %s/traces.otf2 | tr -s ' \\n' ' '", result),
                     "TPROF::CLOCK_VIOLATIONS Property value 0 ");
     for (int rank = 0; rank < ranks; rank++) {

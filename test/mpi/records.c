@@ -47,9 +47,15 @@ TEST_BOTH(communicators)
     /* Readers that take a peer for a world rank rely on this flag. */
     cr_assert_eq(count_of(definitions, "COMM_GROUP"), count_of(definitions, "{GLOBAL_MEMBERS}"));
     assert_contains(definitions, "Size: 2, Periodicity: FALSE");
-    assert_contains(definitions, "\"grid\" <0>, Rank: 2 (\"Main thread\" <2>), Coordinates: (1, 0)");
+    assert_contains(definitions,
+                    "\"grid\" <0>, Rank: 2 (\"Main thread\" <2>), Coordinates: (1, 0)");
     assert_contains(matrix_of("result"), "\n0 2 1 4\n");
     assert_contains(matrix_of("result"), "\n1 3 1 4\n");
+}
+
+Test(mpi_openmpi, members_in_any_order)
+{
+    cr_assert_eq(assert_as_expected("openmpi", "shuffle", 7), 7 * 30);
 }
 
 TEST_BOTH(one_sided)
