@@ -121,9 +121,9 @@ static int64_t random_delay(uint64_t *seed)
 
 Test(mpi_align, no_message_arrives_early)
 {
-    for (uint64_t trial = 0; trial < 60; trial++) {
+    for (uint64_t trial = 0; trial < 120; trial++) {
         uint64_t seed = trial;
-        uint32_t size = 2 + random_below(&seed, 9), steps = 1500;
+        uint32_t size = 2 + random_below(&seed, MAX_HOSTS - 1), steps = 1500;
         struct cluster cluster = random_cluster(&seed, size, trial % 2 ? 0.1 : 1e-4);
 
         begin(&cluster, size, (steps + 1ULL) * 1000000);

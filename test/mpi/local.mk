@@ -9,7 +9,8 @@ check_PROGRAMS += test/mpi/units
 TESTS += test/mpi/units
 test_mpi_units_SOURCES = test/mpi/align.c test/mpi/damage.c test/mpi/table.c mpi/table.c \
 	libtrace/archive/mpi/align.c libtrace/archive/mpi/convert.c libtrace/archive/mpi/marks.c \
-	libtrace/archive/mpi/members.c libtrace/archive/mpi/unify.c
+	libtrace/archive/mpi/members.c libtrace/archive/mpi/place.c libtrace/archive/mpi/relax.c \
+	libtrace/archive/mpi/unify.c
 test_mpi_units_CPPFLAGS = $(TEST_CPPFLAGS)
 test_mpi_units_CFLAGS = $(SANITIZE_CFLAGS)
 test_mpi_units_LDADD = libtrace/libarchive.la $(TEST_LIBS)

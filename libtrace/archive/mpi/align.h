@@ -17,7 +17,7 @@ struct alignment {
 };
 
 /* Moves the clocks no further from where they are than the sightings demand, and the first not at
- * all. `sightings` is reordered and overwritten. */
+ * all. `sightings`, of which there must be one, are reordered and overwritten. */
 struct alignment align_clocks(struct clock *clocks, size_t clock_count, struct sighting *sightings,
                               size_t count);
 

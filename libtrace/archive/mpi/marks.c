@@ -14,7 +14,9 @@ enum {
 /* One direction between two ranks. Whichever receive takes which message, the n-th receive cannot
  * end before the n-th send begins. */
 struct channel {
-    uint64_t count; /* on `thread` */
+    uint64_t series;
+    uint64_t count, last_time; /* on `thread` */
+    enum mark_side side;
     uint32_t thread;
     bool has_threads;
 };
@@ -52,19 +54,27 @@ static void thin_out(struct marks *marks)
 }
 
 /* The chance of the `index`-th of a series falls with the root of `index`. A busy channel then
- * cannot crowd out a quiet one, and is still sampled up to its end. */
-static void offer(struct marks *marks, uint64_t series, uint64_t index, enum mark_side side,
-                  uint64_t time, int32_t sent_on)
+ * cannot crowd out a quiet one, and is still sampled throughout. The ends tell most about drift. */
+static void offer(struct marks *marks, uint64_t series, uint64_t index, bool is_last,
+                  enum mark_side side, uint64_t time, int32_t sent_on)
 {
     uint64_t key = spool_mix(series, index) & ~UINT64_C(1);
     double luck = (double)(key >> 32) / 0x1p32;
-    float cost = luck * luck * ((double)index + 1);
+    float cost = luck * luck * (index == 0 || is_last ? 1.0 / 16 : (double)index);
 
     if (cost >= marks->threshold)
         return;
     *ARRAY_ADD(marks->kept) = (struct candidate){{key | side, time}, cost, sent_on};
     if (marks->kept.count > marks->budget)
         thin_out(marks);
+}
+
+static void offer_latest(struct marks *marks, uint32_t index, bool is_last)
+{
+    const struct channel *channel = &marks->channels.items[index];
+
+    offer(marks, channel->series, channel->count - 1, is_last, channel->side, channel->last_time,
+          channel->side == MARK_DEPARTURE ? (int32_t)index : NO_CHANNEL);
 }
 
 void mark_message(struct marks *marks, const struct timeline *timeline, uint64_t comm,
@@ -79,13 +89,18 @@ void mark_message(struct marks *marks, const struct timeline *timeline, uint64_t
         return;
     uint32_t index = intern(&marks->channel_index, &series, sizeof series, &is_new);
     if (is_new)
-        *ARRAY_ADD(marks->channels) = (struct channel){.thread = timeline->thread};
+        *ARRAY_ADD(marks->channels) =
+            (struct channel){.series = series, .side = side, .thread = timeline->thread};
 
     struct channel *channel = &marks->channels.items[index];
-    if (channel->thread != timeline->thread)
-        *channel = (struct channel){.thread = timeline->thread, .has_threads = true};
-    offer(marks, series, channel->count++, side, timeline->time,
-          side == MARK_DEPARTURE ? (int32_t)index : NO_CHANNEL);
+    if (channel->thread != timeline->thread) {
+        channel->thread = timeline->thread;
+        channel->has_threads = true;
+        channel->count = 0;
+    }
+    channel->count++;
+    channel->last_time = timeline->time;
+    offer_latest(marks, index, false);
 }
 
 /* Only data makes a rank wait, so but for a barrier an operation without bytes proves nothing. */
@@ -115,13 +130,17 @@ void mark_collective(struct marks *marks, uint64_t comm, const struct spool_coll
         return;
     }
     if (departs)
-        offer(marks, comm, collective->sequence, MARK_DEPARTURE, begin, NO_CHANNEL);
+        offer(marks, comm, collective->sequence, false, MARK_DEPARTURE, begin, NO_CHANNEL);
     if (arrives)
-        offer(marks, comm, collective->sequence, MARK_ARRIVAL, end, NO_CHANNEL);
+        offer(marks, comm, collective->sequence, false, MARK_ARRIVAL, end, NO_CHANNEL);
 }
 
 void marks_end(struct marks *marks, struct conversion *conversion)
 {
+    for (uint32_t i = 0; i < marks->channels.count; i++)
+        if (marks->channels.items[i].count > 1)
+            offer_latest(marks, i, true);
+
     struct spool_mark *sample = xcalloc(marks->kept.count + 1, sizeof *sample);
     size_t count = 0;
 
