@@ -220,28 +220,31 @@ static bool collect_all(void)
     return __atomic_load_n(&unfinished, __ATOMIC_RELAXED) > 0;
 }
 
-/* The runtime must not be called once its own destructors have run, which are next. */
-static void before_runtime_ends(void)
-{
-    bool is_held = tprof_hold();
-
-    watcher_stop();
-    collect_all();
-    if (is_held)
-        tprof_release();
-}
-
-/* This may run in a signal handler, so it leaves the runtime to the watcher. */
-static void report_missing(void)
+/* A program may end in a signal handler, so this leaves the runtime's functions to the watcher. */
+static void collect_last(void)
 {
     if (__atomic_load_n(&unfinished, __ATOMIC_RELAXED) > 0)
         watcher_hurry();
+}
+
+/* The runtime must not be called once its own destructors have run, which are next. */
+static void before_runtime_ends(void)
+{
+    collect_last();
+    watcher_stop();
+}
+
+static void report_missing(void)
+{
+    collect_last();
 
     uint64_t left = __atomic_load_n(&unfinished, __ATOMIC_RELAXED);
     uint64_t failed = __atomic_load_n(&untimed, __ATOMIC_RELAXED);
 
     tprof_property("DEVICE::UNFINISHED", "%" PRIu64, left);
     tprof_property("DEVICE::UNTIMED", "%" PRIu64, failed);
+    if (left + failed > 0)
+        tprof_note("Some commands of a device have no times; tprof gpu says how many, and why.");
 }
 
 /* The parent's commands are not the child's, nor are its locations. */
@@ -308,6 +311,7 @@ void device_submit(struct device_queue *queue, const struct device_command *comm
     __atomic_add_fetch(&unfinished, 1, __ATOMIC_RELAXED);
     pthread_mutex_lock(&lock);
     DL_APPEND(queue->submitted, pending);
+    queue->has_ended = false;
     activate(queue);
     pthread_mutex_unlock(&lock);
     watcher_start(collect_all);

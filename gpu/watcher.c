@@ -3,16 +3,19 @@
 #include "libtrace/adapter.h"
 
 #include <pthread.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <string.h>
 #include <time.h>
 
 #define PERIOD_NS 10000000L
-/* It sleeps at least so many times as long as a round has kept it busy. */
+/* After a long round it rests so many times as long, up to a limit. */
 #define REST_FACTOR 20
+#define MAX_PERIOD_NS 100000000L
 /* The thread ends when there is nothing to do, so that it never keeps a process alive. */
 #define IDLE_ROUNDS 20
-#define MAX_HURRY_MS 200
+/* A round may need a lock that the waiting thread held when a signal came. */
+#define MAX_WAIT_MS 2000
 
 enum state {
     ABSENT,
@@ -24,6 +27,7 @@ enum state {
 static enum state state;
 static bool (*watch_round)(void);
 static unsigned rounds_begun, rounds_ended;
+static sem_t alarm_bell;
 
 static bool change(enum state from, enum state to)
 {
@@ -38,7 +42,12 @@ static enum state current(void)
 
 static void rest(long long ns)
 {
-    nanosleep(&(struct timespec){ns / 1000000000, ns % 1000000000}, NULL);
+    struct timespec until;
+
+    clock_gettime(CLOCK_REALTIME, &until);
+    ns += until.tv_nsec;
+    until = (struct timespec){until.tv_sec + ns / 1000000000, ns % 1000000000};
+    sem_timedwait(&alarm_bell, &until);
 }
 
 static long long busy_ns(void)
@@ -57,18 +66,18 @@ static void *watch(void *unused)
     pthread_setname_np(pthread_self(), "tprof-gpu");
     for (int idle = 0; idle < IDLE_ROUNDS || !change(WATCHING, ABSENT); idle++) {
         rest(period);
-        if (current() == STOPPED)
-            break;
 
         long long before = busy_ns();
-        bool has_news = change(WANTED, WATCHING);
         unsigned round = __atomic_add_fetch(&rounds_begun, 1, __ATOMIC_SEQ_CST);
+        bool has_news = change(WANTED, WATCHING), is_stopped = current() == STOPPED;
 
-        if (watch_round() || has_news)
+        if ((!is_stopped && watch_round()) || has_news)
             idle = 0;
         __atomic_store_n(&rounds_ended, round, __ATOMIC_SEQ_CST);
+        if (is_stopped)
+            break;
         period = REST_FACTOR * (busy_ns() - before);
-        period = period > PERIOD_NS ? period : PERIOD_NS;
+        period = period < PERIOD_NS ? PERIOD_NS : period < MAX_PERIOD_NS ? period : MAX_PERIOD_NS;
     }
     return unused;
 }
@@ -100,26 +109,37 @@ void watcher_start(bool (*round)(void))
     while (current() < WANTED && !change(WATCHING, WANTED))
         if (change(ABSENT, WANTED)) {
             watch_round = round;
+            sem_init(&alarm_bell, 0, 0);
             create_thread();
         }
 }
 
+static void wait_for_round(unsigned round)
+{
+    for (int ms = 0; ms < MAX_WAIT_MS && current() != ABSENT &&
+                     __atomic_load_n(&rounds_ended, __ATOMIC_SEQ_CST) < round;
+         ms++)
+        nanosleep(&(struct timespec){0, 1000000}, NULL);
+}
+
 void watcher_hurry(void)
 {
-    unsigned begun = __atomic_load_n(&rounds_begun, __ATOMIC_SEQ_CST);
+    unsigned next = __atomic_load_n(&rounds_begun, __ATOMIC_SEQ_CST) + 1;
 
-    for (int ms = 0; ms < MAX_HURRY_MS && current() != ABSENT && current() != STOPPED &&
-                     __atomic_load_n(&rounds_ended, __ATOMIC_SEQ_CST) <= begun;
-         ms++)
-        rest(1000000);
+    if (current() == ABSENT || current() == STOPPED)
+        return;
+    sem_post(&alarm_bell);
+    wait_for_round(next);
 }
 
 void watcher_stop(void)
 {
     __atomic_store_n(&state, STOPPED, __ATOMIC_SEQ_CST);
+    wait_for_round(__atomic_load_n(&rounds_begun, __ATOMIC_SEQ_CST));
 }
 
 void watcher_forget(void)
 {
     state = ABSENT;
+    rounds_ended = rounds_begun;
 }

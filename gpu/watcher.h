@@ -7,10 +7,10 @@
 /* Sees to it that `round` is called soon, and then again until it has long returned false. */
 void watcher_start(bool (*round)(void));
 
-/* Waits a short while for one whole round. Safe in a signal handler. */
+/* Has a round made now, and waits for it, but not for ever. Safe in a signal handler. */
 void watcher_hurry(void);
 
-/* No round begins after this. */
+/* Waits likewise for a round that has begun. None begins afterwards. */
 void watcher_stop(void);
 
 /* For the child of a fork, which has no such thread. */

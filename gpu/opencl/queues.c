@@ -59,15 +59,23 @@ static struct queue *add(cl_command_queue handle, struct queue given,
     return queue;
 }
 
+static const struct queue *find_alive(cl_command_queue handle)
+{
+    const struct queue *queue = find(handle);
+
+    return queue != NULL && __atomic_load_n(&queue->references, __ATOMIC_RELAXED) > 0 ? queue
+                                                                                      : NULL;
+}
+
 /* A queue that an extension has made is first seen with its first command. */
 struct device_queue *queue_commands(cl_command_queue handle)
 {
     static pthread_mutex_t adopting = PTHREAD_MUTEX_INITIALIZER;
-    const struct queue *queue = find(handle);
+    const struct queue *queue = find_alive(handle);
 
     if (queue == NULL) {
         pthread_mutex_lock(&adopting);
-        queue = find(handle) ?: add(handle, (struct queue){0}, NULL);
+        queue = find_alive(handle) ?: add(handle, (struct queue){0}, NULL);
         pthread_mutex_unlock(&adopting);
     }
     return queue != NULL ? queue->commands : NULL;

@@ -78,6 +78,7 @@ Test(gpu_life, an_exit_keeps_what_has_run_and_counts_the_rest)
         cr_assert_eq(number_at(gpu, "unfinished"), 2, "%s", ways[i]);
     }
     assert_contains(run_ok("tprof gpu result"), "had not ended when the program did: 2");
+    assert_contains(run_ok("tprof info result"), "Some commands of a device have no times");
 }
 
 /* The commands show in the running program's result before it is killed. */
