@@ -73,10 +73,13 @@ INLINE bool enter_fast(struct tprof_thread *thread, const void *function, uint32
     frame->stack_pointer = stack_pointer;
     frame->site = site;
     frame->region = region;
-    if (!put(thread, SPOOL_ENTER, region, &frame->start))
-        return false;
+    /* The frame comes before the record: if a signal handler jumps away between them, a return
+     * without an entry does no harm, whereas an entry without a return would stay open. */
     thread->top = frame;
-    return true;
+    if (put(thread, SPOOL_ENTER, region, &frame->start))
+        return true;
+    thread->top = frame - 1;
+    return false;
 }
 
 INLINE bool leave_fast(struct tprof_thread *thread, const void *function)
@@ -107,9 +110,20 @@ INLINE bool take_fast_guard(const struct tprof_thread *thread, uintptr_t stack_p
     return true;
 }
 
+/* Such as a rank that was not selected, which must not be slower than those that throttle. */
+static bool never_records(void)
+{
+    return LOAD(recorder.phase) == PHASE_OFF && self.own == NULL &&
+           !LOAD(LOAD(recorder.header)->has_events);
+}
+
 OUT_OF_LINE void enter_slowly(const void *function, uint32_t region, uintptr_t stack_pointer,
                               const void *site)
 {
+    if (never_records()) {
+        patch_site(site, (const void *)__cyg_profile_func_enter, function);
+        return;
+    }
     if (region == 0 && self.guard == 0 && !self.is_held && tprof_collects(TPROF_COLLECT_FUNCTIONS))
         tprof_keep_process();
 
@@ -162,7 +176,7 @@ OUT_OF_LINE void leave_slowly(const void *function, const void *site)
 {
     uint32_t region = region_of_function(function);
 
-    if (region == REGION_OFF) {
+    if (region == REGION_OFF || never_records()) {
         patch_site(site, (const void *)__cyg_profile_func_exit, function);
         return;
     }

@@ -87,6 +87,7 @@ static void convert(void)
     char *voice = !messages_are_possible() ? "silent" : recorder.settings.quiet ? "quiet" : "loud";
     char *arguments[] = {converter, recorder.result, recorder.process, voice, NULL};
     char *environment[] = {library_path[0] != '\0' ? library_path : NULL, NULL};
+    int status = 0;
     pid_t child;
 
     silence_signals();
@@ -96,8 +97,11 @@ static void convert(void)
     if (error != 0)
         message("cannot start %s (%s); `tprof finish %s` completes the result", converter,
                 error_text(-error), recorder.result);
-    while (error == 0 && SYS(wait4, child, NULL, 0, NULL) == -EINTR)
+    while (error == 0 && SYS(wait4, child, &status, 0, NULL) == -EINTR)
         continue;
+    if (WIFSIGNALED(status) && WTERMSIG(status) != SIGTERM && WTERMSIG(status) != SIGINT)
+        message("converting ended with signal %d; `tprof finish %s` tries again", WTERMSIG(status),
+                recorder.result);
 }
 
 void life_end(int status)

@@ -30,13 +30,14 @@ void stack_push(struct tprof_thread *thread, struct frame frame, bool is_recorde
 {
     if (UNLIKELY(thread->top == thread->last_frame) && !thread_grow_frames(thread))
         return;
-    if (is_recorded) {
+    if (is_recorded)
         stack_catch_up(thread, frame.start);
-        emit_region(thread, frame.start, SPOOL_REGION_CODE(SPOOL_ENTER, frame.region));
-    }
     thread->top[1] = frame;
     thread->top++;
-    thread->unrecorded += !is_recorded;
+    if (is_recorded)
+        emit_region(thread, frame.start, SPOOL_REGION_CODE(SPOOL_ENTER, frame.region));
+    else
+        thread->unrecorded++;
 }
 
 void stack_pop(struct tprof_thread *thread, uint64_t time)

@@ -193,7 +193,7 @@ static void begin_thread(void)
     self.own = tid == recorder.header->identity.pid ? main_location
                                                     : open_location(SPOOL_THREAD, recorder_now());
     if (self.own != NULL) {
-        recorder.header->has_events = true;
+        STORE(recorder.header->has_events, true);
         self.thread = self.own;
         self.own->stream.header->tid = tid;
         measure(self.own);

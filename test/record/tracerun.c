@@ -23,6 +23,13 @@ Test(tracerun, it_records_hooks_that_were_compiled_by_hand)
     cr_assert_eq(calls_of(report("summary result"), "a"), 4);
 }
 
+Test(tracerun, a_program_under_address_sanitizer_runs_as_ever)
+{
+    run_ok("gcc -fsanitize=address -finstrument-functions " PROGRAMS "/stack.c");
+    assert_same_run("./a.out catches jump 3", "tracerun -o result ./a.out catches jump 3");
+    cr_assert_eq(calls_of(report("summary result"), "third"), 3);
+}
+
 Test(tracerun, a_wrong_call_gets_one_line_and_runs_nothing)
 {
     static const struct {

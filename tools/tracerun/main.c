@@ -123,6 +123,16 @@ static void make_absolute(const char *variable)
     free(here);
 }
 
+/* AddressSanitizer would end a program in which any library comes before its own. */
+static void allow_sanitizer(void)
+{
+    const char *given = getenv("ASAN_OPTIONS");
+    char *options = xasprintf("verify_asan_link_order=0:%s", given != NULL ? given : "");
+
+    setenv("ASAN_OPTIONS", options, 1);
+    free(options);
+}
+
 static void check_filter(const char *path)
 {
     char error[PATH_MAX + 256];
@@ -154,6 +164,7 @@ int main(int argc, char **argv)
         fprintf(stderr, "tprof: %s %s\n", program, obstacle);
     else
         collectors_preload(&settings);
+    allow_sanitizer();
     make_absolute("TPROF_FILTER");
     make_absolute("TPROF_BUFFER_DIR");
     unsetenv(TPROF_RUN_VARIABLE);
