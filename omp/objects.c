@@ -18,12 +18,14 @@ static int visit_object(struct dl_phdr_info *info, size_t size, void *data)
         const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
         uintptr_t begin = info->dlpi_addr + segment->p_vaddr;
 
-        if (segment->p_type != PT_LOAD)
+        if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X))
             continue;
         if (begin < object.begin)
             object.begin = begin;
         object.end = begin + segment->p_memsz; /* segments come in rising order */
     }
+    if (object.end == 0)
+        object.begin = 0;
     return visit->visit(&object, visit->context);
 }
 

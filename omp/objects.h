@@ -5,14 +5,14 @@
 #include <stdint.h>
 
 struct object {
-    const char *path; /* "" for the program itself */
-    uintptr_t begin, end;
+    const char *path;     /* "" for the program itself */
+    uintptr_t begin, end; /* of its code */
 };
 
 /* Calls `visit` for each object in the order of loading, until it returns true. True if it did. */
 bool objects_visit(bool (*visit)(const struct object *, void *context), void *context);
 
-/* The object that holds `address`. If there is none, its path is "" and it holds nothing. */
+/* The object whose code holds `address`. If there is none, its path is "" and it holds nothing. */
 struct object object_at(const void *address);
 
 static inline bool object_holds(const struct object *object, const void *address)

@@ -16,6 +16,8 @@ void constructs_register(ompt_set_callback_t set);
 /* Where a construct stands in the program. `reported` is the runtime's answer; where that is
  * missing or points into the runtime, the enclosing construct's place stands in. */
 const void *construct_site(struct omp_thread *self, const void *reported);
+/* The same for a parallel region. */
+const void *region_site(struct omp_thread *self, const void *reported);
 
 /* The region of a construct. `name` is a literal. */
 uint32_t construct_region(const char *name, const void *site, enum tprof_role role);

@@ -50,7 +50,7 @@ static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *task_frame,
     if (self == NULL)
         return;
     tasks_return_to(self, task);
-    fork = frames_push(self, FRAME_FORK, construct_site(self, reported_site));
+    fork = frames_push(self, FRAME_FORK, region_site(self, reported_site));
     if (fork != NULL && parallel->ptr == NULL && !self->is_starting_league && is_recording(self)) {
         parallel->ptr = fork->series = record_fork(self, requested, fork->site, reported_site);
         fork->has_records = fork->series != NULL;

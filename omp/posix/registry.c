@@ -83,7 +83,7 @@ struct launch *launch_prepare(struct thread_start *start)
     launch = registry.free;
     if (launch != NULL)
         registry.free = launch->next;
-    start->number = start->is_hidden ? 0 : ++registry.count;
+    start->number = start->is_recorded ? ++registry.count : 0;
     unlock();
     if (launch == NULL)
         launch = tprof_alloc(sizeof *launch);

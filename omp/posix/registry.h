@@ -8,7 +8,8 @@
 struct thread_start {
     void *routine, *argument;
     uint64_t number;
-    bool is_hidden; /* it works for MPI or for tprof itself */
+    bool is_recorded; /* with the records of a POSIX thread; only then has it a number */
+    bool is_hidden;   /* it works for MPI or for tprof itself */
 };
 
 struct launch;
@@ -22,7 +23,7 @@ void launch_cancel(struct launch *launch);
  * read `*handle`, which the new thread may have freed. */
 struct thread_start launch_arrive(struct launch *launch, const pthread_t *handle);
 
-/* 0 for a thread that is hidden or unknown. */
+/* 0 for a thread that is not recorded. */
 uint64_t registry_find(pthread_t handle);
 /* Does nothing if `handle` has passed to another thread than `number`. */
 void registry_remove(pthread_t handle, uint64_t number);

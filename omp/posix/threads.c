@@ -21,25 +21,40 @@ static struct thread_start begin_thread(struct launch *launch)
 
     if (start.is_hidden)
         tprof_hold();
-    if (thread != NULL) {
+    if (thread != NULL && start.is_recorded) {
         tprof_stamp(thread);
         record_number(thread, THREADS_BEGIN, start.number);
     }
     return start;
 }
 
+/* After pthread_exit or a cancellation, so that destructors do not seem called by what it cut off.
+ */
+static void close_unwound_calls(void *frame)
+{
+    tprof_caught(frame);
+}
+
 static void *run_posix_thread(void *launch)
 {
     struct thread_start start = begin_thread(launch);
+    void *result;
 
-    return ((void *(*)(void *))start.routine)(start.argument);
+    pthread_cleanup_push(close_unwound_calls, __builtin_frame_address(0));
+    result = ((void *(*)(void *))start.routine)(start.argument);
+    pthread_cleanup_pop(0);
+    return result;
 }
 
 static int run_c11_thread(void *launch)
 {
     struct thread_start start = begin_thread(launch);
+    int result;
 
-    return ((thrd_start_t)start.routine)(start.argument);
+    pthread_cleanup_push(close_unwound_calls, __builtin_frame_address(0));
+    result = ((thrd_start_t)start.routine)(start.argument);
+    pthread_cleanup_pop(0);
+    return result;
 }
 
 struct creation {
@@ -57,6 +72,12 @@ static bool creates_hidden_threads(void)
     return false;
 }
 
+/* Samples and counters start when a thread gets its location. */
+static bool measures_every_thread(void)
+{
+    return tprof_collects(TPROF_COLLECT_SAMPLES) || tprof_settings()->counters != NULL;
+}
+
 static struct creation begin_creation(struct wrapped *function, void *routine, void *argument,
                                       const void *site)
 {
@@ -70,9 +91,10 @@ static struct creation begin_creation(struct wrapped *function, void *routine, v
     if (!creation.start.is_hidden) {
         runtime_check_thread(routine);
         thread = program_thread(TPROF_COLLECT_THREADS);
-        if (thread == NULL)
+        if (thread == NULL && !measures_every_thread())
             return creation;
     }
+    creation.start.is_recorded = thread != NULL;
     creation.launch = launch_prepare(&creation.start);
     if (creation.launch != NULL)
         creation.call = call_begin(thread, function, site);

@@ -21,7 +21,8 @@
 
 static void *libgomp;
 static char *settings[MAX_SETTINGS];
-static size_t setting_count;
+static size_t setting_count, settings_before_binding;
+static cpu_set_t child_affinity;
 static char **program_environment, **libomp_environment;
 
 static void *from_libgomp(const char *name)
@@ -201,22 +202,39 @@ static void hide_settings(void)
     shm_unlink(name);
 }
 
-/* In a forked child libomp starts afresh, from a handler that it registers between these two. */
+/* In a forked child libomp starts afresh, from a handler that it registers between these two. It
+ * would widen the child's affinity, and it crashes if it reads a list of places twice. */
+static void before_restart(void)
+{
+    CPU_ZERO(&child_affinity);
+    sched_getaffinity(0, sizeof child_affinity, &child_affinity);
+    setting_count = settings_before_binding;
+    set("KMP_AFFINITY=disabled");
+    show_settings();
+}
+
+static void after_restart(void)
+{
+    hide_settings();
+    sched_setaffinity(0, sizeof child_affinity, &child_affinity);
+}
+
 void tprof_gomp_settings_begin(void)
 {
     set("KMP_WARNINGS=false");
     set_sizes();
     set_schedule();
     set_spinning();
+    settings_before_binding = setting_count;
     set_binding();
     show_settings();
-    pthread_atfork(NULL, NULL, show_settings);
+    pthread_atfork(NULL, NULL, before_restart);
 }
 
 void tprof_gomp_settings_end(void)
 {
     hide_settings();
-    pthread_atfork(NULL, NULL, hide_settings);
+    pthread_atfork(NULL, NULL, after_restart);
 }
 
 int omp_get_max_threads(void);

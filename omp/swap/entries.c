@@ -98,22 +98,26 @@ TPROF_EXPORT void GOMP_task(body_function *body, void *data, copy_function *copy
     tprof_omp_site = NULL;
 }
 
-#define TASKLOOP(name, type)                                                                       \
-    AT_SITE(name, START_OF(body),                                                                  \
-            (body_function * body, void *data, copy_function *copy, long size, long alignment,     \
-             unsigned flags, unsigned long tasks, int priority, type start, type end, type step),  \
-            (body, data, copy, size, alignment, flags, tasks, priority, start, end, step))
-TASKLOOP(GOMP_taskloop, long)
-TASKLOOP(GOMP_taskloop_ull, unsigned long long)
-
 /* libomp runs no iteration of an unsigned loop that counts down. So unsigned loops become signed
  * ones: flipping the top bit keeps the order of the values. */
 #if LONG_MAX == LLONG_MAX
 typedef unsigned long long counter;
 
-static long to_signed(counter value)
+struct loop {
+    long from, to, step;
+};
+
+static struct loop to_signed(bool counts_up, counter from, counter to, counter step)
 {
-    return (long)(value ^ (counter)LONG_MIN);
+    struct loop loop = {(long)from ^ LONG_MIN, (long)to ^ LONG_MIN, (long)step};
+    bool is_empty = counts_up ? from >= to : from <= to;
+
+    /* A step too long to be signed leaves room for one iteration. */
+    if ((loop.step > 0) != counts_up) {
+        loop.step = counts_up ? 1 : -1;
+        loop.to = is_empty ? loop.from : loop.from + loop.step;
+    }
+    return loop;
 }
 
 static bool to_unsigned(bool has_work, const long chunk[2], counter *first, counter *end)
@@ -139,16 +143,16 @@ static bool to_unsigned(bool has_work, const long chunk[2], counter *first, coun
     UNSIGNED_NEXT(schedule)                                                                        \
     bool GOMP_loop_##schedule##_start(long, long, long, long, long *, long *);                     \
     TPROF_EXPORT bool GOMP_loop_ull_##schedule##_start(bool counts_up, counter from, counter to,   \
-                                                       counter step, counter chunk_size,           \
-                                                       counter *first, counter *end)               \
+                                                       counter step, counter size, counter *first, \
+                                                       counter *end)                               \
     {                                                                                              \
+        struct loop loop = to_signed(counts_up, from, to, step);                                   \
         long chunk[2];                                                                             \
                                                                                                    \
-        (void)counts_up;                                                                           \
         tprof_omp_site = CALLER;                                                                   \
-        return to_unsigned(GOMP_loop_##schedule##_start(to_signed(from), to_signed(to), step,      \
-                                                        chunk_size, chunk, chunk + 1),             \
-                           chunk, first, end);                                                     \
+        return to_unsigned(                                                                        \
+            GOMP_loop_##schedule##_start(loop.from, loop.to, loop.step, size, chunk, chunk + 1),   \
+            chunk, first, end);                                                                    \
     }
 
 #define UNSIGNED_RUNTIME_LOOP(schedule)                                                            \
@@ -157,13 +161,13 @@ static bool to_unsigned(bool has_work, const long chunk[2], counter *first, coun
     TPROF_EXPORT bool GOMP_loop_ull_##schedule##_start(bool counts_up, counter from, counter to,   \
                                                        counter step, counter *first, counter *end) \
     {                                                                                              \
+        struct loop loop = to_signed(counts_up, from, to, step);                                   \
         long chunk[2];                                                                             \
                                                                                                    \
-        (void)counts_up;                                                                           \
         tprof_omp_site = CALLER;                                                                   \
         return to_unsigned(                                                                        \
-            GOMP_loop_##schedule##_start(to_signed(from), to_signed(to), step, chunk, chunk + 1),  \
-            chunk, first, end);                                                                    \
+            GOMP_loop_##schedule##_start(loop.from, loop.to, loop.step, chunk, chunk + 1), chunk,  \
+            first, end);                                                                           \
     }
 
 UNSIGNED_LOOP(static)

@@ -14,12 +14,16 @@ static const struct flaw {
     /* libomp ends the program if these ask for memory. */
     {"GOMP_loop_start", "scan, conditional lastprivate or a loop's task reduction"},
     {"GOMP_loop_ordered_start", "conditional lastprivate or a loop's task reduction"},
-    {"GOMP_loop_doacross_start", "conditional lastprivate or a loop's task reduction"},
     {"GOMP_loop_ull_start", "conditional lastprivate or a loop's task reduction"},
     {"GOMP_loop_ull_ordered_start", "conditional lastprivate or a loop's task reduction"},
     {"GOMP_sections2_start", "conditional lastprivate or a task reduction of sections"},
-    /* Its state is never released. */
-    {"GOMP_loop_ull_doacross", "an unsigned doacross loop"},
+    /* It ends the program if the loop is empty. */
+    {"GOMP_loop_doacross", "a doacross loop"},
+    {"GOMP_loop_ull_doacross", "a doacross loop"},
+    /* It runs an empty loop without end, and damages firstprivate objects. */
+    {"GOMP_taskloop", "a taskloop"},
+    /* Its nested locks belong to a thread, and libgomp's to a task. */
+    {"omp_test_nest_lock", "the test of a nested lock"},
     /* These do nothing. */
     {"GOMP_target", "a target construct"},
     /* The number of teams differs. */

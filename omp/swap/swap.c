@@ -33,7 +33,7 @@ static const char *obstacle =
 
 bool swap_was_wanted(void)
 {
-    return survey.forks_teams && survey.intruder == NULL;
+    return survey.forks_teams;
 }
 
 bool swap_is_done(void)
@@ -156,7 +156,7 @@ static char **find_preload(char **environment)
  * a separator is left to the search path through which this library itself was found. */
 static void write_preload_start(char *text, size_t size)
 {
-    const char *own = object_at(&survey).path;
+    const char *own = object_at((const void *)write_preload_start).path;
     int folder = strpbrk(own, " :") != NULL ? 0 : (int)(file_name(own) - own);
 
     snprintf(text, size, PRELOAD "%.*s" ENTRIES_LIBRARY ":" LIBOMP, folder, own);

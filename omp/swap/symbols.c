@@ -23,6 +23,15 @@ static const void *in_section(const struct symbol_file *file, const ElfW(Shdr) *
     return bytes_at(file, section->sh_offset + offset, size);
 }
 
+static const void *if_aligned(const void *item, size_t alignment)
+{
+    return (uintptr_t)item % alignment == 0 ? item : NULL;
+}
+
+/* What `pointer` can point to at `offset` in a section, or NULL. */
+#define ITEM_AT(pointer, file, section, offset)                                                    \
+    if_aligned(in_section(file, section, offset, sizeof *(pointer)), __alignof__(*(pointer)))
+
 static const char *name_at(const struct symbol_file *file, size_t offset)
 {
     const char *name = in_section(file, file->names, offset, 1);
@@ -39,7 +48,8 @@ static bool find_sections(struct symbol_file *file)
     if (header == NULL || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
         header->e_ident[EI_CLASS] != NATIVE_CLASS)
         return false;
-    sections = bytes_at(file, header->e_shoff, header->e_shnum * sizeof *sections);
+    sections = if_aligned(bytes_at(file, header->e_shoff, header->e_shnum * sizeof *sections),
+                          _Alignof(ElfW(Shdr)));
     for (size_t i = 0; sections != NULL && i < header->e_shnum; i++) {
         if (sections[i].sh_type == SHT_DYNSYM && sections[i].sh_link < header->e_shnum) {
             file->symbols = &sections[i];
@@ -52,7 +62,9 @@ static bool find_sections(struct symbol_file *file)
             file->needed_versions = &sections[i];
         }
     }
-    if (file->symbols == NULL || in_section(file, file->symbols, 0, file->symbols->sh_size) == NULL)
+    if (file->symbols == NULL ||
+        if_aligned(in_section(file, file->symbols, 0, file->symbols->sh_size),
+                   _Alignof(ElfW(Sym))) == NULL)
         return false;
     file->count = file->symbols->sh_size / sizeof(ElfW(Sym));
     names = in_section(file, file->names, 0, file->names->sh_size);
@@ -103,9 +115,9 @@ static const char *defined_version(const struct symbol_file *file, unsigned numb
     const ElfW(Shdr) *section = file->defined_versions;
     const ElfW(Verdef) * version;
 
-    for (size_t at = 0; (version = in_section(file, section, at, sizeof *version)) != NULL;
+    for (size_t at = 0; (version = ITEM_AT(version, file, section, at)) != NULL;
          at += version->vd_next) {
-        const ElfW(Verdaux) *name = in_section(file, section, at + version->vd_aux, sizeof *name);
+        const ElfW(Verdaux) *name = ITEM_AT(name, file, section, at + version->vd_aux);
 
         if (version->vd_ndx == number && name != NULL)
             return name_at(file, name->vda_name);
@@ -120,7 +132,7 @@ static const char *needed_of_library(const struct symbol_file *file, size_t at, 
 {
     const ElfW(Vernaux) * version;
 
-    while ((version = in_section(file, file->needed_versions, at, sizeof *version)) != NULL) {
+    while ((version = ITEM_AT(version, file, file->needed_versions, at)) != NULL) {
         if (version->vna_other == number)
             return name_at(file, version->vna_name);
         if (version->vna_next == 0)
@@ -134,7 +146,7 @@ static const char *needed_version(const struct symbol_file *file, unsigned numbe
 {
     const ElfW(Verneed) * library;
 
-    for (size_t at = 0; (library = in_section(file, file->needed_versions, at, sizeof *library));
+    for (size_t at = 0; (library = ITEM_AT(library, file, file->needed_versions, at));
          at += library->vn_next) {
         const char *name = needed_of_library(file, at + library->vn_aux, number);
 
@@ -146,8 +158,7 @@ static const char *needed_version(const struct symbol_file *file, unsigned numbe
 
 const char *symbol_file_version(const struct symbol_file *file, size_t index)
 {
-    const ElfW(Versym) *entry =
-        in_section(file, file->versions, index * sizeof *entry, sizeof *entry);
+    const ElfW(Versym) *entry = ITEM_AT(entry, file, file->versions, index * sizeof *entry);
     unsigned number = entry != NULL ? *entry & VERSION_INDEX : VER_NDX_GLOBAL;
 
     if (number <= VER_NDX_GLOBAL)
