@@ -1,0 +1,88 @@
+/* Worksharing, critical sections and locks. */
+#include "test/omp/common.h"
+
+static json_t *check_constructs(const char *traced)
+{
+    json_t *summary, *omp;
+    const char *locks;
+
+    assert_same_run("./plain", traced);
+    assert_valid("run");
+    summary = report("summary run");
+    omp = report("omp run");
+
+    cr_assert_eq(sum_like(summary, "omp critical share@constructs.c:*", "calls"), 10);
+    cr_assert_eq(sum_like(summary, "omp ordered body share@*", "calls"), 10);
+    cr_assert_eq(sum_like(summary, "omp single share@*", "calls"), 1);
+    assert_within_tenth(sum_like(summary, "omp single *", "inclusive_s"), told("single"));
+    /* Neither the failed test nor the second setting of the nested lock gets a lock. */
+    cr_assert_eq(sum_like(summary, "omp lock *", "calls"), 4);
+    locks = run_ok("otf2-print run/traces.otf2 | grep '_LOCK .*OpenMP'");
+    cr_assert_eq(count_of(locks, "THREAD_ACQUIRE_LOCK"), 10 + 10 + 2 + 4);
+    cr_assert_eq(count_of(locks, "THREAD_RELEASE_LOCK"), 10 + 10 + 2 + 4);
+
+    assert_within_tenth(number_at(row_like(omp, "locks", "omp lock contend@constructs.c:%d",
+                                           marked_line("constructs.c", "lock")),
+                                  "wait_s"),
+                        told("lock"));
+    assert_within_tenth(number_at(row_like(omp, "locks", "omp critical contend@*"), "wait_s"),
+                        told("named"));
+    cr_assert_geq(number_at(omp, "lock_wait_s"), 0.9 * (told("lock") + told("named")));
+    return summary;
+}
+
+Test(omp_constructs, under_gcc)
+{
+    json_t *summary;
+
+    build_plain("gcc", "constructs.c");
+    build_wrapped("gcc", "constructs.c");
+    summary = check_constructs("TPROF_DIR=run ./wrapped");
+    /* Sections are the third loop. */
+    cr_assert_eq(sum_like(summary, "omp loop share@*", "calls"), 2 * 3);
+    cr_assert_eq(sum_like(summary, "omp barrier share@*", "calls"), 2 * 5);
+    cr_assert_eq(calls_of(summary, "share"), 2);
+}
+
+Test(omp_constructs, under_clang)
+{
+    json_t *summary;
+
+    build_plain("clang", "constructs.c");
+    /* The conditions on which the runtime parks its workers must stay unseen. */
+    summary = check_constructs("KMP_BLOCKTIME=0 tracerun -c locks -o run ./plain");
+    cr_assert_eq(sum_like(summary, "pthread_cond_*", "calls"), 0);
+    cr_assert_eq(number_at(row_like(summary, "functions", "omp loop share@constructs.c:%d",
+                                    marked_line("constructs.c", "loop")),
+                           "calls"),
+                 2);
+    row_like(summary, "functions", "omp single share@constructs.c:%d",
+             marked_line("constructs.c", "single"));
+    cr_assert_eq(sum_like(summary, "omp sections share@*", "calls"), 2);
+    cr_assert_eq(sum_like(summary, "omp master share@*", "calls"), 1);
+    cr_assert_eq(sum_like(summary, "omp barrier share@*", "calls"), 2);
+    cr_assert_eq(sum_like(summary, "omp implicit barrier share@*", "calls"), 2 * 4);
+}
+
+/* GCC reports no end of a single. Its end must not take a later function with it. */
+Test(omp_constructs, a_single_without_barrier_ends_no_function)
+{
+    enter_test_folder();
+    write_text("single.c", "#include <unistd.h>\n"
+                           "void inner(void) { usleep(1); }\n"
+                           "void later(void) {\n"
+                           "#pragma omp barrier\n"
+                           "  inner();\n"
+                           "}\n"
+                           "int main(void) {\n"
+                           "#pragma omp parallel num_threads(2)\n"
+                           "  {\n"
+                           "#pragma omp single nowait\n"
+                           "    usleep(1);\n"
+                           "    later();\n"
+                           "  }\n"
+                           "}\n");
+    run_ok("TPROF_CC=gcc tracecc -fopenmp single.c -o single && TPROF_DIR=run ./single");
+    assert_valid("run");
+    cr_assert_eq(number_at(row_like(report("summary run"), "functions", "later"), "subrs"), 4);
+}

@@ -1,0 +1,168 @@
+/* Running GCC's programs on libomp where that is safe, and saying why not elsewhere. */
+#include "test/omp/common.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void assert_swapped(void)
+{
+    cr_assert_gt(json_array_size(json_object_get(report("omp run"), "regions")), 0);
+    assert_contains(run_ok("tprof info run"), "libomp instead");
+}
+
+/* Nothing may pass for a measurement, and both reports must give the reason. */
+static void assert_kept(const char *reason)
+{
+    json_t *omp = report("omp run");
+
+    assert_valid("run");
+    cr_assert_eq(json_array_size(json_object_get(omp, "regions")), 0);
+    cr_assert(json_is_null(json_object_get(omp, "imbalance_s")));
+    cr_assert(json_is_null(json_object_get(omp, "serial_s")));
+    assert_contains(json_dumps(json_object_get(omp, "notes"), 0), reason);
+    assert_contains(json_dumps(report("info run"), 0), reason);
+}
+
+/* `setting` comes before both commands. The tracer may add nothing to standard error either. */
+static void compare(const char *setting, const char *plain, const char *traced)
+{
+    char first[400], second[400];
+
+    snprintf(first, sizeof first, "%s %s 2>&1", setting, plain);
+    snprintf(second, sizeof second, "rm -rf run; export TPROF_QUIET=1 TPROF_DIR=run; %s %s 2>&1",
+             setting, traced);
+    assert_same_run(first, second);
+}
+
+Test(omp_swap, the_program_sees_no_difference)
+{
+    static const char *const settings[] = {
+        "",
+        "LD_PRELOAD=libm.so.6 OMP_NUM_THREADS=3,2 OMP_SCHEDULE=static OMP_NESTED=true",
+        "OMP_PROC_BIND=true OMP_DISPLAY_ENV=true OMP_STACKSIZE=20M",
+        "OMP_PLACES=threads OMP_PROC_BIND=spread OMP_SCHEDULE=guided,4 GOMP_SPINCOUNT=1k",
+        "ulimit -s 200000; KMP_AFFINITY=verbose,compact OMP_NUM_THREADS=many",
+        "taskset -c $(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)",
+    };
+
+    run_ok(
+        "mkdir one other && g++ -O1 -fopenmp -c " PROGRAMS "/same.cc && "
+        "g++ -fopenmp same.o -o one/same && TPROF_CXX=g++ tracecxx -fopenmp same.o -o other/same");
+    for (size_t i = 0; i < sizeof settings / sizeof *settings; i++) {
+        compare(settings[i], "env -C one ./same 'a b' ''",
+                "env -C other TPROF_DIR=../run ./same 'a b' ''");
+        assert_swapped();
+    }
+    compare("PATH=$PWD/one:$PATH", "same", "tracerun same");
+    assert_swapped();
+}
+
+Test(omp_swap, leaves_no_file_behind_a_killed_run)
+{
+    const char *pid;
+
+    build_plain("gcc", "parked.c");
+    pid = run_ok("tracerun -o run ./plain kill & wait; printf %%s $!");
+    assert_swapped();
+    cr_assert_neq(run("ls /dev/shm/__KMP_REGISTERED_LIB_%s_*", pid).status, 0);
+}
+
+static void check_unsafe(const char *compiler, const char *reason)
+{
+    build_plain(compiler, "unsafe.c");
+    compare("", "./plain", "tracerun ./plain");
+    assert_kept(reason);
+}
+
+Test(omp_swap, keeps_libgomp_for_what_libomp_lacks)
+{
+    check_unsafe("gcc -DTARGET", "which libomp lacks");
+    check_unsafe("gcc -DDETACH", "omp_fulfill_event@OMP_5.0.1");
+}
+
+Test(omp_swap, keeps_libgomp_for_what_libomp_gets_wrong)
+{
+    check_unsafe("gcc -DSCAN", "scan");
+    check_unsafe("gcc -DTASKLOOP", "a taskloop");
+}
+
+Test(omp_swap, checks_the_libraries_too)
+{
+    run_ok("gcc -fopenmp -DTARGET -DLIBRARY -shared -fPIC " PROGRAMS "/unsafe.c -o libteams.so");
+    check_unsafe("gcc -Wl,--no-as-needed -L. -lteams -Wl,-rpath,$PWD", "libteams.so uses");
+}
+
+Test(omp_swap, leaves_alone_what_loads_libraries_later)
+{
+    run_ok("gcc -fopenmp -DTARGET -DLIBRARY -shared -fPIC " PROGRAMS "/unsafe.c -o plugin.so");
+    check_unsafe("gcc -DHOST", "may load more libraries");
+    assert_contains(run("rm -rf run; tracerun --omp-swap force -o run ./plain").err,
+                    "too late to be checked");
+    assert_swapped();
+
+    write_text("host.c",
+               "#include <dlfcn.h>\n"
+               "int main(void) {\n"
+               "  return ((int (*)(void))dlsym(dlopen(\"./plugin.so\", 2), \"compute\"))();\n"
+               "}\n");
+    run_ok("gcc host.c -o host");
+    compare("", "./host", "tracerun ./host");
+    assert_kept("as interpreters do");
+}
+
+Test(omp_swap, can_be_turned_off)
+{
+    build_plain("gcc", "unsafe.c");
+    build_wrapped("gcc", "unsafe.c");
+    compare("", "./plain", "tracerun --omp-swap off ./plain");
+    assert_kept("(TPROF_OMP_SWAP) is off");
+    compare("TPROF_OMP_SWAP=off OMP_THREAD_LIMIT=1", "./plain", "./wrapped");
+    assert_kept("(TPROF_OMP_SWAP) is off");
+    compare("", "./plain", "tracerun -c -openmp ./plain");
+    assert_kept("left out with --collect");
+    compare("OMP_TOOL=disabled", "./plain", "./wrapped");
+    assert_kept("OMP_TOOL");
+    build_plain("clang", "unsafe.c");
+    compare("OMP_TOOL=disabled", "./plain", "tracerun ./plain");
+    assert_kept("OMP_TOOL");
+}
+
+Test(omp_swap, is_decided_at_every_exec)
+{
+    json_t *omp;
+
+    enter_test_folder();
+    write_text("first.c", "#include <unistd.h>\n"
+                          "int main(void) {\n"
+                          "#pragma omp parallel num_threads(2)\n"
+                          "  getpid();\n"
+                          "  execl(\"./plain\", \"plain\", NULL);\n"
+                          "}\n");
+    build_plain("gcc -DTARGET", "unsafe.c");
+    run_ok("gcc -fopenmp first.c -o first");
+    compare("", "sh -c './plain; ./first'", "tracerun sh -c './plain; ./first'");
+    assert_valid("run");
+    omp = report("omp run");
+    cr_assert_eq(number_at(row_like(omp, "regions", "*"), "calls"), 1);
+    assert_contains(json_dumps(json_object_get(omp, "notes"), 0), "which libomp lacks");
+}
+
+Test(omp_swap, works_from_a_folder_with_a_space)
+{
+    build_plain("gcc", "unsafe.c");
+    run_ok("cp -a '" TEST_BIN_DIR "/..' 'my tools'");
+    compare("", "./plain", "'my tools/bin/tracerun' ./plain");
+    assert_swapped();
+    run_ok("TPROF_CC=gcc 'my tools/bin/tracecc' -fopenmp " PROGRAMS "/unsafe.c -o wrapped");
+    compare("", "./plain", "./wrapped");
+    assert_swapped();
+    run_ok("rm -r 'my tools'");
+}
+
+Test(omp_swap, spares_a_sanitized_program)
+{
+    build_plain("gcc -fsanitize=address", "unsafe.c");
+    build_wrapped("gcc -fsanitize=address", "unsafe.c");
+    compare("", "./plain", "./wrapped");
+    assert_kept("libasan");
+}

@@ -1,0 +1,87 @@
+/* Tied and untied tasks. */
+#include "test/omp/common.h"
+
+#include <stdio.h>
+
+static json_t *run_tasks(const char *way)
+{
+    char plain[100], traced[100];
+
+    snprintf(plain, sizeof plain, "OMP_CANCELLATION=true ./plain %s", way);
+    snprintf(traced, sizeof traced, "rm -rf run; OMP_CANCELLATION=true tracerun -o run ./plain %s",
+             way);
+    assert_same_run(plain, traced);
+    assert_valid("run");
+    return report("summary run");
+}
+
+static json_t *task_at(const json_t *summary, const char *mark)
+{
+    return row_like(summary, "functions", "omp task [!c ]*@tasks.c:%d",
+                    marked_line("tasks.c", mark));
+}
+
+static void check_barrier(void)
+{
+    json_t *summary = run_tasks("barrier");
+    double idle = told("time") - told("worked") / 2;
+
+    cr_assert_eq(number_at(task_at(summary, "barrier"), "calls"), 20);
+    assert_within_tenth(number_at(task_at(summary, "barrier"), "exclusive_s"), told("worked"));
+    cr_assert_leq(number_at(report("omp run"), "imbalance_s"), idle + 0.001);
+    cr_assert_eq(count_events("run", "THREAD_TASK_CREATE"), 20);
+    cr_assert_eq(count_events("run", "THREAD_TASK_COMPLETE"), 20);
+}
+
+/* A task that was counted while it lay aside would take several times what it worked. */
+static void check_untied(const char *way)
+{
+    json_t *summary = run_tasks(way);
+
+    cr_assert_eq(number_at(task_at(summary, "untied"), "calls"), 12);
+    assert_close("the tasks' time", number_at(task_at(summary, "untied"), "inclusive_s"),
+                 told("worked"), 0.25 * told("worked"));
+    cr_assert_eq(count_events("run", "THREAD_TASK_COMPLETE"), 12);
+}
+
+static void check_cancelled(void)
+{
+    json_t *summary = run_tasks("cancel");
+
+    cr_assert_eq(sum_like(summary, "omp task create *", "calls"), 200);
+    cr_assert_eq(number_at(row_like(summary, "functions", "omp task cancelled@tasks.c:%d",
+                                    marked_line("tasks.c", "cancelled")),
+                           "calls"),
+                 told("started"));
+}
+
+/* Fibonacci's 14th number takes 609 inner calls and its 5th takes 7, of two tasks each. */
+static void check_recursive(int other_tasks)
+{
+    json_t *summary = run_tasks("recursive");
+
+    cr_assert_eq(sum_like(summary, "omp task create *", "calls"), 2 * (609 + 7 + 7) + other_tasks);
+    cr_assert_eq(sum_like(summary, "omp task [!c]*", "calls"), 2 * (609 + 7 + 7) + other_tasks);
+    cr_assert_eq(sum_like(summary, "omp taskwait *", "calls"), 609 + 7 + 7);
+    cr_assert_eq(count_events("run", "THREAD_TASK_COMPLETE"), 2 * (609 + 7) + other_tasks);
+}
+
+Test(omp_tasks, under_gcc)
+{
+    build_plain("gcc", "tasks.c");
+    check_barrier();
+    check_untied("untied");
+    check_cancelled();
+    check_recursive(1);
+}
+
+Test(omp_tasks, under_clang)
+{
+    build_plain("clang", "tasks.c");
+    check_barrier();
+    check_untied("alone");
+    check_untied("untied");
+    cr_assert_gt(count_events("run", "THREAD_TASK_SWITCH"), 2 * 12 * 4, "no task was put aside");
+    check_cancelled();
+    check_recursive(1 + 7);
+}
