@@ -195,7 +195,7 @@ static void add_tree(const struct showing *showing, bool is_bottom_up)
                                             {"inlined", NULL, UNIT_FLAG},
                                             {0}};
     const struct column text_columns[] = {{NULL, "Share", UNIT_FRACTION},
-                                          {NULL, is_bottom_up ? NULL : "Total", UNIT_SECONDS},
+                                          {"total_s", is_bottom_up ? NULL : "Total", UNIT_SECONDS},
                                           {NULL, "Own", UNIT_SECONDS},
                                           {NULL, "Function", UNIT_TEXT},
                                           {0}};
