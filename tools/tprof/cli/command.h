@@ -53,6 +53,8 @@ struct command {
     /* Any other has `run`, and says which of those options it takes. */
     int (*run)(const struct call *call);
     bool takes_view, takes_format;
+
+    bool is_shared; /* it reads through shared_profile, and so profits from mpirun */
 };
 
 #define REGISTER_COMMAND(entry)                                                                    \

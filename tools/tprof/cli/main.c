@@ -1,5 +1,6 @@
 #include "config.h"
 #include "tools/tprof/cli/options.h"
+#include "tools/tprof/share/share.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -53,12 +54,17 @@ int main(int argc, char **argv)
 
     const struct command *named = argc > 1 && *argv[1] != '\0' ? command_find(argv[1]) : NULL;
     struct call call = {.command = named != NULL ? named : command_find("")};
+
+    if (!share_begin(call.command->is_shared))
+        return STATUS_OK;
+
     int status = parse_call(&call, argc - (named != NULL), argv + (named != NULL));
 
     if (status == STATUS_OK)
         status = run(&call);
     free(call.options.items);
     if (fflush(stdout) != 0 && errno != EPIPE)
-        return fail(STATUS_BAD_RESULT, "cannot write the report: %s", strerror(errno));
+        status = fail(STATUS_BAD_RESULT, "cannot write the report: %s", strerror(errno));
+    share_end();
     return status;
 }

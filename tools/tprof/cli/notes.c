@@ -113,7 +113,8 @@ void report_gaps(struct report *report, const struct trace *trace)
         if (gaps & gap)
             note_gap(report, trace, gap);
     if (!is_complete(trace) && !(gaps & GAPS_THAT_CUT))
-        report_note(report, "Incomplete: the run did not end normally.");
+        report_note(report,
+                    "Incomplete: the run did not end normally, or its samples are damaged.");
     if (violations > 0)
         report_note(report,
                     "The hosts' clocks could not be fully aligned (%s violations): some messages "

@@ -23,12 +23,17 @@ json_t *cell_path(const struct trace *trace, uint32_t path)
     return names;
 }
 
-void note_samples(struct report *report, struct trace *trace)
+bool has_own_functions(const struct trace *trace)
 {
     EACH (function, trace->functions)
         if (function->paradigm == OTF2_PARADIGM_COMPILER)
-            return;
-    if (trace_companion(trace, "samples") != NULL)
+            return true;
+    return false;
+}
+
+void note_samples(struct report *report, struct trace *trace)
+{
+    if (!has_own_functions(trace) && trace_companion(trace, "samples") != NULL)
         report_note(report, "The program's own functions were sampled, not instrumented: tprof "
                             "hotspots shows them.");
 }

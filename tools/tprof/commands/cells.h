@@ -11,6 +11,9 @@ json_t *cell_function(const struct trace *trace, uint32_t function);
 /* An array of names, outermost first. */
 json_t *cell_path(const struct trace *trace, uint32_t path);
 
+/* Whether any function of the program was instrumented. */
+bool has_own_functions(const struct trace *trace);
+
 /* Points to tprof hotspots if the result has samples but no functions of the program's own. */
 void note_samples(struct report *report, struct trace *trace);
 

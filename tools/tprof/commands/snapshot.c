@@ -1,10 +1,12 @@
 /* tprof snapshot: a run on one screen, and what to look at first. */
+#include "tools/tprof/gpu/snapshot.h"
 #include "tools/tprof/analysis/gaps.h"
 #include "tools/tprof/analysis/profile.h"
 #include "tools/tprof/cli/command.h"
 #include "tools/tprof/commands/cells.h"
 #include "tools/tprof/diagnosis/advice.h"
 #include "tools/tprof/diagnosis/binding.h"
+#include "tools/tprof/hotspots/snapshot.h"
 #include "tools/tprof/sort.h"
 #include "tools/tprof/text.h"
 
@@ -348,6 +350,7 @@ static int report_snapshot(const struct call *call, struct trace *trace, struct 
     (void)call;
     report_prefer_facts(report);
     add_times(&snapshot);
+    gpu_snapshot(report, trace);
     add_efficiencies(&snapshot);
     report_heading(report, "Resources");
     add_memory(&snapshot);
@@ -355,8 +358,10 @@ static int report_snapshot(const struct call *call, struct trace *trace, struct 
     add_extent(&snapshot, "io.written", "Written by a rank", snapshot.overview.bytes_written, false,
                "");
     add_processors(&snapshot);
+    snapshot_hardware(report, trace);
     add_bindings(&snapshot);
     add_mpi_calls(&snapshot);
+    snapshot_hotspots(report, trace);
     add_advice(&snapshot);
     note_diagnosis(report, trace, snapshot.overview.diagnosis);
     return STATUS_OK;

@@ -2,6 +2,7 @@
 #include "tools/tprof/analysis/profile.h"
 #include "tools/tprof/cli/command.h"
 #include "tools/tprof/commands/cells.h"
+#include "tools/tprof/share/share.h"
 #include "tools/tprof/sort.h"
 
 #include <math.h>
@@ -98,7 +99,7 @@ static void add_threads(struct report *report, const struct trace *trace,
 
 static int report_summary(const struct call *call, struct trace *trace, struct report *report)
 {
-    const struct profile *profile = trace_result(trace, &profile_analysis);
+    const struct profile *profile = shared_profile(trace);
     const char *order = call_option(call, "sort") ?: "exclusive";
     struct totals totals = profile_totals(profile, trace);
     struct table *table = report_table(
@@ -151,5 +152,6 @@ static const struct command summary = {
             {"by-thread", 0, NULL, "add a table with a row for each thread and function"},
             {0}},
     .needs = (const struct analysis *const[]){&profile_analysis, NULL},
-    .report = report_summary};
+    .report = report_summary,
+    .is_shared = true};
 REGISTER_COMMAND(summary);

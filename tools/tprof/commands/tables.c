@@ -3,6 +3,7 @@
 #include "tools/tprof/cli/command.h"
 #include "tools/tprof/commands/cells.h"
 #include "tools/tprof/report/pprof.h"
+#include "tools/tprof/share/share.h"
 #include "tools/tprof/sort.h"
 
 #include <math.h>
@@ -119,7 +120,8 @@ static struct pprof_table table_of_sums(const struct tables *tables, double divi
                                            row.deviation});
     }
     EACH (thread, tables->profile->threads)
-        table.base += base_of(tables, thread) / divisor;
+        if (tables->trace->locations.items[thread->location].kind == LOCATION_THREAD)
+            table.base += base_of(tables, thread) / divisor;
     totals_free(&totals);
     return table;
 }
@@ -216,7 +218,7 @@ static char *name_of(const struct function *function, bool with_position)
 static void show(const struct call *call, struct trace *trace)
 {
     struct tables tables = {trace,
-                            trace_result(trace, &profile_analysis),
+                            shared_profile(trace),
                             xcalloc(trace->functions.count, sizeof(char *)),
                             style_of(call),
                             call_option(call, "dump") != NULL,
@@ -299,5 +301,6 @@ static const struct command tables = {
     .operands = "[RESULT] [RANK...]",
     .options = OPTIONS,
     .run = run_tables,
-    .takes_view = true};
+    .takes_view = true,
+    .is_shared = true};
 REGISTER_COMMAND(tables);

@@ -481,6 +481,38 @@ static void advise_on_files(struct adviser *adviser)
     }
 }
 
+static void advise_on_devices(struct adviser *adviser)
+{
+    struct activity_totals devices = adviser->overview->devices;
+
+    if (devices.devices == 0)
+        return;
+    if (devices.idle > devices.busy && reaches(adviser, devices.idle, WORTH_A_WORD))
+        *ARRAY_ADD(adviser->list) = (struct advice){
+            "device_idle",
+            "gpu",
+            devices.idle,
+            NONE,
+            NONE,
+            NONE,
+            xasprintf(
+                "Idle device: it has nothing to do for %s of the time between its first and last "
+                "command. Submit more work before waiting, or overlap the host's work with it.",
+                in_words(UNIT_FRACTION, devices.idle / (devices.idle + devices.busy)).text)};
+    if (devices.transfers > devices.kernels && reaches(adviser, devices.transfers, WORTH_A_WORD))
+        *ARRAY_ADD(adviser->list) =
+            (struct advice){"device_transfers",
+                            "gpu",
+                            devices.transfers,
+                            NONE,
+                            NONE,
+                            NONE,
+                            xasprintf("Device transfers: they take %s, and the kernels only %s. "
+                                      "Keep the data on the device.",
+                                      in_words(UNIT_SECONDS, devices.transfers).text,
+                                      in_words(UNIT_SECONDS, devices.kernels).text)};
+}
+
 static int by_gain(const void *left, const void *right)
 {
     const struct advice *a = left, *b = right;
@@ -499,6 +531,7 @@ struct advice_list find_advice(const struct trace *trace, const struct overview 
     advise_on_other_calls(&adviser);
     advise_on_threads(&adviser);
     advise_on_files(&adviser);
+    advise_on_devices(&adviser);
     SORT(adviser.list, by_gain);
     while (adviser.list.count > MOST_ADVICE)
         free(adviser.list.items[--adviser.list.count].text);

@@ -7,7 +7,8 @@
 #include <math.h>
 
 const struct analysis *const OVERVIEW_NEEDS[] = {&diagnosis_analysis, &openmp_analysis,
-                                                 &io_analysis, &profile_analysis, NULL};
+                                                 &io_analysis,        &profile_analysis,
+                                                 &activity_analysis,  NULL};
 
 static bool counts(const struct process *process)
 {
@@ -219,6 +220,7 @@ struct overview take_overview(struct trace *trace)
                                 .io = trace_result(trace, &io_analysis),
                                 .ranks = trace_selected_ranks(trace)};
 
+    overview.devices = activity_totals(trace_result(trace, &activity_analysis), trace);
     overview.window = trace_seconds(trace, overview.diagnosis->length);
     take_run(&overview, trace);
     take_mpi(&overview, trace);

@@ -3,6 +3,7 @@
 #ifndef TPROF_DIAGNOSIS_OVERVIEW_H
 #define TPROF_DIAGNOSIS_OVERVIEW_H
 #include "tools/tprof/diagnosis/diagnosis.h"
+#include "tools/tprof/gpu/activity.h"
 #include "tools/tprof/io/analysis.h"
 #include "tools/tprof/omp/openmp.h"
 
@@ -20,6 +21,7 @@ struct overview {
     const struct diagnosis *diagnosis;
     const struct openmp *openmp;
     const struct io_result *io;
+    struct activity_totals devices;
 
     uint32_t ranks, threads, hosts;
     double elapsed, window;

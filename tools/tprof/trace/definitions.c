@@ -32,7 +32,7 @@ static OTF2_CallbackCode on_string(void *data, OTF2_StringRef id, const char *te
     struct trace *trace = data;
 
     if (claim_id(trace, ID_STRING, id))
-        *ARRAY_ADD(trace->reader->strings) = keep_text(trace, text);
+        *ARRAY_ADD(trace->reader->strings) = trace_keep_text(trace, text);
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -263,8 +263,8 @@ static void read_anchor(struct trace *trace, OTF2_Reader *archive)
     OTF2_Reader_GetPropertyNames(archive, &count, &names);
     for (uint32_t i = 0; i < count; i++)
         if (OTF2_Reader_GetProperty(archive, names[i], &text) == OTF2_SUCCESS)
-            *ARRAY_ADD(trace->properties) =
-                (struct property){keep_text(trace, names[i]), keep_and_free(trace, text), NONE};
+            *ARRAY_ADD(trace->properties) = (struct property){trace_keep_text(trace, names[i]),
+                                                              keep_and_free(trace, text), NONE};
     free(names);
 }
 
@@ -297,7 +297,7 @@ static const char *read_rounds(struct trace *trace, OTF2_Reader *archive)
 
 const char *read_definitions(struct trace *trace)
 {
-    OTF2_Reader *archive = library_open(trace->anchor);
+    OTF2_Reader *archive = library_takes_anchor(trace->anchor) ? library_open(trace->anchor) : NULL;
     const char *problem;
 
     if (archive == NULL)

@@ -1,7 +1,7 @@
 /* Guards around the OTF2 library, which trusts its input. */
+#include "base/files.h"
 #include "tools/tprof/trace/reader.h"
 
-#include <byteswap.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -13,6 +13,12 @@ enum {
     CHUNK_MARK = 0x03,
     CHUNK_HEADER = 18,
     LITTLE_ENDIAN_MARK = 0x42,
+};
+/* An anchor has fixed fields, then three texts, then the number of its properties. */
+enum {
+    ANCHOR_HEADER = 46,
+    ANCHOR_TEXTS = 3,
+    MAX_ANCHOR = 256 * 1024
 };
 static const unsigned char END_MARK[] = {0x02, 0x01};
 
@@ -43,18 +49,43 @@ OTF2_Reader *library_open(const char *anchor)
     return archive;
 }
 
+static uint64_t read_number(const unsigned char *bytes, size_t size, unsigned char order)
+{
+    uint64_t number = 0;
+
+    for (size_t i = 0; i < size; i++)
+        number = number << 8 | bytes[order == LITTLE_ENDIAN_MARK ? size - 1 - i : i];
+    return number;
+}
+
+/* The library takes the number of properties on trust, and would loop over billions. */
+bool library_takes_anchor(const char *path)
+{
+    size_t size = 0, at = ANCHOR_HEADER;
+    char *text = read_file(path, MAX_ANCHOR, &size);
+    const unsigned char *bytes = (const unsigned char *)text;
+    bool plausible = size > ANCHOR_HEADER && bytes[0] == CHUNK_MARK &&
+                     memcmp(text + 2, "OTF2", sizeof "OTF2") == 0;
+
+    for (int i = 0; plausible && i < ANCHOR_TEXTS && at < size; i++)
+        at += strlen(text + at) + 1;
+    plausible = plausible && at + sizeof(uint32_t) <= size &&
+                read_number(bytes + at, sizeof(uint32_t), bytes[1]) <= (size - at) / 2;
+    free(text);
+    return plausible;
+}
+
 static uint64_t events_in_whole_chunks(int file, uint64_t size, uint64_t chunk)
 {
     unsigned char header[CHUNK_HEADER];
-    uint64_t last;
 
     if (size < chunk ||
         pread(file, header, sizeof header, (off_t)((size / chunk - 1) * chunk)) != sizeof header ||
         header[0] != CHUNK_MARK)
         return 0;
-    memcpy(&last, header + CHUNK_HEADER - sizeof last, sizeof last);
-    if ((header[1] == LITTLE_ENDIAN_MARK) != (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__))
-        last = bswap_64(last);
+
+    uint64_t last = read_number(header + CHUNK_HEADER - sizeof last, sizeof last, header[1]);
+
     return last < size ? last : 0;
 }
 

@@ -71,11 +71,6 @@ struct job {
     bool owned, done;
 };
 
-struct companion {
-    char *name;
-    struct trace *trace;
-};
-
 struct reader {
     struct archive_view archive;
     char *stem;  /* the anchor without ".otf2" */
@@ -94,7 +89,7 @@ struct reader {
     struct intervals *in_view; /* for each process; NULL if the view has all of the time */
     ARRAY(struct job) jobs;
     uint32_t share, shares; /* this process reads the locations with index % shares == share */
-    ARRAY(struct companion) companions;
+
     struct trace *owner; /* of a companion */
     struct moves *moves; /* see tasks.c */
 
@@ -109,15 +104,16 @@ static inline uint32_t index_of(const struct trace *trace, enum id_kind kind, ui
 }
 
 /* trace.c */
-/* Returns a safe copy of `text` that lives as long as the trace. */
-const char *keep_text(struct trace *trace, const char *text);
-/* The same for a text that is then freed. */
+/* As trace_keep_text, and frees `text`. */
 const char *keep_and_free(struct trace *trace, char *text);
 const char *string_of(const struct trace *trace, OTF2_StringRef id);
 
 /* library.c */
 /* Opens the anchor with the OTF2 library, which is kept from printing. */
 OTF2_Reader *library_open(const char *anchor);
+
+/* Whether it is safe to give the anchor to the library. */
+bool library_takes_anchor(const char *path);
 
 enum file_state {
     FILE_WHOLE,

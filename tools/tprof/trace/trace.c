@@ -11,7 +11,7 @@
 
 static const char SUFFIX[] = ".otf2";
 
-const char *keep_text(struct trace *trace, const char *text)
+const char *trace_keep_text(struct trace *trace, const char *text)
 {
     char *safe = safe_text(text);
     uint32_t id = intern_text(&trace->reader->texts, safe);
@@ -22,7 +22,7 @@ const char *keep_text(struct trace *trace, const char *text)
 
 const char *keep_and_free(struct trace *trace, char *text)
 {
-    const char *kept = keep_text(trace, text);
+    const char *kept = trace_keep_text(trace, text);
 
     free(text);
     return kept;
@@ -172,13 +172,13 @@ static struct trace *open_companion(struct trace *owner, const char *name)
 
 struct trace *trace_companion(struct trace *trace, const char *name)
 {
-    EACH (companion, trace->reader->companions)
+    EACH (companion, trace->companions)
         if (strcmp(companion->name, name) == 0)
             return companion->trace;
 
     struct companion companion = {xstrdup(name), open_companion(trace, name)};
 
-    *ARRAY_ADD(trace->reader->companions) = companion;
+    *ARRAY_ADD(trace->companions) = companion;
     return companion.trace;
 }
 
@@ -201,14 +201,10 @@ static void free_reader(struct reader *reader)
                             reader->groups.items,
                             reader->metric_classes.items,
                             reader->jobs.items,
-                            reader->companions.items,
+
                             reader->paths.items,
                             reader};
 
-    EACH (companion, reader->companions) {
-        trace_close(companion->trace);
-        free(companion->name);
-    }
     EACH (group, reader->groups) {
         free(group->members);
         free(group->group.members);
@@ -247,10 +243,15 @@ void trace_close(struct trace *trace)
                             trace->contexts.items,
                             trace->samplers.items,
                             trace->attributes.items,
+                            trace->companions.items,
                             trace};
 
     forget_results(trace);
     free_view(trace);
+    EACH (companion, trace->companions) {
+        trace_close(companion->trace);
+        free(companion->name);
+    }
     EACH (process, trace->processes)
         free(process->properties.items);
     EACH (location, trace->locations)

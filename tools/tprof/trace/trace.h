@@ -156,6 +156,11 @@ struct view {
     const char *phase; /* only while some thread of the process is in this region, or NULL */
 };
 
+struct companion {
+    char *name;
+    struct trace *trace; /* NULL if it cannot be read */
+};
+
 struct trace {
     char *path;   /* the result, as the user would name it */
     char *anchor; /* the file that is read */
@@ -182,6 +187,8 @@ struct trace {
     ARRAY(struct sampler) samplers;
     ARRAY(const char *) attributes; /* their names */
 
+    ARRAY(struct companion) companions; /* those that were asked for */
+
     struct reader *reader;
 };
 
@@ -203,6 +210,9 @@ uint64_t trace_time_in_view(const struct trace *trace, uint32_t process, uint64_
                             uint64_t end);
 
 uint32_t trace_selected_ranks(const struct trace *trace);
+
+/* Returns a harmless copy of `text` that lives as long as the trace. */
+const char *trace_keep_text(struct trace *trace, const char *text);
 
 /* The function of that name, or NONE. */
 uint32_t trace_find_function(const struct trace *trace, const char *name);

@@ -187,7 +187,7 @@ bool trace_set_view(struct trace *trace, const struct view *view, char **error)
                            view->ranks);
     else if (view->from > 0 || view->to > 0 || view->phase != NULL)
         *error = select_time(trace, view);
-    EACH (companion, trace->reader->companions)
+    EACH (companion, trace->companions)
         if (companion->trace != NULL)
             follow_owner(companion->trace);
     return *error == NULL;

@@ -1,0 +1,245 @@
+/* The Trace Event format in JSON, which Perfetto and Chrome read. It is written as the events come,
+ * so Jansson only quotes the names. A rank is a process, and a thread's id is its location's index
+ * plus one, as Perfetto gives 0 a meaning; the sampled stacks of a thread are a further track. */
+#include "tools/tprof/diagnosis/diagnosis.h"
+#include "tools/tprof/export/export.h"
+#include "tools/tprof/sort.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+#include <math.h>
+
+/* A sampled stack is drawn up to the next sample, but for no more than so many intervals. */
+#define SAMPLE_REACH 2
+
+struct writer {
+    FILE *out;
+    const struct trace *trace;
+    char **names; /* of the functions, quoted */
+    uint32_t first_track;
+    uint64_t flows;
+    const char *between;
+
+    ARRAY(uint32_t) drawn, wanted; /* functions: the open slices, and a sample from its top */
+    uint64_t drawn_until;
+};
+
+static char *quote(const char *text)
+{
+    json_t *string = json_string(text);
+    char *quoted = json_dumps(string, JSON_ENCODE_ANY);
+
+    json_decref(string);
+    return quoted;
+}
+
+static uint64_t nanoseconds(const struct writer *writer, uint64_t ticks)
+{
+    return (uint64_t)fminl(ticks * 1e9L / writer->trace->ticks_per_second + 0.5L, 0x1p63L);
+}
+
+/* Leaves the event's object open. */
+static void start_event(struct writer *writer, char phase, uint32_t location, uint64_t time)
+{
+    fprintf(writer->out, "%s{\"ph\":\"%c\",\"pid\":%u,\"tid\":%u,\"ts\":%" PRIu64 ".%03u",
+            writer->between, phase, writer->trace->locations.items[location].rank,
+            writer->first_track + location, time / 1000, (unsigned)(time % 1000));
+    writer->between = ",\n";
+}
+
+static void name_track(struct writer *writer, uint32_t location, const char *what, char *name)
+{
+    char *quoted = quote(name);
+
+    start_event(writer, 'M', location, 0);
+    fprintf(writer->out, ",\"name\":\"%s\",\"args\":{\"name\":%s}}", what, quoted);
+    free(quoted);
+    free(name);
+}
+
+static void *begin_thread(void *state, const struct cursor *at)
+{
+    const struct location *location = at->location;
+    const struct process *process = &at->trace->processes.items[location->process];
+
+    if (location->thread == 0)
+        name_track(state, at->index, "process_name",
+                   xasprintf("%s %u", process->is_rank ? "Rank" : "Process", process->rank));
+    name_track(state, at->index, "thread_name",
+               location->kind == LOCATION_THREAD
+                   ? xasprintf("Thread %u", location->thread)
+                   : xasprintf("%s %s", location->device, location->name));
+    return state;
+}
+
+static void begin_slice(struct writer *writer, uint32_t location, uint64_t time, uint32_t function)
+{
+    start_event(writer, 'B', location, nanoseconds(writer, time));
+    fprintf(writer->out, ",\"cat\":\"%s\",\"name\":%s",
+            function_kind(&writer->trace->functions.items[function]), writer->names[function]);
+}
+
+static void end_slice(struct writer *writer, uint32_t location, uint64_t time)
+{
+    start_event(writer, 'E', location, nanoseconds(writer, time));
+    fputc('}', writer->out);
+}
+
+static void enter(void *state, const struct cursor *at, const struct frame *frame)
+{
+    struct writer *writer = state;
+
+    begin_slice(writer, at->index, at->time, frame->function);
+    if (frame->calls != 1)
+        fprintf(writer->out, ",\"args\":{\"calls\":%" PRIu64 "}", frame->calls);
+    fputc('}', writer->out);
+}
+
+static void leave(void *state, const struct cursor *at, const struct frame *frame)
+{
+    (void)frame;
+    end_slice(state, at->index, at->time);
+}
+
+/* Counters that are read at every call belong in the profile; gauges make a track. */
+static void see_gauges(void *state, const struct cursor *at, const struct event *event)
+{
+    struct writer *writer = state;
+
+    for (uint32_t i = 0; i < event->metric.count; i++) {
+        const struct metric *metric = &at->trace->metrics.items[event->metric.members[i]];
+
+        if (metric->is_counter || !isfinite(event->metric.values[i]))
+            continue;
+
+        char *name = quote(metric->name);
+
+        start_event(writer, 'C', at->index, nanoseconds(writer, at->time));
+        fprintf(writer->out, ",\"name\":%s,\"args\":{\"value\":%.17g}}", name,
+                event->metric.values[i]);
+        free(name);
+    }
+}
+
+static const struct analysis slice_analysis = {.events = EVENTS_METRICS,
+                                               .in_order = true,
+                                               .begin = begin_thread,
+                                               .enter = enter,
+                                               .leave = leave,
+                                               .event = see_gauges};
+
+static bool is_in_view(const struct trace *trace, uint32_t index, uint64_t time)
+{
+    const struct location *location = &trace->locations.items[index];
+
+    return trace_selects(trace, location) &&
+           trace_time_in_view(trace, location->process, time, time + 1) > 0;
+}
+
+/* A flow binds to the slices around its ends, so it ends just before the receive does. */
+static void draw_arrow(void *state, const struct message_arrow *message)
+{
+    struct writer *writer = state;
+    uint64_t sent = nanoseconds(writer, message->sent),
+             received = nanoseconds(writer, message->received);
+
+    if (message->received == 0 || !is_in_view(writer->trace, message->from, message->sent) ||
+        !is_in_view(writer->trace, message->to, message->received - 1))
+        return;
+    writer->flows++;
+    start_event(writer, 's', message->from, sent);
+    fprintf(writer->out,
+            ",\"cat\":\"mpi\",\"name\":\"message\",\"id\":%" PRIu64 ",\"args\":{\"bytes\":%" PRIu64
+            "}}",
+            writer->flows, message->bytes);
+    start_event(writer, 'f', message->to, received > sent ? received - 1 : sent);
+    fprintf(writer->out, ",\"cat\":\"mpi\",\"name\":\"message\",\"id\":%" PRIu64 ",\"bp\":\"e\"}",
+            writer->flows);
+}
+
+static void *begin_samples(void *state, const struct cursor *at)
+{
+    name_track(state, at->index, "thread_name",
+               xasprintf("Thread %u, sampled", at->location->thread));
+    return state;
+}
+
+static void undraw(struct writer *writer, uint32_t location, size_t depth, uint64_t time)
+{
+    for (; writer->drawn.count > depth; writer->drawn.count--)
+        end_slice(writer, location, time);
+}
+
+static void see_sample(void *state, const struct cursor *at, const struct event *event)
+{
+    struct writer *writer = state;
+    const struct trace *trace = at->trace;
+    double period = trace->samplers.items[event->sample.sampler].period;
+    size_t same = 0;
+
+    if (at->time > writer->drawn_until)
+        undraw(writer, at->index, 0, writer->drawn_until);
+    writer->wanted.count = 0;
+    for (uint32_t context = event->sample.context; context != NONE;
+         context = trace->contexts.items[context].parent)
+        *ARRAY_ADD(writer->wanted) =
+            trace->regions.items[trace->contexts.items[context].region].function;
+    while (same < writer->drawn.count && same < writer->wanted.count &&
+           writer->drawn.items[same] == writer->wanted.items[writer->wanted.count - 1 - same])
+        same++;
+    undraw(writer, at->index, same, at->time);
+    for (; same < writer->wanted.count; same++) {
+        uint32_t function = *ARRAY_ADD(writer->drawn) =
+            writer->wanted.items[writer->wanted.count - 1 - same];
+
+        begin_slice(writer, at->index, at->time, function);
+        fputc('}', writer->out);
+    }
+    writer->drawn_until =
+        at->time + (uint64_t)(fmin(SAMPLE_REACH * period, 1) * (double)trace->ticks_per_second);
+}
+
+static void end_samples(void *result, void *state, const struct cursor *at)
+{
+    struct writer *writer = state;
+
+    (void)result;
+    undraw(writer, at->index, 0, writer->drawn_until);
+}
+
+static const struct analysis sample_analysis = {.events = EVENTS_SAMPLES,
+                                                .in_order = true,
+                                                .begin = begin_samples,
+                                                .event = see_sample,
+                                                .merge = end_samples};
+
+static void write_tracks(struct writer *writer, struct trace *trace,
+                         const struct analysis *analysis)
+{
+    writer->trace = trace;
+    writer->names = xcalloc(trace->functions.count, sizeof *writer->names);
+    for (size_t i = 0; i < trace->functions.count; i++)
+        writer->names[i] = quote(trace->functions.items[i].label);
+    trace_want_into(trace, analysis, writer);
+    trace_read(trace);
+    for (size_t i = 0; i < trace->functions.count; i++)
+        free(writer->names[i]);
+    free(writer->names);
+}
+
+void write_perfetto(FILE *out, struct trace *trace)
+{
+    struct writer writer = {.out = out, .first_track = 1, .between = "\n"};
+    struct trace *samples = trace_companion(trace, "samples");
+
+    fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", out);
+    write_tracks(&writer, trace, &slice_analysis);
+    if (trace->has_mpi)
+        visit_messages(trace, draw_arrow, &writer);
+    writer.first_track += trace->locations.count;
+    if (samples != NULL)
+        write_tracks(&writer, samples, &sample_analysis);
+    fputs("\n]}\n", out);
+    free(writer.drawn.items);
+    free(writer.wanted.items);
+}
