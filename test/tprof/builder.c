@@ -424,8 +424,9 @@ static void write_extras(struct builder *builder, OTF2_GlobalDefWriter *out)
 
         check(OTF2_GlobalDefWriter_WriteCallingContext(out, id, key[0], UNDEFINED, key[1]));
     }
-    check(OTF2_GlobalDefWriter_WriteInterruptGenerator(
-        out, 0, 0, OTF2_INTERRUPT_GENERATOR_MODE_TIME, OTF2_BASE_DECIMAL, -3, 1));
+    if (intern_count(&builder->contexts) > 0)
+        check(OTF2_GlobalDefWriter_WriteInterruptGenerator(
+            out, 0, 0, OTF2_INTERRUPT_GENERATOR_MODE_TIME, OTF2_BASE_DECIMAL, -3, 1));
     if (builder->has_counter) {
         check(OTF2_GlobalDefWriter_WriteMetricMember(
             out, 0, define(builder, out, "cycles"), 0, OTF2_METRIC_TYPE_OTHER,

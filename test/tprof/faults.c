@@ -1,0 +1,44 @@
+/* Real runs with one planted fault each. */
+#include "test/tprof/support.h"
+
+static const json_t *advice_for(const char *fault, int ranks)
+{
+    run_ok("TPROF_DIR=%s OMP_WAIT_POLICY=passive mpirun -n %d --bind-to none --mca "
+           "mpi_yield_when_idle 1 ./faults %s",
+           fault, ranks, fault);
+    return value_at(report("snapshot %s", fault), "advice");
+}
+
+static void assert_first(const json_t *advice, const char *kind, const char *function,
+                         const char *command)
+{
+    cr_assert_gt(json_array_size(advice), 0, "no advice on %s", kind);
+    cr_assert_str_eq(text_at(advice, "0.kind"), kind, "%s", text_at(advice, "0.text"));
+    assert_contains(text_at(advice, "0.text"), function);
+    cr_assert_str_eq(text_at(advice, "0.command"), command);
+}
+
+Test(faults, each_is_the_first_advice_and_a_balanced_run_gets_none)
+{
+    run_ok("tracecc -O2 -g -fopenmp \"$SRC/test/tprof/programs/faults.c\" -o faults");
+    assert_first(advice_for("late_sender", 2), "late_sender",
+                 "rank 0 spends longer in late_sender > prepare_message", "tprof waits");
+    assert_first(advice_for("uneven_ranks", 2), "load_imbalance",
+                 "rank 1 spends longer in main > uneven_ranks", "tprof waits");
+    assert_first(advice_for("uneven_loop", 2), "openmp_imbalance", "uneven_loop", "tprof omp");
+    assert_first(advice_for("serial_section", 2), "serial", "serial_section > work", "tprof tree");
+    assert_first(advice_for("tiny_writes", 2), "tiny_writes",
+                 "tiny_writes > write (faults.c:", "tprof io");
+    assert_first(advice_for("tiny_messages", 1), "tiny_messages",
+                 "tiny_messages > MPI_Sendrecv_replace (faults.c:", "tprof mpi");
+    cr_assert_eq(json_array_size(advice_for("balanced", 2)), 0);
+    assert_contains(run_ok("tprof snapshot balanced"), "This run looks healthy");
+}
+
+Test(faults, an_unchanged_binary_is_blamed_by_its_lines)
+{
+    run_ok("mpicc -O2 -g -fopenmp \"$SRC/test/tprof/programs/faults.c\" -o faults && mpirun -n 2 "
+           "tracerun -o r ./faults late_sender");
+    assert_first(value_at(report("snapshot r"), "advice"), "late_sender",
+                 "rank 0 works longer before MPI_Send (faults.c:", "tprof waits");
+}
