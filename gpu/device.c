@@ -49,7 +49,7 @@ struct known_device {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_mutex_t collecting = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
 static struct known_device *devices;
-static struct device_queue *active; /* those with commands, or with locations to end */
+static struct device_queue *active; /* those with commands, or with locations to give up */
 static uint64_t unfinished, untimed;
 static unsigned forks;
 static TPROF_THREAD_LOCAL bool is_inspecting;
@@ -148,7 +148,7 @@ static void collect(bool is_thorough)
         if (is_thorough || queue->left_over <= SHORT_QUEUE)
             collect_queue(queue);
         if (has_ended && queue->polled == NULL)
-            lanes_close(&queue->lanes);
+            lanes_give_up(&queue->lanes);
         pthread_mutex_lock(&lock);
         next = queue->next;
         if (queue->polled == NULL && queue->submitted == NULL && queue->has_ended == has_ended) {
@@ -255,6 +255,10 @@ static void forget_parent(void)
     for (struct device_queue *queue = active; queue != NULL; queue = queue->next) {
         queue->submitted = queue->polled = NULL;
         queue->is_active = false;
+    }
+    for (struct known_device *known = devices; known != NULL; known = known->next) {
+        known->device.spare = NULL;
+        known->device.queues = 0;
     }
     active = NULL;
     unfinished = untimed = 0;

@@ -29,8 +29,7 @@ struct device_queue;
 struct device_queue *device_queue_new(const struct device_api *api, const void *device,
                                       const char *device_name, bool is_in_order);
 
-/* The program is done with the queue: its locations end after its last command, unless
- * another is submitted. */
+/* The program is done with the queue: after its last command, another may take its locations. */
 void device_queue_end(struct device_queue *queue);
 
 /* Takes over `ticket`. `called` and `returned` are tprof_now around the call that submitted it. */

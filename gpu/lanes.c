@@ -45,6 +45,13 @@ static struct lane *add_lane(struct lanes *lanes)
 /* The device's own clock decides, since a correction of the offset is no overlap. */
 static struct lane *lane_free_at(struct lanes *lanes, uint64_t device_time)
 {
+    struct lanes *spare = lanes->device->spare;
+
+    if (lanes->count == 0 && spare != NULL) {
+        *lanes = *spare;
+        lanes->device->spare = spare->next;
+        free(spare);
+    }
     for (size_t i = 0; i < lanes->count; i++)
         if (lanes->items[i].device_end <= device_time)
             return &lanes->items[i];
@@ -72,10 +79,14 @@ void lanes_record(struct lanes *lanes, const struct device_command *command,
     lane->host_end = span.end;
 }
 
-void lanes_close(struct lanes *lanes)
+void lanes_give_up(struct lanes *lanes)
 {
-    for (size_t i = 0; i < lanes->count; i++)
-        tprof_device_queue_end(lanes->items[i].location);
-    free(lanes->items);
+    struct lanes *spare = lanes->count > 0 ? malloc(sizeof *spare) : NULL;
+
+    if (spare == NULL)
+        return;
+    *spare = *lanes;
+    spare->next = lanes->device->spare;
+    lanes->device->spare = spare;
     *lanes = (struct lanes){.device = lanes->device};
 }

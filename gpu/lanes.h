@@ -7,7 +7,8 @@
 
 struct device {
     uint32_t number;
-    uint32_t queues; /* those that have had a command */
+    uint32_t queues;     /* that have locations */
+    struct lanes *spare; /* those of queues that have ended */
     struct device_clock clock;
     char name[160];
 };
@@ -23,13 +24,15 @@ struct lanes {
     uint32_t queue_number;
     size_t count;
     struct lane *items;
+    struct lanes *next; /* among the spare ones */
 };
 
 /* Records a command that has run. Those that come by rising start need the fewest lanes. */
 void lanes_record(struct lanes *lanes, const struct device_command *command,
                   struct device_times device, struct host_times host);
 
-/* Ends the locations. A later command would open new ones. */
-void lanes_close(struct lanes *lanes);
+/* Leaves the locations to the device's next queue. A program may make a queue for each command, and
+ * a location costs far more than that. */
+void lanes_give_up(struct lanes *lanes);
 
 #endif

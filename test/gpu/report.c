@@ -67,6 +67,7 @@ Test(gpu_report, every_command_is_seen_without_profiling_or_events)
     const char *definitions = run_ok("otf2-print -G result/traces.otf2");
 
     cr_assert_eq(count_of(definitions, "Type: CPU_THREAD"), 1, "%s", definitions);
+    /* The second queue takes over from the first. */
     cr_assert_eq(count_of(definitions, "Type: ACCELERATOR_STREAM"), 1);
     assert_lacks(definitions, "/cache/");
     assert_contains(run_ok("tprof gpu result"), "64x32");

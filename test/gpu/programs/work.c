@@ -73,6 +73,9 @@ int main(void)
     OK(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, 65536, host, NO_EVENTS));
     printf("%u %u\n", host[0], host[100]);
     use_buffers(queue);
+    OK(clFinish(queue));
+    OK(clReleaseCommandQueue(queue));
+    queue = new_queue(0);
     use_images(queue);
     use_shared_memory(queue);
     OK(clReleaseCommandQueue(queue));
