@@ -13,6 +13,9 @@
 /* A queue that may run its commands in any order must be searched to its end. With more than so
  * many, that is left to the watcher, or n waits would take n * n polls. */
 #define SHORT_QUEUE 64
+/* Memory that the watcher frees contends with the thread that goes on submitting, so that thread
+ * collects after so many commands without a wait. */
+#define OWN_BATCH 256
 #define PATIENCE_NS 50000000
 
 struct pending {
@@ -53,6 +56,7 @@ static struct device_queue *active; /* those with commands, or with locations to
 static uint64_t unfinished, untimed;
 static unsigned forks;
 static TPROF_THREAD_LOCAL bool is_inspecting;
+static TPROF_THREAD_LOCAL unsigned submitted_since_wait;
 
 /* Needs the lock. */
 static struct device *find_device(const void *key, const char *name)
@@ -192,6 +196,7 @@ static void collect_and_look(bool is_thorough, void (*look)(void *data), void *d
 
 void device_collect(void)
 {
+    submitted_since_wait = 0;
     collect_and_look(false, NULL, NULL);
 }
 
@@ -319,4 +324,8 @@ void device_submit(struct device_queue *queue, const struct device_command *comm
     activate(queue);
     pthread_mutex_unlock(&lock);
     watcher_start(collect_all);
+    if (++submitted_since_wait % OWN_BATCH == 0 && pthread_mutex_trylock(&collecting) == 0) {
+        collect(false);
+        pthread_mutex_unlock(&collecting);
+    }
 }
