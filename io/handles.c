@@ -58,13 +58,12 @@ static void record_handle(struct tprof_thread *thread, uint16_t kind, uint32_t h
 /* Returns false if it could not be recorded. */
 static bool record_change(const struct io_call *call, uint32_t closed, uint32_t opened)
 {
-    struct tprof_thread *thread = io_enter_late(call, 1);
+    struct tprof_thread *thread = io_enter_late(call);
 
     if (thread == NULL)
         return false;
-    record_handle(thread, IO_CLOSE, closed);
     record_handle(thread, IO_OPEN, opened);
-    io_leave(thread, call);
+    handle_closed(thread, call, closed);
     return true;
 }
 

@@ -3,7 +3,7 @@
  * lent the kernel's offset for the length of the call, which is asked for once a buffer. */
 #ifndef TPROF_IO_INPUT_H
 #define TPROF_IO_INPUT_H
-#include "io/streams.h"
+#include "io/stream_call.h"
 
 struct input_mark {
     int64_t position;

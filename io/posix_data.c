@@ -123,7 +123,7 @@ static void record_copy(const struct io_call *call, int from, int to, ssize_t re
 
     if (result < 0 || (source == IO_NO_HANDLE && target == IO_NO_HANDLE))
         return;
-    thread = io_enter_late(call, 1);
+    thread = io_enter_late(call);
     if (thread == NULL)
         return;
     if (target != IO_NO_HANDLE)

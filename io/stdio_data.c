@@ -1,5 +1,5 @@
 /* The stdio calls that move characters, lines and blocks. */
-#include "io/streams.h"
+#include "io/stream_call.h"
 
 #include <string.h>
 

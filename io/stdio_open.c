@@ -2,7 +2,7 @@
  * one handle, so a C++ stream, which opens through stdio and then writes through the descriptor,
  * has one too. */
 #include "io/handles.h"
-#include "io/streams.h"
+#include "io/stream_call.h"
 
 #include <fcntl.h>
 #include <string.h>

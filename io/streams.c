@@ -4,24 +4,10 @@
 #include <sched.h>
 #include <string.h>
 
-/* The table is never full, so that a search ends. */
-#define MAX_TALLIES (TALLIES * 3 / 4)
-
-/* glibc's cheap form of pthread_cleanup_push, which need not be paired within one function. The
- * handler runs on cancellation and on longjmp. */
-void _pthread_cleanup_push(struct _pthread_cleanup_buffer *buffer, void (*handler)(void *),
-                           void *argument);
-void _pthread_cleanup_pop(struct _pthread_cleanup_buffer *buffer, int execute);
-
 static struct io_function inlined_calls[] = {
     [IO_READ] = {.name = "getc_unlocked", .role = TPROF_ROLE_FILE_IO},
     [IO_WRITE] = {.name = "putc_unlocked", .role = TPROF_ROLE_FILE_IO},
 };
-
-static struct pointers pointers_of(const FILE *file)
-{
-    return (struct pointers){file->_IO_read_ptr, file->_IO_write_ptr};
-}
 
 int stream_descriptor(FILE *file)
 {
@@ -32,10 +18,7 @@ int stream_descriptor(FILE *file)
     return fd;
 }
 
-/* Settling */
-
-/* A byte that was given back counts only once. */
-static uint64_t net_bytes(struct stream *stream, enum io_mode mode, uint64_t moved)
+uint64_t stream_net_bytes(struct stream *stream, enum io_mode mode, uint64_t moved)
 {
     uint64_t again;
 
@@ -51,12 +34,12 @@ static void record_batch(struct stream *stream, struct tally tally, uint64_t tim
 {
     uintptr_t site = tally.key & ((UINT64_C(1) << TALLY_CLASS_SHIFT) - 1);
     struct io_call call = {tally.function, (const void *)site, time};
-    struct tprof_thread *thread = io_enter_late(&call, tally.calls);
+    struct tprof_thread *thread = io_enter_batch(&call, tally.calls);
 
     if (thread == NULL)
         return;
     io_record_transfer(thread, stream->handle, tally.mode, tally.bytes,
-                       net_bytes(stream, tally.mode, tally.bytes));
+                       stream_net_bytes(stream, tally.mode, tally.bytes));
     tprof_leave(thread, io_region(tally.function));
 }
 
@@ -82,8 +65,7 @@ static void clear_tallies(struct stream *stream)
     stream->tally_count = 0;
 }
 
-/* Records, at `time`, all that happened until the pointers stood at `now`. */
-static void settle(struct stream *stream, const FILE *file, struct pointers now, uint64_t time)
+void stream_settle(struct stream *stream, const FILE *file, struct pointers now, uint64_t time)
 {
     int64_t tallied[IO_MODES] = {0};
     int64_t read, written;
@@ -119,7 +101,7 @@ static void settle_now(struct stream *stream, const FILE *file, void *context)
     if (file->_mode > 0)
         report_wide();
     else
-        settle(stream, file, pointers_of(file), tprof_now());
+        stream_settle(stream, file, pointers_of(file), tprof_now());
 }
 
 struct general_flush {
@@ -135,7 +117,7 @@ static void note_flush(struct stream *stream, const FILE *file, void *context)
         return;
     stream->settled = pointers_of(file);
     if (flush->thread == NULL)
-        flush->thread = io_enter_late(flush->call, 1);
+        flush->thread = io_enter_late(flush->call);
     if (flush->thread != NULL)
         io_record_transfer(flush->thread, stream->handle, IO_FLUSH, 0, 0);
 }
@@ -214,10 +196,7 @@ void stream_discard(int fd)
     }
 }
 
-/* Beginning a call */
-
-/* Call it with the FILE's lock. NULL if another FILE has the descriptor. */
-static struct stream *follow(FILE *file, uint32_t handle)
+struct stream *stream_follow(FILE *file, uint32_t handle)
 {
     struct descriptor *descriptor = descriptor_find(file->_fileno);
     struct stream *stream = NULL;
@@ -241,154 +220,5 @@ void stream_opened(FILE *file)
     uint32_t handle = handle_of_state(descriptor_state(file->_fileno));
 
     if (handle != IO_NO_HANDLE)
-        follow(file, handle);
-}
-
-static void unlock_file(void *file)
-{
-    funlockfile(file);
-}
-
-bool stream_begin(struct stream_call *current, struct io_call call, FILE *file, bool locks,
-                  enum io_mode mode, size_t size)
-{
-    struct stream *stream = stream_find(file);
-
-    if (stream == NULL) {
-        current->handle = descriptor_handle(stream_descriptor(file), IO_STDIO);
-        if (current->handle == IO_NO_HANDLE)
-            return false;
-    }
-    current->holds_lock = locks && stream_needs_lock(file);
-    if (current->holds_lock) {
-        flockfile(file);
-        _pthread_cleanup_push(&current->cleanup, unlock_file, file);
-    }
-    if (stream != NULL)
-        current->handle = stream->handle;
-    else
-        stream = follow(file, current->handle);
-    current->call = call;
-    current->file = file;
-    current->stream = stream;
-    current->before = pointers_of(file);
-    current->size = size;
-    current->readable = stream_room(file, IO_READ);
-    if (!LOAD(call.function->is_batched) || size > stream_room(file, mode))
-        current->call.start = tprof_now();
-    return true;
-}
-
-/* Ending a call */
-
-static void unlock(struct stream_call *current)
-{
-    if (current->holds_lock) {
-        _pthread_cleanup_pop(&current->cleanup, 0);
-        funlockfile(current->file);
-    }
-}
-
-/* Records what was tallied before this call, and takes the stream as the call has left it. */
-static void settle_before(struct stream_call *current)
-{
-    struct stream *stream = current->stream;
-
-    if (current->call.start == 0)
-        current->call.start = tprof_now();
-    if (stream != NULL) {
-        settle(stream, current->file, current->before, current->call.start);
-        stream->settled = pointers_of(current->file);
-        stream->kernel_offset = -1;
-    }
-}
-
-static bool was_buffered(const struct stream_call *current, enum io_mode mode, uint64_t moved)
-{
-    struct pointers now = pointers_of(current->file), before = current->before;
-
-    if (mode == IO_READ)
-        return moved > 0 && moved <= current->readable && now.read == before.read + moved;
-    return moved != IO_FAILED && (uint64_t)(now.write - before.write) == moved &&
-           now.read == before.read;
-}
-
-/* Counts towards BATCH_AFTER, and says whether the function's buffered calls are tallied now. */
-static bool is_batched(struct io_function *function)
-{
-    if (LOAD(function->is_batched))
-        return true;
-    if (tprof_settings()->throttle && !tprof_is_paused() &&
-        ++function->buffered_calls == BATCH_AFTER) {
-        STORE(function->is_batched, true);
-        tprof_note("Frequent stdio calls that their buffer served were counted but not timed: "
-                   "their time is their callers'.");
-    }
-    return false;
-}
-
-static bool start_tally(struct stream *stream, const struct io_call *call, enum io_mode mode,
-                        uint64_t bytes)
-{
-    uint64_t key = tally_key(call->site, bytes);
-    size_t slot = tally_home(key);
-
-    if (stream->tally_count >= MAX_TALLIES)
-        return false;
-    while (stream->tallies[slot].function != NULL)
-        slot = (slot + 1) % TALLIES;
-    stream->tally_count++;
-    stream->tallies[slot] = (struct tally){key, call->function, 1, bytes, mode};
-    return true;
-}
-
-static bool add_to_batch(struct stream_call *current, enum io_mode mode, uint64_t moved)
-{
-    struct stream *stream = current->stream;
-
-    return stream != NULL && was_buffered(current, mode, moved) &&
-           is_batched(current->call.function) &&
-           (stream_tally(stream, &current->call, moved) ||
-            start_tally(stream, &current->call, mode, moved));
-}
-
-void stream_end_transfer(struct stream_call *current, enum io_mode mode, uint64_t asked,
-                         uint64_t moved)
-{
-    if (!add_to_batch(current, mode, moved)) {
-        struct tprof_thread *thread;
-
-        settle_before(current);
-        thread = io_enter_late(&current->call, 1);
-        if (thread != NULL) {
-            io_record_transfer(thread, current->handle, mode, asked,
-                               net_bytes(current->stream, mode, moved));
-            io_leave(thread, &current->call);
-        }
-    }
-    unlock(current);
-}
-
-void stream_end_seek(struct stream_call *current, int64_t offset, int whence, bool succeeded)
-{
-    int saved_errno = errno;
-    struct tprof_thread *thread;
-
-    settle_before(current);
-    if (current->stream != NULL)
-        current->stream->given_back = 0;
-    thread = io_enter_late(&current->call, 1);
-    if (thread != NULL) {
-        io_record_seek(thread, current->handle, offset, whence,
-                       succeeded ? ftello64(current->file) : -1);
-        io_leave(thread, &current->call);
-    }
-    errno = saved_errno;
-    unlock(current);
-}
-
-void stream_end_quietly(struct stream_call *current)
-{
-    settle_before(current);
-    unlock(current);
+        stream_follow(file, handle);
 }

@@ -14,7 +14,6 @@
 #define TPROF_IO_STREAMS_H
 #include "io/descriptors.h"
 
-#include <pthread.h>
 #include <stdio.h>
 
 #if __has_include(<sys/single_threaded.h>)
@@ -50,17 +49,10 @@ struct stream {
     struct tally tallies[TALLIES];
 };
 
-/* A call on a stream, from stream_begin to one of the functions that end it. */
-struct stream_call {
-    struct io_call call;
-    FILE *file;
-    struct stream *stream; /* NULL for a second FILE on one descriptor */
-    uint32_t handle;
-    bool holds_lock;
-    struct pointers before;
-    size_t size, readable;
-    struct _pthread_cleanup_buffer cleanup;
-};
+static inline struct pointers pointers_of(const FILE *file)
+{
+    return (struct pointers){file->_IO_read_ptr, file->_IO_write_ptr};
+}
 
 /* The state of `file`, if it is followed already. */
 ALWAYS_INLINE struct stream *stream_find(const FILE *file)
@@ -128,18 +120,12 @@ ALWAYS_INLINE bool stream_tally(struct stream *stream, const struct io_call *cal
     }
 }
 
-#define UNKNOWN_SIZE SIZE_MAX
-
-/* Returns false, with nothing to end, unless `file` is on a disk. `locks` says whether the function
- * locks the stream itself, and `size` is what it will move in `mode`. */
-bool stream_begin(struct stream_call *current, struct io_call call, FILE *file, bool locks,
-                  enum io_mode mode, size_t size);
-
-void stream_end_transfer(struct stream_call *current, enum io_mode mode, uint64_t asked,
-                         uint64_t moved);
-void stream_end_seek(struct stream_call *current, int64_t offset, int whence, bool succeeded);
-/* For a call that is not recorded, but moves the pointers. */
-void stream_end_quietly(struct stream_call *current);
+/* These three need the FILE's lock. The first returns NULL if another FILE has the descriptor. The
+ * second records, at `time`, all that happened until the pointers stood at `now`. The third leaves
+ * out the bytes that were given back and read again; its `stream` may be NULL. */
+struct stream *stream_follow(FILE *file, uint32_t handle);
+void stream_settle(struct stream *stream, const FILE *file, struct pointers now, uint64_t time);
+uint64_t stream_net_bytes(struct stream *stream, enum io_mode mode, uint64_t moved);
 
 /* For a FILE that no other thread knows yet. */
 void stream_opened(FILE *file);
@@ -155,22 +141,5 @@ void stream_discard(int fd);
 
 /* fileno, without a change of errno. */
 int stream_descriptor(FILE *file);
-
-/* A wrapper that moves data through `file`. `size` is as for stream_begin; `asked` and `moved` may
- * depend on `result`. */
-#define STREAM_TRANSFERS(type, symbol, name, parameters, arguments, file, locks, mode, size,       \
-                         asked, moved)                                                             \
-    WRAPPER(type, symbol, name, FILE_IO, parameters)                                               \
-    {                                                                                              \
-        struct stream_call current;                                                                \
-        __typeof__(type) result;                                                                   \
-                                                                                                   \
-        if (stream_is_ignored(file) ||                                                             \
-            !stream_begin(&current, THIS_CALL(symbol), file, locks, mode, size))                   \
-            return CALL_REAL(symbol, arguments);                                                   \
-        result = CALL_REAL(symbol, arguments);                                                     \
-        stream_end_transfer(&current, mode, asked, moved);                                         \
-        return result;                                                                             \
-    }
 
 #endif

@@ -1,5 +1,7 @@
 #include "io/wrapper.h"
 
+#include "io/site.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 
@@ -39,10 +41,10 @@ struct tprof_thread *io_enter(const struct io_call *call)
 {
     if (LOAD(call->function->region) == TPROF_NO_REGION && tprof_thread() == NULL)
         return NULL;
-    return tprof_call_begin(io_region(call->function), call->site);
+    return tprof_call_begin(io_region(call->function), site_in_program(call->site));
 }
 
-struct tprof_thread *io_enter_late(const struct io_call *call, uint64_t calls)
+struct tprof_thread *io_enter_batch(const struct io_call *call, uint64_t calls)
 {
     struct tprof_thread *thread = tprof_is_paused() ? NULL : tprof_thread();
 
@@ -51,6 +53,12 @@ struct tprof_thread *io_enter_late(const struct io_call *call, uint64_t calls)
         tprof_enter_from(thread, io_region(call->function), calls, call->site);
     }
     return thread;
+}
+
+struct tprof_thread *io_enter_late(const struct io_call *call)
+{
+    return io_enter_batch(
+        &(struct io_call){call->function, site_in_program(call->site), call->start}, 1);
 }
 
 void io_leave(struct tprof_thread *thread, const struct io_call *call)

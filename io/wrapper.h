@@ -60,10 +60,12 @@ struct io_call {
 
 uint32_t io_region(struct io_function *function);
 
-/* Both return NULL if nothing may be recorded now, and are ended by io_leave if not. The second
- * is for `calls` calls that began at `call->start` and only then proved worth recording. */
+/* These return NULL if nothing may be recorded now, and are ended by io_leave if not. The second is
+ * for a call that began at `call->start` and only then proved worth recording; the third is for
+ * `calls` calls that have returned long since. */
 struct tprof_thread *io_enter(const struct io_call *call);
-struct tprof_thread *io_enter_late(const struct io_call *call, uint64_t calls);
+struct tprof_thread *io_enter_late(const struct io_call *call);
+struct tprof_thread *io_enter_batch(const struct io_call *call, uint64_t calls);
 void io_leave(struct tprof_thread *thread, const struct io_call *call);
 
 /* A transfer lasts until its call is left. */

@@ -20,6 +20,8 @@ enum io_kind {
     IO_END,      /* io_outcome */
     IO_ISSUE,    /* io_operation: goes on until the IO_COMPLETE with its id, on any thread */
     IO_COMPLETE, /* io_outcome */
+    IO_FETCH, /* uint64_t: the bytes that stdio took from the kernel for the next transfer or seek
+               */
 };
 
 enum io_layer {

@@ -11,26 +11,32 @@ Test(io_stdio, cxx_streams_and_fwrite_count_once)
 {
     json_t *io;
 
-    run_ok("g++ " PROGRAMS "/megabyte.cpp -o program && tracerun -q -o result ./program");
+    run_ok("g++ -g " PROGRAMS "/megabyte.cpp -o program && tracerun -q -o result ./program");
     assert_valid("result");
     io = report("io result");
     assert_file_count(io, 2);
     assert_bytes(io, "stream", MIB, MIB);
     assert_bytes(io, "fwrite", 0, MIB);
     assert_number(file_row(io, "fwrite"), "writes", 4096);
+    assert_contains(
+        json_string_value(json_object_get(find_row(io, "callers", "name", "read"), "site")),
+        "megabyte.cpp:");
 }
 
 Test(io_stdio, fortran_units_count_once)
 {
     json_t *io;
 
-    run_ok("TPROF_FC=gfortran tracefc " PROGRAMS "/megabyte.f90 -o program && "
+    run_ok("TPROF_FC=gfortran tracefc -g " PROGRAMS "/megabyte.f90 -o program && "
            "TPROF_DIR=result ./program");
     assert_valid("result");
     io = report("io result");
     assert_file_count(io, 2);
     assert_bytes(io, "numbers", 0, MIB);
     assert_bytes(io, "text", 0, MIB);
+    assert_contains(
+        json_string_value(json_object_get(find_row(io, "callers", "name", "write"), "site")),
+        "megabyte.f90:");
 }
 
 Test(io_stdio, any_mixture_of_calls_adds_up_to_the_file)
@@ -45,6 +51,22 @@ Test(io_stdio, any_mixture_of_calls_adds_up_to_the_file)
         assert_number(file_row(io, "mixture"), "writes", writes);
     }
     assert_valid("result4");
+}
+
+static double kernel_bytes(const char *call)
+{
+    return strtod(run_ok("awk '/^%s.*records>/ { sum += $NF } END { print sum }' calls", call),
+                  NULL);
+}
+
+Test(io_stdio, what_passes_through_the_kernel_agrees_with_strace)
+{
+    json_t *file = file_row(trace_program("records", "", ""), "records");
+
+    run_ok("strace -y -s0 -e trace=read,write -o calls ./program");
+    assert_number(file, "bytes_written", kernel_bytes("write"));
+    assert_number(file, "stdio_fetched_bytes", kernel_bytes("read"));
+    assert_contains(run_ok("tprof io result"), "from the kernel");
 }
 
 Test(io_stdio, batches_keep_counts_sizes_and_lines)

@@ -8,6 +8,7 @@ struct converter {
     struct handle_table table;
     struct handle_entry *recent; /* spares the look-up in a run of calls on one file */
     uint64_t operations;
+    uint64_t fetched; /* for the next event */
     bool has_gaps;
     struct intern issued; /* kept only if there are gaps */
 };
@@ -49,6 +50,15 @@ static struct handle_entry *use(struct converter *converter, uint32_t handle)
     return converter->recent;
 }
 
+static OTF2_AttributeList *attributes_of(struct converter *converter, struct timeline *timeline)
+{
+    if (converter->fetched == 0)
+        return NULL;
+    OTF2_AttributeList_AddUint64(timeline->attributes, IO_ATTRIBUTE_FETCHED, converter->fetched);
+    converter->fetched = 0;
+    return timeline->attributes;
+}
+
 static void convert_open(struct converter *converter, struct timeline *timeline, uint32_t handle)
 {
     struct handle_entry *entry = use(converter, handle);
@@ -77,8 +87,8 @@ static void convert_seek(struct converter *converter, struct timeline *timeline,
     };
 
     if (seek != NULL && seek->whence < COUNT_OF(origins) && use(converter, seek->handle) != NULL)
-        OTF2_EvtWriter_IoSeek(timeline->writer, NULL, timeline->time, seek->handle, seek->offset,
-                              origins[seek->whence], seek->result);
+        OTF2_EvtWriter_IoSeek(timeline->writer, attributes_of(converter, timeline), timeline->time,
+                              seek->handle, seek->offset, origins[seek->whence], seek->result);
 }
 
 static bool write_begin(struct converter *converter, struct timeline *timeline, uint32_t handle,
@@ -92,8 +102,8 @@ static bool write_begin(struct converter *converter, struct timeline *timeline, 
 
     if (mode >= IO_MODES || use(converter, handle) == NULL)
         return false;
-    OTF2_EvtWriter_IoOperationBegin(timeline->writer, NULL, timeline->time, handle, modes[mode],
-                                    flags, asked, id);
+    OTF2_EvtWriter_IoOperationBegin(timeline->writer, attributes_of(converter, timeline),
+                                    timeline->time, handle, modes[mode], flags, asked, id);
     return true;
 }
 
@@ -196,6 +206,10 @@ void io_convert_record(void *state, struct timeline *timeline, const struct reco
         break;
     case IO_COMPLETE:
         convert_complete(converter, timeline, RECORD_AS(record, struct io_outcome));
+        break;
+    case IO_FETCH:
+        if (RECORD_AS(record, uint64_t) != NULL)
+            converter->fetched = *RECORD_AS(record, uint64_t);
         break;
     default:
         break;

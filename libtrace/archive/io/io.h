@@ -29,6 +29,9 @@ OTF2_IoStatusFlag io_status_flags(const struct io_definition *definition);
 /* Only in a digest, with an io_reference: the handle is used, but its opening was lost. */
 #define IO_OPENED_UNSEEN TPROF_KIND(TPROF_FAMILY_IO, 128)
 
+/* A process's own number for TPROF::FETCHED_BYTES, past those of the core and of devices. */
+#define IO_ATTRIBUTE_FETCHED 16
+
 void *io_convert_begin(struct conversion *conversion);
 void io_convert_record(void *state, struct timeline *timeline, const struct record *record);
 void io_convert_end(void *state, struct conversion *conversion);

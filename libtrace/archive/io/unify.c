@@ -1,6 +1,7 @@
 /* The archive's I/O definitions. Files are unified by their paths; handles are each process's own.
  */
 #include "libtrace/archive/io/io.h"
+#include "libtrace/archive/output.h"
 
 #include <stdlib.h>
 
@@ -66,6 +67,15 @@ static void add_handle(struct unifier *unifier, struct assembly *assembly, struc
     };
 }
 
+static void map_attributes(struct assembly *assembly, struct process *process)
+{
+    process_map(process, OTF2_MAPPING_ATTRIBUTE, ATTRIBUTE_CALLS, ATTRIBUTE_CALLS);
+    process_map(process, OTF2_MAPPING_ATTRIBUTE, ATTRIBUTE_CALL_SITE, ATTRIBUTE_CALL_SITE);
+    process_map(process, OTF2_MAPPING_ATTRIBUTE, IO_ATTRIBUTE_FETCHED,
+                define_attribute(&assembly->definitions, "TPROF::FETCHED_BYTES",
+                                 "What stdio read from the kernel in this call", OTF2_TYPE_UINT64));
+}
+
 static void unify_process(void *state, struct assembly *assembly, struct process *process,
                           const struct records *digest)
 {
@@ -73,6 +83,8 @@ static void unify_process(void *state, struct assembly *assembly, struct process
 
     handle_table_read(&table, digest, &process->header);
     mark_unseen_openings(&table, digest);
+    if (table.handles.count > 0)
+        map_attributes(assembly, process);
     /* The upper layer comes first, because its handles are the parents. */
     for (int is_upper = 1; is_upper >= 0; is_upper--) {
         for (size_t i = 0; i < table.handles.count; i++) {

@@ -44,6 +44,7 @@ struct local {
     ARRAY(struct charge) charges; /* outermost first */
     size_t io_depth;              /* open calls with a role of file I/O */
     bool has_batches;
+    uint32_t fetched_attribute;
     /* What has moved since the last flush or seek. */
     uint32_t recent_handle;
     uint64_t recent_bytes;
@@ -194,8 +195,11 @@ static void count_call(struct local *local, const struct cursor *at, const struc
     uint64_t calls = call != NULL && call->calls > 1 ? call->calls : 1;
     struct io_totals *totals = totals_of(&local->details, operation->row, operation->layer);
     struct charge charge = {0, operation->row, operation->layer, operation->activity, -1};
+    uint64_t fetched;
 
     totals->calls[operation->activity] += calls;
+    if (cursor_attribute(at, local->fetched_attribute, &fetched))
+        totals->fetched_bytes += fetched;
     local->has_batches |= calls > 1;
     if (operation->activity < IO_DIRECTIONS) {
         count_request(totals, operation, calls, event->io.bytes);
@@ -310,8 +314,10 @@ static void *begin(void *result, const struct cursor *at)
     struct local *local = at->trace->handles.count > 0 ? xcalloc(1, sizeof *local) : NULL;
 
     (void)result;
-    if (local != NULL)
+    if (local != NULL) {
         local->recent_handle = NONE;
+        local->fetched_attribute = trace_find_attribute(at->trace, "TPROF::FETCHED_BYTES");
+    }
     return local;
 }
 

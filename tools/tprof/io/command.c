@@ -12,9 +12,9 @@
 
 /* The columns that total_cells fills. */
 #define TOTAL_COLUMNS                                                                              \
-    {"time_s", "time", UNIT_SECONDS}, {"bytes_read", "read", UNIT_BYTES},                          \
-        {"reads", "reads", UNIT_COUNT}, {"bytes_written", "written", UNIT_BYTES},                  \
-        {"writes", "writes", UNIT_COUNT}, {"bytes_per_s", "bandwidth", UNIT_RATE},                 \
+    {"time_s", "Time", UNIT_SECONDS}, {"bytes_read", "Read", UNIT_BYTES},                          \
+        {"reads", "Reads", UNIT_COUNT}, {"bytes_written", "Written", UNIT_BYTES},                  \
+        {"writes", "Writes", UNIT_COUNT}, {"bytes_per_s", "Bandwidth", UNIT_RATE},                 \
         {"opens", NULL, UNIT_COUNT}, {"seeks", NULL, UNIT_COUNT}, {"flushes", NULL, UNIT_COUNT},   \
         {"failures", NULL, UNIT_COUNT}, {"read_s", NULL, UNIT_SECONDS},                            \
         {"write_s", NULL, UNIT_SECONDS}, {"flush_s", NULL, UNIT_SECONDS},                          \
@@ -26,7 +26,7 @@
 #define PATH_COLUMNS                                                                               \
     {"path", NULL, UNIT_TEXT},                                                                     \
     {                                                                                              \
-        NULL, "file", UNIT_TEXT                                                                    \
+        NULL, "File", UNIT_TEXT                                                                    \
     }
 
 static json_t *cell_seconds(const struct trace *trace, uint64_t ticks)
@@ -126,8 +126,8 @@ static struct table *report_files(struct report *report, const struct trace *tra
                                   const struct io_rows *files)
 {
     static const struct column columns[] = {TOTAL_COLUMNS,
-                                            {"ranks", "ranks", UNIT_COUNT},
-                                            {"layer", "layer", UNIT_TEXT},
+                                            {"ranks", "Ranks", UNIT_COUNT},
+                                            {"layer", "Layer", UNIT_TEXT},
                                             PATH_COLUMNS,
                                             {0}};
     struct table *table = report_table(report, "files", "Files", columns);
@@ -138,6 +138,9 @@ static struct table *report_files(struct report *report, const struct trace *tra
                                  PATH_CELLS(trace, row));
         const uint64_t *lower = row->totals.lower_bytes;
 
+        if (row->totals.fetched_bytes > 0)
+            json_object_set_new(object, "stdio_fetched_bytes",
+                                cell_count(row->totals.fetched_bytes));
         json_object_set_new(object, "sizes", json_sizes(&row->totals));
         if (lower[IO_READING] + lower[IO_WRITING] > 0)
             json_object_set_new(object, "lower_layer",
@@ -150,9 +153,9 @@ static struct table *report_files(struct report *report, const struct trace *tra
 static void report_ranks(struct report *report, const struct trace *trace,
                          const struct io_result *result)
 {
-    static const struct column rank_columns[] = {TOTAL_COLUMNS, {"rank", "rank", UNIT_ID}, {0}};
+    static const struct column rank_columns[] = {TOTAL_COLUMNS, {"rank", "Rank", UNIT_ID}, {0}};
     static const struct column share_columns[] = {
-        TOTAL_COLUMNS, {"rank", "rank", UNIT_ID}, PATH_COLUMNS, {0}};
+        TOTAL_COLUMNS, {"rank", "Rank", UNIT_ID}, PATH_COLUMNS, {0}};
     struct table *ranks = report_table(report, "ranks", "Ranks", rank_columns);
     struct table *shares = report_table(report, "file_ranks", "Files by rank", share_columns);
 
@@ -184,10 +187,10 @@ static void report_sizes(struct report *report, const struct io_totals *totals)
 {
     static const struct column columns[] = {{"min_bytes", NULL, UNIT_BYTES},
                                             {"max_bytes", NULL, UNIT_BYTES},
-                                            {NULL, "size", UNIT_TEXT},
-                                            {"reads", "reads", UNIT_COUNT},
-                                            {"writes", "writes", UNIT_COUNT},
-                                            {NULL, "share of requests", UNIT_TEXT},
+                                            {NULL, "Size", UNIT_TEXT},
+                                            {"reads", "Reads", UNIT_COUNT},
+                                            {"writes", "Writes", UNIT_COUNT},
+                                            {NULL, "Share of requests", UNIT_TEXT},
                                             {0}};
     struct table *table = report_table(report, "sizes", "Request sizes", columns);
     double all = (double)totals->calls[IO_READING] + (double)totals->calls[IO_WRITING];
@@ -219,12 +222,12 @@ static bool knows_callers(const struct io_rows *callers)
 static void report_callers(struct report *report, const struct trace *trace,
                            const struct io_rows *callers)
 {
-    const struct column columns[] = {{"time_s", "time", UNIT_SECONDS},
-                                     {"calls", "calls", UNIT_COUNT},
-                                     {"bytes", "bytes", UNIT_BYTES},
-                                     {"name", "call", UNIT_TEXT},
-                                     {"function", knows_callers(callers) ? "in" : NULL, UNIT_TEXT},
-                                     {"site", "at", UNIT_TEXT},
+    const struct column columns[] = {{"time_s", "Time", UNIT_SECONDS},
+                                     {"calls", "Calls", UNIT_COUNT},
+                                     {"bytes", "Bytes", UNIT_BYTES},
+                                     {"name", "Call", UNIT_TEXT},
+                                     {"function", knows_callers(callers) ? "In" : NULL, UNIT_TEXT},
+                                     {"site", "At", UNIT_TEXT},
                                      PATH_COLUMNS,
                                      {0}};
     struct table *table = report_table(report, "callers", "Where the calls are made", columns);
@@ -240,6 +243,23 @@ static void report_callers(struct report *report, const struct trace *trace,
                       cell_count(row->totals.bytes[IO_READING] + row->totals.bytes[IO_WRITING]),
                       cell_function(trace, row->key.call), cell_function(trace, row->key.caller),
                       cell_text(trace_site_text(trace, row->key.site)), PATH_CELLS(trace, row));
+    }
+}
+
+/* Seeking about in a buffered file makes stdio read far more than the program takes. */
+static void report_read_ahead(struct report *report, const struct trace *trace,
+                              const struct io_rows *files)
+{
+    const uint64_t noticeable = 1 << 20;
+
+    for (size_t i = 0; i < files->count && i < TEXT_ROWS; i++) {
+        const struct io_totals *totals = &files->items[i].totals;
+
+        if (totals->fetched_bytes > 2 * totals->bytes[IO_READING] + noticeable)
+            report_note(report, "stdio read %s of %s from the kernel to give the program %s.",
+                        in_words(UNIT_BYTES, (double)totals->fetched_bytes).text,
+                        basename(trace->files.items[files->items[i].key.file].path),
+                        in_words(UNIT_BYTES, (double)totals->bytes[IO_READING]).text);
     }
 }
 
@@ -263,6 +283,7 @@ static int report_io(const struct call *call, struct trace *trace, struct report
     report_ranks(report, trace, result);
     report_sizes(report, totals);
     report_callers(report, trace, &result->callers);
+    report_read_ahead(report, trace, &result->files);
     if (totals->failures > 0)
         report_note(report, "%s reads, writes or flushes failed or never returned.",
                     in_words(UNIT_COUNT, (double)totals->failures).text);

@@ -21,6 +21,7 @@ void io_totals_add(struct io_totals *sum, const struct io_totals *part)
         sum->calls[activity] += part->calls[activity];
         sum->ticks[activity] += part->ticks[activity];
     }
+    sum->fetched_bytes += part->fetched_bytes;
     sum->failures += part->failures;
     for (int way = 0; way < IO_DIRECTIONS; way++) {
         sum->bytes[way] += part->bytes[way];

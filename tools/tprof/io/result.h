@@ -30,7 +30,8 @@ uint64_t io_class_minimum(unsigned size_class);
 struct io_totals {
     uint64_t calls[IO_ACTIVITIES], ticks[IO_ACTIVITIES];
     uint64_t bytes[IO_DIRECTIONS], lower_bytes[IO_DIRECTIONS];
-    uint64_t failures; /* of reads, writes and flushes */
+    uint64_t fetched_bytes; /* what stdio read from the kernel to serve its calls */
+    uint64_t failures;      /* of reads, writes and flushes */
     /* Small reads and writes, and their time with that of the small flushes and seeks. */
     uint64_t small_calls[IO_DIRECTIONS], small_bytes[IO_DIRECTIONS], small_ticks[IO_DIRECTIONS];
     uint64_t sizes[IO_DIRECTIONS][IO_SIZE_CLASSES]; /* requests */
