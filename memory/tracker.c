@@ -1,0 +1,239 @@
+#include "memory/tracker.h"
+
+#include "libtrace/adapter.h"
+#include "memory/heap.h"
+#include "memory/pace.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Once half the room for stacks is used, new ones are cut to this depth. */
+#define SHORT_DEPTH 4
+#define SUMS_AT_ONCE 16
+#define FIRST_DELAY 1000
+#define LONGEST_DELAY 16000
+
+/* A forked child finds all of this zeroed: unlocked, and with an empty heap of its own. */
+static struct books {
+    _Atomic bool is_locked;
+    struct pace pace;
+    struct heap heap;
+} * _Atomic books;
+
+static _Atomic bool has_failed;
+static TPROF_THREAD_LOCAL bool is_tracking;
+
+/* The lock is never held across a call of the recorder, the loader or the allocator, each of which
+ * has locks of its own and may be the caller. A thread that finds it taken stays away for a
+ * while: passing the books from core to core at every call would cost more than the wait. */
+static void lock(void)
+{
+    for (unsigned delay = FIRST_DELAY;
+         atomic_exchange_explicit(&books->is_locked, true, memory_order_acquire);) {
+        if (delay > LONGEST_DELAY) {
+            syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 20000}, NULL);
+            continue;
+        }
+        for (volatile unsigned turn = 0; turn < delay; turn++)
+            continue;
+        delay *= 4;
+    }
+}
+
+static void unlock(void)
+{
+    atomic_store_explicit(&books->is_locked, false, memory_order_release);
+}
+
+/* Storing */
+
+static void store_sums(void)
+{
+    struct heap_sums sums[SUMS_AT_ONCE];
+    struct heap_totals totals;
+    size_t count, stored = 0;
+
+    /* Bounded, since other threads may go on changing them. */
+    do {
+        lock();
+        totals = books->heap.totals;
+        count = heap_take_changes(&books->heap, sums, SUMS_AT_ONCE);
+        pace_spend(&books->pace, count);
+        unlock();
+        tprof_define(HEAP_SUMS, &totals, sizeof totals, sums, count * sizeof *sums);
+    } while (count == SUMS_AT_ONCE && (stored += count) < MAX_STACKS);
+}
+
+static uint32_t gauge(void)
+{
+    static _Atomic uint32_t id_plus_one;
+    uint32_t none = 0;
+
+    if (id_plus_one == 0)
+        atomic_compare_exchange_strong(&id_plus_one, &none,
+                                       tprof_define_gauge(HEAP_GAUGE, "bytes") + 1);
+    return id_plus_one - 1;
+}
+
+/* The time is taken with the size, so that the sizes of all threads are in order. */
+static void store(void)
+{
+    struct tprof_thread *thread = tprof_thread();
+    uint64_t bytes, highest, time;
+
+    if (thread == NULL)
+        return;
+    lock();
+    time = tprof_now();
+    bytes = books->heap.live_bytes;
+    highest = pace_store(&books->pace, bytes);
+    pace_spend(&books->pace, 1);
+    unlock();
+    tprof_stamp_at(thread, time);
+    if (highest > bytes)
+        tprof_gauge(thread, gauge(), highest);
+    tprof_gauge(thread, gauge(), bytes);
+    store_sums();
+}
+
+/* Ends a change. Inside MPI no event is recorded: the library's own threads get no location. */
+static void unlock_and_store(void)
+{
+    uint64_t bytes = books->heap.live_bytes;
+    bool is_due = pace_notices(&books->pace, bytes) && tprof_mpi_context == TPROF_OUTSIDE_MPI &&
+                  !tprof_is_paused() && pace_allows(&books->pace, bytes, tprof_now());
+
+    unlock();
+    if (is_due)
+        store();
+}
+
+static void store_at_last(void)
+{
+    if (books != NULL && books->heap.totals.change > 0 && tracker_begin()) {
+        store();
+        tracker_end();
+    }
+}
+
+__attribute__((constructor)) static void observe_process(void)
+{
+    static const struct tprof_observer observer = {.before_exec = store_at_last,
+                                                   .before_pause_change = store_at_last,
+                                                   .process_end = store_at_last};
+
+    tprof_observe(&observer);
+}
+
+/* Tracking */
+
+static bool open_books(void)
+{
+    int saved_errno = errno;
+    struct books *made = has_failed ? NULL : private_pages(sizeof *made), *none = NULL;
+
+    if (made == NULL && !atomic_exchange(&has_failed, true))
+        tprof_warn("the heap is not tracked: no memory, or a kernel older than Linux 4.14");
+    if (made != NULL && !atomic_compare_exchange_strong(&books, &none, made))
+        munmap(made, sizeof *made);
+    errno = saved_errno;
+    return books != NULL;
+}
+
+bool tracker_begin(void)
+{
+    if (is_tracking || !tprof_hold())
+        return false;
+    tprof_release();
+    is_tracking = true;
+    if (!tprof_collects(TPROF_COLLECT_MEMORY) || (books == NULL && !open_books()))
+        is_tracking = false;
+    return is_tracking;
+}
+
+void tracker_end(void)
+{
+    is_tracking = false;
+}
+
+static void define_stack(uint32_t id, const struct stack *stack)
+{
+    struct heap_stack head = {id, stack->depth};
+    uint64_t addresses[MAX_FRAMES];
+
+    for (uint32_t i = 0; i < stack->depth; i++)
+        addresses[i] = tprof_code_address((const void *)stack->frames[i]);
+    tprof_define(HEAP_STACK, &head, sizeof head, addresses, stack->depth * sizeof *addresses);
+}
+
+/* Needs the lock. `*is_new` is set for a stack that must be defined. */
+static uint32_t number_stack(struct stack *stack, uint64_t hash, bool *is_new)
+{
+    struct heap *heap = &books->heap;
+    uint32_t id = heap_find_stack(heap, hash);
+
+    if (id == NO_STACK && heap->stack_count >= MAX_STACKS / 2 && stack->depth > SHORT_DEPTH) {
+        stack->depth = SHORT_DEPTH;
+        hash = stack_hash(stack);
+        id = heap_find_stack(heap, hash);
+    }
+    if (id == NO_STACK) {
+        id = heap_add_stack(heap, hash);
+        *is_new = id != NO_STACK;
+    }
+    return id;
+}
+
+__attribute__((noinline)) void tracker_allocated(const void *address, size_t size)
+{
+    int saved_errno = errno;
+    struct block block = {(uintptr_t)address, size, NO_STACK};
+    struct stack stack;
+    bool is_new = false, is_kept;
+    uint64_t hash;
+
+    if (address == NULL || tprof_is_paused())
+        return;
+    unwind(&stack, THIS_CALLER);
+    hash = stack_hash(&stack);
+    lock();
+    block.stack = number_stack(&stack, hash, &is_new);
+    is_kept = block.stack != NO_STACK && heap_add(&books->heap, block, true);
+    unlock_and_store();
+    if (is_new)
+        define_stack(block.stack, &stack);
+    if (!is_kept)
+        tprof_lose(TPROF_LOSS_LIMIT, 1);
+    errno = saved_errno;
+}
+
+struct block tracker_releasing(const void *address)
+{
+    int saved_errno = errno;
+    struct block block;
+
+    lock();
+    block = heap_remove(&books->heap, (uintptr_t)address);
+    if (block.address != 0)
+        unlock_and_store();
+    else
+        unlock();
+    errno = saved_errno;
+    return block;
+}
+
+void tracker_restore(struct block block)
+{
+    int saved_errno = errno;
+
+    if (block.address == 0)
+        return;
+    lock();
+    heap_add(&books->heap, block, false);
+    unlock_and_store();
+    errno = saved_errno;
+}

@@ -1,0 +1,167 @@
+/* The allocator's functions. C++'s new and Fortran's allocate end in them too. */
+#include "libtrace/adapter.h"
+#include "memory/tracker.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <link.h>
+#include <malloc.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+static struct {
+    void *(*malloc)(size_t), *(*valloc)(size_t), *(*pvalloc)(size_t);
+    void *(*calloc)(size_t, size_t), *(*aligned_alloc)(size_t, size_t),
+        *(*memalign)(size_t, size_t);
+    void *(*realloc)(void *, size_t);
+    int (*posix_memalign)(void **, size_t, size_t);
+    void (*free)(void *);
+} real;
+
+static _Atomic bool is_resolved;
+static TPROF_THREAD_LOCAL bool is_resolving;
+
+/* Returns false inside dlsym, which may itself allocate. */
+static bool resolve(void)
+{
+    if (__builtin_expect(is_resolved, 1))
+        return true;
+    if (is_resolving)
+        return false;
+    is_resolving = true;
+    real.malloc = dlsym(RTLD_NEXT, "malloc");
+    real.valloc = dlsym(RTLD_NEXT, "valloc");
+    real.pvalloc = dlsym(RTLD_NEXT, "pvalloc");
+    real.calloc = dlsym(RTLD_NEXT, "calloc");
+    real.aligned_alloc = dlsym(RTLD_NEXT, "aligned_alloc");
+    real.memalign = dlsym(RTLD_NEXT, "memalign");
+    real.realloc = dlsym(RTLD_NEXT, "realloc");
+    real.posix_memalign = dlsym(RTLD_NEXT, "posix_memalign");
+    real.free = dlsym(RTLD_NEXT, "free");
+    is_resolving = false;
+    is_resolved = true;
+    return true;
+}
+
+/* What dlsym gets meanwhile. It is zeroed, and never reused. */
+static _Alignas(max_align_t) char early_memory[4096];
+
+static void *allocate_early(size_t size)
+{
+    static _Atomic size_t used;
+    size_t rounded = (size | (sizeof(max_align_t) - 1)) + 1;
+    size_t start = size < sizeof early_memory ? atomic_fetch_add(&used, rounded) : SIZE_MAX / 2;
+
+    return start + rounded <= sizeof early_memory ? &early_memory[start] : NULL;
+}
+
+static bool is_early(const void *memory)
+{
+    return (uintptr_t)memory - (uintptr_t)early_memory < sizeof early_memory;
+}
+
+#define SPREAD(...) __VA_ARGS__
+#define ALLOCATES(name, parameters, arguments, bytes, early)                                       \
+    TPROF_EXPORT void *name(SPREAD parameters)                                                     \
+    {                                                                                              \
+        void *memory;                                                                              \
+                                                                                                   \
+        if (!resolve())                                                                            \
+            return early;                                                                          \
+        if (!tracker_begin())                                                                      \
+            return real.name(SPREAD arguments);                                                    \
+        memory = real.name(SPREAD arguments);                                                      \
+        tracker_allocated(memory, bytes);                                                          \
+        tracker_end();                                                                             \
+        return memory;                                                                             \
+    }
+
+ALLOCATES(malloc, (size_t size), (size), size, allocate_early(size))
+ALLOCATES(calloc, (size_t count, size_t size), (count, size), (count * size),
+          allocate_early(count *size))
+ALLOCATES(aligned_alloc, (size_t alignment, size_t size), (alignment, size), size, NULL)
+ALLOCATES(memalign, (size_t alignment, size_t size), (alignment, size), size, NULL)
+ALLOCATES(valloc, (size_t size), (size), size, NULL)
+ALLOCATES(pvalloc, (size_t size), (size), size, NULL)
+
+TPROF_EXPORT int posix_memalign(void **memory, size_t alignment, size_t size)
+{
+    int error;
+
+    if (!resolve())
+        return ENOMEM;
+    if (!tracker_begin())
+        return real.posix_memalign(memory, alignment, size);
+    error = real.posix_memalign(memory, alignment, size);
+    tracker_allocated(error == 0 ? *memory : NULL, size);
+    tracker_end();
+    return error;
+}
+
+/* The new block is an allocation of its own, and the old one is released first. */
+TPROF_EXPORT void *realloc(void *old, size_t size)
+{
+    struct block block;
+    void *memory;
+
+    if (!resolve() || is_early(old))
+        return NULL;
+    if (!tracker_begin())
+        return real.realloc(old, size);
+    block = tracker_releasing(old);
+    memory = real.realloc(old, size);
+    if (memory == NULL && size > 0)
+        tracker_restore(block);
+    tracker_allocated(memory, size);
+    tracker_end();
+    return memory;
+}
+
+TPROF_EXPORT void free(void *memory)
+{
+    if (memory == NULL || is_early(memory) || !resolve())
+        return;
+    if (!tracker_begin()) {
+        real.free(memory);
+        return;
+    }
+    tracker_releasing(memory);
+    real.free(memory);
+    tracker_end();
+}
+
+static const void *module_of(const void *address)
+{
+    Dl_info info;
+
+    return address != NULL && dladdr(address, &info) != 0 ? info.dli_fbase : NULL;
+}
+
+/* A program that takes the address of a library's function has a symbol for it, but no code. */
+static bool is_defined_before(const char *name)
+{
+    void *address = dlsym(RTLD_DEFAULT, name);
+    const ElfW(Sym) *symbol = NULL;
+    Dl_info info;
+
+    return dladdr1(address, &info, (void **)&symbol, RTLD_DL_SYMENT) != 0 && symbol != NULL &&
+           symbol->st_shndx != SHN_UNDEF && info.dli_fbase != module_of(early_memory);
+}
+
+/* A program's own malloc comes before this library's. The operator new of an allocator such as
+ * jemalloc never calls malloc. */
+__attribute__((constructor)) static void report_bypasses(void)
+{
+    bool has_own_malloc, has_own_new;
+
+    if (!tprof_collects(TPROF_COLLECT_MEMORY) || !resolve() || !tprof_hold())
+        return;
+    has_own_malloc = is_defined_before("malloc");
+    has_own_new = module_of(dlsym(RTLD_DEFAULT, "_Znwm")) == module_of((const void *)real.malloc);
+    dlerror();
+    tprof_release();
+    if (has_own_malloc)
+        tprof_warn("the program has a malloc of its own, whose memory is not tracked");
+    else if (has_own_new)
+        tprof_warn("the program's allocator replaces operator new, whose memory is not tracked");
+}
