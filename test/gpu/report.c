@@ -87,6 +87,18 @@ static void check_causes(void)
     cr_assert_str_eq(verdict, "6 kernels, 0 wrong\n");
 }
 
+static void check_other_reports(double kernel_seconds)
+{
+    const json_t *snapshot = report("snapshot result");
+
+    cr_assert_float_eq(number_at(json_object_get(snapshot, "gpu"), "kernel_s"), kernel_seconds,
+                       1e-3 * kernel_seconds);
+    assert_contains(run_ok("tprof snapshot result"), "1 thread,");
+    cr_assert_eq(calls_of(report("summary result"), "spin"), 6);
+    assert_contains(run_ok("tprof export --to perfetto -o out.json result && cat out.json"),
+                    "Queue 1");
+}
+
 static void check_times(const char *clock)
 {
     build_program("timed");
@@ -107,6 +119,7 @@ static void check_times(const char *clock)
     cr_assert_geq(number_at(device, "longest_idle_s"), 0.029);
     cr_assert_eq(number_at(device, "queues"), 2);
     check_causes();
+    check_other_reports(number_at(own, "kernels"));
 }
 
 Test(gpu_report, times_are_the_devices_own_on_the_hosts_clock)
@@ -135,6 +148,15 @@ Test(gpu_report, commands_may_overlap_overtake_fail_and_come_from_any_thread)
     /* However long the program has polled, that is one entry. */
     cr_assert_eq(
         count_of(run_ok("otf2-print result/traces.otf2 | grep ^ENTER.*clGetEventInfo"), "\n"), 1);
+}
+
+Test(gpu_report, other_collectors_see_only_the_programs_threads)
+{
+    build_program("order");
+    run_ok(TRACED "-c gpu,samples,locks --counters page-faults ./order");
+    assert_valid("result");
+    assert_moved(report("gpu result"), "other", "fill memory", 3003, 1323000);
+    cr_assert_eq(count_of(run_ok("otf2-print -G result/traces.otf2"), "Type: CPU_THREAD"), 4);
 }
 
 Test(gpu_report, each_rank_has_its_device_and_a_pause_records_nothing)
