@@ -74,7 +74,9 @@ static void record_share(struct omp_thread *self, struct frame *team, uint32_t s
     struct series *series = team->team.series;
     struct threads_share share = {series->instance, series->id, team->team.index};
 
-    tprof_stamp(self->location);
+    /* The workers may be under way by now: the forking thread's share starts with the fork. */
+    if (share.index > 0)
+        tprof_stamp(self->location);
     series_check_in(series, self, share.index, size);
     tprof_record(self->location, THREADS_TEAM_BEGIN, &share, sizeof share);
     tprof_enter(self->location, series->region);

@@ -35,7 +35,7 @@ static void end_wait(struct call call, const pthread_mutex_t *acquired)
 
 /* `released` and `acquired` are the mutex that the call gives up and the one that it returns with,
  * or NULL. The second may depend on `error`. */
-#define WAIT(name, version, released, acquired, parameters, arguments)                             \
+#define WAIT(name, version, released, acquired, parameters, ...)                                   \
     TPROF_EXPORT int name parameters                                                               \
     {                                                                                              \
         static struct wrapped function = {#name, TPROF_ROLE_WRAPPER, 0};                           \
@@ -45,38 +45,38 @@ static void end_wait(struct call call, const pthread_mutex_t *acquired)
                                                                                                    \
         if (call.region != TPROF_NO_REGION && given_up != NULL)                                    \
             record_release(call.thread, TPROF_PARADIGM_PTHREAD, (uintptr_t)given_up);              \
-        error = NEXT_VERSION(name, version) arguments;                                             \
+        error = NEXT_VERSION(name, version)(__VA_ARGS__);                                          \
         end_wait(call, acquired);                                                                  \
         return error;                                                                              \
     }
-#define MUTEX_WAIT(name, parameters, arguments)                                                    \
-    WAIT(name, NULL, NULL, has_acquired(error) ? mutex : NULL, parameters, arguments)
-#define CONDITION_WAIT(name, version, parameters, arguments)                                       \
+#define MUTEX_WAIT(name, parameters, ...)                                                          \
+    WAIT(name, NULL, NULL, has_acquired(error) ? mutex : NULL, parameters, __VA_ARGS__)
+#define CONDITION_WAIT(name, version, parameters, ...)                                             \
     WAIT(name, version, mutex, has_acquired(error) || error == ETIMEDOUT ? mutex : NULL,           \
-         parameters, arguments)
-#define PLAIN_WAIT(name, parameters, arguments) WAIT(name, NULL, NULL, NULL, parameters, arguments)
+         parameters, __VA_ARGS__)
+#define PLAIN_WAIT(name, parameters, ...) WAIT(name, NULL, NULL, NULL, parameters, __VA_ARGS__)
 
 typedef const struct timespec *deadline;
 
-MUTEX_WAIT(pthread_mutex_lock, (pthread_mutex_t * mutex), (mutex))
-MUTEX_WAIT(pthread_mutex_timedlock, (pthread_mutex_t * mutex, deadline limit), (mutex, limit))
+MUTEX_WAIT(pthread_mutex_lock, (pthread_mutex_t * mutex), mutex)
+MUTEX_WAIT(pthread_mutex_timedlock, (pthread_mutex_t * mutex, deadline limit), mutex, limit)
 MUTEX_WAIT(pthread_mutex_clocklock, (pthread_mutex_t * mutex, clockid_t clock, deadline limit),
-           (mutex, clock, limit))
+           mutex, clock, limit)
 
 CONDITION_WAIT(pthread_cond_wait, CONDITION_VERSION,
-               (pthread_cond_t * condition, pthread_mutex_t *mutex), (condition, mutex))
+               (pthread_cond_t * condition, pthread_mutex_t *mutex), condition, mutex)
 CONDITION_WAIT(pthread_cond_timedwait, CONDITION_VERSION,
-               (pthread_cond_t * condition, pthread_mutex_t *mutex, deadline limit),
-               (condition, mutex, limit))
+               (pthread_cond_t * condition, pthread_mutex_t *mutex, deadline limit), condition,
+               mutex, limit)
 CONDITION_WAIT(pthread_cond_clockwait, NULL,
                (pthread_cond_t * condition, pthread_mutex_t *mutex, clockid_t clock,
                 deadline limit),
-               (condition, mutex, clock, limit))
+               condition, mutex, clock, limit)
 
-PLAIN_WAIT(pthread_barrier_wait, (pthread_barrier_t * barrier), (barrier))
+PLAIN_WAIT(pthread_barrier_wait, (pthread_barrier_t * barrier), barrier)
 /* OTF2's lock records know no shared holders. */
-PLAIN_WAIT(pthread_rwlock_rdlock, (pthread_rwlock_t * lock), (lock))
-PLAIN_WAIT(pthread_rwlock_wrlock, (pthread_rwlock_t * lock), (lock))
+PLAIN_WAIT(pthread_rwlock_rdlock, (pthread_rwlock_t * lock), lock)
+PLAIN_WAIT(pthread_rwlock_wrlock, (pthread_rwlock_t * lock), lock)
 
 /* These two never wait, and have no region. */
 

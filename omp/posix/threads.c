@@ -176,22 +176,22 @@ static void end_join(const struct join *join, bool succeeded)
 }
 
 /* Each of these takes the handle first, and returns 0 once it has joined. */
-#define JOIN(name, parameters, arguments)                                                          \
+#define JOIN(name, parameters, ...)                                                                \
     TPROF_EXPORT int name parameters                                                               \
     {                                                                                              \
         static struct wrapped function = {#name, TPROF_ROLE_THREAD_WAIT, 0};                       \
         struct join join = begin_join(&function, handle, CALLER);                                  \
-        int error = NEXT(name) arguments;                                                          \
+        int error = NEXT(name)(__VA_ARGS__);                                                       \
                                                                                                    \
         end_join(&join, error == 0);                                                               \
         return error;                                                                              \
     }
 
-JOIN(pthread_join, (pthread_t handle, void **result), (handle, result))
-JOIN(pthread_tryjoin_np, (pthread_t handle, void **result), (handle, result))
-JOIN(pthread_timedjoin_np, (pthread_t handle, void **result, const struct timespec *limit),
-     (handle, result, limit))
+JOIN(pthread_join, (pthread_t handle, void **result), handle, result)
+JOIN(pthread_tryjoin_np, (pthread_t handle, void **result), handle, result)
+JOIN(pthread_timedjoin_np, (pthread_t handle, void **result, const struct timespec *limit), handle,
+     result, limit)
 JOIN(pthread_clockjoin_np,
-     (pthread_t handle, void **result, clockid_t clock, const struct timespec *limit),
-     (handle, result, clock, limit))
-JOIN(thrd_join, (thrd_t handle, int *result), (handle, result))
+     (pthread_t handle, void **result, clockid_t clock, const struct timespec *limit), handle,
+     result, clock, limit)
+JOIN(thrd_join, (thrd_t handle, int *result), handle, result)

@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
+#include <link.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdarg.h>
@@ -239,12 +240,30 @@ void tprof_gomp_settings_end(void)
 
 int omp_get_max_threads(void);
 
-/* libgomp reads its settings before main, and libomp only when it is first called. */
+/* libgomp serves until the process is gone. libomp's destructor would take the runtime away from
+ * the destructors of other libraries and from threads that still run, so the loader is told that
+ * it has none. */
+static void cancel_shutdown(void)
+{
+    uintptr_t page = sysconf(_SC_PAGESIZE);
+    struct link_map *libomp;
+    Dl_info unused;
+
+    if (!dladdr1(dlsym(RTLD_NEXT, "GOMP_parallel"), &unused, (void **)&libomp, RTLD_DL_LINKMAP))
+        return;
+    for (ElfW(Dyn) *entry = libomp->l_ld; entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_FINI_ARRAYSZ &&
+            mprotect((void *)((uintptr_t)entry & -page), page, PROT_READ | PROT_WRITE) == 0)
+            entry->d_un.d_val = 0;
+}
+
 __attribute__((constructor)) static void start_libomp(void)
 {
     int saved_errno = errno;
 
+    /* libgomp reads its settings before main, and libomp only when it is first called. */
     omp_get_max_threads();
+    cancel_shutdown();
     errno = saved_errno;
 }
 

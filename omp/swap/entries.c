@@ -15,39 +15,39 @@ typedef void copy_function(void *to, void *from);
 #define START_OF(function) ((const char *)(function) + 1)
 
 /* Defines `name` as libomp's, with `site` told to the first callback on this thread. */
-#define AT_SITE(name, site, parameters, arguments)                                                 \
+#define AT_SITE(name, site, parameters, ...)                                                       \
     TPROF_EXPORT void name parameters                                                              \
     {                                                                                              \
         tprof_omp_site = site;                                                                     \
-        NEXT(name) arguments;                                                                      \
+        NEXT(name)(__VA_ARGS__);                                                                   \
         tprof_omp_site = NULL;                                                                     \
     }
-#define VALUE_AT_SITE(type, name, site, parameters, arguments)                                     \
+#define VALUE_AT_SITE(type, name, site, parameters, ...)                                           \
     TPROF_EXPORT type name parameters                                                              \
     {                                                                                              \
         type result;                                                                               \
                                                                                                    \
         tprof_omp_site = site;                                                                     \
-        result = NEXT(name) arguments;                                                             \
+        result = NEXT(name)(__VA_ARGS__);                                                          \
         tprof_omp_site = NULL;                                                                     \
         return result;                                                                             \
     }
 
 AT_SITE(GOMP_parallel, START_OF(body),
-        (body_function * body, void *data, unsigned threads, unsigned flags),
-        (body, data, threads, flags))
+        (body_function * body, void *data, unsigned threads, unsigned flags), body, data, threads,
+        flags)
 AT_SITE(GOMP_parallel_sections, START_OF(body),
-        (body_function * body, void *data, unsigned threads, unsigned count, unsigned flags),
-        (body, data, threads, count, flags))
+        (body_function * body, void *data, unsigned threads, unsigned count, unsigned flags), body,
+        data, threads, count, flags)
 VALUE_AT_SITE(unsigned, GOMP_parallel_reductions, START_OF(body),
-              (body_function * body, void *data, unsigned threads, unsigned flags),
-              (body, data, threads, flags))
+              (body_function * body, void *data, unsigned threads, unsigned flags), body, data,
+              threads, flags)
 
 #define PARALLEL_LOOP(schedule)                                                                    \
     AT_SITE(GOMP_parallel_loop_##schedule, START_OF(body),                                         \
             (body_function * body, void *data, unsigned threads, long start, long end, long step,  \
              long chunk, unsigned flags),                                                          \
-            (body, data, threads, start, end, step, chunk, flags))
+            body, data, threads, start, end, step, chunk, flags)
 PARALLEL_LOOP(static)
 PARALLEL_LOOP(dynamic)
 PARALLEL_LOOP(guided)
@@ -72,10 +72,10 @@ PARALLEL_RUNTIME_LOOP(runtime)
 PARALLEL_RUNTIME_LOOP(nonmonotonic_runtime)
 PARALLEL_RUNTIME_LOOP(maybe_nonmonotonic_runtime)
 
-AT_SITE(GOMP_critical_name_start, CALLER, (void **name), (name))
-AT_SITE(GOMP_atomic_start, CALLER, (void), ())
-AT_SITE(GOMP_loop_end, CALLER, (void), ())
-VALUE_AT_SITE(unsigned, GOMP_sections_start, CALLER, (unsigned count), (count))
+AT_SITE(GOMP_critical_name_start, CALLER, (void **name), name)
+AT_SITE(GOMP_atomic_start, CALLER, (void), )
+AT_SITE(GOMP_loop_end, CALLER, (void), )
+VALUE_AT_SITE(unsigned, GOMP_sections_start, CALLER, (unsigned count), count)
 
 /* libomp ignores the copy function of a task whose `if` is false, and runs it on the wrong data. */
 TPROF_EXPORT void GOMP_task(body_function *body, void *data, copy_function *copy, long size,

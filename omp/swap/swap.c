@@ -172,7 +172,7 @@ static bool restore_preload(char **environment, const char *start)
         return false;
     rest = *entry + strlen(start);
     if (*rest == ':') {
-        *entry = memcpy(rest + 1 - strlen(PRELOAD), PRELOAD, strlen(PRELOAD));
+        memmove(*entry + strlen(PRELOAD), rest + 1, strlen(rest + 1) + 1);
         return true;
     }
     do

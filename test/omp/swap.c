@@ -67,6 +67,15 @@ Test(omp_swap, leaves_no_file_behind_a_killed_run)
     cr_assert_neq(run("ls /dev/shm/__KMP_REGISTERED_LIB_%s_*", pid).status, 0);
 }
 
+Test(omp_swap, the_runtime_serves_until_the_end)
+{
+    run_ok("gcc -fopenmp -DLIBRARY -shared -fPIC " PROGRAMS "/late.c -o liblate.so");
+    build_plain("gcc -Wl,--no-as-needed -L. -llate -Wl,-rpath,$PWD", "late.c");
+    compare("OMP_WAIT_POLICY=passive", "./plain", "tracerun ./plain");
+    assert_swapped();
+    assert_valid_partial("run");
+}
+
 static void check_unsafe(const char *compiler, const char *reason)
 {
     build_plain(compiler, "unsafe.c");

@@ -313,9 +313,17 @@ void threads_convert_thread_end(void *state, struct timeline *timeline)
     struct converter *converter = state;
     const struct scope *team = timeline_find(timeline, close_team);
     const struct lineup *lineup = team != NULL ? lineup_of(team) : NULL;
+    bool is_over;
 
     converter->held.count = 0;
-    if (lineup == NULL || lineup->ended_instance < team->data[TEAM_INSTANCE])
+    if (lineup == NULL)
+        return;
+    /* In a nested team the forking thread may not have been converted yet. If the process ended by
+     * itself, losing one wait is then better than taking idle time for one. */
+    is_over = lineup->forker > timeline->thread
+                  ? converter->conversion->header.state == SPOOL_EXITED
+                  : lineup->ended_instance >= team->data[TEAM_INSTANCE];
+    if (!is_over)
         return;
     if (lineup->ended_instance == team->data[TEAM_INSTANCE] && lineup->ended_at > timeline->time)
         timeline->time = lineup->ended_at;

@@ -45,8 +45,10 @@ static void add_lineup(struct teams *teams, const struct places *places,
         if (places->threads[index] != VACANT)
             present[count++] = places->threads[index];
     team = intern(&teams->members, present, count * sizeof *present, NULL);
-    *ARRAY_ADD(teams->lineups) = (struct lineup){
-        .first_instance = from->instance, .series = from->series, .comm = teams->first_comm + team};
+    *ARRAY_ADD(teams->lineups) = (struct lineup){.first_instance = from->instance,
+                                                 .series = from->series,
+                                                 .forker = places->threads[0],
+                                                 .comm = teams->first_comm + team};
 }
 
 static void add_lineups(struct teams *teams, struct threads_member *members, size_t count)

@@ -10,6 +10,7 @@ struct lineup {
     uint64_t first_instance;
     uint32_t series;
     uint32_t comm;
+    uint32_t forker; /* the thread number of member 0 */
     /* The last instance that the forking thread has been seen to end, and when. */
     uint64_t ended_instance, ended_at;
 };

@@ -15,9 +15,8 @@ static atomic_int shares;
 
 static void fork_team(uint64_t seed, int depth)
 {
-    int size = 1 + (int)random_below(&seed, 4);
-
-#pragma omp parallel num_threads(size) firstprivate(seed)
+    omp_set_num_threads(1 + (int)random_below(&seed, 4));
+#pragma omp parallel firstprivate(seed)
     {
         char name[64];
 
