@@ -7,6 +7,11 @@
  * about to report on this thread, as a return address. Whoever uses it clears it. */
 TPROF_EXPORT extern TPROF_THREAD_LOCAL const void *tprof_omp_site;
 
+/* In libtrace-omp: what OMPT would say of a lock that libomp does not see. */
+TPROF_EXPORT void tprof_omp_lock_asked(void);
+TPROF_EXPORT void tprof_omp_lock_acquired(const void *lock, const void *site);
+TPROF_EXPORT void tprof_omp_lock_released(const void *lock);
+
 /* In libtrace-gomp: call these before and after libomp reads its settings. */
 TPROF_EXPORT void tprof_gomp_settings_begin(void);
 TPROF_EXPORT void tprof_gomp_settings_end(void);

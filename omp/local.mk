@@ -22,7 +22,8 @@ omp_libtrace_omp_la_SOURCES += omp/ompt/callbacks.h omp/ompt/constructs.c omp/om
 
 # It is only ever preloaded beside libomp and libtrace-omp, which define what it leaves undefined.
 pkglib_LTLIBRARIES += omp/libtrace-gomp.la
-omp_libtrace_gomp_la_SOURCES = omp/swap/defaults.c omp/swap/entries.c
+omp_libtrace_gomp_la_SOURCES = omp/swap/defaults.c omp/swap/entries.c omp/swap/libgomp.c \
+	omp/swap/libgomp.h
 omp_libtrace_gomp_la_LDFLAGS = $(RECORDER_LDFLAGS)
 omp_libtrace_gomp_la_LIBADD = -ldl
 endif

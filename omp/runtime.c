@@ -74,7 +74,7 @@ __attribute__((destructor)) static void report_at_exit(void)
 {
     int saved_errno = errno;
 
-    if (swap_was_wanted() && observed_runtime.path == NULL)
+    if (swap_was_wanted() && !runtime_is_observed())
         report_missing(RUNTIME_GNU);
     else if (swap_is_done() && swap_was_undermined())
         tprof_warn("the program ran on libomp in place of libgomp, but %s. It was loaded too late "

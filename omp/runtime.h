@@ -10,6 +10,11 @@ void runtime_decline(const char *reason);
 
 extern struct object observed_runtime;
 
+static inline bool runtime_is_observed(void)
+{
+    return observed_runtime.end != 0;
+}
+
 /* For the other libraries of this folder: whether `address` lies in the observed runtime. */
 __attribute__((visibility("default"))) bool tprof_omp_is_runtime(const void *address);
 

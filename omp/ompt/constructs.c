@@ -1,6 +1,8 @@
 /* Worksharing, waits and mutual exclusion. */
+#include "omp/gomp.h"
 #include "omp/locks.h"
 #include "omp/ompt/callbacks.h"
+#include "omp/runtime.h"
 
 struct construct {
     const char *name; /* NULL for one that is not recorded */
@@ -211,6 +213,24 @@ static void on_mutex_released(ompt_mutex_t kind, ompt_wait_id_t lock, const void
         record_release(self->location, TPROF_PARADIGM_OPENMP, lock);
     if (construct != NULL)
         frames_pop(self, construct);
+}
+
+void tprof_omp_lock_asked(void)
+{
+    if (runtime_is_observed())
+        on_mutex_acquire(ompt_mutex_lock, 0, 0, 0, NULL);
+}
+
+void tprof_omp_lock_acquired(const void *lock, const void *site)
+{
+    if (runtime_is_observed())
+        on_mutex_acquired(ompt_mutex_lock, (uintptr_t)lock, site);
+}
+
+void tprof_omp_lock_released(const void *lock)
+{
+    if (runtime_is_observed())
+        on_mutex_released(ompt_mutex_lock, (uintptr_t)lock, NULL);
 }
 
 void constructs_register(ompt_set_callback_t set)

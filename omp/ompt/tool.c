@@ -19,7 +19,7 @@ static int initialize(ompt_function_lookup_t lookup, int initial_device, ompt_da
     if (tprof_gomp_settings_end != NULL)
         tprof_gomp_settings_end();
     /* A process has one set of frames for each thread, and so can follow only one runtime. */
-    if (set == NULL || observed_runtime.path != NULL || !tprof_collects(TPROF_COLLECT_OPENMP))
+    if (set == NULL || runtime_is_observed() || !tprof_collects(TPROF_COLLECT_OPENMP))
         return 0;
     runtime_observe((const void *)lookup, runtime_version);
     tprof_observe(&observer);

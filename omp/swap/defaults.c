@@ -1,6 +1,7 @@
 /* Making libomp behave as libgomp would have. libgomp is still loaded and has read the program's
  * environment, so its answers become the variables that libomp sees while it starts. */
 #include "omp/gomp.h"
+#include "omp/swap/libgomp.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -20,18 +21,10 @@
 #define DEFAULT_SPINS 300000
 #define MAX_SETTINGS 24
 
-static void *libgomp;
 static char *settings[MAX_SETTINGS];
 static size_t setting_count, settings_before_binding;
 static cpu_set_t child_affinity;
 static char **program_environment, **libomp_environment;
-
-static void *from_libgomp(const char *name)
-{
-    if (libgomp == NULL)
-        libgomp = dlopen("libgomp.so.1", RTLD_NOW | RTLD_NOLOAD);
-    return dlsym(libgomp, name);
-}
 
 static int ask(const char *name)
 {
@@ -266,21 +259,3 @@ __attribute__((constructor)) static void start_libomp(void)
     cancel_shutdown();
     errno = saved_errno;
 }
-
-/* Routines that libgomp answers, under their C and Fortran names: without affinity libomp counts
- * processors that the program may not use, and its clock is coarser and can jump. */
-#define FROM_LIBGOMP(type, name)                                                                   \
-    TPROF_EXPORT type name(void)                                                                   \
-    {                                                                                              \
-        static type (*_Atomic function)(void);                                                     \
-                                                                                                   \
-        if (function == NULL)                                                                      \
-            function = from_libgomp(#name);                                                        \
-        return function();                                                                         \
-    }
-FROM_LIBGOMP(int, omp_get_num_procs)
-FROM_LIBGOMP(int, omp_get_num_procs_)
-FROM_LIBGOMP(double, omp_get_wtime)
-FROM_LIBGOMP(double, omp_get_wtime_)
-FROM_LIBGOMP(double, omp_get_wtick)
-FROM_LIBGOMP(double, omp_get_wtick_)

@@ -96,6 +96,21 @@ static void print_undeferred_task(bool defers)
     }
 }
 
+// The lock is never initialised, which libgomp forgives.
+static void print_count_under_lock()
+{
+    static omp_lock_t lock;
+    int count = 0;
+
+#pragma omp parallel num_threads(2)
+    {
+        omp_set_lock(&lock);
+        count++;
+        omp_unset_lock(&lock);
+    }
+    printf("%d\n", count);
+}
+
 int main(int count, char **arguments)
 {
     print_start(count, arguments);
@@ -104,6 +119,7 @@ int main(int count, char **arguments)
     print_unsigned_loops(LLONG_MAX + 50ULL);
     print_unsigned_loops(ULLONG_MAX - 1000);
     print_undeferred_task(count > 100);
+    print_count_under_lock();
     fflush(stdout);
     if (fork() == 0) {
         printf("child %s\n", describe_thread().c_str());
