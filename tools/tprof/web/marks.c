@@ -1,0 +1,163 @@
+#include "tools/tprof/web/marks.h"
+
+#include "tools/tprof/diagnosis/diagnosis.h"
+#include "tools/tprof/report/report.h"
+#include "tools/tprof/sort.h"
+
+/* A message takes about as many bytes as so many segments, and gets a fifth of their room. */
+#define SEGMENTS_PER_MESSAGE 20
+
+struct messages {
+    ARRAY(struct message_arrow) kept;
+    size_t most;
+    uint64_t seen;
+    unsigned short random[3]; /* with a fixed seed, so that a trace always gives the same page */
+};
+
+/* A shuffle that forgets what falls beyond `most`: every prefix is a fair sample. */
+static void keep_message(void *context, const struct message_arrow *message)
+{
+    struct messages *messages = context;
+    size_t place = (size_t)(erand48(messages->random) * (double)++messages->seen);
+
+    if (messages->kept.count < messages->most) {
+        struct message_arrow *last = ARRAY_ADD(messages->kept);
+
+        *last = messages->kept.items[place];
+    }
+    if (place < messages->kept.count)
+        messages->kept.items[place] = *message;
+}
+
+struct messages *messages_want(struct trace *trace, size_t most)
+{
+    struct messages *messages = xcalloc(1, sizeof *messages);
+
+    *messages = (struct messages){.most = most, .random = {1, 2, 3}};
+    diagnosis_visit_messages(trace, keep_message, messages);
+    return messages;
+}
+
+void messages_free(struct messages *messages)
+{
+    if (messages != NULL)
+        free(messages->kept.items);
+    free(messages);
+}
+
+static bool has_location(const struct extent *extent, uint32_t location)
+{
+    return location >= extent->first && location < extent->end;
+}
+
+void add_messages(json_t *json, const struct messages *messages, const struct extent *extent)
+{
+    json_t *items = json_array();
+    size_t found = 0;
+
+    EACH (message, messages->kept) {
+        const json_int_t numbers[] = {message->from, (json_int_t)(message->sent - extent->from),
+                                      message->to, (json_int_t)(message->received - message->sent),
+                                      (json_int_t)message->bytes};
+
+        if (message->received < extent->from || message->sent > extent->to ||
+            !(has_location(extent, message->from) || has_location(extent, message->to)) ||
+            found++ >= extent->segments / SEGMENTS_PER_MESSAGE)
+            continue;
+        for (size_t i = 0; i < COUNT_OF(numbers); i++)
+            json_array_append_new(items, json_integer(numbers[i]));
+    }
+
+    double stands_for = found > 0 ? (double)messages->seen / (double)messages->kept.count : 0;
+
+    json_object_set_new(json, "messages",
+                        json_pack("{so so}", "total",
+                                  cell_count((uint64_t)((double)found * stands_for + 0.5)), "items",
+                                  items));
+}
+
+/* Ends a track whose values are numbers from 0, or NONE. */
+static json_t *end_track(struct track *track)
+{
+    track_end(track, NONE);
+    EACH (segment, track->segments)
+        segment->path = segment->path == NONE ? 0 : segment->path + 1;
+    return track_json(track);
+}
+
+static void add_stretch(struct track *track, uint64_t begin, uint64_t end, uint32_t value)
+{
+    if (begin > track->from + track->done)
+        track_add(track, begin, NONE);
+    if (end > track->from + track->done)
+        track_add(track, end, value);
+}
+
+static uint32_t number_cause(struct map *numbers, json_t *causes, const struct trace *trace,
+                             const struct single_wait *wait)
+{
+    uint32_t location = wait->cause_location;
+    uint32_t rank = location != NONE ? trace->locations.items[location].rank : NONE;
+    uint32_t number = map_number(numbers, map_key(wait->kind, rank));
+
+    if (number == json_array_size(causes))
+        json_array_append_new(causes, json_pack("{ss so}", "kind", wait_kind_name(wait->kind),
+                                                "rank", cell_id(rank)));
+    return number;
+}
+
+void add_waits(json_t *json, struct trace *trace, const struct extent *extent, struct track pattern)
+{
+    const struct diagnosis *diagnosis = trace_result(trace, &diagnosis_analysis);
+    json_t *waits = json_array(), *causes = json_array();
+    struct track track = pattern;
+    struct map numbers = {0};
+
+    for (size_t i = 0; i < diagnosis->singles.count; i++) {
+        const struct single_wait *wait = &diagnosis->singles.items[i];
+
+        if (!has_location(extent, wait->location))
+            continue;
+        add_stretch(&track, wait->begin, wait->end, number_cause(&numbers, causes, trace, wait));
+        if (i + 1 < diagnosis->singles.count && wait[1].location == wait->location)
+            continue;
+
+        json_t *own = end_track(&track);
+
+        json_object_set_new(own, "location", cell_id(wait->location));
+        json_array_append_new(waits, own);
+        track = pattern;
+    }
+    json_object_update_new(json, json_pack("{so so so so}", "waits", waits, "causes", causes,
+                                           "wait_count", cell_count(diagnosis->single_count),
+                                           "kept_waits", cell_count(diagnosis->singles.count)));
+    map_free(&numbers);
+}
+
+struct step {
+    struct span span;
+    uint32_t location;
+};
+
+static int by_begin(const void *left, const void *right)
+{
+    return COMPARE(((const struct step *)left)->span.begin,
+                   ((const struct step *)right)->span.begin);
+}
+
+void add_critical_path(json_t *json, struct trace *trace, struct track pattern)
+{
+    const struct diagnosis *diagnosis = trace_result(trace, &diagnosis_analysis);
+    ARRAY(struct step) steps = {0};
+
+    for (uint32_t i = 0; i < diagnosis->location_count; i++)
+        EACH (span, diagnosis->critical[i])
+            if (span->end > pattern.from && span->begin < pattern.to)
+                *ARRAY_ADD(steps) = (struct step){*span, i};
+    SORT(steps, by_begin);
+    EACH (step, steps)
+        add_stretch(&pattern, step->span.begin, step->span.end, step->location);
+    json_object_set_new(json, "critical_path",
+                        steps.count > 0 && trace->has_mpi ? end_track(&pattern) : json_null());
+    free(steps.items);
+}

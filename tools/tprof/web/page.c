@@ -1,0 +1,97 @@
+#include "tools/tprof/web/page.h"
+
+#include "base/alloc.h"
+
+#include <resolv.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+/* Higher levels take several times as long on a timeline, and save little. */
+#define COMPRESSION 4
+#define DIGITS 9
+
+static char *base64(const unsigned char *bytes, size_t size)
+{
+    size_t room = (size + 2) / 3 * 4 + 1;
+    char *text = xcalloc(room, 1);
+
+    b64_ntop(bytes, size, text, room);
+    return text;
+}
+
+char *page_pack(json_t *json)
+{
+    char *text = json_dumps(json, JSON_COMPACT | JSON_REAL_PRECISION(DIGITS));
+    uLong length = text != NULL ? strlen(text) : 0, size = compressBound(length);
+    unsigned char *bytes = xcalloc(size, 1);
+
+    json_decref(json);
+    if (text == NULL || compress2(bytes, &size, (Bytef *)text, length, COMPRESSION) != Z_OK) {
+        fputs("tprof: out of memory\n", stderr);
+        exit(EXIT_FAILURE);
+    }
+
+    char *packed = base64(bytes, size);
+
+    free(bytes);
+    free(text);
+    return packed;
+}
+
+void page_part(FILE *out, const char *name, const char *packed)
+{
+    fprintf(out, "<script type=\"text/plain\" data-part=\"%s\">%s</script>\n", name, packed);
+}
+
+static bool has_suffix(const struct page_file *file, const char *suffix)
+{
+    return strcmp(strrchr(file->name, '.'), suffix) == 0;
+}
+
+/* An import map lets the modules find each other inside one file, with no bundler. */
+static void write_modules(FILE *out)
+{
+    json_t *imports = json_object(), *map = json_pack("{so}", "imports", imports);
+
+    for (const struct page_file *file = PAGE_FILES; file->name != NULL; file++) {
+        if (!has_suffix(file, ".js"))
+            continue;
+
+        char *name = xasprintf("tprof/%s", file->name), *text = base64(file->bytes, file->size);
+
+        json_object_set_new(imports, name, json_sprintf("data:text/javascript;base64,%s", text));
+        free(text);
+        free(name);
+    }
+    fputs("<script type=\"importmap\">", out);
+    json_dumpf(map, out, JSON_COMPACT);
+    fputs("</script>\n", out);
+    json_decref(map);
+}
+
+void page_begin(FILE *out, bool is_served)
+{
+    fprintf(out,
+            "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+            "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+            "script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; img-src data:; "
+            "connect-src '%s'; base-uri 'none'; form-action 'none'; "
+            "require-trusted-types-for 'script'\">\n"
+            "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+            "<link rel=\"icon\" href=\"data:,\">\n<title>tprof</title>\n<style>\n",
+            is_served ? "self" : "none");
+    for (const struct page_file *file = PAGE_FILES; file->name != NULL; file++)
+        if (has_suffix(file, ".css"))
+            fwrite(file->bytes, 1, file->size, out);
+    fputs("</style>\n", out);
+    write_modules(out);
+    fputs("</head>\n<body>\n<p class=\"loading\">Opening the report. It needs JavaScript, and "
+          "Chrome 89, Firefox 113 or Safari 16.4 or later.</p>\n",
+          out);
+}
+
+void page_end(FILE *out)
+{
+    fputs("<script type=\"module\">import \"tprof/main.js\";</script>\n</body>\n</html>\n", out);
+}

@@ -1,0 +1,111 @@
+/* What leads from row to row: messages and the critical path. */
+import { colour } from "tprof/theme.js";
+import { RULER } from "tprof/timeline/scene.js";
+
+/** @import { Message } from "tprof/timeline/model.js" */
+/** @import { Scene } from "tprof/timeline/scene.js" */
+/** @import { Pen } from "tprof/widgets/canvas.js" */
+/** @typedef {{message: Message, x: number, y: number, toX: number, toY: number}} Arrow */
+/** @typedef {{drawn: Arrow[], inView: number}} Arrows */
+
+/** More would hide the calls. */
+const MOST_ARROWS = 300;
+const HEAD = 6;
+
+/**
+ * The middle of the lane of a row's innermost call at a time.
+ * @param {Scene} scene
+ * @param {number} location
+ * @param {number} time
+ */
+function yAt(scene, location, time) {
+    const band = scene.bandAt.get(location);
+    if (!band) return NaN;
+    const { track, timeline } = scene.finest(band.row);
+    const depthAt = (/** @type {number} */ when) =>
+        timeline.paths.depths[track.values[track.find(when)]];
+    const depth = band.isOpen ? Math.max(1, depthAt(time), depthAt(time - timeline.tick / 2)) : 1;
+    return scene.yOf(band) + (depth - 0.5) * band.lane;
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Message} message
+ */
+function isInView(scene, { sender, sent, receiver, received }) {
+    const [from, to] = [scene.bandAt.get(sender), scene.bandAt.get(receiver)];
+    if (!from || !to || received < scene.span.from || sent > scene.span.to) return false;
+    return [from, to].some(
+        (band) => scene.yOf(band) + band.height > RULER && scene.yOf(band) < RULER + scene.room,
+    );
+}
+
+/**
+ * @param {Pen} pen
+ * @param {Arrow} arrow
+ */
+function paintArrow(pen, { x, y, toX, toY }) {
+    const angle = Math.atan2(toY - y, toX - x);
+    pen.beginPath();
+    pen.moveTo(x, y);
+    pen.lineTo(toX, toY);
+    pen.stroke();
+    pen.beginPath();
+    pen.moveTo(toX, toY);
+    for (const side of [-0.4, 0.4]) {
+        pen.lineTo(toX - HEAD * Math.cos(angle + side), toY - HEAD * Math.sin(angle + side));
+    }
+    pen.fill();
+}
+
+/**
+ * @param {Pen} pen
+ * @param {Scene} scene
+ * @returns {Arrows}
+ */
+export function paintMessages(pen, scene) {
+    /* The messages come in random order, so the first ones are a fair choice that holds still. */
+    const inView = scene.marks.messages.filter((message) => isInView(scene, message));
+    const drawn = inView.slice(0, MOST_ARROWS).map((message) => ({
+        message,
+        x: scene.xOf(message.sent),
+        y: yAt(scene, message.sender, message.sent),
+        toX: scene.xOf(message.received),
+        toY: yAt(scene, message.receiver, message.received),
+    }));
+    pen.strokeStyle = pen.fillStyle = colour("arrow");
+    pen.lineWidth = 1;
+    pen.globalAlpha = drawn.length < inView.length ? 0.3 : 0.8;
+    for (const arrow of drawn) paintArrow(pen, arrow);
+    pen.globalAlpha = 1;
+    return { drawn, inView: inView.length };
+}
+
+/**
+ * @param {Pen} pen
+ * @param {Scene} scene
+ */
+export function paintCriticalPath(pen, scene) {
+    const line = new Path2D();
+    let [steps, reached] = [0, -Infinity];
+
+    scene.marks.criticalPath?.each(scene.span, null, (value, from, to) => {
+        const band = scene.bandAt.get(value - 1);
+        const [left, right] = [scene.xOf(from), scene.xOf(to)];
+        if (!band || right - reached < 2) return;
+        const y = scene.yOf(band) + (band.isOpen ? 1 : Math.min(band.lane / 2, 3));
+        line.lineTo(left, y);
+        line.lineTo((reached = right), y);
+        steps++;
+    });
+    const width = steps > 100 ? 1 : 2.5;
+    pen.lineJoin = "round";
+    for (const [name, extra] of /** @type {const} */ ([
+        ["surface", 2],
+        ["text", 0],
+    ])) {
+        pen.strokeStyle = colour(name);
+        pen.lineWidth = width + (steps > 100 ? 0 : extra);
+        pen.stroke(line);
+    }
+}

@@ -1,0 +1,67 @@
+/* Asks the server for what is in view, once the view has come to rest. */
+import { Timeline } from "tprof/timeline/model.js";
+
+/** @import { Run } from "tprof/data.js" */
+/** @import { Scene } from "tprof/timeline/scene.js" */
+
+const REST_MS = 150;
+/** Fetched on each side of the view, as a part of its length, so that panning starts sharp. */
+const MARGIN = 0.25;
+/** How much closer the view must come before it is worth asking again. */
+const CLOSER = 2;
+
+export class DetailLoader {
+    /**
+     * @param {Run} run
+     * @param {Scene} scene
+     */
+    constructor(run, scene) {
+        this.run = run;
+        this.scene = scene;
+        this.timer = 0;
+        this.isLoading = false;
+        /** @type {string | null} */
+        this.failure = null;
+    }
+
+    isWanted() {
+        const { scene } = this;
+        const bands = scene.visibleBands();
+        const hasRows = bands.every(({ row }) => scene.marks.rowAt.has(row.location));
+        const best = hasRows ? scene.marks : scene.whole;
+        const isReduced =
+            best.messages.length < best.messageCount ||
+            bands.some(({ row }) => scene.finest(row).track.slice > 0);
+        return isReduced && scene.length * (1 + 2 * MARGIN) * CLOSER < best.to - best.from;
+    }
+
+    /** Call this after every change of the scene. */
+    follow() {
+        clearTimeout(this.timer);
+        if (!this.isLoading && this.isWanted())
+            this.timer = window.setTimeout(() => this.load(), REST_MS);
+    }
+
+    async load() {
+        const { scene } = this;
+        const bands = scene.visibleBands();
+        this.isLoading = true;
+        this.failure = null;
+        scene.changed();
+        try {
+            const json = await this.run.ask("/timeline", {
+                from: String(Math.max(0, scene.span.from - MARGIN * scene.length)),
+                to: String(scene.span.to + MARGIN * scene.length),
+                first: String(bands[0].row.location),
+                last: String(bands[bands.length - 1].row.location),
+            });
+            scene.detail = new Timeline(json);
+            scene.layOut();
+        } catch (error) {
+            this.failure = error instanceof Error ? error.message : String(error);
+        }
+        this.isLoading = false;
+        scene.changed();
+        if (this.failure) clearTimeout(this.timer);
+    }
+}

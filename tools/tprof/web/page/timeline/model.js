@@ -1,0 +1,211 @@
+/* The timeline's data, as timeline.c and marks.c write it, and the ways of looking into it. */
+import { colourName } from "tprof/theme.js";
+
+/**
+ * @typedef {object} TrackJson
+ * @property {number | null} slice ticks in each slice, or null if the track is exact
+ * @property {number[]} segments a length, in slices or ticks, and a value, in turn; 0 is nothing
+ */
+
+/**
+ * @typedef {TrackJson & {location: number, rank: number, thread: number, name: string,
+ *     device: boolean, is_rank: boolean}} RowJson its values are call paths
+ */
+
+/**
+ * @typedef {object} TimelineJson
+ * @property {number} ticks_per_second
+ * @property {number} from ticks
+ * @property {number} to
+ * @property {number} hidden_rows
+ * @property {{name: string, kind: string}[]} functions
+ * @property {number[]} paths for paths 1, 2…, the parent and the function in turn
+ * @property {RowJson[]} rows
+ * @property {(TrackJson & {location: number})[]} waits their values count `causes` from 1
+ * @property {{kind: string, rank: number | null}[]} causes
+ * @property {number} wait_count in the whole run
+ * @property {number} kept_waits the longest of those
+ * @property {TrackJson | null} critical_path its values are locations, plus 1
+ * @property {{total: number, items: number[]}} messages five numbers each: the sender's location
+ *     and ticks since `from`, the receiver's location, the ticks on the way, and the bytes
+ */
+
+/** @typedef {{from: number, to: number}} Span in seconds */
+/** @typedef {{sender: number, sent: number, receiver: number, received: number, bytes: number}} Message */
+
+export class Track {
+    /**
+     * @param {TrackJson} json
+     * @param {TimelineJson} timeline
+     */
+    constructor({ slice, segments }, { from, to, ticks_per_second: rate }) {
+        /** Seconds in each slice, or 0 if the track is exact. */
+        this.slice = (slice ?? 0) / rate;
+        this.values = new Uint32Array(segments.length / 2);
+        /** Segment i lasts from edge i to edge i + 1. */
+        this.edges = new Float64Array(this.values.length + 1);
+        this.edges[0] = from / rate;
+        for (let i = 0, ticks = from; i < this.values.length; i++) {
+            ticks += segments[2 * i] * (slice ?? 1);
+            this.values[i] = segments[2 * i + 1];
+            this.edges[i + 1] = Math.min(ticks, to) / rate;
+        }
+    }
+
+    /**
+     * The segment that holds a time, or the nearest one.
+     * @param {number} time
+     */
+    find(time) {
+        let [low, high] = [0, this.values.length - 1];
+        while (low < high) {
+            const middle = (low + high) >> 1;
+            if (this.edges[middle + 1] <= time) low = middle + 1;
+            else high = middle;
+        }
+        return low;
+    }
+
+    /**
+     * Visits the stretches of one value in a span, cut to that span, but for those of 0.
+     * @param {Span} span
+     * @param {Uint32Array | null} table what to take for each value
+     * @param {(value: number, from: number, to: number) => void} visit
+     */
+    each({ from, to }, table, visit) {
+        const { values, edges } = this;
+        for (let i = this.find(from); i < values.length && edges[i] < to;) {
+            const value = table ? table[values[i]] : values[i];
+            const begin = Math.max(from, edges[i]);
+            do i++;
+            while (
+                i < values.length &&
+                edges[i] < to &&
+                (table ? table[values[i]] : values[i]) === value
+            );
+            if (value !== 0 && edges[i] > begin) visit(value, begin, Math.min(to, edges[i]));
+        }
+    }
+
+    /**
+     * The whole stretch around a segment whose values `belong`.
+     * @param {number} segment
+     * @param {(value: number) => boolean} belongs
+     * @returns {Span}
+     */
+    around(segment, belongs) {
+        let [first, last] = [segment, segment];
+        while (first > 0 && belongs(this.values[first - 1])) first--;
+        while (last + 1 < this.values.length && belongs(this.values[last + 1])) last++;
+        return { from: this.edges[first], to: this.edges[last + 1] };
+    }
+}
+
+/** Call paths. Path 0 is outside any call, and a parent's number is lower than its child's. */
+export class Paths {
+    /** @param {TimelineJson} json */
+    constructor({ paths, functions }) {
+        const list = functions.map(({ name, kind }) => ({
+            name,
+            kind,
+            colour: colourName(kind, name),
+        }));
+        this.parents = new Uint32Array(paths.length / 2 + 1);
+        this.depths = new Uint32Array(this.parents.length);
+        this.functions = [{ name: "", kind: "", colour: "" }];
+        for (let path = 1; path < this.parents.length; path++) {
+            this.parents[path] = paths[2 * path - 2];
+            this.depths[path] = this.depths[this.parents[path]] + 1;
+            this.functions.push(list[paths[2 * path - 1]]);
+        }
+        /** @type {Uint32Array[]} */
+        this.levels = [];
+    }
+
+    /**
+     * For each path, its ancestor at a depth, counted from 1; or 0 if it is not that deep.
+     * @param {number} depth
+     */
+    atDepth(depth) {
+        if (!this.levels[depth]) {
+            const level = (this.levels[depth] = new Uint32Array(this.parents.length));
+            for (let path = 1; path < level.length; path++) {
+                level[path] = this.depths[path] === depth ? path : level[this.parents[path]];
+            }
+        }
+        return this.levels[depth];
+    }
+
+    /**
+     * Outermost first.
+     * @param {number} path
+     */
+    names(path) {
+        const names = [];
+        for (; path !== 0; path = this.parents[path]) names.unshift(this.functions[path].name);
+        return names;
+    }
+}
+
+/** A thread or a device. */
+export class TimelineRow {
+    /**
+     * @param {RowJson} json
+     * @param {Timeline} timeline
+     * @param {Track} track
+     */
+    constructor(json, timeline, track) {
+        this.timeline = timeline;
+        this.track = track;
+        this.location = json.location;
+        this.isFirst = json.thread === 0;
+        this.isDevice = json.device;
+        this.owner = `${json.is_rank ? "Rank" : "Process"} ${json.rank}`;
+        this.part = json.device ? json.name : `thread ${json.thread}`;
+        this.depth = track.values.reduce((a, path) => Math.max(a, timeline.paths.depths[path]), 1);
+        /** @type {Track | null} */
+        this.waits = null;
+    }
+
+    get title() {
+        return `${this.owner}, ${this.part}`;
+    }
+}
+
+export class Timeline {
+    /** @param {TimelineJson} json */
+    constructor(json) {
+        const rate = json.ticks_per_second;
+        this.tick = 1 / rate;
+        this.from = json.from / rate;
+        this.to = json.to / rate;
+        this.hiddenRows = json.hidden_rows;
+        this.paths = new Paths(json);
+        this.rows = json.rows.map((row) => new TimelineRow(row, this, new Track(row, json)));
+        this.rowAt = new Map(this.rows.map((row) => [row.location, row]));
+
+        this.causes = json.causes;
+        this.waitCount = json.wait_count;
+        this.keptWaits = json.kept_waits;
+        for (const waits of json.waits) {
+            const row = this.rowAt.get(waits.location);
+            if (row) row.waits = new Track(waits, json);
+        }
+        this.criticalPath = json.critical_path && new Track(json.critical_path, json);
+
+        const { total, items } = json.messages;
+        this.messageCount = total;
+        /** @type {Message[]} */
+        this.messages = [];
+        for (let i = 0; i < items.length; i += 5) {
+            const [sender, start, receiver, ticks, bytes] = items.slice(i, i + 5);
+            const sent = (json.from + start) / rate;
+            this.messages.push({ sender, sent, receiver, received: sent + ticks / rate, bytes });
+        }
+    }
+
+    /** @param {Span} span */
+    covers({ from, to }) {
+        return this.from <= from + this.tick && this.to >= to - this.tick;
+    }
+}

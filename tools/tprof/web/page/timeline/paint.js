@@ -1,0 +1,216 @@
+/* Draws a scene: the calls, their names, the ruler and the rows' labels. */
+import { moment, roundStep } from "tprof/format.js";
+import { colour } from "tprof/theme.js";
+import { paintCriticalPath, paintMessages } from "tprof/timeline/arrows.js";
+import { COLOUR_NUMBER, Raster } from "tprof/timeline/raster.js";
+import { clamp, GUTTER, RULER } from "tprof/timeline/scene.js";
+import { label } from "tprof/widgets/canvas.js";
+
+/** @import { Paths } from "tprof/timeline/model.js" */
+/** @import { Band, Scene } from "tprof/timeline/scene.js" */
+/** @import { Pen } from "tprof/widgets/canvas.js" */
+/** @typedef {{x: number, y: number, width: number, height: number, name: string, isDim: boolean}} Box */
+
+/** In pixels: what a call needs to get an edge, and a name. */
+const EDGED_WIDTH = 5;
+const NAMED_WIDTH = 30;
+const TEXT_HEIGHT = 13;
+const DIM = COLOUR_NUMBER.get("dim") ?? 0;
+const WAIT = COLOUR_NUMBER.get("wait") ?? 0;
+
+/** @type {WeakMap<Paths, Uint8Array>} */
+const colourTables = new WeakMap();
+let raster = new Raster(1, 1);
+
+/** @param {Paths} paths */
+function coloursOf(paths) {
+    const table =
+        colourTables.get(paths) ??
+        Uint8Array.from(paths.functions, (each) => COLOUR_NUMBER.get(each.colour) ?? 0);
+    colourTables.set(paths, table);
+    return table;
+}
+
+/**
+ * @param {number} y on the canvas
+ * @param {number} height
+ */
+function paintLane(y, height) {
+    const top = Math.round((y - RULER) * devicePixelRatio);
+    raster.paint(top, Math.round((y + height - RULER) * devicePixelRatio) - top);
+}
+
+/**
+ * Rasters one lane, and adds the calls that are wide enough for an edge to `boxes`.
+ * @param {Scene} scene
+ * @param {Band} band
+ * @param {number} lane
+ * @param {Box[]} boxes
+ */
+function rasterCalls(scene, band, lane, boxes) {
+    const { track, timeline } = scene.finest(band.row);
+    const { paths } = timeline;
+    const colours = coloursOf(paths);
+    const found = scene.query ? scene.search(paths)[band.isOpen ? "own" : "within"] : null;
+    const y = scene.yOf(band) + lane * band.lane;
+    const height = band.lane - Number(band.isOpen);
+    const [start, ratio] = [scene.span.from, devicePixelRatio];
+    const scale = ratio / scene.secondsPerPixel;
+
+    if (y + height < RULER || y > RULER + scene.room) return;
+    track.each(scene.span, band.isOpen ? paths.atDepth(lane + 1) : null, (path, from, to) => {
+        const isDim = found !== null && found[path] === 0;
+        const width = ((to - from) * scale) / ratio;
+        raster.add(isDim ? DIM : colours[path], (from - start) * scale, (to - start) * scale);
+        if (width >= EDGED_WIDTH && height >= TEXT_HEIGHT / 2) {
+            boxes.push({
+                x: scene.xOf(from),
+                y,
+                width,
+                height,
+                name: paths.functions[path].name,
+                isDim,
+            });
+        }
+    });
+    paintLane(y, height);
+}
+
+/**
+ * Waits are a stripe along the foot of a row.
+ * @param {Scene} scene
+ * @param {Band} band
+ */
+function rasterWaits(scene, band) {
+    const scale = devicePixelRatio / scene.secondsPerPixel;
+    const height = band.isOpen ? 4 : clamp(Math.round(band.lane / 5), 1, 6);
+    scene.finest(band.row).waits?.each(scene.span, null, (_, from, to) => {
+        raster.add(WAIT, (from - scene.span.from) * scale, (to - scene.span.from) * scale);
+    });
+    paintLane(scene.yOf(band) + band.height - (band.isOpen ? 0 : height), height);
+}
+
+/**
+ * @param {Pen} pen
+ * @param {Box[]} boxes
+ */
+function paintNames(pen, boxes) {
+    pen.textAlign = "left";
+    pen.fillStyle = colour("surface");
+    for (const { x, y, height } of boxes) {
+        if (x > GUTTER) pen.fillRect(Math.round(x), y, 1 / devicePixelRatio, height);
+    }
+    for (const { x, y, width, height, name, isDim } of boxes) {
+        if (width < NAMED_WIDTH || height < TEXT_HEIGHT) continue;
+        let text = name.slice(0, Math.floor(width / 4));
+        const fits = Math.floor((text.length * (width - 8)) / pen.measureText(text).width);
+        if (fits < name.length) text = `${text.slice(0, Math.max(1, fits - 2))}…`;
+        pen.fillStyle = colour(isDim ? "muted" : "on-colour");
+        pen.fillText(text, x + 4, y + height / 2 + 0.5, width - 6);
+    }
+}
+
+/**
+ * @param {Pen} pen
+ * @param {Scene} scene
+ * @param {Band[]} bands
+ */
+function paintLabels(pen, scene, bands) {
+    const every = Math.max(1, 2 ** Math.ceil(Math.log2((TEXT_HEIGHT + 1) / scene.rowHeight)));
+    let free = 0;
+    let owners = -1;
+    const numbers = new Map(
+        scene.bands.map((band) => [band, band.row.isFirst ? ++owners : owners]),
+    );
+    const ownersApart = Math.max(
+        1,
+        2 ** Math.ceil(Math.log2((every * (owners + 1)) / scene.bands.length)),
+    );
+
+    pen.textAlign = "left";
+    for (const band of bands) {
+        const { row, isOpen } = band;
+        const isRoomy = isOpen || every === 1;
+        const y = Math.max(scene.yOf(band) + band.lane / 2, RULER + TEXT_HEIGHT / 2);
+        const isRound = row.isFirst && (numbers.get(band) ?? 0) % ownersApart === 0;
+        if (!(isRoomy || isRound) || y < free) continue;
+        free = y + TEXT_HEIGHT - 2;
+        pen.fillStyle = colour("muted");
+        if (isRoomy) pen.fillText(isOpen ? "▾" : "▸", row.isFirst ? 2 : 12, y);
+        pen.fillStyle = colour(row.isFirst ? "text" : "muted");
+        const text = row.isFirst ? row.owner : row.part;
+        pen.fillText(text.length > 17 ? `${text.slice(0, 16)}…` : text, row.isFirst ? 14 : 24, y);
+    }
+}
+
+/**
+ * @param {Pen} pen
+ * @param {Scene} scene
+ */
+function paintRuler(pen, scene) {
+    const { from, to } = scene.span;
+    const widest = pen.measureText(moment(to, scene.length / 20)).width;
+    const step = roundStep(scene.secondsPerPixel * (widest + 36));
+    pen.clearRect(0, 0, scene.width, RULER);
+    for (let mark = Math.ceil(from / step); mark * step <= to; mark++) {
+        const x = Math.round(scene.xOf(mark * step));
+        if (x + widest < scene.width) label(pen, moment(mark * step, step, to), x + 4, 12, "left");
+        pen.fillStyle = colour("strong-line");
+        pen.fillRect(x, 6, 1, RULER - 8);
+    }
+}
+
+/**
+ * @param {Pen} pen
+ * @param {Scene} scene
+ * @param {number} height
+ */
+function paintSelection(pen, scene, height) {
+    if (!scene.selection) return;
+    const { from, to, location } = scene.selection;
+    const band = location === null ? undefined : scene.bandAt.get(location);
+    const [left, right] = [from, to].map((time) => clamp(scene.xOf(time), 0, scene.width + 9));
+    const [top, tall] = band ? [scene.yOf(band), band.height] : [RULER - 2, height];
+    pen.globalAlpha = 0.14;
+    pen.fillStyle = pen.strokeStyle = colour("text");
+    pen.fillRect(left, top, right - left, tall);
+    pen.globalAlpha = 1;
+    pen.lineWidth = 1.5;
+    pen.strokeRect(left, top, right - left, tall);
+}
+
+/**
+ * @param {Pen} pen
+ * @param {Scene} scene
+ * @param {number} height
+ */
+export function paintScene(pen, scene, height) {
+    const bands = scene.visibleBands();
+    const [across, down] = [scene.width - GUTTER, height - RULER].map((size) =>
+        Math.max(1, Math.round(size * devicePixelRatio)),
+    );
+    /** @type {Box[]} */
+    const boxes = [];
+
+    if (raster.image.width !== across || raster.image.height !== down)
+        raster = new Raster(across, down);
+    raster.clear();
+    for (const band of bands) {
+        for (let lane = 0; lane < band.lanes; lane++) rasterCalls(scene, band, lane, boxes);
+        if (scene.shown.has("waits")) rasterWaits(scene, band);
+    }
+    pen.putImageData(raster.image, GUTTER * devicePixelRatio, RULER * devicePixelRatio);
+
+    pen.save();
+    pen.beginPath();
+    pen.rect(GUTTER, RULER, scene.width, height);
+    pen.clip();
+    paintNames(pen, boxes);
+    const arrows = scene.shown.has("messages") ? paintMessages(pen, scene) : null;
+    if (scene.shown.has("path")) paintCriticalPath(pen, scene);
+    paintSelection(pen, scene, height);
+    pen.restore();
+    paintLabels(pen, scene, bands);
+    paintRuler(pen, scene);
+    return arrows;
+}

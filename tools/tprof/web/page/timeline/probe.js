@@ -1,0 +1,125 @@
+/* Finding things in a scene: what is under the pointer, and what a search leads to. */
+import { bytes, moment, seconds } from "tprof/format.js";
+import { GUTTER, RULER } from "tprof/timeline/scene.js";
+
+/** @import { Arrow } from "tprof/timeline/arrows.js" */
+/** @import { Scene, Selection } from "tprof/timeline/scene.js" */
+/** @import { Tip } from "tprof/widgets/tip.js" */
+
+const NEAR_PIXELS = 3;
+const NAMED_CALLERS = 4;
+
+/**
+ * @param {Scene} scene
+ * @param {number} y
+ */
+export function bandUnder(scene, y) {
+    return y < RULER ? undefined : scene.visibleBands().findLast((band) => scene.yOf(band) <= y);
+}
+
+/**
+ * The call under a point, with all of its time.
+ * @param {Scene} scene
+ * @param {number} x
+ * @param {number} y
+ */
+export function callUnder(scene, x, y) {
+    const band = bandUnder(scene, y);
+    if (!band || x < GUTTER) return null;
+
+    const row = scene.finest(band.row);
+    const { paths } = row.timeline;
+    const segment = row.track.find(scene.timeAt(x));
+    const innermost = row.track.values[segment];
+    const lane = Math.floor((y - scene.yOf(band)) / band.lane);
+    const level = paths.atDepth(band.isOpen ? lane + 1 : paths.depths[innermost]);
+    const path = level[innermost];
+    if (path === 0) return null;
+
+    const span = row.track.around(segment, (value) => level[value] === path);
+    /* A detail ends where its window does, but the call may go on. */
+    const whole = band.row.timeline;
+    const isCut =
+        (span.from <= row.timeline.from && span.from > whole.from) ||
+        (span.to >= row.timeline.to && span.to < whole.to);
+    return { ...span, row, path, isCut, location: row.location };
+}
+
+/**
+ * @param {Arrow} arrow
+ * @param {number} x
+ * @param {number} y
+ */
+function isNear(arrow, x, y) {
+    const [across, down] = [arrow.toX - arrow.x, arrow.toY - arrow.y];
+    const along = ((x - arrow.x) * across + (y - arrow.y) * down) / (across ** 2 + down ** 2);
+    const distance = Math.hypot(arrow.x + along * across - x, arrow.y + along * down - y);
+    return along >= 0 && along <= 1 && distance <= NEAR_PIXELS;
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Arrow[]} arrows
+ * @param {number} x
+ * @param {number} y
+ * @returns {Tip | null}
+ */
+export function describePoint(scene, arrows, x, y) {
+    const call = callUnder(scene, x, y);
+    const message = arrows.find((arrow) => x >= GUTTER && isNear(arrow, x, y))?.message;
+    /** @type {Tip["lines"]} */
+    const lines = [];
+
+    if (call) {
+        const { row, from, to } = call;
+        const callers = row.timeline.paths.names(call.path).slice(0, -1);
+        const about = call.isCut ? "at least " : row.track.slice > 0 ? "about " : "";
+        const cause =
+            row.waits && row.timeline.causes[row.waits.values[row.waits.find(scene.timeAt(x))] - 1];
+        lines.push(["On", row.title], ["From", moment(from, (to - from) / 100)]);
+        lines.push([row.track.slice > 0 ? "Shown for" : "Took", about + seconds(to - from)]);
+        if (callers.length > 0)
+            lines.push(["Called from", callers.slice(-NAMED_CALLERS).join(" › ")]);
+        if (cause) lines.push(["Waiting", `${cause.kind}, for rank ${cause.rank ?? "n/a"}`]);
+    }
+    if (message) {
+        const [from, to] = [message.sender, message.receiver].map(
+            (at) => scene.whole.rowAt.get(at)?.owner,
+        );
+        const way = seconds(message.received - message.sent);
+        lines.push(["Message", `${bytes(message.bytes)}, ${from} to ${to}, in ${way}`]);
+    }
+    const title = call ? call.row.timeline.paths.functions[call.path].name : "Message";
+    const band = x < GUTTER ? bandUnder(scene, y) : undefined;
+    if (band)
+        return { title: band.row.title, lines: [["Click", "to nest its calls, or to fold them"]] };
+    return lines.length > 0 ? { title, lines } : null;
+}
+
+/**
+ * The first call that the search finds after the selection, by time and then by row.
+ * @param {Scene} scene
+ * @param {Selection | null} after
+ * @returns {Selection | null}
+ */
+export function nextMatch(scene, after = scene.selection) {
+    const { within } = scene.search(scene.whole.paths);
+    const [start, startRow] = [after?.from ?? -1, after?.location ?? -1];
+    /** @type {Selection | null} */
+    let best = null;
+
+    for (const { track, location } of scene.whole.rows) {
+        const { values, edges } = track;
+        for (
+            let i = track.find(start);
+            i < values.length && edges[i] < (best?.from ?? Infinity);
+            i++
+        ) {
+            const begins = within[values[i]] && (i === 0 || !within[values[i - 1]]);
+            if (begins && (edges[i] > start || (edges[i] === start && location > startRow))) {
+                best = { ...track.around(i, (path) => within[path] === 1), location };
+            }
+        }
+    }
+    return best ?? (after && nextMatch(scene, null));
+}

@@ -1,0 +1,84 @@
+/* Turns tracks into pixels, at a cost that does not depend on how many calls a pixel holds.
+ * A column of pixels that several colours share shows them stacked, each by its share of the time;
+ * blending would make colours that the legend does not have. */
+import { channels } from "tprof/theme.js";
+
+/** From the top of a lane down. Colour 0 is none. */
+const COLOURS = [
+    "",
+    "dim",
+    "root",
+    "user",
+    "user-2",
+    "user-3",
+    "openmp",
+    "sync",
+    "thread",
+    "gpu",
+    "io",
+    "mpi",
+    "wait",
+];
+export const COLOUR_NUMBER = new Map(COLOURS.map((name, number) => [name, number]));
+
+/** Steps of the golden ratio spread the rounding of shares evenly over columns and rows. */
+const DITHER = 0.6180339887;
+
+export class Raster {
+    /**
+     * @param {number} width in the device's pixels, as is all else here
+     * @param {number} height
+     */
+    constructor(width, height) {
+        this.image = new ImageData(width, height);
+        this.pixels = new Uint32Array(this.image.data.buffer);
+        /** For each column of the lane that is being filled, each colour's share. */
+        this.shares = new Float32Array((width + 1) * COLOURS.length);
+        /** For each column, a bit for each colour that has a share. */
+        this.present = new Uint16Array(width + 1);
+        this.palette = new Uint32Array(COLOURS.length);
+    }
+
+    clear() {
+        const bytes = new Uint8Array(this.palette.buffer);
+        COLOURS.forEach((name, i) => name && bytes.set([...channels(name), 255], 4 * i));
+        this.pixels.fill(0);
+    }
+
+    /**
+     * @param {number} colour
+     * @param {number} left
+     * @param {number} right
+     */
+    add(colour, left, right) {
+        const end = Math.min(right, this.image.width);
+        for (let x = Math.floor(left); x < end; x++) {
+            this.shares[x * COLOURS.length + colour] += Math.min(end, x + 1) - Math.max(left, x);
+            this.present[x] |= 1 << colour;
+        }
+    }
+
+    /**
+     * Paints what was added, and starts a new lane.
+     * @param {number} top
+     * @param {number} height
+     */
+    paint(top, height) {
+        const { pixels, shares, present, palette } = this;
+        const { width, height: bottom } = this.image;
+        for (let x = 0; x < width; x++) {
+            let level = top + height + (((x + 7 * top) * DITHER) % 1) * 0.98 + 0.01;
+            for (let colours = present[x]; colours !== 0;) {
+                const colour = 31 - Math.clz32(colours);
+                const end = Math.min(Math.floor(level), bottom);
+                level -= shares[x * COLOURS.length + colour] * height;
+                for (let y = Math.max(Math.floor(level), top, 0); y < end; y++) {
+                    pixels[y * width + x] = palette[colour];
+                }
+                shares[x * COLOURS.length + colour] = 0;
+                colours ^= 1 << colour;
+            }
+            present[x] = 0;
+        }
+    }
+}

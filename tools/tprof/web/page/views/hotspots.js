@@ -1,0 +1,114 @@
+/* Samples: the flame graph, hot functions and lines, and annotated source. */
+import { keep, linkTo, setting } from "tprof/address.js";
+import { fill, h } from "tprof/dom.js";
+import { seconds } from "tprof/format.js";
+import { card, columns, notes, nothing, tiles } from "tprof/widgets/cards.js";
+import { flameCard } from "tprof/widgets/flame.js";
+import { buildTree } from "tprof/widgets/nodes.js";
+import { otherTables, tableCard } from "tprof/widgets/table.js";
+import { treeCard } from "tprof/widgets/tree.js";
+
+/** @import { Run } from "tprof/data.js" */
+/** @import { Row } from "tprof/sheet.js" */
+/** @typedef {{function: string, file: string, lines: Row[]}} Source */
+
+/** How strongly the hottest line is coloured. */
+const MOST_HEAT_PERCENT = 55;
+
+/** @param {Source} source */
+function sourceCard({ function: name, file, lines }) {
+    const most = lines.reduce((a, line) => Math.max(a, line.total_s), 0) || 1;
+    const time = (/** @type {number} */ value) => h("td", {}, value > 0 && seconds(value));
+    const rows = lines.flatMap((line, i) => [
+        i > 0 &&
+            line.line > lines[i - 1].line + 1 &&
+            h("tr", {}, h("td", { colspan: 3 }), h("td", { class: "code" }, "⋯")),
+        h(
+            "tr",
+            {
+                class: "warm",
+                style: `--heat: ${(MOST_HEAT_PERCENT * line.total_s) / most}%`,
+                "data-line": line.line,
+            },
+            time(line.self_s),
+            time(line.total_s),
+            h("td", { class: "hint" }, String(line.line)),
+            h("td", { class: "code" }, line.text),
+        ),
+    ]);
+    const heads = ["Own", "Total", "Line", file].map((title, i) =>
+        h("th", { scope: "col", class: i === 3 && "text" }, title),
+    );
+    const table = h(
+        "table",
+        { class: "source" },
+        h("thead", {}, h("tr", {}, heads)),
+        h("tbody", {}, rows),
+    );
+    const hint = lines.some(({ text }) => text !== null)
+        ? "Total includes what a line calls. Choose a hot function's name for its source."
+        : "The source file could not be read when this page was written.";
+    return card(
+        `Source of ${name}`,
+        { hint, id: "source" },
+        h("div", { class: "scrolls", tabindex: 0 }, table),
+    );
+}
+
+/** @param {Run} run */
+function withoutSource(run) {
+    const why = run.index.has_source
+        ? "The hottest functions have no line information. Build the program with -g."
+        : run.index.served
+          ? "Source files lie outside the results, so the server shows them only with tprof serve --source."
+          : "The page was written with --no-source.";
+    return card("Source", { id: "source" }, h("p", { class: "hint" }, why));
+}
+
+/** @param {Run} run */
+export async function hotspotsView(run) {
+    const sheet = await run.sheet("hotspots");
+    if (sheet.rows("functions").length === 0) {
+        const how =
+            "Sampling shows the hot functions and source lines of a program, with no rebuild.";
+        return [nothing("This run was not sampled", how, "tracerun --collect samples ./program")];
+    }
+    /** @type {Source[]} */
+    const sources = (await run.part("sources")) ?? [];
+    const panel = h("div", { class: "stack" });
+    const drawSource = () => {
+        const source = sources.find((each) => each.function === setting("source")) ?? sources[0];
+        fill(panel, source ? sourceCard(source) : withoutSource(run));
+    };
+
+    /** @param {string} name */
+    function chooser(name) {
+        if (!sources.some((source) => source.function === name)) return name;
+        const link = h("a", { href: linkTo("hotspots", { source: name }), class: "marked" }, name);
+        link.addEventListener("click", (event) => {
+            event.preventDefault();
+            keep({ source: name });
+            drawSource();
+            panel.scrollIntoView({ block: "nearest" });
+        });
+        return link;
+    }
+
+    const tree = buildTree(sheet.rows("nodes"));
+    const cells = { Function: (/** @type {Row} */ row) => chooser(row.name ?? row.function) };
+    drawSource();
+    return [
+        tiles(sheet.facts),
+        flameCard(
+            run,
+            tree,
+            "Width is sampled time, summed over all threads. Click a function to zoom.",
+        ),
+        tableCard(run, "hotspots", sheet.table("functions"), { cells, rows: 8 }),
+        panel,
+        tableCard(run, "hotspots", sheet.table("lines"), { cells, rows: 8 }),
+        treeCard(tree, { titles: ["Total", "Own"], name: ({ name }) => chooser(name) }),
+        columns(...otherTables(run, sheet, ["functions", "lines", null])),
+        notes(run, sheet),
+    ];
+}

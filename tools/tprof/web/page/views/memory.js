@@ -1,0 +1,45 @@
+/* The heap over time, and who allocated it. */
+import { count } from "tprof/format.js";
+import { card, notes, nothing, tiles } from "tprof/widgets/cards.js";
+import { seriesColour, stepChart } from "tprof/widgets/charts.js";
+import { otherTables } from "tprof/widgets/table.js";
+
+/** @param {import("tprof/sheet.js").Table | undefined} table */
+function heapCard(table) {
+    /** @type {Map<number, import("tprof/widgets/charts.js").Curve>} */
+    const curves = new Map();
+    for (const { rank, time_s: time, bytes } of table?.rows ?? []) {
+        const curve = curves.get(rank) ?? {
+            title: `Rank ${rank}`,
+            colour: seriesColour(curves.size),
+            points: [],
+        };
+        curves.set(rank, curve);
+        curve.points.push([time, bytes]);
+    }
+    const isCut = table && table.total > table.rows.length;
+    const shown = [...curves.values()].slice(0, isCut ? -1 : undefined);
+    const hint = isCut
+        ? `The first ${count(shown.length)} ranks; --ranks chooses others.`
+        : undefined;
+    return (
+        shown.length > 0 &&
+        card("The heap over time", { hint, id: "heap" }, stepChart(shown, "bytes"))
+    );
+}
+
+/** @param {import("tprof/data.js").Run} run */
+export async function memoryView(run) {
+    const sheet = await run.sheet("memory");
+    if (sheet.rows("objects").length === 0) {
+        const how =
+            "This view shows the heap over time, which lines allocated it, and what was never freed.";
+        return [nothing("The heap was not recorded", how, "tracerun --collect memory ./program")];
+    }
+    return [
+        tiles(sheet.facts),
+        heapCard(sheet.table("heap")),
+        ...otherTables(run, sheet, ["heap"]),
+        notes(run, sheet),
+    ];
+}

@@ -1,0 +1,42 @@
+/* OpenMP: parallel regions, and where threads wait. */
+import { card, notes, nothing, tiles } from "tprof/widgets/cards.js";
+import { columnChart } from "tprof/widgets/charts.js";
+import { otherTables, tableCard } from "tprof/widgets/table.js";
+
+/** @param {import("tprof/sheet.js").Row[]} threads */
+function waitsByThread(threads) {
+    const series = [
+        { title: "Barriers", colour: "sync", key: "barrier_wait_s" },
+        { title: "Task waits", colour: "series-1", key: "task_wait_s" },
+        { title: "Locks", colour: "series-2", key: "lock_wait_s" },
+    ].map(({ title, colour, key }) => ({ title, colour, values: threads.map((row) => row[key]) }));
+    const labels = threads.map(({ rank, thread }) => `${rank}.${thread}`);
+    const hint = "The thread that waits least has the most work.";
+    return card(
+        "Waiting on each thread",
+        { hint },
+        columnChart({ across: "Rank.thread", labels, series, unit: "seconds" }),
+    );
+}
+
+/** @param {import("tprof/data.js").Run} run */
+export async function openmpView(run) {
+    const sheet = await run.sheet("omp");
+    if (sheet.rows("regions").length + sheet.rows("locks").length === 0) {
+        const how =
+            "Parallel regions are recorded by default where the program has any. Waits for POSIX mutexes, conditions and barriers are collected on request.";
+        return [
+            nothing("No OpenMP region was recorded", how, "tracerun --collect locks ./program"),
+            notes(run, sheet),
+        ];
+    }
+    const hint =
+        "Imbalance is the time that the mean thread waits at barriers, and Gain what perfect balance would save at most.";
+    return [
+        tiles(sheet.facts),
+        tableCard(run, "omp", sheet.table("regions"), { hint }),
+        waitsByThread(sheet.rows("threads")),
+        ...otherTables(run, sheet, ["regions"]),
+        notes(run, sheet),
+    ];
+}

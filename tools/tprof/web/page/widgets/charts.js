@@ -1,0 +1,146 @@
+/* Charts with two axes: stacked columns, and step curves over time. */
+import { h } from "tprof/dom.js";
+import { inWords, moment, roundStep } from "tprof/format.js";
+import { colour } from "tprof/theme.js";
+import { Canvas, label } from "tprof/widgets/canvas.js";
+import { legend } from "tprof/widgets/cards.js";
+import { addTip } from "tprof/widgets/tip.js";
+
+/** @import { Unit } from "tprof/format.js" */
+/** @import { Pen } from "tprof/widgets/canvas.js" */
+/** @typedef {{title: string, colour: string, values: (number | null)[]}} Series */
+/** @typedef {{title: string, colour: string, points: [time: number, value: number][]}} Curve */
+
+const LEFT = 62;
+const TOP = 10;
+const BOTTOM = 40;
+const WIDEST_COLUMN = 56;
+const LEGEND_ENTRIES = 8;
+
+/** @param {number} number the colours of a chart's series, in turn */
+export function seriesColour(number) {
+    return `series-${(number % 6) + 1}`;
+}
+
+/**
+ * Draws the value axis, and returns where a value lies on it.
+ * @param {Pen} pen
+ * @param {{width: number, height: number, most: number, unit: Unit, across: string}} chart
+ */
+function drawAxes(pen, { width, height, most, unit, across }) {
+    const step = roundStep((most || 1) / 4, unit);
+    const marks = Math.ceil((most || 1) / step);
+    const place = (/** @type {number} */ value) =>
+        height - BOTTOM - (value / (marks * step)) * (height - BOTTOM - TOP);
+
+    for (let mark = 0; mark <= marks; mark++) {
+        const text = inWords(mark * step, unit).replace(/(\.\d*?)0+(?=\D|$)/, "$1");
+        pen.fillStyle = colour("line");
+        pen.fillRect(LEFT, Math.round(place(mark * step)), width - LEFT, 1);
+        label(pen, text.replace(/\.(?!\d)/, ""), LEFT - 8, place(mark * step), "right");
+    }
+    label(pen, across, (LEFT + width) / 2, height - 7, "center");
+    return place;
+}
+
+/**
+ * @param {Canvas} canvas
+ * @param {{title: string, colour: string}[]} entries
+ */
+function figure(canvas, entries) {
+    const hasLegend = entries.length > 1 && entries.length <= LEGEND_ENTRIES;
+    return h("div", { class: "chart" }, canvas.element, hasLegend && legend(entries));
+}
+
+/**
+ * @param {{across: string, labels: string[], series: Series[], unit: Unit}} chart `across` names
+ *     what the labels are, such as "Rank"
+ */
+export function columnChart({ across, labels, series, unit }) {
+    const heights = labels.map((_, i) =>
+        series.reduce((sum, { values }) => sum + (values[i] ?? 0), 0),
+    );
+    const most = heights.reduce((a, b) => Math.max(a, b), 0);
+    const titles = series.map(({ title }) => title).join(", ");
+
+    const canvas = new Canvas(`${titles}, by ${across.toLowerCase()}`, (pen, width, height) => {
+        const place = drawAxes(pen, { width, height, most, unit, across });
+        const pitch = (width - LEFT) / labels.length;
+        const thickness = pitch < 4 ? Math.ceil(pitch) : Math.min(WIDEST_COLUMN, pitch * 0.75);
+        const widest = labels.reduce((a, text) => Math.max(a, text.length), 0) * 6.5 + 12;
+        const every = 2 ** Math.max(0, Math.ceil(Math.log2(widest / pitch)));
+
+        labels.forEach((text, i) => {
+            const middle = LEFT + (i + 0.5) * pitch;
+            let below = 0;
+            for (const { values, colour: name } of series) {
+                const top = place(below + (values[i] ?? 0));
+                pen.fillStyle = colour(name);
+                pen.fillRect(
+                    Math.round(middle - thickness / 2),
+                    top,
+                    thickness,
+                    place(below) - top,
+                );
+                below += values[i] ?? 0;
+            }
+            if (i % every === 0) label(pen, text, middle, height - BOTTOM + 13, "center");
+        });
+    });
+    addTip(canvas.element, ({ offsetX }) => {
+        const i = Math.floor(
+            ((offsetX - LEFT) / (canvas.element.clientWidth - LEFT)) * labels.length,
+        );
+        if (labels[i] === undefined) return null;
+        return {
+            title: `${across} ${labels[i]}`,
+            lines: series.map(({ title, values }) => [title, inWords(values[i], unit)]),
+        };
+    });
+    return figure(canvas, series);
+}
+
+/**
+ * @param {Curve[]} curves each value holds until the next point
+ * @param {Unit} unit
+ */
+export function stepChart(curves, unit) {
+    const points = curves.flatMap((curve) => curve.points);
+    const most = points.reduce((a, [, value]) => Math.max(a, value), 0);
+    const end = points.reduce((a, [time]) => Math.max(a, time), 0) || 1;
+
+    const canvas = new Canvas("A curve over time for each rank", (pen, width, height) => {
+        const place = drawAxes(pen, { width, height, most, unit, across: "Time" });
+        const xOf = (/** @type {number} */ time) => LEFT + (time / end) * (width - LEFT);
+        const step = roundStep((end * 90) / width);
+
+        for (let time = 0; xOf(time) < width - 20; time += step) {
+            label(pen, moment(time, step, end), xOf(time), height - BOTTOM + 13, "center");
+        }
+        pen.lineWidth = curves.length > LEGEND_ENTRIES ? 1 : 1.75;
+        for (const curve of curves) {
+            let level = 0;
+            pen.strokeStyle = colour(curve.colour);
+            pen.beginPath();
+            for (const [time, value] of curve.points) {
+                pen.lineTo(xOf(time), place(level));
+                pen.lineTo(xOf(time), place((level = value)));
+            }
+            pen.stroke();
+        }
+    });
+    addTip(canvas.element, ({ offsetX }) => {
+        const time = ((offsetX - LEFT) / (canvas.element.clientWidth - LEFT)) * end;
+        const now = curves.map(({ title, points: own }) => ({
+            title,
+            value: own.findLast(([at]) => at <= time)?.[1] ?? 0,
+        }));
+        const highest = now.sort((a, b) => b.value - a.value).slice(0, LEGEND_ENTRIES);
+        if (time < 0) return null;
+        return {
+            title: `At ${inWords(time, "seconds")}`,
+            lines: highest.map(({ title, value }) => [title, inWords(value, unit)]),
+        };
+    });
+    return figure(canvas, curves);
+}

@@ -1,0 +1,145 @@
+#include "tools/tprof/web/server.h"
+
+#include "base/alloc.h"
+#include "tools/tprof/web/access.h"
+
+#include <errno.h>
+#include <microhttpd.h>
+#include <netinet/in.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define MAX_CONNECTIONS 64
+#define IDLE_SECONDS 60
+/* A wrong passphrase holds up all further tries for so long, which makes guessing slow. */
+#define WRONG_GUESS_MICROSECONDS 250000
+
+struct server {
+    struct MHD_Daemon *daemon;
+    struct shelf *shelf;
+    struct secrets secrets;
+    pthread_mutex_t shelf_lock, guess_lock;
+};
+
+static const char *argument(struct MHD_Connection *connection, const char *name)
+{
+    return MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, name);
+}
+
+static enum MHD_Result respond(struct MHD_Connection *connection, unsigned status, bool is_html,
+                               const char *body)
+{
+    static const char *const HEADERS[][2] = {{"Cache-Control", "no-store"},
+                                             {"Referrer-Policy", "no-referrer"},
+                                             {"X-Content-Type-Options", "nosniff"},
+                                             {"X-Frame-Options", "DENY"},
+                                             {"Cross-Origin-Resource-Policy", "same-origin"}};
+    struct MHD_Response *response =
+        MHD_create_response_from_buffer(strlen(body), (void *)body, MHD_RESPMEM_MUST_COPY);
+
+    if (response == NULL)
+        return MHD_NO;
+    for (size_t i = 0; i < COUNT_OF(HEADERS); i++)
+        MHD_add_response_header(response, HEADERS[i][0], HEADERS[i][1]);
+    MHD_add_response_header(response, "Content-Type",
+                            is_html ? "text/html; charset=utf-8" : "text/plain; charset=utf-8");
+    if (status == MHD_HTTP_UNAUTHORIZED)
+        MHD_add_response_header(response, "WWW-Authenticate",
+                                "Basic realm=\"tprof\", charset=\"UTF-8\"");
+    if (status == MHD_HTTP_METHOD_NOT_ALLOWED)
+        MHD_add_response_header(response, "Allow", "GET, HEAD");
+
+    enum MHD_Result result = MHD_queue_response(connection, status, response);
+
+    MHD_destroy_response(response);
+    return result;
+}
+
+static bool knows_passphrase(struct server *server, struct MHD_Connection *connection)
+{
+    char *password = NULL, *user = MHD_basic_auth_get_username_password(connection, &password);
+
+    pthread_mutex_lock(&server->guess_lock);
+
+    bool knows = is_secret(password, server->secrets.passphrase);
+
+    if (!knows && password != NULL)
+        usleep(WRONG_GUESS_MICROSECONDS);
+    pthread_mutex_unlock(&server->guess_lock);
+    MHD_free(password);
+    MHD_free(user);
+    return knows;
+}
+
+static enum MHD_Result answer_query(struct server *server, struct MHD_Connection *connection,
+                                    const char *path)
+{
+    struct query query = {argument(connection, "result"), argument(connection, "against"),
+                          argument(connection, "from"),   argument(connection, "to"),
+                          argument(connection, "first"),  argument(connection, "last")};
+
+    pthread_mutex_lock(&server->shelf_lock);
+
+    struct answer answer = shelf_answer(server->shelf, path, &query);
+
+    pthread_mutex_unlock(&server->shelf_lock);
+
+    enum MHD_Result result = respond(connection, answer.status, answer.is_html, answer.body);
+
+    free(answer.body);
+    return result;
+}
+
+static enum MHD_Result handle(void *data, struct MHD_Connection *connection, const char *path,
+                              const char *method, const char *version, const char *upload,
+                              size_t *upload_size, void **request)
+{
+    struct server *server = data;
+    const char *token = server->secrets.token;
+
+    (void)version, (void)upload, (void)upload_size, (void)request;
+    if (!is_loopback_host(MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Host")))
+        return respond(connection, MHD_HTTP_FORBIDDEN, false,
+                       "This server answers only as localhost or 127.0.0.1.\n");
+    if (token != NULL && !is_secret(argument(connection, "token"), token))
+        return respond(connection, MHD_HTTP_FORBIDDEN, false,
+                       "Open the whole address that tprof serve printed, with its token.\n");
+    if (token == NULL && !knows_passphrase(server, connection))
+        return respond(connection, MHD_HTTP_UNAUTHORIZED, false,
+                       "Give the passphrase as the password, with any user name.\n");
+    if (strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0)
+        return respond(connection, MHD_HTTP_METHOD_NOT_ALLOWED, false,
+                       "Nothing can be changed here.\n");
+    return answer_query(server, connection, path);
+}
+
+struct server *server_start(struct shelf *shelf, struct secrets secrets, uint16_t *port,
+                            char **error)
+{
+    struct sockaddr_in address = {
+        .sin_family = AF_INET, .sin_port = htons(*port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    struct server *server = xcalloc(1, sizeof *server);
+
+    *server =
+        (struct server){NULL, shelf, secrets, PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
+    server->daemon = MHD_start_daemon(MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION,
+                                      *port, NULL, NULL, handle, server, MHD_OPTION_SOCK_ADDR,
+                                      &address, MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS,
+                                      MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, MHD_OPTION_END);
+    if (server->daemon == NULL) {
+        *error = xasprintf("cannot listen on port %u: %s; without --port a free one is taken",
+                           *port, strerror(errno));
+        free(server);
+        return NULL;
+    }
+    *port = MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_BIND_PORT)->port;
+    return server;
+}
+
+void server_stop(struct server *server)
+{
+    MHD_stop_daemon(server->daemon);
+    free(server);
+}

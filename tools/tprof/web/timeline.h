@@ -1,0 +1,34 @@
+/* The timeline as the page draws it: a track (track.h) for each thread and device, and the marks
+ * (marks.h) on them. page/timeline/model.js describes the JSON. */
+#ifndef TPROF_WEB_TIMELINE_H
+#define TPROF_WEB_TIMELINE_H
+#include "tools/tprof/trace/trace.h"
+#include "tools/tprof/web/track.h"
+
+#include <jansson.h>
+
+/* Which part of the run to draw, and how finely. */
+struct extent {
+    uint64_t from, to;   /* ticks */
+    uint32_t first, end; /* locations */
+    size_t segments;     /* exact ones, for all tracks together */
+    size_t slices;       /* the most for one reduced track */
+};
+
+/* All that the trace's view holds. */
+struct extent whole_extent(const struct trace *trace, size_t segments);
+
+/* Asks for the timeline in the trace's next pass. */
+struct timeline *timeline_want(struct trace *trace, struct extent extent);
+
+/* Makes that pass if it is still to be made, and frees the timeline. */
+struct messages;
+json_t *timeline_json(struct timeline *timeline, const struct messages *messages);
+
+/* Takes over the segments of a track that has ended. */
+json_t *track_json(struct track *track);
+
+/* What gives a function its colour: function_kind, or "sync" where threads wait for each other. */
+const char *colour_kind(const struct function *function);
+
+#endif
