@@ -170,7 +170,6 @@ struct tprof_thread *tprof_samples_of(struct tprof_thread *thread);
 /* A queue of the device with the caller's number `device`. NULL on failure. */
 struct tprof_thread *tprof_device_queue(uint32_t device, const char *device_name,
                                         const char *queue_name);
-void tprof_device_queue_end(struct tprof_thread *queue);
 
 #pragma GCC visibility pop
 #endif

@@ -133,7 +133,7 @@ static const struct span *span_at(const span_array *spans, uint64_t address)
 /* Of aliases, the one that a person would call: sized, public, with few underscores, short. */
 static unsigned rank_of(const GElf_Sym *symbol, const char *name)
 {
-    size_t underscores = strspn(name, "_"), length = strlen(name);
+    size_t underscores = strspn(name, "_"), length = strcspn(name, "@");
 
     return (symbol->st_size > 0) << 16 | (GELF_ST_BIND(symbol->st_info) != STB_LOCAL) << 15 |
            (underscores < 7 ? 7 - underscores : 0) << 12 | (length < 4095 ? 4095 - length : 0);

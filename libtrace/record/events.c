@@ -32,13 +32,21 @@ static inline uint32_t region_from(uint32_t region, const void *site)
     return at_site != TPROF_NO_REGION ? at_site : region;
 }
 
-static inline void enter(struct tprof_thread *thread, uint32_t region, uint32_t base)
+/* Inlined, and without a struct passed by value: loading one waits for all earlier stores, which
+ * after an MPI call include one to another rank's memory. */
+static inline __attribute__((always_inline)) void enter(struct tprof_thread *thread,
+                                                        uint32_t region, uint32_t base)
 {
     thread->entry_start = thread->stream.header->written;
     thread->time_before_entry = thread->stream.header->time;
-    stack_push(thread,
-               (struct frame){NULL, thread->top->stack_pointer, NULL, thread->time, region, base},
-               true);
+    if (LIKELY(thread->top != thread->last_frame) || thread_grow_frames(thread)) {
+        if (UNLIKELY(metrics_have_counters()))
+            metrics_record_counters(thread, thread->time);
+        thread->top[1] =
+            (struct frame){NULL, thread->top->stack_pointer, NULL, thread->time, region, base};
+        thread->top++;
+        emit(thread, thread->time, SPOOL_REGION_CODE(SPOOL_ENTER, region), NULL, 0);
+    }
     thread->entry_end = thread->stream.header->written;
 }
 
@@ -84,23 +92,34 @@ bool tprof_is_innermost(const struct tprof_thread *thread, uint32_t region)
     return is_frame_of(thread->top, region);
 }
 
+static __attribute__((noinline)) void leave_slowly(struct tprof_thread *thread, uint32_t region)
+{
+    const struct frame *frame = thread->top;
+
+    while (!is_frame_of(frame, region) && frame > thread->frames)
+        frame--;
+    if (frame > thread->frames) {
+        /* The helper that ends a phase cannot go on inside it, which is no fault to report. */
+        while (frame != thread->top && frame->site == FRAME_OUTLIVES)
+            stack_pop(thread, thread->time);
+        stack_repair(thread, frame, thread->time);
+        stack_pop(thread, thread->time);
+    }
+}
+
 void tprof_leave(struct tprof_thread *thread, uint32_t region)
 {
     if (region == TPROF_NO_REGION || !is_usable(thread))
         return;
 
     uintptr_t outer = guard_enter();
-    const struct frame *frame = thread->top;
 
-    while (UNLIKELY(!is_frame_of(frame, region)) && frame > thread->frames)
-        frame--;
-    if (frame > thread->frames) {
-        /* The helper that ends a phase cannot go on inside it. */
-        while (UNLIKELY(frame != thread->top) && frame->site == FRAME_OUTLIVES)
-            stack_pop(thread, thread->time);
-        if (UNLIKELY(frame != thread->top))
-            stack_repair(thread, frame, thread->time);
-        stack_pop(thread, thread->time);
+    if (LIKELY(is_frame_of(thread->top, region) && thread->top > thread->frames &&
+               thread->unrecorded == 0 && !metrics_have_counters())) {
+        emit(thread, thread->time, SPOOL_REGION_CODE(SPOOL_LEAVE, thread->top->region), NULL, 0);
+        thread->top--;
+    } else {
+        leave_slowly(thread, region);
     }
     guard_leave(outer);
 }
@@ -170,7 +189,10 @@ void tprof_record(struct tprof_thread *thread, uint16_t kind, const void *payloa
 
     uintptr_t outer = guard_enter();
 
-    if (size <= TPROF_MAX_PAYLOAD)
+    /* Most of MPI's records are one word, which needs no call of memcpy. */
+    if (size == sizeof(uint64_t))
+        emit(thread, thread->time, SPOOL_RECORD_CODE(kind, 1), payload, sizeof(uint64_t));
+    else if (size <= TPROF_MAX_PAYLOAD)
         emit_record(thread, thread->time, kind, payload, size);
     else
         tprof_lose(TPROF_LOSS_LIMIT, 1);

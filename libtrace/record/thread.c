@@ -299,11 +299,3 @@ struct tprof_thread *tprof_device_queue(uint32_t device, const char *device_name
     recorder_unlock();
     return queue;
 }
-
-void tprof_device_queue_end(struct tprof_thread *queue)
-{
-    recorder_lock();
-    if (queue->stream.header != NULL)
-        close_location(queue);
-    recorder_unlock();
-}
