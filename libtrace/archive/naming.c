@@ -109,8 +109,8 @@ static int consider_function(Dwarf_Die *die, void *data)
 
 /* Clang calls an outlined body ".omp_outlined.", whatever function it came from: that is the last
  * one declared before its line. */
-static char *author_of(struct assembly *assembly, const struct process *process, uint64_t address,
-                       const struct symbol *symbol)
+char *naming_author(struct assembly *assembly, const struct process *process, uint64_t address,
+                    const struct symbol *symbol)
 {
     struct enclosing best = {symbol, NULL, 0};
     uint32_t module = process_module(process, &address);
@@ -125,7 +125,7 @@ static char *construct_name(struct assembly *assembly, const struct process *pro
                             const char *prefix, uint64_t address)
 {
     const struct symbol *symbol = caller_of(assembly, process, address);
-    char *where = symbol->file != NULL ? author_of(assembly, process, address - 1, symbol)
+    char *where = symbol->file != NULL ? naming_author(assembly, process, address - 1, symbol)
                   : strchr(symbol->mangled, '.') != NULL && symbol->offset == 0
                       ? xstrdup(symbol->mangled)
                       : place_without_line(symbol);

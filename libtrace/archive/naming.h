@@ -9,4 +9,8 @@ void naming_unify(struct assembly *assembly, struct process *process, const stru
 OTF2_SourceCodeLocationRef naming_call_site(struct assembly *assembly,
                                             const struct process *process, uint64_t code_address);
 
+/* The function in whose source the code at `symbol`, which has a file, was written. To free. */
+char *naming_author(struct assembly *assembly, const struct process *process, uint64_t address,
+                    const struct symbol *symbol);
+
 #endif
