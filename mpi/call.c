@@ -49,7 +49,9 @@ __attribute__((cold)) static void abandon_outermost(void)
 
 void call_begin(struct call *call, enum function function)
 {
-    struct caller caller = tprof_mpi_caller;
+    /* One wide load would have to wait until the stub's two stores have reached the cache. */
+    struct caller caller = {__atomic_load_n(&tprof_mpi_caller.site, __ATOMIC_RELAXED),
+                            __atomic_load_n(&tprof_mpi_caller.stack, __ATOMIC_RELAXED)};
 
     call->thread = NULL;
     call->function = function;

@@ -6,8 +6,8 @@
 static struct table matches;
 
 /* False if there is no message to record. */
-static bool outgoing(MPI_Comm handle, int peer, int tag, uint64_t bytes,
-                     struct spool_message *message)
+static inline bool outgoing(MPI_Comm handle, int peer, int tag, uint64_t bytes,
+                            struct spool_message *message)
 {
     const struct comm *comm = comm_find(handle);
 
@@ -17,8 +17,8 @@ static bool outgoing(MPI_Comm handle, int peer, int tag, uint64_t bytes,
     return message->peer != SPOOL_MPI_NONE;
 }
 
-static bool incoming(uint32_t comm, const struct group *peers, const MPI_Status *status,
-                     struct spool_message *message)
+static inline bool incoming(uint32_t comm, const struct group *peers, const MPI_Status *status,
+                            struct spool_message *message)
 {
     uint32_t peer = group_member(peers, status->MPI_SOURCE);
 
@@ -28,12 +28,32 @@ static bool incoming(uint32_t comm, const struct group *peers, const MPI_Status 
     return true;
 }
 
+/* `request` is NULL for a blocking call. */
+static inline void record(const struct call *call, bool is_send, struct spool_message message,
+                          const struct request *request)
+{
+    static const uint16_t kinds[2][2][2] = {
+        {{SPOOL_MPI_RECEIVE, SPOOL_MPI_SHORT_RECEIVE},
+         {SPOOL_MPI_RECEIVE_DONE, SPOOL_MPI_SHORT_RECEIVE_DONE}},
+        {{SPOOL_MPI_SEND, SPOOL_MPI_SHORT_SEND},
+         {SPOOL_MPI_SEND_POSTED, SPOOL_MPI_SHORT_SEND_POSTED}}};
+    const uint16_t *kind = kinds[is_send][request != NULL];
+    uint64_t id = request != NULL ? request->id : 0, words[2] = {0, id};
+    size_t id_size = request != NULL ? sizeof id : 0;
+
+    if (spool_shorten(message, words))
+        call_record(call, kind[true], words, sizeof *words + id_size);
+    else
+        call_record(call, kind[false], &(struct spool_posted_message){message, id},
+                    sizeof message + id_size);
+}
+
 void message_sent(const struct call *call, MPI_Comm comm, int peer, int tag, uint64_t bytes)
 {
     struct spool_message message;
 
     if (call->thread != NULL && outgoing(comm, peer, tag, bytes, &message))
-        call_record(call, SPOOL_MPI_SEND, &message, sizeof message);
+        record(call, true, message, NULL);
 }
 
 void message_received(struct call *call, MPI_Comm handle, const MPI_Status *status, int result)
@@ -46,7 +66,7 @@ void message_received(struct call *call, MPI_Comm handle, const MPI_Status *stat
 
     const struct comm *comm = comm_find(handle);
     if (comm != NULL && incoming(comm->id, comm->peers, status, &message))
-        call_record(call, SPOOL_MPI_RECEIVE, &message, sizeof message);
+        record(call, false, message, NULL);
 }
 
 void messages_exchanged(struct call *call, MPI_Comm comm, int peer, int tag, MPI_Count count,
@@ -59,9 +79,7 @@ void messages_exchanged(struct call *call, MPI_Comm comm, int peer, int tag, MPI
 
 static void start_send(const struct call *call, const struct request *request)
 {
-    struct spool_posted_message posted = {request->send, request->id};
-
-    call_record(call, SPOOL_MPI_SEND_POSTED, &posted, sizeof posted);
+    record(call, true, request->send, request);
 }
 
 static void end_send(const struct call *call, const struct request *request, enum outcome outcome,
@@ -106,13 +124,13 @@ static void start_receive(const struct call *call, const struct request *request
 static void end_receive(const struct call *call, const struct request *request,
                         enum outcome outcome, const MPI_Status *status)
 {
-    struct spool_posted_message posted = {.request = request->id};
+    struct spool_message message;
 
     if (outcome == REQUEST_FREED)
         return;
     if (outcome == REQUEST_DONE &&
-        incoming(request->receive.comm, request->receive.peers, status, &posted.message))
-        call_record(call, SPOOL_MPI_RECEIVE_DONE, &posted, sizeof posted);
+        incoming(request->receive.comm, request->receive.peers, status, &message))
+        record(call, false, message, request);
     else
         call_record(call, SPOOL_MPI_CANCELLED, &request->id, sizeof request->id);
 }

@@ -42,12 +42,18 @@ static struct window *find_target(MPI_Win handle, int target, uint32_t *world_ra
     return *world_rank != SPOOL_MPI_NONE || target == ALL_TARGETS ? window : NULL;
 }
 
+static void record_rma(const struct call *call, enum spool_mpi_kind kind,
+                       const struct spool_rma *rma)
+{
+    size_t words = rma->volume.received != 0 ? 4 : rma->volume.sent != 0 ? 3 : rma->id != 0 ? 2 : 1;
+
+    call_record(call, kind, rma, words * sizeof(uint64_t));
+}
+
 static void record(const struct call *call, enum spool_mpi_kind kind, uint32_t window,
                    uint32_t target, uint64_t id)
 {
-    struct spool_rma rma = {window, target, id, {0, 0}};
-
-    call_record(call, kind, &rma, sizeof rma);
+    record_rma(call, kind, &(struct spool_rma){window, target, id, {0, 0}});
 }
 
 /* `target` is a world rank, or SPOOL_MPI_NONE for all. */
@@ -163,7 +169,7 @@ void transfer(const struct call *call, enum spool_mpi_kind kind, MPI_Win handle,
         if (request == NULL)
             add_pending(window, (struct pending){rma.id, rma.target});
         tables_unlock();
-        call_record(call, kind, &rma, sizeof rma);
+        record_rma(call, kind, &rma);
         model = (struct request){.kind = &request_kind, .words = {rma.window, rma.target, rma.id}};
     }
     if (request != NULL)

@@ -4,6 +4,7 @@
 #define TPROF_SPOOL_MPI_H
 #include "libtrace/spool/kinds.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Each with its payload, less the prefix spool_. */
@@ -26,8 +27,13 @@ enum spool_mpi_kind {
     SPOOL_MPI_COLLECTIVE_END,                          /* volume */
     SPOOL_MPI_COLLECTIVE_POSTED,                       /* uint64_t request */
     SPOOL_MPI_COLLECTIVE_DONE,                         /* posted_collective */
+    /* With the word of spool_shorten in place of the message. */
+    SPOOL_MPI_SHORT_SEND,
+    SPOOL_MPI_SHORT_RECEIVE,
+    SPOOL_MPI_SHORT_SEND_POSTED,
+    SPOOL_MPI_SHORT_RECEIVE_DONE,
 
-    /* All of these have an `rma`. */
+    /* All of these have an `rma`, less any words of zeros at its end. */
     SPOOL_RMA_COLLECTIVE_BEGIN = TPROF_KIND(TPROF_FAMILY_MPI, 64),
     SPOOL_RMA_COLLECTIVE_END,
     SPOOL_RMA_PUT,
@@ -90,6 +96,21 @@ struct spool_posted_message {
     struct spool_message message;
     uint64_t request;
 };
+
+/* Most messages fit a word: 20 bits of bytes, 18 of the tag, 16 of the peer and 10 of the comm. */
+static inline bool spool_shorten(struct spool_message message, uint64_t *word)
+{
+    *word = message.bytes << 44 | (uint64_t)message.tag << 26 | message.peer << 10 | message.comm;
+    return (message.bytes >> 20 | message.tag >> 18 | message.peer >> 16 | message.comm >> 10) == 0;
+}
+
+static inline struct spool_message spool_lengthen(uint64_t word)
+{
+    return (struct spool_message){.bytes = word >> 44,
+                                  .comm = word & 0x3ff,
+                                  .peer = word >> 10 & 0xffff,
+                                  .tag = word >> 26 & 0x3ffff};
+}
 
 /* OTF2 gives its collective operations the same numbers. */
 enum spool_operation {

@@ -77,16 +77,31 @@ void *mpi_convert_begin(struct conversion *conversion)
     return converter;
 }
 
-static void write_message(struct converter *converter, struct timeline *timeline,
-                          const struct record *record)
+/* Returns false if the record is too short. */
+static bool read_message(const struct record *record, bool is_blocking,
+                         struct spool_posted_message *posted)
 {
-    const struct spool_message *message = RECORD_AS(record, struct spool_message);
-    const struct spool_posted_message *posted = RECORD_AS(record, struct spool_posted_message);
-    bool is_blocking = record->kind == SPOOL_MPI_SEND || record->kind == SPOOL_MPI_RECEIVE;
-    bool is_send = record->kind == SPOOL_MPI_SEND || record->kind == SPOOL_MPI_SEND_POSTED;
-    uint64_t comm = message != NULL ? identity_of(&converter->comms, message->comm) : 0;
+    const uint64_t *words = record->data;
+    size_t length =
+        record->kind >= SPOOL_MPI_SHORT_SEND ? 1 : sizeof posted->message / sizeof *words;
 
-    if (comm == 0 || message->peer >= converter->world_size || (!is_blocking && posted == NULL))
+    if (record->size < (length + !is_blocking) * sizeof *words)
+        return false;
+    posted->message = length == 1 ? spool_lengthen(*words) : *(const struct spool_message *)words;
+    posted->request = is_blocking ? 0 : words[length];
+    return true;
+}
+
+static void write_message(struct converter *converter, struct timeline *timeline,
+                          const struct record *record, bool is_send, bool is_blocking)
+{
+    struct spool_posted_message posted;
+    const struct spool_message *message = &posted.message;
+
+    if (!read_message(record, is_blocking, &posted))
+        return;
+    uint64_t comm = identity_of(&converter->comms, message->comm);
+    if (comm == 0 || message->peer >= converter->world_size)
         return;
     if (is_blocking)
         (is_send ? OTF2_EvtWriter_MpiSend
@@ -95,7 +110,7 @@ static void write_message(struct converter *converter, struct timeline *timeline
     else
         (is_send ? OTF2_EvtWriter_MpiIsend : OTF2_EvtWriter_MpiIrecv)(
             timeline->writer, NULL, timeline->time, message->peer, message->comm, message->tag,
-            message->bytes, posted->request);
+            message->bytes, posted.request);
     mark_message(&converter->marks, timeline, comm, message,
                  is_send ? MARK_DEPARTURE : MARK_ARRIVAL);
 }
@@ -187,21 +202,39 @@ static bool has_sound_target(const struct converter *converter, enum spool_mpi_k
 static void write_rma(const struct converter *converter, struct timeline *timeline,
                       const struct record *record)
 {
-    const struct spool_rma *rma = RECORD_AS(record, struct spool_rma);
+    const uint64_t *words = record->data;
+    const struct spool_rma *head = record->data;
+    size_t count = record->size / sizeof *words;
 
-    if (rma != NULL && identity_of(&converter->windows, rma->window) &&
-        has_sound_target(converter, record->kind, rma->target))
-        rma_write(timeline, record->kind, rma);
+    if (count == 0)
+        return;
+    struct spool_rma rma = {head->window,
+                            head->target,
+                            count > 1 ? words[1] : 0,
+                            {count > 2 ? words[2] : 0, count > 3 ? words[3] : 0}};
+    if (identity_of(&converter->windows, rma.window) &&
+        has_sound_target(converter, record->kind, rma.target))
+        rma_write(timeline, record->kind, &rma);
 }
 
 void mpi_convert_record(void *state, struct timeline *timeline, const struct record *record)
 {
     switch (record->kind) {
     case SPOOL_MPI_SEND:
+    case SPOOL_MPI_SHORT_SEND:
+        write_message(state, timeline, record, true, true);
+        break;
     case SPOOL_MPI_RECEIVE:
+    case SPOOL_MPI_SHORT_RECEIVE:
+        write_message(state, timeline, record, false, true);
+        break;
     case SPOOL_MPI_SEND_POSTED:
+    case SPOOL_MPI_SHORT_SEND_POSTED:
+        write_message(state, timeline, record, true, false);
+        break;
     case SPOOL_MPI_RECEIVE_DONE:
-        write_message(state, timeline, record);
+    case SPOOL_MPI_SHORT_RECEIVE_DONE:
+        write_message(state, timeline, record, false, false);
         break;
     case SPOOL_MPI_SEND_DONE:
         write_request(timeline, record, OTF2_EvtWriter_MpiIsendComplete);

@@ -220,6 +220,24 @@ static void matched_probes(void)
     expect("Mrecv irecv 0 50 4");
 }
 
+/* Too many bytes, and then too high a tag, for the short form of a record. */
+static void long_records(void)
+{
+    static char bytes[2][1 << 20];
+    MPI_Request request;
+
+    for (int round = 0; round < 2; round++) {
+        int count = (1 << 20) - round, tag = (1 << 18) - 1 + round;
+
+        MPI_Isend(bytes[0], count, MPI_CHAR, peer, tag, WORLD, &request);
+        expect("Isend isend %d %d %d", peer, tag, count);
+        MPI_Recv(bytes[1], count, MPI_CHAR, peer, tag, WORLD, MPI_STATUS_IGNORE);
+        expect("Recv recv %d %d %d", peer, tag, count);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+        expect("Wait sent %d", tag);
+    }
+}
+
 static jmp_buf recovery;
 
 static void jump_out(MPI_Comm *comm, int *error, ...)
@@ -280,6 +298,7 @@ int main(void)
     persistent();
     cancelled_and_freed();
     matched_probes();
+    long_records();
     large_counts();
     errors();
     return end();
