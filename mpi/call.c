@@ -17,7 +17,7 @@ static TPROF_THREAD_LOCAL struct {
     bool was_idle;
 } outermost;
 
-__attribute__((cold)) static void learn(enum function function)
+__attribute__((cold, noinline)) static void learn(enum function function)
 {
     const char *name = function_names[function];
     bool is_file = strncmp(name, "MPI_File_", strlen("MPI_File_")) == 0;
@@ -38,7 +38,7 @@ static bool is_within_outermost(struct caller caller)
            (!outermost.has_site_on_stack || outermost.caller.stack[-1] == outermost.caller.site);
 }
 
-__attribute__((cold)) static void abandon_outermost(void)
+__attribute__((cold, noinline)) static void abandon_outermost(void)
 {
     struct tprof_thread *thread = tprof_thread();
 
@@ -108,7 +108,7 @@ uint64_t bytes_of(MPI_Count count, MPI_Datatype type)
     return size > 0 ? (uint64_t)count * size : 0;
 }
 
-uint64_t status_bytes(const MPI_Status *status)
+uint64_t status_count(const MPI_Status *status)
 {
     int count = 0;
     MPI_Count large = 0;

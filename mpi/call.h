@@ -65,7 +65,17 @@ void call_read_clock(struct call *call);
 
 /* The size of a buffer. Ask only after MPI has accepted `type`, lest the error be raised here. */
 uint64_t bytes_of(MPI_Count count, MPI_Datatype type);
-/* What a completed receive or file access moved. */
-uint64_t status_bytes(const MPI_Status *status);
+uint64_t status_count(const MPI_Status *status);
+
+/* What a completed receive or file access moved. This delays the reply to each message, so it is
+ * read directly where the status, whose layout is part of the library's ABI, has it plainly. */
+static inline uint64_t status_bytes(const MPI_Status *status)
+{
+#ifdef OPEN_MPI
+    return status->_ucount;
+#else
+    return status_count(status);
+#endif
+}
 
 #endif

@@ -1,7 +1,6 @@
 #include "mpi/comm.h"
 
 #include "mpi/collective.h"
-#include "mpi/world.h"
 
 #include <string.h>
 
@@ -16,7 +15,6 @@ struct tally {
 };
 
 static struct table comms, tallies;
-static struct comm *world_comm;
 
 uint64_t text_hash(const char *text)
 {
@@ -91,7 +89,7 @@ void comms_begin(void)
     members.peers = members.group;
     real.Comm_rank(MPI_COMM_WORLD, (int *)&members.rank);
     if (members.group != NULL)
-        world_comm = add(MPI_COMM_WORLD, &members, 0, NULL, "MPI_COMM_WORLD");
+        world.comm = add(MPI_COMM_WORLD, &members, 0, NULL, "MPI_COMM_WORLD");
 }
 
 /* It is defined on first use: most runs can do without one communicator for each rank. */
@@ -104,16 +102,12 @@ static struct comm *add_self(void)
                : NULL;
 }
 
-struct comm *comm_find(MPI_Comm handle)
+struct comm *comm_look_up(MPI_Comm handle)
 {
-    if (!world.is_tracked)
-        return NULL;
-    if (handle == MPI_COMM_WORLD)
-        return world_comm;
     tables_lock();
     struct comm *comm = table_find(&comms, KEY(handle));
     tables_unlock();
-    return comm == NULL && handle == MPI_COMM_SELF && world_comm != NULL ? add_self() : comm;
+    return comm == NULL && handle == MPI_COMM_SELF && world.comm != NULL ? add_self() : comm;
 }
 
 uint64_t comm_next_child(struct comm *comm)

@@ -4,6 +4,7 @@
 #define MPI_COMM_H
 #include "mpi/call.h"
 #include "mpi/group.h"
+#include "mpi/world.h"
 
 struct comm {
     struct entry entry;
@@ -15,9 +16,16 @@ struct comm {
     uint32_t children, collectives; /* how many it has had */
 };
 
+struct comm *comm_look_up(MPI_Comm handle);
+
 /* NULL if nothing is recorded on `handle`: it is invalid or reaches outside MPI_COMM_WORLD, or
  * the world is not tracked. The result holds until the program frees the communicator. */
-struct comm *comm_find(MPI_Comm handle);
+static inline struct comm *comm_find(MPI_Comm handle)
+{
+    if (!world.is_tracked)
+        return NULL;
+    return handle == MPI_COMM_WORLD ? world.comm : comm_look_up(handle);
+}
 
 /* An identity for the next thing that all members of `comm` make together. */
 uint64_t comm_next_child(struct comm *comm);

@@ -146,13 +146,12 @@ void request_cancelled(const MPI_Request *handle)
     tables_unlock();
 }
 
-bool took_message(int error)
+int error_class(int error)
 {
-    int class = MPI_SUCCESS;
+    int class = MPI_ERR_UNKNOWN;
 
-    if (error != MPI_SUCCESS)
-        real.Error_class(error, &class);
-    return error == MPI_SUCCESS || class == MPI_ERR_TRUNCATE;
+    real.Error_class(error, &class);
+    return class;
 }
 
 static enum outcome outcome_of(const struct request *request, int error, const MPI_Status *status)

@@ -74,7 +74,12 @@ void request_completed(struct call *call, struct waited waited, int error,
 void request_seen_complete(struct call *call, struct waited waited, const MPI_Status *status);
 void request_freed(struct call *call, struct waited waited);
 
+int error_class(int error);
+
 /* Whether a receive that ended with `error` took a message. */
-bool took_message(int error);
+static inline bool took_message(int error)
+{
+    return error == MPI_SUCCESS || error_class(error) == MPI_ERR_TRUNCATE;
+}
 
 #endif

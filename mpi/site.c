@@ -28,7 +28,7 @@ enum {
 /* An entry holds an address and its verdict in one word, so threads need no lock. */
 static uint64_t cache[(1 << CACHE_BITS) + PROBES];
 
-static uint64_t *entry_for(const void *site, uint64_t *entry)
+static inline uint64_t *entry_for(const void *site, uint64_t *entry)
 {
     uint64_t key = (uintptr_t)site << VERDICT_BITS;
     uint64_t *home = &cache[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - CACHE_BITS)];
@@ -42,7 +42,7 @@ static uint64_t *entry_for(const void *site, uint64_t *entry)
     return home;
 }
 
-static unsigned recall(const void *site)
+static inline unsigned recall(const void *site)
 {
     uint64_t entry;
 
@@ -136,7 +136,8 @@ static _Unwind_Reason_Code step_out(struct _Unwind_Context *context, void *data)
     return verdict_on(frame.site, FUNCTIONS) >= BINDING_NEW ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
-__attribute__((cold)) static const void *investigate(struct caller caller, enum function function)
+__attribute__((cold, noinline)) static const void *investigate(struct caller caller,
+                                                               enum function function)
 {
     int saved_errno = errno;
     bool is_held = tprof_hold();

@@ -56,14 +56,6 @@ static int batch_end(struct call *call, struct batch *batch, int result)
     return result;
 }
 
-static bool is_in_status(int result)
-{
-    int class = MPI_SUCCESS;
-
-    real.Error_class(result, &class);
-    return class == MPI_ERR_IN_STATUS;
-}
-
 /* For the calls with one status. After an error, a request is over if its handle is gone. */
 static void complete_one(struct call *call, const struct batch *batch, int index, int result,
                          const MPI_Status *status)
@@ -78,7 +70,7 @@ static void complete_one(struct call *call, const struct batch *batch, int index
 static void complete_many(struct call *call, const struct batch *batch, const int *count,
                           const int *indices, int result)
 {
-    if (batch->count == 0 || (result != MPI_SUCCESS && !is_in_status(result)))
+    if (batch->count == 0 || (result != MPI_SUCCESS && error_class(result) != MPI_ERR_IN_STATUS))
         return;
     for (int i = 0; i < *count; i++) {
         int error = result == MPI_SUCCESS ? result : batch->statuses[i].MPI_ERROR;

@@ -10,6 +10,7 @@ extern struct world {
      * Calls are then regions at most. */
     bool is_tracked;
     MPI_Group group;
+    struct comm *comm; /* NULL if there are only sessions */
 } world;
 
 void world_begin(void);
