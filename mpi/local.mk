@@ -11,6 +11,8 @@ mpi_libtrace_mpi_la_LDFLAGS = $(RECORDER_LDFLAGS) $(ADAPTER_LIBS) \
 	-Wl,--version-script=$(srcdir)/mpi/stub/exports.map
 EXTRA_mpi_libtrace_mpi_la_DEPENDENCIES = libtrace/libtrace.la mpi/stub/exports.map
 
+$(mpi_libtrace_mpi_la_OBJECTS): Makefile
+
 mpi/forward.c: mpi/generate/stub.awk $(MPI_DECLARATIONS)
 	@$(MKDIR_P) mpi
 	$(AM_V_GEN)$(AWK) -f $(srcdir)/mpi/generate/stub.awk $(MPI_DECLARATIONS) /dev/null >$@.tmp

@@ -170,6 +170,7 @@ static void record_end(struct call *call, const struct request *request, int err
 {
     if (!request->is_active || call->thread == NULL)
         return;
+    call->is_idle = false;
     call_returned(call);
     request->kind->end(call, request, outcome_of(request, error, status), status);
 }

@@ -81,10 +81,12 @@ static void complete_many(struct call *call, const struct batch *batch, const in
     }
 }
 
-/* False for a test that found nothing. `flag` may be a count, and is valid only on success. */
+/* `flag` may be a count, and is valid only on success. A test is idle until it ends a request: on
+ * null or inactive ones it succeeds at once, and a loop of such tests must not flood the trace. */
 static bool found_any(struct call *call, int result, const int *flag)
 {
-    return result != MPI_SUCCESS || call_polled(call, *flag != 0);
+    call->is_idle = result == MPI_SUCCESS;
+    return result != MPI_SUCCESS || *flag != 0;
 }
 
 TPROF_EXPORT int MPI_Wait(MPI_Request *request, MPI_Status *status)
@@ -202,7 +204,7 @@ TPROF_EXPORT int MPI_Request_get_status(MPI_Request request, int *flag, MPI_Stat
     call_begin(&call, FUNCTION_Request_get_status);
     status = call_status(&call, status);
     int result = real.Request_get_status(request, flag, status);
-    if (result == MPI_SUCCESS && call_polled(&call, *flag))
+    if (found_any(&call, result, flag) && result == MPI_SUCCESS)
         request_seen_complete(&call, (struct waited){request, NULL, UINT64_MAX}, status);
     call_end(&call);
     return result;

@@ -97,6 +97,7 @@ Test(mpi_openmpi, polls_are_folded)
         cr_assert_eq(calls_of(summary, *name), 100000);
         recorded += number_at(rank_call(mpi_report, 0, *name), "time_s");
     }
+    cr_assert_eq(calls_of(summary, "MPI_Testany"), 1000);
     /* The program times its polls from outside, and not the work between them. */
     cr_assert(recorded > 200000 * 2e-9 && recorded < measured, "%g of %g s", recorded, measured);
 }

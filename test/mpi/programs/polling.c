@@ -1,4 +1,5 @@
-/* Polls in vain, with work between the polls. Prints the seconds that the polls took. */
+/* Polls in vain, with work between the polls. Prints the seconds that the polls took.
+ * Then it tests a request that is over. */
 #include <mpi.h>
 #include <stdio.h>
 
@@ -21,6 +22,8 @@ int main(void)
     }
     MPI_Send(&flag, 1, MPI_INT, 0, 0, MPI_COMM_WORLD);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
+    for (int i = 0; i < 1000; i++)
+        MPI_Testany(1, &request, &word, &flag, MPI_STATUS_IGNORE);
     printf("%.9f\n", polling);
     return MPI_Finalize();
 }
