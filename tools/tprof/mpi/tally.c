@@ -193,19 +193,19 @@ void tally_event(void *local, const struct cursor *at, const struct event *event
 
 void tally_join(struct tally *process, const struct tally *thread)
 {
-    EACH(usage, thread->usages.rows)
-    add_cost(cost_of(&process->usages, usage->function, usage->site), usage->cost);
-    EACH(start, thread->starts)
-    add_start(process, start);
-    EACH(end, thread->ends)
-    *ARRAY_ADD(process->ends) = *end;
+    EACH (usage, thread->usages.rows)
+        add_cost(cost_of(&process->usages, usage->function, usage->site), usage->cost);
+    EACH (start, thread->starts)
+        add_start(process, start);
+    EACH (end, thread->ends)
+        *ARRAY_ADD(process->ends) = *end;
 }
 
 void tally_pair_halves(struct tally *process)
 {
-    EACH(end, process->ends)
-    if (!settle_with_start(process, end))
-        settle(process, end, end);
+    EACH (end, process->ends)
+        if (!settle_with_start(process, end))
+            settle(process, end, end);
 }
 
 void tally_clear(struct tally *tally)
