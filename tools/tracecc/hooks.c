@@ -53,7 +53,8 @@ static const char *add_gcc_flags(struct words *command, enum family family)
     /* The list matches any part of a path, so its entries are long enough to be unmistakable. */
     words_add(command, lack == NULL ? xasprintf("-fplugin=%s", plugin)
                                     : "-finstrument-functions-exclude-file-list="
-                                      "/usr/include/,/include/c++/,/lib/gcc/,/lib64/gcc/");
+                                      "/usr/include/,/include/c++/,/lib/gcc/,/lib64/gcc/,"
+                                      "ompi/mpi/cxx/,/mpicxx.h");
     free(plugin);
     return lack;
 }

@@ -269,6 +269,14 @@ bool secure_address(tree decl)
     return true;
 }
 
+/* Because its hooks take its address, a function is compiled on its own even if every call is
+ * inlined. For a static function that passes work on, the second copy would only slow the build. */
+void discourage_inlining(tree decl)
+{
+    if (!TREE_PUBLIC(decl) && !DECL_LAMBDA_FUNCTION_P(decl) && !DECL_DISREGARD_INLINE_LIMITS(decl))
+        DECL_DECLARED_INLINE_P(decl) = 0;
+}
+
 void remove_statement(gimple *statement)
 {
     gimple_stmt_iterator at = gsi_for_stmt(statement);
@@ -358,13 +366,16 @@ struct choose_hooks : gimple_opt_pass {
     unsigned execute(function *fun) override
     {
         auto_vec<gimple *> hooks;
-        bool trivial = !is_always_recorded(fun->decl) && !statements_work(fun) && !loops_work(fun);
+        bool long_or_calling = statements_work(fun);
+        bool trivial = !long_or_calling && !is_always_recorded(fun->decl) && !loops_work(fun);
 
         if (trivial)
             bitmap_set_bit(trivial_functions, DECL_UID(fun->decl));
         find_own_hooks(fun, &hooks);
         bool keep = !hooks.is_empty() && !trivial && secure_address(fun->decl);
 
+        if (keep && long_or_calling)
+            discourage_inlining(fun->decl);
         for (gimple *hook : hooks) {
             drop_return_address(hook);
             (keep ? mark_hook : remove_hook)(hook);
@@ -372,6 +383,15 @@ struct choose_hooks : gimple_opt_pass {
         return hooks.is_empty() ? 0 : TODO_cleanup_cfg;
     }
 };
+
+/* MPI's wrappers pass their folders with -I, so its C++ bindings are no system headers to GCC. */
+bool is_in_mpi_header(location_t place)
+{
+    const char *file = LOCATION_FILE(place);
+
+    return file != NULL &&
+           (strstr(file, "ompi/mpi/cxx/") != NULL || strcmp(lbasename(file), "mpicxx.h") == 0);
+}
 
 /* In C and C++, functions of system headers and those that the compiler writes never get hooks. */
 void spare_foreign_function(void *function, void *)
@@ -381,7 +401,8 @@ void spare_foreign_function(void *function, void *)
     location_t place = expansion_point_location(
         lang_GNU_C() ? DECL_STRUCT_FUNCTION(decl)->function_end_locus : DECL_SOURCE_LOCATION(decl));
 
-    if (in_system_header_at(place) || (DECL_ARTIFICIAL(decl) && !DECL_LAMBDA_FUNCTION_P(decl)))
+    if (in_system_header_at(place) || is_in_mpi_header(place) ||
+        (DECL_ARTIFICIAL(decl) && !DECL_LAMBDA_FUNCTION_P(decl)))
         DECL_NO_INSTRUMENT_FUNCTION_ENTRY_EXIT(decl) = 1;
 }
 
