@@ -34,7 +34,8 @@ $(STAND_INS):
 
 if HAVE_GCC_PLUGIN
 pkglib_LTLIBRARIES += tools/tracecc/tprof_gcc.la
-tools_tracecc_tprof_gcc_la_SOURCES = tools/tracecc/plugin.cc
+tools_tracecc_tprof_gcc_la_SOURCES = tools/tracecc/plugin/gcc.h tools/tracecc/plugin/hooks.cc \
+	tools/tracecc/plugin/work.cc tools/tracecc/plugin/work.h
 tools_tracecc_tprof_gcc_la_CPPFLAGS = -I$(srcdir) -isystem $(GCC_PLUGIN_INCLUDE)
 tools_tracecc_tprof_gcc_la_CXXFLAGS = -fno-rtti -fno-exceptions -Wall -Wextra $(WERROR)
 tools_tracecc_tprof_gcc_la_LDFLAGS = -module -avoid-version
