@@ -52,6 +52,7 @@ static size_t early_count;
 static TPROF_THREAD_LOCAL struct {
     struct ticker ticker;
     struct workspace *workspace;
+    struct tprof_thread *thread; /* which the recorder does not give while an adapter holds it */
     bool has_ended;
 } self;
 
@@ -78,7 +79,7 @@ static void record_stack(struct workspace *work, const struct tick *tick)
 
 static bool open_stream(struct workspace *work, enum samples_source source)
 {
-    struct tprof_thread *thread = tprof_thread();
+    struct tprof_thread *thread = self.thread != NULL ? self.thread : tprof_thread();
 
     work->stream = thread != NULL ? tprof_samples_of(thread) : NULL;
     if (work->stream == NULL)
@@ -162,6 +163,7 @@ static void thread_begin(void)
 {
     int tid = (int)SYS(gettid, 0);
 
+    self.thread = tprof_thread();
     signals_unblock();
     if (as_early_thread(tid) == NULL)
         ticker_start(&self.ticker, tid, period_ns);
@@ -215,6 +217,7 @@ static void forked(void)
 {
     free_workspace();
     self.ticker = (struct ticker){0};
+    self.thread = NULL;
     early_count = 0;
     add_early_thread((int)SYS(gettid, 0));
 }

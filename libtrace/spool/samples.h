@@ -36,6 +36,8 @@ struct samples_stack {
 };
 
 #define SAMPLES_NO_PARENT UINT32_MAX
+/* In a context only: any of the tracer's own code. */
+#define SAMPLES_TRACER 1
 
 struct samples_context {
     uint64_t address;

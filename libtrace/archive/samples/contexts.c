@@ -1,5 +1,6 @@
 /* Names the processes' trees of code addresses, and joins them into the calling contexts of
  * samples.otf2. A context is a real frame; what was inlined there is in its properties. */
+#include "libtrace/archive/naming.h"
 #include "libtrace/archive/samples/samples.h"
 #include "libtrace/archive/samples/scopes.h"
 #include "libtrace/archive/samples/unnamed.h"
@@ -7,8 +8,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define UNKNOWN_CALLERS "[unknown callers]"
 
 /* What lies at an address, as a key: its module, then the functions from the real one inwards. */
 struct frame {
@@ -95,73 +94,87 @@ static char *name_by_address(struct unifier *unifier, uint32_t module, const cha
     return xasprintf("%s+0x%" PRIx64, basename(path), address);
 }
 
-static OTF2_RegionRef define_real_function(struct unifier *unifier, uint32_t module,
-                                           uint64_t address, const struct symbol *symbol,
-                                           struct source_place declared)
+static OTF2_RegionRef define_unnamed(struct unifier *unifier, uint32_t module, const char *path,
+                                     uint64_t address)
 {
-    char *name = symbol->is_named ? xstrdup(symbol->name)
-                                  : name_by_address(unifier, module, symbol->module, address);
+    char *name = name_by_address(unifier, module, path, address);
     OTF2_RegionRef region =
-        define_function(unifier, name, symbol->is_named ? symbol->mangled : name, declared,
-                        OTF2_REGION_ROLE_FUNCTION);
+        define_function(unifier, name, name, (struct source_place){0}, OTF2_REGION_ROLE_FUNCTION);
 
     free(name);
     return region;
 }
 
-static OTF2_RegionRef define_inlined_function(struct unifier *unifier,
-                                              const struct function_scope *scope)
+/* Clang's outlined OpenMP bodies, whose names start with a dot, take the name of their author. */
+static OTF2_RegionRef define_scope(struct unifier *unifier, const struct process *process,
+                                   uint64_t code_address, const char *symbol,
+                                   struct source_place declared)
 {
-    const char *symbol = scope->symbol != NULL ? scope->symbol : "[unnamed]";
-    char *name = symbols_readable(symbol);
+    struct symbol body = {.name = symbol, .file = declared.file, .line = declared.line};
+    char *name = *symbol == '.' && declared.file != NULL
+                     ? naming_author(unifier->assembly, process, code_address, &body)
+                     : symbols_readable(symbol);
     OTF2_RegionRef region =
-        define_function(unifier, name, symbol, scope->declared, OTF2_REGION_ROLE_FUNCTION);
+        define_function(unifier, name, symbol, declared, OTF2_REGION_ROLE_FUNCTION);
 
     free(name);
     return region;
 }
 
 /* Returns the number of its steps. */
-static size_t describe_frame(struct unifier *unifier, uint32_t module, uint64_t address,
-                             struct frame *frame)
+static size_t describe_frame(struct unifier *unifier, const struct process *process,
+                             uint64_t code_address, struct frame *frame)
 {
     struct assembly *assembly = unifier->assembly;
+    uint64_t address = code_address;
+    uint32_t module = process_module(process, &address);
     const struct symbol *symbol = symbols_find(assembly->symbols, module, address);
     struct function_scope scopes[MAX_SCOPES] = {0};
     size_t count = scopes_at(&unifier->scopes, assembly->symbols, module, address, scopes);
     struct source_place own_line = {symbol->file, symbol->line};
 
     count += count == 0;
+    scopes[0].symbol = symbol->is_named ? symbol->mangled : scopes[0].symbol;
     frame->module = define_string(&assembly->definitions, symbol->module);
     for (size_t i = 0; i < count; i++) {
         frame->steps[i].region =
-            i == 0 ? define_real_function(unifier, module, address, symbol, scopes[0].declared)
-                   : define_inlined_function(unifier, &scopes[i]);
+            scopes[i].symbol != NULL
+                ? define_scope(unifier, process, code_address, scopes[i].symbol, scopes[i].declared)
+                : define_unnamed(unifier, module, symbol->module, address);
         frame->steps[i].place =
             define_line(unifier, i + 1 < count ? scopes[i + 1].called : own_line);
     }
     return count;
 }
 
-static uint32_t frame_of(struct unifier *unifier, const struct process *process, uint64_t address)
+static size_t invent_frame(struct unifier *unifier, const char *name, const char *module,
+                           OTF2_RegionRole role, struct frame *frame)
 {
-    bool is_unknown = address == SAMPLES_UNKNOWN_CALLERS, is_new;
+    frame->module = define_string(&unifier->assembly->definitions, module);
+    frame->steps[0].region = define_function(unifier, name, name, (struct source_place){0}, role);
+    frame->steps[0].place = OTF2_UNDEFINED_SOURCE_CODE_LOCATION;
+    return 1;
+}
+
+static uint32_t frame_of(struct unifier *unifier, const struct process *process,
+                         uint64_t code_address)
+{
+    uint64_t address = code_address;
     uint32_t module = process_module(process, &address);
     uint64_t key[2] = {module, address};
+    bool is_new;
     uint32_t id = intern(&unifier->addresses, key, sizeof key, &is_new);
+    struct frame frame;
+    size_t count;
 
     if (!is_new)
         return unifier->frame_at.items[id];
-
-    struct frame frame = {.steps[0].place = OTF2_UNDEFINED_SOURCE_CODE_LOCATION};
-    size_t count = 1;
-
-    if (is_unknown)
-        frame.steps[0].region =
-            define_function(unifier, UNKNOWN_CALLERS, UNKNOWN_CALLERS, (struct source_place){0},
-                            OTF2_REGION_ROLE_ARTIFICIAL);
+    if (code_address == SAMPLES_UNKNOWN_CALLERS)
+        count = invent_frame(unifier, "[unknown callers]", "", OTF2_REGION_ROLE_ARTIFICIAL, &frame);
+    else if (code_address == SAMPLES_TRACER)
+        count = invent_frame(unifier, "[tprof]", "tprof", OTF2_REGION_ROLE_WRAPPER, &frame);
     else
-        count = describe_frame(unifier, module, address, &frame);
+        count = describe_frame(unifier, process, code_address, &frame);
     return *ARRAY_ADD(unifier->frame_at) =
                intern(&unifier->frames, &frame,
                       offsetof(struct frame, steps) + count * sizeof(struct step), NULL);

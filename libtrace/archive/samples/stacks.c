@@ -7,15 +7,21 @@
 
 #define MAX_MODULES (1 << (64 - SPOOL_ADDRESS_BITS))
 
+enum owner {
+    PROGRAM,
+    ADAPTER,
+    RECORDER,
+};
+
 struct level {
     uint32_t context;
     uint32_t shown; /* how many contexts lead here */
-    bool is_tracer;
+    enum owner owner;
 };
 
 struct stacks {
     struct intern clocks, contexts;
-    bool is_tracer[MAX_MODULES]; /* by the upper part of a code address */
+    uint8_t owners[MAX_MODULES]; /* by the upper part of a code address */
 
     /* The thread in hand. */
     bool has_clock;
@@ -24,12 +30,16 @@ struct stacks {
     struct level levels[SAMPLES_MAX_DEPTH];
 };
 
-static bool is_tracer_library(const char *path)
+static enum owner owner_of(const char *path)
 {
-    static const char START[] = "/tprof/libtrace";
-    const char *found = strstr(path, START);
+    const char *name = basename(path);
+    size_t folder = strlen("/tprof/");
 
-    return found != NULL && strchr(found + strlen(START), '/') == NULL;
+    if ((size_t)(name - path) < folder || strncmp(name - folder, "/tprof/", folder) != 0)
+        return PROGRAM;
+    if (strcmp(name, "libtrace.so") == 0)
+        return RECORDER;
+    return strncmp(name, "libtrace-", strlen("libtrace-")) == 0 ? ADAPTER : PROGRAM;
 }
 
 void *samples_convert_begin(struct conversion *conversion)
@@ -41,27 +51,28 @@ void *samples_convert_begin(struct conversion *conversion)
         const struct spool_module *module = RECORD_AS(&record, struct spool_module);
 
         if (record.kind == SPOOL_MODULE && module != NULL && module->number < MAX_MODULES - 1)
-            stacks->is_tracer[module->number + 1] =
-                is_tracer_library(record_text(&record, sizeof *module));
+            stacks->owners[module->number + 1] = owner_of(record_text(&record, sizeof *module));
     }
     return stacks;
 }
 
-/* The tracer's wrappers are shown only where the time is their own. */
+/* A run of the tracer's frames becomes one. Where an adapter passes a call on, it is left out. */
 static void push_frame(struct stacks *stacks, uint64_t address)
 {
-    bool is_tracer = stacks->is_tracer[address >> SPOOL_ADDRESS_BITS];
+    enum owner owner = stacks->owners[address >> SPOOL_ADDRESS_BITS];
     size_t callers = stacks->depth;
 
-    while (!is_tracer && callers > 0 && stacks->levels[callers - 1].is_tracer)
-        callers--;
+    if (callers > 0 && (owner != PROGRAM || stacks->levels[callers - 1].owner == ADAPTER))
+        while (callers > 0 && stacks->levels[callers - 1].owner != PROGRAM)
+            callers--;
 
     struct level caller =
         callers > 0 ? stacks->levels[callers - 1] : (struct level){.context = SAMPLES_NO_PARENT};
-    struct samples_context context = {.address = address, .parent = caller.context};
+    struct samples_context context = {.address = owner == PROGRAM ? address : SAMPLES_TRACER,
+                                      .parent = caller.context};
 
     stacks->levels[stacks->depth++] = (struct level){
-        intern(&stacks->contexts, &context, sizeof context, NULL), caller.shown + 1, is_tracer};
+        intern(&stacks->contexts, &context, sizeof context, NULL), caller.shown + 1, owner};
 }
 
 /* How many of the previous sample's frames are still there. The one after the `kept` ones is most

@@ -40,8 +40,8 @@ static void add_stacks(struct grower *grower, bool folds_inlined, bool is_bottom
         if (seconds == 0)
             continue;
         frames.count = 0;
-        EACH_FRAME(frame, stacks, leaf, folds_inlined)
-        *ARRAY_ADD(frames) = frame;
+        EACH_FRAME (frame, stacks, leaf, folds_inlined)
+            *ARRAY_ADD(frames) = frame;
         for (size_t i = 0; i < frames.count; i++) {
             at = grow(grower, at, frames.items[is_bottom_up ? i : frames.count - 1 - i], seconds);
             if (is_bottom_up || i + 1 == frames.count)

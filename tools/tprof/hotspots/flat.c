@@ -26,8 +26,7 @@ hot_functions flat_functions(const struct stacks *stacks, bool folds_inlined)
         if (nodes[leaf].self == 0)
             continue;
         all[nodes[stacks_shown(stacks, leaf, folds_inlined)].routine].self += nodes[leaf].self;
-        EACH_FRAME(frame, stacks, leaf, folds_inlined)
-        {
+        EACH_FRAME (frame, stacks, leaf, folds_inlined) {
             uint32_t routine = nodes[frame].routine;
 
             all[routine].is_inlined &= nodes[frame].is_inlined;
@@ -73,8 +72,7 @@ hot_lines flat_lines(const struct stacks *stacks, bool folds_inlined, const stru
     for (uint32_t leaf = 0; leaf < stacks->nodes.count; leaf++) {
         if (nodes[leaf].self == 0)
             continue;
-        EACH_FRAME(frame, stacks, leaf, folds_inlined)
-        {
+        EACH_FRAME (frame, stacks, leaf, folds_inlined) {
             const struct routine *routine = &stacks->routines.items[nodes[frame].routine];
             uint32_t site = nodes[frame].site;
 

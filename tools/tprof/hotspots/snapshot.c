@@ -2,6 +2,7 @@
 
 #include "tools/tprof/analysis/profile.h"
 #include "tools/tprof/hotspots/flat.h"
+#include "tools/tprof/hotspots/label.h"
 #include "tools/tprof/sort.h"
 
 #include <math.h>
@@ -12,9 +13,10 @@
 
 void snapshot_hotspots(struct report *report, struct trace *trace)
 {
-    static const struct column COLUMNS[] = {{"name", "Function", UNIT_TEXT},
+    static const struct column COLUMNS[] = {{"name", NULL, UNIT_TEXT},
                                             {"self_s", "Own", UNIT_SECONDS},
                                             {"share", "Share", UNIT_FRACTION},
+                                            {NULL, "Function", UNIT_TEXT},
                                             {0}};
     const struct stacks *stacks = stacks_of(trace);
 
@@ -25,11 +27,11 @@ void snapshot_hotspots(struct report *report, struct trace *trace)
         report_table(report, "hotspots", "Hottest functions (tprof hotspots has more)", COLUMNS);
     hot_functions functions = flat_functions(stacks, false);
 
-    table->name_last = true;
     for (size_t i = 0; i < functions.count && i < HOTTEST && functions.items[i].self > 0; i++)
         TABLE_ADD(table, cell_text(functions.items[i].routine->name),
                   cell_number(functions.items[i].self),
-                  cell_number(functions.items[i].self / stacks->seconds));
+                  cell_number(functions.items[i].self / stacks->seconds),
+                  cell_label(functions.items[i].routine->name, 0, false));
     free(functions.items);
 }
 
@@ -104,15 +106,18 @@ void snapshot_hardware(struct report *report, struct trace *trace)
     for (size_t i = 0; i < COUNT_OF(facts); i++)
         missing += !isfinite(facts[i].value);
 
-    const char *reason = why_not_counted(trace, missing < COUNT_OF(facts));
+    bool has_any = missing < COUNT_OF(facts);
+    const char *reason = why_not_counted(trace, has_any);
 
     for (size_t i = 0; i < COUNT_OF(facts); i++) {
         bool is_known = isfinite(facts[i].value);
 
-        report_fact(report, facts[i].key, facts[i].title, facts[i].unit,
+        report_fact(report, facts[i].key, has_any ? facts[i].title : NULL, facts[i].unit,
                     cell_number(is_known ? facts[i].value : NAN),
                     is_known ? facts[i].remark : reason);
     }
+    if (!has_any)
+        report_fact(report, NULL, "Hardware counters", UNIT_NUMBER, cell_number(NAN), reason);
     report_fact(report, "hardware.reason", NULL, UNIT_TEXT, cell_text(missing > 0 ? reason : NULL),
                 NULL);
 }

@@ -41,8 +41,12 @@ static uint32_t routine_of(struct builder *builder, uint32_t index, const char *
         slot = routine_slot(builder, region->name, module, region->file);
     if (*slot == NONE) {
         *slot = stacks->routines.count;
-        *ARRAY_ADD(stacks->routines) = (struct routine){
-            region->name, module, "", 0, region->role == OTF2_REGION_ROLE_ARTIFICIAL};
+        *ARRAY_ADD(stacks->routines) =
+            (struct routine){.name = region->name,
+                             .module = module,
+                             .file = "",
+                             .is_artificial = region->role == OTF2_REGION_ROLE_ARTIFICIAL,
+                             .is_tracer = strcmp(region->name, "[tprof]") == 0};
     }
 
     struct routine *routine = &stacks->routines.items[*slot];
@@ -100,17 +104,18 @@ static void *create(const struct trace *trace)
 }
 
 struct local {
-    const uint32_t *leaves;
+    const struct stacks *stacks;
     struct map hit_of; /* by context */
     struct sampled_thread thread;
     uint64_t samples;
+    double tracer_seconds;
 };
 
 static void *begin(void *result, const struct cursor *at)
 {
     struct local *local = xcalloc(1, sizeof *local);
 
-    local->leaves = ((const struct stacks *)result)->leaves;
+    local->stacks = result;
     local->thread.location = at->index;
     return local;
 }
@@ -119,14 +124,20 @@ static void count_sample(void *state, const struct cursor *at, const struct even
 {
     struct local *local = state;
     const struct sampler *sampler = &at->trace->samplers.items[event->sample.sampler];
+    const struct stacks *stacks = local->stacks;
+    uint32_t node = stacks->leaves[event->sample.context];
 
     if (!sampler->counts_time)
         return;
+    if (stacks->routines.items[stacks->nodes.items[node].routine].is_tracer) {
+        local->tracer_seconds += sampler->period;
+        return;
+    }
 
     uint32_t hit = map_number(&local->hit_of, event->sample.context);
 
     if (hit == local->thread.hits.count)
-        ARRAY_ADD(local->thread.hits)->node = local->leaves[event->sample.context];
+        ARRAY_ADD(local->thread.hits)->node = node;
     local->thread.hits.items[hit].seconds += sampler->period;
     local->thread.seconds += sampler->period;
     local->samples++;
@@ -141,6 +152,7 @@ static void merge(void *result, void *state, const struct cursor *at)
     EACH (hit, local->thread.hits)
         stacks->nodes.items[hit->node].self += hit->seconds;
     stacks->samples += local->samples;
+    stacks->tracer_seconds += local->tracer_seconds;
     stacks->seconds += local->thread.seconds;
     if (local->samples > 0)
         *ARRAY_ADD(stacks->threads) = local->thread;

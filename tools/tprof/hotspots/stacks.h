@@ -9,6 +9,7 @@ struct routine {
     const char *file; /* "" without debug information */
     uint32_t line;
     bool is_artificial; /* it stands for the callers that could not be found */
+    bool is_tracer;     /* it stands for all of tprof's code in the program */
 };
 
 /* A frame, or a function that was inlined into its parent. Siblings may have the same routine. */
@@ -39,6 +40,7 @@ struct stacks {
     ARRAY(struct sampled_thread) threads; /* those with samples in the view, in order */
     uint64_t samples;
     double seconds, interval;
+    double tracer_seconds; /* of the samples in tprof's own code, which count nowhere else */
 };
 
 /* For the current view of `trace`, which owns it. NULL if the result has no samples. */
