@@ -62,7 +62,8 @@ Test(samples_counters, perf_events_survive_fork_and_lost_descriptors)
     if (!can_count("alignment-faults"))
         cr_skip_test("this machine has no perf events");
 
-    struct outcome outcome = run(COUNTED "alignment-faults,page-faults,emulation-faults ./counted +");
+    struct outcome outcome =
+        run(COUNTED "alignment-faults,page-faults,emulation-faults ./counted +");
 
     cr_assert_str_eq(outcome.out, "offset 0\n");
     cr_assert_str_eq(outcome.err, "");
@@ -103,7 +104,8 @@ Test(samples_counters, the_list_gives_the_reason_for_what_cannot_work)
     build("forbid_perf");
 
     const char *list = run_ok("./forbid_perf tracerun --list");
-    const char *unavailable = strstr(list, "not available: forbidden by kernel.perf_event_paranoid");
+    const char *unavailable =
+        strstr(list, "not available: forbidden by kernel.perf_event_paranoid");
 
     cr_assert_not_null(unavailable, "%s", list);
     cr_assert_lt(strstr(list, "  page-faults "), unavailable);
@@ -111,4 +113,30 @@ Test(samples_counters, the_list_gives_the_reason_for_what_cannot_work)
     assert_contains(unavailable, "PAPI's presets");
     assert_contains(run("./forbid_perf " COUNTED "hardware true").err, "forbidden");
     assert_contains(run_ok("tracerun --list"), "PAPI's presets");
+}
+
+Test(samples_counters, the_snapshot_derives_its_figures_or_says_why_not)
+{
+    run_ok(
+        "lib=$(dirname $(find \"$BUILD/test/stage\" -name libtrace.so)) && gcc -I\"$SRC\" " PROGRAMS
+        "/hardware.c -o hardware \"$lib/libtrace.so\" \"-Wl,-rpath,$lib\" && "
+        "TPROF_DIR=all ./hardware + && TPROF_DIR=some ./hardware && tracerun -o none true");
+
+    json_t *snapshot = report("snapshot all"), *all = json_object_get(snapshot, "hardware");
+    json_t *some = json_object_get(report("snapshot some"), "hardware");
+    json_t *none = json_object_get(report("snapshot none"), "hardware");
+    double elapsed = number_at(snapshot, "elapsed_s");
+
+    cr_assert_eq(number_at(all, "ipc"), 1.5);
+    cr_assert_eq(number_at(all, "cache_misses"), 1e6);
+    assert_near(number_at(all, "gflops") * elapsed, 2, 0.01);
+    assert_near(number_at(all, "memory_bandwidth") * elapsed, 64e6, 1e5);
+    cr_assert(json_is_null(json_object_get(some, "gflops")));
+    assert_contains(text_at(some, "reason"), "not recorded");
+    cr_assert(json_is_null(json_object_get(none, "ipc")));
+    assert_contains(text_at(none, "reason"), "--counters hardware");
+
+    build("forbid_perf");
+    run_ok("./forbid_perf " COUNTED "page-faults true");
+    assert_contains(run_ok("tprof snapshot result"), "forbidden");
 }

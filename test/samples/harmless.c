@@ -6,7 +6,8 @@
 static void assert_sleeps(const char *launcher)
 {
     build("signals");
-    cr_assert_eq(count_of(run_ok("%s " FAST "./signals sleeps", launcher), "0 failures, early 0"), 5);
+    cr_assert_eq(count_of(run_ok("%s " FAST "./signals sleeps", launcher), "0 failures, early 0"),
+                 5);
     cr_assert_gt(of_function(report("hotspots result"), "main", "total_s"), 0);
 }
 

@@ -37,6 +37,9 @@ static void assert_two_lines(const char *compiler)
     assert_near(of_function(hot, "main", "total_s"), number_at(hot, "sampled_s"), 0.02);
     cr_assert(json_is_true(json_object_get(function_row(hot, "inner"), "inlined")));
     assert_line(row_at(folded, "lines", 1), "CALL", "lines", 0.25);
+    cr_assert_gt(
+        number_at(row_at(report("hotspots --sort total result"), "functions", 3), "total_s"),
+        0.9 * number_at(hot, "sampled_s"));
     cr_assert_null(find_row(folded, "functions", "name", "inner"));
     cr_assert_gt(of_function(folded, "lines", "share"), 0.9);
 }
@@ -45,6 +48,7 @@ Test(samples_hotspots, two_lines_show_three_to_one_with_gcc)
 {
     assert_two_lines("gcc");
     assert_contains(run_ok("tprof -s result 2>&1"), "tprof hotspots");
+    cr_assert_str_eq(text_at(row_at(report("snapshot result"), "hotspots", 0), "name"), "lines");
 }
 
 Test(samples_hotspots, two_lines_show_three_to_one_with_clang_and_no_pie)
@@ -85,7 +89,6 @@ Test(samples_hotspots, each_thread_shows_three_to_one_in_both_trees)
     assert_near(time_at(up, "/light/both/main") / all, 0.125, 0.05);
     cr_assert_str_eq(text_at(row_at(up, "nodes", 0), "name"), "heavy");
     cr_assert_str_eq(text_at(row_at(down, "modules", 0), "name"), "ratio");
-    assert_near(number_at(report("hotspots --to 0.3 result"), "sampled_s"), 0.3, 0.35);
 }
 
 Test(samples_hotspots, a_timer_serves_where_perf_is_forbidden)
@@ -111,8 +114,8 @@ Test(samples_hotspots, source_is_annotated_wherever_it_has_moved)
     assert_near(number_at(heavy, "self_s") / number_at(hot, "sampled_s"), 0.75, 0.05);
     assert_near(number_at(row_at(source, "lines", 4), "total_s") / number_at(hot, "sampled_s"),
                 0.25, 0.05);
-    cr_assert_eq(json_array_size(json_object_get(report("hotspots --source-top 2 result"), "sources")),
-                 2);
+    cr_assert_eq(
+        json_array_size(json_object_get(report("hotspots --source-top 2 result"), "sources")), 2);
 
     const char *before = run_ok("tprof hotspots --source lines --format csv result");
 

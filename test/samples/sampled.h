@@ -12,8 +12,8 @@
 #define SAMPLED "tracerun -q -c samples -o result "
 
 #define assert_near(value, expected, tolerance)                                                    \
-    cr_assert(fabs((value) - (expected)) <= (tolerance), #value " is %g, not %g", (double)(value), \
-              (double)(expected))
+    cr_assert(fabs((value) - (expected)) <= (tolerance), "%s is %g, not %g", #value,               \
+              (double)(value), (double)(expected))
 
 static inline void build(const char *name)
 {

@@ -84,10 +84,11 @@ Test(samples_unwinding, a_damaged_spool_or_archive_is_no_crash)
 {
     build_stacks();
     run(SAMPLED "./stacks kill");
-    run_ok("RANDOM=9; for round in 1 2 3 4 5 6; do rm -rf copy; cp -r result copy; "
-           "for blow in 1 2 3 4 5 6; do printf \"\\\\x$(printf %%x $((RANDOM %% 256)))\" | "
-           "dd of=$(echo copy/traces.spool/processes/*/1.buffer) bs=1 conv=notrunc status=none "
-           "seek=$((512 + RANDOM %% 2500)); done; tprof hotspots --tree bottom-up copy || exit; done");
+    run_ok(
+        "RANDOM=9; for round in 1 2 3 4 5 6; do rm -rf copy; cp -r result copy; "
+        "for blow in 1 2 3 4 5 6; do printf \"\\\\x$(printf %%x $((RANDOM %% 256)))\" | "
+        "dd of=$(echo copy/traces.spool/processes/*/1.buffer) bs=1 conv=notrunc status=none "
+        "seek=$((512 + RANDOM %% 2500)); done; tprof hotspots --tree bottom-up copy || exit; done");
     run_ok("tprof finish result && truncate -s 100 result/samples/0.evt");
     assert_contains(run_ok("tprof hotspots result"), "damaged");
 }
@@ -95,7 +96,24 @@ Test(samples_unwinding, a_damaged_spool_or_archive_is_no_crash)
 Test(samples_unwinding, a_thread_from_before_main_is_sampled)
 {
     run_ok("gcc " FLAGS " -DEARLY -shared -fPIC " PROGRAMS "/plugin.c -o libearly.so && gcc " FLAGS
-           " " PROGRAMS "/ratio.c -o ratio -Wl,--no-as-needed -L. -learly '-Wl,-rpath,$ORIGIN' && " SAMPLED
+           " " PROGRAMS
+           "/ratio.c -o ratio -Wl,--no-as-needed -L. -learly '-Wl,-rpath,$ORIGIN' && " SAMPLED
            "./ratio lines 0.01");
     assert_near(of_function(report("hotspots result"), "early_work", "total_s"), 0.25, 0.12);
+}
+
+Test(samples_unwinding, an_openmp_body_counts_as_its_function_on_both_runtimes)
+{
+    static const char *const compilers[] = {"gcc", "clang"};
+
+    for (int i = 0; i < 2; i++) {
+        run_ok("rm -rf result && %s " FLAGS " -fopenmp " PROGRAMS
+               "/parallel.c -o parallel && " SAMPLED "--omp-swap off ./parallel",
+               compilers[i]);
+
+        json_t *hot = report("hotspots result");
+
+        assert_near(of_function(hot, "solve", "self_s"), 0.18, 0.06);
+        cr_assert_eq(json_array_size(json_object_get(hot, "threads")), 2);
+    }
 }
