@@ -35,6 +35,9 @@ int main(void)
         before = now;
     }
     qsort(pauses, PAUSES, sizeof *pauses, rising);
-    printf("%g\n", (double)pauses[PAUSES / 2] / 1000);
+
+    long median = pauses[PAUSES / 2];
+
+    printf("%g\n", (double)median / 1000);
     return 0;
 }
