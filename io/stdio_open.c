@@ -64,6 +64,11 @@ WRAPPER(int, fcloseall, fcloseall, FILE_IO_METADATA, (void))
     return REAL(fcloseall)();
 }
 
+static bool has_output(const FILE *file)
+{
+    return file->_IO_write_ptr > file->_IO_write_base;
+}
+
 static int flush(struct io_call call, FILE *file, bool locks)
 {
     int (*real)(FILE *) = io_real(call.function);
@@ -77,9 +82,9 @@ static int flush(struct io_call call, FILE *file, bool locks)
         streams_flushed(&call);
         return result;
     }
-    if (stream_is_ignored(file) ||
-        !stream_begin(&current, call, file, locks, IO_FLUSH,
-                      file->_IO_write_ptr > file->_IO_write_base ? UNKNOWN_SIZE : 0))
+    /* Shells flush their streams all the time. That alone is no use of a file. */
+    if ((stream_find(file) == NULL && !has_output(file)) ||
+        !stream_begin(&current, call, file, locks, IO_FLUSH, has_output(file) ? UNKNOWN_SIZE : 0))
         return real(file);
     result = real(file);
     stream_end_transfer(&current, IO_FLUSH, 0, io_bytes(result));

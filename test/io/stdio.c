@@ -69,6 +69,15 @@ Test(io_stdio, what_passes_through_the_kernel_agrees_with_strace)
     assert_contains(run_ok("tprof io result"), "from the kernel");
 }
 
+Test(io_stdio, a_flush_of_nothing_is_no_use_of_a_file)
+{
+    run_ok(
+        "echo 'int fflush(void *); extern void *stdout; int main() { return fflush(stdout); }' | "
+        "gcc -w -x c - -o program && tracerun -q -o result ./program >out");
+    assert_file_count(report("io result"), 0);
+    assert_number(report("io result"), "bytes_written", 0);
+}
+
 Test(io_stdio, batches_keep_counts_sizes_and_lines)
 {
     json_t *io = trace_program("characters", "", "");

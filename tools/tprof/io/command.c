@@ -279,7 +279,7 @@ static int report_io(const struct call *call, struct trace *trace, struct report
                 is_known && trace->locations.count > 1 ? "summed over ranks and threads" : NULL);
     report_files(report, trace, &result->files)->if_empty =
         is_known ? "No file on a disk was read or written."
-                 : "File I/O was not recorded: the run had --collect -io.";
+                 : "File I/O was not recorded in this run.";
     report_ranks(report, trace, result);
     report_sizes(report, totals);
     report_callers(report, trace, &result->callers);

@@ -147,9 +147,13 @@ bool io_was_collected(const struct trace *trace)
         const char *names =
             property_text(&trace->processes.items[i].properties, "TPROF::COLLECTORS");
 
-        if (names != NULL)
-            return strstr(names, "io,") == names || strstr(names, ",io") != NULL ||
-                   strcmp(names, "io") == 0;
+        if (names != NULL) {
+            char *list = xasprintf(",%s,", names);
+            bool is_listed = strstr(list, ",io,") != NULL;
+
+            free(list);
+            return is_listed;
+        }
     }
-    return true;
+    return trace->handles.count > 0;
 }

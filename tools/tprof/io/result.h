@@ -72,7 +72,8 @@ struct io_result {
     bool has_batches;         /* some calls were counted but not timed */
 };
 
-/* False if the run was told not to record file I/O, so that there are no figures rather than 0. */
+/* False if there are no figures, rather than 0: the run was told not to record file I/O, or the
+ * trace is another tool's and has none. */
 bool io_was_collected(const struct trace *trace);
 
 /* Rows with a key each. All zeros is empty. */
