@@ -18,6 +18,17 @@ static void unlock_file(void *file)
     funlockfile(file);
 }
 
+/* A call of unknown size is taken to move at most twice as much as any before it. */
+static bool may_reach_kernel(const struct stream_call *current, enum io_mode mode)
+{
+    size_t size = current->size;
+
+    if (size == UNKNOWN_SIZE && mode != IO_FLUSH && current->stream != NULL &&
+        current->stream->largest > 0)
+        size = 2 * current->stream->largest;
+    return size > stream_room(current->file, mode);
+}
+
 bool stream_begin(struct stream_call *current, struct io_call call, FILE *file, bool locks,
                   enum io_mode mode, size_t size)
 {
@@ -45,7 +56,7 @@ bool stream_begin(struct stream_call *current, struct io_call call, FILE *file, 
     current->readable = stream_room(file, IO_READ);
     current->offset = file->_IO_write_ptr > file->_IO_write_base ? -1 : file->_offset;
     current->held = (size_t)(file->_IO_read_end - file->_IO_buf_base);
-    if (!LOAD(call.function->is_batched) || size > stream_room(file, mode))
+    if (!LOAD(call.function->is_batched) || may_reach_kernel(current, mode))
         current->call.start = tprof_now();
     return true;
 }
@@ -142,6 +153,11 @@ static int64_t fetched_by_seek(const struct stream_call *current, int64_t positi
 void stream_end_transfer(struct stream_call *current, enum io_mode mode, uint64_t asked,
                          uint64_t moved)
 {
+    struct stream *stream = current->stream;
+
+    if (current->size == UNKNOWN_SIZE && stream != NULL && moved != IO_FAILED &&
+        moved > stream->largest)
+        stream->largest = moved;
     if (!add_to_batch(current, mode, moved)) {
         struct tprof_thread *thread;
 

@@ -210,7 +210,7 @@ struct stream *stream_follow(FILE *file, uint32_t handle)
     clear_tallies(stream);
     stream->handle = handle;
     stream->settled = pointers_of(file);
-    stream->given_back = 0;
+    stream->largest = stream->given_back = 0;
     stream->kernel_offset = -1;
     return stream;
 }

@@ -44,6 +44,7 @@ struct stream {
     uint32_t handle;
     uint32_t tally_count;
     struct pointers settled;
+    uint64_t largest;      /* transfer of an unknown size so far */
     uint64_t given_back;   /* bytes that will be read a second time */
     int64_t kernel_offset; /* of the descriptor, for scanf; negative if not known */
     struct tally tallies[TALLIES];

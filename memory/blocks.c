@@ -27,7 +27,7 @@ static size_t home_of(const struct blocks *blocks, uintptr_t address)
 {
     size_t start = (address >> 10) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - blocks->bits);
 
-    return (start + (address >> 4 & 63)) & (capacity_of(blocks) - 1);
+    return (start + (address >> 5 & 31)) & (capacity_of(blocks) - 1);
 }
 
 /* The slot that has `address`, or the free one where it belongs. */

@@ -15,17 +15,24 @@ static uint64_t step_of(const struct pace *pace)
     return step > SMALLEST_STEP ? step : SMALLEST_STEP;
 }
 
+static bool is_new_peak(const struct pace *pace, uint64_t bytes)
+{
+    return bytes >= pace->stored_peak + step_of(pace);
+}
+
 bool pace_notices(struct pace *pace, uint64_t bytes)
 {
-    uint64_t distance = bytes > pace->stored ? bytes - pace->stored : pace->stored - bytes;
+    uint64_t distance = bytes > pace->asked ? bytes - pace->asked : pace->asked - bytes;
 
     if (bytes > pace->highest)
         pace->highest = bytes;
-    return distance >= step_of(pace) || ++pace->changes % MANY_CHANGES == 1;
+    return distance >= step_of(pace) || is_new_peak(pace, bytes) ||
+           ++pace->changes % MANY_CHANGES == 1;
 }
 
 bool pace_allows(struct pace *pace, uint64_t bytes, uint64_t now)
 {
+    pace->asked = bytes;
     if (pace->first_time == 0)
         pace->first_time = pace->last_time = now;
     if (now > pace->last_time) {
@@ -35,14 +42,14 @@ bool pace_allows(struct pace *pace, uint64_t bytes, uint64_t now)
         pace->spent = pace->spent > earned ? pace->spent - earned : 0;
         pace->last_time = now;
     }
-    return pace->spent < CREDIT || bytes >= pace->stored_peak + step_of(pace);
+    return pace->spent < CREDIT || is_new_peak(pace, bytes);
 }
 
 uint64_t pace_store(struct pace *pace, uint64_t bytes)
 {
     uint64_t highest = pace->highest > bytes ? pace->highest : bytes;
 
-    pace->stored = bytes;
+    pace->asked = bytes;
     pace->highest = 0;
     if (highest > pace->stored_peak)
         pace->stored_peak = highest;

@@ -11,7 +11,8 @@
 
 /* All zeros is the start. */
 struct pace {
-    uint64_t stored, stored_peak;
+    uint64_t asked; /* the size when storing was last considered */
+    uint64_t stored_peak;
     uint64_t highest; /* since the last one that was stored */
     uint64_t changes;
     uint64_t first_time, last_time;

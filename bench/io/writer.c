@@ -16,14 +16,15 @@ static double now(void)
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-static long write_pages(long count)
+/* Rewriting one cached page is the cheapest write that there is. */
+static long write_pages(long count, int is_in_place)
 {
     static char page[4096] = "text";
     int fd = creat("output", 0644);
     long bytes = 0;
 
     for (long i = 0; i < count; i++)
-        bytes += write(fd, page, sizeof page);
+        bytes += is_in_place ? pwrite(fd, page, sizeof page, 0) : write(fd, page, sizeof page);
     close(fd);
     return bytes;
 }
@@ -58,8 +59,8 @@ int main(int count, char **arguments)
     if (count > 3 && pthread_create(&thread, NULL, rest, NULL) == 0)
         pthread_join(thread, NULL);
     start = now();
-    if (strcmp(arguments[1], "write") == 0)
-        bytes = write_pages(atol(arguments[2]));
+    if (strstr(arguments[1], "write") != NULL)
+        bytes = write_pages(atol(arguments[2]), strcmp(arguments[1], "pwrite") == 0);
     else
         bytes = write_text(atol(arguments[2]), strcmp(arguments[1], "fprintf") == 0);
     printf("%f %ld\n", now() - start, bytes);
