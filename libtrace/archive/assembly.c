@@ -106,6 +106,7 @@ void assembly_free(struct assembly *assembly)
     free(assembly->groups.items);
     free(assembly->properties.items);
     definitions_free(&assembly->definitions);
+    scopes_free(&assembly->scopes);
     symbols_free(assembly->symbols);
     intern_free(&assembly->hosts);
     intern_free(&assembly->archive_properties);

@@ -4,6 +4,7 @@
 #include "libtrace/archive/clocks.h"
 #include "libtrace/archive/definitions.h"
 #include "libtrace/archive/records.h"
+#include "libtrace/archive/samples/scopes.h"
 #include "libtrace/archive/symbols.h"
 #include "libtrace/spool/process.h"
 
@@ -52,6 +53,7 @@ struct assembly {
     ARRAY(struct clock) clocks;      /* the first is the archive's own */
     struct definitions definitions;
     struct symbols *symbols;
+    struct scopes scopes;
     struct intern hosts;                 /* host N is system tree node N + 1 */
     ARRAY(struct location_group) groups; /* the processes, then the devices */
     ARRAY(struct property) properties;

@@ -1,5 +1,6 @@
 #include "libtrace/archive/naming.h"
 
+#include "libtrace/archive/own_line.h"
 #include "libtrace/spool/core.h"
 
 #include <dwarf.h>
@@ -74,7 +75,12 @@ OTF2_SourceCodeLocationRef naming_call_site(struct assembly *assembly,
                                             const struct process *process, uint64_t code_address)
 {
     const struct symbol *symbol = caller_of(assembly, process, code_address);
+    uint64_t address = code_address - 1;
+    uint32_t module = process_module(process, &address);
+    struct own_line own;
 
+    if (own_line_find(&assembly->scopes, assembly->symbols, module, address, &own))
+        return define_place(&assembly->definitions, own.place.file, own.place.line);
     if (symbol->file != NULL)
         return define_place(&assembly->definitions, symbol->file, symbol->line);
 

@@ -13,6 +13,10 @@ static void assert_forms(const char *flags)
                                        "fread", "fgets",  "getline", "fopen", "fscanf", "dprintf"};
 
     assert_file_count(io, 3);
+    /* Not the header whose fortified form was inlined. */
+    assert_contains(
+        json_string_value(json_object_get(find_row(io, "callers", "name", "read"), "site")),
+        "forms.c:");
     assert_bytes(io, "posix", 800, 700);
     assert_number(posix, "reads", 6);
     assert_number(posix, "writes", 5);

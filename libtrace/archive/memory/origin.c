@@ -1,5 +1,7 @@
 #include "libtrace/archive/memory/origin.h"
 
+#include "libtrace/archive/own_line.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,10 +43,10 @@ static uint32_t intern_readable(struct intern *texts, const char *symbol)
     return id;
 }
 
-static struct frame_facts learn(struct origins *origins, struct symbols *symbols, uint32_t module,
+static struct frame_facts learn(struct origins *origins, struct assembly *assembly, uint32_t module,
                                 uint64_t address)
 {
-    const struct symbol *symbol = symbols_find(symbols, module, address);
+    const struct symbol *symbol = symbols_find(assembly->symbols, module, address);
     struct intern *texts = &origins->texts;
     struct frame_facts facts = {
         OF_RUNTIME, {intern_text(texts, symbol->name), intern_text(texts, ""), 0, NO_TEXT}};
@@ -52,7 +54,7 @@ static struct frame_facts learn(struct origins *origins, struct symbols *symbols
 
     if (is_runtime_module(symbol->module))
         return facts;
-    if (!own_line_find(&origins->scopes, symbols, module, address, &line)) {
+    if (!own_line_find(&assembly->scopes, assembly->symbols, module, address, &line)) {
         facts.standing = is_runtime_function(symbol->mangled) ? OF_RUNTIME : OF_LIBRARY;
         return facts;
     }
@@ -76,7 +78,7 @@ static struct frame_facts facts_of(struct origins *origins, struct assembly *ass
     key[0] = process_module(process, &key[1]);
     id = intern(&origins->addresses, key, sizeof key, &is_new);
     if (is_new)
-        *ARRAY_ADD(origins->frames) = learn(origins, assembly->symbols, (uint32_t)key[0], key[1]);
+        *ARRAY_ADD(origins->frames) = learn(origins, assembly, (uint32_t)key[0], key[1]);
     return origins->frames.items[id];
 }
 
@@ -101,7 +103,6 @@ struct origin origin_of(struct origins *origins, struct assembly *assembly,
 
 void origins_free(struct origins *origins)
 {
-    scopes_free(&origins->scopes);
     intern_free(&origins->texts);
     intern_free(&origins->addresses);
     free(origins->frames.items);

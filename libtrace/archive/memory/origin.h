@@ -4,7 +4,6 @@
 #ifndef TPROF_ARCHIVE_MEMORY_ORIGIN_H
 #define TPROF_ARCHIVE_MEMORY_ORIGIN_H
 #include "libtrace/archive/assembly.h"
-#include "libtrace/archive/own_line.h"
 
 /* The texts are numbers in `origins.texts`. */
 struct origin {
@@ -24,7 +23,6 @@ struct frame_facts {
 
 /* All zeros is empty. */
 struct origins {
-    struct scopes scopes;
     struct intern texts, addresses;
     ARRAY(struct frame_facts) frames; /* by address */
 };

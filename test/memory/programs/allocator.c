@@ -1,5 +1,6 @@
 /* An allocator that, as it starts, reads a file through stdio, which allocates, and maps memory. */
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -7,7 +8,8 @@
 
 #define HEADER 16
 
-static char *_Atomic next;
+static char *arena;
+static _Atomic size_t used;
 
 static void start(void)
 {
@@ -15,7 +17,7 @@ static void start(void)
     FILE *options;
 
     close(open("options", O_RDONLY));
-    next = mmap(NULL, 1 << 28, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    arena = mmap(NULL, 1 << 28, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     options = fopen("options", "r");
     while (options != NULL && fgets(line, sizeof line, options) != NULL)
         continue;
@@ -27,9 +29,9 @@ void *malloc(size_t size)
 
     if (size >= 1 << 27)
         return NULL;
-    if (next == NULL)
+    if (arena == NULL)
         start();
-    block = (next += (size / HEADER + 2) * HEADER) - (size / HEADER + 1) * HEADER;
+    block = arena + atomic_fetch_add(&used, (size / HEADER + 2) * HEADER) + HEADER;
     memcpy(block - HEADER, &size, sizeof size);
     return block;
 }
