@@ -5,7 +5,7 @@ mpi_compiler = $(if $(findstring mpi,$(notdir $(CC))),,OMPI_CC='$(CC)' MPICH_CC=
 	$(patsubst $1=%,%,$(filter $1=%,$(MPI_LIBRARIES)))
 mpi_objects = $(patsubst mpi/%.c,mpi/for-$1/%.o,$(filter %.c,$(MPI_ADAPTER_FILES)) mpi/wrappers.c)
 mpi_compile = $(AM_V_CC)$(call mpi_compiler,$1) $(AM_CPPFLAGS) $(MPI_CPPFLAGS) -Impi/for-$1 \
-	$(CPPFLAGS) $(AM_CFLAGS) -Wno-deprecated-declarations $(CFLAGS) -fPIC -fno-plt -MMD -MP -c
+	$(CPPFLAGS) $(AM_CFLAGS) -Wno-deprecated-declarations $(CFLAGS) -fPIC -fno-plt -fexceptions -MMD -MP -c
 
 define mpi_adapter
 mpi/for-$1/declarations: mpi/generate/declarations.awk

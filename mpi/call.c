@@ -30,7 +30,7 @@ __attribute__((cold, noinline)) static void learn(enum function function)
                      __ATOMIC_RELEASE);
 }
 
-/* An error handler may leave a call by longjmp or an exception. Its frame is then above the stack
+/* An error handler may leave a call by longjmp. Its frame is then above the stack
  * pointer, or has been written over. */
 static bool is_within_outermost(struct caller caller)
 {
@@ -89,6 +89,7 @@ void call_end(struct call *call)
         else
             tprof_leave(call->thread, call->region);
     }
+    call->is_outermost = false;
     outermost.was_idle = call->is_idle;
     tprof_mpi_context = TPROF_OUTSIDE_MPI;
 }

@@ -2,7 +2,7 @@
  *
  *     TPROF_EXPORT int MPI_Name(…)
  *     {
- *         struct call call;
+ *         struct call call ENDS_IF_UNWOUND;
  *
  *         call_begin(&call, FUNCTION_Name);
  *         int result = real.Name(…);
@@ -31,6 +31,15 @@ struct call {
 
 void call_begin(struct call *call, enum function function);
 void call_end(struct call *call);
+
+/* An error handler may throw an exception through the wrapper. */
+#define ENDS_IF_UNWOUND __attribute__((cleanup(call_end_if_open)))
+
+static inline void call_end_if_open(struct call *call)
+{
+    if (call->is_outermost)
+        call_end(call);
+}
 
 /* Records have the time of the call's entry until this is called, and then that of its return. */
 static inline void call_returned(struct call *call)

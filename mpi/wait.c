@@ -74,10 +74,10 @@ static void complete_many(struct call *call, const struct batch *batch, const in
         return;
     for (int i = 0; i < *count; i++) {
         int error = result == MPI_SUCCESS ? result : batch->statuses[i].MPI_ERROR;
+        int index = indices != NULL ? indices[i] : i;
 
-        if (error != MPI_ERR_PENDING)
-            request_completed(call, batch_at(batch, indices != NULL ? indices[i] : i), error,
-                              &batch->statuses[i]);
+        if (error != MPI_ERR_PENDING && index >= 0 && index < batch->count)
+            request_completed(call, batch_at(batch, index), error, &batch->statuses[i]);
     }
 }
 
@@ -91,7 +91,7 @@ static bool found_any(struct call *call, int result, const int *flag)
 
 TPROF_EXPORT int MPI_Wait(MPI_Request *request, MPI_Status *status)
 {
-    struct call call;
+    struct call call ENDS_IF_UNWOUND;
     struct batch batch;
 
     call_begin(&call, FUNCTION_Wait);
@@ -104,7 +104,7 @@ TPROF_EXPORT int MPI_Wait(MPI_Request *request, MPI_Status *status)
 
 TPROF_EXPORT int MPI_Test(MPI_Request *request, int *flag, MPI_Status *status)
 {
-    struct call call;
+    struct call call ENDS_IF_UNWOUND;
     struct batch batch;
 
     call_begin(&call, FUNCTION_Test);
@@ -118,7 +118,7 @@ TPROF_EXPORT int MPI_Test(MPI_Request *request, int *flag, MPI_Status *status)
 
 TPROF_EXPORT int MPI_Waitany(int count, MPI_Request requests[], int *index, MPI_Status *status)
 {
-    struct call call;
+    struct call call ENDS_IF_UNWOUND;
     struct batch batch;
 
     call_begin(&call, FUNCTION_Waitany);
@@ -133,7 +133,7 @@ TPROF_EXPORT int MPI_Waitany(int count, MPI_Request requests[], int *index, MPI_
 TPROF_EXPORT int MPI_Testany(int count, MPI_Request requests[], int *index, int *flag,
                              MPI_Status *status)
 {
-    struct call call;
+    struct call call ENDS_IF_UNWOUND;
     struct batch batch;
 
     call_begin(&call, FUNCTION_Testany);
@@ -147,7 +147,7 @@ TPROF_EXPORT int MPI_Testany(int count, MPI_Request requests[], int *index, int 
 
 TPROF_EXPORT int MPI_Waitall(int count, MPI_Request requests[], MPI_Status statuses[])
 {
-    struct call call;
+    struct call call ENDS_IF_UNWOUND;
     struct batch batch;
 
     call_begin(&call, FUNCTION_Waitall);
@@ -159,7 +159,7 @@ TPROF_EXPORT int MPI_Waitall(int count, MPI_Request requests[], MPI_Status statu
 
 TPROF_EXPORT int MPI_Testall(int count, MPI_Request requests[], int *flag, MPI_Status statuses[])
 {
-    struct call call;
+    struct call call ENDS_IF_UNWOUND;
     struct batch batch;
 
     call_begin(&call, FUNCTION_Testall);
@@ -173,7 +173,7 @@ TPROF_EXPORT int MPI_Testall(int count, MPI_Request requests[], int *flag, MPI_S
 TPROF_EXPORT int MPI_Waitsome(int count, MPI_Request requests[], int *done, int indices[],
                               MPI_Status statuses[])
 {
-    struct call call;
+    struct call call ENDS_IF_UNWOUND;
     struct batch batch;
 
     call_begin(&call, FUNCTION_Waitsome);
@@ -186,7 +186,7 @@ TPROF_EXPORT int MPI_Waitsome(int count, MPI_Request requests[], int *done, int 
 TPROF_EXPORT int MPI_Testsome(int count, MPI_Request requests[], int *done, int indices[],
                               MPI_Status statuses[])
 {
-    struct call call;
+    struct call call ENDS_IF_UNWOUND;
     struct batch batch;
 
     call_begin(&call, FUNCTION_Testsome);
@@ -199,7 +199,7 @@ TPROF_EXPORT int MPI_Testsome(int count, MPI_Request requests[], int *done, int 
 
 TPROF_EXPORT int MPI_Request_get_status(MPI_Request request, int *flag, MPI_Status *status)
 {
-    struct call call;
+    struct call call ENDS_IF_UNWOUND;
 
     call_begin(&call, FUNCTION_Request_get_status);
     status = call_status(&call, status);
@@ -212,7 +212,7 @@ TPROF_EXPORT int MPI_Request_get_status(MPI_Request request, int *flag, MPI_Stat
 
 TPROF_EXPORT int MPI_Request_free(MPI_Request *request)
 {
-    struct call call;
+    struct call call ENDS_IF_UNWOUND;
     struct batch batch;
 
     call_begin(&call, FUNCTION_Request_free);

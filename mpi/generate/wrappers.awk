@@ -76,7 +76,7 @@ function plan_collective(entry, form,    moves) {
 
 function print_wrapper(name, result) {
     printf "\nGENERATED %s (MPI_%s)(%s)\n{\n", result, name, declared
-    printf "    struct call call;\n\n    call_begin(&call, FUNCTION_%s);\n", name
+    printf "    struct call call ENDS_IF_UNWOUND;\n\n    call_begin(&call, FUNCTION_%s);\n", name
     if (before != "")
         printf "    %s;\n", before
     printf "    %s result = real.%s(%s);\n", result, name, passed

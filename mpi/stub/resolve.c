@@ -91,13 +91,18 @@ static void *open_adapter(const void *init, const char **why)
     char name[NAME_MAX], path[PATH_MAX];
 
     *why = "tprof was not built for it: configure tprof with --with-mpi=MPICC";
-    if (soname != NULL) {
-        snprintf(name, sizeof name, "libtrace-for-%s", soname);
-        if (tprof_private_path(path, sizeof path, name) &&
-            (adapter = dlopen(path, RTLD_NOW | RTLD_LOCAL)) == NULL)
-            *why = dlerror();
-    }
-    return adapter;
+    if (soname == NULL)
+        return adapter;
+    snprintf(name, sizeof name, "libtrace-for-%s", soname);
+    if (!tprof_private_path(path, sizeof path, name))
+        return NULL;
+
+    void *opened = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (opened == NULL)
+        *why = dlerror();
+    else
+        adapter = opened;
+    return opened;
 }
 
 /* `function` is what `name` means untraced. Returns its wrapper, or else `function`. If another

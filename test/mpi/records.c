@@ -112,6 +112,14 @@ Test(mpi_openmpi, a_pause_keeps_the_tables_right)
     cr_assert_eq(calls_of(report("summary result"), "MPI_Pcontrol"), 4);
 }
 
+Test(mpi_openmpi, an_exception_ends_the_call)
+{
+    run_ok("TPROF_CXX=mpicxx.openmpi tracecxx " PROGRAMS "/throwing.cc -o app");
+    trace_app("openmpi", 1, "./app");
+    cr_assert_eq(calls_at(report("tree result"), ".application/main/deep_barrier()/MPI_Barrier"),
+                 1);
+}
+
 Test(mpi_mpich, sessions)
 {
     build_app("mpich", "session");
