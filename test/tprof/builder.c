@@ -1,78 +1,10 @@
-#include "test/tprof/builder.h"
-
-#include "base/intern.h"
-#include "tools/tprof/sort.h"
+#include "test/tprof/building.h"
 
 #include <assert.h>
-#include <stdio.h>
-#include <string.h>
-
-#define CHUNK (256 * 1024)
-#define UNDEFINED UINT32_MAX
-
-enum {
-    CALLS_ATTRIBUTE,
-    SITE_ATTRIBUTE
-};
-
-struct built_region {
-    uint32_t name, file, line;
-};
-
-struct built_thread {
-    uint32_t rank, thread;
-    uint64_t events;
-};
-
-struct built_comm {
-    bool is_team;
-    uint32_t count;
-    uint64_t *members; /* ranks, or location ids */
-};
-
-struct built_property {
-    bool of_thread;
-    uint64_t owner;
-    uint32_t name;
-    OTF2_Type type;
-    OTF2_AttributeValue value;
-};
-
-struct builder {
-    struct build_options options;
-    uint32_t ranks;
-    uint64_t end;
-    bool has_counter;
-    OTF2_Archive *archive;
-    OTF2_EvtWriter *events;
-    OTF2_AttributeList *attributes;
-    struct intern strings, names, sites, contexts;
-    ARRAY(OTF2_RegionRef) named, stack;
-    ARRAY(struct built_region) regions;
-    ARRAY(struct built_thread) threads;
-    ARRAY(struct built_comm) comms;
-    ARRAY(struct built_property) properties;
-};
-
-static void check(OTF2_ErrorCode code)
-{
-    if (code != OTF2_SUCCESS)
-        abort();
-}
 
 static uint32_t string(struct builder *builder, const char *text)
 {
     return intern_text(&builder->strings, text);
-}
-
-static uint32_t region_id(const struct builder *builder, size_t index)
-{
-    return builder->options.foreign ? 1000003 * index % 2000000011 : index;
-}
-
-static uint64_t location_id(const struct builder *builder, uint64_t rank, uint64_t thread)
-{
-    return builder->options.foreign ? thread << 32 | rank : thread * builder->ranks + rank;
 }
 
 static struct built_thread *current(const struct builder *builder)
@@ -308,140 +240,6 @@ void build_thread_property(struct builder *builder, const char *name, const char
     add_property(builder, true, name, value);
 }
 
-/* Writes the string first if it is new. */
-static uint32_t define(struct builder *builder, OTF2_GlobalDefWriter *out, const char *text)
-{
-    bool is_new;
-    uint32_t id = intern(&builder->strings, text, strlen(text), &is_new);
-
-    if (is_new)
-        check(OTF2_GlobalDefWriter_WriteString(out, id, text));
-    return id;
-}
-
-static void write_places(struct builder *builder, OTF2_GlobalDefWriter *out)
-{
-    uint32_t per_host = builder->options.ranks_per_host ?: builder->ranks;
-    uint32_t machine = define(builder, out, "machine"), node = define(builder, out, "node");
-    char name[32];
-
-    check(OTF2_GlobalDefWriter_WriteSystemTreeNode(out, 0, machine, machine, UNDEFINED));
-    for (uint32_t rank = 0; rank < builder->ranks; rank++) {
-        snprintf(name, sizeof name, "host%u", rank / per_host);
-        if (rank % per_host == 0)
-            check(OTF2_GlobalDefWriter_WriteSystemTreeNode(out, 1 + rank / per_host,
-                                                           define(builder, out, name), node, 0));
-        snprintf(name, sizeof name, "MPI Rank %u", rank);
-        check(OTF2_GlobalDefWriter_WriteLocationGroup(out, rank, define(builder, out, name),
-                                                      OTF2_LOCATION_GROUP_TYPE_PROCESS,
-                                                      1 + rank / per_host, UNDEFINED));
-    }
-    EACH (at, builder->threads)
-        check(OTF2_GlobalDefWriter_WriteLocation(
-            out, location_id(builder, at->rank, at->thread), define(builder, out, "Thread"),
-            OTF2_LOCATION_TYPE_CPU_THREAD, at->events, at->rank));
-}
-
-static void write_regions(struct builder *builder, OTF2_GlobalDefWriter *out)
-{
-    static const struct kind {
-        const char *prefix;
-        OTF2_Paradigm paradigm;
-        OTF2_RegionRole role;
-    } KINDS[] = {{"MPI_", OTF2_PARADIGM_MPI, OTF2_REGION_ROLE_FUNCTION},
-                 {".application", OTF2_PARADIGM_MEASUREMENT_SYSTEM, OTF2_REGION_ROLE_ARTIFICIAL},
-                 {"phase:", OTF2_PARADIGM_USER, OTF2_REGION_ROLE_CODE},
-                 {"!$omp parallel", OTF2_PARADIGM_OPENMP, OTF2_REGION_ROLE_PARALLEL},
-                 {"!$omp barrier", OTF2_PARADIGM_OPENMP, OTF2_REGION_ROLE_BARRIER},
-                 {"!$omp implicit", OTF2_PARADIGM_OPENMP, OTF2_REGION_ROLE_IMPLICIT_BARRIER},
-                 {"!$omp task", OTF2_PARADIGM_OPENMP, OTF2_REGION_ROLE_TASK},
-                 {"!$omp critical", OTF2_PARADIGM_OPENMP, OTF2_REGION_ROLE_CRITICAL},
-                 {"", OTF2_PARADIGM_COMPILER, OTF2_REGION_ROLE_FUNCTION}};
-
-    EACH (region, builder->regions) {
-        const char *name = intern_key(&builder->strings, region->name);
-        const struct kind *kind = KINDS;
-
-        while (strncmp(name, kind->prefix, strlen(kind->prefix)) != 0)
-            kind++;
-        check(OTF2_GlobalDefWriter_WriteRegion(
-            out, region_id(builder, region - builder->regions.items), region->name, region->name, 0,
-            kind->role, kind->paradigm, OTF2_REGION_FLAG_NONE, region->file, region->line, 0));
-    }
-}
-
-/* Groups 0 and 1 list the locations of MPI and of OpenMP. */
-static void write_comms(struct builder *builder, OTF2_GlobalDefWriter *out)
-{
-    size_t count = builder->threads.count;
-    uint64_t *ids = xcalloc(count + builder->ranks, sizeof *ids);
-
-    for (uint32_t rank = 0; rank < builder->ranks; rank++)
-        ids[rank] = location_id(builder, rank, 0);
-    check(OTF2_GlobalDefWriter_WriteGroup(out, 0, 0, OTF2_GROUP_TYPE_COMM_LOCATIONS,
-                                          OTF2_PARADIGM_MPI, 0,
-                                          builder->options.without_mpi ? 0 : builder->ranks, ids));
-    for (size_t i = 0; i < count; i++)
-        ids[i] =
-            location_id(builder, builder->threads.items[i].rank, builder->threads.items[i].thread);
-    check(OTF2_GlobalDefWriter_WriteGroup(out, 1, 0, OTF2_GROUP_TYPE_COMM_LOCATIONS,
-                                          OTF2_PARADIGM_OPENMP, 0, count, ids));
-    EACH (comm, builder->comms) {
-        uint32_t id = comm - builder->comms.items;
-
-        for (uint32_t i = 0; comm->is_team && i < comm->count; i++) {
-            size_t index = 0;
-
-            while (index < count && ids[index] != comm->members[i])
-                index++;
-            comm->members[i] = index;
-        }
-        check(OTF2_GlobalDefWriter_WriteGroup(
-            out, 2 + id, 0, OTF2_GROUP_TYPE_COMM_GROUP,
-            comm->is_team ? OTF2_PARADIGM_OPENMP : OTF2_PARADIGM_MPI,
-            comm->is_team || builder->options.foreign ? 0 : OTF2_GROUP_FLAG_GLOBAL_MEMBERS,
-            comm->count, comm->members));
-        check(OTF2_GlobalDefWriter_WriteComm(out, id, 0, 2 + id, UNDEFINED, 0));
-        free(comm->members);
-    }
-    free(ids);
-}
-
-static void write_extras(struct builder *builder, OTF2_GlobalDefWriter *out)
-{
-    check(OTF2_GlobalDefWriter_WriteAttribute(
-        out, CALLS_ATTRIBUTE, define(builder, out, "TPROF::CALLS"), 0, OTF2_TYPE_UINT64));
-    check(OTF2_GlobalDefWriter_WriteAttribute(out, SITE_ATTRIBUTE,
-                                              define(builder, out, "TPROF::CALL_SITE"), 0,
-                                              OTF2_TYPE_SOURCE_CODE_LOCATION));
-    for (uint32_t id = 0; id < intern_count(&builder->sites); id++) {
-        const uint32_t *key = intern_key(&builder->sites, id);
-
-        check(OTF2_GlobalDefWriter_WriteSourceCodeLocation(out, id, key[0], key[1]));
-    }
-    for (uint32_t id = 0; id < intern_count(&builder->contexts); id++) {
-        const uint32_t *key = intern_key(&builder->contexts, id);
-
-        check(OTF2_GlobalDefWriter_WriteCallingContext(out, id, key[0], UNDEFINED, key[1]));
-    }
-    if (intern_count(&builder->contexts) > 0)
-        check(OTF2_GlobalDefWriter_WriteInterruptGenerator(
-            out, 0, 0, OTF2_INTERRUPT_GENERATOR_MODE_TIME, OTF2_BASE_DECIMAL, -3, 1));
-    if (builder->has_counter) {
-        check(OTF2_GlobalDefWriter_WriteMetricMember(
-            out, 0, define(builder, out, "cycles"), 0, OTF2_METRIC_TYPE_OTHER,
-            OTF2_METRIC_ACCUMULATED_START, OTF2_TYPE_UINT64, OTF2_BASE_DECIMAL, 0, 0));
-        check(OTF2_GlobalDefWriter_WriteMetricClass(out, 0, 1, (OTF2_MetricMemberRef[]){0},
-                                                    OTF2_METRIC_SYNCHRONOUS_STRICT,
-                                                    OTF2_RECORDER_KIND_CPU));
-    }
-    EACH (own, builder->properties)
-        check(own->of_thread ? OTF2_GlobalDefWriter_WriteLocationProperty(
-                                   out, own->owner, own->name, own->type, own->value)
-                             : OTF2_GlobalDefWriter_WriteLocationGroupProperty(
-                                   out, own->owner, own->name, own->type, own->value));
-}
-
 void build_close(struct builder *builder)
 {
     struct intern *const tables[] = {&builder->strings, &builder->names, &builder->sites,
@@ -451,17 +249,7 @@ void build_close(struct builder *builder)
     check(OTF2_Archive_CloseEvtFiles(builder->archive));
     check(OTF2_Archive_CloseDefFiles(builder->archive));
 
-    OTF2_GlobalDefWriter *out = OTF2_Archive_GetGlobalDefWriter(builder->archive);
-
-    check(OTF2_GlobalDefWriter_WriteClockProperties(out, builder->options.ticks_per_second ?: 1000,
-                                                    builder->options.offset, builder->end,
-                                                    OTF2_UNDEFINED_TIMESTAMP));
-    for (uint32_t id = 0; id < intern_count(&builder->strings); id++)
-        check(OTF2_GlobalDefWriter_WriteString(out, id, intern_key(&builder->strings, id)));
-    write_places(builder, out);
-    write_regions(builder, out);
-    write_comms(builder, out);
-    write_extras(builder, out);
+    write_definitions(builder);
     check(OTF2_Archive_Close(builder->archive));
     OTF2_AttributeList_Delete(builder->attributes);
     for (size_t i = 0; i < COUNT_OF(tables); i++)

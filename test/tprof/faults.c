@@ -33,6 +33,11 @@ Test(faults, each_is_the_first_advice_and_a_balanced_run_gets_none)
                  "tiny_messages > MPI_Sendrecv_replace (faults.c:", "tprof mpi");
     cr_assert_eq(json_array_size(advice_for("balanced", 2)), 0);
     assert_contains(run_ok("tprof snapshot balanced"), "This run looks healthy");
+    /* Pipit takes a group's id for the rank, and tells threads apart by the low half of their ids.
+     */
+    cr_assert_str_eq(run_ok("otf2-print -G uneven_loop/traces.otf2 | awk '$1 == \"LOCATION\" { "
+                            "print $2, $NF }' | sort -n"),
+                     "0 <0>\n1 <1>\n2 <0>\n3 <1>\n");
 }
 
 Test(faults, an_unchanged_binary_is_blamed_by_its_lines)

@@ -143,8 +143,31 @@ Test(gaps, a_pause_does_not_shift_the_matching)
     build_close(trace);
     assert_all_note("r", "paused on rank 1, for up to 40.0 ms");
     cr_assert_eq(json_array_size(value_at(ask("waits r"), "waits")), 0);
+    assert_unknown(ask("snapshot r"), "mpi_imbalance_s");
+    assert_figure(ask("snapshot r"), "efficiency.communication", 29.0 / 60);
+}
+
+Test(gaps, efficiencies_need_a_time_without_a_pause)
+{
+    struct builder *trace = start_trace("r", 2, (struct build_options){0});
+
+    for (uint32_t rank = 0; rank < 2; rank++) {
+        OTF2_EvtWriter *events = build_thread(trace, rank, 0);
+
+        build_enter(trace, 0, ".application");
+        build_enter(trace, 0, "main");
+        build_collective(trace, 10, 20, OTF2_COLLECTIVE_OP_BARRIER, WORLD, 0);
+        OTF2_EvtWriter_MeasurementOnOff(events, NULL, 20, OTF2_MEASUREMENT_OFF);
+        OTF2_EvtWriter_MeasurementOnOff(events, NULL, 60, OTF2_MEASUREMENT_ON);
+        build_collective(trace, 80 + 20 * rank, 100, OTF2_COLLECTIVE_OP_BARRIER, WORLD, 0);
+        build_leave(trace, 100);
+        build_leave(trace, 100);
+    }
+    build_close(trace);
     assert_unknown(ask("snapshot r"), "efficiency.parallel");
-    assert_figure(ask("snapshot r --from 0.04"), "efficiency.communication", 29.0 / 60);
+    assert_unknown(ask("waits r"), "critical_path_s");
+    assert_figure(ask("snapshot r --from 0.06"), "efficiency.parallel", 0.75);
+    assert_figure(ask("waits r --from 0.06"), "critical_path_s", 0.04);
 }
 
 Test(gaps, a_cut_or_missing_file_leaves_a_marked_part)

@@ -1,6 +1,7 @@
 # The trace builder, which other suites and the benchmarks may link too.
 check_LTLIBRARIES += test/tprof/libbuilder.la
-test_tprof_libbuilder_la_SOURCES = test/tprof/builder.c test/tprof/builder.h
+test_tprof_libbuilder_la_SOURCES = test/tprof/builder.c test/tprof/builder.h \
+	test/tprof/builder_definitions.c test/tprof/building.h
 test_tprof_libbuilder_la_LIBADD = $(OTF2_LIBS)
 
 check_PROGRAMS += bench/reading/generate

@@ -10,6 +10,7 @@ TPROF_SOURCES = \
 	tools/tprof/commands/finish.c tools/tprof/commands/info.c tools/tprof/commands/snapshot.c \
 	tools/tprof/commands/summary.c tools/tprof/commands/tables.c tools/tprof/commands/tree.c \
 	tools/tprof/commands/waits.c tools/tprof/diagnosis/advice.c tools/tprof/diagnosis/advice.h \
+	tools/tprof/diagnosis/advice_mpi.c tools/tprof/diagnosis/adviser.h \
 	tools/tprof/diagnosis/binding.c tools/tprof/diagnosis/binding.h \
 	tools/tprof/diagnosis/blame.c tools/tprof/diagnosis/calls.c tools/tprof/diagnosis/calls.h \
 	tools/tprof/diagnosis/critical.c tools/tprof/diagnosis/diagnosis.c \

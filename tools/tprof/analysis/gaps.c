@@ -53,6 +53,15 @@ unsigned gaps_of_trace(const struct trace *trace)
     return gaps;
 }
 
+unsigned gaps_of_ranks(const struct trace *trace)
+{
+    unsigned gaps = 0;
+
+    for (uint32_t rank = 0; rank < trace->rank_count; rank++)
+        gaps |= gaps_of_process(trace, &trace->processes.items[rank]);
+    return gaps;
+}
+
 bool is_complete(const struct trace *trace)
 {
     const char *claim = property_text(&trace->properties, "TPROF::COMPLETE");

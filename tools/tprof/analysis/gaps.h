@@ -16,6 +16,7 @@ enum gap {
 
 unsigned gaps_of_process(const struct trace *trace, const struct process *process);
 unsigned gaps_of_trace(const struct trace *trace);
+unsigned gaps_of_ranks(const struct trace *trace);
 
 /* Whether all that was meant to be recorded is there, up to a normal end. */
 bool is_complete(const struct trace *trace);

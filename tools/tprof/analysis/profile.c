@@ -165,7 +165,7 @@ static void add_thread(struct totals *totals, const struct thread_profile *threa
         struct function_total *total = &totals->items[row->function];
 
         profile_row_add(&total->sum, row);
-        totals->exclusive += row->exclusive;
+
         of_rank[row->function] += row->exclusive;
         for (size_t counter = 0; thread->counts != NULL && counter < width; counter++)
             total->counts[counter] =
@@ -217,6 +217,9 @@ struct totals profile_totals(const struct profile *profile, const struct trace *
             &trace->processes.items[trace->locations.items[thread->location].process];
 
         add_thread(&totals, thread, width, of_rank);
+        if (trace->locations.items[thread->location].kind == LOCATION_THREAD)
+            for (size_t row = 0; row < thread->count; row++)
+                totals.exclusive += thread->rows[row].exclusive;
         if (i + 1 < profile->threads.count && thread[1].location < process->end)
             continue;
         if (process->is_rank)

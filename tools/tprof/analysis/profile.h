@@ -43,7 +43,7 @@ struct totals {
     struct function_total *items; /* the functions that ran, most exclusive time first */
     size_t count;
     uint32_t ranks;     /* selected ones */
-    uint64_t exclusive; /* of all functions */
+    uint64_t exclusive; /* of all functions, on threads but not on devices */
     double *counts;
 };
 

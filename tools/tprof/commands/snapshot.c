@@ -117,9 +117,12 @@ static void add_efficiencies(const struct snapshot *snapshot)
 {
     const struct overview *overview = &snapshot->overview;
     struct efficiency whole = overview->whole, mpi = overview->mpi, omp = overview->openmp_share;
+    const struct view *view = &snapshot->trace->view;
+    bool is_plain = snapshot->trace->has_mpi && gaps_of_ranks(snapshot->trace) == 0 &&
+                    view->from == 0 && view->to == 0 && view->phase == NULL;
     char *title = xasprintf("Efficiency over %s%s (POP%s; above 80%% is acceptable)",
                             in_words(UNIT_SECONDS, overview->window).text,
-                            snapshot->trace->has_mpi ? " from MPI_Init to MPI_Finalize" : "",
+                            is_plain ? " from MPI_Init to MPI_Finalize" : "",
                             overview->is_hybrid ? ", multiplicative" : "");
 
     report_heading(snapshot->report, title);
@@ -322,8 +325,8 @@ static void add_advice(const struct snapshot *snapshot)
                   cell_text(advice->text), cell_function(trace, advice->function),
                   cell_text(trace_site_text(trace, advice->site)), cell_id(advice->rank),
                   cell_format("tprof %s", advice->command));
-        report_paragraph(snapshot->report, "  %td. %s Could gain %s (%s). More: tprof %s %s",
-                         advice - list.items + 1, advice->text,
+        report_paragraph(snapshot->report, "  %td. %s", advice - list.items + 1, advice->text);
+        report_paragraph(snapshot->report, "     Could gain %s, %s of elapsed. More: tprof %s %s",
                          in_words(UNIT_SECONDS, advice->gain).text,
                          in_words(UNIT_FRACTION, advice->gain / snapshot->overview.elapsed).text,
                          advice->command, result);

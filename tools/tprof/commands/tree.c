@@ -4,6 +4,8 @@
 #include "tools/tprof/commands/cells.h"
 #include "tools/tprof/sort.h"
 
+#include <string.h>
+
 /* Text shows a larger tree without the nodes that have less than this share of the time. */
 #define SMALL_TREE 100
 #define SMALL_PERCENT 0.5
@@ -87,6 +89,21 @@ static void add_text(struct report *report, const struct showing *showing, struc
                          in_words(UNIT_COUNT, (double)hidden).text, percent);
 }
 
+/* What runs on a device has roots of its own, and overlaps the threads' time. */
+static double time_of_threads(const struct calltree *calltree, const struct trace *trace)
+{
+    double ticks = 0;
+
+    for (uint32_t id = 0; id < calltree->paths.count; id++) {
+        struct path path = trace_path(trace, id);
+
+        if (path.parent == NONE &&
+            strcmp(function_kind(&trace->functions.items[path.function]), "gpu") != 0)
+            ticks += (double)calltree->paths.items[id].inclusive;
+    }
+    return ticks;
+}
+
 static int report_tree(const struct call *call, struct trace *trace, struct report *report)
 {
     const struct calltree *calltree = trace_result(trace, &calltree_analysis);
@@ -98,8 +115,7 @@ static int report_tree(const struct call *call, struct trace *trace, struct repo
 
     if (showing.max_depth == 0)
         showing.max_depth = NONE;
-    EACH (path, calltree->paths)
-        showing.total += (double)path->exclusive;
+    showing.total = time_of_threads(calltree, trace);
     add_nodes(report, &showing, tree, call_number(call, "min", 0));
     add_text(report, &showing, tree, call_number(call, "min", all ? 0 : SMALL_PERCENT));
     EACH (node, tree)

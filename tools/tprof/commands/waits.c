@@ -40,11 +40,12 @@ static const struct column CAUSE_COLUMNS[] = {
     {"function", NULL, UNIT_TEXT},           {"path", NULL, UNIT_PATH},
     {NULL, "Late because of", UNIT_TEXT},    {0}};
 
-static const struct column CRITICAL_COLUMNS[] = {{"name", "Function", UNIT_TEXT},
+static const struct column CRITICAL_COLUMNS[] = {{"name", NULL, UNIT_TEXT},
                                                  {"time_s", "On the path", UNIT_SECONDS},
                                                  {"share", "Share", UNIT_FRACTION},
                                                  {"mean_s", "Mean thread", UNIT_SECONDS},
                                                  {"imbalance_s", "Imbalance", UNIT_SECONDS},
+                                                 {NULL, "Function", UNIT_TEXT},
                                                  {0}};
 
 static json_t *describe_path(const struct trace *trace, uint32_t path, size_t most, uint32_t site)
@@ -134,11 +135,11 @@ static void add_causes(struct report *report, const struct trace *trace,
 }
 
 static void add_critical_row(struct table *table, const struct trace *trace, json_t *name,
-                             const struct critical_row *row, double length)
+                             const struct critical_row *row, double length, const char *label)
 {
     TABLE_ADD(table, name, cell_ticks(trace, (double)row->time),
               cell_number((double)row->time / length), cell_ticks(trace, row->mean),
-              cell_ticks(trace, critical_imbalance(row)));
+              cell_ticks(trace, critical_imbalance(row)), cell_text(label));
 }
 
 static void add_critical_path(struct report *report, const struct trace *trace,
@@ -155,7 +156,7 @@ static void add_critical_path(struct report *report, const struct trace *trace,
     struct table *paths = report_table(report, "critical_call_paths", NULL, CRITICAL_COLUMNS);
 
     report_fact(report, "critical_path_s", NULL, UNIT_SECONDS, cell_ticks(trace, length), NULL);
-    functions->name_last = true;
+
     functions->text_rows = 10;
     functions->if_empty =
         isnan(length) ? "It cannot be followed through a result with gaps." : NULL;
@@ -164,9 +165,9 @@ static void add_critical_path(struct report *report, const struct trace *trace,
     EACH (row, diagnosis->critical_functions)
         add_critical_row(functions, trace,
                          row->id != NONE ? cell_function(trace, row->id) : cell_text(OUTSIDE), row,
-                         length);
+                         length, row->id != NONE ? trace->functions.items[row->id].label : OUTSIDE);
     EACH (row, diagnosis->critical_paths)
-        add_critical_row(paths, trace, cell_path(trace, row->id), row, length);
+        add_critical_row(paths, trace, cell_path(trace, row->id), row, length, NULL);
     free(title);
 }
 

@@ -55,7 +55,7 @@ struct local {
     struct mpi_thread thread;
     size_t depth; /* of the open outermost MPI call, or 0 */
     uint8_t role; /* of that call */
-    bool too_large, keeps_bytes;
+    bool too_large, keeps_bytes, starts_paused;
     struct map places, peers, channels;
     struct map requests; /* from an active one to the op that started it */
     ARRAY(uint64_t) place_keys;
@@ -75,7 +75,8 @@ void *begin_calls(void *run, const struct cursor *at)
     local->thread = (struct mpi_thread){.location = at->index,
                                         .rank = at->location->process,
                                         .after_init = UINT64_MAX,
-                                        .before_finalize = UINT64_MAX};
+                                        .before_finalize = UINT64_MAX,
+                                        .paused = UINT64_MAX};
     return local;
 }
 
@@ -223,8 +224,22 @@ static void add_collective(struct local *local, const struct cursor *at, const s
     if (kind != OP_VOID && !(local->role & ROLE_NEIGHBOURS) &&
         (comm->group->size > 1 || comm->other != NULL))
         add_op(local, kind, channel_of(local, channel),
-               larger < (uint64_t)TINY_BYTES *
-                            (kind == OP_BROADCAST || kind == OP_REDUCE ? 1 : comm->group->size));
+               kind != OP_BARRIER &&
+                   larger <
+                       (uint64_t)TINY_BYTES *
+                           (kind == OP_BROADCAST || kind == OP_REDUCE ? 1 : comm->group->size));
+}
+
+static void see_pause(struct local *local, const struct cursor *at, bool pauses)
+{
+    struct mpi_thread *thread = &local->thread;
+    bool has_only_started =
+        at->depth <= 1 || (thread->after_init != UINT64_MAX && thread->ops.count == 0);
+
+    if (!pauses && local->starts_paused)
+        thread->resumed = at->time;
+    local->starts_paused = pauses && has_only_started && thread->resumed == 0;
+    thread->paused = pauses ? at->time : UINT64_MAX;
 }
 
 void see_record(void *state, const struct cursor *at, const struct event *event)
@@ -233,11 +248,13 @@ void see_record(void *state, const struct cursor *at, const struct event *event)
     struct channel channel = {event->mpi.comm, event->mpi.peer, event->mpi.tag};
     bool is_tiny = event->mpi.bytes < TINY_BYTES;
 
+    if (event->kind == EVENT_PAUSE || event->kind == EVENT_RESUME)
+        see_pause(local, at, event->kind == EVENT_PAUSE);
     if (local->depth == 0)
         return;
     if (local->keeps_bytes && (event->kind == EVENT_RECV || event->kind == EVENT_IRECV))
         ARRAY_RESERVE(local->thread.bytes, local->thread.ops.count + 1)
-        [local->thread.ops.count] = event->mpi.bytes;
+    [local->thread.ops.count] = event->mpi.bytes;
     switch (event->kind) {
     case EVENT_SEND:
     case EVENT_RECV:

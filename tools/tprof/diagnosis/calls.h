@@ -57,6 +57,8 @@ struct mpi_thread {
     uint32_t location, rank;
     uint32_t first_op;
     uint64_t after_init, before_finalize; /* UINT64_MAX without that call */
+    uint64_t resumed;                     /* the end of a pause that it began with, or 0 */
+    uint64_t paused; /* the start of a pause that it ends with, or UINT64_MAX */
     ARRAY(struct mpi_call) calls;
     ARRAY(uint64_t) long_durations;
     ARRAY(struct op) ops; /* in the order of their calls */

@@ -47,7 +47,7 @@ static void *create(const struct trace *trace)
     return run;
 }
 
-/* The window ends early where a rank's data does. */
+/* The window leaves out a first and a last pause, and ends early where a rank's data does. */
 static struct span find_window(const struct run *run)
 {
     const struct trace *trace = run->trace;
@@ -68,6 +68,8 @@ static struct span find_window(const struct run *run)
             mpi.begin = thread->after_init;
         if (thread->before_finalize != UINT64_MAX && thread->before_finalize > mpi.end)
             mpi.end = thread->before_finalize;
+        mpi.begin = thread->resumed > mpi.begin ? thread->resumed : mpi.begin;
+        cut = thread->paused < cut ? thread->paused : cut;
     }
 
     struct span window = {mpi.begin ?: events.begin, mpi.end ?: events.end};
@@ -123,11 +125,19 @@ static void forget_calls(struct run *run)
     run->threads.count = 0;
 }
 
+static void forget_critical_path(struct diagnosis *diagnosis)
+{
+    diagnosis->waits_are_whole = false;
+    diagnosis->ideal = NAN;
+    diagnosis->critical_functions.count = diagnosis->critical_paths.count = 0;
+    for (size_t i = 0; i < diagnosis->location_count; i++)
+        diagnosis->critical[i].count = 0;
+}
+
 static void finish(void *result, const struct trace *trace)
 {
     struct run *run = result;
     struct diagnosis *diagnosis = &run->diagnosis;
-    unsigned gaps = gaps_of_trace(trace);
 
     diagnosis->ideal = NAN;
     if (run->too_large || run->threads.count == 0) {
@@ -146,7 +156,8 @@ static void finish(void *result, const struct trace *trace)
                 fmax(diagnosis->length, (double)time_in_window(run, process->rank, 0, UINT64_MAX));
     sum_mpi_time(run);
     tally_waits(run);
-    diagnosis->waits_are_whole = (gaps & ~GAP_LOST) == 0 && diagnosis->unmatched == 0;
+    diagnosis->waits_are_whole =
+        (gaps_of_ranks(trace) & (GAPS_THAT_CUT | GAP_UNRECORDED)) == 0 && diagnosis->unmatched == 0;
     if (diagnosis->waits_are_whole) {
         walk_critical_path(run);
         diagnosis->ideal = replay_ideally(run);
@@ -154,6 +165,8 @@ static void finish(void *result, const struct trace *trace)
     forget_calls(run);
     /* The first pass is over, so the trace may be read again. */
     blame_functions(run, (struct trace *)trace);
+    if (diagnosis->window_has_pause)
+        forget_critical_path(diagnosis);
 }
 
 static void destroy(void *result)
@@ -186,7 +199,7 @@ static void destroy(void *result)
         free(blocks[i]);
 }
 
-const struct analysis diagnosis_analysis = {.events = EVENTS_MPI,
+const struct analysis diagnosis_analysis = {.events = EVENTS_MPI | EVENTS_PROGRAM,
                                             .needs_paths = true,
                                             .sees_all = true,
                                             .create = create,

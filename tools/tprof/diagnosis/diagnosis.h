@@ -34,7 +34,7 @@ struct place {
     uint64_t tiny_messages; /* sent, or collectives made */
     uint64_t tiny_time;     /* in calls that move only tiny ones, less waits beyond the latency */
     uint64_t transfer_time; /* in other calls that move data, less all waits */
-    uint64_t other_time;    /* in the window, in calls such as probes and failed tests */
+    uint64_t other_time;    /* in calls that move none, such as probes and barriers, less waits */
 };
 
 /* The waits of one kind at one place that one rank causes. */

@@ -293,7 +293,7 @@ static void match_collectives(struct run *run, bool is_threaded, bool has_holes)
 
 void match_ops(struct run *run)
 {
-    bool has_holes = (gaps_of_trace(run->trace) & (GAP_PAUSED | GAP_LOST)) != 0;
+    bool has_holes = (gaps_of_ranks(run->trace) & (GAP_PAUSED | GAP_LOST)) != 0;
     bool is_threaded = false;
 
     for (size_t i = 1; i < run->threads.count; i++)

@@ -223,8 +223,12 @@ static void tally_call(struct tally *tally, const struct mpi_thread *thread, siz
 
     bool is_latency = is_tiny && wait.end - call->enter < tally->latency;
 
-    *(is_tiny ? &place->tiny_time : &place->transfer_time) += whole - (is_latency ? 0 : time);
-    if (time == 0)
+    if (thread->ops.items[first].kind == OP_BARRIER)
+        place->other_time +=
+            run->instances.items[thread->ops.items[first].link].members > 0 ? whole - time : 0;
+    else
+        *(is_tiny ? &place->tiny_time : &place->transfer_time) += whole - (is_latency ? 0 : time);
+    if (time == 0 || wait.late.thread == NULL)
         return;
 
     const struct mpi_thread *late = wait.late.thread;

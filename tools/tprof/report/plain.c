@@ -12,6 +12,7 @@ struct page {
     long top;
     bool bold;
     bool needs_gap; /* before the next block */
+    int item_indent;
 };
 
 static int width_of(const char *text)
@@ -157,20 +158,25 @@ static const struct part *print_facts(struct page *page, const struct part *firs
 
 static void print_prose(struct page *page, const struct part *part)
 {
-    int indent = (int)strspn(part->text, " ");
+    int indent = (int)strspn(part->text, " "),
+        digits = (int)strspn(part->text + indent, "0123456789");
+    bool is_item = digits > 0 && strncmp(part->text + indent + digits, ". ", 2) == 0;
 
-    start_block(page);
+    /* What is indented as far as a numbered item's text belongs to that item. */
+    if (indent == 0 || indent != page->item_indent)
+        start_block(page);
+    page->item_indent = is_item ? indent + digits + 2 : 0;
     if (part->kind == PART_DRAWING) {
         fputs(part->text, page->out);
     } else {
         fprintf(page->out, "%*s", indent, "");
-        print_wrapped(page->out, part->text + indent, indent, indent);
+        print_wrapped(page->out, part->text + indent, indent, is_item ? page->item_indent : indent);
     }
 }
 
 void report_print_text(const struct report *report, long top, FILE *out)
 {
-    struct page page = {out, top, out == stdout && report_has_colour(), false};
+    struct page page = {out, top, out == stdout && report_has_colour(), false, 0};
 
     for (size_t i = 0; i < report->parts.count; i++) {
         const struct part *parts = report->parts.items, *part = &parts[i];

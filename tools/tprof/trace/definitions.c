@@ -287,6 +287,8 @@ static const char *read_rounds(struct trace *trace, OTF2_Reader *archive)
                    : DAMAGED;
     if (trace->locations.count == 0)
         return "it defines no thread";
+    while (index_of(trace, ID_REGION, trace->reader->dense_regions) == trace->reader->dense_regions)
+        trace->reader->dense_regions++;
     lay_out_processes(trace);
     name_functions(trace);
     if (!read_round(trace, archive, most, listen_for_references))

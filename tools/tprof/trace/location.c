@@ -19,7 +19,8 @@ static enum file_state check(const struct stream *stream, const char *suffix, ui
 }
 
 /* They map the location's ids and correct its clock. Other writers may leave the file out. */
-static bool read_local_definitions(const struct stream *stream, OTF2_Reader *archive)
+static bool read_local_definitions(const struct stream *stream, OTF2_Reader *archive,
+                                   OTF2_EvtReader *events)
 {
     const struct reader *reader = stream->trace->reader;
     uint64_t most, count = 0;
@@ -39,6 +40,9 @@ static bool read_local_definitions(const struct stream *stream, OTF2_Reader *arc
     if (definitions != NULL)
         OTF2_Reader_CloseDefReader(archive, definitions);
     OTF2_Reader_CloseDefFiles(archive);
+    /* The library would look for them at every event. */
+    OTF2_EvtReader_ApplyMappingTables(events, count > 0);
+    OTF2_EvtReader_ApplyClockOffsets(events, count > 0);
     return whole;
 }
 
@@ -83,7 +87,7 @@ void read_location(struct stream *stream, const OTF2_EvtReaderCallbacks *callbac
         events = OTF2_Reader_GetEvtReader(archive, id);
     if (events == NULL) {
         stream_damaged(stream, "has a damaged event file");
-    } else if (!read_local_definitions(stream, archive)) {
+    } else if (!read_local_definitions(stream, archive, events)) {
         stream_damaged(stream, "has a missing or damaged definition file");
     } else {
         OTF2_Reader_RegisterEvtCallbacks(archive, events, callbacks, stream);

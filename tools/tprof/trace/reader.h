@@ -79,6 +79,7 @@ struct reader {
 
     struct intern texts; /* owns the trace's texts */
     struct map ids[ID_KINDS];
+    uint32_t dense_regions; /* the ids below this are their own indexes */
     ARRAY(const char *) strings, nodes, io_layers, parameters, site_texts;
     ARRAY(uint32_t) attribute_ids;
     ARRAY(struct raw_process) raw_processes;

@@ -47,8 +47,13 @@ static uint32_t region_of_context(struct stream *stream, uint32_t id)
     return context != NONE ? stream->trace->contexts.items[context].region : NONE;
 }
 
-RECORD(Enter, stream_enter(stream, resolve(stream, ID_REGION, id)), OTF2_RegionRef id)
-RECORD(Leave, leave(stream, resolve(stream, ID_REGION, id)), OTF2_RegionRef id)
+static inline uint32_t region_of(struct stream *stream, uint32_t id)
+{
+    return id < stream->trace->reader->dense_regions ? id : resolve(stream, ID_REGION, id);
+}
+
+RECORD(Enter, stream_enter(stream, region_of(stream, id)), OTF2_RegionRef id)
+RECORD(Leave, leave(stream, region_of(stream, id)), OTF2_RegionRef id)
 RECORD(CallingContextEnter, stream_enter(stream, region_of_context(stream, id)), uint32_t id,
        uint32_t distance)
 RECORD(CallingContextLeave, leave(stream, region_of_context(stream, id)), uint32_t id)

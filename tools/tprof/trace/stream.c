@@ -4,16 +4,22 @@
 /* How far down the stack a Leave that does not match the top is looked for. */
 #define REPAIR_DEPTH 64
 
-static inline void push(struct audience *audience, const struct frame *frame)
+/* The room for a new frame, which is filled in place before `push`. */
+static inline struct frame *next_frame(struct audience *audience)
 {
     struct cursor *at = &audience->at;
 
     if (at->depth == audience->capacity)
-        at->frames = grow_array(at->frames, &audience->capacity, at->depth + 16, sizeof *frame);
+        at->frames =
+            grow_array(at->frames, &audience->capacity, at->depth + 16, sizeof *at->frames);
+    return &at->frames[at->depth];
+}
 
+static inline void push(struct audience *audience)
+{
+    struct cursor *at = &audience->at;
     struct frame *top = &at->frames[at->depth++];
 
-    *top = *frame;
     top->enter = at->time;
     top->children = 0;
     EACH (listener, audience->listeners)
@@ -47,10 +53,11 @@ static void cross_edge(struct stream *stream)
     } else {
         viewed->at.time = stream->interval->begin;
         for (size_t i = 0; i < stream->all.at.depth; i++) {
-            struct frame frame = stream->all.at.frames[i];
+            struct frame *frame = next_frame(viewed);
 
-            frame.calls = 0;
-            push(viewed, &frame);
+            *frame = stream->all.at.frames[i];
+            frame->calls = 0;
+            push(viewed);
         }
     }
     stream->in_view = !stream->in_view;
@@ -92,6 +99,7 @@ bool stream_advance(struct stream *stream, uint64_t time, OTF2_AttributeList *at
     return true;
 }
 
+/* `frame` is the next frame of the whole stack. */
 static inline void push_all(struct stream *stream, struct frame *frame)
 {
     const struct cursor *at = &stream->all.at;
@@ -104,14 +112,19 @@ static inline void push_all(struct stream *stream, struct frame *frame)
     }
     if (stream->interval != stream->last_interval)
         follow_view(stream, true);
-    push(&stream->all, frame);
-    if (stream->in_view)
-        push(&stream->viewed, frame);
+    push(&stream->all);
+    if (stream->in_view) {
+        *next_frame(&stream->viewed) = *frame;
+        push(&stream->viewed);
+    }
 }
 
 void stream_push(struct stream *stream, struct frame frame)
 {
-    push_all(stream, &frame);
+    struct frame *next = next_frame(&stream->all);
+
+    *next = frame;
+    push_all(stream, next);
 }
 
 void stream_pop(struct stream *stream)
@@ -137,18 +150,20 @@ bool stream_enter(struct stream *stream, uint32_t region)
         return false;
     }
 
-    struct frame frame = {.calls = 1,
-                          .region = region,
-                          .function = stream->trace->regions.items[region].function,
-                          .path = NONE,
-                          .starts_task = team->in_task && at->depth == team->base};
+    struct frame *frame = next_frame(&stream->all);
+
+    *frame = (struct frame){.calls = 1,
+                            .region = region,
+                            .function = stream->trace->regions.items[region].function,
+                            .path = NONE,
+                            .starts_task = team->in_task && at->depth == team->base};
 
     if (OTF2_AttributeList_GetNumberOfElements(stream->attributes) > 0) {
-        cursor_attribute(at, reader->calls_attribute, &frame.calls);
+        cursor_attribute(at, reader->calls_attribute, &frame->calls);
         cursor_attribute(at, reader->site_attribute, &site);
     }
-    frame.site = site < stream->trace->sites.count ? site : NONE;
-    push_all(stream, &frame);
+    frame->site = site < stream->trace->sites.count ? site : NONE;
+    push_all(stream, frame);
     return true;
 }
 
