@@ -152,7 +152,12 @@ static bool read_buffer(struct input *input, int fd)
 
     input->tail_words = size > 0 ? (size_t)size / sizeof(uint64_t) : 0;
     input->is_cut = input->tail_words < words;
-    if (read_stream_header(fd, &after) && after.spooled > input->header.spooled) {
+    if (!read_stream_header(fd, &after) || after.begin_time != input->header.begin_time) {
+        /* The thread has ended, and its buffer serves another. */
+        *input = (struct input){.tail = input->tail};
+        return false;
+    }
+    if (after.spooled > input->header.spooled) {
         input->header.spooled = input->header.written = after.spooled;
         input->tail_words = 0;
     }
@@ -175,7 +180,7 @@ bool input_open(struct input *input, const char *folder, const struct spool_proc
         input_close(input);
         return false;
     }
-    input->is_cut |= !has_header && buffer >= 0;
+    input->is_cut |= !has_header && buffer >= 0 && input->header.end_time == 0;
     lseek(input->spool, sizeof input->header, SEEK_SET);
     input->packed = xreallocarray(NULL, PACKED_BYTES, 1);
     input->next = input->end = input->window = xcalloc(WINDOW_WORDS, sizeof(uint64_t));
@@ -271,6 +276,12 @@ void input_delete(const char *folder, const struct spool_process *header)
     for (size_t i = 0; i < streams.count; i++)
         delete_stream(folder, buffers, streams.items[i]);
     free(streams.items);
+    for (int spare = 0; spare < SPOOL_MAX_SPARES; spare++) {
+        char *path = xasprintf("%s/" SPOOL_SPARE "%d", buffers, spare);
+
+        unlink(path);
+        free(path);
+    }
     if (buffers != folder) {
         char *path = xasprintf("%s/" SPOOL_HEADER, buffers);
 

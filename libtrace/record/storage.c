@@ -26,6 +26,8 @@
 static size_t buffer_size;
 static uint64_t taken, free_at_start;
 static bool is_header_mapped;
+static struct spool_stream *spares[SPOOL_MAX_SPARES];
+static size_t spare_count;
 
 static bool is_network(const struct statfs *disk)
 {
@@ -87,10 +89,13 @@ static int preallocate(int fd, size_t size)
     return error;
 }
 
-int storage_map(const char *name, size_t size, void **mapping)
+static void remove_mapped(const char *name)
 {
-    recorder_lock();
+    SYS(unlinkat, AT_FDCWD, mapped_path(name), 0);
+}
 
+static int map_file(const char *name, size_t size, void **mapping)
+{
     int fd = sys_open(mapped_path(name), O_RDWR | O_CREAT | O_EXCL);
     int error = fd < 0 ? fd : preallocate(fd, size);
 
@@ -101,9 +106,52 @@ int storage_map(const char *name, size_t size, void **mapping)
     if (fd >= 0)
         SYS(close, fd);
     if (fd >= 0 && error != 0)
-        storage_remove_mapped(name);
-    recorder_unlock();
+        remove_mapped(name);
     return error;
+}
+
+static const char *spare_name(size_t number)
+{
+    static char name[32];
+
+    snprintf(name, sizeof name, SPOOL_SPARE "%zu", number);
+    return name;
+}
+
+static bool rename_mapped(const char *from, const char *to)
+{
+    static char path[2 * PATH_MAX];
+
+    snprintf(path, sizeof path, "%s", mapped_path(from));
+    return SYS(renameat2, AT_FDCWD, path, AT_FDCWD, mapped_path(to), 0) == 0;
+}
+
+int storage_map_buffer(const char *name, struct spool_stream **buffer)
+{
+    void *mapping = NULL;
+    int error = 0;
+
+    recorder_lock();
+    if (spare_count > 0 && rename_mapped(spare_name(spare_count - 1), name))
+        mapping = spares[--spare_count];
+    else
+        error = map_file(name, buffer_size, &mapping);
+    recorder_unlock();
+    *buffer = mapping;
+    return error;
+}
+
+/* Allocating and freeing a file's blocks is most of what a short thread would cost. */
+void storage_return_buffer(const char *name, struct spool_stream *buffer)
+{
+    recorder_lock();
+    if (spare_count < SPOOL_MAX_SPARES && rename_mapped(name, spare_name(spare_count))) {
+        spares[spare_count++] = memset(buffer, 0, sizeof *buffer);
+    } else {
+        remove_mapped(name);
+        pages_free(buffer, buffer_size);
+    }
+    recorder_unlock();
 }
 
 int storage_open_file(const char *name, uint64_t words)
@@ -117,13 +165,6 @@ int storage_open_file(const char *name, uint64_t words)
 
     recorder_unlock();
     return fd;
-}
-
-void storage_remove_mapped(const char *name)
-{
-    recorder_lock();
-    SYS(unlinkat, AT_FDCWD, mapped_path(name), 0);
-    recorder_unlock();
 }
 
 void storage_share_header(void)
@@ -177,7 +218,7 @@ int storage_open(void)
                 error_text(error));
         recorder.header->local_folder[0] = '\0';
     }
-    error = storage_map(SPOOL_HEADER, sizeof *recorder.header, &mapping);
+    error = map_file(SPOOL_HEADER, sizeof *recorder.header, &mapping);
     if (error != 0 || mapping == NULL)
         return error;
 
@@ -194,6 +235,8 @@ void storage_forget(void)
     if (is_header_mapped)
         pages_free(recorder.header, sizeof *recorder.header);
     is_header_mapped = false;
+    while (spare_count > 0)
+        pages_free(spares[--spare_count], buffer_size);
 }
 
 static void discard_stream(uint32_t stream)
@@ -201,7 +244,7 @@ static void discard_stream(uint32_t stream)
     char name[32];
 
     snprintf(name, sizeof name, "%" PRIu32 ".buffer", stream);
-    storage_remove_mapped(name);
+    remove_mapped(name);
     snprintf(name, sizeof name, "%" PRIu32 ".spool", stream);
     SYS(unlinkat, AT_FDCWD, process_path(name), 0);
 }
@@ -209,11 +252,13 @@ static void discard_stream(uint32_t stream)
 void storage_discard(void)
 {
     recorder_lock();
-    storage_remove_mapped(SPOOL_HEADER);
+    remove_mapped(SPOOL_HEADER);
     SYS(unlinkat, AT_FDCWD, process_path(SPOOL_HEADER), 0);
     discard_stream(SPOOL_DEFINITIONS_STREAM);
     for (uint32_t stream = 0; stream < recorder.header->streams; stream++)
         discard_stream(stream);
+    for (size_t spare = 0; spare < spare_count; spare++)
+        remove_mapped(spare_name(spare));
     if (storage_is_split())
         SYS(unlinkat, AT_FDCWD, recorder.header->local_folder, AT_REMOVEDIR);
     SYS(unlinkat, AT_FDCWD, process_path(""), AT_REMOVEDIR);

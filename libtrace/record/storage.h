@@ -14,11 +14,12 @@ void storage_forget(void);
 
 size_t storage_buffer_size(void);
 
-/* Creates, preallocates and maps a file, so that storing to it cannot fail later. */
-int storage_map(const char *name, size_t size, void **mapping);
+/* Maps a preallocated file, so that storing to it cannot fail later. Its header is zeros. */
+int storage_map_buffer(const char *name, struct spool_stream **buffer);
+/* Takes the mapping back, and the file from its name. */
+void storage_return_buffer(const char *name, struct spool_stream *buffer);
 /* Opens a file in the process's folder to write a stream of so many `words`. */
 int storage_open_file(const char *name, uint64_t words);
-void storage_remove_mapped(const char *name);
 /* Deletes all files of a process that the archive does not need. */
 void storage_discard(void);
 

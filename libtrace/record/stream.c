@@ -36,13 +36,13 @@ bool stream_open(struct stream *stream, uint32_t number, enum spool_stream_kind 
                  uint64_t begin_time)
 {
     char name[NAME_SIZE];
-    void *mapping = NULL;
+    struct spool_stream *mapping = NULL;
 
     *stream = (struct stream){.number = number};
     if (kind != SPOOL_DEFINITIONS && !storage_take(storage_buffer_size(), -1))
         return false;
 
-    int error = storage_map(file_name(name, stream, "buffer"), storage_buffer_size(), &mapping);
+    int error = storage_map_buffer(file_name(name, stream, "buffer"), &mapping);
 
     if (error != 0) {
         storage_stop(SPOOL_STOP_ERROR, error);
@@ -151,7 +151,8 @@ void stream_close(struct stream *stream, uint64_t end_time)
     stream->header->end_time = end_time;
     /* A buffer that cannot be saved stays, and is read where it is. */
     if (LOAD(recorder.phase) == PHASE_RECORDING && write_spool(stream, false)) {
-        storage_remove_mapped(file_name(name, stream, "buffer"));
+        storage_return_buffer(file_name(name, stream, "buffer"), stream->header);
+        stream->header = NULL;
         storage_give_back(unused);
     }
     stream_forget(stream);

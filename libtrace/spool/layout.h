@@ -20,6 +20,10 @@
 #define SPOOL_HEADER "process"
 #define SPOOL_DIGEST "digest"
 
+/* SPOOL_SPARE N: the buffer of a thread that has ended, kept for the next one. */
+#define SPOOL_SPARE "spare-"
+#define SPOOL_MAX_SPARES 16
+
 /* The stream that holds the definitions. The others count from 0, the main thread. */
 #define SPOOL_DEFINITIONS_STREAM 4294967295U
 
