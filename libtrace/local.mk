@@ -20,7 +20,7 @@ RECORDER_SOURCES = libtrace/adapter.h libtrace/filter/module.h \
 	libtrace/record/launcher.c libtrace/record/launcher.h libtrace/record/life.c \
 	libtrace/record/life.h libtrace/record/messages.c libtrace/record/messages.h \
 	libtrace/record/metrics.c libtrace/record/metrics.h libtrace/record/modules.c \
-	libtrace/record/modules.h libtrace/record/observers.c libtrace/record/observers.h \
+	libtrace/record/modules.h libtrace/record/observers.c libtrace/record/observers.h libtrace/record/park.c libtrace/record/park.h \
 	libtrace/record/patch.h \
 	libtrace/record/process.c libtrace/record/process.h libtrace/record/recorder.c \
 	libtrace/record/recorder.h libtrace/record/regions.c libtrace/record/regions.h \
@@ -63,6 +63,3 @@ libtrace_libtrace_la_LDFLAGS = $(RECORDER_LDFLAGS) -Wl,-Bsymbolic-functions
 private_PROGRAMS += libtrace/tprof-convert
 libtrace_tprof_convert_SOURCES = libtrace/archive/main.c
 libtrace_tprof_convert_LDADD = libtrace/libarchive.la base/libbase.la
-
-libtrace/archive/families.lo: Makefile
-libtrace/archive/families.lo: CPPFLAGS += $(foreach family,mpi threads io samples memory devices,$(if $(wildcard $(srcdir)/libtrace/archive/$(family)/*.c),-DHAVE_$(family)))

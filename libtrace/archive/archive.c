@@ -47,7 +47,11 @@ static bool finish(const char *folder, bool is_over, bool needs_all_ended, bool 
 
     *is_written = false;
     if (archive_has_spool(folder) && (is_done = survey_take(&survey, folder, is_over, error))) {
-        if (!survey.is_running || !needs_all_ended) {
+        if (survey.is_running && is_over) {
+            *error =
+                xstrdup("the run is still alive on this host; `tprof info` shows where it stands");
+            is_done = false;
+        } else if (!survey.is_running || !needs_all_ended) {
             bool was_current = finish_is_current(folder, &survey);
 
             is_done = finish_result(folder, &survey, error);
@@ -184,6 +188,29 @@ bool archive_finish(const char *const *folders, size_t count, char **error)
     return (is_done && finish(result, true, false, &is_written, error)) || fail(result, error);
 }
 
+/* The programs that this process ran before its last exec. Only this host may reach their buffers.
+ */
+static void collect_predecessors(const char *folder, const char *process)
+{
+    size_t stem = strcspn(process, ".");
+    unsigned long images = process[stem] != '\0' ? strtoul(process + stem + 1, NULL, 10) : 0;
+
+    for (unsigned long image = 0; image < images; image++) {
+        char *earlier =
+            xasprintf("%s/" SPOOL_PROCESSES "/%.*s.%lu", folder, (int)stem, process, image);
+        struct spool_process header;
+        char *error = NULL;
+        bool is_stranded;
+
+        /* Whoever finishes the archive meets a failure again, and reports it. */
+        if (input_header(earlier, &header, &is_stranded) == HEADER_GOOD &&
+            (header.is_kept || header.local_folder[0] != '\0'))
+            finish_process(earlier, &error);
+        free(error);
+        free(earlier);
+    }
+}
+
 bool archive_leave(const char *folder, const char *process, bool *finished, char **error)
 {
     char *own = xasprintf("%s/" SPOOL_PROCESSES "/%s", folder, process);
@@ -194,6 +221,7 @@ bool archive_leave(const char *folder, const char *process, bool *finished, char
 
     *error = NULL;
     *finished = false;
+    collect_predecessors(folder, process);
     input_header(own, &header, &is_stranded);
     if (header.is_kept)
         is_done = finish_process(own, error);

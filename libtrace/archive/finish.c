@@ -23,6 +23,7 @@
 #define DRAFT SPOOL_FOLDER "/draft"
 /* An empty file whose name ends in the number of processes that the archive holds. */
 #define ASSEMBLED SPOOL_FOLDER "/assembled-%zu"
+#define INSTALLED SPOOL_FOLDER "/installed-"
 #define DISCARDED SPOOL_FOLDER ".old"
 
 /* A file system without locks leaves the token folder as the only guard. */
@@ -148,6 +149,23 @@ bool finish_is_current(const char *result, const struct survey *survey)
     return has_marker(result, survey);
 }
 
+/* What has a part's name without our mark is the user's, or the program's, and is never deleted. */
+static bool clear_place(const char *result, const char *part)
+{
+    char *path = xasprintf("%s/%s", result, part), *aside = xasprintf("%s.moved", path);
+    char *mark = xasprintf("%s/" INSTALLED "%s", result, part);
+    bool is_clear =
+        access(mark, F_OK) == 0
+            ? remove_tree(path)
+            : (access(path, F_OK) != 0 || (access(aside, F_OK) != 0 && rename(path, aside) == 0)) &&
+                  mknod(mark, S_IFREG | 0666, 0) == 0;
+
+    free(path);
+    free(aside);
+    free(mark);
+    return is_clear;
+}
+
 /* The anchor goes first and comes last, so that there never is one with the wrong files. */
 static bool install_draft(const char *result, const char *draft)
 {
@@ -155,12 +173,8 @@ static bool install_draft(const char *result, const char *draft)
                                         "traces",  "traces.def",  RESULT_ANCHOR};
     bool is_done = true;
 
-    for (size_t i = COUNT_OF(parts); is_done && i-- > 0;) {
-        char *old = xasprintf("%s/%s", result, parts[i]);
-
-        is_done = !file_exists(draft, parts[i]) || remove_tree(old);
-        free(old);
-    }
+    for (size_t i = COUNT_OF(parts); is_done && i-- > 0;)
+        is_done = !file_exists(draft, parts[i]) || clear_place(result, parts[i]);
     for (size_t i = 0; is_done && i < COUNT_OF(parts); i++) {
         char *from = xasprintf("%s/%s", draft, parts[i]),
              *to = xasprintf("%s/%s", result, parts[i]);

@@ -1,11 +1,15 @@
 /* tprof-convert, which the recorder starts when a traced process ends. */
 #include "libtrace/archive/archive.h"
 
+#include "base/alloc.h"
+#include "libtrace/spool/layout.h"
+
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* The program may have closed the standard descriptors, and no file of ours may take their place.
@@ -19,6 +23,17 @@ static void fill_standard_descriptors(void)
     while (fd >= 0 && fd <= STDERR_FILENO);
     if (fd >= 0)
         close(fd);
+}
+
+/* The program may have changed its umask. The spool's folder was made with the user's. */
+static void restore_umask(const char *result)
+{
+    char *spool = xasprintf("%s/" SPOOL_FOLDER, result);
+    struct stat status;
+
+    if (stat(spool, &status) == 0)
+        umask(~status.st_mode & 0777);
+    free(spool);
 }
 
 static const char *shortened(const char *path)
@@ -41,6 +56,7 @@ int main(int argc, char **argv)
         return 2;
     }
     fill_standard_descriptors();
+    restore_umask(argv[1]);
     signal(SIGXFSZ, SIG_IGN);
 
     bool is_done = archive_leave(argv[1], argv[2], &finished, &error);

@@ -50,15 +50,22 @@ static bool has_successor(const char *result, const char *name)
     return exists;
 }
 
+static bool is_gone(const struct surveyor *surveyor, const struct spool_identity *identity)
+{
+    enum liveness liveness = identity_liveness(identity, &surveyor->self);
+
+    return liveness == IS_GONE || (liveness == MAY_BE_ALIVE && surveyor->is_over);
+}
+
 /* After an exec the token waits for the new program, which may be traced too. */
 static bool has_ended(const struct surveyor *surveyor, const struct candidate *candidate,
                       const struct spool_process *header)
 {
-    if (surveyor->is_over || candidate->member.is_converted || header->state == SPOOL_EXITED ||
+    if (candidate->member.is_converted || header->state == SPOOL_EXITED ||
         header->state == SPOOL_DIED || (header->state == SPOOL_REPLACED && !candidate->holds_token))
         return true;
     return has_successor(surveyor->result, candidate->member.name) ||
-           identity_liveness(&header->identity, &surveyor->self) == IS_GONE;
+           is_gone(surveyor, &header->identity);
 }
 
 /* A process that has only just made its folder has no header yet, but its name has its id. */
@@ -66,8 +73,8 @@ static bool may_be_starting(const struct surveyor *surveyor, const char *name)
 {
     struct spool_identity identity = surveyor->self;
 
-    return !surveyor->is_over && (!identity_from_token(name, &identity) ||
-                                  identity_liveness(&identity, &surveyor->self) != IS_GONE);
+    return identity_from_token(name, &identity) ? !is_gone(surveyor, &identity)
+                                                : !surveyor->is_over;
 }
 
 static enum header_status read_any_header(struct member *member, struct spool_process *header)
@@ -95,8 +102,9 @@ static enum header_status look_at(struct surveyor *surveyor, const char *name)
         bool has_files = file_exists(folder, "0.buffer") || file_exists(folder, "0.spool");
 
         if (status == HEADER_ABSENT && may_be_starting(surveyor, name))
-            surveyor->survey->is_running |=
-                holds_token(surveyor->result, name) || !file_exists(surveyor->result, SPOOL_KEPT);
+            surveyor->survey->is_running |= strstr(name, SPOOL_FORKED) != NULL ||
+                                            holds_token(surveyor->result, name) ||
+                                            !file_exists(surveyor->result, SPOOL_KEPT);
         else
             surveyor->survey->unreadable += status == HEADER_DAMAGED || has_files;
         free(folder);

@@ -24,7 +24,8 @@ struct survey {
     bool lacks_ranks; /* some that were to be recorded have not come, or wrote elsewhere */
 };
 
-/* With `is_over`, every process counts as ended. False for a spool of a later release. */
+/* With `is_over`, a process that cannot be seen counts as ended. False for a spool of a later
+ * release. */
 bool survey_take(struct survey *survey, const char *result, bool is_over, char **error);
 void survey_free(struct survey *survey);
 

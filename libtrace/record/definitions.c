@@ -69,6 +69,11 @@ void definitions_forget(void)
     stream_forget(&stream);
 }
 
+void definitions_trim(void)
+{
+    stream_trim(&stream);
+}
+
 void definitions_flush(void)
 {
     if (stream.header != NULL && stream.header->written > stream.header->spooled)

@@ -8,6 +8,7 @@
 /* Opens the stream and writes the lasting definitions. All these need the lock. */
 bool definitions_open(void);
 void definitions_forget(void);
+void definitions_trim(void);
 /* For a split storage, where events in the spool need their definitions there too. */
 void definitions_flush(void);
 

@@ -2,6 +2,7 @@
 
 #include "libtrace/record/emit.h"
 #include "libtrace/record/patch.h"
+#include "libtrace/record/process.h"
 #include "libtrace/record/regions.h"
 #include "libtrace/record/stack.h"
 
@@ -124,16 +125,16 @@ OUT_OF_LINE void enter_slowly(const void *function, uint32_t region, uintptr_t s
         patch_site(site, (const void *)__cyg_profile_func_enter, function);
         return;
     }
-    if (region == 0 && self.guard == 0 && !self.is_held && tprof_collects(TPROF_COLLECT_FUNCTIONS))
+    /* On each thread's first call, since the child of a fork inherits its parent's regions. */
+    process_check();
+    if ((self.own == NULL || self.own->tally_count == 0) && self.guard == 0 && !self.is_held &&
+        tprof_collects(TPROF_COLLECT_FUNCTIONS))
         tprof_keep_process();
 
     struct tprof_thread *thread = thread_current(2);
 
     if (thread == NULL)
         return;
-    /* The child of a fork inherits its parent's regions. */
-    if (thread->tally_count == 0)
-        tprof_keep_process();
 
     uintptr_t outer = guard_enter();
 

@@ -115,7 +115,8 @@ void launcher_read(struct launcher *launcher)
     if (identify(launcher, &token)) {
         launcher->is_known = true;
         HASH_VALUE(token.text, strlen(token.text), hash);
-        snprintf(launcher->key, sizeof launcher->key, "%08x", hash);
+        /* Where a token repeats, a larger run must not fill the free slots of a dead one. */
+        snprintf(launcher->key, sizeof launcher->key, "%08x", hash + launcher->slots);
     } else {
         *launcher = (struct launcher){.slots = 1};
         launcher_random_key(launcher->key);

@@ -1,10 +1,12 @@
 #include "libtrace/record/life.h"
 
 #include "base/sys.h"
+#include "libtrace/record/definitions.h"
 #include "libtrace/record/filter.h"
 #include "libtrace/record/messages.h"
 #include "libtrace/record/metrics.h"
 #include "libtrace/record/observers.h"
+#include "libtrace/record/park.h"
 #include "libtrace/record/process.h"
 #include "libtrace/record/result.h"
 #include "libtrace/record/storage.h"
@@ -69,15 +71,22 @@ static void write_last_header(enum spool_state state)
     storage_share_header();
 }
 
-/* Nothing of the program is left to run, so a timer of its own must not end it with another status,
- * nor its handler see our child. */
+/* A script may run thousands of helpers, whose spools wait for the end of the run. */
+static void trim_helper(void)
+{
+    if (!recorder.header->is_kept) {
+        definitions_trim();
+        threads_trim();
+    }
+}
+
+/* Nothing of the program is left to run, so no timer of its own may end it with another status. */
 static void silence_signals(void)
 {
     static const int timers[] = {SIGALRM, SIGVTALRM, SIGPROF};
 
     for (size_t i = 0; i < sizeof timers / sizeof *timers; i++)
         signal(timers[i], SIG_IGN);
-    signal(SIGCHLD, SIG_DFL);
 }
 
 /* A process of its own keeps libotf2 and libdw, their memory and their faults out of the program,
@@ -120,6 +129,8 @@ void life_end(int status)
         self.own->stream.header->time = 0;
     self.guard = 0;
     observers_tell(OBSERVE_PROCESS_END);
+    if (recorder.process[0] != '\0')
+        park_other_threads();
     if (self.own != NULL && tprof_thread() != NULL)
         metrics_record_counters(self.own, recorder_now());
     recorder_lock();
@@ -134,12 +145,16 @@ void life_end(int status)
         write_last_header(is_abort ? SPOOL_DIED : SPOOL_EXITED);
         if (!recorder.header->is_kept && sys_exists(result_path(SPOOL_KEPT)))
             storage_discard();
+        else
+            trim_helper();
     }
+    result_forget_fork();
     STORE(recorder.phase, PHASE_OFF);
     recorder_new_epoch();
     recorder_unlock();
     if (must_convert && !is_abort)
         convert();
+    park_release_soon();
 }
 
 bool life_before_exec(void)
@@ -148,8 +163,11 @@ bool life_before_exec(void)
         return false;
     observers_tell(OBSERVE_BEFORE_EXEC);
     recorder_lock();
-    if (has_files())
+    if (has_files()) {
         write_last_header(SPOOL_REPLACED);
+        trim_helper();
+    }
+    result_forget_fork();
     recorder_unlock();
     return true;
 }

@@ -145,14 +145,21 @@ void process_start(void)
 /* The child is a process of its own, which gets its files with its first event. */
 static void restart_in_child(void)
 {
+    static bool is_of_kept_family;
+
     recorder_reset_lock_after_fork();
     filter_reset_after_fork();
     recorder_lock();
     threads_forget();
     definitions_forget();
+    is_of_kept_family |= recorder.header->is_kept;
     reset_header(recorder.header->ids);
-    if (recorder.phase != PHASE_OFF)
+    recorder.process[0] = '\0';
+    if (recorder.phase != PHASE_OFF) {
         recorder.phase = PHASE_DETACHED;
+        if (is_of_kept_family)
+            result_announce_fork();
+    }
     recorder_new_epoch();
     recorder_unlock();
     observers_tell(OBSERVE_FORKED);
@@ -247,6 +254,7 @@ void tprof_keep_process(void)
     process_attach();
     if (recorder.phase != PHASE_OFF) {
         sys_create(result_path(SPOOL_KEPT));
+        result_forget_fork();
         storage_share_header();
     }
     recorder_unlock();

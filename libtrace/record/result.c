@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 
 /* Leaves room in a path for the names inside a result. */
 #define MAX_RESULT_LENGTH (PATH_MAX - 512)
@@ -20,7 +21,8 @@
 
 /* The directory from the settings, or else the starting directory. */
 static char wanted[PATH_MAX];
-static bool is_named, is_inherited;
+static bool is_named, is_inherited, has_fork_mark;
+static unsigned permissions;
 
 #define FORMAT(buffer, ...) (snprintf(buffer, sizeof(buffer), __VA_ARGS__) < 0 ? "" : (buffer))
 
@@ -159,7 +161,9 @@ bool result_holds_token(void)
 static bool holds_archive(void)
 {
     return sys_exists(result_path(RESULT_ANCHOR)) || sys_exists(result_path("traces.def")) ||
-           sys_exists(result_path("traces"));
+           sys_exists(result_path("traces")) ||
+           ((recorder.settings.collect >> TPROF_COLLECT_SAMPLES & 1) &&
+            sys_exists(result_path("samples")));
 }
 
 static int make_folders(char *path)
@@ -213,13 +217,24 @@ static int take_slot(void)
     return error == 0 ? take_token() : error == -ENOENT ? TAKEN : error;
 }
 
+unsigned result_permissions(void)
+{
+    return permissions;
+}
+
 static int make_process_folder(void)
 {
+    struct stat spool = {.st_mode = 0700};
     int error = -EEXIST;
 
+    SYS(newfstatat, AT_FDCWD, result_path(SPOOL_FOLDER), &spool, 0);
+    permissions = spool.st_mode & 0777;
+
     for (unsigned image = 0; error == -EEXIST; image++)
-        error = sys_mkdir(
-            entry_path(SPOOL_PROCESSES, FORMAT(recorder.process, "%s.%u", recorder.token, image)));
+        error = (int)SYS(
+            mkdirat, AT_FDCWD,
+            entry_path(SPOOL_PROCESSES, FORMAT(recorder.process, "%s.%u", recorder.token, image)),
+            permissions);
     return error;
 }
 
@@ -325,6 +340,25 @@ int result_enter(bool may_claim, bool *is_root)
     if (error != 0)
         recorder.result[0] = '\0';
     return error;
+}
+
+static const char *fork_mark(void)
+{
+    char name[sizeof recorder.process];
+
+    return entry_path(SPOOL_PROCESSES, FORMAT(name, "%s" SPOOL_FORKED, recorder.token));
+}
+
+void result_announce_fork(void)
+{
+    has_fork_mark = sys_create(fork_mark()) == 0;
+}
+
+void result_forget_fork(void)
+{
+    if (has_fork_mark)
+        SYS(unlinkat, AT_FDCWD, fork_mark(), 0);
+    has_fork_mark = false;
 }
 
 void result_withdraw(void)

@@ -18,6 +18,10 @@ bool result_has_predecessor(void);
  * `may_claim`, it joins or starts the launch's own. Sets recorder.result and recorder.process. */
 int result_enter(bool may_claim, bool *is_root);
 
+/* A mark of this forked child keeps the spool, should its parent end before its first event. */
+void result_announce_fork(void);
+void result_forget_fork(void);
+
 /* Gives up a result in which this process could not make its files. */
 void result_withdraw(void);
 
@@ -30,6 +34,9 @@ void result_hand_down(void);
 
 /* The directory that the run asked for, for messages. */
 const char *result_wanted(void);
+
+/* The permissions that the user's umask left on the spool: the program may have changed its own. */
+unsigned result_permissions(void);
 
 bool result_holds_token(void);
 

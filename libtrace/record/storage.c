@@ -76,6 +76,12 @@ static const char *mapped_path(const char *name)
     return path;
 }
 
+static int create(const char *path, int flags)
+{
+    return (int)SYS(openat, AT_FDCWD, path, flags | O_CREAT | O_CLOEXEC,
+                    result_permissions() & 0666);
+}
+
 static int preallocate(int fd, size_t size)
 {
     static const char zeros[4096];
@@ -96,7 +102,7 @@ static void remove_mapped(const char *name)
 
 static int map_file(const char *name, size_t size, void **mapping)
 {
-    int fd = sys_open(mapped_path(name), O_RDWR | O_CREAT | O_EXCL);
+    int fd = create(mapped_path(name), O_RDWR | O_EXCL);
     int error = fd < 0 ? fd : preallocate(fd, size);
 
     if (error == 0) {
@@ -161,7 +167,7 @@ int storage_open_file(const char *name, uint64_t words)
         return -EFBIG;
     recorder_lock();
 
-    int fd = sys_open(process_path(name), O_WRONLY | O_CREAT);
+    int fd = create(process_path(name), O_WRONLY);
 
     recorder_unlock();
     return fd;
@@ -205,7 +211,7 @@ int storage_open(void)
     free_at_start = free_bytes(&disk);
     taken = 0;
     for (buffer_size = LARGEST_BUFFER; buffer_size > SMALLEST_BUFFER; buffer_size /= 2)
-        if (buffer_size <= free_at_start / 128 && buffer_size <= max_size / 32 &&
+        if (buffer_size <= free_at_start / 128 && buffer_size <= max_size / 512 &&
             buffer_size <= file_size_limit() / 8)
             break;
     if (local == NULL && is_network(&disk))
@@ -267,11 +273,16 @@ void storage_discard(void)
 
 /* Converting needs room for the whole run's event files beside its spools. The other ranks are
  * taken to have written as much as this one, but no more than the disk's loss can stand for. */
-static bool leaves_reserve(uint64_t size, int fd)
+static bool leaves_reserve(uint64_t size)
 {
     struct statfs disk = {0};
 
-    if (free_at_start == UINT64_MAX || SYS(fstatfs, fd, &disk) != 0)
+    recorder_lock();
+
+    long error = SYS(statfs, recorder.result, &disk);
+
+    recorder_unlock();
+    if (free_at_start == UINT64_MAX || error != 0)
         return true;
 
     uint64_t now_free = free_bytes(&disk), ranks = recorder.launcher.slots;
@@ -283,14 +294,14 @@ static bool leaves_reserve(uint64_t size, int fd)
     return now_free > words * OTF2_BYTES_PER_WORD + free_at_start / RESERVE_DIVISOR;
 }
 
-bool storage_take(size_t size, int fd)
+bool storage_take(size_t size)
 {
     uint64_t total = __atomic_add_fetch(&taken, size, __ATOMIC_RELAXED);
     uint64_t max_size = recorder.settings.max_size;
 
     if (max_size != 0 && total / 8 * OTF2_BYTES_PER_WORD > max_size)
         storage_stop(SPOOL_STOP_MAX_SIZE, 0);
-    else if (fd >= 0 && !leaves_reserve(total, fd))
+    else if (!leaves_reserve(total))
         storage_stop(SPOOL_STOP_RESERVE, 0);
     else
         return true;

@@ -28,9 +28,8 @@ bool storage_is_split(void);
 /* Then the result needs a copy of the header whenever that changes much. */
 void storage_share_header(void);
 
-/* Takes room for `size` more bytes of events, or stops the recording. `fd` is any open file of the
- * result, or -1 to skip the look at the disk. */
-bool storage_take(size_t size, int fd);
+/* Takes room for `size` more bytes of events, or stops the recording. */
+bool storage_take(size_t size);
 void storage_give_back(size_t size);
 
 /* Stops recording in this process and warns, once for the whole run. */

@@ -9,6 +9,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
 
 #define NAME_SIZE 24
 
@@ -39,7 +41,7 @@ bool stream_open(struct stream *stream, uint32_t number, enum spool_stream_kind 
     struct spool_stream *mapping = NULL;
 
     *stream = (struct stream){.number = number};
-    if (kind != SPOOL_DEFINITIONS && !storage_take(storage_buffer_size(), -1))
+    if (kind != SPOOL_DEFINITIONS && !storage_take(storage_buffer_size()))
         return false;
 
     int error = storage_map_buffer(file_name(name, stream, "buffer"), &mapping);
@@ -76,7 +78,7 @@ static bool write_spool(struct stream *stream, bool needs_more_room)
                  ? -ENOMEM
                  : storage_open_file(file_name(name, stream, "spool"), header.written);
     int error = fd < 0 ? fd : 0;
-    bool has_room = error == 0 && (!needs_more_room || storage_take(words * sizeof(uint64_t), fd));
+    bool has_room = error == 0 && (!needs_more_room || storage_take(words * sizeof(uint64_t)));
 
     header.spooled = header.written;
     if (has_room) {
@@ -156,6 +158,18 @@ void stream_close(struct stream *stream, uint64_t end_time)
         storage_give_back(unused);
     }
     stream_forget(stream);
+}
+
+void stream_trim(const struct stream *stream)
+{
+    if (stream->header == NULL)
+        return;
+
+    uintptr_t page = getauxval(AT_PAGESZ), end = (uintptr_t)stream->header + storage_buffer_size();
+    uintptr_t unused = ((uintptr_t)stream_word(stream, stream->header->written) / page + 2) * page;
+
+    if (unused < end)
+        SYS(madvise, unused, end - unused, MADV_REMOVE);
 }
 
 void stream_forget(struct stream *stream)

@@ -26,6 +26,8 @@ bool stream_flush(struct stream *stream);
 bool stream_append(struct stream *stream, const void *head, size_t head_size, const void *tail,
                    size_t tail_size);
 void stream_close(struct stream *stream, uint64_t end_time);
+/* Frees the disk blocks of the buffer's unused part, for a stream that is about to end. */
+void stream_trim(const struct stream *stream);
 /* Lets go of it without touching its files, in the child of a fork. */
 void stream_forget(struct stream *stream);
 

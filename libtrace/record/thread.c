@@ -182,6 +182,15 @@ void threads_forget(void)
     self = (struct self){.thread = &placeholder, .guard = self.guard};
 }
 
+void threads_trim(void)
+{
+    if (self.own == NULL)
+        return;
+    stream_trim(&self.own->stream);
+    if (self.own->samples != NULL)
+        stream_trim(&self.own->samples->stream);
+}
+
 static void begin_thread(void)
 {
     uint32_t tid = (uint32_t)SYS(gettid, 0);

@@ -89,6 +89,8 @@ bool thread_grow_tallies(struct tprof_thread *thread, uint32_t region);
 void threads_start(void);
 bool threads_open_main(uint64_t begin_time);
 void threads_forget(void);
+/* stream_trim for the locations that no other thread writes to. */
+void threads_trim(void);
 /* Stores the processor time and the binding of the threads that still run. */
 void threads_measure(void);
 

@@ -20,6 +20,9 @@
 #define SPOOL_HEADER "process"
 #define SPOOL_DIGEST "digest"
 
+/* TOKEN SPOOL_FORKED, a file among those folders: a child that has recorded nothing so far. */
+#define SPOOL_FORKED ".forked"
+
 /* SPOOL_SPARE N: the buffer of a thread that has ended, kept for the next one. */
 #define SPOOL_SPARE "spare-"
 #define SPOOL_MAX_SPARES 16

@@ -80,6 +80,7 @@ Test(death, a_hung_job_can_be_looked_into_and_goes_on)
     build(toolchains, "ranks");
     run_ok("TPROF_DIR=result mpirun.openmpi -n 2 ./ranks hangs & job=$!\n" AWAIT_HANG
            "find result | sort >before; tprof info result --format json >info.json\n"
+           "! tprof finish result || exit\n"
            "find result | sort >after; touch go; wait $job && cmp before after");
 
     json_t *live = json_load_file("info.json", 0, NULL);
@@ -175,6 +176,18 @@ Test(death, a_rebuilt_program_gives_no_wrong_name)
     assert_contains(run_ok("tprof info result"), "has been rebuilt");
     cr_assert_eq(count_of(profile, "app+0x"), 5, "main, a, first, second and third:\n%s", profile);
     assert_valid("result");
+}
+
+Test(death, buffers_from_before_an_exec_are_collected_on_their_own_host)
+{
+    build(toolchains, "stack");
+    build(toolchains, "life");
+    /* Another rank's token keeps this one from being the last. */
+    run_ok(
+        "mkdir local; export SLURM_JOB_ID=7 SLURM_STEP_ID=0 SLURM_NTASKS=2 SLURM_PROCID=0\n"
+        "tracerun --buffer-dir local -o result"
+        " sh -c 'touch result/traces.spool/live/other; exec ./life execs ./stack' && rmdir local");
+    cr_assert_eq(calls_of(report("summary result"), "a"), 2);
 }
 
 Test(death, buffers_on_the_nodes_own_disk_are_collected_or_reported)

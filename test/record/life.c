@@ -36,13 +36,24 @@ Test(life, children_forked_among_threads_hold_none_of_the_parents_events)
 Test(life, a_child_that_outlives_its_parent_is_added)
 {
     build(toolchains, "life");
-    /* cat ends when the child has. */
-    run_ok(
-        "{ TPROF_DIR=result ./life forks-a-straggler; test -f result/traces.otf2 && touch whole\n"
-        "touch go; } | cat && test -f whole");
-    assert_valid("result");
-    run_ok("test ! -e result/traces.spool");
-    cr_assert_eq(calls_of(report("summary result"), "b"), 2);
+    for (int is_idle = 0; is_idle < 2; is_idle++) {
+        /* cat ends when the child has. */
+        run_ok("rm -rf result go whole; { TPROF_DIR=result ./life forks-a-straggler %s\n"
+               "test -f result/traces.otf2 && touch whole; touch go; } | cat && test -f whole",
+               is_idle ? "idle" : "");
+        assert_valid("result");
+        run_ok("test ! -e result/traces.spool");
+        cr_assert_eq(calls_of(report("summary result"), "a"), 2);
+        cr_assert(is_complete(report("info result")));
+    }
+}
+
+Test(life, other_threads_stand_still_during_a_slow_conversion)
+{
+    build(toolchains, "life");
+    assert_same_run("plain/life leaves-a-thread",
+                    "TPROF_DIR=result strace -f -o /dev/null -e trace=flock"
+                    " -e inject=flock:delay_exit=600000:when=2 ./life leaves-a-thread");
     cr_assert(is_complete(report("info result")));
 }
 

@@ -36,6 +36,15 @@ Test(limits, max_size_bounds_the_trace)
     }
 }
 
+Test(limits, helpers_that_have_ended_hold_little_room)
+{
+    const char *kib =
+        run_ok("tracerun -o result bash -c 'for i in {1..20}; do cat /etc/passwd >copy;"
+               " done; du -sk result'");
+
+    cr_assert_lt(strtol(kib, NULL, 10), 4096, "their buffers would take 20 MiB, and take %s", kib);
+}
+
 Test(limits, a_small_disk_gets_a_trace_and_keeps_room_for_the_program)
 {
     build(toolchains, "life");

@@ -74,8 +74,28 @@ Test(results, a_result_follows_the_umask_and_holds_no_environment)
         "TPROF_DIR=whole ./life forks; TPROF_DIR=dead ./life ends kill");
     cr_assert_str_eq(run_ok("find whole dead -perm /077; ls -A tmp"), "");
     cr_assert_eq(run("grep -r open-sesame whole dead").status, 1);
-    run_ok("umask 022; TPROF_DIR=open ./life forks");
-    cr_assert_str_eq(run_ok("find open ! -perm -044"), "");
+    /* This one sets its own umask to 0. */
+    run_ok("umask 022; TPROF_DIR=open ./life leaves-a-thread");
+    cr_assert_str_eq(run_ok("find open ! -perm -044 -o -perm /022"), "");
+}
+
+Test(results, the_users_own_files_in_the_directory_are_never_deleted)
+{
+    run_ok("mkdir -p before/samples; echo mine >before/samples/file\n"
+           "tracerun -o before -c samples true\n"
+           "tracerun -o during sh -c 'mkdir during/traces; echo mine >during/traces/file'");
+    cr_assert_str_eq(run_ok("cat before/samples/file during/traces.moved/file"), "mine\nmine\n");
+    assert_valid("during");
+}
+
+Test(results, a_larger_run_does_not_join_a_dead_one_with_its_token)
+{
+    build(toolchains, "life");
+    run("export SLURM_JOB_ID=7 SLURM_STEP_ID=0 TPROF_DIR=result\n"
+        "for rank in 0 1; do SLURM_NTASKS=2 SLURM_PROCID=$rank ./life ends kill; done\n"
+        "for rank in 2 1 0; do SLURM_NTASKS=3 SLURM_PROCID=$rank ./life floods 1; done");
+    cr_assert_eq(process_count(report("info result")), 2);
+    assert_results("result-*", 1, 3);
 }
 
 Test(results, names_have_their_files_and_lines)

@@ -75,7 +75,7 @@ Test(tracerun, a_static_program_runs_and_is_named)
            "/life.c -o pie");
     assert_contains(assert_same_run("./static forks", "tracerun ./static forks").err,
                     "statically linked, so it runs untraced; link it without -static\n");
-    cr_assert_eq(count_of(run("tracerun ./pie forks").err, "statically linked"), 1);
+    cr_assert_eq(count_of(run("tracerun pie forks").err, "statically linked"), 1);
     cr_assert_str_eq(run_ok("ls -A"), "pie\nstatic\n");
 }
 

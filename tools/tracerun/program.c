@@ -26,7 +26,7 @@ static char *find_program(const char *name, struct stat *status)
         free(path);
         at += length;
         if (*at == '\0')
-            return NULL;
+            return stat(name, status) == 0 ? xstrdup(name) : NULL;
     }
 }
 

@@ -3,7 +3,7 @@
 #define TRACERUN_PROGRAM_H
 
 /* Returns NULL if it can, or if there is no such program; else the cause and the remedy, as the
- * end of a sentence about the program. `name` is looked up as a shell does it. */
+ * end of a sentence about the program. `name` is looked up on PATH, and then here. */
 const char *program_obstacle(const char *name);
 
 #endif

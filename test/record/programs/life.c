@@ -2,6 +2,7 @@
 #include "common.h"
 
 #include <sys/resource.h>
+#include <sys/stat.h>
 
 LEAF(a)
 LEAF(b)
@@ -63,11 +64,12 @@ UNTRACED void forks_a_straggler(void)
         printf("%zd\n", read(ready[0], &byte, 1));
         return;
     }
-    b();
+    if (!asks_for("idle"))
+        b();
     close(ready[1]);
     while (access("go", F_OK) != 0)
         usleep(2000);
-    b();
+    a();
     exit(0);
 }
 
@@ -159,6 +161,37 @@ UNTRACED void ends(void)
     first();
 }
 
+static int is_torn_down;
+
+UNTRACED void *watch(void *unused)
+{
+    sigset_t all;
+
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
+    while (!__atomic_load_n(&is_torn_down, __ATOMIC_RELAXED))
+        usleep(100);
+    usleep(300000);
+    abort();
+    return unused;
+}
+
+UNTRACED void tear_down(void)
+{
+    __atomic_store_n(&is_torn_down, 1, __ATOMIC_RELAXED);
+}
+
+/* A thread that would fail if it outlived the program's destructors for long. */
+UNTRACED void leaves_a_thread(void)
+{
+    pthread_t thread;
+
+    pthread_create(&thread, NULL, watch, NULL);
+    atexit(tear_down);
+    umask(0);
+    a();
+}
+
 UNTRACED void moves(void)
 {
     a();
@@ -203,6 +236,7 @@ int main(int argc, char **argv)
                                                 {"starts-helpers", starts_helpers},
                                                 {"ends", ends},
                                                 {"moves", moves},
+                                                {"leaves-a-thread", leaves_a_thread},
                                                 {"closes-descriptors", closes_descriptors},
                                                 {"floods", floods},
                                                 {NULL, NULL}};
