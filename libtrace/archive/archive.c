@@ -188,8 +188,13 @@ bool archive_finish(const char *const *folders, size_t count, char **error)
     return (is_done && finish(result, true, false, &is_written, error)) || fail(result, error);
 }
 
-/* The programs that this process ran before its last exec. Only this host may reach their buffers.
- */
+/* A helper's spool can wait for the end of the run, unless only this host reaches its buffers. */
+static bool converts_itself(const struct spool_process *header)
+{
+    return header->is_kept || header->local_folder[0] != '\0';
+}
+
+/* The programs that this process ran before its last exec. */
 static void collect_predecessors(const char *folder, const char *process)
 {
     size_t stem = strcspn(process, ".");
@@ -203,8 +208,7 @@ static void collect_predecessors(const char *folder, const char *process)
         bool is_stranded;
 
         /* Whoever finishes the archive meets a failure again, and reports it. */
-        if (input_header(earlier, &header, &is_stranded) == HEADER_GOOD &&
-            (header.is_kept || header.local_folder[0] != '\0'))
+        if (input_header(earlier, &header, &is_stranded) == HEADER_GOOD && converts_itself(&header))
             finish_process(earlier, &error);
         free(error);
         free(earlier);
@@ -223,7 +227,7 @@ bool archive_leave(const char *folder, const char *process, bool *finished, char
     *finished = false;
     collect_predecessors(folder, process);
     input_header(own, &header, &is_stranded);
-    if (header.is_kept)
+    if (converts_itself(&header))
         is_done = finish_process(own, error);
     unlink(token);
     if (is_done && (rmdir(live) == 0 || errno == ENOENT))

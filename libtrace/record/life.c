@@ -143,10 +143,12 @@ void life_end(int status)
     if (had_files) {
         recorder.header->exit_status = status & 0xff;
         write_last_header(is_abort ? SPOOL_DIED : SPOOL_EXITED);
-        if (!recorder.header->is_kept && sys_exists(result_path(SPOOL_KEPT)))
+        if (!recorder.header->is_kept && sys_exists(result_path(SPOOL_KEPT))) {
             storage_discard();
-        else
+        } else {
             trim_helper();
+            must_convert |= storage_is_split();
+        }
     }
     result_forget_fork();
     STORE(recorder.phase, PHASE_OFF);
