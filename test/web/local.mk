@@ -1,0 +1,31 @@
+check_PROGRAMS += test/web/unit
+TESTS += test/web/unit
+test_web_unit_SOURCES = test/web/unit.c tools/tprof/web/track.c tools/tprof/web/access.c \
+	tools/tprof/map.c
+test_web_unit_CPPFLAGS = $(TEST_CPPFLAGS)
+test_web_unit_CFLAGS = $(SANITIZE_CFLAGS)
+test_web_unit_LDADD = base/libbase.la $(CRITERION_LIBS)
+
+# The tests in a browser are JavaScript. This script starts them with the build's folders.
+check_PROGRAMS += test/web/schedule
+test_web_schedule_SOURCES = test/web/schedule.c
+test_web_schedule_LDADD = test/tprof/libbuilder.la base/libbase.la
+
+WEB_TEST_PARTS =
+if HAVE_MICROHTTPD
+WEB_TEST_PARTS += serve
+endif
+if HAVE_OPENCL
+WEB_TEST_PARTS += gpu
+endif
+
+TESTS += test/web/browser
+CLEANFILES += test/web/browser
+test/web/browser: Makefile
+	$(AM_V_GEN)$(MKDIR_P) test/web && printf '%s\n' '#!/bin/sh' \
+		"exec '$(abs_srcdir)/test/web/run' '$(abs_builddir)' '$(STAGE)$(bindir)' $(WEB_TEST_PARTS)" \
+		>$@ && chmod +x $@
+
+EXTRA_DIST += test/web/run test/web/programs test/web/all.js test/web/browser.js \
+	test/web/collectors.js test/web/large.js test/web/report.js test/web/server.js \
+	test/web/support.js test/web/timeline.js

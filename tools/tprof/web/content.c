@@ -132,7 +132,7 @@ static bool write_sheet(struct writer *writer, const struct sheet *sheet)
 
     for (size_t i = 0; i < COUNT_OF(sheet->options) && sheet->options[i].name != NULL; i++)
         *ARRAY_ADD(call.options) = sheet->options[i];
-    if (call.command != NULL && call_report(&call, trace, report) == STATUS_OK) {
+    if (call_report(&call, trace, report) == STATUS_OK) {
         json = report_json(report);
         write_part(writer, sheet->command, make_sheet, report);
     }

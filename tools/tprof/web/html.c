@@ -21,13 +21,11 @@ static int write_file(const struct content *content, const char *path)
         return fail(STATUS_BAD_RESULT, "cannot write %s: %s", path, strerror(errno));
     content_write(content, out);
 
-    long size = ftell(out);
     bool failed = ferror(out) != 0;
 
     if (fclose(out) != 0 || failed)
         return fail(STATUS_BAD_RESULT, "cannot write %s: %s", path, strerror(errno));
-    return fail(STATUS_OK, "wrote %s (%s); open it in a browser", path,
-                in_words(UNIT_BYTES, (double)size).text);
+    return fail(STATUS_OK, "wrote %s; open it in a browser", path);
 }
 
 static int run_html(const struct call *call)

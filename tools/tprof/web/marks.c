@@ -152,12 +152,11 @@ void add_critical_path(json_t *json, struct trace *trace, struct track pattern)
 
     for (uint32_t i = 0; i < diagnosis->location_count; i++)
         EACH (span, diagnosis->critical[i])
-            if (span->end > pattern.from && span->begin < pattern.to)
+            if (trace->has_mpi && span->end > pattern.from && span->begin < pattern.to)
                 *ARRAY_ADD(steps) = (struct step){*span, i};
     SORT(steps, by_begin);
     EACH (step, steps)
         add_stretch(&pattern, step->span.begin, step->span.end, step->location);
-    json_object_set_new(json, "critical_path",
-                        steps.count > 0 && trace->has_mpi ? end_track(&pattern) : json_null());
+    json_object_set_new(json, "critical_path", steps.count > 0 ? end_track(&pattern) : json_null());
     free(steps.items);
 }

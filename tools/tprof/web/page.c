@@ -87,7 +87,7 @@ void page_begin(FILE *out, bool is_served)
     fputs("</style>\n", out);
     write_modules(out);
     fputs("</head>\n<body>\n<p class=\"loading\">Opening the report. It needs JavaScript, and "
-          "Chrome 89, Firefox 113 or Safari 16.4 or later.</p>\n",
+          "Chrome 111, Firefox 113 or Safari 16.4 or later.</p>\n",
           out);
 }
 

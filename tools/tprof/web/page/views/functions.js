@@ -95,7 +95,10 @@ export async function functionsView(run) {
             h(
                 "p",
                 { class: "banner" },
-                "The program's own functions are not in this profile. Build it with tracecc, or sample it with tracerun --collect samples.",
+                "The program's own functions are not in this profile. ",
+                run.about.empty.includes("hotspots")
+                    ? "Build it with tracecc, or sample it with tracerun --collect samples."
+                    : h("a", { href: linkTo("hotspots") }, "Their samples are under Hot spots."),
             ),
         setting("function") === null ? table : detail,
         setting("function") === null ? detail : table,

@@ -77,7 +77,10 @@ export async function hotspotsView(run) {
     const sources = (await run.part("sources")) ?? [];
     const panel = h("div", { class: "stack" });
     const drawSource = () => {
-        const source = sources.find((each) => each.function === setting("source")) ?? sources[0];
+        const source =
+            sources.find((each) => each.function === setting("source")) ??
+            sources.find(({ lines }) => lines.some(({ text }) => text !== null)) ??
+            sources[0];
         fill(panel, source ? sourceCard(source) : withoutSource(run));
     };
 

@@ -109,7 +109,7 @@ class TableWidget {
         const grid = h("table", {}, h("thead", {}, h("tr", {}, this.heads)), this.body);
         const search =
             !options.isBrief &&
-            table.rows.length > FIRST_ROWS / 2 &&
+            (table.rows.length > FIRST_ROWS / 2 || table.key === "functions") &&
             this.columns.some(isText) &&
             this.search();
         this.element = card(
