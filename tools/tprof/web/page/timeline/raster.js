@@ -51,10 +51,11 @@ export class Raster {
      * @param {number} right
      */
     add(colour, left, right) {
-        const end = Math.min(right, this.image.width);
+        const { shares, present } = this;
+        const end = Math.min(right, present.length - 1);
         for (let x = Math.floor(left); x < end; x++) {
-            this.shares[x * COLOURS.length + colour] += Math.min(end, x + 1) - Math.max(left, x);
-            this.present[x] |= 1 << colour;
+            shares[x * COLOURS.length + colour] += Math.min(end, x + 1) - Math.max(left, x);
+            present[x] |= 1 << colour;
         }
     }
 
@@ -67,7 +68,9 @@ export class Raster {
         const { pixels, shares, present, palette } = this;
         const { width, height: bottom } = this.image;
         for (let x = 0; x < width; x++) {
-            let level = top + height + (((x + 7 * top) * DITHER) % 1) * 0.98 + 0.01;
+            if (present[x] === 0) continue;
+            const turns = (x + 7 * top) * DITHER;
+            let level = top + height + (turns - Math.floor(turns)) * 0.98 + 0.01;
             for (let colours = present[x]; colours !== 0;) {
                 const colour = 31 - Math.clz32(colours);
                 const end = Math.min(Math.floor(level), bottom);

@@ -149,7 +149,7 @@ function status(scene, arrows, loader) {
             : "Every call is shown.",
         arrows &&
             isThinned &&
-            `Arrows are drawn from ${count(marks.messages.length)} of ${plural(marks.messageCount, "message")}.`,
+            `${plural(arrows.drawn.length, "arrow")} from a sample of the ${plural(marks.messageCount, "message")}.`,
         arrows &&
             !isThinned &&
             arrows.drawn.length < arrows.inView &&

@@ -16,7 +16,7 @@ function openAtFirst({ root, nodes }) {
     const open = new Set([root]);
     let rows = root.children.length;
     for (const node of [...nodes].sort((a, b) => b.total - a.total)) {
-        const fits = rows + node.children.length <= OPEN_ROWS;
+        const fits = rows < OPEN_ROWS / 4 || rows + node.children.length <= OPEN_ROWS;
         if (fits && node.parent && open.has(node.parent) && node.total >= OPEN_SHARE * root.total) {
             open.add(node);
             rows += node.children.length;
