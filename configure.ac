@@ -4,6 +4,7 @@ AC_CONFIG_SRCDIR([libtrace/adapter.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
 AC_CONFIG_HEADERS([config.h])
+# -Wno-syntax: Automake takes shared lists such as ARCHIVE_SOURCES for misspelt targets.
 AM_INIT_AUTOMAKE([1.15 foreign subdir-objects tar-ustar -Wall -Wno-portability -Wno-syntax])
 AM_SILENT_RULES([yes])
 
