@@ -17,14 +17,20 @@ int execveat(int fd, const char *path, char *const argv[], char *const envp[], i
 _Noreturn void __longjmp_chk(jmp_buf target, int value);
 
 #define WRAPPED(X)                                                                                 \
-    X(_exit)                                                                                       \
-    X(quick_exit)                                                                                  \
-    X(execve)                                                                                      \
-    X(execvpe) X(fexecve) X(execveat) X(longjmp) X(_longjmp) X(siglongjmp) X(__longjmp_chk)        \
-        X(dlclose)
+    X(_exit);                                                                                      \
+    X(quick_exit);                                                                                 \
+    X(execve);                                                                                     \
+    X(execvpe);                                                                                    \
+    X(fexecve);                                                                                    \
+    X(execveat);                                                                                   \
+    X(longjmp);                                                                                    \
+    X(_longjmp);                                                                                   \
+    X(siglongjmp);                                                                                 \
+    X(__longjmp_chk);                                                                              \
+    X(dlclose)
 
-#define DECLARE(name) static __typeof__(name) *real_##name;
-WRAPPED(DECLARE)
+#define DECLARE(name) static __typeof__(name) *real_##name
+WRAPPED(DECLARE);
 
 #define REAL(name) (real_##name != NULL ? real_##name : (__typeof__(name) *)dlsym(RTLD_NEXT, #name))
 
@@ -33,8 +39,8 @@ __attribute__((constructor)) static void find_real_functions(void)
 {
     int saved = errno;
 
-#define FIND(name) real_##name = REAL(name);
-    WRAPPED(FIND)
+#define FIND(name) real_##name = REAL(name)
+    WRAPPED(FIND);
     errno = saved;
 }
 
