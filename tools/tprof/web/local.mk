@@ -44,3 +44,5 @@ tools/tprof/web/page_files.c: $(srcdir)/tools/tprof/web/embed.sh $(WEB_FILES) Ma
 
 EXTRA_DIST += tools/tprof/web/embed.sh tools/tprof/web/lint tools/tprof/web/page \
 	tools/tprof/web/eslint.config.js tools/tprof/web/tsconfig.json package.json package-lock.json
+# Or make would try to link this folder from page.c.
+tools/tprof/web/page: ;
