@@ -94,7 +94,13 @@ static inline void before_region_event(struct timeline *timeline)
         write_metric(timeline, regions->counter_metric, regions->counter_count, regions->counters);
 }
 
-void region_enter(struct timeline *timeline, uint32_t id)
+/* Whether before_region_event has nothing to move or to write. */
+static inline bool is_plain_moment(const struct timeline *timeline)
+{
+    return timeline->time >= timeline->regions->earliest && timeline->regions->counter_count == 0;
+}
+
+static __attribute__((noinline)) void enter_any(struct timeline *timeline, uint32_t id)
 {
     struct regions *regions = timeline->regions;
     struct region *region = find(regions, id);
@@ -123,6 +129,27 @@ void region_enter(struct timeline *timeline, uint32_t id)
     scope->data[0] = id;
 }
 
+/* Most entries are plain, and then need only this, which saves no register. */
+void region_enter(struct timeline *timeline, uint32_t id)
+{
+    struct regions *regions = timeline->regions;
+    struct region *region = find(regions, id);
+
+    if (region == NULL || region->base != id || regions->calls != 1 || timeline->has_attributes ||
+        !is_plain_moment(timeline) || timeline->scopes.count == timeline->scopes.capacity) {
+        enter_any(timeline, id);
+        return;
+    }
+
+    struct scope *scope = &timeline->scopes.items[timeline->scopes.count++];
+
+    scope->close = NULL;
+    scope->data[0] = id;
+    region->open++;
+    regions->earliest = timeline->time + 1;
+    OTF2_EvtWriter_Enter(timeline->writer, NULL, timeline->time, id);
+}
+
 static inline void close_top(struct timeline *timeline)
 {
     const struct scope *top = &timeline->scopes.items[--timeline->scopes.count];
@@ -147,7 +174,7 @@ void timeline_close_to(struct timeline *timeline, size_t depth)
         close_top(timeline);
 }
 
-void region_leave(struct timeline *timeline, uint32_t id)
+static __attribute__((noinline)) void leave_any(struct timeline *timeline, uint32_t id)
 {
     const struct region *region = find(timeline->regions, id);
 
@@ -155,6 +182,25 @@ void region_leave(struct timeline *timeline, uint32_t id)
         return;
     for (uint64_t open = region->open; open > 0 && region->open == open;)
         close_top(timeline);
+}
+
+void region_leave(struct timeline *timeline, uint32_t id)
+{
+    size_t depth = timeline->scopes.count;
+
+    if (depth == 0 || timeline->scopes.items[depth - 1].close != NULL ||
+        timeline->scopes.items[depth - 1].data[0] != id || id == SPOOL_ROOT_REGION ||
+        !is_plain_moment(timeline)) {
+        leave_any(timeline, id);
+        return;
+    }
+
+    struct region *region = &timeline->regions->all.items[id];
+
+    timeline->scopes.count--;
+    region->open--;
+    timeline->regions->earliest = timeline->time + 1;
+    OTF2_EvtWriter_Leave(timeline->writer, NULL, timeline->time, region->base);
 }
 
 void regions_close_throttled(struct timeline *timeline, uint64_t time)

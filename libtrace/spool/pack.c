@@ -50,6 +50,7 @@ size_t pack(const uint64_t *words, size_t count, uint8_t *bytes)
 INLINE void scatter(const uint8_t *restrict bytes, size_t count, int plane,
                     uint64_t *restrict words)
 {
+#pragma GCC unroll 8
     for (size_t i = 0; i < count; i++)
         words[i] |= (uint64_t)bytes[i] << 8 * plane;
 }
