@@ -112,7 +112,7 @@ UNTRACED void on_fault(int number)
     if (write(STDOUT_FILENO, "handler\n", 8) < 0 || asks_for("handled-exit"))
         _exit(11);
     if (asks_for("second-fault"))
-        __builtin_trap();
+        __builtin_trap(); // NOLINT(bugprone-signal-handler): the second fault
     signal(number, SIG_DFL);
     raise(number);
 }
