@@ -13,7 +13,7 @@ tprof_gcc_target=$($tprof_gcc -dumpmachine 2>/dev/null)
 GCC_PLUGIN_INCLUDE=$($tprof_gcc -print-file-name=plugin 2>/dev/null)/include
 # GCC's internals change from release to release, so try the plugin itself.
 AS_IF([test "$enable_gcc_plugin" != no && $CXX $CPPFLAGS -fsyntax-only -I"$srcdir" \
-  -isystem "$GCC_PLUGIN_INCLUDE" "$srcdir"/tools/tracecc/plugin/*.cc >&AS_MESSAGE_LOG_FD 2>&1],
+  -isystem "$GCC_PLUGIN_INCLUDE" "$srcdir"/tools/tracecc/gcc/*.cc >&AS_MESSAGE_LOG_FD 2>&1],
   [have_gcc_plugin=yes])
 AC_MSG_RESULT([$have_gcc_plugin])
 AC_SUBST([GCC_PLUGIN_INCLUDE])

@@ -34,8 +34,8 @@ $(STAND_INS):
 
 if HAVE_GCC_PLUGIN
 pkglib_LTLIBRARIES += tools/tracecc/tprof_gcc.la
-tools_tracecc_tprof_gcc_la_SOURCES = tools/tracecc/plugin/gcc.h tools/tracecc/plugin/hooks.cc \
-	tools/tracecc/plugin/work.cc tools/tracecc/plugin/work.h
+tools_tracecc_tprof_gcc_la_SOURCES = tools/tracecc/gcc/gcc.h tools/tracecc/gcc/hooks.cc \
+	tools/tracecc/gcc/work.cc tools/tracecc/gcc/work.h
 tools_tracecc_tprof_gcc_la_CPPFLAGS = -I$(srcdir) -isystem $(GCC_PLUGIN_INCLUDE)
 tools_tracecc_tprof_gcc_la_CXXFLAGS = -fno-rtti -fno-exceptions -Wall -Wextra $(WERROR)
 tools_tracecc_tprof_gcc_la_LDFLAGS = -module -avoid-version

@@ -1,7 +1,7 @@
 /* Whether the function that GCC is compiling does enough to be worth recording. */
-#ifndef TRACECC_PLUGIN_WORK_H
-#define TRACECC_PLUGIN_WORK_H
-#include "tools/tracecc/plugin/gcc.h"
+#ifndef TRACECC_GCC_WORK_H
+#define TRACECC_GCC_WORK_H
+#include "tools/tracecc/gcc/gcc.h"
 
 #pragma GCC visibility push(hidden)
 

@@ -1,4 +1,4 @@
-#include "tools/tracecc/plugin/work.h"
+#include "tools/tracecc/gcc/work.h"
 
 bool calls_builtin(const gimple *statement, built_in_function which)
 {
