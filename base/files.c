@@ -7,6 +7,7 @@
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -98,4 +99,24 @@ char *make_scratch_folder(void)
         return path;
     free(path);
     return NULL;
+}
+
+char *find_program(const char *name)
+{
+    const char *folders = getenv("PATH");
+    struct stat status;
+
+    if (strchr(name, '/') != NULL)
+        return xstrdup(name);
+    for (const char *at = folders != NULL ? folders : "/bin:/usr/bin";; at++) {
+        int length = (int)strcspn(at, ":");
+        char *path = xasprintf("%.*s%s%s", length, at, length > 0 ? "/" : "", name);
+
+        if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0)
+            return path;
+        free(path);
+        at += length;
+        if (*at == '\0')
+            return xstrdup(name);
+    }
 }

@@ -10,6 +10,9 @@ char *read_file(const char *path, size_t limit, size_t *size);
 
 bool file_exists(const char *folder, const char *name);
 
+/* The path of the program that execvp would start for `name`, or else `name` itself. */
+char *find_program(const char *name);
+
 /* Gives the file `from` the further name `to`, or copies it to another file system. */
 bool link_or_copy(const char *from, const char *to);
 

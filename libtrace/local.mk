@@ -24,6 +24,7 @@ RECORDER_SOURCES = libtrace/adapter.h libtrace/filter/module.h \
 	libtrace/record/patch.h \
 	libtrace/record/process.c libtrace/record/process.h libtrace/record/recorder.c \
 	libtrace/record/recorder.h libtrace/record/regions.c libtrace/record/regions.h \
+	libtrace/record/relay.h \
 	libtrace/record/result.c libtrace/record/result.h libtrace/record/stack.c \
 	libtrace/record/stack.h libtrace/record/storage.c libtrace/record/storage.h \
 	libtrace/record/stream.c libtrace/record/stream.h libtrace/record/table.c \

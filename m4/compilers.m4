@@ -24,12 +24,53 @@ TPROF_PART([GCC plugin], [$have_gcc_plugin], [for GCC $tprof_gcc_version],
   [install gcc-${tprof_gcc_version%%.*}-plugin-dev; without it trivial functions keep their hooks])
 ])
 
+# TPROF_CHECK_CLANG_PLUGIN: likewise for one Clang, whose LLVM headers lie beside its real file.
+AC_DEFUN([TPROF_CHECK_CLANG_PLUGIN], [
+AC_ARG_ENABLE([clang-plugin],
+  [AS_HELP_STRING([--disable-clang-plugin], [do not build the plugin that makes Clang's hooks cheap])])
+AC_ARG_VAR([CLANG], [the Clang to build the plugin for @<:@clang@:>@])
+AC_MSG_CHECKING([whether the Clang plugin can be built])
+have_clang_plugin=no
+tprof_clang=$(realpath "$(command -v "${CLANG:-clang}")" 2>/dev/null)
+tprof_clang_version=$(LC_ALL=C "$tprof_clang" --version 2>/dev/null | sed 1q)
+CLANG_PLUGIN_INCLUDE=${tprof_clang%/*/*}/include
+CLANG_PLUGIN_CXXFLAGS='-std=c++17 -fno-rtti -fno-exceptions -fvisibility-inlines-hidden'
+# The plugin itself is slow to compile. This one shows that Clang shares its C++ library with $CXX.
+AC_LANG_PUSH([C++])
+AC_LANG_CONFTEST([AC_LANG_SOURCE([[
+#include <llvm/ADT/Twine.h>
+#include <llvm/Config/llvm-config.h>
+#include <llvm/Passes/PassPlugin.h>
+static_assert(LLVM_VERSION_MAJOR >= 14 && LLVM_VERSION_MAJOR <= 19, "other interfaces");
+extern "C" llvm::PassPluginLibraryInfo llvmGetPassPluginInfo()
+{
+    static std::string name = llvm::Twine(LLVM_VERSION_MAJOR).str();
+    return {LLVM_PLUGIN_API_VERSION, name.c_str(), "1", [](llvm::PassBuilder &) {}};
+}]])])
+AC_LANG_POP([C++])
+AS_IF([test "$enable_clang_plugin" != no && test -f "$CLANG_PLUGIN_INCLUDE/llvm/Pass.h" &&
+  $CXX $CLANG_PLUGIN_CXXFLAGS -isystem "$CLANG_PLUGIN_INCLUDE" -fPIC -shared conftest.cpp \
+    -o conftest.so >&AS_MESSAGE_LOG_FD 2>&1 &&
+  "$tprof_clang" -fpass-plugin=./conftest.so -c -x c /dev/null -o conftest.o >&AS_MESSAGE_LOG_FD 2>&1],
+  [have_clang_plugin=yes])
+rm -f conftest.cpp conftest.so conftest.o
+AC_MSG_RESULT([$have_clang_plugin])
+AC_SUBST([CLANG_PLUGIN_INCLUDE])
+AC_SUBST([CLANG_PLUGIN_CXXFLAGS])
+AM_CONDITIONAL([HAVE_CLANG_PLUGIN], [test "$have_clang_plugin" = yes])
+AC_DEFINE_UNQUOTED([PLUGIN_CLANG_PATH], ["$tprof_clang"], [The Clang that the plugin is for.])
+AC_DEFINE_UNQUOTED([PLUGIN_CLANG_VERSION], ["$tprof_clang_version"], [How that Clang names itself.])
+TPROF_PART([Clang plugin], [$have_clang_plugin], [for $tprof_clang_version],
+  [for Clang 14 to 19 only: install clang and llvm-dev; without it Clang's hooks cost more])
+])
+
 # TPROF_CHECK_COMPILERS: what tracecc, tracecxx and tracefc call, and what they add.
 AC_DEFUN([TPROF_CHECK_COMPILERS], [
 AC_DEFINE_UNQUOTED([WRAPPED_MPICC], ["$MPICC"], [What tracecc calls; empty without MPI.])
 AC_DEFINE_UNQUOTED([WRAPPED_MPICXX], ["$MPICXX"], [What tracecxx calls; empty without MPI.])
 AC_DEFINE_UNQUOTED([WRAPPED_MPIFC], ["$MPIFC"], [What tracefc calls; empty without MPI.])
 TPROF_CHECK_GCC_PLUGIN
+TPROF_CHECK_CLANG_PLUGIN
 
 MODULE_FC=${MPIFC:-gfortran}
 AS_IF([$MODULE_FC --version >/dev/null 2>&1], [have_fortran_module=yes], [have_fortran_module=no])

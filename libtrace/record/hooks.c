@@ -4,6 +4,7 @@
 #include "libtrace/record/patch.h"
 #include "libtrace/record/process.h"
 #include "libtrace/record/regions.h"
+#include "libtrace/record/relay.h"
 #include "libtrace/record/stack.h"
 
 /* A function is throttled when so many calls on one thread took less than this on average. At
@@ -118,11 +119,39 @@ static bool never_records(void)
            !LOAD(LOAD(recorder.header)->has_events);
 }
 
+/* Where a function stands while it calls a hook. */
+struct origin {
+    uintptr_t stack_pointer;
+    const void *site;
+    bool is_relayed;
+};
+
+/* Inlined, so that the frame is the hook's. */
+INLINE struct origin origin_of(const void *caller)
+{
+    uintptr_t own = (uintptr_t)__builtin_dwarf_cfa();
+
+#ifdef __x86_64__
+    uintptr_t stack = (uintptr_t)caller - own < RELAY_MAX_FRAME ? (uintptr_t)caller : own;
+
+    return (struct origin){stack, ((const void *const *)stack)[-1], stack != own};
+#else
+    (void)caller;
+    return (struct origin){own, __builtin_return_address(0), false};
+#endif
+}
+
+INLINE void silence(const void *site, bool is_relayed, void (*hook)(void *, void *),
+                    const void *function)
+{
+    patch_site(site, is_relayed ? PATCH_RELAY : (const void *)hook, function);
+}
+
 OUT_OF_LINE void enter_slowly(const void *function, uint32_t region, uintptr_t stack_pointer,
-                              const void *site)
+                              const void *site, bool is_relayed)
 {
     if (never_records()) {
-        patch_site(site, (const void *)__cyg_profile_func_enter, function);
+        silence(site, is_relayed, __cyg_profile_func_enter, function);
         return;
     }
     /* On each thread's first call, since the child of a fork inherits its parent's regions. */
@@ -154,31 +183,29 @@ OUT_OF_LINE void enter_slowly(const void *function, uint32_t region, uintptr_t s
 void __cyg_profile_func_enter(void *function, void *caller)
 {
     struct tprof_thread *thread = self.thread;
-    uintptr_t stack_pointer = (uintptr_t)__builtin_dwarf_cfa();
-    const void *site = __builtin_return_address(0);
+    struct origin origin = origin_of(caller);
     uint32_t region = region_of_function(function);
 
-    (void)caller;
     if (LIKELY(region != 0 && region < thread->tally_count) &&
-        take_fast_guard(thread, stack_pointer)) {
-        bool is_done = enter_fast(thread, function, region, stack_pointer, site);
+        take_fast_guard(thread, origin.stack_pointer)) {
+        bool is_done = enter_fast(thread, function, region, origin.stack_pointer, origin.site);
 
         guard_leave(0);
         if (LIKELY(is_done))
             return;
     }
     if (region == REGION_OFF)
-        patch_site(site, (const void *)__cyg_profile_func_enter, function);
+        silence(origin.site, origin.is_relayed, __cyg_profile_func_enter, function);
     else
-        enter_slowly(function, region, stack_pointer, site);
+        enter_slowly(function, region, origin.stack_pointer, origin.site, origin.is_relayed);
 }
 
-OUT_OF_LINE void leave_slowly(const void *function, const void *site)
+OUT_OF_LINE void leave_slowly(const void *function, const void *site, bool is_relayed)
 {
     uint32_t region = region_of_function(function);
 
     if (region == REGION_OFF || never_records()) {
-        patch_site(site, (const void *)__cyg_profile_func_exit, function);
+        silence(site, is_relayed, __cyg_profile_func_exit, function);
         return;
     }
 
@@ -214,7 +241,6 @@ void __cyg_profile_func_exit(void *function, void *caller)
 {
     struct tprof_thread *thread = self.thread;
 
-    (void)caller;
     if (take_fast_guard(thread, (uintptr_t)__builtin_dwarf_cfa())) {
         bool is_done = leave_fast(thread, function);
 
@@ -222,7 +248,10 @@ void __cyg_profile_func_exit(void *function, void *caller)
         if (LIKELY(is_done))
             return;
     }
-    leave_slowly(function, __builtin_return_address(0));
+
+    struct origin origin = origin_of(caller);
+
+    leave_slowly(function, origin.site, origin.is_relayed);
 }
 
 OUT_OF_LINE void trial_enter(struct tprof_thread *thread)

@@ -1,8 +1,7 @@
 /* A compiler may let one call instruction serve the hooks of two inlined functions. Disabling it
  * for one would lose the other's events, so a call is disabled only if
- *  - the GCC plugin has marked it as not shared, or
- *  - it is in the silenced function's own body: hooks nest, so the outermost pair shares nothing,
- * or
+ *  - the GCC plugin has marked it as not shared, or it calls one of the Clang plugin's relays, or
+ *  - it is in the silenced function's own body, as the outermost pair shares nothing, or
  *  - every other function whose address the surrounding code loads is silenced too. */
 #include "libtrace/record/patch.h"
 
@@ -161,12 +160,15 @@ static bool disable(const uint8_t *site, const void *hook, const void *function,
 {
     struct edit edit;
 
-    if (!x86_find_call(site, hook, &edit)) {
+    if (hook == PATCH_RELAY) {
+        if (!x86_find_direct_call(site, &edit))
+            return false;
+    } else if (!x86_find_call(site, hook, &edit)) {
         disable_jumps(hook, function);
         return false;
-    }
-    if (!serves_only_silenced(site, function, blocker))
+    } else if (!serves_only_silenced(site, function, blocker)) {
         return false;
+    }
     apply(&edit);
     return true;
 }

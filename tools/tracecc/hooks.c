@@ -2,79 +2,63 @@
 
 #include "base/install.h"
 #include "config.h"
-#include "tools/tracecc/child.h"
+#include "tools/tracecc/family.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-enum family {
-    FAMILY_OTHER,
-    FAMILY_CLANG,
-    FAMILY_GCC,
-    FAMILY_GCC_OF_PLUGIN
+struct plugin {
+    const char *file, *option;
+    const char *if_missing, *if_foreign;
 };
 
-static enum family family_of(const struct words *compiler)
+static const struct plugin gcc_plugin = {
+    "tprof_gcc.so", "-fplugin", "tprof was installed without its GCC plugin",
+    "tprof's plugin is for GCC " PLUGIN_GCC_VERSION " on " PLUGIN_GCC_TARGET};
+static const struct plugin clang_plugin = {"tprof_clang.so", "-fpass-plugin",
+                                           "tprof was installed without its Clang plugin",
+                                           "tprof's plugin is for " PLUGIN_CLANG_VERSION};
+
+static void add_plugin(struct hooks *hooks, const struct plugin *plugin, bool fits)
 {
-    /* Starting Clang to ask it takes as long as compiling a small file. */
-    for (size_t i = 0; i < compiler->list.count; i++)
-        if (strncmp(basename(compiler->list.items[i]), "clang", strlen("clang")) == 0)
-            return FAMILY_CLANG;
+    char *path = install_private_path(plugin->file);
 
-    struct words question = {0};
-    enum family family = FAMILY_OTHER;
-
-    words_append(&question, compiler);
-    words_add(&question, "-v");
-    char *answer = child_output(&question);
-
-    if (strstr(answer, "clang version ") != NULL || strstr(answer, "oneAPI DPC++") != NULL)
-        family = FAMILY_CLANG;
-    else if (strstr(answer, "\ngcc version " PLUGIN_GCC_VERSION " ") != NULL &&
-             strstr(answer, "\nTarget: " PLUGIN_GCC_TARGET "\n") != NULL)
-        family = FAMILY_GCC_OF_PLUGIN;
-    else if (strstr(answer, "\ngcc version ") != NULL)
-        family = FAMILY_GCC;
-    free(answer);
-    free(question.list.items);
-    return family;
+    if (access(path, R_OK) != 0)
+        hooks->lack = plugin->if_missing;
+    else if (!fits)
+        hooks->lack = plugin->if_foreign;
+    else
+        words_add(&hooks->flags, xasprintf("%s=%s", plugin->option, path));
+    free(path);
 }
 
-static const char *add_gcc_flags(struct words *command, enum family family)
+static void choose_automatically(struct hooks *hooks, enum family family)
 {
-    char *plugin = install_private_path("tprof_gcc.so");
-    const char *lack = NULL;
-
-    if (access(plugin, R_OK) != 0)
-        lack = "tprof was installed without its GCC plugin";
-    else if (family != FAMILY_GCC_OF_PLUGIN)
-        lack = "tprof's plugin is for GCC " PLUGIN_GCC_VERSION " on " PLUGIN_GCC_TARGET;
+    if (family == FAMILY_CLANG || family == FAMILY_CLANG_OF_PLUGIN) {
+        words_add(&hooks->flags, "-finstrument-functions-after-inlining");
+        add_plugin(hooks, &clang_plugin, family == FAMILY_CLANG_OF_PLUGIN);
+        return;
+    }
+    words_add(&hooks->flags, "-finstrument-functions");
+    if (family == FAMILY_OTHER)
+        hooks->lack = "the compiler is neither GCC nor Clang";
+    else
+        add_plugin(hooks, &gcc_plugin, family == FAMILY_GCC_OF_PLUGIN);
+    hooks->reach_inline_code = hooks->lack != NULL;
     /* The list matches any part of a path, so its entries are long enough to be unmistakable. */
-    words_add(command, lack == NULL ? xasprintf("-fplugin=%s", plugin)
-                                    : "-finstrument-functions-exclude-file-list="
-                                      "/usr/include/,/include/c++/,/lib/gcc/,/lib64/gcc/,"
-                                      "ompi/mpi/cxx/,/mpicxx.h");
-    free(plugin);
-    return lack;
+    if (hooks->lack != NULL && family != FAMILY_OTHER)
+        words_add(&hooks->flags, "-finstrument-functions-exclude-file-list="
+                                 "/usr/include/,/include/c++/,/lib/gcc/,/lib64/gcc/,"
+                                 "ompi/mpi/cxx/,/mpicxx.h");
 }
 
-const char *hooks_add_flags(struct words *command, const struct words *compiler,
-                            enum functions functions)
+struct hooks hooks_choose(const struct words *compiler, enum functions functions)
 {
-    if (functions == FUNCTIONS_NONE)
-        return NULL;
-    if (functions == FUNCTIONS_ALL) {
-        words_add(command, "-finstrument-functions");
-        return NULL;
-    }
-    enum family family = family_of(compiler);
+    struct hooks hooks = {.reach_inline_code = functions == FUNCTIONS_ALL};
 
-    if (family == FAMILY_CLANG) {
-        words_add(command, "-finstrument-functions-after-inlining");
-        return NULL;
-    }
-    words_add(command, "-finstrument-functions");
-    return family == FAMILY_OTHER ? "the compiler is neither GCC nor Clang"
-                                  : add_gcc_flags(command, family);
+    if (functions == FUNCTIONS_ALL)
+        words_add(&hooks.flags, "-finstrument-functions");
+    else if (functions == FUNCTIONS_AUTO)
+        choose_automatically(&hooks, family_of(compiler));
+    return hooks;
 }

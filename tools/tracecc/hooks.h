@@ -3,9 +3,13 @@
 #define TRACECC_HOOKS_H
 #include "tools/tracecc/arguments.h"
 
-/* Adds the flags that suit `compiler`, which may be run to find out what it is. Returns NULL, or
- * why `auto` must make do without the GCC plugin. */
-const char *hooks_add_flags(struct words *command, const struct words *compiler,
-                            enum functions functions);
+struct hooks {
+    struct words flags;
+    const char *lack;       /* why `auto` must make do without a plugin, or NULL */
+    bool reach_inline_code; /* which must then have an address */
+};
+
+/* May run `compiler` to find out what it is. */
+struct hooks hooks_choose(const struct words *compiler, enum functions functions);
 
 #endif

@@ -2,6 +2,7 @@ noinst_LTLIBRARIES += tools/tracecc/libwrapper.la
 tools_tracecc_libwrapper_la_SOURCES = \
 	tools/tracecc/arguments.c tools/tracecc/arguments.h \
 	tools/tracecc/child.c tools/tracecc/child.h \
+	tools/tracecc/family.c tools/tracecc/family.h \
 	tools/tracecc/hooks.c tools/tracecc/hooks.h \
 	tools/tracecc/link.c tools/tracecc/link.h \
 	tools/tracecc/words.c tools/tracecc/words.h \
@@ -42,4 +43,14 @@ tools_tracecc_tprof_gcc_la_LDFLAGS = -module -avoid-version
 # Linked as C, since it needs no C++ runtime.
 tools_tracecc_tprof_gcc_la_LINK = $(LINK) $(tools_tracecc_tprof_gcc_la_LDFLAGS)
 LINT_CPPFLAGS += -isystem $(GCC_PLUGIN_INCLUDE)
+endif
+
+if HAVE_CLANG_PLUGIN
+pkglib_LTLIBRARIES += tools/tracecc/tprof_clang.la
+tools_tracecc_tprof_clang_la_SOURCES = tools/tracecc/clang/hooks.cc \
+	tools/tracecc/clang/relay.cc tools/tracecc/clang/relay.h
+tools_tracecc_tprof_clang_la_CPPFLAGS = -I$(srcdir) -isystem $(CLANG_PLUGIN_INCLUDE)
+tools_tracecc_tprof_clang_la_CXXFLAGS = $(CLANG_PLUGIN_CXXFLAGS) -Wall -Wextra $(WERROR)
+tools_tracecc_tprof_clang_la_LDFLAGS = -module -avoid-version
+LINT_CPPFLAGS += -isystem $(CLANG_PLUGIN_INCLUDE)
 endif

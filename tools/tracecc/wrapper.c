@@ -15,7 +15,7 @@
 
 struct plan {
     struct words command;
-    const char *fallback;          /* why `auto` works without the plugin, or NULL */
+    struct hooks hooks;
     bool links_hooked_inline_code; /* which can make the link fail */
 };
 
@@ -68,29 +68,27 @@ static void add_search_paths(struct words *command, const struct arguments *argu
 /* `plan->command` holds the compiler. */
 static void plan_traced_build(struct plan *plan, const struct arguments *arguments)
 {
-    struct words hooks = {0};
-
     if (arguments->links ? !arguments->is_static : arguments->makes_code)
-        plan->fallback = hooks_add_flags(&hooks, &plan->command, arguments->functions);
+        plan->hooks = hooks_choose(&plan->command, arguments->functions);
     if (arguments->makes_code)
-        words_append(&plan->command, &hooks);
+        words_append(&plan->command, &plan->hooks.flags);
     if (arguments->links)
         link_add_leading_flags(&plan->command, arguments);
     words_append(&plan->command, &arguments->compiler);
     add_search_paths(&plan->command, arguments);
     if (arguments->links)
         link_add_trailing_flags(&plan->command);
-    plan->links_hooked_inline_code =
-        arguments->links && (arguments->functions == FUNCTIONS_ALL || plan->fallback != NULL);
-    free(hooks.list.items);
+    plan->links_hooked_inline_code = arguments->links && plan->hooks.reach_inline_code;
 }
 
 static int show(const struct plan *plan)
 {
     words_print(&plan->command, stdout);
-    if (plan->fallback != NULL)
-        fprintf(stderr, "tprof: %s, so trivial functions keep their hooks and cost time\n",
-                plan->fallback);
+    if (plan->hooks.lack != NULL)
+        fprintf(stderr, "tprof: %s, so %s\n", plan->hooks.lack,
+                plan->hooks.reach_inline_code
+                    ? "trivial functions keep their hooks and cost time"
+                    : "the C++ library gets hooks too, and throttled functions cost more");
     return 0;
 }
 

@@ -1,34 +1,14 @@
 #include "tools/tracerun/program.h"
 
-#include "base/alloc.h"
+#include "base/files.h"
 
 #include <fcntl.h>
 #include <gelf.h>
 #include <stdbool.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
-
-static char *find_program(const char *name, struct stat *status)
-{
-    const char *folders = getenv("PATH");
-
-    if (strchr(name, '/') != NULL)
-        return stat(name, status) == 0 ? xstrdup(name) : NULL;
-    for (const char *at = folders != NULL ? folders : "/bin:/usr/bin";; at++) {
-        int length = (int)strcspn(at, ":");
-        char *path = xasprintf("%.*s%s%s", length, at, length > 0 ? "/" : "", name);
-
-        if (stat(path, status) == 0 && S_ISREG(status->st_mode) && access(path, X_OK) == 0)
-            return path;
-        free(path);
-        at += length;
-        if (*at == '\0')
-            return stat(name, status) == 0 ? xstrdup(name) : NULL;
-    }
-}
 
 /* The loader itself has no interpreter either, but it has a library's name. */
 static bool has_soname(Elf *elf, const GElf_Phdr *dynamic)
@@ -68,11 +48,13 @@ static bool gains_privileges(const char *path, const struct stat *status)
 const char *program_obstacle(const char *name)
 {
     struct stat status;
-    char *path = find_program(name, &status);
+    char *path = find_program(name);
     const char *obstacle = NULL;
 
-    if (path == NULL)
+    if (stat(path, &status) != 0) {
+        free(path);
         return NULL;
+    }
 
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 

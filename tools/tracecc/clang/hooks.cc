@@ -1,0 +1,128 @@
+/* A Clang plugin, used with -finstrument-functions-after-inlining. That option marks the functions
+ * that get hooks at the end of the optimiser. Just before then, the plugin takes the marks off the
+ * C++ library, and gives the program's own functions hooks that cost nothing once turned off. */
+
+/* Libtool defines this, and LLVM has a variable of that name. */
+#undef PIC
+
+#include "tools/tracecc/clang/relay.h"
+
+#include <llvm/Analysis/CFG.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Passes/PassPlugin.h>
+
+using namespace llvm;
+
+namespace
+{
+
+const char ENTRY_MARK[] = "instrument-function-entry-inlined";
+const char EXIT_MARK[] = "instrument-function-exit-inlined";
+/* As in the GCC plugin, straight code of more instructions is not trivial. */
+const unsigned LONG_BODY = 100;
+
+/* The optimiser knows no headers, so this goes by the outermost namespace of the mangled name. */
+bool is_of_cxx_library(const Function &function)
+{
+    StringRef name = function.getName();
+
+    if (!name.consume_front("_Z"))
+        return false;
+    /* The marks of a local or nested name, and a method's qualifiers. */
+    name = name.ltrim("ZNrVKRO");
+    for (const char *start : {"St", "Sa", "Sb", "Sd", "Si", "So", "Ss", "9__gnu_cxx"})
+        if (name.consume_front(start))
+            return true;
+    return false;
+}
+
+/* What std::function or std::thread calls through a pointer is the program's code, inlined. */
+bool may_stand_for_program(const Function &function)
+{
+    return !function.hasOptNone() && function.hasAddressTaken();
+}
+
+bool is_trivial(const Function &function)
+{
+    SmallVector<std::pair<const BasicBlock *, const BasicBlock *>, 4> back_edges;
+    unsigned size = 0;
+
+    for (const Instruction &instruction : instructions(function)) {
+        if (isa<CallBase>(instruction) && !isa<IntrinsicInst>(instruction))
+            return false;
+        size += !isa<DbgInfoIntrinsic>(instruction);
+    }
+    FindFunctionBackedges(function, back_edges);
+    return size <= LONG_BODY && back_edges.empty();
+}
+
+/* Under -flto, which sets this flag, the linker inlines across files, and hooks would go along. */
+bool awaits_inlining(const Function &function)
+{
+    return function.getParent()->getModuleFlag("EnableSplitLTOUnit") != nullptr &&
+           !function.hasFnAttribute(Attribute::NoInline) && function.getName() != "main" &&
+           is_trivial(function);
+}
+
+bool is_left_out(const Function &function, const Triple &target)
+{
+    /* A device has no recorder, and a body that is here only to be inlined may have no address. */
+    if (target.isNVPTX() || target.isAMDGPU() || function.hasAvailableExternallyLinkage() ||
+        function.hasFnAttribute(Attribute::Naked))
+        return true;
+    return (is_of_cxx_library(function) && !may_stand_for_program(function)) ||
+           awaits_inlining(function);
+}
+
+/* Unoptimised code has nothing to gain, and MemorySanitizer would take passing a value through a
+ * relay for a use of it. */
+bool suits_relays(const Function &function, const Triple &target)
+{
+    return target.getArch() == Triple::x86_64 && target.isOSLinux() && !target.isX32() &&
+           !function.hasOptNone() && !function.hasFnAttribute(Attribute::SanitizeMemory);
+}
+
+void choose(Function &function, const Triple &target)
+{
+    if (!is_left_out(function, target)) {
+        if (!suits_relays(function, target))
+            return;
+        add_relayed_hooks(function);
+    }
+    function.removeFnAttr(ENTRY_MARK);
+    function.removeFnAttr(EXIT_MARK);
+}
+
+struct choose_hooks : PassInfoMixin<choose_hooks> {
+    static PreservedAnalyses run(Module &module, ModuleAnalysisManager &)
+    {
+        Triple target(module.getTargetTriple());
+
+        for (Function &function : module)
+            if (!function.isDeclaration() && function.hasFnAttribute(EXIT_MARK))
+                choose(function, target);
+        return PreservedAnalyses::none();
+    }
+
+    /* Also without optimisation. */
+    static bool isRequired()
+    {
+        return true;
+    }
+};
+
+void register_pass(PassBuilder &builder)
+{
+    builder.registerOptimizerLastEPCallback(
+        [](ModulePassManager &passes, auto...) { passes.addPass(choose_hooks()); });
+}
+
+} // namespace
+
+extern "C" __attribute__((visibility("default"))) PassPluginLibraryInfo llvmGetPassPluginInfo()
+{
+    return {LLVM_PLUGIN_API_VERSION, "tprof", "1", register_pass};
+}
