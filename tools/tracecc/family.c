@@ -46,23 +46,69 @@ static enum family family_by_answer(const char *answer)
     return has_line_beginning(answer, "gcc version ") ? FAMILY_GCC : FAMILY_OTHER;
 }
 
-enum family family_of(const struct words *compiler)
+static enum family family_by_words(const struct words *command)
 {
-    struct words question = {0};
     enum family family = FAMILY_OTHER;
 
-    /* Starting Clang to ask it takes as long as compiling a small file. */
-    for (size_t i = 0; i < compiler->list.count && family == FAMILY_OTHER; i++)
-        family = family_by_name(compiler->list.items[i]);
-    if (family != FAMILY_OTHER)
-        return family;
+    for (size_t i = 0; i < command->list.count && family == FAMILY_OTHER; i++)
+        if (command->list.items[i][0] != '-')
+            family = family_by_name(command->list.items[i]);
+    return family;
+}
+
+static char *ask(const struct words *compiler, const char *option)
+{
+    struct words question = {0};
+
     words_append(&question, compiler);
-    words_add(&question, "-v");
+    words_add(&question, option);
 
     char *answer = child_output(&question);
 
-    family = family_by_answer(answer);
-    free(answer);
     free(question.list.items);
+    return answer;
+}
+
+/* Only a hint: each MPI and each language heeds one of these. */
+static bool may_be_mpi_with_clang(const struct words *compiler)
+{
+    static const char *const choices[] = {"OMPI_CC", "OMPI_CXX", "MPICH_CC", "MPICH_CXX"};
+    bool names_clang = false;
+
+    for (size_t i = 0; i < COUNT_OF(choices); i++) {
+        const char *choice = getenv(choices[i]);
+
+        names_clang |= choice != NULL && strstr(choice, "clang") != NULL;
+    }
+    return names_clang && strncmp(basename(compiler->list.items[0]), "mpi", strlen("mpi")) == 0;
+}
+
+static enum family family_behind_mpi(const struct words *compiler)
+{
+    char *answer = ask(compiler, "-show");
+    struct words shown = {0};
+
+    words_split(&shown, answer);
+
+    enum family family = shown.list.count > 0 ? family_by_name(shown.list.items[0]) : FAMILY_OTHER;
+
+    free(shown.list.items);
+    free(answer);
+    return family;
+}
+
+enum family family_of(const struct words *compiler)
+{
+    /* Starting Clang to ask it takes as long as compiling a small file. */
+    enum family family = family_by_words(compiler);
+
+    if (family == FAMILY_OTHER && may_be_mpi_with_clang(compiler))
+        family = family_behind_mpi(compiler);
+    if (family == FAMILY_OTHER) {
+        char *answer = ask(compiler, "-v");
+
+        family = family_by_answer(answer);
+        free(answer);
+    }
     return family;
 }
