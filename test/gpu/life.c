@@ -1,7 +1,7 @@
 /* How programs find OpenCL, what they can tell, and how they end. */
 #include "test/gpu/opencl.h"
 
-TestSuite(gpu_life, .init = use_pocl);
+TestSuite(gpu_life, .init = choose_runtime);
 
 Test(gpu_life, the_program_gets_the_answers_of_an_untraced_run)
 {

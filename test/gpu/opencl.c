@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-void use_pocl(void)
+void choose_runtime(void)
 {
-    setenv("OCL_ICD_VENDORS", "pocl.icd", 1);
+    setenv("OCL_ICD_VENDORS", getenv("TPROF_TEST_ICD") ?: "pocl.icd", 1);
     setenv("POCL_MAX_PTHREAD_COUNT", "2", 1);
     setenv("POCL_CACHE_DIR", TEST_BUILD_DIR "/test/scratch/pocl-cache", 1);
 }

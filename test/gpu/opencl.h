@@ -5,8 +5,9 @@
 
 #define TRACED "tracerun -q -c gpu -o result "
 
-/* A suite's `init`: chooses PoCL, with two threads and one kernel cache for all tests. */
-void use_pocl(void);
+/* A suite's `init`: chooses the ICD file that TPROF_TEST_ICD names, or else PoCL, with two threads
+ * and one kernel cache for all tests. */
+void choose_runtime(void);
 
 /* Builds test/gpu/programs/`name`.c as ./`name`. */
 void build_program(const char *name);

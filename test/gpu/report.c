@@ -1,7 +1,7 @@
 /* What `tprof gpu` and the trace say about programs whose work is known. */
 #include "test/gpu/opencl.h"
 
-TestSuite(gpu_report, .init = use_pocl);
+TestSuite(gpu_report, .init = choose_runtime);
 
 static const char *text_at(const json_t *row, const char *key)
 {

@@ -15,6 +15,14 @@ static void build(const char *compiler)
     run_ok("%s -O2 -pthread " PROGRAMS "frequent.c -o frequent", compiler);
 }
 
+static void with_each_plugin(void (*check)(void))
+{
+    build("tracecc");
+    check();
+    build("TPROF_CC=clang tracecc");
+    check();
+}
+
 static bool is_throttled(const json_t *functions, const char *name)
 {
     const json_t *row = find_row(functions, "functions", "name", name);
@@ -25,9 +33,12 @@ static bool is_throttled(const json_t *functions, const char *name)
 
 Test(throttle, a_hundred_million_calls_leave_a_small_marked_trace)
 {
-    static const char *const compilers[] = {"tracecc", "TPROF_CC=clang tracecc",
+    static const char *const compilers[] = {"tracecc", "TPROF_CC=clang tracecc -fno-plt",
+                                            "TPROF_CC=./clang-other tracecc",
                                             "tracecc --tprof-functions=all -fno-plt"};
 
+    write_text("clang-other", "#!/bin/sh\nexec clang \"$@\"\n");
+    run_ok("chmod +x clang-other");
     for (size_t i = 0; i < COUNT_OF(compilers); i++) {
         build(compilers[i]);
         struct outcome outcome = record("./frequent repeat 100000000");
@@ -73,9 +84,8 @@ Test(throttle, off_records_every_call_and_info_warns_of_the_cost)
     assert_lacks(run_ok("tprof info result 2>&1"), "more than 5%");
 }
 
-Test(throttle, recursion_stays_balanced_and_callees_move_up)
+static void check_recursion(void)
 {
-    build("tracecc");
     trace("./frequent recurse 700000");
     json_t *calls = tree();
 
@@ -84,9 +94,13 @@ Test(throttle, recursion_stays_balanced_and_callees_move_up)
     cr_assert_eq(calls_at(calls, ".application/main/recurse/callee"), 1);
 }
 
-Test(throttle, other_threads_may_be_inside_the_function)
+Test(throttle, recursion_stays_balanced_and_callees_move_up)
 {
-    build("tracecc");
+    with_each_plugin(check_recursion);
+}
+
+static void check_crowd(void)
+{
     trace("./frequent crowd 1000000");
     json_t *calls = tree();
 
@@ -96,13 +110,22 @@ Test(throttle, other_threads_may_be_inside_the_function)
     cr_assert_eq(calls_at(calls, "visitor/sibling"), 3);
 }
 
-Test(throttle, hooks_return_early_where_code_cannot_be_changed)
+Test(throttle, other_threads_may_be_inside_the_function)
 {
-    build("tracecc");
+    with_each_plugin(check_crowd);
+}
+
+static void check_forbidden(void)
+{
     struct outcome outcome = record("./frequent forbidden 10000000");
 
     cr_assert_str_eq(outcome.out, "49999995000000, errno kept\n");
     assert_contains(outcome.err, "code as built");
     cr_assert(is_throttled(summary(), "one_line"));
     cr_assert_lt(atol(run_ok("du -sb result")), 20000000);
+}
+
+Test(throttle, hooks_return_early_where_code_cannot_be_changed)
+{
+    with_each_plugin(check_forbidden);
 }
