@@ -40,8 +40,12 @@ AC_LANG_PUSH([C++])
 AC_LANG_CONFTEST([AC_LANG_SOURCE([[
 #include <llvm/ADT/Twine.h>
 #include <llvm/Config/llvm-config.h>
+#if LLVM_VERSION_MAJOR >= 22
+#include <llvm/Plugins/PassPlugin.h>
+#else
 #include <llvm/Passes/PassPlugin.h>
-static_assert(LLVM_VERSION_MAJOR >= 14 && LLVM_VERSION_MAJOR <= 19, "other interfaces");
+#endif
+static_assert(LLVM_VERSION_MAJOR >= 14 && LLVM_VERSION_MAJOR <= 22, "other interfaces");
 extern "C" llvm::PassPluginLibraryInfo llvmGetPassPluginInfo()
 {
     static std::string name = llvm::Twine(LLVM_VERSION_MAJOR).str();
@@ -61,7 +65,7 @@ AM_CONDITIONAL([HAVE_CLANG_PLUGIN], [test "$have_clang_plugin" = yes])
 AC_DEFINE_UNQUOTED([PLUGIN_CLANG_PATH], ["$tprof_clang"], [The Clang that the plugin is for.])
 AC_DEFINE_UNQUOTED([PLUGIN_CLANG_VERSION], ["$tprof_clang_version"], [How that Clang names itself.])
 TPROF_PART([Clang plugin], [$have_clang_plugin], [for $tprof_clang_version],
-  [for Clang 14 to 19 only: install clang and llvm-dev; without it Clang's hooks cost more])
+  [for Clang 14 to 22 only: install clang and llvm-dev; without it Clang's hooks cost more])
 ])
 
 # TPROF_CHECK_COMPILERS: what tracecc, tracecxx and tracefc call, and what they add.
