@@ -26,22 +26,24 @@ void assert_valid_partial(const char *result)
     assert_checked(result, "--partial");
 }
 
-json_t *report(const char *format, ...)
+json_t *report_by(const char *program, const char *words)
 {
     static ARRAY(json_t *) kept;
-    va_list arguments;
     json_error_t error;
-    char *words;
-
-    va_start(arguments, format);
-    cr_assert_geq(vasprintf(&words, format, arguments), 0);
-    va_end(arguments);
-
-    json_t *parsed = json_loads(run_ok("tprof %s --format json", words), 0, &error);
+    json_t *parsed = json_loads(run_ok("%s %s --format json", program, words), 0, &error);
 
     cr_assert_not_null(parsed, "tprof %s prints no JSON: %s", words, error.text);
-    free(words);
     return *ARRAY_ADD(kept) = parsed;
+}
+
+json_t *report(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    const char *words = formatted(format, arguments);
+    va_end(arguments);
+    return report_by("tprof", words);
 }
 
 json_t *find_row(const json_t *object, const char *array, const char *key, const char *value)

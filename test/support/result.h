@@ -13,6 +13,8 @@ void assert_valid_partial(const char *result);
 
 /* The JSON that `tprof ARGUMENTS --format json` prints. It lives as long as the test. */
 json_t *report(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* The same from another build of tprof. */
+json_t *report_by(const char *program, const char *words);
 
 /* The item of `object[array]` whose `key` is the text `value`, or NULL. */
 json_t *find_row(const json_t *object, const char *array, const char *key, const char *value);

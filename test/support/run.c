@@ -99,7 +99,7 @@ static struct outcome run_command(const char *command)
                             captured(out), captured(err)};
 }
 
-static const char *formatted(const char *format, va_list arguments)
+const char *formatted(const char *format, va_list arguments)
 {
     char *text;
 

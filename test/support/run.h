@@ -2,6 +2,7 @@
 #ifndef TEST_SUPPORT_RUN_H
 #define TEST_SUPPORT_RUN_H
 #include <criterion/criterion.h>
+#include <stdarg.h>
 #include <stdbool.h>
 
 /* The strings here and below live as long as the test. */
@@ -22,6 +23,8 @@ const char *run_ok(const char *format, ...) __attribute__((format(printf, 1, 2))
 /* Makes the test's folder the current one. run does so itself. */
 void enter_test_folder(void);
 void write_text(const char *path, const char *text);
+
+const char *formatted(const char *format, va_list arguments);
 
 /* How often `part` occurs in `text`. */
 int count_of(const char *text, const char *part);

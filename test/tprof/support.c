@@ -5,18 +5,12 @@
 
 json_t *ask(const char *format, ...)
 {
-    static ARRAY(json_t *) kept;
     va_list arguments;
-    json_error_t error;
-    char *words;
 
     va_start(arguments, format);
-    cr_assert_geq(vasprintf(&words, format, arguments), 0);
+    const char *words = formatted(format, arguments);
     va_end(arguments);
-    *ARRAY_ADD(kept) = json_loads(run_ok(TPROF "%s --format json", words), 0, &error);
-    cr_assert_not_null(kept.items[kept.count - 1], "tprof %s: %s", words, error.text);
-    free(words);
-    return kept.items[kept.count - 1];
+    return report_by(TPROF, words);
 }
 
 struct builder *start_trace(const char *name, uint32_t ranks, struct build_options options)
