@@ -4,14 +4,26 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #define CHUNK_SIZE ((uint64_t)256 * 1024)
 
 static OTF2_ErrorCallback former_callback;
 static int first_errno;
+
+/* libotf2 mixes this into an archive's id, along with the time and the process. The C library's
+ * version looks up the host's address, and so waits for a name server that may never answer. */
+__attribute__((visibility("default"))) long gethostid(void)
+{
+    char name[HOST_NAME_MAX + 1] = "";
+
+    gethostname(name, sizeof name - 1);
+    return (long)crc32(0, (const Bytef *)name, (uInt)strlen(name));
+}
 
 static OTF2_ErrorCode note_error(void *data, const char *file, uint64_t line, const char *function,
                                  OTF2_ErrorCode code, const char *format, va_list arguments)

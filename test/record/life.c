@@ -57,6 +57,15 @@ Test(life, other_threads_stand_still_during_a_slow_conversion)
     cr_assert(is_complete(report("info result")));
 }
 
+/* The C library would look up a host name that /etc/hosts lacks. */
+Test(life, converting_asks_no_name_server)
+{
+    build(toolchains, "life");
+    run_ok("TPROF_DIR=result strace -f -o calls -e trace=%%network,%%file ./life forks");
+    assert_contains(run_ok("cat calls"), "tprof-convert");
+    cr_assert_eq(run("grep -E 'socket|/etc/(host|resolv)' calls").status, 1);
+}
+
 Test(life, calls_survive_exec_and_a_failed_exec)
 {
     FOR_EACH_TOOLCHAIN (toolchain) {
