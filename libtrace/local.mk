@@ -29,7 +29,7 @@ RECORDER_SOURCES = libtrace/adapter.h libtrace/filter/module.h \
 	libtrace/record/stack.h libtrace/record/storage.c libtrace/record/storage.h \
 	libtrace/record/stream.c libtrace/record/stream.h libtrace/record/table.c \
 	libtrace/record/table.h libtrace/record/thread.c libtrace/record/thread.h \
-	libtrace/record/wrappers.c
+	libtrace/record/throttle.c libtrace/record/throttle.h libtrace/record/wrappers.c
 
 include libtrace/filter/local.mk
 include libtrace/archive/mpi/local.mk

@@ -6,37 +6,10 @@
 #include "libtrace/record/regions.h"
 #include "libtrace/record/relay.h"
 #include "libtrace/record/stack.h"
-
-/* A function is throttled when so many calls on one thread took less than this on average. At
- * about 40 ns for a call's two events, one that stays costs at most 2% of its own time. */
-#define THROTTLE_CALLS 100000
-#define THROTTLE_SECONDS 2e-6
-#define MAX_LEVELS 32
+#include "libtrace/record/throttle.h"
 
 #define INLINE static inline __attribute__((always_inline))
 #define OUT_OF_LINE static __attribute__((noinline))
-
-/* In a recursion each level counts the time of those below it again, so the sum is divided by the
- * number of levels. */
-static void review(struct tprof_thread *thread, struct tally *tally, const void *function,
-                   uint64_t time)
-{
-    double seconds = (double)tally->ticks / tprof_ticks_per_second();
-    int levels = 1;
-
-    for (const struct frame *frame = thread->top; frame > thread->frames; frame--)
-        levels += frame->function == function && levels < MAX_LEVELS;
-    *tally = (struct tally){0};
-    if (recorder.settings.throttle && seconds / levels < THROTTLE_CALLS * THROTTLE_SECONDS)
-        region_throttle(function, time);
-}
-
-/* Returns whether the function is due for its review. */
-INLINE bool count_call(struct tally *tally, uint64_t ticks)
-{
-    tally->ticks += ticks;
-    return UNLIKELY(++tally->calls == THROTTLE_CALLS);
-}
 
 /* The fast paths make no call, so that they need not save a register. Each writes one word, or
  * changes nothing and returns false. */
@@ -97,7 +70,8 @@ INLINE bool leave_fast(struct tprof_thread *thread, const void *function)
     if (UNLIKELY(tally->calls == THROTTLE_CALLS - 1) ||
         !put(thread, SPOOL_LEAVE, frame->region, &time))
         return false;
-    count_call(tally, time - frame->start);
+    tally->calls++;
+    tally->ticks += time - frame->start;
     thread->top = frame - 1;
     return true;
 }
@@ -162,8 +136,11 @@ OUT_OF_LINE void enter_slowly(const void *function, uint32_t region, uintptr_t s
 
     struct tprof_thread *thread = thread_current(2);
 
-    if (thread == NULL)
+    if (thread == NULL) {
+        if (LOAD(recorder.phase) == PHASE_STOPPED)
+            throttle_count_lost(function, region);
         return;
+    }
 
     uintptr_t outer = guard_enter();
 
@@ -226,13 +203,10 @@ OUT_OF_LINE void leave_slowly(const void *function, const void *site, bool is_re
         if (!tprof_is_paused())
             stack_catch_up(thread, time);
 
-        struct tally *tally = &thread->tallies[frame->region];
-        bool is_recorded = (size_t)(thread->top - frame) >= thread->unrecorded;
-        bool is_due = is_recorded && count_call(tally, time - frame->start);
+        struct frame ended = *frame;
 
         stack_return(thread, frame, time);
-        if (is_due)
-            review(thread, tally, function, time);
+        throttle_count(thread, function, ended.region, ended.start, time);
     }
     guard_leave(outer);
 }

@@ -22,7 +22,9 @@ void stack_catch_up(struct tprof_thread *thread, uint64_t time)
         struct frame *frame = thread->top + 1 - thread->unrecorded;
 
         frame->start = time;
-        emit_region(thread, time, SPOOL_REGION_CODE(SPOOL_ENTER, frame->region));
+        /* A throttled function may have returned long ago. */
+        if (frame->function == NULL || region_of_function(frame->function) != REGION_OFF)
+            emit_region(thread, time, SPOOL_REGION_CODE(SPOOL_ENTER, frame->region));
     }
 }
 

@@ -129,3 +129,38 @@ Test(throttle, hooks_return_early_where_code_cannot_be_changed)
 {
     with_each_plugin(check_forbidden);
 }
+
+static void check_pause(void)
+{
+    assert_contains(trace("tracerun --paused ./frequent resume 1000000").err, PATCHED);
+    assert_contains(run_ok("tprof summary result 2>&1"), "Throttled: descend, one_line.");
+    cr_assert_eq(calls_of(summary(), "descend"), 0);
+    cr_assert_eq(calls_at(tree(), ".application/main/resume_late/callee"), 1);
+    cr_assert_eq(calls_at(tree(), ".application/main/resume_late/repeat"), 1);
+
+    assert_contains(trace("tracerun --paused ./frequent resume 99000").err, "code as built");
+    cr_assert_eq(calls_of(summary(), "one_line"), 10);
+}
+
+Test(throttle, calls_in_a_pause_count)
+{
+    with_each_plugin(check_pause);
+}
+
+Test(throttle, hooks_stop_costing_once_recording_has_stopped)
+{
+    static const char *const cases[] = {"repeat", "spread"};
+
+    build("tracecc");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct outcome outcome = run(
+            "rm -rf result; tracerun -o result --max-size 100k ./frequent %s 5000000", cases[i]);
+
+        assert_contains(outcome.out, "errno kept");
+        assert_contains(outcome.err, "recording stops");
+        assert_contains(outcome.err, PATCHED);
+        assert_valid_partial("result");
+        cr_assert(is_throttled(summary(), "one_line"));
+    }
+    assert_contains(record("tracerun --max-size 100k ./frequent slow 210000").err, "code as built");
+}

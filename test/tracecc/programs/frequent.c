@@ -12,6 +12,7 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <time.h>
+#include <tprof.h>
 
 #define RECORDED __attribute__((noinline)) static
 #define UNRECORDED __attribute__((no_instrument_function)) static
@@ -120,6 +121,17 @@ RECORDED void crowd(long calls)
         pthread_join(threads[i], NULL);
 }
 
+/* Most levels of `descend` are open when it is throttled, and return unseen. */
+RECORDED void resume_late(long calls)
+{
+    for (long i = 0; i < calls / DEPTH; i++)
+        descend(DEPTH - 1, 0);
+    repeat(calls);
+    tprof_resume();
+    descend(DEPTH - 1, 1);
+    repeat(10);
+}
+
 UNRECORDED void *repeat_on_thread(void *calls)
 {
     repeat(*(long *)calls);
@@ -180,6 +192,8 @@ int main(int argc, char **argv)
         crowd(calls);
     else if (strcmp(name, "spread") == 0)
         spread(calls);
+    else if (strcmp(name, "resume") == 0)
+        resume_late(calls);
     else if (strcmp(name, "idle") == 0)
         nanosleep(&(struct timespec){.tv_nsec = 50000000}, NULL);
     else if (strcmp(name, "slow") == 0)
