@@ -20,8 +20,9 @@ RECORDER_SOURCES = libtrace/adapter.h libtrace/filter/module.h \
 	libtrace/record/launcher.c libtrace/record/launcher.h libtrace/record/life.c \
 	libtrace/record/life.h libtrace/record/messages.c libtrace/record/messages.h \
 	libtrace/record/metrics.c libtrace/record/metrics.h libtrace/record/modules.c \
-	libtrace/record/modules.h libtrace/record/observers.c libtrace/record/observers.h libtrace/record/park.c libtrace/record/park.h \
-	libtrace/record/patch.h \
+	libtrace/record/modules.h libtrace/record/name.c libtrace/record/name.h \
+	libtrace/record/observers.c libtrace/record/observers.h libtrace/record/park.c \
+	libtrace/record/park.h libtrace/record/patch.h \
 	libtrace/record/process.c libtrace/record/process.h libtrace/record/recorder.c \
 	libtrace/record/recorder.h libtrace/record/regions.c libtrace/record/regions.h \
 	libtrace/record/relay.h \

@@ -7,6 +7,7 @@
 #include "libtrace/record/filter.h"
 #include "libtrace/record/hooks.h"
 #include "libtrace/record/messages.h"
+#include "libtrace/record/name.h"
 #include "libtrace/record/observers.h"
 #include "libtrace/record/result.h"
 #include "libtrace/record/storage.h"
@@ -232,7 +233,7 @@ void process_attach(void)
         } else {
             if (is_first ? speaks_for_run() : recorder.header->is_kept)
                 message("cannot write a result in %s (%s); the program runs untraced",
-                        result_wanted(), error_text(error));
+                        name_wanted(), error_text(error));
             if (is_root)
                 result_withdraw();
             STORE(recorder.phase, PHASE_OFF);

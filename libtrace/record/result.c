@@ -2,26 +2,22 @@
 
 #include "base/sys.h"
 #include "libtrace/record/messages.h"
+#include "libtrace/record/name.h"
 #include "libtrace/record/recorder.h"
 #include "libtrace/spool/layout.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/auxv.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 
-/* Leaves room in a path for the names inside a result. */
-#define MAX_RESULT_LENGTH (PATH_MAX - 512)
 #define MAX_GENERATIONS 100000
 
 /* What an attempt on one directory may give besides 0 and an error. */
 #define TAKEN 1
 
-/* The directory from the settings, or else the starting directory. */
-static char wanted[PATH_MAX];
-static bool is_named, is_inherited, has_fork_mark;
+static bool is_inherited, has_fork_mark;
 static unsigned permissions;
 
 #define FORMAT(buffer, ...) (snprintf(buffer, sizeof(buffer), __VA_ARGS__) < 0 ? "" : (buffer))
@@ -47,11 +43,6 @@ const char *process_path(const char *name)
     return FORMAT(path, "%s/" SPOOL_PROCESSES "/%s/%s", recorder.result, recorder.process, name);
 }
 
-const char *result_wanted(void)
-{
-    return wanted;
-}
-
 bool result_is_inherited(void)
 {
     return is_inherited;
@@ -59,16 +50,9 @@ bool result_is_inherited(void)
 
 bool result_locate(void)
 {
-    const char *inherited = settings_variable(TPROF_RUN_VARIABLE), *dir = recorder.settings.dir;
-    size_t length = 0;
+    const char *inherited = settings_variable(TPROF_RUN_VARIABLE);
 
-    is_named = dir != NULL;
-    if ((!is_named || *dir != '/') && SYS(getcwd, wanted, sizeof wanted) > 0)
-        length = strlen(wanted);
-    if (is_named)
-        snprintf(wanted + length, sizeof wanted - length, "%s%s", length > 1 ? "/" : "", dir);
-    for (length = strlen(wanted); length > 1 && wanted[length - 1] == '/'; length--)
-        wanted[length - 1] = '\0';
+    name_locate();
     is_inherited = inherited != NULL;
     if (is_inherited)
         snprintf(recorder.result, MAX_RESULT_LENGTH, "%s", inherited);
@@ -245,60 +229,13 @@ bool result_has_predecessor(void)
     return sys_exists(entry_path(SPOOL_PROCESSES, FORMAT(first, "%s.0", recorder.token)));
 }
 
-static void program_name(char *name, size_t size)
-{
-    const char *path = (const char *)getauxval(AT_EXECFN);
-    const char *called = program_invocation_short_name;
-
-    snprintf(name, size, "%s", called != NULL && *called ? called : basename(path ? path : ""));
-    for (char *at = name; *at != '\0'; at++)
-        if ((unsigned char)*at <= ' ' || (unsigned char)*at >= 0x7f)
-            *at = '_';
-}
-
-/* The link that this process made for the candidate in hand, or an empty text. */
-static char own_link[2 * PATH_MAX];
-
-/* The first program of a launch to make the link names the result. */
-static void agree_on_program(char *program, size_t size, const char *suffix)
-{
-    long length;
-
-    snprintf(own_link, sizeof own_link, "%s/" RESULT_NAME_LINK "%s", wanted, suffix);
-    if (SYS(symlinkat, program, AT_FDCWD, own_link) != -EEXIST)
-        return;
-    length = SYS(readlinkat, AT_FDCWD, own_link, program, size - 1);
-    own_link[0] = '\0';
-    if (length > 0)
-        program[length] = '\0';
-    if (strchr(program, '/') != NULL)
-        program_name(program, size);
-}
-
-/* Generation 0 is `base` itself; then come base-KEY, base-KEY-2… A NULL base is the default. */
-static void name_candidate(const char *base, unsigned generation)
-{
-    char suffix[32], program[48];
-
-    snprintf(suffix, sizeof suffix, generation > 1 ? "%s-%u" : "%s", recorder.launcher.key,
-             generation);
-    if (base != NULL) {
-        snprintf(recorder.result, PATH_MAX, generation > 0 ? "%.*s-%s" : "%.*s", MAX_RESULT_LENGTH,
-                 base, suffix);
-        return;
-    }
-    program_name(program, sizeof program);
-    if (recorder.launcher.slots != 1)
-        agree_on_program(program, sizeof program, suffix);
-    snprintf(recorder.result, PATH_MAX, "%.*s/tprof-%s-%s", MAX_RESULT_LENGTH, wanted, program,
-             suffix);
-}
-
 /* Tries one name after the other. `settle` runs under the spool's lock. */
 static int join_launch(const char *base, unsigned generation, int (*settle)(void))
 {
-    if (strlen(wanted) >= MAX_RESULT_LENGTH || *wanted != '/')
-        return *wanted != '/' ? -ENOENT : -ENAMETOOLONG;
+    if (*name_wanted() != '/')
+        return -ENOENT;
+    if (strlen(name_wanted()) >= MAX_RESULT_LENGTH)
+        return -ENAMETOOLONG;
     for (; generation < MAX_GENERATIONS; generation++) {
         bool is_first = false;
 
@@ -316,8 +253,7 @@ static int join_launch(const char *base, unsigned generation, int (*settle)(void
         if (error == 0 && is_first && base != NULL && generation > 0 && !recorder.settings.quiet)
             message("%s holds another run; this one goes to %s", base, recorder.result);
         if (error != 0)
-            SYS(unlinkat, AT_FDCWD, own_link, 0);
-        own_link[0] = '\0';
+            name_withdraw();
         if (error != TAKEN)
             return error;
     }
@@ -336,7 +272,8 @@ int result_enter(bool may_claim, bool *is_root)
     }
     *is_root = error == -ENOENT && may_claim;
     if (*is_root)
-        error = join_launch(is_named ? wanted : NULL, is_named ? 0 : 1, make_process_folder);
+        error = name_is_given() ? join_launch(name_wanted(), 0, make_process_folder)
+                                : join_launch(NULL, 1, make_process_folder);
     if (error != 0)
         recorder.result[0] = '\0';
     return error;

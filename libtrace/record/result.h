@@ -32,9 +32,6 @@ int result_enter_job(void);
 /* Puts the result's name into the environment, for the processes that this one starts. */
 void result_hand_down(void);
 
-/* The directory that the run asked for, for messages. */
-const char *result_wanted(void);
-
 /* The permissions that the user's umask left on the spool: the program may have changed its own. */
 unsigned result_permissions(void);
 
