@@ -1,6 +1,6 @@
 /* turns COMMAND... -- COMMAND...: prints the wall time of each, and writes their output to standard
  * error. They take turns of 10 ms, in which the other is stopped. A shared host changes its speed
- * from one second to the next by more than a tracer costs, and this way both meet the same speed. */
+ * from one second to the next by more than a tracer costs; this way both meet the same speed. */
 #include <poll.h>
 #include <signal.h>
 #include <stdbool.h>
