@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,12 +28,14 @@
 #endif
 
 static struct survey survey;
-static bool is_done;
+static bool is_done, is_survey_put_off;
 static const char *obstacle =
     "it loaded its OpenMP code while running, as interpreters do" PRELOAD_HINT;
 
 bool swap_was_wanted(void)
 {
+    if (is_survey_put_off)
+        survey_objects(&survey, LIBOMP);
     return survey.forks_teams;
 }
 
@@ -230,6 +233,17 @@ static void decide(char **arguments, char **environment)
     }
 }
 
+/* A sanitizer starts from the program's preinit array, which comes even after this library. Until
+ * then its versions of the C library's functions may crash, so this calls none. */
+static bool program_starts_early(void)
+{
+    for (const ElfW(Dyn) *entry = _r_debug.r_map != NULL ? _r_debug.r_map->l_ld : NULL;
+         entry != NULL && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_PREINIT_ARRAY)
+            return true;
+    return false;
+}
+
 /* The library is linked with -z initfirst, so that this runs even before libc's constructor. */
 __attribute__((constructor)) static void swap_if_safe(int count, char **arguments,
                                                       char **environment)
@@ -237,7 +251,10 @@ __attribute__((constructor)) static void swap_if_safe(int count, char **argument
     int saved_errno = errno;
 
     (void)count;
-    if (environment != NULL)
+    is_survey_put_off = program_starts_early();
+    if (is_survey_put_off)
+        obstacle = "it has a sanitizer, or other code that must run first";
+    else if (environment != NULL)
         decide(arguments, environment);
     errno = saved_errno;
 }

@@ -173,5 +173,8 @@ Test(omp_swap, spares_a_sanitized_program)
     build_plain("gcc -fsanitize=address", "unsafe.c");
     build_wrapped("gcc -fsanitize=address", "unsafe.c");
     compare("", "./plain", "./wrapped");
-    assert_kept("libasan");
+    assert_kept("it has a sanitizer");
+    build_wrapped("gcc -fsanitize=address -static-libasan", "unsafe.c");
+    compare("", "./plain", "./wrapped");
+    assert_kept("it has a sanitizer");
 }
