@@ -14,7 +14,7 @@ static double ticks_per_ns(uint64_t now)
     static uint64_t good_until;
 
     if (now >= good_until) {
-        rate = tprof_ticks_per_second() / 1e9;
+        rate = (double)tprof_ticks_per_second() / 1e9;
         good_until = now + (uint64_t)(rate * 1e7);
     }
     return rate;

@@ -96,7 +96,8 @@ uint64_t tprof_code_address(const void *address);
 
 /* The recorder's clock, in ticks. */
 uint64_t tprof_now(void);
-double tprof_ticks_per_second(void);
+/* A whole number: arithmetic in floating point would raise the program's exception flags. */
+uint64_t tprof_ticks_per_second(void);
 
 struct tprof_thread;
 

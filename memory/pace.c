@@ -7,6 +7,8 @@
  */
 #define CREDIT 8192
 #define EARNINGS 4096
+/* Credit is counted in such parts of a record. Floating point would raise the program's flags. */
+#define PARTS (UINT64_C(1) << 24)
 
 static uint64_t step_of(const struct pace *pace)
 {
@@ -36,13 +38,13 @@ bool pace_allows(struct pace *pace, uint64_t bytes, uint64_t now)
     if (pace->first_time == 0)
         pace->first_time = pace->last_time = now;
     if (now > pace->last_time) {
-        double earned =
-            EARNINGS * (double)(now - pace->last_time) / (double)(now - pace->first_time);
+        uint64_t earned = (uint64_t)((unsigned __int128)(now - pace->last_time) * EARNINGS * PARTS /
+                                     (now - pace->first_time));
 
         pace->spent = pace->spent > earned ? pace->spent - earned : 0;
         pace->last_time = now;
     }
-    return pace->spent < CREDIT || is_new_peak(pace, bytes);
+    return pace->spent < CREDIT * PARTS || is_new_peak(pace, bytes);
 }
 
 uint64_t pace_store(struct pace *pace, uint64_t bytes)
@@ -58,5 +60,5 @@ uint64_t pace_store(struct pace *pace, uint64_t bytes)
 
 void pace_spend(struct pace *pace, uint64_t records)
 {
-    pace->spent += (double)records;
+    pace->spent += records * PARTS;
 }

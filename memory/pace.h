@@ -16,7 +16,7 @@ struct pace {
     uint64_t highest; /* since the last one that was stored */
     uint64_t changes;
     uint64_t first_time, last_time;
-    double spent;
+    uint64_t spent;
 };
 
 /* Is told every new size, and says whether to ask pace_allows. */

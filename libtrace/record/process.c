@@ -20,6 +20,7 @@
 
 #define ROOT_NAME ".application"
 #define MAX_COMMAND 4096
+#define NS_PER_SECOND 1000000000
 /* The shortest stretch over which the clock's rate is worked out. */
 #define MIN_CALIBRATION_NS 200000
 
@@ -317,13 +318,13 @@ bool tprof_collects(enum tprof_collector collector)
     return (tprof_settings()->collect >> collector & 1) && LOAD(recorder.phase) != PHASE_OFF;
 }
 
-double tprof_ticks_per_second(void)
+uint64_t tprof_ticks_per_second(void)
 {
     struct spool_anchor now;
 
     process_check();
     if (recorder.is_monotonic || LOAD(recorder.phase) == PHASE_UNSTARTED)
-        return 1e9;
+        return NS_PER_SECOND;
 
     const struct spool_anchor *first = &LOAD(recorder.header)->first;
 
@@ -332,7 +333,8 @@ double tprof_ticks_per_second(void)
     while (now.monotonic_ns - first->monotonic_ns < MIN_CALIBRATION_NS &&
            now.ticks - first->ticks < UINT64_C(100) * MIN_CALIBRATION_NS);
 
-    double rate = clock_rate(first, &now);
-
-    return rate > 0 ? rate : 1e9;
+    if (now.ticks <= first->ticks || now.monotonic_ns <= first->monotonic_ns)
+        return NS_PER_SECOND;
+    return (uint64_t)((unsigned __int128)(now.ticks - first->ticks) * NS_PER_SECOND /
+                      (now.monotonic_ns - first->monotonic_ns));
 }

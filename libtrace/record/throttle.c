@@ -4,14 +4,14 @@
 
 /* The most that a throttled function takes on average. At about 40 ns for a call's two events, one
  * that stays costs at most 2% of its own time. */
-#define THROTTLE_SECONDS 2e-6
+#define THROTTLE_MICROSECONDS 2
 #define MAX_LEVELS 32
 #define SPARE_TALLIES 256
 
 static void judge(const void *function, uint64_t ticks, uint64_t now)
 {
     if (recorder.settings.throttle &&
-        (double)ticks / tprof_ticks_per_second() < THROTTLE_CALLS * THROTTLE_SECONDS)
+        ticks < tprof_ticks_per_second() * THROTTLE_CALLS * THROTTLE_MICROSECONDS / 1000000)
         region_throttle(function, now);
 }
 
