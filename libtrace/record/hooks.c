@@ -86,6 +86,12 @@ INLINE bool take_fast_guard(const struct tprof_thread *thread, uintptr_t stack_p
     return true;
 }
 
+/* The loader calls an ifunc's resolver before it gives thread-local variables their values. */
+INLINE bool is_before_start(const struct tprof_thread *thread)
+{
+    return UNLIKELY(thread == NULL);
+}
+
 /* Such as a rank that was not selected, which must not be slower than those that throttle. */
 static bool never_records(void)
 {
@@ -160,6 +166,10 @@ OUT_OF_LINE void enter_slowly(const void *function, uint32_t region, uintptr_t s
 void __cyg_profile_func_enter(void *function, void *caller)
 {
     struct tprof_thread *thread = self.thread;
+
+    if (is_before_start(thread))
+        return;
+
     struct origin origin = origin_of(caller);
     uint32_t region = region_of_function(function);
 
@@ -215,6 +225,8 @@ void __cyg_profile_func_exit(void *function, void *caller)
 {
     struct tprof_thread *thread = self.thread;
 
+    if (is_before_start(thread))
+        return;
     if (take_fast_guard(thread, (uintptr_t)__builtin_dwarf_cfa())) {
         bool is_done = leave_fast(thread, function);
 

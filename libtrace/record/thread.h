@@ -45,7 +45,7 @@ struct tprof_thread {
 
 /* Initial-exec, so that reading it never calls the allocator, which may be instrumented. */
 extern __attribute__((visibility("hidden"))) TPROF_THREAD_LOCAL struct self {
-    struct tprof_thread *thread; /* never NULL: a placeholder whose epoch is never current */
+    struct tprof_thread *thread; /* `own`, or a placeholder whose epoch is never current */
     uintptr_t guard; /* the stack pointer of the recorder's code on this thread, else 0 */
     struct tprof_thread *own;
     bool is_held, has_ended;

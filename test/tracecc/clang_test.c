@@ -93,6 +93,7 @@ Test(clang, the_plugin_goes_to_its_clang_by_any_name_and_to_no_other_compiler)
     run_ok("ln -s \"$(command -v clang)\" cc");
     for (size_t i = 0; i < COUNT_OF(ways); i++)
         assert_contains(run_ok("%s tracecc --tprof-show -c x.c", ways[i]), "tprof_clang.so");
+    run_ok("TPROF_CC=mpicc.mpich tracecc -cc=clang -c " PROGRAMS "ranks.c");
     assert_contains(run_ok("TPROF_CC= OMPI_CXX=clang++ tracecc --tprof-show -c x.c"),
                     "tprof_gcc.so");
 }

@@ -146,6 +146,8 @@ static void note_option(struct scan *scan, const char *option, const char *value
         note_file(scan, value != NULL ? value : option + 2);
     else if (strncmp(option, "-l", 2) == 0)
         scan->has_link_input = true;
+    else if (matches(option, "-cc=* -cxx=* -CC=* -fc=* -f90=* -f77=*"))
+        scan->arguments->mpi_choice = option;
     scan->makes_no_code |= matches(option, makes_no_code);
     scan->stops |= matches(option, stops_before_linking);
     scan->arguments->query |= matches(option, queries);

@@ -12,8 +12,9 @@ enum functions {
 };
 
 struct arguments {
-    struct words compiler; /* the command line without the wrapper's own options */
-    const char *wrong;     /* an own option that makes no sense, or NULL */
+    struct words compiler;  /* the command line without the wrapper's own options */
+    const char *wrong;      /* an own option that makes no sense, or NULL */
+    const char *mpi_choice; /* the option that tells MPICH's wrapper its compiler, or NULL */
     enum functions functions;
     bool show, help, version;
 

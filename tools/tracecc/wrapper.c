@@ -65,11 +65,25 @@ static void add_search_paths(struct words *command, const struct arguments *argu
     }
 }
 
+static struct hooks choose_hooks(const struct words *command, const struct arguments *arguments)
+{
+    struct words compiler = {0};
+
+    words_append(&compiler, command);
+    if (arguments->mpi_choice != NULL)
+        words_add(&compiler, arguments->mpi_choice);
+
+    struct hooks hooks = hooks_choose(&compiler, arguments->functions);
+
+    free(compiler.list.items);
+    return hooks;
+}
+
 /* `plan->command` holds the compiler. */
 static void plan_traced_build(struct plan *plan, const struct arguments *arguments)
 {
     if (arguments->links ? !arguments->is_static : arguments->makes_code)
-        plan->hooks = hooks_choose(&plan->command, arguments->functions);
+        plan->hooks = choose_hooks(&plan->command, arguments);
     if (arguments->makes_code)
         words_append(&plan->command, &plan->hooks.flags);
     if (arguments->links)

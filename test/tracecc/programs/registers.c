@@ -47,7 +47,12 @@ SHAPE struct integers shape_two_integers(long a, long b)
     return (struct integers){a + b, a - b};
 }
 
-SHAPE struct mixed shape_mixed(struct mixed a)
+#if defined __clang__ && defined __x86_64__
+/* This also puts @@ into its symbol. */
+__attribute__((vectorcall))
+#endif
+SHAPE static struct mixed
+shape_mixed(struct mixed a)
 {
     return (struct mixed){a.whole * 3, a.part * 5};
 }

@@ -7,6 +7,7 @@
 
 #include "tools/tracecc/clang/relay.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/InstIterator.h>
@@ -64,41 +65,74 @@ bool is_trivial(const Function &function)
     return size <= LONG_BODY && back_edges.empty();
 }
 
-/* Under -flto, which sets this flag, the linker inlines across files, and hooks would go along. */
-bool awaits_inlining(const Function &function)
+/* Under -flto, which sets this flag, the linker inlines across files, and hooks go along. */
+bool may_yet_be_inlined(const Function &function)
 {
     return function.getParent()->getModuleFlag("EnableSplitLTOUnit") != nullptr &&
-           !function.hasFnAttribute(Attribute::NoInline) && function.getName() != "main" &&
-           is_trivial(function);
+           !function.hasFnAttribute(Attribute::NoInline) && function.getName() != "main";
 }
 
-bool is_left_out(const Function &function, const Triple &target)
+/* A device has no recorder, and a body that is here only to be inlined may have no address. A naked
+ * function has no frame, and Clang does not keep preserve_all's promise across a call. */
+bool can_have_hooks(const Function &function, const Triple &target)
 {
-    /* A device has no recorder, and a body that is here only to be inlined may have no address. */
-    if (target.isNVPTX() || target.isAMDGPU() || function.hasAvailableExternallyLinkage() ||
-        function.hasFnAttribute(Attribute::Naked))
-        return true;
-    return (is_of_cxx_library(function) && !may_stand_for_program(function)) ||
-           awaits_inlining(function);
+    return !target.isNVPTX() && !target.isAMDGPU() && !function.hasAvailableExternallyLinkage() &&
+           !function.hasFnAttribute(Attribute::Naked) &&
+           function.getCallingConv() != CallingConv::PreserveAll;
 }
 
-/* Unoptimised code has nothing to gain, and MemorySanitizer would take passing a value through a
- * relay for a use of it. */
+bool is_worth_hooks(const Function &function)
+{
+    if (is_of_cxx_library(function) && !may_stand_for_program(function))
+        return false;
+    return !may_yet_be_inlined(function) ||
+           !(is_trivial(function) || function.hasFnAttribute(Attribute::AlwaysInline));
+}
+
+/* The call of a relay spells the name, and an assembler takes a mark such as @ for an operator. */
+bool has_plain_name(const Function &function)
+{
+    StringRef name = function.getName();
+    auto is_plain = [](char letter) {
+        return isAlnum(letter) || StringRef("_.$").contains(letter);
+    };
+
+    /* That convention adds @@ to the symbol. */
+    return function.getCallingConv() != CallingConv::X86_VectorCall && name.find('$') != 0 &&
+           all_of(name, is_plain);
+}
+
+/* Unoptimised code has nothing to gain. Around inline assembly AddressSanitizer checks less, and
+ * MemorySanitizer sees uses that are none. A split stack has no room for the relay's frame. */
 bool suits_relays(const Function &function, const Triple &target)
 {
     return target.getArch() == Triple::x86_64 && target.isOSLinux() && !target.isX32() &&
-           !function.hasOptNone() && !function.hasFnAttribute(Attribute::SanitizeMemory);
+           !function.hasOptNone() && !function.hasFnAttribute(Attribute::SanitizeAddress) &&
+           !function.hasFnAttribute(Attribute::SanitizeMemory) &&
+           !function.hasFnAttribute("split-stack") && has_plain_name(function);
+}
+
+void remove_marks(Function &function)
+{
+    /* With -pg the same mark asks for mcount instead. */
+    if (function.getFnAttribute(ENTRY_MARK).getValueAsString() == "__cyg_profile_func_enter")
+        function.removeFnAttr(ENTRY_MARK);
+    function.removeFnAttr(EXIT_MARK);
 }
 
 void choose(Function &function, const Triple &target)
 {
-    if (!is_left_out(function, target)) {
-        if (!suits_relays(function, target))
-            return;
-        add_relayed_hooks(function);
+    if (!can_have_hooks(function, target) || !is_worth_hooks(function)) {
+        remove_marks(function);
+        return;
     }
-    function.removeFnAttr(ENTRY_MARK);
-    function.removeFnAttr(EXIT_MARK);
+    /* An exception calls no hook, so the recorder tells what it has left by the stack pointer. */
+    if (may_yet_be_inlined(function) && !function.doesNotThrow())
+        function.addFnAttr(Attribute::NoInline);
+    if (suits_relays(function, target)) {
+        add_relayed_hooks(function);
+        remove_marks(function);
+    }
 }
 
 struct choose_hooks : PassInfoMixin<choose_hooks> {

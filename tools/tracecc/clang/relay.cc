@@ -2,7 +2,6 @@
 
 #include "libtrace/record/relay.h"
 
-#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/Module.h>
@@ -116,30 +115,34 @@ std::string clobbers(const relay &relay, unsigned vector_operands)
 CallInst *call_relay(IRBuilder<> &at, const relay &relay, ArrayRef<Value *> numbers)
 {
     Function &function = *at.GetInsertBlock()->getParent();
-    std::vector<Value *> operands = {&function};
-    std::vector<Type *> results = {function.getType()}, parameters;
-    std::string outputs = "={r11},", inputs = "{r11},";
+    std::vector<Value *> operands = numbers;
+    std::vector<Type *> results = {at.getInt64Ty()}, parameters;
+    std::string outputs = "={r11},", inputs;
 
     for (size_t i = 0; i < numbers.size(); i++) {
-        operands.push_back(numbers[i]);
         results.push_back(numbers[i]->getType());
         outputs += formatv("={{xmm{0}},", i);
         inputs += formatv("{{xmm{0}},", i);
     }
-    operands.push_back(relay_for(function, relay));
-    parameters = results;
-    parameters.push_back(operands.back()->getType());
+    operands.insert(operands.end(), {&function, relay_for(function, relay)});
+    parameters.reserve(operands.size());
+    for (const Value *operand : operands)
+        parameters.push_back(operand->getType());
 
     Type *result = numbers.empty() ? results[0] : StructType::get(at.getContext(), results);
-    /* Its comment keeps this call from being merged with that of another function. */
-    std::string code = formatv("call ${{{0}:P} # {1:x}", 2 * results.size(), function.getGUID());
+    size_t first_symbol = results.size() + numbers.size();
+    /* This load suits every code model, and the linker makes it a lea where it can. */
+    std::string code = formatv("movq ${{{0}:c}@GOTPCREL(%rip), %r11\ncall ${{{1}:P}", first_symbol,
+                               first_symbol + 1);
     /* Asking for an aligned stack keeps the function's data out of the red zone. */
     CallInst *call = at.CreateCall(
         InlineAsm::get(FunctionType::get(result, parameters, false), code,
-                       outputs + inputs + "X," + clobbers(relay, numbers.size()), true, true),
+                       outputs + inputs + "X,X," + clobbers(relay, numbers.size()), true, true),
         operands);
 
     call->setDoesNotThrow();
+    /* The recorder turns the call off for this one function. */
+    call->addFnAttr(Attribute::NoMerge);
     return call;
 }
 
@@ -154,9 +157,8 @@ void hook_entry(Function &function)
     IRBuilder<> at(&*function.getEntryBlock().getFirstInsertionPt());
     std::vector<Value *> numbers;
 
-    if (DISubprogram *source = function.getSubprogram())
-        at.SetCurrentDebugLocation(
-            DILocation::get(function.getContext(), source->getScopeLine(), 0, source));
+    /* With no line the call is part of the prologue, after which a debugger stops. */
+    at.SetCurrentDebugLocation({});
     for (Argument &argument : function.args())
         if (travels_in_xmm(&argument, function) && numbers.size() < ENTRY.vectors)
             numbers.push_back(&argument);
@@ -165,7 +167,7 @@ void hook_entry(Function &function)
 
     for (unsigned i = 0; i < numbers.size(); i++) {
         numbers[i]->replaceAllUsesWith(at.CreateExtractValue(call, 1 + i));
-        call->setArgOperand(1 + i, numbers[i]);
+        call->setArgOperand(i, numbers[i]);
     }
 }
 

@@ -178,7 +178,8 @@ bool is_in_mpi_header(location_t place)
            (strstr(file, "ompi/mpi/cxx/") != NULL || strcmp(lbasename(file), "mpicxx.h") == 0);
 }
 
-/* In C and C++, functions of system headers and those that the compiler writes never get hooks. */
+/* In C and C++, functions of system headers and those that the compiler writes never get hooks.
+ * Nor do naked ones, which have no frame for a call. */
 void spare_foreign_function(void *function, void *)
 {
     tree decl = static_cast<tree>(function);
@@ -186,7 +187,7 @@ void spare_foreign_function(void *function, void *)
     location_t place = expansion_point_location(
         lang_GNU_C() ? DECL_STRUCT_FUNCTION(decl)->function_end_locus : DECL_SOURCE_LOCATION(decl));
 
-    if (in_system_header_at(place) || is_in_mpi_header(place) ||
+    if (in_system_header_at(place) || is_in_mpi_header(place) || has_attribute(decl, "naked") ||
         (DECL_ARTIFICIAL(decl) && !DECL_LAMBDA_FUNCTION_P(decl)))
         DECL_NO_INSTRUMENT_FUNCTION_ENTRY_EXIT(decl) = 1;
 }
