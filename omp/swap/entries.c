@@ -77,6 +77,29 @@ AT_SITE(GOMP_atomic_start, CALLER, (void), )
 AT_SITE(GOMP_loop_end, CALLER, (void), )
 VALUE_AT_SITE(unsigned, GOMP_sections_start, CALLER, (unsigned count), count)
 
+/* libomp keeps the first thread's return address where any thread that leaves a critical section
+ * wipes it. The unsigned loops below come here with their site already set. */
+#define LOOP_START(schedule)                                                                       \
+    VALUE_AT_SITE(bool, GOMP_loop_##schedule##_start, tprof_omp_site ?: CALLER,                    \
+                  (long from, long to, long step, long size, long *first, long *end), from, to,    \
+                  step, size, first, end)
+#define RUNTIME_LOOP_START(schedule)                                                               \
+    VALUE_AT_SITE(bool, GOMP_loop_##schedule##_start, tprof_omp_site ?: CALLER,                    \
+                  (long from, long to, long step, long *first, long *end), from, to, step, first,  \
+                  end)
+LOOP_START(static)
+LOOP_START(dynamic)
+LOOP_START(guided)
+LOOP_START(nonmonotonic_dynamic)
+LOOP_START(nonmonotonic_guided)
+LOOP_START(ordered_static)
+LOOP_START(ordered_dynamic)
+LOOP_START(ordered_guided)
+RUNTIME_LOOP_START(runtime)
+RUNTIME_LOOP_START(nonmonotonic_runtime)
+RUNTIME_LOOP_START(maybe_nonmonotonic_runtime)
+RUNTIME_LOOP_START(ordered_runtime)
+
 /* libomp ignores the copy function of a task whose `if` is false, and runs it on the wrong data. */
 TPROF_EXPORT void GOMP_task(body_function *body, void *data, copy_function *copy, long size,
                             long alignment, bool is_deferred, unsigned flags, void **depend,
@@ -141,7 +164,6 @@ static bool to_unsigned(bool has_work, const long chunk[2], counter *first, coun
 
 #define UNSIGNED_LOOP(schedule)                                                                    \
     UNSIGNED_NEXT(schedule)                                                                        \
-    bool GOMP_loop_##schedule##_start(long, long, long, long, long *, long *);                     \
     TPROF_EXPORT bool GOMP_loop_ull_##schedule##_start(bool counts_up, counter from, counter to,   \
                                                        counter step, counter size, counter *first, \
                                                        counter *end)                               \
@@ -157,7 +179,6 @@ static bool to_unsigned(bool has_work, const long chunk[2], counter *first, coun
 
 #define UNSIGNED_RUNTIME_LOOP(schedule)                                                            \
     UNSIGNED_NEXT(schedule)                                                                        \
-    bool GOMP_loop_##schedule##_start(long, long, long, long *, long *);                           \
     TPROF_EXPORT bool GOMP_loop_ull_##schedule##_start(bool counts_up, counter from, counter to,   \
                                                        counter step, counter *first, counter *end) \
     {                                                                                              \

@@ -6,10 +6,21 @@
 
 static int sum;
 
+/* Both threads enter the loop first: leaving a critical section makes libomp forget the place of
+ * the construct that the first thread is entering just then. */
+__attribute__((noinline)) static void await_both(void)
+{
+    static _Atomic int arrived;
+
+    for (arrived++; arrived < 2;)
+        continue;
+}
+
 __attribute__((noinline)) static void share(int count)
 {
 #pragma omp for schedule(dynamic) // loop
     for (int i = 0; i < count; i++) {
+        await_both();
 #pragma omp critical // critical
         sum += i;
     }
