@@ -91,47 +91,55 @@ OTF2_SourceCodeLocationRef naming_call_site(struct assembly *assembly,
     return place;
 }
 
-struct enclosing {
-    const struct symbol *place;
-    const char *name;
-    int line;
-};
-
-static int consider_function(Dwarf_Die *die, void *data)
-{
-    struct enclosing *best = data;
-    Dwarf_Attribute attribute;
-    const char *name = dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute));
-    const char *file = dwarf_decl_file(die);
-    int line = 0;
-
-    name = name != NULL ? name : dwarf_diename(die);
-    if (name != NULL && *name != '.' && file != NULL && dwarf_decl_line(die, &line) == 0 &&
-        strcmp(basename(file), basename(best->place->file)) == 0 && line > best->line &&
-        (uint32_t)line <= best->place->line)
-        *best = (struct enclosing){best->place, name, line};
-    return DWARF_CB_OK;
-}
-
 /* Clang calls an outlined body ".omp_outlined.", whatever function it came from: that is the last
  * one declared before its line. */
 char *naming_author(struct assembly *assembly, const struct process *process, uint64_t address,
                     const struct symbol *symbol)
 {
-    struct enclosing best = {symbol, NULL, 0};
     uint32_t module = process_module(process, &address);
-    Dwarf_Die unit;
+    const char *author =
+        *symbol->name != '.'
+            ? NULL
+            : scopes_declared_before(&assembly->scopes, assembly->symbols, module, address,
+                                     (struct source_place){symbol->file, symbol->line});
 
-    if (*symbol->name == '.' && symbols_unit(assembly->symbols, module, &address, &unit))
-        dwarf_getfuncs(&unit, consider_function, &best, 0);
-    return best.name != NULL ? symbols_readable(best.name) : xstrdup(symbol->name);
+    return author != NULL ? symbols_readable(author) : xstrdup(symbol->name);
+}
+
+static bool is_from_clang(struct symbols *symbols, uint32_t module, uint64_t address)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Die unit;
+    const char *producer = symbols_unit(symbols, module, &address, &unit)
+                               ? dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute))
+                               : NULL;
+
+    return producer != NULL && strstr(producer, "clang") != NULL;
+}
+
+/* A construct may have been inlined into another function. Only Clang says so reliably: GCC gives
+ * its calls of the runtime the place of whatever came before. */
+static char *author_of_construct(struct assembly *assembly, const struct process *process,
+                                 uint64_t code_address, const struct symbol *symbol)
+{
+    struct function_scope chain[MAX_SCOPES];
+    uint64_t address = code_address;
+    uint32_t module = process_module(process, &address);
+    size_t depth = is_from_clang(assembly->symbols, module, address)
+                       ? scopes_at(&assembly->scopes, assembly->symbols, module, address, chain)
+                       : 0;
+    const char *inlined = depth > 1 ? chain[depth - 1].symbol : NULL;
+
+    return inlined != NULL && *inlined != '.'
+               ? symbols_readable(inlined)
+               : naming_author(assembly, process, code_address, symbol);
 }
 
 static char *construct_name(struct assembly *assembly, const struct process *process,
                             const char *prefix, uint64_t address)
 {
     const struct symbol *symbol = caller_of(assembly, process, address);
-    char *where = symbol->file != NULL ? naming_author(assembly, process, address - 1, symbol)
+    char *where = symbol->file != NULL ? author_of_construct(assembly, process, address - 1, symbol)
                   : strchr(symbol->mangled, '.') != NULL && symbol->offset == 0
                       ? xstrdup(symbol->mangled)
                       : place_without_line(symbol);

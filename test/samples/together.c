@@ -5,7 +5,7 @@
 #define EVERYTHING                                                                                 \
     "mpirun -n 2 tracerun -q -c samples,memory,locks,gpu --counters page-faults,task-clock "
 
-TestSuite(samples_together, .init = use_pocl);
+TestSuite(samples_together, .init = choose_runtime);
 
 static void assert_both_ranks_computed(const char *result)
 {

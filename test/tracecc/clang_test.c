@@ -120,6 +120,20 @@ Test(clang, calls_nest_across_compilers_jumps_and_teams)
     cr_assert_eq(calls_of(summary(), "tiny_twice"), 30);
 }
 
+Test(clang, openmp_constructs_are_named_after_the_function_that_they_were_written_in)
+{
+    /* Clang numbers a file in the current folder 0, which libdw takes for none. */
+    run_ok("cp " PROGRAMS "halves.c . && tracecc -O2 -DINNER -c halves.c &&"
+           "tracecc -O2 -g -fopenmp halves.c halves.o");
+    trace("./a.out");
+
+    json_t *functions = summary();
+
+    cr_assert_eq(calls_like(functions, "omp parallel start_team@halves.c:"), 3);
+    cr_assert_eq(calls_like(functions, "omp barrier start_team@halves.c:"), 3);
+    cr_assert_eq(calls_like(functions, "outlined"), 0);
+}
+
 Test(clang, what_the_linker_will_inline_gets_no_hooks)
 {
     trace_halves("clang", "clang", "-flto");

@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 #include <stdlib.h>
+#include <string.h>
 
 static int add_function(Dwarf_Die *die, void *data)
 {
@@ -15,19 +16,23 @@ static int add_function(Dwarf_Die *die, void *data)
     return DWARF_CB_OK;
 }
 
-/* dwarf_getscopes would walk the unit for each address, and misses nested functions such as
- * OpenMP's outlined bodies. */
-static bool find_function(struct scopes *scopes, uint32_t module, Dwarf_Die *unit, uint64_t address,
-                          Dwarf_Die *function)
+static struct unit_functions *functions_of(struct scopes *scopes, uint32_t module, Dwarf_Die *unit)
 {
     uint64_t key[2] = {module, dwarf_dieoffset(unit)};
     bool is_new;
     uint32_t id = intern(&scopes->units, key, sizeof key, &is_new);
 
     if (is_new)
-        dwarf_getfuncs(unit, add_function, ARRAY_ADD(scopes->functions), 0);
+        dwarf_getfuncs(unit, add_function, &ARRAY_ADD(scopes->functions)->ranges, 0);
+    return &scopes->functions.items[id];
+}
 
-    const range_array *ranges = &scopes->functions.items[id];
+/* dwarf_getscopes would walk the unit for each address, and misses nested functions such as
+ * OpenMP's outlined bodies. */
+static bool find_function(struct scopes *scopes, uint32_t module, Dwarf_Die *unit, uint64_t address,
+                          Dwarf_Die *function)
+{
+    const range_array *ranges = &functions_of(scopes, module, unit)->ranges;
 
     for (size_t i = 0; i < ranges->count; i++)
         if (address >= ranges->items[i].start && address < ranges->items[i].end) {
@@ -106,10 +111,51 @@ size_t scopes_at(struct scopes *scopes, struct symbols *symbols, uint32_t module
     return count;
 }
 
+struct collection {
+    struct scopes *scopes;
+    struct unit_functions *functions;
+};
+
+static int add_declaration(Dwarf_Die *die, void *data)
+{
+    const struct collection *collection = data;
+    struct function_scope scope = describe(collection->scopes, die);
+
+    if (scope.symbol != NULL && *scope.symbol != '.' && scope.declared.file != NULL)
+        *ARRAY_ADD(collection->functions->declarations) = scope;
+    return DWARF_CB_OK;
+}
+
+const char *scopes_declared_before(struct scopes *scopes, struct symbols *symbols, uint32_t module,
+                                   uint64_t address, struct source_place place)
+{
+    struct function_scope best = {0};
+    Dwarf_Die unit;
+
+    if (!symbols_unit(symbols, module, &address, &unit))
+        return NULL;
+
+    struct unit_functions *functions = functions_of(scopes, module, &unit);
+
+    if (!functions->has_declarations)
+        dwarf_getfuncs(&unit, add_declaration, &(struct collection){scopes, functions}, 0);
+    functions->has_declarations = true;
+    for (size_t i = 0; i < functions->declarations.count; i++) {
+        const struct function_scope *scope = &functions->declarations.items[i];
+
+        if (scope->declared.line > best.declared.line && scope->declared.line <= place.line &&
+            strcmp(basename(scope->declared.file), basename(place.file)) == 0)
+            best = *scope;
+    }
+    return best.symbol;
+}
+
 void scopes_free(struct scopes *scopes)
 {
-    for (size_t i = 0; i < scopes->functions.count; i++)
-        free(scopes->functions.items[i].items);
+    for (size_t i = 0; i < scopes->functions.count; i++) {
+        free(scopes->functions.items[i].ranges.items);
+        free(scopes->functions.items[i].declarations.items);
+    }
     free(scopes->functions.items);
     intern_free(&scopes->units);
     intern_free(&scopes->paths);

@@ -45,11 +45,19 @@ __attribute__((noinline)) static void in_team(void)
         sum += tiny_twice(i);
 }
 
+__attribute__((always_inline)) static inline void start_team(void)
+{
+#pragma omp parallel num_threads(3)
+    {
+        in_team();
+#pragma omp barrier
+    }
+}
+
 int main(void)
 {
     outer();
-#pragma omp parallel num_threads(3)
-    in_team();
+    start_team();
     printf("%d\n", sum);
     return 0;
 }

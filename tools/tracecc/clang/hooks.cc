@@ -83,6 +83,9 @@ bool can_have_hooks(const Function &function, const Triple &target)
 
 bool is_worth_hooks(const Function &function)
 {
+    /* As under GCC, the body of an OpenMP construct is shown as that construct. */
+    if (function.getName().contains(".omp_outlined"))
+        return false;
     if (is_of_cxx_library(function) && !may_stand_for_program(function))
         return false;
     return !may_yet_be_inlined(function) ||
