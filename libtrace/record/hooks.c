@@ -103,35 +103,30 @@ static bool never_records(void)
 struct origin {
     uintptr_t stack_pointer;
     const void *site;
-    bool is_relayed;
+    const void *callee; /* an address in what the site has called: the hook, or a relay */
 };
 
-/* Inlined, so that the frame is the hook's. */
-INLINE struct origin origin_of(const void *caller)
+/* Inlined, so that the frame is that of `hook`. */
+INLINE struct origin origin_of(void (*hook)(void *, void *), const void *caller)
 {
     uintptr_t own = (uintptr_t)__builtin_dwarf_cfa();
 
 #ifdef __x86_64__
     uintptr_t stack = (uintptr_t)caller - own < RELAY_MAX_FRAME ? (uintptr_t)caller : own;
 
-    return (struct origin){stack, ((const void *const *)stack)[-1], stack != own};
+    return (struct origin){stack, ((const void *const *)stack)[-1],
+                           stack != own ? __builtin_return_address(0) : (const void *)hook};
 #else
     (void)caller;
-    return (struct origin){own, __builtin_return_address(0), false};
+    return (struct origin){own, __builtin_return_address(0), (const void *)hook};
 #endif
 }
 
-INLINE void silence(const void *site, bool is_relayed, void (*hook)(void *, void *),
-                    const void *function)
-{
-    patch_site(site, is_relayed ? PATCH_RELAY : (const void *)hook, function);
-}
-
 OUT_OF_LINE void enter_slowly(const void *function, uint32_t region, uintptr_t stack_pointer,
-                              const void *site, bool is_relayed)
+                              const void *site, const void *callee)
 {
     if (never_records()) {
-        silence(site, is_relayed, __cyg_profile_func_enter, function);
+        patch_site(site, callee, function);
         return;
     }
     /* On each thread's first call, since the child of a fork inherits its parent's regions. */
@@ -170,7 +165,7 @@ void __cyg_profile_func_enter(void *function, void *caller)
     if (is_before_start(thread))
         return;
 
-    struct origin origin = origin_of(caller);
+    struct origin origin = origin_of(__cyg_profile_func_enter, caller);
     uint32_t region = region_of_function(function);
 
     if (LIKELY(region != 0 && region < thread->tally_count) &&
@@ -182,17 +177,17 @@ void __cyg_profile_func_enter(void *function, void *caller)
             return;
     }
     if (region == REGION_OFF)
-        silence(origin.site, origin.is_relayed, __cyg_profile_func_enter, function);
+        patch_site(origin.site, origin.callee, function);
     else
-        enter_slowly(function, region, origin.stack_pointer, origin.site, origin.is_relayed);
+        enter_slowly(function, region, origin.stack_pointer, origin.site, origin.callee);
 }
 
-OUT_OF_LINE void leave_slowly(const void *function, const void *site, bool is_relayed)
+OUT_OF_LINE void leave_slowly(const void *function, const void *site, const void *callee)
 {
     uint32_t region = region_of_function(function);
 
     if (region == REGION_OFF || never_records()) {
-        silence(site, is_relayed, __cyg_profile_func_exit, function);
+        patch_site(site, callee, function);
         return;
     }
 
@@ -235,9 +230,9 @@ void __cyg_profile_func_exit(void *function, void *caller)
             return;
     }
 
-    struct origin origin = origin_of(caller);
+    struct origin origin = origin_of(__cyg_profile_func_exit, caller);
 
-    leave_slowly(function, origin.site, origin.is_relayed);
+    leave_slowly(function, origin.site, origin.callee);
 }
 
 OUT_OF_LINE void trial_enter(struct tprof_thread *thread)

@@ -155,20 +155,20 @@ static void disable_jumps(const void *hook, const void *function)
 }
 
 /* False if the site stays as it is. */
-static bool disable(const uint8_t *site, const void *hook, const void *function,
+static bool disable(const uint8_t *site, const void *callee, const void *function,
                     const void **blocker)
 {
+    struct code_range around;
     struct edit edit;
+    const void *entry = code_function_around(callee, &around) ? around.start : callee;
+    bool is_relay = entry != callee;
 
-    if (hook == PATCH_RELAY) {
-        if (!x86_find_direct_call(site, &edit))
-            return false;
-    } else if (!x86_find_call(site, hook, &edit)) {
-        disable_jumps(hook, function);
-        return false;
-    } else if (!serves_only_silenced(site, function, blocker)) {
+    if (!x86_find_call(site, entry, &edit)) {
+        disable_jumps(entry, function);
         return false;
     }
+    if (!is_relay && !serves_only_silenced(site, function, blocker))
+        return false;
     apply(&edit);
     return true;
 }
@@ -178,7 +178,7 @@ static uintptr_t key_of(const void *site, const void *function)
     return (uintptr_t)site + ((uintptr_t)function << 32);
 }
 
-__attribute__((noinline, cold)) static void judge(const void *site, const void *hook,
+__attribute__((noinline, cold)) static void judge(const void *site, const void *callee,
                                                   const void *function)
 {
     /* A site that has to wait comes back with its next call. */
@@ -190,7 +190,7 @@ __attribute__((noinline, cold)) static void judge(const void *site, const void *
     note_silenced(function);
     int place = place_of(&refused, key_of(site, function));
 
-    if (!disable(site, hook, function, &blocker) && place >= 0) {
+    if (!disable(site, callee, function, &blocker) && place >= 0) {
         blockers[place] = blocker;
         refused.keys[place] = key_of(site, function);
     }
@@ -198,23 +198,23 @@ __attribute__((noinline, cold)) static void judge(const void *site, const void *
     busy = false;
 }
 
-void patch_site(const void *site, const void *hook, const void *function)
+void patch_site(const void *site, const void *callee, const void *function)
 {
     if (atomic_load_explicit(&forbidden, memory_order_relaxed))
         return;
     int place = place_of(&refused, key_of(site, function));
 
     if (place >= 0 && !holds(&refused, place))
-        judge(site, hook, function);
+        judge(site, callee, function);
 }
 
 #else
 
 /* Elsewhere the hooks return early instead. */
-void patch_site(const void *site, const void *hook, const void *function)
+void patch_site(const void *site, const void *callee, const void *function)
 {
     (void)site;
-    (void)hook;
+    (void)callee;
     (void)function;
 }
 

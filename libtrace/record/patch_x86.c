@@ -84,12 +84,6 @@ bool x86_find_call(const uint8_t *site, const void *hook, struct edit *edit)
     return edit->at != NULL;
 }
 
-bool x86_find_direct_call(const uint8_t *site, struct edit *edit)
-{
-    *edit = (struct edit){site - DIRECT_LENGTH, OP_TEST_EAX};
-    return code_is_readable(edit->at, DIRECT_LENGTH) && *edit->at == OP_CALL;
-}
-
 bool x86_next_jump(struct code_range *code, const void *hook, struct edit *edit)
 {
     while (code->end - code->start >= INDIRECT_LENGTH) {

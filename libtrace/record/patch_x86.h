@@ -13,9 +13,6 @@ struct edit {
  * only the flags, as any call may. */
 bool x86_find_call(const uint8_t *site, const void *hook, struct edit *edit);
 
-/* The same for a site that is known to follow a direct call. False if that has been changed. */
-bool x86_find_direct_call(const uint8_t *site, struct edit *edit);
-
 /* Finds the next jump to `hook` in `code`, and moves code->start past it. The edit makes it a
  * return. */
 bool x86_next_jump(struct code_range *code, const void *hook, struct edit *edit);

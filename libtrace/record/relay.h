@@ -1,4 +1,4 @@
-/* On x86-64 the Clang plugin has functions reach the hooks through a relay, with a direct call that
+/* On x86-64 the Clang plugin has functions reach the hooks through a relay, with a call that
  * serves one function only. The relay's second argument is not a return address but the function's
  * stack pointer, less than so many bytes above the relay's own. Compiled programs contain relays,
  * so this must never change. */

@@ -23,7 +23,7 @@ Test(clang, arguments_and_results_survive_any_hook)
         "-O2 -flto=thin -fno-plt",
         "-O0",
 #ifdef __x86_64__
-        "-O2 -masm=intel -mcmodel=large -fcf-protection",
+        "-O2 -mcmodel=large -fcf-protection",
 #endif
     };
 

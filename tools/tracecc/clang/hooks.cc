@@ -1,13 +1,12 @@
 /* A Clang plugin, used with -finstrument-functions-after-inlining. That option marks the functions
  * that get hooks at the end of the optimiser. Just before then, the plugin takes the marks off the
- * C++ library, and gives the program's own functions hooks that cost nothing once turned off. */
+ * C++ library, and gives the program's own functions hooks that cost little once turned off. */
 
 /* Libtool defines this, and LLVM has a variable of that name. */
 #undef PIC
 
 #include "tools/tracecc/clang/relay.h"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/InstIterator.h>
@@ -92,27 +91,11 @@ bool is_worth_hooks(const Function &function)
            !(is_trivial(function) || function.hasFnAttribute(Attribute::AlwaysInline));
 }
 
-/* The call of a relay spells the name, and an assembler takes a mark such as @ for an operator. */
-bool has_plain_name(const Function &function)
-{
-    StringRef name = function.getName();
-    auto is_plain = [](char letter) {
-        return isAlnum(letter) || StringRef("_.$").contains(letter);
-    };
-
-    /* That convention adds @@ to the symbol. */
-    return function.getCallingConv() != CallingConv::X86_VectorCall && name.find('$') != 0 &&
-           all_of(name, is_plain);
-}
-
-/* Unoptimised code has nothing to gain. Around inline assembly AddressSanitizer checks less, and
- * MemorySanitizer sees uses that are none. A split stack has no room for the relay's frame. */
+/* Unoptimised code has nothing to gain, and a split stack has no room for the relay's frame. */
 bool suits_relays(const Function &function, const Triple &target)
 {
     return target.getArch() == Triple::x86_64 && target.isOSLinux() && !target.isX32() &&
-           !function.hasOptNone() && !function.hasFnAttribute(Attribute::SanitizeAddress) &&
-           !function.hasFnAttribute(Attribute::SanitizeMemory) &&
-           !function.hasFnAttribute("split-stack") && has_plain_name(function);
+           !function.hasOptNone() && !function.hasFnAttribute("split-stack");
 }
 
 void remove_marks(Function &function)
