@@ -99,32 +99,28 @@ static bool never_records(void)
            !LOAD(LOAD(recorder.header)->has_events);
 }
 
-/* Where a function stands while it calls a hook. */
-struct origin {
-    uintptr_t stack_pointer;
-    const void *site;
-    const void *callee; /* an address in what the site has called: the hook, or a relay */
-};
-
-/* Inlined, so that the frame is that of `hook`. */
-INLINE struct origin origin_of(void (*hook)(void *, void *), const void *caller)
+/* If so, `caller` is the function's stack pointer. `own` is the one with which the hook was called.
+ */
+INLINE bool is_relayed(const void *caller, const void *own)
 {
-    uintptr_t own = (uintptr_t)__builtin_dwarf_cfa();
-
 #ifdef __x86_64__
-    uintptr_t stack = (uintptr_t)caller - own < RELAY_MAX_FRAME ? (uintptr_t)caller : own;
-
-    return (struct origin){stack, ((const void *const *)stack)[-1],
-                           stack != own ? __builtin_return_address(0) : (const void *)hook};
+    return UNLIKELY((uintptr_t)caller - (uintptr_t)own < RELAY_MAX_FRAME);
 #else
-    (void)caller;
-    return (struct origin){own, __builtin_return_address(0), (const void *)hook};
+    (void)caller, (void)own;
+    return false;
 #endif
+}
+
+INLINE const void *site_of_relay(const void *stack_pointer)
+{
+    return ((const void *const *)stack_pointer)[-1];
 }
 
 OUT_OF_LINE void enter_slowly(const void *function, uint32_t region, uintptr_t stack_pointer,
                               const void *site, const void *callee)
 {
+    if (is_before_start(self.thread))
+        return;
     if (never_records()) {
         patch_site(site, callee, function);
         return;
@@ -158,28 +154,41 @@ OUT_OF_LINE void enter_slowly(const void *function, uint32_t region, uintptr_t s
     guard_leave(outer);
 }
 
-void __cyg_profile_func_enter(void *function, void *caller)
+/* `callee` is as for patch_site. */
+INLINE void enter(const void *function, uintptr_t stack_pointer, const void *site,
+                  const void *callee)
 {
     struct tprof_thread *thread = self.thread;
-
-    if (is_before_start(thread))
-        return;
-
-    struct origin origin = origin_of(__cyg_profile_func_enter, caller);
     uint32_t region = region_of_function(function);
 
     if (LIKELY(region != 0 && region < thread->tally_count) &&
-        take_fast_guard(thread, origin.stack_pointer)) {
-        bool is_done = enter_fast(thread, function, region, origin.stack_pointer, origin.site);
+        take_fast_guard(thread, stack_pointer)) {
+        bool is_done = enter_fast(thread, function, region, stack_pointer, site);
 
         guard_leave(0);
         if (LIKELY(is_done))
             return;
     }
     if (region == REGION_OFF)
-        patch_site(origin.site, origin.callee, function);
+        patch_site(site, callee, function);
     else
-        enter_slowly(function, region, origin.stack_pointer, origin.site, origin.callee);
+        enter_slowly(function, region, stack_pointer, site, callee);
+}
+
+OUT_OF_LINE void enter_by_relay(const void *function, const void *stack_pointer, const void *relay)
+{
+    enter(function, (uintptr_t)stack_pointer, site_of_relay(stack_pointer), relay);
+}
+
+void __cyg_profile_func_enter(void *function, void *caller)
+{
+    const void *own = __builtin_dwarf_cfa();
+
+    if (is_relayed(caller, own))
+        enter_by_relay(function, caller, __builtin_return_address(0));
+    else
+        enter(function, (uintptr_t)own, __builtin_return_address(0),
+              (const void *)__cyg_profile_func_enter);
 }
 
 OUT_OF_LINE void leave_slowly(const void *function, const void *site, const void *callee)
@@ -219,6 +228,8 @@ OUT_OF_LINE void leave_slowly(const void *function, const void *site, const void
 void __cyg_profile_func_exit(void *function, void *caller)
 {
     struct tprof_thread *thread = self.thread;
+    /* In memory, where it takes no register from the fast path. */
+    const void *volatile kept_caller = caller;
 
     if (is_before_start(thread))
         return;
@@ -229,10 +240,10 @@ void __cyg_profile_func_exit(void *function, void *caller)
         if (LIKELY(is_done))
             return;
     }
-
-    struct origin origin = origin_of(__cyg_profile_func_exit, caller);
-
-    leave_slowly(function, origin.site, origin.callee);
+    if (is_relayed(kept_caller, __builtin_dwarf_cfa()))
+        leave_slowly(function, site_of_relay(kept_caller), __builtin_return_address(0));
+    else
+        leave_slowly(function, __builtin_return_address(0), (const void *)__cyg_profile_func_exit);
 }
 
 OUT_OF_LINE void trial_enter(struct tprof_thread *thread)
