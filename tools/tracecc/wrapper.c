@@ -16,7 +16,6 @@
 struct plan {
     struct words command;
     struct hooks hooks;
-    bool links_hooked_inline_code; /* which can make the link fail */
 };
 
 static const char *default_compiler(const struct language *language)
@@ -92,7 +91,6 @@ static void plan_traced_build(struct plan *plan, const struct arguments *argumen
     add_search_paths(&plan->command, arguments);
     if (arguments->links)
         link_add_trailing_flags(&plan->command);
-    plan->links_hooked_inline_code = arguments->links && plan->hooks.reach_inline_code;
 }
 
 static int show(const struct plan *plan)
@@ -106,11 +104,12 @@ static int show(const struct plan *plan)
     return 0;
 }
 
-static int carry_out(const struct plan *plan)
+static int carry_out(const struct plan *plan, bool links)
 {
     char *messages;
 
-    if (!plan->links_hooked_inline_code)
+    /* Hooks in inline code can make a link fail, which then needs explaining. */
+    if (!links || !plan->hooks.reach_inline_code)
         child_exec(&plan->command);
     int status = child_run(&plan->command, &messages);
 
@@ -136,7 +135,7 @@ static int build(const struct language *language, const struct arguments *argume
         fputs("tprof: a static program cannot load the recorder and will not be traced: "
               "link it without -static\n",
               stderr);
-    return arguments->show ? show(&plan) : carry_out(&plan);
+    return arguments->show ? show(&plan) : carry_out(&plan, arguments->links);
 }
 
 int wrapper_main(const struct language *language, char **argv)

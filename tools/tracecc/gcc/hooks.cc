@@ -71,8 +71,8 @@ void remove_statement(gimple *statement)
     release_defs(statement);
 }
 
-/* The recorder does not read a hook's second argument. Computing it ties up a register, and keeps
- * loops from being vectorised. */
+/* The recorder needs no return address as a hook's second argument. Computing it ties up a
+ * register, and keeps loops from being vectorised. */
 void drop_return_address(gimple *hook)
 {
     tree address = gimple_call_arg(hook, 1);
