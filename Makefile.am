@@ -31,12 +31,10 @@ EXTRA_DIST = LICENSE README.md bench doc examples scripts .clang-format .clang-t
 # Targets to run after installing and when uninstalling.
 INSTALL_HOOKS =
 UNINSTALL_HOOKS =
-# Libraries that tracerun needs to check a collector.
-TRACERUN_LIBS =
 # Include paths and macros that scripts/lint needs beyond AM_CPPFLAGS.
 LINT_CPPFLAGS =
 
-include base/local.mk
+include common/local.mk
 include libtrace/local.mk
 include mpi/local.mk
 include omp/local.mk
@@ -45,6 +43,7 @@ include memory/local.mk
 include gpu/local.mk
 include tools/tracecc/local.mk
 include tools/tracerun/local.mk
+include tools/convert/local.mk
 include tools/tprof/local.mk
 include test/local.mk
 

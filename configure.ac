@@ -4,7 +4,7 @@ AC_CONFIG_SRCDIR([libtrace/adapter.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
 AC_CONFIG_HEADERS([config.h])
-# -Wno-syntax: Automake takes shared lists such as ARCHIVE_SOURCES for misspelt targets.
+# -Wno-syntax: Automake takes shared lists such as CONVERT_SOURCES for misspelt targets.
 AM_INIT_AUTOMAKE([1.15 foreign subdir-objects tar-ustar -Wall -Wno-portability -Wno-syntax])
 AM_SILENT_RULES([yes])
 
@@ -23,7 +23,6 @@ TPROF_CHECK_COMPILERS
 TPROF_CHECK_OPENMP
 TPROF_CHECK_SAMPLES
 TPROF_CHECK_GPU
-TPROF_CHECK_REPORTS
 TPROF_CHECK_WEB
 
 AC_CONFIG_FILES([Makefile])

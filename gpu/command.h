@@ -1,8 +1,8 @@
 /* What a device is asked to do, in terms that belong to no API. */
 #ifndef GPU_COMMAND_H
 #define GPU_COMMAND_H
+#include "common/format/devices.h"
 #include "libtrace/adapter.h"
-#include "libtrace/spool/devices.h"
 
 /* The commands on memory. */
 enum device_operation {

@@ -246,8 +246,8 @@ static void report_missing(void)
     uint64_t left = __atomic_load_n(&unfinished, __ATOMIC_RELAXED);
     uint64_t failed = __atomic_load_n(&untimed, __ATOMIC_RELAXED);
 
-    tprof_property("DEVICE::UNFINISHED", "%" PRIu64, left);
-    tprof_property("DEVICE::UNTIMED", "%" PRIu64, failed);
+    tprof_property(PROPERTY_DEVICE_UNFINISHED, "%" PRIu64, left);
+    tprof_property(PROPERTY_DEVICE_UNTIMED, "%" PRIu64, failed);
     if (left + failed > 0)
         tprof_note("Some commands of a device have no times; tprof gpu says how many, and why.");
 }

@@ -1,7 +1,6 @@
 #include "io/handles.h"
 #include "io/descriptors.h"
 #include "io/streams.h"
-#include "io/upper.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -9,21 +8,15 @@
 #include <string.h>
 #include <sys/auxv.h>
 
-static TPROF_THREAD_LOCAL const struct tprof_io_upper *upper;
-
-void tprof_io_set_upper(const struct tprof_io_upper *file)
-{
-    upper = file;
-}
-
-static bool is_upper_file(const char *path)
+static bool is_mpi_file(const char *path)
 {
     const char *colon;
 
-    if (upper == NULL || path == NULL)
+    if (tprof_mpi_file == NULL || path == NULL)
         return false;
-    colon = strchr(upper->name, ':');
-    return strcmp(path, upper->name) == 0 || (colon != NULL && strcmp(path, colon + 1) == 0);
+    colon = strchr(tprof_mpi_file->name, ':');
+    return strcmp(path, tprof_mpi_file->name) == 0 ||
+           (colon != NULL && strcmp(path, colon + 1) == 0);
 }
 
 static bool is_in_executable(const void *address)
@@ -104,8 +97,8 @@ void handle_opened(const struct io_call *call, struct opening opening)
     if (tprof_in_vfork_child())
         return;
     handle_take(opening.fd); /* in case it was closed unseen */
-    if (is_upper_file(opening.path))
-        definition.parent = upper->handle;
+    if (is_mpi_file(opening.path))
+        definition.parent = tprof_mpi_file->handle;
     if (definition.parent != IO_NO_HANDLE || !is_mpi_library(call))
         state = descriptor_examine(opening.fd, opening.path, definition);
     publish(call, opening.fd, state, opening.replaced);

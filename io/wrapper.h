@@ -1,8 +1,8 @@
 /* Standing in for a function of the C library, and recording a call of it. */
 #ifndef TPROF_IO_WRAPPER_H
 #define TPROF_IO_WRAPPER_H
+#include "common/format/io.h"
 #include "libtrace/adapter.h"
-#include "libtrace/spool/io.h"
 
 #include <stdatomic.h>
 

@@ -3,8 +3,9 @@
  * cancellation point. Any of them may be the first call, even before constructors have run. */
 #ifndef TPROF_ADAPTER_H
 #define TPROF_ADAPTER_H
-#include "libtrace/settings/settings.h"
-#include "libtrace/spool/kinds.h"
+#include "common/format/kinds.h"
+#include "common/format/names.h"
+#include "common/settings/settings.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -39,6 +40,15 @@ enum tprof_mpi_context {
 };
 extern TPROF_THREAD_LOCAL enum tprof_mpi_context tprof_mpi_context;
 
+/* The MPI-IO file that this thread's MPI call works on, or NULL. The MPI adapter sets it. If the
+ * MPI library opens that file meanwhile, the I/O adapter records the descriptor as a child of
+ * `handle`; any other file that the library opens is the library's own. */
+struct tprof_mpi_file {
+    uint32_t handle;
+    const char *name; /* as the program gave it, perhaps after a prefix such as "ufs:" */
+};
+extern TPROF_THREAD_LOCAL const struct tprof_mpi_file *tprof_mpi_file;
+
 /* True in a child of vfork, which must not touch the adapter's state. Makes a system call. */
 bool tprof_in_vfork_child(void);
 
@@ -66,7 +76,7 @@ void *tprof_alloc(size_t size);
 void tprof_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* A sentence for `tprof info`, once for each `format`. */
 void tprof_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
-/* The property TPROF::`name` of this process in the archive. A name may be given repeatedly. */
+/* Sets a property of this process. `name` is from common/format/names.h, and may be repeated. */
 void tprof_property(const char *name, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 void tprof_lose(enum tprof_loss cause, uint64_t events);

@@ -2,7 +2,7 @@
  * The caller locks. */
 #ifndef TPROF_MEMORY_HEAP_H
 #define TPROF_MEMORY_HEAP_H
-#include "libtrace/spool/memory.h"
+#include "common/format/memory.h"
 #include "libtrace/unwind/unwind.h"
 #include "memory/blocks.h"
 

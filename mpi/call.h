@@ -15,8 +15,8 @@
  * then records nothing, but the tables must be kept all the same. */
 #ifndef MPI_CALL_H
 #define MPI_CALL_H
+#include "common/format/mpi.h"
 #include "libtrace/adapter.h"
-#include "libtrace/spool/mpi.h"
 #include "mpi/functions.h"
 
 struct call {

@@ -1,6 +1,5 @@
 #include "mpi/file.h"
 
-#include "io/upper.h"
 #include "mpi/comm.h"
 #include "mpi/request.h"
 
@@ -14,7 +13,7 @@
 struct file {
     struct entry entry;
     MPI_File handle;
-    struct tprof_io_upper upper;
+    struct tprof_mpi_file recorded;
     bool is_split; /* a split collective has been recorded, and has not ended */
     struct io_operation split;
     char name[];
@@ -25,15 +24,15 @@ static uint64_t operations;
 
 static struct file_call begin(struct call *call, struct file *file)
 {
-    if (file != NULL && call->is_outermost && tprof_io_set_upper != NULL)
-        tprof_io_set_upper(&file->upper);
+    if (file != NULL && call->is_outermost)
+        tprof_mpi_file = &file->recorded;
     return (struct file_call){call, file, 0};
 }
 
 void file_used(const struct call *call)
 {
-    if (call->is_outermost && tprof_io_set_upper != NULL)
-        tprof_io_set_upper(NULL);
+    if (call->is_outermost)
+        tprof_mpi_file = NULL;
 }
 
 static void record(const struct file_call *io, uint16_t kind, const void *payload, size_t size)
@@ -44,7 +43,7 @@ static void record(const struct file_call *io, uint16_t kind, const void *payloa
 
 static uint32_t handle_of(const struct file_call *io)
 {
-    return io->file != NULL ? io->file->upper.handle : IO_NO_HANDLE;
+    return io->file != NULL ? io->file->recorded.handle : IO_NO_HANDLE;
 }
 
 /* Opening and closing. A file is defined during a pause too, since it may outlast it. */
@@ -57,7 +56,7 @@ struct file_call file_opening(struct call *call, const char *name)
         file = memory_zeroed(sizeof *file + strlen(name) + 1);
     if (file != NULL) {
         memcpy(file->name, name, strlen(name) + 1);
-        file->upper = (struct tprof_io_upper){tprof_new_id(TPROF_ID_IO_HANDLE), file->name};
+        file->recorded = (struct tprof_mpi_file){tprof_new_id(TPROF_ID_IO_HANDLE), file->name};
     }
     return begin(call, file);
 }

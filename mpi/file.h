@@ -2,7 +2,7 @@
  * that takes it; between them the I/O adapter knows which file the library is working on. */
 #ifndef MPI_FILE_H
 #define MPI_FILE_H
-#include "libtrace/spool/io.h"
+#include "common/format/io.h"
 #include "mpi/call.h"
 
 enum company {

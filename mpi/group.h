@@ -1,7 +1,7 @@
 /* Ordered sets of world ranks. Each distinct one is stored and defined once, and never freed. */
 #ifndef MPI_GROUP_H
 #define MPI_GROUP_H
-#include "libtrace/spool/mpi.h"
+#include "common/format/mpi.h"
 #include "mpi/functions.h"
 #include "mpi/table.h"
 

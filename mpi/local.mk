@@ -20,13 +20,12 @@ mpi/forward.c: mpi/generate/stub.awk $(MPI_DECLARATIONS)
 
 # What each adapter is built from. Automake cannot name a list that configure finds, so the rules
 # are in adapter.mk, which only make reads.
-MPI_ADAPTER_FILES = libtrace/spool/mpi.h mpi/wrappers.h mpi/wait.c \
+MPI_ADAPTER_FILES = mpi/wrappers.h mpi/wait.c mpi/file.c mpi/file.h \
 	mpi/call.c mpi/call.h mpi/collective.c mpi/collective.h mpi/comm.c mpi/comm.h \
 	mpi/functions.c mpi/functions.h mpi/group.c mpi/group.h mpi/message.c mpi/message.h \
 	mpi/request.c mpi/request.h mpi/site.c mpi/site.h mpi/table.c mpi/table.h \
 	mpi/volume.c mpi/volume.h mpi/window.c mpi/window.h mpi/world.c mpi/world.h
-MPI_TABLES = mpi/wrappers.table
-include mpi/file.mk
+MPI_TABLES = mpi/wrappers.table mpi/file.table
 # Open MPI still has the functions that MPI 3 removed, and old binaries call them.
 MPI_CPPFLAGS = -DOMPI_OMIT_MPI1_COMPAT_DECLS=0 '-D__mpi_interface_removed__(old, new)='
 MPI_ADAPTERS = $(MPI_SONAMES:%=mpi/libtrace-for-%)

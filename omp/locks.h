@@ -1,8 +1,8 @@
 /* Recording who holds a lock, for OpenMP's and for POSIX's. */
 #ifndef TPROF_OMP_LOCKS_H
 #define TPROF_OMP_LOCKS_H
+#include "common/format/threads.h"
 #include "libtrace/adapter.h"
-#include "libtrace/spool/threads.h"
 
 #include <stdatomic.h>
 

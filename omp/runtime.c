@@ -35,7 +35,7 @@ bool tprof_omp_is_runtime(const void *address)
 void runtime_is_used(void)
 {
     tprof_keep_process();
-    tprof_property("OPENMP::RUNTIME", "%s", observed_version);
+    tprof_property(PROPERTY_OPENMP_RUNTIME, "%s", observed_version);
     if (swap_is_done())
         tprof_note("The program was built for libgomp, which cannot be observed, and ran on LLVM's "
                    "libomp instead; --omp-swap off (TPROF_OMP_SWAP=off) keeps libgomp.");
@@ -55,7 +55,7 @@ static void report_missing(enum runtime runtime)
                   "It was not moved to LLVM's libomp because ";
         reason = swap_obstacle();
     }
-    tprof_property("OPENMP::MISSING", "%s%s", preface, reason);
+    tprof_property(PROPERTY_OPENMP_MISSING, "%s%s", preface, reason);
     tprof_note("OpenMP constructs were not recorded: %s%s.", preface, reason);
 }
 

@@ -11,7 +11,7 @@ check_LTLIBRARIES += test/libsupport.la
 test_libsupport_la_SOURCES = test/support/run.c test/support/run.h \
 	test/support/result.c test/support/result.h test/support/random.h
 test_libsupport_la_CPPFLAGS = $(TEST_CPPFLAGS)
-test_libsupport_la_LIBADD = base/libbase.la
+test_libsupport_la_LIBADD = common/base/libbase.la
 
 # The tests use tprof as it is installed.
 check_DATA = stage

@@ -1,8 +1,8 @@
 /* generate MODEL RESULT RANKS: fills RESULT with what so many ranks leave when they have converted
  * their spools, fifty on each host. MODEL is the process folder of one real rank of two. */
-#include "libtrace/archive/digest.h"
-#include "libtrace/spool/layout.h"
-#include "libtrace/spool/mpi.h"
+#include "common/format/layout.h"
+#include "common/format/mpi.h"
+#include "tools/convert/digest.h"
 
 #include <err.h>
 #include <stdio.h>

@@ -1,12 +1,12 @@
 #include "libtrace/record/definitions.h"
 
+#include "common/format/core.h"
+#include "common/format/layout.h"
 #include "libtrace/record/messages.h"
 #include "libtrace/record/process.h"
 #include "libtrace/record/recorder.h"
 #include "libtrace/record/storage.h"
 #include "libtrace/record/stream.h"
-#include "libtrace/spool/core.h"
-#include "libtrace/spool/layout.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -107,6 +107,7 @@ static const char *add_property(const char *name, const char *format, va_list ar
 {
     static char value[MAX_PROPERTY];
 
+    name += strlen(NAME_PREFIX);
     process_start();
     vsnprintf(value, sizeof value, format, arguments);
     (recorder.phase == PHASE_DETACHED ? define_lasting : define)(
@@ -138,7 +139,7 @@ static void add_note(bool is_warning, const char *format, va_list arguments)
     while (i < MAX_DISTINCT_NOTES && seen[i] != NULL && seen[i] != format)
         i++;
     if (i < MAX_DISTINCT_NOTES && seen[i] == NULL) {
-        const char *text = add_property("NOTE", format, arguments);
+        const char *text = add_property(PROPERTY_NOTE, format, arguments);
 
         STORE(seen[i], format);
         if (is_warning && recorder.phase != PHASE_OFF)

@@ -1,8 +1,8 @@
 /* Writing events to a location's stream, in the encoding of spool/core.h. Needs the guard. */
 #ifndef TPROF_RECORD_EMIT_H
 #define TPROF_RECORD_EMIT_H
+#include "common/format/core.h"
 #include "libtrace/record/thread.h"
-#include "libtrace/spool/core.h"
 
 #include <string.h>
 

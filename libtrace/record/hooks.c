@@ -1,10 +1,10 @@
 #include "libtrace/record/hooks.h"
 
+#include "common/format/relay.h"
 #include "libtrace/record/emit.h"
 #include "libtrace/record/patch.h"
 #include "libtrace/record/process.h"
 #include "libtrace/record/regions.h"
-#include "libtrace/record/relay.h"
 #include "libtrace/record/stack.h"
 #include "libtrace/record/throttle.h"
 

@@ -1,9 +1,9 @@
 #include "libtrace/record/launcher.h"
 
-#include "base/sys.h"
-#include "libtrace/settings/settings.h"
-#include "libtrace/spool/clock.h"
-#include "libtrace/spool/identity.h"
+#include "common/base/sys.h"
+#include "common/format/clock.h"
+#include "common/format/identity.h"
+#include "common/settings/settings.h"
 
 #include <inttypes.h>
 #include <stdio.h>

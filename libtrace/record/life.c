@@ -1,6 +1,7 @@
 #include "libtrace/record/life.h"
 
-#include "base/sys.h"
+#include "common/base/sys.h"
+#include "common/format/layout.h"
 #include "libtrace/record/definitions.h"
 #include "libtrace/record/filter.h"
 #include "libtrace/record/messages.h"
@@ -11,7 +12,6 @@
 #include "libtrace/record/result.h"
 #include "libtrace/record/storage.h"
 #include "libtrace/record/thread.h"
-#include "libtrace/spool/layout.h"
 
 #include <dlfcn.h>
 #include <pthread.h>

@@ -1,6 +1,6 @@
 #include "libtrace/record/messages.h"
 
-#include "base/sys.h"
+#include "common/base/sys.h"
 #include "libtrace/record/recorder.h"
 
 #include <signal.h>

@@ -1,9 +1,9 @@
 #include "libtrace/record/modules.h"
 
-#include "base/sys.h"
+#include "common/base/sys.h"
+#include "common/format/core.h"
 #include "libtrace/record/definitions.h"
 #include "libtrace/record/recorder.h"
-#include "libtrace/spool/core.h"
 
 #include <dlfcn.h>
 #include <link.h>

@@ -1,8 +1,8 @@
 #include "libtrace/record/name.h"
 
-#include "base/sys.h"
+#include "common/base/sys.h"
+#include "common/format/layout.h"
 #include "libtrace/record/recorder.h"
-#include "libtrace/spool/layout.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "libtrace/record/park.h"
 
-#include "base/sys.h"
+#include "common/base/sys.h"
 
 #include <dirent.h>
 #include <signal.h>

@@ -1,6 +1,6 @@
 #include "libtrace/record/patch_x86.h"
 
-#include "libtrace/record/patch_marker.h"
+#include "common/format/patch_marker.h"
 
 #include <string.h>
 

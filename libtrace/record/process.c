@@ -1,7 +1,8 @@
 #include "libtrace/record/process.h"
 
-#include "base/ranks.h"
-#include "base/sys.h"
+#include "common/base/ranks.h"
+#include "common/base/sys.h"
+#include "common/format/layout.h"
 #include "libtrace/record/definitions.h"
 #include "libtrace/record/emit.h"
 #include "libtrace/record/filter.h"
@@ -11,7 +12,6 @@
 #include "libtrace/record/observers.h"
 #include "libtrace/record/result.h"
 #include "libtrace/record/storage.h"
-#include "libtrace/spool/layout.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -25,6 +25,7 @@
 #define MIN_CALIBRATION_NS 200000
 
 TPROF_THREAD_LOCAL enum tprof_mpi_context tprof_mpi_context;
+TPROF_THREAD_LOCAL const struct tprof_mpi_file *tprof_mpi_file;
 
 static struct spool_process unmapped_header;
 
@@ -198,7 +199,7 @@ static void define_collectors(void)
         if (recorder.settings.collect >> i & 1)
             used += (size_t)snprintf(names + used, sizeof names - used, used > 0 ? ",%s" : "%s",
                                      collector_table[i].name);
-    tprof_property("COLLECTORS", "%s", names);
+    tprof_property(PROPERTY_COLLECTORS, "%s", names);
 }
 
 static void open_streams(void)

@@ -1,6 +1,6 @@
 #include "libtrace/record/recorder.h"
 
-#include "base/sys.h"
+#include "common/base/sys.h"
 
 #include <signal.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 /* The recorder's state for the whole process, and the lock that guards it. */
 #ifndef TPROF_RECORD_RECORDER_H
 #define TPROF_RECORD_RECORDER_H
+#include "common/format/clock.h"
+#include "common/format/identity.h"
 #include "libtrace/adapter.h"
 #include "libtrace/record/launcher.h"
-#include "libtrace/spool/clock.h"
-#include "libtrace/spool/identity.h"
 
 #include <limits.h>
 

@@ -1,11 +1,11 @@
 #include "libtrace/record/regions.h"
 
+#include "common/format/core.h"
 #include "libtrace/record/definitions.h"
 #include "libtrace/record/filter.h"
 #include "libtrace/record/modules.h"
 #include "libtrace/record/process.h"
 #include "libtrace/record/recorder.h"
-#include "libtrace/spool/core.h"
 
 #include <string.h>
 #include <uthash.h>

@@ -1,6 +1,6 @@
 #include "libtrace/record/stack.h"
 
-#include "base/sys.h"
+#include "common/base/sys.h"
 #include "libtrace/record/emit.h"
 #include "libtrace/record/metrics.h"
 #include "libtrace/record/regions.h"

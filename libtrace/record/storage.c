@@ -1,10 +1,10 @@
 #include "libtrace/record/storage.h"
 
-#include "base/sys.h"
+#include "common/base/sys.h"
+#include "common/format/layout.h"
 #include "libtrace/record/messages.h"
 #include "libtrace/record/recorder.h"
 #include "libtrace/record/result.h"
-#include "libtrace/spool/layout.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
  * A failure is minus an errno. */
 #ifndef TPROF_RECORD_STORAGE_H
 #define TPROF_RECORD_STORAGE_H
-#include "libtrace/spool/process.h"
+#include "common/format/process.h"
 
 #include <stdbool.h>
 #include <stddef.h>

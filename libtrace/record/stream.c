@@ -1,10 +1,10 @@
 #include "libtrace/record/stream.h"
 
-#include "base/sys.h"
+#include "common/base/sys.h"
+#include "common/format/core.h"
+#include "common/format/pack.h"
 #include "libtrace/record/recorder.h"
 #include "libtrace/record/storage.h"
-#include "libtrace/spool/core.h"
-#include "libtrace/spool/pack.h"
 
 #include <inttypes.h>
 #include <stdio.h>

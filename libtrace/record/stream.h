@@ -3,7 +3,7 @@
  */
 #ifndef TPROF_RECORD_STREAM_H
 #define TPROF_RECORD_STREAM_H
-#include "libtrace/spool/process.h"
+#include "common/format/process.h"
 
 #include <stdbool.h>
 #include <stddef.h>

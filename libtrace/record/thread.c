@@ -1,11 +1,11 @@
 #include "libtrace/record/thread.h"
 
-#include "base/sys.h"
+#include "common/base/sys.h"
+#include "common/format/core.h"
 #include "libtrace/record/metrics.h"
 #include "libtrace/record/observers.h"
 #include "libtrace/record/process.h"
 #include "libtrace/record/storage.h"
-#include "libtrace/spool/core.h"
 
 #include <pthread.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* The C library's functions that end a program, leave calls without a return, or free code
  * addresses. dlopen is not among them: it must see its real caller to find a bare name. */
 #undef _FORTIFY_SOURCE
-#include "base/sys.h"
+#include "common/base/sys.h"
 #include "libtrace/record/life.h"
 #include "libtrace/record/regions.h"
 #include "libtrace/record/stack.h"

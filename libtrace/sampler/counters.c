@@ -1,8 +1,8 @@
 /* The adapter for --counters: gives each thread a meter, which the recorder reads. */
+#include "common/base/perf.h"
 #include "libtrace/adapter.h"
 #include "libtrace/sampler/meter.h"
 #include "libtrace/sampler/papi.h"
-#include "libtrace/sampler/perf.h"
 
 #include <errno.h>
 
@@ -112,7 +112,7 @@ __attribute__((constructor)) static void begin(void)
     const char *obstacle = perf_hardware_obstacle();
 
     if (obstacle != NULL)
-        tprof_property("NO_HARDWARE_COUNTERS", "%s", obstacle);
+        tprof_property(PROPERTY_NO_HARDWARE_COUNTERS, "%s", obstacle);
     if (event_list_read(&events, list, problem, sizeof problem))
         start();
     else

@@ -1,8 +1,8 @@
 #include "libtrace/sampler/events.h"
 
+#include "common/base/perf.h"
 #include "libtrace/sampler/meter.h"
 #include "libtrace/sampler/papi.h"
-#include "libtrace/sampler/perf.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The events that --counters can name. */
 #ifndef TPROF_SAMPLER_EVENTS_H
 #define TPROF_SAMPLER_EVENTS_H
-#include "libtrace/spool/kinds.h"
+#include "common/format/kinds.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,7 +1,4 @@
-noinst_LTLIBRARIES += libtrace/sampler/libperf.la libtrace/sampler/libmeter.la
-libtrace_sampler_libperf_la_SOURCES = libtrace/sampler/perf.c libtrace/sampler/perf.h
-TRACERUN_LIBS += libtrace/sampler/libperf.la
-
+noinst_LTLIBRARIES += libtrace/sampler/libmeter.la
 libtrace_sampler_libmeter_la_SOURCES = libtrace/sampler/events.c libtrace/sampler/events.h \
 	libtrace/sampler/meter.c libtrace/sampler/meter.h libtrace/sampler/papi.h
 if HAVE_PAPI
@@ -10,7 +7,7 @@ else
 libtrace_sampler_libmeter_la_SOURCES += libtrace/sampler/no_papi.c
 endif
 libtrace_sampler_libmeter_la_CFLAGS = $(AM_CFLAGS) $(PAPI_CFLAGS)
-libtrace_sampler_libmeter_la_LIBADD = libtrace/sampler/libperf.la $(PAPI_LIBS)
+libtrace_sampler_libmeter_la_LIBADD = common/base/libperf.la $(PAPI_LIBS)
 
 pkglib_LTLIBRARIES += libtrace/sampler/libtrace-counters.la
 libtrace_sampler_libtrace_counters_la_SOURCES = libtrace/sampler/counters.c
@@ -28,7 +25,7 @@ libtrace_sampler_libtrace_samples_la_SOURCES = libtrace/sampler/sampler.c \
 	libtrace/sampler/signals.c libtrace/sampler/signals.h \
 	libtrace/sampler/ticker.c libtrace/sampler/ticker.h
 libtrace_sampler_libtrace_samples_la_LDFLAGS = $(RECORDER_LDFLAGS) $(ADAPTER_LIBS)
-libtrace_sampler_libtrace_samples_la_LIBADD = libtrace/sampler/libperf.la
+libtrace_sampler_libtrace_samples_la_LIBADD = common/base/libperf.la
 EXTRA_libtrace_sampler_libtrace_samples_la_DEPENDENCIES = libtrace/libtrace.la
 
 libtrace_sampler_libtrace_unwind_la_SOURCES = libtrace/sampler/unwind.c libtrace/sampler/unwind.h

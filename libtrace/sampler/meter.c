@@ -1,8 +1,8 @@
 #include "libtrace/sampler/meter.h"
 
-#include "base/sys.h"
+#include "common/base/perf.h"
+#include "common/base/sys.h"
 #include "libtrace/sampler/papi.h"
-#include "libtrace/sampler/perf.h"
 
 #include <sys/ioctl.h>
 #include <sys/resource.h>

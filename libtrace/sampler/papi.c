@@ -1,6 +1,6 @@
 #include "libtrace/sampler/papi.h"
 
-#include "libtrace/sampler/perf.h"
+#include "common/base/perf.h"
 
 #include <papi.h>
 #include <pthread.h>

@@ -1,8 +1,8 @@
 /* tprof-counters [LIST]: checks a list of events for tracerun, or prints those that exist. It is a
  * program of its own so that tracerun neither links PAPI nor hands its state on. */
+#include "common/base/perf.h"
 #include "libtrace/sampler/events.h"
 #include "libtrace/sampler/papi.h"
-#include "libtrace/sampler/perf.h"
 
 #include <stdio.h>
 #include <string.h>

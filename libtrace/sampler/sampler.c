@@ -1,8 +1,8 @@
 /* The adapter for --collect samples: gives each thread a ticker, and records its stack at each
  * signal. A thread gets its stream and its memory only with its first sample. */
-#include "base/sys.h"
+#include "common/base/perf.h"
+#include "common/base/sys.h"
 #include "libtrace/adapter.h"
-#include "libtrace/sampler/perf.h"
 #include "libtrace/sampler/signals.h"
 #include "libtrace/sampler/ticker.h"
 #include "libtrace/sampler/unwind.h"
@@ -251,9 +251,9 @@ static void start(void)
     const char *obstacle = perf_hardware_obstacle();
 
     period_ns = 1000000000 / tprof_settings()->sample_rate;
-    tprof_property("SAMPLE_RATE", "%u", tprof_settings()->sample_rate);
+    tprof_property(PROPERTY_SAMPLE_RATE, "%u", tprof_settings()->sample_rate);
     if (obstacle != NULL)
-        tprof_property("NO_HARDWARE_COUNTERS", "%s", obstacle);
+        tprof_property(PROPERTY_NO_HARDWARE_COUNTERS, "%s", obstacle);
     signals_install(take_sample);
     signals_unblock();
     start_early_threads();

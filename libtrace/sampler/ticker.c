@@ -1,8 +1,8 @@
 #include "libtrace/sampler/ticker.h"
 
-#include "base/sys.h"
+#include "common/base/perf.h"
+#include "common/base/sys.h"
 #include "libtrace/adapter.h"
-#include "libtrace/sampler/perf.h"
 
 #include <sys/mman.h>
 #include <time.h>

@@ -2,7 +2,7 @@
  * and neither fork nor exec passes it on. */
 #ifndef TPROF_SAMPLER_TICKER_H
 #define TPROF_SAMPLER_TICKER_H
-#include "libtrace/spool/samples.h"
+#include "common/format/samples.h"
 
 #include <signal.h>
 #include <stdbool.h>

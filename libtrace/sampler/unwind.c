@@ -3,10 +3,10 @@
  * reads the unwind tables and applies their rules, and each thread keeps the rules it has met. */
 #include "libtrace/sampler/unwind.h"
 
-#include "base/sys.h"
+#include "common/base/sys.h"
+#include "common/format/core.h"
+#include "common/format/samples.h"
 #include "libtrace/adapter.h"
-#include "libtrace/spool/core.h"
-#include "libtrace/spool/samples.h"
 
 #include <dlfcn.h>
 #include <libunwind.h>

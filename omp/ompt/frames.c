@@ -1,5 +1,5 @@
 #include "omp/ompt/frames.h"
-#include "libtrace/spool/threads.h"
+#include "common/format/threads.h"
 #include "omp/runtime.h"
 
 #include <errno.h>

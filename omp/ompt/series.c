@@ -1,5 +1,5 @@
 #include "omp/ompt/series.h"
-#include "libtrace/spool/threads.h"
+#include "common/format/threads.h"
 
 /* A mailbox holds a time or, with this bit, the instance that its owner will ask about. */
 #define ASKING (UINT64_C(1) << 63)

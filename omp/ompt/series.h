@@ -1,4 +1,4 @@
-/* What a forking thread shares with its workers; libtrace/spool/threads.h says what a series is.
+/* What a forking thread shares with its workers; common/format/threads.h says what a series is.
  *
  * A parked worker learns that its barrier is over only when it is woken for more work, so it must
  * then ask when the region ended. As long as it keeps its place, the series cannot have ended a

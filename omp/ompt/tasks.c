@@ -1,5 +1,5 @@
 /* Explicit tasks. A suspended task's region is left, and entered again where the task goes on. */
-#include "libtrace/spool/threads.h"
+#include "common/format/threads.h"
 #include "omp/ompt/callbacks.h"
 
 /* All that is known of a task fits in its OMPT data, so a task costs no allocation. The data of

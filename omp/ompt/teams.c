@@ -1,5 +1,5 @@
 /* Parallel regions and their teams. */
-#include "libtrace/spool/threads.h"
+#include "common/format/threads.h"
 #include "omp/ompt/callbacks.h"
 #include "omp/ompt/series.h"
 

@@ -1,5 +1,5 @@
 /* Creating and joining threads. Their records are written during a pause too, so that they pair. */
-#include "libtrace/spool/threads.h"
+#include "common/format/threads.h"
 #include "omp/next.h"
 #include "omp/posix/call.h"
 #include "omp/posix/registry.h"

@@ -1,6 +1,6 @@
 #include "omp/swap/swap.h"
+#include "common/settings/settings.h"
 #include "config.h"
-#include "libtrace/settings/settings.h"
 #include "omp/objects.h"
 #include "omp/swap/survey.h"
 

@@ -1,5 +1,5 @@
 /* Gives arbitrary text to the parser of rank lists. A good list holds its first number. */
-#include "base/ranks.h"
+#include "common/base/ranks.h"
 
 #include "test/fuzz/target.h"
 

@@ -1,5 +1,5 @@
 /* Gives arbitrary text to the parser of every setting. */
-#include "libtrace/settings/settings.h"
+#include "common/settings/settings.h"
 
 #include "test/fuzz/target.h"
 

@@ -1,11 +1,11 @@
 /* Finishes a spool made of arbitrary bytes. The input is a sequence of files, each starting with
  * SEPARATOR and a letter that chooses its name; test/fuzz/run makes seeds from real runs. */
-#include "base/alloc.h"
-#include "base/files.h"
-#include "libtrace/archive/archive.h"
-#include "libtrace/spool/layout.h"
-#include "libtrace/spool/process.h"
+#include "common/base/alloc.h"
+#include "common/base/files.h"
+#include "common/format/layout.h"
+#include "common/format/process.h"
 #include "test/fuzz/target.h"
+#include "tools/convert/archive.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* What the tests of file I/O share. */
 #ifndef TEST_IO_FILES_H
 #define TEST_IO_FILES_H
-#include "base/alloc.h"
+#include "common/base/alloc.h"
 #include "test/support/result.h"
 
 #include <stdlib.h>

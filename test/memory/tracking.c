@@ -1,4 +1,4 @@
-#include "base/alloc.h"
+#include "common/base/alloc.h"
 #include "test/support/result.h"
 
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* The converter on damaged MPI definitions, under the sanitizers. */
-#include "libtrace/archive/mpi/convert.h"
-#include "libtrace/archive/mpi/unify.h"
-#include "libtrace/spool/mpi.h"
+#include "common/format/mpi.h"
 #include "test/support/random.h"
+#include "tools/convert/mpi/convert.h"
+#include "tools/convert/mpi/unify.h"
 
 #include <criterion/criterion.h>
 #include <string.h>

@@ -8,16 +8,16 @@ test_mpi_suite_LDADD = test/tprof/libbuilder.la $(TEST_LIBS)
 check_PROGRAMS += test/mpi/units
 TESTS += test/mpi/units
 test_mpi_units_SOURCES = test/mpi/align.c test/mpi/damage.c test/mpi/table.c mpi/table.c \
-	libtrace/archive/mpi/align.c libtrace/archive/mpi/convert.c libtrace/archive/mpi/marks.c \
-	libtrace/archive/mpi/members.c libtrace/archive/mpi/place.c libtrace/archive/mpi/relax.c \
-	libtrace/archive/mpi/unify.c
+	tools/convert/mpi/align.c tools/convert/mpi/convert.c tools/convert/mpi/marks.c \
+	tools/convert/mpi/members.c tools/convert/mpi/place.c tools/convert/mpi/relax.c \
+	tools/convert/mpi/unify.c
 test_mpi_units_CPPFLAGS = $(TEST_CPPFLAGS)
 test_mpi_units_CFLAGS = $(SANITIZE_CFLAGS)
-test_mpi_units_LDADD = libtrace/libarchive.la $(TEST_LIBS)
+test_mpi_units_LDADD = tools/convert/libconvert.la $(TEST_LIBS)
 
 # For bench/ranks.
 check_PROGRAMS += bench/ranks/generate
 bench_ranks_generate_SOURCES = bench/ranks/generate.c
-bench_ranks_generate_LDADD = libtrace/libarchive.la base/libbase.la
+bench_ranks_generate_LDADD = tools/convert/libconvert.la common/base/libbase.la
 
 EXTRA_DIST += test/mpi/matched.awk test/mpi/records.awk test/mpi/programs

@@ -1,6 +1,6 @@
 /* Working out teams from the changes of their members. */
-#include "libtrace/archive/threads/teams.h"
 #include "test/support/random.h"
+#include "tools/convert/threads/teams.h"
 
 #include <criterion/criterion.h>
 

@@ -1,6 +1,6 @@
 /* Reading the dynamic symbols of ELF files. */
 #include "omp/swap/symbols.h"
-#include "base/files.h"
+#include "common/base/files.h"
 #include "config.h"
 #include "test/support/random.h"
 #include "test/support/run.h"

@@ -1,6 +1,6 @@
 /* Damaged spools, finished under the sanitizers. test/fuzz/spool.c ends the test unless each gives
  * an archive or one line of error. */
-#include "base/files.h"
+#include "common/base/files.h"
 #include "test/fuzz/target.h"
 #include "test/support/random.h"
 #include "test/support/run.h"

@@ -1,6 +1,6 @@
 /* Runs that die, hang or are killed, and finishing what they leave. */
-#include "base/alloc.h"
-#include "base/files.h"
+#include "common/base/alloc.h"
+#include "common/base/files.h"
 #include "test/record/toolchains.h"
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* A process's life: fork, exec, helpers, exits, and what runs before and after main. */
-#include "base/alloc.h"
+#include "common/base/alloc.h"
 #include "test/record/toolchains.h"
 
 #include <stdio.h>

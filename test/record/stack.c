@@ -140,11 +140,11 @@ Test(stack, the_monotonic_clock_gives_the_same_calls)
 Test(stack, the_recorder_has_no_data_race)
 {
     run_ok("flags='-O1 -g -fsanitize=thread -D_GNU_SOURCE -fvisibility=hidden'\n"
-           "clang $flags -I\"$SRC\" -shared -fPIC \"$SRC\"/libtrace/{record,spool,settings}/*.c"
-           " \"$SRC\"/base/ranks.c -o libtrace.so &&\n"
+           "clang $flags -I\"$SRC\" -shared -fPIC \"$SRC\"/libtrace/record/*.c"
+           " \"$SRC\"/common/{format/*,settings/*,base/ranks}.c -o libtrace.so &&\n"
            "clang $flags -I\"$SRC\" -finstrument-functions " PROGRAMS
            "/racing.c $PWD/libtrace.so &&\n"
-           "ln -s \"$BUILD\"/libtrace/tprof-convert .");
+           "ln -s \"$BUILD\"/tools/convert/tprof-convert .");
 
     struct outcome outcome = run("TPROF_DIR=result setarch -R ./a.out");
 

@@ -1,6 +1,6 @@
 /* What the first release stored must open, whole, in every later one. The expected values follow
  * from programs/fixture.c. */
-#include "libtrace/spool/process.h"
+#include "common/format/process.h"
 #include "test/record/toolchains.h"
 
 #define FIXTURES "\"$SRC\"/test/record/fixtures"

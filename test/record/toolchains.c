@@ -1,6 +1,6 @@
 #include "test/record/toolchains.h"
 
-#include "base/alloc.h"
+#include "common/base/alloc.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* tracerun as a command. */
-#include "base/alloc.h"
-#include "libtrace/settings/settings.h"
+#include "common/base/alloc.h"
+#include "common/settings/settings.h"
 #include "test/record/toolchains.h"
 
 Test(tracerun, it_passes_arguments_streams_and_status_through)

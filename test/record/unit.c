@@ -1,11 +1,11 @@
 /* The recorder's and the converter's parts by themselves, under the sanitizers. */
-#include "base/intern.h"
-#include "base/ranks.h"
-#include "libtrace/archive/records.h"
-#include "libtrace/settings/settings.h"
-#include "libtrace/spool/identity.h"
-#include "libtrace/spool/pack.h"
+#include "common/base/intern.h"
+#include "common/base/ranks.h"
+#include "common/format/identity.h"
+#include "common/format/pack.h"
+#include "common/settings/settings.h"
 #include "test/support/random.h"
+#include "tools/convert/records.h"
 
 #include <criterion/criterion.h>
 #include <stdio.h>

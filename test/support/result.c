@@ -1,6 +1,6 @@
 #include "test/support/result.h"
 
-#include "base/alloc.h"
+#include "common/base/alloc.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "test/support/run.h"
 
-#include "base/alloc.h"
-#include "base/files.h"
+#include "common/base/alloc.h"
+#include "common/base/files.h"
 
 #include <fcntl.h>
 #include <spawn.h>

@@ -1,9 +1,9 @@
 /* The state of the trace builder. */
 #ifndef TEST_TPROF_BUILDING_H
 #define TEST_TPROF_BUILDING_H
-#include "base/intern.h"
+#include "common/base/intern.h"
+#include "common/base/sort.h"
 #include "test/tprof/builder.h"
-#include "tools/tprof/sort.h"
 
 #define CHUNK (256 * 1024)
 #define UNDEFINED UINT32_MAX

@@ -6,11 +6,11 @@ test_tprof_libbuilder_la_LIBADD = $(OTF2_LIBS)
 
 check_PROGRAMS += bench/reading/generate
 bench_reading_generate_SOURCES = bench/reading/generate.c
-bench_reading_generate_LDADD = test/tprof/libbuilder.la base/libbase.la
+bench_reading_generate_LDADD = test/tprof/libbuilder.la common/base/libbase.la
 
 # Most of the tests run tprof as built with the sanitizers.
 check_PROGRAMS += test/tprof/sanitized
-test_tprof_sanitized_SOURCES = $(tools_tprof_tprof_SOURCES) test/tprof/sanitizers.c
+test_tprof_sanitized_SOURCES = $(tools_tprof_tprof_SOURCES) $(BASE_SOURCES) test/tprof/sanitizers.c
 nodist_test_tprof_sanitized_SOURCES = $(TPROF_BUILT)
 test_tprof_sanitized_CFLAGS = $(SANITIZE_CFLAGS) $(TPROF_CFLAGS)
 test_tprof_sanitized_LDADD = $(TPROF_LIBS)
@@ -20,7 +20,7 @@ TESTS += test/tprof/suite
 test_tprof_suite_SOURCES = test/tprof/support.c test/tprof/support.h test/tprof/cli.c \
 	test/tprof/diagnosis.c test/tprof/export.c test/tprof/faults.c test/tprof/gaps.c \
 	test/tprof/map.c test/tprof/profile.c test/tprof/schedules.c test/tprof/tables.c \
-	tools/tprof/map.c tools/tprof/report/pprof.c
+	common/base/map.c tools/tprof/output/pprof.c
 test_tprof_suite_CPPFLAGS = $(TEST_CPPFLAGS)
 test_tprof_suite_LDADD = test/tprof/libbuilder.la $(TEST_LIBS)
 EXTRA_test_tprof_suite_DEPENDENCIES = test/tprof/sanitized$(EXEEXT) bench/reading/generate$(EXEEXT)

@@ -1,4 +1,4 @@
-#include "tools/tprof/map.h"
+#include "common/base/map.h"
 
 #include "test/support/random.h"
 

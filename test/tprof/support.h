@@ -1,7 +1,7 @@
 /* What the tests of tprof share. */
 #ifndef TEST_TPROF_SUPPORT_H
 #define TEST_TPROF_SUPPORT_H
-#include "base/alloc.h"
+#include "common/base/alloc.h"
 #include "test/support/result.h"
 #include "test/tprof/builder.h"
 

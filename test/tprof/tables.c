@@ -1,6 +1,6 @@
 /* pprof's tables and flags. */
 #include "test/tprof/support.h"
-#include "tools/tprof/report/pprof.h"
+#include "tools/tprof/output/pprof.h"
 
 #define RULE                                                                                       \
     "---------------------------------------------------------------------------------------\n"

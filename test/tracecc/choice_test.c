@@ -1,5 +1,5 @@
 /* Which functions get hooks. */
-#include "base/alloc.h"
+#include "common/base/alloc.h"
 #include "test/tracecc/traced.h"
 
 struct expected {

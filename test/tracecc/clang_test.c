@@ -1,5 +1,5 @@
 /* The Clang plugin: which functions get hooks, and that its relays change nothing. */
-#include "base/alloc.h"
+#include "common/base/alloc.h"
 #include "test/tracecc/traced.h"
 
 #include <stdlib.h>

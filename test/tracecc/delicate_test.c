@@ -1,5 +1,5 @@
 /* Programs and options that hooks could upset. */
-#include "base/alloc.h"
+#include "common/base/alloc.h"
 #include "test/tracecc/traced.h"
 
 static void build(const char *compiler, const char *options)

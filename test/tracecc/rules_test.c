@@ -1,5 +1,5 @@
-#include "base/alloc.h"
-#include "libtrace/filter/rules.h"
+#include "common/base/alloc.h"
+#include "common/filter/rules.h"
 #include "test/support/random.h"
 
 #include <criterion/criterion.h>

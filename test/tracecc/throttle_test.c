@@ -1,5 +1,5 @@
 /* Functions that are very frequent and very short. */
-#include "base/alloc.h"
+#include "common/base/alloc.h"
 #include "test/tracecc/traced.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* The wrappers as stand-ins for a compiler. */
-#include "base/alloc.h"
+#include "common/base/alloc.h"
 #include "test/tracecc/traced.h"
 
 #include <stdio.h>

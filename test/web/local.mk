@@ -1,15 +1,15 @@
 check_PROGRAMS += test/web/unit
 TESTS += test/web/unit
 test_web_unit_SOURCES = test/web/unit.c tools/tprof/web/track.c tools/tprof/web/access.c \
-	tools/tprof/map.c
+	common/base/map.c
 test_web_unit_CPPFLAGS = $(TEST_CPPFLAGS)
 test_web_unit_CFLAGS = $(SANITIZE_CFLAGS)
-test_web_unit_LDADD = base/libbase.la $(CRITERION_LIBS)
+test_web_unit_LDADD = common/base/libbase.la $(CRITERION_LIBS)
 
 # The tests in a browser are JavaScript. This script starts them with the build's folders.
 check_PROGRAMS += test/web/schedule
 test_web_schedule_SOURCES = test/web/schedule.c
-test_web_schedule_LDADD = test/tprof/libbuilder.la base/libbase.la
+test_web_schedule_LDADD = test/tprof/libbuilder.la common/base/libbase.la
 
 WEB_TEST_PARTS =
 if HAVE_MICROHTTPD

@@ -1,5 +1,5 @@
+#include "common/base/sort.h"
 #include "test/support/random.h"
-#include "tools/tprof/sort.h"
 #include "tools/tprof/web/access.h"
 #include "tools/tprof/web/track.h"
 

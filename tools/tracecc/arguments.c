@@ -1,6 +1,6 @@
 #include "tools/tracecc/arguments.h"
 
-#include "base/files.h"
+#include "common/base/files.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "tools/tracecc/family.h"
 
-#include "base/files.h"
+#include "common/base/files.h"
 #include "config.h"
 #include "tools/tracecc/child.h"
 

@@ -1,6 +1,6 @@
 #include "tools/tracecc/hooks.h"
 
-#include "base/install.h"
+#include "common/base/install.h"
 #include "config.h"
 #include "tools/tracecc/family.h"
 

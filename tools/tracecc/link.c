@@ -1,6 +1,6 @@
 #include "tools/tracecc/link.h"
 
-#include "base/install.h"
+#include "common/base/install.h"
 
 #include <stdlib.h>
 #include <string.h>

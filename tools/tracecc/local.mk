@@ -7,7 +7,7 @@ tools_tracecc_libwrapper_la_SOURCES = \
 	tools/tracecc/link.c tools/tracecc/link.h \
 	tools/tracecc/words.c tools/tracecc/words.h \
 	tools/tracecc/wrapper.c tools/tracecc/wrapper.h
-tools_tracecc_libwrapper_la_LIBADD = base/libbase.la base/libinstall.la
+tools_tracecc_libwrapper_la_LIBADD = common/base/libbase.la common/base/libinstall.la
 
 bin_PROGRAMS += tools/tracecc/tracecc tools/tracecc/tracecxx tools/tracecc/tracefc
 tools_tracecc_tracecc_LDADD = tools/tracecc/libwrapper.la

@@ -1,7 +1,7 @@
 /* Command lines as lists of words. The words are never freed. */
 #ifndef TRACECC_WORDS_H
 #define TRACECC_WORDS_H
-#include "base/alloc.h"
+#include "common/base/alloc.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 #include "tools/tracecc/wrapper.h"
 
-#include "base/install.h"
+#include "common/base/install.h"
 #include "config.h"
 #include "tools/tracecc/child.h"
 #include "tools/tracecc/hooks.h"

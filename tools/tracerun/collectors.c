@@ -1,8 +1,8 @@
 #include "tools/tracerun/collectors.h"
 
-#include "base/alloc.h"
-#include "base/install.h"
-#include "libtrace/sampler/perf.h"
+#include "common/base/alloc.h"
+#include "common/base/install.h"
+#include "common/base/perf.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* Which collectors and counters can work on this machine. */
 #ifndef TRACERUN_COLLECTORS_H
 #define TRACERUN_COLLECTORS_H
-#include "libtrace/settings/settings.h"
+#include "common/settings/settings.h"
 
 /* For --list. */
 void collectors_print(void);

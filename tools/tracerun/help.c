@@ -1,7 +1,7 @@
 #include "tools/tracerun/help.h"
 
+#include "common/settings/settings.h"
 #include "config.h"
-#include "libtrace/settings/settings.h"
 
 #include <stdio.h>
 #include <string.h>

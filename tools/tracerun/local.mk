@@ -3,8 +3,8 @@ tools_tracerun_tracerun_SOURCES = tools/tracerun/main.c \
 	tools/tracerun/collectors.c tools/tracerun/collectors.h \
 	tools/tracerun/help.c tools/tracerun/help.h \
 	tools/tracerun/program.c tools/tracerun/program.h
-tools_tracerun_tracerun_LDADD = libtrace/libsettings.la libtrace/filter/librules.la \
-	$(TRACERUN_LIBS) base/libinstall.la base/libbase.la $(DW_LIBS)
+tools_tracerun_tracerun_LDADD = common/settings/libsettings.la common/filter/libfilter.la \
+	common/base/libperf.la common/base/libinstall.la common/base/libbase.la $(DW_LIBS)
 
 man1_MANS += tools/tracerun/tracerun.1
 CLEANFILES += tools/tracerun/tracerun.1

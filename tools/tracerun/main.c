@@ -1,9 +1,9 @@
 /* tracerun: turns its options into the recorder's variables, preloads it, and becomes the program.
  */
-#include "base/alloc.h"
+#include "common/base/alloc.h"
+#include "common/filter/rules.h"
+#include "common/settings/settings.h"
 #include "config.h"
-#include "libtrace/filter/rules.h"
-#include "libtrace/settings/settings.h"
 #include "tools/tracerun/collectors.h"
 #include "tools/tracerun/help.h"
 #include "tools/tracerun/program.h"

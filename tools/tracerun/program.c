@@ -1,6 +1,6 @@
 #include "tools/tracerun/program.h"
 
-#include "base/files.h"
+#include "common/base/files.h"
 
 #include <fcntl.h>
 #include <gelf.h>

@@ -6,8 +6,8 @@
  * and from that comes its parsing, its --help, its man page and its shell completion. */
 #ifndef TPROF_CLI_COMMAND_H
 #define TPROF_CLI_COMMAND_H
-#include "tools/tprof/report/report.h"
-#include "tools/tprof/trace/analysis.h"
+#include "tools/tprof/output/report.h"
+#include "tools/tprof/reader/analysis.h"
 
 enum status {
     STATUS_OK,

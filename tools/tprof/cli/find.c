@@ -1,5 +1,5 @@
 /* Which result to read when the user names none. */
-#include "libtrace/archive/archive.h"
+#include "tools/convert/archive.h"
 #include "tools/tprof/cli/options.h"
 
 #include <dirent.h>

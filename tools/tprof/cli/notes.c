@@ -1,8 +1,8 @@
 /* The notes on a result's gaps that every report carries. */
-#include "tools/tprof/analysis/gaps.h"
+#include "common/base/sort.h"
 #include "tools/tprof/cli/command.h"
-#include "tools/tprof/sort.h"
-#include "tools/tprof/trace/paths.h"
+#include "tools/tprof/reader/gaps.h"
+#include "tools/tprof/reader/paths.h"
 
 #include <math.h>
 #include <string.h>
@@ -31,8 +31,8 @@ static void note_stop(struct report *report, const struct trace *trace, const ch
     double earliest = NAN;
 
     EACH (process, trace->processes) {
-        const char *own = property_text(&process->properties, "TPROF::STOP_REASON");
-        double seconds = property_number(&process->properties, "TPROF::STOP_SECONDS");
+        const char *own = property_text(&process->properties, PROPERTY_STOP_REASON);
+        double seconds = property_number(&process->properties, PROPERTY_STOP_SECONDS);
 
         if (own != NULL && (reason == NULL || seconds < earliest)) {
             reason = own;
@@ -104,7 +104,7 @@ static void note_throttled(struct report *report, const struct trace *trace)
 
 void report_gaps(struct report *report, const struct trace *trace)
 {
-    double violations = property_number(&trace->properties, "TPROF::CLOCK_VIOLATIONS");
+    double violations = property_number(&trace->properties, PROPERTY_CLOCK_VIOLATIONS);
     unsigned gaps = gaps_of_trace(trace);
 
     report_set(report, "result", cell_text(trace->path));
@@ -132,7 +132,7 @@ void report_recorder_notes(struct report *report, const struct trace *trace)
 
     EACH (process, trace->processes)
         EACH (property, process->properties)
-            if (process->selected && strcmp(property->name, "TPROF::NOTE") == 0 &&
+            if (process->selected && strcmp(property->name, PROPERTY_NOTE) == 0 &&
                 count < MAX_RECORDER_NOTES)
                 count += report_note(report, "%s", property->text);
 }

@@ -1,7 +1,7 @@
 /* Parsing and checking a command's options. */
 #include "tools/tprof/cli/options.h"
 
-#include "base/ranks.h"
+#include "common/base/ranks.h"
 
 #include <getopt.h>
 #include <math.h>

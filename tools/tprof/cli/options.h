@@ -1,8 +1,8 @@
 /* What the files of cli/ share: the table of commands and their options. */
 #ifndef TPROF_CLI_OPTIONS_H
 #define TPROF_CLI_OPTIONS_H
+#include "common/base/sort.h"
 #include "tools/tprof/cli/command.h"
-#include "tools/tprof/sort.h"
 
 struct command_list {
     const struct command **items;

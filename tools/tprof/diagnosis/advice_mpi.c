@@ -1,6 +1,6 @@
 /* Advice on MPI. */
+#include "common/base/map.h"
 #include "tools/tprof/diagnosis/adviser.h"
-#include "tools/tprof/map.h"
 
 #include <math.h>
 #include <string.h>

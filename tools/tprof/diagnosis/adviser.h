@@ -1,9 +1,9 @@
 /* What the sources of advice share. */
 #ifndef TPROF_DIAGNOSIS_ADVISER_H
 #define TPROF_DIAGNOSIS_ADVISER_H
+#include "common/base/sort.h"
 #include "tools/tprof/diagnosis/advice.h"
-#include "tools/tprof/report/report.h"
-#include "tools/tprof/sort.h"
+#include "tools/tprof/output/report.h"
 
 /* Waits that all ranks cause alike may be the machine's noise, and MPI's own time may be needed, so
  * these are worth a word only from this share on. */

@@ -1,9 +1,9 @@
 #include "tools/tprof/diagnosis/binding.h"
 
-#include "base/ranks.h"
-#include "tools/tprof/analysis/gaps.h"
+#include "common/base/ranks.h"
+#include "common/base/sort.h"
 #include "tools/tprof/diagnosis/overview.h"
-#include "tools/tprof/sort.h"
+#include "tools/tprof/reader/gaps.h"
 
 #include <sched.h>
 
@@ -21,7 +21,7 @@ struct sets {
 static uint32_t set_of(struct sets *sets, const struct trace *trace,
                        const struct diagnosis *diagnosis, uint32_t location)
 {
-    const char *list = property_text(&trace->locations.items[location].properties, "TPROF::CPUS");
+    const char *list = property_text(&trace->locations.items[location].properties, PROPERTY_CPUS);
 
     if (!is_worker(trace, diagnosis, location) || list == NULL || ranks_check(list) != NULL)
         return NONE;
@@ -94,7 +94,7 @@ static void name_crowd(struct crowding *crowding, struct sets *sets, const struc
             continue;
         chosen[trace->locations.items[i].process] = true;
         if (set == worst)
-            crowding->cpus = property_text(&trace->locations.items[i].properties, "TPROF::CPUS");
+            crowding->cpus = property_text(&trace->locations.items[i].properties, PROPERTY_CPUS);
     }
     crowding->ranks = name_ranks(trace, chosen);
     free(chosen);

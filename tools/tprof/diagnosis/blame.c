@@ -4,7 +4,7 @@
  * For a sampled wait, what the late thread ran since the two last met counts for a function, and
  * what the waiting thread ran counts against it. The function with the largest excess is blamed. */
 #include "tools/tprof/diagnosis/calls.h"
-#include "tools/tprof/omp/follow.h"
+#include "tools/tprof/topics/omp/follow.h"
 
 #include <math.h>
 #include <string.h>

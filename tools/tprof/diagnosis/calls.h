@@ -3,9 +3,9 @@
  */
 #ifndef TPROF_DIAGNOSIS_CALLS_H
 #define TPROF_DIAGNOSIS_CALLS_H
+#include "common/base/map.h"
+#include "common/base/sort.h"
 #include "tools/tprof/diagnosis/diagnosis.h"
-#include "tools/tprof/map.h"
-#include "tools/tprof/sort.h"
 
 #define MAX_CALLS ((1U << 27) - 1)
 #define MAX_PLACES ((1U << 28) - 1)

@@ -1,6 +1,6 @@
 /* The steps of a diagnosis, and which of them hold for a result with gaps. */
-#include "tools/tprof/analysis/gaps.h"
 #include "tools/tprof/diagnosis/calls.h"
+#include "tools/tprof/reader/gaps.h"
 
 #include <math.h>
 

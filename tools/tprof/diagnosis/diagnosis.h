@@ -5,8 +5,8 @@
  * Times are ticks; what does not hold for a result with gaps is NAN. */
 #ifndef TPROF_DIAGNOSIS_DIAGNOSIS_H
 #define TPROF_DIAGNOSIS_DIAGNOSIS_H
-#include "tools/tprof/trace/analysis.h"
-#include "tools/tprof/trace/paths.h"
+#include "tools/tprof/reader/analysis.h"
+#include "tools/tprof/reader/paths.h"
 
 /* Of single waits, only so many are kept. */
 #define MAX_SINGLE_WAITS 200000

@@ -3,8 +3,8 @@
  *
  * After a run's death the pairs so far are right. After a pause, or lost events, the order cannot
  * be trusted, so there a channel is paired only if both sides count the same. */
-#include "tools/tprof/analysis/gaps.h"
 #include "tools/tprof/diagnosis/calls.h"
+#include "tools/tprof/reader/gaps.h"
 
 struct numbers {
     uint32_t *items;

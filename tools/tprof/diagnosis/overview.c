@@ -1,8 +1,8 @@
 #include "tools/tprof/diagnosis/overview.h"
 
-#include "tools/tprof/analysis/gaps.h"
-#include "tools/tprof/analysis/profile.h"
-#include "tools/tprof/sort.h"
+#include "common/base/sort.h"
+#include "tools/tprof/reader/gaps.h"
+#include "tools/tprof/topics/profile/profile.h"
 
 #include <math.h>
 
@@ -176,7 +176,7 @@ static void take_cpu(struct overview *overview, const struct trace *trace)
         process_span(trace, process, &first, &last);
         overview->cpu_seconds +=
             trace_time_in_view(trace, process->rank, first, last) == last - first
-                ? property_number(&process->properties, "TPROF::CPU_SECONDS")
+                ? property_number(&process->properties, PROPERTY_CPU_SECONDS)
                 : NAN;
         for (uint32_t i = process->first; i < process->end; i++)
             if (is_worker(trace, overview->diagnosis, i))
@@ -192,7 +192,7 @@ static void take_io(struct overview *overview, const struct trace *trace)
     /* Another tool's trace without files does not say whether it looked for them. */
     bool is_recorded =
         io_was_collected(trace) &&
-        (trace->handles.count > 0 || property_text(&trace->properties, "TPROF::FORMAT") != NULL);
+        (trace->handles.count > 0 || property_text(&trace->properties, PROPERTY_FORMAT) != NULL);
 
     EACH (process, trace->processes)
         if (counts(process) && is_recorded)
@@ -225,8 +225,8 @@ struct overview take_overview(struct trace *trace)
     take_run(&overview, trace);
     take_mpi(&overview, trace);
     take_efficiencies(&overview, trace);
-    take_memory(trace, "TPROF::PEAK_RSS_BYTES", &overview.rank_resident, &overview.host_resident);
-    take_memory(trace, "TPROF::PEAK_VIRTUAL_BYTES", &overview.rank_virtual, &overview.host_virtual);
+    take_memory(trace, PROPERTY_PEAK_RSS_BYTES, &overview.rank_resident, &overview.host_resident);
+    take_memory(trace, PROPERTY_PEAK_VIRTUAL_BYTES, &overview.rank_virtual, &overview.host_virtual);
     take_cpu(&overview, trace);
     take_io(&overview, trace);
     return overview;

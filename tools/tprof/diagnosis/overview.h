@@ -3,9 +3,9 @@
 #ifndef TPROF_DIAGNOSIS_OVERVIEW_H
 #define TPROF_DIAGNOSIS_OVERVIEW_H
 #include "tools/tprof/diagnosis/diagnosis.h"
-#include "tools/tprof/gpu/activity.h"
-#include "tools/tprof/io/analysis.h"
-#include "tools/tprof/omp/openmp.h"
+#include "tools/tprof/topics/gpu/activity.h"
+#include "tools/tprof/topics/io/analysis.h"
+#include "tools/tprof/topics/omp/openmp.h"
 
 struct efficiency {
     double parallel, load_balance, communication;

@@ -1,7 +1,7 @@
 /* Writing a trace in the formats of other tools. */
 #ifndef TPROF_EXPORT_EXPORT_H
 #define TPROF_EXPORT_EXPORT_H
-#include "tools/tprof/trace/trace.h"
+#include "tools/tprof/reader/trace.h"
 
 #include <stdio.h>
 

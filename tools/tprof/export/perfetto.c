@@ -1,9 +1,9 @@
 /* The Trace Event format in JSON, which Perfetto and Chrome read. It is written as the events come,
  * so Jansson only quotes the names. A rank is a process, and a thread's id is its location's index
  * plus one, as Perfetto gives 0 a meaning; the sampled stacks of a thread are a further track. */
+#include "common/base/sort.h"
 #include "tools/tprof/diagnosis/diagnosis.h"
 #include "tools/tprof/export/export.h"
-#include "tools/tprof/sort.h"
 
 #include <inttypes.h>
 #include <jansson.h>

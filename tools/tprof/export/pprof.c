@@ -1,6 +1,6 @@
 /* Google's pprof: the message Profile of its profile.proto, before compression. */
+#include "common/base/sort.h"
 #include "tools/tprof/export/export.h"
-#include "tools/tprof/sort.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* The table of stacks, and its simplest form: the folded lines that flame graph tools read. */
-#include "tools/tprof/hotspots/stacks.h"
-#include "tools/tprof/analysis/calltree.h"
+#include "tools/tprof/topics/hotspots/stacks.h"
+#include "common/base/map.h"
+#include "common/base/sort.h"
 #include "tools/tprof/export/export.h"
-#include "tools/tprof/map.h"
-#include "tools/tprof/sort.h"
+#include "tools/tprof/topics/profile/calltree.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* TAU's profile.N.C.T, for ParaProf and pprof. */
-#include "tools/tprof/analysis/profile.h"
+#include "common/base/sort.h"
 #include "tools/tprof/export/export.h"
-#include "tools/tprof/sort.h"
+#include "tools/tprof/topics/profile/profile.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 #include "tools/tprof/web/access.h"
 
-#include "base/alloc.h"
+#include "common/base/alloc.h"
 
 #include <inttypes.h>
 #include <string.h>

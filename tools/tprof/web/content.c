@@ -2,11 +2,11 @@
 
 #include "config.h"
 #include "tools/tprof/cli/options.h"
-#include "tools/tprof/commands/diff.h"
+#include "tools/tprof/diagnosis/diff.h"
+#include "tools/tprof/topics/profile/rank_times.h"
 #include "tools/tprof/web/marks.h"
 #include "tools/tprof/web/page.h"
-#include "tools/tprof/web/sheet.h"
-#include "tools/tprof/web/spread.h"
+#include "tools/tprof/web/report_json.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* What goes into the page of one run, or of two that are compared, and how it is kept small. */
 #ifndef TPROF_WEB_CONTENT_H
 #define TPROF_WEB_CONTENT_H
-#include "tools/tprof/trace/trace.h"
+#include "tools/tprof/reader/trace.h"
 
 #include <stdio.h>
 

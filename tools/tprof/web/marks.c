@@ -1,8 +1,8 @@
 #include "tools/tprof/web/marks.h"
 
+#include "common/base/sort.h"
 #include "tools/tprof/diagnosis/diagnosis.h"
-#include "tools/tprof/report/report.h"
-#include "tools/tprof/sort.h"
+#include "tools/tprof/output/report.h"
 
 /* A message takes about as many bytes as so many segments, and gets a fifth of their room. */
 #define SEGMENTS_PER_MESSAGE 20

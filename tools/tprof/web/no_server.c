@@ -1,5 +1,5 @@
 /* Stands in for server.c where libmicrohttpd is missing. */
-#include "base/alloc.h"
+#include "common/base/alloc.h"
 #include "tools/tprof/web/server.h"
 
 struct server *server_start(struct shelf *shelf, struct secrets secrets, uint16_t *port,

@@ -1,6 +1,6 @@
 #include "tools/tprof/web/page.h"
 
-#include "base/alloc.h"
+#include "common/base/alloc.h"
 
 #include <resolv.h>
 #include <stdlib.h>

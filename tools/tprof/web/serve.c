@@ -1,7 +1,7 @@
 /* tprof serve: the page for a folder of results, with the details that one file has no room for. */
-#include "base/files.h"
+#include "common/base/files.h"
 #include "tools/tprof/cli/command.h"
-#include "tools/tprof/text.h"
+#include "tools/tprof/reader/text.h"
 #include "tools/tprof/web/access.h"
 #include "tools/tprof/web/server.h"
 

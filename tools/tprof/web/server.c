@@ -1,6 +1,6 @@
 #include "tools/tprof/web/server.h"
 
-#include "base/alloc.h"
+#include "common/base/alloc.h"
 #include "tools/tprof/web/access.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* HTTP for a shelf (shelf.h), on 127.0.0.1 alone. */
 #ifndef TPROF_WEB_SERVER_H
 #define TPROF_WEB_SERVER_H
-#include "tools/tprof/web/shelf.h"
+#include "tools/tprof/web/results.h"
 
 #include <stdint.h>
 

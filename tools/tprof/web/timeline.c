@@ -1,9 +1,9 @@
 #include "tools/tprof/web/timeline.h"
 
-#include "tools/tprof/report/report.h"
-#include "tools/tprof/sort.h"
-#include "tools/tprof/trace/analysis.h"
-#include "tools/tprof/trace/paths.h"
+#include "common/base/sort.h"
+#include "tools/tprof/output/report.h"
+#include "tools/tprof/reader/analysis.h"
+#include "tools/tprof/reader/paths.h"
 #include "tools/tprof/web/marks.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
  * (marks.h) on them. page/timeline/model.js describes the JSON. */
 #ifndef TPROF_WEB_TIMELINE_H
 #define TPROF_WEB_TIMELINE_H
-#include "tools/tprof/trace/trace.h"
+#include "tools/tprof/reader/trace.h"
 #include "tools/tprof/web/track.h"
 
 #include <jansson.h>

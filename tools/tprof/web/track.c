@@ -1,6 +1,6 @@
 #include "tools/tprof/web/track.h"
 
-#include "tools/tprof/sort.h"
+#include "common/base/sort.h"
 
 static void show(struct track *track, uint32_t path, uint64_t slices)
 {

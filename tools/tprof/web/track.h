@@ -6,8 +6,8 @@
  * gets a tenth of the slices, where showing each slice's longest path would hide it. */
 #ifndef TPROF_WEB_TRACK_H
 #define TPROF_WEB_TRACK_H
-#include "base/alloc.h"
-#include "tools/tprof/map.h"
+#include "common/base/alloc.h"
+#include "common/base/map.h"
 
 #include <stdbool.h>
 

@@ -3,7 +3,7 @@
  * Around an ordinary call the compiler moves arguments and results to safety, and that cost stays
  * when the recorder turns the call off. Here the function calls a relay instead, a few instructions
  * in the same object file that save those registers and call the ordinary hook. So the object needs
- * no symbol of tprof's. libtrace/record/relay.h has what the recorder relies on. */
+ * no symbol of tprof's. common/format/relay.h has what the recorder relies on. */
 #ifndef TRACECC_CLANG_RELAY_H
 #define TRACECC_CLANG_RELAY_H
 #include <llvm/IR/Function.h>

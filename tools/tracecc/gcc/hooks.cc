@@ -4,7 +4,7 @@
  * GCC's early passes visit callees first. So each function is judged with its small callees
  * already inlined and its larger ones already judged, and loses its hooks before any caller looks
  * at it. Without optimisation those passes do not run, and the program keeps all its hooks. */
-#include "libtrace/record/patch_marker.h"
+#include "common/format/patch_marker.h"
 #include "tools/tracecc/gcc/work.h"
 
 #include <plugin-version.h>

@@ -1,0 +1,14 @@
+BASE_SOURCES = common/base/alloc.c common/base/alloc.h common/base/files.c common/base/files.h \
+	common/base/intern.c common/base/intern.h common/base/map.c common/base/map.h \
+	common/base/ranks.c common/base/ranks.h common/base/sort.h common/base/sys.h
+
+noinst_LTLIBRARIES += common/base/libbase.la common/base/libinstall.la common/base/libperf.la
+common_base_libbase_la_SOURCES = $(BASE_SOURCES)
+common_base_libperf_la_SOURCES = common/base/perf.c common/base/perf.h
+
+common_base_libinstall_la_SOURCES = common/base/install.c common/base/install.h
+common_base_libinstall_la_CPPFLAGS = $(AM_CPPFLAGS) -DBIN_TO_PRIVATE='"$(BIN_TO_PRIVATE)"' \
+	-DBIN_TO_INCLUDE='"$(BIN_TO_INCLUDE)"'
+BIN_TO_PRIVATE = $(shell realpath -m --relative-to='$(bindir)' '$(privatedir)')
+BIN_TO_INCLUDE = $(shell realpath -m --relative-to='$(bindir)' '$(includedir)')
+LINT_CPPFLAGS += -DBIN_TO_PRIVATE='"."' -DBIN_TO_INCLUDE='"."'

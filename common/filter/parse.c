@@ -1,0 +1,259 @@
+#include "common/base/files.h"
+#include "common/filter/list.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define PATTERN_LIMIT 65536
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+enum keyword {
+    FILES_BEGIN,
+    FILES_END,
+    REGIONS_BEGIN,
+    REGIONS_END,
+    EXCLUDE,
+    INCLUDE,
+    MANGLED,
+    DEMANGLED,
+    NO_KEYWORD
+};
+
+static const char *const keywords[NO_KEYWORD] = {
+    [FILES_BEGIN] = "SCOREP_FILE_NAMES_BEGIN",
+    [FILES_END] = "SCOREP_FILE_NAMES_END",
+    [REGIONS_BEGIN] = "SCOREP_REGION_NAMES_BEGIN",
+    [REGIONS_END] = "SCOREP_REGION_NAMES_END",
+    [EXCLUDE] = "EXCLUDE",
+    [INCLUDE] = "INCLUDE",
+    [MANGLED] = "MANGLED",
+    [DEMANGLED] = "DEMANGLED",
+};
+
+struct parser {
+    const char *path, *at, *end;
+    unsigned line;
+    char *error;
+    size_t error_size;
+
+    struct rules *rules;
+    size_t capacity;
+    char *free_pattern;
+
+    enum keyword block;  /* the one that began it, or NO_KEYWORD */
+    enum keyword action; /* EXCLUDE, INCLUDE or NO_KEYWORD */
+    bool in_capitals;    /* the action was written so */
+    bool mangled;
+};
+
+__attribute__((format(printf, 2, 3))) static bool fail(struct parser *parser, const char *format,
+                                                       ...)
+{
+    char why[256];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(why, sizeof why, format, arguments);
+    va_end(arguments);
+    for (char *at = why; *at != '\0'; at++)
+        if ((unsigned char)*at < ' ' || *at == '\x7f')
+            *at = '?';
+    snprintf(parser->error, parser->error_size, "%s:%u: %s", parser->path, parser->line, why);
+    return false;
+}
+
+/* Words */
+
+static bool ends_line(char letter)
+{
+    return letter == '\n' || letter == '\r';
+}
+
+/* The length of the blank at the parser's place, or 0. Text pasted from a web page has no-break
+ * spaces. */
+static size_t blank_length(const struct parser *parser)
+{
+    if (parser->end - parser->at >= 2 && memcmp(parser->at, "\xc2\xa0", 2) == 0)
+        return 2;
+    return *parser->at != '\0' && strchr(" \t\n\r\f\v", *parser->at) != NULL;
+}
+
+/* False at the end of the text. */
+static bool find_word(struct parser *parser)
+{
+    bool in_comment = false;
+
+    while (parser->at < parser->end) {
+        const char *at = parser->at;
+        size_t blank = blank_length(parser);
+
+        in_comment = !ends_line(*at) && (in_comment || *at == '#');
+        if (!in_comment && blank == 0)
+            return true;
+        parser->line += *at == '\n' || (*at == '\r' && (at + 1 == parser->end || at[1] != '\n'));
+        parser->at += blank > 0 ? blank : 1;
+    }
+    return false;
+}
+
+/* Backslashes stay in the word, since fnmatch reads them in the same way. */
+static bool copy_word(struct parser *parser, char *word)
+{
+    const char *start = parser->at;
+
+    while (parser->at < parser->end && *parser->at != '#' && blank_length(parser) == 0) {
+        if (*parser->at == '\\' && (++parser->at == parser->end || ends_line(*parser->at)))
+            return fail(parser, "a line cannot end in a backslash; rules run on without one");
+        parser->at++;
+    }
+    size_t length = (size_t)(parser->at - start);
+
+    if (memchr(start, '\0', length) != NULL)
+        return fail(parser, "a zero byte: save the filter as plain UTF-8 text");
+    if (length > PATTERN_LIMIT)
+        return fail(parser, "a pattern is longer than %d bytes", PATTERN_LIMIT);
+    memcpy(word, start, length);
+    word[length] = '\0';
+    return true;
+}
+
+/* Unlike strcasecmp, this does not depend on the traced program's locale. */
+static bool spells(const char *word, const char *keyword)
+{
+    for (; *keyword != '\0'; word++, keyword++)
+        if (*word != *keyword && !(*word >= 'a' && *word <= 'z' && *word - 'a' + 'A' == *keyword))
+            return false;
+    return *word == '\0';
+}
+
+static enum keyword keyword_of(const char *word)
+{
+    enum keyword keyword = 0;
+
+    while (keyword < NO_KEYWORD && !spells(word, keywords[keyword]))
+        keyword++;
+    return keyword;
+}
+
+/* Grammar */
+
+static bool add_rule(struct parser *parser, const char *pattern)
+{
+    struct rules *rules = parser->rules;
+
+    if (parser->action == NO_KEYWORD)
+        return fail(parser, "expected EXCLUDE or INCLUDE, not \"%.60s\"", pattern);
+    if (strncmp(pattern, "SCOREP_", strlen("SCOREP_")) == 0 && strstr(pattern, "_NAME") != NULL)
+        return fail(parser, "expected %s, not \"%.60s\"", keywords[parser->block + 1], pattern);
+    if (rules->count == parser->capacity) {
+        struct rule *items = reallocarray(rules->items, 2 * rules->count + 16, sizeof *items);
+
+        if (items == NULL)
+            return fail(parser, "out of memory");
+        rules->items = items;
+        parser->capacity = 2 * rules->count + 16;
+    }
+    enum subject region = parser->mangled ? SUBJECT_MANGLED : SUBJECT_NAME;
+
+    rules->items[rules->count++] = (struct rule){
+        pattern, parser->block == FILES_BEGIN ? SUBJECT_FILE : region, parser->action == EXCLUDE};
+    parser->free_pattern += strlen(pattern) + 1;
+    return true;
+}
+
+static bool take_rule_keyword(struct parser *parser, enum keyword keyword, const char *word)
+{
+    bool in_capitals = strcmp(word, keywords[keyword]) == 0;
+
+    if (parser->action != NO_KEYWORD && parser->in_capitals && !in_capitals)
+        return fail(parser, "write %s if \"%s\" is the keyword, or \\%s if it is a name",
+                    keywords[keyword], word, word);
+    if (keyword == EXCLUDE || keyword == INCLUDE) {
+        parser->action = keyword;
+        parser->in_capitals = in_capitals;
+    } else if (parser->block == FILES_BEGIN || parser->action == NO_KEYWORD) {
+        return fail(parser, "%s must follow EXCLUDE or INCLUDE in a block of region names", word);
+    }
+    parser->mangled = keyword == MANGLED;
+    return true;
+}
+
+static bool take_word(struct parser *parser, const char *word)
+{
+    enum keyword keyword = keyword_of(word);
+
+    if (parser->block == NO_KEYWORD) {
+        if (keyword != FILES_BEGIN && keyword != REGIONS_BEGIN)
+            return fail(parser, "expected %s or %s, not \"%.60s\"", keywords[REGIONS_BEGIN],
+                        keywords[FILES_BEGIN], word);
+        parser->block = keyword;
+        parser->action = NO_KEYWORD;
+        return true;
+    }
+    if (keyword == NO_KEYWORD)
+        return add_rule(parser, word);
+    if (keyword >= EXCLUDE)
+        return take_rule_keyword(parser, keyword, word);
+    if (keyword != parser->block + 1)
+        return fail(parser, "expected %s before %s", keywords[parser->block + 1], word);
+    parser->block = NO_KEYWORD;
+    return true;
+}
+
+struct rules *rules_parse(const char *path, const char *text, size_t size, char *error,
+                          size_t error_size)
+{
+    struct rules *rules = calloc(1, sizeof *rules);
+    struct parser parser = {.path = path,
+                            .at = text,
+                            .end = text + size,
+                            .line = 1,
+                            .error = error,
+                            .error_size = error_size,
+                            .rules = rules,
+                            .block = NO_KEYWORD};
+    bool good = rules != NULL && (parser.free_pattern = rules->patterns = malloc(size + 1)) != NULL;
+
+    if (!good)
+        fail(&parser, "out of memory");
+    if (size >= strlen(BYTE_ORDER_MARK) && !memcmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
+        parser.at += strlen(BYTE_ORDER_MARK);
+    /* As in Score-P, the last block needs no end. */
+    while (good && find_word(&parser))
+        good = copy_word(&parser, parser.free_pattern) && take_word(&parser, parser.free_pattern);
+    if (good)
+        return rules;
+    rules_free(rules);
+    return NULL;
+}
+
+struct rules *rules_load(const char *path, char *error, size_t error_size)
+{
+    size_t size;
+    char *text = read_file(path, RULES_FILE_LIMIT, &size);
+
+    if (text == NULL) {
+        if (errno == EFBIG)
+            snprintf(error, error_size, "%s: a filter may hold at most %zu MiB", path,
+                     RULES_FILE_LIMIT >> 20);
+        else
+            snprintf(error, error_size, "%s: cannot read the filter: %s", path, strerror(errno));
+        return NULL;
+    }
+    struct rules *rules = rules_parse(path, text, size, error, error_size);
+
+    free(text);
+    return rules;
+}
+
+void rules_free(struct rules *rules)
+{
+    if (rules == NULL)
+        return;
+    free(rules->items);
+    free(rules->patterns);
+    free(rules);
+}

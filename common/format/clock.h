@@ -1,0 +1,44 @@
+/* The clocks that a spool's times come from. */
+#ifndef TPROF_FORMAT_CLOCK_H
+#define TPROF_FORMAT_CLOCK_H
+#include "common/format/process.h"
+
+#include <stdbool.h>
+#include <time.h>
+
+static inline uint64_t clock_ns(clockid_t clock)
+{
+    struct timespec now = {0};
+
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+static inline uint64_t clock_counter(void)
+{
+#if defined(__x86_64__)
+    return __builtin_ia32_rdtsc();
+#elif defined(__aarch64__)
+    uint64_t ticks;
+
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+    return ticks;
+#else
+    return clock_ns(CLOCK_MONOTONIC);
+#endif
+}
+
+static inline uint64_t clock_ticks(bool is_monotonic)
+{
+    return __builtin_expect(is_monotonic, 0) ? clock_ns(CLOCK_MONOTONIC) : clock_counter();
+}
+
+/* Whether the kernel trusts the processor's counter to agree between cores. */
+bool clock_counter_is_usable(void);
+
+struct spool_anchor clock_anchor(bool is_monotonic);
+
+/* Ticks a second between two anchors; 0 if they are not apart. */
+double clock_rate(const struct spool_anchor *first, const struct spool_anchor *last);
+
+#endif

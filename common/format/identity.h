@@ -1,0 +1,33 @@
+/* Telling processes apart, and whether one still lives. Nothing here allocates. */
+#ifndef TPROF_FORMAT_IDENTITY_H
+#define TPROF_FORMAT_IDENTITY_H
+#include "common/format/process.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+void identity_of_self(struct spool_identity *identity);
+
+/* The name of the process's token: unique among the processes of all hosts, and kept by exec. */
+#define IDENTITY_TOKEN_SIZE 96
+void identity_token(const struct spool_identity *identity, char *token);
+
+/* Sets the process id and start time from a token, if it is of the same boot and container as
+ * `identity`. */
+bool identity_from_token(const char *token, struct spool_identity *identity);
+
+/* Whether both read the same clocks. */
+bool identity_shares_clocks(const struct spool_identity *a, const struct spool_identity *b);
+
+enum liveness {
+    IS_GONE,
+    IS_ALIVE,
+    MAY_BE_ALIVE /* it ran on another host, or in another container */
+};
+enum liveness identity_liveness(const struct spool_identity *other,
+                                const struct spool_identity *self);
+
+/* The parent of a process, or 0. */
+uint32_t identity_parent(uint32_t pid);
+
+#endif

@@ -1,0 +1,173 @@
+/* MPI's records and definitions. They are stored in spools: add, never renumber.
+ * Peers, roots and targets are ranks of MPI_COMM_WORLD. */
+#ifndef TPROF_FORMAT_MPI_H
+#define TPROF_FORMAT_MPI_H
+#include "common/format/kinds.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Each with its payload, less the prefix spool_. */
+enum spool_mpi_kind {
+    SPOOL_MPI_GROUP = TPROF_KIND(TPROF_FAMILY_MPI, 0), /* group, then rank_run[] */
+    SPOOL_MPI_COMM,                                    /* comm, then its name */
+    SPOOL_MPI_COMM_NAME,                               /* uint32_t comm, then the program's name */
+    SPOOL_MPI_GRID,                                    /* uint32_t comm, then dimension[] */
+    SPOOL_MPI_WINDOW,                                  /* window */
+    SPOOL_MPI_MARKS,                                   /* mark[]; only in a digest */
+
+    SPOOL_MPI_SEND = TPROF_KIND(TPROF_FAMILY_MPI, 32), /* message */
+    SPOOL_MPI_RECEIVE,                                 /* message */
+    SPOOL_MPI_SEND_POSTED,                             /* posted_message */
+    SPOOL_MPI_SEND_DONE,                               /* uint64_t request */
+    SPOOL_MPI_RECEIVE_POSTED,                          /* uint64_t request */
+    SPOOL_MPI_RECEIVE_DONE,                            /* posted_message */
+    SPOOL_MPI_CANCELLED,                               /* uint64_t request */
+    SPOOL_MPI_COLLECTIVE_BEGIN,                        /* collective */
+    SPOOL_MPI_COLLECTIVE_END,                          /* volume */
+    SPOOL_MPI_COLLECTIVE_POSTED,                       /* uint64_t request */
+    SPOOL_MPI_COLLECTIVE_DONE,                         /* posted_collective */
+    /* With the word of spool_shorten in place of the message. */
+    SPOOL_MPI_SHORT_SEND,
+    SPOOL_MPI_SHORT_RECEIVE,
+    SPOOL_MPI_SHORT_SEND_POSTED,
+    SPOOL_MPI_SHORT_RECEIVE_DONE,
+
+    /* All of these have an `rma`, less any words of zeros at its end. */
+    SPOOL_RMA_COLLECTIVE_BEGIN = TPROF_KIND(TPROF_FAMILY_MPI, 64),
+    SPOOL_RMA_COLLECTIVE_END,
+    SPOOL_RMA_PUT,
+    SPOOL_RMA_GET,
+    SPOOL_RMA_ACCUMULATE,
+    SPOOL_RMA_FETCH_AND_ACCUMULATE,
+    SPOOL_RMA_COMPARE_AND_SWAP,
+    SPOOL_RMA_DONE,
+    SPOOL_RMA_LOCK_EXCLUSIVE,
+    SPOOL_RMA_LOCK_SHARED,
+    SPOOL_RMA_UNLOCK,
+    SPOOL_RMA_SYNC,
+    SPOOL_RMA_EPOCH_BEGIN,
+    SPOOL_RMA_EPOCH_END,
+};
+
+/* No id, no root, or every target. */
+#define SPOOL_MPI_NONE UINT32_MAX
+/* The root on an inter-communicator: MPI_ROOT and MPI_PROC_NULL. */
+#define SPOOL_MPI_ROOT_SELF (UINT32_MAX - 1)
+#define SPOOL_MPI_ROOT_THIS_GROUP (UINT32_MAX - 2)
+
+/* `count` ranks: first, first + stride… */
+struct spool_rank_run {
+    uint32_t first, count;
+    int32_t stride;
+};
+
+struct spool_group {
+    uint64_t identity; /* a hash of the members, in order */
+    uint32_t id, size;
+};
+
+struct spool_comm {
+    uint64_t identity; /* the same in all its members */
+    uint32_t id, group, remote_group, parent;
+};
+
+struct spool_dimension {
+    uint32_t size, is_periodic;
+};
+
+struct spool_window {
+    uint64_t identity;
+    uint32_t id, comm;
+};
+
+/* A moment that bounds the offset between clocks: of the marks that share a key, in all processes,
+ * no arrival comes before a departure. The key's lowest bit is 1 for an arrival. */
+struct spool_mark {
+    uint64_t key, time;
+};
+
+struct spool_message {
+    uint64_t bytes;
+    uint32_t comm, peer, tag, unused;
+};
+
+struct spool_posted_message {
+    struct spool_message message;
+    uint64_t request;
+};
+
+/* Most messages fit a word: 20 bits of bytes, 18 of the tag, 16 of the peer and 10 of the comm. */
+static inline bool spool_shorten(struct spool_message message, uint64_t *word)
+{
+    *word = message.bytes << 44 | (uint64_t)message.tag << 26 | message.peer << 10 | message.comm;
+    return (message.bytes >> 20 | message.tag >> 18 | message.peer >> 16 | message.comm >> 10) == 0;
+}
+
+static inline struct spool_message spool_lengthen(uint64_t word)
+{
+    return (struct spool_message){.bytes = word >> 44,
+                                  .comm = word & 0x3ff,
+                                  .peer = word >> 10 & 0xffff,
+                                  .tag = word >> 26 & 0x3ffff};
+}
+
+/* OTF2 gives its collective operations the same numbers. */
+enum spool_operation {
+    SPOOL_BARRIER,
+    SPOOL_BCAST,
+    SPOOL_GATHER,
+    SPOOL_GATHERV,
+    SPOOL_SCATTER,
+    SPOOL_SCATTERV,
+    SPOOL_ALLGATHER,
+    SPOOL_ALLGATHERV,
+    SPOOL_ALLTOALL,
+    SPOOL_ALLTOALLV,
+    SPOOL_ALLTOALLW,
+    SPOOL_ALLREDUCE,
+    SPOOL_REDUCE,
+    SPOOL_REDUCE_SCATTER,
+    SPOOL_SCAN,
+    SPOOL_EXSCAN,
+    SPOOL_REDUCE_SCATTER_BLOCK,
+    SPOOL_CREATE,
+    SPOOL_DESTROY,
+    SPOOL_OPERATIONS
+};
+
+struct spool_collective {
+    uint32_t comm, root;
+    uint32_t sequence; /* its place among the communicator's collectives, recorded or not */
+    uint16_t operation;
+    uint16_t is_partial; /* among neighbours or between two groups: not all ranks meet */
+};
+
+struct spool_volume {
+    uint64_t sent, received;
+};
+
+struct spool_posted_collective {
+    struct spool_collective collective;
+    struct spool_volume volume;
+    uint64_t request;
+};
+
+struct spool_rma {
+    uint32_t window;
+    uint32_t target; /* for an epoch its group; for a collective its operation */
+    uint64_t id;     /* pairs a transfer with its SPOOL_RMA_DONE */
+    struct spool_volume volume;
+};
+
+/* Folds `value` into a hash. Identities and keys are made with it, so it is part of the format. */
+static inline uint64_t spool_mix(uint64_t hash, uint64_t value)
+{
+    uint64_t bits = (hash + UINT64_C(0x9e3779b97f4a7c15)) * UINT64_C(0xd1342543de82ef95) ^ value;
+
+    bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
+    return bits ^ bits >> 31;
+}
+
+#endif

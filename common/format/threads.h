@@ -1,0 +1,70 @@
+/* The records of OpenMP and POSIX threads.
+ *
+ * No thread knows its team's other members when it begins its share, so teams are bound late. The
+ * parallel regions that one thread forks, at one depth and with one requested size, form a series,
+ * and are its instances 1, 2, 3… Events name a series and an instance; definitions say from which
+ * instance on a thread has which place. */
+#ifndef TPROF_FORMAT_THREADS_H
+#define TPROF_FORMAT_THREADS_H
+#include "common/format/kinds.h"
+
+#include <stdint.h>
+
+#define THREADS_MAX_TEAM 4096
+
+enum threads_kind {
+    /* Events */
+    THREADS_FORK = TPROF_KIND(TPROF_FAMILY_THREADS, 0), /* threads_number: the size asked for */
+    THREADS_JOIN,                                       /* no payload */
+    THREADS_TEAM_BEGIN,                                 /* threads_share */
+    THREADS_TEAM_END,                                   /* no payload */
+    THREADS_TASK_CREATE,                                /* threads_task */
+    THREADS_TASK_RUN,     /* threads_task: it starts or resumes, on top of what ran before */
+    THREADS_TASK_SUSPEND, /* no payload: the innermost running task */
+    THREADS_TASK_FINISH,  /* no payload: the innermost running task */
+    THREADS_TASK_DISCARD, /* threads_task: it was cancelled before it ran */
+    THREADS_ACQUIRE,      /* threads_lock */
+    THREADS_RELEASE,      /* threads_lock, whose order is not used */
+    THREADS_CREATE,       /* threads_number: the POSIX thread's number in its process, from 1 */
+    THREADS_BEGIN,        /* threads_number. The thread ends with its stream */
+    THREADS_WAIT,         /* threads_number */
+
+    /* Definitions */
+    THREADS_MEMBER = TPROF_KIND(TPROF_FAMILY_THREADS, 128), /* threads_member */
+    THREADS_JOINED, /* threads_number: some thread waits for this one */
+    THREADS_COMM,   /* only in a digest: threads_comm, then a uint32_t for each member */
+};
+
+struct threads_number {
+    uint64_t number;
+};
+
+struct threads_share {
+    uint64_t instance;
+    uint32_t series;
+    uint32_t index; /* OpenMP's thread number */
+};
+
+struct threads_member {
+    struct threads_share from;
+    uint32_t thread; /* as tprof_thread_number gives it */
+    uint32_t team_size;
+};
+
+struct threads_task {
+    uint32_t creator; /* its index in the team */
+    uint32_t generation;
+};
+
+struct threads_lock {
+    uint64_t address;
+    uint32_t order; /* rises with each acquisition of the lock, though not always by one */
+    uint32_t paradigm;
+};
+
+struct threads_comm {
+    uint32_t id;
+    uint32_t paradigm; /* for POSIX threads, the members are all threads and are not listed */
+};
+
+#endif

@@ -1,0 +1,248 @@
+#include "common/settings/settings.h"
+
+#include "common/base/ranks.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#define BLANKS " \t\r\n"
+
+const struct collector collector_table[TPROF_COLLECTORS] = {
+    [TPROF_COLLECT_FUNCTIONS] = {"functions", NULL, false, "functions that were built with hooks"},
+    [TPROF_COLLECT_MPI] = {"mpi", "libtrace-mpi.so", true, "MPI calls and messages"},
+    [TPROF_COLLECT_OPENMP] = {"openmp", "libtrace-omp.so", true, "OpenMP regions, tasks and locks"},
+    [TPROF_COLLECT_THREADS] = {"threads", "libtrace-omp.so", true, "POSIX threads"},
+    [TPROF_COLLECT_IO] = {"io", "libtrace-io.so", true, "file I/O"},
+    [TPROF_COLLECT_LOCKS] = {"locks", "libtrace-locks.so", true,
+                             "time blocked on mutexes, condition variables and barriers"},
+    [TPROF_COLLECT_SAMPLES] = {"samples", "libtrace-samples.so", false,
+                               "call stacks, for hot functions and lines"},
+    [TPROF_COLLECT_MEMORY] = {"memory", "libtrace-memory.so", true,
+                              "heap objects by allocation site"},
+    [TPROF_COLLECT_GPU] = {"gpu", "libtrace-gpu.so", true, "OpenCL calls, kernels and transfers"},
+};
+
+/* Whether the `length` bytes at `text` are `word`, apart from blanks around it and letter case.
+ * strncasecmp would follow the program's locale, in which I need not be the capital of i. */
+static bool is_word(const char *text, size_t length, const char *word)
+{
+    for (; length > 0 && strchr(BLANKS, *text) != NULL; length--)
+        text++;
+    while (length > 0 && strchr(BLANKS, text[length - 1]) != NULL)
+        length--;
+    if (length != strlen(word))
+        return false;
+    for (size_t i = 0; i < length; i++)
+        if ((text[i] >= 'A' && text[i] <= 'Z' ? text[i] - 'A' + 'a' : text[i]) != word[i])
+            return false;
+    return true;
+}
+
+static bool is(const char *text, const char *word)
+{
+    return is_word(text, strlen(text), word);
+}
+
+static const char *parse_switch(bool *setting, const char *value)
+{
+    if (is(value, "1") || is(value, "on") || is(value, "yes") || is(value, "true"))
+        *setting = true;
+    else if (is(value, "0") || is(value, "off") || is(value, "no") || is(value, "false"))
+        *setting = false;
+    else
+        return "expected on or off";
+    return NULL;
+}
+
+/* Reads digits with an optional decimal point, in any locale. Returns what follows, or NULL. */
+static const char *read_decimal(const char *text, double *number)
+{
+    double scale = 1;
+    bool has_point = false, has_digit = false;
+
+    *number = 0;
+    for (text += strspn(text, BLANKS);; text++) {
+        if (*text >= '0' && *text <= '9') {
+            *number = *number * 10 + (*text - '0');
+            scale *= has_point ? 10 : 1;
+            has_digit = true;
+        } else if (*text == '.' && !has_point) {
+            has_point = true;
+        } else {
+            *number /= scale;
+            return has_digit ? text : NULL;
+        }
+    }
+}
+
+static const char *parse_max_size(struct tprof_settings *settings, const char *value)
+{
+    static const char *const units[][3] = {
+        {"", "b", "bytes"}, {"k", "kb", "kib"}, {"m", "mb", "mib"},
+        {"g", "gb", "gib"}, {"t", "tb", "tib"},
+    };
+    double size;
+    const char *unit = read_decimal(value, &size);
+
+    for (size_t i = 0; unit != NULL && i < sizeof units / sizeof *units; i++, size *= 1024) {
+        if (!is(unit, units[i][0]) && !is(unit, units[i][1]) && !is(unit, units[i][2]))
+            continue;
+        if (!(size >= 0x1p16 && size <= 0x1p60))
+            return "the size must lie between 64K and 1048576T";
+        settings->max_size = (uint64_t)size;
+        return NULL;
+    }
+    return "expected a size such as 500M or 1.5G";
+}
+
+static const char *parse_sample_rate(struct tprof_settings *settings, const char *value)
+{
+    double rate;
+    const char *unit = read_decimal(value, &rate);
+
+    if (unit == NULL || !(is(unit, "") || is(unit, "hz")) || strchr(value, '.') != NULL ||
+        rate < 1 || rate > 20000)
+        return "expected a whole number from 1 to 20000";
+    settings->sample_rate = (uint32_t)rate;
+    return NULL;
+}
+
+static const char *parse_collect(struct tprof_settings *settings, const char *value)
+{
+    uint32_t collect = settings->collect;
+
+    for (value += strspn(value, "," BLANKS); *value != '\0'; value += strspn(value, "," BLANKS)) {
+        bool remove = *value == '-';
+        int found = 0;
+
+        value += remove || *value == '+';
+
+        size_t length = strcspn(value, "," BLANKS);
+
+        while (found < TPROF_COLLECTORS && !is_word(value, length, collector_table[found].name))
+            found++;
+        if (found == TPROF_COLLECTORS)
+            return "no such collector; `tracerun --list` names them";
+        collect = remove ? collect & ~(1U << found) : collect | 1U << found;
+        value += length;
+    }
+    settings->collect = collect;
+    return NULL;
+}
+
+static const char *parse_clock(struct tprof_settings *settings, const char *value)
+{
+    if (!is(value, "monotonic") && !is(value, "auto"))
+        return "expected auto or monotonic";
+    settings->monotonic = is(value, "monotonic");
+    return NULL;
+}
+
+static const char *parse_omp_swap(struct tprof_settings *settings, const char *value)
+{
+    bool is_forced = is(value, "force");
+
+    if (parse_switch(&settings->omp_swap, is_forced ? "on" : value) != NULL)
+        return "expected on, off or force";
+    settings->omp_swap_forced = is_forced;
+    return NULL;
+}
+
+static const char *parse_ranks(struct tprof_settings *settings, const char *value)
+{
+    const char *problem = ranks_check(value);
+
+    if (problem == NULL)
+        settings->ranks = value;
+    return problem;
+}
+
+#define TEXT_PARSER(field)                                                                         \
+    static const char *parse_##field(struct tprof_settings *settings, const char *value)           \
+    {                                                                                              \
+        settings->field = value;                                                                   \
+        return NULL;                                                                               \
+    }
+#define SWITCH_PARSER(field)                                                                       \
+    static const char *parse_##field(struct tprof_settings *settings, const char *value)           \
+    {                                                                                              \
+        return parse_switch(&settings->field, value);                                              \
+    }
+
+TEXT_PARSER(dir)
+TEXT_PARSER(filter)
+TEXT_PARSER(counters)
+TEXT_PARSER(buffer_dir)
+SWITCH_PARSER(quiet)
+SWITCH_PARSER(throttle)
+SWITCH_PARSER(paused)
+
+const struct setting setting_table[] = {
+    {"output", 'o', "TPROF_DIR", "DIR",
+     "The result directory. The default is a new tprof-PROGRAM-KEY in the starting directory. An "
+     "earlier result is never overwritten: the run takes a name beside it.",
+     parse_dir},
+    {"quiet", 'q', "TPROF_QUIET", NULL, "Print no notices, only errors.", parse_quiet},
+    {"ranks", 0, "TPROF_RANKS", "LIST", "Record these ranks only, such as 1,4-6,10.", parse_ranks},
+    {"collect", 'c', "TPROF_COLLECT", "LIST",
+     "Add collectors to the default (functions, mpi, openmp, threads, io): samples, memory, locks, "
+     "gpu. A minus takes one away, as in -io.",
+     parse_collect},
+    {"counters", 0, "TPROF_COUNTERS", "LIST", "Count these perf or PAPI events for each function.",
+     parse_counters},
+    {"sample-rate", 0, "TPROF_SAMPLE_RATE", "HZ",
+     "Samples for each second of a thread's processor time. The default is 1000.",
+     parse_sample_rate},
+    {"throttle", 0, "TPROF_THROTTLE", "on|off",
+     "With off, record every call, also of functions that are very frequent and very short.",
+     parse_throttle},
+    {"filter", 0, "TPROF_FILTER", "FILE",
+     "Include and exclude functions by rules in Score-P's filter syntax.", parse_filter},
+    {"paused", 0, "TPROF_PAUSED", NULL, "Record nothing before tprof_resume() or MPI_Pcontrol(1).",
+     parse_paused},
+    {"omp-swap", 0, "TPROF_OMP_SWAP", "on|off|force",
+     "Whether a program built with GCC runs on libomp, whose parallel regions can be recorded, "
+     "where "
+     "that is safe. With force, so does one that may load libraries later.",
+     parse_omp_swap},
+    {"clock", 0, "TPROF_CLOCK", "auto|monotonic",
+     "With monotonic, use clock_gettime in place of the processor's counter.", parse_clock},
+    {"max-size", 0, "TPROF_MAX_SIZE", "SIZE",
+     "Stop recording when one process's trace reaches this size, such as 2G. Without it, recording "
+     "stops only when the disk gets short of room.",
+     parse_max_size},
+    {"buffer-dir", 0, "TPROF_BUFFER_DIR", "DIR",
+     "Keep the threads' buffers in a private folder under this node-local one. By default they lie "
+     "in the result, or under /dev/shm if that is on a network file system.",
+     parse_buffer_dir},
+    {0},
+};
+
+/* Not getenv: bash, for one, replaces it with a function that does not work before main. */
+const char *settings_variable(const char *name)
+{
+    size_t length = strlen(name);
+
+    for (char **entry = environ; entry != NULL && *entry != NULL; entry++)
+        if (strncmp(*entry, name, length) == 0 && (*entry)[length] == '=')
+            return *entry + length + 1;
+    return NULL;
+}
+
+void settings_read(struct tprof_settings *settings,
+                   void (*complain)(const struct setting *, const char *value, const char *why))
+{
+    *settings = (struct tprof_settings){
+        .collect = (1U << TPROF_FIRST_OPTIONAL_COLLECTOR) - 1,
+        .sample_rate = 1000,
+        .throttle = true,
+        .omp_swap = true,
+    };
+    for (const struct setting *setting = setting_table; setting->option != NULL; setting++) {
+        const char *value = settings_variable(setting->variable);
+        const char *why = value == NULL || is(value, "") ? NULL : setting->parse(settings, value);
+
+        if (why != NULL)
+            complain(setting, value, why);
+    }
+}

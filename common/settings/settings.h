@@ -1,0 +1,74 @@
+/* The recorder's settings. One table drives the variables, tracerun's options, its help and its
+ * man page. Nothing here allocates. */
+#ifndef TPROF_SETTINGS_SETTINGS_H
+#define TPROF_SETTINGS_SETTINGS_H
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum tprof_collector {
+    TPROF_COLLECT_FUNCTIONS,
+    TPROF_COLLECT_MPI,
+    TPROF_COLLECT_OPENMP,
+    TPROF_COLLECT_THREADS,
+    TPROF_COLLECT_IO,
+    TPROF_COLLECT_LOCKS,
+    TPROF_COLLECT_SAMPLES,
+    TPROF_COLLECT_MEMORY,
+    TPROF_COLLECT_GPU,
+    TPROF_COLLECTORS
+};
+
+/* This one and those after it are off by default. */
+#define TPROF_FIRST_OPTIONAL_COLLECTOR TPROF_COLLECT_LOCKS
+#define TPROF_COUNTERS_LIBRARY "libtrace-counters.so"
+
+/* A text that was not given is NULL; the others point into the environment. */
+struct tprof_settings {
+    const char *dir;
+    const char *ranks;
+    const char *filter;
+    const char *counters;
+    const char *buffer_dir;
+    uint64_t max_size;    /* bytes; 0 for no limit */
+    uint32_t collect;     /* one bit for each enum tprof_collector */
+    uint32_t sample_rate; /* samples a second */
+    bool quiet;
+    bool throttle;
+    bool paused;
+    bool monotonic;
+    bool omp_swap, omp_swap_forced;
+};
+
+struct setting {
+    const char *option;
+    char letter; /* or 0 */
+    const char *variable;
+    const char *argument; /* NULL for an option that takes none and means "1" */
+    const char *help;
+    /* Returns NULL, or what is wrong with `value`, in which case `settings` is unchanged. */
+    const char *(*parse)(struct tprof_settings *settings, const char *value);
+};
+
+struct collector {
+    const char *name;
+    const char *library; /* the adapter to preload for it, or NULL */
+    bool needs_preload;  /* false if the recorder can load that adapter later */
+    const char *help;
+};
+
+/* Ends with an entry whose option is NULL. */
+extern const struct setting setting_table[];
+extern const struct collector collector_table[TPROF_COLLECTORS];
+
+/* Set by the first traced process of a run for those that it starts: the result directory. */
+#define TPROF_RUN_VARIABLE "TPROF_RUN"
+
+/* The value of an environment variable, or NULL. */
+const char *settings_variable(const char *name);
+
+/* Reads the environment. A wrong value is passed to `complain` and keeps its default. */
+void settings_read(struct tprof_settings *settings,
+                   void (*complain)(const struct setting *, const char *value, const char *why));
+
+#endif

@@ -1,0 +1,162 @@
+#include "common/symbols/scopes.h"
+
+#include <dwarf.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int add_function(Dwarf_Die *die, void *data)
+{
+    range_array *ranges = data;
+    Dwarf_Addr base, start, end;
+
+    /* Code that the linker dropped has the address 0. */
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
+        if (start != 0)
+            *ARRAY_ADD(*ranges) = (struct function_range){start, end, *die};
+    return DWARF_CB_OK;
+}
+
+static struct unit_functions *functions_of(struct scopes *scopes, uint32_t module, Dwarf_Die *unit)
+{
+    uint64_t key[2] = {module, dwarf_dieoffset(unit)};
+    bool is_new;
+    uint32_t id = intern(&scopes->units, key, sizeof key, &is_new);
+
+    if (is_new)
+        dwarf_getfuncs(unit, add_function, &ARRAY_ADD(scopes->functions)->ranges, 0);
+    return &scopes->functions.items[id];
+}
+
+/* dwarf_getscopes would walk the unit for each address, and misses nested functions such as
+ * OpenMP's outlined bodies. */
+static bool find_function(struct scopes *scopes, uint32_t module, Dwarf_Die *unit, uint64_t address,
+                          Dwarf_Die *function)
+{
+    const range_array *ranges = &functions_of(scopes, module, unit)->ranges;
+
+    for (size_t i = 0; i < ranges->count; i++)
+        if (address >= ranges->items[i].start && address < ranges->items[i].end) {
+            *function = ranges->items[i].die;
+            return true;
+        }
+    return false;
+}
+
+/* Moves `die` to the block or inlined call within it that holds `address`. */
+static bool descend(Dwarf_Die *die, uint64_t address)
+{
+    Dwarf_Die child;
+
+    for (int end = dwarf_child(die, &child); end == 0; end = dwarf_siblingof(&child, &child)) {
+        int tag = dwarf_tag(&child);
+
+        if ((tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block) &&
+            dwarf_haspc(&child, address) == 1) {
+            *die = child;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* dwarf_decl_file takes file 0 for none, but in Clang's DWARF 5 it is the unit's own. */
+static struct source_place place_of(struct scopes *scopes, Dwarf_Die *die, unsigned file_attribute,
+                                    unsigned line_attribute)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word line, index;
+    Dwarf_Files *files;
+    Dwarf_Die unit;
+    const char *file = NULL;
+
+    if (dwarf_formudata(dwarf_attr_integrate(die, line_attribute, &attribute), &line) == 0 &&
+        dwarf_formudata(dwarf_attr_integrate(die, file_attribute, &attribute), &index) == 0 &&
+        dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) != NULL &&
+        dwarf_getsrcfiles(&unit, &files, NULL) == 0)
+        file = dwarf_filesrc(files, index, NULL, NULL);
+    if (file == NULL)
+        return (struct source_place){0};
+
+    char *path = symbols_source_path(&unit, file);
+    uint32_t id = intern_text(&scopes->paths, path);
+
+    free(path);
+    return (struct source_place){intern_key(&scopes->paths, id), (uint32_t)line};
+}
+
+static struct function_scope describe(struct scopes *scopes, Dwarf_Die *die)
+{
+    Dwarf_Attribute attribute;
+    const char *symbol =
+        dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute));
+
+    return (struct function_scope){symbol != NULL ? symbol : dwarf_diename(die),
+                                   place_of(scopes, die, DW_AT_decl_file, DW_AT_decl_line),
+                                   place_of(scopes, die, DW_AT_call_file, DW_AT_call_line)};
+}
+
+size_t scopes_at(struct scopes *scopes, struct symbols *symbols, uint32_t module, uint64_t address,
+                 struct function_scope found[MAX_SCOPES])
+{
+    Dwarf_Die unit, die;
+    size_t count = 0;
+
+    if (!symbols_unit(symbols, module, &address, &unit) ||
+        !find_function(scopes, module, &unit, address, &die))
+        return 0;
+    found[count++] = describe(scopes, &die);
+    while (count < MAX_SCOPES && descend(&die, address))
+        if (dwarf_tag(&die) == DW_TAG_inlined_subroutine)
+            found[count++] = describe(scopes, &die);
+    return count;
+}
+
+struct collection {
+    struct scopes *scopes;
+    struct unit_functions *functions;
+};
+
+static int add_declaration(Dwarf_Die *die, void *data)
+{
+    const struct collection *collection = data;
+    struct function_scope scope = describe(collection->scopes, die);
+
+    if (scope.symbol != NULL && *scope.symbol != '.' && scope.declared.file != NULL)
+        *ARRAY_ADD(collection->functions->declarations) = scope;
+    return DWARF_CB_OK;
+}
+
+const char *scopes_declared_before(struct scopes *scopes, struct symbols *symbols, uint32_t module,
+                                   uint64_t address, struct source_place place)
+{
+    struct function_scope best = {0};
+    Dwarf_Die unit;
+
+    if (!symbols_unit(symbols, module, &address, &unit))
+        return NULL;
+
+    struct unit_functions *functions = functions_of(scopes, module, &unit);
+
+    if (!functions->has_declarations)
+        dwarf_getfuncs(&unit, add_declaration, &(struct collection){scopes, functions}, 0);
+    functions->has_declarations = true;
+    for (size_t i = 0; i < functions->declarations.count; i++) {
+        const struct function_scope *scope = &functions->declarations.items[i];
+
+        if (scope->declared.line > best.declared.line && scope->declared.line <= place.line &&
+            strcmp(basename(scope->declared.file), basename(place.file)) == 0)
+            best = *scope;
+    }
+    return best.symbol;
+}
+
+void scopes_free(struct scopes *scopes)
+{
+    for (size_t i = 0; i < scopes->functions.count; i++) {
+        free(scopes->functions.items[i].ranges.items);
+        free(scopes->functions.items[i].declarations.items);
+    }
+    free(scopes->functions.items);
+    intern_free(&scopes->units);
+    intern_free(&scopes->paths);
+}

@@ -1,0 +1,101 @@
+#include "common/symbols/stripped.h"
+
+#include <fcntl.h>
+#include <gelf.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* The form of .eh_frame_hdr that linkers write: a head, then a sorted table of offsets from it. */
+static const uint8_t USUAL_ENCODINGS[4] = {1, 0x1b, 0x03, 0x3b};
+#define HEAD_SIZE 12
+
+struct entry {
+    int32_t start, description;
+};
+
+/* The start of a frame description. Its `start` counts from that field itself. */
+struct description {
+    uint32_t size, common;
+    int32_t start;
+    uint32_t length;
+};
+
+/* Both tables lie in one segment, so that their addresses differ as their places in the file do. */
+static void read_index(extent_array *functions, const char *image, size_t size,
+                       const GElf_Phdr *index)
+{
+    if (index->p_offset > size || index->p_filesz > size - index->p_offset ||
+        index->p_filesz < HEAD_SIZE ||
+        memcmp(image + index->p_offset, USUAL_ENCODINGS, sizeof USUAL_ENCODINGS) != 0)
+        return;
+    for (size_t at = HEAD_SIZE; at + sizeof(struct entry) <= index->p_filesz;
+         at += sizeof(struct entry)) {
+        struct description description;
+        struct entry entry;
+
+        memcpy(&entry, image + index->p_offset + at, sizeof entry);
+
+        uint64_t place = index->p_offset + entry.description, start = index->p_vaddr + entry.start;
+
+        if (place > size - sizeof description)
+            continue;
+        memcpy(&description, image + place, sizeof description);
+        if ((int64_t)entry.description + (int64_t)offsetof(struct description, start) +
+                description.start ==
+            entry.start)
+            *ARRAY_ADD(*functions) = (struct extent){start, start + description.length};
+    }
+}
+
+static void read_functions(extent_array *functions, const char *path)
+{
+    int fd = *path == '/' ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+
+    if (fd < 0)
+        return;
+    elf_version(EV_CURRENT);
+
+    Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    size_t size = 0;
+    const char *image = elf_rawfile(elf, &size);
+    GElf_Phdr segment;
+
+    for (int i = 0; image != NULL && gelf_getphdr(elf, i, &segment) != NULL; i++)
+        if (segment.p_type == PT_GNU_EH_FRAME)
+            read_index(functions, image, size, &segment);
+    elf_end(elf);
+    close(fd);
+}
+
+static int by_extent(const void *key, const void *item)
+{
+    uint64_t address = *(const uint64_t *)key;
+    const struct extent *extent = item;
+
+    return (address >= extent->end) - (address < extent->start);
+}
+
+uint64_t unnamed_start(struct unnamed *unnamed, const char *path, uint64_t address)
+{
+    uint32_t id = intern_text(&unnamed->paths, path);
+
+    if (id == unnamed->functions.count)
+        read_functions(ARRAY_ADD(unnamed->functions), path);
+
+    const extent_array *functions = &unnamed->functions.items[id];
+    const struct extent *found =
+        functions->count > 0
+            ? bsearch(&address, functions->items, functions->count, sizeof *found, by_extent)
+            : NULL;
+
+    return found != NULL ? found->start : address;
+}
+
+void unnamed_free(struct unnamed *unnamed)
+{
+    for (size_t i = 0; i < unnamed->functions.count; i++)
+        free(unnamed->functions.items[i].items);
+    free(unnamed->functions.items);
+    intern_free(&unnamed->paths);
+}

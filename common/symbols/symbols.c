@@ -1,0 +1,380 @@
+#include "common/symbols/symbols.h"
+
+#include "common/base/files.h"
+#include "common/base/intern.h"
+
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* From the C++ runtime. */
+char *__cxa_demangle(const char *mangled, char *buffer, size_t *size, int *status);
+
+struct span {
+    uint64_t start, end;
+    union {
+        const char *name;
+        Dwarf_Off unit;
+    };
+    unsigned rank; /* among the names of one address, the highest is shown */
+};
+typedef ARRAY(struct span) span_array;
+
+struct binary {
+    char *path, *problem;
+    const void *build_id;
+    size_t build_id_size;
+    bool is_read;
+    Dwfl *session;
+    Dwarf *dwarf;
+    Dwarf_Addr dwarf_bias;
+    /* Sorted tables of our own: libdw searches symbols linearly, and finds a unit only through
+     * .debug_aranges, which Clang does not write. */
+    span_array functions, units;
+};
+
+struct symbols {
+    struct intern module_keys, address_keys, texts;
+    ARRAY(struct binary) binaries;
+    ARRAY(struct symbol *) found;
+};
+
+struct symbols *symbols_new(void)
+{
+    return xcalloc(1, sizeof(struct symbols));
+}
+
+void symbols_free(struct symbols *symbols)
+{
+    for (size_t i = 0; i < symbols->binaries.count; i++) {
+        struct binary *binary = &symbols->binaries.items[i];
+
+        dwfl_end(binary->session);
+        free(binary->path);
+        free(binary->problem);
+        free(binary->functions.items);
+        free(binary->units.items);
+    }
+    for (size_t i = 0; i < symbols->found.count; i++)
+        free(symbols->found.items[i]);
+    intern_free(&symbols->module_keys);
+    intern_free(&symbols->address_keys);
+    intern_free(&symbols->texts);
+    free(symbols->binaries.items);
+    free(symbols->found.items);
+    free(symbols);
+}
+
+uint32_t symbols_add_module(struct symbols *symbols, const char *path, const void *build_id,
+                            size_t build_id_size)
+{
+    size_t path_size = strlen(path) + 1;
+    char *key = memcpy(xcalloc(path_size + build_id_size, 1), path, path_size);
+    bool is_new;
+
+    if (build_id_size > 0)
+        memcpy(key + path_size, build_id, build_id_size);
+
+    uint32_t module = intern(&symbols->module_keys, key, path_size + build_id_size, &is_new);
+
+    if (is_new)
+        *ARRAY_ADD(symbols->binaries) = (struct binary){
+            .path = xstrdup(path),
+            .build_id = (const char *)intern_key(&symbols->module_keys, module) + path_size,
+            .build_id_size = build_id_size,
+        };
+    free(key);
+    return module;
+}
+
+uint32_t symbols_module_count(const struct symbols *symbols)
+{
+    return (uint32_t)symbols->binaries.count;
+}
+
+const char *symbols_problem(const struct symbols *symbols, uint32_t module)
+{
+    return symbols->binaries.items[module].problem;
+}
+
+static int by_start(const void *left, const void *right)
+{
+    const struct span *a = left, *b = right;
+
+    if (a->start != b->start)
+        return a->start < b->start ? -1 : 1;
+    return (a->rank > b->rank) - (a->rank < b->rank);
+}
+
+static void sort_spans(span_array *spans)
+{
+    if (spans->count > 0)
+        qsort(spans->items, spans->count, sizeof *spans->items, by_start);
+}
+
+static const struct span *span_at(const span_array *spans, uint64_t address)
+{
+    size_t low = 0, high = spans->count;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+
+        if (spans->items[middle].start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low > 0 && address < spans->items[low - 1].end ? &spans->items[low - 1] : NULL;
+}
+
+/* Of aliases, the one that a person would call: sized, public, with few underscores, short. */
+static unsigned rank_of(const GElf_Sym *symbol, const char *name)
+{
+    size_t underscores = strspn(name, "_"), length = strcspn(name, "@");
+
+    return (symbol->st_size > 0) << 16 | (GELF_ST_BIND(symbol->st_info) != STB_LOCAL) << 15 |
+           (underscores < 7 ? 7 - underscores : 0) << 12 | (length < 4095 ? 4095 - length : 0);
+}
+
+static void read_functions(struct binary *binary, Dwfl_Module *module)
+{
+    for (int i = 1, count = dwfl_module_getsymtab(module); i < count; i++) {
+        GElf_Sym symbol;
+        GElf_Addr start;
+        const char *name = dwfl_module_getsym_info(module, i, &symbol, &start, NULL, NULL, NULL);
+
+        /* An undefined function with an address is a stub that stands for it in a program that is
+         * not position-independent. */
+        if (name == NULL || *name == '\0' || symbol.st_value == 0 ||
+            (GELF_ST_TYPE(symbol.st_info) != STT_FUNC &&
+             GELF_ST_TYPE(symbol.st_info) != STT_GNU_IFUNC))
+            continue;
+        *ARRAY_ADD(binary->functions) = (struct span){
+            start, start + (symbol.st_size ? symbol.st_size : 1), {name}, rank_of(&symbol, name)};
+    }
+    sort_spans(&binary->functions);
+}
+
+static void read_units(struct binary *binary)
+{
+    Dwarf_CU *unit = NULL;
+    Dwarf_Die die;
+
+    while (dwarf_get_units(binary->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0) {
+        Dwarf_Addr base, start, end;
+
+        /* Code that the linker dropped has the address 0. */
+        for (ptrdiff_t at = 0; (at = dwarf_ranges(&die, at, &base, &start, &end)) > 0;)
+            if (start != 0 && start < end)
+                *ARRAY_ADD(binary->units) =
+                    (struct span){start, end, {.unit = dwarf_dieoffset(&die)}, 0};
+    }
+    sort_spans(&binary->units);
+}
+
+static bool has_build_id(const struct binary *binary, Dwfl_Module *module)
+{
+    const unsigned char *bits;
+    GElf_Addr address;
+    int size = dwfl_module_build_id(module, &bits, &address);
+
+    return binary->build_id_size == 0 || (size == (int)binary->build_id_size &&
+                                          memcmp(bits, binary->build_id, (size_t)size) == 0);
+}
+
+/* elfutils' standard search ends by loading a network client, which takes longer than converting
+ * a small run, and may ask a server. So it is left the one case that it alone handles: a debug
+ * file beside the binary. */
+static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                           const char *path, const char *link, GElf_Word checksum, char **found)
+{
+    int fd = dwfl_build_id_find_debuginfo(module, data, name, base, path, link, checksum, found);
+
+    if (fd >= 0 || path == NULL || link == NULL)
+        return fd;
+
+    char *folder = xasprintf("%.*s", (int)(basename(path) - path), path);
+    char *hidden = xasprintf("%s.debug", folder);
+
+    if (*link == '/' ? file_exists("", link)
+                     : file_exists(folder, link) || file_exists(hidden, link))
+        fd = dwfl_standard_find_debuginfo(module, data, name, base, path, link, checksum, found);
+    free(folder);
+    free(hidden);
+    return fd;
+}
+
+static Dwfl_Module *open_module(struct binary *binary)
+{
+    static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_debug_file};
+    struct stat status;
+
+    if (stat(binary->path, &status) != 0 || !S_ISREG(status.st_mode))
+        return NULL;
+    binary->session = dwfl_begin(&callbacks);
+
+    Dwfl_Module *module = dwfl_report_elf(binary->session, binary->path, binary->path, -1, 0, true);
+
+    dwfl_report_end(binary->session, NULL, NULL);
+    return module;
+}
+
+static struct binary *binary_of(struct symbols *symbols, uint32_t number)
+{
+    if (number >= symbols->binaries.count)
+        return NULL;
+
+    struct binary *binary = &symbols->binaries.items[number];
+
+    if (binary->is_read)
+        return binary;
+    binary->is_read = true;
+
+    Dwfl_Module *module = open_module(binary);
+
+    if (module != NULL && has_build_id(binary, module)) {
+        read_functions(binary, module);
+        binary->dwarf = dwfl_module_getdwarf(module, &binary->dwarf_bias);
+        if (binary->dwarf != NULL)
+            read_units(binary);
+    } else if (*binary->path == '/') { /* the kernel's vDSO never was a file */
+        binary->problem =
+            xasprintf("%s %s, so its functions are shown as addresses", binary->path,
+                      module != NULL ? "has been rebuilt since the run (its build id differs)"
+                                     : "could not be read when the result was finished");
+    }
+    return binary;
+}
+
+bool symbols_unit(struct symbols *symbols, uint32_t module, uint64_t *address, Dwarf_Die *unit)
+{
+    const struct binary *binary = binary_of(symbols, module);
+    const struct span *span =
+        binary != NULL ? span_at(&binary->units, *address - binary->dwarf_bias) : NULL;
+
+    if (span == NULL || dwarf_offdie(binary->dwarf, span->unit, unit) == NULL)
+        return false;
+    *address -= binary->dwarf_bias;
+    return true;
+}
+
+/* Of several rows for a function's first address, the first is its own and the others belong to
+ * what was inlined there. */
+static Dwarf_Line *first_row_at(Dwarf_Die *unit, uint64_t address)
+{
+    Dwarf_Lines *lines;
+    size_t low = 0, high = 0;
+    Dwarf_Addr found;
+    bool is_end;
+
+    if (dwarf_getsrclines(unit, &lines, &high) != 0)
+        return NULL;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+
+        dwarf_lineaddr(dwarf_onesrcline(lines, middle), &found);
+        if (found < address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (Dwarf_Line *line; (line = dwarf_onesrcline(lines, low)) != NULL; low++) {
+        if (dwarf_lineaddr(line, &found) != 0 || found != address)
+            break;
+        if (dwarf_lineendsequence(line, &is_end) == 0 && !is_end)
+            return line;
+    }
+    return dwarf_getsrc_die(unit, address);
+}
+
+static const char *keep_text(struct symbols *symbols, char *text)
+{
+    uint32_t id = intern_text(&symbols->texts, text);
+
+    free(text);
+    return intern_key(&symbols->texts, id);
+}
+
+char *symbols_source_path(Dwarf_Die *unit, const char *file)
+{
+    Dwarf_Attribute attribute;
+    const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+
+    if (*file == '/' || folder == NULL || *folder != '/')
+        return xstrdup(file);
+    return xasprintf("%s/%s", folder, strncmp(file, "./", 2) == 0 ? file + 2 : file);
+}
+
+static void find_line(struct symbols *symbols, uint32_t module, uint64_t address, bool is_entry,
+                      struct symbol *symbol)
+{
+    Dwarf_Die unit;
+    int number = 0;
+
+    if (!symbols_unit(symbols, module, &address, &unit))
+        return;
+
+    Dwarf_Line *line = is_entry ? first_row_at(&unit, address) : dwarf_getsrc_die(&unit, address);
+    const char *file = dwarf_linesrc(line, NULL, NULL);
+
+    if (file != NULL && dwarf_lineno(line, &number) == 0) {
+        symbol->file = keep_text(symbols, symbols_source_path(&unit, file));
+        symbol->line = (uint32_t)number;
+    }
+}
+
+/* gfortran's "__solver_MOD_step" is "solver::step", as a debugger shows it. */
+static char *demangle(const char *symbol)
+{
+    const char *separator = strncmp(symbol, "__", 2) == 0 ? strstr(symbol + 2, "_MOD_") : NULL;
+
+    if (separator != NULL)
+        return xasprintf("%.*s::%s", (int)(separator - symbol - 2), symbol + 2, separator + 5);
+    return strncmp(symbol, "_Z", 2) == 0 ? __cxa_demangle(symbol, NULL, NULL, NULL) : NULL;
+}
+
+char *symbols_readable(const char *mangled)
+{
+    char *plain = xstrdup(mangled);
+
+    /* ".constprop.0", "._omp_fn.1", "@GLIBC_2.2.5" */
+    if (*plain != '.')
+        plain[strcspn(plain, ".@")] = '\0';
+
+    char *demangled = demangle(plain);
+
+    if (demangled == NULL)
+        return plain;
+    free(plain);
+    return demangled;
+}
+
+const struct symbol *symbols_find(struct symbols *symbols, uint32_t module, uint64_t address)
+{
+    uint64_t key[2] = {module, address};
+    bool is_new;
+    uint32_t id = intern(&symbols->address_keys, key, sizeof key, &is_new);
+
+    if (!is_new)
+        return symbols->found.items[id];
+
+    struct symbol *symbol = *ARRAY_ADD(symbols->found) = xcalloc(1, sizeof *symbol);
+    const struct binary *binary = binary_of(symbols, module);
+    const struct span *span = binary != NULL ? span_at(&binary->functions, address) : NULL;
+
+    symbol->module = binary != NULL ? binary->path : "[unknown]";
+    if (span != NULL) {
+        symbol->mangled = span->name;
+        symbol->name = keep_text(symbols, symbols_readable(span->name));
+        symbol->offset = address - span->start;
+    } else {
+        symbol->name = symbol->mangled =
+            keep_text(symbols, xasprintf("%s+0x%" PRIx64, basename(symbol->module), address));
+    }
+    symbol->is_named = span != NULL;
+    find_line(symbols, module, address, span != NULL && symbol->offset == 0, symbol);
+    return symbol;
+}

@@ -1,1 +1,0 @@
-ARCHIVE_SOURCES += libtrace/archive/devices/devices.c libtrace/spool/devices.h

@@ -1,0 +1,20 @@
+/* A libFuzzer target: any bytes are either a filter that can be applied, or an error with a line.
+ */
+#include "common/filter/rules.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    char error[512] = "";
+    struct rules *rules = rules_parse("fuzz", (const char *)data, size, error, sizeof error);
+
+    if (rules != NULL)
+        rules_exclude(rules, "ns::f<int>(char (*)[2]) const", "_ZNK2ns1fIiEEvPA2_c", "/src/f.cc");
+    else if (strncmp(error, "fuzz:", strlen("fuzz:")) != 0 || strchr(error, '\n') != NULL)
+        abort();
+    rules_free(rules);
+    return 0;
+}

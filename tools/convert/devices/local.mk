@@ -1,0 +1,1 @@
+CONVERT_SOURCES += tools/convert/devices/devices.c

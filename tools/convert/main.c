@@ -1,0 +1,71 @@
+/* tprof-convert, which the recorder starts when a traced process ends. */
+#include "tools/convert/archive.h"
+
+#include "common/base/alloc.h"
+#include "common/format/layout.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The program may have closed the standard descriptors, and no file of ours may take their place.
+ */
+static void fill_standard_descriptors(void)
+{
+    int fd;
+
+    do
+        fd = open("/dev/null", O_RDWR);
+    while (fd >= 0 && fd <= STDERR_FILENO);
+    if (fd >= 0)
+        close(fd);
+}
+
+/* The program may have changed its umask. The spool's folder was made with the user's. */
+static void restore_umask(const char *result)
+{
+    char *spool = xasprintf("%s/" SPOOL_FOLDER, result);
+    struct stat status;
+
+    if (stat(spool, &status) == 0)
+        umask(~status.st_mode & 0777);
+    free(spool);
+}
+
+static const char *shortened(const char *path)
+{
+    char *here = getcwd(NULL, 0);
+    size_t length = here != NULL ? strlen(here) : 0;
+    bool is_below = length > 1 && strncmp(path, here, length) == 0 && path[length] == '/';
+
+    free(here);
+    return is_below ? path + length + 1 : path;
+}
+
+int main(int argc, char **argv)
+{
+    bool finished;
+    char *error;
+
+    if (argc != 4) {
+        fputs("usage: tprof-convert RESULT PROCESS loud|quiet|silent\n", stderr);
+        return 2;
+    }
+    fill_standard_descriptors();
+    restore_umask(argv[1]);
+    signal(SIGXFSZ, SIG_IGN);
+
+    bool is_done = archive_leave(argv[1], argv[2], &finished, &error);
+
+    if (!is_done && strcmp(argv[3], "silent") != 0 && archive_may_warn(argv[1]))
+        fprintf(stderr, "tprof: %s; what was recorded is kept, and tprof can read it\n", error);
+    if (finished && strcmp(argv[3], "loud") == 0)
+        fprintf(stderr, "tprof: the result is in %s; `tprof -s` prints its profile\n",
+                shortened(argv[1]));
+    free(error);
+    return !is_done;
+}

@@ -1,0 +1,33 @@
+/* Records and definitions as the converter holds them. */
+#ifndef TPROF_CONVERT_RECORDS_H
+#define TPROF_CONVERT_RECORDS_H
+#include "common/base/alloc.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct record {
+    uint16_t kind;
+    size_t size;      /* exact for a definition; rounded up to 8, with zeros, for an event */
+    const void *data; /* aligned to 8 bytes */
+};
+
+/* The payload as a `const type *`, or NULL if it is too short for one. */
+#define RECORD_AS(record, type)                                                                    \
+    ((record)->size >= sizeof(type) ? (const __typeof__(type) *)(record)->data : NULL)
+
+/* The text that starts `offset` bytes into the payload, or "" if it has no terminating zero. */
+const char *record_text(const struct record *record, size_t offset);
+
+/* A sequence of definitions, in the spool's own encoding. All zeros is empty. */
+struct records {
+    ARRAY(uint64_t) words;
+};
+
+/* Iterates: `*cursor` starts at 0. A record holds until the next records_add. */
+bool records_next(const struct records *records, size_t *cursor, struct record *record);
+void records_add(struct records *records, uint16_t kind, const void *head, size_t head_size,
+                 const void *tail, size_t tail_size);
+void records_free(struct records *records);
+
+#endif

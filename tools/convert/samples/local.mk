@@ -1,0 +1,2 @@
+CONVERT_SOURCES += tools/convert/samples/contexts.c tools/convert/samples/samples.h \
+	tools/convert/samples/stacks.c

@@ -1,0 +1,216 @@
+/* tprof diff: what changed between two runs. */
+#include "tools/tprof/diagnosis/diff.h"
+
+#include "common/base/sort.h"
+#include "tools/tprof/diagnosis/overview.h"
+#include "tools/tprof/reader/gaps.h"
+#include "tools/tprof/topics/profile/profile.h"
+
+#include <math.h>
+#include <string.h>
+
+/* What --fail-above ends with, so that a script can tell it from a bad result. */
+#define STATUS_SLOWER 3
+
+enum {
+    BEFORE,
+    AFTER,
+    SIDES
+};
+
+static const struct column FUNCTION_COLUMNS[] = {{"name", NULL, UNIT_TEXT},
+                                                 {"before_s", "Before", UNIT_SECONDS},
+                                                 {"after_s", "After", UNIT_SECONDS},
+                                                 {"change_s", "Change", UNIT_CHANGE},
+                                                 {"ratio", "Ratio", UNIT_NUMBER},
+                                                 {"before_max_s", "Slowest before", UNIT_SECONDS},
+                                                 {"after_max_s", "Slowest after", UNIT_SECONDS},
+                                                 {"before_calls", NULL, UNIT_COUNT},
+                                                 {"after_calls", NULL, UNIT_COUNT},
+                                                 {"throttled", NULL, UNIT_FLAG},
+                                                 {NULL, "Function", UNIT_TEXT},
+                                                 {0}};
+
+struct change {
+    const struct function *function;
+    double mean[SIDES], max[SIDES];
+    uint64_t calls[SIDES];
+};
+
+struct changes {
+    struct intern names;
+    ARRAY(struct change) all;
+};
+
+static void add_side(struct changes *changes, struct trace *trace, int side)
+{
+    struct totals totals = profile_totals(trace_result(trace, &profile_analysis), trace);
+
+    EACH (total, totals) {
+        const struct function *function = &trace->functions.items[total->sum.function];
+        uint32_t index = intern_text(&changes->names, function->name);
+        struct change *change =
+            index < changes->all.count ? &changes->all.items[index] : ARRAY_ADD(changes->all);
+
+        if (change->function == NULL || function->throttled)
+            change->function = function;
+        change->mean[side] =
+            trace_seconds(trace, (double)total->sum.exclusive) / fmax(totals.ranks, 1);
+        change->max[side] = trace_seconds(trace, (double)total->spread.max);
+        change->calls[side] = total->sum.calls;
+    }
+    totals_free(&totals);
+}
+
+static int by_change(const void *left, const void *right)
+{
+    const struct change *a = left, *b = right;
+
+    return COMPARE(fabs(b->mean[AFTER] - b->mean[BEFORE]), fabs(a->mean[AFTER] - a->mean[BEFORE]))
+               ?: strcmp(a->function->name, b->function->name);
+}
+
+static void add_functions(struct table *table, struct trace *before, struct trace *after)
+{
+    struct changes changes = {0};
+
+    add_side(&changes, before, BEFORE);
+    add_side(&changes, after, AFTER);
+    SORT(changes.all, by_change);
+    EACH (change, changes.all)
+        TABLE_ADD(table, cell_text(change->function->name), cell_number(change->mean[BEFORE]),
+                  cell_number(change->mean[AFTER]),
+                  cell_number(change->mean[AFTER] - change->mean[BEFORE]),
+                  cell_number(change->mean[AFTER] / change->mean[BEFORE]),
+                  cell_number(change->max[BEFORE]), cell_number(change->max[AFTER]),
+                  cell_count(change->calls[BEFORE]), cell_count(change->calls[AFTER]),
+                  json_boolean(change->function->throttled), cell_text(change->function->label));
+    intern_free(&changes.names);
+    free(changes.all.items);
+}
+
+static void add_figure(struct report *report, const char *key, const char *title, enum unit unit,
+                       double before, double after)
+{
+    char *before_key = xasprintf("before.%s", key), *after_key = xasprintf("after.%s", key);
+    char *remark =
+        before > 0 && isfinite(after) && unit != UNIT_FRACTION && before != after
+            ? xasprintf("-> %-10s %+.1f%%", in_words(unit, after).text, 100 * (after / before - 1))
+            : xasprintf("-> %s", in_words(unit, after).text);
+
+    report_fact(report, before_key, isnan(before) && isnan(after) ? NULL : title, unit,
+                cell_number(before), remark);
+    report_fact(report, after_key, NULL, unit, cell_number(after), NULL);
+    free(remark);
+    free(after_key);
+    free(before_key);
+}
+
+static void add_notes(struct report *report, const struct trace *trace)
+{
+    struct report *own = report_new();
+    const json_t *note;
+    size_t i;
+
+    report_gaps(own, trace);
+    json_array_foreach (json_object_get(report_json(own), "notes"), i, note)
+        report_note(report, "%s: %s", trace->path, json_string_value(note));
+    report_free(own);
+}
+
+double report_diff(struct report *report, struct trace *before, struct trace *after)
+{
+    struct overview a = take_overview(before), b = take_overview(after);
+    char *title = xasprintf("From %s to %s", before->path, after->path);
+    double change = b.elapsed / a.elapsed - 1;
+
+    report_heading(report, title);
+    report_set(report, "before.result", cell_text(before->path));
+    report_set(report, "after.result", cell_text(after->path));
+    add_figure(report, "elapsed_s", "Elapsed", UNIT_SECONDS, a.elapsed, b.elapsed);
+    add_figure(report, "rank_count", "Ranks", UNIT_COUNT, a.ranks, b.ranks);
+    add_figure(report, "thread_count", "Threads", UNIT_COUNT, a.threads, b.threads);
+    add_figure(report, "mpi_time_s", "MPI", UNIT_SECONDS, a.mpi_time, b.mpi_time);
+    add_figure(report, "mpi_imbalance_s", "MPI imbalance", UNIT_SECONDS, a.mpi_imbalance,
+               b.mpi_imbalance);
+    add_figure(report, "openmp_imbalance_s", "OpenMP imbalance", UNIT_SECONDS,
+               trace_seconds(before, a.openmp->mean.imbalance),
+               trace_seconds(after, b.openmp->mean.imbalance));
+    add_figure(report, "io_time_s", "Disk I/O", UNIT_SECONDS, a.io_time.mean, b.io_time.mean);
+    add_figure(report, "parallel_efficiency", "Parallel efficiency", UNIT_FRACTION,
+               a.whole.parallel, b.whole.parallel);
+    add_figure(report, "load_balance", "Load balance", UNIT_FRACTION, a.whole.load_balance,
+               b.whole.load_balance);
+    add_figure(report, "peak_rss_bytes", "Memory of a rank", UNIT_BYTES, a.rank_resident.max,
+               b.rank_resident.max);
+    report_fact(report, "elapsed_change", NULL, UNIT_FRACTION, cell_number(change), NULL);
+    report_set(report, "complete", json_boolean(is_complete(before) && is_complete(after)));
+
+    struct table *table = report_table(
+        report, "functions", "Exclusive time of the mean and the slowest rank", FUNCTION_COLUMNS);
+
+    table->text_rows = 20;
+    add_functions(table, before, after);
+    add_notes(report, before);
+    add_notes(report, after);
+    free(title);
+    return change;
+}
+
+static int judge(const struct call *call, const struct trace *before, const struct trace *after,
+                 double change)
+{
+    double allowed = call_number(call, "fail-above", NAN);
+
+    if (isnan(allowed))
+        return STATUS_OK;
+    /* A run that died early must not pass as a fast one. */
+    if (!is_complete(before) || !is_complete(after))
+        return fail(STATUS_BAD_RESULT, "%s is incomplete, so --fail-above cannot judge it",
+                    is_complete(before) ? after->path : before->path);
+    if (100 * change > allowed + 1e-9)
+        return fail(STATUS_SLOWER, "%s takes %.1f%% longer than %s; --fail-above allows %g%%",
+                    after->path, 100 * change, before->path, allowed);
+    return STATUS_OK;
+}
+
+static int run_diff(const struct call *call)
+{
+    struct trace *before = NULL, *after = NULL;
+
+    if (call->operand_count != 2)
+        return fail(STATUS_WRONG_CALL, "name two results: tprof diff BEFORE AFTER");
+
+    int status =
+        call_open(call, call->operands[0], &before) ?: call_open(call, call->operands[1], &after);
+
+    if (status == STATUS_OK) {
+        struct report *report = report_new();
+        double change = report_diff(report, before, after);
+
+        status = call_print(call, report) ?: judge(call, before, after, change);
+        report_free(report);
+    }
+    trace_close(before);
+    trace_close(after);
+    return status;
+}
+
+static const struct command diff = {
+    .name = "diff",
+    .summary = "what changed between two runs",
+    .description =
+        "Compares two results: their main figures, then each function's exclusive time, with the "
+        "largest change first. A function's time is that of the mean rank, so that runs with "
+        "different numbers of ranks compare.\n"
+        "With --fail-above the exit status is 3 if AFTER's elapsed time is longer than allowed, "
+        "and "
+        "1 if either run is incomplete. With --phase that judges one part of the program.",
+    .operands = "BEFORE AFTER",
+    .options =
+        (const struct command_option[]){
+            {"fail-above", 0, "PERCENT", "fail if AFTER takes more than this much longer"}, {0}},
+    .run = run_diff,
+    .takes_view = true,
+    .takes_format = true};
+REGISTER_COMMAND(diff);

@@ -1,0 +1,202 @@
+/* tprof waits: who waits for whom and why, and the critical path. */
+#include "common/base/map.h"
+#include "common/base/sort.h"
+#include "tools/tprof/cli/command.h"
+#include "tools/tprof/diagnosis/diagnosis.h"
+#include "tools/tprof/output/cells.h"
+
+#include <math.h>
+
+static const char OUTSIDE[] = "[outside any function]";
+
+static const struct column WAIT_COLUMNS[] = {{"kind", NULL, UNIT_TEXT},
+                                             {"time_s", "Waiting", UNIT_SECONDS},
+                                             {"count", "Times", UNIT_COUNT},
+                                             {"longest_s", NULL, UNIT_SECONDS},
+                                             {"rank", "Rank", UNIT_ID},
+                                             {NULL, "Kind", UNIT_TEXT},
+                                             {"name", NULL, UNIT_TEXT},
+                                             {"path", NULL, UNIT_PATH},
+                                             {"site", NULL, UNIT_TEXT},
+                                             {NULL, "In", UNIT_TEXT},
+                                             {"cause_rank", "For rank", UNIT_ID},
+                                             {"cause_share", NULL, UNIT_FRACTION},
+                                             {"cause_function", NULL, UNIT_TEXT},
+                                             {"cause_path", NULL, UNIT_PATH},
+                                             {NULL, "Late because of", UNIT_TEXT},
+                                             {"late_path", NULL, UNIT_PATH},
+                                             {"late_site", NULL, UNIT_TEXT},
+                                             {0}};
+
+static const struct column KIND_COLUMNS[] = {{"kind", NULL, UNIT_TEXT},
+                                             {NULL, "Kind", UNIT_TEXT},
+                                             {"time_s", "All ranks", UNIT_SECONDS},
+                                             {"mean_s", "Mean", UNIT_SECONDS},
+                                             {"count", "Times", UNIT_COUNT},
+                                             {0}};
+
+static const struct column CAUSE_COLUMNS[] = {
+    {"time_s", "Others wait", UNIT_SECONDS}, {"rank", "For rank", UNIT_ID},
+    {"function", NULL, UNIT_TEXT},           {"path", NULL, UNIT_PATH},
+    {NULL, "Late because of", UNIT_TEXT},    {0}};
+
+static const struct column CRITICAL_COLUMNS[] = {{"name", NULL, UNIT_TEXT},
+                                                 {"time_s", "On the path", UNIT_SECONDS},
+                                                 {"share", "Share", UNIT_FRACTION},
+                                                 {"mean_s", "Mean thread", UNIT_SECONDS},
+                                                 {"imbalance_s", "Imbalance", UNIT_SECONDS},
+                                                 {NULL, "Function", UNIT_TEXT},
+                                                 {0}};
+
+static json_t *describe_path(const struct trace *trace, uint32_t path, size_t most, uint32_t site)
+{
+    char *text = path != NONE ? trace_path_text(trace, path, most, site) : NULL;
+    json_t *cell = cell_text(text);
+
+    free(text);
+    return cell;
+}
+
+static void add_waits(struct report *report, const struct trace *trace,
+                      const struct diagnosis *diagnosis)
+{
+    struct table *table = report_table(report, "waits", "Waits", WAIT_COLUMNS);
+
+    table->text_rows = 15;
+    table->if_empty = trace->has_mpi
+                          ? "No rank was seen to wait for another."
+                          : "The program does not use MPI; tprof omp shows its threads' waits.";
+    EACH (row, diagnosis->waits) {
+        const struct cause *cause = &diagnosis->causes.items[row->cause];
+        const struct place *place = &diagnosis->places.items[row->place];
+        const struct place *late = &diagnosis->places.items[cause->late_place];
+
+        TABLE_ADD(table, cell_text(wait_kind_key(row->kind)), cell_ticks(trace, (double)row->time),
+                  cell_count(row->count), cell_ticks(trace, (double)row->longest),
+                  cell_id(row->rank), cell_text(wait_kind_name(row->kind)),
+                  cell_function(trace, place_function(trace, place)), cell_path(trace, place->path),
+                  cell_text(trace_site_text(trace, place->site)),
+                  describe_path(trace, place->path, 2, place->site), cell_id(cause->rank),
+                  cell_number((double)row->cause_time / (double)row->time),
+                  cell_function(trace, cause->function), cell_path(trace, cause->path),
+                  describe_path(trace, cause->path, 2, NONE), cell_path(trace, late->path),
+                  cell_text(trace_site_text(trace, late->site)));
+    }
+}
+
+static void add_kinds(struct report *report, const struct trace *trace,
+                      const struct diagnosis *diagnosis)
+{
+    struct table *table = report_table(report, "kinds", "By kind", KIND_COLUMNS);
+    uint64_t times[WAIT_KINDS] = {0}, counts[WAIT_KINDS] = {0};
+
+    EACH (row, diagnosis->waits) {
+        times[row->kind] += row->time;
+        counts[row->kind] += row->count;
+    }
+    for (int kind = 0; kind < WAIT_KINDS; kind++)
+        if (counts[kind] > 0)
+            TABLE_ADD(table, cell_text(wait_kind_key(kind)), cell_text(wait_kind_name(kind)),
+                      cell_ticks(trace, (double)times[kind]),
+                      cell_ticks(trace, (double)times[kind] / trace_selected_ranks(trace)),
+                      cell_count(counts[kind]));
+}
+
+static int by_time(const void *left, const void *right)
+{
+    const struct cause *a = left, *b = right;
+
+    return COMPARE(b->time, a->time) ?: COMPARE(a->rank, b->rank) ?: COMPARE(a->function, b->function);
+}
+
+static void add_causes(struct report *report, const struct trace *trace,
+                       const struct diagnosis *diagnosis)
+{
+    struct table *table = report_table(report, "causes", "By cause", CAUSE_COLUMNS);
+    ARRAY(struct cause) sums = {0};
+    struct map index = {0};
+
+    table->text_rows = 10;
+    EACH (cause, diagnosis->causes) {
+        uint32_t number = map_number(&index, map_key(cause->rank, cause->path));
+
+        if (number >= sums.count)
+            *ARRAY_ADD(sums) = *cause;
+        else
+            sums.items[number].time += cause->time;
+    }
+    SORT(sums, by_time);
+    EACH (sum, sums)
+        TABLE_ADD(table, cell_ticks(trace, (double)sum->time), cell_id(sum->rank),
+                  cell_function(trace, sum->function), cell_path(trace, sum->path),
+                  describe_path(trace, sum->path, 4, NONE));
+    map_free(&index);
+    free(sums.items);
+}
+
+static void add_critical_row(struct table *table, const struct trace *trace, json_t *name,
+                             const struct critical_row *row, double length, const char *label)
+{
+    TABLE_ADD(table, name, cell_ticks(trace, (double)row->time),
+              cell_number((double)row->time / length), cell_ticks(trace, row->mean),
+              cell_ticks(trace, critical_imbalance(row)), cell_text(label));
+}
+
+static void add_critical_path(struct report *report, const struct trace *trace,
+                              const struct diagnosis *diagnosis)
+{
+    double length = diagnosis->waits_are_whole ? 0 : NAN;
+
+    EACH (row, diagnosis->critical_functions)
+        length += (double)row->time;
+
+    char *title =
+        xasprintf("Critical path: %s", in_words(UNIT_SECONDS, trace_seconds(trace, length)).text);
+    struct table *functions = report_table(report, "critical_path", title, CRITICAL_COLUMNS);
+    struct table *paths = report_table(report, "critical_call_paths", NULL, CRITICAL_COLUMNS);
+
+    report_fact(report, "critical_path_s", NULL, UNIT_SECONDS, cell_ticks(trace, length), NULL);
+
+    functions->text_rows = 10;
+    functions->if_empty =
+        isnan(length) ? "It cannot be followed through a result with gaps." : NULL;
+    paths->not_in_text = true;
+    paths->columns.items[0] = (struct column){"path", NULL, UNIT_PATH};
+    EACH (row, diagnosis->critical_functions)
+        add_critical_row(functions, trace,
+                         row->id != NONE ? cell_function(trace, row->id) : cell_text(OUTSIDE), row,
+                         length, row->id != NONE ? trace->functions.items[row->id].label : OUTSIDE);
+    EACH (row, diagnosis->critical_paths)
+        add_critical_row(paths, trace, cell_path(trace, row->id), row, length, NULL);
+    free(title);
+}
+
+static int report_waits(const struct call *call, struct trace *trace, struct report *report)
+{
+    const struct diagnosis *diagnosis = trace_result(trace, &diagnosis_analysis);
+
+    (void)call;
+    add_waits(report, trace, diagnosis);
+    add_kinds(report, trace, diagnosis);
+    add_causes(report, trace, diagnosis);
+    add_critical_path(report, trace, diagnosis);
+    report_fact(report, "unmatched", NULL, UNIT_COUNT, cell_count(diagnosis->unmatched), NULL);
+    note_diagnosis(report, trace, diagnosis);
+    return STATUS_OK;
+}
+
+static const struct command waits = {
+    .name = "waits",
+    .summary = "who waits for whom and why, and the critical path",
+    .description =
+        "Finds the time that each MPI call spends waiting for another rank: for a late sender or "
+        "receiver, at a barrier, at an all-to-all (NxN) operation, for a late broadcast, or as the "
+        "early root of a reduction. Each row names the rank that was late, and the function in "
+        "which that rank spent longer than the waiting one since they last met. If that is an MPI "
+        "function, the late rank was itself kept waiting.\n"
+        "The critical path is the chain of work that sets the time from MPI_Init to MPI_Finalize. "
+        "A function's imbalance is its time on that path less its mean time on a thread: what "
+        "spreading it evenly could gain.",
+    .needs = (const struct analysis *const[]){&diagnosis_analysis, NULL},
+    .report = report_waits};
+REGISTER_COMMAND(waits);

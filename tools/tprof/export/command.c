@@ -1,0 +1,145 @@
+/* tprof export: a result in the format of another tool. */
+#include "tools/tprof/export/export.h"
+
+#include "tools/tprof/cli/command.h"
+#include "tools/tprof/output/cells.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+static ssize_t write_compressed(void *file, const char *bytes, size_t size)
+{
+    return (ssize_t)gzfwrite(bytes, 1, size, file);
+}
+
+static int close_compressed(void *file)
+{
+    return gzclose(file) == Z_OK ? 0 : EOF;
+}
+
+static FILE *open_output(const char *path, bool compressed)
+{
+    bool is_stdout = strcmp(path, "-") == 0;
+
+    if (!compressed)
+        return is_stdout ? fdopen(dup(STDOUT_FILENO), "w") : fopen(path, "w");
+
+    gzFile file = is_stdout ? gzdopen(dup(STDOUT_FILENO), "wb1") : gzopen(path, "wb1");
+
+    if (file == NULL)
+        return NULL;
+    return fopencookie(
+        file, "w", (cookie_io_functions_t){.write = write_compressed, .close = close_compressed});
+}
+
+static int choose_stacks(const struct call *call, struct trace *trace, struct stack_table *stacks)
+{
+    const char *source = call_option(call, "stacks");
+
+    if (source != NULL ? strcmp(source, "samples") == 0 : !has_own_functions(trace))
+        *stacks = stacks_from_samples(trace);
+    if (stacks->is_sampled)
+        return STATUS_OK;
+    if (source != NULL && strcmp(source, "samples") == 0)
+        return fail(STATUS_BAD_RESULT, "%s has no samples; record them with tracerun -c samples",
+                    trace->path);
+    *stacks = stacks_from_calls(trace);
+    return STATUS_OK;
+}
+
+static int export_file(const struct call *call, struct trace *trace, const char *format,
+                       const char *path)
+{
+    bool is_perfetto = strcmp(format, "perfetto") == 0, is_pprof = strcmp(format, "pprof") == 0;
+    const char *suffix = strrchr(path, '.');
+    struct stack_table stacks = {0};
+    int status = is_perfetto ? STATUS_OK : choose_stacks(call, trace, &stacks);
+
+    if (status != STATUS_OK)
+        return status;
+
+    FILE *out = open_output(path, is_pprof || (suffix != NULL && strcasecmp(suffix, ".gz") == 0));
+    bool failed = out == NULL;
+
+    if (out != NULL) {
+        if (is_perfetto)
+            write_perfetto(out, trace);
+        else if (is_pprof)
+            write_pprof(out, &stacks, trace);
+        else
+            write_folded(out, &stacks);
+        failed = ferror(out);
+        failed |= fclose(out) != 0;
+    }
+    if (failed && errno != EPIPE)
+        status = fail(STATUS_BAD_RESULT, "cannot write %s: %s", path, strerror(errno));
+    free(stacks.items);
+    return status;
+}
+
+static int export_tau(struct trace *trace, const char *folder)
+{
+    char *first = xasprintf("%s/profile.0.0.0", folder);
+    bool is_taken = access(first, F_OK) == 0;
+
+    free(first);
+    if (is_taken)
+        return fail(STATUS_WRONG_CALL,
+                    "%s already holds profiles, which would mix with these; name another folder",
+                    folder);
+    if ((mkdir(folder, 0777) != 0 && errno != EEXIST) || !write_tau(folder, trace))
+        return fail(STATUS_BAD_RESULT, "cannot write into %s: %s", folder, strerror(errno));
+    return STATUS_OK;
+}
+
+static int run_export(const struct call *call)
+{
+    const char *format = call_option(call, "to"), *path = call_option(call, "output");
+    struct trace *trace;
+
+    if (format == NULL || path == NULL || call->operand_count > 1)
+        return fail(STATUS_WRONG_CALL,
+                    "use tprof export --to perfetto|folded|pprof|tau -o PATH [RESULT]");
+
+    int status = call_open(call, call->operand_count > 0 ? call->operands[0] : NULL, &trace);
+
+    if (status != STATUS_OK)
+        return status;
+    status = strcmp(format, "tau") == 0 ? export_tau(trace, path)
+                                        : export_file(call, trace, format, path);
+    if (status == STATUS_OK) {
+        struct report *notes = report_new();
+
+        report_gaps(notes, trace);
+        report_print_notes(notes, "tprof: ", stderr);
+        report_free(notes);
+    }
+    trace_close(trace);
+    return status;
+}
+
+static const struct command export = {
+    .name = "export",
+    .summary = "write the result for Perfetto, flame graph tools, Google's pprof or ParaProf",
+    .description =
+        "perfetto is a timeline in JSON with an arrow for each message, for ui.perfetto.dev. "
+        "folded "
+        "has a line for each call stack with its microseconds, for flamegraph.pl or speedscope. "
+        "pprof is for go tool pprof. tau is a folder of profile.N.0.T files, for ParaProf.\n"
+        "A PATH of - is standard output, and one that ends in .gz is compressed. As --to names the "
+        "format here, a time window ends at --until.",
+    .options =
+        (const struct command_option[]){
+            {"to", 0, "perfetto|folded|pprof|tau", "the format"},
+            {"output", 'o', "PATH", "the file to write, or the folder for tau"},
+            {"stacks", 0, "calls|samples",
+             "what folded and pprof hold; the default is calls, or samples if no function was "
+             "instrumented"},
+            {"until", 0, "SECONDS", "only until this long after the run's start"},
+            {0}},
+    .run = run_export,
+    .takes_view = true};
+REGISTER_COMMAND(export);

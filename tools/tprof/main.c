@@ -1,0 +1,70 @@
+#include "config.h"
+#include "tools/tprof/cli/options.h"
+#include "tools/tprof/topics/profile/distributed/distributed.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+static int run_report(const struct call *call)
+{
+    struct trace *trace;
+
+    if (call->operand_count > 1 && call->command->operands == NULL)
+        return fail(STATUS_WRONG_CALL,
+                    "%s reads one result, but %zu are named; see tprof %s --help",
+                    call->command->name, call->operand_count, call->command->name);
+
+    int status = call_open(call, call->operand_count > 0 ? call->operands[0] : NULL, &trace);
+
+    if (status != STATUS_OK)
+        return status;
+
+    struct report *report = report_new();
+
+    status = call_report(call, trace, report);
+    if (status == STATUS_OK)
+        status = call_print(call, report);
+    report_free(report);
+    trace_close(trace);
+    return status;
+}
+
+static int run(const struct call *call)
+{
+    if (call_option(call, "help") != NULL)
+        print_help(call->command);
+    else if (call_option(call, "version") != NULL)
+        puts(PACKAGE_STRING);
+    else
+        return call->command->run != NULL ? call->command->run(call) : run_report(call);
+    return STATUS_OK;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc == 3 && strcmp(argv[1], "--write-manual") == 0)
+        return write_manual(argv[2]);
+    if (argc > 1 && strcmp(argv[1], "help") == 0) {
+        print_help(command_find(argc > 2 ? argv[2] : "") ?: command_find(""));
+        return STATUS_OK;
+    }
+    /* A closed pipe must not keep a live run's scratch copy from being deleted. */
+    signal(SIGPIPE, SIG_IGN);
+
+    const struct command *named = argc > 1 && *argv[1] != '\0' ? command_find(argv[1]) : NULL;
+    struct call call = {.command = named != NULL ? named : command_find("")};
+
+    if (!share_begin(call.command->is_shared))
+        return STATUS_OK;
+
+    int status = parse_call(&call, argc - (named != NULL), argv + (named != NULL));
+
+    if (status == STATUS_OK)
+        status = run(&call);
+    free(call.options.items);
+    if (fflush(stdout) != 0 && errno != EPIPE)
+        status = fail(STATUS_BAD_RESULT, "cannot write the report: %s", strerror(errno));
+    share_end();
+    return status;
+}

@@ -1,0 +1,34 @@
+/* A report's parts in the order in which they were added, for the renderers. */
+#ifndef TPROF_OUTPUT_PARTS_H
+#define TPROF_OUTPUT_PARTS_H
+#include "common/base/sort.h"
+#include "tools/tprof/output/report.h"
+
+enum part_kind {
+    PART_FACT,
+    PART_TABLE,
+    PART_HEADING,
+    PART_PARAGRAPH,
+    PART_DRAWING,
+};
+
+struct part {
+    enum part_kind kind;
+    char *key, *text, *remark;
+    enum unit unit;
+    json_t *value;
+    struct table *table;
+};
+
+struct report {
+    ARRAY(struct part) parts;
+    json_t *json, *notes;
+    bool prefers_facts;
+};
+
+/* A cell as text shows it, to free. */
+char *cell_in_words(const json_t *cell, enum unit unit);
+/* Joins an array's texts and whole numbers, into a text to free. */
+char *join_cells(const json_t *cells, const char *between);
+
+#endif

@@ -1,0 +1,196 @@
+/* A report as text for a terminal. */
+#include "tools/tprof/output/parts.h"
+#include "tools/tprof/reader/text.h"
+
+#include <string.h>
+
+/* A longer text sticks out of its column. */
+#define MAX_COLUMN_WIDTH 60
+
+struct page {
+    FILE *out;
+    long top;
+    bool bold;
+    bool needs_gap; /* before the next block */
+    int item_indent;
+};
+
+static int width_of(const char *text)
+{
+    int width = 0;
+
+    for (; *text != '\0'; text++)
+        width += (*text & 0xc0) != 0x80;
+    return width;
+}
+
+static void start_block(struct page *page)
+{
+    if (page->needs_gap)
+        fputc('\n', page->out);
+    page->needs_gap = true;
+}
+
+static void print_heading(struct page *page, const char *title)
+{
+    start_block(page);
+    fprintf(page->out, page->bold ? "\033[1m%s\033[0m\n" : "%s\n", title);
+    page->needs_gap = false;
+}
+
+struct shown_column {
+    size_t index;
+    int width;
+    bool left;
+};
+
+struct shown_columns {
+    struct shown_column *items;
+    size_t count, capacity;
+};
+
+/* The row before the first holds the titles. */
+static char *text_at(const struct table *table, long row, size_t column)
+{
+    if (row < 0)
+        return xstrdup(table->columns.items[column].title);
+    return cell_in_words(json_array_get(json_array_get(table->cells, row), column),
+                         table->columns.items[column].unit);
+}
+
+static struct shown_columns lay_out(const struct table *table, long rows)
+{
+    struct shown_columns shown = {0};
+
+    for (size_t i = 0; i < table->columns.count; i++) {
+        size_t index = (i + table->name_last) % table->columns.count;
+        enum unit unit = table->columns.items[index].unit;
+        struct shown_column column = {index, 0, unit == UNIT_TEXT || unit == UNIT_PATH};
+
+        if (table->columns.items[index].title == NULL)
+            continue;
+        for (long row = -1; row < rows; row++) {
+            char *text = text_at(table, row, index);
+
+            if (width_of(text) > column.width && width_of(text) <= MAX_COLUMN_WIDTH)
+                column.width = width_of(text);
+            free(text);
+        }
+        *ARRAY_ADD(shown) = column;
+    }
+    return shown;
+}
+
+static void print_row(FILE *out, const struct table *table, struct shown_columns shown, long row)
+{
+    int owed = 0; /* blanks that are printed only if something follows */
+
+    EACH (column, shown) {
+        char *text = text_at(table, row, column->index);
+        int padding = column->width > width_of(text) ? column->width - width_of(text) : 0;
+
+        owed += 2 + (column->left ? 0 : padding);
+        if (*text != '\0') {
+            fprintf(out, "%*s%s", owed, "", text);
+            owed = 0;
+        }
+        owed += column->left ? padding : 0;
+        free(text);
+    }
+    fputc('\n', out);
+}
+
+static void print_table(struct page *page, const struct table *table)
+{
+    long all = (long)json_array_size(table->cells);
+    long limit = page->top >= 0 ? page->top : (long)table->text_rows;
+    long rows = limit > 0 && limit < all ? limit : all;
+
+    if (table->not_in_text || (all == 0 && table->if_empty == NULL))
+        return;
+    if (table->title != NULL)
+        print_heading(page, table->title);
+    start_block(page);
+    if (all == 0) {
+        fputs("  ", page->out);
+        print_wrapped(page->out, table->if_empty, 2, 2);
+        return;
+    }
+
+    struct shown_columns shown = lay_out(table, rows);
+
+    for (long row = -1; row < rows; row++)
+        print_row(page->out, table, shown, row);
+    if (rows < all)
+        fprintf(page->out, "  ... and %s more; --top 0 shows all\n",
+                in_words(UNIT_COUNT, (double)(all - rows)).text);
+    free(shown.items);
+}
+
+/* Prints the facts from `first` on as one block, and returns the last of them. */
+static const struct part *print_facts(struct page *page, const struct part *first,
+                                      const struct part *end)
+{
+    const struct part *fact;
+    int titles = 0;
+
+    for (fact = first; fact < end && fact->kind == PART_FACT; fact++)
+        if (fact->text != NULL && width_of(fact->text) > titles)
+            titles = width_of(fact->text);
+    end = fact;
+    if (titles > 0)
+        start_block(page);
+    for (fact = first; fact < end; fact++) {
+        if (fact->text == NULL)
+            continue;
+
+        char *value = cell_in_words(fact->value, fact->unit);
+
+        fprintf(page->out, "  %s%*s  ", fact->text, titles - width_of(fact->text), "");
+        if (fact->remark != NULL)
+            fprintf(page->out, "%-10s %s\n", value, fact->remark);
+        else
+            fprintf(page->out, "%s\n", value);
+        free(value);
+    }
+    return end - 1;
+}
+
+static void print_prose(struct page *page, const struct part *part)
+{
+    int indent = (int)strspn(part->text, " "),
+        digits = (int)strspn(part->text + indent, "0123456789");
+    bool is_item = digits > 0 && strncmp(part->text + indent + digits, ". ", 2) == 0;
+
+    /* What is indented as far as a numbered item's text belongs to that item. */
+    if (indent == 0 || indent != page->item_indent)
+        start_block(page);
+    page->item_indent = is_item ? indent + digits + 2 : 0;
+    if (part->kind == PART_DRAWING) {
+        fputs(part->text, page->out);
+    } else {
+        fprintf(page->out, "%*s", indent, "");
+        print_wrapped(page->out, part->text + indent, indent, is_item ? page->item_indent : indent);
+    }
+}
+
+void report_print_text(const struct report *report, long top, FILE *out)
+{
+    struct page page = {out, top, out == stdout && report_has_colour(), false, 0};
+
+    for (size_t i = 0; i < report->parts.count; i++) {
+        const struct part *parts = report->parts.items, *part = &parts[i];
+
+        if (part->kind == PART_FACT)
+            i = print_facts(&page, part, parts + report->parts.count) - parts;
+        else if (part->kind == PART_TABLE)
+            print_table(&page, part->table);
+        else if (part->kind == PART_HEADING)
+            print_heading(&page, part->text);
+        else
+            print_prose(&page, part);
+    }
+    if (json_array_size(report->notes) > 0)
+        start_block(&page);
+    report_print_notes(report, "Note: ", out);
+}

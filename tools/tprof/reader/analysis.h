@@ -1,0 +1,85 @@
+/* Streaming a trace's events through analyses.
+ *
+ * Locations are read side by side on all cores. An analysis has one result, and one local state
+ * for each location, which is merged into the result when that location is read.
+ *
+ * What an analysis sees is always well nested, even in a damaged trace: every enter has its leave
+ * and time never falls. A call that is cut by the edge of the view, or whose task is suspended, is
+ * left there and entered again later with `calls` 0. Other records are not paired up: a view or a
+ * dead run can part a begin from its end. */
+#ifndef TPROF_READER_ANALYSIS_H
+#define TPROF_READER_ANALYSIS_H
+#include "tools/tprof/reader/event.h"
+#include "tools/tprof/reader/trace.h"
+
+struct frame {
+    uint64_t enter;    /* its time */
+    uint64_t children; /* ticks in the calls from it that have returned */
+    uint64_t calls;    /* how many calls it stands for: 1 unless they were folded or resumed */
+    uint32_t region, function;
+    uint32_t site;    /* where it was called, or NONE */
+    uint32_t path;    /* its call path (paths.h), if the analysis has `needs_paths` */
+    bool starts_task; /* the outermost frame of an explicit task */
+};
+
+/* Where the reading of one location stands. */
+struct cursor {
+    const struct trace *trace;
+    const struct location *location;
+    uint32_t index; /* of the location */
+    uint64_t time;
+    struct frame *frames; /* the open calls, outermost first */
+    size_t depth;
+};
+
+/* The innermost open call, or NULL. */
+static inline const struct frame *cursor_top(const struct cursor *at)
+{
+    return at->depth > 0 ? &at->frames[at->depth - 1] : NULL;
+}
+
+/* Any function may be NULL. */
+struct analysis {
+    unsigned events;  /* the EVENTS_… families that `event` gets */
+    bool needs_paths; /* fill in frame.path */
+    bool sees_all;    /* every recorded rank and all of the time, whatever the view */
+    bool in_order;    /* read one location at a time, as for writing a file */
+
+    /* Returns the empty result. */
+    void *(*create)(const struct trace *trace);
+
+    /* These run on any thread. `begin` returns the local state, or NULL to skip the location; it
+     * must not use what `merge` changes. In `enter` and `leave`, `frame` is the top of the stack.
+     */
+    void *(*begin)(void *result, const struct cursor *at);
+    void (*enter)(void *local, const struct cursor *at, const struct frame *frame);
+    void (*leave)(void *local, const struct cursor *at, const struct frame *frame);
+    void (*event)(void *local, const struct cursor *at, const struct event *event);
+
+    /* Takes over and frees `local`. Called one at a time, in the order of the locations, with the
+     * time of the last event. */
+    void (*merge)(void *result, void *local, const struct cursor *at);
+
+    /* After the last merge. */
+    void (*finish)(void *result, const struct trace *trace);
+    void (*destroy)(void *result);
+};
+
+/* Asks for an analysis, so that one pass over the events can serve all that are wanted.
+ * Returns its result, which is empty until then. */
+void *trace_want(struct trace *trace, const struct analysis *analysis);
+
+/* The same for an analysis with parameters: `result` stands in for what `create` would return.
+ * It stays the caller's, and is forgotten after the pass. */
+void trace_want_into(struct trace *trace, const struct analysis *analysis, void *result);
+
+/* Makes that pass now, if anything is wanted. */
+void trace_read(struct trace *trace);
+
+/* The analysis's result for the current view, read now if need be. The trace owns it. */
+const void *trace_result(struct trace *trace, const struct analysis *analysis);
+
+/* From now on reads only every `shares`-th location, starting with number `share`. */
+void trace_share(struct trace *trace, uint32_t share, uint32_t shares);
+
+#endif

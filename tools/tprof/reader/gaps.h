@@ -1,0 +1,34 @@
+/* What a result lacks. Damage is known only for the locations that have been read. */
+#ifndef TPROF_READER_GAPS_H
+#define TPROF_READER_GAPS_H
+#include "tools/tprof/reader/trace.h"
+
+enum gap {
+    GAP_UNRECORDED = 1 << 0,
+    GAP_DIED = 1 << 1,
+    GAP_RUNNING = 1 << 2,
+    GAP_STOPPED = 1 << 3, /* recording ended before the process did */
+    GAP_DAMAGED = 1 << 4,
+    GAP_PAUSED = 1 << 5,
+    GAP_LOST = 1 << 6, /* single events */
+    GAPS_THAT_CUT = GAP_DIED | GAP_RUNNING | GAP_STOPPED | GAP_DAMAGED,
+};
+
+unsigned gaps_of_process(const struct trace *trace, const struct process *process);
+unsigned gaps_of_trace(const struct trace *trace);
+unsigned gaps_of_ranks(const struct trace *trace);
+
+/* Whether all that was meant to be recorded is there, up to a normal end. */
+bool is_complete(const struct trace *trace);
+
+double lost_events(const struct process *process);
+double paused_seconds(const struct trace *trace, const struct process *process);
+
+/* The times of a process's first and last event, once it has been read. */
+void process_span(const struct trace *trace, const struct process *process, uint64_t *first,
+                  uint64_t *last);
+
+/* "rank 3" or "ranks 1,4-6" for the processes that `chosen` marks, cut short if long; to free. */
+char *name_ranks(const struct trace *trace, const bool *chosen);
+
+#endif

@@ -1,0 +1,207 @@
+/* One pass over the events: shares the locations out over threads, and merges them in order. */
+#include "tools/tprof/reader/progress.h"
+#include "tools/tprof/reader/stream.h"
+
+#include <sched.h>
+
+#define MAX_WORKERS 64
+/* How many locations may be read ahead of the first one that is not yet merged. */
+#define READ_AHEAD 256
+
+struct pass {
+    struct trace *trace;
+    ARRAY(struct job) jobs;
+    bool scouting;
+    OTF2_EvtReaderCallbacks *callbacks;
+    struct progress progress;
+
+    pthread_mutex_t lock;
+    pthread_cond_t merged_more;
+    uint32_t next, merged;
+    struct stream *finished[READ_AHEAD];
+};
+
+static bool is_read(const struct trace *trace, uint32_t location)
+{
+    return trace->processes.items[trace->locations.items[location].process].recorded &&
+           location % trace->reader->shares == trace->reader->share;
+}
+
+static struct stream *read_one(struct pass *pass, uint32_t location)
+{
+    struct stream *stream = xcalloc(1, sizeof *stream);
+
+    stream_start(stream, pass->trace, location);
+    stream->scouting = pass->scouting;
+    if (is_read(pass->trace, location))
+        EACH (job, pass->jobs)
+            stream_listen(stream, job);
+    stream->was_read =
+        pass->scouting || stream->all.listeners.count + stream->viewed.listeners.count > 0;
+    if (stream->was_read)
+        read_location(stream, pass->callbacks, &pass->progress);
+    stream_end(stream);
+    return stream;
+}
+
+static void merge_audience(const struct audience *audience)
+{
+    EACH (listener, audience->listeners)
+        if (listener->analysis->merge != NULL)
+            listener->analysis->merge(listener->job->result, listener->local, &audience->at);
+}
+
+static void merge_finished(struct pass *pass)
+{
+    struct stream *stream;
+
+    while ((stream = pass->finished[pass->merged % READ_AHEAD]) != NULL) {
+        if (stream->was_read && !pass->scouting)
+            pass->trace->locations.items[pass->merged].found = stream->found;
+        merge_audience(&stream->all);
+        merge_audience(&stream->viewed);
+        stream_free(stream);
+        free(stream);
+        pass->finished[pass->merged++ % READ_AHEAD] = NULL;
+    }
+    pthread_cond_broadcast(&pass->merged_more);
+}
+
+static void *work(void *data)
+{
+    struct pass *pass = data;
+
+    pthread_mutex_lock(&pass->lock);
+    while (pass->next < pass->trace->locations.count) {
+        if (pass->next - pass->merged == READ_AHEAD) {
+            pthread_cond_wait(&pass->merged_more, &pass->lock);
+            continue;
+        }
+
+        uint32_t location = pass->next++;
+
+        pthread_mutex_unlock(&pass->lock);
+
+        struct stream *stream = read_one(pass, location);
+
+        pthread_mutex_lock(&pass->lock);
+        pass->finished[location % READ_AHEAD] = stream;
+        merge_finished(pass);
+    }
+    pthread_mutex_unlock(&pass->lock);
+    return NULL;
+}
+
+static size_t count_workers(const struct pass *pass)
+{
+    cpu_set_t cpus;
+    size_t count = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : MAX_WORKERS;
+
+    EACH (job, pass->jobs)
+        if (job->analysis->in_order)
+            return 1;
+    if (count > pass->trace->locations.count)
+        count = pass->trace->locations.count;
+    return count < MAX_WORKERS ? count : MAX_WORKERS;
+}
+
+static void run(struct pass *pass)
+{
+    const struct trace *trace = pass->trace;
+    size_t wanted = count_workers(pass), started = 0;
+    pthread_t helpers[MAX_WORKERS];
+    bool sees_all = pass->scouting;
+    unsigned families = 0;
+    double events = 0;
+
+    EACH (job, pass->jobs) {
+        families |= job->analysis->events;
+        sees_all |= job->analysis->sees_all;
+    }
+    for (uint32_t i = 0; i < trace->locations.count; i++)
+        if (is_read(trace, i) && (sees_all || trace_selects(trace, &trace->locations.items[i])))
+            events += (double)trace->locations.items[i].events;
+    pthread_mutex_init(&pass->lock, NULL);
+    pthread_cond_init(&pass->merged_more, NULL);
+    pass->callbacks = new_event_callbacks(families);
+    progress_start(&pass->progress, events);
+    while (started + 1 < wanted && pthread_create(&helpers[started], NULL, work, pass) == 0)
+        started++;
+    work(pass);
+    while (started > 0)
+        pthread_join(helpers[--started], NULL);
+    progress_end(&pass->progress);
+    OTF2_EvtReaderCallbacks_Delete(pass->callbacks);
+}
+
+void trace_read(struct trace *trace)
+{
+    struct reader *reader = trace->reader;
+    struct pass pass = {.trace = trace};
+    size_t kept = 0;
+
+    EACH (job, reader->jobs) {
+        if (!job->done)
+            *ARRAY_ADD(pass.jobs) = *job;
+        job->done = true;
+        if (job->owned)
+            reader->jobs.items[kept++] = *job;
+    }
+    reader->jobs.count = kept;
+    if (pass.jobs.count == 0)
+        return;
+    if (start_scouting(trace)) {
+        run(&(struct pass){.trace = trace, .scouting = true});
+        end_scouting(trace);
+    }
+    run(&pass);
+    EACH (job, pass.jobs)
+        if (job->analysis->finish != NULL)
+            job->analysis->finish(job->result, trace);
+    free(pass.jobs.items);
+}
+
+static const struct job *find_job(const struct trace *trace, const struct analysis *analysis)
+{
+    EACH (job, trace->reader->jobs)
+        if (job->analysis == analysis && job->owned)
+            return job;
+    return NULL;
+}
+
+void *trace_want(struct trace *trace, const struct analysis *analysis)
+{
+    if (find_job(trace, analysis) == NULL) {
+        void *result = analysis->create != NULL ? analysis->create(trace) : NULL;
+
+        *ARRAY_ADD(trace->reader->jobs) = (struct job){analysis, result, true, false};
+    }
+    return find_job(trace, analysis)->result;
+}
+
+void trace_want_into(struct trace *trace, const struct analysis *analysis, void *result)
+{
+    *ARRAY_ADD(trace->reader->jobs) = (struct job){analysis, result, false, false};
+}
+
+const void *trace_result(struct trace *trace, const struct analysis *analysis)
+{
+    trace_want(trace, analysis);
+    if (!find_job(trace, analysis)->done)
+        trace_read(trace);
+    return find_job(trace, analysis)->result;
+}
+
+void forget_results(struct trace *trace)
+{
+    EACH (job, trace->reader->jobs)
+        if (job->owned && job->analysis->destroy != NULL)
+            job->analysis->destroy(job->result);
+    trace->reader->jobs.count = 0;
+}
+
+void trace_share(struct trace *trace, uint32_t share, uint32_t shares)
+{
+    trace->reader->share = share;
+    trace->reader->shares = shares;
+}

@@ -1,0 +1,152 @@
+/* What the files of trace/ share, and nothing else needs. */
+#ifndef TPROF_READER_READER_H
+#define TPROF_READER_READER_H
+#include "common/base/map.h"
+#include "common/base/sort.h"
+#include "tools/convert/archive.h"
+#include "tools/tprof/reader/analysis.h"
+#include "tools/tprof/reader/paths.h"
+
+#include <otf2/otf2.h>
+#include <pthread.h>
+
+#define MAX_LOCATIONS 1000000
+#define MAX_DEPTH 1000000
+
+/* The kinds of definition that have ids. */
+enum id_kind {
+    ID_STRING,
+    ID_NODE,
+    ID_PROCESS,
+    ID_LOCATION,
+    ID_REGION,
+    ID_SITE,
+    ID_GROUP,
+    ID_COMM,
+    ID_WINDOW,
+    ID_IO_LAYER,
+    ID_FILE,
+    ID_HANDLE,
+    ID_METRIC,
+    ID_METRIC_CLASS,
+    ID_CONTEXT,
+    ID_SAMPLER,
+    ID_ATTRIBUTE,
+    ID_PARAMETER,
+    ID_KINDS,
+};
+
+/* Definitions as the archive has them, until layout.c has worked out who is who. */
+struct raw_process {
+    uint32_t id, node, creator;
+    const char *name;
+    bool is_device;
+};
+
+struct raw_group {
+    struct group group;
+    uint64_t *members;
+    OTF2_GroupType type;
+    OTF2_Paradigm paradigm;
+};
+
+struct metric_class {
+    uint32_t *members;
+    uint32_t count;
+};
+
+struct interval {
+    uint64_t begin, end;
+    uint64_t before; /* the length of all earlier ones */
+};
+
+struct intervals {
+    struct interval *items;
+    size_t count, capacity;
+};
+
+struct job {
+    const struct analysis *analysis;
+    void *result;
+    bool owned, done;
+};
+
+struct reader {
+    struct archive_view archive;
+    char *stem;  /* the anchor without ".otf2" */
+    bool is_own; /* written by tprof */
+    uint64_t offset, event_chunk, definition_chunk;
+
+    struct intern texts; /* owns the trace's texts */
+    struct map ids[ID_KINDS];
+    uint32_t dense_regions; /* the ids below this are their own indexes */
+    ARRAY(const char *) strings, nodes, io_layers, parameters, site_texts;
+    ARRAY(uint32_t) attribute_ids;
+    ARRAY(struct raw_process) raw_processes;
+    ARRAY(struct raw_group) groups;
+    ARRAY(struct metric_class) metric_classes;
+    uint32_t calls_attribute, site_attribute;
+
+    struct intervals *in_view; /* for each process; NULL if the view has all of the time */
+    ARRAY(struct job) jobs;
+    uint32_t share, shares; /* this process reads the locations with index % shares == share */
+
+    struct trace *owner; /* of a companion */
+    struct moves *moves; /* see tasks.c */
+
+    pthread_mutex_t lock; /* for the paths and the moves */
+    struct map path_index;
+    ARRAY(struct path) paths;
+};
+
+static inline uint32_t index_of(const struct trace *trace, enum id_kind kind, uint64_t id)
+{
+    return map_get(&trace->reader->ids[kind], id);
+}
+
+/* trace.c */
+/* As trace_keep_text, and frees `text`. */
+const char *keep_and_free(struct trace *trace, char *text);
+const char *string_of(const struct trace *trace, OTF2_StringRef id);
+
+/* library.c */
+/* Opens the anchor with the OTF2 library, which is kept from printing. */
+OTF2_Reader *library_open(const char *anchor);
+
+/* Whether it is safe to give the anchor to the library. */
+bool library_takes_anchor(const char *path);
+
+enum file_state {
+    FILE_WHOLE,
+    FILE_CUT,
+    FILE_MISSING,
+};
+
+/* Looks at a file of the archive before the library does, which would loop on a cut one.
+ * `*records` is how many may be asked for: for a cut event file those of its whole chunks. */
+enum file_state library_check(const char *path, uint64_t chunk, uint64_t *records);
+
+/* definitions.c, references.c and layout.c */
+/* Returns NULL, or what is wrong. */
+const char *read_definitions(struct trace *trace);
+void listen_for_references(OTF2_GlobalDefReaderCallbacks *callbacks);
+/* Gives `id` the next index of its kind. False if it has one already. */
+bool claim_id(struct trace *trace, enum id_kind kind, uint64_t id);
+void lay_out_processes(struct trace *trace);
+void name_functions(struct trace *trace);
+void apply_properties(struct trace *trace);
+
+/* pass.c */
+void forget_results(struct trace *trace);
+
+/* paths.c */
+/* `cache` belongs to the calling thread. */
+uint32_t find_path(const struct trace *trace, struct map *cache, uint32_t parent,
+                   uint32_t function);
+
+/* view.c */
+void free_view(struct trace *trace);
+/* Gives a companion the view of its owner. */
+void follow_owner(struct trace *trace);
+
+#endif

@@ -1,0 +1,253 @@
+/* Each explicit task has a stack of its own. While it runs, that lies on top of its thread's; when
+ * it is suspended, its calls are left, and entered again where it resumes.
+ *
+ * In another tool's trace a task may resume on a different thread. Locations are read apart, so a
+ * scouting pass first notes how each stretch of a task changes its stack. */
+#include "tools/tprof/reader/stream.h"
+
+#include <string.h>
+
+#define uthash_malloc(size) xcalloc(1, size)
+#include <uthash.h>
+
+struct suspended_task {
+    struct task_id id;
+    UT_hash_handle hh;
+    size_t depth;
+    uint32_t regions[];
+};
+
+/* A stretch of a task after which its stack is not what it was. */
+struct move {
+    uint32_t process, location;
+    struct task_id task;
+    uint64_t begin, end, switches;
+    uint32_t left;        /* calls from before it that it leaves */
+    uint32_t bottom, top; /* links of the calls that it leaves open, or NONE */
+};
+
+struct link {
+    uint32_t region, below;
+};
+
+struct moves {
+    ARRAY(struct move) all;
+    ARRAY(struct link) links;
+};
+
+static void note_move(struct stream *stream, const struct team_level *team)
+{
+    struct reader *reader = stream->trace->reader;
+    const struct cursor *at = &stream->all.at;
+    struct move move = {at->location->process, at->index,     team->task, team->since, at->time,
+                        stream->task_switches, team->unknown, NONE,       NONE};
+
+    pthread_mutex_lock(&reader->lock);
+    for (size_t i = team->base; i < at->depth; i++) {
+        *ARRAY_ADD(reader->moves->links) = (struct link){at->frames[i].region, move.top};
+        move.top = reader->moves->links.count - 1;
+        if (i == team->base)
+            move.bottom = move.top;
+    }
+    *ARRAY_ADD(reader->moves->all) = move;
+    pthread_mutex_unlock(&reader->lock);
+}
+
+static void keep_stack(struct stream *stream, const struct team_level *team)
+{
+    const struct cursor *at = &stream->all.at;
+    size_t depth = at->depth - team->base;
+    struct suspended_task *task = xcalloc(1, sizeof *task + depth * sizeof *task->regions);
+
+    task->id = team->task;
+    task->depth = depth;
+    for (size_t i = 0; i < depth; i++)
+        task->regions[i] = at->frames[team->base + i].region;
+    HASH_ADD(hh, stream->suspended, id, sizeof task->id, task);
+}
+
+void suspend_task(struct stream *stream)
+{
+    struct team_level *team = innermost_team(stream);
+    bool has_calls = stream->all.at.depth > team->base;
+
+    if (!team->in_task)
+        return;
+    if (stream->scouting && (has_calls || team->unknown > 0))
+        note_move(stream, team);
+    else if (has_calls && stream->trace->reader->moves == NULL)
+        keep_stack(stream, team);
+    while (stream->all.at.depth > team->base)
+        stream_pop(stream);
+    team->in_task = false;
+}
+
+static void reenter(struct stream *stream, uint32_t region)
+{
+    if (stream->all.at.depth < MAX_DEPTH)
+        stream_push(
+            stream,
+            (struct frame){.region = region,
+                           .function = stream->trace->regions.items[region].function,
+                           .site = NONE,
+                           .path = NONE,
+                           .starts_task = stream->all.at.depth == innermost_team(stream)->base});
+}
+
+static void restore_own_stack(struct stream *stream, struct task_id id)
+{
+    struct suspended_task *task;
+
+    HASH_FIND(hh, stream->suspended, &id, sizeof id, task);
+    if (task == NULL)
+        return;
+    HASH_DEL(stream->suspended, task);
+    for (size_t i = 0; i < task->depth; i++)
+        reenter(stream, task->regions[i]);
+    free(task);
+}
+
+static int by_task(const struct move *a, const struct move *b)
+{
+    return COMPARE(a->process, b->process) ?: memcmp(&a->task, &b->task, sizeof a->task);
+}
+
+static int by_task_and_time(const void *left, const void *right)
+{
+    const struct move *a = left, *b = right;
+
+    return by_task(a, b) ?: COMPARE(a->begin, b->begin) ?: COMPARE(a->end, b->end) ?:
+           COMPARE(a->switches, b->switches);
+}
+
+/* Whether a stretch of the same task ended before the one that `now` begins. */
+static bool precedes(const struct move *move, const struct move *now)
+{
+    return move->location == now->location ? move->switches < now->switches
+                                           : move->end <= now->begin;
+}
+
+static void restore_moved_stack(struct stream *stream, struct task_id id)
+{
+    const struct moves *moves = stream->trace->reader->moves;
+    const struct cursor *at = &stream->all.at;
+    struct move now = {.process = at->location->process,
+                       .location = at->index,
+                       .task = id,
+                       .begin = at->time,
+                       .switches = stream->task_switches};
+    size_t low = 0, high = moves->all.count;
+    ARRAY(uint32_t) regions = {0};
+
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        int order = by_task(&moves->all.items[middle], &now);
+
+        if (order < 0 || (order == 0 && precedes(&moves->all.items[middle], &now)))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low == 0 || by_task(&moves->all.items[low - 1], &now) != 0)
+        return;
+    for (uint32_t link = moves->all.items[low - 1].top; link != NONE;
+         link = moves->links.items[link].below)
+        *ARRAY_ADD(regions) = moves->links.items[link].region;
+    while (regions.count > 0)
+        reenter(stream, regions.items[--regions.count]);
+    free(regions.items);
+}
+
+void resume_task(struct stream *stream, struct task_id task)
+{
+    stream->task_switches++;
+    /* Generation 0 is the thread's implicit task, whose calls never left the stack. */
+    if (task.generation == 0)
+        return;
+    *innermost_team(stream) =
+        (struct team_level){true, task, stream->all.at.depth, stream->all.at.time, 0};
+    if (stream->trace->reader->moves == NULL)
+        restore_own_stack(stream, task);
+    else if (!stream->scouting)
+        restore_moved_stack(stream, task);
+}
+
+void complete_task(struct stream *stream, struct task_id task)
+{
+    const struct team_level *team = innermost_team(stream);
+
+    if (!team->in_task || memcmp(&team->task, &task, sizeof task) != 0)
+        return;
+    while (stream->all.at.depth > team->base)
+        stream_pop(stream);
+    suspend_task(stream);
+}
+
+void begin_team(struct stream *stream)
+{
+    if (stream->teams.count < MAX_DEPTH)
+        *ARRAY_ADD(stream->teams) = (struct team_level){0};
+}
+
+void end_team(struct stream *stream)
+{
+    if (stream->teams.count > 1) {
+        suspend_task(stream);
+        stream->teams.count--;
+    }
+}
+
+void free_tasks(struct stream *stream)
+{
+    struct suspended_task *task = stream->suspended;
+
+    HASH_CLEAR(hh, stream->suspended);
+    while (task != NULL) {
+        struct suspended_task *next = task->hh.next;
+
+        free(task);
+        task = next;
+    }
+    free(stream->teams.items);
+}
+
+bool start_scouting(struct trace *trace)
+{
+    bool has_tasks = false;
+
+    EACH (region, trace->regions)
+        has_tasks |=
+            region->role == OTF2_REGION_ROLE_TASK || region->role == OTF2_REGION_ROLE_TASK_UNTIED;
+    if (!has_tasks || trace->reader->is_own || trace->reader->moves != NULL)
+        return false;
+    trace->reader->moves = xcalloc(1, sizeof(struct moves));
+    return true;
+}
+
+/* Puts each stretch's calls on what the stretch before it left, so that `top` is a whole stack. */
+void end_scouting(struct trace *trace)
+{
+    struct moves *moves = trace->reader->moves;
+
+    SORT(moves->all, by_task_and_time);
+    EACH (move, moves->all) {
+        uint32_t below =
+            move > moves->all.items && by_task(move - 1, move) == 0 ? move[-1].top : NONE;
+
+        for (uint32_t i = 0; i < move->left && below != NONE; i++)
+            below = moves->links.items[below].below;
+        if (move->bottom != NONE)
+            moves->links.items[move->bottom].below = below;
+        else
+            move->top = below;
+    }
+}
+
+void free_moves(struct moves *moves)
+{
+    if (moves != NULL) {
+        free(moves->all.items);
+        free(moves->links.items);
+    }
+    free(moves);
+}

@@ -1,0 +1,234 @@
+/* An open OTF2 archive: what it defines, and which part of it the user looks at.
+ *
+ * Whatever ids the archive uses, things here refer to each other by their index in the arrays of
+ * struct trace, or NONE. Every text is valid UTF-8 without control characters, and is "" rather
+ * than NULL. Times are ticks since the archive's first event. */
+#ifndef TPROF_READER_TRACE_H
+#define TPROF_READER_TRACE_H
+#include "common/base/alloc.h"
+#include "common/base/intern.h"
+#include "common/format/names.h"
+
+#include <otf2/OTF2_Definitions.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define NONE UINT32_MAX
+
+struct property {
+    const char *name;
+    const char *text; /* any value in words: a region's name, "file:line", digits */
+    uint32_t index;   /* the region or site, for values of those types */
+};
+
+struct properties {
+    struct property *items;
+    size_t count, capacity;
+};
+
+/* The first value of that name: NULL or NAN if there is none. */
+const char *property_text(const struct properties *properties, const char *name);
+double property_number(const struct properties *properties, const char *name);
+
+/* All regions of one name, which is what reports have rows for. Functions that share a name but
+ * not a file are kept apart as "name (file)". */
+struct function {
+    const char *name, *file;
+    const char *label; /* for people to read: the name, and " [throttled]" if it is */
+    uint32_t line;
+    OTF2_Paradigm paradigm;
+    OTF2_RegionRole role;
+    bool throttled;
+};
+
+/* "mpi", "openmp", "thread", "io", "gpu", "phase", "root" or, for the program's own, "user". */
+const char *function_kind(const struct function *function);
+
+/* Whether it only stands for the whole program, as .application does. */
+static inline bool is_root(const struct function *function)
+{
+    return function->paradigm == OTF2_PARADIGM_MEASUREMENT_SYSTEM;
+}
+
+struct region {
+    const char *name, *symbol, *description, *file;
+    uint32_t line, end_line;
+    uint32_t function;
+    OTF2_Paradigm paradigm;
+    OTF2_RegionRole role;
+};
+
+/* A source code location. */
+struct site {
+    const char *file;
+    uint32_t line;
+};
+
+struct process {
+    const char *name;
+    uint32_t rank;       /* the world rank; other processes have numbers that no rank has */
+    bool is_rank;        /* in the MPI world; without MPI, any process that no other one made */
+    bool recorded;       /* false for a rank that was not traced */
+    bool selected;       /* recorded, and among the ranks of the view */
+    uint32_t host;       /* NONE if unknown */
+    uint32_t parent;     /* the process that made it, or NONE */
+    uint32_t first, end; /* its locations; the first is its main thread */
+    struct properties properties;
+};
+
+enum location_kind {
+    LOCATION_THREAD,
+    LOCATION_DEVICE,
+    LOCATION_METRIC,
+};
+
+/* What reading a location has shown, whatever the view's time. All zeros before it is read. */
+struct findings {
+    uint64_t events;
+    uint64_t first, last; /* the times of its first and last event */
+    uint64_t paused;      /* ticks */
+    const char *damage;   /* NULL, or what is wrong, as in "has calls that do not nest" */
+};
+
+struct location {
+    uint64_t id; /* as in the archive */
+    const char *name;
+    enum location_kind kind;
+    uint32_t process, rank;
+    uint32_t thread;    /* its place in the process, from 0 */
+    uint64_t events;    /* as the definitions promise */
+    const char *device; /* the name of its accelerator, or "" */
+    uint32_t device_id; /* the same for all queues of one accelerator, or NONE */
+    struct findings found;
+    struct properties properties;
+};
+
+/* For MPI the members are world ranks; for the other paradigms they are locations. */
+struct group {
+    uint32_t *members;
+    uint32_t size;
+    bool is_self, has_world_peers;
+};
+
+struct comm {
+    const char *name;
+    OTF2_Paradigm paradigm;
+    const struct group *group;
+    const struct group *other; /* the second group of an inter-communicator, else NULL */
+};
+
+struct io_file {
+    const char *path;
+    struct properties properties;
+};
+
+struct io_handle {
+    const char *name;
+    const char *layer;     /* its I/O paradigm's identification: "POSIX", "ISOC", "MPI-IO" */
+    uint32_t file, parent; /* parent is the handle of the layer above */
+    OTF2_IoHandleFlag flags;
+};
+
+/* A metric member. */
+struct metric {
+    const char *name, *description, *unit;
+    OTF2_MetricMode mode;
+    double scale;    /* a value times this is in `unit` */
+    bool is_counter; /* it accumulates, and is read at every Enter and Leave */
+};
+
+/* A calling context. Its parent has a lower index. */
+struct context {
+    uint32_t region, site, parent;
+    struct properties properties;
+};
+
+/* An interrupt generator. */
+struct sampler {
+    const char *name;
+    bool counts_time;
+    double period; /* seconds or events between samples */
+};
+
+/* All zeros is the whole run. The texts must outlive the trace. */
+struct view {
+    const char *ranks; /* a list for common/base/ranks.h, or NULL */
+    double from, to;   /* seconds since the first event; a `to` of 0 is the end */
+    const char *phase; /* only while some thread of the process is in this region, or NULL */
+};
+
+struct companion {
+    char *name;
+    struct trace *trace; /* NULL if it cannot be read */
+};
+
+struct trace {
+    char *path;   /* the result, as the user would name it */
+    char *anchor; /* the file that is read */
+    const char *creator;
+    uint64_t ticks_per_second, length;
+    uint64_t realtime; /* of the first event, in nanoseconds since 1970; 0 if unknown */
+    bool has_mpi;
+    uint32_t rank_count; /* recorded or not; the first processes are these, in rank order */
+    struct view view;
+    struct properties properties;
+
+    ARRAY(const char *) hosts;
+    ARRAY(struct process) processes;
+    ARRAY(struct location) locations; /* by process, then thread */
+    ARRAY(struct function) functions;
+    ARRAY(struct region) regions;
+    ARRAY(struct site) sites;
+    ARRAY(struct comm) comms;
+    ARRAY(uint32_t) windows; /* each RMA window's communicator */
+    ARRAY(struct io_file) files;
+    ARRAY(struct io_handle) handles;
+    ARRAY(struct metric) metrics;
+    ARRAY(struct context) contexts;
+    ARRAY(struct sampler) samplers;
+    ARRAY(const char *) attributes; /* their names */
+
+    ARRAY(struct companion) companions; /* those that were asked for */
+
+    struct reader *reader;
+};
+
+/* Opens a result folder or an anchor file; the result of a dead run is finished first. On failure
+ * returns NULL and one line in `*error`, which the caller frees. */
+struct trace *trace_open(const char *path, char **error);
+void trace_close(struct trace *trace);
+
+/* Another archive of the same result, such as "samples" for samples.otf2, with the same view and
+ * the same zero of time. It belongs to `trace`. NULL if there is none that can be read. */
+struct trace *trace_companion(struct trace *trace, const char *name);
+
+/* Narrows all later reading, and destroys the results of earlier analyses. Fails like trace_open
+ * if the view names no rank, time or phase of this trace. */
+bool trace_set_view(struct trace *trace, const struct view *view, char **error);
+
+/* How much of the time from `begin` to `end` is in the view, for one process. */
+uint64_t trace_time_in_view(const struct trace *trace, uint32_t process, uint64_t begin,
+                            uint64_t end);
+
+uint32_t trace_selected_ranks(const struct trace *trace);
+
+/* Returns a harmless copy of `text` that lives as long as the trace. */
+const char *trace_keep_text(struct trace *trace, const char *text);
+
+/* The function of that name, or NONE. */
+uint32_t trace_find_function(const struct trace *trace, const char *name);
+
+/* "file:line", or what is known of it; NULL for NONE. It lives as long as the trace. */
+const char *trace_site_text(const struct trace *trace, uint32_t site);
+
+static inline double trace_seconds(const struct trace *trace, double ticks)
+{
+    return ticks / (double)trace->ticks_per_second;
+}
+
+static inline bool trace_selects(const struct trace *trace, const struct location *location)
+{
+    return trace->processes.items[location->process].selected;
+}
+
+#endif

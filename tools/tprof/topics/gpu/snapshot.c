@@ -1,0 +1,44 @@
+#include "tools/tprof/topics/gpu/snapshot.h"
+
+#include "common/base/sort.h"
+
+static char *longest_kernel(const struct activity *activity)
+{
+    EACH (work, activity->works)
+        if (work->kind == WORK_KERNEL)
+            return xasprintf("most in %s", work->name);
+    return NULL;
+}
+
+static char *bytes_moved(const struct activity *activity)
+{
+    double bytes[WORK_KINDS] = {0};
+
+    EACH (work, activity->works)
+        bytes[work->kind] += (double)work->bytes;
+    return xasprintf("in all %s to devices, %s to the host",
+                     in_words(UNIT_BYTES, bytes[WORK_TO_DEVICE]).text,
+                     in_words(UNIT_BYTES, bytes[WORK_TO_HOST]).text);
+}
+
+static void add_fact(struct report *report, const char *key, const char *title, double seconds,
+                     char *remark)
+{
+    report_fact(report, key, title, UNIT_SECONDS, cell_number(seconds), remark);
+    free(remark);
+}
+
+void gpu_snapshot(struct report *report, struct trace *trace)
+{
+    const struct activity *activity = trace_result(trace, &activity_analysis);
+    struct activity_totals totals = activity_totals(activity, trace);
+
+    if (totals.devices == 0)
+        return;
+    add_fact(report, "gpu.kernel_s", "Device: kernels", totals.kernels, longest_kernel(activity));
+    add_fact(report, "gpu.transfer_s", "Device: transfers", totals.transfers,
+             bytes_moved(activity));
+    add_fact(report, "gpu.idle_s", "Device: idle", totals.idle,
+             xasprintf("%s of the time from its first command to its last",
+                       in_words(UNIT_FRACTION, totals.idle / (totals.idle + totals.busy)).text));
+}

@@ -1,0 +1,175 @@
+/* tprof hotspots: where the samples fell. */
+#include "common/base/sort.h"
+#include "tools/tprof/topics/hotspots/source.h"
+#include "tools/tprof/topics/hotspots/tables.h"
+
+#include <math.h>
+#include <string.h>
+
+/* With fewer samples than this, a share of one half is uncertain by more than five points. */
+#define FEW_SAMPLES 400
+
+/* From 0 to 2, ever more loosely: exactly, without the arguments of C++, or anywhere in it. */
+static bool has_name(const struct routine *routine, const char *name, int looseness)
+{
+    size_t length = strlen(name);
+
+    if (looseness == 2)
+        return strcasestr(routine->name, name) != NULL;
+    return strncmp(routine->name, name, length) == 0 &&
+           routine->name[length] == (looseness == 0 ? '\0' : '(');
+}
+
+static int annotate_named(const struct showing *showing, const struct annotator *annotator,
+                          const char *name)
+{
+    bool is_found = false;
+
+    for (int looseness = 0; looseness <= 2 && !is_found; looseness++)
+        EACH (function, showing->functions) {
+            if (!has_name(function->routine, name, looseness))
+                continue;
+            is_found = true;
+            if (!annotate(annotator, function->routine))
+                report_note(showing->report, "%s has no line numbers.", function->routine->name);
+        }
+    if (!is_found)
+        return fail(STATUS_WRONG_CALL,
+                    "no sampled function is called \"%s\"; tprof hotspots --top 0 lists them",
+                    name);
+    return STATUS_OK;
+}
+
+static int add_sources(const struct showing *showing)
+{
+    struct annotator annotator = {.stacks = showing->stacks,
+                                  .folds_inlined = showing->folds_inlined,
+                                  .folder = call_option(showing->call, "source-dir"),
+                                  .report = showing->report};
+    const char *name = call_option(showing->call, "source");
+    double wanted = call_number(showing->call, "source-top", 0);
+
+    annotator_begin(&annotator);
+    if (name != NULL)
+        return annotate_named(showing, &annotator, name);
+    EACH (function, showing->functions)
+        if (wanted > 0 && function->self > 0)
+            wanted -= annotate(&annotator, function->routine);
+    return STATUS_OK;
+}
+
+/* NAN unless the samples are meant to cover all of it. */
+static double processor_seconds(const struct trace *trace)
+{
+    double seconds = 0;
+
+    if (trace->view.from != 0 || trace->view.to != 0 || trace->view.phase != NULL)
+        return NAN;
+    EACH (process, trace->processes)
+        if (process->selected)
+            seconds += property_number(&process->properties, PROPERTY_PAUSED_SECONDS) > 0
+                           ? NAN
+                           : property_number(&process->properties, PROPERTY_CPU_SECONDS);
+    return seconds;
+}
+
+static void explain_absence(const struct showing *showing)
+{
+    bool was_asked_for = false;
+
+    EACH (process, showing->trace->processes)
+        was_asked_for |= property_text(&process->properties, PROPERTY_SAMPLE_RATE) != NULL;
+    report_note(showing->report,
+                was_asked_for ? "No sample fell in this view."
+                              : "This run was not sampled: start it with tracerun -c samples.");
+}
+
+static void add_facts(const struct showing *showing)
+{
+    const struct stacks *stacks = showing->stacks;
+    struct report *report = showing->report;
+    double processor = processor_seconds(showing->trace);
+    double unsampled = processor - stacks->seconds - stacks->tracer_seconds;
+    bool has_any = stacks->samples > 0;
+    const char *clock = NULL;
+
+    /* The coarser one, if threads differ. */
+    EACH (sampler, stacks->trace->samplers)
+        clock = clock == NULL || strstr(clock, "perf") != NULL ? sampler->name : clock;
+    report_fact(report, "samples", "Samples", UNIT_COUNT, cell_count(stacks->samples), NULL);
+    report_fact(report, "interval_s", "Interval", UNIT_SECONDS, cell_number(stacks->interval),
+                clock);
+    report_set(report, "clock", cell_text(clock));
+    report_fact(report, "sampled_s", "Sampled time", UNIT_SECONDS,
+                cell_number(clock != NULL ? stacks->seconds : NAN), "of all threads together");
+    report_fact(report, "tracer_s", "In tprof itself", UNIT_SECONDS,
+                cell_number(clock != NULL ? stacks->tracer_seconds : NAN), "not counted below");
+    report_fact(report, "cpu_s", "Processor time", UNIT_SECONDS, cell_number(processor), NULL);
+    if (!has_any)
+        explain_absence(showing);
+    if (has_any && stacks->samples < FEW_SAMPLES)
+        report_note(report, "There are few samples, so the shares are rough: run longer, or raise "
+                            "--sample-rate.");
+    if (has_any && unsampled > 0.1 * processor + 0.05)
+        report_note(report,
+                    "%s of processor time is in no sample. The kernel's work and the MPI "
+                    "library's own threads are not sampled.",
+                    in_words(UNIT_SECONDS, unsampled).text);
+}
+
+static int by_total(const void *left, const void *right)
+{
+    const struct hot_function *a = left, *b = right;
+
+    return COMPARE(b->total, a->total) ?: COMPARE(a->routine, b->routine);
+}
+
+static int report_hotspots(const struct call *call, struct trace *trace, struct report *report)
+{
+    const struct stacks none = {.trace = trace, .interval = NAN};
+    struct showing showing = {
+        call, trace, report, stacks_of(trace) ?: &none, call_option(call, "no-inline") != NULL,
+        {0}};
+    const char *tree = call_option(call, "tree");
+    bool has_source = call_option(call, "source") || call_option(call, "source-top");
+    int status = STATUS_OK;
+
+    showing.functions = flat_functions(showing.stacks, showing.folds_inlined);
+    add_facts(&showing);
+    if (tree != NULL)
+        add_tree_tables(&showing, strcmp(tree, "bottom-up") == 0);
+    if (has_source)
+        status = add_sources(&showing);
+    if (strcmp(call_option(call, "sort") ?: "own", "total") == 0)
+        SORT(showing.functions, by_total);
+    add_flat_tables(&showing, tree != NULL || has_source);
+    report_recorder_notes(report, trace);
+    report_gaps(report, showing.stacks->trace);
+    free(showing.functions.items);
+    return status;
+}
+
+static const struct command hotspots = {
+    .name = "hotspots",
+    .summary = "which functions and source lines are hot, from samples",
+    .description =
+        "Prints where the samples of `tracerun -c samples` fell, summed over all threads and "
+        "ranks. Own time is processor time in the function or line itself; total time includes "
+        "what it calls, and counts a recursion once.\n"
+        "An inlined function has a row of its own. Lines need a program built with -g. A function "
+        "without a symbol is named by its module and the address at which it starts.",
+    .options =
+        (const struct command_option[]){
+            {"by", 0, "function|line|module|rank|thread", "show this table alone"},
+            {"sort", 0, "own|total", "what orders the functions; the default is the first"},
+            {"tree", 0, "top-down|bottom-up", "show the call tree, from callers or from callees"},
+            {"min", 0, "PERCENT",
+             "leave paths with less of the time out of the tree; the default is 0.5 in text"},
+            {"source", 0, "FUNCTION",
+             "show the source of this function; a part of its name will do"},
+            {"source-top", 0, "N", "show the source of the N hottest functions"},
+            {"source-dir", 0, "FOLDER", "look for source files here first"},
+            {"no-inline", 0, NULL, "count inlined functions as part of their callers"},
+            {0}},
+    .report = report_hotspots};
+REGISTER_COMMAND(hotspots);

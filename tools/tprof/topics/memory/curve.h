@@ -1,0 +1,26 @@
+/* The size of each process's heap over time, from the gauge that the recorder writes. The run is
+ * cut into slices; of each, the highest and the last size are kept. */
+#ifndef TPROF_TOPICS_MEMORY_CURVE_H
+#define TPROF_TOPICS_MEMORY_CURVE_H
+#include "tools/tprof/reader/analysis.h"
+
+#define HEAP_SLICES 200
+
+/* The heap had this size from then until the next point. */
+struct heap_point {
+    uint64_t time, bytes;
+};
+
+struct heap_curve {
+    size_t count;
+    struct heap_point points[2 * HEAP_SLICES]; /* by rising time */
+};
+
+struct heap_curves {
+    struct heap_curve **of_process; /* NULL for a process that has none */
+};
+
+/* Its result is a `struct heap_curves`. */
+extern const struct analysis heap_analysis;
+
+#endif

@@ -1,0 +1,3 @@
+TPROF_SOURCES += tools/tprof/topics/memory/command.c tools/tprof/topics/memory/curve.c \
+	tools/tprof/topics/memory/curve.h tools/tprof/topics/memory/objects.c \
+	tools/tprof/topics/memory/objects.h

@@ -1,0 +1,223 @@
+#include "tools/tprof/topics/mpi/tally.h"
+
+#include "common/base/sort.h"
+
+struct mpi_cost *cost_of(struct usage_table *table, uint32_t function, uint32_t site)
+{
+    uint32_t row = map_number(&table->index, map_key(function, site));
+
+    if (row == table->rows.count)
+        *ARRAY_ADD(table->rows) = (struct mpi_usage){.function = function, .site = site};
+    return &table->rows.items[row].cost;
+}
+
+static struct mpi_flow *flow_of(struct flow_table *table, uint32_t from, uint32_t to)
+{
+    uint32_t row = map_number(&table->index, map_key(from, to));
+
+    if (row == table->rows.count)
+        *ARRAY_ADD(table->rows) = (struct mpi_flow){.from = from, .to = to};
+    return &table->rows.items[row];
+}
+
+void add_cost(struct mpi_cost *sum, struct mpi_cost cost)
+{
+    sum->calls += cost.calls;
+    sum->ticks += cost.ticks;
+    sum->sent += cost.sent;
+    sum->received += cost.received;
+}
+
+/* A `count` of -1 takes a message back. */
+static void add_flow(struct flow_table *table, uint32_t from, uint32_t to, uint64_t bytes,
+                     int count)
+{
+    struct mpi_sizes *class = &table->sizes[bytes > 0 ? 64 - __builtin_clzll(bytes) : 0];
+
+    class->messages += count;
+    class->bytes += count * bytes;
+    if (from == NONE || to == NONE)
+        return;
+    struct mpi_flow *flow = flow_of(table, from, to);
+    flow->messages += count;
+    flow->bytes += count * bytes;
+}
+
+void add_flows(struct flow_table *sum, const struct flow_table *part)
+{
+    for (size_t i = 0; i < part->rows.count; i++) {
+        struct mpi_flow *flow = flow_of(sum, part->rows.items[i].from, part->rows.items[i].to);
+
+        flow->messages += part->rows.items[i].messages;
+        flow->bytes += part->rows.items[i].bytes;
+    }
+    for (int i = 0; i < MPI_SIZE_CLASSES; i++) {
+        sum->sizes[i].messages += part->sizes[i].messages;
+        sum->sizes[i].bytes += part->sizes[i].bytes;
+    }
+}
+
+static bool is_mpi(const struct cursor *at, const struct frame *frame)
+{
+    return at->trace->functions.items[frame->function].paradigm == OTF2_PARADIGM_MPI;
+}
+
+void tally_enter(void *local, const struct cursor *at, const struct frame *frame)
+{
+    struct tally *tally = local;
+
+    if (!tally->has_begun)
+        tally->first = at->time;
+    tally->has_begun = true;
+    tally->depth += is_mpi(at, frame);
+}
+
+/* Another tracer may show an MPI call inside an MPI call; the outer one has the time. */
+void tally_leave(void *local, const struct cursor *at, const struct frame *frame)
+{
+    struct tally *tally = local;
+
+    tally->last = at->time;
+    if (!is_mpi(at, frame))
+        return;
+    struct mpi_cost *cost = cost_of(&tally->usages, frame->function, frame->site);
+    cost->calls += frame->calls;
+    if (--tally->depth == 0)
+        cost->ticks += at->time - frame->enter;
+}
+
+/* Counts `end` for the call of `start`, which may be `end` itself. */
+static void settle(struct tally *tally, const struct half *start, const struct half *end)
+{
+    struct mpi_cost *cost = cost_of(&tally->usages, start->function, start->site);
+
+    if (end->event.kind == EVENT_IRECV) {
+        cost->received += end->event.mpi.bytes;
+    } else if (end->event.kind == EVENT_COLLECTIVE_COMPLETE) {
+        cost->sent += end->event.mpi.bytes;
+        cost->received += end->event.mpi.received;
+    } else if (end->event.kind == EVENT_REQUEST_CANCELLED && start->event.kind == EVENT_ISEND) {
+        cost->sent -= start->event.mpi.bytes;
+        add_flow(&tally->messages, tally->rank, start->event.mpi.peer, start->event.mpi.bytes, -1);
+    }
+}
+
+static void add_start(struct tally *tally, const struct half *start)
+{
+    uint32_t at = map_get(&tally->start_index, start->event.mpi.request);
+
+    if (at != MAP_ABSENT) {
+        tally->starts.items[at] = *start;
+        return;
+    }
+    map_set(&tally->start_index, start->event.mpi.request, tally->starts.count);
+    *ARRAY_ADD(tally->starts) = *start;
+}
+
+static bool settle_with_start(struct tally *tally, const struct half *end)
+{
+    uint32_t at = map_take(&tally->start_index, end->event.mpi.request);
+
+    if (at == MAP_ABSENT)
+        return false;
+    settle(tally, &tally->starts.items[at], end);
+    if (at < --tally->starts.count) {
+        tally->starts.items[at] = tally->starts.items[tally->starts.count];
+        map_set(&tally->start_index, tally->starts.items[at].event.mpi.request, at);
+    }
+    return true;
+}
+
+static void count_bytes(struct tally *tally, const struct half *half, uint64_t sent,
+                        uint64_t received)
+{
+    add_cost(cost_of(&tally->usages, half->function, half->site),
+             (struct mpi_cost){.sent = sent, .received = received});
+}
+
+static void count_transfer(struct tally *tally, const struct half *half)
+{
+    const struct event *event = &half->event;
+    uint64_t sent = event->kind != EVENT_RMA_GET ? event->mpi.bytes : 0;
+    uint64_t received = event->kind != EVENT_RMA_PUT ? event->mpi.received : 0;
+
+    count_bytes(tally, half, sent, received);
+    if (sent > 0 || received == 0)
+        add_flow(&tally->transfers, tally->rank, event->mpi.peer, sent, 1);
+    if (received > 0)
+        add_flow(&tally->transfers, event->mpi.peer, tally->rank, received, 1);
+}
+
+void tally_event(void *local, const struct cursor *at, const struct event *event)
+{
+    struct tally *tally = local;
+    const struct frame *frame = cursor_top(at);
+
+    if (frame == NULL || !is_mpi(at, frame))
+        return;
+    const struct half half = {.event = *event, .function = frame->function, .site = frame->site};
+    switch (event->kind) {
+    case EVENT_ISEND:
+        add_start(tally, &half);
+        /* fall through */
+    case EVENT_SEND:
+        count_bytes(tally, &half, event->mpi.bytes, 0);
+        add_flow(&tally->messages, tally->rank, event->mpi.peer, event->mpi.bytes, 1);
+        break;
+    case EVENT_RECV:
+        count_bytes(tally, &half, 0, event->mpi.bytes);
+        break;
+    case EVENT_COLLECTIVE_END:
+        count_bytes(tally, &half, event->mpi.bytes, event->mpi.received);
+        break;
+    case EVENT_IRECV_REQUEST:
+    case EVENT_COLLECTIVE_REQUEST:
+        add_start(tally, &half);
+        break;
+    case EVENT_ISEND_COMPLETE:
+    case EVENT_IRECV:
+    case EVENT_REQUEST_CANCELLED:
+    case EVENT_COLLECTIVE_COMPLETE:
+        if (!settle_with_start(tally, &half))
+            *ARRAY_ADD(tally->ends) = half;
+        break;
+    case EVENT_RMA_PUT:
+    case EVENT_RMA_GET:
+    case EVENT_RMA_ATOMIC:
+        count_transfer(tally, &half);
+        break;
+    default:
+        break;
+    }
+}
+
+void tally_join(struct tally *process, const struct tally *thread)
+{
+    EACH (usage, thread->usages.rows)
+        add_cost(cost_of(&process->usages, usage->function, usage->site), usage->cost);
+    EACH (start, thread->starts)
+        add_start(process, start);
+    EACH (end, thread->ends)
+        *ARRAY_ADD(process->ends) = *end;
+}
+
+void tally_pair_halves(struct tally *process)
+{
+    EACH (end, process->ends)
+        if (!settle_with_start(process, end))
+            settle(process, end, end);
+}
+
+void tally_clear(struct tally *tally)
+{
+    map_free(&tally->usages.index);
+    map_free(&tally->messages.index);
+    map_free(&tally->transfers.index);
+    map_free(&tally->start_index);
+    free(tally->usages.rows.items);
+    free(tally->messages.rows.items);
+    free(tally->transfers.rows.items);
+    free(tally->starts.items);
+    free(tally->ends.items);
+    *tally = (struct tally){0};
+}

@@ -1,0 +1,53 @@
+/* Counts the MPI calls and records of one thread, and then of its process. */
+#ifndef TPROF_TOPICS_MPI_TALLY_H
+#define TPROF_TOPICS_MPI_TALLY_H
+#include "common/base/map.h"
+#include "tools/tprof/topics/mpi/traffic.h"
+
+struct usage_table {
+    struct map index;
+    mpi_usages rows;
+};
+
+struct flow_table {
+    struct map index;
+    mpi_flows rows;
+    struct mpi_sizes sizes[MPI_SIZE_CLASSES];
+};
+
+/* The start or the end of a request, while its other half is missing. */
+struct half {
+    struct event event;
+    uint32_t function, site;
+};
+
+/* All zeros but for `rank` is empty. */
+struct tally {
+    uint32_t rank;
+    struct usage_table usages;
+    struct flow_table messages, transfers;
+    struct map start_index;
+    ARRAY(struct half) starts;
+    ARRAY(struct half) ends; /* of requests that another thread started */
+    uint64_t first, last;
+    unsigned depth; /* of MPI calls */
+    bool has_begun;
+};
+
+/* The row for a function and a site, which is added if it is new. */
+struct mpi_cost *cost_of(struct usage_table *table, uint32_t function, uint32_t site);
+void add_cost(struct mpi_cost *sum, struct mpi_cost cost);
+void add_flows(struct flow_table *sum, const struct flow_table *part);
+
+/* For struct analysis; `local` is a tally. */
+void tally_enter(void *local, const struct cursor *at, const struct frame *frame);
+void tally_leave(void *local, const struct cursor *at, const struct frame *frame);
+void tally_event(void *local, const struct cursor *at, const struct event *event);
+
+/* Adds a thread's usages and unpaired halves to those of its process. */
+void tally_join(struct tally *process, const struct tally *thread);
+/* Pairs them up. An end without a start counts for its own call. */
+void tally_pair_halves(struct tally *process);
+void tally_clear(struct tally *tally);
+
+#endif

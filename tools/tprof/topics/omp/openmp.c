@@ -1,0 +1,316 @@
+#include "tools/tprof/topics/omp/openmp.h"
+#include "common/base/sort.h"
+#include "tools/tprof/topics/omp/follow.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+struct gathering {
+    struct openmp result; /* first, so that a pointer to one is a pointer to the other */
+    struct tallies tallies;
+    uint8_t *activities;
+};
+
+/* The rows that tallies add up to, by their keys. */
+struct rows {
+    struct intern regions, barriers, locks;
+    ARRAY(struct worst) worst; /* for each region */
+};
+
+struct worst {
+    uint32_t process;
+    double of_process, most;
+};
+
+static void *create(const struct trace *trace)
+{
+    struct gathering *gathering = xcalloc(1, sizeof *gathering);
+
+    gathering->activities = xcalloc(trace->functions.count + 1, 1);
+    for (size_t i = 0; i < trace->functions.count; i++)
+        gathering->activities[i] = activity_of(&trace->functions.items[i]);
+    gathering->result.processes = xcalloc(trace->processes.count + 1, sizeof(struct omp_process));
+    return gathering;
+}
+
+static void *begin(void *result, const struct cursor *at)
+{
+    const struct gathering *gathering = result;
+
+    if (at->location->kind != LOCATION_THREAD || !trace_selects(at->trace, at->location))
+        return NULL;
+    return follower_new(gathering->activities, at->index);
+}
+
+static void add_tally(struct tally *sum, const struct tally *part)
+{
+    sum->calls += part->calls;
+    sum->time += part->time;
+    sum->forks += part->forks;
+    sum->nested_forks += part->nested_forks;
+    if (part->shortest < sum->shortest)
+        sum->shortest = part->shortest;
+    if (part->longest > sum->longest)
+        sum->longest = part->longest;
+}
+
+static void merge(void *result, void *local, const struct cursor *at)
+{
+    struct gathering *gathering = result;
+    struct follower *follower = local;
+    const struct process *owner = &at->trace->processes.items[at->location->process];
+    struct omp_process *process = &gathering->result.processes[at->location->process];
+    const struct omp_thread *thread = &follower->thread;
+
+    follow_time(follower, at);
+    for (uint32_t i = 0; i < follower->tallies.values.count; i++) {
+        uint32_t sum = tallies_find(&gathering->tallies, intern_key(&follower->tallies.keys, i));
+
+        add_tally(&gathering->tallies.values.items[sum], &follower->tallies.values.items[i]);
+    }
+    if (thread->in_teams + thread->lock_wait + thread->signal_wait > 0)
+        *ARRAY_ADD(gathering->result.threads) = *thread;
+    process->lock_wait += thread->lock_wait;
+    if (at->index == owner->first) {
+        /* Regions that ran in a pause which another thread made would pass for serial time. */
+        bool is_known = follower->has_paused ||
+                        !(property_number(&owner->properties, PROPERTY_PAUSED_SECONDS) > 0);
+
+        process->serial = is_known ? follower->serial : NAN;
+        process->serial_outside_mpi = is_known ? follower->serial_outside_mpi : NAN;
+    }
+    follower_free(follower);
+}
+
+static uint32_t team_size(const struct trace *trace, uint32_t team)
+{
+    const struct group *group = team != NONE ? trace->comms.items[team].group : NULL;
+
+    return group != NULL && group->size > 0 ? group->size : 1;
+}
+
+static uint32_t region_row(struct openmp *result, struct rows *rows, uint32_t function)
+{
+    bool is_new;
+    uint32_t row = intern(&rows->regions, &function, sizeof function, &is_new);
+
+    if (is_new) {
+        *ARRAY_ADD(result->regions) = (struct omp_region){
+            .function = function, .smallest_team = NONE, .worst_process = NONE, .is_nested = true};
+        *ARRAY_ADD(rows->worst) = (struct worst){.process = NONE};
+    }
+    return row;
+}
+
+static void add_region(struct openmp *result, struct rows *rows, const struct tally_key *key,
+                       const struct tally *tally, uint32_t size)
+{
+    uint32_t row = region_row(result, rows, key->function);
+    struct omp_region *region = &result->regions.items[row];
+
+    region->calls += tally->calls;
+    region->time += (double)tally->time;
+    region->mean_team += (double)tally->calls * size;
+    region->is_nested &= tally->nested_forks == tally->forks;
+    if (size < region->smallest_team)
+        region->smallest_team = size;
+    if (size > region->largest_team)
+        region->largest_team = size;
+}
+
+/* Only the forking thread knows whether a region is nested, so the workers' waits go by its word.
+ */
+static double outermost_share(const struct tallies *tallies, const struct tally_key *barrier)
+{
+    struct tally_key key = {barrier->region, barrier->region, barrier->team, NONE,
+                            barrier->process};
+    const struct tally *region;
+    uint32_t index;
+
+    if (!intern_find(&tallies->keys, &key, sizeof key, &index))
+        return 1;
+    region = &tallies->values.items[index];
+    return 1 - (double)region->nested_forks / (double)region->forks;
+}
+
+/* Tallies come in the order of the locations, and so process by process. */
+static void note_worst(struct omp_region *region, struct worst *worst, uint32_t process,
+                       double imbalance)
+{
+    worst->of_process = imbalance + (worst->process == process ? worst->of_process : 0);
+    worst->process = process;
+    if (worst->of_process > worst->most) {
+        worst->most = worst->of_process;
+        region->worst_process = process;
+    }
+}
+
+static void add_barrier(struct gathering *gathering, struct rows *rows, const struct tally_key *key,
+                        const struct tally *tally, uint32_t size)
+{
+    struct openmp *result = &gathering->result;
+    uint32_t row = region_row(result, rows, key->region), pair[] = {key->function, key->region};
+    struct omp_region *region = &result->regions.items[row];
+    double imbalance = (double)tally->time / size;
+    double cost = (double)tally->calls * (double)tally->shortest / size;
+    bool is_new;
+
+    region->imbalance += imbalance;
+    region->gain += fmax(imbalance - cost, 0);
+    note_worst(region, &rows->worst.items[row], key->process, imbalance);
+    result->processes[key->process].imbalance +=
+        imbalance * outermost_share(&gathering->tallies, key);
+
+    row = intern(&rows->barriers, pair, sizeof pair, &is_new);
+    if (is_new)
+        *ARRAY_ADD(result->barriers) = (struct omp_barrier){key->function, key->region, 0};
+    result->barriers.items[row].imbalance += imbalance;
+}
+
+static void add_lock(struct openmp *result, struct rows *rows, const struct tally_key *key,
+                     const struct tally *tally)
+{
+    uint32_t pair[] = {key->function, key->site};
+    bool is_new;
+    uint32_t row = intern(&rows->locks, pair, sizeof pair, &is_new);
+    struct omp_lock *lock;
+
+    if (is_new)
+        *ARRAY_ADD(result->locks) = (struct omp_lock){.function = key->function, .site = key->site};
+    lock = &result->locks.items[row];
+    lock->calls += tally->calls;
+    lock->wait += (double)tally->time;
+    lock->longest_wait = fmax(lock->longest_wait, (double)tally->longest);
+}
+
+static void add_rows(struct gathering *gathering, const struct trace *trace)
+{
+    struct openmp *result = &gathering->result;
+    struct rows rows = {0};
+
+    for (uint32_t i = 0; i < gathering->tallies.values.count; i++) {
+        const struct tally_key *key = intern_key(&gathering->tallies.keys, i);
+        const struct tally *tally = &gathering->tallies.values.items[i];
+
+        result->has_regions |= key->region != NONE;
+        result->has_locks = true;
+        result->processes[key->process].is_measured |= key->region != NONE;
+        if (tally->calls == 0 && tally->time == 0)
+            continue;
+        if (key->region == NONE)
+            add_lock(result, &rows, key, tally);
+        else if (key->region == key->function)
+            add_region(result, &rows, key, tally, team_size(trace, key->team));
+        else
+            add_barrier(gathering, &rows, key, tally, team_size(trace, key->team));
+    }
+    intern_free(&rows.regions);
+    intern_free(&rows.barriers);
+    intern_free(&rows.locks);
+    free(rows.worst.items);
+}
+
+/* A rank without a region counts as all serial, unless its OpenMP could not be seen. */
+static void average_processes(struct openmp *result, const struct trace *trace)
+{
+    struct omp_process *mean = &result->mean;
+    uint32_t counted = 0;
+
+    for (size_t i = 0; i < trace->processes.count; i++) {
+        const struct process *owner = &trace->processes.items[i];
+        struct omp_process *process = &result->processes[i];
+        bool counts = owner->selected && (process->is_measured || owner->is_rank);
+
+        if (owner->selected)
+            process->missing = property_text(&owner->properties, PROPERTY_OPENMP_MISSING);
+        mean->missing = mean->missing ?: process->missing;
+        if (!result->has_locks || !owner->selected)
+            process->lock_wait = NAN;
+        counted += counts;
+        mean->lock_wait += counts ? process->lock_wait : 0;
+        process->is_measured |= counts && result->has_regions && process->missing == NULL;
+        if (!process->is_measured) {
+            process->imbalance = process->serial = process->serial_outside_mpi = NAN;
+            continue;
+        }
+        result->measured++;
+        mean->imbalance += process->imbalance;
+        mean->serial += process->serial;
+        mean->serial_outside_mpi += process->serial_outside_mpi;
+    }
+    mean->is_measured = result->measured > 0;
+    mean->imbalance /= mean->is_measured ? result->measured : NAN;
+    mean->serial /= mean->is_measured ? result->measured : NAN;
+    mean->serial_outside_mpi /= mean->is_measured ? result->measured : NAN;
+    mean->lock_wait /= counted > 0 ? counted : NAN;
+}
+
+static int by_region_imbalance(const void *left, const void *right)
+{
+    const struct omp_region *a = left, *b = right;
+
+    return COMPARE(b->imbalance, a->imbalance) ?: COMPARE(a->function, b->function);
+}
+
+static int by_barrier_imbalance(const void *left, const void *right)
+{
+    const struct omp_barrier *a = left, *b = right;
+
+    return COMPARE(b->imbalance, a->imbalance)
+               ?: COMPARE(a->function, b->function) ?: COMPARE(a->region, b->region);
+}
+
+static int by_wait(const void *left, const void *right)
+{
+    const struct omp_lock *a = left, *b = right;
+
+    return COMPARE(b->wait, a->wait) ?: COMPARE(a->function, b->function) ?: COMPARE(a->site, b->site);
+}
+
+static void finish(void *state, const struct trace *trace)
+{
+    struct gathering *gathering = state;
+    struct openmp *result = &gathering->result;
+
+    add_rows(gathering, trace);
+    average_processes(result, trace);
+    EACH (region, result->regions) {
+        region->time /= result->measured;
+        region->imbalance /= result->measured;
+        region->gain /= result->measured;
+        region->mean_team /= region->calls > 0 ? (double)region->calls : NAN;
+    }
+    EACH (barrier, result->barriers)
+        barrier->imbalance /= result->measured;
+    SORT(result->regions, by_region_imbalance);
+    SORT(result->barriers, by_barrier_imbalance);
+    SORT(result->locks, by_wait);
+}
+
+static void destroy(void *state)
+{
+    struct gathering *gathering = state;
+
+    free(gathering->result.regions.items);
+    free(gathering->result.barriers.items);
+    free(gathering->result.locks.items);
+    free(gathering->result.threads.items);
+    free(gathering->result.processes);
+    tallies_free(&gathering->tallies);
+    free(gathering->activities);
+    free(gathering);
+}
+
+/* It cuts times to the view itself, since it needs the team records that lie before the view. */
+const struct analysis openmp_analysis = {
+    .events = EVENTS_THREADS | EVENTS_PROGRAM,
+    .sees_all = true,
+    .create = create,
+    .begin = begin,
+    .enter = follow_enter,
+    .leave = follow_leave,
+    .event = follow_event,
+    .merge = merge,
+    .finish = finish,
+    .destroy = destroy,
+};

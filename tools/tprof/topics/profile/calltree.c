@@ -1,0 +1,211 @@
+#include "tools/tprof/topics/profile/calltree.h"
+
+#include "common/base/map.h"
+#include "common/base/sort.h"
+
+#include <string.h>
+
+struct local_path {
+    uint32_t path;
+    uint64_t calls, exclusive;
+};
+
+struct local {
+    struct map index;
+    ARRAY(struct local_path) paths;
+};
+
+static void *create(const struct trace *trace)
+{
+    (void)trace;
+    return xcalloc(1, sizeof(struct calltree));
+}
+
+static void *begin(void *result, const struct cursor *at)
+{
+    (void)result, (void)at;
+    return xcalloc(1, sizeof(struct local));
+}
+
+static void leave(void *state, const struct cursor *at, const struct frame *frame)
+{
+    struct local *local = state;
+    uint32_t index = map_number(&local->index, frame->path);
+
+    if (index == local->paths.count)
+        ARRAY_ADD(local->paths)->path = frame->path;
+    local->paths.items[index].calls += frame->calls;
+    local->paths.items[index].exclusive += at->time - frame->enter - frame->children;
+}
+
+static void merge(void *result, void *state, const struct cursor *at)
+{
+    struct calltree *calltree = result;
+    struct local *local = state;
+
+    (void)at;
+    EACH (own, local->paths) {
+        ARRAY_RESERVE(calltree->paths, own->path + 1);
+        calltree->paths.items[own->path].calls += own->calls;
+        calltree->paths.items[own->path].exclusive += own->exclusive;
+    }
+    map_free(&local->index);
+    free(local->paths.items);
+    free(local);
+}
+
+static void finish(void *result, const struct trace *trace)
+{
+    struct calltree *calltree = result;
+    struct path_total *totals = ARRAY_RESERVE(calltree->paths, trace_path_count(trace));
+
+    calltree->paths.count = trace_path_count(trace);
+    for (uint32_t path = calltree->paths.count; path-- > 0;) {
+        totals[path].inclusive += totals[path].exclusive;
+        if (trace_path(trace, path).parent != NONE)
+            totals[trace_path(trace, path).parent].inclusive += totals[path].inclusive;
+    }
+}
+
+static void destroy(void *result)
+{
+    free(((struct calltree *)result)->paths.items);
+    free(result);
+}
+
+const struct analysis calltree_analysis = {.needs_paths = true,
+                                           .create = create,
+                                           .begin = begin,
+                                           .leave = leave,
+                                           .merge = merge,
+                                           .finish = finish,
+                                           .destroy = destroy};
+
+struct draft_node {
+    uint32_t id, parent, function;
+    struct path_total total;
+};
+
+/* A tree under construction, whose nodes know their parents. */
+struct draft {
+    const struct trace *trace;
+    bool by_exclusive;
+    ARRAY(struct draft_node) nodes;
+};
+
+static int by_parent_and_time(const void *left, const void *right, void *context)
+{
+    const struct draft_node *a = left, *b = right;
+    const struct draft *draft = context;
+    const struct function *functions = draft->trace->functions.items;
+
+    return COMPARE(a->parent, b->parent)
+               ?: (draft->by_exclusive ? COMPARE(b->total.exclusive, a->total.exclusive)
+                                       : COMPARE(b->total.inclusive, a->total.inclusive))
+               ?: strcmp(functions[a->function].name, functions[b->function].name);
+}
+
+static void add_children(struct tree *tree, const struct draft *draft, const struct map *first,
+                         uint32_t parent, uint32_t depth)
+{
+    for (size_t i = map_get(first, parent);
+         i < draft->nodes.count && draft->nodes.items[i].parent == parent; i++) {
+        const struct draft_node *node = &draft->nodes.items[i];
+        size_t before = tree->count;
+
+        *ARRAY_ADD(*tree) = (struct tree_node){node->function, depth, node->total};
+        add_children(tree, draft, first, node->id, depth + 1);
+        if (tree->count == before + 1 && node->total.calls == 0 && node->total.exclusive == 0)
+            tree->count = before;
+    }
+}
+
+static struct tree lay_out(struct draft *draft)
+{
+    struct tree tree = {0};
+    struct map first = {0};
+
+    SORT_WITH(draft->nodes, by_parent_and_time, draft);
+    for (uint32_t i = draft->nodes.count; i-- > 0;)
+        map_set(&first, draft->nodes.items[i].parent, i);
+    add_children(&tree, draft, &first, NONE, 0);
+    map_free(&first);
+    free(draft->nodes.items);
+    return tree;
+}
+
+struct tree tree_top_down(const struct calltree *calltree, const struct trace *trace)
+{
+    struct draft draft = {.trace = trace};
+
+    for (uint32_t id = 0; id < calltree->paths.count; id++) {
+        struct path path = trace_path(trace, id);
+
+        *ARRAY_ADD(draft.nodes) =
+            (struct draft_node){id, path.parent, path.function, calltree->paths.items[id]};
+    }
+    return lay_out(&draft);
+}
+
+static bool is_recursive(const struct trace *trace, uint32_t id)
+{
+    struct path path = trace_path(trace, id);
+
+    for (uint32_t at = path.parent; at != NONE; at = trace_path(trace, at).parent)
+        if (trace_path(trace, at).function == path.function)
+            return true;
+    return false;
+}
+
+/* One path on its way up through its callers. */
+struct climber {
+    uint32_t at, node;
+    struct path_total total;
+};
+
+static void climb(struct draft *draft, struct map *index, struct climber *climber)
+{
+    struct path path = trace_path(draft->trace, climber->at);
+    uint32_t id = map_number(index, map_key(climber->node, path.function));
+
+    if (id == draft->nodes.count)
+        *ARRAY_ADD(draft->nodes) = (struct draft_node){id, climber->node, path.function, {0}};
+    draft->nodes.items[id].total.calls += climber->total.calls;
+    draft->nodes.items[id].total.exclusive += climber->total.exclusive;
+    draft->nodes.items[id].total.inclusive += climber->total.inclusive;
+    climber->at = path.parent;
+    climber->node = id;
+}
+
+struct tree tree_bottom_up(const struct calltree *calltree, const struct trace *trace)
+{
+    struct draft draft = {.trace = trace, .by_exclusive = true};
+    ARRAY(struct climber) climbers = {0};
+    struct map index = {0};
+
+    for (uint32_t id = 0; id < calltree->paths.count; id++) {
+        struct climber *climber = ARRAY_ADD(climbers);
+
+        *climber = (struct climber){id, NONE, calltree->paths.items[id]};
+        if (is_recursive(trace, id))
+            climber->total.inclusive = 0;
+    }
+    /* Level by level, so that a tree that grows too large is cut at an even depth. */
+    while (climbers.count > 0 && draft.nodes.count <= MAX_PATHS) {
+        size_t left = 0;
+
+        EACH (climber, climbers) {
+            climb(&draft, &index, climber);
+            if (climber->at != NONE)
+                climbers.items[left++] = *climber;
+        }
+        climbers.count = left;
+    }
+
+    struct tree tree = lay_out(&draft);
+
+    tree.is_cut = climbers.count > 0;
+    free(climbers.items);
+    map_free(&index);
+    return tree;
+}

@@ -1,0 +1,74 @@
+#include "tools/tprof/topics/profile/distributed/transport.h"
+
+#include <mpi.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <time.h>
+
+/* MPI counts in ints, so a parcel travels in pieces. */
+#define PIECE ((size_t)1 << 30)
+
+static void start(int *rank, int *size)
+{
+    int provided;
+
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    MPI_Comm_rank(MPI_COMM_WORLD, rank);
+    MPI_Comm_size(MPI_COMM_WORLD, size);
+}
+
+static int piece_at(struct parcel parcel, size_t done)
+{
+    return (int)(parcel.size - done < PIECE ? parcel.size - done : PIECE);
+}
+
+static void send_parcel(int to, struct parcel parcel)
+{
+    uint64_t size = parcel.size;
+
+    MPI_Send(&size, 1, MPI_UINT64_T, to, 0, MPI_COMM_WORLD);
+    for (size_t done = 0; done < parcel.size; done += PIECE)
+        MPI_Send(parcel.bytes + done, piece_at(parcel, done), MPI_BYTE, to, 0, MPI_COMM_WORLD);
+}
+
+/* A blocking receive would spin on a core that a reading process could use. */
+static void await(int from)
+{
+    int arrived = 0;
+
+    while (MPI_Iprobe(from, 0, MPI_COMM_WORLD, &arrived, MPI_STATUS_IGNORE) == MPI_SUCCESS &&
+           !arrived)
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+}
+
+static struct parcel receive_parcel(int from)
+{
+    uint64_t size = 0;
+
+    await(from);
+    MPI_Recv(&size, 1, MPI_UINT64_T, from, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+
+    struct parcel parcel = {calloc(size + 1, 1), size};
+
+    if (parcel.bytes == NULL) {
+        MPI_Abort(MPI_COMM_WORLD, 1);
+        abort();
+    }
+    for (size_t done = 0; done < parcel.size; done += PIECE)
+        MPI_Recv(parcel.bytes + done, piece_at(parcel, done), MPI_BYTE, from, 0, MPI_COMM_WORLD,
+                 MPI_STATUS_IGNORE);
+    return parcel;
+}
+
+static void stop(void)
+{
+    MPI_Finalize();
+}
+
+#ifdef OPEN_MPI
+#define IS_OPEN_MPI true
+#else
+#define IS_OPEN_MPI false
+#endif
+
+const struct transport tprof_transport = {IS_OPEN_MPI, start, send_parcel, receive_parcel, stop};

@@ -1,0 +1,24 @@
+/* The little of MPI that sharing needs. It is built once for each MPI, as a library that tprof
+ * loads only under a launcher, so that tprof itself runs where no MPI is installed. */
+#ifndef TPROF_TOPICS_PROFILE_DISTRIBUTED_TRANSPORT_H
+#define TPROF_TOPICS_PROFILE_DISTRIBUTED_TRANSPORT_H
+#include <stdbool.h>
+#include <stddef.h>
+
+/* A block of bytes, to free. */
+struct parcel {
+    char *bytes;
+    size_t size;
+};
+
+struct transport {
+    bool is_open_mpi;
+    void (*start)(int *rank, int *size);
+    void (*send)(int to, struct parcel parcel);
+    struct parcel (*receive)(int from);
+    void (*stop)(void);
+};
+
+#define TRANSPORT_SYMBOL "tprof_transport"
+
+#endif

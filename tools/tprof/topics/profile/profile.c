@@ -1,0 +1,244 @@
+#include "tools/tprof/topics/profile/profile.h"
+
+#include "common/base/sort.h"
+
+#include <math.h>
+#include <string.h>
+
+struct tally {
+    struct profile_row row;
+    size_t open; /* its calls on the stack */
+};
+
+struct local {
+    const struct profile *profile;
+    uint32_t *slots; /* for each function, its tally plus one */
+    ARRAY(struct tally) tallies;
+    ARRAY(double) counts;
+    double *readings; /* each counter's last one, or NAN */
+};
+
+static void *create(const struct trace *trace)
+{
+    struct profile *profile = xcalloc(1, sizeof *profile);
+
+    for (uint32_t i = 0; i < trace->metrics.count; i++)
+        if (trace->metrics.items[i].is_counter)
+            *ARRAY_ADD(profile->counters) = i;
+    return profile;
+}
+
+static void forget_readings(struct local *local)
+{
+    for (size_t i = 0; i < local->profile->counters.count; i++)
+        local->readings[i] = NAN;
+}
+
+static void *begin(void *result, const struct cursor *at)
+{
+    if (at->location->kind == LOCATION_METRIC)
+        return NULL;
+
+    struct local *local = xcalloc(1, sizeof *local);
+
+    local->profile = result;
+    local->slots = xcalloc(at->trace->functions.count, sizeof *local->slots);
+    local->readings = xcalloc(local->profile->counters.count, sizeof *local->readings);
+    forget_readings(local);
+    return local;
+}
+
+static struct tally *tally_of(const struct local *local, const struct frame *frame)
+{
+    return &local->tallies.items[local->slots[frame->function] - 1];
+}
+
+static void enter(void *state, const struct cursor *at, const struct frame *frame)
+{
+    struct local *local = state;
+
+    if (local->slots[frame->function] == 0) {
+        ARRAY_ADD(local->tallies)->row.function = frame->function;
+        local->slots[frame->function] = local->tallies.count;
+    }
+
+    struct tally *tally = tally_of(local, frame);
+
+    tally->open++;
+    tally->row.calls += frame->calls;
+    if (at->depth > 1 && !frame->starts_task)
+        tally_of(local, frame - 1)->row.subrs += frame->calls;
+    /* The view begins again here: what was counted meanwhile is not in it. */
+    if (frame->calls == 0 && at->depth == 1)
+        forget_readings(local);
+}
+
+static void leave(void *state, const struct cursor *at, const struct frame *frame)
+{
+    struct tally *tally = tally_of(state, frame);
+    uint64_t duration = at->time - frame->enter, own = duration - frame->children;
+    double square = (double)(int64_t)own * (double)(int64_t)own;
+
+    tally->row.exclusive += own;
+    tally->row.squares += frame->calls > 1 ? square / (double)frame->calls : square;
+    if (--tally->open == 0)
+        tally->row.inclusive += duration;
+}
+
+/* Counters are read just before each Enter and Leave, so their growth belongs to the top frame. */
+static void read_counters(void *state, const struct cursor *at, const struct event *event)
+{
+    struct local *local = state;
+    size_t width = local->profile->counters.count;
+
+    for (uint32_t i = 0; i < event->metric.count; i++)
+        for (size_t counter = 0; counter < width; counter++) {
+            if (local->profile->counters.items[counter] != event->metric.members[i])
+                continue;
+
+            double growth = event->metric.values[i] - local->readings[counter];
+
+            local->readings[counter] = event->metric.values[i];
+            ARRAY_RESERVE(local->counts, local->tallies.count * width);
+            if (at->depth > 0 && growth > 0)
+                local->counts
+                    .items[(local->slots[cursor_top(at)->function] - 1) * width + counter] +=
+                    growth;
+        }
+}
+
+static void merge(void *result, void *state, const struct cursor *at)
+{
+    struct profile *profile = result;
+    struct local *local = state;
+    struct thread_profile thread = {at->index, local->tallies.count,
+                                    xcalloc(local->tallies.count, sizeof *thread.rows), NULL};
+
+    for (size_t i = 0; i < thread.count; i++)
+        thread.rows[i] = local->tallies.items[i].row;
+    if (local->counts.items != NULL)
+        thread.counts = ARRAY_RESERVE(local->counts, thread.count * profile->counters.count);
+    *ARRAY_ADD(profile->threads) = thread;
+    free(local->slots);
+    free(local->tallies.items);
+    free(local->readings);
+    free(local);
+}
+
+static void destroy(void *result)
+{
+    struct profile *profile = result;
+
+    EACH (thread, profile->threads) {
+        free(thread->rows);
+        free(thread->counts);
+    }
+    free(profile->threads.items);
+    free(profile->counters.items);
+    free(profile);
+}
+
+const struct analysis profile_analysis = {.events = EVENTS_METRICS,
+                                          .create = create,
+                                          .begin = begin,
+                                          .enter = enter,
+                                          .leave = leave,
+                                          .event = read_counters,
+                                          .merge = merge,
+                                          .destroy = destroy};
+
+void profile_row_add(struct profile_row *sum, const struct profile_row *row)
+{
+    sum->function = row->function;
+    sum->calls += row->calls;
+    sum->subrs += row->subrs;
+    sum->exclusive += row->exclusive;
+    sum->inclusive += row->inclusive;
+    sum->squares += row->squares;
+}
+
+static void add_thread(struct totals *totals, const struct thread_profile *thread, size_t width,
+                       uint64_t *of_rank)
+{
+    for (size_t i = 0; i < thread->count; i++) {
+        const struct profile_row *row = &thread->rows[i];
+        struct function_total *total = &totals->items[row->function];
+
+        profile_row_add(&total->sum, row);
+
+        of_rank[row->function] += row->exclusive;
+        for (size_t counter = 0; thread->counts != NULL && counter < width; counter++)
+            total->counts[counter] =
+                fmax(total->counts[counter], 0) + thread->counts[i * width + counter];
+    }
+}
+
+static void add_rank(struct totals *totals, uint32_t rank, const uint64_t *of_rank)
+{
+    for (size_t i = 0; i < totals->count; i++) {
+        struct spread *spread = &totals->items[i].spread;
+
+        if (totals->ranks == 0 || of_rank[i] < spread->min) {
+            spread->min = of_rank[i];
+            spread->min_rank = rank;
+        }
+        if (totals->ranks == 0 || of_rank[i] > spread->max) {
+            spread->max = of_rank[i];
+            spread->max_rank = rank;
+        }
+        spread->mean += (double)of_rank[i];
+    }
+    totals->ranks++;
+}
+
+static int by_exclusive(const void *left, const void *right, void *context)
+{
+    const struct profile_row *a = left, *b = right;
+    const struct function *functions = context;
+
+    return COMPARE(b->exclusive, a->exclusive)
+               ?: strcmp(functions[a->function].name, functions[b->function].name);
+}
+
+struct totals profile_totals(const struct profile *profile, const struct trace *trace)
+{
+    size_t functions = trace->functions.count, width = profile->counters.count, kept = 0;
+    struct totals totals = {xcalloc(functions, sizeof *totals.items), functions, 0, 0,
+                            xcalloc(functions * width, sizeof(double))};
+    uint64_t *of_rank = xcalloc(functions, sizeof *of_rank);
+
+    for (size_t i = 0; i < functions * width; i++)
+        totals.counts[i] = NAN;
+    for (size_t i = 0; i < functions; i++)
+        totals.items[i].counts = totals.counts + i * width;
+    for (size_t i = 0; i < profile->threads.count; i++) {
+        const struct thread_profile *thread = &profile->threads.items[i];
+        const struct process *process =
+            &trace->processes.items[trace->locations.items[thread->location].process];
+
+        add_thread(&totals, thread, width, of_rank);
+        if (trace->locations.items[thread->location].kind == LOCATION_THREAD)
+            for (size_t row = 0; row < thread->count; row++)
+                totals.exclusive += thread->rows[row].exclusive;
+        if (i + 1 < profile->threads.count && thread[1].location < process->end)
+            continue;
+        if (process->is_rank)
+            add_rank(&totals, process->rank, of_rank);
+        memset(of_rank, 0, functions * sizeof *of_rank);
+    }
+    for (size_t i = 0; i < functions; i++) {
+        totals.items[i].spread.mean /= totals.ranks > 0 ? totals.ranks : NAN;
+        if (totals.items[i].sum.calls > 0 || totals.items[i].sum.inclusive > 0)
+            totals.items[kept++] = totals.items[i];
+    }
+    totals.count = kept;
+    SORT_WITH(totals, by_exclusive, trace->functions.items);
+    free(of_rank);
+    return totals;
+}
+
+void totals_free(struct totals *totals)
+{
+    free(totals->items);
+    free(totals->counts);
+}

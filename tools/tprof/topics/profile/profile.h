@@ -1,0 +1,55 @@
+/* The flat profile: each function's calls and times on each thread. */
+#ifndef TPROF_TOPICS_PROFILE_PROFILE_H
+#define TPROF_TOPICS_PROFILE_PROFILE_H
+#include "tools/tprof/reader/analysis.h"
+
+struct profile_row {
+    uint32_t function;
+    uint64_t calls, subrs;
+    uint64_t exclusive, inclusive; /* ticks; a recursion counts once in `inclusive` */
+    double squares;                /* the sum of the squares of each call's exclusive ticks */
+};
+
+struct thread_profile {
+    uint32_t location;
+    size_t count;
+    struct profile_row *rows;
+    double *counts; /* for each row, the exclusive value of each counter; NULL if none was read */
+};
+
+struct profile {
+    ARRAY(uint32_t) counters;             /* indexes of trace.metrics */
+    ARRAY(struct thread_profile) threads; /* those of the view, in order */
+};
+
+extern const struct analysis profile_analysis;
+
+/* A function's exclusive time over the selected ranks, in ticks. A rank that never calls it has 0.
+ */
+struct spread {
+    uint64_t min, max;
+    uint32_t min_rank, max_rank;
+    double mean;
+};
+
+/* A function on all threads together. */
+struct function_total {
+    struct profile_row sum;
+    struct spread spread;
+    double *counts; /* for each counter; NAN if it was not read in this function */
+};
+
+struct totals {
+    struct function_total *items; /* the functions that ran, most exclusive time first */
+    size_t count;
+    uint32_t ranks;     /* selected ones */
+    uint64_t exclusive; /* of all functions, on threads but not on devices */
+    double *counts;
+};
+
+struct totals profile_totals(const struct profile *profile, const struct trace *trace);
+void totals_free(struct totals *totals);
+
+void profile_row_add(struct profile_row *sum, const struct profile_row *row);
+
+#endif

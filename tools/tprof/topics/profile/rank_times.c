@@ -1,0 +1,70 @@
+#include "tools/tprof/topics/profile/rank_times.h"
+
+#include "common/base/map.h"
+#include "common/base/sort.h"
+#include "tools/tprof/output/report.h"
+#include "tools/tprof/topics/profile/profile.h"
+#include "tools/tprof/web/timeline.h"
+
+#include <string.h>
+
+static json_t *function_json(const struct trace *trace, uint32_t index, const uint64_t *ticks,
+                             size_t ranks)
+{
+    json_t *times = json_array();
+
+    for (size_t i = 0; i < ranks; i++)
+        json_array_append_new(times, cell_number(trace_seconds(trace, (double)ticks[i])));
+    return json_pack("{so so}", "name", cell_text(trace->functions.items[index].name),
+                     "exclusive_s", times);
+}
+
+json_t *spread_json(struct trace *trace, size_t values)
+{
+    const struct profile *profile = trace_result(trace, &profile_analysis);
+    struct totals totals = profile_totals(profile, trace);
+    struct map column_of = {0}, row_of = {0};
+    json_t *ranks = json_array(), *functions = json_array();
+
+    for (uint32_t i = 0; i < trace->processes.count; i++)
+        if (trace->processes.items[i].selected && trace->processes.items[i].is_rank) {
+            map_number(&column_of, i);
+            json_array_append_new(ranks, cell_id(trace->processes.items[i].rank));
+        }
+
+    size_t width = column_of.count;
+
+    for (size_t i = 0; i < totals.count && i * width < values && width > 0; i++)
+        map_number(&row_of, totals.items[i].sum.function);
+
+    uint64_t *ticks = xcalloc(row_of.count * width, sizeof *ticks);
+
+    EACH (thread, profile->threads) {
+        uint32_t column = map_get(&column_of, trace->locations.items[thread->location].process);
+
+        for (size_t i = 0; i < thread->count && column != MAP_ABSENT; i++) {
+            uint32_t row = map_get(&row_of, thread->rows[i].function);
+
+            if (row != MAP_ABSENT)
+                ticks[row * width + column] += thread->rows[i].exclusive;
+        }
+    }
+    for (size_t i = 0; i < row_of.count; i++)
+        json_array_append_new(functions, function_json(trace, totals.items[i].sum.function,
+                                                       &ticks[i * width], width));
+    free(ticks);
+    map_free(&row_of);
+    map_free(&column_of);
+    totals_free(&totals);
+    return json_pack("{so so}", "ranks", ranks, "functions", functions);
+}
+
+json_t *kinds_json(const struct trace *trace, size_t most)
+{
+    json_t *kinds = json_object();
+
+    EACH (function, trace->functions)
+        if (strcmp(colour_kind(function), "user") != 0 && json_object_size(kinds) < most)
+            json_object_set_new(kinds, function->name, json_string(colour_kind(function)));
+    return kinds;
+}

@@ -1,0 +1,187 @@
+#include "tools/tprof/web/report_json.h"
+
+#include "tools/tprof/output/parts.h"
+
+#include <string.h>
+
+/* Beyond so many ranks, a cell of a matrix stands for several. */
+#define MATRIX_SIZE 128
+
+static const char *const UNIT_NAMES[] = {
+    [UNIT_TEXT] = "text",     [UNIT_ID] = "id",           [UNIT_COUNT] = "count",
+    [UNIT_NUMBER] = "number", [UNIT_SECONDS] = "seconds", [UNIT_CHANGE] = "change",
+    [UNIT_BYTES] = "bytes",   [UNIT_RATE] = "rate",       [UNIT_FRACTION] = "fraction",
+    [UNIT_FLAG] = "flag",     [UNIT_PATH] = "path"};
+
+static bool has_column(const struct table *table, const char *key)
+{
+    EACH (column, table->columns)
+        if (column->key != NULL && strcmp(column->key, key) == 0)
+            return true;
+    return false;
+}
+
+/* A column that only text shows goes by its number. */
+static json_t *columns_json(const struct table *table)
+{
+    json_t *columns = json_array();
+
+    for (size_t i = 0; i < table->columns.count; i++) {
+        const struct column *column = &table->columns.items[i];
+
+        json_array_append_new(
+            columns,
+            json_pack("{so so ss}", "key",
+                      column->key ? cell_text(column->key) : cell_format("#%zu", i), "title",
+                      cell_text(column->title), "unit", UNIT_NAMES[column->unit]));
+    }
+    return columns;
+}
+
+static json_t *row_json(const struct table *table, const json_t *columns, size_t index)
+{
+    const json_t *cells = json_array_get(table->cells, index);
+    json_t *row = json_object();
+
+    for (size_t i = 0; i < table->columns.count; i++)
+        json_object_set(row, json_string_value(json_object_get(json_array_get(columns, i), "key")),
+                        json_array_get(cells, i));
+    return row;
+}
+
+static double node_weight(const json_t *node)
+{
+    return json_number_value(json_object_get(node, "inclusive_s")
+                                 ?: json_object_get(node, "total_s"));
+}
+
+static int heaviest_first(const void *left, const void *right)
+{
+    return COMPARE(*(const double *)right, *(const double *)left);
+}
+
+/* The weight that a node must exceed to be among the `count` heaviest. */
+static double weight_to_beat(const json_t *nodes, size_t count)
+{
+    ARRAY(double) weights = {0};
+
+    if (json_array_size(nodes) <= count)
+        return -1;
+    for (size_t i = 0; i < json_array_size(nodes); i++)
+        *ARRAY_ADD(weights) = node_weight(json_array_get(nodes, i));
+    SORT(weights, heaviest_first);
+
+    double weight = weights.count > count ? weights.items[count] : -1;
+
+    free(weights.items);
+    return weight;
+}
+
+/* The nodes come depth first, so a name and a depth say as much as a path. */
+static json_t *tree_rows(const struct table *table, const json_t *columns, size_t count)
+{
+    double least = weight_to_beat(table->rows, count);
+    json_t *rows = json_array();
+
+    for (size_t i = 0; i < json_array_size(table->rows); i++) {
+        const json_t *node = json_array_get(table->rows, i), *path = json_object_get(node, "path");
+        size_t depth = json_array_size(path) - 1;
+
+        if (node_weight(node) <= least)
+            continue;
+
+        json_t *row = row_json(table, columns, i);
+
+        json_object_set(row, "name", json_array_get(path, depth));
+        json_object_set_new(row, "depth", cell_count(depth));
+        json_object_del(row, "path");
+        json_array_append_new(rows, row);
+    }
+    return rows;
+}
+
+static json_t *first_rows(const struct table *table, const json_t *columns, size_t count)
+{
+    json_t *rows = json_array();
+
+    for (size_t i = 0; i < json_array_size(table->rows) && i < count; i++)
+        json_array_append_new(rows, row_json(table, columns, i));
+    return rows;
+}
+
+static json_t *matrix_json(const struct table *table, uint32_t ranks)
+{
+    size_t block = ranks > MATRIX_SIZE ? (ranks - 1) / MATRIX_SIZE + 1 : 1;
+    size_t size = (ranks + block - 1) / block;
+    uint64_t(*sums)[2] = xcalloc(size * size, sizeof *sums);
+    json_t *messages = json_array(), *bytes = json_array();
+
+    for (size_t i = 0; i < json_array_size(table->rows); i++) {
+        const json_t *row = json_array_get(table->rows, i);
+        size_t from = (size_t)json_integer_value(json_object_get(row, "from")) / block;
+        size_t to = (size_t)json_integer_value(json_object_get(row, "to")) / block;
+
+        if (from >= size || to >= size)
+            continue;
+        sums[from * size + to][0] += json_integer_value(json_object_get(row, "messages"));
+        sums[from * size + to][1] += json_integer_value(json_object_get(row, "bytes"));
+    }
+    for (size_t i = 0; i < size * size; i++) {
+        json_array_append_new(messages, cell_count(sums[i][0]));
+        json_array_append_new(bytes, cell_count(sums[i][1]));
+    }
+    free(sums);
+    return json_pack("{so so so so so}", "ranks", cell_count(ranks), "block", cell_count(block),
+                     "size", cell_count(size), "messages", messages, "bytes", bytes);
+}
+
+static json_t *table_json(const struct table *table, size_t rows, uint32_t rank_count)
+{
+    bool is_tree = table->key != NULL && strcmp(table->key, "nodes") == 0;
+    json_t *columns = columns_json(table);
+    json_t *json =
+        json_pack("{so so so so so sb sb so}", "key", cell_text(table->key), "title",
+                  cell_text(table->title), "columns", columns, "rows",
+                  is_tree ? tree_rows(table, columns, rows) : first_rows(table, columns, rows),
+                  "total", cell_count(json_array_size(table->rows)), "in_text", !table->not_in_text,
+                  "name_last", table->name_last, "if_empty", cell_text(table->if_empty));
+
+    if (has_column(table, "from") && has_column(table, "to") && has_column(table, "messages"))
+        json_object_set_new(json, "matrix", matrix_json(table, rank_count));
+    return json;
+}
+
+static void cut_arrays(json_t *object, size_t count)
+{
+    const char *key;
+    json_t *value;
+
+    json_object_foreach (object, key, value) {
+        while (json_array_size(value) > count)
+            json_array_remove(value, json_array_size(value) - 1);
+    }
+}
+
+json_t *sheet_json(struct report *report, size_t rows, uint32_t rank_count)
+{
+    json_t *data = json_copy(report_json(report)), *facts = json_array(), *tables = json_array();
+    const char *heading = NULL;
+
+    EACH (part, report->parts) {
+        if (part->kind == PART_HEADING)
+            heading = part->text;
+        if (part->kind == PART_FACT && part->text != NULL)
+            json_array_append_new(facts, json_pack("{so so so ss sO so}", "heading",
+                                                   cell_text(heading), "key", cell_text(part->key),
+                                                   "title", cell_text(part->text), "unit",
+                                                   UNIT_NAMES[part->unit], "value", part->value,
+                                                   "remark", cell_text(part->remark)));
+        if (part->kind != PART_TABLE)
+            continue;
+        json_array_append_new(tables, table_json(part->table, rows, rank_count));
+        if (part->table->key != NULL && !part->table->not_in_json)
+            json_object_del(data, part->table->key);
+    }
+    cut_arrays(data, rows);
+    return json_pack("{so so so}", "data", data, "facts", facts, "tables", tables);
+}
