@@ -1,4 +1,4 @@
-#include "common/filter/list.h"
+#include "common/filter/rule_list.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>

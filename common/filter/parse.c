@@ -1,5 +1,5 @@
 #include "common/base/files.h"
-#include "common/filter/list.h"
+#include "common/filter/rule_list.h"
 
 #include <errno.h>
 #include <stdarg.h>

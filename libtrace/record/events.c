@@ -3,7 +3,7 @@
 #include "libtrace/record/metrics.h"
 #include "libtrace/record/observers.h"
 #include "libtrace/record/regions.h"
-#include "libtrace/record/stack.h"
+#include "libtrace/record/shadow_stack.h"
 
 /* A polling loop may alternate between so many different calls and still be folded. */
 #define MAX_FOLDS 8

@@ -1,7 +1,7 @@
 #include "libtrace/record/filter.h"
 
 #include "common/base/sys.h"
-#include "libtrace/record/filter/module.h"
+#include "libtrace/record/filter/library.h"
 #include "libtrace/record/modules.h"
 #include "libtrace/record/recorder.h"
 

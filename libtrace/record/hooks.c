@@ -5,7 +5,7 @@
 #include "libtrace/record/patch.h"
 #include "libtrace/record/process.h"
 #include "libtrace/record/regions.h"
-#include "libtrace/record/stack.h"
+#include "libtrace/record/shadow_stack.h"
 #include "libtrace/record/throttle.h"
 
 #define INLINE static inline __attribute__((always_inline))

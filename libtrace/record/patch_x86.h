@@ -2,7 +2,7 @@
  * byte is safe while other threads run the code, as they see the old instruction or the new one. */
 #ifndef TPROF_RECORD_PATCH_X86_H
 #define TPROF_RECORD_PATCH_X86_H
-#include "libtrace/record/patch_code.h"
+#include "libtrace/record/code_layout.h"
 
 struct edit {
     const uint8_t *at;

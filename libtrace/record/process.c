@@ -8,9 +8,9 @@
 #include "libtrace/record/filter.h"
 #include "libtrace/record/hooks.h"
 #include "libtrace/record/messages.h"
-#include "libtrace/record/name.h"
 #include "libtrace/record/observers.h"
 #include "libtrace/record/result.h"
+#include "libtrace/record/result_name.h"
 #include "libtrace/record/storage.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* Dense numbers for functions, calls and constructs, given on first use. */
 #ifndef TPROF_RECORD_REGIONS_H
 #define TPROF_RECORD_REGIONS_H
-#include "libtrace/record/table.h"
+#include "libtrace/record/address_map.h"
 
 /* In place of a function's region: it is throttled or filtered. */
 #define REGION_OFF UINT32_MAX

@@ -3,8 +3,8 @@
 #include "common/base/sys.h"
 #include "common/format/layout.h"
 #include "libtrace/record/messages.h"
-#include "libtrace/record/name.h"
 #include "libtrace/record/recorder.h"
+#include "libtrace/record/result_name.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-RECORDER_SOURCES += libtrace/user/calls.c
+RECORDER_SOURCES += libtrace/user/api.c
 include_HEADERS += libtrace/user/tprof.h libtrace/user/tprof.f90
 LINT_CPPFLAGS += -I$(srcdir)/libtrace/user
 

@@ -1,6 +1,6 @@
 /* What a compiler's command line asks for. */
-#ifndef TRACECC_ARGUMENTS_H
-#define TRACECC_ARGUMENTS_H
+#ifndef TPROF_TRACECC_ARGUMENTS_H
+#define TPROF_TRACECC_ARGUMENTS_H
 #include "tools/tracecc/words.h"
 
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 /* Running the compiler. */
-#ifndef TRACECC_CHILD_H
-#define TRACECC_CHILD_H
+#ifndef TPROF_TRACECC_CHILD_H
+#define TPROF_TRACECC_CHILD_H
 #include "tools/tracecc/words.h"
 
 /* Becomes `command`. If that fails, says why and exits with 127. */

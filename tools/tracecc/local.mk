@@ -2,9 +2,9 @@ noinst_LTLIBRARIES += tools/tracecc/libwrapper.la
 tools_tracecc_libwrapper_la_SOURCES = \
 	tools/tracecc/arguments.c tools/tracecc/arguments.h \
 	tools/tracecc/child.c tools/tracecc/child.h \
-	tools/tracecc/family.c tools/tracecc/family.h \
-	tools/tracecc/hooks.c tools/tracecc/hooks.h \
-	tools/tracecc/link.c tools/tracecc/link.h \
+	tools/tracecc/compiler_kind.c tools/tracecc/compiler_kind.h \
+	tools/tracecc/hook_flags.c tools/tracecc/hook_flags.h \
+	tools/tracecc/link_flags.c tools/tracecc/link_flags.h \
 	tools/tracecc/words.c tools/tracecc/words.h \
 	tools/tracecc/wrapper.c tools/tracecc/wrapper.h
 tools_tracecc_libwrapper_la_LIBADD = common/base/libbase.la common/base/libinstall.la
@@ -26,7 +26,7 @@ tools_tracecc_libtrace_cxx_a_SOURCES = tools/tracecc/catch.c tools/tracecc/strin
 tools_tracecc_libtrace_cxx_a_CFLAGS = $(AM_CFLAGS) -fPIC
 tools_tracecc_libtrace_cxx_a_AR = $(AR) cr
 
-# Empty libraries with the adapters' names: see link.c.
+# Empty libraries with the adapters' names: see link_flags.c.
 STAND_INS = tools/tracecc/libtrace-mpi.so tools/tracecc/libtrace-omp.so tools/tracecc/libtrace-io.so
 link_DATA = $(STAND_INS) $(FORTRAN_MODULE_FILES)
 CLEANFILES += $(STAND_INS)
@@ -36,7 +36,7 @@ $(STAND_INS):
 if HAVE_GCC_PLUGIN
 pkglib_LTLIBRARIES += tools/tracecc/tprof_gcc.la
 tools_tracecc_tprof_gcc_la_SOURCES = tools/tracecc/gcc/gcc.h tools/tracecc/gcc/hooks.cc \
-	tools/tracecc/gcc/work.cc tools/tracecc/gcc/work.h
+	tools/tracecc/gcc/trivial.cc tools/tracecc/gcc/trivial.h
 tools_tracecc_tprof_gcc_la_CPPFLAGS = -I$(srcdir) -isystem $(GCC_PLUGIN_INCLUDE)
 tools_tracecc_tprof_gcc_la_CXXFLAGS = -fno-rtti -fno-exceptions -Wall -Wextra $(WERROR)
 tools_tracecc_tprof_gcc_la_LDFLAGS = -module -avoid-version

@@ -1,6 +1,6 @@
 /* Command lines as lists of words. The words are never freed. */
-#ifndef TRACECC_WORDS_H
-#define TRACECC_WORDS_H
+#ifndef TPROF_TRACECC_WORDS_H
+#define TPROF_TRACECC_WORDS_H
 #include "common/base/alloc.h"
 
 #include <stdio.h>

@@ -3,8 +3,8 @@
 #include "common/base/install.h"
 #include "config.h"
 #include "tools/tracecc/child.h"
-#include "tools/tracecc/hooks.h"
-#include "tools/tracecc/link.h"
+#include "tools/tracecc/hook_flags.h"
+#include "tools/tracecc/link_flags.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The program behind tracecc, tracecxx and tracefc. */
-#ifndef TRACECC_WRAPPER_H
-#define TRACECC_WRAPPER_H
+#ifndef TPROF_TRACECC_WRAPPER_H
+#define TPROF_TRACECC_WRAPPER_H
 
 struct language {
     const char *wrapper;      /* the command's name */

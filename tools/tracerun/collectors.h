@@ -1,6 +1,6 @@
 /* Which collectors and counters can work on this machine. */
-#ifndef TRACERUN_COLLECTORS_H
-#define TRACERUN_COLLECTORS_H
+#ifndef TPROF_TRACERUN_COLLECTORS_H
+#define TPROF_TRACERUN_COLLECTORS_H
 #include "common/settings/settings.h"
 
 /* For --list. */

@@ -1,6 +1,6 @@
 /* Whether a preloaded library can get into a program. */
-#ifndef TRACERUN_PROGRAM_H
-#define TRACERUN_PROGRAM_H
+#ifndef TPROF_TRACERUN_PROGRAM_H
+#define TPROF_TRACERUN_PROGRAM_H
 
 /* Returns NULL if it can, or if there is no such program; else the cause and the remedy, as the
  * end of a sentence about the program. `name` is looked up on PATH, and then here. */

@@ -4,8 +4,8 @@
  * when the recorder turns the call off. Here the function calls a relay instead, a few instructions
  * in the same object file that save those registers and call the ordinary hook. So the object needs
  * no symbol of tprof's. common/format/relay.h has what the recorder relies on. */
-#ifndef TRACECC_CLANG_RELAY_H
-#define TRACECC_CLANG_RELAY_H
+#ifndef TPROF_TRACECC_CLANG_RELAY_H
+#define TPROF_TRACECC_CLANG_RELAY_H
 #include <llvm/IR/Function.h>
 
 /* For x86-64 only. */

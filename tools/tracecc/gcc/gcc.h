@@ -1,5 +1,5 @@
-#ifndef TRACECC_GCC_GCC_H
-#define TRACECC_GCC_GCC_H
+#ifndef TPROF_TRACECC_GCC_GCC_H
+#define TPROF_TRACECC_GCC_GCC_H
 
 /* GCC's headers work in this order only. */
 // clang-format off

@@ -5,7 +5,7 @@
  * already inlined and its larger ones already judged, and loses its hooks before any caller looks
  * at it. Without optimisation those passes do not run, and the program keeps all its hooks. */
 #include "common/format/patch_marker.h"
-#include "tools/tracecc/gcc/work.h"
+#include "tools/tracecc/gcc/trivial.h"
 
 #include <plugin-version.h>
 

@@ -1,0 +1,25 @@
+/* What the parser hands to the matcher. */
+#ifndef TPROF_FILTER_RULE_LIST_H
+#define TPROF_FILTER_RULE_LIST_H
+#include "common/filter/rules.h"
+
+enum subject {
+    SUBJECT_FILE,
+    SUBJECT_NAME,
+    SUBJECT_MANGLED,
+    SUBJECTS
+};
+
+struct rule {
+    const char *pattern; /* for fnmatch; points into `patterns` */
+    enum subject subject;
+    bool excludes;
+};
+
+struct rules {
+    struct rule *items; /* in the order of the file */
+    size_t count;
+    char *patterns;
+};
+
+#endif

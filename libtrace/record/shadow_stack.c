@@ -1,0 +1,149 @@
+#include "libtrace/record/shadow_stack.h"
+
+#include "common/base/sys.h"
+#include "libtrace/record/emit.h"
+#include "libtrace/record/metrics.h"
+#include "libtrace/record/regions.h"
+
+#include <signal.h>
+
+#define MAX_OUTLIVING 8
+
+static void emit_region(struct tprof_thread *thread, uint64_t time, uint32_t code)
+{
+    if (metrics_have_counters())
+        metrics_record_counters(thread, time);
+    emit(thread, time, code, NULL, 0);
+}
+
+void stack_catch_up(struct tprof_thread *thread, uint64_t time)
+{
+    for (; thread->unrecorded > 0; thread->unrecorded--) {
+        struct frame *frame = thread->top + 1 - thread->unrecorded;
+
+        frame->start = time;
+        /* A throttled function may have returned long ago. */
+        if (frame->function == NULL || region_of_function(frame->function) != REGION_OFF)
+            emit_region(thread, time, SPOOL_REGION_CODE(SPOOL_ENTER, frame->region));
+    }
+}
+
+void stack_push(struct tprof_thread *thread, struct frame frame, bool is_recorded)
+{
+    if (UNLIKELY(thread->top == thread->last_frame) && !thread_grow_frames(thread))
+        return;
+    if (is_recorded)
+        stack_catch_up(thread, frame.start);
+    thread->top[1] = frame;
+    thread->top++;
+    if (is_recorded)
+        emit_region(thread, frame.start, SPOOL_REGION_CODE(SPOOL_ENTER, frame.region));
+    else
+        thread->unrecorded++;
+}
+
+void stack_pop(struct tprof_thread *thread, uint64_t time)
+{
+    if (thread->unrecorded > 0)
+        thread->unrecorded--;
+    else
+        emit_region(thread, time, SPOOL_REGION_CODE(SPOOL_LEAVE, thread->top->region));
+    thread->top--;
+}
+
+void stack_repair(struct tprof_thread *thread, const struct frame *keep, uint64_t time)
+{
+    while (thread->top > keep) {
+        const void *function = thread->top->function;
+
+        /* A throttled function is expected to leave without a word. */
+        if (function != NULL && region_of_function(function) != REGION_OFF)
+            thread->stream.header->repairs++;
+        stack_pop(thread, time);
+    }
+}
+
+void stack_return(struct tprof_thread *thread, const struct frame *frame, uint64_t time)
+{
+    struct frame outliving[MAX_OUTLIVING];
+    size_t count = 0;
+
+    for (const struct frame *above = frame + 1; above <= thread->top; above++)
+        if (above->site == FRAME_OUTLIVES && count < MAX_OUTLIVING)
+            outliving[count++] = *above;
+    stack_repair(thread, frame, time);
+    stack_pop(thread, time);
+    for (size_t i = 0; i < count; i++) {
+        outliving[i].stack_pointer = thread->top->stack_pointer;
+        outliving[i].start = time;
+        if (!tprof_is_paused())
+            emit_record(thread, time, SPOOL_CALLS, &(uint64_t){0}, sizeof(uint64_t));
+        stack_push(thread, outliving[i], !tprof_is_paused());
+    }
+}
+
+static bool is_on_signal_stack(void)
+{
+    stack_t stack = {0};
+
+    return SYS(sigaltstack, NULL, &stack) == 0 && (stack.ss_flags & SS_ONSTACK);
+}
+
+const struct frame *stack_survivor(const struct tprof_thread *thread, uintptr_t stack_pointer,
+                                   const void *site)
+{
+    const struct frame *frame = thread->top, *outermost = thread->frames + 1;
+
+    if (frame->stack_pointer < stack_pointer) {
+        while (outermost->stack_pointer == UINTPTR_MAX)
+            outermost++;
+        /* Above every known call lies another stack, whose calls nest in the present one. */
+        if (stack_pointer > outermost->stack_pointer || is_on_signal_stack())
+            return frame;
+        while (frame->stack_pointer < stack_pointer)
+            frame--;
+    }
+    /* Inlined calls share a stack pointer, but no entry can be inside itself. */
+    for (const struct frame *twin = frame; twin->stack_pointer == stack_pointer; twin--)
+        if (twin->site == site)
+            return twin - 1;
+    return frame;
+}
+
+void stack_unwind_to(uintptr_t stack_pointer, bool is_longjmp)
+{
+    if (self.own == NULL)
+        return;
+    /* A signal handler leaves the recorder half way: the next event restates the time. */
+    if (self.guard != 0 && self.guard <= stack_pointer) {
+        self.own->stream.header->time = 0;
+        self.guard = 0;
+    }
+
+    struct tprof_thread *thread = thread_current(0);
+
+    if (thread == NULL)
+        return;
+
+    uintptr_t outer = guard_enter();
+    const struct frame *keep = thread->top;
+
+    /* Frames of a signal stack may lie at any address, so look for the lowest dead one. */
+    for (const struct frame *frame = keep; frame > thread->frames; frame--) {
+        if (frame->stack_pointer < stack_pointer)
+            keep = frame - 1;
+        else if (keep != thread->top || !is_on_signal_stack())
+            break;
+    }
+    /* A function that calls setjmp is never inlined, so those inlined into it are gone too. */
+    while (is_longjmp && keep > thread->frames + 1 && keep->function != NULL &&
+           keep[-1].stack_pointer == keep->stack_pointer)
+        keep--;
+    stack_repair(thread, keep, recorder_now());
+    guard_leave(outer);
+}
+
+void tprof_caught(const void *stack_pointer)
+{
+    stack_unwind_to((uintptr_t)stack_pointer, false);
+}

@@ -1,0 +1,21 @@
+/* Following a call stack from a signal handler. It is a library of its own, which is loaded
+ * privately, because libunwind would otherwise replace the C++ runtime's unwinder. */
+#ifndef TPROF_SAMPLER_SAMPLE_UNWIND_H
+#define TPROF_SAMPLER_SAMPLE_UNWIND_H
+#include <stddef.h>
+#include <stdint.h>
+#include <ucontext.h>
+
+#define UNWINDER_LIBRARY "libtrace-unwind.so"
+#define UNWINDER_SYMBOL "tprof_unwinder"
+
+struct unwinder {
+    size_t cache_size; /* of the zeroed memory that each thread brings */
+
+    /* Stores the code addresses of the interrupted stack, innermost first, and returns how many:
+     * at least 1, at most SAMPLES_MAX_DEPTH. The last is SAMPLES_UNKNOWN_CALLERS if there are more.
+     * It takes no lock of the loader or the allocator, and no stack makes it fault. */
+    size_t (*unwind)(void *cache, const ucontext_t *context, uint64_t *frames);
+};
+
+#endif

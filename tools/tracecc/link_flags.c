@@ -1,0 +1,80 @@
+#include "tools/tracecc/link_flags.h"
+
+#include "common/base/install.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Each adapter is linked through an empty stand-in of the same name. That loads it ahead of the
+ * libraries that it wraps, yet the linker resolves every symbol as it would without tprof: a link
+ * that lacks MPI still fails, and --as-needed keeps libmpi. */
+static const char *const adapters[] = {"libtrace-mpi.so", "libtrace-omp.so", "libtrace-io.so"};
+
+/* Unlike -Wl, this leaves commas alone; unlike a bare file name, it is not subject to -x. */
+static void add_for_linker(struct words *command, const char *word)
+{
+    words_add(command, "-Xlinker");
+    words_add(command, word);
+}
+
+static bool is_installed(const char *name)
+{
+    char *path = install_private_path(name);
+    bool found = access(path, R_OK) == 0;
+
+    free(path);
+    return found;
+}
+
+static void add_if_installed(struct words *command, const char *name)
+{
+    if (is_installed(name))
+        add_for_linker(command, install_private_path(name));
+}
+
+void link_add_leading_flags(struct words *command, const struct arguments *arguments)
+{
+    if (arguments->is_static || !is_installed("libtrace.so"))
+        return;
+    char *stand_ins = install_private_path("link");
+
+    words_add(command, "-Wl,--push-state,--no-as-needed");
+    for (size_t i = 0; i < COUNT_OF(adapters); i++)
+        if (is_installed(adapters[i]))
+            add_for_linker(command, xasprintf("%s/%s", stand_ins, adapters[i]));
+    add_for_linker(command, install_private_path("libtrace.so"));
+    words_add(command, "-Wl,--pop-state,--wrap=__cxa_begin_catch,-rpath");
+    add_for_linker(command, install_private_path(""));
+    /* The C++ runtime catches too, and comes after the archive that holds the wrapper. */
+    if (arguments->static_cxx_runtime)
+        words_add(command, "-Wl,-u,__wrap___cxa_begin_catch");
+    free(stand_ins);
+}
+
+void link_add_trailing_flags(struct words *command)
+{
+    add_if_installed(command, "link/libtrace-cxx.a");
+    add_if_installed(command, "link/libtrace-fortran.a");
+}
+
+void link_explain_failure(const char *messages)
+{
+    /* As GNU ld, gold and lld put it. */
+    static const char *const complaints[] = {"undefined reference to `", "undefined reference to '",
+                                             "undefined symbol: "};
+
+    for (size_t i = 0; i < COUNT_OF(complaints); i++) {
+        const char *name = strstr(messages, complaints[i]);
+
+        if (name == NULL)
+            continue;
+        name += strlen(complaints[i]);
+        fprintf(stderr,
+                "tprof: if %.*s is an inline function, its hooks need an external definition: give "
+                "it one, make it static, or use --tprof-functions=auto with the GCC plugin or "
+                "Clang\n",
+                (int)strcspn(name, "'\n"), name);
+        break;
+    }
+}
