@@ -15,6 +15,7 @@ include tools/tprof/topics/io/local.mk
 include tools/tprof/topics/memory/local.mk
 include tools/tprof/topics/gpu/local.mk
 include tools/tprof/topics/hotspots/local.mk
+include tools/tprof/diagnosis/waits/local.mk
 include tools/tprof/diagnosis/local.mk
 include tools/tprof/export/local.mk
 include tools/tprof/web/local.mk

@@ -55,7 +55,7 @@ int main(int argc, char **argv)
     const struct command *named = argc > 1 && *argv[1] != '\0' ? command_find(argv[1]) : NULL;
     struct call call = {.command = named != NULL ? named : command_find("")};
 
-    if (!share_begin(call.command->is_shared))
+    if (!distributed_begin(call.command->is_distributed))
         return STATUS_OK;
 
     int status = parse_call(&call, argc - (named != NULL), argv + (named != NULL));
@@ -65,6 +65,6 @@ int main(int argc, char **argv)
     free(call.options.items);
     if (fflush(stdout) != 0 && errno != EPIPE)
         status = fail(STATUS_BAD_RESULT, "cannot write the report: %s", strerror(errno));
-    share_end();
+    distributed_end();
     return status;
 }

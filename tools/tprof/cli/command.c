@@ -1,6 +1,6 @@
 /* The table of commands, and what running one takes. */
 #include "tools/tprof/cli/options.h"
-#include "tools/tprof/reader/text.h"
+#include "tools/tprof/reader/safe_text.h"
 
 #include <string.h>
 

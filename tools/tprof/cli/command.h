@@ -54,7 +54,7 @@ struct command {
     int (*run)(const struct call *call);
     bool takes_view, takes_format;
 
-    bool is_shared; /* it reads through shared_profile, and so profits from mpirun */
+    bool is_distributed; /* it reads through distributed_profile, and so profits from mpirun */
 };
 
 #define REGISTER_COMMAND(entry)                                                                    \

@@ -55,11 +55,11 @@ static void advise_on_locks(struct adviser *adviser, double workers)
 static void advise_on_serial(struct adviser *adviser, double workers)
 {
     const struct trace *trace = adviser->trace;
-    const uint64_t *times = adviser->diagnosis->serial_time.items;
+    const uint64_t *times = adviser->waits->serial_time.items;
     uint32_t longest = NONE;
     double serial = 0;
 
-    for (uint32_t path = 0; path < adviser->diagnosis->serial_time.count; path++) {
+    for (uint32_t path = 0; path < adviser->waits->serial_time.count; path++) {
         const char *kind = function_kind(&trace->functions.items[trace_path(trace, path).function]);
 
         if (strcmp(kind, "io") == 0 || strcmp(kind, "gpu") == 0)
@@ -95,13 +95,13 @@ static void advise_on_threads(struct adviser *adviser)
     double workers = 0;
 
     for (uint32_t i = 0; i < adviser->trace->locations.count; i++)
-        workers += is_worker(adviser->trace, adviser->diagnosis, i);
+        workers += is_worker(adviser->trace, adviser->waits, i);
     workers /= adviser->overview->ranks;
     if (workers <= 1)
         return;
     advise_on_regions(adviser);
     advise_on_locks(adviser, workers);
-    if (!adviser->diagnosis->window_has_pause)
+    if (!adviser->waits->window_has_pause)
         advise_on_serial(adviser, workers);
 }
 
@@ -185,7 +185,7 @@ static void advise_on_files(struct adviser *adviser)
 
 static void advise_on_devices(struct adviser *adviser)
 {
-    struct activity_totals devices = adviser->overview->devices;
+    struct device_totals devices = adviser->overview->devices;
 
     if (devices.devices == 0)
         return;
@@ -224,7 +224,7 @@ static int by_gain(const void *left, const void *right)
 
 struct advice_list find_advice(const struct trace *trace, const struct overview *overview)
 {
-    struct adviser adviser = {trace, overview, overview->diagnosis, {0}};
+    struct adviser adviser = {trace, overview, overview->waits, {0}};
 
     if (overview->ranks == 0)
         return adviser.list;

@@ -16,7 +16,7 @@
 struct adviser {
     const struct trace *trace;
     const struct overview *overview;
-    const struct diagnosis *diagnosis;
+    const struct waits *waits;
     struct advice_list list;
 };
 

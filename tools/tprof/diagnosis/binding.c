@@ -18,12 +18,12 @@ struct sets {
 };
 
 /* NONE if the thread does no work, or its binding is unknown. */
-static uint32_t set_of(struct sets *sets, const struct trace *trace,
-                       const struct diagnosis *diagnosis, uint32_t location)
+static uint32_t set_of(struct sets *sets, const struct trace *trace, const struct waits *waits,
+                       uint32_t location)
 {
     const char *list = property_text(&trace->locations.items[location].properties, PROPERTY_CPUS);
 
-    if (!is_worker(trace, diagnosis, location) || list == NULL || ranks_check(list) != NULL)
+    if (!is_worker(trace, waits, location) || list == NULL || ranks_check(list) != NULL)
         return NONE;
 
     uint32_t index = intern_text(&sets->texts, list);
@@ -83,12 +83,12 @@ static uint32_t check_host(struct crowding *crowding, const struct sets *sets,
 }
 
 static void name_crowd(struct crowding *crowding, struct sets *sets, const struct trace *trace,
-                       const struct diagnosis *diagnosis, uint32_t worst)
+                       const struct waits *waits, uint32_t worst)
 {
     bool *chosen = xcalloc(trace->processes.count, sizeof *chosen);
 
     for (uint32_t i = 0; i < trace->locations.count; i++) {
-        uint32_t set = set_of(sets, trace, diagnosis, i);
+        uint32_t set = set_of(sets, trace, waits, i);
 
         if (set == NONE || host_of(trace, i) != crowding->host || !is_within(sets, set, worst))
             continue;
@@ -100,7 +100,7 @@ static void name_crowd(struct crowding *crowding, struct sets *sets, const struc
     free(chosen);
 }
 
-struct crowding find_crowding(const struct trace *trace, const struct diagnosis *diagnosis)
+struct crowding find_crowding(const struct trace *trace, const struct waits *waits)
 {
     struct crowding crowding = {0};
     struct sets sets = {0};
@@ -109,7 +109,7 @@ struct crowding find_crowding(const struct trace *trace, const struct diagnosis 
     size_t kept = 0;
 
     for (uint32_t i = 0; i < trace->locations.count; i++) {
-        uint32_t set = set_of(&sets, trace, diagnosis, i);
+        uint32_t set = set_of(&sets, trace, waits, i);
 
         if (set != NONE && host_of(trace, i) != NONE)
             *ARRAY_ADD(all) = (struct bound){host_of(trace, i), set, 1};
@@ -128,7 +128,7 @@ struct crowding find_crowding(const struct trace *trace, const struct diagnosis 
         }
     crowding.is_known = kept > 0;
     if (worst != NONE)
-        name_crowd(&crowding, &sets, trace, diagnosis, worst);
+        name_crowd(&crowding, &sets, trace, waits, worst);
     intern_free(&sets.texts);
     free(sets.all.items);
     free(all.items);

@@ -1,7 +1,7 @@
 /* Whether working threads had to share processors. */
 #ifndef TPROF_DIAGNOSIS_BINDING_H
 #define TPROF_DIAGNOSIS_BINDING_H
-#include "tools/tprof/diagnosis/diagnosis.h"
+#include "tools/tprof/diagnosis/waits/waits.h"
 
 /* A set of CPUs to which more working threads are confined than it has members. */
 struct crowding {
@@ -13,6 +13,6 @@ struct crowding {
 };
 
 /* Finds the set with the most threads for each CPU. */
-struct crowding find_crowding(const struct trace *trace, const struct diagnosis *diagnosis);
+struct crowding find_crowding(const struct trace *trace, const struct waits *waits);
 
 #endif

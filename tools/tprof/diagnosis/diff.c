@@ -44,7 +44,7 @@ struct changes {
 
 static void add_side(struct changes *changes, struct trace *trace, int side)
 {
-    struct totals totals = profile_totals(trace_result(trace, &profile_analysis), trace);
+    struct profile_totals totals = profile_totals(trace_result(trace, &profile_analysis), trace);
 
     EACH (total, totals) {
         const struct function *function = &trace->functions.items[total->sum.function];
@@ -56,10 +56,10 @@ static void add_side(struct changes *changes, struct trace *trace, int side)
             change->function = function;
         change->mean[side] =
             trace_seconds(trace, (double)total->sum.exclusive) / fmax(totals.ranks, 1);
-        change->max[side] = trace_seconds(trace, (double)total->spread.max);
+        change->max[side] = trace_seconds(trace, (double)total->ranks.max);
         change->calls[side] = total->sum.calls;
     }
-    totals_free(&totals);
+    profile_totals_free(&totals);
 }
 
 static int by_change(const void *left, const void *right)

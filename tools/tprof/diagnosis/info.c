@@ -106,7 +106,7 @@ static json_t *count_in(const struct properties *properties, const char *name)
 }
 
 /* The sums over the selected processes. */
-struct run {
+struct run_totals {
     uint64_t events, first, last;
     uint32_t threads;
     double lost, repairs, paused;
@@ -114,14 +114,14 @@ struct run {
     const char *command;
 };
 
-static struct run sum_process(const struct trace *trace, const struct process *process)
+static struct run_totals sum_process(const struct trace *trace, const struct process *process)
 {
     const struct properties *properties = &process->properties;
-    struct run run = {.lost = lost_events(process),
-                      .repairs = fmax(0, property_number(properties, PROPERTY_REPAIRS)),
-                      .paused = paused_seconds(trace, process),
-                      .cost = NAN,
-                      .command = property_text(properties, PROPERTY_COMMAND)};
+    struct run_totals run = {.lost = lost_events(process),
+                             .repairs = fmax(0, property_number(properties, PROPERTY_REPAIRS)),
+                             .paused = paused_seconds(trace, process),
+                             .cost = NAN,
+                             .command = property_text(properties, PROPERTY_COMMAND)};
 
     process_span(trace, process, &run.first, &run.last);
     for (uint32_t i = process->first; i < process->end; i++) {
@@ -135,12 +135,12 @@ static struct run sum_process(const struct trace *trace, const struct process *p
     return run;
 }
 
-static struct run sum_run(const struct trace *trace)
+static struct run_totals sum_run(const struct trace *trace)
 {
-    struct run run = {.first = UINT64_MAX, .cost = NAN};
+    struct run_totals run = {.first = UINT64_MAX, .cost = NAN};
 
     EACH (process, trace->processes) {
-        struct run own = sum_process(trace, process);
+        struct run_totals own = sum_process(trace, process);
 
         if (!process->selected)
             continue;
@@ -201,7 +201,7 @@ static void add_rank_facts(struct report *report, const struct trace *trace)
     free(missing);
 }
 
-static void add_cost(struct report *report, const struct run *run)
+static void add_cost(struct report *report, const struct run_totals *run)
 {
     char *remark = xasprintf("%s of the run, estimated for the busiest thread",
                              in_words(UNIT_FRACTION, run->cost_share).text);
@@ -220,7 +220,7 @@ static void add_cost(struct report *report, const struct run *run)
 
 static void add_facts(struct report *report, const struct trace *trace, const char *program)
 {
-    struct run run = sum_run(trace);
+    struct run_totals run = sum_run(trace);
     unsigned gaps = gaps_of_trace(trace);
     double violations = property_number(&trace->properties, PROPERTY_CLOCK_VIOLATIONS);
     const char *state = gaps & GAP_RUNNING   ? "running"
@@ -258,7 +258,7 @@ static void add_process(struct table *table, const struct trace *trace,
 {
     const struct properties *own = &process->properties;
     const struct properties *main = &trace->locations.items[process->first].properties;
-    struct run run = sum_process(trace, process);
+    struct run_totals run = sum_process(trace, process);
 
     TABLE_ADD(table, cell_id(process->rank),
               cell_text(process->host != NONE ? trace->hosts.items[process->host] : NULL),

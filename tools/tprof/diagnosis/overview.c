@@ -6,39 +6,38 @@
 
 #include <math.h>
 
-const struct analysis *const OVERVIEW_NEEDS[] = {&diagnosis_analysis, &openmp_analysis,
-                                                 &io_analysis,        &profile_analysis,
-                                                 &activity_analysis,  NULL};
+const struct analysis *const OVERVIEW_NEEDS[] = {&waits_analysis,   &openmp_analysis,  &io_analysis,
+                                                 &profile_analysis, &devices_analysis, NULL};
 
 static bool counts(const struct process *process)
 {
     return process->is_rank && process->selected;
 }
 
-bool is_worker(const struct trace *trace, const struct diagnosis *diagnosis, uint32_t location)
+bool is_worker(const struct trace *trace, const struct waits *waits, uint32_t location)
 {
     const struct location *thread = &trace->locations.items[location];
 
     return counts(&trace->processes.items[thread->process]) &&
-           (thread->thread == 0 || diagnosis->threads[location].in_team);
+           (thread->thread == 0 || waits->threads[location].in_team);
 }
 
 /* Leaves out the values that are NAN. */
-static struct extent extent_of(const double *values, size_t count)
+static struct mean_and_max mean_and_max(const double *values, size_t count)
 {
-    struct extent extent = {0, NAN, NONE};
+    struct mean_and_max figure = {0, NAN, NONE};
     double known = 0;
 
     for (size_t i = 0; i < count; i++) {
         if (isnan(values[i]))
             continue;
         known++;
-        extent.mean += values[i];
-        if (extent.where == NONE || values[i] > extent.max)
-            extent = (struct extent){extent.mean, values[i], i};
+        figure.mean += values[i];
+        if (figure.where == NONE || values[i] > figure.max)
+            figure = (struct mean_and_max){figure.mean, values[i], i};
     }
-    extent.mean = known > 0 ? extent.mean / known : NAN;
-    return extent;
+    figure.mean = known > 0 ? figure.mean / known : NAN;
+    return figure;
 }
 
 static double *unknowns(size_t count)
@@ -80,54 +79,52 @@ static void take_run(struct overview *overview, const struct trace *trace)
 
 static void take_mpi(struct overview *overview, const struct trace *trace)
 {
-    const struct diagnosis *diagnosis = overview->diagnosis;
-    double time = 0, waits = 0;
+    const struct waits *waits = overview->waits;
+    double time = 0, waited = 0;
 
     EACH (process, trace->processes)
         if (counts(process)) {
-            time += (double)diagnosis->mpi_time[process->rank] / overview->ranks;
-            waits += (double)diagnosis->wait_time[process->rank] / overview->ranks;
+            time += (double)waits->mpi_time[process->rank] / overview->ranks;
+            waited += (double)waits->wait_time[process->rank] / overview->ranks;
         }
 
-    bool has_mpi = trace->has_mpi && !diagnosis->is_too_large;
+    bool has_mpi = trace->has_mpi && !waits->is_too_large;
 
     overview->mpi_time = has_mpi ? trace_seconds(trace, time) : NAN;
-    overview->mpi_imbalance =
-        has_mpi && diagnosis->waits_are_whole ? trace_seconds(trace, waits) : NAN;
+    overview->mpi_imbalance = has_mpi && waits->are_complete ? trace_seconds(trace, waited) : NAN;
 }
 
 static struct efficiency efficiency_of(const double *useful, size_t count, double length)
 {
-    struct extent extent = extent_of(useful, count);
+    struct mean_and_max figure = mean_and_max(useful, count);
 
-    return (struct efficiency){extent.mean / length, extent.mean / extent.max, extent.max / length};
+    return (struct efficiency){figure.mean / length, figure.mean / figure.max, figure.max / length};
 }
 
 static void take_efficiencies(struct overview *overview, const struct trace *trace)
 {
-    const struct diagnosis *diagnosis = overview->diagnosis;
+    const struct waits *waits = overview->waits;
     size_t count = trace->locations.count;
-    double *of_ranks = unknowns(count), *of_threads = unknowns(count), length = diagnosis->length;
+    double *of_ranks = unknowns(count), *of_threads = unknowns(count), length = waits->length;
     bool lacks_ranks = (gaps_of_trace(trace) & GAP_UNRECORDED) && trace->view.ranks == NULL;
-    bool holds = !lacks_ranks && !diagnosis->window_has_pause && length > 0;
+    bool holds = !lacks_ranks && !waits->window_has_pause && length > 0;
 
     for (uint32_t i = 0; holds && i < count; i++) {
-        if (!is_worker(trace, diagnosis, i))
+        if (!is_worker(trace, waits, i))
             continue;
         overview->is_hybrid |= trace->locations.items[i].thread > 0;
         if (trace->locations.items[i].thread == 0)
-            of_ranks[i] = (double)diagnosis->threads[i].outside_mpi;
+            of_ranks[i] = (double)waits->threads[i].outside_mpi;
         if (overview->openmp->mean.missing == NULL)
-            of_threads[i] = (double)diagnosis->threads[i].useful;
+            of_threads[i] = (double)waits->threads[i].useful;
     }
 
     struct efficiency mpi = efficiency_of(of_ranks, count, length);
     struct efficiency hybrid = efficiency_of(of_threads, count, overview->is_hybrid ? length : NAN);
     double busiest = mpi.communication * length;
     /* A view can cut the replay differently on each rank. */
-    double ideal = isnan(diagnosis->ideal) || !trace->has_mpi
-                       ? NAN
-                       : fmin(fmax(diagnosis->ideal, busiest), length);
+    double ideal =
+        isnan(waits->ideal) || !trace->has_mpi ? NAN : fmin(fmax(waits->ideal, busiest), length);
 
     if (!overview->is_hybrid)
         hybrid.load_balance = NAN;
@@ -142,8 +139,8 @@ static void take_efficiencies(struct overview *overview, const struct trace *tra
     free(of_threads);
 }
 
-static void take_memory(const struct trace *trace, const char *property, struct extent *of_ranks,
-                        struct extent *of_hosts)
+static void take_memory(const struct trace *trace, const char *property,
+                        struct mean_and_max *of_ranks, struct mean_and_max *of_hosts)
 {
     double *ranks = unknowns(trace->processes.count), *hosts = unknowns(trace->hosts.count);
 
@@ -156,8 +153,8 @@ static void take_memory(const struct trace *trace, const char *property, struct 
         if (process->host != NONE)
             hosts[process->host] = fmax(hosts[process->host], 0) + bytes;
     }
-    *of_ranks = extent_of(ranks, trace->processes.count);
-    *of_hosts = extent_of(hosts, trace->hosts.count);
+    *of_ranks = mean_and_max(ranks, trace->processes.count);
+    *of_hosts = mean_and_max(hosts, trace->hosts.count);
     free(ranks);
     free(hosts);
 }
@@ -179,7 +176,7 @@ static void take_cpu(struct overview *overview, const struct trace *trace)
                 ? property_number(&process->properties, PROPERTY_CPU_SECONDS)
                 : NAN;
         for (uint32_t i = process->first; i < process->end; i++)
-            if (is_worker(trace, overview->diagnosis, i))
+            if (is_worker(trace, overview->waits, i))
                 available += trace_seconds(trace, (double)(last - first));
     }
     overview->cpu_use = overview->cpu_seconds / available;
@@ -202,9 +199,9 @@ static void take_io(struct overview *overview, const struct trace *trace)
         read[row->key.process] += (double)row->totals.bytes[IO_READING];
         written[row->key.process] += (double)row->totals.bytes[IO_WRITING];
     }
-    overview->io_time = extent_of(time, count);
-    overview->bytes_read = extent_of(read, count);
-    overview->bytes_written = extent_of(written, count);
+    overview->io_time = mean_and_max(time, count);
+    overview->bytes_read = mean_and_max(read, count);
+    overview->bytes_written = mean_and_max(written, count);
     free(time);
     free(read);
     free(written);
@@ -215,13 +212,13 @@ struct overview take_overview(struct trace *trace)
     for (size_t i = 0; OVERVIEW_NEEDS[i] != NULL; i++)
         trace_want(trace, OVERVIEW_NEEDS[i]);
 
-    struct overview overview = {.diagnosis = trace_result(trace, &diagnosis_analysis),
+    struct overview overview = {.waits = trace_result(trace, &waits_analysis),
                                 .openmp = trace_result(trace, &openmp_analysis),
                                 .io = trace_result(trace, &io_analysis),
                                 .ranks = trace_selected_ranks(trace)};
 
-    overview.devices = activity_totals(trace_result(trace, &activity_analysis), trace);
-    overview.window = trace_seconds(trace, overview.diagnosis->length);
+    overview.devices = device_totals(trace_result(trace, &devices_analysis), trace);
+    overview.window = trace_seconds(trace, overview.waits->length);
     take_run(&overview, trace);
     take_mpi(&overview, trace);
     take_efficiencies(&overview, trace);

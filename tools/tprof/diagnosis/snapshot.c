@@ -6,7 +6,7 @@
 #include "tools/tprof/diagnosis/binding.h"
 #include "tools/tprof/output/cells.h"
 #include "tools/tprof/reader/gaps.h"
-#include "tools/tprof/reader/text.h"
+#include "tools/tprof/reader/safe_text.h"
 #include "tools/tprof/topics/hotspots/snapshot.h"
 #include "tools/tprof/topics/profile/profile.h"
 
@@ -136,30 +136,30 @@ static void add_efficiencies(const struct snapshot *snapshot)
         overview->serialisation, "%s", overview->is_hybrid ? "of MPI" : "");
     add(snapshot, "efficiency.transfer", "    Transfer", UNIT_FRACTION, overview->transfer, "%s",
         overview->is_hybrid ? "of MPI" : "");
-    if (overview->diagnosis->window_has_pause)
+    if (overview->waits->window_has_pause)
         report_note(snapshot->report, "Efficiencies need a time without a pause: choose one with "
                                       "--phase, or --from and --to.");
     free(title);
 }
 
 /* Adds KEY.mean_bytes, KEY.max_bytes and where that is, on one line of text. */
-static void add_extent(const struct snapshot *snapshot, const char *key, const char *title,
-                       struct extent extent, bool of_hosts, const char *more)
+static void add_bytes(const struct snapshot *snapshot, const char *key, const char *title,
+                      struct mean_and_max figure, bool of_hosts, const char *more)
 {
     char *mean = xasprintf("%s.mean_bytes", key), *max = xasprintf("%s.max_bytes", key);
     char *where = xasprintf("%s.max_%s", key, of_hosts ? "host" : "rank");
     const char *host =
-        of_hosts && extent.where != NONE ? snapshot->trace->hosts.items[extent.where] : NULL;
-    char *name = host != NULL ? xstrdup(host) : xasprintf("rank %u", extent.where);
+        of_hosts && figure.where != NONE ? snapshot->trace->hosts.items[figure.where] : NULL;
+    char *name = host != NULL ? xstrdup(host) : xasprintf("rank %u", figure.where);
 
-    if (extent.max > 0)
-        add(snapshot, mean, title, UNIT_BYTES, extent.mean, "mean; at most %s, on %s%s",
-            in_words(UNIT_BYTES, extent.max).text, name, more);
+    if (figure.max > 0)
+        add(snapshot, mean, title, UNIT_BYTES, figure.mean, "mean; at most %s, on %s%s",
+            in_words(UNIT_BYTES, figure.max).text, name, more);
     else
-        add(snapshot, mean, title, UNIT_BYTES, extent.mean, "%s", "");
-    add_unseen(snapshot, max, UNIT_BYTES, extent.max);
+        add(snapshot, mean, title, UNIT_BYTES, figure.mean, "%s", "");
+    add_unseen(snapshot, max, UNIT_BYTES, figure.max);
     report_fact(snapshot->report, where, NULL, UNIT_ID,
-                of_hosts ? cell_text(host) : cell_id(extent.where), NULL);
+                of_hosts ? cell_text(host) : cell_id(figure.where), NULL);
     free(name);
     free(where);
     free(max);
@@ -176,12 +176,12 @@ static void add_memory(const struct snapshot *snapshot)
     double heap = NAN;
 
     add_unseen(snapshot, "peak_rss_bytes", UNIT_BYTES, overview->rank_resident.max);
-    add_extent(snapshot, "memory.rank_resident", "Memory of a rank", overview->rank_resident, false,
-               of_rank);
-    add_extent(snapshot, "memory.rank_virtual", NULL, overview->rank_virtual, false, "");
-    add_extent(snapshot, "memory.host_resident", "Memory of a host", overview->host_resident, true,
-               of_host);
-    add_extent(snapshot, "memory.host_virtual", NULL, overview->host_virtual, true, "");
+    add_bytes(snapshot, "memory.rank_resident", "Memory of a rank", overview->rank_resident, false,
+              of_rank);
+    add_bytes(snapshot, "memory.rank_virtual", NULL, overview->rank_virtual, false, "");
+    add_bytes(snapshot, "memory.host_resident", "Memory of a host", overview->host_resident, true,
+              of_host);
+    add_bytes(snapshot, "memory.host_virtual", NULL, overview->host_virtual, true, "");
     EACH (process, snapshot->trace->processes)
         if (process->selected)
             heap = fmax(heap, property_number(&process->properties, PROPERTY_HEAP_PEAK_BYTES));
@@ -206,7 +206,7 @@ static void add_bindings(const struct snapshot *snapshot)
         const struct location *location = &trace->locations.items[i];
         uint32_t host = trace->processes.items[location->process].host;
 
-        if (is_worker(trace, snapshot->overview.diagnosis, i))
+        if (is_worker(trace, snapshot->overview.waits, i))
             TABLE_ADD(table, cell_id(location->rank), cell_id(location->thread),
                       cell_text(host != NONE ? trace->hosts.items[host] : NULL),
                       cell_text(property_text(&location->properties, PROPERTY_CPUS)));
@@ -226,7 +226,7 @@ static json_t *binding_in_words(const struct snapshot *snapshot)
         const char *cpus = property_text(&location->properties, PROPERTY_CPUS);
         char *longer;
 
-        if (cpus == NULL || !is_worker(trace, snapshot->overview.diagnosis, i) ||
+        if (cpus == NULL || !is_worker(trace, snapshot->overview.waits, i) ||
             (location->rank == rank && cpus == last))
             continue;
         named += location->rank == rank ? 1 : 2;
@@ -251,7 +251,7 @@ static json_t *binding_in_words(const struct snapshot *snapshot)
 
 static void add_processors(const struct snapshot *snapshot)
 {
-    struct crowding crowding = find_crowding(snapshot->trace, snapshot->overview.diagnosis);
+    struct crowding crowding = find_crowding(snapshot->trace, snapshot->overview.waits);
 
     add(snapshot, "cpu_use", "CPU use", UNIT_FRACTION, snapshot->overview.cpu_use,
         "of the working threads' time, busy waiting included");
@@ -287,7 +287,7 @@ static void add_mpi_calls(const struct snapshot *snapshot)
                                             {"calls", "Calls", UNIT_COUNT},
                                             {0}};
     struct trace *trace = snapshot->trace;
-    struct totals totals = profile_totals(trace_result(trace, &profile_analysis), trace);
+    struct profile_totals totals = profile_totals(trace_result(trace, &profile_analysis), trace);
     struct table *table = report_table(snapshot->report, "mpi_calls", "Largest MPI calls", COLUMNS);
 
     SORT(totals, by_inclusive);
@@ -301,7 +301,7 @@ static void add_mpi_calls(const struct snapshot *snapshot)
             TABLE_ADD(table, cell_text(function->name), cell_number(mean),
                       cell_number(mean / snapshot->overview.elapsed), cell_count(total->sum.calls));
     }
-    totals_free(&totals);
+    profile_totals_free(&totals);
 }
 
 static void add_advice(const struct snapshot *snapshot)
@@ -314,8 +314,8 @@ static void add_advice(const struct snapshot *snapshot)
     const struct trace *trace = snapshot->trace;
     struct advice_list list = find_advice(trace, &snapshot->overview);
     struct table *table = report_table(snapshot->report, "advice", NULL, COLUMNS);
-    bool is_whole = snapshot->overview.diagnosis->waits_are_whole &&
-                    snapshot->overview.openmp->mean.missing == NULL;
+    bool is_whole =
+        snapshot->overview.waits->are_complete && snapshot->overview.openmp->mean.missing == NULL;
     char *result = shell_word(trace->path);
 
     table->not_in_text = true;
@@ -357,16 +357,16 @@ static int report_snapshot(const struct call *call, struct trace *trace, struct 
     add_efficiencies(&snapshot);
     report_heading(report, "Resources");
     add_memory(&snapshot);
-    add_extent(&snapshot, "io.read", "Read by a rank", snapshot.overview.bytes_read, false, "");
-    add_extent(&snapshot, "io.written", "Written by a rank", snapshot.overview.bytes_written, false,
-               "");
+    add_bytes(&snapshot, "io.read", "Read by a rank", snapshot.overview.bytes_read, false, "");
+    add_bytes(&snapshot, "io.written", "Written by a rank", snapshot.overview.bytes_written, false,
+              "");
     add_processors(&snapshot);
     snapshot_hardware(report, trace);
     add_bindings(&snapshot);
     add_mpi_calls(&snapshot);
     snapshot_hotspots(report, trace);
     add_advice(&snapshot);
-    note_diagnosis(report, trace, snapshot.overview.diagnosis);
+    note_incomplete_waits(report, trace, snapshot.overview.waits);
     return STATUS_OK;
 }
 

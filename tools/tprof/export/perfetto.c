@@ -2,7 +2,7 @@
  * so Jansson only quotes the names. A rank is a process, and a thread's id is its location's index
  * plus one, as Perfetto gives 0 a meaning; the sampled stacks of a thread are a further track. */
 #include "common/base/sort.h"
-#include "tools/tprof/diagnosis/diagnosis.h"
+#include "tools/tprof/diagnosis/waits/waits.h"
 #include "tools/tprof/export/export.h"
 
 #include <inttypes.h>

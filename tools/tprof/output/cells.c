@@ -38,8 +38,8 @@ void note_samples(struct report *report, struct trace *trace)
                             "hotspots shows them.");
 }
 
-void note_diagnosis(struct report *report, const struct trace *trace,
-                    const struct diagnosis *diagnosis)
+void note_incomplete_waits(struct report *report, const struct trace *trace,
+                           const struct waits *diagnosis)
 {
     if (diagnosis->is_too_large)
         report_note(report, "There are too many MPI calls to find the waits: the limits are 134 "
@@ -49,7 +49,7 @@ void note_diagnosis(struct report *report, const struct trace *trace,
             report,
             "%s messages and collectives lack their partners, so the waits are lower bounds.",
             in_words(UNIT_COUNT, (double)diagnosis->unmatched).text);
-    else if (trace->has_mpi && !diagnosis->waits_are_whole)
+    else if (trace->has_mpi && !diagnosis->are_complete)
         report_note(report,
                     "Waits in calls that were not recorded to their end are unknown, so the "
                     "waits are lower bounds.");

@@ -1,7 +1,7 @@
 /* Cells and notes that several commands make from a trace. */
 #ifndef TPROF_OUTPUT_CELLS_H
 #define TPROF_OUTPUT_CELLS_H
-#include "tools/tprof/diagnosis/diagnosis.h"
+#include "tools/tprof/diagnosis/waits/waits.h"
 #include "tools/tprof/output/report.h"
 
 /* In seconds. */
@@ -18,7 +18,7 @@ bool has_own_functions(const struct trace *trace);
 void note_samples(struct report *report, struct trace *trace);
 
 /* Says what a diagnosis could not work out. */
-void note_diagnosis(struct report *report, const struct trace *trace,
-                    const struct diagnosis *diagnosis);
+void note_incomplete_waits(struct report *report, const struct trace *trace,
+                           const struct waits *diagnosis);
 
 #endif

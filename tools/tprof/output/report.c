@@ -1,6 +1,6 @@
 /* Building a report, and its JSON. */
 #include "tools/tprof/output/parts.h"
-#include "tools/tprof/reader/text.h"
+#include "tools/tprof/reader/safe_text.h"
 
 #include <assert.h>
 #include <math.h>

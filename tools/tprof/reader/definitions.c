@@ -273,7 +273,7 @@ static const char *read_rounds(struct trace *trace, OTF2_Reader *archive)
     static const char DAMAGED[] = "its definitions (the .def file) are damaged";
     char *path = xasprintf("%s.def", trace->reader->stem);
     uint64_t most;
-    enum file_state state = library_check(path, trace->reader->definition_chunk, &most);
+    enum file_state state = otf2_check_file(path, trace->reader->definition_chunk, &most);
 
     free(path);
     if (state != FILE_WHOLE)
@@ -289,7 +289,7 @@ static const char *read_rounds(struct trace *trace, OTF2_Reader *archive)
         return "it defines no thread";
     while (index_of(trace, ID_REGION, trace->reader->dense_regions) == trace->reader->dense_regions)
         trace->reader->dense_regions++;
-    lay_out_processes(trace);
+    number_processes(trace);
     name_functions(trace);
     if (!read_round(trace, archive, most, listen_for_references))
         return DAMAGED;
@@ -299,7 +299,7 @@ static const char *read_rounds(struct trace *trace, OTF2_Reader *archive)
 
 const char *read_definitions(struct trace *trace)
 {
-    OTF2_Reader *archive = library_takes_anchor(trace->anchor) ? library_open(trace->anchor) : NULL;
+    OTF2_Reader *archive = otf2_anchor_is_sane(trace->anchor) ? otf2_open(trace->anchor) : NULL;
     const char *problem;
 
     if (archive == NULL)

@@ -80,7 +80,7 @@ void process_span(const struct trace *trace, const struct process *process, uint
     *first = UINT64_MAX;
     *last = 0;
     for (uint32_t i = process->first; i < process->end; i++) {
-        const struct findings *found = &trace->locations.items[i].found;
+        const struct location_scan *found = &trace->locations.items[i].found;
 
         if (found->events > 0 && found->first < *first)
             *first = found->first;

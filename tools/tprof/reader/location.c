@@ -12,7 +12,7 @@ static enum file_state check(const struct stream *stream, const char *suffix, ui
 {
     char *path = xasprintf("%s/%" PRIu64 ".%s", stream->trace->reader->stem,
                            stream->all.at.location->id, suffix);
-    enum file_state state = library_check(path, chunk, records);
+    enum file_state state = otf2_check_file(path, chunk, records);
 
     free(path);
     return state;
@@ -79,7 +79,7 @@ void read_location(struct stream *stream, const OTF2_EvtReaderCallbacks *callbac
     if (most == 0)
         return;
 
-    OTF2_Reader *archive = library_open(stream->trace->anchor);
+    OTF2_Reader *archive = otf2_open(stream->trace->anchor);
     OTF2_EvtReader *events = NULL;
 
     if (archive != NULL && OTF2_Reader_SelectLocation(archive, id) == OTF2_SUCCESS &&

@@ -11,7 +11,7 @@
 struct pass {
     struct trace *trace;
     ARRAY(struct job) jobs;
-    bool scouting;
+    bool is_task_scan;
     OTF2_EvtReaderCallbacks *callbacks;
     struct progress progress;
 
@@ -32,23 +32,23 @@ static struct stream *read_one(struct pass *pass, uint32_t location)
     struct stream *stream = xcalloc(1, sizeof *stream);
 
     stream_start(stream, pass->trace, location);
-    stream->scouting = pass->scouting;
+    stream->is_task_scan = pass->is_task_scan;
     if (is_read(pass->trace, location))
         EACH (job, pass->jobs)
             stream_listen(stream, job);
     stream->was_read =
-        pass->scouting || stream->all.listeners.count + stream->viewed.listeners.count > 0;
+        pass->is_task_scan || stream->all.listeners.count + stream->viewed.listeners.count > 0;
     if (stream->was_read)
         read_location(stream, pass->callbacks, &pass->progress);
     stream_end(stream);
     return stream;
 }
 
-static void merge_audience(const struct audience *audience)
+static void merge_listeners(const struct listener_group *group)
 {
-    EACH (listener, audience->listeners)
+    EACH (listener, group->listeners)
         if (listener->analysis->merge != NULL)
-            listener->analysis->merge(listener->job->result, listener->local, &audience->at);
+            listener->analysis->merge(listener->job->result, listener->local, &group->at);
 }
 
 static void merge_finished(struct pass *pass)
@@ -56,10 +56,10 @@ static void merge_finished(struct pass *pass)
     struct stream *stream;
 
     while ((stream = pass->finished[pass->merged % READ_AHEAD]) != NULL) {
-        if (stream->was_read && !pass->scouting)
+        if (stream->was_read && !pass->is_task_scan)
             pass->trace->locations.items[pass->merged].found = stream->found;
-        merge_audience(&stream->all);
-        merge_audience(&stream->viewed);
+        merge_listeners(&stream->all);
+        merge_listeners(&stream->viewed);
         stream_free(stream);
         free(stream);
         pass->finished[pass->merged++ % READ_AHEAD] = NULL;
@@ -110,7 +110,7 @@ static void run(struct pass *pass)
     const struct trace *trace = pass->trace;
     size_t wanted = count_workers(pass), started = 0;
     pthread_t helpers[MAX_WORKERS];
-    bool sees_all = pass->scouting;
+    bool sees_all = pass->is_task_scan;
     unsigned families = 0;
     double events = 0;
 
@@ -150,9 +150,9 @@ void trace_read(struct trace *trace)
     reader->jobs.count = kept;
     if (pass.jobs.count == 0)
         return;
-    if (start_scouting(trace)) {
-        run(&(struct pass){.trace = trace, .scouting = true});
-        end_scouting(trace);
+    if (begin_task_scan(trace)) {
+        run(&(struct pass){.trace = trace, .is_task_scan = true});
+        end_task_scan(trace);
     }
     run(&pass);
     EACH (job, pass.jobs)

@@ -91,10 +91,10 @@ struct reader {
     ARRAY(struct job) jobs;
     uint32_t share, shares; /* this process reads the locations with index % shares == share */
 
-    struct trace *owner; /* of a companion */
-    struct moves *moves; /* see tasks.c */
+    struct trace *owner;         /* of a companion */
+    struct task_runs *task_runs; /* see tasks.c */
 
-    pthread_mutex_t lock; /* for the paths and the moves */
+    pthread_mutex_t lock; /* for the paths and the task_runs */
     struct map path_index;
     ARRAY(struct path) paths;
 };
@@ -111,10 +111,10 @@ const char *string_of(const struct trace *trace, OTF2_StringRef id);
 
 /* library.c */
 /* Opens the anchor with the OTF2 library, which is kept from printing. */
-OTF2_Reader *library_open(const char *anchor);
+OTF2_Reader *otf2_open(const char *anchor);
 
 /* Whether it is safe to give the anchor to the library. */
-bool library_takes_anchor(const char *path);
+bool otf2_anchor_is_sane(const char *path);
 
 enum file_state {
     FILE_WHOLE,
@@ -124,7 +124,7 @@ enum file_state {
 
 /* Looks at a file of the archive before the library does, which would loop on a cut one.
  * `*records` is how many may be asked for: for a cut event file those of its whole chunks. */
-enum file_state library_check(const char *path, uint64_t chunk, uint64_t *records);
+enum file_state otf2_check_file(const char *path, uint64_t chunk, uint64_t *records);
 
 /* definitions.c, references.c and layout.c */
 /* Returns NULL, or what is wrong. */
@@ -132,7 +132,7 @@ const char *read_definitions(struct trace *trace);
 void listen_for_references(OTF2_GlobalDefReaderCallbacks *callbacks);
 /* Gives `id` the next index of its kind. False if it has one already. */
 bool claim_id(struct trace *trace, enum id_kind kind, uint64_t id);
-void lay_out_processes(struct trace *trace);
+void number_processes(struct trace *trace);
 void name_functions(struct trace *trace);
 void apply_properties(struct trace *trace);
 

@@ -5,34 +5,33 @@
 #define REPAIR_DEPTH 64
 
 /* The room for a new frame, which is filled in place before `push`. */
-static inline struct frame *next_frame(struct audience *audience)
+static inline struct frame *next_frame(struct listener_group *group)
 {
-    struct cursor *at = &audience->at;
+    struct cursor *at = &group->at;
 
-    if (at->depth == audience->capacity)
-        at->frames =
-            grow_array(at->frames, &audience->capacity, at->depth + 16, sizeof *at->frames);
+    if (at->depth == group->capacity)
+        at->frames = grow_array(at->frames, &group->capacity, at->depth + 16, sizeof *at->frames);
     return &at->frames[at->depth];
 }
 
-static inline void push(struct audience *audience)
+static inline void push(struct listener_group *group)
 {
-    struct cursor *at = &audience->at;
+    struct cursor *at = &group->at;
     struct frame *top = &at->frames[at->depth++];
 
     top->enter = at->time;
     top->children = 0;
-    EACH (listener, audience->listeners)
+    EACH (listener, group->listeners)
         if (listener->analysis->enter != NULL)
             listener->analysis->enter(listener->local, at, top);
 }
 
-static inline void pop(struct audience *audience)
+static inline void pop(struct listener_group *group)
 {
-    struct cursor *at = &audience->at;
+    struct cursor *at = &group->at;
     struct frame *top = &at->frames[at->depth - 1];
 
-    EACH (listener, audience->listeners)
+    EACH (listener, group->listeners)
         if (listener->analysis->leave != NULL)
             listener->analysis->leave(listener->local, at, top);
     if (--at->depth > 0)
@@ -43,7 +42,7 @@ static inline void pop(struct audience *audience)
 static void cross_edge(struct stream *stream)
 {
     OTF2_AttributeList *attributes = stream->attributes;
-    struct audience *viewed = &stream->viewed;
+    struct listener_group *viewed = &stream->viewed;
 
     stream->attributes = NULL;
     if (stream->in_view) {
@@ -186,12 +185,12 @@ void stream_leave(struct stream *stream, uint32_t region)
         stream_pop(stream);
 }
 
-static void deliver(const struct audience *audience, enum event_family family,
+static void deliver(const struct listener_group *group, enum event_family family,
                     const struct event *event)
 {
-    EACH (listener, audience->listeners)
+    EACH (listener, group->listeners)
         if ((listener->analysis->events & family) != 0 && listener->analysis->event != NULL)
-            listener->analysis->event(listener->local, &audience->at, event);
+            listener->analysis->event(listener->local, &group->at, event);
 }
 
 void stream_event(struct stream *stream, enum event_family family, const struct event *event)
@@ -211,15 +210,15 @@ void stream_pause(struct stream *stream, bool paused)
 
 void stream_start(struct stream *stream, const struct trace *trace, uint32_t location)
 {
-    struct audience audience = {
+    struct listener_group group = {
         .at = {.trace = trace, .location = &trace->locations.items[location], .index = location},
         .stream = stream};
 
     /* Other writers do not always give the true length. */
     *stream = (struct stream){
         .trace = trace,
-        .all = audience,
-        .viewed = audience,
+        .all = group,
+        .viewed = group,
         .offset = trace->reader->offset,
         .latest = trace->reader->is_own ? trace->length + trace->ticks_per_second : INT64_MAX,
         .found.first = UINT64_MAX,
@@ -232,16 +231,16 @@ void stream_listen(struct stream *stream, const struct job *job)
     const struct analysis *analysis = job->analysis;
     const struct location *location = stream->all.at.location;
     const struct intervals *in_view = analysis->sees_all ? NULL : stream->trace->reader->in_view;
-    struct audience *audience = in_view != NULL ? &stream->viewed : &stream->all;
+    struct listener_group *group = in_view != NULL ? &stream->viewed : &stream->all;
 
     if (!analysis->sees_all && !trace_selects(stream->trace, location))
         return;
 
-    void *local = analysis->begin ? analysis->begin(job->result, &audience->at) : job->result;
+    void *local = analysis->begin ? analysis->begin(job->result, &group->at) : job->result;
 
     if (local == NULL)
         return;
-    *ARRAY_ADD(audience->listeners) = (struct listener){job, analysis, local};
+    *ARRAY_ADD(group->listeners) = (struct listener){job, analysis, local};
     stream->needs_paths |= analysis->needs_paths;
     if (in_view != NULL && in_view[location->process].count > 0) {
         stream->interval = in_view[location->process].items;
@@ -274,7 +273,7 @@ void stream_free(struct stream *stream)
 
 bool cursor_attribute(const struct cursor *at, uint32_t attribute, uint64_t *value)
 {
-    const OTF2_AttributeList *list = ((const struct audience *)at)->stream->attributes;
+    const OTF2_AttributeList *list = ((const struct listener_group *)at)->stream->attributes;
     OTF2_AttributeValue found;
     OTF2_Type type;
 

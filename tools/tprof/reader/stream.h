@@ -11,8 +11,8 @@ struct listener {
 };
 
 /* Analyses that see the same events, with the stack as they see it. */
-struct audience {
-    struct cursor at; /* first, so that a cursor leads to its audience */
+struct listener_group {
+    struct cursor at; /* first, so that a cursor leads to its group */
     size_t capacity;
     ARRAY(struct listener) listeners;
     struct stream *stream;
@@ -33,8 +33,8 @@ struct team_level {
 
 struct stream {
     const struct trace *trace;
-    struct audience all;    /* sees all of the time */
-    struct audience viewed; /* sees the time in the view, if that is less */
+    struct listener_group all;    /* sees all of the time */
+    struct listener_group viewed; /* sees the time in the view, if that is less */
     const struct interval *interval, *last_interval; /* the one that is open or comes next */
     bool in_view;
 
@@ -42,13 +42,13 @@ struct stream {
     struct map path_cache;
     OTF2_AttributeList *attributes; /* of the record that is being delivered, or NULL */
     uint64_t offset, latest;        /* of the archive's clock; a later time is damage */
-    struct findings found;
+    struct location_scan found;
     bool was_read, is_paused;
     uint64_t paused_at;
 
     ARRAY(struct team_level) teams;
     struct suspended_task *suspended;
-    bool scouting;
+    bool is_task_scan;
     uint64_t task_switches;
 
     uint32_t inter_comm; /* the last one used, and the group in which its peers are */
@@ -88,10 +88,10 @@ void suspend_task(struct stream *stream);
 void resume_task(struct stream *stream, struct task_id task);
 void complete_task(struct stream *stream, struct task_id task);
 void free_tasks(struct stream *stream);
-/* True if a scouting pass is needed, after which end_scouting must be called. */
-bool start_scouting(struct trace *trace);
-void end_scouting(struct trace *trace);
-void free_moves(struct moves *moves);
+/* True if a is_task_scan pass is needed, after which end_task_scan must be called. */
+bool begin_task_scan(struct trace *trace);
+void end_task_scan(struct trace *trace);
+void free_task_runs(struct task_runs *task_runs);
 
 /* records.c: the callbacks for Enter, Leave, tasks and the given families. */
 OTF2_EvtReaderCallbacks *new_event_callbacks(unsigned families);

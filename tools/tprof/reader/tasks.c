@@ -2,7 +2,7 @@
  * it is suspended, its calls are left, and entered again where it resumes.
  *
  * In another tool's trace a task may resume on a different thread. Locations are read apart, so a
- * scouting pass first notes how each stretch of a task changes its stack. */
+ * is_task_scan pass first notes how each stretch of a task changes its stack. */
 #include "tools/tprof/reader/stream.h"
 
 #include <string.h>
@@ -18,7 +18,7 @@ struct suspended_task {
 };
 
 /* A stretch of a task after which its stack is not what it was. */
-struct move {
+struct task_run {
     uint32_t process, location;
     struct task_id task;
     uint64_t begin, end, switches;
@@ -26,30 +26,30 @@ struct move {
     uint32_t bottom, top; /* links of the calls that it leaves open, or NONE */
 };
 
-struct link {
+struct stack_link {
     uint32_t region, below;
 };
 
-struct moves {
-    ARRAY(struct move) all;
-    ARRAY(struct link) links;
+struct task_runs {
+    ARRAY(struct task_run) all;
+    ARRAY(struct stack_link) links;
 };
 
-static void note_move(struct stream *stream, const struct team_level *team)
+static void note_task_run(struct stream *stream, const struct team_level *team)
 {
     struct reader *reader = stream->trace->reader;
     const struct cursor *at = &stream->all.at;
-    struct move move = {at->location->process, at->index,     team->task, team->since, at->time,
-                        stream->task_switches, team->unknown, NONE,       NONE};
+    struct task_run run = {at->location->process, at->index,     team->task, team->since, at->time,
+                           stream->task_switches, team->unknown, NONE,       NONE};
 
     pthread_mutex_lock(&reader->lock);
     for (size_t i = team->base; i < at->depth; i++) {
-        *ARRAY_ADD(reader->moves->links) = (struct link){at->frames[i].region, move.top};
-        move.top = reader->moves->links.count - 1;
+        *ARRAY_ADD(reader->task_runs->links) = (struct stack_link){at->frames[i].region, run.top};
+        run.top = reader->task_runs->links.count - 1;
         if (i == team->base)
-            move.bottom = move.top;
+            run.bottom = run.top;
     }
-    *ARRAY_ADD(reader->moves->all) = move;
+    *ARRAY_ADD(reader->task_runs->all) = run;
     pthread_mutex_unlock(&reader->lock);
 }
 
@@ -73,9 +73,9 @@ void suspend_task(struct stream *stream)
 
     if (!team->in_task)
         return;
-    if (stream->scouting && (has_calls || team->unknown > 0))
-        note_move(stream, team);
-    else if (has_calls && stream->trace->reader->moves == NULL)
+    if (stream->is_task_scan && (has_calls || team->unknown > 0))
+        note_task_run(stream, team);
+    else if (has_calls && stream->trace->reader->task_runs == NULL)
         keep_stack(stream, team);
     while (stream->all.at.depth > team->base)
         stream_pop(stream);
@@ -107,52 +107,51 @@ static void restore_own_stack(struct stream *stream, struct task_id id)
     free(task);
 }
 
-static int by_task(const struct move *a, const struct move *b)
+static int by_task(const struct task_run *a, const struct task_run *b)
 {
     return COMPARE(a->process, b->process) ?: memcmp(&a->task, &b->task, sizeof a->task);
 }
 
 static int by_task_and_time(const void *left, const void *right)
 {
-    const struct move *a = left, *b = right;
+    const struct task_run *a = left, *b = right;
 
     return by_task(a, b) ?: COMPARE(a->begin, b->begin) ?: COMPARE(a->end, b->end) ?:
            COMPARE(a->switches, b->switches);
 }
 
 /* Whether a stretch of the same task ended before the one that `now` begins. */
-static bool precedes(const struct move *move, const struct move *now)
+static bool precedes(const struct task_run *run, const struct task_run *now)
 {
-    return move->location == now->location ? move->switches < now->switches
-                                           : move->end <= now->begin;
+    return run->location == now->location ? run->switches < now->switches : run->end <= now->begin;
 }
 
-static void restore_moved_stack(struct stream *stream, struct task_id id)
+static void restore_scanned_stack(struct stream *stream, struct task_id id)
 {
-    const struct moves *moves = stream->trace->reader->moves;
+    const struct task_runs *task_runs = stream->trace->reader->task_runs;
     const struct cursor *at = &stream->all.at;
-    struct move now = {.process = at->location->process,
-                       .location = at->index,
-                       .task = id,
-                       .begin = at->time,
-                       .switches = stream->task_switches};
-    size_t low = 0, high = moves->all.count;
+    struct task_run now = {.process = at->location->process,
+                           .location = at->index,
+                           .task = id,
+                           .begin = at->time,
+                           .switches = stream->task_switches};
+    size_t low = 0, high = task_runs->all.count;
     ARRAY(uint32_t) regions = {0};
 
     while (low < high) {
         size_t middle = (low + high) / 2;
-        int order = by_task(&moves->all.items[middle], &now);
+        int order = by_task(&task_runs->all.items[middle], &now);
 
-        if (order < 0 || (order == 0 && precedes(&moves->all.items[middle], &now)))
+        if (order < 0 || (order == 0 && precedes(&task_runs->all.items[middle], &now)))
             low = middle + 1;
         else
             high = middle;
     }
-    if (low == 0 || by_task(&moves->all.items[low - 1], &now) != 0)
+    if (low == 0 || by_task(&task_runs->all.items[low - 1], &now) != 0)
         return;
-    for (uint32_t link = moves->all.items[low - 1].top; link != NONE;
-         link = moves->links.items[link].below)
-        *ARRAY_ADD(regions) = moves->links.items[link].region;
+    for (uint32_t link = task_runs->all.items[low - 1].top; link != NONE;
+         link = task_runs->links.items[link].below)
+        *ARRAY_ADD(regions) = task_runs->links.items[link].region;
     while (regions.count > 0)
         reenter(stream, regions.items[--regions.count]);
     free(regions.items);
@@ -166,10 +165,10 @@ void resume_task(struct stream *stream, struct task_id task)
         return;
     *innermost_team(stream) =
         (struct team_level){true, task, stream->all.at.depth, stream->all.at.time, 0};
-    if (stream->trace->reader->moves == NULL)
+    if (stream->trace->reader->task_runs == NULL)
         restore_own_stack(stream, task);
-    else if (!stream->scouting)
-        restore_moved_stack(stream, task);
+    else if (!stream->is_task_scan)
+        restore_scanned_stack(stream, task);
 }
 
 void complete_task(struct stream *stream, struct task_id task)
@@ -211,43 +210,43 @@ void free_tasks(struct stream *stream)
     free(stream->teams.items);
 }
 
-bool start_scouting(struct trace *trace)
+bool begin_task_scan(struct trace *trace)
 {
     bool has_tasks = false;
 
     EACH (region, trace->regions)
         has_tasks |=
             region->role == OTF2_REGION_ROLE_TASK || region->role == OTF2_REGION_ROLE_TASK_UNTIED;
-    if (!has_tasks || trace->reader->is_own || trace->reader->moves != NULL)
+    if (!has_tasks || trace->reader->is_own || trace->reader->task_runs != NULL)
         return false;
-    trace->reader->moves = xcalloc(1, sizeof(struct moves));
+    trace->reader->task_runs = xcalloc(1, sizeof(struct task_runs));
     return true;
 }
 
 /* Puts each stretch's calls on what the stretch before it left, so that `top` is a whole stack. */
-void end_scouting(struct trace *trace)
+void end_task_scan(struct trace *trace)
 {
-    struct moves *moves = trace->reader->moves;
+    struct task_runs *task_runs = trace->reader->task_runs;
 
-    SORT(moves->all, by_task_and_time);
-    EACH (move, moves->all) {
+    SORT(task_runs->all, by_task_and_time);
+    EACH (run, task_runs->all) {
         uint32_t below =
-            move > moves->all.items && by_task(move - 1, move) == 0 ? move[-1].top : NONE;
+            run > task_runs->all.items && by_task(run - 1, run) == 0 ? run[-1].top : NONE;
 
-        for (uint32_t i = 0; i < move->left && below != NONE; i++)
-            below = moves->links.items[below].below;
-        if (move->bottom != NONE)
-            moves->links.items[move->bottom].below = below;
+        for (uint32_t i = 0; i < run->left && below != NONE; i++)
+            below = task_runs->links.items[below].below;
+        if (run->bottom != NONE)
+            task_runs->links.items[run->bottom].below = below;
         else
-            move->top = below;
+            run->top = below;
     }
 }
 
-void free_moves(struct moves *moves)
+void free_task_runs(struct task_runs *task_runs)
 {
-    if (moves != NULL) {
-        free(moves->all.items);
-        free(moves->links.items);
+    if (task_runs != NULL) {
+        free(task_runs->all.items);
+        free(task_runs->links.items);
     }
-    free(moves);
+    free(task_runs);
 }

@@ -1,6 +1,6 @@
 /* Opening and closing a trace. */
+#include "tools/tprof/reader/safe_text.h"
 #include "tools/tprof/reader/stream.h"
-#include "tools/tprof/reader/text.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -215,7 +215,7 @@ static void free_reader(struct reader *reader)
         map_free(&reader->ids[kind]);
     map_free(&reader->path_index);
     intern_free(&reader->texts);
-    free_moves(reader->moves);
+    free_task_runs(reader->task_runs);
     if (reader->archive.anchor != NULL)
         archive_close(&reader->archive);
     free_all(blocks, COUNT_OF(blocks));

@@ -83,7 +83,7 @@ enum location_kind {
 };
 
 /* What reading a location has shown, whatever the view's time. All zeros before it is read. */
-struct findings {
+struct location_scan {
     uint64_t events;
     uint64_t first, last; /* the times of its first and last event */
     uint64_t paused;      /* ticks */
@@ -99,7 +99,7 @@ struct location {
     uint64_t events;    /* as the definitions promise */
     const char *device; /* the name of its accelerator, or "" */
     uint32_t device_id; /* the same for all queues of one accelerator, or NONE */
-    struct findings found;
+    struct location_scan found;
     struct properties properties;
 };
 

@@ -4,7 +4,7 @@
 #include "tools/tprof/cli/options.h"
 #include "tools/tprof/diagnosis/diff.h"
 #include "tools/tprof/topics/profile/rank_times.h"
-#include "tools/tprof/web/marks.h"
+#include "tools/tprof/web/overlays.h"
 #include "tools/tprof/web/page.h"
 #include "tools/tprof/web/report_json.h"
 
@@ -83,13 +83,13 @@ static void write_part(struct writer *writer, const char *name, part_maker *make
 
 static json_t *make_sheet(const struct writer *writer, void *report, size_t rows)
 {
-    return sheet_json(report, rows, writer->run->trace->rank_count);
+    return page_report_json(report, rows, writer->run->trace->rank_count);
 }
 
 static json_t *make_spread(const struct writer *writer, void *unused, size_t rows)
 {
     (void)unused;
-    return spread_json(writer->run->trace, rows * SPREAD_VALUES_PER_ROW);
+    return rank_times_json(writer->run->trace, rows * SPREAD_VALUES_PER_ROW);
 }
 
 static json_t *make_kinds(const struct writer *writer, void *unused, size_t rows)
@@ -103,7 +103,7 @@ static json_t *make_timeline(const struct writer *writer, void *first, size_t se
 {
     struct timeline **wanted = first;
     struct trace *trace = writer->run->trace;
-    struct timeline *timeline = *wanted ?: timeline_want(trace, whole_extent(trace, segments));
+    struct timeline *timeline = *wanted ?: timeline_want(trace, whole_window(trace, segments));
 
     *wanted = NULL;
     return timeline_json(timeline, writer->run->messages);
@@ -163,7 +163,7 @@ static json_t *write_run(struct writer *writer, const struct content *content, s
         command_want(SHEETS[i].command, run->trace);
 
     struct timeline *timeline =
-        timeline_want(run->trace, whole_extent(run->trace, SEGMENTS / runs));
+        timeline_want(run->trace, whole_window(run->trace, SEGMENTS / runs));
 
     trace_read(run->trace);
     for (size_t i = 0; i < COUNT_OF(SHEETS); i++)

@@ -162,7 +162,7 @@ static void cut_arrays(json_t *object, size_t count)
     }
 }
 
-json_t *sheet_json(struct report *report, size_t rows, uint32_t rank_count)
+json_t *page_report_json(struct report *report, size_t rows, uint32_t rank_count)
 {
     json_t *data = json_copy(report_json(report)), *facts = json_array(), *tables = json_array();
     const char *heading = NULL;

@@ -6,6 +6,6 @@
 #include "tools/tprof/output/report.h"
 
 /* A table keeps its first `rows` rows, and a tree its largest nodes. */
-json_t *sheet_json(struct report *report, size_t rows, uint32_t rank_count);
+json_t *page_report_json(struct report *report, size_t rows, uint32_t rank_count);
 
 #endif

@@ -5,7 +5,7 @@
 #include "tools/convert/archive.h"
 #include "tools/tprof/cli/command.h"
 #include "tools/tprof/web/content.h"
-#include "tools/tprof/web/marks.h"
+#include "tools/tprof/web/overlays.h"
 #include "tools/tprof/web/page.h"
 
 #include <dirent.h>
@@ -26,20 +26,20 @@ struct open_result {
     struct shown_run run;
 };
 
-struct shelf {
+struct results {
     char *folder;
     bool has_source;
     struct open_result open[MAX_RUNS];
     size_t latest; /* the one that was asked for last */
 };
 
-struct shelf *shelf_open(const char *folder, bool has_source)
+struct results *results_open(const char *folder, bool has_source)
 {
-    struct shelf *shelf = xcalloc(1, sizeof *shelf);
+    struct results *results = xcalloc(1, sizeof *results);
 
-    shelf->folder = xstrdup(folder);
-    shelf->has_source = has_source;
-    return shelf;
+    results->folder = xstrdup(folder);
+    results->has_source = has_source;
+    return results;
 }
 
 static void forget(struct open_result *result)
@@ -49,21 +49,21 @@ static void forget(struct open_result *result)
     result->name = NULL;
 }
 
-void shelf_close(struct shelf *shelf)
+void results_close(struct results *results)
 {
     for (size_t i = 0; i < MAX_RUNS; i++)
-        forget(&shelf->open[i]);
-    free(shelf->folder);
-    free(shelf);
+        forget(&results->open[i]);
+    free(results->folder);
+    free(results);
 }
 
 /* The path of a result to free, or NULL. A link could lead out of the folder, so it is none. */
-static char *find_result(const struct shelf *shelf, const char *name, struct stat *status)
+static char *find_result(const struct results *results, const char *name, struct stat *status)
 {
     if (name == NULL || *name == '\0' || strchr(name, '/') != NULL || strcmp(name, "..") == 0)
         return NULL;
 
-    char *path = xasprintf("%s/%s", shelf->folder, name);
+    char *path = xasprintf("%s/%s", results->folder, name);
     char *anchor = xasprintf("%s/traces.otf2", path);
     struct stat of_anchor;
     bool found =
@@ -88,10 +88,11 @@ static struct answer packed(json_t *json)
 }
 
 /* On failure returns NULL and fills `answer`. */
-static struct trace *open_result(const struct shelf *shelf, const char *name, struct answer *answer)
+static struct trace *open_result(const struct results *results, const char *name,
+                                 struct answer *answer)
 {
     struct stat status;
-    char *path = find_result(shelf, name, &status), *error = NULL;
+    char *path = find_result(results, name, &status), *error = NULL;
     struct trace *trace = path != NULL ? trace_open(path, &error) : NULL;
 
     if (path == NULL)
@@ -109,22 +110,22 @@ static bool is_named(const struct open_result *result, const char *name)
 }
 
 /* A run that is still alive is read afresh for each page, but not for that page's details. */
-static struct shown_run *keep_result(struct shelf *shelf, const char *name, bool is_page,
+static struct shown_run *keep_result(struct results *results, const char *name, bool is_page,
                                      struct answer *answer)
 {
     struct stat status = {0};
-    char *path = find_result(shelf, name, &status);
+    char *path = find_result(results, name, &status);
 
-    if (!is_named(&shelf->open[shelf->latest], name))
-        shelf->latest = (shelf->latest + 1) % MAX_RUNS;
+    if (!is_named(&results->open[results->latest], name))
+        results->latest = (results->latest + 1) % MAX_RUNS;
 
-    struct open_result *result = &shelf->open[shelf->latest];
+    struct open_result *result = &results->open[results->latest];
 
     if (path == NULL || !is_named(result, name) ||
         memcmp(&result->changed, &status.st_mtim, sizeof result->changed) != 0 ||
         (is_page && archive_has_spool(path))) {
         forget(result);
-        result->run.trace = open_result(shelf, name, answer);
+        result->run.trace = open_result(results, name, answer);
         result->changed = status.st_mtim;
     }
     free(path);
@@ -137,30 +138,31 @@ static struct shown_run *keep_result(struct shelf *shelf, const char *name, bool
     return &result->run;
 }
 
-static json_t *list_results(const struct shelf *shelf)
+static json_t *list_results(const struct results *results)
 {
-    json_t *results = json_array();
-    DIR *entries = opendir(shelf->folder);
+    json_t *list = json_array();
+    DIR *entries = opendir(results->folder);
 
     for (const struct dirent *entry; entries != NULL && (entry = readdir(entries)) != NULL;) {
         struct stat status;
-        char *path = find_result(shelf, entry->d_name, &status);
+        char *path = find_result(results, entry->d_name, &status);
 
         if (path != NULL)
-            json_array_append_new(results, json_pack("{so sI sb}", "name", cell_text(entry->d_name),
-                                                     "changed", (json_int_t)status.st_mtime,
-                                                     "finished", !archive_has_spool(path)));
+            json_array_append_new(list, json_pack("{so sI sb}", "name", cell_text(entry->d_name),
+                                                  "changed", (json_int_t)status.st_mtime,
+                                                  "finished", !archive_has_spool(path)));
         free(path);
     }
     if (entries != NULL)
         closedir(entries);
-    return results;
+    return list;
 }
 
-static void write_list(const struct shelf *shelf, FILE *out)
+static void write_list(const struct results *results, FILE *out)
 {
-    char *index = page_pack(json_pack("{ss so so}", "version", PACKAGE_VERSION, "folder",
-                                      cell_text(shelf->folder), "results", list_results(shelf)));
+    char *index =
+        page_pack(json_pack("{ss so so}", "version", PACKAGE_VERSION, "folder",
+                            cell_text(results->folder), "results", list_results(results)));
 
     page_begin(out, true);
     page_part(out, "index", index);
@@ -168,19 +170,19 @@ static void write_list(const struct shelf *shelf, FILE *out)
     free(index);
 }
 
-static struct answer answer_page(struct shelf *shelf, const struct query *query)
+static struct answer answer_page(struct results *results, const struct query *query)
 {
     struct answer answer = {ANSWER_OK, true, NULL};
-    struct content content = {.is_served = true, .has_source = shelf->has_source};
+    struct content content = {.is_served = true, .has_source = results->has_source};
     size_t size;
 
     if (query->result != NULL && query->against != NULL &&
         strcmp(query->result, query->against) == 0)
         return refuse(ANSWER_BAD_REQUEST, "Choose two different results to compare.");
     if (query->result != NULL)
-        content.runs[0] = keep_result(shelf, query->result, true, &answer);
+        content.runs[0] = keep_result(results, query->result, true, &answer);
     if (content.runs[0] != NULL && query->against != NULL)
-        content.runs[1] = keep_result(shelf, query->against, true, &answer);
+        content.runs[1] = keep_result(results, query->against, true, &answer);
     if (answer.status != ANSWER_OK)
         return answer;
 
@@ -189,7 +191,7 @@ static struct answer answer_page(struct shelf *shelf, const struct query *query)
     if (out != NULL && content.runs[0] != NULL)
         content_write(&content, out);
     else if (out != NULL)
-        write_list(shelf, out);
+        write_list(results, out);
     return out != NULL && fclose(out) == 0 ? answer : refuse(ANSWER_BAD_RESULT, "Out of memory.");
 }
 
@@ -202,7 +204,7 @@ static double parse_number(const char *text)
     return end != text && *end == '\0' && number >= 0 && isfinite(number) ? number : NAN;
 }
 
-static struct answer answer_timeline(struct shelf *shelf, const struct query *query,
+static struct answer answer_timeline(struct results *results, const struct query *query,
                                      struct view view)
 {
     struct answer answer;
@@ -211,7 +213,7 @@ static struct answer answer_timeline(struct shelf *shelf, const struct query *qu
     if (!(first <= last && last < NONE))
         return refuse(ANSWER_BAD_REQUEST, "first and last must be locations, in order.");
 
-    struct shown_run *run = keep_result(shelf, query->result, false, &answer);
+    struct shown_run *run = keep_result(results, query->result, false, &answer);
 
     if (run == NULL)
         return answer;
@@ -220,21 +222,22 @@ static struct answer answer_timeline(struct shelf *shelf, const struct query *qu
     double rate = (double)trace->ticks_per_second, length = (double)trace->length;
     uint64_t from = (uint64_t)fmin(floor(view.from * rate), length);
     uint64_t to = (uint64_t)fmin(ceil(view.to * rate), length);
-    struct extent extent = {from,
-                            to > from ? to : from + 1,
-                            (uint32_t)first,
-                            (uint32_t)last + 1,
-                            DETAIL_SEGMENTS,
-                            DETAIL_SLICES};
+    struct timeline_window window = {from,
+                                     to > from ? to : from + 1,
+                                     (uint32_t)first,
+                                     (uint32_t)last + 1,
+                                     DETAIL_SEGMENTS,
+                                     DETAIL_SLICES};
 
-    return packed(timeline_json(timeline_want(trace, extent), run->messages));
+    return packed(timeline_json(timeline_want(trace, window), run->messages));
 }
 
 /* A view would cost the open result its analyses, so this opens it once more. */
-static struct answer answer_profile(const struct shelf *shelf, const char *name, struct view view)
+static struct answer answer_profile(const struct results *results, const char *name,
+                                    struct view view)
 {
     struct answer answer;
-    struct trace *trace = open_result(shelf, name, &answer);
+    struct trace *trace = open_result(results, name, &answer);
     char *error = NULL;
 
     if (trace == NULL)
@@ -246,17 +249,17 @@ static struct answer answer_profile(const struct shelf *shelf, const char *name,
     return answer;
 }
 
-struct answer shelf_answer(struct shelf *shelf, const char *path, const struct query *query)
+struct answer results_answer(struct results *results, const char *path, const struct query *query)
 {
     struct view view = {.from = parse_number(query->from), .to = parse_number(query->to)};
     bool is_timeline = strcmp(path, "/timeline") == 0;
 
     if (strcmp(path, "/") == 0)
-        return answer_page(shelf, query);
+        return answer_page(results, query);
     if (!is_timeline && strcmp(path, "/profile") != 0)
         return refuse(ANSWER_NOT_FOUND, "There is no such page.");
     if (!(view.from < view.to))
         return refuse(ANSWER_BAD_REQUEST, "from and to must be seconds, in order.");
-    return is_timeline ? answer_timeline(shelf, query, view)
-                       : answer_profile(shelf, query->result, view);
+    return is_timeline ? answer_timeline(results, query, view)
+                       : answer_profile(results, query->result, view);
 }

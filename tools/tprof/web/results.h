@@ -26,11 +26,11 @@ struct query {
     const char *first, *last; /* locations */
 };
 
-struct shelf *shelf_open(const char *folder, bool has_source);
-void shelf_close(struct shelf *shelf);
+struct results *results_open(const char *folder, bool has_source);
+void results_close(struct results *results);
 
 /* "/" is the list of results, or the page of `result`, compared with `against` if that is given.
  * "/timeline" is a part of a result's timeline, and "/profile" its profile between two times. */
-struct answer shelf_answer(struct shelf *shelf, const char *path, const struct query *query);
+struct answer results_answer(struct results *results, const char *path, const struct query *query);
 
 #endif

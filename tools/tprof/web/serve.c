@@ -1,7 +1,7 @@
 /* tprof serve: the page for a folder of results, with the details that one file has no room for. */
 #include "common/base/files.h"
 #include "tools/tprof/cli/command.h"
-#include "tools/tprof/reader/text.h"
+#include "tools/tprof/reader/safe_text.h"
 #include "tools/tprof/web/access.h"
 #include "tools/tprof/web/server.h"
 
@@ -70,8 +70,8 @@ static int serve(const char *folder, bool has_source, uint16_t port, struct secr
     sigaddset(&endings, SIGHUP);
     pthread_sigmask(SIG_BLOCK, &endings, NULL);
 
-    struct shelf *shelf = shelf_open(folder, has_source);
-    struct server *server = server_start(shelf, secrets, &port, &error);
+    struct results *results = results_open(folder, has_source);
+    struct server *server = server_start(results, secrets, &port, &error);
     int status = server != NULL ? STATUS_OK : fail(STATUS_BAD_RESULT, "%s", error);
 
     if (server != NULL) {
@@ -81,7 +81,7 @@ static int serve(const char *folder, bool has_source, uint16_t port, struct secr
         pthread_sigmask(SIG_UNBLOCK, &endings, NULL);
         server_stop(server);
     }
-    shelf_close(shelf);
+    results_close(results);
     free(error);
     return status;
 }

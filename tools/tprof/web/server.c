@@ -18,9 +18,9 @@
 
 struct server {
     struct MHD_Daemon *daemon;
-    struct shelf *shelf;
+    struct results *results;
     struct secrets secrets;
-    pthread_mutex_t shelf_lock, guess_lock;
+    pthread_mutex_t results_lock, guess_lock;
 };
 
 static const char *argument(struct MHD_Connection *connection, const char *name)
@@ -80,11 +80,11 @@ static enum MHD_Result answer_query(struct server *server, struct MHD_Connection
                           argument(connection, "from"),   argument(connection, "to"),
                           argument(connection, "first"),  argument(connection, "last")};
 
-    pthread_mutex_lock(&server->shelf_lock);
+    pthread_mutex_lock(&server->results_lock);
 
-    struct answer answer = shelf_answer(server->shelf, path, &query);
+    struct answer answer = results_answer(server->results, path, &query);
 
-    pthread_mutex_unlock(&server->shelf_lock);
+    pthread_mutex_unlock(&server->results_lock);
 
     enum MHD_Result result = respond(connection, answer.status, answer.is_html, answer.body);
 
@@ -115,15 +115,15 @@ static enum MHD_Result handle(void *data, struct MHD_Connection *connection, con
     return answer_query(server, connection, path);
 }
 
-struct server *server_start(struct shelf *shelf, struct secrets secrets, uint16_t *port,
+struct server *server_start(struct results *results, struct secrets secrets, uint16_t *port,
                             char **error)
 {
     struct sockaddr_in address = {
         .sin_family = AF_INET, .sin_port = htons(*port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
     struct server *server = xcalloc(1, sizeof *server);
 
-    *server =
-        (struct server){NULL, shelf, secrets, PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
+    *server = (struct server){NULL, results, secrets, PTHREAD_MUTEX_INITIALIZER,
+                              PTHREAD_MUTEX_INITIALIZER};
     server->daemon = MHD_start_daemon(MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION,
                                       *port, NULL, NULL, handle, server, MHD_OPTION_SOCK_ADDR,
                                       &address, MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS,

@@ -1,4 +1,4 @@
-/* HTTP for a shelf (shelf.h), on 127.0.0.1 alone. */
+/* HTTP for a results (results.h), on 127.0.0.1 alone. */
 #ifndef TPROF_WEB_SERVER_H
 #define TPROF_WEB_SERVER_H
 #include "tools/tprof/web/results.h"
@@ -13,7 +13,7 @@ struct secrets {
 
 /* Answers requests on threads of its own. A `*port` of 0 becomes a free one. On failure returns
  * NULL and one line in `*error`, which the caller frees. */
-struct server *server_start(struct shelf *shelf, struct secrets secrets, uint16_t *port,
+struct server *server_start(struct results *results, struct secrets secrets, uint16_t *port,
                             char **error);
 void server_stop(struct server *server);
 

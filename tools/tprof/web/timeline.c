@@ -4,7 +4,7 @@
 #include "tools/tprof/output/report.h"
 #include "tools/tprof/reader/analysis.h"
 #include "tools/tprof/reader/paths.h"
-#include "tools/tprof/web/marks.h"
+#include "tools/tprof/web/overlays.h"
 
 #include <math.h>
 
@@ -18,7 +18,7 @@
 
 struct timeline {
     struct trace *trace;
-    struct extent extent;
+    struct timeline_window window;
     uint32_t threads;     /* shown of each process */
     struct track pattern; /* what every track starts as */
     struct track *tracks; /* by location */
@@ -46,7 +46,7 @@ const char *colour_kind(const struct function *function)
     }
 }
 
-struct extent whole_extent(const struct trace *trace, size_t segments)
+struct timeline_window whole_window(const struct trace *trace, size_t segments)
 {
     double rate = (double)trace->ticks_per_second, length = (double)trace->length;
     uint64_t from = (uint64_t)fmin(round(trace->view.from * rate), length);
@@ -54,7 +54,7 @@ struct extent whole_extent(const struct trace *trace, size_t segments)
                       ? (uint64_t)round(trace->view.to * rate)
                       : trace->length;
 
-    return (struct extent){
+    return (struct timeline_window){
         from, to > from ? to : from + 1, 0, (uint32_t)trace->locations.count, segments, MAX_SLICES};
 }
 
@@ -67,7 +67,7 @@ static bool is_row(const struct timeline *timeline, size_t index)
 {
     const struct location *location = &timeline->trace->locations.items[index];
 
-    return index >= timeline->extent.first && index < timeline->extent.end &&
+    return index >= timeline->window.first && index < timeline->window.end &&
            is_drawable(timeline->trace, location) && location->thread < timeline->threads;
 }
 
@@ -94,7 +94,7 @@ static int by_size(const void *left, const void *right)
 static size_t fair_share(const struct timeline *timeline)
 {
     ARRAY(uint64_t) needs = {0};
-    size_t left = timeline->extent.segments, share = left;
+    size_t left = timeline->window.segments, share = left;
 
     for (size_t i = 0; i < timeline->trace->locations.count; i++)
         if (is_row(timeline, i))
@@ -137,20 +137,20 @@ static void merge(void *result, void *track, const struct cursor *at)
 static const struct analysis timeline_analysis = {
     .needs_paths = true, .begin = begin, .enter = enter, .leave = leave, .merge = merge};
 
-struct timeline *timeline_want(struct trace *trace, struct extent extent)
+struct timeline *timeline_want(struct trace *trace, struct timeline_window window)
 {
     struct timeline *timeline = xcalloc(1, sizeof *timeline);
 
     *timeline = (struct timeline){.trace = trace,
-                                  .extent = extent,
+                                  .window = window,
                                   .threads = threads_that_fit(trace),
                                   .tracks = xcalloc(trace->locations.count, sizeof(struct track))};
 
     size_t share = fair_share(timeline), slices = share * SLICES_PER_SEGMENT;
 
-    slices = slices < MIN_SLICES ? MIN_SLICES : slices > extent.slices ? extent.slices : slices;
+    slices = slices < MIN_SLICES ? MIN_SLICES : slices > window.slices ? window.slices : slices;
     timeline->pattern =
-        (struct track){.from = extent.from, .to = extent.to, .limit = share, .slices = slices};
+        (struct track){.from = window.from, .to = window.to, .limit = share, .slices = slices};
     trace_want_into(trace, &timeline_analysis, timeline);
     return timeline;
 }
@@ -210,15 +210,15 @@ static json_t *row_json(struct names *names, uint32_t index, struct track *track
 }
 
 /* Waits are a thin stripe, and make do with less detail than the calls. */
-static void add_marks(json_t *json, const struct timeline *timeline,
-                      const struct messages *messages)
+static void add_overlays(json_t *json, const struct timeline *timeline,
+                         const struct messages *messages)
 {
     struct track pattern = timeline->pattern;
 
-    add_messages(json, messages, &timeline->extent);
+    add_messages(json, messages, &timeline->window);
     pattern.limit /= 2;
     pattern.slices /= 2;
-    add_waits(json, timeline->trace, &timeline->extent, pattern);
+    add_waits(json, timeline->trace, &timeline->window, pattern);
     pattern.limit = pattern.slices = CRITICAL_STEPS;
     add_critical_path(json, timeline->trace, pattern);
 }
@@ -241,11 +241,11 @@ json_t *timeline_json(struct timeline *timeline, const struct messages *messages
 
     json_t *json =
         json_pack("{so so so so so so so}", "ticks_per_second", cell_count(trace->ticks_per_second),
-                  "from", cell_count(timeline->extent.from), "to", cell_count(timeline->extent.to),
+                  "from", cell_count(timeline->window.from), "to", cell_count(timeline->window.to),
                   "hidden_rows", cell_count(hidden), "functions", names.function_list, "paths",
                   names.path_list, "rows", rows);
 
-    add_marks(json, timeline, messages);
+    add_overlays(json, timeline, messages);
     map_free(&names.paths);
     map_free(&names.functions);
     free(timeline->tracks);

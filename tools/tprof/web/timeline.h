@@ -8,7 +8,7 @@
 #include <jansson.h>
 
 /* Which part of the run to draw, and how finely. */
-struct extent {
+struct timeline_window {
     uint64_t from, to;   /* ticks */
     uint32_t first, end; /* locations */
     size_t segments;     /* exact ones, for all tracks together */
@@ -16,10 +16,10 @@ struct extent {
 };
 
 /* All that the trace's view holds. */
-struct extent whole_extent(const struct trace *trace, size_t segments);
+struct timeline_window whole_window(const struct trace *trace, size_t segments);
 
 /* Asks for the timeline in the trace's next pass. */
-struct timeline *timeline_want(struct trace *trace, struct extent extent);
+struct timeline *timeline_want(struct trace *trace, struct timeline_window window);
 
 /* Makes that pass if it is still to be made, and frees the timeline. */
 struct messages;

@@ -14,14 +14,14 @@ static void show(struct track *track, uint32_t path, uint64_t slices)
 
 static void close_slice(struct track *track)
 {
-    struct share *chosen = &track->shares.items[track->present.items[0]];
+    struct path_balance *chosen = &track->balances.items[track->present.items[0]];
 
     EACH (index, track->present) {
-        struct share *share = &track->shares.items[*index];
+        struct path_balance *balance = &track->balances.items[*index];
 
-        share->is_present = false;
-        if (share->owed > chosen->owed)
-            chosen = share;
+        balance->is_present = false;
+        if (balance->owed > chosen->owed)
+            chosen = balance;
     }
     chosen->owed -= (int64_t)track->filled;
     show(track, chosen->path, 1);
@@ -31,17 +31,17 @@ static void close_slice(struct track *track)
 
 static void fill_slice(struct track *track, uint32_t path, uint64_t ticks)
 {
-    uint32_t index = map_number(&track->share_of, path);
+    uint32_t index = map_number(&track->balance_of, path);
 
-    if (index == track->shares.count)
-        ARRAY_ADD(track->shares)->path = path;
+    if (index == track->balances.count)
+        ARRAY_ADD(track->balances)->path = path;
 
-    struct share *share = &track->shares.items[index];
+    struct path_balance *balance = &track->balances.items[index];
 
-    if (!share->is_present)
+    if (!balance->is_present)
         *ARRAY_ADD(track->present) = index;
-    share->is_present = true;
-    share->owed += (int64_t)ticks;
+    balance->is_present = true;
+    balance->owed += (int64_t)ticks;
     track->filled += ticks;
     if (track->filled == track->step)
         close_slice(track);
@@ -98,7 +98,7 @@ void track_end(struct track *track, uint32_t path)
     track_add(track, track->to, path);
     if (track->filled > 0)
         close_slice(track);
-    map_free(&track->share_of);
-    free(track->shares.items);
+    map_free(&track->balance_of);
+    free(track->balances.items);
     free(track->present.items);
 }

@@ -16,7 +16,7 @@ struct segment {
     uint32_t path;
 };
 
-struct share {
+struct path_balance {
     uint32_t path;
     bool is_present; /* in the open slice */
     int64_t owed;    /* ticks that it ran, less those that it is shown for */
@@ -34,8 +34,8 @@ struct track {
 
     uint64_t done;   /* ticks since `from` */
     uint64_t filled; /* of the open slice */
-    struct map share_of;
-    ARRAY(struct share) shares;
+    struct map balance_of;
+    ARRAY(struct path_balance) balances;
     ARRAY(uint32_t) present;
 };
 

@@ -2,7 +2,7 @@
 #include "tools/tprof/cli/command.h"
 
 #include "common/base/sort.h"
-#include "tools/tprof/topics/gpu/activity.h"
+#include "tools/tprof/topics/gpu/devices.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -41,7 +41,7 @@ static json_t *rate_cell(const struct trace *trace, const struct work *work)
 }
 
 static void add_kernels(struct report *report, const struct trace *trace,
-                        const struct activity *activity)
+                        const struct device_activity *activity)
 {
     static const struct column COLUMNS[] = {
         {"name", "Kernel", UNIT_TEXT},           {"time_s", "Time", UNIT_SECONDS},
@@ -73,7 +73,7 @@ static void add_kernels(struct report *report, const struct trace *trace,
 }
 
 static void add_sizes(struct report *report, const struct trace *trace,
-                      const struct activity *activity)
+                      const struct device_activity *activity)
 {
     static const struct column COLUMNS[] = {{"name", "Kernel", UNIT_TEXT},
                                             {"time_s", "Time", UNIT_SECONDS},
@@ -116,7 +116,7 @@ static void add_memory_row(struct table *table, const struct trace *trace, const
 }
 
 static void add_transfers(struct report *report, const struct trace *trace,
-                          const struct activity *activity)
+                          const struct device_activity *activity)
 {
     struct table *table = memory_table(report, "transfers", "Transfers",
                                        (struct column){"direction", "Direction", UNIT_TEXT});
@@ -134,7 +134,7 @@ static void add_transfers(struct report *report, const struct trace *trace,
 }
 
 static void add_devices(struct report *report, const struct trace *trace,
-                        const struct activity *activity)
+                        const struct device_activity *activity)
 {
     static const struct column COLUMNS[] = {
         {"name", "Device", UNIT_TEXT},          {"rank", "Rank", UNIT_ID},
@@ -159,7 +159,7 @@ static void add_devices(struct report *report, const struct trace *trace,
 }
 
 static void add_calls(struct report *report, const struct trace *trace,
-                      const struct activity *activity)
+                      const struct device_activity *activity)
 {
     static const struct column COLUMNS[] = {{"name", "Call", UNIT_TEXT},
                                             {"time_s", "Time", UNIT_SECONDS},
@@ -205,7 +205,7 @@ static void add_missing(struct report *report, const struct trace *trace, const 
 
 static int report_gpu(const struct call *call, struct trace *trace, struct report *report)
 {
-    const struct activity *activity = trace_result(trace, &activity_analysis);
+    const struct device_activity *activity = trace_result(trace, &devices_analysis);
 
     add_kernels(report, trace, activity);
     if (call_option(call, "by-size") != NULL)
@@ -232,6 +232,6 @@ static const struct command gpu = {
     .options =
         (const struct command_option[]){
             {"by-size", 0, NULL, "add a table with a row for each kernel and work size"}, {0}},
-    .needs = (const struct analysis *const[]){&activity_analysis, NULL},
+    .needs = (const struct analysis *const[]){&devices_analysis, NULL},
     .report = report_gpu};
 REGISTER_COMMAND(gpu);

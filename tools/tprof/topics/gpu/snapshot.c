@@ -2,7 +2,7 @@
 
 #include "common/base/sort.h"
 
-static char *longest_kernel(const struct activity *activity)
+static char *longest_kernel(const struct device_activity *activity)
 {
     EACH (work, activity->works)
         if (work->kind == WORK_KERNEL)
@@ -10,7 +10,7 @@ static char *longest_kernel(const struct activity *activity)
     return NULL;
 }
 
-static char *bytes_moved(const struct activity *activity)
+static char *bytes_moved(const struct device_activity *activity)
 {
     double bytes[WORK_KINDS] = {0};
 
@@ -30,8 +30,8 @@ static void add_fact(struct report *report, const char *key, const char *title, 
 
 void gpu_snapshot(struct report *report, struct trace *trace)
 {
-    const struct activity *activity = trace_result(trace, &activity_analysis);
-    struct activity_totals totals = activity_totals(activity, trace);
+    const struct device_activity *activity = trace_result(trace, &devices_analysis);
+    struct device_totals totals = device_totals(activity, trace);
 
     if (totals.devices == 0)
         return;

@@ -20,18 +20,18 @@ static bool has_name(const struct routine *routine, const char *name, int loosen
            routine->name[length] == (looseness == 0 ? '\0' : '(');
 }
 
-static int annotate_named(const struct showing *showing, const struct annotator *annotator,
+static int annotate_named(const struct hotspots_report *hotspots, const struct annotator *annotator,
                           const char *name)
 {
     bool is_found = false;
 
     for (int looseness = 0; looseness <= 2 && !is_found; looseness++)
-        EACH (function, showing->functions) {
+        EACH (function, hotspots->functions) {
             if (!has_name(function->routine, name, looseness))
                 continue;
             is_found = true;
             if (!annotate(annotator, function->routine))
-                report_note(showing->report, "%s has no line numbers.", function->routine->name);
+                report_note(hotspots->report, "%s has no line numbers.", function->routine->name);
         }
     if (!is_found)
         return fail(STATUS_WRONG_CALL,
@@ -40,19 +40,19 @@ static int annotate_named(const struct showing *showing, const struct annotator 
     return STATUS_OK;
 }
 
-static int add_sources(const struct showing *showing)
+static int add_sources(const struct hotspots_report *hotspots)
 {
-    struct annotator annotator = {.stacks = showing->stacks,
-                                  .folds_inlined = showing->folds_inlined,
-                                  .folder = call_option(showing->call, "source-dir"),
-                                  .report = showing->report};
-    const char *name = call_option(showing->call, "source");
-    double wanted = call_number(showing->call, "source-top", 0);
+    struct annotator annotator = {.stacks = hotspots->stacks,
+                                  .folds_inlined = hotspots->folds_inlined,
+                                  .folder = call_option(hotspots->call, "source-dir"),
+                                  .report = hotspots->report};
+    const char *name = call_option(hotspots->call, "source");
+    double wanted = call_number(hotspots->call, "source-top", 0);
 
     annotator_begin(&annotator);
     if (name != NULL)
-        return annotate_named(showing, &annotator, name);
-    EACH (function, showing->functions)
+        return annotate_named(hotspots, &annotator, name);
+    EACH (function, hotspots->functions)
         if (wanted > 0 && function->self > 0)
             wanted -= annotate(&annotator, function->routine);
     return STATUS_OK;
@@ -73,22 +73,22 @@ static double processor_seconds(const struct trace *trace)
     return seconds;
 }
 
-static void explain_absence(const struct showing *showing)
+static void explain_absence(const struct hotspots_report *hotspots)
 {
     bool was_asked_for = false;
 
-    EACH (process, showing->trace->processes)
+    EACH (process, hotspots->trace->processes)
         was_asked_for |= property_text(&process->properties, PROPERTY_SAMPLE_RATE) != NULL;
-    report_note(showing->report,
+    report_note(hotspots->report,
                 was_asked_for ? "No sample fell in this view."
                               : "This run was not sampled: start it with tracerun -c samples.");
 }
 
-static void add_facts(const struct showing *showing)
+static void add_facts(const struct hotspots_report *hotspots)
 {
-    const struct stacks *stacks = showing->stacks;
-    struct report *report = showing->report;
-    double processor = processor_seconds(showing->trace);
+    const struct stacks *stacks = hotspots->stacks;
+    struct report *report = hotspots->report;
+    double processor = processor_seconds(hotspots->trace);
     double unsampled = processor - stacks->seconds - stacks->tracer_seconds;
     bool has_any = stacks->samples > 0;
     const char *clock = NULL;
@@ -106,7 +106,7 @@ static void add_facts(const struct showing *showing)
                 cell_number(clock != NULL ? stacks->tracer_seconds : NAN), "not counted below");
     report_fact(report, "cpu_s", "Processor time", UNIT_SECONDS, cell_number(processor), NULL);
     if (!has_any)
-        explain_absence(showing);
+        explain_absence(hotspots);
     if (has_any && stacks->samples < FEW_SAMPLES)
         report_note(report, "There are few samples, so the shares are rough: run longer, or raise "
                             "--sample-rate.");
@@ -127,29 +127,29 @@ static int by_total(const void *left, const void *right)
 static int report_hotspots(const struct call *call, struct trace *trace, struct report *report)
 {
     const struct stacks none = {.trace = trace, .interval = NAN};
-    struct showing showing = {
+    struct hotspots_report hotspots = {
         call, trace, report, stacks_of(trace) ?: &none, call_option(call, "no-inline") != NULL,
         {0}};
     const char *tree = call_option(call, "tree");
     bool has_source = call_option(call, "source") || call_option(call, "source-top");
     int status = STATUS_OK;
 
-    showing.functions = flat_functions(showing.stacks, showing.folds_inlined);
-    add_facts(&showing);
+    hotspots.functions = flat_functions(hotspots.stacks, hotspots.folds_inlined);
+    add_facts(&hotspots);
     if (tree != NULL)
-        add_tree_tables(&showing, strcmp(tree, "bottom-up") == 0);
+        add_tree_tables(&hotspots, strcmp(tree, "bottom-up") == 0);
     if (has_source)
-        status = add_sources(&showing);
+        status = add_sources(&hotspots);
     if (strcmp(call_option(call, "sort") ?: "own", "total") == 0)
-        SORT(showing.functions, by_total);
-    add_flat_tables(&showing, tree != NULL || has_source);
+        SORT(hotspots.functions, by_total);
+    add_flat_tables(&hotspots, tree != NULL || has_source);
     report_recorder_notes(report, trace);
-    report_gaps(report, showing.stacks->trace);
-    free(showing.functions.items);
+    report_gaps(report, hotspots.stacks->trace);
+    free(hotspots.functions.items);
     return status;
 }
 
-static const struct command hotspots = {
+static const struct command command = {
     .name = "hotspots",
     .summary = "which functions and source lines are hot, from samples",
     .description =
@@ -172,4 +172,4 @@ static const struct command hotspots = {
             {"no-inline", 0, NULL, "count inlined functions as part of their callers"},
             {0}},
     .report = report_hotspots};
-REGISTER_COMMAND(hotspots);
+REGISTER_COMMAND(command);

@@ -1,8 +1,8 @@
 #include "tools/tprof/topics/hotspots/tables.h"
 
 #include "common/base/sort.h"
-#include "tools/tprof/topics/hotspots/branches.h"
 #include "tools/tprof/topics/hotspots/label.h"
+#include "tools/tprof/topics/hotspots/tree.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,12 +11,12 @@
 #define TREE_MIN_PERCENT 0.5
 #define MAX_INDENT 40
 
-static json_t *share(const struct showing *showing, double seconds)
+static json_t *share(const struct hotspots_report *hotspots, double seconds)
 {
-    return cell_number(seconds / showing->stacks->seconds);
+    return cell_number(seconds / hotspots->stacks->seconds);
 }
 
-static struct table *add_functions(const struct showing *showing)
+static struct table *add_functions(const struct hotspots_report *hotspots)
 {
     static const struct column COLUMNS[] = {
         {"name", NULL, UNIT_TEXT},         {"self_s", "Own", UNIT_SECONDS},
@@ -24,13 +24,13 @@ static struct table *add_functions(const struct showing *showing)
         {"module", "Module", UNIT_TEXT},   {"file", NULL, UNIT_TEXT},
         {"line", NULL, UNIT_ID},           {"inlined", NULL, UNIT_FLAG},
         {NULL, "Function", UNIT_TEXT},     {0}};
-    struct table *table = report_table(showing->report, "functions", "Hot functions", COLUMNS);
+    struct table *table = report_table(hotspots->report, "functions", "Hot functions", COLUMNS);
 
-    EACH (function, showing->functions) {
+    EACH (function, hotspots->functions) {
         const struct routine *routine = function->routine;
 
         TABLE_ADD(table, cell_text(routine->name), cell_number(function->self),
-                  share(showing, function->self), cell_number(function->total),
+                  share(hotspots, function->self), cell_number(function->total),
                   cell_text(basename(routine->module)),
                   cell_text(routine->line > 0 ? routine->file : NULL),
                   cell_id(routine->line > 0 ? routine->line : NONE),
@@ -40,91 +40,92 @@ static struct table *add_functions(const struct showing *showing)
     return table;
 }
 
-static void note_missing_lines(const struct showing *showing, double with_lines)
+static void note_missing_lines(const struct hotspots_report *hotspots, double with_lines)
 {
-    double all = showing->stacks->seconds, undescribed = 0;
+    double all = hotspots->stacks->seconds, undescribed = 0;
 
-    EACH (function, showing->functions)
+    EACH (function, hotspots->functions)
         undescribed += function->routine->line == 0 ? function->self : 0;
     undescribed = fmin(undescribed, all - with_lines);
     if (undescribed > 0.1 * all)
-        report_note(showing->report,
+        report_note(hotspots->report,
                     "%s of the time is in code without line numbers: compile it with -g, or "
                     "install its debug package, and run again.",
                     in_words(UNIT_FRACTION, undescribed / all).text);
     if (all - with_lines - undescribed > 0.1 * all)
-        report_note(showing->report, "%s of the time is in code that the compiler gave to no line.",
+        report_note(hotspots->report,
+                    "%s of the time is in code that the compiler gave to no line.",
                     in_words(UNIT_FRACTION, (all - with_lines - undescribed) / all).text);
 }
 
-static struct table *add_lines(const struct showing *showing)
+static struct table *add_lines(const struct hotspots_report *hotspots)
 {
     static const struct column COLUMNS[] = {
         {"file", NULL, UNIT_TEXT},       {"line", NULL, UNIT_ID},
         {"self_s", "Own", UNIT_SECONDS}, {"share", "Share", UNIT_FRACTION},
         {NULL, "Line", UNIT_TEXT},       {"function", NULL, UNIT_TEXT},
         {NULL, "Function", UNIT_TEXT},   {0}};
-    struct table *table = report_table(showing->report, "lines", "Hot lines", COLUMNS);
-    hot_lines lines = flat_lines(showing->stacks, showing->folds_inlined, NULL);
+    struct table *table = report_table(hotspots->report, "lines", "Hot lines", COLUMNS);
+    hot_lines lines = flat_lines(hotspots->stacks, hotspots->folds_inlined, NULL);
     double seconds = 0;
 
     EACH (line, lines) {
         TABLE_ADD(table, cell_text(line->site->file), cell_id(line->site->line),
-                  cell_number(line->self), share(showing, line->self),
+                  cell_number(line->self), share(hotspots, line->self),
                   cell_format("%s:%u", basename(line->site->file), line->site->line),
                   cell_text(line->routine->name), cell_label(line->routine->name, 0, false));
         seconds += line->self;
     }
-    note_missing_lines(showing, seconds);
+    note_missing_lines(hotspots, seconds);
     free(lines.items);
     return table;
 }
 
-static struct table *add_modules(const struct showing *showing)
+static struct table *add_modules(const struct hotspots_report *hotspots)
 {
     static const struct column COLUMNS[] = {{"name", NULL, UNIT_TEXT},
                                             {"self_s", "Own", UNIT_SECONDS},
                                             {"share", "Share", UNIT_FRACTION},
                                             {"path", "Module", UNIT_TEXT},
                                             {0}};
-    struct table *table = report_table(showing->report, "modules", "By module", COLUMNS);
-    hot_modules modules = flat_modules(showing->stacks);
+    struct table *table = report_table(hotspots->report, "modules", "By module", COLUMNS);
+    hot_modules modules = flat_modules(hotspots->stacks);
 
     EACH (module, modules)
         TABLE_ADD(table, cell_text(basename(module->path)), cell_number(module->self),
-                  share(showing, module->self), cell_text(module->path));
+                  share(hotspots, module->self), cell_text(module->path));
     free(modules.items);
     return table;
 }
 
-static const struct location *location_of(const struct showing *showing,
+static const struct location *location_of(const struct hotspots_report *hotspots,
                                           const struct sampled_thread *thread)
 {
-    return &showing->stacks->trace->locations.items[thread->location];
+    return &hotspots->stacks->trace->locations.items[thread->location];
 }
 
-static struct table *add_ranks(const struct showing *showing)
+static struct table *add_ranks(const struct hotspots_report *hotspots)
 {
     static const struct column COLUMNS[] = {{"rank", "Rank", UNIT_ID},
                                             {"self_s", "Time", UNIT_SECONDS},
                                             {"share", "Share", UNIT_FRACTION},
                                             {"hottest", "Hottest function", UNIT_TEXT},
                                             {0}};
-    struct table *table = report_table(showing->report, "ranks", "By rank", COLUMNS);
-    const struct stacks *stacks = showing->stacks;
+    struct table *table = report_table(hotspots->report, "ranks", "By rank", COLUMNS);
+    const struct stacks *stacks = hotspots->stacks;
     struct sampled_thread all = {0};
 
     EACH (thread, stacks->threads) {
-        uint32_t rank = location_of(showing, thread)->rank;
+        uint32_t rank = location_of(hotspots, thread)->rank;
 
         all.seconds += thread->seconds;
         EACH (hit, thread->hits)
             *ARRAY_ADD(all.hits) = *hit;
         if (thread + 1 < stacks->threads.items + stacks->threads.count &&
-            location_of(showing, thread + 1)->rank == rank)
+            location_of(hotspots, thread + 1)->rank == rank)
             continue;
-        TABLE_ADD(table, cell_id(rank), cell_number(all.seconds), share(showing, all.seconds),
-                  cell_text(flat_hottest(stacks, showing->folds_inlined, &all)->name));
+        TABLE_ADD(table, cell_id(rank), cell_number(all.seconds), share(hotspots, all.seconds),
+                  cell_text(flat_hottest(stacks, hotspots->folds_inlined, &all)->name));
         all.seconds = 0;
         all.hits.count = 0;
     }
@@ -132,7 +133,7 @@ static struct table *add_ranks(const struct showing *showing)
     return table;
 }
 
-static struct table *add_threads(const struct showing *showing)
+static struct table *add_threads(const struct hotspots_report *hotspots)
 {
     static const struct column COLUMNS[] = {{"rank", "Rank", UNIT_ID},
                                             {"thread", "Thread", UNIT_ID},
@@ -140,44 +141,44 @@ static struct table *add_threads(const struct showing *showing)
                                             {"share", "Share", UNIT_FRACTION},
                                             {"hottest", "Hottest function", UNIT_TEXT},
                                             {0}};
-    struct table *table = report_table(showing->report, "threads", "By thread", COLUMNS);
+    struct table *table = report_table(hotspots->report, "threads", "By thread", COLUMNS);
 
-    EACH (thread, showing->stacks->threads)
-        TABLE_ADD(table, cell_id(location_of(showing, thread)->rank),
-                  cell_id(location_of(showing, thread)->thread), cell_number(thread->seconds),
-                  share(showing, thread->seconds),
-                  cell_text(flat_hottest(showing->stacks, showing->folds_inlined, thread)->name));
+    EACH (thread, hotspots->stacks->threads)
+        TABLE_ADD(table, cell_id(location_of(hotspots, thread)->rank),
+                  cell_id(location_of(hotspots, thread)->thread), cell_number(thread->seconds),
+                  share(hotspots, thread->seconds),
+                  cell_text(flat_hottest(hotspots->stacks, hotspots->folds_inlined, thread)->name));
     return table;
 }
 
-void add_flat_tables(const struct showing *showing, bool has_other_view)
+void add_flat_tables(const struct hotspots_report *hotspots, bool has_other_view)
 {
     static const struct {
         const char *by;
-        struct table *(*add)(const struct showing *showing);
+        struct table *(*add)(const struct hotspots_report *hotspots);
         size_t overview_rows;
     } TABLES[] = {{"function", add_functions, TEXT_ROWS},
                   {"line", add_lines, TEXT_ROWS},
                   {"module", add_modules, 5},
                   {"rank", add_ranks, 0},
                   {"thread", add_threads, 0}};
-    const char *by = call_option(showing->call, "by");
+    const char *by = call_option(hotspots->call, "by");
 
     for (size_t i = 0; by != NULL && i < COUNT_OF(TABLES); i++)
         if (strcmp(by, TABLES[i].by) == 0)
-            TABLES[i].add(showing)->text_rows = TABLES[i].overview_rows > 0 ? 2 * TEXT_ROWS : 0;
+            TABLES[i].add(hotspots)->text_rows = TABLES[i].overview_rows > 0 ? 2 * TEXT_ROWS : 0;
     for (size_t i = 0; i < COUNT_OF(TABLES); i++) {
         if (by != NULL && strcmp(by, TABLES[i].by) == 0)
             continue;
 
-        struct table *table = TABLES[i].add(showing);
+        struct table *table = TABLES[i].add(hotspots);
 
         table->text_rows = TABLES[i].overview_rows;
         table->not_in_text = has_other_view || by != NULL || table->text_rows == 0;
     }
 }
 
-void add_tree_tables(const struct showing *showing, bool is_bottom_up)
+void add_tree_tables(const struct hotspots_report *hotspots, bool is_bottom_up)
 {
     static const struct column COLUMNS[] = {{"path", NULL, UNIT_PATH},
                                             {"name", NULL, UNIT_TEXT},
@@ -191,20 +192,20 @@ void add_tree_tables(const struct showing *showing, bool is_bottom_up)
                                           {NULL, "Own", UNIT_SECONDS},
                                           {NULL, "Function", UNIT_TEXT},
                                           {0}};
-    struct table *table = report_table(showing->report, "nodes", NULL, COLUMNS);
+    struct table *table = report_table(hotspots->report, "nodes", NULL, COLUMNS);
     struct table *text =
-        report_table(showing->report, NULL,
+        report_table(hotspots->report, NULL,
                      is_bottom_up ? "Functions and, below each, its callers" : "Sampled call tree",
                      text_columns);
-    branch_array branches = branches_of(showing->stacks, showing->folds_inlined, is_bottom_up);
-    double min = call_number(showing->call, "min", 0);
-    double text_min = call_number(showing->call, "min", TREE_MIN_PERCENT);
+    branch_array branches = branches_of(hotspots->stacks, hotspots->folds_inlined, is_bottom_up);
+    double min = call_number(hotspots->call, "min", 0);
+    double text_min = call_number(hotspots->call, "min", TREE_MIN_PERCENT);
     json_t *path = json_array();
     size_t hidden = 0;
 
     table->not_in_text = true;
     EACH (branch, branches) {
-        double percent = 100 * branch->total / showing->stacks->seconds;
+        double percent = 100 * branch->total / hotspots->stacks->seconds;
         int indent = branch->depth < MAX_INDENT ? (int)branch->depth : MAX_INDENT;
         const char *name = branch->routine->name;
 
@@ -218,11 +219,11 @@ void add_tree_tables(const struct showing *showing, bool is_bottom_up)
                   cell_number(branch->self), cell_number(branch->total),
                   json_boolean(branch->is_inlined));
         if (percent >= text_min)
-            TABLE_ADD(text, share(showing, branch->total), cell_number(branch->total),
+            TABLE_ADD(text, share(hotspots, branch->total), cell_number(branch->total),
                       cell_number(branch->self), cell_label(name, 2 * indent, branch->is_inlined));
     }
     if (hidden > 0)
-        report_paragraph(showing->report, "%s paths below %g%% are left out; --min 0 shows all.",
+        report_paragraph(hotspots->report, "%s paths below %g%% are left out; --min 0 shows all.",
                          in_words(UNIT_COUNT, (double)hidden).text, text_min);
     json_decref(path);
     free(branches.items);

@@ -4,7 +4,7 @@
 #include "tools/tprof/cli/command.h"
 #include "tools/tprof/topics/hotspots/flat.h"
 
-struct showing {
+struct hotspots_report {
     const struct call *call;
     struct trace *trace;
     struct report *report;
@@ -15,8 +15,8 @@ struct showing {
 
 /* Text shows the one that --by names, or else the first three unless something else was asked for.
  * What it shows comes first, which makes it CSV's table too. */
-void add_flat_tables(const struct showing *showing, bool has_other_view);
+void add_flat_tables(const struct hotspots_report *hotspots, bool has_other_view);
 
-void add_tree_tables(const struct showing *showing, bool is_bottom_up);
+void add_tree_tables(const struct hotspots_report *hotspots, bool is_bottom_up);
 
 #endif

@@ -87,8 +87,8 @@ static struct io_key key_at(const struct cursor *at, uint32_t file)
 /* The handle of the layer above on whose behalf `handle` is used now, or NULL. A descriptor below
  * a stdio stream may also be used by the program itself, as C++ streams do; one below MPI-IO not.
  */
-static const struct io_handle *master_of(const struct local *local, const struct trace *trace,
-                                         const struct io_handle *handle)
+static const struct io_handle *upper_layer_of(const struct local *local, const struct trace *trace,
+                                              const struct io_handle *handle)
 {
     const struct io_handle *parent =
         handle->parent != NONE ? &trace->handles.items[handle->parent] : NULL;
@@ -215,12 +215,12 @@ static void start(struct local *local, const struct cursor *at, const struct eve
                   struct operation_key key)
 {
     const struct io_handle *handle = &at->trace->handles.items[key.handle];
-    const struct io_handle *master = master_of(local, at->trace, handle);
+    const struct io_handle *upper = upper_layer_of(local, at->trace, handle);
     struct operation operation = {.key = key, .activity = activity_of(event)};
 
-    if (master != NULL) {
-        operation.row = (struct io_key){master->file, key.process, NONE, NONE, NONE};
-        operation.layer = master->layer;
+    if (upper != NULL) {
+        operation.row = (struct io_key){upper->file, key.process, NONE, NONE, NONE};
+        operation.layer = upper->layer;
         operation.is_lower = true;
         charge_call(local, at, (struct charge){.activity = IO_ACTIVITIES});
     } else {
@@ -241,7 +241,7 @@ static void complete(struct local *local, const struct cursor *at, struct operat
         const struct io_handle *handle = &at->trace->handles.items[key.handle];
 
         *ARRAY_ADD(local->completed) = (struct operation){.key = key, .moved = moved};
-        if (master_of(local, at->trace, handle) == NULL)
+        if (upper_layer_of(local, at->trace, handle) == NULL)
             charge_call(local, at,
                         (struct charge){0, key_at(at, handle->file), handle->layer, IO_OTHER, -1});
         return;

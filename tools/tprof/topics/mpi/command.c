@@ -22,37 +22,37 @@ enum {
         cell_count((cost).sent + (cost).received), cell_count((cost).sent),                        \
         cell_count((cost).received)
 
-struct page {
+struct mpi_report {
     struct report *report;
     const struct trace *trace;
     const struct mpi_traffic *traffic;
     double span; /* of all ranks together */
 };
 
-static json_t *name_of(const struct page *page, const struct mpi_usage *usage)
+static json_t *name_of(const struct mpi_report *mpi, const struct mpi_usage *usage)
 {
-    return cell_text(page->trace->functions.items[usage->function].name);
+    return cell_text(mpi->trace->functions.items[usage->function].name);
 }
 
-static json_t *number_of(const struct page *page, const struct mpi_rank *rank)
+static json_t *number_of(const struct mpi_report *mpi, const struct mpi_rank *rank)
 {
-    return cell_id(page->trace->processes.items[rank->process].rank);
+    return cell_id(mpi->trace->processes.items[rank->process].rank);
 }
 
 static const struct column rank_call_columns[] = {
     {"rank", "Rank", UNIT_ID}, {"name", "Function", UNIT_TEXT}, COST_COLUMNS{0}};
 
-static json_t *add_rank_call(const struct page *page, struct table *table,
+static json_t *add_rank_call(const struct mpi_report *mpi, struct table *table,
                              const struct mpi_rank *rank, size_t index)
 {
     const struct mpi_usage *usage = &rank->functions.items[index];
 
-    return TABLE_ADD(table, number_of(page, rank), name_of(page, usage),
-                     COST_CELLS(page->trace, usage->cost, rank->span));
+    return TABLE_ADD(table, number_of(mpi, rank), name_of(mpi, usage),
+                     COST_CELLS(mpi->trace, usage->cost, rank->span));
 }
 
 /* JSON has each rank's calls inside the rank; CSV has them as its first table. */
-static void add_ranks(const struct page *page, struct table *calls)
+static void add_ranks(const struct mpi_report *mpi, struct table *calls)
 {
     static const struct column columns[] = {{"rank", "Rank", UNIT_ID},
                                             {"call_count", "Calls", UNIT_COUNT},
@@ -62,72 +62,72 @@ static void add_ranks(const struct page *page, struct table *calls)
                                             {"bytes_sent", "Sent", UNIT_BYTES},
                                             {"bytes_received", "Received", UNIT_BYTES},
                                             {0}};
-    struct table *ranks = report_table(page->report, "ranks", "MPI by rank", columns);
+    struct table *ranks = report_table(mpi->report, "ranks", "MPI by rank", columns);
 
     ranks->text_rows = TEXT_ROWS;
-    for (size_t i = 0; i < page->traffic->ranks.count; i++) {
-        const struct mpi_rank *rank = &page->traffic->ranks.items[i];
+    for (size_t i = 0; i < mpi->traffic->ranks.count; i++) {
+        const struct mpi_rank *rank = &mpi->traffic->ranks.items[i];
         json_t *own = json_array();
 
         for (size_t k = 0; k < rank->functions.count; k++)
-            json_array_append(own, add_rank_call(page, calls, rank, k));
-        json_object_set_new(TABLE_ADD(ranks, number_of(page, rank),
-                                      COST_CELLS(page->trace, rank->total, rank->span)),
-                            "calls", own);
+            json_array_append(own, add_rank_call(mpi, calls, rank, k));
+        json_object_set_new(
+            TABLE_ADD(ranks, number_of(mpi, rank), COST_CELLS(mpi->trace, rank->total, rank->span)),
+            "calls", own);
     }
 }
 
-static void add_longest_calls(const struct page *page)
+static void add_longest_calls(const struct mpi_report *mpi)
 {
-    struct table *table = report_table(page->report, "longest_calls",
+    struct table *table = report_table(mpi->report, "longest_calls",
                                        "The longest calls of each rank", rank_call_columns);
 
     table->not_in_json = true;
     table->text_rows = (size_t)TEXT_CALLS_PER_RANK * TEXT_ROWS / 2;
-    for (size_t i = 0; i < page->traffic->ranks.count; i++) {
-        const struct mpi_rank *rank = &page->traffic->ranks.items[i];
+    for (size_t i = 0; i < mpi->traffic->ranks.count; i++) {
+        const struct mpi_rank *rank = &mpi->traffic->ranks.items[i];
 
         for (size_t k = 0; k < rank->functions.count && k < TEXT_CALLS_PER_RANK; k++)
-            add_rank_call(page, table, rank, k);
+            add_rank_call(mpi, table, rank, k);
     }
 }
 
-static void add_functions(const struct page *page)
+static void add_functions(const struct mpi_report *mpi)
 {
     static const struct column columns[] = {{"name", "Function", UNIT_TEXT}, COST_COLUMNS{0}};
     struct table *table =
-        report_table(page->report, "functions", "MPI by function, summed over ranks", columns);
+        report_table(mpi->report, "functions", "MPI by function, summed over ranks", columns);
 
     table->text_rows = TEXT_ROWS;
-    for (size_t i = 0; i < page->traffic->functions.count; i++) {
-        const struct mpi_usage *usage = &page->traffic->functions.items[i];
+    for (size_t i = 0; i < mpi->traffic->functions.count; i++) {
+        const struct mpi_usage *usage = &mpi->traffic->functions.items[i];
 
-        TABLE_ADD(table, name_of(page, usage), COST_CELLS(page->trace, usage->cost, page->span));
+        TABLE_ADD(table, name_of(mpi, usage), COST_CELLS(mpi->trace, usage->cost, mpi->span));
     }
 }
 
-static void add_sites(const struct page *page)
+static void add_sites(const struct mpi_report *mpi)
 {
     static const struct column columns[] = {{"name", "Function", UNIT_TEXT},
                                             COST_COLUMNS{"file", NULL, UNIT_TEXT},
                                             {"line", NULL, UNIT_ID},
                                             {NULL, "Called at", UNIT_TEXT},
                                             {0}};
-    struct table *table = report_table(page->report, "sites", "Call sites", columns);
+    struct table *table = report_table(mpi->report, "sites", "Call sites", columns);
 
     table->text_rows = 10;
     table->if_empty = "n/a: this trace does not say where its calls were made.";
-    for (size_t i = 0; i < page->traffic->sites.count; i++) {
-        const struct mpi_usage *usage = &page->traffic->sites.items[i];
-        const struct site *site = &page->trace->sites.items[usage->site];
+    for (size_t i = 0; i < mpi->traffic->sites.count; i++) {
+        const struct mpi_usage *usage = &mpi->traffic->sites.items[i];
+        const struct site *site = &mpi->trace->sites.items[usage->site];
 
-        TABLE_ADD(table, name_of(page, usage), COST_CELLS(page->trace, usage->cost, page->span),
+        TABLE_ADD(table, name_of(mpi, usage), COST_CELLS(mpi->trace, usage->cost, mpi->span),
                   cell_text(site->file), cell_id(site->line > 0 ? site->line : NONE),
-                  cell_text(trace_site_text(page->trace, usage->site)));
+                  cell_text(trace_site_text(mpi->trace, usage->site)));
     }
 }
 
-static void add_sizes(const struct page *page, const char *key, const char *title,
+static void add_sizes(const struct mpi_report *mpi, const char *key, const char *title,
                       const struct mpi_sizes *sizes)
 {
     static const struct column columns[] = {{"min_bytes", "From", UNIT_BYTES},
@@ -138,7 +138,7 @@ static void add_sizes(const struct page *page, const char *key, const char *titl
                                             {NULL, "", UNIT_TEXT},
                                             {0}};
     static const char bar[BAR_WIDTH + 1] = "##############################";
-    struct table *table = report_table(page->report, key, title, columns);
+    struct table *table = report_table(mpi->report, key, title, columns);
     uint64_t most = 0;
 
     for (int i = 0; i < MPI_SIZE_CLASSES; i++)
@@ -155,7 +155,7 @@ static void add_sizes(const struct page *page, const char *key, const char *titl
     }
 }
 
-static void add_matrix(const struct page *page, const char *key, const char *title,
+static void add_matrix(const struct mpi_report *mpi, const char *key, const char *title,
                        const mpi_flows *flows)
 {
     static const struct column columns[] = {{"from", "From", UNIT_ID},
@@ -163,7 +163,7 @@ static void add_matrix(const struct page *page, const char *key, const char *tit
                                             {"messages", "Messages", UNIT_COUNT},
                                             {"bytes", "Bytes", UNIT_BYTES},
                                             {0}};
-    struct table *table = report_table(page->report, key, title, columns);
+    struct table *table = report_table(mpi->report, key, title, columns);
 
     for (size_t i = 0; i < flows->count; i++)
         TABLE_ADD(table, cell_id(flows->items[i].from), cell_id(flows->items[i].to),
@@ -172,37 +172,37 @@ static void add_matrix(const struct page *page, const char *key, const char *tit
     if (flows->count == 0)
         return;
     if (table->not_in_text)
-        report_heading(page->report, title);
+        report_heading(mpi->report, title);
 
-    char *map = heatmap_draw(flows, page->trace->rank_count, report_has_colour());
-    report_drawing(page->report, map);
+    char *map = heatmap_draw(flows, mpi->trace->rank_count, report_has_colour());
+    report_drawing(mpi->report, map);
     free(map);
 }
 
 static int report_mpi(const struct call *call, struct trace *trace, struct report *report)
 {
-    struct page page = {report, trace, trace_result(trace, &mpi_analysis), 0};
-    const struct mpi_traffic *traffic = page.traffic;
+    struct mpi_report mpi = {report, trace, trace_result(trace, &mpi_analysis), 0};
+    const struct mpi_traffic *traffic = mpi.traffic;
     struct table *calls = report_table(report, "calls", "Calls", rank_call_columns);
 
     (void)call;
     calls->not_in_json = calls->not_in_text = true;
     for (size_t i = 0; i < traffic->ranks.count; i++)
-        page.span += (double)traffic->ranks.items[i].span;
+        mpi.span += (double)traffic->ranks.items[i].span;
     if (traffic->functions.count == 0) {
         report_set(report, "ranks", json_array());
         report_set(report, "matrix", json_array());
         report_note(report, "No MPI call was recorded in this part of the run.");
         return STATUS_OK;
     }
-    add_functions(&page);
-    add_ranks(&page, calls);
-    add_longest_calls(&page);
-    add_sites(&page);
-    add_sizes(&page, "sizes", "Sizes of point-to-point messages", traffic->message_sizes);
-    add_matrix(&page, "matrix", "Point-to-point messages between ranks", &traffic->messages);
-    add_sizes(&page, "rma_sizes", "Sizes of one-sided transfers", traffic->transfer_sizes);
-    add_matrix(&page, "rma_matrix", "One-sided transfers between ranks", &traffic->transfers);
+    add_functions(&mpi);
+    add_ranks(&mpi, calls);
+    add_longest_calls(&mpi);
+    add_sites(&mpi);
+    add_sizes(&mpi, "sizes", "Sizes of point-to-point messages", traffic->message_sizes);
+    add_matrix(&mpi, "matrix", "Point-to-point messages between ranks", &traffic->messages);
+    add_sizes(&mpi, "rma_sizes", "Sizes of one-sided transfers", traffic->transfer_sizes);
+    add_matrix(&mpi, "rma_matrix", "One-sided transfers between ranks", &traffic->transfers);
     return STATUS_OK;
 }
 

@@ -16,7 +16,7 @@ static const struct {
     int colour;
 } levels[LEVELS] = {{':', 153}, {'+', 222}, {'*', 214}, {'#', 202}, {'@', 160}};
 
-struct map {
+struct heatmap {
     uint32_t ranks_per_cell, cells;
     int label_width;
     bool has_colour;
@@ -27,7 +27,7 @@ struct map {
     } at[MAX_CELLS][MAX_CELLS];
 };
 
-static void fill(struct map *map, const mpi_flows *flows)
+static void fill(struct heatmap *map, const mpi_flows *flows)
 {
     for (size_t i = 0; i < flows->count; i++) {
         uint32_t row = flows->items[i].from / map->ranks_per_cell;
@@ -42,12 +42,12 @@ static void fill(struct map *map, const mpi_flows *flows)
     }
 }
 
-static double top_of(const struct map *map, int level)
+static double top_of(const struct heatmap *map, int level)
 {
     return map->most * (level + 1) / LEVELS;
 }
 
-static void draw_level(const struct map *map, int level, FILE *out)
+static void draw_level(const struct heatmap *map, int level, FILE *out)
 {
     if (map->has_colour)
         fprintf(out, "\033[30;48;5;%dm", levels[level].colour);
@@ -56,7 +56,7 @@ static void draw_level(const struct map *map, int level, FILE *out)
 }
 
 /* Labels stand over the first character of their column, as close together as they fit. */
-static void draw_receivers(const struct map *map, FILE *out)
+static void draw_receivers(const struct heatmap *map, FILE *out)
 {
     uint32_t step = map->label_width / CELL_WIDTH + 1;
 
@@ -67,7 +67,7 @@ static void draw_receivers(const struct map *map, FILE *out)
     fputc('\n', out);
 }
 
-static void draw_row(const struct map *map, uint32_t row, FILE *out)
+static void draw_row(const struct heatmap *map, uint32_t row, FILE *out)
 {
     fprintf(out, "  %*u |", map->label_width, row * map->ranks_per_cell);
     for (uint32_t column = 0; column < map->cells; column++) {
@@ -83,7 +83,7 @@ static void draw_row(const struct map *map, uint32_t row, FILE *out)
     fputs("|\n", out);
 }
 
-static void draw_legend(const struct map *map, FILE *out)
+static void draw_legend(const struct heatmap *map, FILE *out)
 {
     fputs("  Rows send, columns receive", out);
     if (map->ranks_per_cell > 1)
@@ -99,7 +99,7 @@ static void draw_legend(const struct map *map, FILE *out)
 
 char *heatmap_draw(const mpi_flows *flows, uint32_t rank_count, bool has_colour)
 {
-    struct map map = {.has_colour = has_colour};
+    struct heatmap map = {.has_colour = has_colour};
     char *text = NULL;
     size_t size;
     FILE *out = rank_count > 0 ? open_memstream(&text, &size) : NULL;

@@ -1,3 +1,4 @@
-TPROF_SOURCES += tools/tprof/topics/mpi/command.c tools/tprof/topics/mpi/heatmap.c \
-	tools/tprof/topics/mpi/heatmap.h tools/tprof/topics/mpi/tally.c tools/tprof/topics/mpi/tally.h \
-	tools/tprof/topics/mpi/traffic.c tools/tprof/topics/mpi/traffic.h
+TPROF_SOURCES += tools/tprof/topics/mpi/call_totals.c tools/tprof/topics/mpi/call_totals.h \
+	tools/tprof/topics/mpi/command.c tools/tprof/topics/mpi/heatmap.c \
+	tools/tprof/topics/mpi/heatmap.h tools/tprof/topics/mpi/traffic.c \
+	tools/tprof/topics/mpi/traffic.h

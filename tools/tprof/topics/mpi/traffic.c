@@ -1,32 +1,32 @@
 #include "tools/tprof/topics/mpi/traffic.h"
 
 #include "common/base/sort.h"
-#include "tools/tprof/topics/mpi/tally.h"
+#include "tools/tprof/topics/mpi/call_totals.h"
 
 #include <string.h>
 
 struct result {
     struct mpi_traffic traffic;
-    struct tally process; /* the last of traffic.ranks */
+    struct call_totals process; /* the last of traffic.ranks */
     struct usage_table functions, sites;
     struct flow_table messages, transfers;
 };
 
 static void *begin(void *result, const struct cursor *at)
 {
-    struct tally *tally = xcalloc(1, sizeof *tally);
+    struct call_totals *totals = xcalloc(1, sizeof *totals);
 
     (void)result;
-    tally->rank = at->location->rank;
-    return tally;
+    totals->rank = at->location->rank;
+    return totals;
 }
 
-/* Hands the flows to `result` and empties the tally. */
-static void retire(struct result *result, struct tally *tally)
+/* Hands the flows to `result` and empties the totals. */
+static void take_flows(struct result *result, struct call_totals *totals)
 {
-    add_flows(&result->messages, &tally->messages);
-    add_flows(&result->transfers, &tally->transfers);
-    tally_clear(tally);
+    add_flows(&result->messages, &totals->messages);
+    add_flows(&result->transfers, &totals->transfers);
+    call_totals_clear(totals);
 }
 
 static int by_time(const void *left, const void *right)
@@ -49,16 +49,16 @@ static mpi_usages sorted_usages(struct usage_table *table)
 
 static void end_process(struct result *result)
 {
-    struct tally *tally = &result->process;
+    struct call_totals *totals = &result->process;
     struct usage_table functions = {0};
 
     if (result->traffic.ranks.count == 0)
         return;
-    tally_pair_halves(tally);
+    call_totals_pair_requests(totals);
 
     struct mpi_rank *rank = &result->traffic.ranks.items[result->traffic.ranks.count - 1];
-    for (size_t i = 0; i < tally->usages.rows.count; i++) {
-        struct mpi_usage usage = tally->usages.rows.items[i];
+    for (size_t i = 0; i < totals->usages.rows.count; i++) {
+        struct mpi_usage usage = totals->usages.rows.items[i];
 
         add_cost(&rank->total, usage.cost);
         add_cost(cost_of(&functions, usage.function, NONE), usage.cost);
@@ -67,7 +67,7 @@ static void end_process(struct result *result)
             add_cost(cost_of(&result->sites, usage.function, usage.site), usage.cost);
     }
     rank->functions = sorted_usages(&functions);
-    retire(result, tally);
+    take_flows(result, totals);
 }
 
 static struct mpi_rank *rank_of(struct result *result, const struct location *location)
@@ -85,15 +85,15 @@ static struct mpi_rank *rank_of(struct result *result, const struct location *lo
 static void merge(void *state, void *local, const struct cursor *at)
 {
     struct result *result = state;
-    struct tally *thread = local;
+    struct call_totals *thread = local;
     const struct location *location = at->location;
     bool is_main = location->thread == 0 && at->trace->processes.items[location->process].is_rank;
 
     if (is_main || thread->usages.rows.count > 0)
         rank_of(result, location)->span +=
             trace_time_in_view(at->trace, location->process, thread->first, thread->last);
-    tally_join(&result->process, thread);
-    retire(result, thread);
+    call_totals_join(&result->process, thread);
+    take_flows(result, thread);
     free(thread);
 }
 
@@ -157,9 +157,9 @@ const struct analysis mpi_analysis = {
     .events = EVENTS_MPI | EVENTS_RMA,
     .create = create,
     .begin = begin,
-    .enter = tally_enter,
-    .leave = tally_leave,
-    .event = tally_event,
+    .enter = call_totals_enter,
+    .leave = call_totals_leave,
+    .event = call_totals_event,
     .merge = merge,
     .finish = finish,
     .destroy = destroy,

@@ -1,17 +1,17 @@
 #include "tools/tprof/topics/omp/openmp.h"
 #include "common/base/sort.h"
-#include "tools/tprof/topics/omp/follow.h"
+#include "tools/tprof/topics/omp/thread_waits.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-struct gathering {
+struct openmp_state {
     struct openmp result; /* first, so that a pointer to one is a pointer to the other */
-    struct tallies tallies;
+    struct construct_table constructs;
     uint8_t *activities;
 };
 
-/* The rows that tallies add up to, by their keys. */
+/* The rows that constructs add up to, by their keys. */
 struct rows {
     struct intern regions, barriers, locks;
     ARRAY(struct worst) worst; /* for each region */
@@ -24,25 +24,25 @@ struct worst {
 
 static void *create(const struct trace *trace)
 {
-    struct gathering *gathering = xcalloc(1, sizeof *gathering);
+    struct openmp_state *sums = xcalloc(1, sizeof *sums);
 
-    gathering->activities = xcalloc(trace->functions.count + 1, 1);
+    sums->activities = xcalloc(trace->functions.count + 1, 1);
     for (size_t i = 0; i < trace->functions.count; i++)
-        gathering->activities[i] = activity_of(&trace->functions.items[i]);
-    gathering->result.processes = xcalloc(trace->processes.count + 1, sizeof(struct omp_process));
-    return gathering;
+        sums->activities[i] = activity_of(&trace->functions.items[i]);
+    sums->result.processes = xcalloc(trace->processes.count + 1, sizeof(struct omp_process));
+    return sums;
 }
 
 static void *begin(void *result, const struct cursor *at)
 {
-    const struct gathering *gathering = result;
+    const struct openmp_state *sums = result;
 
     if (at->location->kind != LOCATION_THREAD || !trace_selects(at->trace, at->location))
         return NULL;
-    return follower_new(gathering->activities, at->index);
+    return thread_waits_new(sums->activities, at->index);
 }
 
-static void add_tally(struct tally *sum, const struct tally *part)
+static void add_totals(struct construct_totals *sum, const struct construct_totals *part)
 {
     sum->calls += part->calls;
     sum->time += part->time;
@@ -56,30 +56,31 @@ static void add_tally(struct tally *sum, const struct tally *part)
 
 static void merge(void *result, void *local, const struct cursor *at)
 {
-    struct gathering *gathering = result;
-    struct follower *follower = local;
+    struct openmp_state *sums = result;
+    struct thread_waits *waits = local;
     const struct process *owner = &at->trace->processes.items[at->location->process];
-    struct omp_process *process = &gathering->result.processes[at->location->process];
-    const struct omp_thread *thread = &follower->thread;
+    struct omp_process *process = &sums->result.processes[at->location->process];
+    const struct omp_thread *thread = &waits->thread;
 
-    follow_time(follower, at);
-    for (uint32_t i = 0; i < follower->tallies.values.count; i++) {
-        uint32_t sum = tallies_find(&gathering->tallies, intern_key(&follower->tallies.keys, i));
+    thread_waits_advance(waits, at);
+    for (uint32_t i = 0; i < waits->constructs.values.count; i++) {
+        uint32_t sum =
+            construct_table_find(&sums->constructs, intern_key(&waits->constructs.keys, i));
 
-        add_tally(&gathering->tallies.values.items[sum], &follower->tallies.values.items[i]);
+        add_totals(&sums->constructs.values.items[sum], &waits->constructs.values.items[i]);
     }
     if (thread->in_teams + thread->lock_wait + thread->signal_wait > 0)
-        *ARRAY_ADD(gathering->result.threads) = *thread;
+        *ARRAY_ADD(sums->result.threads) = *thread;
     process->lock_wait += thread->lock_wait;
     if (at->index == owner->first) {
         /* Regions that ran in a pause which another thread made would pass for serial time. */
-        bool is_known = follower->has_paused ||
+        bool is_known = waits->has_paused ||
                         !(property_number(&owner->properties, PROPERTY_PAUSED_SECONDS) > 0);
 
-        process->serial = is_known ? follower->serial : NAN;
-        process->serial_outside_mpi = is_known ? follower->serial_outside_mpi : NAN;
+        process->serial = is_known ? waits->serial : NAN;
+        process->serial_outside_mpi = is_known ? waits->serial_outside_mpi : NAN;
     }
-    follower_free(follower);
+    thread_waits_free(waits);
 }
 
 static uint32_t team_size(const struct trace *trace, uint32_t team)
@@ -102,16 +103,16 @@ static uint32_t region_row(struct openmp *result, struct rows *rows, uint32_t fu
     return row;
 }
 
-static void add_region(struct openmp *result, struct rows *rows, const struct tally_key *key,
-                       const struct tally *tally, uint32_t size)
+static void add_region(struct openmp *result, struct rows *rows, const struct construct_key *key,
+                       const struct construct_totals *totals, uint32_t size)
 {
     uint32_t row = region_row(result, rows, key->function);
     struct omp_region *region = &result->regions.items[row];
 
-    region->calls += tally->calls;
-    region->time += (double)tally->time;
-    region->mean_team += (double)tally->calls * size;
-    region->is_nested &= tally->nested_forks == tally->forks;
+    region->calls += totals->calls;
+    region->time += (double)totals->time;
+    region->mean_team += (double)totals->calls * size;
+    region->is_nested &= totals->nested_forks == totals->forks;
     if (size < region->smallest_team)
         region->smallest_team = size;
     if (size > region->largest_team)
@@ -120,16 +121,17 @@ static void add_region(struct openmp *result, struct rows *rows, const struct ta
 
 /* Only the forking thread knows whether a region is nested, so the workers' waits go by its word.
  */
-static double outermost_share(const struct tallies *tallies, const struct tally_key *barrier)
+static double outermost_share(const struct construct_table *constructs,
+                              const struct construct_key *barrier)
 {
-    struct tally_key key = {barrier->region, barrier->region, barrier->team, NONE,
-                            barrier->process};
-    const struct tally *region;
+    struct construct_key key = {barrier->region, barrier->region, barrier->team, NONE,
+                                barrier->process};
+    const struct construct_totals *region;
     uint32_t index;
 
-    if (!intern_find(&tallies->keys, &key, sizeof key, &index))
+    if (!intern_find(&constructs->keys, &key, sizeof key, &index))
         return 1;
-    region = &tallies->values.items[index];
+    region = &constructs->values.items[index];
     return 1 - (double)region->nested_forks / (double)region->forks;
 }
 
@@ -145,21 +147,22 @@ static void note_worst(struct omp_region *region, struct worst *worst, uint32_t 
     }
 }
 
-static void add_barrier(struct gathering *gathering, struct rows *rows, const struct tally_key *key,
-                        const struct tally *tally, uint32_t size)
+static void add_barrier(struct openmp_state *sums, struct rows *rows,
+                        const struct construct_key *key, const struct construct_totals *totals,
+                        uint32_t size)
 {
-    struct openmp *result = &gathering->result;
+    struct openmp *result = &sums->result;
     uint32_t row = region_row(result, rows, key->region), pair[] = {key->function, key->region};
     struct omp_region *region = &result->regions.items[row];
-    double imbalance = (double)tally->time / size;
-    double cost = (double)tally->calls * (double)tally->shortest / size;
+    double imbalance = (double)totals->time / size;
+    double cost = (double)totals->calls * (double)totals->shortest / size;
     bool is_new;
 
     region->imbalance += imbalance;
     region->gain += fmax(imbalance - cost, 0);
     note_worst(region, &rows->worst.items[row], key->process, imbalance);
     result->processes[key->process].imbalance +=
-        imbalance * outermost_share(&gathering->tallies, key);
+        imbalance * outermost_share(&sums->constructs, key);
 
     row = intern(&rows->barriers, pair, sizeof pair, &is_new);
     if (is_new)
@@ -167,8 +170,8 @@ static void add_barrier(struct gathering *gathering, struct rows *rows, const st
     result->barriers.items[row].imbalance += imbalance;
 }
 
-static void add_lock(struct openmp *result, struct rows *rows, const struct tally_key *key,
-                     const struct tally *tally)
+static void add_lock(struct openmp *result, struct rows *rows, const struct construct_key *key,
+                     const struct construct_totals *totals)
 {
     uint32_t pair[] = {key->function, key->site};
     bool is_new;
@@ -178,31 +181,31 @@ static void add_lock(struct openmp *result, struct rows *rows, const struct tall
     if (is_new)
         *ARRAY_ADD(result->locks) = (struct omp_lock){.function = key->function, .site = key->site};
     lock = &result->locks.items[row];
-    lock->calls += tally->calls;
-    lock->wait += (double)tally->time;
-    lock->longest_wait = fmax(lock->longest_wait, (double)tally->longest);
+    lock->calls += totals->calls;
+    lock->wait += (double)totals->time;
+    lock->longest_wait = fmax(lock->longest_wait, (double)totals->longest);
 }
 
-static void add_rows(struct gathering *gathering, const struct trace *trace)
+static void add_rows(struct openmp_state *sums, const struct trace *trace)
 {
-    struct openmp *result = &gathering->result;
+    struct openmp *result = &sums->result;
     struct rows rows = {0};
 
-    for (uint32_t i = 0; i < gathering->tallies.values.count; i++) {
-        const struct tally_key *key = intern_key(&gathering->tallies.keys, i);
-        const struct tally *tally = &gathering->tallies.values.items[i];
+    for (uint32_t i = 0; i < sums->constructs.values.count; i++) {
+        const struct construct_key *key = intern_key(&sums->constructs.keys, i);
+        const struct construct_totals *totals = &sums->constructs.values.items[i];
 
         result->has_regions |= key->region != NONE;
         result->has_locks = true;
         result->processes[key->process].is_measured |= key->region != NONE;
-        if (tally->calls == 0 && tally->time == 0)
+        if (totals->calls == 0 && totals->time == 0)
             continue;
         if (key->region == NONE)
-            add_lock(result, &rows, key, tally);
+            add_lock(result, &rows, key, totals);
         else if (key->region == key->function)
-            add_region(result, &rows, key, tally, team_size(trace, key->team));
+            add_region(result, &rows, key, totals, team_size(trace, key->team));
         else
-            add_barrier(gathering, &rows, key, tally, team_size(trace, key->team));
+            add_barrier(sums, &rows, key, totals, team_size(trace, key->team));
     }
     intern_free(&rows.regions);
     intern_free(&rows.barriers);
@@ -269,10 +272,10 @@ static int by_wait(const void *left, const void *right)
 
 static void finish(void *state, const struct trace *trace)
 {
-    struct gathering *gathering = state;
-    struct openmp *result = &gathering->result;
+    struct openmp_state *sums = state;
+    struct openmp *result = &sums->result;
 
-    add_rows(gathering, trace);
+    add_rows(sums, trace);
     average_processes(result, trace);
     EACH (region, result->regions) {
         region->time /= result->measured;
@@ -289,16 +292,16 @@ static void finish(void *state, const struct trace *trace)
 
 static void destroy(void *state)
 {
-    struct gathering *gathering = state;
+    struct openmp_state *sums = state;
 
-    free(gathering->result.regions.items);
-    free(gathering->result.barriers.items);
-    free(gathering->result.locks.items);
-    free(gathering->result.threads.items);
-    free(gathering->result.processes);
-    tallies_free(&gathering->tallies);
-    free(gathering->activities);
-    free(gathering);
+    free(sums->result.regions.items);
+    free(sums->result.barriers.items);
+    free(sums->result.locks.items);
+    free(sums->result.threads.items);
+    free(sums->result.processes);
+    construct_table_free(&sums->constructs);
+    free(sums->activities);
+    free(sums);
 }
 
 /* It cuts times to the view itself, since it needs the team records that lie before the view. */
@@ -307,9 +310,9 @@ const struct analysis openmp_analysis = {
     .sees_all = true,
     .create = create,
     .begin = begin,
-    .enter = follow_enter,
-    .leave = follow_leave,
-    .event = follow_event,
+    .enter = thread_waits_enter,
+    .leave = thread_waits_leave,
+    .event = thread_waits_event,
     .merge = merge,
     .finish = finish,
     .destroy = destroy,

@@ -81,70 +81,70 @@ const struct analysis calltree_analysis = {.needs_paths = true,
                                            .finish = finish,
                                            .destroy = destroy};
 
-struct draft_node {
+struct unsorted_node {
     uint32_t id, parent, function;
     struct path_total total;
 };
 
 /* A tree under construction, whose nodes know their parents. */
-struct draft {
+struct unsorted_tree {
     const struct trace *trace;
     bool by_exclusive;
-    ARRAY(struct draft_node) nodes;
+    ARRAY(struct unsorted_node) nodes;
 };
 
 static int by_parent_and_time(const void *left, const void *right, void *context)
 {
-    const struct draft_node *a = left, *b = right;
-    const struct draft *draft = context;
-    const struct function *functions = draft->trace->functions.items;
+    const struct unsorted_node *a = left, *b = right;
+    const struct unsorted_tree *unsorted = context;
+    const struct function *functions = unsorted->trace->functions.items;
 
     return COMPARE(a->parent, b->parent)
-               ?: (draft->by_exclusive ? COMPARE(b->total.exclusive, a->total.exclusive)
+               ?: (unsorted->by_exclusive ? COMPARE(b->total.exclusive, a->total.exclusive)
                                        : COMPARE(b->total.inclusive, a->total.inclusive))
                ?: strcmp(functions[a->function].name, functions[b->function].name);
 }
 
-static void add_children(struct tree *tree, const struct draft *draft, const struct map *first,
-                         uint32_t parent, uint32_t depth)
+static void add_children(struct tree *tree, const struct unsorted_tree *unsorted,
+                         const struct map *first, uint32_t parent, uint32_t depth)
 {
     for (size_t i = map_get(first, parent);
-         i < draft->nodes.count && draft->nodes.items[i].parent == parent; i++) {
-        const struct draft_node *node = &draft->nodes.items[i];
+         i < unsorted->nodes.count && unsorted->nodes.items[i].parent == parent; i++) {
+        const struct unsorted_node *node = &unsorted->nodes.items[i];
         size_t before = tree->count;
 
         *ARRAY_ADD(*tree) = (struct tree_node){node->function, depth, node->total};
-        add_children(tree, draft, first, node->id, depth + 1);
+        add_children(tree, unsorted, first, node->id, depth + 1);
         if (tree->count == before + 1 && node->total.calls == 0 && node->total.exclusive == 0)
             tree->count = before;
     }
 }
 
-static struct tree lay_out(struct draft *draft)
+static struct tree lay_out(struct unsorted_tree *unsorted)
 {
     struct tree tree = {0};
     struct map first = {0};
 
-    SORT_WITH(draft->nodes, by_parent_and_time, draft);
-    for (uint32_t i = draft->nodes.count; i-- > 0;)
-        map_set(&first, draft->nodes.items[i].parent, i);
-    add_children(&tree, draft, &first, NONE, 0);
+    SORT_WITH(unsorted->nodes, by_parent_and_time, unsorted);
+    for (uint32_t i = unsorted->nodes.count; i-- > 0;)
+        map_set(&first, unsorted->nodes.items[i].parent, i);
+    add_children(&tree, unsorted, &first, NONE, 0);
     map_free(&first);
-    free(draft->nodes.items);
+    free(unsorted->nodes.items);
     return tree;
 }
 
 struct tree tree_top_down(const struct calltree *calltree, const struct trace *trace)
 {
-    struct draft draft = {.trace = trace};
+    struct unsorted_tree unsorted = {.trace = trace};
 
     for (uint32_t id = 0; id < calltree->paths.count; id++) {
         struct path path = trace_path(trace, id);
 
-        *ARRAY_ADD(draft.nodes) =
-            (struct draft_node){id, path.parent, path.function, calltree->paths.items[id]};
+        *ARRAY_ADD(unsorted.nodes) =
+            (struct unsorted_node){id, path.parent, path.function, calltree->paths.items[id]};
     }
-    return lay_out(&draft);
+    return lay_out(&unsorted);
 }
 
 static bool is_recursive(const struct trace *trace, uint32_t id)
@@ -158,54 +158,54 @@ static bool is_recursive(const struct trace *trace, uint32_t id)
 }
 
 /* One path on its way up through its callers. */
-struct climber {
+struct caller_walk {
     uint32_t at, node;
     struct path_total total;
 };
 
-static void climb(struct draft *draft, struct map *index, struct climber *climber)
+static void add_caller(struct unsorted_tree *unsorted, struct map *index, struct caller_walk *walk)
 {
-    struct path path = trace_path(draft->trace, climber->at);
-    uint32_t id = map_number(index, map_key(climber->node, path.function));
+    struct path path = trace_path(unsorted->trace, walk->at);
+    uint32_t id = map_number(index, map_key(walk->node, path.function));
 
-    if (id == draft->nodes.count)
-        *ARRAY_ADD(draft->nodes) = (struct draft_node){id, climber->node, path.function, {0}};
-    draft->nodes.items[id].total.calls += climber->total.calls;
-    draft->nodes.items[id].total.exclusive += climber->total.exclusive;
-    draft->nodes.items[id].total.inclusive += climber->total.inclusive;
-    climber->at = path.parent;
-    climber->node = id;
+    if (id == unsorted->nodes.count)
+        *ARRAY_ADD(unsorted->nodes) = (struct unsorted_node){id, walk->node, path.function, {0}};
+    unsorted->nodes.items[id].total.calls += walk->total.calls;
+    unsorted->nodes.items[id].total.exclusive += walk->total.exclusive;
+    unsorted->nodes.items[id].total.inclusive += walk->total.inclusive;
+    walk->at = path.parent;
+    walk->node = id;
 }
 
 struct tree tree_bottom_up(const struct calltree *calltree, const struct trace *trace)
 {
-    struct draft draft = {.trace = trace, .by_exclusive = true};
-    ARRAY(struct climber) climbers = {0};
+    struct unsorted_tree unsorted = {.trace = trace, .by_exclusive = true};
+    ARRAY(struct caller_walk) walks = {0};
     struct map index = {0};
 
     for (uint32_t id = 0; id < calltree->paths.count; id++) {
-        struct climber *climber = ARRAY_ADD(climbers);
+        struct caller_walk *walk = ARRAY_ADD(walks);
 
-        *climber = (struct climber){id, NONE, calltree->paths.items[id]};
+        *walk = (struct caller_walk){id, NONE, calltree->paths.items[id]};
         if (is_recursive(trace, id))
-            climber->total.inclusive = 0;
+            walk->total.inclusive = 0;
     }
     /* Level by level, so that a tree that grows too large is cut at an even depth. */
-    while (climbers.count > 0 && draft.nodes.count <= MAX_PATHS) {
+    while (walks.count > 0 && unsorted.nodes.count <= MAX_PATHS) {
         size_t left = 0;
 
-        EACH (climber, climbers) {
-            climb(&draft, &index, climber);
-            if (climber->at != NONE)
-                climbers.items[left++] = *climber;
+        EACH (walk, walks) {
+            add_caller(&unsorted, &index, walk);
+            if (walk->at != NONE)
+                walks.items[left++] = *walk;
         }
-        climbers.count = left;
+        walks.count = left;
     }
 
-    struct tree tree = lay_out(&draft);
+    struct tree tree = lay_out(&unsorted);
 
-    tree.is_cut = climbers.count > 0;
-    free(climbers.items);
+    tree.is_cut = walks.count > 0;
+    free(walks.items);
     map_free(&index);
     return tree;
 }

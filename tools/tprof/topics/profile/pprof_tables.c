@@ -109,7 +109,7 @@ static double base_of(const struct tables *tables, const struct thread_profile *
 
 static struct pprof_table table_of_sums(const struct tables *tables, double divisor)
 {
-    struct totals totals = profile_totals(tables->profile, tables->trace);
+    struct profile_totals totals = profile_totals(tables->profile, tables->trace);
     struct pprof_table table = {0};
 
     EACH (total, totals) {
@@ -122,7 +122,7 @@ static struct pprof_table table_of_sums(const struct tables *tables, double divi
     EACH (thread, tables->profile->threads)
         if (tables->trace->locations.items[thread->location].kind == LOCATION_THREAD)
             table.base += base_of(tables, thread) / divisor;
-    totals_free(&totals);
+    profile_totals_free(&totals);
     return table;
 }
 
@@ -218,7 +218,7 @@ static char *name_of(const struct function *function, bool with_position)
 static void show(const struct call *call, struct trace *trace)
 {
     struct tables tables = {trace,
-                            shared_profile(trace),
+                            distributed_profile(trace),
                             xcalloc(trace->functions.count, sizeof(char *)),
                             style_of(call),
                             call_option(call, "dump") != NULL,
@@ -302,5 +302,5 @@ static const struct command tables = {
     .options = OPTIONS,
     .run = run_tables,
     .takes_view = true,
-    .is_shared = true};
+    .is_distributed = true};
 REGISTER_COMMAND(tables);

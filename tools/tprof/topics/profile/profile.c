@@ -5,15 +5,15 @@
 #include <math.h>
 #include <string.h>
 
-struct tally {
+struct function_totals {
     struct profile_row row;
     size_t open; /* its calls on the stack */
 };
 
 struct local {
     const struct profile *profile;
-    uint32_t *slots; /* for each function, its tally plus one */
-    ARRAY(struct tally) tallies;
+    uint32_t *slots; /* for each function, its totals plus one */
+    ARRAY(struct function_totals) functions;
     ARRAY(double) counts;
     double *readings; /* each counter's last one, or NAN */
 };
@@ -48,9 +48,9 @@ static void *begin(void *result, const struct cursor *at)
     return local;
 }
 
-static struct tally *tally_of(const struct local *local, const struct frame *frame)
+static struct function_totals *totals_of(const struct local *local, const struct frame *frame)
 {
-    return &local->tallies.items[local->slots[frame->function] - 1];
+    return &local->functions.items[local->slots[frame->function] - 1];
 }
 
 static void enter(void *state, const struct cursor *at, const struct frame *frame)
@@ -58,16 +58,16 @@ static void enter(void *state, const struct cursor *at, const struct frame *fram
     struct local *local = state;
 
     if (local->slots[frame->function] == 0) {
-        ARRAY_ADD(local->tallies)->row.function = frame->function;
-        local->slots[frame->function] = local->tallies.count;
+        ARRAY_ADD(local->functions)->row.function = frame->function;
+        local->slots[frame->function] = local->functions.count;
     }
 
-    struct tally *tally = tally_of(local, frame);
+    struct function_totals *totals = totals_of(local, frame);
 
-    tally->open++;
-    tally->row.calls += frame->calls;
+    totals->open++;
+    totals->row.calls += frame->calls;
     if (at->depth > 1 && !frame->starts_task)
-        tally_of(local, frame - 1)->row.subrs += frame->calls;
+        totals_of(local, frame - 1)->row.subrs += frame->calls;
     /* The view begins again here: what was counted meanwhile is not in it. */
     if (frame->calls == 0 && at->depth == 1)
         forget_readings(local);
@@ -75,14 +75,14 @@ static void enter(void *state, const struct cursor *at, const struct frame *fram
 
 static void leave(void *state, const struct cursor *at, const struct frame *frame)
 {
-    struct tally *tally = tally_of(state, frame);
+    struct function_totals *totals = totals_of(state, frame);
     uint64_t duration = at->time - frame->enter, own = duration - frame->children;
     double square = (double)(int64_t)own * (double)(int64_t)own;
 
-    tally->row.exclusive += own;
-    tally->row.squares += frame->calls > 1 ? square / (double)frame->calls : square;
-    if (--tally->open == 0)
-        tally->row.inclusive += duration;
+    totals->row.exclusive += own;
+    totals->row.squares += frame->calls > 1 ? square / (double)frame->calls : square;
+    if (--totals->open == 0)
+        totals->row.inclusive += duration;
 }
 
 /* Counters are read just before each Enter and Leave, so their growth belongs to the top frame. */
@@ -99,7 +99,7 @@ static void read_counters(void *state, const struct cursor *at, const struct eve
             double growth = event->metric.values[i] - local->readings[counter];
 
             local->readings[counter] = event->metric.values[i];
-            ARRAY_RESERVE(local->counts, local->tallies.count * width);
+            ARRAY_RESERVE(local->counts, local->functions.count * width);
             if (at->depth > 0 && growth > 0)
                 local->counts
                     .items[(local->slots[cursor_top(at)->function] - 1) * width + counter] +=
@@ -111,16 +111,16 @@ static void merge(void *result, void *state, const struct cursor *at)
 {
     struct profile *profile = result;
     struct local *local = state;
-    struct thread_profile thread = {at->index, local->tallies.count,
-                                    xcalloc(local->tallies.count, sizeof *thread.rows), NULL};
+    struct thread_profile thread = {at->index, local->functions.count,
+                                    xcalloc(local->functions.count, sizeof *thread.rows), NULL};
 
     for (size_t i = 0; i < thread.count; i++)
-        thread.rows[i] = local->tallies.items[i].row;
+        thread.rows[i] = local->functions.items[i].row;
     if (local->counts.items != NULL)
         thread.counts = ARRAY_RESERVE(local->counts, thread.count * profile->counters.count);
     *ARRAY_ADD(profile->threads) = thread;
     free(local->slots);
-    free(local->tallies.items);
+    free(local->functions.items);
     free(local->readings);
     free(local);
 }
@@ -157,8 +157,8 @@ void profile_row_add(struct profile_row *sum, const struct profile_row *row)
     sum->squares += row->squares;
 }
 
-static void add_thread(struct totals *totals, const struct thread_profile *thread, size_t width,
-                       uint64_t *of_rank)
+static void add_thread(struct profile_totals *totals, const struct thread_profile *thread,
+                       size_t width, uint64_t *of_rank)
 {
     for (size_t i = 0; i < thread->count; i++) {
         const struct profile_row *row = &thread->rows[i];
@@ -173,20 +173,20 @@ static void add_thread(struct totals *totals, const struct thread_profile *threa
     }
 }
 
-static void add_rank(struct totals *totals, uint32_t rank, const uint64_t *of_rank)
+static void add_rank(struct profile_totals *totals, uint32_t rank, const uint64_t *of_rank)
 {
     for (size_t i = 0; i < totals->count; i++) {
-        struct spread *spread = &totals->items[i].spread;
+        struct rank_times *ranks = &totals->items[i].ranks;
 
-        if (totals->ranks == 0 || of_rank[i] < spread->min) {
-            spread->min = of_rank[i];
-            spread->min_rank = rank;
+        if (totals->ranks == 0 || of_rank[i] < ranks->min) {
+            ranks->min = of_rank[i];
+            ranks->min_rank = rank;
         }
-        if (totals->ranks == 0 || of_rank[i] > spread->max) {
-            spread->max = of_rank[i];
-            spread->max_rank = rank;
+        if (totals->ranks == 0 || of_rank[i] > ranks->max) {
+            ranks->max = of_rank[i];
+            ranks->max_rank = rank;
         }
-        spread->mean += (double)of_rank[i];
+        ranks->mean += (double)of_rank[i];
     }
     totals->ranks++;
 }
@@ -200,11 +200,11 @@ static int by_exclusive(const void *left, const void *right, void *context)
                ?: strcmp(functions[a->function].name, functions[b->function].name);
 }
 
-struct totals profile_totals(const struct profile *profile, const struct trace *trace)
+struct profile_totals profile_totals(const struct profile *profile, const struct trace *trace)
 {
     size_t functions = trace->functions.count, width = profile->counters.count, kept = 0;
-    struct totals totals = {xcalloc(functions, sizeof *totals.items), functions, 0, 0,
-                            xcalloc(functions * width, sizeof(double))};
+    struct profile_totals totals = {xcalloc(functions, sizeof *totals.items), functions, 0, 0,
+                                    xcalloc(functions * width, sizeof(double))};
     uint64_t *of_rank = xcalloc(functions, sizeof *of_rank);
 
     for (size_t i = 0; i < functions * width; i++)
@@ -227,7 +227,7 @@ struct totals profile_totals(const struct profile *profile, const struct trace *
         memset(of_rank, 0, functions * sizeof *of_rank);
     }
     for (size_t i = 0; i < functions; i++) {
-        totals.items[i].spread.mean /= totals.ranks > 0 ? totals.ranks : NAN;
+        totals.items[i].ranks.mean /= totals.ranks > 0 ? totals.ranks : NAN;
         if (totals.items[i].sum.calls > 0 || totals.items[i].sum.inclusive > 0)
             totals.items[kept++] = totals.items[i];
     }
@@ -237,7 +237,7 @@ struct totals profile_totals(const struct profile *profile, const struct trace *
     return totals;
 }
 
-void totals_free(struct totals *totals)
+void profile_totals_free(struct profile_totals *totals)
 {
     free(totals->items);
     free(totals->counts);

@@ -26,7 +26,7 @@ extern const struct analysis profile_analysis;
 
 /* A function's exclusive time over the selected ranks, in ticks. A rank that never calls it has 0.
  */
-struct spread {
+struct rank_times {
     uint64_t min, max;
     uint32_t min_rank, max_rank;
     double mean;
@@ -35,11 +35,11 @@ struct spread {
 /* A function on all threads together. */
 struct function_total {
     struct profile_row sum;
-    struct spread spread;
+    struct rank_times ranks;
     double *counts; /* for each counter; NAN if it was not read in this function */
 };
 
-struct totals {
+struct profile_totals {
     struct function_total *items; /* the functions that ran, most exclusive time first */
     size_t count;
     uint32_t ranks;     /* selected ones */
@@ -47,8 +47,8 @@ struct totals {
     double *counts;
 };
 
-struct totals profile_totals(const struct profile *profile, const struct trace *trace);
-void totals_free(struct totals *totals);
+struct profile_totals profile_totals(const struct profile *profile, const struct trace *trace);
+void profile_totals_free(struct profile_totals *totals);
 
 void profile_row_add(struct profile_row *sum, const struct profile_row *row);
 

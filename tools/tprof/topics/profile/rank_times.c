@@ -19,10 +19,10 @@ static json_t *function_json(const struct trace *trace, uint32_t index, const ui
                      "exclusive_s", times);
 }
 
-json_t *spread_json(struct trace *trace, size_t values)
+json_t *rank_times_json(struct trace *trace, size_t values)
 {
     const struct profile *profile = trace_result(trace, &profile_analysis);
-    struct totals totals = profile_totals(profile, trace);
+    struct profile_totals totals = profile_totals(profile, trace);
     struct map column_of = {0}, row_of = {0};
     json_t *ranks = json_array(), *functions = json_array();
 
@@ -55,7 +55,7 @@ json_t *spread_json(struct trace *trace, size_t values)
     free(ticks);
     map_free(&row_of);
     map_free(&column_of);
-    totals_free(&totals);
+    profile_totals_free(&totals);
     return json_pack("{so so}", "ranks", ranks, "functions", functions);
 }
 

@@ -8,7 +8,7 @@
 
 /* {ranks: [rank…], functions: [{name, exclusive_s: [one for each rank]}…]}, with as many
  * functions as make about `values` numbers. */
-json_t *spread_json(struct trace *trace, size_t values);
+json_t *rank_times_json(struct trace *trace, size_t values);
 
 /* {name: kind} for up to `most` functions whose colour is not that of the program's own code. */
 json_t *kinds_json(const struct trace *trace, size_t most);

@@ -20,33 +20,35 @@ static const struct column COLUMNS[] = {{"name", NULL, UNIT_TEXT},
                                         {"line", NULL, UNIT_ID},
                                         {0}};
 
-static const struct column SPREAD_COLUMNS[] = {{"min_s", "Min", UNIT_SECONDS},
-                                               {"min_rank", "on rank", UNIT_ID},
-                                               {"mean_s", "Mean", UNIT_SECONDS},
-                                               {"max_s", "Max", UNIT_SECONDS},
-                                               {"max_rank", "on rank", UNIT_ID}};
+static const struct column RANK_COLUMNS[] = {{"min_s", "Min", UNIT_SECONDS},
+                                             {"min_rank", "on rank", UNIT_ID},
+                                             {"mean_s", "Mean", UNIT_SECONDS},
+                                             {"max_s", "Max", UNIT_SECONDS},
+                                             {"max_rank", "on rank", UNIT_ID}};
 
-static void add_row(struct table *table, const struct trace *trace, const struct totals *totals,
-                    const struct function_total *total, size_t counters)
+static void add_row(struct table *table, const struct trace *trace,
+                    const struct profile_totals *totals, const struct function_total *total,
+                    size_t counters)
 {
     const struct function *function = &trace->functions.items[total->sum.function];
-    const struct spread *spread = &total->spread;
-    bool ranks = totals->ranks > 0;
-    json_t *const fixed[] = {cell_text(function->name),
-                             cell_ticks(trace, (double)total->sum.exclusive),
-                             cell_number((double)total->sum.exclusive / (double)totals->exclusive),
-                             cell_ticks(trace, (double)total->sum.inclusive),
-                             cell_count(total->sum.calls),
-                             cell_count(total->sum.subrs),
-                             json_boolean(function->throttled),
-                             cell_text(function_kind(function)),
-                             cell_text(function->line > 0 ? function->file : NULL),
-                             cell_id(function->line > 0 ? function->line : NONE),
-                             cell_number(ranks ? trace_seconds(trace, (double)spread->min) : NAN),
-                             cell_id(ranks ? spread->min_rank : NONE),
-                             cell_ticks(trace, spread->mean),
-                             cell_number(ranks ? trace_seconds(trace, (double)spread->max) : NAN),
-                             cell_id(ranks ? spread->max_rank : NONE)};
+    const struct rank_times *ranks = &total->ranks;
+    bool has_ranks = totals->ranks > 0;
+    json_t *const fixed[] = {
+        cell_text(function->name),
+        cell_ticks(trace, (double)total->sum.exclusive),
+        cell_number((double)total->sum.exclusive / (double)totals->exclusive),
+        cell_ticks(trace, (double)total->sum.inclusive),
+        cell_count(total->sum.calls),
+        cell_count(total->sum.subrs),
+        json_boolean(function->throttled),
+        cell_text(function_kind(function)),
+        cell_text(function->line > 0 ? function->file : NULL),
+        cell_id(function->line > 0 ? function->line : NONE),
+        cell_number(has_ranks ? trace_seconds(trace, (double)ranks->min) : NAN),
+        cell_id(has_ranks ? ranks->min_rank : NONE),
+        cell_ticks(trace, ranks->mean),
+        cell_number(has_ranks ? trace_seconds(trace, (double)ranks->max) : NAN),
+        cell_id(has_ranks ? ranks->max_rank : NONE)};
     ARRAY(json_t *) cells = {0};
 
     for (size_t i = 0; i < COUNT_OF(fixed); i++)
@@ -99,9 +101,9 @@ static void add_threads(struct report *report, const struct trace *trace,
 
 static int report_summary(const struct call *call, struct trace *trace, struct report *report)
 {
-    const struct profile *profile = shared_profile(trace);
+    const struct profile *profile = distributed_profile(trace);
     const char *order = call_option(call, "sort") ?: "exclusive";
-    struct totals totals = profile_totals(profile, trace);
+    struct profile_totals totals = profile_totals(profile, trace);
     struct table *table = report_table(
         report, "functions",
         totals.ranks > 1 ? "Time in each function on all threads; exclusive time of one rank"
@@ -111,8 +113,8 @@ static int report_summary(const struct call *call, struct trace *trace, struct r
 
     table->text_rows = 40;
     table->if_empty = "No function was called in this view.";
-    for (size_t i = 0; i < COUNT_OF(SPREAD_COLUMNS); i++) {
-        struct column column = SPREAD_COLUMNS[i];
+    for (size_t i = 0; i < COUNT_OF(RANK_COLUMNS); i++) {
+        struct column column = RANK_COLUMNS[i];
 
         column.title = totals.ranks > 1 ? column.title : NULL;
         table_add_column(table, column);
@@ -132,7 +134,7 @@ static int report_summary(const struct call *call, struct trace *trace, struct r
     if (call_option(call, "by-thread") != NULL)
         add_threads(report, trace, profile);
     note_samples(report, trace);
-    totals_free(&totals);
+    profile_totals_free(&totals);
     return STATUS_OK;
 }
 
@@ -153,5 +155,5 @@ static const struct command summary = {
             {0}},
     .needs = (const struct analysis *const[]){&profile_analysis, NULL},
     .report = report_summary,
-    .is_shared = true};
+    .is_distributed = true};
 REGISTER_COMMAND(summary);

@@ -21,27 +21,28 @@ static const struct column TEXT_COLUMNS[] = {
     {NULL, "Exclusive", UNIT_SECONDS}, {NULL, "Calls", UNIT_COUNT},
     {NULL, "Function", UNIT_TEXT},     {0}};
 
-struct showing {
+struct tree_options {
     const struct trace *trace;
     bool bottom_up;
     double max_depth, total;
 };
 
-static double share_of(const struct showing *showing, const struct tree_node *node)
+static double share_of(const struct tree_options *options, const struct tree_node *node)
 {
-    return (double)(showing->bottom_up ? node->total.exclusive : node->total.inclusive) /
-           showing->total;
+    return (double)(options->bottom_up ? node->total.exclusive : node->total.inclusive) /
+           options->total;
 }
 
-static bool is_shown(const struct showing *showing, const struct tree_node *node, double percent)
+static bool is_shown(const struct tree_options *options, const struct tree_node *node,
+                     double percent)
 {
-    return node->depth < showing->max_depth && !(100 * share_of(showing, node) < percent);
+    return node->depth < options->max_depth && !(100 * share_of(options, node) < percent);
 }
 
-static void add_nodes(struct report *report, const struct showing *showing, struct tree tree,
+static void add_nodes(struct report *report, const struct tree_options *options, struct tree tree,
                       double percent)
 {
-    const struct trace *trace = showing->trace;
+    const struct trace *trace = options->trace;
     struct table *table = report_table(report, "nodes", NULL, NODE_COLUMNS);
     json_t *path = json_array();
 
@@ -49,7 +50,7 @@ static void add_nodes(struct report *report, const struct showing *showing, stru
     EACH (node, tree) {
         const struct function *function = &trace->functions.items[node->function];
 
-        if (!is_shown(showing, node, percent))
+        if (!is_shown(options, node, percent))
             continue;
         while (json_array_size(path) > node->depth)
             json_array_remove(path, json_array_size(path) - 1);
@@ -62,12 +63,12 @@ static void add_nodes(struct report *report, const struct showing *showing, stru
     json_decref(path);
 }
 
-static void add_text(struct report *report, const struct showing *showing, struct tree tree,
+static void add_text(struct report *report, const struct tree_options *options, struct tree tree,
                      double percent)
 {
-    const struct trace *trace = showing->trace;
+    const struct trace *trace = options->trace;
     struct table *table = report_table(report, NULL,
-                                       showing->bottom_up ? "Functions and, below each, its callers"
+                                       options->bottom_up ? "Functions and, below each, its callers"
                                                           : "Call tree, summed over all threads",
                                        TEXT_COLUMNS);
     size_t hidden = 0;
@@ -76,10 +77,10 @@ static void add_text(struct report *report, const struct showing *showing, struc
     EACH (node, tree) {
         int indent = node->depth < MAX_INDENT ? (int)node->depth : MAX_INDENT;
 
-        hidden += is_shown(showing, node, 0) && !is_shown(showing, node, percent);
-        if (is_shown(showing, node, percent))
+        hidden += is_shown(options, node, 0) && !is_shown(options, node, percent);
+        if (is_shown(options, node, percent))
             TABLE_ADD(
-                table, cell_number(share_of(showing, node)),
+                table, cell_number(share_of(options, node)),
                 cell_ticks(trace, (double)node->total.inclusive),
                 cell_ticks(trace, (double)node->total.exclusive), cell_count(node->total.calls),
                 cell_format("%*s%s", 2 * indent, "", trace->functions.items[node->function].label));
@@ -107,17 +108,17 @@ static double time_of_threads(const struct calltree *calltree, const struct trac
 static int report_tree(const struct call *call, struct trace *trace, struct report *report)
 {
     const struct calltree *calltree = trace_result(trace, &calltree_analysis);
-    struct showing showing = {trace, call_option(call, "bottom-up") != NULL,
-                              call_number(call, "depth", 0), 0};
+    struct tree_options options = {trace, call_option(call, "bottom-up") != NULL,
+                                   call_number(call, "depth", 0), 0};
     struct tree tree =
-        showing.bottom_up ? tree_bottom_up(calltree, trace) : tree_top_down(calltree, trace);
+        options.bottom_up ? tree_bottom_up(calltree, trace) : tree_top_down(calltree, trace);
     bool all = tree.count <= SMALL_TREE || call_number(call, "top", -1) == 0;
 
-    if (showing.max_depth == 0)
-        showing.max_depth = NONE;
-    showing.total = time_of_threads(calltree, trace);
-    add_nodes(report, &showing, tree, call_number(call, "min", 0));
-    add_text(report, &showing, tree, call_number(call, "min", all ? 0 : SMALL_PERCENT));
+    if (options.max_depth == 0)
+        options.max_depth = NONE;
+    options.total = time_of_threads(calltree, trace);
+    add_nodes(report, &options, tree, call_number(call, "min", 0));
+    add_text(report, &options, tree, call_number(call, "min", all ? 0 : SMALL_PERCENT));
     EACH (node, tree)
         if (node->depth == MAX_PATH_DEPTH) {
             report_note(report, "Calls more than %d deep appear as if made at that depth.",

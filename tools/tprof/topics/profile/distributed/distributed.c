@@ -14,8 +14,8 @@ static const char *const SONAMES[] = {MPI_SONAMES NULL};
 static struct {
     const struct transport *transport;
     int rank, size;
-    bool helpers_wait; /* for their orders */
-} team;
+    bool others_wait; /* for their orders */
+} job;
 
 static long number_in(const char *variable)
 {
@@ -49,7 +49,7 @@ static void pack(FILE *out, const struct trace *trace, const struct profile *pro
 {
     fwrite(&profile->threads.count, sizeof profile->threads.count, 1, out);
     EACH (thread, profile->threads) {
-        const struct findings *found = &trace->locations.items[thread->location].found;
+        const struct location_scan *found = &trace->locations.items[thread->location].found;
 
         fwrite(thread, sizeof *thread, 1, out);
         fwrite(found, sizeof *found, 1, out);
@@ -78,7 +78,7 @@ static void unpack(const char *at, struct trace *trace, struct profile *profile)
 
         at = take(at, thread, sizeof *thread);
 
-        struct findings *found = &trace->locations.items[thread->location].found;
+        struct location_scan *found = &trace->locations.items[thread->location].found;
         size_t rows = thread->count * sizeof *thread->rows;
         size_t counts = thread->count * profile->counters.count * sizeof *thread->counts;
 
@@ -101,91 +101,91 @@ static json_int_t fingerprint(const struct trace *trace)
     return (json_int_t)(sum >> 1);
 }
 
-/* An empty parcel says that the result cannot be read here. */
-static struct parcel read_share(const char *text)
+/* An empty buffer says that the result cannot be read here. */
+static struct buffer read_share(const char *text)
 {
-    json_t *order = json_loads(text, 0, NULL);
-    struct parcel parcel = {0};
-    struct view view = {.ranks = json_string_value(json_object_get(order, "ranks")),
-                        .from = json_real_value(json_object_get(order, "from")),
-                        .to = json_real_value(json_object_get(order, "to")),
-                        .phase = json_string_value(json_object_get(order, "phase"))};
+    json_t *request = json_loads(text, 0, NULL);
+    struct buffer buffer = {0};
+    struct view view = {.ranks = json_string_value(json_object_get(request, "ranks")),
+                        .from = json_real_value(json_object_get(request, "from")),
+                        .to = json_real_value(json_object_get(request, "to")),
+                        .phase = json_string_value(json_object_get(request, "phase"))};
     char *error = NULL;
     struct trace *trace = trace_open(text + strlen(text) + 1, &error);
 
     if (trace != NULL &&
-        fingerprint(trace) == json_integer_value(json_object_get(order, "fingerprint")) &&
+        fingerprint(trace) == json_integer_value(json_object_get(request, "fingerprint")) &&
         trace_set_view(trace, &view, &error)) {
-        FILE *out = open_memstream(&parcel.bytes, &parcel.size);
+        FILE *out = open_memstream(&buffer.bytes, &buffer.size);
 
-        trace_share(trace, team.rank, team.size);
+        trace_share(trace, job.rank, job.size);
         pack(out, trace, trace_result(trace, &profile_analysis));
         fclose(out);
     }
     trace_close(trace);
-    json_decref(order);
+    json_decref(request);
     free(error);
-    return parcel;
+    return buffer;
 }
 
-static void help(void)
+static void serve_first(void)
 {
-    struct parcel order = team.transport->receive(0);
+    struct buffer request = job.transport->receive(0);
 
-    if (order.size > 0) {
-        struct parcel share = read_share(order.bytes);
+    if (request.size > 0) {
+        struct buffer share = read_share(request.bytes);
 
-        team.transport->send(0, share);
+        job.transport->send(0, share);
         free(share.bytes);
     }
-    free(order.bytes);
-    team.transport->stop();
+    free(request.bytes);
+    job.transport->stop();
 }
 
-bool share_begin(bool uses_profile)
+bool distributed_begin(bool uses_profile)
 {
     bool is_open_mpi = number_in("OMPI_COMM_WORLD_SIZE") > 0;
 
     if (number_in(is_open_mpi ? "OMPI_COMM_WORLD_SIZE" : "PMI_SIZE") <= 1)
         return true;
-    team.transport = uses_profile ? load_transport(is_open_mpi) : NULL;
-    if (team.transport == NULL)
+    job.transport = uses_profile ? load_transport(is_open_mpi) : NULL;
+    if (job.transport == NULL)
         return number_in(is_open_mpi ? "OMPI_COMM_WORLD_RANK" : "PMI_RANK") == 0;
-    team.transport->start(&team.rank, &team.size);
-    team.helpers_wait = team.rank == 0;
-    if (team.rank > 0)
-        help();
-    return team.rank == 0;
+    job.transport->start(&job.rank, &job.size);
+    job.others_wait = job.rank == 0;
+    if (job.rank > 0)
+        serve_first();
+    return job.rank == 0;
 }
 
-static void send_orders(struct parcel order)
+static void send_requests(struct buffer request)
 {
-    for (int rank = 1; team.helpers_wait && rank < team.size; rank++)
-        team.transport->send(rank, order);
-    team.helpers_wait = false;
+    for (int rank = 1; job.others_wait && rank < job.size; rank++)
+        job.transport->send(rank, request);
+    job.others_wait = false;
 }
 
-void share_end(void)
+void distributed_end(void)
 {
-    send_orders((struct parcel){0});
-    if (team.transport != NULL)
-        team.transport->stop();
+    send_requests((struct buffer){0});
+    if (job.transport != NULL)
+        job.transport->stop();
 }
 
 /* The view as JSON, a zero byte, and the result's path, which need not be UTF-8. */
-static struct parcel write_order(const struct trace *trace)
+static struct buffer write_request(const struct trace *trace)
 {
-    json_t *order = json_pack("{sI ss* sf sf ss*}", "fingerprint", fingerprint(trace), "ranks",
-                              trace->view.ranks, "from", trace->view.from, "to", trace->view.to,
-                              "phase", trace->view.phase);
-    struct parcel parcel = {0};
-    FILE *out = open_memstream(&parcel.bytes, &parcel.size);
+    json_t *request = json_pack("{sI ss* sf sf ss*}", "fingerprint", fingerprint(trace), "ranks",
+                                trace->view.ranks, "from", trace->view.from, "to", trace->view.to,
+                                "phase", trace->view.phase);
+    struct buffer buffer = {0};
+    FILE *out = open_memstream(&buffer.bytes, &buffer.size);
 
-    json_dumpf(order, out, 0);
+    json_dumpf(request, out, 0);
     fprintf(out, "%c%s", '\0', trace->path);
     fclose(out);
-    json_decref(order);
-    return parcel;
+    json_decref(request);
+    return buffer;
 }
 
 static int by_location(const void *left, const void *right)
@@ -196,25 +196,25 @@ static int by_location(const void *left, const void *right)
 
 static void read_own_share(struct trace *trace, struct profile *profile, int share)
 {
-    trace_share(trace, share, team.size);
+    trace_share(trace, share, job.size);
     trace_want_into(trace, &profile_analysis, profile);
     trace_read(trace);
 }
 
-const struct profile *shared_profile(struct trace *trace)
+const struct profile *distributed_profile(struct trace *trace)
 {
-    if (!team.helpers_wait)
+    if (!job.others_wait)
         return trace_result(trace, &profile_analysis);
 
-    struct parcel order = write_order(trace);
+    struct buffer request = write_request(trace);
     struct profile *profile = trace_want(trace, &profile_analysis);
 
-    send_orders(order);
-    free(order.bytes);
-    trace_share(trace, 0, team.size);
+    send_requests(request);
+    free(request.bytes);
+    trace_share(trace, 0, job.size);
     trace_read(trace);
-    for (int rank = 1; rank < team.size; rank++) {
-        struct parcel share = team.transport->receive(rank);
+    for (int rank = 1; rank < job.size; rank++) {
+        struct buffer share = job.transport->receive(rank);
 
         /* A helper may not see the result, or see a later state of a live run. */
         if (share.size > 0)

@@ -6,10 +6,10 @@
 
 /* Returns false in a process that is not the first, once it has done its part. MPI is started only
  * if the command `uses_profile`. */
-bool share_begin(bool uses_profile);
-void share_end(void);
+bool distributed_begin(bool uses_profile);
+void distributed_end(void);
 
 /* The flat profile of the trace's view, from all processes if there are several. */
-const struct profile *shared_profile(struct trace *trace);
+const struct profile *distributed_profile(struct trace *trace);
 
 #endif

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-/* MPI counts in ints, so a parcel travels in pieces. */
+/* MPI counts in ints, so a buffer travels in pieces. */
 #define PIECE ((size_t)1 << 30)
 
 static void start(int *rank, int *size)
@@ -17,18 +17,18 @@ static void start(int *rank, int *size)
     MPI_Comm_size(MPI_COMM_WORLD, size);
 }
 
-static int piece_at(struct parcel parcel, size_t done)
+static int piece_at(struct buffer buffer, size_t done)
 {
-    return (int)(parcel.size - done < PIECE ? parcel.size - done : PIECE);
+    return (int)(buffer.size - done < PIECE ? buffer.size - done : PIECE);
 }
 
-static void send_parcel(int to, struct parcel parcel)
+static void send_buffer(int to, struct buffer buffer)
 {
-    uint64_t size = parcel.size;
+    uint64_t size = buffer.size;
 
     MPI_Send(&size, 1, MPI_UINT64_T, to, 0, MPI_COMM_WORLD);
-    for (size_t done = 0; done < parcel.size; done += PIECE)
-        MPI_Send(parcel.bytes + done, piece_at(parcel, done), MPI_BYTE, to, 0, MPI_COMM_WORLD);
+    for (size_t done = 0; done < buffer.size; done += PIECE)
+        MPI_Send(buffer.bytes + done, piece_at(buffer, done), MPI_BYTE, to, 0, MPI_COMM_WORLD);
 }
 
 /* A blocking receive would spin on a core that a reading process could use. */
@@ -41,23 +41,23 @@ static void await(int from)
         nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
 }
 
-static struct parcel receive_parcel(int from)
+static struct buffer receive_buffer(int from)
 {
     uint64_t size = 0;
 
     await(from);
     MPI_Recv(&size, 1, MPI_UINT64_T, from, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 
-    struct parcel parcel = {calloc(size + 1, 1), size};
+    struct buffer buffer = {calloc(size + 1, 1), size};
 
-    if (parcel.bytes == NULL) {
+    if (buffer.bytes == NULL) {
         MPI_Abort(MPI_COMM_WORLD, 1);
         abort();
     }
-    for (size_t done = 0; done < parcel.size; done += PIECE)
-        MPI_Recv(parcel.bytes + done, piece_at(parcel, done), MPI_BYTE, from, 0, MPI_COMM_WORLD,
+    for (size_t done = 0; done < buffer.size; done += PIECE)
+        MPI_Recv(buffer.bytes + done, piece_at(buffer, done), MPI_BYTE, from, 0, MPI_COMM_WORLD,
                  MPI_STATUS_IGNORE);
-    return parcel;
+    return buffer;
 }
 
 static void stop(void)
@@ -71,4 +71,4 @@ static void stop(void)
 #define IS_OPEN_MPI false
 #endif
 
-const struct transport tprof_transport = {IS_OPEN_MPI, start, send_parcel, receive_parcel, stop};
+const struct transport tprof_transport = {IS_OPEN_MPI, start, send_buffer, receive_buffer, stop};

@@ -6,7 +6,7 @@
 #include <stddef.h>
 
 /* A block of bytes, to free. */
-struct parcel {
+struct buffer {
     char *bytes;
     size_t size;
 };
@@ -14,8 +14,8 @@ struct parcel {
 struct transport {
     bool is_open_mpi;
     void (*start)(int *rank, int *size);
-    void (*send)(int to, struct parcel parcel);
-    struct parcel (*receive)(int from);
+    void (*send)(int to, struct buffer buffer);
+    struct buffer (*receive)(int from);
     void (*stop)(void);
 };
 

@@ -1,14 +1,15 @@
 /* Finds each call's wait, and sums the waits by rank, place and cause. */
-#include "tools/tprof/diagnosis/calls.h"
+#include "tools/tprof/diagnosis/waits/calls.h"
 
 #include <math.h>
 
-/* The waits that are looked into for each cause, and how far back a last meeting is looked for. */
+/* The waits that are looked into for each cause, and how far back a last collective is looked for.
+ */
 #define SAMPLES 16
 #define LOOK_BACK 256
 
 /* The op that `op` awaits, or NONE. */
-static uint32_t awaited_by(const struct run *run, const struct op *op, enum wait_kind *kind)
+static uint32_t awaited_by(const struct mpi_run *run, const struct op *op, enum wait_kind *kind)
 {
     static const enum wait_kind KINDS[] = {
         [OP_SEND] = LATE_RECEIVER,       [OP_SEND_DONE] = LATE_RECEIVER, [OP_RECV] = LATE_SENDER,
@@ -38,7 +39,7 @@ static uint32_t awaited_by(const struct run *run, const struct op *op, enum wait
     }
 }
 
-struct wait wait_of(const struct run *run, const struct mpi_thread *thread, size_t first,
+struct wait wait_of(const struct mpi_run *run, const struct mpi_thread *thread, size_t first,
                     size_t end)
 {
     const struct mpi_call *call = &thread->calls.items[thread->ops.items[first].call];
@@ -78,17 +79,17 @@ struct reservoir {
     double threshold; /* the highest priority that was turned away */
 };
 
-struct share {
+struct cause_share {
     uint32_t row, cause;
     uint64_t time;
 };
 
-struct tally {
-    struct run *run;
+struct wait_totals {
+    struct mpi_run *run;
     uint64_t latency, shortest_single;
     struct map rows, causes, shares;
     ARRAY(struct reservoir) reservoirs; /* for each cause */
-    ARRAY(struct share) share_times;
+    ARRAY(struct cause_share) share_times;
 };
 
 static void offer(struct reservoir *reservoir, struct candidate candidate)
@@ -112,7 +113,7 @@ static void offer(struct reservoir *reservoir, struct candidate candidate)
 }
 
 /* Evenly spread over (0, 1], and the same in every reading. */
-static double lot_of(uint32_t number)
+static double random_for(uint32_t number)
 {
     uint64_t bits = (number + 1) * UINT64_C(0x9e3779b97f4a7c15);
 
@@ -135,29 +136,29 @@ static int by_location_and_time(const void *left, const void *right)
     return COMPARE(a->location, b->location) ?: COMPARE(a->begin, b->begin);
 }
 
-static void keep_longest(struct tally *tally)
+static void keep_longest(struct wait_totals *totals)
 {
-    struct diagnosis *diagnosis = &tally->run->diagnosis;
+    struct waits *waits = &totals->run->waits;
 
-    if (diagnosis->singles.count <= MAX_SINGLE_WAITS)
+    if (waits->singles.count <= MAX_SINGLE_WAITS)
         return;
-    SORT(diagnosis->singles, by_length);
-    diagnosis->singles.count = MAX_SINGLE_WAITS;
+    SORT(waits->singles, by_length);
+    waits->singles.count = MAX_SINGLE_WAITS;
 
-    const struct single_wait *last = &diagnosis->singles.items[MAX_SINGLE_WAITS - 1];
+    const struct single_wait *last = &waits->singles.items[MAX_SINGLE_WAITS - 1];
 
-    tally->shortest_single = last->end - last->begin;
+    totals->shortest_single = last->end - last->begin;
 }
 
-static void add_single(struct tally *tally, struct single_wait single)
+static void add_single(struct wait_totals *totals, struct single_wait single)
 {
-    struct diagnosis *diagnosis = &tally->run->diagnosis;
+    struct waits *waits = &totals->run->waits;
 
-    diagnosis->single_count++;
-    if (single.end - single.begin > tally->shortest_single)
-        *ARRAY_ADD(diagnosis->singles) = single;
-    if (diagnosis->singles.count == 2 * MAX_SINGLE_WAITS)
-        keep_longest(tally);
+    waits->single_count++;
+    if (single.end - single.begin > totals->shortest_single)
+        *ARRAY_ADD(waits->singles) = single;
+    if (waits->singles.count == 2 * MAX_SINGLE_WAITS)
+        keep_longest(totals);
 }
 
 static uint64_t key_of(enum wait_kind kind, uint32_t place, uint32_t rank)
@@ -165,50 +166,50 @@ static uint64_t key_of(enum wait_kind kind, uint32_t place, uint32_t rank)
     return map_key(place * WAIT_KINDS + kind, rank);
 }
 
-static uint32_t add_to_cause(struct tally *tally, uint32_t place, const struct wait *wait,
+static uint32_t add_to_cause(struct wait_totals *totals, uint32_t place, const struct wait *wait,
                              uint64_t time, bool is_latency)
 {
-    struct diagnosis *diagnosis = &tally->run->diagnosis;
+    struct waits *waits = &totals->run->waits;
     uint32_t rank = wait->late.thread->rank;
-    uint32_t index = map_number(&tally->causes, key_of(wait->kind, place, rank));
+    uint32_t index = map_number(&totals->causes, key_of(wait->kind, place, rank));
 
-    if (index == diagnosis->causes.count) {
-        *ARRAY_ADD(diagnosis->causes) = (struct cause){
+    if (index == waits->causes.count) {
+        *ARRAY_ADD(waits->causes) = (struct cause){
             wait->kind,       place,       rank, .late_place = wait->late.call->place,
             .function = NONE, .path = NONE};
-        *ARRAY_ADD(tally->reservoirs) = (struct reservoir){0};
+        *ARRAY_ADD(totals->reservoirs) = (struct reservoir){0};
     }
-    diagnosis->causes.items[index].time += time;
-    diagnosis->causes.items[index].latency_time += is_latency ? time : 0;
+    waits->causes.items[index].time += time;
+    waits->causes.items[index].latency_time += is_latency ? time : 0;
     return index;
 }
 
-static void add_to_row(struct tally *tally, struct wait_row one)
+static void add_to_row(struct wait_totals *totals, struct wait_row one)
 {
-    struct diagnosis *diagnosis = &tally->run->diagnosis;
-    uint32_t index = map_number(&tally->rows, key_of(one.kind, one.place, one.rank));
-    uint32_t share = map_number(&tally->shares, map_key(index, one.cause));
+    struct waits *waits = &totals->run->waits;
+    uint32_t index = map_number(&totals->rows, key_of(one.kind, one.place, one.rank));
+    uint32_t share = map_number(&totals->shares, map_key(index, one.cause));
 
-    if (index == diagnosis->waits.count)
-        *ARRAY_ADD(diagnosis->waits) = (struct wait_row){one.kind, one.place, one.rank, .count = 0};
-    if (share == tally->share_times.count)
-        *ARRAY_ADD(tally->share_times) = (struct share){index, one.cause, 0};
+    if (index == waits->rows.count)
+        *ARRAY_ADD(waits->rows) = (struct wait_row){one.kind, one.place, one.rank, .count = 0};
+    if (share == totals->share_times.count)
+        *ARRAY_ADD(totals->share_times) = (struct cause_share){index, one.cause, 0};
 
-    struct wait_row *row = &diagnosis->waits.items[index];
+    struct wait_row *row = &waits->rows.items[index];
 
     row->count++;
     row->time += one.time;
     row->longest = one.time > row->longest ? one.time : row->longest;
-    tally->share_times.items[share].time += one.time;
-    diagnosis->wait_time[one.rank] += one.time;
+    totals->share_times.items[share].time += one.time;
+    waits->wait_time[one.rank] += one.time;
 }
 
-static void tally_call(struct tally *tally, const struct mpi_thread *thread, size_t first,
-                       size_t end)
+static void add_call(struct wait_totals *totals, const struct mpi_thread *thread, size_t first,
+                     size_t end)
 {
-    const struct run *run = tally->run;
+    const struct mpi_run *run = totals->run;
     const struct mpi_call *call = &thread->calls.items[thread->ops.items[first].call];
-    struct place *place = &run->diagnosis.places.items[call->place];
+    struct place *place = &run->waits.places.items[call->place];
     struct wait wait = wait_of(run, thread, first, end);
     uint64_t time = trace_time_in_view(run->trace, thread->rank, call->enter, wait.end);
     uint64_t whole =
@@ -221,7 +222,7 @@ static void tally_call(struct tally *tally, const struct mpi_thread *thread, siz
                                 (op->kind == OP_SEND || op->kind == OP_ISEND || is_collective(op));
     }
 
-    bool is_latency = is_tiny && wait.end - call->enter < tally->latency;
+    bool is_latency = is_tiny && wait.end - call->enter < totals->latency;
 
     if (thread->ops.items[first].kind == OP_BARRIER)
         place->other_time +=
@@ -232,19 +233,19 @@ static void tally_call(struct tally *tally, const struct mpi_thread *thread, siz
         return;
 
     const struct mpi_thread *late = wait.late.thread;
-    uint32_t cause = add_to_cause(tally, call->place, &wait, time, is_latency);
+    uint32_t cause = add_to_cause(totals, call->place, &wait, time, is_latency);
     uint32_t number = thread->first_op + first;
 
-    add_to_row(tally, (struct wait_row){wait.kind, call->place, thread->rank, .time = time,
-                                        .cause = cause});
-    add_single(tally, (struct single_wait){call->enter, wait.end, thread->location, late->location,
-                                           wait.kind});
-    offer(&tally->reservoirs.items[cause],
-          (struct candidate){(double)time / lot_of(number), number,
+    add_to_row(totals, (struct wait_row){wait.kind, call->place, thread->rank, .time = time,
+                                         .cause = cause});
+    add_single(totals, (struct single_wait){call->enter, wait.end, thread->location, late->location,
+                                            wait.kind});
+    offer(&totals->reservoirs.items[cause],
+          (struct candidate){(double)time / random_for(number), number,
                              late->first_op + (wait.late.op - late->ops.items), wait.end});
 }
 
-static void tally_other_calls(const struct run *run, const struct mpi_thread *thread)
+static void add_other_calls(const struct mpi_run *run, const struct mpi_thread *thread)
 {
     size_t op = 0;
 
@@ -255,13 +256,13 @@ static void tally_other_calls(const struct run *run, const struct mpi_thread *th
             op++;
         if ((op == thread->ops.count || thread->ops.items[op].call > i) &&
             call->enter < thread->before_finalize)
-            run->diagnosis.places.items[call->place].other_time +=
+            run->waits.places.items[call->place].other_time +=
                 time_in_window(run, thread->rank, call->enter, call_leave(thread, call));
     }
 }
 
 /* When the waiting thread last heard from the late rank, and so was in step with it. */
-static uint64_t last_meeting(const struct run *run, struct op_at waiter, uint32_t late_rank)
+static uint64_t last_meeting(const struct mpi_run *run, struct op_at waiter, uint32_t late_rank)
 {
     const struct op *ops = waiter.thread->ops.items, *op = waiter.op;
     const struct mpi_call *calls = waiter.thread->calls.items;
@@ -283,25 +284,26 @@ static uint64_t last_meeting(const struct run *run, struct op_at waiter, uint32_
     }
     if (op > ops)
         return calls[op->call].enter;
-    return run->diagnosis.window.begin < waiter.call->enter ? run->diagnosis.window.begin : 0;
+    return run->waits.window.begin < waiter.call->enter ? run->waits.window.begin : 0;
 }
 
-static void take_samples(struct run *run, uint32_t index, const struct reservoir *reservoir)
+static void take_samples(struct mpi_run *run, uint32_t index, const struct reservoir *reservoir)
 {
-    struct cause *cause = &run->diagnosis.causes.items[index];
+    struct cause *cause = &run->waits.causes.items[index];
     double highest = 0;
 
     EACH (candidate, reservoir->kept) {
         struct op_at waiter = find_op(run, candidate->op), late = find_op(run, candidate->late_op);
         double length = (double)(candidate->end - waiter.call->enter);
 
-        *ARRAY_ADD(run->samples) = (struct sample){index,
-                                                   waiter.thread->location,
-                                                   late.thread->location,
-                                                   last_meeting(run, waiter, late.thread->rank),
-                                                   waiter.call->enter,
-                                                   candidate->end,
-                                                   fmax(length, reservoir->threshold) / length};
+        *ARRAY_ADD(run->samples) =
+            (struct wait_sample){index,
+                                 waiter.thread->location,
+                                 late.thread->location,
+                                 last_meeting(run, waiter, late.thread->rank),
+                                 waiter.call->enter,
+                                 candidate->end,
+                                 fmax(length, reservoir->threshold) / length};
         if (candidate->priority > highest) {
             highest = candidate->priority;
             cause->late_place = late.call->place;
@@ -317,10 +319,10 @@ static int by_time(const void *left, const void *right)
            COMPARE(a->kind, b->kind);
 }
 
-void tally_waits(struct run *run)
+void sum_waits(struct mpi_run *run)
 {
-    struct diagnosis *diagnosis = &run->diagnosis;
-    struct tally tally = {
+    struct waits *waits = &run->waits;
+    struct wait_totals totals = {
         .run = run, .latency = (uint64_t)(LATENCY_SECONDS * (double)run->trace->ticks_per_second)};
 
     EACH (thread, run->threads) {
@@ -328,31 +330,31 @@ void tally_waits(struct run *run)
 
         if (!run->trace->processes.items[thread->rank].selected)
             continue;
-        tally_other_calls(run, thread);
+        add_other_calls(run, thread);
         for (size_t first = 0, end = 1; end <= thread->ops.count; end++)
             if (end == thread->ops.count || ops[end].call != ops[first].call) {
-                tally_call(&tally, thread, first, end);
+                add_call(&totals, thread, first, end);
                 first = end;
             }
     }
-    EACH (share, tally.share_times) {
-        struct wait_row *row = &diagnosis->waits.items[share->row];
+    EACH (share, totals.share_times) {
+        struct wait_row *row = &waits->rows.items[share->row];
 
         if (share->time > row->cause_time) {
             row->cause = share->cause;
             row->cause_time = share->time;
         }
     }
-    for (uint32_t i = 0; i < tally.reservoirs.count; i++) {
-        take_samples(run, i, &tally.reservoirs.items[i]);
-        free(tally.reservoirs.items[i].kept.items);
+    for (uint32_t i = 0; i < totals.reservoirs.count; i++) {
+        take_samples(run, i, &totals.reservoirs.items[i]);
+        free(totals.reservoirs.items[i].kept.items);
     }
-    keep_longest(&tally);
-    SORT(diagnosis->singles, by_location_and_time);
-    SORT(diagnosis->waits, by_time);
-    map_free(&tally.rows);
-    map_free(&tally.causes);
-    map_free(&tally.shares);
-    free(tally.reservoirs.items);
-    free(tally.share_times.items);
+    keep_longest(&totals);
+    SORT(waits->singles, by_location_and_time);
+    SORT(waits->rows, by_time);
+    map_free(&totals.rows);
+    map_free(&totals.causes);
+    map_free(&totals.shares);
+    free(totals.reservoirs.items);
+    free(totals.share_times.items);
 }

@@ -80,7 +80,7 @@ static void add_cause(struct faults *faults, const struct adviser *adviser,
 
 static double critical_gain(const struct adviser *adviser, uint32_t path)
 {
-    EACH (row, adviser->diagnosis->critical_paths)
+    EACH (row, adviser->waits->critical_paths)
         if (row->id == path)
             return trace_seconds(adviser->trace, critical_imbalance(row));
     return 0;
@@ -89,7 +89,7 @@ static double critical_gain(const struct adviser *adviser, uint32_t path)
 static char *explain_fault(const struct adviser *adviser, const struct fault *fault)
 {
     const struct cause *cause = fault->largest;
-    const struct place *places = adviser->diagnosis->places.items;
+    const struct place *places = adviser->waits->places.items;
     bool is_message = cause->kind == LATE_SENDER || cause->kind == LATE_RECEIVER;
     char *waiting = place_text(adviser, &places[cause->place]), *text;
     char *late = is_unnamed(adviser, cause)
@@ -113,7 +113,7 @@ static char *explain_fault(const struct adviser *adviser, const struct fault *fa
 static void advise_on_fault(struct adviser *adviser, const struct fault *fault, double passed_on)
 {
     const struct cause *cause = fault->largest;
-    const struct place *late = &adviser->diagnosis->places.items[cause->late_place];
+    const struct place *late = &adviser->waits->places.items[cause->late_place];
     uint32_t ranks = adviser->trace->rank_count;
     double own = mean_seconds(adviser, fault->time);
     double common = fault->ranks == ranks ? mean_seconds(adviser, fault->least_time * ranks) : 0;
@@ -135,12 +135,12 @@ static void advise_on_fault(struct adviser *adviser, const struct fault *fault, 
 /* For long waits that no function of the program explains. */
 static void advise_on_chain(struct adviser *adviser, double seconds)
 {
-    const struct wait_row *row = adviser->diagnosis->waits.items;
+    const struct wait_row *row = adviser->waits->rows.items;
 
-    if (adviser->diagnosis->waits.count == 0 || !reaches(adviser, seconds, BEYOND_DOUBT))
+    if (adviser->waits->rows.count == 0 || !reaches(adviser, seconds, BEYOND_DOUBT))
         return;
 
-    const struct place *place = &adviser->diagnosis->places.items[row->place];
+    const struct place *place = &adviser->waits->places.items[row->place];
     char *where = place_text(adviser, place);
 
     *ARRAY_ADD(adviser->list) = (struct advice){
@@ -161,7 +161,7 @@ static void advise_on_waits(struct adviser *adviser)
     struct faults faults = {0};
     double total = 0;
 
-    EACH (cause, adviser->diagnosis->causes)
+    EACH (cause, adviser->waits->causes)
         add_cause(&faults, adviser, cause);
     EACH (share, faults.shares) {
         struct fault *fault = &faults.all.items[share->fault];
@@ -200,7 +200,7 @@ static void advise_on_messages(struct adviser *adviser)
     const struct place *tiniest = NULL, *slowest = NULL;
     double tiny_time = 0, tiny_messages = 0, transfer_time = 0;
 
-    EACH (place, adviser->diagnosis->places) {
+    EACH (place, adviser->waits->places) {
         tiny_time += mean_seconds(adviser, (double)place->tiny_time);
         tiny_messages += (double)place->tiny_messages;
         transfer_time += mean_seconds(adviser, (double)place->transfer_time);
@@ -225,7 +225,7 @@ static void advise_on_messages(struct adviser *adviser)
         drop_chain(adviser);
         free(where);
     }
-    if (slowest != NULL && adviser->diagnosis->waits_are_whole &&
+    if (slowest != NULL && adviser->waits->are_complete &&
         reaches(adviser, transfer_time, BEYOND_DOUBT)) {
         char *where = place_text(adviser, slowest);
 
@@ -246,7 +246,7 @@ static void advise_on_messages(struct adviser *adviser)
 
 static void advise_on_other_calls(struct adviser *adviser)
 {
-    EACH (place, adviser->diagnosis->places) {
+    EACH (place, adviser->waits->places) {
         const struct function *call =
             &adviser->trace->functions.items[place_function(adviser->trace, place)];
         double seconds = mean_seconds(adviser, (double)place->other_time);

@@ -1,6 +1,6 @@
-/* The sampled call tree by function, laid out for showing: depth first, hottest child first. */
-#ifndef TPROF_TOPICS_HOTSPOTS_BRANCHES_H
-#define TPROF_TOPICS_HOTSPOTS_BRANCHES_H
+/* The sampled call tree by function, laid out for hotspots: depth first, hottest child first. */
+#ifndef TPROF_TOPICS_HOTSPOTS_TREE_H
+#define TPROF_TOPICS_HOTSPOTS_TREE_H
 #include "tools/tprof/topics/hotspots/stacks.h"
 
 struct branch {

@@ -34,7 +34,7 @@ static void silence_library(void)
     OTF2_Error_RegisterCallback(keep_quiet, NULL);
 }
 
-OTF2_Reader *library_open(const char *anchor)
+OTF2_Reader *otf2_open(const char *anchor)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 
@@ -59,7 +59,7 @@ static uint64_t read_number(const unsigned char *bytes, size_t size, unsigned ch
 }
 
 /* The library takes the number of properties on trust, and would loop over billions. */
-bool library_takes_anchor(const char *path)
+bool otf2_anchor_is_sane(const char *path)
 {
     size_t size = 0, at = ANCHOR_HEADER;
     char *text = read_file(path, MAX_ANCHOR, &size);
@@ -89,7 +89,7 @@ static uint64_t events_in_whole_chunks(int file, uint64_t size, uint64_t chunk)
     return last < size ? last : 0;
 }
 
-enum file_state library_check(const char *path, uint64_t chunk, uint64_t *records)
+enum file_state otf2_check_file(const char *path, uint64_t chunk, uint64_t *records)
 {
     int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     enum file_state state = FILE_MISSING;

@@ -1,6 +1,6 @@
 /* Counts the MPI calls and records of one thread, and then of its process. */
-#ifndef TPROF_TOPICS_MPI_TALLY_H
-#define TPROF_TOPICS_MPI_TALLY_H
+#ifndef TPROF_TOPICS_MPI_CALL_TOTALS_H
+#define TPROF_TOPICS_MPI_CALL_TOTALS_H
 #include "common/base/map.h"
 #include "tools/tprof/topics/mpi/traffic.h"
 
@@ -15,20 +15,20 @@ struct flow_table {
     struct mpi_sizes sizes[MPI_SIZE_CLASSES];
 };
 
-/* The start or the end of a request, while its other half is missing. */
-struct half {
+/* The start or the end of a request, while its other record is missing. */
+struct request_event {
     struct event event;
     uint32_t function, site;
 };
 
 /* All zeros but for `rank` is empty. */
-struct tally {
+struct call_totals {
     uint32_t rank;
     struct usage_table usages;
     struct flow_table messages, transfers;
     struct map start_index;
-    ARRAY(struct half) starts;
-    ARRAY(struct half) ends; /* of requests that another thread started */
+    ARRAY(struct request_event) starts;
+    ARRAY(struct request_event) ends; /* of requests that another thread started */
     uint64_t first, last;
     unsigned depth; /* of MPI calls */
     bool has_begun;
@@ -39,15 +39,15 @@ struct mpi_cost *cost_of(struct usage_table *table, uint32_t function, uint32_t 
 void add_cost(struct mpi_cost *sum, struct mpi_cost cost);
 void add_flows(struct flow_table *sum, const struct flow_table *part);
 
-/* For struct analysis; `local` is a tally. */
-void tally_enter(void *local, const struct cursor *at, const struct frame *frame);
-void tally_leave(void *local, const struct cursor *at, const struct frame *frame);
-void tally_event(void *local, const struct cursor *at, const struct event *event);
+/* For struct analysis; `local` is a totals. */
+void call_totals_enter(void *local, const struct cursor *at, const struct frame *frame);
+void call_totals_leave(void *local, const struct cursor *at, const struct frame *frame);
+void call_totals_event(void *local, const struct cursor *at, const struct event *event);
 
 /* Adds a thread's usages and unpaired halves to those of its process. */
-void tally_join(struct tally *process, const struct tally *thread);
+void call_totals_join(struct call_totals *process, const struct call_totals *thread);
 /* Pairs them up. An end without a start counts for its own call. */
-void tally_pair_halves(struct tally *process);
-void tally_clear(struct tally *tally);
+void call_totals_pair_requests(struct call_totals *process);
+void call_totals_clear(struct call_totals *totals);
 
 #endif

@@ -1,36 +1,37 @@
-#include "tools/tprof/topics/hotspots/branches.h"
+#include "tools/tprof/topics/hotspots/tree.h"
 
 #include "common/base/map.h"
 #include "common/base/sort.h"
 
-struct growing {
+struct linked_branch {
     struct branch branch;
     uint32_t parent;
     uint32_t first_child, next_sibling;
 };
 
-struct grower {
+struct tree_builder {
     const struct stacks *stacks;
     struct map children; /* by parent and routine */
-    ARRAY(struct growing) all;
+    ARRAY(struct linked_branch) all;
 };
 
-static uint32_t grow(struct grower *grower, uint32_t parent, uint32_t frame, double seconds)
+static uint32_t add_child(struct tree_builder *builder, uint32_t parent, uint32_t frame,
+                          double seconds)
 {
-    const struct stack_node *node = &grower->stacks->nodes.items[frame];
-    uint32_t child = map_number(&grower->children, map_key(parent, node->routine));
+    const struct stack_node *node = &builder->stacks->nodes.items[frame];
+    uint32_t child = map_number(&builder->children, map_key(parent, node->routine));
 
-    if (grower->all.items == NULL || child == grower->all.count)
-        *ARRAY_ADD(grower->all) = (struct growing){
-            {&grower->stacks->routines.items[node->routine], 0, true, 0, 0}, parent, NONE, NONE};
-    grower->all.items[child].branch.is_inlined &= node->is_inlined;
-    grower->all.items[child].branch.total += seconds;
+    if (builder->all.items == NULL || child == builder->all.count)
+        *ARRAY_ADD(builder->all) = (struct linked_branch){
+            {&builder->stacks->routines.items[node->routine], 0, true, 0, 0}, parent, NONE, NONE};
+    builder->all.items[child].branch.is_inlined &= node->is_inlined;
+    builder->all.items[child].branch.total += seconds;
     return child;
 }
 
-static void add_stacks(struct grower *grower, bool folds_inlined, bool is_bottom_up)
+static void add_stacks(struct tree_builder *builder, bool folds_inlined, bool is_bottom_up)
 {
-    const struct stacks *stacks = grower->stacks;
+    const struct stacks *stacks = builder->stacks;
     ARRAY(uint32_t) frames = {0};
 
     for (uint32_t leaf = 0; leaf < stacks->nodes.count; leaf++) {
@@ -43,9 +44,10 @@ static void add_stacks(struct grower *grower, bool folds_inlined, bool is_bottom
         EACH_FRAME (frame, stacks, leaf, folds_inlined)
             *ARRAY_ADD(frames) = frame;
         for (size_t i = 0; i < frames.count; i++) {
-            at = grow(grower, at, frames.items[is_bottom_up ? i : frames.count - 1 - i], seconds);
+            at = add_child(builder, at, frames.items[is_bottom_up ? i : frames.count - 1 - i],
+                           seconds);
             if (is_bottom_up || i + 1 == frames.count)
-                grower->all.items[at].branch.self += seconds;
+                builder->all.items[at].branch.self += seconds;
         }
     }
     free(frames.items);
@@ -53,14 +55,14 @@ static void add_stacks(struct grower *grower, bool folds_inlined, bool is_bottom
 
 static int by_rising_total(const void *left, const void *right, void *context)
 {
-    const struct growing *all = context;
+    const struct linked_branch *all = context;
     uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
 
     return COMPARE(all[a].branch.total, all[b].branch.total) ?: COMPARE(b, a);
 }
 
 /* Returns the first root. */
-static uint32_t link_siblings(struct growing *all, size_t count)
+static uint32_t link_siblings(struct linked_branch *all, size_t count)
 {
     ARRAY(uint32_t) order = {0};
     uint32_t first_root = NONE;
@@ -81,14 +83,14 @@ static uint32_t link_siblings(struct growing *all, size_t count)
 
 branch_array branches_of(const struct stacks *stacks, bool folds_inlined, bool is_bottom_up)
 {
-    struct grower grower = {.stacks = stacks};
+    struct tree_builder builder = {.stacks = stacks};
     branch_array branches = {0};
 
-    add_stacks(&grower, folds_inlined, is_bottom_up);
+    add_stacks(&builder, folds_inlined, is_bottom_up);
 
-    struct growing *all = grower.all.items;
+    struct linked_branch *all = builder.all.items;
 
-    for (uint32_t at = link_siblings(all, grower.all.count); all != NULL && at != NONE;) {
+    for (uint32_t at = link_siblings(all, builder.all.count); all != NULL && at != NONE;) {
         all[at].branch.depth = all[at].parent != NONE ? all[all[at].parent].branch.depth + 1 : 0;
         *ARRAY_ADD(branches) = all[at].branch;
         if (all[at].first_child != NONE) {
@@ -99,7 +101,7 @@ branch_array branches_of(const struct stacks *stacks, bool folds_inlined, bool i
             at = all[at].parent;
         at = at != NONE ? all[at].next_sibling : NONE;
     }
-    map_free(&grower.children);
+    map_free(&builder.children);
     free(all);
     return branches;
 }

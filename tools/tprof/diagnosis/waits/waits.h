@@ -3,8 +3,8 @@
  * It reads the events twice: once for the MPI calls, and once to see which functions ran on the
  * critical path and before each wait. Every rank is read, and the view then cuts the figures.
  * Times are ticks; what does not hold for a result with gaps is NAN. */
-#ifndef TPROF_DIAGNOSIS_DIAGNOSIS_H
-#define TPROF_DIAGNOSIS_DIAGNOSIS_H
+#ifndef TPROF_DIAGNOSIS_WAITS_WAITS_H
+#define TPROF_DIAGNOSIS_WAITS_WAITS_H
 #include "tools/tprof/reader/analysis.h"
 #include "tools/tprof/reader/paths.h"
 
@@ -91,14 +91,14 @@ struct thread_times {
     bool in_team;
 };
 
-struct diagnosis {
+struct waits {
     struct span window; /* from the last exit from MPI_Init to the last entry to MPI_Finalize */
     double length;      /* of the window in the view */
     double ideal;       /* that length on an ideal network */
     bool window_has_pause;
-    bool waits_are_whole; /* otherwise they are lower bounds, and there is no critical path */
-    bool is_too_large;    /* to be diagnosed: there are no figures at all */
-    uint64_t unmatched;   /* messages and collectives whose partners are not in the trace */
+    bool are_complete;  /* otherwise they are lower bounds, and there is no critical path */
+    bool is_too_large;  /* to be diagnosed: there are no figures at all */
+    uint64_t unmatched; /* messages and collectives whose partners are not in the trace */
 
     uint64_t *mpi_time;           /* for each process; MPI_Finalize does not count */
     uint64_t *wait_time;          /* for each process */
@@ -108,7 +108,7 @@ struct diagnosis {
 
     ARRAY(struct place) places;
     ARRAY(struct cause) causes;
-    ARRAY(struct wait_row) waits;      /* of the selected ranks, the longest first */
+    ARRAY(struct wait_row) rows;       /* of the selected ranks, the longest first */
     ARRAY(struct single_wait) singles; /* the longest ones, by location and time */
     uint64_t single_count;             /* how many there were */
 
@@ -117,8 +117,8 @@ struct diagnosis {
     size_t location_count;
 };
 
-/* Its result is a struct diagnosis. */
-extern const struct analysis diagnosis_analysis;
+/* Its result is a struct waits. */
+extern const struct analysis waits_analysis;
 
 /* A matched message. It is sent when its call begins, and received when the completing one ends. */
 struct message_arrow {
@@ -129,11 +129,11 @@ struct message_arrow {
 
 typedef void message_visitor(void *context, const struct message_arrow *message);
 
-/* Wants the diagnosis, which must not have been read yet, and has it visit every message of the
+/* Wants the waits, which must not have been read yet, and has it visit every message of the
  * run, whatever the view, by receiving location and time. */
-void diagnosis_visit_messages(struct trace *trace, message_visitor *visit, void *context);
+void waits_visit_messages(struct trace *trace, message_visitor *visit, void *context);
 
-/* Visits the same now, in a pass of its own and without the rest of a diagnosis. */
+/* Visits the same now, in a pass of its own and without the rest of a waits. */
 void visit_messages(struct trace *trace, message_visitor *visit, void *context);
 
 /* The MPI function that is called at a place, and the function that calls it or NONE. */

@@ -1,10 +1,10 @@
 /* Walks the critical path back from the window's end: at the end of each wait it jumps to the
  * thread that caused it. */
-#include "tools/tprof/diagnosis/calls.h"
+#include "tools/tprof/diagnosis/waits/calls.h"
 
 /* Moves `*ops`, the number of the thread's ops that are still ahead, back to its latest wait that
  * begins before `time`. The wait has no `late.thread` if there is none. */
-static struct wait previous_wait(const struct run *run, const struct mpi_thread *thread,
+static struct wait previous_wait(const struct mpi_run *run, const struct mpi_thread *thread,
                                  size_t *ops, uint64_t time)
 {
     while (*ops > 0) {
@@ -24,7 +24,7 @@ static struct wait previous_wait(const struct run *run, const struct mpi_thread 
     return (struct wait){0};
 }
 
-static uint64_t end_of(const struct run *run, const struct mpi_thread *thread)
+static uint64_t end_of(const struct mpi_run *run, const struct mpi_thread *thread)
 {
     return thread->before_finalize != UINT64_MAX
                ? thread->before_finalize
@@ -32,10 +32,10 @@ static uint64_t end_of(const struct run *run, const struct mpi_thread *thread)
 }
 
 /* Of the ranks that reach the window's end, the one that goes on least beyond it. */
-static const struct mpi_thread *last_thread(const struct run *run)
+static const struct mpi_thread *last_thread(const struct mpi_run *run)
 {
     const struct mpi_thread *last = run->threads.items;
-    uint64_t end = run->diagnosis.window.end;
+    uint64_t end = run->waits.window.end;
 
     EACH (thread, run->threads) {
         if (thread->before_finalize == end)
@@ -57,16 +57,16 @@ static void reverse(struct spans *spans)
     }
 }
 
-void walk_critical_path(struct run *run)
+void walk_critical_path(struct mpi_run *run)
 {
-    struct diagnosis *diagnosis = &run->diagnosis;
+    struct waits *waits = &run->waits;
     size_t *ahead = xcalloc(run->threads.count, sizeof *ahead);
     const struct mpi_thread *threads = run->threads.items, *thread = last_thread(run);
-    uint64_t time = diagnosis->window.end;
+    uint64_t time = waits->window.end;
 
     for (size_t i = 0; i < run->threads.count; i++)
         ahead[i] = threads[i].ops.count;
-    while (time > diagnosis->window.begin) {
+    while (time > waits->window.begin) {
         struct wait wait = previous_wait(run, thread, &ahead[thread - threads], time);
         const struct mpi_thread *next = wait.late.thread;
         uint64_t begin = wait.end;
@@ -77,14 +77,14 @@ void walk_critical_path(struct run *run)
             for (next = thread; next > threads && next[-1].rank == thread->rank;)
                 next--;
         }
-        begin = begin > diagnosis->window.begin ? begin : diagnosis->window.begin;
+        begin = begin > waits->window.begin ? begin : waits->window.begin;
         if (begin < time) {
-            *ARRAY_ADD(diagnosis->critical[thread->location]) = (struct span){begin, time};
+            *ARRAY_ADD(waits->critical[thread->location]) = (struct span){begin, time};
             time = begin;
         }
         thread = next != NULL ? next : thread;
     }
     EACH (each, run->threads)
-        reverse(&diagnosis->critical[each->location]);
+        reverse(&waits->critical[each->location]);
     free(ahead);
 }

@@ -1,6 +1,6 @@
 /* What the devices did: kernels, transfers and idle time. Times are ticks within the view. */
-#ifndef TPROF_TOPICS_GPU_ACTIVITY_H
-#define TPROF_TOPICS_GPU_ACTIVITY_H
+#ifndef TPROF_TOPICS_GPU_DEVICES_H
+#define TPROF_TOPICS_GPU_DEVICES_H
 #include "tools/tprof/reader/analysis.h"
 
 #define DIMENSIONS 3
@@ -41,19 +41,20 @@ struct device_use {
     uint64_t unused;             /* of the process's life, before and after them */
 };
 
-struct activity {
+struct device_activity {
     ARRAY(struct work) works;    /* one for each kind and name, longest first */
     ARRAY(struct work) by_shape; /* one for each kernel and shape, longest first */
     ARRAY(struct device_use) devices;
 };
 
-extern const struct analysis activity_analysis;
+extern const struct analysis devices_analysis;
 
 /* Seconds, as means over the devices that ran a command. */
-struct activity_totals {
+struct device_totals {
     size_t devices;
     double kernels, transfers, busy, idle;
 };
-struct activity_totals activity_totals(const struct activity *activity, const struct trace *trace);
+struct device_totals device_totals(const struct device_activity *activity,
+                                   const struct trace *trace);
 
 #endif

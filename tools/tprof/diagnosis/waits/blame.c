@@ -1,10 +1,10 @@
-/* The second pass of a diagnosis. Each stretch of a thread's time belongs to its innermost call;
+/* The second pass of a waits. Each stretch of a thread's time belongs to its innermost call;
  * this adds the stretches up over the window, the critical path and the sampled waits.
  *
  * For a sampled wait, what the late thread ran since the two last met counts for a function, and
  * what the waiting thread ran counts against it. The function with the largest excess is blamed. */
-#include "tools/tprof/diagnosis/calls.h"
-#include "tools/tprof/topics/omp/follow.h"
+#include "tools/tprof/diagnosis/waits/calls.h"
+#include "tools/tprof/topics/omp/thread_waits.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,7 +13,7 @@
 #define OWN_FAULT 0.3
 
 /* From `time` on, a thread's stretches count for a cause with this much more weight. */
-struct edge {
+struct weight_change {
     uint32_t location, cause;
     uint64_t time;
     double weight;
@@ -31,21 +31,21 @@ struct excesses {
 };
 
 struct blame {
-    struct run *run;
+    struct mpi_run *run;
     uint8_t *activities; /* for each function */
-    ARRAY(struct edge) edges;
-    size_t *first_edge; /* for each location */
+    ARRAY(struct weight_change) changes;
+    size_t *first_change; /* for each location */
     struct excesses excesses;
     ARRAY(struct critical_row) paths; /* by path plus one */
     size_t threads;
 };
 
 /* A call path on one thread. Slot 0 is the time outside any. */
-struct slot {
+struct path_time {
     uint32_t path;
     bool in_mpi, in_parallel, is_idle;
     uint64_t in_window, critical;
-    uint64_t pending; /* since the last edge */
+    uint64_t pending; /* since the last change */
 };
 
 struct open_cause {
@@ -60,10 +60,10 @@ struct local {
     uint64_t since;
     bool in_team, is_paused, has_pause;
     struct map slot_index;
-    ARRAY(struct slot) slots;
+    ARRAY(struct path_time) slots;
     ARRAY(uint32_t) stack, pending;
     const struct span *critical, *last_critical;
-    const struct edge *edge, *last_edge;
+    const struct weight_change *change, *last_change;
     ARRAY(struct open_cause) open;
     struct excesses excesses;
 };
@@ -77,12 +77,12 @@ static void add_excess(struct excesses *excesses, uint64_t key, double ticks)
     excesses->all.items[index].ticks += ticks;
 }
 
-static void cross_edge(struct local *local, const struct edge *edge)
+static void apply_change(struct local *local, const struct weight_change *change)
 {
     struct open_cause *found = NULL;
 
     EACH (index, local->pending) {
-        struct slot *slot = &local->slots.items[*index];
+        struct path_time *slot = &local->slots.items[*index];
 
         EACH (open, local->open)
             add_excess(&local->excesses, map_key(open->cause, slot->path),
@@ -91,12 +91,12 @@ static void cross_edge(struct local *local, const struct edge *edge)
     }
     local->pending.count = 0;
     EACH (open, local->open)
-        if (open->cause == edge->cause)
+        if (open->cause == change->cause)
             found = open;
     if (found == NULL)
-        *(found = ARRAY_ADD(local->open)) = (struct open_cause){.cause = edge->cause};
-    found->weight += edge->weight;
-    found->count += edge->opens;
+        *(found = ARRAY_ADD(local->open)) = (struct open_cause){.cause = change->cause};
+    found->weight += change->weight;
+    found->count += change->opens;
     if (found->count == 0)
         *found = local->open.items[--local->open.count];
 }
@@ -113,9 +113,9 @@ static void add_pending(struct local *local, uint32_t index, uint64_t ticks)
 /* Accounts for the time up to `now`. */
 static void pass_time(struct local *local, uint64_t now)
 {
-    const struct run *run = local->blame->run;
+    const struct mpi_run *run = local->blame->run;
     uint32_t index = local->stack.items[local->stack.count - 1];
-    struct slot *slot = &local->slots.items[index];
+    struct path_time *slot = &local->slots.items[index];
     uint64_t begin = local->since, ticks = time_in_window(run, local->rank, begin, now);
 
     slot->in_window += ticks;
@@ -129,12 +129,12 @@ static void pass_time(struct local *local, uint64_t now)
         if (span.end > now)
             break;
     }
-    for (; local->edge != local->last_edge && local->edge->time <= now; local->edge++) {
-        if (local->edge->time > begin) {
-            add_pending(local, index, local->edge->time - begin);
-            begin = local->edge->time;
+    for (; local->change != local->last_change && local->change->time <= now; local->change++) {
+        if (local->change->time > begin) {
+            add_pending(local, index, local->change->time - begin);
+            begin = local->change->time;
         }
-        cross_edge(local, local->edge);
+        apply_change(local, local->change);
     }
     add_pending(local, index, now - begin);
     local->since = now;
@@ -143,7 +143,7 @@ static void pass_time(struct local *local, uint64_t now)
 static void *begin(void *result, const struct cursor *at)
 {
     const struct blame *blame = result;
-    const struct spans *critical = &blame->run->diagnosis.critical[at->index];
+    const struct spans *critical = &blame->run->waits.critical[at->index];
 
     if (at->location->kind != LOCATION_THREAD ||
         !at->trace->processes.items[at->location->process].is_rank)
@@ -157,10 +157,10 @@ static void *begin(void *result, const struct cursor *at)
     local->critical = critical->items;
     local->last_critical =
         critical->count > 0 ? critical->items + critical->count : critical->items;
-    local->edge = blame->edges.items + blame->first_edge[at->index];
-    local->last_edge = blame->edges.items + blame->first_edge[at->index + 1];
+    local->change = blame->changes.items + blame->first_change[at->index];
+    local->last_change = blame->changes.items + blame->first_change[at->index + 1];
     map_number(&local->slot_index, NONE);
-    *ARRAY_ADD(local->slots) = (struct slot){.path = NONE};
+    *ARRAY_ADD(local->slots) = (struct path_time){.path = NONE};
     *ARRAY_ADD(local->stack) = 0;
     return local;
 }
@@ -172,10 +172,10 @@ static void enter(void *state, const struct cursor *at, const struct frame *fram
 
     pass_time(local, at->time);
     if (index == local->slots.count) {
-        struct slot caller = local->slots.items[local->stack.items[local->stack.count - 1]];
-        enum activity activity = local->blame->activities[frame->function];
+        struct path_time caller = local->slots.items[local->stack.items[local->stack.count - 1]];
+        enum thread_activity activity = local->blame->activities[frame->function];
 
-        *ARRAY_ADD(local->slots) = (struct slot){
+        *ARRAY_ADD(local->slots) = (struct path_time){
             frame->path, caller.in_mpi || activity == ACTIVITY_MPI,
             caller.in_parallel || activity == ACTIVITY_PARALLEL,
             .is_idle = activity == ACTIVITY_BARRIER || activity == ACTIVITY_TASK_WAIT ||
@@ -204,10 +204,10 @@ static void see_event(void *state, const struct cursor *at, const struct event *
     }
 }
 
-static void merge_slot(struct blame *blame, const struct slot *slot, const struct cursor *at)
+static void merge_slot(struct blame *blame, const struct path_time *slot, const struct cursor *at)
 {
-    struct diagnosis *diagnosis = &blame->run->diagnosis;
-    struct thread_times *times = &diagnosis->threads[at->index];
+    struct waits *waits = &blame->run->waits;
+    struct thread_times *times = &waits->threads[at->index];
     bool is_main = at->location->thread == 0, is_selected = trace_selects(at->trace, at->location);
     uint32_t place = slot->path + 1;
 
@@ -220,28 +220,28 @@ static void merge_slot(struct blame *blame, const struct slot *slot, const struc
     times->outside_mpi += slot->in_window;
     times->useful += !slot->is_idle && (is_main || slot->in_parallel) ? slot->in_window : 0;
     if (is_main && is_selected && !slot->in_parallel && slot->path != NONE) {
-        ARRAY_RESERVE(diagnosis->serial_time, place)[slot->path] += slot->in_window;
-        if (place > diagnosis->serial_time.count)
-            diagnosis->serial_time.count = place;
+        ARRAY_RESERVE(waits->serial_time, place)[slot->path] += slot->in_window;
+        if (place > waits->serial_time.count)
+            waits->serial_time.count = place;
     }
 }
 
 static void merge(void *result, void *state, const struct cursor *at)
 {
     struct blame *blame = result;
-    struct diagnosis *diagnosis = &blame->run->diagnosis;
+    struct waits *waits = &blame->run->waits;
     struct local *local = state;
 
     pass_time(local, at->time > local->since ? at->time : local->since);
-    for (; local->edge != local->last_edge; local->edge++)
-        cross_edge(local, local->edge);
+    for (; local->change != local->last_change; local->change++)
+        apply_change(local, local->change);
     EACH (slot, local->slots)
         merge_slot(blame, slot, at);
     EACH (excess, local->excesses.all)
         add_excess(&blame->excesses, excess->key, excess->ticks);
     blame->threads += trace_selects(at->trace, at->location);
-    diagnosis->threads[at->index].in_team = local->in_team;
-    diagnosis->window_has_pause |= local->has_pause;
+    waits->threads[at->index].in_team = local->in_team;
+    waits->window_has_pause |= local->has_pause;
     map_free(&local->slot_index);
     map_free(&local->excesses.index);
     free(local->excesses.all.items);
@@ -263,36 +263,37 @@ static const struct analysis blame_analysis = {.events = EVENTS_THREADS | EVENTS
 
 static int by_location_and_time(const void *left, const void *right)
 {
-    const struct edge *a = left, *b = right;
+    const struct weight_change *a = left, *b = right;
 
     return COMPARE(a->location, b->location) ?: COMPARE(a->time, b->time) ?:
            COMPARE(b->opens, a->opens);
 }
 
-static void add_edges(struct blame *blame, uint32_t location, const struct sample *sample,
-                      uint64_t end, double weight)
+static void add_changes(struct blame *blame, uint32_t location, const struct wait_sample *sample,
+                        uint64_t end, double weight)
 {
     if (sample->since >= end)
         return;
-    *ARRAY_ADD(blame->edges) = (struct edge){location, sample->cause, sample->since, weight, 1};
-    *ARRAY_ADD(blame->edges) = (struct edge){location, sample->cause, end, -weight, -1};
+    *ARRAY_ADD(blame->changes) =
+        (struct weight_change){location, sample->cause, sample->since, weight, 1};
+    *ARRAY_ADD(blame->changes) = (struct weight_change){location, sample->cause, end, -weight, -1};
 }
 
-static void plan_edges(struct blame *blame)
+static void plan_changes(struct blame *blame)
 {
     size_t locations = blame->run->trace->locations.count;
 
-    ARRAY_RESERVE(blame->edges, 1);
+    ARRAY_RESERVE(blame->changes, 1);
     EACH (sample, blame->run->samples) {
-        add_edges(blame, sample->late, sample, sample->late_arrives, sample->weight);
-        add_edges(blame, sample->waiter, sample, sample->waiter_arrives, -sample->weight);
+        add_changes(blame, sample->late, sample, sample->late_arrives, sample->weight);
+        add_changes(blame, sample->waiter, sample, sample->waiter_arrives, -sample->weight);
     }
-    SORT(blame->edges, by_location_and_time);
-    blame->first_edge = xcalloc(locations + 1, sizeof *blame->first_edge);
-    EACH (edge, blame->edges)
-        blame->first_edge[edge->location + 1]++;
+    SORT(blame->changes, by_location_and_time);
+    blame->first_change = xcalloc(locations + 1, sizeof *blame->first_change);
+    EACH (change, blame->changes)
+        blame->first_change[change->location + 1]++;
     for (size_t i = 0; i < locations; i++)
-        blame->first_edge[i + 1] += blame->first_edge[i];
+        blame->first_change[i + 1] += blame->first_change[i];
 }
 
 static uint32_t function_of(const struct blame *blame, const struct excess *excess)
@@ -304,9 +305,9 @@ static uint32_t function_of(const struct blame *blame, const struct excess *exce
 
 static void choose_functions(const struct blame *blame)
 {
-    struct diagnosis *diagnosis = &blame->run->diagnosis;
-    double *sampled = xcalloc(diagnosis->causes.count, sizeof *sampled);
-    double *best = xcalloc(diagnosis->causes.count, sizeof *best);
+    struct waits *waits = &blame->run->waits;
+    double *sampled = xcalloc(waits->causes.count, sizeof *sampled);
+    double *best = xcalloc(waits->causes.count, sizeof *best);
     struct excesses functions = {0};
 
     EACH (sample, blame->run->samples)
@@ -323,8 +324,8 @@ static void choose_functions(const struct blame *blame)
 
         if (function != NONE && score > best[index]) {
             best[index] = score;
-            diagnosis->causes.items[index].function = function;
-            diagnosis->causes.items[index].explained = fmin(share, 1);
+            waits->causes.items[index].function = function;
+            waits->causes.items[index].explained = fmin(share, 1);
         }
     }
     map_free(&functions.index);
@@ -335,16 +336,16 @@ static void choose_functions(const struct blame *blame)
 
 static void choose_paths(const struct blame *blame)
 {
-    struct diagnosis *diagnosis = &blame->run->diagnosis;
-    double *best = xcalloc(diagnosis->causes.count, sizeof *best);
+    struct waits *waits = &blame->run->waits;
+    double *best = xcalloc(waits->causes.count, sizeof *best);
 
     EACH (excess, blame->excesses.all) {
         uint32_t index = excess->key >> 32;
 
-        if (function_of(blame, excess) == diagnosis->causes.items[index].function &&
+        if (function_of(blame, excess) == waits->causes.items[index].function &&
             excess->ticks > best[index]) {
             best[index] = excess->ticks;
-            diagnosis->causes.items[index].path = (uint32_t)excess->key;
+            waits->causes.items[index].path = (uint32_t)excess->key;
         }
     }
     free(best);
@@ -367,13 +368,12 @@ static int by_path_time(const void *left, const void *right, void *trace)
 static void list_critical(struct blame *blame)
 {
     const struct trace *trace = blame->run->trace;
-    struct diagnosis *diagnosis = &blame->run->diagnosis;
+    struct waits *waits = &blame->run->waits;
     struct critical_row *functions = xcalloc(trace->functions.count + 1, sizeof *functions);
 
-    EACH (row, diagnosis->waits)
-        if (diagnosis->places.items[row->place].path + 1 < blame->paths.count)
-            blame->paths.items[diagnosis->places.items[row->place].path + 1].mean -=
-                (double)row->time;
+    EACH (row, waits->rows)
+        if (waits->places.items[row->place].path + 1 < blame->paths.count)
+            blame->paths.items[waits->places.items[row->place].path + 1].mean -= (double)row->time;
     for (uint32_t i = 0; i < blame->paths.count; i++) {
         struct critical_row row = {i - 1, blame->paths.items[i].time,
                                    fmax(0, blame->paths.items[i].mean) / (double)blame->threads};
@@ -382,24 +382,24 @@ static void list_critical(struct blame *blame)
         sum->time += row.time;
         sum->mean += row.mean;
         if (row.time > 0)
-            *ARRAY_ADD(diagnosis->critical_paths) = row;
+            *ARRAY_ADD(waits->critical_paths) = row;
     }
     for (uint32_t i = 0; i <= trace->functions.count; i++)
         if (functions[i].time > 0)
-            *ARRAY_ADD(diagnosis->critical_functions) =
+            *ARRAY_ADD(waits->critical_functions) =
                 (struct critical_row){i - 1, functions[i].time, functions[i].mean};
-    SORT_WITH(diagnosis->critical_paths, by_path_time, trace);
-    SORT(diagnosis->critical_functions, by_function_time);
+    SORT_WITH(waits->critical_paths, by_path_time, trace);
+    SORT(waits->critical_functions, by_function_time);
     free(functions);
 }
 
-void blame_functions(struct run *run, struct trace *trace)
+void blame_functions(struct mpi_run *run, struct trace *trace)
 {
     struct blame blame = {.run = run, .activities = xcalloc(trace->functions.count, 1)};
 
     for (size_t i = 0; i < trace->functions.count; i++)
         blame.activities[i] = activity_of(&trace->functions.items[i]);
-    plan_edges(&blame);
+    plan_changes(&blame);
     trace_want_into(trace, &blame_analysis, &blame);
     trace_read(trace);
     choose_functions(&blame);
@@ -408,7 +408,7 @@ void blame_functions(struct run *run, struct trace *trace)
     map_free(&blame.excesses.index);
     free(blame.excesses.all.items);
     free(blame.paths.items);
-    free(blame.first_edge);
-    free(blame.edges.items);
+    free(blame.first_change);
+    free(blame.changes.items);
     free(blame.activities);
 }

@@ -3,7 +3,7 @@
  *
  * After a run's death the pairs so far are right. After a pause, or lost events, the order cannot
  * be trusted, so there a channel is paired only if both sides count the same. */
-#include "tools/tprof/diagnosis/calls.h"
+#include "tools/tprof/diagnosis/waits/calls.h"
 #include "tools/tprof/reader/gaps.h"
 
 struct numbers {
@@ -13,7 +13,7 @@ struct numbers {
 
 static int by_request_and_time(const void *left, const void *right)
 {
-    const struct loose_end *a = left, *b = right;
+    const struct unpaired_request *a = left, *b = right;
 
     return COMPARE(a->rank, b->rank) ?: COMPARE(a->request, b->request) ?:
            COMPARE(a->time, b->time) ?: COMPARE(b->kind == EVENT_ISEND, a->kind == EVENT_ISEND);
@@ -25,7 +25,8 @@ static void set_channel(struct op_at at, struct channel channel)
     *ARRAY_ADD(at.thread->channels) = channel;
 }
 
-static void tie(struct run *run, const struct loose_end *start, const struct loose_end *end)
+static void pair_request(struct mpi_run *run, const struct unpaired_request *start,
+                         const struct unpaired_request *end)
 {
     struct op_at first = find_op(run, start->op), last = find_op(run, end->op);
 
@@ -41,17 +42,17 @@ static void tie(struct run *run, const struct loose_end *start, const struct loo
 }
 
 /* Joins the requests that one thread starts and another completes. */
-static void tie_loose_ends(struct run *run)
+static void pair_requests(struct mpi_run *run)
 {
-    SORT(run->loose_ends, by_request_and_time);
-    EACH (end, run->loose_ends) {
-        const struct loose_end *start = end > run->loose_ends.items ? end - 1 : NULL;
+    SORT(run->unpaired, by_request_and_time);
+    EACH (end, run->unpaired) {
+        const struct unpaired_request *start = end > run->unpaired.items ? end - 1 : NULL;
 
         if (end->kind == EVENT_ISEND)
             continue;
         if (start != NULL && start->kind == EVENT_ISEND && start->rank == end->rank &&
             start->request == end->request) {
-            tie(run, start, end);
+            pair_request(run, start, end);
         } else if (end->kind == EVENT_IRECV) {
             /* Its start was not recorded, so it counts as posted here. */
             struct op_at at = find_op(run, end->op);
@@ -77,7 +78,7 @@ struct queue {
 
 /* The messages to one rank. */
 struct inbox {
-    struct run *run;
+    struct mpi_run *run;
     bool is_threaded, has_holes;
     struct map peers, channels;
     ARRAY(struct queue) queues;
@@ -111,7 +112,7 @@ static void queue_sends(struct inbox *inbox, const struct numbers *sends)
 
 static void match_inbox(struct inbox *inbox, struct numbers *sends)
 {
-    struct run *run = inbox->run;
+    struct mpi_run *run = inbox->run;
     size_t pairs = 0;
 
     if (inbox->is_threaded) {
@@ -139,14 +140,14 @@ static void match_inbox(struct inbox *inbox, struct numbers *sends)
         pairs++;
     }
     /* A send may end unreceived in a whole run too, but a receive always had its send. */
-    run->diagnosis.unmatched += inbox->receives.count - pairs;
+    run->waits.unmatched += inbox->receives.count - pairs;
     inbox->receives.count = inbox->queues.count = 0;
     map_free(&inbox->peers);
     map_free(&inbox->channels);
 }
 
 /* For each rank, the sends to it. */
-static struct numbers *sort_sends(struct run *run)
+static struct numbers *sort_sends(struct mpi_run *run)
 {
     struct numbers *sends = xcalloc(run->trace->rank_count, sizeof *sends);
 
@@ -166,7 +167,7 @@ static struct numbers *sort_sends(struct run *run)
 }
 
 /* Adds the ops of a rank's threads that `wanted` picks, and moves `*next` past those threads. */
-static void gather(const struct run *run, size_t *next, uint32_t rank, struct numbers *numbers,
+static void gather(const struct mpi_run *run, size_t *next, uint32_t rank, struct numbers *numbers,
                    bool (*wanted)(const struct op *))
 {
     for (; *next < run->threads.count && run->threads.items[*next].rank == rank; ++*next) {
@@ -183,7 +184,7 @@ static bool is_receive(const struct op *op)
     return (op->kind == OP_RECV || op->kind == OP_IRECV) && op->link != NONE;
 }
 
-static void match_messages(struct run *run, bool is_threaded, bool has_holes)
+static void match_messages(struct mpi_run *run, bool is_threaded, bool has_holes)
 {
     struct inbox inbox = {.run = run, .is_threaded = is_threaded, .has_holes = has_holes};
     struct numbers *sends = sort_sends(run);
@@ -201,7 +202,7 @@ static void match_messages(struct run *run, bool is_threaded, bool has_holes)
 }
 
 /* The collectives of one communicator. */
-struct series {
+struct comm_collectives {
     struct numbers instances;
     uint32_t rank, made; /* the rank that is being added, and its count so far */
 };
@@ -213,48 +214,49 @@ struct agreement {
     bool broken;
 };
 
-static void join_instance(struct run *run, struct instance *instance, struct agreement *agreement,
-                          uint32_t number)
+static void join_instance(struct mpi_run *run, struct instance *instance,
+                          struct agreement *agreement, uint32_t number)
 {
     struct op_at at = find_op(run, number);
     const struct channel *channel = &at.thread->channels.items[at.op->link];
     /* On an inter-communicator, the root's own group only looks on. */
-    bool looks_on = at.op->kind >= OP_BROADCAST_ROOT && channel->peer == NONE;
+    bool is_idle = at.op->kind >= OP_BROADCAST_ROOT && channel->peer == NONE;
 
     agreement->broken |= instance->members++ > 0 && agreement->op != channel->tag;
     agreement->op = channel->tag;
-    if (!looks_on && (instance->latest == NONE || at.call->enter > agreement->latest)) {
+    if (!is_idle && (instance->latest == NONE || at.call->enter > agreement->latest)) {
         instance->latest = number;
         agreement->latest = at.call->enter;
     }
     if (at.op->kind == OP_BROADCAST_ROOT || at.op->kind == OP_REDUCE_ROOT)
         instance->root = number;
-    if (looks_on)
-        at.op->kind = OP_ONLOOKER;
+    if (is_idle)
+        at.op->kind = OP_IDLE_MEMBER;
 }
 
-static void close_series(struct run *run, const struct series *series, const struct comm *comm,
-                         const struct agreement *agreements, bool has_holes)
+static void check_collectives(struct mpi_run *run, const struct comm_collectives *of_comm,
+                              const struct comm *comm, const struct agreement *agreements,
+                              bool has_holes)
 {
     uint32_t size = comm->group->size + (comm->other != NULL ? comm->other->size : 0);
     bool uneven = false;
 
-    EACH (index, series->instances)
+    EACH (index, of_comm->instances)
         uneven |= run->instances.items[*index].members != size || agreements[*index].broken;
-    EACH (index, series->instances) {
+    EACH (index, of_comm->instances) {
         struct instance *instance = &run->instances.items[*index];
 
         if (instance->members != size || agreements[*index].broken || (has_holes && uneven) ||
             instance->latest == NONE) {
             instance->members = 0;
-            run->diagnosis.unmatched++;
+            run->waits.unmatched++;
         }
     }
 }
 
-static void match_collectives(struct run *run, bool is_threaded, bool has_holes)
+static void match_collectives(struct mpi_run *run, bool is_threaded, bool has_holes)
 {
-    struct series *all = xcalloc(run->trace->comms.count, sizeof *all);
+    struct comm_collectives *all = xcalloc(run->trace->comms.count, sizeof *all);
     ARRAY(struct agreement) agreements = {0};
     struct numbers ops = {0};
     size_t next = 0;
@@ -266,24 +268,24 @@ static void match_collectives(struct run *run, bool is_threaded, bool has_holes)
             SORT_WITH(ops, by_posting, run);
         EACH (number, ops) {
             struct op_at at = find_op(run, *number);
-            struct series *series = &all[at.thread->channels.items[at.op->link].comm];
+            struct comm_collectives *of_comm = &all[at.thread->channels.items[at.op->link].comm];
 
-            series->made = series->rank == rank ? series->made : 0;
-            series->rank = rank;
-            if (series->made == series->instances.count) {
-                *ARRAY_ADD(series->instances) = run->instances.count;
+            of_comm->made = of_comm->rank == rank ? of_comm->made : 0;
+            of_comm->rank = rank;
+            if (of_comm->made == of_comm->instances.count) {
+                *ARRAY_ADD(of_comm->instances) = run->instances.count;
                 *ARRAY_ADD(run->instances) = (struct instance){NONE, NONE, 0};
                 ARRAY_RESERVE(agreements, run->instances.count);
             }
 
-            uint32_t index = series->instances.items[series->made++];
+            uint32_t index = of_comm->instances.items[of_comm->made++];
 
             join_instance(run, &run->instances.items[index], &agreements.items[index], *number);
             at.op->link = index;
         }
     }
     for (size_t i = 0; i < run->trace->comms.count; i++) {
-        close_series(run, &all[i], &run->trace->comms.items[i], agreements.items, has_holes);
+        check_collectives(run, &all[i], &run->trace->comms.items[i], agreements.items, has_holes);
         free(all[i].instances.items);
     }
     free(all);
@@ -291,19 +293,19 @@ static void match_collectives(struct run *run, bool is_threaded, bool has_holes)
     free(agreements.items);
 }
 
-void match_ops(struct run *run)
+void match_ops(struct mpi_run *run)
 {
     bool has_holes = (gaps_of_ranks(run->trace) & (GAP_PAUSED | GAP_LOST)) != 0;
     bool is_threaded = false;
 
     for (size_t i = 1; i < run->threads.count; i++)
         is_threaded |= run->threads.items[i].rank == run->threads.items[i - 1].rank;
-    tie_loose_ends(run);
+    pair_requests(run);
     match_messages(run, is_threaded, has_holes);
     match_collectives(run, is_threaded, has_holes);
 }
 
-void visit_matches(const struct run *run)
+void visit_matches(const struct mpi_run *run)
 {
     EACH (thread, run->threads)
         EACH (op, thread->ops) {

@@ -1,4 +1,4 @@
-#include "tools/tprof/topics/gpu/activity.h"
+#include "tools/tprof/topics/gpu/devices.h"
 
 #include "common/base/map.h"
 #include "common/base/sort.h"
@@ -24,7 +24,7 @@ struct work_table {
 };
 
 struct result {
-    struct activity activity;
+    struct device_activity activity;
     uint32_t bytes, global[DIMENSIONS], local[DIMENSIONS]; /* attributes */
     bool has_api;
     struct work_table table;
@@ -230,7 +230,7 @@ static void measure_idle(struct device_use *use, interval_array intervals,
                          const struct trace *trace)
 {
     const struct process *process = &trace->processes.items[use->process];
-    const struct findings *life = &trace->locations.items[process->first].found;
+    const struct location_scan *life = &trace->locations.items[process->first].found;
 
     SORT(intervals, by_begin);
 
@@ -260,7 +260,7 @@ static int by_time(const void *left, const void *right)
 static void finish(void *data, const struct trace *trace)
 {
     struct result *result = data;
-    struct activity *activity = &result->activity;
+    struct device_activity *activity = &result->activity;
     struct work_table by_name = {0};
 
     SORT(result->table.works, by_time);
@@ -296,17 +296,18 @@ static void destroy(void *data)
     free(result);
 }
 
-const struct analysis activity_analysis = {.create = create,
-                                           .begin = begin,
-                                           .enter = enter,
-                                           .leave = leave,
-                                           .merge = merge,
-                                           .finish = finish,
-                                           .destroy = destroy};
+const struct analysis devices_analysis = {.create = create,
+                                          .begin = begin,
+                                          .enter = enter,
+                                          .leave = leave,
+                                          .merge = merge,
+                                          .finish = finish,
+                                          .destroy = destroy};
 
-struct activity_totals activity_totals(const struct activity *activity, const struct trace *trace)
+struct device_totals device_totals(const struct device_activity *activity,
+                                   const struct trace *trace)
 {
-    struct activity_totals totals = {0};
+    struct device_totals totals = {0};
 
     EACH (use, activity->devices)
         totals.devices += use->busy > 0;

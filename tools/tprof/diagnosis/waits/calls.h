@@ -1,11 +1,11 @@
-/* The MPI calls of a whole run, kept in memory between the steps of a diagnosis. A call takes 16
+/* The MPI calls of a whole run, kept in memory between the steps of a waits. A call takes 16
  * bytes and each message or collective in it 8 more, so that a hundred million events fit in 1 GiB.
  */
-#ifndef TPROF_DIAGNOSIS_CALLS_H
-#define TPROF_DIAGNOSIS_CALLS_H
+#ifndef TPROF_DIAGNOSIS_WAITS_CALLS_H
+#define TPROF_DIAGNOSIS_WAITS_CALLS_H
 #include "common/base/map.h"
 #include "common/base/sort.h"
-#include "tools/tprof/diagnosis/diagnosis.h"
+#include "tools/tprof/diagnosis/waits/waits.h"
 
 #define MAX_CALLS ((1U << 27) - 1)
 #define MAX_PLACES ((1U << 28) - 1)
@@ -37,7 +37,7 @@ enum op_kind {
     OP_BROADCAST,
     OP_REDUCE_ROOT,
     OP_REDUCE,
-    OP_ONLOOKER,
+    OP_IDLE_MEMBER,
 };
 
 /* Ops are numbered through all threads. */
@@ -73,15 +73,15 @@ struct instance {
 };
 
 /* A request's start or end whose other half is on another thread, or nowhere. */
-struct loose_end {
+struct unpaired_request {
     uint64_t request, time;
     uint32_t rank, op;
     enum event_kind kind;
     struct channel channel;
 };
 
-struct run {
-    struct diagnosis diagnosis; /* first, as it is the analysis's result */
+struct mpi_run {
+    struct waits waits; /* first, as it is the analysis's result */
     const struct trace *trace;
     uint8_t *roles; /* for each function */
     bool too_large, only_messages;
@@ -90,13 +90,13 @@ struct run {
     struct map place_index;
     ARRAY(struct mpi_thread) threads; /* each rank's main thread, and its others that call MPI */
     uint32_t op_count;
-    ARRAY(struct loose_end) loose_ends;
+    ARRAY(struct unpaired_request) unpaired;
     ARRAY(struct instance) instances;
-    ARRAY(struct sample) samples;
+    ARRAY(struct wait_sample) samples;
 };
 
 /* One of the waits that stand for a cause: what each side did from `since` until it arrived. */
-struct sample {
+struct wait_sample {
     uint32_t cause, waiter, late; /* the last two are locations */
     uint64_t since, waiter_arrives, late_arrives;
     double weight;
@@ -120,7 +120,7 @@ struct op_at {
     struct mpi_call *call;
 };
 
-static inline struct op_at find_op(const struct run *run, uint32_t number)
+static inline struct op_at find_op(const struct mpi_run *run, uint32_t number)
 {
     struct mpi_thread *thread = run->threads.items;
 
@@ -133,7 +133,7 @@ static inline struct op_at find_op(const struct run *run, uint32_t number)
 }
 
 /* The op on the other side of a message, or NONE. */
-static inline uint32_t partner_of(const struct run *run, const struct op *op)
+static inline uint32_t partner_of(const struct mpi_run *run, const struct op *op)
 {
     bool is_done = op->kind == OP_SEND_DONE || op->kind == OP_RECV_DONE;
 
@@ -141,10 +141,10 @@ static inline uint32_t partner_of(const struct run *run, const struct op *op)
 }
 
 /* How much of a span lies in the window and the view. */
-static inline uint64_t time_in_window(const struct run *run, uint32_t rank, uint64_t begin,
+static inline uint64_t time_in_window(const struct mpi_run *run, uint32_t rank, uint64_t begin,
                                       uint64_t end)
 {
-    struct span window = run->diagnosis.window;
+    struct span window = run->waits.window;
 
     return trace_time_in_view(run->trace, rank, begin > window.begin ? begin : window.begin,
                               end < window.end ? end : window.end);
@@ -152,7 +152,7 @@ static inline uint64_t time_in_window(const struct run *run, uint32_t rank, uint
 
 /* calls.c: the first pass. */
 uint8_t *mpi_roles(const struct trace *trace);
-bool is_finalize(const struct run *run, const struct mpi_call *call);
+bool is_finalize(const struct mpi_run *run, const struct mpi_call *call);
 void *begin_calls(void *run, const struct cursor *at);
 void enter_call(void *local, const struct cursor *at, const struct frame *frame);
 void leave_call(void *local, const struct cursor *at, const struct frame *frame);
@@ -161,8 +161,8 @@ void merge_calls(void *run, void *local, const struct cursor *at);
 void free_thread(struct mpi_thread *thread);
 
 /* match.c */
-void match_ops(struct run *run);
-void visit_matches(const struct run *run);
+void match_ops(struct mpi_run *run);
+void visit_matches(const struct mpi_run *run);
 
 /* waits.c */
 struct wait {
@@ -172,17 +172,17 @@ struct wait {
 };
 
 /* The wait of the call that has the thread's ops from `first` up to `end`. */
-struct wait wait_of(const struct run *run, const struct mpi_thread *thread, size_t first,
+struct wait wait_of(const struct mpi_run *run, const struct mpi_thread *thread, size_t first,
                     size_t end);
-void tally_waits(struct run *run);
+void sum_waits(struct mpi_run *run);
 
 /* critical.c */
-void walk_critical_path(struct run *run);
+void walk_critical_path(struct mpi_run *run);
 
 /* ideal.c: returns the window's length on an ideal network. It overwrites the calls' times. */
-double replay_ideally(struct run *run);
+double replay_ideally(struct mpi_run *run);
 
 /* blame.c: the second pass. */
-void blame_functions(struct run *run, struct trace *trace);
+void blame_functions(struct mpi_run *run, struct trace *trace);
 
 #endif

@@ -165,7 +165,7 @@ static void resolve_members(struct trace *trace)
     }
 }
 
-void lay_out_processes(struct trace *trace)
+void number_processes(struct trace *trace)
 {
     const struct raw_group *world = world_of(trace->reader, OTF2_PARADIGM_MPI);
 

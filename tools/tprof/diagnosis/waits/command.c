@@ -1,8 +1,8 @@
 /* tprof waits: who waits for whom and why, and the critical path. */
+#include "tools/tprof/cli/command.h"
 #include "common/base/map.h"
 #include "common/base/sort.h"
-#include "tools/tprof/cli/command.h"
-#include "tools/tprof/diagnosis/diagnosis.h"
+#include "tools/tprof/diagnosis/waits/waits.h"
 #include "tools/tprof/output/cells.h"
 
 #include <math.h>
@@ -57,8 +57,7 @@ static json_t *describe_path(const struct trace *trace, uint32_t path, size_t mo
     return cell;
 }
 
-static void add_waits(struct report *report, const struct trace *trace,
-                      const struct diagnosis *diagnosis)
+static void add_waits(struct report *report, const struct trace *trace, const struct waits *waits)
 {
     struct table *table = report_table(report, "waits", "Waits", WAIT_COLUMNS);
 
@@ -66,10 +65,10 @@ static void add_waits(struct report *report, const struct trace *trace,
     table->if_empty = trace->has_mpi
                           ? "No rank was seen to wait for another."
                           : "The program does not use MPI; tprof omp shows its threads' waits.";
-    EACH (row, diagnosis->waits) {
-        const struct cause *cause = &diagnosis->causes.items[row->cause];
-        const struct place *place = &diagnosis->places.items[row->place];
-        const struct place *late = &diagnosis->places.items[cause->late_place];
+    EACH (row, waits->rows) {
+        const struct cause *cause = &waits->causes.items[row->cause];
+        const struct place *place = &waits->places.items[row->place];
+        const struct place *late = &waits->places.items[cause->late_place];
 
         TABLE_ADD(table, cell_text(wait_kind_key(row->kind)), cell_ticks(trace, (double)row->time),
                   cell_count(row->count), cell_ticks(trace, (double)row->longest),
@@ -84,13 +83,12 @@ static void add_waits(struct report *report, const struct trace *trace,
     }
 }
 
-static void add_kinds(struct report *report, const struct trace *trace,
-                      const struct diagnosis *diagnosis)
+static void add_kinds(struct report *report, const struct trace *trace, const struct waits *waits)
 {
     struct table *table = report_table(report, "kinds", "By kind", KIND_COLUMNS);
     uint64_t times[WAIT_KINDS] = {0}, counts[WAIT_KINDS] = {0};
 
-    EACH (row, diagnosis->waits) {
+    EACH (row, waits->rows) {
         times[row->kind] += row->time;
         counts[row->kind] += row->count;
     }
@@ -109,15 +107,14 @@ static int by_time(const void *left, const void *right)
     return COMPARE(b->time, a->time) ?: COMPARE(a->rank, b->rank) ?: COMPARE(a->function, b->function);
 }
 
-static void add_causes(struct report *report, const struct trace *trace,
-                       const struct diagnosis *diagnosis)
+static void add_causes(struct report *report, const struct trace *trace, const struct waits *waits)
 {
     struct table *table = report_table(report, "causes", "By cause", CAUSE_COLUMNS);
     ARRAY(struct cause) sums = {0};
     struct map index = {0};
 
     table->text_rows = 10;
-    EACH (cause, diagnosis->causes) {
+    EACH (cause, waits->causes) {
         uint32_t number = map_number(&index, map_key(cause->rank, cause->path));
 
         if (number >= sums.count)
@@ -143,11 +140,11 @@ static void add_critical_row(struct table *table, const struct trace *trace, jso
 }
 
 static void add_critical_path(struct report *report, const struct trace *trace,
-                              const struct diagnosis *diagnosis)
+                              const struct waits *waits)
 {
-    double length = diagnosis->waits_are_whole ? 0 : NAN;
+    double length = waits->are_complete ? 0 : NAN;
 
-    EACH (row, diagnosis->critical_functions)
+    EACH (row, waits->critical_functions)
         length += (double)row->time;
 
     char *title =
@@ -162,30 +159,30 @@ static void add_critical_path(struct report *report, const struct trace *trace,
         isnan(length) ? "It cannot be followed through a result with gaps." : NULL;
     paths->not_in_text = true;
     paths->columns.items[0] = (struct column){"path", NULL, UNIT_PATH};
-    EACH (row, diagnosis->critical_functions)
+    EACH (row, waits->critical_functions)
         add_critical_row(functions, trace,
                          row->id != NONE ? cell_function(trace, row->id) : cell_text(OUTSIDE), row,
                          length, row->id != NONE ? trace->functions.items[row->id].label : OUTSIDE);
-    EACH (row, diagnosis->critical_paths)
+    EACH (row, waits->critical_paths)
         add_critical_row(paths, trace, cell_path(trace, row->id), row, length, NULL);
     free(title);
 }
 
 static int report_waits(const struct call *call, struct trace *trace, struct report *report)
 {
-    const struct diagnosis *diagnosis = trace_result(trace, &diagnosis_analysis);
+    const struct waits *waits = trace_result(trace, &waits_analysis);
 
     (void)call;
-    add_waits(report, trace, diagnosis);
-    add_kinds(report, trace, diagnosis);
-    add_causes(report, trace, diagnosis);
-    add_critical_path(report, trace, diagnosis);
-    report_fact(report, "unmatched", NULL, UNIT_COUNT, cell_count(diagnosis->unmatched), NULL);
-    note_diagnosis(report, trace, diagnosis);
+    add_waits(report, trace, waits);
+    add_kinds(report, trace, waits);
+    add_causes(report, trace, waits);
+    add_critical_path(report, trace, waits);
+    report_fact(report, "unmatched", NULL, UNIT_COUNT, cell_count(waits->unmatched), NULL);
+    note_incomplete_waits(report, trace, waits);
     return STATUS_OK;
 }
 
-static const struct command waits = {
+static const struct command command = {
     .name = "waits",
     .summary = "who waits for whom and why, and the critical path",
     .description =
@@ -197,6 +194,6 @@ static const struct command waits = {
         "The critical path is the chain of work that sets the time from MPI_Init to MPI_Finalize. "
         "A function's imbalance is its time on that path less its mean time on a thread: what "
         "spreading it evenly could gain.",
-    .needs = (const struct analysis *const[]){&diagnosis_analysis, NULL},
+    .needs = (const struct analysis *const[]){&waits_analysis, NULL},
     .report = report_waits};
-REGISTER_COMMAND(waits);
+REGISTER_COMMAND(command);

@@ -1,6 +1,6 @@
 /* Making text from a trace or a command line harmless. */
-#ifndef TPROF_READER_TEXT_H
-#define TPROF_READER_TEXT_H
+#ifndef TPROF_READER_SAFE_TEXT_H
+#define TPROF_READER_SAFE_TEXT_H
 #include <stdarg.h>
 #include <stdio.h>
 

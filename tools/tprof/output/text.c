@@ -1,13 +1,13 @@
 /* A report as text for a terminal. */
 #include "tools/tprof/output/parts.h"
-#include "tools/tprof/reader/text.h"
+#include "tools/tprof/reader/safe_text.h"
 
 #include <string.h>
 
 /* A longer text sticks out of its column. */
 #define MAX_COLUMN_WIDTH 60
 
-struct page {
+struct printer {
     FILE *out;
     long top;
     bool bold;
@@ -24,18 +24,18 @@ static int width_of(const char *text)
     return width;
 }
 
-static void start_block(struct page *page)
+static void start_block(struct printer *printer)
 {
-    if (page->needs_gap)
-        fputc('\n', page->out);
-    page->needs_gap = true;
+    if (printer->needs_gap)
+        fputc('\n', printer->out);
+    printer->needs_gap = true;
 }
 
-static void print_heading(struct page *page, const char *title)
+static void print_heading(struct printer *printer, const char *title)
 {
-    start_block(page);
-    fprintf(page->out, page->bold ? "\033[1m%s\033[0m\n" : "%s\n", title);
-    page->needs_gap = false;
+    start_block(printer);
+    fprintf(printer->out, printer->bold ? "\033[1m%s\033[0m\n" : "%s\n", title);
+    printer->needs_gap = false;
 }
 
 struct shown_column {
@@ -100,35 +100,35 @@ static void print_row(FILE *out, const struct table *table, struct shown_columns
     fputc('\n', out);
 }
 
-static void print_table(struct page *page, const struct table *table)
+static void print_table(struct printer *printer, const struct table *table)
 {
     long all = (long)json_array_size(table->cells);
-    long limit = page->top >= 0 ? page->top : (long)table->text_rows;
+    long limit = printer->top >= 0 ? printer->top : (long)table->text_rows;
     long rows = limit > 0 && limit < all ? limit : all;
 
     if (table->not_in_text || (all == 0 && table->if_empty == NULL))
         return;
     if (table->title != NULL)
-        print_heading(page, table->title);
-    start_block(page);
+        print_heading(printer, table->title);
+    start_block(printer);
     if (all == 0) {
-        fputs("  ", page->out);
-        print_wrapped(page->out, table->if_empty, 2, 2);
+        fputs("  ", printer->out);
+        print_wrapped(printer->out, table->if_empty, 2, 2);
         return;
     }
 
     struct shown_columns shown = lay_out(table, rows);
 
     for (long row = -1; row < rows; row++)
-        print_row(page->out, table, shown, row);
+        print_row(printer->out, table, shown, row);
     if (rows < all)
-        fprintf(page->out, "  ... and %s more; --top 0 shows all\n",
+        fprintf(printer->out, "  ... and %s more; --top 0 shows all\n",
                 in_words(UNIT_COUNT, (double)(all - rows)).text);
     free(shown.items);
 }
 
 /* Prints the facts from `first` on as one block, and returns the last of them. */
-static const struct part *print_facts(struct page *page, const struct part *first,
+static const struct part *print_facts(struct printer *printer, const struct part *first,
                                       const struct part *end)
 {
     const struct part *fact;
@@ -139,58 +139,59 @@ static const struct part *print_facts(struct page *page, const struct part *firs
             titles = width_of(fact->text);
     end = fact;
     if (titles > 0)
-        start_block(page);
+        start_block(printer);
     for (fact = first; fact < end; fact++) {
         if (fact->text == NULL)
             continue;
 
         char *value = cell_in_words(fact->value, fact->unit);
 
-        fprintf(page->out, "  %s%*s  ", fact->text, titles - width_of(fact->text), "");
+        fprintf(printer->out, "  %s%*s  ", fact->text, titles - width_of(fact->text), "");
         if (fact->remark != NULL)
-            fprintf(page->out, "%-10s %s\n", value, fact->remark);
+            fprintf(printer->out, "%-10s %s\n", value, fact->remark);
         else
-            fprintf(page->out, "%s\n", value);
+            fprintf(printer->out, "%s\n", value);
         free(value);
     }
     return end - 1;
 }
 
-static void print_prose(struct page *page, const struct part *part)
+static void print_prose(struct printer *printer, const struct part *part)
 {
     int indent = (int)strspn(part->text, " "),
         digits = (int)strspn(part->text + indent, "0123456789");
     bool is_item = digits > 0 && strncmp(part->text + indent + digits, ". ", 2) == 0;
 
     /* What is indented as far as a numbered item's text belongs to that item. */
-    if (indent == 0 || indent != page->item_indent)
-        start_block(page);
-    page->item_indent = is_item ? indent + digits + 2 : 0;
+    if (indent == 0 || indent != printer->item_indent)
+        start_block(printer);
+    printer->item_indent = is_item ? indent + digits + 2 : 0;
     if (part->kind == PART_DRAWING) {
-        fputs(part->text, page->out);
+        fputs(part->text, printer->out);
     } else {
-        fprintf(page->out, "%*s", indent, "");
-        print_wrapped(page->out, part->text + indent, indent, is_item ? page->item_indent : indent);
+        fprintf(printer->out, "%*s", indent, "");
+        print_wrapped(printer->out, part->text + indent, indent,
+                      is_item ? printer->item_indent : indent);
     }
 }
 
 void report_print_text(const struct report *report, long top, FILE *out)
 {
-    struct page page = {out, top, out == stdout && report_has_colour(), false, 0};
+    struct printer printer = {out, top, out == stdout && report_has_colour(), false, 0};
 
     for (size_t i = 0; i < report->parts.count; i++) {
         const struct part *parts = report->parts.items, *part = &parts[i];
 
         if (part->kind == PART_FACT)
-            i = print_facts(&page, part, parts + report->parts.count) - parts;
+            i = print_facts(&printer, part, parts + report->parts.count) - parts;
         else if (part->kind == PART_TABLE)
-            print_table(&page, part->table);
+            print_table(&printer, part->table);
         else if (part->kind == PART_HEADING)
-            print_heading(&page, part->text);
+            print_heading(&printer, part->text);
         else
-            print_prose(&page, part);
+            print_prose(&printer, part);
     }
     if (json_array_size(report->notes) > 0)
-        start_block(&page);
+        start_block(&printer);
     report_print_notes(report, "Note: ", out);
 }

@@ -1,4 +1,4 @@
-#include "tools/tprof/reader/text.h"
+#include "tools/tprof/reader/safe_text.h"
 
 #include "common/base/alloc.h"
 

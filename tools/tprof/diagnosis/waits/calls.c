@@ -1,5 +1,5 @@
-/* The first pass of a diagnosis: notes each thread's outermost MPI calls and what they move. */
-#include "tools/tprof/diagnosis/calls.h"
+/* The first pass of a waits: notes each thread's outermost MPI calls and what they move. */
+#include "tools/tprof/diagnosis/waits/calls.h"
 
 #include <string.h>
 
@@ -43,9 +43,9 @@ uint8_t *mpi_roles(const struct trace *trace)
     return roles;
 }
 
-bool is_finalize(const struct run *run, const struct mpi_call *call)
+bool is_finalize(const struct mpi_run *run, const struct mpi_call *call)
 {
-    const struct place *place = &run->diagnosis.places.items[call->place];
+    const struct place *place = &run->waits.places.items[call->place];
 
     return (run->roles[place_function(run->trace, place)] & ROLE_FINALIZE) != 0;
 }
@@ -59,7 +59,7 @@ struct local {
     struct map places, peers, channels;
     struct map requests; /* from an active one to the op that started it */
     ARRAY(uint64_t) place_keys;
-    ARRAY(struct loose_end) loose_ends;
+    ARRAY(struct unpaired_request) unpaired;
 };
 
 void *begin_calls(void *run, const struct cursor *at)
@@ -70,8 +70,8 @@ void *begin_calls(void *run, const struct cursor *at)
 
     struct local *local = xcalloc(1, sizeof *local);
 
-    local->roles = ((struct run *)run)->roles;
-    local->keeps_bytes = ((struct run *)run)->visit != NULL;
+    local->roles = ((struct mpi_run *)run)->roles;
+    local->keeps_bytes = ((struct mpi_run *)run)->visit != NULL;
     local->thread = (struct mpi_thread){.location = at->index,
                                         .rank = at->location->process,
                                         .after_init = UINT64_MAX,
@@ -142,15 +142,15 @@ static uint32_t add_op(struct local *local, enum op_kind kind, uint32_t link, bo
     return local->thread.ops.count - 1;
 }
 
-static void add_loose_start(struct local *local, uint64_t request, uint32_t op)
+static void add_unpaired_start(struct local *local, uint64_t request, uint32_t op)
 {
     const struct mpi_thread *thread = &local->thread;
 
-    *ARRAY_ADD(local->loose_ends) =
-        (struct loose_end){.request = request,
-                           .time = thread->calls.items[thread->ops.items[op].call].enter,
-                           .op = op,
-                           .kind = EVENT_ISEND};
+    *ARRAY_ADD(local->unpaired) =
+        (struct unpaired_request){.request = request,
+                                  .time = thread->calls.items[thread->ops.items[op].call].enter,
+                                  .op = op,
+                                  .kind = EVENT_ISEND};
 }
 
 static void start_request(struct local *local, uint64_t request, uint32_t op)
@@ -158,7 +158,7 @@ static void start_request(struct local *local, uint64_t request, uint32_t op)
     uint32_t earlier = map_get(&local->requests, request);
 
     if (earlier != NONE)
-        add_loose_start(local, request, earlier);
+        add_unpaired_start(local, request, earlier);
     map_set(&local->requests, request, op);
 }
 
@@ -171,8 +171,8 @@ static void end_request(struct local *local, const struct cursor *at, const stru
     struct op *ops = local->thread.ops.items;
 
     if (start == NONE) {
-        *ARRAY_ADD(local->loose_ends) =
-            (struct loose_end){event->mpi.request, at->time, 0, end, event->kind, channel};
+        *ARRAY_ADD(local->unpaired) =
+            (struct unpaired_request){event->mpi.request, at->time, 0, end, event->kind, channel};
         ops[end].is_tiny = event->kind == EVENT_IRECV && event->mpi.bytes < TINY_BYTES;
     } else if (event->kind == EVENT_IRECV && started_as == OP_IRECV) {
         ops[start].link = channel_of(local, channel);
@@ -281,7 +281,7 @@ void see_record(void *state, const struct cursor *at, const struct event *event)
     }
 }
 
-static void number_places(struct run *run, struct local *local)
+static void number_places(struct mpi_run *run, struct local *local)
 {
     uint32_t *numbers = xcalloc(local->place_keys.count, sizeof *numbers);
 
@@ -289,32 +289,32 @@ static void number_places(struct run *run, struct local *local)
         uint64_t key = local->place_keys.items[i];
 
         numbers[i] = map_number(&run->place_index, key);
-        if (numbers[i] == run->diagnosis.places.count)
-            *ARRAY_ADD(run->diagnosis.places) = (struct place){.path = key >> 32, .site = key};
+        if (numbers[i] == run->waits.places.count)
+            *ARRAY_ADD(run->waits.places) = (struct place){.path = key >> 32, .site = key};
     }
     EACH (call, local->thread.calls)
         call->place = numbers[call->place];
     free(numbers);
 }
 
-static void add_thread(struct run *run, struct local *local)
+static void add_thread(struct mpi_run *run, struct local *local)
 {
     struct mpi_thread *thread = &local->thread;
 
     for (size_t i = 0; local->requests.slots != NULL && i <= local->requests.mask; i++)
         if (local->requests.slots[i].stored != 0)
-            add_loose_start(local, local->requests.slots[i].key,
-                            local->requests.slots[i].stored - 1);
+            add_unpaired_start(local, local->requests.slots[i].key,
+                               local->requests.slots[i].stored - 1);
     thread->first_op = run->op_count;
     run->op_count += thread->ops.count;
     number_places(run, local);
     EACH (op, thread->ops)
         if (op->kind == OP_SEND_DONE || op->kind == OP_RECV_DONE)
             op->link += thread->first_op;
-    EACH (end, local->loose_ends) {
+    EACH (end, local->unpaired) {
         end->op += thread->first_op;
         end->rank = thread->rank;
-        *ARRAY_ADD(run->loose_ends) = *end;
+        *ARRAY_ADD(run->unpaired) = *end;
     }
     /* The arrays are complete, and may hold twice the room that they need. */
     thread->calls.items =
@@ -334,11 +334,11 @@ void free_thread(struct mpi_thread *thread)
 
 void merge_calls(void *result, void *state, const struct cursor *at)
 {
-    struct run *run = result;
+    struct mpi_run *run = result;
     struct local *local = state;
 
     run->too_large |= local->too_large || local->thread.ops.count >= NONE - run->op_count ||
-                      local->place_keys.count + run->diagnosis.places.count > MAX_PLACES;
+                      local->place_keys.count + run->waits.places.count > MAX_PLACES;
     if (!run->too_large && (at->location->thread == 0 || local->thread.calls.count > 0))
         add_thread(run, local);
     else
@@ -348,6 +348,6 @@ void merge_calls(void *result, void *state, const struct cursor *at)
     map_free(&local->channels);
     map_free(&local->requests);
     free(local->place_keys.items);
-    free(local->loose_ends.items);
+    free(local->unpaired.items);
     free(local);
 }

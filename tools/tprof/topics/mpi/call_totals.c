@@ -1,4 +1,4 @@
-#include "tools/tprof/topics/mpi/tally.h"
+#include "tools/tprof/topics/mpi/call_totals.h"
 
 #include "common/base/sort.h"
 
@@ -62,34 +62,35 @@ static bool is_mpi(const struct cursor *at, const struct frame *frame)
     return at->trace->functions.items[frame->function].paradigm == OTF2_PARADIGM_MPI;
 }
 
-void tally_enter(void *local, const struct cursor *at, const struct frame *frame)
+void call_totals_enter(void *local, const struct cursor *at, const struct frame *frame)
 {
-    struct tally *tally = local;
+    struct call_totals *totals = local;
 
-    if (!tally->has_begun)
-        tally->first = at->time;
-    tally->has_begun = true;
-    tally->depth += is_mpi(at, frame);
+    if (!totals->has_begun)
+        totals->first = at->time;
+    totals->has_begun = true;
+    totals->depth += is_mpi(at, frame);
 }
 
 /* Another tracer may show an MPI call inside an MPI call; the outer one has the time. */
-void tally_leave(void *local, const struct cursor *at, const struct frame *frame)
+void call_totals_leave(void *local, const struct cursor *at, const struct frame *frame)
 {
-    struct tally *tally = local;
+    struct call_totals *totals = local;
 
-    tally->last = at->time;
+    totals->last = at->time;
     if (!is_mpi(at, frame))
         return;
-    struct mpi_cost *cost = cost_of(&tally->usages, frame->function, frame->site);
+    struct mpi_cost *cost = cost_of(&totals->usages, frame->function, frame->site);
     cost->calls += frame->calls;
-    if (--tally->depth == 0)
+    if (--totals->depth == 0)
         cost->ticks += at->time - frame->enter;
 }
 
 /* Counts `end` for the call of `start`, which may be `end` itself. */
-static void settle(struct tally *tally, const struct half *start, const struct half *end)
+static void count_request(struct call_totals *totals, const struct request_event *start,
+                          const struct request_event *end)
 {
-    struct mpi_cost *cost = cost_of(&tally->usages, start->function, start->site);
+    struct mpi_cost *cost = cost_of(&totals->usages, start->function, start->site);
 
     if (end->event.kind == EVENT_IRECV) {
         cost->received += end->event.mpi.bytes;
@@ -98,100 +99,102 @@ static void settle(struct tally *tally, const struct half *start, const struct h
         cost->received += end->event.mpi.received;
     } else if (end->event.kind == EVENT_REQUEST_CANCELLED && start->event.kind == EVENT_ISEND) {
         cost->sent -= start->event.mpi.bytes;
-        add_flow(&tally->messages, tally->rank, start->event.mpi.peer, start->event.mpi.bytes, -1);
+        add_flow(&totals->messages, totals->rank, start->event.mpi.peer, start->event.mpi.bytes,
+                 -1);
     }
 }
 
-static void add_start(struct tally *tally, const struct half *start)
+static void add_start(struct call_totals *totals, const struct request_event *start)
 {
-    uint32_t at = map_get(&tally->start_index, start->event.mpi.request);
+    uint32_t at = map_get(&totals->start_index, start->event.mpi.request);
 
     if (at != MAP_ABSENT) {
-        tally->starts.items[at] = *start;
+        totals->starts.items[at] = *start;
         return;
     }
-    map_set(&tally->start_index, start->event.mpi.request, tally->starts.count);
-    *ARRAY_ADD(tally->starts) = *start;
+    map_set(&totals->start_index, start->event.mpi.request, totals->starts.count);
+    *ARRAY_ADD(totals->starts) = *start;
 }
 
-static bool settle_with_start(struct tally *tally, const struct half *end)
+static bool count_with_start(struct call_totals *totals, const struct request_event *end)
 {
-    uint32_t at = map_take(&tally->start_index, end->event.mpi.request);
+    uint32_t at = map_take(&totals->start_index, end->event.mpi.request);
 
     if (at == MAP_ABSENT)
         return false;
-    settle(tally, &tally->starts.items[at], end);
-    if (at < --tally->starts.count) {
-        tally->starts.items[at] = tally->starts.items[tally->starts.count];
-        map_set(&tally->start_index, tally->starts.items[at].event.mpi.request, at);
+    count_request(totals, &totals->starts.items[at], end);
+    if (at < --totals->starts.count) {
+        totals->starts.items[at] = totals->starts.items[totals->starts.count];
+        map_set(&totals->start_index, totals->starts.items[at].event.mpi.request, at);
     }
     return true;
 }
 
-static void count_bytes(struct tally *tally, const struct half *half, uint64_t sent,
-                        uint64_t received)
+static void count_bytes(struct call_totals *totals, const struct request_event *record,
+                        uint64_t sent, uint64_t received)
 {
-    add_cost(cost_of(&tally->usages, half->function, half->site),
+    add_cost(cost_of(&totals->usages, record->function, record->site),
              (struct mpi_cost){.sent = sent, .received = received});
 }
 
-static void count_transfer(struct tally *tally, const struct half *half)
+static void count_transfer(struct call_totals *totals, const struct request_event *record)
 {
-    const struct event *event = &half->event;
+    const struct event *event = &record->event;
     uint64_t sent = event->kind != EVENT_RMA_GET ? event->mpi.bytes : 0;
     uint64_t received = event->kind != EVENT_RMA_PUT ? event->mpi.received : 0;
 
-    count_bytes(tally, half, sent, received);
+    count_bytes(totals, record, sent, received);
     if (sent > 0 || received == 0)
-        add_flow(&tally->transfers, tally->rank, event->mpi.peer, sent, 1);
+        add_flow(&totals->transfers, totals->rank, event->mpi.peer, sent, 1);
     if (received > 0)
-        add_flow(&tally->transfers, event->mpi.peer, tally->rank, received, 1);
+        add_flow(&totals->transfers, event->mpi.peer, totals->rank, received, 1);
 }
 
-void tally_event(void *local, const struct cursor *at, const struct event *event)
+void call_totals_event(void *local, const struct cursor *at, const struct event *event)
 {
-    struct tally *tally = local;
+    struct call_totals *totals = local;
     const struct frame *frame = cursor_top(at);
 
     if (frame == NULL || !is_mpi(at, frame))
         return;
-    const struct half half = {.event = *event, .function = frame->function, .site = frame->site};
+    const struct request_event record = {
+        .event = *event, .function = frame->function, .site = frame->site};
     switch (event->kind) {
     case EVENT_ISEND:
-        add_start(tally, &half);
+        add_start(totals, &record);
         /* fall through */
     case EVENT_SEND:
-        count_bytes(tally, &half, event->mpi.bytes, 0);
-        add_flow(&tally->messages, tally->rank, event->mpi.peer, event->mpi.bytes, 1);
+        count_bytes(totals, &record, event->mpi.bytes, 0);
+        add_flow(&totals->messages, totals->rank, event->mpi.peer, event->mpi.bytes, 1);
         break;
     case EVENT_RECV:
-        count_bytes(tally, &half, 0, event->mpi.bytes);
+        count_bytes(totals, &record, 0, event->mpi.bytes);
         break;
     case EVENT_COLLECTIVE_END:
-        count_bytes(tally, &half, event->mpi.bytes, event->mpi.received);
+        count_bytes(totals, &record, event->mpi.bytes, event->mpi.received);
         break;
     case EVENT_IRECV_REQUEST:
     case EVENT_COLLECTIVE_REQUEST:
-        add_start(tally, &half);
+        add_start(totals, &record);
         break;
     case EVENT_ISEND_COMPLETE:
     case EVENT_IRECV:
     case EVENT_REQUEST_CANCELLED:
     case EVENT_COLLECTIVE_COMPLETE:
-        if (!settle_with_start(tally, &half))
-            *ARRAY_ADD(tally->ends) = half;
+        if (!count_with_start(totals, &record))
+            *ARRAY_ADD(totals->ends) = record;
         break;
     case EVENT_RMA_PUT:
     case EVENT_RMA_GET:
     case EVENT_RMA_ATOMIC:
-        count_transfer(tally, &half);
+        count_transfer(totals, &record);
         break;
     default:
         break;
     }
 }
 
-void tally_join(struct tally *process, const struct tally *thread)
+void call_totals_join(struct call_totals *process, const struct call_totals *thread)
 {
     EACH (usage, thread->usages.rows)
         add_cost(cost_of(&process->usages, usage->function, usage->site), usage->cost);
@@ -201,23 +204,23 @@ void tally_join(struct tally *process, const struct tally *thread)
         *ARRAY_ADD(process->ends) = *end;
 }
 
-void tally_pair_halves(struct tally *process)
+void call_totals_pair_requests(struct call_totals *process)
 {
     EACH (end, process->ends)
-        if (!settle_with_start(process, end))
-            settle(process, end, end);
+        if (!count_with_start(process, end))
+            count_request(process, end, end);
 }
 
-void tally_clear(struct tally *tally)
+void call_totals_clear(struct call_totals *totals)
 {
-    map_free(&tally->usages.index);
-    map_free(&tally->messages.index);
-    map_free(&tally->transfers.index);
-    map_free(&tally->start_index);
-    free(tally->usages.rows.items);
-    free(tally->messages.rows.items);
-    free(tally->transfers.rows.items);
-    free(tally->starts.items);
-    free(tally->ends.items);
-    *tally = (struct tally){0};
+    map_free(&totals->usages.index);
+    map_free(&totals->messages.index);
+    map_free(&totals->transfers.index);
+    map_free(&totals->start_index);
+    free(totals->usages.rows.items);
+    free(totals->messages.rows.items);
+    free(totals->transfers.rows.items);
+    free(totals->starts.items);
+    free(totals->ends.items);
+    *totals = (struct call_totals){0};
 }

@@ -1,7 +1,7 @@
-#include "tools/tprof/web/marks.h"
+#include "tools/tprof/web/overlays.h"
 
 #include "common/base/sort.h"
-#include "tools/tprof/diagnosis/diagnosis.h"
+#include "tools/tprof/diagnosis/waits/waits.h"
 #include "tools/tprof/output/report.h"
 
 /* A message takes about as many bytes as so many segments, and gets a fifth of their room. */
@@ -34,7 +34,7 @@ struct messages *messages_want(struct trace *trace, size_t most)
     struct messages *messages = xcalloc(1, sizeof *messages);
 
     *messages = (struct messages){.most = most, .random = {1, 2, 3}};
-    diagnosis_visit_messages(trace, keep_message, messages);
+    waits_visit_messages(trace, keep_message, messages);
     return messages;
 }
 
@@ -45,24 +45,25 @@ void messages_free(struct messages *messages)
     free(messages);
 }
 
-static bool has_location(const struct extent *extent, uint32_t location)
+static bool has_location(const struct timeline_window *window, uint32_t location)
 {
-    return location >= extent->first && location < extent->end;
+    return location >= window->first && location < window->end;
 }
 
-void add_messages(json_t *json, const struct messages *messages, const struct extent *extent)
+void add_messages(json_t *json, const struct messages *messages,
+                  const struct timeline_window *window)
 {
     json_t *items = json_array();
     size_t found = 0;
 
     EACH (message, messages->kept) {
-        const json_int_t numbers[] = {message->from, (json_int_t)(message->sent - extent->from),
+        const json_int_t numbers[] = {message->from, (json_int_t)(message->sent - window->from),
                                       message->to, (json_int_t)(message->received - message->sent),
                                       (json_int_t)message->bytes};
 
-        if (message->received < extent->from || message->sent > extent->to ||
-            !(has_location(extent, message->from) || has_location(extent, message->to)) ||
-            found++ >= extent->segments / SEGMENTS_PER_MESSAGE)
+        if (message->received < window->from || message->sent > window->to ||
+            !(has_location(window, message->from) || has_location(window, message->to)) ||
+            found++ >= window->segments / SEGMENTS_PER_MESSAGE)
             continue;
         for (size_t i = 0; i < COUNT_OF(numbers); i++)
             json_array_append_new(items, json_integer(numbers[i]));
@@ -106,31 +107,32 @@ static uint32_t number_cause(struct map *numbers, json_t *causes, const struct t
     return number;
 }
 
-void add_waits(json_t *json, struct trace *trace, const struct extent *extent, struct track pattern)
+void add_waits(json_t *json, struct trace *trace, const struct timeline_window *window,
+               struct track pattern)
 {
-    const struct diagnosis *diagnosis = trace_result(trace, &diagnosis_analysis);
-    json_t *waits = json_array(), *causes = json_array();
+    const struct waits *waits = trace_result(trace, &waits_analysis);
+    json_t *tracks = json_array(), *causes = json_array();
     struct track track = pattern;
     struct map numbers = {0};
 
-    for (size_t i = 0; i < diagnosis->singles.count; i++) {
-        const struct single_wait *wait = &diagnosis->singles.items[i];
+    for (size_t i = 0; i < waits->singles.count; i++) {
+        const struct single_wait *wait = &waits->singles.items[i];
 
-        if (!has_location(extent, wait->location))
+        if (!has_location(window, wait->location))
             continue;
         add_stretch(&track, wait->begin, wait->end, number_cause(&numbers, causes, trace, wait));
-        if (i + 1 < diagnosis->singles.count && wait[1].location == wait->location)
+        if (i + 1 < waits->singles.count && wait[1].location == wait->location)
             continue;
 
         json_t *own = end_track(&track);
 
         json_object_set_new(own, "location", cell_id(wait->location));
-        json_array_append_new(waits, own);
+        json_array_append_new(tracks, own);
         track = pattern;
     }
-    json_object_update_new(json, json_pack("{so so so so}", "waits", waits, "causes", causes,
-                                           "wait_count", cell_count(diagnosis->single_count),
-                                           "kept_waits", cell_count(diagnosis->singles.count)));
+    json_object_update_new(json, json_pack("{so so so so}", "waits", tracks, "causes", causes,
+                                           "wait_count", cell_count(waits->single_count),
+                                           "kept_waits", cell_count(waits->singles.count)));
     map_free(&numbers);
 }
 
@@ -147,11 +149,11 @@ static int by_begin(const void *left, const void *right)
 
 void add_critical_path(json_t *json, struct trace *trace, struct track pattern)
 {
-    const struct diagnosis *diagnosis = trace_result(trace, &diagnosis_analysis);
+    const struct waits *waits = trace_result(trace, &waits_analysis);
     ARRAY(struct step) steps = {0};
 
-    for (uint32_t i = 0; i < diagnosis->location_count; i++)
-        EACH (span, diagnosis->critical[i])
+    for (uint32_t i = 0; i < waits->location_count; i++)
+        EACH (span, waits->critical[i])
             if (trace->has_mpi && span->end > pattern.from && span->begin < pattern.to)
                 *ARRAY_ADD(steps) = (struct step){*span, i};
     SORT(steps, by_begin);

@@ -1,5 +1,5 @@
-/* The steps of a diagnosis, and which of them hold for a result with gaps. */
-#include "tools/tprof/diagnosis/calls.h"
+/* The steps of a waits, and which of them hold for a result with gaps. */
+#include "tools/tprof/diagnosis/waits/calls.h"
 #include "tools/tprof/reader/gaps.h"
 
 #include <math.h>
@@ -33,22 +33,22 @@ uint32_t place_caller(const struct trace *trace, const struct place *place)
 
 static void *create(const struct trace *trace)
 {
-    struct run *run = xcalloc(1, sizeof *run);
-    struct diagnosis *diagnosis = &run->diagnosis;
+    struct mpi_run *run = xcalloc(1, sizeof *run);
+    struct waits *waits = &run->waits;
 
     run->trace = trace;
     run->roles = mpi_roles(trace);
-    diagnosis->location_count = trace->locations.count;
-    diagnosis->mpi_time = xcalloc(trace->processes.count, sizeof *diagnosis->mpi_time);
-    diagnosis->wait_time = xcalloc(trace->processes.count, sizeof *diagnosis->wait_time);
-    diagnosis->threads = xcalloc(trace->locations.count, sizeof *diagnosis->threads);
-    diagnosis->critical = xcalloc(trace->locations.count, sizeof *diagnosis->critical);
+    waits->location_count = trace->locations.count;
+    waits->mpi_time = xcalloc(trace->processes.count, sizeof *waits->mpi_time);
+    waits->wait_time = xcalloc(trace->processes.count, sizeof *waits->wait_time);
+    waits->threads = xcalloc(trace->locations.count, sizeof *waits->threads);
+    waits->critical = xcalloc(trace->locations.count, sizeof *waits->critical);
 
     return run;
 }
 
 /* The window leaves out a first and a last pause, and ends early where a rank's data does. */
-static struct span find_window(const struct run *run)
+static struct span find_window(const struct mpi_run *run)
 {
     const struct trace *trace = run->trace;
     struct span events = {UINT64_MAX, 0}, mpi = {0, 0};
@@ -85,14 +85,14 @@ static int by_begin(const void *left, const void *right)
 }
 
 /* Calls that overlap on a rank's threads count once. */
-static void sum_mpi_time(struct run *run)
+static void sum_mpi_time(struct mpi_run *run)
 {
     struct spans spans = {0};
 
     EACH (thread, run->threads) {
         bool is_last =
             thread + 1 == run->threads.items + run->threads.count || thread[1].rank != thread->rank;
-        uint64_t *sum = &run->diagnosis.mpi_time[thread->rank], covered = 0;
+        uint64_t *sum = &run->waits.mpi_time[thread->rank], covered = 0;
         bool is_alone = is_last && spans.count == 0;
 
         EACH (call, thread->calls) {
@@ -118,30 +118,30 @@ static void sum_mpi_time(struct run *run)
     free(spans.items);
 }
 
-static void forget_calls(struct run *run)
+static void forget_calls(struct mpi_run *run)
 {
     EACH (thread, run->threads)
         free_thread(thread);
     run->threads.count = 0;
 }
 
-static void forget_critical_path(struct diagnosis *diagnosis)
+static void forget_critical_path(struct waits *waits)
 {
-    diagnosis->waits_are_whole = false;
-    diagnosis->ideal = NAN;
-    diagnosis->critical_functions.count = diagnosis->critical_paths.count = 0;
-    for (size_t i = 0; i < diagnosis->location_count; i++)
-        diagnosis->critical[i].count = 0;
+    waits->are_complete = false;
+    waits->ideal = NAN;
+    waits->critical_functions.count = waits->critical_paths.count = 0;
+    for (size_t i = 0; i < waits->location_count; i++)
+        waits->critical[i].count = 0;
 }
 
 static void finish(void *result, const struct trace *trace)
 {
-    struct run *run = result;
-    struct diagnosis *diagnosis = &run->diagnosis;
+    struct mpi_run *run = result;
+    struct waits *waits = &run->waits;
 
-    diagnosis->ideal = NAN;
+    waits->ideal = NAN;
     if (run->too_large || run->threads.count == 0) {
-        diagnosis->is_too_large = run->too_large;
+        waits->is_too_large = run->too_large;
         return;
     }
     match_ops(run);
@@ -149,71 +149,71 @@ static void finish(void *result, const struct trace *trace)
         visit_matches(run);
     if (run->only_messages)
         return;
-    diagnosis->window = find_window(run);
+    waits->window = find_window(run);
     EACH (process, trace->processes)
         if (process->is_rank && process->selected)
-            diagnosis->length =
-                fmax(diagnosis->length, (double)time_in_window(run, process->rank, 0, UINT64_MAX));
+            waits->length =
+                fmax(waits->length, (double)time_in_window(run, process->rank, 0, UINT64_MAX));
     sum_mpi_time(run);
-    tally_waits(run);
-    diagnosis->waits_are_whole =
-        (gaps_of_ranks(trace) & (GAPS_THAT_CUT | GAP_UNRECORDED)) == 0 && diagnosis->unmatched == 0;
-    if (diagnosis->waits_are_whole) {
+    sum_waits(run);
+    waits->are_complete =
+        (gaps_of_ranks(trace) & (GAPS_THAT_CUT | GAP_UNRECORDED)) == 0 && waits->unmatched == 0;
+    if (waits->are_complete) {
         walk_critical_path(run);
-        diagnosis->ideal = replay_ideally(run);
+        waits->ideal = replay_ideally(run);
     }
     forget_calls(run);
     /* The first pass is over, so the trace may be read again. */
     blame_functions(run, (struct trace *)trace);
-    if (diagnosis->window_has_pause)
-        forget_critical_path(diagnosis);
+    if (waits->window_has_pause)
+        forget_critical_path(waits);
 }
 
 static void destroy(void *result)
 {
-    struct run *run = result;
-    struct diagnosis *diagnosis = &run->diagnosis;
-    void *const blocks[] = {diagnosis->mpi_time,
-                            diagnosis->wait_time,
-                            diagnosis->threads,
-                            diagnosis->serial_time.items,
-                            diagnosis->places.items,
-                            diagnosis->causes.items,
-                            diagnosis->waits.items,
-                            diagnosis->singles.items,
-                            diagnosis->critical,
-                            diagnosis->critical_functions.items,
-                            diagnosis->critical_paths.items,
+    struct mpi_run *run = result;
+    struct waits *waits = &run->waits;
+    void *const blocks[] = {waits->mpi_time,
+                            waits->wait_time,
+                            waits->threads,
+                            waits->serial_time.items,
+                            waits->places.items,
+                            waits->causes.items,
+                            waits->rows.items,
+                            waits->singles.items,
+                            waits->critical,
+                            waits->critical_functions.items,
+                            waits->critical_paths.items,
                             run->roles,
                             run->threads.items,
-                            run->loose_ends.items,
+                            run->unpaired.items,
                             run->instances.items,
                             run->samples.items,
                             run};
 
     forget_calls(run);
     map_free(&run->place_index);
-    for (size_t i = 0; i < diagnosis->location_count; i++)
-        free(diagnosis->critical[i].items);
+    for (size_t i = 0; i < waits->location_count; i++)
+        free(waits->critical[i].items);
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
         free(blocks[i]);
 }
 
-const struct analysis diagnosis_analysis = {.events = EVENTS_MPI | EVENTS_PROGRAM,
-                                            .needs_paths = true,
-                                            .sees_all = true,
-                                            .create = create,
-                                            .begin = begin_calls,
-                                            .enter = enter_call,
-                                            .leave = leave_call,
-                                            .event = see_record,
-                                            .merge = merge_calls,
-                                            .finish = finish,
-                                            .destroy = destroy};
+const struct analysis waits_analysis = {.events = EVENTS_MPI | EVENTS_PROGRAM,
+                                        .needs_paths = true,
+                                        .sees_all = true,
+                                        .create = create,
+                                        .begin = begin_calls,
+                                        .enter = enter_call,
+                                        .leave = leave_call,
+                                        .event = see_record,
+                                        .merge = merge_calls,
+                                        .finish = finish,
+                                        .destroy = destroy};
 
-void diagnosis_visit_messages(struct trace *trace, message_visitor *visit, void *context)
+void waits_visit_messages(struct trace *trace, message_visitor *visit, void *context)
 {
-    struct run *run = trace_want(trace, &diagnosis_analysis);
+    struct mpi_run *run = trace_want(trace, &waits_analysis);
 
     run->visit = visit;
     run->visit_context = context;
@@ -221,12 +221,12 @@ void diagnosis_visit_messages(struct trace *trace, message_visitor *visit, void 
 
 void visit_messages(struct trace *trace, message_visitor *visit, void *context)
 {
-    struct run *run = create(trace);
+    struct mpi_run *run = create(trace);
 
     run->visit = visit;
     run->visit_context = context;
     run->only_messages = true;
-    trace_want_into(trace, &diagnosis_analysis, run);
+    trace_want_into(trace, &waits_analysis, run);
     trace_read(trace);
     destroy(run);
 }

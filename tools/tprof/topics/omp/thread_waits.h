@@ -1,9 +1,9 @@
 /* Following one thread through its teams and waits: the per-location half of openmp_analysis. */
-#ifndef TPROF_TOPICS_OMP_FOLLOW_H
-#define TPROF_TOPICS_OMP_FOLLOW_H
+#ifndef TPROF_TOPICS_OMP_THREAD_WAITS_H
+#define TPROF_TOPICS_OMP_THREAD_WAITS_H
 #include "tools/tprof/topics/omp/openmp.h"
 
-enum activity {
+enum thread_activity {
     ACTIVITY_WORK,
     ACTIVITY_MPI,
     ACTIVITY_PARALLEL,
@@ -13,31 +13,31 @@ enum activity {
     ACTIVITY_SIGNAL,
 };
 
-enum activity activity_of(const struct function *function);
+enum thread_activity activity_of(const struct function *function);
 
 /* For a parallel region, `region` is `function`. A lock has no region or team, but a site. */
-struct tally_key {
+struct construct_key {
     uint32_t function, region, team, site, process;
 };
 
 /* Of a parallel region, only the forking thread's share is tallied. */
-struct tally {
+struct construct_totals {
     uint64_t calls, time;
     uint64_t shortest, longest;
     uint64_t forks, nested_forks; /* in and out of the view */
 };
 
 /* All zeros is empty. */
-struct tallies {
+struct construct_table {
     struct intern keys;
-    ARRAY(struct tally) values;
+    ARRAY(struct construct_totals) values;
 };
 
-uint32_t tallies_find(struct tallies *tallies, const struct tally_key *key);
-void tallies_free(struct tallies *tallies);
+uint32_t construct_table_find(struct construct_table *constructs, const struct construct_key *key);
+void construct_table_free(struct construct_table *constructs);
 
-struct follower {
-    struct tallies tallies;
+struct thread_waits {
+    struct construct_table constructs;
     struct omp_thread thread;
     double serial, serial_outside_mpi;
     bool has_paused;
@@ -51,14 +51,14 @@ struct follower {
     uint64_t since;
 };
 
-struct follower *follower_new(const uint8_t *activities, uint32_t location);
-void follower_free(struct follower *follower);
+struct thread_waits *thread_waits_new(const uint8_t *activities, uint32_t location);
+void thread_waits_free(struct thread_waits *waits);
 
 /* As in struct analysis. */
-void follow_enter(void *follower, const struct cursor *at, const struct frame *frame);
-void follow_leave(void *follower, const struct cursor *at, const struct frame *frame);
-void follow_event(void *follower, const struct cursor *at, const struct event *event);
+void thread_waits_enter(void *waits, const struct cursor *at, const struct frame *frame);
+void thread_waits_leave(void *waits, const struct cursor *at, const struct frame *frame);
+void thread_waits_event(void *waits, const struct cursor *at, const struct event *event);
 /* Accounts for the time up to the cursor. */
-void follow_time(struct follower *follower, const struct cursor *at);
+void thread_waits_advance(struct thread_waits *waits, const struct cursor *at);
 
 #endif
