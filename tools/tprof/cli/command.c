@@ -1,5 +1,6 @@
 /* The table of commands, and what running one takes. */
 #include "tools/tprof/cli/options.h"
+#include "tools/tprof/cli/result.h"
 #include "tools/tprof/reader/safe_text.h"
 
 #include <string.h>
@@ -50,7 +51,7 @@ int call_open(const struct call *call, const char *path, struct trace **trace)
     char *found = path == NULL ? find_default_result() : NULL, *error = NULL;
     int status = STATUS_BAD_RESULT;
 
-    *trace = path != NULL || found != NULL ? trace_open(path ? path : found, &error) : NULL;
+    *trace = path != NULL || found != NULL ? result_open(path ? path : found, &error) : NULL;
     if (*trace != NULL)
         status = trace_set_view(*trace, &call->view, &error) ? STATUS_OK : STATUS_WRONG_CALL;
     if (status != STATUS_OK) {

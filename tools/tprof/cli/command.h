@@ -78,6 +78,8 @@ int call_print(const struct call *call, struct report *report);
 void report_gaps(struct report *report, const struct trace *trace);
 /* Adds what the recorder had to tell the user, such as why OpenMP could not be seen. */
 void report_recorder_notes(struct report *report, const struct trace *trace);
+/* Points to tprof hotspots if the result has samples but no functions of the program's own. */
+void report_samples_hint(struct report *report, struct trace *trace);
 
 const struct command *command_find(const char *name);
 

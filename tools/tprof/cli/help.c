@@ -1,7 +1,7 @@
 /* The help, the man pages and the completion for bash, all from the table of commands. */
 #include "config.h"
 #include "tools/tprof/cli/options.h"
-#include "tools/tprof/reader/safe_text.h"
+#include "tools/tprof/output/terminal.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,3 +1,3 @@
-TPROF_SOURCES += tools/tprof/cli/command.c tools/tprof/cli/command.h tools/tprof/cli/find.c \
-	tools/tprof/cli/finish.c tools/tprof/cli/help.c tools/tprof/cli/notes.c \
-	tools/tprof/cli/options.c tools/tprof/cli/options.h
+TPROF_SOURCES += tools/tprof/cli/command.c tools/tprof/cli/command.h tools/tprof/cli/finish.c \
+	tools/tprof/cli/help.c tools/tprof/cli/notes.c tools/tprof/cli/options.c \
+	tools/tprof/cli/options.h tools/tprof/cli/result.c tools/tprof/cli/result.h

@@ -136,3 +136,10 @@ void report_recorder_notes(struct report *report, const struct trace *trace)
                 count < MAX_RECORDER_NOTES)
                 count += report_note(report, "%s", property->text);
 }
+
+void report_samples_hint(struct report *report, struct trace *trace)
+{
+    if (!trace_has_own_functions(trace) && trace_samples(trace) != NULL)
+        report_note(report, "The program's own functions were sampled, not instrumented: tprof "
+                            "hotspots shows them.");
+}

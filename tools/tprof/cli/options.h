@@ -27,9 +27,6 @@ int parse_call(struct call *call, int argc, char **argv);
 /* Makes the report of a command that has `report`, and returns the status. */
 int call_report(const struct call *call, struct trace *trace, struct report *report);
 
-/* The result to read if the user names none, to free; or NULL, after saying why. */
-char *find_default_result(void);
-
 void print_help(const struct command *command);
 
 /* Writes the man pages and the completion for bash into `folder`; the build does this. */

@@ -1,6 +1,7 @@
 /* tprof info: what a run was, whether its result is whole, and where its processes stood. */
 #include "common/base/sort.h"
 #include "tools/tprof/cli/command.h"
+#include "tools/tprof/output/cells.h"
 #include "tools/tprof/reader/gaps.h"
 
 #include <math.h>
@@ -71,7 +72,7 @@ static void see_program(void *local, const struct cursor *at, const struct event
 {
     (void)at;
     if (event->kind == EVENT_PROGRAM_BEGIN)
-        ((struct program *)local)->name = event->parameter.text;
+        ((struct program *)local)->name = event->program;
 }
 
 static void merge_program(void *result, void *local, const struct cursor *at)
@@ -234,7 +235,7 @@ static void add_facts(struct report *report, const struct trace *trace, const ch
     report_fact(report, "creator", "Recorded by", UNIT_TEXT, cell_text(trace->creator), NULL);
     report_fact(report, "started", "Started", UNIT_TEXT, start_time(trace), NULL);
     report_fact(report, "elapsed_s", "Elapsed", UNIT_SECONDS,
-                cell_number(trace_seconds(trace, (double)(run.last - run.first))), NULL);
+                cell_ticks(trace, (double)(run.last - run.first)), NULL);
     report_fact(report, "state", "State", UNIT_TEXT, cell_text(state), NULL);
     report_fact(report, "complete", "Complete", UNIT_FLAG, json_boolean(is_complete(trace)), NULL);
     add_rank_facts(report, trace);
@@ -264,7 +265,7 @@ static void add_process(struct table *table, const struct trace *trace,
               cell_text(process->host != NONE ? trace->hosts.items[process->host] : NULL),
               text_of(own, PROPERTY_STATE), count_in(own, PROPERTY_EXIT_STATUS),
               count_in(own, PROPERTY_PID), cell_count(run.threads), cell_count(run.events),
-              cell_number(trace_seconds(trace, (double)(run.last - run.first))),
+              cell_ticks(trace, (double)(run.last - run.first)),
               cell_number(property_number(own, PROPERTY_CPU_SECONDS)),
               count_in(own, PROPERTY_PEAK_RSS_BYTES), count_in(own, PROPERTY_PEAK_VIRTUAL_BYTES),
               text_of(main, PROPERTY_CPUS), cell_text(run.command), cell_id(process->parent),

@@ -2,7 +2,6 @@
 #include "tools/tprof/export/export.h"
 
 #include "tools/tprof/cli/command.h"
-#include "tools/tprof/output/cells.h"
 
 #include <errno.h>
 #include <string.h>
@@ -39,7 +38,7 @@ static int choose_stacks(const struct call *call, struct trace *trace, struct st
 {
     const char *source = call_option(call, "stacks");
 
-    if (source != NULL ? strcmp(source, "samples") == 0 : !has_own_functions(trace))
+    if (source != NULL ? strcmp(source, "samples") == 0 : !trace_has_own_functions(trace))
         *stacks = stacks_from_samples(trace);
     if (stacks->is_sampled)
         return STATUS_OK;

@@ -230,7 +230,7 @@ static void write_tracks(struct writer *writer, struct trace *trace,
 void write_perfetto(FILE *out, struct trace *trace)
 {
     struct writer writer = {.out = out, .first_track = 1, .between = "\n"};
-    struct trace *samples = trace_companion(trace, "samples");
+    struct trace *samples = trace_samples(trace);
 
     fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", out);
     write_tracks(&writer, trace, &slice_analysis);

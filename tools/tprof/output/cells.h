@@ -1,24 +1,14 @@
-/* Cells and notes that several commands make from a trace. */
+/* Cells of a report that show something of a trace. */
 #ifndef TPROF_OUTPUT_CELLS_H
 #define TPROF_OUTPUT_CELLS_H
-#include "tools/tprof/diagnosis/waits/waits.h"
 #include "tools/tprof/output/report.h"
+#include "tools/tprof/reader/paths.h"
 
-/* In seconds. */
+/* A time, which the cell holds in seconds. */
 json_t *cell_ticks(const struct trace *trace, double ticks);
-/* Its name, or null for NONE. */
+/* The function's name, or null for NONE. */
 json_t *cell_function(const struct trace *trace, uint32_t function);
 /* An array of names, outermost first. */
 json_t *cell_path(const struct trace *trace, uint32_t path);
-
-/* Whether any function of the program was instrumented. */
-bool has_own_functions(const struct trace *trace);
-
-/* Points to tprof hotspots if the result has samples but no functions of the program's own. */
-void note_samples(struct report *report, struct trace *trace);
-
-/* Says what a diagnosis could not work out. */
-void note_incomplete_waits(struct report *report, const struct trace *trace,
-                           const struct waits *diagnosis);
 
 #endif

@@ -107,7 +107,4 @@ struct words {
 };
 struct words in_words(enum unit unit, double value);
 
-/* Whether standard output is a terminal that takes colours. */
-bool report_has_colour(void);
-
 #endif

@@ -1,6 +1,6 @@
 /* A report as text for a terminal. */
 #include "tools/tprof/output/parts.h"
-#include "tools/tprof/reader/safe_text.h"
+#include "tools/tprof/output/terminal.h"
 
 #include <string.h>
 
@@ -177,7 +177,7 @@ static void print_prose(struct printer *printer, const struct part *part)
 
 void report_print_text(const struct report *report, long top, FILE *out)
 {
-    struct printer printer = {out, top, out == stdout && report_has_colour(), false, 0};
+    struct printer printer = {out, top, out == stdout && terminal_has_colour(), false, 0};
 
     for (size_t i = 0; i < report->parts.count; i++) {
         const struct part *parts = report->parts.items, *part = &parts[i];

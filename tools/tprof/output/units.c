@@ -3,7 +3,6 @@
 
 #include <math.h>
 #include <string.h>
-#include <unistd.h>
 
 /* Three significant digits, or more before the point. */
 static int decimals_for(double value)
@@ -91,12 +90,4 @@ char *cell_in_words(const json_t *cell, enum unit unit)
     if (json_is_array(cell))
         return join_cells(cell, unit == UNIT_PATH ? " > " : ", ");
     return xstrdup(in_words(unit, json_is_number(cell) ? json_number_value(cell) : NAN).text);
-}
-
-bool report_has_colour(void)
-{
-    const char *terminal = getenv("TERM"), *refused = getenv("NO_COLOR");
-
-    return isatty(STDOUT_FILENO) && terminal != NULL && strcmp(terminal, "dumb") != 0 &&
-           (refused == NULL || *refused == '\0');
 }

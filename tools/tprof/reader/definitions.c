@@ -1,5 +1,6 @@
 /* Reads the anchor and the global definitions. Not every writer defines a thing before it refers to
- * it, so they are read in three rounds: strings, what needs only strings, and references.c's. */
+ * it, so the file is read in three rounds: first the strings, then the definitions that need only
+ * strings, and last those that refer to other definitions (references.c, properties.c). */
 #include "tools/tprof/reader/reader.h"
 
 #include <math.h>
@@ -93,11 +94,9 @@ static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef id, OTF2_StringRef
 
     if (claim_id(trace, ID_REGION, id))
         *ARRAY_ADD(trace->regions) = (struct region){.name = string_of(trace, name),
-                                                     .symbol = string_of(trace, symbol),
-                                                     .description = string_of(trace, description),
+
                                                      .file = string_of(trace, file),
                                                      .line = line == NONE ? 0 : line,
-                                                     .end_line = end_line == NONE ? 0 : end_line,
                                                      .paradigm = paradigm,
                                                      .role = role};
     return OTF2_CALLBACK_SUCCESS;
@@ -171,8 +170,7 @@ static OTF2_CallbackCode on_metric(void *data, OTF2_MetricMemberRef id, OTF2_Str
 
     if (claim_id(trace, ID_METRIC, id))
         *ARRAY_ADD(trace->metrics) = (struct metric){.name = string_of(trace, name),
-                                                     .description = string_of(trace, description),
-                                                     .unit = string_of(trace, unit),
+
                                                      .mode = mode,
                                                      .scale = scale_of(base, exponent)};
     return OTF2_CALLBACK_SUCCESS;
@@ -203,17 +201,7 @@ static OTF2_CallbackCode on_attribute(void *data, OTF2_AttributeRef id, OTF2_Str
     return OTF2_CALLBACK_SUCCESS;
 }
 
-static OTF2_CallbackCode on_parameter(void *data, OTF2_ParameterRef id, OTF2_StringRef name,
-                                      OTF2_ParameterType type)
-{
-    struct trace *trace = data;
-
-    if (claim_id(trace, ID_PARAMETER, id))
-        *ARRAY_ADD(trace->reader->parameters) = string_of(trace, name);
-    return OTF2_CALLBACK_SUCCESS;
-}
-
-static void listen_for_things(OTF2_GlobalDefReaderCallbacks *callbacks)
+static void listen_for_plain_definitions(OTF2_GlobalDefReaderCallbacks *callbacks)
 {
     OTF2_GlobalDefReaderCallbacks_SetSystemTreeNodeCallback(callbacks, on_node);
     OTF2_GlobalDefReaderCallbacks_SetLocationGroupCallback(callbacks, on_process);
@@ -227,7 +215,6 @@ static void listen_for_things(OTF2_GlobalDefReaderCallbacks *callbacks)
     OTF2_GlobalDefReaderCallbacks_SetMetricMemberCallback(callbacks, on_metric);
     OTF2_GlobalDefReaderCallbacks_SetInterruptGeneratorCallback(callbacks, on_sampler);
     OTF2_GlobalDefReaderCallbacks_SetAttributeCallback(callbacks, on_attribute);
-    OTF2_GlobalDefReaderCallbacks_SetParameterCallback(callbacks, on_parameter);
 }
 
 static bool read_round(struct trace *trace, OTF2_Reader *archive, uint64_t most,
@@ -281,7 +268,7 @@ static const char *read_rounds(struct trace *trace, OTF2_Reader *archive)
                                  : "its definitions (the .def file) are missing or unreadable";
     if (!read_round(trace, archive, most, listen_for_strings) || trace->ticks_per_second == 0)
         return DAMAGED;
-    if (!read_round(trace, archive, most, listen_for_things))
+    if (!read_round(trace, archive, most, listen_for_plain_definitions))
         return trace->locations.count > MAX_LOCATIONS
                    ? "it has more than 1,000,000 threads, which is the most that tprof reads"
                    : DAMAGED;

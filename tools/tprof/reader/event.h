@@ -15,7 +15,6 @@ enum event_family {
     EVENTS_METRICS = 1 << 4,
     EVENTS_SAMPLES = 1 << 5,
     EVENTS_PROGRAM = 1 << 6,
-    EVENTS_PARAMETERS = 1 << 7,
 };
 
 /* Each is named after its OTF2 record. The comments list the fields that it sets. */
@@ -66,12 +65,10 @@ enum event_kind {
     /* EVENTS_SAMPLES: `sample` */
     EVENT_SAMPLE,
     /* EVENTS_PROGRAM */
-    EVENT_PROGRAM_BEGIN, /* parameter.text is the program */
-    EVENT_PROGRAM_END,   /* parameter.number is the exit status */
+    EVENT_PROGRAM_BEGIN, /* `program` is its name */
+    EVENT_PROGRAM_END,
     EVENT_PAUSE,
     EVENT_RESUME,
-    /* EVENTS_PARAMETERS: `parameter`, whose text is NULL for a number */
-    EVENT_PARAMETER,
 };
 
 struct event {
@@ -99,12 +96,9 @@ struct event {
             const double *values;    /* scaled */
         } metric;
         struct {
-            uint32_t context, sampler, distance;
+            uint32_t context, sampler;
         } sample;
-        struct {
-            const char *name, *text;
-            double number;
-        } parameter;
+        const char *program;
     };
 };
 

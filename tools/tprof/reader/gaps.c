@@ -66,9 +66,8 @@ bool is_complete(const struct trace *trace)
 {
     const char *claim = property_text(&trace->properties, PROPERTY_COMPLETE);
 
-    EACH (companion, trace->companions)
-        if (companion->trace != NULL && gaps_of_trace(companion->trace) & GAP_DAMAGED)
-            return false;
+    if (trace->samples != NULL && gaps_of_trace(trace->samples) & GAP_DAMAGED)
+        return false;
 
     return (claim == NULL || strcmp(claim, "true") == 0) &&
            (gaps_of_trace(trace) & GAPS_THAT_CUT) == 0;

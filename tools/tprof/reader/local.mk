@@ -1,8 +1,9 @@
-TPROF_SOURCES += tools/tprof/reader/analysis.h tools/tprof/reader/definitions.c \
-	tools/tprof/reader/event.h tools/tprof/reader/gaps.c tools/tprof/reader/gaps.h \
-	tools/tprof/reader/location.c tools/tprof/reader/otf2_guards.c tools/tprof/reader/pass.c \
-	tools/tprof/reader/paths.c tools/tprof/reader/paths.h tools/tprof/reader/processes.c \
-	tools/tprof/reader/progress.c tools/tprof/reader/progress.h tools/tprof/reader/reader.h \
+TPROF_SOURCES += tools/tprof/reader/analysis.h tools/tprof/reader/anchor.c \
+	tools/tprof/reader/definitions.c tools/tprof/reader/event.h tools/tprof/reader/functions.c \
+	tools/tprof/reader/gaps.c tools/tprof/reader/gaps.h tools/tprof/reader/location.c \
+	tools/tprof/reader/otf2_guards.c tools/tprof/reader/pass.c tools/tprof/reader/paths.c \
+	tools/tprof/reader/paths.h tools/tprof/reader/processes.c tools/tprof/reader/progress.c \
+	tools/tprof/reader/progress.h tools/tprof/reader/properties.c tools/tprof/reader/reader.h \
 	tools/tprof/reader/records.c tools/tprof/reader/references.c tools/tprof/reader/safe_text.c \
 	tools/tprof/reader/safe_text.h tools/tprof/reader/stream.c tools/tprof/reader/stream.h \
 	tools/tprof/reader/tasks.c tools/tprof/reader/trace.c tools/tprof/reader/trace.h \

@@ -1,4 +1,4 @@
-/* Who is who: numbers the ranks, threads and hosts, and joins regions into functions. */
+/* Numbers an archive's ranks, other processes, threads and hosts. */
 #include "tools/tprof/reader/reader.h"
 
 #include <string.h>
@@ -37,18 +37,14 @@ struct numbering {
 static void add_process(struct numbering *numbering, uint32_t raw, bool is_rank)
 {
     struct trace *trace = numbering->trace;
-    struct process process = {.name = "",
-                              .rank = trace->processes.count,
-                              .is_rank = is_rank,
-                              .host = NONE,
-                              .parent = NONE};
+    struct process process = {
+        .rank = trace->processes.count, .is_rank = is_rank, .host = NONE, .parent = NONE};
 
     if (raw != NONE) {
         const struct raw_process *source = &trace->reader->raw_processes.items[raw];
         uint32_t node = index_of(trace, ID_NODE, source->node);
 
         numbering->process_of[raw] = process.rank;
-        process.name = source->name;
         process.parent = source->creator;
         process.host = node != NONE ? map_number(&numbering->hosts, node) : NONE;
         if (process.host == trace->hosts.count)
@@ -195,85 +191,4 @@ void number_processes(struct trace *trace)
     resolve_members(trace);
     map_free(&numbering.hosts);
     free(numbering.process_of);
-}
-
-/* Every program of a run has a main, and they are best read as one. */
-static bool may_have_namesakes(const struct region *region)
-{
-    return region->paradigm == OTF2_PARADIGM_COMPILER && *region->file != '\0' &&
-           strcmp(region->name, "main") != 0;
-}
-
-/* Equal texts have one address, which can serve as a key. */
-static void find_namesakes(const struct trace *trace, struct map *namesakes)
-{
-    struct map first = {0};
-
-    for (uint32_t i = 0; i < trace->regions.count; i++) {
-        const struct region *region = &trace->regions.items[i];
-        uint32_t other = map_get(&first, (uintptr_t)region->name);
-
-        if (!may_have_namesakes(region))
-            continue;
-        if (other == NONE)
-            map_set(&first, (uintptr_t)region->name, i);
-        else if (strcmp(basename(trace->regions.items[other].file), basename(region->file)) != 0)
-            map_set(namesakes, (uintptr_t)region->name, i);
-    }
-    map_free(&first);
-}
-
-static bool is_of_device(OTF2_Paradigm paradigm)
-{
-    return paradigm == OTF2_PARADIGM_OPENCL || paradigm == OTF2_PARADIGM_CUDA ||
-           paradigm == OTF2_PARADIGM_HIP;
-}
-
-void name_functions(struct trace *trace)
-{
-    struct map namesakes = {0}, on_host = {0}, functions = {0};
-
-    find_namesakes(trace, &namesakes);
-    EACH (region, trace->regions)
-        if (!is_of_device(region->paradigm) && region->paradigm != OTF2_PARADIGM_SAMPLING)
-            map_set(&on_host, (uintptr_t)region->name, 0);
-    EACH (region, trace->regions) {
-        const char *name = region->name;
-
-        if (may_have_namesakes(region) && map_get(&namesakes, (uintptr_t)name) != NONE)
-            name = keep_and_free(trace, xasprintf("%s (%s)", name, basename(region->file)));
-        else if (is_of_device(region->paradigm) && map_get(&on_host, (uintptr_t)name) != NONE)
-            name = keep_and_free(trace, xasprintf("%s (kernel)", name));
-        region->function = map_number(&functions, (uintptr_t)name);
-        if (region->function == trace->functions.count)
-            *ARRAY_ADD(trace->functions) = (struct function){
-                name, region->file, name, region->line, region->paradigm, region->role, false};
-    }
-    map_free(&namesakes);
-    map_free(&on_host);
-    map_free(&functions);
-}
-
-const char *function_kind(const struct function *function)
-{
-    if (is_of_device(function->paradigm))
-        return "gpu";
-    switch (function->paradigm) {
-    case OTF2_PARADIGM_MPI:
-        return "mpi";
-    case OTF2_PARADIGM_OPENMP:
-        return "openmp";
-    case OTF2_PARADIGM_PTHREAD:
-        return "thread";
-
-    case OTF2_PARADIGM_USER:
-        return "phase";
-    case OTF2_PARADIGM_MEASUREMENT_SYSTEM:
-        return "root";
-    default:
-        return function->role == OTF2_REGION_ROLE_FILE_IO ||
-                       function->role == OTF2_REGION_ROLE_FILE_IO_METADATA
-                   ? "io"
-                   : "user";
-    }
 }

@@ -1,15 +1,15 @@
-/* What the files of trace/ share, and nothing else needs. */
+/* What the files of reader/ share. No other folder includes it. */
 #ifndef TPROF_READER_READER_H
 #define TPROF_READER_READER_H
 #include "common/base/map.h"
 #include "common/base/sort.h"
-#include "tools/convert/archive.h"
 #include "tools/tprof/reader/analysis.h"
 #include "tools/tprof/reader/paths.h"
 
 #include <otf2/otf2.h>
 #include <pthread.h>
 
+#define ANCHOR_SUFFIX ".otf2"
 #define MAX_LOCATIONS 1000000
 #define MAX_DEPTH 1000000
 
@@ -32,11 +32,10 @@ enum id_kind {
     ID_CONTEXT,
     ID_SAMPLER,
     ID_ATTRIBUTE,
-    ID_PARAMETER,
     ID_KINDS,
 };
 
-/* Definitions as the archive has them, until layout.c has worked out who is who. */
+/* Definitions as the archive has them, until processes.c has numbered the processes. */
 struct raw_process {
     uint32_t id, node, creator;
     const char *name;
@@ -65,6 +64,7 @@ struct intervals {
     size_t count, capacity;
 };
 
+/* An analysis that was asked for. The trace destroys the result of an `owned` one. */
 struct job {
     const struct analysis *analysis;
     void *result;
@@ -72,15 +72,15 @@ struct job {
 };
 
 struct reader {
-    struct archive_view archive;
-    char *stem;  /* the anchor without ".otf2" */
-    bool is_own; /* written by tprof */
+    char *scratch; /* a folder to delete when the trace is closed, or NULL */
+    char *stem;    /* the anchor without ".otf2" */
+    bool is_own;   /* written by tprof */
     uint64_t offset, event_chunk, definition_chunk;
 
     struct intern texts; /* owns the trace's texts */
     struct map ids[ID_KINDS];
     uint32_t dense_regions; /* the ids below this are their own indexes */
-    ARRAY(const char *) strings, nodes, io_layers, parameters, site_texts;
+    ARRAY(const char *) strings, nodes, io_layers, site_texts;
     ARRAY(uint32_t) attribute_ids;
     ARRAY(struct raw_process) raw_processes;
     ARRAY(struct raw_group) groups;
@@ -91,10 +91,10 @@ struct reader {
     ARRAY(struct job) jobs;
     uint32_t share, shares; /* this process reads the locations with index % shares == share */
 
-    struct trace *owner;         /* of a companion */
+    bool has_tried_samples;
     struct task_runs *task_runs; /* see tasks.c */
 
-    pthread_mutex_t lock; /* for the paths and the task_runs */
+    pthread_mutex_t lock; /* guards the paths and the task runs */
     struct map path_index;
     ARRAY(struct path) paths;
 };
@@ -109,7 +109,11 @@ static inline uint32_t index_of(const struct trace *trace, enum id_kind kind, ui
 const char *keep_and_free(struct trace *trace, char *text);
 const char *string_of(const struct trace *trace, OTF2_StringRef id);
 
-/* library.c */
+/* anchor.c */
+/* Returns the anchor file of a folder or anchor `path`, to free; or NULL and a line in `*error`. */
+char *find_anchor(const char *path, char **error);
+
+/* otf2_guards.c */
 /* Opens the anchor with the OTF2 library, which is kept from printing. */
 OTF2_Reader *otf2_open(const char *anchor);
 
@@ -122,11 +126,12 @@ enum file_state {
     FILE_MISSING,
 };
 
-/* Looks at a file of the archive before the library does, which would loop on a cut one.
- * `*records` is how many may be asked for: for a cut event file those of its whole chunks. */
+/* Checks a file of the archive before libotf2 reads it, because libotf2 loops forever on a file
+ * that is cut off. `*records` becomes the most records that may be read from it: for an event file
+ * that is cut off, those in its whole chunks. */
 enum file_state otf2_check_file(const char *path, uint64_t chunk, uint64_t *records);
 
-/* definitions.c, references.c and layout.c */
+/* definitions.c, references.c, processes.c, functions.c and properties.c */
 /* Returns NULL, or what is wrong. */
 const char *read_definitions(struct trace *trace);
 void listen_for_references(OTF2_GlobalDefReaderCallbacks *callbacks);
@@ -134,6 +139,7 @@ void listen_for_references(OTF2_GlobalDefReaderCallbacks *callbacks);
 bool claim_id(struct trace *trace, enum id_kind kind, uint64_t id);
 void number_processes(struct trace *trace);
 void name_functions(struct trace *trace);
+void listen_for_properties(OTF2_GlobalDefReaderCallbacks *callbacks);
 void apply_properties(struct trace *trace);
 
 /* pass.c */
@@ -146,7 +152,7 @@ uint32_t find_path(const struct trace *trace, struct map *cache, uint32_t parent
 
 /* view.c */
 void free_view(struct trace *trace);
-/* Gives a companion the view of its owner. */
-void follow_owner(struct trace *trace);
+/* Gives the archive of samples the view of the trace that it belongs to. */
+void copy_view(struct trace *samples, const struct trace *owner);
 
 #endif

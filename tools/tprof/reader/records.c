@@ -1,7 +1,5 @@
-/* Turns the library's callbacks into the stream's events. */
+/* Turns libotf2's callbacks into the stream's events. */
 #include "tools/tprof/reader/stream.h"
-
-#include <math.h>
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
@@ -270,52 +268,33 @@ static bool metrics(struct stream *stream, uint32_t id, uint8_t count, const OTF
                 (struct event){EVENT_METRIC, .metric = {count, members, values}});
 }
 
-static bool sample(struct stream *stream, uint32_t context, uint32_t distance, uint32_t sampler)
+static bool sample(struct stream *stream, uint32_t context, uint32_t sampler)
 {
     struct event event = {EVENT_SAMPLE, .sample = {resolve(stream, ID_CONTEXT, context),
-                                                   resolve(stream, ID_SAMPLER, sampler), distance}};
+                                                   resolve(stream, ID_SAMPLER, sampler)}};
 
     return event.sample.context == NONE || event.sample.sampler == NONE ||
            emit(stream, EVENTS_SAMPLES, event);
 }
 
-static bool program(struct stream *stream, enum event_kind kind, uint32_t name, int64_t status)
+static bool program(struct stream *stream, enum event_kind kind, uint32_t name)
 {
     if (kind == EVENT_PAUSE || kind == EVENT_RESUME)
         stream_pause(stream, kind == EVENT_PAUSE);
-    return emit(
-        stream, EVENTS_PROGRAM,
-        (struct event){kind, .parameter = {"", string_of(stream->trace, name),
-                                           status == OTF2_UNDEFINED_INT64 ? NAN : (double)status}});
-}
-
-static bool parameter(struct stream *stream, uint32_t id, uint32_t text, double number)
-{
-    const struct trace *trace = stream->trace;
-    uint32_t index = resolve(stream, ID_PARAMETER, id);
-
-    return index == NONE ||
-           emit(
-               stream, EVENTS_PARAMETERS,
-               (struct event){EVENT_PARAMETER,
-                              .parameter = {trace->reader->parameters.items[index],
-                                            text != NONE ? string_of(trace, text) : NULL, number}});
+    return emit(stream, EVENTS_PROGRAM,
+                (struct event){kind, .program = string_of(stream->trace, name)});
 }
 
 RECORD(Metric, metrics(stream, id, count, types, values), uint32_t id, uint8_t count,
        const OTF2_Type *types, const OTF2_MetricValue *values)
-RECORD(CallingContextSample, sample(stream, context, distance, sampler), uint32_t context,
-       uint32_t distance, uint32_t sampler)
-RECORD(ProgramBegin, program(stream, EVENT_PROGRAM_BEGIN, name, 0), uint32_t name, uint32_t count,
+RECORD(CallingContextSample, sample(stream, context, sampler), uint32_t context, uint32_t distance,
+       uint32_t sampler)
+RECORD(ProgramBegin, program(stream, EVENT_PROGRAM_BEGIN, name), uint32_t name, uint32_t count,
        const OTF2_StringRef *arguments)
-RECORD(ProgramEnd, program(stream, EVENT_PROGRAM_END, NONE, status), int64_t status)
+RECORD(ProgramEnd, program(stream, EVENT_PROGRAM_END, NONE), int64_t status)
 RECORD(MeasurementOnOff,
-       program(stream, mode == OTF2_MEASUREMENT_OFF ? EVENT_PAUSE : EVENT_RESUME, NONE, 0),
+       program(stream, mode == OTF2_MEASUREMENT_OFF ? EVENT_PAUSE : EVENT_RESUME, NONE),
        OTF2_MeasurementMode mode)
-RECORD(ParameterString, parameter(stream, id, text, NAN), uint32_t id, uint32_t text)
-RECORD(ParameterInt, parameter(stream, id, NONE, (double)value), uint32_t id, int64_t value)
-RECORD(ParameterUnsignedInt, parameter(stream, id, NONE, (double)value), uint32_t id,
-       uint64_t value)
 
 OTF2_EvtReaderCallbacks *new_event_callbacks(unsigned families)
 {
@@ -341,7 +320,5 @@ OTF2_EvtReaderCallbacks *new_event_callbacks(unsigned families)
         LISTEN(Metric);
     if (families & EVENTS_SAMPLES)
         LISTEN(CallingContextSample);
-    if (families & EVENTS_PARAMETERS)
-        LISTEN(ParameterString), LISTEN(ParameterInt), LISTEN(ParameterUnsignedInt);
     return callbacks;
 }

@@ -4,10 +4,9 @@
 
 #include <jansson.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define LINE_WIDTH 100
 
 static bool is_utf8(const char *text)
 {
@@ -51,39 +50,4 @@ char *safe_format(const char *format, va_list arguments)
 
     free(text);
     return safe;
-}
-
-void print_wrapped(FILE *out, const char *text, int column, int indent)
-{
-    for (bool first = true; *text != '\0'; first = false) {
-        int length = (int)strcspn(text, " ");
-
-        if (!first && column + 1 + length > LINE_WIDTH)
-            column = fprintf(out, "\n%*s", indent, "") - 1;
-        else if (!first)
-            column += fprintf(out, " ");
-        column += fprintf(out, "%.*s", length, text);
-        text += length + strspn(text + length, " ");
-    }
-    fputc('\n', out);
-}
-
-char *shell_word(const char *text)
-{
-    static const char PLAIN[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/@";
-
-    if (*text != '\0' && text[strspn(text, PLAIN)] == '\0')
-        return xstrdup(text);
-
-    char *word = xcalloc(4 * strlen(text) + 3, 1), *end = stpcpy(word, "'");
-
-    for (; *text != '\0'; text++) {
-        if (*text == '\'')
-            end = stpcpy(end, "'\\''");
-        else
-            *end++ = *text;
-    }
-    *end = '\'';
-    return word;
 }

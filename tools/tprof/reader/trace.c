@@ -1,15 +1,13 @@
 /* Opening and closing a trace. */
+#include "common/base/files.h"
 #include "tools/tprof/reader/safe_text.h"
 #include "tools/tprof/reader/stream.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-static const char SUFFIX[] = ".otf2";
 
 const char *trace_keep_text(struct trace *trace, const char *text)
 {
@@ -40,81 +38,12 @@ const char *trace_site_text(const struct trace *trace, uint32_t site)
     return site != NONE ? trace->reader->site_texts.items[site] : NULL;
 }
 
-uint32_t trace_find_function(const struct trace *trace, const char *name)
-{
-    for (uint32_t i = 0; i < trace->functions.count; i++)
-        if (strcmp(trace->functions.items[i].name, name) == 0)
-            return i;
-    return NONE;
-}
-
 uint32_t trace_find_attribute(const struct trace *trace, const char *name)
 {
     for (uint32_t i = 0; i < trace->attributes.count; i++)
         if (strcmp(trace->attributes.items[i], name) == 0)
             return i;
     return NONE;
-}
-
-static bool has_suffix(const char *path)
-{
-    size_t length = strlen(path);
-
-    return length >= sizeof SUFFIX && strcmp(path + length - strlen(SUFFIX), SUFFIX) == 0;
-}
-
-/* Another tool may name its anchor as it likes. */
-static char *only_anchor_in(const char *folder)
-{
-    DIR *entries = opendir(folder);
-    char *anchor = NULL;
-    int count = 0;
-
-    if (entries == NULL)
-        return NULL;
-    for (const struct dirent *entry; (entry = readdir(entries)) != NULL;)
-        if (has_suffix(entry->d_name) && count++ == 0)
-            anchor = xasprintf("%s/%s", folder, entry->d_name);
-    closedir(entries);
-    if (count == 1)
-        return anchor;
-    free(anchor);
-    return NULL;
-}
-
-static char *anchor_of_folder(struct trace *trace, char **error)
-{
-    if (archive_has_spool(trace->path))
-        return archive_open(trace->path, &trace->reader->archive, error)
-                   ? xstrdup(trace->reader->archive.anchor)
-                   : NULL;
-
-    char *anchor = xasprintf("%s/traces.otf2", trace->path);
-
-    if (access(anchor, F_OK) == 0 || errno == EACCES)
-        return anchor;
-    free(anchor);
-    anchor = only_anchor_in(trace->path);
-    if (anchor == NULL)
-        *error = xasprintf("%s holds no traces.otf2; name a result folder or an OTF2 anchor file",
-                           trace->path);
-    return anchor;
-}
-
-static char *find_anchor(struct trace *trace, char **error)
-{
-    struct stat status;
-
-    if (stat(trace->path, &status) != 0)
-        *error = xasprintf("%s: %s; name a result folder or an OTF2 anchor file", trace->path,
-                           strerror(errno));
-    else if (S_ISDIR(status.st_mode))
-        return anchor_of_folder(trace, error);
-    else if (!has_suffix(trace->path))
-        *error = xasprintf("%s is no result; name a result folder or its traces.otf2", trace->path);
-    else
-        return xstrdup(trace->path);
-    return NULL;
 }
 
 static const char *load(struct trace *trace)
@@ -126,60 +55,62 @@ static const char *load(struct trace *trace)
     if (!S_ISREG(status.st_mode) || status.st_size == 0)
         return "its anchor file is empty";
     trace->reader->stem =
-        xasprintf("%.*s", (int)(strlen(trace->anchor) - strlen(SUFFIX)), trace->anchor);
+        xasprintf("%.*s", (int)(strlen(trace->anchor) - strlen(ANCHOR_SUFFIX)), trace->anchor);
     return read_definitions(trace);
 }
 
-struct trace *trace_open(const char *path, char **error)
+struct trace *trace_open_anchor(const char *path, char *anchor, char *scratch, char **error)
 {
     struct trace *trace = xcalloc(1, sizeof *trace);
 
     trace->path = xstrdup(path);
+    trace->anchor = anchor;
     trace->reader = xcalloc(1, sizeof *trace->reader);
+    trace->reader->scratch = scratch;
     trace->reader->shares = 1;
     pthread_mutex_init(&trace->reader->lock, NULL);
-    trace->anchor = find_anchor(trace, error);
-    if (trace->anchor != NULL) {
-        const char *problem = load(trace);
 
-        if (problem == NULL)
-            return trace;
-        *error = xasprintf("cannot read %s: %s; copy the result again, or repeat the run", path,
-                           problem);
-    }
+    const char *problem = load(trace);
+
+    if (problem == NULL)
+        return trace;
+    *error =
+        xasprintf("cannot read %s: %s; copy the result again, or repeat the run", path, problem);
     trace_close(trace);
     return NULL;
 }
 
-static struct trace *open_companion(struct trace *owner, const char *name)
+struct trace *trace_open(const char *path, char **error)
+{
+    char *anchor = find_anchor(path, error);
+
+    return anchor != NULL ? trace_open_anchor(path, anchor, NULL, error) : NULL;
+}
+
+static struct trace *open_samples(struct trace *owner)
 {
     int folder = (int)(basename(owner->anchor) - owner->anchor);
-    char *path = xasprintf("%.*s%s%s", folder, owner->anchor, name, SUFFIX), *error = NULL;
-    struct trace *trace = trace_open(path, &error);
+    char *path = xasprintf("%.*ssamples" ANCHOR_SUFFIX, folder, owner->anchor), *error = NULL;
+    struct trace *samples = trace_open(path, &error);
 
-    if (trace != NULL) {
-        uint64_t end = trace->reader->offset + trace->length;
+    if (samples != NULL) {
+        uint64_t end = samples->reader->offset + samples->length;
 
-        trace->reader->owner = owner;
-        trace->reader->offset = owner->reader->offset;
-        trace->length = end > owner->reader->offset ? end - owner->reader->offset : 0;
-        follow_owner(trace);
+        samples->reader->offset = owner->reader->offset;
+        samples->length = end > owner->reader->offset ? end - owner->reader->offset : 0;
+        copy_view(samples, owner);
     }
     free(error);
     free(path);
-    return trace;
+    return samples;
 }
 
-struct trace *trace_companion(struct trace *trace, const char *name)
+struct trace *trace_samples(struct trace *trace)
 {
-    EACH (companion, trace->companions)
-        if (strcmp(companion->name, name) == 0)
-            return companion->trace;
-
-    struct companion companion = {xstrdup(name), open_companion(trace, name)};
-
-    *ARRAY_ADD(trace->companions) = companion;
-    return companion.trace;
+    if (!trace->reader->has_tried_samples)
+        trace->samples = open_samples(trace);
+    trace->reader->has_tried_samples = true;
+    return trace->samples;
 }
 
 static void free_all(void *const *blocks, size_t count)
@@ -191,17 +122,17 @@ static void free_all(void *const *blocks, size_t count)
 static void free_reader(struct reader *reader)
 {
     void *const blocks[] = {reader->stem,
+                            reader->scratch,
                             reader->strings.items,
                             reader->nodes.items,
                             reader->io_layers.items,
-                            reader->parameters.items,
+
                             reader->site_texts.items,
                             reader->attribute_ids.items,
                             reader->raw_processes.items,
                             reader->groups.items,
                             reader->metric_classes.items,
                             reader->jobs.items,
-
                             reader->paths.items,
                             reader};
 
@@ -216,8 +147,8 @@ static void free_reader(struct reader *reader)
     map_free(&reader->path_index);
     intern_free(&reader->texts);
     free_task_runs(reader->task_runs);
-    if (reader->archive.anchor != NULL)
-        archive_close(&reader->archive);
+    if (reader->scratch != NULL)
+        remove_tree(reader->scratch);
     free_all(blocks, COUNT_OF(blocks));
 }
 
@@ -243,21 +174,16 @@ void trace_close(struct trace *trace)
                             trace->contexts.items,
                             trace->samplers.items,
                             trace->attributes.items,
-                            trace->companions.items,
+
                             trace};
 
     forget_results(trace);
     free_view(trace);
-    EACH (companion, trace->companions) {
-        trace_close(companion->trace);
-        free(companion->name);
-    }
+    trace_close(trace->samples);
     EACH (process, trace->processes)
         free(process->properties.items);
     EACH (location, trace->locations)
         free(location->properties.items);
-    EACH (file, trace->files)
-        free(file->properties.items);
     EACH (context, trace->contexts)
         free(context->properties.items);
     free_reader(trace->reader);

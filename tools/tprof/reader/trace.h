@@ -51,8 +51,8 @@ static inline bool is_root(const struct function *function)
 }
 
 struct region {
-    const char *name, *symbol, *description, *file;
-    uint32_t line, end_line;
+    const char *name, *file;
+    uint32_t line;
     uint32_t function;
     OTF2_Paradigm paradigm;
     OTF2_RegionRole role;
@@ -65,7 +65,6 @@ struct site {
 };
 
 struct process {
-    const char *name;
     uint32_t rank;       /* the world rank; other processes have numbers that no rank has */
     bool is_rank;        /* in the MPI world; without MPI, any process that no other one made */
     bool recorded;       /* false for a rank that was not traced */
@@ -82,7 +81,8 @@ enum location_kind {
     LOCATION_METRIC,
 };
 
-/* What reading a location has shown, whatever the view's time. All zeros before it is read. */
+/* What a pass over the events found in one location, whatever time the view selects. It is all
+ * zeros until the location has been read. */
 struct location_scan {
     uint64_t events;
     uint64_t first, last; /* the times of its first and last event */
@@ -90,13 +90,14 @@ struct location_scan {
     const char *damage;   /* NULL, or what is wrong, as in "has calls that do not nest" */
 };
 
+/* A location is what OTF2 keeps one list of events for: a thread, or a queue of a device. */
 struct location {
     uint64_t id; /* as in the archive */
     const char *name;
     enum location_kind kind;
     uint32_t process, rank;
     uint32_t thread;    /* its place in the process, from 0 */
-    uint64_t events;    /* as the definitions promise */
+    uint64_t events;    /* the number that the definitions give */
     const char *device; /* the name of its accelerator, or "" */
     uint32_t device_id; /* the same for all queues of one accelerator, or NONE */
     struct location_scan found;
@@ -111,7 +112,6 @@ struct group {
 };
 
 struct comm {
-    const char *name;
     OTF2_Paradigm paradigm;
     const struct group *group;
     const struct group *other; /* the second group of an inter-communicator, else NULL */
@@ -119,21 +119,18 @@ struct comm {
 
 struct io_file {
     const char *path;
-    struct properties properties;
 };
 
 struct io_handle {
-    const char *name;
     const char *layer;     /* its I/O paradigm's identification: "POSIX", "ISOC", "MPI-IO" */
     uint32_t file, parent; /* parent is the handle of the layer above */
-    OTF2_IoHandleFlag flags;
 };
 
 /* A metric member. */
 struct metric {
-    const char *name, *description, *unit;
+    const char *name;
     OTF2_MetricMode mode;
-    double scale;    /* a value times this is in `unit` */
+    double scale;    /* a value times this is in the metric's unit */
     bool is_counter; /* it accumulates, and is read at every Enter and Leave */
 };
 
@@ -150,16 +147,12 @@ struct sampler {
     double period; /* seconds or events between samples */
 };
 
-/* All zeros is the whole run. The texts must outlive the trace. */
+/* A view is the part of a run that the user looks at. A view of all zeros is the whole run. The
+ * texts must outlive the trace. */
 struct view {
     const char *ranks; /* a list for common/base/ranks.h, or NULL */
     double from, to;   /* seconds since the first event; a `to` of 0 is the end */
     const char *phase; /* only while some thread of the process is in this region, or NULL */
-};
-
-struct companion {
-    char *name;
-    struct trace *trace; /* NULL if it cannot be read */
 };
 
 struct trace {
@@ -188,19 +181,23 @@ struct trace {
     ARRAY(struct sampler) samplers;
     ARRAY(const char *) attributes; /* their names */
 
-    ARRAY(struct companion) companions; /* those that were asked for */
+    struct trace *samples; /* NULL until trace_samples has opened them */
 
     struct reader *reader;
 };
 
-/* Opens a result folder or an anchor file; the result of a dead run is finished first. On failure
- * returns NULL and one line in `*error`, which the caller frees. */
+/* Opens an anchor file, or the archive in a folder. On failure returns NULL and one line in
+ * `*error`, which the caller frees. A command uses result_open (cli/result.h) instead, which first
+ * converts what a live or dead run has left. */
 struct trace *trace_open(const char *path, char **error);
+/* The same for a result `path` whose anchor is known. It takes over `anchor` and `scratch`, which
+ * is NULL or a folder that trace_close deletes. */
+struct trace *trace_open_anchor(const char *path, char *anchor, char *scratch, char **error);
 void trace_close(struct trace *trace);
 
-/* Another archive of the same result, such as "samples" for samples.otf2, with the same view and
- * the same zero of time. It belongs to `trace`. NULL if there is none that can be read. */
-struct trace *trace_companion(struct trace *trace, const char *name);
+/* The result's second archive, samples.otf2, with the same view and the same zero of time. It
+ * belongs to `trace`. NULL if there is none that can be read. */
+struct trace *trace_samples(struct trace *trace);
 
 /* Narrows all later reading, and destroys the results of earlier analyses. Fails like trace_open
  * if the view names no rank, time or phase of this trace. */
@@ -215,11 +212,26 @@ uint32_t trace_selected_ranks(const struct trace *trace);
 /* Returns a harmless copy of `text` that lives as long as the trace. */
 const char *trace_keep_text(struct trace *trace, const char *text);
 
+/* Whether any function of the program itself was instrumented. */
+bool trace_has_own_functions(const struct trace *trace);
+
 /* The function of that name, or NONE. */
 uint32_t trace_find_function(const struct trace *trace, const char *name);
 
 /* "file:line", or what is known of it; NULL for NONE. It lives as long as the trace. */
 const char *trace_site_text(const struct trace *trace, uint32_t site);
+
+/* Whether the view leaves out some of the run's time. */
+static inline bool view_limits_time(const struct view *view)
+{
+    return view->from > 0 || view->to > 0 || view->phase != NULL;
+}
+
+/* Whether a process is a rank that the view selects. Means "over ranks" are over these. */
+static inline bool is_selected_rank(const struct process *process)
+{
+    return process->is_rank && process->selected;
+}
 
 static inline double trace_seconds(const struct trace *trace, double ticks)
 {

@@ -64,7 +64,7 @@ static int by_begin(const void *left, const void *right)
 }
 
 /* Sorts intervals, joins those that overlap, and cuts them to the window. */
-static void tidy(struct intervals *intervals, struct interval window)
+static void join_and_clip(struct intervals *intervals, struct interval window)
 {
     struct interval *kept = intervals->items;
     size_t count = 0;
@@ -109,7 +109,7 @@ static char *select_time(struct trace *trace, const struct view *view)
     for (size_t i = 0; i < trace->processes.count; i++) {
         if (view->phase == NULL)
             *ARRAY_ADD(phases.of_process[i]) = window;
-        tidy(&phases.of_process[i], window);
+        join_and_clip(&phases.of_process[i], window);
         found += trace->processes.items[i].selected ? phases.of_process[i].count : 0;
     }
     trace->reader->in_view = phases.of_process;
@@ -147,28 +147,27 @@ void free_view(struct trace *trace)
     reader->in_view = NULL;
 }
 
-/* A companion may have fewer processes than its owner; they are matched by their locations. */
-void follow_owner(struct trace *trace)
+/* Not every process has samples, so the processes are matched by their locations' ids. */
+void copy_view(struct trace *samples, const struct trace *owner)
 {
-    const struct trace *owner = trace->reader->owner;
-
-    forget_results(trace);
-    free_view(trace);
-    trace->view = owner->view;
+    forget_results(samples);
+    free_view(samples);
+    samples->view = owner->view;
     if (owner->reader->in_view != NULL)
-        trace->reader->in_view = xcalloc(trace->processes.count, sizeof(struct intervals));
-    EACH (location, trace->locations) {
+        samples->reader->in_view = xcalloc(samples->processes.count, sizeof(struct intervals));
+    EACH (location, samples->locations) {
         uint32_t twin = index_of(owner, ID_LOCATION, location->id);
-        struct process *process = &trace->processes.items[location->process];
+        struct process *process = &samples->processes.items[location->process];
 
         if (twin == NONE)
             continue;
         process->rank = location->rank = owner->locations.items[twin].rank;
         process->selected = owner->processes.items[process->rank].selected;
         location->thread = owner->locations.items[twin].thread;
-        if (owner->reader->in_view != NULL && trace->reader->in_view[location->process].count == 0)
+        if (owner->reader->in_view != NULL &&
+            samples->reader->in_view[location->process].count == 0)
             EACH (interval, owner->reader->in_view[process->rank])
-                *ARRAY_ADD(trace->reader->in_view[location->process]) = *interval;
+                *ARRAY_ADD(samples->reader->in_view[location->process]) = *interval;
     }
 }
 
@@ -185,11 +184,10 @@ bool trace_set_view(struct trace *trace, const struct view *view, char **error)
     else if (!select_ranks(trace, view->ranks))
         *error = xasprintf("ranks %s were not recorded in this run; tprof info lists its ranks",
                            view->ranks);
-    else if (view->from > 0 || view->to > 0 || view->phase != NULL)
+    else if (view_limits_time(view))
         *error = select_time(trace, view);
-    EACH (companion, trace->companions)
-        if (companion->trace != NULL)
-            follow_owner(companion->trace);
+    if (trace->samples != NULL)
+        copy_view(trace->samples, trace);
     return *error == NULL;
 }
 
@@ -231,6 +229,6 @@ uint32_t trace_selected_ranks(const struct trace *trace)
     uint32_t count = 0;
 
     EACH (process, trace->processes)
-        count += process->is_rank && process->selected;
+        count += is_selected_rank(process);
     return count;
 }

@@ -1,9 +1,10 @@
 #include "tools/tprof/web/results.h"
 
 #include "common/base/sort.h"
+#include "common/format/layout.h"
 #include "config.h"
-#include "tools/convert/archive.h"
 #include "tools/tprof/cli/command.h"
+#include "tools/tprof/cli/result.h"
 #include "tools/tprof/web/content.h"
 #include "tools/tprof/web/overlays.h"
 #include "tools/tprof/web/page.h"
@@ -64,11 +65,11 @@ static char *find_result(const struct results *results, const char *name, struct
         return NULL;
 
     char *path = xasprintf("%s/%s", results->folder, name);
-    char *anchor = xasprintf("%s/traces.otf2", path);
+    char *anchor = xasprintf("%s/" RESULT_ANCHOR, path);
     struct stat of_anchor;
     bool found =
         lstat(path, status) == 0 && S_ISDIR(status->st_mode) &&
-        (lstat(anchor, &of_anchor) == 0 ? S_ISREG(of_anchor.st_mode) : archive_has_spool(path));
+        (lstat(anchor, &of_anchor) == 0 ? S_ISREG(of_anchor.st_mode) : result_is_unfinished(path));
 
     free(anchor);
     if (found)
@@ -93,7 +94,7 @@ static struct trace *open_result(const struct results *results, const char *name
 {
     struct stat status;
     char *path = find_result(results, name, &status), *error = NULL;
-    struct trace *trace = path != NULL ? trace_open(path, &error) : NULL;
+    struct trace *trace = path != NULL ? result_open(path, &error) : NULL;
 
     if (path == NULL)
         *answer = refuse(ANSWER_NOT_FOUND, "There is no such result in this folder.");
@@ -123,7 +124,7 @@ static struct shown_run *keep_result(struct results *results, const char *name, 
 
     if (path == NULL || !is_named(result, name) ||
         memcmp(&result->changed, &status.st_mtim, sizeof result->changed) != 0 ||
-        (is_page && archive_has_spool(path))) {
+        (is_page && result_is_unfinished(path))) {
         forget(result);
         result->run.trace = open_result(results, name, answer);
         result->changed = status.st_mtim;
@@ -150,7 +151,7 @@ static json_t *list_results(const struct results *results)
         if (path != NULL)
             json_array_append_new(list, json_pack("{so sI sb}", "name", cell_text(entry->d_name),
                                                   "changed", (json_int_t)status.st_mtime,
-                                                  "finished", !archive_has_spool(path)));
+                                                  "finished", !result_is_unfinished(path)));
         free(path);
     }
     if (entries != NULL)

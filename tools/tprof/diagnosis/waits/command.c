@@ -1,8 +1,8 @@
-/* tprof waits: who waits for whom and why, and the critical path. */
-#include "tools/tprof/cli/command.h"
+#include "tools/tprof/diagnosis/waits/command.h"
+
 #include "common/base/map.h"
 #include "common/base/sort.h"
-#include "tools/tprof/diagnosis/waits/waits.h"
+#include "tools/tprof/cli/command.h"
 #include "tools/tprof/output/cells.h"
 
 #include <math.h>
@@ -166,6 +166,23 @@ static void add_critical_path(struct report *report, const struct trace *trace,
     EACH (row, waits->critical_paths)
         add_critical_row(paths, trace, cell_path(trace, row->id), row, length, NULL);
     free(title);
+}
+
+void note_incomplete_waits(struct report *report, const struct trace *trace,
+                           const struct waits *waits)
+{
+    if (waits->is_too_large)
+        report_note(report, "There are too many MPI calls to find the waits: the limits are 134 "
+                            "million on a thread and 4 billion messages in all.");
+    else if (waits->unmatched > 0)
+        report_note(
+            report,
+            "%s messages and collectives lack their partners, so the waits are lower bounds.",
+            in_words(UNIT_COUNT, (double)waits->unmatched).text);
+    else if (trace->has_mpi && !waits->are_complete)
+        report_note(report,
+                    "Waits in calls that were not recorded to their end are unknown, so the "
+                    "waits are lower bounds.");
 }
 
 static int report_waits(const struct call *call, struct trace *trace, struct report *report)

@@ -151,7 +151,7 @@ static void finish(void *result, const struct trace *trace)
         return;
     waits->window = find_window(run);
     EACH (process, trace->processes)
-        if (process->is_rank && process->selected)
+        if (is_selected_rank(process))
             waits->length =
                 fmax(waits->length, (double)time_in_window(run, process->rank, 0, UINT64_MAX));
     sum_mpi_time(run);

@@ -2,16 +2,12 @@
 #include "tools/tprof/cli/command.h"
 
 #include "common/base/sort.h"
+#include "tools/tprof/output/cells.h"
 #include "tools/tprof/topics/gpu/devices.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
-
-static json_t *seconds(const struct trace *trace, double ticks)
-{
-    return cell_number(trace_seconds(trace, ticks));
-}
 
 static json_t *size_cell(const uint64_t *sizes, const char *otherwise)
 {
@@ -61,11 +57,11 @@ static void add_kernels(struct report *report, const struct trace *trace,
         double ticks = (double)work->ticks, calls = work->calls > 0 ? (double)work->calls : NAN;
 
         if (work->kind == WORK_KERNEL)
-            TABLE_ADD(table, cell_text(work->name), seconds(trace, ticks),
+            TABLE_ADD(table, cell_text(work->name), cell_ticks(trace, ticks),
                       cell_number(ticks / total), cell_count(work->calls),
-                      seconds(trace, ticks / calls),
-                      seconds(trace, work->calls > 0 ? (double)work->shortest : NAN),
-                      seconds(trace, (double)work->longest),
+                      cell_ticks(trace, ticks / calls),
+                      cell_ticks(trace, work->calls > 0 ? (double)work->shortest : NAN),
+                      cell_ticks(trace, (double)work->longest),
                       cell_number(work->items > 0 ? work->items : NAN),
                       size_cell(work->shape.global, NULL), group_cell(&work->shape),
                       cell_count(work->shapes));
@@ -87,9 +83,9 @@ static void add_sizes(struct report *report, const struct trace *trace,
     table->name_last = true;
     table->text_rows = 30;
     EACH (work, activity->by_shape)
-        TABLE_ADD(table, cell_text(work->name), seconds(trace, (double)work->ticks),
+        TABLE_ADD(table, cell_text(work->name), cell_ticks(trace, (double)work->ticks),
                   cell_count(work->calls),
-                  seconds(trace, (double)work->ticks / (double)work->calls),
+                  cell_ticks(trace, (double)work->ticks / (double)work->calls),
                   size_cell(work->shape.global, NULL), group_cell(&work->shape));
 }
 
@@ -111,7 +107,7 @@ static void add_memory_row(struct table *table, const struct trace *trace, const
     bool is_timed = work->kind != WORK_UNTIMED;
 
     TABLE_ADD(table, cell_text(name), bytes_cell(work), cell_count(work->calls),
-              seconds(trace, is_timed ? (double)work->ticks : NAN),
+              cell_ticks(trace, is_timed ? (double)work->ticks : NAN),
               is_timed ? rate_cell(trace, work) : cell_number(NAN));
 }
 
@@ -153,9 +149,10 @@ static void add_devices(struct report *report, const struct trace *trace,
     EACH (use, activity->devices)
         TABLE_ADD(table, cell_text(use->name), cell_id(trace->processes.items[use->process].rank),
                   cell_count(use->locations), cell_count(use->commands),
-                  seconds(trace, (double)use->busy), seconds(trace, (double)use->idle),
+                  cell_ticks(trace, (double)use->busy), cell_ticks(trace, (double)use->idle),
                   cell_number((double)use->idle / (double)(use->idle + use->busy)),
-                  seconds(trace, (double)use->longest_idle), seconds(trace, (double)use->unused));
+                  cell_ticks(trace, (double)use->longest_idle),
+                  cell_ticks(trace, (double)use->unused));
 }
 
 static void add_calls(struct report *report, const struct trace *trace,
@@ -171,7 +168,7 @@ static void add_calls(struct report *report, const struct trace *trace,
     table->text_rows = 8;
     EACH (work, activity->works)
         if (work->kind == WORK_CALL)
-            TABLE_ADD(table, cell_text(work->name), seconds(trace, (double)work->ticks),
+            TABLE_ADD(table, cell_text(work->name), cell_ticks(trace, (double)work->ticks),
                       cell_count(work->calls));
 }
 

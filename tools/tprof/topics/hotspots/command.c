@@ -63,7 +63,7 @@ static double processor_seconds(const struct trace *trace)
 {
     double seconds = 0;
 
-    if (trace->view.from != 0 || trace->view.to != 0 || trace->view.phase != NULL)
+    if (view_limits_time(&trace->view))
         return NAN;
     EACH (process, trace->processes)
         if (process->selected)

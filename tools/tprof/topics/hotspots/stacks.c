@@ -183,7 +183,7 @@ static const struct analysis stacks_analysis = {.events = EVENTS_SAMPLES,
 const struct stacks *stacks_of(struct trace *trace)
 {
     /* Another tool's trace has its samples among its events. */
-    struct trace *samples = trace->samplers.count > 0 ? trace : trace_companion(trace, "samples");
+    struct trace *samples = trace->samplers.count > 0 ? trace : trace_samples(trace);
 
     return samples != NULL && samples->samplers.count > 0 ? trace_result(samples, &stacks_analysis)
                                                           : NULL;

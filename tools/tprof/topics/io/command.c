@@ -1,5 +1,6 @@
 /* tprof io */
 #include "tools/tprof/cli/command.h"
+#include "tools/tprof/output/cells.h"
 #include "tools/tprof/topics/io/analysis.h"
 
 #include <limits.h>
@@ -29,11 +30,6 @@
         NULL, "File", UNIT_TEXT                                                                    \
     }
 
-static json_t *cell_seconds(const struct trace *trace, uint64_t ticks)
-{
-    return cell_number(trace_seconds(trace, (double)ticks));
-}
-
 /* Processes work side by side, so the one that takes longest sets the pace. */
 static json_t *cell_bandwidth(const struct trace *trace, const struct io_row *row)
 {
@@ -51,7 +47,7 @@ static json_t *add_row(struct table *table, const struct trace *trace, const str
     const struct io_totals *totals = &row->totals;
     const uint64_t *ticks = totals->ticks;
     json_t *cells[TOTAL_COLUMN_COUNT + MAX_OWN_COLUMNS] = {
-        cell_seconds(trace, io_ticks(totals)),
+        cell_ticks(trace, io_ticks(totals)),
         cell_count(totals->bytes[IO_READING]),
         cell_count(totals->calls[IO_READING]),
         cell_count(totals->bytes[IO_WRITING]),
@@ -61,10 +57,10 @@ static json_t *add_row(struct table *table, const struct trace *trace, const str
         cell_count(totals->calls[IO_SEEKING]),
         cell_count(totals->calls[IO_FLUSHING]),
         cell_count(totals->failures),
-        cell_seconds(trace, ticks[IO_READING]),
-        cell_seconds(trace, ticks[IO_WRITING]),
-        cell_seconds(trace, ticks[IO_FLUSHING]),
-        cell_seconds(trace, ticks[IO_OPENING] + ticks[IO_SEEKING] + ticks[IO_OTHER]),
+        cell_ticks(trace, ticks[IO_READING]),
+        cell_ticks(trace, ticks[IO_WRITING]),
+        cell_ticks(trace, ticks[IO_FLUSHING]),
+        cell_ticks(trace, ticks[IO_OPENING] + ticks[IO_SEEKING] + ticks[IO_OTHER]),
     };
 
     for (size_t i = 0; i < own_count; i++)
@@ -100,11 +96,6 @@ static json_t *cell_layer(const struct io_row *row)
     if (row->layer == NULL)
         return cell_text("several");
     return cell_text(strcmp(row->layer, "ISOC") == 0 ? "stdio" : row->layer);
-}
-
-static json_t *cell_function(const struct trace *trace, uint32_t function)
-{
-    return cell_text(function != NONE ? trace->functions.items[function].name : NULL);
 }
 
 static json_t *json_sizes(const struct io_totals *totals)
@@ -239,7 +230,7 @@ static void report_callers(struct report *report, const struct trace *trace,
         for (int activity = 0; activity < IO_ACTIVITIES; activity++)
             calls += row->totals.calls[activity];
         if (calls > 0)
-            TABLE_ADD(table, cell_seconds(trace, io_ticks(&row->totals)), cell_count(calls),
+            TABLE_ADD(table, cell_ticks(trace, io_ticks(&row->totals)), cell_count(calls),
                       cell_count(row->totals.bytes[IO_READING] + row->totals.bytes[IO_WRITING]),
                       cell_function(trace, row->key.call), cell_function(trace, row->key.caller),
                       cell_text(trace_site_text(trace, row->key.site)), PATH_CELLS(trace, row));
@@ -275,7 +266,7 @@ static int report_io(const struct call *call, struct trace *trace, struct report
     report_fact(report, "bytes_written", "Written", UNIT_BYTES,
                 is_known ? cell_count(totals->bytes[IO_WRITING]) : json_null(), NULL);
     report_fact(report, "time_s", "Time in I/O calls", UNIT_SECONDS,
-                is_known ? cell_seconds(trace, io_ticks(totals)) : json_null(),
+                is_known ? cell_ticks(trace, io_ticks(totals)) : json_null(),
                 is_known && trace->locations.count > 1 ? "summed over ranks and threads" : NULL);
     report_files(report, trace, &result->files)->if_empty =
         is_known ? "No file on a disk was read or written."

@@ -1,6 +1,7 @@
 /* tprof memory */
 #include "tools/tprof/cli/command.h"
 #include "common/base/sort.h"
+#include "tools/tprof/output/cells.h"
 #include "tools/tprof/topics/memory/curve.h"
 #include "tools/tprof/topics/memory/objects.h"
 
@@ -122,7 +123,7 @@ static void report_curves(struct report *report, const struct trace *trace,
 
         for (size_t i = 0; curve != NULL && i < curve->count; i++)
             TABLE_ADD(table, cell_id(rank_of(trace, process)),
-                      cell_number(trace_seconds(trace, (double)curve->points[i].time)),
+                      cell_ticks(trace, (double)curve->points[i].time),
                       cell_count(curve->points[i].bytes));
     }
 }
@@ -179,7 +180,7 @@ static void report_caveats(struct report *report, const struct trace *trace,
     if (heap->processes.count == 0)
         report_note(report, "The heap was not tracked. Run the program with `tracerun --collect "
                             "memory`; if you did, `tprof info` says what stood in the way.");
-    else if (trace->view.from > 0 || trace->view.to > 0 || trace->view.phase != NULL)
+    else if (view_limits_time(&trace->view))
         report_note(report, "Only the heap over time follows the time window or phase; the other "
                             "figures are the whole run's.");
     EACH (process, heap->processes) {

@@ -1,5 +1,7 @@
 /* tprof mpi */
 #include "tools/tprof/cli/command.h"
+#include "tools/tprof/output/cells.h"
+#include "tools/tprof/output/terminal.h"
 #include "tools/tprof/topics/mpi/heatmap.h"
 
 #include <math.h>
@@ -17,7 +19,7 @@ enum {
         {"share", "Share", UNIT_FRACTION}, {"bytes", NULL, UNIT_BYTES},                            \
         {"bytes_sent", "Sent", UNIT_BYTES}, {"bytes_received", "Received", UNIT_BYTES},
 #define COST_CELLS(trace, cost, span)                                                              \
-    cell_count((cost).calls), cell_number(trace_seconds(trace, (cost).ticks)),                     \
+    cell_count((cost).calls), cell_ticks(trace, (cost).ticks),                                     \
         cell_number((span) > 0 ? (double)(cost).ticks / (span) : NAN),                             \
         cell_count((cost).sent + (cost).received), cell_count((cost).sent),                        \
         cell_count((cost).received)
@@ -174,7 +176,7 @@ static void add_matrix(const struct mpi_report *mpi, const char *key, const char
     if (table->not_in_text)
         report_heading(mpi->report, title);
 
-    char *map = heatmap_draw(flows, mpi->trace->rank_count, report_has_colour());
+    char *map = heatmap_draw(flows, mpi->trace->rank_count, terminal_has_colour());
     report_drawing(mpi->report, map);
     free(map);
 }

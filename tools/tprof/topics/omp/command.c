@@ -1,21 +1,12 @@
 /* tprof omp: which parallel region is unbalanced, and where threads wait for locks. */
 #include "tools/tprof/cli/command.h"
 #include "common/base/sort.h"
+#include "tools/tprof/output/cells.h"
 #include "tools/tprof/topics/omp/openmp.h"
 
 #include <math.h>
 
 #define TEXT_ROWS 15
-
-static json_t *cell_seconds(const struct trace *trace, double ticks)
-{
-    return cell_number(trace_seconds(trace, ticks));
-}
-
-static json_t *cell_name(const struct trace *trace, uint32_t function)
-{
-    return cell_text(trace->functions.items[function].name);
-}
 
 static struct table *add_table(struct report *report, const char *key, const char *title,
                                const struct column *columns)
@@ -32,13 +23,13 @@ static void add_facts(struct report *report, const struct trace *trace, const st
     const char *remark = openmp->measured > 1 ? "mean of the ranks" : NULL;
 
     report_fact(report, "imbalance_s", "OpenMP imbalance", UNIT_SECONDS,
-                cell_seconds(trace, mean->imbalance), remark);
-    report_fact(report, "serial_s", "Serial time", UNIT_SECONDS, cell_seconds(trace, mean->serial),
+                cell_ticks(trace, mean->imbalance), remark);
+    report_fact(report, "serial_s", "Serial time", UNIT_SECONDS, cell_ticks(trace, mean->serial),
                 remark);
     report_fact(report, "serial_outside_mpi_s", trace->has_mpi ? "  outside MPI" : NULL,
-                UNIT_SECONDS, cell_seconds(trace, mean->serial_outside_mpi), NULL);
+                UNIT_SECONDS, cell_ticks(trace, mean->serial_outside_mpi), NULL);
     report_fact(report, "lock_wait_s", "Waiting for locks", UNIT_SECONDS,
-                cell_seconds(trace, mean->lock_wait),
+                cell_ticks(trace, mean->lock_wait),
                 isnan(mean->lock_wait) ? NULL : "all threads of a rank");
 }
 
@@ -82,12 +73,12 @@ static void add_regions(struct report *report, const struct trace *trace,
         uint32_t worst = region->worst_process;
 
         TABLE_ADD(table, cell_text(function->name), cell_count(region->calls),
-                  cell_seconds(trace, region->time), cell_team(region),
+                  cell_ticks(trace, region->time), cell_team(region),
                   cell_number(region->mean_team), cell_id(region->smallest_team),
                   cell_id(region->smallest_team != NONE ? region->largest_team : NONE),
-                  cell_seconds(trace, region->imbalance),
+                  cell_ticks(trace, region->imbalance),
                   cell_number(region->time > 0 ? region->imbalance / region->time : NAN),
-                  cell_seconds(trace, region->gain),
+                  cell_ticks(trace, region->gain),
                   cell_id(worst != NONE ? trace->processes.items[worst].rank : NONE),
                   json_boolean(region->is_nested),
                   cell_text(function->line > 0 ? function->file : NULL),
@@ -111,8 +102,8 @@ static void add_barriers(struct report *report, const struct trace *trace,
     /* With one barrier to a region it would repeat the table above. */
     table->not_in_text = openmp->barriers.count <= openmp->regions.count;
     EACH (barrier, openmp->barriers)
-        TABLE_ADD(table, cell_name(trace, barrier->function),
-                  cell_seconds(trace, barrier->imbalance), cell_name(trace, barrier->region));
+        TABLE_ADD(table, cell_function(trace, barrier->function),
+                  cell_ticks(trace, barrier->imbalance), cell_function(trace, barrier->region));
 }
 
 static void add_locks(struct report *report, const struct trace *trace, const struct openmp *openmp)
@@ -134,7 +125,7 @@ static void add_locks(struct report *report, const struct trace *trace, const st
 
         TABLE_ADD(table, site != NULL ? cell_format("%s at %s", name, site) : cell_text(name),
                   cell_text(name), cell_text(site), cell_count(lock->calls),
-                  cell_seconds(trace, lock->wait), cell_seconds(trace, lock->longest_wait));
+                  cell_ticks(trace, lock->wait), cell_ticks(trace, lock->longest_wait));
     }
 }
 
@@ -156,10 +147,10 @@ static void add_threads(struct report *report, const struct trace *trace,
         bool is_measured = openmp->processes[location->process].is_measured;
 
         TABLE_ADD(table, cell_id(location->rank), cell_id(location->thread),
-                  cell_seconds(trace, is_measured ? thread->in_teams : NAN),
-                  cell_seconds(trace, is_measured ? thread->barrier_wait : NAN),
-                  cell_seconds(trace, is_measured ? thread->task_wait : NAN),
-                  cell_seconds(trace, thread->lock_wait));
+                  cell_ticks(trace, is_measured ? thread->in_teams : NAN),
+                  cell_ticks(trace, is_measured ? thread->barrier_wait : NAN),
+                  cell_ticks(trace, is_measured ? thread->task_wait : NAN),
+                  cell_ticks(trace, thread->lock_wait));
     }
 }
 

@@ -1,7 +1,6 @@
 /* tprof without a command: pprof's tables, with pprof's flags. */
 #include "common/base/sort.h"
 #include "tools/tprof/cli/command.h"
-#include "tools/tprof/output/cells.h"
 #include "tools/tprof/output/pprof.h"
 #include "tools/tprof/topics/profile/distributed/distributed.h"
 #include "tools/tprof/topics/profile/profile.h"
@@ -230,7 +229,7 @@ static void show(const struct call *call, struct trace *trace)
     print_all(&tables, call);
     /* Scripts that read pprof's tables get nothing else on standard output. */
     report_gaps(notes, trace);
-    note_samples(notes, trace);
+    report_samples_hint(notes, trace);
     fflush(stdout);
     report_print_notes(notes, "tprof: ", stderr);
     report_free(notes);

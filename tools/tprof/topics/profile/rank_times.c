@@ -2,6 +2,7 @@
 
 #include "common/base/map.h"
 #include "common/base/sort.h"
+#include "tools/tprof/output/cells.h"
 #include "tools/tprof/output/report.h"
 #include "tools/tprof/topics/profile/profile.h"
 #include "tools/tprof/web/timeline.h"
@@ -14,7 +15,7 @@ static json_t *function_json(const struct trace *trace, uint32_t index, const ui
     json_t *times = json_array();
 
     for (size_t i = 0; i < ranks; i++)
-        json_array_append_new(times, cell_number(trace_seconds(trace, (double)ticks[i])));
+        json_array_append_new(times, cell_ticks(trace, (double)ticks[i]));
     return json_pack("{so so}", "name", cell_text(trace->functions.items[index].name),
                      "exclusive_s", times);
 }
@@ -27,7 +28,7 @@ json_t *rank_times_json(struct trace *trace, size_t values)
     json_t *ranks = json_array(), *functions = json_array();
 
     for (uint32_t i = 0; i < trace->processes.count; i++)
-        if (trace->processes.items[i].selected && trace->processes.items[i].is_rank) {
+        if (is_selected_rank(&trace->processes.items[i])) {
             map_number(&column_of, i);
             json_array_append_new(ranks, cell_id(trace->processes.items[i].rank));
         }

@@ -2,6 +2,7 @@
 
 #include "common/base/install.h"
 #include "common/base/sort.h"
+#include "tools/tprof/cli/result.h"
 #include "tools/tprof/topics/profile/distributed/transport.h"
 
 #include <dlfcn.h>
@@ -111,7 +112,7 @@ static struct buffer read_share(const char *text)
                         .to = json_real_value(json_object_get(request, "to")),
                         .phase = json_string_value(json_object_get(request, "phase"))};
     char *error = NULL;
-    struct trace *trace = trace_open(text + strlen(text) + 1, &error);
+    struct trace *trace = result_open(text + strlen(text) + 1, &error);
 
     if (trace != NULL &&
         fingerprint(trace) == json_integer_value(json_object_get(request, "fingerprint")) &&

@@ -1,16 +1,35 @@
-/* Which result to read when the user names none. */
+#include "tools/tprof/cli/result.h"
+
+#include "common/base/sort.h"
+#include "common/format/layout.h"
 #include "tools/convert/archive.h"
-#include "tools/tprof/cli/options.h"
+#include "tools/tprof/cli/command.h"
 
 #include <dirent.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+bool result_is_unfinished(const char *folder)
+{
+    return archive_has_spool(folder);
+}
+
+struct trace *result_open(const char *path, char **error)
+{
+    struct archive_view view;
+
+    if (!result_is_unfinished(path))
+        return trace_open(path, error);
+    if (!archive_open(path, &view, error))
+        return NULL;
+    return trace_open_anchor(path, view.anchor, view.scratch, error);
+}
+
 static bool is_result(const char *folder)
 {
-    char *anchor = xasprintf("%s/traces.otf2", folder);
-    bool found = access(anchor, F_OK) == 0 || archive_has_spool(folder);
+    char *anchor = xasprintf("%s/" RESULT_ANCHOR, folder);
+    bool found = access(anchor, F_OK) == 0 || result_is_unfinished(folder);
 
     free(anchor);
     return found;

@@ -1,0 +1,17 @@
+/* Finding and opening results. Until a run's processes have all converted their events, its result
+ * holds a spool (doc/format.md) and no whole archive. This is where tprof calls the converter. */
+#ifndef TPROF_CLI_RESULT_H
+#define TPROF_CLI_RESULT_H
+#include "tools/tprof/reader/trace.h"
+
+/* Whether `folder` holds a spool, because its run is alive or has died. */
+bool result_is_unfinished(const char *folder);
+
+/* Like trace_open, but first finishes the result of a dead run. Of a live run it opens a private
+ * archive of what has been recorded so far. */
+struct trace *result_open(const char *path, char **error);
+
+/* The result to read if the user names none, to free; or NULL, after saying why. */
+char *find_default_result(void);
+
+#endif
