@@ -8,6 +8,7 @@ TPROF_LIBS = tools/convert/libconvert.la common/base/libinstall.la common/base/l
 include tools/tprof/reader/local.mk
 include tools/tprof/output/local.mk
 include tools/tprof/cli/local.mk
+include tools/tprof/topics/local.mk
 include tools/tprof/topics/profile/local.mk
 include tools/tprof/topics/mpi/local.mk
 include tools/tprof/topics/omp/local.mk
@@ -16,6 +17,7 @@ include tools/tprof/topics/memory/local.mk
 include tools/tprof/topics/gpu/local.mk
 include tools/tprof/topics/hotspots/local.mk
 include tools/tprof/diagnosis/waits/local.mk
+include tools/tprof/diagnosis/advice/local.mk
 include tools/tprof/diagnosis/local.mk
 include tools/tprof/export/local.mk
 include tools/tprof/web/local.mk

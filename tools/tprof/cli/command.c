@@ -92,17 +92,10 @@ int call_print(const struct call *call, struct report *report)
     return STATUS_OK;
 }
 
-void command_want(const char *name, struct trace *trace)
-{
-    const struct command *command = command_find(name);
-
-    for (size_t i = 0; command != NULL && command->needs != NULL && command->needs[i] != NULL; i++)
-        trace_want(trace, command->needs[i]);
-}
-
 int call_report(const struct call *call, struct trace *trace, struct report *report)
 {
-    command_want(call->command->name, trace);
+    if (call->command->analysis != NULL)
+        trace_want(trace, call->command->analysis);
 
     int status = call->command->report(call, trace, report);
 

@@ -45,12 +45,13 @@ struct command {
     const struct command_option *options;
 
     /* A command that reports on one result has `report`. It gets --format, --top, --table and the
-     * view's options for free, and notes on the result's gaps. `needs`, which ends with NULL, are
-     * read in one pass before. It returns a status, after fail() if that is not STATUS_OK. */
-    const struct analysis *const *needs;
+     * view's options, and notes on the result's gaps. `report` returns STATUS_OK, or else what
+     * fail() returns. `analysis` is the one that it reads, or NULL: the page asks for those of all
+     * its commands first, so that they share one pass over the events. */
+    const struct analysis *analysis;
     int (*report)(const struct call *call, struct trace *trace, struct report *report);
 
-    /* Any other has `run`, and says which of those options it takes. */
+    /* Any other command has `run`, and says which of those options it takes. */
     int (*run)(const struct call *call);
     bool takes_view, takes_format;
 
@@ -83,8 +84,8 @@ void report_samples_hint(struct report *report, struct trace *trace);
 
 const struct command *command_find(const char *name);
 
-/* To get several commands' JSON from one pass, call command_want for each of them first. */
-void command_want(const char *name, struct trace *trace);
+/* Makes the report of a command that has `report`, and returns the status. */
+int call_report(const struct call *call, struct trace *trace, struct report *report);
 /* What `tprof NAME --format json` prints, for the caller to release; NULL if there is no such
  * command. `options` holds names and values in turn and ends with NULL, or is NULL. */
 json_t *command_json(const char *name, struct trace *trace, const char *const *options);

@@ -24,9 +24,6 @@ struct option_list list_options(const struct command *command);
 /* Fills `call` from the arguments after argv[0]. Returns a status, after saying what is wrong. */
 int parse_call(struct call *call, int argc, char **argv);
 
-/* Makes the report of a command that has `report`, and returns the status. */
-int call_report(const struct call *call, struct trace *trace, struct report *report);
-
 void print_help(const struct command *command);
 
 /* Writes the man pages and the completion for bash into `folder`; the build does this. */

@@ -1,9 +1,11 @@
-/* tprof diff: what changed between two runs. */
 #include "tools/tprof/diagnosis/diff.h"
 
 #include "common/base/sort.h"
 #include "tools/tprof/diagnosis/overview.h"
 #include "tools/tprof/reader/gaps.h"
+#include "tools/tprof/topics/io/analysis.h"
+#include "tools/tprof/topics/io/ranks.h"
+#include "tools/tprof/topics/memory/peaks.h"
 #include "tools/tprof/topics/profile/profile.h"
 
 #include <math.h>
@@ -118,9 +120,21 @@ static void add_notes(struct report *report, const struct trace *trace)
     report_free(own);
 }
 
+static struct overview read_run(struct trace *trace)
+{
+    trace_want(trace, &profile_analysis);
+    trace_want(trace, &io_analysis);
+    return take_overview(trace);
+}
+
+static double peak_resident(const struct trace *trace)
+{
+    return memory_peaks(trace, PROPERTY_PEAK_RSS_BYTES).of_ranks.max;
+}
+
 double report_diff(struct report *report, struct trace *before, struct trace *after)
 {
-    struct overview a = take_overview(before), b = take_overview(after);
+    struct overview a = read_run(before), b = read_run(after);
     char *title = xasprintf("From %s to %s", before->path, after->path);
     double change = b.elapsed / a.elapsed - 1;
 
@@ -136,13 +150,14 @@ double report_diff(struct report *report, struct trace *before, struct trace *af
     add_figure(report, "openmp_imbalance_s", "OpenMP imbalance", UNIT_SECONDS,
                trace_seconds(before, a.openmp->mean.imbalance),
                trace_seconds(after, b.openmp->mean.imbalance));
-    add_figure(report, "io_time_s", "Disk I/O", UNIT_SECONDS, a.io_time.mean, b.io_time.mean);
+    add_figure(report, "io_time_s", "Disk I/O", UNIT_SECONDS, io_of_ranks(before).seconds.mean,
+               io_of_ranks(after).seconds.mean);
     add_figure(report, "parallel_efficiency", "Parallel efficiency", UNIT_FRACTION,
                a.whole.parallel, b.whole.parallel);
     add_figure(report, "load_balance", "Load balance", UNIT_FRACTION, a.whole.load_balance,
                b.whole.load_balance);
-    add_figure(report, "peak_rss_bytes", "Memory of a rank", UNIT_BYTES, a.rank_resident.max,
-               b.rank_resident.max);
+    add_figure(report, "peak_rss_bytes", "Memory of a rank", UNIT_BYTES, peak_resident(before),
+               peak_resident(after));
     report_fact(report, "elapsed_change", NULL, UNIT_FRACTION, cell_number(change), NULL);
     report_set(report, "complete", json_boolean(is_complete(before) && is_complete(after)));
 

@@ -1,3 +1,4 @@
+/* tprof diff: what changed between two runs. */
 #ifndef TPROF_DIAGNOSIS_DIFF_H
 #define TPROF_DIAGNOSIS_DIFF_H
 #include "tools/tprof/cli/command.h"

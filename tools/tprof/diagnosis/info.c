@@ -363,6 +363,6 @@ static const struct command info = {
         "an estimate of what recording cost. It reads every event, and so finds any damage.\n"
         "For a run that died it says in which function and MPI call each thread stood. For a run "
         "that is still alive it says where each stands now, and leaves the run alone.",
-    .needs = (const struct analysis *const[]){&program_analysis, NULL},
+    .analysis = &program_analysis,
     .report = report_info};
 REGISTER_COMMAND(info);

@@ -107,4 +107,10 @@ struct words {
 };
 struct words in_words(enum unit unit, double value);
 
+/* The ending of a noun after `count`. */
+static inline const char *plural(uint32_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
 #endif

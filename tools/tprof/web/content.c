@@ -1,41 +1,30 @@
 #include "tools/tprof/web/content.h"
 
 #include "config.h"
-#include "tools/tprof/cli/options.h"
 #include "tools/tprof/diagnosis/diff.h"
-#include "tools/tprof/topics/profile/rank_times.h"
+#include "tools/tprof/topics/topic.h"
+#include "tools/tprof/web/colours.h"
 #include "tools/tprof/web/overlays.h"
 #include "tools/tprof/web/page.h"
 #include "tools/tprof/web/report_json.h"
 
 #include <string.h>
 
-/* The page's 10 MB, shared out; two runs get half each. A part that comes out larger than its
- * share is made again with half as much in it. */
+/* These share out the page's 10 MB. When two runs are compared, each gets half. A part that comes
+ * out larger than its share is made again with half as much in it. */
 #define TIMELINE_BYTES 5500000
 #define OTHER_BYTES 4000000
 #define PART_BYTES 1000000
 #define SEGMENTS 400000
 #define ROWS 20000
 #define MESSAGES 20000
-#define SPREAD_VALUES_PER_ROW 3
-#define ROWS_PER_SOURCE 1000
 
-static const struct sheet {
-    const char *command;
-    const char *main_table; /* which is empty if there is nothing to show */
-    struct given_option options[2];
-} SHEETS[] = {{.command = "info"},
-              {.command = "snapshot"},
-              {.command = "summary"},
-              {"tree", .options = {{"min", "0.002"}}},
-              {"waits", .main_table = "waits"},
-              {"mpi", .main_table = "functions"},
-              {"omp", .main_table = "threads"},
-              {"io", .main_table = "files"},
-              {"hotspots", "functions", {{"tree", "top-down"}, {"min", "0.002"}}},
-              {"memory", .main_table = "objects"},
-              {"gpu", .main_table = "calls"}};
+/* The reports that belong to no topic. */
+static const struct page_report RUN_REPORTS[] = {
+    {.command = "info"}, {.command = "snapshot"}, {"waits", .main_table = "waits"}};
+static const struct page_data KINDS = {.name = "kinds", .make = kinds_json};
+
+typedef ARRAY(struct page_report) page_reports;
 
 struct writer {
     FILE *out;
@@ -81,21 +70,16 @@ static void write_part(struct writer *writer, const char *name, part_maker *make
     writer->room -= size < writer->room ? size : writer->room;
 }
 
-static json_t *make_sheet(const struct writer *writer, void *report, size_t rows)
+static json_t *make_report(const struct writer *writer, void *report, size_t rows)
 {
     return page_report_json(report, rows, writer->run->trace->rank_count);
 }
 
-static json_t *make_spread(const struct writer *writer, void *unused, size_t rows)
+static json_t *make_data(const struct writer *writer, void *source, size_t rows)
 {
-    (void)unused;
-    return rank_times_json(writer->run->trace, rows * SPREAD_VALUES_PER_ROW);
-}
+    const struct page_data *data = source;
 
-static json_t *make_kinds(const struct writer *writer, void *unused, size_t rows)
-{
-    (void)unused;
-    return kinds_json(writer->run->trace, rows);
+    return data->make(writer->run->trace, rows);
 }
 
 /* The first timeline was asked for with the other analyses; a smaller one takes another pass. */
@@ -109,40 +93,47 @@ static json_t *make_timeline(const struct writer *writer, void *first, size_t se
     return timeline_json(timeline, writer->run->messages);
 }
 
-/* The annotated source of the hottest functions. */
-static json_t *make_sources(const struct writer *writer, void *unused, size_t rows)
-{
-    struct words count = in_words(UNIT_ID, (double)rows / ROWS_PER_SOURCE);
-    json_t *report = command_json("hotspots", writer->run->trace,
-                                  (const char *[]){"source-top", count.text, NULL});
-    json_t *sources = json_incref(json_object_get(report, "sources")) ?: json_array();
-
-    (void)unused;
-    json_decref(report);
-    return sources;
-}
-
 /* Returns whether the command had anything to show. */
-static bool write_sheet(struct writer *writer, const struct sheet *sheet)
+static bool write_report(struct writer *writer, const struct page_report *shown)
 {
     struct trace *trace = writer->run->trace;
-    struct call call = {.command = command_find(sheet->command), .view = trace->view};
+    struct call call = {.command = command_find(shown->command), .view = trace->view};
     struct report *report = report_new();
     const json_t *json = NULL;
 
-    for (size_t i = 0; i < COUNT_OF(sheet->options) && sheet->options[i].name != NULL; i++)
-        *ARRAY_ADD(call.options) = sheet->options[i];
+    for (size_t i = 0; i < COUNT_OF(shown->options) && shown->options[i].name != NULL; i++)
+        *ARRAY_ADD(call.options) = shown->options[i];
     if (call_report(&call, trace, report) == STATUS_OK) {
         json = report_json(report);
-        write_part(writer, sheet->command, make_sheet, report);
+        write_part(writer, shown->command, make_report, report);
     }
 
     bool has_data =
-        sheet->main_table == NULL || json_array_size(json_object_get(json, sheet->main_table)) > 0;
+        shown->main_table == NULL || json_array_size(json_object_get(json, shown->main_table)) > 0;
 
     report_free(report);
     free(call.options.items);
     return has_data;
+}
+
+static void write_data(struct writer *writer, const struct content *content, struct page_data data)
+{
+    if (data.name != NULL && (content->has_source || !data.quotes_source))
+        write_part(writer, data.name, make_data, &data);
+}
+
+/* The caller frees the items. */
+static page_reports list_reports(void)
+{
+    page_reports reports = {0};
+
+    for (size_t i = 0; i < COUNT_OF(RUN_REPORTS); i++)
+        *ARRAY_ADD(reports) = RUN_REPORTS[i];
+    for (const struct topic *const *topic = TOPICS; *topic != NULL; topic++)
+        for (size_t i = 0; i < COUNT_OF((*topic)->page_reports); i++)
+            if ((*topic)->page_reports[i].command != NULL)
+                *ARRAY_ADD(reports) = (*topic)->page_reports[i];
+    return reports;
 }
 
 static json_t *view_json(const struct view *view)
@@ -155,24 +146,29 @@ static json_t *view_json(const struct view *view)
 static json_t *write_run(struct writer *writer, const struct content *content, size_t runs)
 {
     struct shown_run *run = writer->run;
+    page_reports reports = list_reports();
     json_t *empty = json_array();
 
     if (run->messages == NULL)
         run->messages = messages_want(run->trace, MESSAGES);
-    for (size_t i = 0; i < COUNT_OF(SHEETS); i++)
-        command_want(SHEETS[i].command, run->trace);
+    EACH (shown, reports) {
+        const struct analysis *analysis = command_find(shown->command)->analysis;
+
+        if (analysis != NULL)
+            trace_want(run->trace, analysis);
+    }
 
     struct timeline *timeline =
         timeline_want(run->trace, whole_window(run->trace, SEGMENTS / runs));
 
     trace_read(run->trace);
-    for (size_t i = 0; i < COUNT_OF(SHEETS); i++)
-        if (!write_sheet(writer, &SHEETS[i]))
-            json_array_append_new(empty, json_string(SHEETS[i].command));
-    if (content->has_source)
-        write_part(writer, "sources", make_sources, NULL);
-    write_part(writer, "spread", make_spread, NULL);
-    write_part(writer, "kinds", make_kinds, NULL);
+    EACH (shown, reports)
+        if (!write_report(writer, shown))
+            json_array_append_new(empty, json_string(shown->command));
+    free(reports.items);
+    for (const struct topic *const *topic = TOPICS; *topic != NULL; topic++)
+        write_data(writer, content, (*topic)->page_data);
+    write_data(writer, content, KINDS);
     write_within(writer, "timeline", make_timeline, &timeline, SEGMENTS / runs,
                  TIMELINE_BYTES / runs);
     return json_pack("{so so so}", "result", cell_text(run->trace->path), "view",
@@ -184,7 +180,7 @@ static void write_diff(struct writer *writer, const struct content *content)
     struct report *report = report_new();
 
     report_diff(report, content->runs[0]->trace, content->runs[1]->trace);
-    write_part(writer, "diff", make_sheet, report);
+    write_part(writer, "diff", make_report, report);
     report_free(report);
 }
 

@@ -4,6 +4,7 @@
 #include "tools/tprof/output/report.h"
 #include "tools/tprof/reader/analysis.h"
 #include "tools/tprof/reader/paths.h"
+#include "tools/tprof/web/colours.h"
 #include "tools/tprof/web/overlays.h"
 
 #include <math.h>
@@ -30,21 +31,6 @@ struct names {
     struct map paths, functions;
     json_t *path_list, *function_list;
 };
-
-const char *colour_kind(const struct function *function)
-{
-    switch (function->paradigm == OTF2_PARADIGM_OPENMP ? function->role : 0) {
-    case OTF2_REGION_ROLE_BARRIER:
-    case OTF2_REGION_ROLE_IMPLICIT_BARRIER:
-    case OTF2_REGION_ROLE_TASK_WAIT:
-    case OTF2_REGION_ROLE_CRITICAL:
-    case OTF2_REGION_ROLE_ORDERED:
-    case OTF2_REGION_ROLE_WRAPPER:
-        return "sync";
-    default:
-        return function->paradigm == OTF2_PARADIGM_PTHREAD ? "sync" : function_kind(function);
-    }
-}
 
 struct timeline_window whole_window(const struct trace *trace, size_t segments)
 {

@@ -28,7 +28,4 @@ json_t *timeline_json(struct timeline *timeline, const struct messages *messages
 /* Takes over the segments of a track that has ended. */
 json_t *track_json(struct track *track);
 
-/* What gives a function its colour: function_kind, or "sync" where threads wait for each other. */
-const char *colour_kind(const struct function *function);
-
 #endif

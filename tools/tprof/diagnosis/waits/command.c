@@ -211,6 +211,6 @@ static const struct command command = {
         "The critical path is the chain of work that sets the time from MPI_Init to MPI_Finalize. "
         "A function's imbalance is its time on that path less its mean time on a thread: what "
         "spreading it evenly could gain.",
-    .needs = (const struct analysis *const[]){&waits_analysis, NULL},
+    .analysis = &waits_analysis,
     .report = report_waits};
 REGISTER_COMMAND(command);

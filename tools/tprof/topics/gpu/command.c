@@ -229,6 +229,6 @@ static const struct command gpu = {
     .options =
         (const struct command_option[]){
             {"by-size", 0, NULL, "add a table with a row for each kernel and work size"}, {0}},
-    .needs = (const struct analysis *const[]){&devices_analysis, NULL},
+    .analysis = &devices_analysis,
     .report = report_gpu};
 REGISTER_COMMAND(gpu);

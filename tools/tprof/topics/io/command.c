@@ -292,7 +292,7 @@ static const struct command command = {
         "MPI-IO calls, with a histogram of request sizes and the lines that made the calls.\n"
         "Only the outermost layer counts, so what MPI-IO writes through POSIX counts once. "
         "Bandwidth is the bytes over the time of the rank that spent longest on the file.",
-    .needs = (const struct analysis *const[]){&io_analysis, NULL},
+    .analysis = &io_analysis,
     .report = report_io,
 };
 REGISTER_COMMAND(command);

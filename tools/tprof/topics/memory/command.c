@@ -223,7 +223,7 @@ static const struct command command = {
         "never "
         "freed.\n"
         "What the standard library allocates is charged to the program's line that called it.",
-    .needs = (const struct analysis *const[]){&heap_analysis, NULL},
+    .analysis = &heap_analysis,
     .report = report_memory,
 };
 REGISTER_COMMAND(command);

@@ -217,7 +217,7 @@ static const struct command command = {
         "A share is of the ranks' whole time. The bytes of a non-blocking call count for that "
         "call, not for its wait. A collective counts as if each block went straight to each rank "
         "that needs it, and is not in the matrix.",
-    .needs = (const struct analysis *const[]){&mpi_analysis, NULL},
+    .analysis = &mpi_analysis,
     .report = report_mpi,
 };
 REGISTER_COMMAND(command);

@@ -1,4 +1,4 @@
 TPROF_SOURCES += tools/tprof/topics/mpi/call_totals.c tools/tprof/topics/mpi/call_totals.h \
 	tools/tprof/topics/mpi/command.c tools/tprof/topics/mpi/heatmap.c \
-	tools/tprof/topics/mpi/heatmap.h tools/tprof/topics/mpi/traffic.c \
-	tools/tprof/topics/mpi/traffic.h
+	tools/tprof/topics/mpi/heatmap.h tools/tprof/topics/mpi/topic.c \
+	tools/tprof/topics/mpi/traffic.c tools/tprof/topics/mpi/traffic.h

@@ -207,7 +207,7 @@ static const struct command omp = {
         "A region's imbalance is the time that its threads wait at barriers, divided by their "
         "number. Tasks that a thread runs at a barrier are work. Waits for POSIX mutexes, "
         "conditions and barriers need a run with tracerun --collect locks.",
-    .needs = (const struct analysis *const[]){&openmp_analysis, NULL},
+    .analysis = &openmp_analysis,
     .report = report_omp,
 };
 REGISTER_COMMAND(omp);

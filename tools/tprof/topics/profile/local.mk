@@ -2,7 +2,8 @@ TPROF_SOURCES += tools/tprof/topics/profile/calltree.c tools/tprof/topics/profil
 	tools/tprof/topics/profile/pprof_tables.c tools/tprof/topics/profile/profile.c \
 	tools/tprof/topics/profile/profile.h tools/tprof/topics/profile/rank_times.c \
 	tools/tprof/topics/profile/rank_times.h tools/tprof/topics/profile/summary.c \
-	tools/tprof/topics/profile/tree.c tools/tprof/topics/profile/distributed/distributed.c \
+	tools/tprof/topics/profile/topic.c tools/tprof/topics/profile/tree.c \
+	tools/tprof/topics/profile/distributed/distributed.c \
 	tools/tprof/topics/profile/distributed/distributed.h \
 	tools/tprof/topics/profile/distributed/transport.h
 

@@ -200,6 +200,13 @@ static int by_exclusive(const void *left, const void *right, void *context)
                ?: strcmp(functions[a->function].name, functions[b->function].name);
 }
 
+int compare_by_inclusive(const void *left, const void *right)
+{
+    const struct function_total *a = left, *b = right;
+
+    return COMPARE(b->sum.inclusive, a->sum.inclusive) ?: COMPARE(a->sum.function, b->sum.function);
+}
+
 struct profile_totals profile_totals(const struct profile *profile, const struct trace *trace)
 {
     size_t functions = trace->functions.count, width = profile->counters.count, kept = 0;

@@ -50,6 +50,9 @@ struct profile_totals {
 struct profile_totals profile_totals(const struct profile *profile, const struct trace *trace);
 void profile_totals_free(struct profile_totals *totals);
 
+/* For sorting the items of profile_totals: the longest inclusive time first. */
+int compare_by_inclusive(const void *left, const void *right);
+
 void profile_row_add(struct profile_row *sum, const struct profile_row *row);
 
 #endif

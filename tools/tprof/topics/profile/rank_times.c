@@ -5,9 +5,9 @@
 #include "tools/tprof/output/cells.h"
 #include "tools/tprof/output/report.h"
 #include "tools/tprof/topics/profile/profile.h"
-#include "tools/tprof/web/timeline.h"
 
-#include <string.h>
+/* So many numbers take about as much room in the page as one row of a table. */
+#define VALUES_PER_ROW 3
 
 static json_t *function_json(const struct trace *trace, uint32_t index, const uint64_t *ticks,
                              size_t ranks)
@@ -20,8 +20,9 @@ static json_t *function_json(const struct trace *trace, uint32_t index, const ui
                      "exclusive_s", times);
 }
 
-json_t *rank_times_json(struct trace *trace, size_t values)
+json_t *rank_times_json(struct trace *trace, size_t rows)
 {
+    size_t values = rows * VALUES_PER_ROW;
     const struct profile *profile = trace_result(trace, &profile_analysis);
     struct profile_totals totals = profile_totals(profile, trace);
     struct map column_of = {0}, row_of = {0};
@@ -58,14 +59,4 @@ json_t *rank_times_json(struct trace *trace, size_t values)
     map_free(&column_of);
     profile_totals_free(&totals);
     return json_pack("{so so}", "ranks", ranks, "functions", functions);
-}
-
-json_t *kinds_json(const struct trace *trace, size_t most)
-{
-    json_t *kinds = json_object();
-
-    EACH (function, trace->functions)
-        if (strcmp(colour_kind(function), "user") != 0 && json_object_size(kinds) < most)
-            json_object_set_new(kinds, function->name, json_string(colour_kind(function)));
-    return kinds;
 }

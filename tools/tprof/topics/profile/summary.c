@@ -60,18 +60,11 @@ static void add_row(struct table *table, const struct trace *trace,
     free(cells.items);
 }
 
-static int by_inclusive(const void *left, const void *right)
-{
-    const struct function_total *a = left, *b = right;
-
-    return COMPARE(b->sum.inclusive, a->sum.inclusive) ?: COMPARE(a->sum.function, b->sum.function);
-}
-
 static int by_calls(const void *left, const void *right)
 {
     const struct function_total *a = left, *b = right;
 
-    return COMPARE(b->sum.calls, a->sum.calls) ?: by_inclusive(a, b);
+    return COMPARE(b->sum.calls, a->sum.calls) ?: compare_by_inclusive(a, b);
 }
 
 static void add_threads(struct report *report, const struct trace *trace,
@@ -128,7 +121,7 @@ static int report_summary(const struct call *call, struct trace *trace, struct r
     table_add_column(table, (struct column){NULL, "Function", UNIT_TEXT});
     report_set(report, "counters", counters);
     if (strcmp(order, "exclusive") != 0)
-        SORT(totals, strcmp(order, "calls") == 0 ? by_calls : by_inclusive);
+        SORT(totals, strcmp(order, "calls") == 0 ? by_calls : compare_by_inclusive);
     EACH (total, totals)
         add_row(table, trace, &totals, total, profile->counters.count);
     if (call_option(call, "by-thread") != NULL)
@@ -153,7 +146,7 @@ static const struct command summary = {
              "what orders the rows; the default is the first"},
             {"by-thread", 0, NULL, "add a table with a row for each thread and function"},
             {0}},
-    .needs = (const struct analysis *const[]){&profile_analysis, NULL},
+    .analysis = &profile_analysis,
     .report = report_summary,
     .is_distributed = true};
 REGISTER_COMMAND(summary);

@@ -145,6 +145,6 @@ static const struct command tree = {
             {"min", 0, "PERCENT",
              "leave out paths with less of the time; the default is 0.5 for a large tree in text"},
             {0}},
-    .needs = (const struct analysis *const[]){&calltree_analysis, NULL},
+    .analysis = &calltree_analysis,
     .report = report_tree};
 REGISTER_COMMAND(tree);

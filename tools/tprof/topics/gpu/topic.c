@@ -1,6 +1,7 @@
-#include "tools/tprof/topics/gpu/snapshot.h"
-
-#include "common/base/sort.h"
+/* What devices add to the snapshot and the page. */
+#include "tools/tprof/topics/topic.h"
+#include "tools/tprof/topics/gpu/advice.h"
+#include "tools/tprof/topics/gpu/devices.h"
 
 static char *longest_kernel(const struct device_activity *activity)
 {
@@ -28,8 +29,10 @@ static void add_fact(struct report *report, const char *key, const char *title, 
     free(remark);
 }
 
-void gpu_snapshot(struct report *report, struct trace *trace)
+static void add_times(const struct snapshot *snapshot)
 {
+    struct report *report = snapshot->report;
+    struct trace *trace = snapshot->trace;
     const struct device_activity *activity = trace_result(trace, &devices_analysis);
     struct device_totals totals = device_totals(activity, trace);
 
@@ -42,3 +45,10 @@ void gpu_snapshot(struct report *report, struct trace *trace)
              xasprintf("%s of the time from its first command to its last",
                        in_words(UNIT_FRACTION, totals.idle / (totals.idle + totals.busy)).text));
 }
+
+const struct topic gpu_topic = {
+    .analysis = &devices_analysis,
+    .snapshot = {[SNAPSHOT_TIME] = add_times},
+    .advise = advise_on_devices,
+    .page_reports = {{"gpu", .main_table = "calls"}},
+};

@@ -1,39 +1,12 @@
-#include "tools/tprof/topics/hotspots/snapshot.h"
+#include "tools/tprof/topics/hotspots/hardware.h"
 
 #include "common/base/sort.h"
-#include "tools/tprof/topics/hotspots/flat.h"
-#include "tools/tprof/topics/hotspots/label.h"
 #include "tools/tprof/topics/profile/profile.h"
 
 #include <math.h>
 #include <string.h>
 
-#define HOTTEST 5
 #define CACHE_LINE_BYTES 64
-
-void snapshot_hotspots(struct report *report, struct trace *trace)
-{
-    static const struct column COLUMNS[] = {{"name", NULL, UNIT_TEXT},
-                                            {"self_s", "Own", UNIT_SECONDS},
-                                            {"share", "Share", UNIT_FRACTION},
-                                            {NULL, "Function", UNIT_TEXT},
-                                            {0}};
-    const struct stacks *stacks = stacks_of(trace);
-
-    if (stacks == NULL)
-        return;
-
-    struct table *table =
-        report_table(report, "hotspots", "Hottest functions (tprof hotspots has more)", COLUMNS);
-    hot_functions functions = flat_functions(stacks, false);
-
-    for (size_t i = 0; i < functions.count && i < HOTTEST && functions.items[i].self > 0; i++)
-        TABLE_ADD(table, cell_text(functions.items[i].routine->name),
-                  cell_number(functions.items[i].self),
-                  cell_number(functions.items[i].self / stacks->seconds),
-                  cell_label(functions.items[i].routine->name, 0, false));
-    free(functions.items);
-}
 
 static double sum_of_counter(const struct profile *profile, size_t counter)
 {
@@ -81,8 +54,10 @@ static const char *why_not_counted(const struct trace *trace, bool has_any)
                    : "not counted; run with tracerun --counters hardware";
 }
 
-void snapshot_hardware(struct report *report, struct trace *trace)
+void snapshot_hardware(const struct snapshot *snapshot)
 {
+    struct report *report = snapshot->report;
+    struct trace *trace = snapshot->trace;
     const struct profile *profile = trace_result(trace, &profile_analysis);
     double seconds = seconds_in_view(trace);
     double misses = COUNTED("cache-misses", "PAPI_L3_TCM", "LLC-load-misses");

@@ -1,0 +1,98 @@
+/* Advice on the time in MPI that is not waiting: tiny messages, slow transfers and other calls. */
+#include "tools/tprof/diagnosis/advice/sources.h"
+
+#include <string.h>
+
+/* Fewer tiny messages than this for each rank get no advice. */
+#define MANY_MESSAGES 1000
+
+/* In a flood of messages, chained waiting is only a symptom. */
+static void drop_chain(struct adviser *adviser)
+{
+    if (strcmp(adviser->list.items[0].kind, "dependencies") == 0) {
+        free(adviser->list.items[0].text);
+        adviser->list.items[0] = adviser->list.items[--adviser->list.count];
+    }
+}
+
+static void advise_on_messages(struct adviser *adviser)
+{
+    const struct place *tiniest = NULL, *slowest = NULL;
+    double tiny_time = 0, tiny_messages = 0, transfer_time = 0;
+
+    EACH (place, waits_of(adviser)->places) {
+        tiny_time += mean_seconds(adviser, (double)place->tiny_time);
+        tiny_messages += (double)place->tiny_messages;
+        transfer_time += mean_seconds(adviser, (double)place->transfer_time);
+        tiniest = tiniest == NULL || place->tiny_time > tiniest->tiny_time ? place : tiniest;
+        slowest =
+            slowest == NULL || place->transfer_time > slowest->transfer_time ? place : slowest;
+    }
+    if (tiniest != NULL && tiny_messages >= (double)MANY_MESSAGES * adviser->ranks &&
+        is_worth_advice(adviser, tiny_time, MINOR_SHARE)) {
+        char *where = place_text(adviser, tiniest);
+
+        *ARRAY_ADD(adviser->list) = (struct advice){
+            "tiny_messages",
+            "mpi",
+            tiny_time,
+            maker_of(adviser, tiniest),
+            tiniest->site,
+            NONE,
+            xasprintf("Many tiny messages: %s carry less than 1 KiB each, and cost most in %s. "
+                      "Gather them into fewer, larger ones.",
+                      in_words(UNIT_COUNT, tiny_messages).text, where)};
+        drop_chain(adviser);
+        free(where);
+    }
+    if (slowest != NULL && waits_of(adviser)->are_complete &&
+        is_worth_advice(adviser, transfer_time, MAJOR_SHARE)) {
+        char *where = place_text(adviser, slowest);
+
+        *ARRAY_ADD(adviser->list) = (struct advice){
+            "transfer",
+            "mpi",
+            transfer_time,
+            maker_of(adviser, slowest),
+            slowest->site,
+            NONE,
+            xasprintf(
+                "Slow transfers: apart from waiting, moving data takes long, most of all in %s. "
+                "Send less, or overlap it with work.",
+                where)};
+        free(where);
+    }
+}
+
+static void advise_on_other_calls(struct adviser *adviser)
+{
+    EACH (place, waits_of(adviser)->places) {
+        const struct function *call =
+            &adviser->trace->functions.items[place_function(adviser->trace, place)];
+        double seconds = mean_seconds(adviser, (double)place->other_time);
+
+        if (strncmp(call->name, "MPI_File", strlen("MPI_File")) == 0 ||
+            !is_worth_advice(adviser, seconds, MAJOR_SHARE))
+            continue;
+
+        char *where = place_text(adviser, place);
+
+        *ARRAY_ADD(adviser->list) =
+            (struct advice){"mpi_call",
+                            "mpi",
+                            seconds,
+                            maker_of(adviser, place),
+                            place->site,
+                            NONE,
+                            xasprintf("Long in MPI: ranks stay in %s. Call it less often, or "
+                                      "compare the ranks' times to see whether one is late.",
+                                      where)};
+        free(where);
+    }
+}
+
+void advise_on_mpi_costs(struct adviser *adviser)
+{
+    advise_on_messages(adviser);
+    advise_on_other_calls(adviser);
+}

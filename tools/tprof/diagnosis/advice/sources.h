@@ -1,0 +1,34 @@
+/* The advice that rests on the waits, and so belongs to no single topic. */
+#ifndef TPROF_DIAGNOSIS_ADVICE_SOURCES_H
+#define TPROF_DIAGNOSIS_ADVICE_SOURCES_H
+#include "tools/tprof/diagnosis/waits/waits.h"
+#include "tools/tprof/topics/adviser.h"
+
+/* These two must be the first to add advice, in this order: each looks at what the list holds. */
+void advise_on_late_ranks(struct adviser *adviser);
+void advise_on_mpi_costs(struct adviser *adviser);
+
+void advise_on_serial_time(struct adviser *adviser);
+
+static inline const struct waits *waits_of(const struct adviser *adviser)
+{
+    return trace_result(adviser->trace, &waits_analysis);
+}
+
+/* A place as in "solve > MPI_Recv (halo.c:59)", to free. */
+static inline char *place_text(const struct adviser *adviser, const struct place *place)
+{
+    return trace_path_text(adviser->trace, place->path, NAMED_PATH_DEPTH, place->site);
+}
+
+/* The function of the program that makes the MPI call at a place, or else that call itself. */
+static inline uint32_t maker_of(const struct adviser *adviser, const struct place *place)
+{
+    uint32_t caller = place_caller(adviser->trace, place);
+
+    return caller != NONE && !is_root(&adviser->trace->functions.items[caller])
+               ? caller
+               : place_function(adviser->trace, place);
+}
+
+#endif

@@ -1,0 +1,55 @@
+/* Giving advice. A piece of advice names one fault of the run and the seconds that mending it could
+ * gain. The snapshot shows those with the largest gains. */
+#ifndef TPROF_TOPICS_ADVISER_H
+#define TPROF_TOPICS_ADVISER_H
+#include "common/base/sort.h"
+#include "tools/tprof/output/report.h"
+#include "tools/tprof/reader/analysis.h"
+
+/* A fault is mentioned if it costs at least this share of the window (see struct adviser). */
+#define MINOR_SHARE 0.05
+/* The same for what may be no fault at all: waits that all ranks cause alike may be the machine's
+ * noise, and time in MPI or I/O may be needed. */
+#define MAJOR_SHARE 0.15
+/* A fault must also cost this share of the elapsed time, most of which a short run spends in
+ * MPI_Init. */
+#define MIN_ELAPSED_SHARE 0.02
+/* How many functions of a call path the advice names. */
+#define NAMED_PATH_DEPTH 3
+
+struct advice {
+    const char *kind;              /* a key, such as "late_sender" */
+    const char *command;           /* the command of tprof that shows more */
+    double gain;                   /* seconds */
+    uint32_t function, site, rank; /* each may be NONE */
+    char *text;                    /* the list owns it */
+};
+
+struct adviser {
+    struct trace *trace;
+    uint32_t ranks; /* the number that the view selects; never 0 */
+    double workers; /* the mean number of working threads in a rank */
+    double elapsed; /* seconds */
+    double window;  /* seconds in the view from the end of MPI_Init to the start of MPI_Finalize */
+    ARRAY(struct advice) list;
+};
+
+/* A time that is summed over the ranks, as seconds of the mean rank. */
+static inline double mean_seconds(const struct adviser *adviser, double ticks)
+{
+    return trace_seconds(adviser->trace, ticks) / adviser->ranks;
+}
+
+/* `share` is MINOR_SHARE or MAJOR_SHARE. */
+static inline bool is_worth_advice(const struct adviser *adviser, double seconds, double share)
+{
+    return seconds > 0 && seconds >= share * adviser->window &&
+           seconds >= MIN_ELAPSED_SHARE * adviser->elapsed;
+}
+
+static inline const char *label_of(const struct adviser *adviser, uint32_t function)
+{
+    return adviser->trace->functions.items[function].label;
+}
+
+#endif

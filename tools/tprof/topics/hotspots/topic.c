@@ -1,0 +1,53 @@
+/* What samples and counters add to the snapshot and the page. */
+#include "tools/tprof/topics/topic.h"
+#include "tools/tprof/topics/hotspots/flat.h"
+#include "tools/tprof/topics/hotspots/hardware.h"
+#include "tools/tprof/topics/hotspots/label.h"
+#include "tools/tprof/topics/profile/profile.h"
+
+#define HOTTEST 5
+/* One function's source counts as so many rows of a table in the page. */
+#define ROWS_PER_SOURCE 1000
+
+static void add_hottest(const struct snapshot *snapshot)
+{
+    static const struct column COLUMNS[] = {{"name", NULL, UNIT_TEXT},
+                                            {"self_s", "Own", UNIT_SECONDS},
+                                            {"share", "Share", UNIT_FRACTION},
+                                            {NULL, "Function", UNIT_TEXT},
+                                            {0}};
+    const struct stacks *stacks = stacks_of(snapshot->trace);
+
+    if (stacks == NULL)
+        return;
+
+    struct table *table = report_table(snapshot->report, "hotspots",
+                                       "Hottest functions (tprof hotspots has more)", COLUMNS);
+    hot_functions functions = flat_functions(stacks, false);
+
+    for (size_t i = 0; i < functions.count && i < HOTTEST && functions.items[i].self > 0; i++)
+        TABLE_ADD(table, cell_text(functions.items[i].routine->name),
+                  cell_number(functions.items[i].self),
+                  cell_number(functions.items[i].self / stacks->seconds),
+                  cell_label(functions.items[i].routine->name, 0, false));
+    free(functions.items);
+}
+
+/* The annotated source of the hottest functions. */
+static json_t *make_sources(struct trace *trace, size_t rows)
+{
+    struct words count = in_words(UNIT_ID, (double)rows / ROWS_PER_SOURCE);
+    json_t *report =
+        command_json("hotspots", trace, (const char *[]){"source-top", count.text, NULL});
+    json_t *sources = json_incref(json_object_get(report, "sources")) ?: json_array();
+
+    json_decref(report);
+    return sources;
+}
+
+const struct topic hotspots_topic = {
+    .analysis = &profile_analysis,
+    .snapshot = {[SNAPSHOT_PROCESSORS] = snapshot_hardware, [SNAPSHOT_TABLES] = add_hottest},
+    .page_reports = {{"hotspots", "functions", {{"tree", "top-down"}, {"min", "0.002"}}}},
+    .page_data = {"sources", make_sources, .quotes_source = true},
+};

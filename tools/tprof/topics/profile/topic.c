@@ -1,0 +1,8 @@
+/* What the profile adds to the page. */
+#include "tools/tprof/topics/topic.h"
+#include "tools/tprof/topics/profile/rank_times.h"
+
+const struct topic profile_topic = {
+    .page_reports = {{.command = "summary"}, {"tree", .options = {{"min", "0.002"}}}},
+    .page_data = {"spread", rank_times_json},
+};
