@@ -1,7 +1,7 @@
 /* Aligning clocks from sampled messages, on simulated hosts whose true time is known. */
-#include "tools/convert/mpi/align.h"
 #include "test/support/random.h"
-#include "tools/convert/mpi/marks.h"
+#include "tools/convert/families/mpi/clock_align.h"
+#include "tools/convert/families/mpi/mark_sampler.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* The converter on damaged MPI definitions, under the sanitizers. */
 #include "common/format/mpi.h"
 #include "test/support/random.h"
-#include "tools/convert/mpi/convert.h"
-#include "tools/convert/mpi/unify.h"
+#include "tools/convert/families/mpi/events.h"
+#include "tools/convert/families/mpi/unify.h"
 
 #include <criterion/criterion.h>
 #include <string.h>

@@ -8,9 +8,11 @@ test_mpi_suite_LDADD = test/tprof/libbuilder.la $(TEST_LIBS)
 check_PROGRAMS += test/mpi/units
 TESTS += test/mpi/units
 test_mpi_units_SOURCES = test/mpi/align.c test/mpi/damage.c test/mpi/table.c mpi/table.c \
-	tools/convert/mpi/align.c tools/convert/mpi/convert.c tools/convert/mpi/marks.c \
-	tools/convert/mpi/members.c tools/convert/mpi/place.c tools/convert/mpi/relax.c \
-	tools/convert/mpi/unify.c
+	tools/convert/families/mpi/clock_align.c tools/convert/families/mpi/clock_fit_greedy.c \
+	tools/convert/families/mpi/clock_fit_squares.c tools/convert/families/mpi/events.c \
+	tools/convert/families/mpi/family.c tools/convert/families/mpi/groups.c \
+	tools/convert/families/mpi/mark_sampler.c tools/convert/families/mpi/rma.c \
+	tools/convert/families/mpi/unify.c
 test_mpi_units_CPPFLAGS = $(TEST_CPPFLAGS)
 test_mpi_units_CFLAGS = $(SANITIZE_CFLAGS)
 test_mpi_units_LDADD = tools/convert/libconvert.la $(TEST_LIBS)

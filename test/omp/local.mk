@@ -8,8 +8,8 @@ test_omp_suite_SOURCES = test/omp/common.c test/omp/common.h test/omp/constructs
 test_omp_suite_CPPFLAGS = $(TEST_CPPFLAGS)
 test_omp_suite_LDADD = test/tprof/libbuilder.la $(TEST_LIBS)
 
-test_omp_unit_SOURCES = test/omp/lineups.c test/omp/symbols.c tools/convert/records.c \
-	tools/convert/threads/teams.c omp/swap/symbols.c
+test_omp_unit_SOURCES = test/omp/teams.c test/omp/symbols.c tools/convert/records.c \
+	tools/convert/families/threads/teams.c omp/swap/symbols.c
 test_omp_unit_CPPFLAGS = $(TEST_CPPFLAGS)
 test_omp_unit_CFLAGS = $(SANITIZE_CFLAGS)
 test_omp_unit_LDADD = $(TEST_LIBS)

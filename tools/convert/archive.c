@@ -2,8 +2,8 @@
 
 #include "common/base/files.h"
 #include "common/format/layout.h"
-#include "tools/convert/finish.h"
-#include "tools/convert/input.h"
+#include "tools/convert/process/stream_reader.h"
+#include "tools/convert/result/finish.h"
 
 #include <errno.h>
 #include <signal.h>

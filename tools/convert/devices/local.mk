@@ -1,1 +1,0 @@
-CONVERT_SOURCES += tools/convert/devices/devices.c

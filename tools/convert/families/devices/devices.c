@@ -1,0 +1,88 @@
+/* The sizes of a device's commands, which become attributes of the Enter that follows. */
+#include "common/format/devices.h"
+
+#include "common/format/names.h"
+#include "tools/convert/families/family.h"
+#include "tools/convert/otf2_output.h"
+
+#include <stdlib.h>
+
+/* A process's own ids for them. */
+enum {
+    BYTES_ATTRIBUTE = CALL_SITE_ATTRIBUTE + 1,
+    GLOBAL_ATTRIBUTE,
+    LOCAL_ATTRIBUTE = GLOBAL_ATTRIBUTE + DEVICE_DIMENSIONS
+};
+
+static const struct {
+    const char *name, *description;
+} attributes[] = {
+    {ATTRIBUTE_BYTES, "The bytes that the command acts on"},
+    {ATTRIBUTE_GLOBAL_SIZE_X, "Work items in the first dimension"},
+    {ATTRIBUTE_GLOBAL_SIZE_Y, "Work items in the second dimension"},
+    {ATTRIBUTE_GLOBAL_SIZE_Z, "Work items in the third dimension"},
+    {ATTRIBUTE_LOCAL_SIZE_X, "Work items of one group in the first dimension"},
+    {ATTRIBUTE_LOCAL_SIZE_Y, "Work items of one group in the second dimension"},
+    {ATTRIBUTE_LOCAL_SIZE_Z, "Work items of one group in the third dimension"},
+};
+
+static void *begin(struct conversion *conversion)
+{
+    (void)conversion;
+    return xcalloc(1, sizeof(bool));
+}
+
+static void add_sizes(struct timeline *timeline, OTF2_AttributeRef first, const uint64_t *sizes)
+{
+    for (int i = 0; i < DEVICE_DIMENSIONS && sizes[i] != 0; i++)
+        OTF2_AttributeList_AddUint64(timeline->attributes, first + i, sizes[i]);
+}
+
+static void convert_record(void *has_sizes, struct timeline *timeline, const struct record *record)
+{
+    const uint64_t *bytes = RECORD_AS(record, uint64_t);
+    const struct device_work *work = RECORD_AS(record, struct device_work);
+
+    *(bool *)has_sizes = true;
+    timeline->has_attributes = true;
+    OTF2_AttributeList_RemoveAllAttributes(timeline->attributes);
+    if (record->kind == DEVICE_BYTES && bytes != NULL) {
+        OTF2_AttributeList_AddUint64(timeline->attributes, BYTES_ATTRIBUTE, *bytes);
+    } else if (record->kind == DEVICE_WORK && work != NULL) {
+        add_sizes(timeline, GLOBAL_ATTRIBUTE, work->global);
+        add_sizes(timeline, LOCAL_ATTRIBUTE, work->local);
+    }
+}
+
+static void end(void *has_sizes, struct conversion *conversion)
+{
+    if (*(bool *)has_sizes)
+        records_add(&conversion->digest, DEVICE_HAS_SIZES, has_sizes, sizeof(bool), NULL, 0);
+    free(has_sizes);
+}
+
+static void map_attributes(struct assembly *assembly, struct process *process)
+{
+    for (uint32_t shared = 0; shared < BYTES_ATTRIBUTE; shared++)
+        process_map(process, OTF2_MAPPING_ATTRIBUTE, shared, shared);
+    for (uint32_t i = 0; i < COUNT_OF(attributes); i++)
+        process_map(process, OTF2_MAPPING_ATTRIBUTE, BYTES_ATTRIBUTE + i,
+                    define_attribute(&assembly->definitions, attributes[i].name,
+                                     attributes[i].description, OTF2_TYPE_UINT64));
+}
+
+static void unify_process(void *state, struct assembly *assembly, struct process *process,
+                          const struct records *digest)
+{
+    struct record record;
+
+    (void)state;
+    for (size_t cursor = 0; records_next(digest, &cursor, &record);)
+        if (record.kind == DEVICE_HAS_SIZES)
+            map_attributes(assembly, process);
+}
+
+const struct family devices_family = {.convert_begin = begin,
+                                      .convert_record = convert_record,
+                                      .convert_end = end,
+                                      .unify_process = unify_process};

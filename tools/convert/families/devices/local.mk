@@ -1,0 +1,1 @@
+CONVERT_SOURCES += tools/convert/families/devices/devices.c

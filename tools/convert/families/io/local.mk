@@ -1,0 +1,2 @@
+CONVERT_SOURCES += tools/convert/families/io/events.c tools/convert/families/io/handles.c \
+	tools/convert/families/io/handles.h tools/convert/families/io/unify.c

@@ -1,0 +1,172 @@
+/* The archive's I/O definitions. Files are unified by their paths; handles are each process's own.
+ */
+#include "common/format/names.h"
+#include "tools/convert/families/io/handles.h"
+#include "tools/convert/otf2_output.h"
+
+#include <stdlib.h>
+
+/* The paradigms as OTF2's documentation knows them. */
+static const struct paradigm {
+    const char *identification, *name;
+    OTF2_IoParadigmClass class;
+    OTF2_IoParadigmFlag flags;
+} paradigms[IO_LAYERS] = {
+    [IO_POSIX] = {"POSIX", "POSIX I/O", OTF2_IO_PARADIGM_CLASS_SERIAL, OTF2_IO_PARADIGM_FLAG_OS},
+    [IO_STDIO] = {"ISOC", "ISO C I/O", OTF2_IO_PARADIGM_CLASS_SERIAL, OTF2_IO_PARADIGM_FLAG_NONE},
+    [IO_MPI] = {"MPI-IO", "MPI-IO", OTF2_IO_PARADIGM_CLASS_PARALLEL, OTF2_IO_PARADIGM_FLAG_NONE},
+};
+
+struct global_handle {
+    struct io_definition definition;
+    uint32_t process;
+    OTF2_IoFileRef file;
+    OTF2_IoHandleRef parent;
+    OTF2_CommRef comm;
+};
+
+struct unifier {
+    struct intern files; /* of the string that names each */
+    ARRAY(struct global_handle) handles;
+    OTF2_StringRef identifications[IO_LAYERS], names[IO_LAYERS];
+};
+
+static void *unify_begin(struct assembly *assembly)
+{
+    (void)assembly;
+    return xcalloc(1, sizeof(struct unifier));
+}
+
+static void mark_unseen_openings(struct handle_table *table, const struct records *digest)
+{
+    struct record record;
+
+    for (size_t cursor = 0; records_next(digest, &cursor, &record);) {
+        const struct io_reference *reference = RECORD_AS(&record, struct io_reference);
+        struct handle_entry *entry = record.kind == IO_OPENED_UNSEEN && reference != NULL
+                                         ? handle_table_find(table, reference->handle)
+                                         : NULL;
+
+        if (entry != NULL)
+            entry->definition.is_inherited = true;
+    }
+}
+
+static void add_handle(struct unifier *unifier, struct assembly *assembly, struct process *process,
+                       const struct handle_entry *entry)
+{
+    OTF2_StringRef name = define_string(&assembly->definitions, entry->path);
+    uint32_t parent = process_mapped(process, OTF2_MAPPING_IO_HANDLE, entry->definition.parent);
+
+    process_map(process, OTF2_MAPPING_IO_HANDLE, entry->definition.handle,
+                (uint32_t)unifier->handles.count);
+    *ARRAY_ADD(unifier->handles) = (struct global_handle){
+        .definition = entry->definition,
+        .process = process->ref,
+        .file = intern(&unifier->files, &name, sizeof name, NULL),
+        .parent = parent,
+    };
+}
+
+static void map_attributes(struct assembly *assembly, struct process *process)
+{
+    process_map(process, OTF2_MAPPING_ATTRIBUTE, CALLS_ATTRIBUTE, CALLS_ATTRIBUTE);
+    process_map(process, OTF2_MAPPING_ATTRIBUTE, CALL_SITE_ATTRIBUTE, CALL_SITE_ATTRIBUTE);
+    process_map(process, OTF2_MAPPING_ATTRIBUTE, IO_ATTRIBUTE_FETCHED,
+                define_attribute(&assembly->definitions, ATTRIBUTE_FETCHED_BYTES,
+                                 "What stdio read from the kernel in this call", OTF2_TYPE_UINT64));
+}
+
+static void unify_process(void *state, struct assembly *assembly, struct process *process,
+                          const struct records *digest)
+{
+    struct handle_table table = {0};
+
+    handle_table_read(&table, digest, &process->header);
+    mark_unseen_openings(&table, digest);
+    if (table.handles.count > 0)
+        map_attributes(assembly, process);
+    /* The upper layer comes first, because its handles are the parents. */
+    for (int is_upper = 1; is_upper >= 0; is_upper--) {
+        for (size_t i = 0; i < table.handles.count; i++) {
+            if ((table.handles.items[i].definition.layer == IO_MPI) == is_upper)
+                add_handle(state, assembly, process, &table.handles.items[i]);
+        }
+    }
+    handle_table_free(&table);
+}
+
+static void unify_end(void *state, struct assembly *assembly)
+{
+    struct unifier *unifier = state;
+
+    for (size_t i = 0; i < unifier->handles.count; i++) {
+        struct global_handle *handle = &unifier->handles.items[i];
+
+        handle->comm = process_mapped(&assembly->processes.items[handle->process],
+                                      OTF2_MAPPING_COMM, handle->definition.comm);
+    }
+    for (int layer = 0; layer < IO_LAYERS && unifier->handles.count > 0; layer++) {
+        unifier->identifications[layer] =
+            define_string(&assembly->definitions, paradigms[layer].identification);
+        unifier->names[layer] = define_string(&assembly->definitions, paradigms[layer].name);
+    }
+}
+
+static void write_paradigms(void *state, OTF2_GlobalDefWriter *writer)
+{
+    const struct unifier *unifier = state;
+
+    for (int layer = 0; layer < IO_LAYERS && unifier->handles.count > 0; layer++)
+        OTF2_GlobalDefWriter_WriteIoParadigm(writer, layer, unifier->identifications[layer],
+                                             unifier->names[layer], paradigms[layer].class,
+                                             paradigms[layer].flags, 0, NULL, NULL, NULL);
+}
+
+static OTF2_StringRef name_of(const struct unifier *unifier, OTF2_IoFileRef file)
+{
+    return *(const OTF2_StringRef *)intern_key(&unifier->files, file);
+}
+
+static void write_files_and_handles(void *state, OTF2_GlobalDefWriter *writer)
+{
+    const struct unifier *unifier = state;
+    const OTF2_SystemTreeNodeRef whole_machine = 0;
+
+    for (uint32_t file = 0; file < intern_count(&unifier->files); file++)
+        OTF2_GlobalDefWriter_WriteIoRegularFile(writer, file, name_of(unifier, file),
+                                                whole_machine);
+    for (uint32_t ref = 0; ref < unifier->handles.count; ref++) {
+        const struct global_handle *handle = &unifier->handles.items[ref];
+        const struct io_definition *definition = &handle->definition;
+
+        OTF2_GlobalDefWriter_WriteIoHandle(
+            writer, ref, name_of(unifier, handle->file), handle->file, definition->layer,
+            definition->is_inherited ? OTF2_IO_HANDLE_FLAG_PRE_CREATED : OTF2_IO_HANDLE_FLAG_NONE,
+            handle->comm, handle->parent);
+        if (definition->is_inherited)
+            OTF2_GlobalDefWriter_WriteIoPreCreatedHandleState(
+                writer, ref, io_access_mode(definition), io_status_flags(definition));
+    }
+}
+
+static void release(void *state)
+{
+    struct unifier *unifier = state;
+
+    intern_free(&unifier->files);
+    free(unifier->handles.items);
+    free(unifier);
+}
+
+const struct family io_family = {
+    .convert_begin = io_convert_begin,
+    .convert_record = io_convert_record,
+    .convert_end = io_convert_end,
+    .unify_begin = unify_begin,
+    .unify_process = unify_process,
+    .unify_end = unify_end,
+    .write_first = write_paradigms,
+    .write_last = write_files_and_handles,
+    .release = release,
+};

@@ -1,0 +1,2 @@
+CONVERT_SOURCES += tools/convert/families/memory/origin.c tools/convert/families/memory/origin.h \
+	tools/convert/families/memory/unify.c

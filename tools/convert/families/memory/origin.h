@@ -1,0 +1,35 @@
+/* Which frame of a stack an allocation is charged to: the innermost line of the program's own
+ * source or, without debug information, the innermost function outside the language's run-time
+ * libraries. */
+#ifndef TPROF_CONVERT_FAMILIES_MEMORY_ORIGIN_H
+#define TPROF_CONVERT_FAMILIES_MEMORY_ORIGIN_H
+#include "tools/convert/merge/merged_run.h"
+
+/* The texts are numbers in `origins.texts`. */
+struct origin {
+    uint32_t function;
+    uint32_t file, line; /* "" and 0 if they are not known */
+    uint32_t via;        /* what the function called to get the memory */
+};
+
+struct frame_facts {
+    enum standing {
+        OF_RUNTIME,
+        OF_LIBRARY, /* or of a program without debug information */
+        OF_SOURCE
+    } standing;
+    struct origin origin; /* `via` is UINT32_MAX unless the callee was inlined */
+};
+
+/* All zeros is empty. */
+struct origins {
+    struct intern texts, addresses;
+    ARRAY(struct frame_facts) frames; /* by address */
+};
+
+/* `stack` has at least one return address; the first lies in the wrapper. */
+struct origin origin_of(struct origins *origins, struct assembly *assembly,
+                        const struct process *process, const uint64_t *stack, size_t depth);
+void origins_free(struct origins *origins);
+
+#endif

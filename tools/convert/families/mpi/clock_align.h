@@ -1,0 +1,24 @@
+/* Corrects the offset and drift of each host's clock, so that nothing arrives before it departs. */
+#ifndef TPROF_CONVERT_FAMILIES_MPI_CLOCK_ALIGN_H
+#define TPROF_CONVERT_FAMILIES_MPI_CLOCK_ALIGN_H
+#include "tools/convert/merge/clocks.h"
+
+#include <stddef.h>
+
+/* A struct spool_mark, and the clock that its time was read from. */
+struct sighting {
+    uint64_t key, time;
+    uint32_t clock;
+};
+
+struct alignment {
+    uint64_t checks;     /* messages and collectives that were seen on more than one clock */
+    uint64_t violations; /* those of them that still arrive too early */
+};
+
+/* Moves the clocks no further from where they are than the sightings demand, and the first not at
+ * all. `sightings`, of which there must be one, are reordered and overwritten. */
+struct alignment align_clocks(struct clock *clocks, size_t clock_count, struct sighting *sightings,
+                              size_t count);
+
+#endif

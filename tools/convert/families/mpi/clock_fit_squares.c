@@ -1,0 +1,203 @@
+/* Minimises the sum of the squares by which messages fall short of a margin. That sum is convex,
+ * and 0 if the margin can be kept. Each of Newton's steps solves the least-squares problem of the
+ * messages that are short now, by conjugate gradients. The margin shrinks until no bound breaks. */
+#include "tools/convert/families/mpi/clock_fit.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The ticks by which offsets, being whole numbers, can miss two lines. */
+#define ROUNDING 4
+/* Visits of bounds after which the search gives up: a few seconds. */
+#define MAX_WORK 1e9
+#define MAX_STEPS 100
+#define BISECTIONS 20
+
+struct search {
+    struct fit *fit;
+    double margin, work;
+    ARRAY(const struct bound *) short_ones;
+    /* Each has a value for each clock. */
+    struct line *step, *residual, *direction, *product, *scale;
+};
+
+static double shortfall(const struct fit *fit, const struct bound *bound, double margin)
+{
+    return margin - (bound->received - bound->sent + gain(fit->lines, bound));
+}
+
+static size_t count_broken(const struct fit *fit)
+{
+    size_t broken = 0;
+
+    for (size_t i = 0; i < fit->bounds.count; i++)
+        broken += shortfall(fit, &fit->bounds.items[i], ROUNDING) > 0;
+    return broken;
+}
+
+static void add(struct line *sum, struct line line, double factor)
+{
+    sum->offset += factor * line.offset;
+    sum->slope += factor * line.slope;
+}
+
+/* Adds the direction in which `bound` gains. */
+static void spread(struct line *sums, const struct bound *bound, double factor)
+{
+    add(&sums[bound->to], (struct line){1, bound->received}, factor);
+    add(&sums[bound->from], (struct line){1, bound->sent}, -factor);
+}
+
+static double dot(struct line a, struct line b)
+{
+    return a.offset * b.offset + a.slope * b.slope;
+}
+
+/* Sets up the least-squares problem, and returns the sum of squares. */
+static double gather_short_ones(struct search *search)
+{
+    const struct fit *fit = search->fit;
+    double sum = 0;
+
+    search->short_ones.count = 0;
+    memset(search->residual, 0, fit->clocks * sizeof(struct line));
+    memset(search->scale, 0, fit->clocks * sizeof(struct line));
+    for (size_t i = 0; i < fit->bounds.count; i++) {
+        const struct bound *bound = &fit->bounds.items[i];
+        double lack = shortfall(fit, bound, search->margin);
+
+        if (lack <= 0)
+            continue;
+        sum += lack * lack;
+        *ARRAY_ADD(search->short_ones) = bound;
+        spread(search->residual, bound, lack);
+        add(&search->scale[bound->to], (struct line){1, bound->received * bound->received}, 1);
+        add(&search->scale[bound->from], (struct line){1, bound->sent * bound->sent}, 1);
+    }
+    return sum;
+}
+
+/* The residual over the matrix's diagonal. It is 0 for the clock that stays. */
+static struct line scaled_residual(const struct search *search, size_t clock)
+{
+    struct line residual = search->residual[clock], scale = search->scale[clock];
+
+    return (struct line){clock > 0 && scale.offset > 0 ? residual.offset / scale.offset : 0,
+                         clock > 0 && scale.slope > 0 ? residual.slope / scale.slope : 0};
+}
+
+/* Multiplies the direction by the matrix, and returns the curvature along it. */
+static double multiply(struct search *search)
+{
+    double curvature = 0;
+
+    memset(search->product, 0, search->fit->clocks * sizeof(struct line));
+    for (size_t i = 0; i < search->short_ones.count; i++) {
+        double gained = gain(search->direction, search->short_ones.items[i]);
+
+        spread(search->product, search->short_ones.items[i], gained);
+        curvature += gained * gained;
+    }
+    search->work += (double)(search->short_ones.count + search->fit->clocks);
+    return curvature;
+}
+
+static void find_step(struct search *search)
+{
+    size_t clocks = search->fit->clocks;
+    double first = 0, last = INFINITY;
+
+    memset(search->step, 0, clocks * sizeof(struct line));
+    for (size_t round = 0; round < 4 * clocks && search->work < MAX_WORK; round++) {
+        double size = 0;
+
+        for (size_t i = 0; i < clocks; i++)
+            size += dot(search->residual[i], scaled_residual(search, i));
+        first = round == 0 ? size : first;
+        if (size <= 1e-12 * first)
+            return;
+        for (size_t i = 0; i < clocks; i++) {
+            struct line direction = scaled_residual(search, i);
+
+            add(&direction, search->direction[i], size / last);
+            search->direction[i] = direction;
+        }
+        last = size;
+
+        double curvature = multiply(search);
+        for (size_t i = 0; i < clocks && curvature > 0; i++) {
+            add(&search->step[i], search->direction[i], size / curvature);
+            add(&search->residual[i], search->product[i], -size / curvature);
+        }
+    }
+}
+
+/* Goes along the step for as long as the sum falls: other messages may become short on the way. */
+static void take_step(struct search *search)
+{
+    struct fit *fit = search->fit;
+    double near = 0, far = 1;
+
+    for (int round = 0; round < BISECTIONS; round++) {
+        double length = round == 0 ? far : (near + far) / 2, descent = 0;
+
+        for (size_t i = 0; i < fit->bounds.count; i++) {
+            double gained = gain(search->step, &fit->bounds.items[i]);
+            double lack = shortfall(fit, &fit->bounds.items[i], search->margin) - length * gained;
+
+            descent += lack > 0 ? lack * gained : 0;
+        }
+        search->work += (double)fit->bounds.count;
+        *(descent >= 0 ? &near : &far) = length;
+        if (near == far)
+            break;
+    }
+    for (size_t i = 0; i < fit->clocks; i++) {
+        add(&fit->lines[i], search->step[i], far);
+        fit->lines[i].slope = fmin(fmax(fit->lines[i].slope, -LARGEST_DRIFT), LARGEST_DRIFT);
+    }
+}
+
+static void minimise(struct search *search)
+{
+    double last = INFINITY;
+
+    for (int steps = 0; steps < MAX_STEPS && search->work < MAX_WORK; steps++) {
+        double sum = gather_short_ones(search);
+
+        if (sum < 1 || sum > last * (1 - 1e-6))
+            return;
+        last = sum;
+        find_step(search);
+        take_step(search);
+    }
+}
+
+void lines_relax(struct fit *fit)
+{
+    size_t count = fit->clocks, size = count * sizeof(struct line), fewest = count_broken(fit);
+    struct line *best = xmemdup(fit->lines, size), *vectors = xcalloc(5, size);
+    struct search search = {.fit = fit,
+                            .margin = fit->margin,
+                            .step = vectors,
+                            .residual = vectors + count,
+                            .direction = vectors + 2 * count,
+                            .product = vectors + 3 * count,
+                            .scale = vectors + 4 * count};
+
+    while (fewest > 0 && search.margin > ROUNDING) {
+        minimise(&search);
+
+        size_t broken = count_broken(fit);
+        if (broken < fewest) {
+            fewest = broken;
+            memcpy(best, fit->lines, size);
+        }
+        search.margin /= 4;
+    }
+    memcpy(fit->lines, best, size);
+    free(search.short_ones.items);
+    free(vectors);
+    free(best);
+}

@@ -1,0 +1,274 @@
+#include "tools/convert/families/mpi/events.h"
+
+#include "tools/convert/families/mpi/groups.h"
+#include "tools/convert/families/mpi/mark_sampler.h"
+#include "tools/convert/families/mpi/rma.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+_Static_assert(SPOOL_ALLREDUCE == (int)OTF2_COLLECTIVE_OP_ALLREDUCE &&
+                   SPOOL_DESTROY == (int)OTF2_COLLECTIVE_OP_DESTROY_HANDLE &&
+                   SPOOL_MPI_NONE == OTF2_COLLECTIVE_ROOT_NONE &&
+                   SPOOL_MPI_ROOT_SELF == OTF2_COLLECTIVE_ROOT_SELF &&
+                   SPOOL_MPI_ROOT_THIS_GROUP == OTF2_COLLECTIVE_ROOT_THIS_GROUP,
+               "operations and roots are written as they are");
+
+/* By local id; 0 for one that has no sound definition. Events that use such an id are dropped. */
+typedef ARRAY(uint64_t) identities;
+
+struct converter {
+    uint32_t world_size;
+    size_t id_limit;
+    identities groups, comms, windows;
+    struct marks marks;
+};
+
+/* A blocking collective in the data of its scope. */
+struct begun {
+    struct spool_collective collective;
+    uint64_t time;
+};
+
+static uint64_t identity_of(const identities *known, uint32_t id)
+{
+    return id < known->capacity ? known->items[id] : 0;
+}
+
+static void learn(const struct converter *converter, identities *known, uint32_t id,
+                  uint64_t identity)
+{
+    if (id < converter->id_limit) {
+        ARRAY_RESERVE(*known, (size_t)id + 1);
+        known->items[id] = identity | 1;
+    }
+}
+
+static void read_definition(struct converter *converter, const struct record *record)
+{
+    const struct spool_group *group;
+    const struct spool_comm *comm = RECORD_AS(record, struct spool_comm);
+    const struct spool_window *window = RECORD_AS(record, struct spool_window);
+
+    if (record->kind == SPOOL_MPI_GROUP) {
+        if ((group = group_checked(record, converter->world_size)) != NULL)
+            learn(converter, &converter->groups, group->id, group->identity);
+    } else if (record->kind == SPOOL_MPI_COMM && comm != NULL) {
+        if (identity_of(&converter->groups, comm->group) &&
+            (comm->remote_group == SPOOL_MPI_NONE ||
+             identity_of(&converter->groups, comm->remote_group)))
+            learn(converter, &converter->comms, comm->id, comm->identity);
+    } else if (record->kind == SPOOL_MPI_WINDOW && window != NULL) {
+        if (identity_of(&converter->comms, window->comm))
+            learn(converter, &converter->windows, window->id, window->identity);
+    }
+}
+
+void *mpi_convert_begin(struct conversion *conversion)
+{
+    struct converter *converter = xcalloc(1, sizeof *converter);
+    struct record record;
+
+    converter->world_size = conversion->header.world_size;
+    converter->id_limit = conversion->digest.words.count; /* each id has a definition */
+    for (size_t cursor = 0; records_next(&conversion->digest, &cursor, &record);)
+        read_definition(converter, &record);
+    marks_begin(&converter->marks, &conversion->header);
+    return converter;
+}
+
+/* Returns false if the record is too short. */
+static bool read_message(const struct record *record, bool is_blocking,
+                         struct spool_posted_message *posted)
+{
+    const uint64_t *words = record->data;
+    size_t length =
+        record->kind >= SPOOL_MPI_SHORT_SEND ? 1 : sizeof posted->message / sizeof *words;
+
+    if (record->size < (length + !is_blocking) * sizeof *words)
+        return false;
+    posted->message = length == 1 ? spool_lengthen(*words) : *(const struct spool_message *)words;
+    posted->request = is_blocking ? 0 : words[length];
+    return true;
+}
+
+static void write_message(struct converter *converter, struct timeline *timeline,
+                          const struct record *record, bool is_send, bool is_blocking)
+{
+    struct spool_posted_message posted;
+    const struct spool_message *message = &posted.message;
+
+    if (!read_message(record, is_blocking, &posted))
+        return;
+    uint64_t comm = identity_of(&converter->comms, message->comm);
+    if (comm == 0 || message->peer >= converter->world_size)
+        return;
+    if (is_blocking)
+        (is_send ? OTF2_EvtWriter_MpiSend
+                 : OTF2_EvtWriter_MpiRecv)(timeline->writer, NULL, timeline->time, message->peer,
+                                           message->comm, message->tag, message->bytes);
+    else
+        (is_send ? OTF2_EvtWriter_MpiIsend : OTF2_EvtWriter_MpiIrecv)(
+            timeline->writer, NULL, timeline->time, message->peer, message->comm, message->tag,
+            message->bytes, posted.request);
+    mark_message(&converter->marks, timeline, comm, message,
+                 is_send ? MARK_DEPARTURE : MARK_ARRIVAL);
+}
+
+static void write_request(struct timeline *timeline, const struct record *record,
+                          __typeof__(OTF2_EvtWriter_MpiIsendComplete) *write)
+{
+    const uint64_t *request = RECORD_AS(record, uint64_t);
+
+    if (request != NULL)
+        write(timeline->writer, NULL, timeline->time, *request);
+}
+
+static bool is_sound(const struct converter *converter, const struct spool_collective *collective)
+{
+    return identity_of(&converter->comms, collective->comm) &&
+           collective->operation < SPOOL_OPERATIONS &&
+           (collective->root < converter->world_size ||
+            collective->root >= SPOOL_MPI_ROOT_THIS_GROUP);
+}
+
+static struct begun begun_in(const struct scope *scope)
+{
+    struct begun begun;
+
+    memcpy(&begun, scope->data, sizeof begun);
+    return begun;
+}
+
+static void write_end(struct timeline *timeline, struct spool_collective collective,
+                      struct spool_volume volume)
+{
+    OTF2_EvtWriter_MpiCollectiveEnd(timeline->writer, NULL, timeline->time, collective.operation,
+                                    collective.comm, collective.root, volume.sent, volume.received);
+}
+
+static void close_collective(struct timeline *timeline, const struct scope *scope)
+{
+    write_end(timeline, begun_in(scope).collective, (struct spool_volume){0, 0});
+}
+
+static void begin_collective(struct converter *converter, struct timeline *timeline,
+                             const struct spool_collective *collective)
+{
+    struct scope scope = {.close = close_collective};
+
+    _Static_assert(sizeof(struct begun) <= sizeof scope.data, "it fits a scope");
+    if (collective == NULL || !is_sound(converter, collective))
+        return;
+    memcpy(scope.data, &(struct begun){*collective, timeline->time}, sizeof(struct begun));
+    OTF2_EvtWriter_MpiCollectiveBegin(timeline->writer, NULL, timeline->time);
+    timeline_open(timeline, scope);
+}
+
+static void end_collective(struct converter *converter, struct timeline *timeline,
+                           const struct spool_volume *volume)
+{
+    const struct scope *scope = timeline_find(timeline, close_collective);
+
+    if (volume == NULL || scope == NULL)
+        return;
+    struct begun begun = begun_in(scope);
+    timeline_end(timeline, scope);
+    write_end(timeline, begun.collective, *volume);
+    mark_collective(&converter->marks, identity_of(&converter->comms, begun.collective.comm),
+                    &begun.collective, *volume, begun.time, timeline->time);
+}
+
+static void complete_collective(const struct converter *converter, struct timeline *timeline,
+                                const struct spool_posted_collective *done)
+{
+    if (done != NULL && is_sound(converter, &done->collective))
+        OTF2_EvtWriter_NonBlockingCollectiveComplete(
+            timeline->writer, NULL, timeline->time, done->collective.operation,
+            done->collective.comm, done->collective.root, done->volume.sent, done->volume.received,
+            done->request);
+}
+
+static bool has_sound_target(const struct converter *converter, enum spool_mpi_kind kind,
+                             uint32_t target)
+{
+    if (kind == SPOOL_RMA_EPOCH_BEGIN || kind == SPOOL_RMA_EPOCH_END)
+        return identity_of(&converter->groups, target);
+    if (kind == SPOOL_RMA_COLLECTIVE_BEGIN || kind == SPOOL_RMA_COLLECTIVE_END)
+        return target < SPOOL_OPERATIONS;
+    return target < converter->world_size || target == SPOOL_MPI_NONE;
+}
+
+static void write_rma(const struct converter *converter, struct timeline *timeline,
+                      const struct record *record)
+{
+    const uint64_t *words = record->data;
+    const struct spool_rma *head = record->data;
+    size_t count = record->size / sizeof *words;
+
+    if (count == 0)
+        return;
+    struct spool_rma rma = {head->window,
+                            head->target,
+                            count > 1 ? words[1] : 0,
+                            {count > 2 ? words[2] : 0, count > 3 ? words[3] : 0}};
+    if (identity_of(&converter->windows, rma.window) &&
+        has_sound_target(converter, record->kind, rma.target))
+        rma_write(timeline, record->kind, &rma);
+}
+
+void mpi_convert_record(void *state, struct timeline *timeline, const struct record *record)
+{
+    switch (record->kind) {
+    case SPOOL_MPI_SEND:
+    case SPOOL_MPI_SHORT_SEND:
+        write_message(state, timeline, record, true, true);
+        break;
+    case SPOOL_MPI_RECEIVE:
+    case SPOOL_MPI_SHORT_RECEIVE:
+        write_message(state, timeline, record, false, true);
+        break;
+    case SPOOL_MPI_SEND_POSTED:
+    case SPOOL_MPI_SHORT_SEND_POSTED:
+        write_message(state, timeline, record, true, false);
+        break;
+    case SPOOL_MPI_RECEIVE_DONE:
+    case SPOOL_MPI_SHORT_RECEIVE_DONE:
+        write_message(state, timeline, record, false, false);
+        break;
+    case SPOOL_MPI_SEND_DONE:
+        write_request(timeline, record, OTF2_EvtWriter_MpiIsendComplete);
+        break;
+    case SPOOL_MPI_RECEIVE_POSTED:
+        write_request(timeline, record, OTF2_EvtWriter_MpiIrecvRequest);
+        break;
+    case SPOOL_MPI_CANCELLED:
+        write_request(timeline, record, OTF2_EvtWriter_MpiRequestCancelled);
+        break;
+    case SPOOL_MPI_COLLECTIVE_POSTED:
+        write_request(timeline, record, OTF2_EvtWriter_NonBlockingCollectiveRequest);
+        break;
+    case SPOOL_MPI_COLLECTIVE_BEGIN:
+        begin_collective(state, timeline, RECORD_AS(record, struct spool_collective));
+        break;
+    case SPOOL_MPI_COLLECTIVE_END:
+        end_collective(state, timeline, RECORD_AS(record, struct spool_volume));
+        break;
+    case SPOOL_MPI_COLLECTIVE_DONE:
+        complete_collective(state, timeline, RECORD_AS(record, struct spool_posted_collective));
+        break;
+    default:
+        write_rma(state, timeline, record);
+    }
+}
+
+void mpi_convert_end(void *state, struct conversion *conversion)
+{
+    struct converter *converter = state;
+
+    marks_end(&converter->marks, conversion);
+    free(converter->groups.items);
+    free(converter->comms.items);
+    free(converter->windows.items);
+    free(converter);
+}

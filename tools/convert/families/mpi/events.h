@@ -1,0 +1,10 @@
+/* Turns one process's MPI records into events: the first step of `struct family`. */
+#ifndef TPROF_CONVERT_FAMILIES_MPI_EVENTS_H
+#define TPROF_CONVERT_FAMILIES_MPI_EVENTS_H
+#include "tools/convert/families/family.h"
+
+void *mpi_convert_begin(struct conversion *conversion);
+void mpi_convert_record(void *state, struct timeline *timeline, const struct record *record);
+void mpi_convert_end(void *state, struct conversion *conversion);
+
+#endif

@@ -1,0 +1,162 @@
+#include "tools/convert/families/mpi/mark_sampler.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    MARKS_OF_RUN = 1 << 21,
+    MOST_MARKS = 1 << 15,
+    FEWEST_MARKS = 1 << 7,
+    TAG_CLASSES = 64, /* bounds the channels of a program that never uses a tag twice */
+    NO_CHANNEL = -1
+};
+
+/* One direction between two ranks. Whichever receive takes which message, the n-th receive cannot
+ * end before the n-th send begins. */
+struct channel {
+    uint64_t series;
+    uint64_t count, last_time; /* on `thread` */
+    enum mark_side side;
+    uint32_t thread;
+    bool has_threads;
+};
+
+struct candidate {
+    struct spool_mark mark;
+    float cost;
+    int32_t sent_on; /* the channel of a message's departure, else NO_CHANNEL */
+};
+
+void marks_begin(struct marks *marks, const struct spool_process *header)
+{
+    size_t share = header->world_size > 1 ? MARKS_OF_RUN / header->world_size : 0;
+
+    *marks = (struct marks){.rank = header->rank, .threshold = INFINITY};
+    if (header->world_size > 1)
+        marks->budget = share > MOST_MARKS     ? MOST_MARKS
+                        : share < FEWEST_MARKS ? FEWEST_MARKS
+                                               : share;
+}
+
+/* Lowers the threshold until something falls out. */
+static void thin_out(struct marks *marks)
+{
+    size_t count = 0;
+    double highest = 0;
+
+    for (size_t i = 0; i < marks->kept.count; i++)
+        highest = marks->kept.items[i].cost > highest ? marks->kept.items[i].cost : highest;
+    marks->threshold = highest / 2;
+    for (size_t i = 0; i < marks->kept.count; i++)
+        if (marks->kept.items[i].cost < marks->threshold)
+            marks->kept.items[count++] = marks->kept.items[i];
+    marks->kept.count = count;
+}
+
+/* The chance of the `index`-th of a series falls with the root of `index`. A busy channel then
+ * cannot crowd out a quiet one, and is still sampled throughout. The ends tell most about drift. */
+static void offer(struct marks *marks, uint64_t series, uint64_t index, bool is_last,
+                  enum mark_side side, uint64_t time, int32_t sent_on)
+{
+    uint64_t key = spool_mix(series, index) & ~UINT64_C(1);
+    double luck = (double)(key >> 32) / 0x1p32;
+    float cost = luck * luck * (index == 0 || is_last ? 1.0 / 16 : (double)index);
+
+    if (cost >= marks->threshold)
+        return;
+    *ARRAY_ADD(marks->kept) = (struct candidate){{key | side, time}, cost, sent_on};
+    if (marks->kept.count > marks->budget)
+        thin_out(marks);
+}
+
+static void offer_latest(struct marks *marks, uint32_t index, bool is_last)
+{
+    const struct channel *channel = &marks->channels.items[index];
+
+    offer(marks, channel->series, channel->count - 1, is_last, channel->side, channel->last_time,
+          channel->side == MARK_DEPARTURE ? (int32_t)index : NO_CHANNEL);
+}
+
+void mark_message(struct marks *marks, const struct timeline *timeline, uint64_t comm,
+                  const struct spool_message *message, enum mark_side side)
+{
+    uint64_t from = side == MARK_DEPARTURE ? marks->rank : message->peer;
+    uint64_t to = side == MARK_DEPARTURE ? message->peer : marks->rank;
+    uint64_t series = spool_mix(comm + message->tag % TAG_CLASSES, from << 32 | to);
+    bool is_new;
+
+    if (from == to)
+        return;
+    uint32_t index = intern(&marks->channel_index, &series, sizeof series, &is_new);
+    if (is_new)
+        *ARRAY_ADD(marks->channels) =
+            (struct channel){.series = series, .side = side, .thread = timeline->thread};
+
+    struct channel *channel = &marks->channels.items[index];
+    if (channel->thread != timeline->thread) {
+        channel->thread = timeline->thread;
+        channel->has_threads = true;
+        channel->count = 0;
+    }
+    channel->count++;
+    channel->last_time = timeline->time;
+    offer_latest(marks, index, false);
+}
+
+/* Only data makes a rank wait, so but for a barrier an operation without bytes proves nothing. */
+void mark_collective(struct marks *marks, uint64_t comm, const struct spool_collective *collective,
+                     struct spool_volume volume, uint64_t begin, uint64_t end)
+{
+    bool departs = volume.sent > 0, arrives = volume.received > 0;
+
+    switch (collective->is_partial ? SPOOL_OPERATIONS : collective->operation) {
+    case SPOOL_BARRIER:
+        departs = arrives = true;
+        break;
+    case SPOOL_BCAST:
+    case SPOOL_GATHER:
+    case SPOOL_GATHERV:
+    case SPOOL_SCATTER:
+    case SPOOL_SCATTERV:
+    case SPOOL_ALLGATHER:
+    case SPOOL_ALLGATHERV:
+    case SPOOL_ALLTOALL:
+    case SPOOL_ALLREDUCE:
+    case SPOOL_REDUCE:
+    case SPOOL_REDUCE_SCATTER:
+    case SPOOL_REDUCE_SCATTER_BLOCK:
+        break;
+    default:
+        return;
+    }
+    if (departs)
+        offer(marks, comm, collective->sequence, false, MARK_DEPARTURE, begin, NO_CHANNEL);
+    if (arrives)
+        offer(marks, comm, collective->sequence, false, MARK_ARRIVAL, end, NO_CHANNEL);
+}
+
+void marks_end(struct marks *marks, struct conversion *conversion)
+{
+    for (uint32_t i = 0; i < marks->channels.count; i++)
+        if (marks->channels.items[i].count > 1)
+            offer_latest(marks, i, true);
+
+    struct spool_mark *sample = xcalloc(marks->kept.count + 1, sizeof *sample);
+    size_t count = 0;
+
+    /* A send is of use only if all before it were counted. Receives that were not counted only
+     * loosen the bound. */
+    for (size_t i = 0; i < marks->kept.count; i++) {
+        int32_t sent_on = marks->kept.items[i].sent_on;
+
+        if (sent_on == NO_CHANNEL ||
+            (!conversion->header.was_paused && !marks->channels.items[sent_on].has_threads))
+            sample[count++] = marks->kept.items[i].mark;
+    }
+    if (count > 0)
+        records_add(&conversion->digest, SPOOL_MPI_MARKS, sample, count * sizeof *sample, NULL, 0);
+    free(sample);
+    free(marks->kept.items);
+    free(marks->channels.items);
+    intern_free(&marks->channel_index);
+}

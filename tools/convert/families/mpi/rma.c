@@ -1,0 +1,97 @@
+#include "tools/convert/families/mpi/rma.h"
+
+#define FULL_SYNC (OTF2_RMA_SYNC_LEVEL_PROCESS | OTF2_RMA_SYNC_LEVEL_MEMORY)
+/* A window has one lock for each target. */
+#define LOCK_ID 0
+
+static void end_collective(struct timeline *timeline, const struct scope *scope)
+{
+    OTF2_EvtWriter *writer = timeline->writer;
+    OTF2_RmaWinRef window = scope->data[0];
+    OTF2_CollectiveOp operation = scope->data[1];
+
+    if (operation == OTF2_COLLECTIVE_OP_CREATE_HANDLE)
+        OTF2_EvtWriter_RmaWinCreate(writer, NULL, timeline->time, window);
+    if (operation == OTF2_COLLECTIVE_OP_DESTROY_HANDLE)
+        OTF2_EvtWriter_RmaWinDestroy(writer, NULL, timeline->time, window);
+    OTF2_EvtWriter_RmaCollectiveEnd(
+        writer, NULL, timeline->time, operation,
+        operation == OTF2_COLLECTIVE_OP_BARRIER ? FULL_SYNC : OTF2_RMA_SYNC_LEVEL_PROCESS, window,
+        OTF2_COLLECTIVE_ROOT_NONE, 0, 0);
+}
+
+static void write_collective(struct timeline *timeline, bool begins, const struct spool_rma *rma)
+{
+    const struct scope *open = timeline_find(timeline, end_collective);
+
+    if (begins) {
+        OTF2_EvtWriter_RmaCollectiveBegin(timeline->writer, NULL, timeline->time);
+        timeline_open(timeline, (struct scope){end_collective, {rma->window, rma->target}});
+    } else if (open != NULL) {
+        struct scope ended = *open;
+
+        timeline_end(timeline, open);
+        end_collective(timeline, &ended);
+    }
+}
+
+static void write_atomic(struct timeline *timeline, OTF2_RmaAtomicType type,
+                         const struct spool_rma *rma)
+{
+    OTF2_EvtWriter_RmaAtomic(timeline->writer, NULL, timeline->time, rma->window, rma->target, type,
+                             rma->volume.sent, rma->volume.received, rma->id);
+}
+
+void rma_write(struct timeline *timeline, enum spool_mpi_kind kind, const struct spool_rma *rma)
+{
+    OTF2_EvtWriter *writer = timeline->writer;
+    OTF2_TimeStamp time = timeline->time;
+
+    switch (kind) {
+    case SPOOL_RMA_COLLECTIVE_BEGIN:
+    case SPOOL_RMA_COLLECTIVE_END:
+        write_collective(timeline, kind == SPOOL_RMA_COLLECTIVE_BEGIN, rma);
+        break;
+    case SPOOL_RMA_PUT:
+        OTF2_EvtWriter_RmaPut(writer, NULL, time, rma->window, rma->target, rma->volume.sent,
+                              rma->id);
+        break;
+    case SPOOL_RMA_GET:
+        OTF2_EvtWriter_RmaGet(writer, NULL, time, rma->window, rma->target, rma->volume.received,
+                              rma->id);
+        break;
+    case SPOOL_RMA_ACCUMULATE:
+        write_atomic(timeline, OTF2_RMA_ATOMIC_TYPE_ACCUMULATE, rma);
+        break;
+    case SPOOL_RMA_FETCH_AND_ACCUMULATE:
+        write_atomic(timeline, OTF2_RMA_ATOMIC_TYPE_FETCH_AND_ACCUMULATE, rma);
+        break;
+    case SPOOL_RMA_COMPARE_AND_SWAP:
+        write_atomic(timeline, OTF2_RMA_ATOMIC_TYPE_COMPARE_AND_SWAP, rma);
+        break;
+    case SPOOL_RMA_DONE:
+        OTF2_EvtWriter_RmaOpCompleteNonBlocking(writer, NULL, time, rma->window, rma->id);
+        break;
+    case SPOOL_RMA_LOCK_EXCLUSIVE:
+    case SPOOL_RMA_LOCK_SHARED:
+        OTF2_EvtWriter_RmaRequestLock(writer, NULL, time, rma->window, rma->target, LOCK_ID,
+                                      kind == SPOOL_RMA_LOCK_SHARED ? OTF2_LOCK_SHARED
+                                                                    : OTF2_LOCK_EXCLUSIVE);
+        break;
+    case SPOOL_RMA_UNLOCK:
+        OTF2_EvtWriter_RmaReleaseLock(writer, NULL, time, rma->window, rma->target, LOCK_ID);
+        break;
+    case SPOOL_RMA_SYNC:
+        OTF2_EvtWriter_RmaSync(writer, NULL, time, rma->window, rma->target,
+                               OTF2_RMA_SYNC_TYPE_MEMORY);
+        break;
+    case SPOOL_RMA_EPOCH_BEGIN:
+    case SPOOL_RMA_EPOCH_END:
+        OTF2_EvtWriter_RmaGroupSync(
+            writer, NULL, time, kind == SPOOL_RMA_EPOCH_END ? FULL_SYNC : OTF2_RMA_SYNC_LEVEL_NONE,
+            rma->window, rma->target);
+        break;
+    default:
+        break;
+    }
+}

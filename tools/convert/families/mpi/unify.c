@@ -1,0 +1,301 @@
+#include "tools/convert/families/mpi/unify.h"
+
+#include "common/format/names.h"
+#include "tools/convert/families/mpi/clock_align.h"
+#include "tools/convert/families/mpi/groups.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define UNDEFINED OTF2_UNDEFINED_UINT32
+
+struct group {
+    OTF2_GroupRef ref;
+    uint32_t size;
+};
+
+struct comm {
+    struct comm_definition definition;
+    uint32_t size;
+    bool has_own_name;
+    struct spool_dimension *grid;
+    uint8_t dimensions;
+    OTF2_CommRef ref;
+};
+
+struct window {
+    uint32_t comm; /* index into the unifier's comms */
+    OTF2_StringRef name;
+};
+
+struct comm_use {
+    OTF2_LocationGroupRef process;
+    uint32_t local, comm;
+};
+
+/* Things are numbered as their identities are interned. Communicators are defined last, when their
+ * names are known. */
+struct unifier {
+    struct intern group_index, comm_index, window_index;
+    ARRAY(struct group) groups;
+    ARRAY(struct comm) comms;
+    ARRAY(struct window) windows;
+    ARRAY(struct comm_use) uses;
+    ARRAY(struct sighting) sightings;
+};
+
+/* One process's ids as indexes into the unifier's arrays, plus 1. */
+typedef ARRAY(uint32_t) local_ids;
+
+struct reading {
+    struct unifier *unifier;
+    struct assembly *assembly;
+    struct process *process;
+    size_t id_limit;
+    local_ids groups, comms;
+};
+
+static uint32_t look_up(const local_ids *ids, uint32_t local)
+{
+    return local < ids->capacity ? ids->items[local] - 1 : UNDEFINED;
+}
+
+static void enter(local_ids *ids, uint32_t local, uint32_t index)
+{
+    ARRAY_RESERVE(*ids, (size_t)local + 1);
+    ids->items[local] = index + 1;
+}
+
+static void read_group(struct reading *reading, const struct record *record)
+{
+    struct unifier *unifier = reading->unifier;
+    const struct spool_group *group = group_checked(record, reading->assembly->world_size);
+    bool is_new;
+
+    if (group == NULL || group->id >= reading->id_limit)
+        return;
+    uint32_t index = intern(&unifier->group_index, &group->identity, sizeof(uint64_t), &is_new);
+    if (is_new) {
+        uint64_t *members = group_members(record);
+        OTF2_GroupRef ref =
+            define_group(&reading->assembly->definitions, OTF2_GROUP_TYPE_COMM_GROUP,
+                         OTF2_PARADIGM_MPI, OTF2_GROUP_FLAG_GLOBAL_MEMBERS, members, group->size);
+
+        *ARRAY_ADD(unifier->groups) = (struct group){ref, group->size};
+        free(members);
+    }
+    enter(&reading->groups, group->id, index);
+    process_map(reading->process, OTF2_MAPPING_GROUP, group->id, unifier->groups.items[index].ref);
+}
+
+static void read_comm(struct reading *reading, const struct record *record)
+{
+    struct unifier *unifier = reading->unifier;
+    const struct spool_comm *comm = RECORD_AS(record, struct spool_comm);
+    bool is_new;
+
+    if (comm == NULL || comm->id >= reading->id_limit)
+        return;
+    uint32_t group = look_up(&reading->groups, comm->group);
+    uint32_t remote = look_up(&reading->groups, comm->remote_group);
+    if (group == UNDEFINED)
+        return;
+    uint32_t index = intern(&unifier->comm_index, &comm->identity, sizeof(uint64_t), &is_new);
+    if (is_new) {
+        /* Until the end, `parent` is an index. That of an inter-communicator would mean one that
+         * holds both groups. */
+        struct comm_definition definition = {
+            .identity = comm->identity,
+            .name =
+                define_string(&reading->assembly->definitions, record_text(record, sizeof *comm)),
+            .group = unifier->groups.items[group].ref,
+            .other_group = remote != UNDEFINED ? unifier->groups.items[remote].ref : UNDEFINED,
+            .parent = remote != UNDEFINED ? UNDEFINED : look_up(&reading->comms, comm->parent)};
+
+        *ARRAY_ADD(unifier->comms) =
+            (struct comm){.definition = definition, .size = unifier->groups.items[group].size};
+    }
+    enter(&reading->comms, comm->id, index);
+    *ARRAY_ADD(unifier->uses) = (struct comm_use){reading->process->ref, comm->id, index};
+}
+
+/* The communicator whose id starts the record, or NULL. */
+static struct comm *subject_of(const struct reading *reading, const struct record *record)
+{
+    const uint32_t *local = RECORD_AS(record, uint32_t);
+    uint32_t index = local != NULL ? look_up(&reading->comms, *local) : UNDEFINED;
+
+    return index != UNDEFINED ? &reading->unifier->comms.items[index] : NULL;
+}
+
+static void read_name(const struct reading *reading, const struct record *record)
+{
+    struct comm *comm = subject_of(reading, record);
+    const char *name = record_text(record, sizeof(uint32_t));
+
+    if (comm != NULL && !comm->has_own_name && *name != '\0') {
+        comm->definition.name = define_string(&reading->assembly->definitions, name);
+        comm->has_own_name = true;
+    }
+}
+
+static void read_grid(const struct reading *reading, const struct record *record)
+{
+    struct comm *comm = subject_of(reading, record);
+
+    if (comm == NULL || comm->grid != NULL)
+        return;
+    const struct spool_dimension *grid = (const void *)((const uint32_t *)record->data + 1);
+    size_t count = (record->size - sizeof(uint32_t)) / sizeof *grid;
+    uint64_t size = 1;
+    for (size_t i = 0; i < count && size <= comm->size; i++)
+        size *= grid[i].size;
+    if (size == comm->size && size > 0 && count > 0 && count <= UINT8_MAX) {
+        comm->grid = xmemdup(grid, count * sizeof *grid);
+        comm->dimensions = count;
+    }
+}
+
+static void read_window(const struct reading *reading, const struct record *record)
+{
+    struct unifier *unifier = reading->unifier;
+    const struct spool_window *window = RECORD_AS(record, struct spool_window);
+    uint32_t comm = window != NULL ? look_up(&reading->comms, window->comm) : UNDEFINED;
+    bool is_new;
+
+    if (comm == UNDEFINED || window->id >= reading->id_limit)
+        return;
+    uint32_t index = intern(&unifier->window_index, &window->identity, sizeof(uint64_t), &is_new);
+    if (is_new)
+        *ARRAY_ADD(unifier->windows) =
+            (struct window){comm, define_string(&reading->assembly->definitions, "MPI window")};
+    process_map(reading->process, OTF2_MAPPING_RMA_WIN, window->id, index);
+}
+
+static void read_marks(const struct reading *reading, const struct record *record)
+{
+    const struct spool_mark *marks = record->data;
+
+    if (reading->assembly->clocks.count < 2)
+        return;
+    for (size_t i = 0; i < record->size / sizeof *marks; i++)
+        *ARRAY_ADD(reading->unifier->sightings) =
+            (struct sighting){marks[i].key, marks[i].time, reading->process->clock};
+}
+
+void *mpi_unify_begin(struct assembly *assembly)
+{
+    (void)assembly;
+    return xcalloc(1, sizeof(struct unifier));
+}
+
+void mpi_unify_process(void *state, struct assembly *assembly, struct process *process,
+                       const struct records *digest)
+{
+    struct reading reading = {state, assembly, process, .id_limit = digest->words.count};
+    struct record record;
+
+    for (size_t cursor = 0; records_next(digest, &cursor, &record);) {
+        if (record.kind == SPOOL_MPI_GROUP)
+            read_group(&reading, &record);
+        else if (record.kind == SPOOL_MPI_COMM)
+            read_comm(&reading, &record);
+        else if (record.kind == SPOOL_MPI_COMM_NAME)
+            read_name(&reading, &record);
+        else if (record.kind == SPOOL_MPI_GRID)
+            read_grid(&reading, &record);
+        else if (record.kind == SPOOL_MPI_WINDOW)
+            read_window(&reading, &record);
+        else if (record.kind == SPOOL_MPI_MARKS)
+            read_marks(&reading, &record);
+    }
+    free(reading.groups.items);
+    free(reading.comms.items);
+}
+
+void mpi_unify_end(void *state, struct assembly *assembly)
+{
+    struct unifier *unifier = state;
+
+    for (size_t i = 0; i < unifier->comms.count; i++) {
+        struct comm *comm = &unifier->comms.items[i];
+
+        if (comm->definition.parent != UNDEFINED)
+            comm->definition.parent = unifier->comms.items[comm->definition.parent].ref;
+        comm->ref = define_comm(&assembly->definitions, &comm->definition);
+    }
+    for (size_t i = 0; i < unifier->uses.count; i++) {
+        struct comm_use use = unifier->uses.items[i];
+
+        process_map(&assembly->processes.items[use.process], OTF2_MAPPING_COMM, use.local,
+                    unifier->comms.items[use.comm].ref);
+    }
+    if (unifier->sightings.count > 0) {
+        struct alignment alignment =
+            align_clocks(assembly->clocks.items, assembly->clocks.count, unifier->sightings.items,
+                         unifier->sightings.count);
+
+        assembly_property(assembly, NULL, PROPERTY_CLOCK_CHECKS, "%" PRIu64, alignment.checks);
+        assembly_property(assembly, NULL, PROPERTY_CLOCK_VIOLATIONS, "%" PRIu64,
+                          alignment.violations);
+    }
+}
+
+/* Ranks fill a grid with the last dimension running fastest. */
+static void write_grid(OTF2_GlobalDefWriter *writer, const struct comm *comm,
+                       OTF2_CartTopologyRef self, OTF2_CartDimensionRef *next_dimension)
+{
+    const OTF2_StringRef no_name = 0;
+    OTF2_CartDimensionRef dimensions[UINT8_MAX];
+    uint32_t place[UINT8_MAX];
+
+    for (int i = 0; i < comm->dimensions; i++) {
+        dimensions[i] = (*next_dimension)++;
+        OTF2_GlobalDefWriter_WriteCartDimension(writer, dimensions[i], no_name, comm->grid[i].size,
+                                                comm->grid[i].is_periodic != 0);
+    }
+    OTF2_GlobalDefWriter_WriteCartTopology(writer, self, comm->definition.name, comm->ref,
+                                           comm->dimensions, dimensions);
+    for (uint32_t rank = 0; rank < comm->size; rank++) {
+        uint32_t rest = rank;
+
+        for (int i = comm->dimensions - 1; i >= 0; rest /= comm->grid[i--].size)
+            place[i] = rest % comm->grid[i].size;
+        OTF2_GlobalDefWriter_WriteCartCoordinate(writer, self, rank, comm->dimensions, place);
+    }
+}
+
+void mpi_write_definitions(void *state, OTF2_GlobalDefWriter *writer)
+{
+    const struct unifier *unifier = state;
+    OTF2_CartTopologyRef grids = 0;
+    OTF2_CartDimensionRef dimensions = 0;
+
+    for (size_t i = 0; i < unifier->windows.count; i++) {
+        struct window window = unifier->windows.items[i];
+
+        OTF2_GlobalDefWriter_WriteRmaWin(writer, i, window.name,
+                                         unifier->comms.items[window.comm].ref,
+                                         OTF2_RMA_WIN_FLAG_CREATE_DESTROY_EVENTS);
+    }
+    for (size_t i = 0; i < unifier->comms.count; i++)
+        if (unifier->comms.items[i].grid != NULL)
+            write_grid(writer, &unifier->comms.items[i], grids++, &dimensions);
+}
+
+void mpi_unify_release(void *state)
+{
+    struct unifier *unifier = state;
+
+    for (size_t i = 0; i < unifier->comms.count; i++)
+        free(unifier->comms.items[i].grid);
+    intern_free(&unifier->group_index);
+    intern_free(&unifier->comm_index);
+    intern_free(&unifier->window_index);
+    free(unifier->groups.items);
+    free(unifier->comms.items);
+    free(unifier->windows.items);
+    free(unifier->uses.items);
+    free(unifier->sightings.items);
+    free(unifier);
+}

@@ -1,0 +1,12 @@
+/* The converting half of samples_family. */
+#ifndef TPROF_CONVERT_FAMILIES_SAMPLES_EVENTS_H
+#define TPROF_CONVERT_FAMILIES_SAMPLES_EVENTS_H
+#include "common/format/samples.h"
+#include "tools/convert/families/family.h"
+
+void *samples_convert_begin(struct conversion *conversion);
+void samples_convert_record(void *state, struct timeline *timeline, const struct record *record);
+void samples_convert_thread_end(void *state, struct timeline *timeline);
+void samples_convert_end(void *state, struct conversion *conversion);
+
+#endif

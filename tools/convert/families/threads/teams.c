@@ -1,0 +1,115 @@
+#include "tools/convert/families/threads/teams.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define VACANT UINT32_MAX
+
+/* The places of one series, as they change from instance to instance. */
+struct places {
+    uint32_t threads[THREADS_MAX_TEAM];
+    uint32_t size;
+};
+
+static int compare_instances(uint32_t series, uint64_t instance, const struct threads_share *other)
+{
+    if (series != other->series)
+        return series < other->series ? -1 : 1;
+    return (instance > other->instance) - (instance < other->instance);
+}
+
+static int compare_members(const void *left, const void *right)
+{
+    const struct threads_member *a = left, *b = right;
+
+    return compare_instances(a->from.series, a->from.instance, &b->from);
+}
+
+static void take_place(struct places *places, const struct threads_member *member)
+{
+    while (places->size < member->team_size)
+        places->threads[places->size++] = VACANT;
+    places->size = member->team_size;
+    places->threads[member->from.index] = member->thread;
+}
+
+/* A place is vacant if the process died before its thread had begun. */
+static void add_lineup(struct teams *teams, const struct places *places,
+                       const struct threads_share *from)
+{
+    uint32_t present[THREADS_MAX_TEAM];
+    size_t count = 0;
+    uint32_t team;
+
+    for (uint32_t index = 0; index < places->size; index++)
+        if (places->threads[index] != VACANT)
+            present[count++] = places->threads[index];
+    team = intern(&teams->members, present, count * sizeof *present, NULL);
+    *ARRAY_ADD(teams->lineups) = (struct lineup){.first_instance = from->instance,
+                                                 .series = from->series,
+                                                 .forker = places->threads[0],
+                                                 .comm = teams->first_comm + team};
+}
+
+static void add_lineups(struct teams *teams, struct threads_member *members, size_t count)
+{
+    struct places places = {.size = 0};
+
+    qsort(members, count, sizeof *members, compare_members);
+    for (size_t i = 0; i < count; i++) {
+        if (i > 0 && members[i].from.series != members[i - 1].from.series)
+            places.size = 0;
+        take_place(&places, &members[i]);
+        if (i + 1 == count || compare_members(&members[i], &members[i + 1]) != 0)
+            add_lineup(teams, &places, &members[i].from);
+    }
+}
+
+void teams_build(struct teams *teams, struct conversion *conversion)
+{
+    ARRAY(struct threads_member) members = {0};
+    struct record record;
+
+    for (size_t cursor = 0; records_next(&conversion->digest, &cursor, &record);) {
+        const struct threads_member *member = RECORD_AS(&record, struct threads_member);
+
+        if (record.kind == THREADS_MEMBER && member != NULL &&
+            member->from.index < member->team_size && member->team_size <= THREADS_MAX_TEAM)
+            *ARRAY_ADD(members) = *member;
+    }
+    teams->first_comm = conversion->header.ids[TPROF_ID_COMM];
+    if (members.count > 0)
+        add_lineups(teams, members.items, members.count);
+    free(members.items);
+
+    for (uint32_t team = 0; team < intern_count(&teams->members); team++) {
+        struct threads_comm comm = {conversion->header.ids[TPROF_ID_COMM]++, TPROF_PARADIGM_OPENMP};
+
+        records_add(&conversion->digest, THREADS_COMM, &comm, sizeof comm,
+                    intern_key(&teams->members, team), intern_size(&teams->members, team));
+    }
+}
+
+struct lineup *teams_find(const struct teams *teams, const struct threads_share *share)
+{
+    size_t low = 0, high = teams->lineups.count;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        const struct lineup *lineup = &teams->lineups.items[middle];
+
+        if (compare_instances(lineup->series, lineup->first_instance, share) <= 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low > 0 && teams->lineups.items[low - 1].series == share->series
+               ? &teams->lineups.items[low - 1]
+               : NULL;
+}
+
+void teams_free(struct teams *teams)
+{
+    free(teams->lineups.items);
+    intern_free(&teams->members);
+}

@@ -1,0 +1,128 @@
+/* Defining the communicators of teams and of POSIX threads for the whole run. */
+#include "common/format/threads.h"
+#include "tools/convert/families/threads/events.h"
+
+#include <stdlib.h>
+
+struct pending_comm {
+    OTF2_LocationGroupRef process;
+    uint32_t id;             /* in that process */
+    ARRAY(uint64_t) members; /* indexes into its paradigm's locations */
+};
+
+/* Its communicators can be defined only once all of its locations are known. */
+struct paradigm {
+    struct intern locations;
+    ARRAY(struct pending_comm) comms;
+};
+
+struct unifier {
+    struct paradigm openmp, posix;
+};
+
+void *threads_unify_begin(struct assembly *assembly)
+{
+    (void)assembly;
+    return xcalloc(1, sizeof(struct unifier));
+}
+
+static void add_member(struct paradigm *paradigm, struct pending_comm *comm,
+                       const struct location *location)
+{
+    if (location != NULL && location->kind == SPOOL_THREAD)
+        *ARRAY_ADD(comm->members) =
+            intern(&paradigm->locations, &location->ref, sizeof location->ref, NULL);
+}
+
+static void add_comm(struct unifier *unifier, const struct process *process,
+                     const struct record *record)
+{
+    const struct threads_comm *head = record->data;
+    const uint32_t *threads = (const uint32_t *)(head + 1);
+    size_t count = (record->size - sizeof *head) / sizeof *threads;
+    bool is_team = head->paradigm == TPROF_PARADIGM_OPENMP;
+    struct paradigm *paradigm = is_team ? &unifier->openmp : &unifier->posix;
+    struct pending_comm *comm = ARRAY_ADD(paradigm->comms);
+
+    *comm = (struct pending_comm){.process = process->ref, .id = head->id};
+    for (size_t i = 0; is_team && i < count; i++)
+        add_member(paradigm, comm, process_location(process, threads[i]));
+    for (size_t i = 0; !is_team && i < process->locations.count; i++)
+        add_member(paradigm, comm, &process->locations.items[i]);
+}
+
+void threads_unify_process(void *state, struct assembly *assembly, struct process *process,
+                           const struct records *digest)
+{
+    struct record record;
+
+    (void)assembly;
+    for (size_t cursor = 0; records_next(digest, &cursor, &record);) {
+        const struct threads_comm *comm = RECORD_AS(&record, struct threads_comm);
+
+        if (record.kind == THREADS_COMM && comm != NULL &&
+            comm->id < process->header.ids[TPROF_ID_COMM])
+            add_comm(state, process, &record);
+    }
+}
+
+static void define_locations(struct definitions *definitions, const struct intern *locations,
+                             OTF2_Paradigm kind)
+{
+    uint32_t count = intern_count(locations);
+    uint64_t *refs = xcalloc(count + 1, sizeof *refs);
+
+    for (uint32_t i = 0; i < count; i++)
+        refs[i] = *(const uint64_t *)intern_key(locations, i);
+    define_group(definitions, OTF2_GROUP_TYPE_COMM_LOCATIONS, kind, OTF2_GROUP_FLAG_NONE, refs,
+                 count);
+    free(refs);
+}
+
+static void define_comms(struct assembly *assembly, const struct paradigm *paradigm,
+                         OTF2_Paradigm kind, const char *name)
+{
+    struct definitions *definitions = &assembly->definitions;
+
+    if (paradigm->comms.count > 0)
+        define_locations(definitions, &paradigm->locations, kind);
+    for (size_t i = 0; i < paradigm->comms.count; i++) {
+        const struct pending_comm *pending = &paradigm->comms.items[i];
+        struct comm_definition comm = {
+            .name = define_string(definitions, name),
+            .group =
+                define_group(definitions, OTF2_GROUP_TYPE_COMM_GROUP, kind, OTF2_GROUP_FLAG_NONE,
+                             pending->members.items, pending->members.count),
+            .other_group = OTF2_UNDEFINED_GROUP,
+            .parent = OTF2_UNDEFINED_COMM,
+        };
+
+        process_map(&assembly->processes.items[pending->process], OTF2_MAPPING_COMM, pending->id,
+                    define_comm(definitions, &comm));
+    }
+}
+
+void threads_unify_end(void *state, struct assembly *assembly)
+{
+    const struct unifier *unifier = state;
+
+    define_comms(assembly, &unifier->openmp, OTF2_PARADIGM_OPENMP, "OpenMP team");
+    define_comms(assembly, &unifier->posix, OTF2_PARADIGM_PTHREAD, "POSIX threads");
+}
+
+static void free_paradigm(struct paradigm *paradigm)
+{
+    for (size_t i = 0; i < paradigm->comms.count; i++)
+        free(paradigm->comms.items[i].members.items);
+    free(paradigm->comms.items);
+    intern_free(&paradigm->locations);
+}
+
+void threads_release(void *state)
+{
+    struct unifier *unifier = state;
+
+    free_paradigm(&unifier->openmp);
+    free_paradigm(&unifier->posix);
+    free(unifier);
+}

@@ -1,0 +1,122 @@
+#include "tools/convert/merge/clocks.h"
+
+#include "common/format/clock.h"
+#include "tools/convert/merge/merged_run.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* A damaged anchor must not give a rate or an offset that overflows. */
+#define MIN_RATE 1e3
+#define MAX_RATE 1e12
+#define MAX_OFFSET 0x1p62
+
+uint64_t clock_correct(const struct clock *clock, uint64_t time)
+{
+    double span = (double)(clock->last.time - clock->first.time);
+    double drift = (double)(int64_t)((uint64_t)clock->last.offset - (uint64_t)clock->first.offset);
+    double since = (double)(int64_t)(time - clock->first.time);
+
+    return time + (uint64_t)clock->first.offset +
+           (uint64_t)(span > 0 ? llrint(drift / span * since) : 0);
+}
+
+static uint64_t span_of(const struct spool_process *header)
+{
+    return header->last.monotonic_ns - header->first.monotonic_ns;
+}
+
+static void add_process(struct clock *clock, const struct process *process,
+                        const struct spool_process **longest)
+{
+    const struct spool_process *header = &process->header;
+
+    if (*longest == NULL || span_of(header) > span_of(*longest))
+        *longest = header;
+    if (header->first.ticks < clock->first.time)
+        clock->first.time = header->first.ticks;
+    for (size_t i = 0; i < process->locations.count; i++)
+        if (process->locations.items[i].last_time >= clock->last.time)
+            clock->last.time = process->locations.items[i].last_time + 1;
+}
+
+static void set_rate(struct clock *clock, const struct spool_process *longest)
+{
+    double rate = longest->is_monotonic ? 1e9 : clock_rate(&longest->first, &longest->last);
+
+    clock->ticks_per_second = rate >= MIN_RATE && rate <= MAX_RATE ? rint(rate) : 1e9;
+    clock->anchor_time = longest->first.ticks;
+    clock->anchor_wall_ns = longest->first.wall_ns;
+}
+
+static void follow_wall_clock(struct clock_offset *point, const struct clock *clock,
+                              const struct clock *reference)
+{
+    double seconds = (double)(int64_t)(point->time - clock->anchor_time) / clock->ticks_per_second +
+                     (double)(int64_t)(clock->anchor_wall_ns - reference->anchor_wall_ns) / 1e9;
+    double ticks = fmax(-MAX_OFFSET, fmin(MAX_OFFSET, seconds * reference->ticks_per_second));
+
+    point->offset = (int64_t)(reference->anchor_time + (uint64_t)llrint(ticks) - point->time);
+}
+
+void clocks_build(struct assembly *assembly)
+{
+    const struct spool_process **longest = xcalloc(assembly->processes.count, sizeof(void *));
+    struct intern keys = {0};
+
+    for (size_t i = 0; i < assembly->processes.count; i++) {
+        struct process *process = &assembly->processes.items[i];
+        const struct spool_identity *identity = &process->header.identity;
+
+        if (process->folder == NULL)
+            continue;
+
+        /* A time namespace shifts the monotonic clock, but not the processor's counter. */
+        char *key =
+            xasprintf("%s %s %lld", identity->host, identity->boot,
+                      process->header.is_monotonic ? (long long)identity->time_namespace : -1LL);
+
+        process->clock = intern_text(&keys, key);
+        free(key);
+        if (process->clock == assembly->clocks.count)
+            *ARRAY_ADD(assembly->clocks) = (struct clock){.first.time = UINT64_MAX};
+        add_process(&assembly->clocks.items[process->clock], process, &longest[process->clock]);
+    }
+    for (size_t i = 0; i < assembly->clocks.count; i++) {
+        struct clock *clock = &assembly->clocks.items[i];
+
+        set_rate(clock, longest[i]);
+        if (i > 0) {
+            follow_wall_clock(&clock->first, clock, assembly->clocks.items);
+            follow_wall_clock(&clock->last, clock, assembly->clocks.items);
+        }
+    }
+    intern_free(&keys);
+    free(longest);
+}
+
+void clocks_settle(struct assembly *assembly, uint64_t *first, uint64_t *last)
+{
+    int64_t earliest = INT64_MAX, latest = INT64_MIN;
+
+    for (size_t i = 0; i < assembly->clocks.count; i++) {
+        const struct clock *clock = &assembly->clocks.items[i];
+        int64_t begin = (int64_t)clock_correct(clock, clock->first.time);
+        int64_t end = (int64_t)clock_correct(clock, clock->last.time);
+
+        earliest = begin < earliest ? begin : earliest;
+        latest = end > latest ? end : latest;
+    }
+
+    /* A host that has just booted, and whose wall clock is ahead, would put the others before 0. */
+    uint64_t shift = earliest < 0 ? -(uint64_t)earliest : 0;
+
+    for (size_t i = 0; i < assembly->clocks.count; i++) {
+        struct clock *clock = &assembly->clocks.items[i];
+
+        clock->first.offset = (int64_t)((uint64_t)clock->first.offset + shift);
+        clock->last.offset = (int64_t)((uint64_t)clock->last.offset + shift);
+    }
+    *first = (uint64_t)earliest + shift;
+    *last = (uint64_t)latest + shift;
+}

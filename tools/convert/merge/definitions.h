@@ -1,0 +1,60 @@
+/* The archive's global definitions. Equal arguments give the same reference. */
+#ifndef TPROF_CONVERT_MERGE_DEFINITIONS_H
+#define TPROF_CONVERT_MERGE_DEFINITIONS_H
+#include "common/base/intern.h"
+
+#include <otf2/otf2.h>
+
+/* All zeros is empty. */
+struct definitions {
+    struct intern strings, attributes, regions, places, groups, comms, members, metrics;
+};
+
+OTF2_StringRef define_string(struct definitions *definitions, const char *text);
+
+OTF2_AttributeRef define_attribute(struct definitions *definitions, const char *name,
+                                   const char *description, OTF2_Type type);
+
+struct region_definition {
+    const char *name, *symbol, *file; /* `file` may be NULL */
+    uint32_t line;
+    OTF2_Paradigm paradigm;
+    OTF2_RegionRole role;
+};
+OTF2_RegionRef define_region(struct definitions *definitions,
+                             const struct region_definition *region);
+
+OTF2_SourceCodeLocationRef define_place(struct definitions *definitions, const char *file,
+                                        uint32_t line);
+
+/* Define a paradigm's COMM_LOCATIONS group before its others. MPI's is there from the start. */
+OTF2_GroupRef define_group(struct definitions *definitions, OTF2_GroupType type,
+                           OTF2_Paradigm paradigm, OTF2_GroupFlag flags, const uint64_t *members,
+                           uint32_t count);
+
+struct comm_definition {
+    uint64_t identity; /* keeps apart communicators that are otherwise alike */
+    OTF2_StringRef name;
+    OTF2_GroupRef group;
+    OTF2_GroupRef other_group; /* OTF2_UNDEFINED_GROUP but for an inter-communicator */
+    OTF2_CommRef parent;       /* or OTF2_UNDEFINED_COMM */
+};
+OTF2_CommRef define_comm(struct definitions *definitions, const struct comm_definition *comm);
+
+/* A metric of unsigned integers. */
+struct metric_member {
+    const char *name, *unit;
+    OTF2_MetricMode mode;
+};
+OTF2_MetricRef define_metric(struct definitions *definitions, OTF2_MetricOccurrence occurrence,
+                             const struct metric_member *members, uint8_t count);
+
+/* In the order in which they are written. Locations come between the second and the third. */
+void definitions_write_strings(const struct definitions *definitions, OTF2_GlobalDefWriter *writer);
+void definitions_write_attributes(const struct definitions *definitions,
+                                  OTF2_GlobalDefWriter *writer);
+void definitions_write_tables(const struct definitions *definitions, OTF2_GlobalDefWriter *writer);
+
+void definitions_free(struct definitions *definitions);
+
+#endif

@@ -1,0 +1,32 @@
+/* A look at a result's spool: which processes it has, and how far each has come. */
+#ifndef TPROF_CONVERT_RESULT_SPOOL_SCAN_H
+#define TPROF_CONVERT_RESULT_SPOOL_SCAN_H
+#include "common/base/alloc.h"
+#include "common/format/process.h"
+
+#include <stdbool.h>
+
+/* A process that the archive should hold. */
+struct member {
+    char *folder;
+    const char *name; /* the folder's last part */
+    bool is_converted;
+    bool has_ended; /* for certain */
+};
+
+struct survey {
+    ARRAY(struct member) members;
+    ARRAY(char *) helpers; /* the folders of ended processes that it should not hold */
+    size_t unreadable;
+    bool is_running;  /* some process may still add to it */
+    bool has_kept;    /* its members are programs, not the helpers that stand in for them */
+    bool has_job;     /* it has MPI ranks */
+    bool lacks_ranks; /* some that were to be recorded have not come, or wrote elsewhere */
+};
+
+/* With `is_over`, a process that cannot be seen counts as ended. False for a spool of a later
+ * release. */
+bool survey_take(struct survey *survey, const char *result, bool is_over, char **error);
+void survey_free(struct survey *survey);
+
+#endif
