@@ -21,13 +21,13 @@ bool own_line_find(struct scopes *scopes, struct symbols *symbols, uint32_t modu
     struct function_scope chain[MAX_SCOPES];
     size_t depth = symbol->file != NULL ? scopes_at(scopes, symbols, module, address, chain) : 0;
 
-    *found = (struct own_line){.place = {symbol->file, symbol->line}};
-    while (found->place.file != NULL && is_system_header(found->place.file)) {
+    *found = (struct own_line){.location = {symbol->file, symbol->line}};
+    while (found->location.file != NULL && is_system_header(found->location.file)) {
         if (depth < 2)
             return false;
-        found->place = chain[--depth].called;
+        found->location = chain[--depth].called;
         found->callee = chain[depth].symbol;
     }
     found->inlined = depth > 1 ? chain[depth - 1].symbol : NULL;
-    return found->place.file != NULL;
+    return found->location.file != NULL;
 }

@@ -5,7 +5,7 @@
 
 /* The texts hold as long as the scopes and symbols that they came from. Symbols are mangled. */
 struct own_line {
-    struct source_place place;
+    struct source_location location;
     const char *inlined; /* the function that has the line, if it was inlined; else NULL */
     const char *callee;  /* the inlined function of a system header that the line calls, or NULL */
 };

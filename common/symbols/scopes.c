@@ -60,8 +60,8 @@ static bool descend(Dwarf_Die *die, uint64_t address)
 }
 
 /* dwarf_decl_file takes file 0 for none, but in Clang's DWARF 5 it is the unit's own. */
-static struct source_place place_of(struct scopes *scopes, Dwarf_Die *die, unsigned file_attribute,
-                                    unsigned line_attribute)
+static struct source_location location_of(struct scopes *scopes, Dwarf_Die *die,
+                                          unsigned file_attribute, unsigned line_attribute)
 {
     Dwarf_Attribute attribute;
     Dwarf_Word line, index;
@@ -75,13 +75,13 @@ static struct source_place place_of(struct scopes *scopes, Dwarf_Die *die, unsig
         dwarf_getsrcfiles(&unit, &files, NULL) == 0)
         file = dwarf_filesrc(files, index, NULL, NULL);
     if (file == NULL)
-        return (struct source_place){0};
+        return (struct source_location){0};
 
     char *path = symbols_source_path(&unit, file);
     uint32_t id = intern_text(&scopes->paths, path);
 
     free(path);
-    return (struct source_place){intern_key(&scopes->paths, id), (uint32_t)line};
+    return (struct source_location){intern_key(&scopes->paths, id), (uint32_t)line};
 }
 
 static struct function_scope describe(struct scopes *scopes, Dwarf_Die *die)
@@ -91,8 +91,8 @@ static struct function_scope describe(struct scopes *scopes, Dwarf_Die *die)
         dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute));
 
     return (struct function_scope){symbol != NULL ? symbol : dwarf_diename(die),
-                                   place_of(scopes, die, DW_AT_decl_file, DW_AT_decl_line),
-                                   place_of(scopes, die, DW_AT_call_file, DW_AT_call_line)};
+                                   location_of(scopes, die, DW_AT_decl_file, DW_AT_decl_line),
+                                   location_of(scopes, die, DW_AT_call_file, DW_AT_call_line)};
 }
 
 size_t scopes_at(struct scopes *scopes, struct symbols *symbols, uint32_t module, uint64_t address,
@@ -111,23 +111,23 @@ size_t scopes_at(struct scopes *scopes, struct symbols *symbols, uint32_t module
     return count;
 }
 
-struct collection {
+struct declaration_reader {
     struct scopes *scopes;
     struct unit_functions *functions;
 };
 
 static int add_declaration(Dwarf_Die *die, void *data)
 {
-    const struct collection *collection = data;
-    struct function_scope scope = describe(collection->scopes, die);
+    const struct declaration_reader *reader = data;
+    struct function_scope scope = describe(reader->scopes, die);
 
     if (scope.symbol != NULL && *scope.symbol != '.' && scope.declared.file != NULL)
-        *ARRAY_ADD(collection->functions->declarations) = scope;
+        *ARRAY_ADD(reader->functions->declarations) = scope;
     return DWARF_CB_OK;
 }
 
 const char *scopes_declared_before(struct scopes *scopes, struct symbols *symbols, uint32_t module,
-                                   uint64_t address, struct source_place place)
+                                   uint64_t address, struct source_location location)
 {
     struct function_scope best = {0};
     Dwarf_Die unit;
@@ -138,13 +138,13 @@ const char *scopes_declared_before(struct scopes *scopes, struct symbols *symbol
     struct unit_functions *functions = functions_of(scopes, module, &unit);
 
     if (!functions->has_declarations)
-        dwarf_getfuncs(&unit, add_declaration, &(struct collection){scopes, functions}, 0);
+        dwarf_getfuncs(&unit, add_declaration, &(struct declaration_reader){scopes, functions}, 0);
     functions->has_declarations = true;
     for (size_t i = 0; i < functions->declarations.count; i++) {
         const struct function_scope *scope = &functions->declarations.items[i];
 
-        if (scope->declared.line > best.declared.line && scope->declared.line <= place.line &&
-            strcmp(basename(scope->declared.file), basename(place.file)) == 0)
+        if (scope->declared.line > best.declared.line && scope->declared.line <= location.line &&
+            strcmp(basename(scope->declared.file), basename(location.file)) == 0)
             best = *scope;
     }
     return best.symbol;

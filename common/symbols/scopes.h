@@ -7,14 +7,14 @@
 /* Deeper ones count as part of the last. */
 #define MAX_SCOPES 64
 
-struct source_place {
+struct source_location {
     const char *file; /* NULL if unknown */
     uint32_t line;
 };
 
 struct function_scope {
     const char *symbol; /* mangled where DWARF has that; NULL if it has no name */
-    struct source_place declared, called;
+    struct source_location declared, called;
 };
 
 struct function_range {
@@ -40,10 +40,10 @@ struct scopes {
 size_t scopes_at(struct scopes *scopes, struct symbols *symbols, uint32_t module, uint64_t address,
                  struct function_scope found[MAX_SCOPES]);
 
-/* The symbol of the last function that is declared up to `place` in the unit that holds `address`,
- * or NULL. A compiler's own functions, whose names start with a dot, are passed over. */
+/* The symbol of the last function that is declared up to `location` in the unit that holds
+ * `address`, or NULL. A compiler's own functions, whose names start with a dot, are passed over. */
 const char *scopes_declared_before(struct scopes *scopes, struct symbols *symbols, uint32_t module,
-                                   uint64_t address, struct source_place place);
+                                   uint64_t address, struct source_location location);
 
 void scopes_free(struct scopes *scopes);
 

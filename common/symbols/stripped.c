@@ -10,12 +10,12 @@
 static const uint8_t USUAL_ENCODINGS[4] = {1, 0x1b, 0x03, 0x3b};
 #define HEAD_SIZE 12
 
-struct entry {
+struct index_entry {
     int32_t start, description;
 };
 
 /* The start of a frame description. Its `start` counts from that field itself. */
-struct description {
+struct frame_description {
     uint32_t size, common;
     int32_t start;
     uint32_t length;
@@ -29,10 +29,10 @@ static void read_index(extent_array *functions, const char *image, size_t size,
         index->p_filesz < HEAD_SIZE ||
         memcmp(image + index->p_offset, USUAL_ENCODINGS, sizeof USUAL_ENCODINGS) != 0)
         return;
-    for (size_t at = HEAD_SIZE; at + sizeof(struct entry) <= index->p_filesz;
-         at += sizeof(struct entry)) {
-        struct description description;
-        struct entry entry;
+    for (size_t at = HEAD_SIZE; at + sizeof(struct index_entry) <= index->p_filesz;
+         at += sizeof(struct index_entry)) {
+        struct frame_description description;
+        struct index_entry entry;
 
         memcpy(&entry, image + index->p_offset + at, sizeof entry);
 
@@ -41,10 +41,10 @@ static void read_index(extent_array *functions, const char *image, size_t size,
         if (place > size - sizeof description)
             continue;
         memcpy(&description, image + place, sizeof description);
-        if ((int64_t)entry.description + (int64_t)offsetof(struct description, start) +
+        if ((int64_t)entry.description + (int64_t)offsetof(struct frame_description, start) +
                 description.start ==
             entry.start)
-            *ARRAY_ADD(*functions) = (struct extent){start, start + description.length};
+            *ARRAY_ADD(*functions) = (struct function_extent){start, start + description.length};
     }
 }
 
@@ -71,20 +71,21 @@ static void read_functions(extent_array *functions, const char *path)
 static int by_extent(const void *key, const void *item)
 {
     uint64_t address = *(const uint64_t *)key;
-    const struct extent *extent = item;
+    const struct function_extent *extent = item;
 
     return (address >= extent->end) - (address < extent->start);
 }
 
-uint64_t unnamed_start(struct unnamed *unnamed, const char *path, uint64_t address)
+uint64_t stripped_function_start(struct stripped_functions *stripped, const char *path,
+                                 uint64_t address)
 {
-    uint32_t id = intern_text(&unnamed->paths, path);
+    uint32_t id = intern_text(&stripped->paths, path);
 
-    if (id == unnamed->functions.count)
-        read_functions(ARRAY_ADD(unnamed->functions), path);
+    if (id == stripped->functions.count)
+        read_functions(ARRAY_ADD(stripped->functions), path);
 
-    const extent_array *functions = &unnamed->functions.items[id];
-    const struct extent *found =
+    const extent_array *functions = &stripped->functions.items[id];
+    const struct function_extent *found =
         functions->count > 0
             ? bsearch(&address, functions->items, functions->count, sizeof *found, by_extent)
             : NULL;
@@ -92,10 +93,10 @@ uint64_t unnamed_start(struct unnamed *unnamed, const char *path, uint64_t addre
     return found != NULL ? found->start : address;
 }
 
-void unnamed_free(struct unnamed *unnamed)
+void stripped_functions_free(struct stripped_functions *stripped)
 {
-    for (size_t i = 0; i < unnamed->functions.count; i++)
-        free(unnamed->functions.items[i].items);
-    free(unnamed->functions.items);
-    intern_free(&unnamed->paths);
+    for (size_t i = 0; i < stripped->functions.count; i++)
+        free(stripped->functions.items[i].items);
+    free(stripped->functions.items);
+    intern_free(&stripped->paths);
 }

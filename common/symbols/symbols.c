@@ -13,15 +13,15 @@
 /* From the C++ runtime. */
 char *__cxa_demangle(const char *mangled, char *buffer, size_t *size, int *status);
 
-struct span {
+struct address_range {
     uint64_t start, end;
     union {
         const char *name;
         Dwarf_Off unit;
     };
-    unsigned rank; /* among the names of one address, the highest is shown */
+    unsigned preference; /* among the names of one address, the highest is shown */
 };
-typedef ARRAY(struct span) span_array;
+typedef ARRAY(struct address_range) address_ranges;
 
 struct binary {
     char *path, *problem;
@@ -33,7 +33,7 @@ struct binary {
     Dwarf_Addr dwarf_bias;
     /* Sorted tables of our own: libdw searches symbols linearly, and finds a unit only through
      * .debug_aranges, which Clang does not write. */
-    span_array functions, units;
+    address_ranges functions, units;
 };
 
 struct symbols {
@@ -102,36 +102,36 @@ const char *symbols_problem(const struct symbols *symbols, uint32_t module)
 
 static int by_start(const void *left, const void *right)
 {
-    const struct span *a = left, *b = right;
+    const struct address_range *a = left, *b = right;
 
     if (a->start != b->start)
         return a->start < b->start ? -1 : 1;
-    return (a->rank > b->rank) - (a->rank < b->rank);
+    return (a->preference > b->preference) - (a->preference < b->preference);
 }
 
-static void sort_spans(span_array *spans)
+static void sort_ranges(address_ranges *ranges)
 {
-    if (spans->count > 0)
-        qsort(spans->items, spans->count, sizeof *spans->items, by_start);
+    if (ranges->count > 0)
+        qsort(ranges->items, ranges->count, sizeof *ranges->items, by_start);
 }
 
-static const struct span *span_at(const span_array *spans, uint64_t address)
+static const struct address_range *range_at(const address_ranges *ranges, uint64_t address)
 {
-    size_t low = 0, high = spans->count;
+    size_t low = 0, high = ranges->count;
 
     while (low < high) {
         size_t middle = low + (high - low) / 2;
 
-        if (spans->items[middle].start <= address)
+        if (ranges->items[middle].start <= address)
             low = middle + 1;
         else
             high = middle;
     }
-    return low > 0 && address < spans->items[low - 1].end ? &spans->items[low - 1] : NULL;
+    return low > 0 && address < ranges->items[low - 1].end ? &ranges->items[low - 1] : NULL;
 }
 
 /* Of aliases, the one that a person would call: sized, public, with few underscores, short. */
-static unsigned rank_of(const GElf_Sym *symbol, const char *name)
+static unsigned preference_of(const GElf_Sym *symbol, const char *name)
 {
     size_t underscores = strspn(name, "_"), length = strcspn(name, "@");
 
@@ -152,10 +152,13 @@ static void read_functions(struct binary *binary, Dwfl_Module *module)
             (GELF_ST_TYPE(symbol.st_info) != STT_FUNC &&
              GELF_ST_TYPE(symbol.st_info) != STT_GNU_IFUNC))
             continue;
-        *ARRAY_ADD(binary->functions) = (struct span){
-            start, start + (symbol.st_size ? symbol.st_size : 1), {name}, rank_of(&symbol, name)};
+        *ARRAY_ADD(binary->functions) =
+            (struct address_range){start,
+                                   start + (symbol.st_size ? symbol.st_size : 1),
+                                   {name},
+                                   preference_of(&symbol, name)};
     }
-    sort_spans(&binary->functions);
+    sort_ranges(&binary->functions);
 }
 
 static void read_units(struct binary *binary)
@@ -170,9 +173,9 @@ static void read_units(struct binary *binary)
         for (ptrdiff_t at = 0; (at = dwarf_ranges(&die, at, &base, &start, &end)) > 0;)
             if (start != 0 && start < end)
                 *ARRAY_ADD(binary->units) =
-                    (struct span){start, end, {.unit = dwarf_dieoffset(&die)}, 0};
+                    (struct address_range){start, end, {.unit = dwarf_dieoffset(&die)}, 0};
     }
-    sort_spans(&binary->units);
+    sort_ranges(&binary->units);
 }
 
 static bool has_build_id(const struct binary *binary, Dwfl_Module *module)
@@ -252,10 +255,10 @@ static struct binary *binary_of(struct symbols *symbols, uint32_t number)
 bool symbols_unit(struct symbols *symbols, uint32_t module, uint64_t *address, Dwarf_Die *unit)
 {
     const struct binary *binary = binary_of(symbols, module);
-    const struct span *span =
-        binary != NULL ? span_at(&binary->units, *address - binary->dwarf_bias) : NULL;
+    const struct address_range *range =
+        binary != NULL ? range_at(&binary->units, *address - binary->dwarf_bias) : NULL;
 
-    if (span == NULL || dwarf_offdie(binary->dwarf, span->unit, unit) == NULL)
+    if (range == NULL || dwarf_offdie(binary->dwarf, range->unit, unit) == NULL)
         return false;
     *address -= binary->dwarf_bias;
     return true;
@@ -363,18 +366,19 @@ const struct symbol *symbols_find(struct symbols *symbols, uint32_t module, uint
 
     struct symbol *symbol = *ARRAY_ADD(symbols->found) = xcalloc(1, sizeof *symbol);
     const struct binary *binary = binary_of(symbols, module);
-    const struct span *span = binary != NULL ? span_at(&binary->functions, address) : NULL;
+    const struct address_range *range =
+        binary != NULL ? range_at(&binary->functions, address) : NULL;
 
     symbol->module = binary != NULL ? binary->path : "[unknown]";
-    if (span != NULL) {
-        symbol->mangled = span->name;
-        symbol->name = keep_text(symbols, symbols_readable(span->name));
-        symbol->offset = address - span->start;
+    if (range != NULL) {
+        symbol->mangled = range->name;
+        symbol->name = keep_text(symbols, symbols_readable(range->name));
+        symbol->offset = address - range->start;
     } else {
         symbol->name = symbol->mangled =
             keep_text(symbols, xasprintf("%s+0x%" PRIx64, basename(symbol->module), address));
     }
-    symbol->is_named = span != NULL;
-    find_line(symbols, module, address, span != NULL && symbol->offset == 0, symbol);
+    symbol->is_named = range != NULL;
+    find_line(symbols, module, address, range != NULL && symbol->offset == 0, symbol);
     return symbol;
 }

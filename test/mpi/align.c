@@ -23,7 +23,7 @@ struct cluster {
     uint32_t size;
     int64_t offsets[MAX_HOSTS];
     double drifts[MAX_HOSTS];
-    struct marks marks[MAX_HOSTS];
+    struct mark_sampler marks[MAX_HOSTS];
     struct clock clocks[MAX_HOSTS];
     ARRAY(struct sent) messages;
 };
@@ -38,8 +38,8 @@ static uint64_t reading(const struct cluster *cluster, uint32_t host, uint64_t t
 static void begin(struct cluster *cluster, uint32_t world_size, uint64_t length)
 {
     for (uint32_t host = 0; host < cluster->size; host++) {
-        marks_begin(&cluster->marks[host],
-                    &(struct spool_process){.rank = host, .world_size = world_size});
+        mark_sampler_begin(&cluster->marks[host],
+                           &(struct spool_process){.rank = host, .world_size = world_size});
         cluster->clocks[host] = (struct clock){.ticks_per_second = SECOND,
                                                .first.time = reading(cluster, host, 0),
                                                .last.time = reading(cluster, host, length)};
@@ -50,34 +50,33 @@ static void send(struct cluster *cluster, uint32_t from, uint32_t to, uint64_t t
 {
     struct sent sent = {from, to, reading(cluster, from, time), reading(cluster, to, time + delay)};
 
-    mark_message(&cluster->marks[from], &(struct timeline){.time = sent.departure}, 1,
-                 &(struct spool_message){.peer = to}, MARK_DEPARTURE);
-    mark_message(&cluster->marks[to], &(struct timeline){.time = sent.arrival}, 1,
-                 &(struct spool_message){.peer = from}, MARK_ARRIVAL);
+    mark_sampler_message(&cluster->marks[from], &(struct timeline){.time = sent.departure}, 1,
+                         &(struct spool_message){.peer = to}, MARK_DEPARTURE);
+    mark_sampler_message(&cluster->marks[to], &(struct timeline){.time = sent.arrival}, 1,
+                         &(struct spool_message){.peer = from}, MARK_ARRIVAL);
     *ARRAY_ADD(cluster->messages) = sent;
 }
 
 static struct alignment align(struct cluster *cluster)
 {
-    ARRAY(struct sighting) sightings = {0};
+    ARRAY(struct clock_mark) marks = {0};
 
     for (uint32_t host = 0; host < cluster->size; host++) {
         struct conversion conversion = {0};
         struct record record;
 
-        marks_end(&cluster->marks[host], &conversion);
+        mark_sampler_end(&cluster->marks[host], &conversion);
         for (size_t cursor = 0; records_next(&conversion.digest, &cursor, &record);)
             for (size_t i = 0; i < record.size / sizeof(struct spool_mark); i++) {
                 struct spool_mark mark = ((const struct spool_mark *)record.data)[i];
 
-                *ARRAY_ADD(sightings) = (struct sighting){mark.key, mark.time, host};
+                *ARRAY_ADD(marks) = (struct clock_mark){mark.key, mark.time, host};
             }
         records_free(&conversion.digest);
     }
 
-    struct alignment result =
-        align_clocks(cluster->clocks, cluster->size, sightings.items, sightings.count);
-    free(sightings.items);
+    struct alignment result = clock_align(cluster->clocks, cluster->size, marks.items, marks.count);
+    free(marks.items);
     return result;
 }
 
@@ -171,7 +170,7 @@ Test(mpi_align, collectives_alone_will_do)
         for (uint32_t host = 0; host < cluster.size; host++) {
             uint64_t met = (step + 1ULL) * 9000000;
 
-            mark_collective(
+            mark_sampler_collective(
                 &cluster.marks[host], 1,
                 &(struct spool_collective){.sequence = step, .operation = SPOOL_BARRIER},
                 (struct spool_volume){0, 0}, reading(&cluster, host, met - random_delay(&seed)),

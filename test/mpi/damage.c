@@ -48,31 +48,31 @@ static struct records digest_of(uint64_t *seed)
 }
 
 /* Returns how many communicators the archive gets. */
-static uint32_t assemble_two_ranks(uint64_t *seed)
+static uint32_t merge_two_ranks(uint64_t *seed)
 {
-    struct assembly assembly = {.world_size = RANKS, .symbols = symbols_new()};
-    void *unifier = mpi_unify_begin(&assembly);
+    struct merged_run run = {.world_size = RANKS, .symbols = symbols_new()};
+    void *unifier = mpi_unify_begin(&run);
 
     for (uint32_t rank = 0; rank < 2; rank++) {
         struct conversion conversion = {.header.world_size = RANKS, .digest = digest_of(seed)};
-        struct process *process = ARRAY_ADD(assembly.processes);
+        struct process *process = ARRAY_ADD(run.processes);
 
         process->ref = rank;
         mpi_convert_end(mpi_convert_begin(&conversion), &conversion);
-        mpi_unify_process(unifier, &assembly, process, &conversion.digest);
+        mpi_unify_process(unifier, &run, process, &conversion.digest);
         records_free(&conversion.digest);
     }
-    mpi_unify_end(unifier, &assembly);
+    mpi_unify_end(unifier, &run);
 
-    uint32_t comms = intern_count(&assembly.definitions.comms);
+    uint32_t comms = intern_count(&run.definitions.comms);
     for (uint32_t local = 0; local < 2; local++) {
-        uint32_t mapped = process_mapped(assembly.processes.items, OTF2_MAPPING_COMM, local);
+        uint32_t mapped = process_mapped(run.processes.items, OTF2_MAPPING_COMM, local);
 
         if (mapped >= comms && mapped != OTF2_UNDEFINED_UINT32)
             cr_assert_fail("communicator %u is not defined", mapped);
     }
     mpi_unify_release(unifier);
-    assembly_free(&assembly);
+    merged_run_free(&run);
     return comms;
 }
 
@@ -81,8 +81,8 @@ Test(mpi_damage, definitions_are_used_or_dropped)
     uint64_t seed = 3;
     int with_losses = 0;
 
-    cr_assert_eq(assemble_two_ranks(NULL), 2);
+    cr_assert_eq(merge_two_ranks(NULL), 2);
     for (int trial = 0; trial < 3000; trial++)
-        with_losses += assemble_two_ranks(&seed) < 2;
+        with_losses += merge_two_ranks(&seed) < 2;
     cr_assert_gt(with_losses, 0);
 }

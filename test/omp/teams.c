@@ -29,7 +29,7 @@ static void define_changes(struct conversion *conversion, struct threads_share s
     }
 }
 
-Test(omp_lineups, random_changes)
+Test(omp_teams, random_changes)
 {
     static struct team truth[SERIES][INSTANCES];
     struct conversion conversion = {.header.ids[TPROF_ID_COMM] = FIRST_COMM};
@@ -67,7 +67,7 @@ Test(omp_lineups, random_changes)
     records_free(&conversion.digest);
 }
 
-Test(omp_lineups, damaged_and_missing_members_are_left_out)
+Test(omp_teams, damaged_and_missing_members_are_left_out)
 {
     static const struct threads_member members[] = {
         {{1, 0, 0}, 0, 3},          {{1, 0, 2}, 9, 3}, {{1, 0, 3}, 8, 3},
@@ -80,7 +80,7 @@ Test(omp_lineups, damaged_and_missing_members_are_left_out)
         records_add(&conversion.digest, THREADS_MEMBER, &members[i], sizeof *members, NULL, 0);
     records_add(&conversion.digest, THREADS_MEMBER, members, 8, NULL, 0);
     teams_build(&teams, &conversion);
-    cr_assert_eq(teams.lineups.count, 1);
+    cr_assert_eq(teams.memberships.count, 1);
     cr_assert_eq(intern_size(&teams.members, 0), 8);
     cr_assert_arr_eq(intern_key(&teams.members, 0), ((uint32_t[]){0, 9}), 8);
     cr_assert_null(teams_find(&teams, &members[3].from));

@@ -29,10 +29,10 @@ static bool fail(const char *folder, char **error)
     return false;
 }
 
-static bool import_all(const char *result, const struct survey *survey, char **error)
+static bool import_all(const char *result, const struct spool_scan *scan, char **error)
 {
-    for (size_t i = 0; i < survey->members.count; i++)
-        if (!finish_import(result, &survey->members.items[i], error))
+    for (size_t i = 0; i < scan->processes.count; i++)
+        if (!finish_import(result, &scan->processes.items[i], error))
             return false;
     return true;
 }
@@ -42,57 +42,57 @@ static bool finish(const char *folder, bool is_over, bool needs_all_ended, bool 
                    char **error)
 {
     int lock = finish_lock(folder, true);
-    struct survey survey;
+    struct spool_scan scan;
     bool is_done = true;
 
     *is_written = false;
-    if (archive_has_spool(folder) && (is_done = survey_take(&survey, folder, is_over, error))) {
-        if (survey.is_running && is_over) {
+    if (archive_has_spool(folder) && (is_done = spool_scan_read(&scan, folder, is_over, error))) {
+        if (scan.is_running && is_over) {
             *error =
                 xstrdup("the run is still alive on this host; `tprof info` shows where it stands");
             is_done = false;
-        } else if (!survey.is_running || !needs_all_ended) {
-            bool was_current = finish_is_current(folder, &survey);
+        } else if (!scan.is_running || !needs_all_ended) {
+            bool was_current = finish_is_current(folder, &scan);
 
-            is_done = finish_result(folder, &survey, error);
+            is_done = finish_result(folder, &scan, error);
             *is_written = is_done && !was_current;
         }
-        survey_free(&survey);
+        spool_scan_free(&scan);
     }
     finish_unlock(lock);
     return is_done;
 }
 
-static bool take_snapshot(const struct survey *survey, struct archive_view *view, char **error)
+static bool take_snapshot(const struct spool_scan *scan, struct archive_view *view, char **error)
 {
-    struct survey copy;
+    struct spool_scan copy;
 
     view->scratch = make_scratch_folder();
     if (view->scratch == NULL) {
         *error = xasprintf("there is no room for a copy to read (%s); set TMPDIR", strerror(errno));
         return false;
     }
-    if (!import_all(view->scratch, survey, error) ||
-        !survey_take(&copy, view->scratch, true, error))
+    if (!import_all(view->scratch, scan, error) ||
+        !spool_scan_read(&copy, view->scratch, true, error))
         return false;
-    copy.unreadable = survey->unreadable;
+    copy.unreadable = scan->unreadable;
 
     bool is_done = finish_result(view->scratch, &copy, error);
 
-    survey_free(&copy);
+    spool_scan_free(&copy);
     return is_done;
 }
 
 static bool read_as_it_is(const char *folder, struct archive_view *view, char **error)
 {
     int lock = finish_lock(folder, false);
-    struct survey survey;
+    struct spool_scan scan;
     bool is_done = true;
 
-    if (archive_has_spool(folder) && (is_done = survey_take(&survey, folder, false, error))) {
-        if (!finish_is_current(folder, &survey))
-            is_done = take_snapshot(&survey, view, error);
-        survey_free(&survey);
+    if (archive_has_spool(folder) && (is_done = spool_scan_read(&scan, folder, false, error))) {
+        if (!finish_is_current(folder, &scan))
+            is_done = take_snapshot(&scan, view, error);
+        spool_scan_free(&scan);
     }
     finish_unlock(lock);
     return is_done;
@@ -101,11 +101,11 @@ static bool read_as_it_is(const char *folder, struct archive_view *view, char **
 /* Only a look: the lock would keep a live run's new processes waiting. */
 static bool has_ended(const char *folder)
 {
-    struct survey survey;
+    struct spool_scan scan;
     char *error = NULL;
-    bool is_ended = survey_take(&survey, folder, false, &error) && !survey.is_running;
+    bool is_ended = spool_scan_read(&scan, folder, false, &error) && !scan.is_running;
 
-    survey_free(&survey);
+    spool_scan_free(&scan);
     free(error);
     return is_ended;
 }
@@ -153,7 +153,7 @@ static char *key_of(const char *folder)
 static bool join(const char *result, const char *share, char **error)
 {
     char *ours = key_of(result), *theirs = key_of(share);
-    struct survey survey = {0};
+    struct spool_scan scan = {0};
     bool is_done = false;
 
     if (ours == NULL || theirs == NULL)
@@ -161,8 +161,8 @@ static bool join(const char *result, const char *share, char **error)
     else if (strcmp(ours, theirs) != 0)
         *error = xasprintf("%s is from another run", share);
     else
-        is_done = survey_take(&survey, share, true, error) && import_all(result, &survey, error);
-    survey_free(&survey);
+        is_done = spool_scan_read(&scan, share, true, error) && import_all(result, &scan, error);
+    spool_scan_free(&scan);
     free(ours);
     free(theirs);
     return is_done;
@@ -208,7 +208,8 @@ static void collect_predecessors(const char *folder, const char *process)
         bool is_stranded;
 
         /* Whoever finishes the archive meets a failure again, and reports it. */
-        if (input_header(earlier, &header, &is_stranded) == HEADER_GOOD && converts_itself(&header))
+        if (spool_files_header(earlier, &header, &is_stranded) == HEADER_GOOD &&
+            converts_itself(&header))
             finish_process(earlier, &error);
         free(error);
         free(earlier);
@@ -226,7 +227,7 @@ bool archive_leave(const char *folder, const char *process, bool *finished, char
     *error = NULL;
     *finished = false;
     collect_predecessors(folder, process);
-    input_header(own, &header, &is_stranded);
+    spool_files_header(own, &header, &is_stranded);
     if (converts_itself(&header))
         is_done = finish_process(own, error);
     unlink(token);

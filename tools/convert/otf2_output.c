@@ -74,7 +74,7 @@ static void return_chunk(void *data, OTF2_FileType type, OTF2_LocationRef locati
     }
 }
 
-OTF2_Archive *output_open(const char *folder, const char *name, uint64_t largest_definition)
+OTF2_Archive *otf2_output_open(const char *folder, const char *name, uint64_t largest_definition)
 {
     static const OTF2_FlushCallbacks flush = {always_flush, NULL};
     static const OTF2_MemoryCallbacks memory = {lend_chunk, return_chunk};
@@ -97,23 +97,23 @@ OTF2_Archive *output_open(const char *folder, const char *name, uint64_t largest
     return NULL;
 }
 
-bool output_close(OTF2_Archive *archive)
+bool otf2_output_close(OTF2_Archive *archive)
 {
     OTF2_Archive_CloseEvtFiles(archive);
 
     bool is_closed = OTF2_Archive_Close(archive) == OTF2_SUCCESS;
 
     OTF2_Error_RegisterCallback(former_callback, NULL);
-    return is_closed && !output_has_failed();
+    return is_closed && !otf2_output_has_failed();
 }
 
-bool output_has_failed(void)
+bool otf2_output_has_failed(void)
 {
     return first_errno == ENOSPC || first_errno == EDQUOT || first_errno == EFBIG ||
            first_errno == EIO;
 }
 
-bool output_is_whole(const char *path)
+bool otf2_output_is_whole(const char *path)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     char mark[2] = "";
@@ -128,7 +128,7 @@ bool output_is_whole(const char *path)
     return is_whole;
 }
 
-char *output_failure(const char *folder)
+char *otf2_output_failure(const char *folder)
 {
     int cause = first_errno != 0 ? first_errno : errno != 0 ? errno : EIO;
 

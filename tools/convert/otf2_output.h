@@ -11,17 +11,18 @@ enum {
 };
 
 /* Starts the archive `name` in `folder`. The library says nothing on standard error until
- * output_close. A definition must fit one chunk, so the caller says how many bytes it may take. */
-OTF2_Archive *output_open(const char *folder, const char *name, uint64_t largest_definition);
-bool output_close(OTF2_Archive *archive);
+ * otf2_output_close. A definition must fit one chunk, so the caller says how many bytes it may
+ * take. */
+OTF2_Archive *otf2_output_open(const char *folder, const char *name, uint64_t largest_definition);
+bool otf2_output_close(OTF2_Archive *archive);
 
-/* Whether a write has failed since output_open. */
-bool output_has_failed(void);
+/* Whether a write has failed since otf2_output_open. */
+bool otf2_output_has_failed(void);
 
 /* Whether an OTF2 file ends in its end mark. */
-bool output_is_whole(const char *path);
+bool otf2_output_is_whole(const char *path);
 
 /* One line on a failure to write in `folder`, with the likely cause. */
-char *output_failure(const char *folder);
+char *otf2_output_failure(const char *folder);
 
 #endif

@@ -22,12 +22,12 @@ struct family {
     void (*convert_end)(void *state, struct conversion *conversion);
 
     /* The processes, their locations and their clocks are known by now. */
-    void *(*unify_begin)(struct assembly *assembly);
+    void *(*unify_begin)(struct merged_run *run);
     /* Each recorded process in turn. `digest` is freed afterwards. */
-    void (*unify_process)(void *state, struct assembly *assembly, struct process *process,
+    void (*unify_process)(void *state, struct merged_run *run, struct process *process,
                           const struct records *digest);
     /* The last chance to define a string, to map an id or to correct a clock. */
-    void (*unify_end)(void *state, struct assembly *assembly);
+    void (*unify_end)(void *state, struct merged_run *run);
     /* Writes what `struct definitions` has no table for: the first comes right after the strings,
      * the second after everything else. */
     void (*write_first)(void *state, OTF2_GlobalDefWriter *writer);

@@ -59,13 +59,13 @@ static void follow_wall_clock(struct clock_offset *point, const struct clock *cl
     point->offset = (int64_t)(reference->anchor_time + (uint64_t)llrint(ticks) - point->time);
 }
 
-void clocks_build(struct assembly *assembly)
+void clocks_build(struct merged_run *run)
 {
-    const struct spool_process **longest = xcalloc(assembly->processes.count, sizeof(void *));
+    const struct spool_process **longest = xcalloc(run->processes.count, sizeof(void *));
     struct intern keys = {0};
 
-    for (size_t i = 0; i < assembly->processes.count; i++) {
-        struct process *process = &assembly->processes.items[i];
+    for (size_t i = 0; i < run->processes.count; i++) {
+        struct process *process = &run->processes.items[i];
         const struct spool_identity *identity = &process->header.identity;
 
         if (process->folder == NULL)
@@ -78,29 +78,29 @@ void clocks_build(struct assembly *assembly)
 
         process->clock = intern_text(&keys, key);
         free(key);
-        if (process->clock == assembly->clocks.count)
-            *ARRAY_ADD(assembly->clocks) = (struct clock){.first.time = UINT64_MAX};
-        add_process(&assembly->clocks.items[process->clock], process, &longest[process->clock]);
+        if (process->clock == run->clocks.count)
+            *ARRAY_ADD(run->clocks) = (struct clock){.first.time = UINT64_MAX};
+        add_process(&run->clocks.items[process->clock], process, &longest[process->clock]);
     }
-    for (size_t i = 0; i < assembly->clocks.count; i++) {
-        struct clock *clock = &assembly->clocks.items[i];
+    for (size_t i = 0; i < run->clocks.count; i++) {
+        struct clock *clock = &run->clocks.items[i];
 
         set_rate(clock, longest[i]);
         if (i > 0) {
-            follow_wall_clock(&clock->first, clock, assembly->clocks.items);
-            follow_wall_clock(&clock->last, clock, assembly->clocks.items);
+            follow_wall_clock(&clock->first, clock, run->clocks.items);
+            follow_wall_clock(&clock->last, clock, run->clocks.items);
         }
     }
     intern_free(&keys);
     free(longest);
 }
 
-void clocks_settle(struct assembly *assembly, uint64_t *first, uint64_t *last)
+void clocks_finish(struct merged_run *run, uint64_t *first, uint64_t *last)
 {
     int64_t earliest = INT64_MAX, latest = INT64_MIN;
 
-    for (size_t i = 0; i < assembly->clocks.count; i++) {
-        const struct clock *clock = &assembly->clocks.items[i];
+    for (size_t i = 0; i < run->clocks.count; i++) {
+        const struct clock *clock = &run->clocks.items[i];
         int64_t begin = (int64_t)clock_correct(clock, clock->first.time);
         int64_t end = (int64_t)clock_correct(clock, clock->last.time);
 
@@ -111,8 +111,8 @@ void clocks_settle(struct assembly *assembly, uint64_t *first, uint64_t *last)
     /* A host that has just booted, and whose wall clock is ahead, would put the others before 0. */
     uint64_t shift = earliest < 0 ? -(uint64_t)earliest : 0;
 
-    for (size_t i = 0; i < assembly->clocks.count; i++) {
-        struct clock *clock = &assembly->clocks.items[i];
+    for (size_t i = 0; i < run->clocks.count; i++) {
+        struct clock *clock = &run->clocks.items[i];
 
         clock->first.offset = (int64_t)((uint64_t)clock->first.offset + shift);
         clock->last.offset = (int64_t)((uint64_t)clock->last.offset + shift);

@@ -21,12 +21,12 @@ struct clock {
 /* The archive's time for a reading of `clock`, as OTF2's reader works it out. */
 uint64_t clock_correct(const struct clock *clock, uint64_t time);
 
-struct assembly;
+struct merged_run;
 
 /* Gives each recorded process its clock, and each clock its rate and offsets. */
-void clocks_build(struct assembly *assembly);
+void clocks_build(struct merged_run *run);
 
 /* Once the offsets are final: the span of the whole run in the archive's time. */
-void clocks_settle(struct assembly *assembly, uint64_t *first, uint64_t *last);
+void clocks_finish(struct merged_run *run, uint64_t *first, uint64_t *last);
 
 #endif

@@ -59,10 +59,10 @@ static const OTF2_RegionRole roles[TPROF_ROLES] = {
 };
 
 /* A return address lies just past its call, possibly on the next line. */
-static const struct symbol *caller_of(struct assembly *assembly, const struct process *process,
+static const struct symbol *caller_of(struct merged_run *run, const struct process *process,
                                       uint64_t code_address)
 {
-    return assembly_resolve(assembly, process, code_address - 1);
+    return merged_run_symbol(run, process, code_address - 1);
 }
 
 static char *place_without_line(const struct symbol *symbol)
@@ -71,21 +71,21 @@ static char *place_without_line(const struct symbol *symbol)
                             : xstrdup(symbol->name);
 }
 
-OTF2_SourceCodeLocationRef naming_call_site(struct assembly *assembly,
-                                            const struct process *process, uint64_t code_address)
+OTF2_SourceCodeLocationRef
+code_names_call_site(struct merged_run *run, const struct process *process, uint64_t code_address)
 {
-    const struct symbol *symbol = caller_of(assembly, process, code_address);
+    const struct symbol *symbol = caller_of(run, process, code_address);
     uint64_t address = code_address - 1;
     uint32_t module = process_module(process, &address);
     struct own_line own;
 
-    if (own_line_find(&assembly->scopes, assembly->symbols, module, address, &own))
-        return define_place(&assembly->definitions, own.place.file, own.place.line);
+    if (own_line_find(&run->scopes, run->symbols, module, address, &own))
+        return define_source_location(&run->definitions, own.location.file, own.location.line);
     if (symbol->file != NULL)
-        return define_place(&assembly->definitions, symbol->file, symbol->line);
+        return define_source_location(&run->definitions, symbol->file, symbol->line);
 
     char *text = place_without_line(symbol);
-    OTF2_SourceCodeLocationRef place = define_place(&assembly->definitions, text, 0);
+    OTF2_SourceCodeLocationRef place = define_source_location(&run->definitions, text, 0);
 
     free(text);
     return place;
@@ -93,15 +93,15 @@ OTF2_SourceCodeLocationRef naming_call_site(struct assembly *assembly,
 
 /* Clang calls an outlined body ".omp_outlined.", whatever function it came from: that is the last
  * one declared before its line. */
-char *naming_author(struct assembly *assembly, const struct process *process, uint64_t address,
-                    const struct symbol *symbol)
+char *code_names_source_function(struct merged_run *run, const struct process *process,
+                                 uint64_t address, const struct symbol *symbol)
 {
     uint32_t module = process_module(process, &address);
     const char *author =
         *symbol->name != '.'
             ? NULL
-            : scopes_declared_before(&assembly->scopes, assembly->symbols, module, address,
-                                     (struct source_place){symbol->file, symbol->line});
+            : scopes_declared_before(&run->scopes, run->symbols, module, address,
+                                     (struct source_location){symbol->file, symbol->line});
 
     return author != NULL ? symbols_readable(author) : xstrdup(symbol->name);
 }
@@ -119,27 +119,27 @@ static bool is_from_clang(struct symbols *symbols, uint32_t module, uint64_t add
 
 /* A construct may have been inlined into another function. Only Clang says so reliably: GCC gives
  * its calls of the runtime the place of whatever came before. */
-static char *author_of_construct(struct assembly *assembly, const struct process *process,
+static char *author_of_construct(struct merged_run *run, const struct process *process,
                                  uint64_t code_address, const struct symbol *symbol)
 {
     struct function_scope chain[MAX_SCOPES];
     uint64_t address = code_address;
     uint32_t module = process_module(process, &address);
-    size_t depth = is_from_clang(assembly->symbols, module, address)
-                       ? scopes_at(&assembly->scopes, assembly->symbols, module, address, chain)
+    size_t depth = is_from_clang(run->symbols, module, address)
+                       ? scopes_at(&run->scopes, run->symbols, module, address, chain)
                        : 0;
     const char *inlined = depth > 1 ? chain[depth - 1].symbol : NULL;
 
     return inlined != NULL && *inlined != '.'
                ? symbols_readable(inlined)
-               : naming_author(assembly, process, code_address, symbol);
+               : code_names_source_function(run, process, code_address, symbol);
 }
 
-static char *construct_name(struct assembly *assembly, const struct process *process,
+static char *construct_name(struct merged_run *run, const struct process *process,
                             const char *prefix, uint64_t address)
 {
-    const struct symbol *symbol = caller_of(assembly, process, address);
-    char *where = symbol->file != NULL ? author_of_construct(assembly, process, address - 1, symbol)
+    const struct symbol *symbol = caller_of(run, process, address);
+    char *where = symbol->file != NULL ? author_of_construct(run, process, address - 1, symbol)
                   : strchr(symbol->mangled, '.') != NULL && symbol->offset == 0
                       ? xstrdup(symbol->mangled)
                       : place_without_line(symbol);
@@ -151,7 +151,7 @@ static char *construct_name(struct assembly *assembly, const struct process *pro
     return name;
 }
 
-static void unify_region(struct assembly *assembly, struct process *process,
+static void unify_region(struct merged_run *run, struct process *process,
                          const struct spool_region *local, const char *text)
 {
     unsigned paradigm = local->paradigm < TPROF_PARADIGMS ? local->paradigm : TPROF_PARADIGM_NONE;
@@ -166,33 +166,31 @@ static void unify_region(struct assembly *assembly, struct process *process,
     char *name = NULL;
 
     if (local->form == SPOOL_FUNCTION) {
-        symbol = assembly_resolve(assembly, process, local->address);
+        symbol = merged_run_symbol(run, process, local->address);
         region.name = symbol->name;
         region.symbol = symbol->mangled;
     } else if (local->form == SPOOL_CONSTRUCT) {
-        symbol = caller_of(assembly, process, local->address);
-        region.name = region.symbol = name =
-            construct_name(assembly, process, text, local->address);
+        symbol = caller_of(run, process, local->address);
+        region.name = region.symbol = name = construct_name(run, process, text, local->address);
     }
     if (symbol != NULL && symbol->file != NULL) {
         region.file = symbol->file;
         region.line = symbol->line;
     }
-    process_map(process, OTF2_MAPPING_REGION, local->id,
-                define_region(&assembly->definitions, &region));
+    process_map(process, OTF2_MAPPING_REGION, local->id, define_region(&run->definitions, &region));
     free(name);
 }
 
-static void unify_call_site(struct assembly *assembly, struct process *process,
+static void unify_call_site(struct merged_run *run, struct process *process,
                             const struct spool_region *local)
 {
     process_map(process, OTF2_MAPPING_REGION, local->id,
                 process_mapped(process, OTF2_MAPPING_REGION, local->base));
     process_map(process, OTF2_MAPPING_SOURCE_CODE_LOCATION, local->id,
-                naming_call_site(assembly, process, local->address));
+                code_names_call_site(run, process, local->address));
 }
 
-static void unify_module(struct assembly *assembly, struct process *process,
+static void unify_module(struct merged_run *run, struct process *process,
                          const struct record *record)
 {
     const struct spool_module *module = RECORD_AS(record, struct spool_module);
@@ -200,11 +198,11 @@ static void unify_module(struct assembly *assembly, struct process *process,
     if (module != NULL && module->number == process->modules.count &&
         module->build_id_size <= sizeof module->build_id)
         *ARRAY_ADD(process->modules) =
-            symbols_add_module(assembly->symbols, record_text(record, sizeof *module),
-                               module->build_id, module->build_id_size);
+            symbols_add_module(run->symbols, record_text(record, sizeof *module), module->build_id,
+                               module->build_id_size);
 }
 
-static void unify_metric(struct assembly *assembly, struct process *process,
+static void unify_metric(struct merged_run *run, struct process *process,
                          const struct record *record)
 {
     const struct spool_metric *metric = RECORD_AS(record, struct spool_metric);
@@ -224,12 +222,13 @@ static void unify_metric(struct assembly *assembly, struct process *process,
     }
     process_map(
         process, OTF2_MAPPING_METRIC, metric->id,
-        define_metric(&assembly->definitions,
+        define_metric(&run->definitions,
                       metric->is_gauge ? OTF2_METRIC_ASYNCHRONOUS : OTF2_METRIC_SYNCHRONOUS_STRICT,
                       members, (uint8_t)metric->members));
 }
 
-void naming_unify(struct assembly *assembly, struct process *process, const struct records *digest)
+void core_definitions_unify(struct merged_run *run, struct process *process,
+                            const struct records *digest)
 {
     struct record record;
 
@@ -237,14 +236,14 @@ void naming_unify(struct assembly *assembly, struct process *process, const stru
         const struct spool_region *region = RECORD_AS(&record, struct spool_region);
 
         if (record.kind == SPOOL_MODULE) {
-            unify_module(assembly, process, &record);
+            unify_module(run, process, &record);
         } else if (record.kind == SPOOL_METRIC) {
-            unify_metric(assembly, process, &record);
+            unify_metric(run, process, &record);
         } else if (record.kind == SPOOL_REGION && region != NULL && region->id <= cursor) {
             if (region->form == SPOOL_CALL_SITE)
-                unify_call_site(assembly, process, region);
+                unify_call_site(run, process, region);
             else
-                unify_region(assembly, process, region, record_text(&record, sizeof *region));
+                unify_region(run, process, region, record_text(&record, sizeof *region));
         }
     }
 }

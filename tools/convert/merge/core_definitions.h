@@ -3,14 +3,15 @@
 #define TPROF_CONVERT_MERGE_CORE_DEFINITIONS_H
 #include "tools/convert/merge/merged_run.h"
 
-void naming_unify(struct assembly *assembly, struct process *process, const struct records *digest);
+void core_definitions_unify(struct merged_run *run, struct process *process,
+                            const struct records *digest);
 
 /* The place of the call that returns to a tprof_code_address. */
-OTF2_SourceCodeLocationRef naming_call_site(struct assembly *assembly,
-                                            const struct process *process, uint64_t code_address);
+OTF2_SourceCodeLocationRef
+code_names_call_site(struct merged_run *run, const struct process *process, uint64_t code_address);
 
 /* The function in whose source the code at `symbol`, which has a file, was written. To free. */
-char *naming_author(struct assembly *assembly, const struct process *process, uint64_t address,
-                    const struct symbol *symbol);
+char *code_names_source_function(struct merged_run *run, const struct process *process,
+                                 uint64_t address, const struct symbol *symbol);
 
 #endif

@@ -15,7 +15,7 @@ struct region_key {
     uint32_t name, symbol, file, line, paradigm, role;
 };
 
-struct place_key {
+struct source_location_key {
     uint32_t file, line;
 };
 
@@ -56,12 +56,12 @@ OTF2_RegionRef define_region(struct definitions *definitions,
     return intern(&definitions->regions, &key, sizeof key, NULL);
 }
 
-OTF2_SourceCodeLocationRef define_place(struct definitions *definitions, const char *file,
-                                        uint32_t line)
+OTF2_SourceCodeLocationRef define_source_location(struct definitions *definitions, const char *file,
+                                                  uint32_t line)
 {
-    struct place_key key = {define_string(definitions, file), line};
+    struct source_location_key key = {define_string(definitions, file), line};
 
-    return intern(&definitions->places, &key, sizeof key, NULL);
+    return intern(&definitions->source_locations, &key, sizeof key, NULL);
 }
 
 OTF2_GroupRef define_group(struct definitions *definitions, OTF2_GroupType type,
@@ -178,8 +178,8 @@ void definitions_write_tables(const struct definitions *definitions, OTF2_Global
     write_groups(&definitions->groups, writer);
     write_comms(&definitions->comms, writer);
     write_metrics(definitions, writer);
-    for (uint32_t id = 0; id < intern_count(&definitions->places); id++) {
-        const struct place_key *key = intern_key(&definitions->places, id);
+    for (uint32_t id = 0; id < intern_count(&definitions->source_locations); id++) {
+        const struct source_location_key *key = intern_key(&definitions->source_locations, id);
 
         OTF2_GlobalDefWriter_WriteSourceCodeLocation(writer, id, key->file, key->line);
     }
@@ -188,7 +188,7 @@ void definitions_write_tables(const struct definitions *definitions, OTF2_Global
 void definitions_free(struct definitions *definitions)
 {
     struct intern *tables[] = {&definitions->strings, &definitions->attributes,
-                               &definitions->regions, &definitions->places,
+                               &definitions->regions, &definitions->source_locations,
                                &definitions->groups,  &definitions->comms,
                                &definitions->members, &definitions->metrics};
 

@@ -7,7 +7,7 @@
 
 /* All zeros is empty. */
 struct definitions {
-    struct intern strings, attributes, regions, places, groups, comms, members, metrics;
+    struct intern strings, attributes, regions, source_locations, groups, comms, members, metrics;
 };
 
 OTF2_StringRef define_string(struct definitions *definitions, const char *text);
@@ -24,8 +24,8 @@ struct region_definition {
 OTF2_RegionRef define_region(struct definitions *definitions,
                              const struct region_definition *region);
 
-OTF2_SourceCodeLocationRef define_place(struct definitions *definitions, const char *file,
-                                        uint32_t line);
+OTF2_SourceCodeLocationRef define_source_location(struct definitions *definitions, const char *file,
+                                                  uint32_t line);
 
 /* Define a paradigm's COMM_LOCATIONS group before its others. MPI's is there from the start. */
 OTF2_GroupRef define_group(struct definitions *definitions, OTF2_GroupType type,

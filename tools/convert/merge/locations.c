@@ -11,36 +11,36 @@
 /* The system tree's node for ranks that were not recorded. */
 #define UNKNOWN_HOST "unknown"
 
-struct roster {
-    struct assembly *assembly;
+struct location_reader {
+    struct merged_run *run;
     ARRAY(struct process) found;
     struct intern device_keys;
     ARRAY(OTF2_StringRef) device_names;
 };
 
-static OTF2_StringRef numbered(struct assembly *assembly, const char *label, size_t number)
+static OTF2_StringRef numbered(struct merged_run *run, const char *label, size_t number)
 {
     char text[64];
 
     snprintf(text, sizeof text, "%s %zu", label, number);
-    return define_string(&assembly->definitions, text);
+    return define_string(&run->definitions, text);
 }
 
-/* Until the processes have their ids, a queue's `group` is its device's place in the roster. */
-static void name_queue(struct roster *roster, const struct spool_stream *header,
+/* Until the processes have their ids, a queue's `group` is its device's place in the reader. */
+static void name_queue(struct location_reader *reader, const struct spool_stream *header,
                        struct location *queue)
 {
-    struct definitions *definitions = &roster->assembly->definitions;
-    uint64_t key[2] = {roster->found.count, header->owner};
+    struct definitions *definitions = &reader->run->definitions;
+    uint64_t key[2] = {reader->found.count, header->owner};
     bool is_new;
 
-    queue->group = intern(&roster->device_keys, key, sizeof key, &is_new);
+    queue->group = intern(&reader->device_keys, key, sizeof key, &is_new);
     if (is_new)
-        *ARRAY_ADD(roster->device_names) = define_string(definitions, header->name);
+        *ARRAY_ADD(reader->device_names) = define_string(definitions, header->name);
     queue->name = define_string(definitions, header->name + strlen(header->name) + 1);
 }
 
-static void add_location(struct roster *roster, struct process *process,
+static void add_location(struct location_reader *reader, struct process *process,
                          const struct spool_location *found)
 {
     struct location location = {
@@ -60,11 +60,11 @@ static void add_location(struct roster *roster, struct process *process,
         return;
     }
     if (location.kind == SPOOL_DEVICE)
-        name_queue(roster, &found->header, &location);
+        name_queue(reader, &found->header, &location);
     *ARRAY_ADD(process->locations) = location;
 }
 
-static bool read_process(struct roster *roster, const char *folder)
+static bool read_process(struct location_reader *reader, const char *folder)
 {
     struct process process = {0};
     struct records digest;
@@ -74,10 +74,10 @@ static bool read_process(struct roster *roster, const char *folder)
         return false;
     for (size_t cursor = 0; records_next(&digest, &cursor, &record);)
         if (record.kind == SPOOL_LOCATION && record.size >= sizeof(struct spool_location))
-            add_location(roster, &process, record.data);
+            add_location(reader, &process, record.data);
     records_free(&digest);
     process.folder = xstrdup(folder);
-    *ARRAY_ADD(roster->found) = process;
+    *ARRAY_ADD(reader->found) = process;
     return true;
 }
 
@@ -93,54 +93,54 @@ static int by_slot_and_start(const void *left, const void *right)
     return strcmp(p->folder, q->folder);
 }
 
-static void seat_processes(struct roster *roster)
+static void order_processes(struct location_reader *reader)
 {
-    struct assembly *assembly = roster->assembly;
+    struct merged_run *run = reader->run;
 
-    qsort(roster->found.items, roster->found.count, sizeof(struct process), by_slot_and_start);
-    for (size_t i = 0; i < roster->found.count; i++)
-        if (roster->found.items[i].header.world_size > assembly->world_size)
-            assembly->world_size = roster->found.items[i].header.world_size;
-    while (assembly->processes.count < assembly->world_size)
-        *ARRAY_ADD(assembly->processes) = (struct process){0};
-    for (size_t i = 0; i < roster->found.count; i++) {
-        struct process process = roster->found.items[i];
+    qsort(reader->found.items, reader->found.count, sizeof(struct process), by_slot_and_start);
+    for (size_t i = 0; i < reader->found.count; i++)
+        if (reader->found.items[i].header.world_size > run->world_size)
+            run->world_size = reader->found.items[i].header.world_size;
+    while (run->processes.count < run->world_size)
+        *ARRAY_ADD(run->processes) = (struct process){0};
+    for (size_t i = 0; i < reader->found.count; i++) {
+        struct process process = reader->found.items[i];
         uint32_t rank = process.header.rank;
 
-        if (rank < assembly->world_size && assembly->processes.items[rank].folder == NULL) {
-            assembly->processes.items[rank] = process;
+        if (rank < run->world_size && run->processes.items[rank].folder == NULL) {
+            run->processes.items[rank] = process;
         } else {
             process.header.rank = SPOOL_NO_RANK;
-            *ARRAY_ADD(assembly->processes) = process;
+            *ARRAY_ADD(run->processes) = process;
         }
     }
 }
 
-static void add_process_groups(struct assembly *assembly)
+static void add_process_groups(struct merged_run *run)
 {
     struct intern pids = {0};
     ARRAY(OTF2_LocationGroupRef) refs = {0};
 
-    for (size_t i = 0; i < assembly->processes.count; i++) {
-        struct process *process = &assembly->processes.items[i];
+    for (size_t i = 0; i < run->processes.count; i++) {
+        struct process *process = &run->processes.items[i];
         const struct spool_identity *identity = &process->header.identity;
 
         process->ref = (OTF2_LocationGroupRef)i;
         process->host =
-            1 + intern_text(&assembly->hosts, process->folder ? identity->host : UNKNOWN_HOST);
+            1 + intern_text(&run->hosts, process->folder ? identity->host : UNKNOWN_HOST);
         if (process->locations.count == 0)
             *ARRAY_ADD(process->locations) = (struct location){.kind = SPOOL_THREAD};
 
         /* Only a parent that comes earlier can be named: nothing is used before it is defined. */
         uint32_t own[2] = {process->host, identity->pid};
         uint32_t parent[2] = {process->host, identity->parent_pid}, found;
-        bool has_parent = i >= assembly->world_size &&
+        bool has_parent = i >= run->world_size &&
                           intern_find(&pids, parent, sizeof parent, &found) && found < refs.count;
 
-        *ARRAY_ADD(assembly->groups) = (struct location_group){
-            numbered(assembly, i < assembly->world_size ? "MPI Rank" : "Process", i),
-            OTF2_LOCATION_GROUP_TYPE_PROCESS, process->host,
-            has_parent ? refs.items[found] : OTF2_UNDEFINED_LOCATION_GROUP};
+        *ARRAY_ADD(run->groups) =
+            (struct location_group){numbered(run, i < run->world_size ? "MPI Rank" : "Process", i),
+                                    OTF2_LOCATION_GROUP_TYPE_PROCESS, process->host,
+                                    has_parent ? refs.items[found] : OTF2_UNDEFINED_LOCATION_GROUP};
         found = intern(&pids, own, sizeof own, NULL);
         *(found < refs.count ? &refs.items[found] : ARRAY_ADD(refs)) = process->ref;
     }
@@ -150,29 +150,29 @@ static void add_process_groups(struct assembly *assembly)
 
 /* The id of a group's Nth location is N * groups + group: ViTE needs a main thread's id to be its
  * rank, and Pipit needs a process's threads to differ in the low 32 bits. */
-static void number_locations(struct roster *roster)
+static void number_locations(struct location_reader *reader)
 {
-    struct assembly *assembly = roster->assembly;
-    size_t processes = assembly->processes.count, total = processes + roster->device_names.count;
+    struct merged_run *run = reader->run;
+    size_t processes = run->processes.count, total = processes + reader->device_names.count;
     uint64_t *used = xcalloc(total, sizeof *used);
 
-    for (size_t i = 0; i < roster->device_names.count; i++)
-        *ARRAY_ADD(assembly->groups) = (struct location_group){
-            .name = roster->device_names.items[i], .type = OTF2_LOCATION_GROUP_TYPE_ACCELERATOR};
+    for (size_t i = 0; i < reader->device_names.count; i++)
+        *ARRAY_ADD(run->groups) = (struct location_group){
+            .name = reader->device_names.items[i], .type = OTF2_LOCATION_GROUP_TYPE_ACCELERATOR};
     for (size_t i = 0; i < processes; i++) {
-        struct process *process = &assembly->processes.items[i];
+        struct process *process = &run->processes.items[i];
 
         for (size_t k = 0; k < process->locations.count; k++) {
             struct location *location = &process->locations.items[k];
 
             if (location->kind == SPOOL_DEVICE) {
                 location->group += processes;
-                assembly->groups.items[location->group].host = process->host;
-                assembly->groups.items[location->group].creator = process->ref;
+                run->groups.items[location->group].host = process->host;
+                run->groups.items[location->group].creator = process->ref;
             } else {
                 location->group = process->ref;
-                location->name = k > 0 ? numbered(assembly, "Thread", used[i])
-                                       : define_string(&assembly->definitions, "Main thread");
+                location->name = k > 0 ? numbered(run, "Thread", used[i])
+                                       : define_string(&run->definitions, "Main thread");
             }
             location->ref = used[location->group]++ * total + location->group;
         }
@@ -180,20 +180,20 @@ static void number_locations(struct roster *roster)
     free(used);
 }
 
-size_t roster_read(struct assembly *assembly, char *const *folders, size_t count)
+size_t locations_read(struct merged_run *run, char *const *folders, size_t count)
 {
-    struct roster roster = {.assembly = assembly};
+    struct location_reader reader = {.run = run};
     size_t unreadable = 0;
 
     for (size_t i = 0; i < count; i++)
-        unreadable += !read_process(&roster, folders[i]);
-    if (roster.found.count > 0) {
-        seat_processes(&roster);
-        add_process_groups(assembly);
-        number_locations(&roster);
+        unreadable += !read_process(&reader, folders[i]);
+    if (reader.found.count > 0) {
+        order_processes(&reader);
+        add_process_groups(run);
+        number_locations(&reader);
     }
-    free(roster.found.items);
-    free(roster.device_names.items);
-    intern_free(&roster.device_keys);
+    free(reader.found.items);
+    free(reader.device_names.items);
+    intern_free(&reader.device_keys);
     return unreadable;
 }

@@ -3,8 +3,8 @@
 #define TPROF_CONVERT_MERGE_LOCATIONS_H
 #include "tools/convert/merge/merged_run.h"
 
-/* Fills the assembly's processes and location groups from the digests in `folders`. Returns how
+/* Fills the run's processes and location groups from the digests in `folders`. Returns how
  * many of them could not be read. */
-size_t roster_read(struct assembly *assembly, char *const *folders, size_t count);
+size_t locations_read(struct merged_run *run, char *const *folders, size_t count);
 
 #endif

@@ -11,74 +11,74 @@
 
 #include <stdlib.h>
 
-static void define_basics(struct assembly *assembly)
+static void define_basics(struct merged_run *run)
 {
-    struct definitions *definitions = &assembly->definitions;
-    uint64_t *main_threads = xcalloc(assembly->world_size, sizeof *main_threads);
+    struct definitions *definitions = &run->definitions;
+    uint64_t *main_threads = xcalloc(run->world_size, sizeof *main_threads);
 
     /* In the order of their fixed ids. */
     define_attribute(definitions, ATTRIBUTE_CALLS, "The number of calls that this one stands for",
                      OTF2_TYPE_UINT64);
     define_attribute(definitions, ATTRIBUTE_CALL_SITE, "Where the call was made",
                      OTF2_TYPE_SOURCE_CODE_LOCATION);
-    for (uint32_t rank = 0; rank < assembly->world_size; rank++)
-        main_threads[rank] = assembly->processes.items[rank].locations.items[0].ref;
-    if (assembly->world_size > 0)
+    for (uint32_t rank = 0; rank < run->world_size; rank++)
+        main_threads[rank] = run->processes.items[rank].locations.items[0].ref;
+    if (run->world_size > 0)
         define_group(definitions, OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_MPI,
-                     OTF2_GROUP_FLAG_NONE, main_threads, assembly->world_size);
+                     OTF2_GROUP_FLAG_NONE, main_threads, run->world_size);
     free(main_threads);
 }
 
-static void unify_process(struct assembly *assembly, struct process *process)
+static void unify_process(struct merged_run *run, struct process *process)
 {
     struct spool_process header;
     struct records digest;
 
     if (process->folder == NULL || !digest_read(process->folder, &header, &digest))
         return;
-    naming_unify(assembly, process, &digest);
-    properties_from_digest(assembly, process, &digest);
+    core_definitions_unify(run, process, &digest);
+    properties_from_digest(run, process, &digest);
     for (int i = 0; i < TPROF_FAMILIES; i++)
         if (families[i] != NULL && families[i]->unify_process != NULL)
-            families[i]->unify_process(assembly->family_states[i], assembly, process, &digest);
+            families[i]->unify_process(run->family_states[i], run, process, &digest);
     records_free(&digest);
 }
 
-static void unify(struct assembly *assembly)
+static void unify(struct merged_run *run)
 {
-    clocks_build(assembly);
-    define_basics(assembly);
+    clocks_build(run);
+    define_basics(run);
     for (int i = 0; i < TPROF_FAMILIES; i++)
         if (families[i] != NULL && families[i]->unify_begin != NULL)
-            assembly->family_states[i] = families[i]->unify_begin(assembly);
-    for (size_t i = 0; i < assembly->processes.count; i++)
-        unify_process(assembly, &assembly->processes.items[i]);
+            run->family_states[i] = families[i]->unify_begin(run);
+    for (size_t i = 0; i < run->processes.count; i++)
+        unify_process(run, &run->processes.items[i]);
     for (int i = 0; i < TPROF_FAMILIES; i++)
         if (families[i] != NULL && families[i]->unify_end != NULL)
-            families[i]->unify_end(assembly->family_states[i], assembly);
-    clocks_settle(assembly, &assembly->first_time, &assembly->last_time);
+            families[i]->unify_end(run->family_states[i], run);
+    clocks_finish(run, &run->first_time, &run->last_time);
 }
 
-bool assemble(char *const *folders, size_t count, size_t unreadable, const char *target,
-              char **error)
+bool merge_processes(char *const *folders, size_t count, size_t unreadable, const char *target,
+                     char **error)
 {
-    struct assembly assembly = {.symbols = symbols_new()};
+    struct merged_run run = {.symbols = symbols_new()};
     bool is_done = false;
 
-    unreadable += roster_read(&assembly, folders, count);
-    if (assembly.processes.count == 0) {
+    unreadable += locations_read(&run, folders, count);
+    if (run.processes.count == 0) {
         *error = xstrdup(unreadable > 0 ? "its spool is too damaged to read; run the program again"
                                         : "no process has recorded anything in it");
     } else {
-        unify(&assembly);
-        properties_of_run(&assembly, unreadable);
-        is_done = publish(&assembly, target);
+        unify(&run);
+        properties_of_run(&run, unreadable);
+        is_done = publish(&run, target);
         if (!is_done)
-            *error = output_failure(target);
+            *error = otf2_output_failure(target);
         for (int i = 0; i < TPROF_FAMILIES; i++)
             if (families[i] != NULL && families[i]->release != NULL)
-                families[i]->release(assembly.family_states[i]);
+                families[i]->release(run.family_states[i]);
     }
-    assembly_free(&assembly);
+    merged_run_free(&run);
     return is_done;
 }

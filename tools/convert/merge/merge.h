@@ -6,7 +6,7 @@
 
 /* Writes the archive of the converted processes in `folders` into the new folder `target`.
  * `unreadable` more were too damaged to convert. */
-bool assemble(char *const *folders, size_t count, size_t unreadable, const char *target,
-              char **error);
+bool merge_processes(char *const *folders, size_t count, size_t unreadable, const char *target,
+                     char **error);
 
 #endif

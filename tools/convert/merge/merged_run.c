@@ -45,28 +45,28 @@ uint32_t process_module(const struct process *process, uint64_t *code_address)
     return number < process->modules.count ? process->modules.items[number] : UINT32_MAX;
 }
 
-const struct symbol *assembly_resolve(struct assembly *assembly, const struct process *process,
-                                      uint64_t code_address)
+const struct symbol *merged_run_symbol(struct merged_run *run, const struct process *process,
+                                       uint64_t code_address)
 {
     uint32_t module = process_module(process, &code_address);
 
-    return symbols_find(assembly->symbols, module, code_address);
+    return symbols_find(run->symbols, module, code_address);
 }
 
-void assembly_typed_property(struct assembly *assembly, const struct process *process,
-                             const struct location *location, const char *name, OTF2_Type type,
-                             uint32_t reference)
+void merged_run_typed_property(struct merged_run *run, const struct process *process,
+                               const struct location *location, const char *name, OTF2_Type type,
+                               uint32_t reference)
 {
-    *ARRAY_ADD(assembly->properties) =
+    *ARRAY_ADD(run->properties) =
         (struct property){process->ref,
                           location != NULL ? location->ref : OTF2_UNDEFINED_LOCATION,
-                          define_string(&assembly->definitions, name),
+                          define_string(&run->definitions, name),
                           type,
                           {.uint32 = reference}};
 }
 
-void assembly_property(struct assembly *assembly, const struct process *process, const char *name,
-                       const char *format, ...)
+void merged_run_property(struct merged_run *run, const struct process *process, const char *name,
+                         const char *format, ...)
 {
     char value[MAX_PROPERTY];
     va_list arguments;
@@ -75,21 +75,21 @@ void assembly_property(struct assembly *assembly, const struct process *process,
     vsnprintf(value, sizeof value, format, arguments);
     va_end(arguments);
     if (process != NULL) {
-        assembly_typed_property(assembly, process, NULL, name, OTF2_TYPE_STRING,
-                                define_string(&assembly->definitions, value));
+        merged_run_typed_property(run, process, NULL, name, OTF2_TYPE_STRING,
+                                  define_string(&run->definitions, value));
         return;
     }
 
     char *pair = xasprintf("%s%c%s", name, 0, value);
 
-    intern(&assembly->archive_properties, pair, strlen(pair) + 1 + strlen(value), NULL);
+    intern(&run->archive_properties, pair, strlen(pair) + 1 + strlen(value), NULL);
     free(pair);
 }
 
-void assembly_free(struct assembly *assembly)
+void merged_run_free(struct merged_run *run)
 {
-    for (size_t i = 0; i < assembly->processes.count; i++) {
-        struct process *process = &assembly->processes.items[i];
+    for (size_t i = 0; i < run->processes.count; i++) {
+        struct process *process = &run->processes.items[i];
 
         free(process->folder);
         free(process->locations.items);
@@ -98,13 +98,13 @@ void assembly_free(struct assembly *assembly)
         for (int type = 0; type < OTF2_MAPPING_MAX; type++)
             free(process->maps[type].items);
     }
-    free(assembly->processes.items);
-    free(assembly->clocks.items);
-    free(assembly->groups.items);
-    free(assembly->properties.items);
-    definitions_free(&assembly->definitions);
-    scopes_free(&assembly->scopes);
-    symbols_free(assembly->symbols);
-    intern_free(&assembly->hosts);
-    intern_free(&assembly->archive_properties);
+    free(run->processes.items);
+    free(run->clocks.items);
+    free(run->groups.items);
+    free(run->properties.items);
+    definitions_free(&run->definitions);
+    scopes_free(&run->scopes);
+    symbols_free(run->symbols);
+    intern_free(&run->hosts);
+    intern_free(&run->archive_properties);
 }

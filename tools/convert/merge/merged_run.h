@@ -19,12 +19,12 @@ struct location {
 };
 
 struct process {
-    OTF2_LocationGroupRef ref; /* its index in the assembly; for a rank, the rank */
+    OTF2_LocationGroupRef ref; /* its index in the run; for a rank, the rank */
     char *folder;              /* NULL for a rank that was not recorded */
     struct spool_process header;
     uint64_t lost, repairs; /* summed over its locations */
     OTF2_SystemTreeNodeRef host;
-    uint32_t clock;                   /* index into the assembly's clocks */
+    uint32_t clock;                   /* index into the run's clocks */
     ARRAY(struct location) locations; /* by rising stream; the first is the main thread */
     ARRAY(struct location) samples;   /* those in samples.otf2; `stream` is the thread's */
     ARRAY(uint32_t) modules;          /* its own module numbers to those of `struct symbols` */
@@ -47,7 +47,7 @@ struct location_group {
     OTF2_LocationGroupRef creator;
 };
 
-struct assembly {
+struct merged_run {
     ARRAY(struct process) processes; /* the ranks of MPI_COMM_WORLD, then all others */
     uint32_t world_size;             /* 0 without MPI */
     ARRAY(struct clock) clocks;      /* the first is the archive's own */
@@ -72,20 +72,20 @@ const struct location *process_location(const struct process *process, uint32_t 
 /* Splits a tprof_code_address into the module, for `struct symbols`, and the address in it. */
 uint32_t process_module(const struct process *process, uint64_t *code_address);
 
-/* What lies at a tprof_code_address of `process`. It holds as long as the assembly. */
-const struct symbol *assembly_resolve(struct assembly *assembly, const struct process *process,
-                                      uint64_t code_address);
+/* What lies at a tprof_code_address of `process`. It holds as long as the run. */
+const struct symbol *merged_run_symbol(struct merged_run *run, const struct process *process,
+                                       uint64_t code_address);
 
 /* Sets a property of common/format/names.h on `process`, or on the whole archive if that is NULL.
  */
-void assembly_property(struct assembly *assembly, const struct process *process, const char *name,
-                       const char *format, ...) __attribute__((format(printf, 4, 5)));
+void merged_run_property(struct merged_run *run, const struct process *process, const char *name,
+                         const char *format, ...) __attribute__((format(printf, 4, 5)));
 
 /* A property whose value is a reference, on `location` if that is not NULL. */
-void assembly_typed_property(struct assembly *assembly, const struct process *process,
-                             const struct location *location, const char *name, OTF2_Type type,
-                             uint32_t reference);
+void merged_run_typed_property(struct merged_run *run, const struct process *process,
+                               const struct location *location, const char *name, OTF2_Type type,
+                               uint32_t reference);
 
-void assembly_free(struct assembly *assembly);
+void merged_run_free(struct merged_run *run);
 
 #endif

@@ -21,31 +21,31 @@ static const char *decimal(char *text, double value)
     return text;
 }
 
-static void number_property(struct assembly *assembly, const struct process *process,
-                            const char *name, double value)
+static void number_property(struct merged_run *run, const struct process *process, const char *name,
+                            double value)
 {
-    assembly_property(assembly, process, name, "%s", decimal((char[NUMBER_SIZE]){0}, value));
+    merged_run_property(run, process, name, "%s", decimal((char[NUMBER_SIZE]){0}, value));
 }
 
-static void count_property(struct assembly *assembly, const struct process *process,
-                           const char *name, uint64_t count)
+static void count_property(struct merged_run *run, const struct process *process, const char *name,
+                           uint64_t count)
 {
     if (count > 0)
-        assembly_property(assembly, process, name, "%" PRIu64, count);
+        merged_run_property(run, process, name, "%" PRIu64, count);
 }
 
 /* Unless `local` has no place in the archive. */
-static void mapped_property(struct assembly *assembly, const struct process *process,
+static void mapped_property(struct merged_run *run, const struct process *process,
                             const struct location *location, const char *name,
                             OTF2_MappingType mapping, uint64_t local)
 {
     uint32_t reference = process_mapped(process, mapping, (uint32_t)local);
 
     if (reference != OTF2_UNDEFINED_UINT32)
-        assembly_typed_property(assembly, process, location, name,
-                                mapping == OTF2_MAPPING_REGION ? OTF2_TYPE_REGION
-                                                               : OTF2_TYPE_SOURCE_CODE_LOCATION,
-                                reference);
+        merged_run_typed_property(run, process, location, name,
+                                  mapping == OTF2_MAPPING_REGION ? OTF2_TYPE_REGION
+                                                                 : OTF2_TYPE_SOURCE_CODE_LOCATION,
+                                  reference);
 }
 
 static bool has_cpu(const struct spool_stream *header, size_t cpu)
@@ -71,7 +71,7 @@ static char *cpu_list(const struct spool_stream *header)
     return list;
 }
 
-static void add_thread(struct assembly *assembly, const struct process *process,
+static void add_thread(struct merged_run *run, const struct process *process,
                        const struct spool_location *found)
 {
     const struct location *location = process_location(process, found->stream);
@@ -79,28 +79,28 @@ static void add_thread(struct assembly *assembly, const struct process *process,
     if (location == NULL || location->kind != SPOOL_THREAD)
         return;
 
-    struct definitions *definitions = &assembly->definitions;
+    struct definitions *definitions = &run->definitions;
     char *cpus = cpu_list(&found->header), number[NUMBER_SIZE];
 
     if (*cpus != '\0')
-        assembly_typed_property(assembly, process, location, PROPERTY_CPUS, OTF2_TYPE_STRING,
-                                define_string(definitions, cpus));
+        merged_run_typed_property(run, process, location, PROPERTY_CPUS, OTF2_TYPE_STRING,
+                                  define_string(definitions, cpus));
     free(cpus);
     /* The time is read when the thread or its process ends. */
     if (found->header.cpu_ns != 0 && (found->header.end_time != 0 || process->header.cpu_ns != 0))
-        assembly_typed_property(
-            assembly, process, location, PROPERTY_CPU_SECONDS, OTF2_TYPE_STRING,
+        merged_run_typed_property(
+            run, process, location, PROPERTY_CPU_SECONDS, OTF2_TYPE_STRING,
             define_string(definitions, decimal(number, (double)found->header.cpu_ns / 1e9)));
-    mapped_property(assembly, process, location, PROPERTY_LAST_FUNCTION, OTF2_MAPPING_REGION,
+    mapped_property(run, process, location, PROPERTY_LAST_FUNCTION, OTF2_MAPPING_REGION,
                     found->last_function);
-    mapped_property(assembly, process, location, PROPERTY_LAST_MPI_CALL, OTF2_MAPPING_REGION,
+    mapped_property(run, process, location, PROPERTY_LAST_MPI_CALL, OTF2_MAPPING_REGION,
                     found->last_mpi_call);
-    mapped_property(assembly, process, location, PROPERTY_LAST_CALL_SITE,
+    mapped_property(run, process, location, PROPERTY_LAST_CALL_SITE,
                     OTF2_MAPPING_SOURCE_CODE_LOCATION, found->last_mpi_call);
 }
 
 /* The words are also the strings that the process's ProgramBegin names. */
-static void add_command(struct assembly *assembly, struct process *process,
+static void add_command(struct merged_run *run, struct process *process,
                         const struct record *record)
 {
     char *line = xcalloc(record->size + 1, 1);
@@ -109,35 +109,35 @@ static void add_command(struct assembly *assembly, struct process *process,
     memcpy(line, record->data, record->size);
     for (size_t at = 0; at < record->size; at++) {
         process_map(process, OTF2_MAPPING_STRING, count++,
-                    define_string(&assembly->definitions, line + at));
+                    define_string(&run->definitions, line + at));
         at += strlen(line + at);
         if (at + 1 < record->size)
             line[at] = ' ';
     }
-    assembly_property(assembly, process, PROPERTY_COMMAND, "%s", line);
+    merged_run_property(run, process, PROPERTY_COMMAND, "%s", line);
     free(line);
 }
 
-void properties_from_digest(struct assembly *assembly, struct process *process,
+void properties_from_digest(struct merged_run *run, struct process *process,
                             const struct records *digest)
 {
     struct record record;
 
     for (size_t cursor = 0; records_next(digest, &cursor, &record);) {
         if (record.kind == SPOOL_LOCATION && record.size >= sizeof(struct spool_location)) {
-            add_thread(assembly, process, record.data);
+            add_thread(run, process, record.data);
         } else if (record.kind == SPOOL_COMMAND) {
-            add_command(assembly, process, &record);
+            add_command(run, process, &record);
         } else if (record.kind == SPOOL_THROTTLED &&
                    record.size >= sizeof(struct spool_throttled)) {
-            mapped_property(assembly, process, NULL, PROPERTY_THROTTLED, OTF2_MAPPING_REGION,
+            mapped_property(run, process, NULL, PROPERTY_THROTTLED, OTF2_MAPPING_REGION,
                             ((const struct spool_throttled *)record.data)->region);
         } else if (record.kind == SPOOL_PROPERTY) {
             const char *name = record_text(&record, 0);
             char *full_name = xasprintf(NAME_PREFIX "%s", name);
 
-            assembly_property(assembly, process, full_name, "%s",
-                              record_text(&record, strlen(name) + 1));
+            merged_run_property(run, process, full_name, "%s",
+                                record_text(&record, strlen(name) + 1));
             free(full_name);
         }
     }
@@ -159,34 +159,34 @@ static const char *stop_reason(const struct spool_process *header)
     }
 }
 
-static void add_gaps(struct assembly *assembly, const struct process *process)
+static void add_gaps(struct merged_run *run, const struct process *process)
 {
     const struct spool_process *header = &process->header;
-    const struct clock *clock = &assembly->clocks.items[process->clock];
+    const struct clock *clock = &run->clocks.items[process->clock];
 
-    count_property(assembly, process, PROPERTY_LOST_STOPPED,
+    count_property(run, process, PROPERTY_LOST_STOPPED,
                    header->lost[TPROF_LOSS_STOPPED] + process->lost);
-    count_property(assembly, process, PROPERTY_LOST_REENTRY, header->lost[TPROF_LOSS_REENTRY]);
-    count_property(assembly, process, PROPERTY_LOST_LIMIT, header->lost[TPROF_LOSS_LIMIT]);
-    count_property(assembly, process, PROPERTY_REPAIRS, process->repairs);
+    count_property(run, process, PROPERTY_LOST_REENTRY, header->lost[TPROF_LOSS_REENTRY]);
+    count_property(run, process, PROPERTY_LOST_LIMIT, header->lost[TPROF_LOSS_LIMIT]);
+    count_property(run, process, PROPERTY_REPAIRS, process->repairs);
     if (header->stop != SPOOL_NOT_STOPPED) {
-        int64_t ticks = (int64_t)(clock_correct(clock, header->stop_time) - assembly->first_time);
+        int64_t ticks = (int64_t)(clock_correct(clock, header->stop_time) - run->first_time);
 
-        assembly_property(assembly, process, PROPERTY_STOP_REASON, "%s", stop_reason(header));
-        number_property(assembly, process, PROPERTY_STOP_SECONDS,
-                        (double)ticks / assembly->clocks.items[0].ticks_per_second);
+        merged_run_property(run, process, PROPERTY_STOP_REASON, "%s", stop_reason(header));
+        number_property(run, process, PROPERTY_STOP_SECONDS,
+                        (double)ticks / run->clocks.items[0].ticks_per_second);
     }
     if (header->was_paused) {
         bool ends_paused = header->paused_since != 0 && header->end_time > header->paused_since;
         uint64_t ticks =
             header->paused_ticks + (ends_paused ? header->end_time - header->paused_since : 0);
 
-        number_property(assembly, process, PROPERTY_PAUSED_SECONDS,
+        number_property(run, process, PROPERTY_PAUSED_SECONDS,
                         (double)ticks / clock->ticks_per_second);
     }
 }
 
-static void add_usage(struct assembly *assembly, const struct process *process)
+static void add_usage(struct merged_run *run, const struct process *process)
 {
     const struct spool_process *header = &process->header;
     double ticks = (double)header->hook_ticks / 1000;
@@ -194,16 +194,16 @@ static void add_usage(struct assembly *assembly, const struct process *process)
     if (header->flushed_words > 0)
         ticks += (double)header->flush_ticks / (double)header->flushed_words;
     if (ticks > 0)
-        number_property(assembly, process, PROPERTY_EVENT_COST_NS,
-                        1e9 * ticks / assembly->clocks.items[process->clock].ticks_per_second);
-    count_property(assembly, process, PROPERTY_PEAK_RSS_BYTES, header->peak_rss_bytes);
-    count_property(assembly, process, PROPERTY_PEAK_VIRTUAL_BYTES, header->peak_virtual_bytes);
+        number_property(run, process, PROPERTY_EVENT_COST_NS,
+                        1e9 * ticks / run->clocks.items[process->clock].ticks_per_second);
+    count_property(run, process, PROPERTY_PEAK_RSS_BYTES, header->peak_rss_bytes);
+    count_property(run, process, PROPERTY_PEAK_VIRTUAL_BYTES, header->peak_virtual_bytes);
     if (header->cpu_ns > 0)
-        number_property(assembly, process, PROPERTY_CPU_SECONDS, (double)header->cpu_ns / 1e9);
+        number_property(run, process, PROPERTY_CPU_SECONDS, (double)header->cpu_ns / 1e9);
 }
 
 /* Returns whether the process's record is whole. */
-static bool add_process(struct assembly *assembly, const struct process *process)
+static bool add_process(struct merged_run *run, const struct process *process)
 {
     static const char *const states[] = {[SPOOL_RUNNING] = "running",
                                          [SPOOL_EXITED] = "exited",
@@ -211,39 +211,39 @@ static bool add_process(struct assembly *assembly, const struct process *process
                                          [SPOOL_DIED] = "died"};
     const struct spool_process *header = &process->header;
 
-    assembly_property(assembly, process, PROPERTY_STATE, "%s",
-                      states[header->state % COUNT_OF(states)]);
-    count_property(assembly, process, PROPERTY_PID, header->identity.pid);
+    merged_run_property(run, process, PROPERTY_STATE, "%s",
+                        states[header->state % COUNT_OF(states)]);
+    count_property(run, process, PROPERTY_PID, header->identity.pid);
     if (header->state == SPOOL_EXITED)
-        assembly_property(assembly, process, PROPERTY_EXIT_STATUS, "%" PRId32, header->exit_status);
-    add_gaps(assembly, process);
-    add_usage(assembly, process);
+        merged_run_property(run, process, PROPERTY_EXIT_STATUS, "%" PRId32, header->exit_status);
+    add_gaps(run, process);
+    add_usage(run, process);
     return (header->state == SPOOL_EXITED || header->state == SPOOL_REPLACED) &&
            header->stop == SPOOL_NOT_STOPPED;
 }
 
-void properties_of_run(struct assembly *assembly, size_t unreadable)
+void properties_of_run(struct merged_run *run, size_t unreadable)
 {
-    const struct process *first = assembly->processes.items;
+    const struct process *first = run->processes.items;
     bool is_complete = unreadable == 0;
 
-    for (size_t i = 0; i < assembly->processes.count; i++) {
-        const struct process *process = &assembly->processes.items[i];
+    for (size_t i = 0; i < run->processes.count; i++) {
+        const struct process *process = &run->processes.items[i];
 
         if (process->folder == NULL)
-            assembly_property(assembly, process, PROPERTY_STATE, "unrecorded");
-        else if (!add_process(assembly, process))
+            merged_run_property(run, process, PROPERTY_STATE, "unrecorded");
+        else if (!add_process(run, process))
             is_complete = false;
     }
     while (first->folder == NULL)
         first++;
-    for (uint32_t module = 0; module < symbols_module_count(assembly->symbols); module++)
-        if (symbols_problem(assembly->symbols, module) != NULL)
-            assembly_property(assembly, first, PROPERTY_NOTE, "%s",
-                              symbols_problem(assembly->symbols, module));
+    for (uint32_t module = 0; module < symbols_module_count(run->symbols); module++)
+        if (symbols_problem(run->symbols, module) != NULL)
+            merged_run_property(run, first, PROPERTY_NOTE, "%s",
+                                symbols_problem(run->symbols, module));
     if (unreadable > 0)
-        assembly_property(assembly, first, PROPERTY_NOTE,
-                          "the spools of %zu processes are too damaged to read", unreadable);
-    assembly_property(assembly, NULL, PROPERTY_FORMAT, "1");
-    assembly_property(assembly, NULL, PROPERTY_COMPLETE, is_complete ? "true" : "false");
+        merged_run_property(run, first, PROPERTY_NOTE,
+                            "the spools of %zu processes are too damaged to read", unreadable);
+    merged_run_property(run, NULL, PROPERTY_FORMAT, "1");
+    merged_run_property(run, NULL, PROPERTY_COMPLETE, is_complete ? "true" : "false");
 }

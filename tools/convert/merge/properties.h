@@ -4,10 +4,10 @@
 #include "tools/convert/merge/merged_run.h"
 
 /* Those that come from a process's digest. Its regions must be mapped by now. */
-void properties_from_digest(struct assembly *assembly, struct process *process,
+void properties_from_digest(struct merged_run *run, struct process *process,
                             const struct records *digest);
 
 /* Those that need the whole run and its final clocks. `unreadable` processes were left out. */
-void properties_of_run(struct assembly *assembly, size_t unreadable);
+void properties_of_run(struct merged_run *run, size_t unreadable);
 
 #endif

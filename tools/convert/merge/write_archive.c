@@ -14,7 +14,7 @@
 #define DEFINITION_SLACK 1024
 
 struct publisher {
-    struct assembly *assembly;
+    struct merged_run *run;
     const char *folder, *name;
     bool is_samples;
     OTF2_Archive *archive;
@@ -68,7 +68,7 @@ static void write_local_definitions(const struct publisher *publisher,
                                     const struct process *process, OTF2_LocationRef location)
 {
     OTF2_DefWriter *writer = OTF2_Archive_GetDefWriter(publisher->archive, location);
-    const struct clock *clock = &publisher->assembly->clocks.items[process->clock];
+    const struct clock *clock = &publisher->run->clocks.items[process->clock];
 
     if (writer == NULL)
         return;
@@ -96,44 +96,43 @@ static bool write_location_files(const struct publisher *publisher, const struct
     } else {
         OTF2_Archive_CloseEvtWriter(publisher->archive,
                                     OTF2_Archive_GetEvtWriter(publisher->archive, location->ref));
-        is_whole = output_is_whole(evt);
+        is_whole = otf2_output_is_whole(evt);
     }
     write_local_definitions(publisher, process, location->ref);
-    is_whole = is_whole && output_is_whole(def);
+    is_whole = is_whole && otf2_output_is_whole(def);
     free(stem);
     free(evt);
     free(def);
     return is_whole;
 }
 
-static void write_clock(const struct assembly *assembly, OTF2_GlobalDefWriter *writer)
+static void write_clock(const struct merged_run *run, OTF2_GlobalDefWriter *writer)
 {
-    const struct clock *clock = &assembly->clocks.items[0];
-    double lead = (double)(clock_correct(clock, clock->anchor_time) - assembly->first_time) /
+    const struct clock *clock = &run->clocks.items[0];
+    double lead = (double)(clock_correct(clock, clock->anchor_time) - run->first_time) /
                   clock->ticks_per_second;
 
-    OTF2_GlobalDefWriter_WriteClockProperties(
-        writer, (uint64_t)clock->ticks_per_second, assembly->first_time,
-        assembly->last_time - assembly->first_time,
-        clock->anchor_wall_ns - (lead < 1e9 ? (uint64_t)(lead * 1e9) : 0));
+    OTF2_GlobalDefWriter_WriteClockProperties(writer, (uint64_t)clock->ticks_per_second,
+                                              run->first_time, run->last_time - run->first_time,
+                                              clock->anchor_wall_ns -
+                                                  (lead < 1e9 ? (uint64_t)(lead * 1e9) : 0));
 }
 
 static void write_system(const struct publisher *publisher, OTF2_GlobalDefWriter *writer)
 {
-    struct assembly *assembly = publisher->assembly;
+    struct merged_run *run = publisher->run;
 
     OTF2_GlobalDefWriter_WriteSystemTreeNode(writer, 0, publisher->machine, publisher->machine,
                                              OTF2_UNDEFINED_SYSTEM_TREE_NODE);
-    for (uint32_t host = 0; host < intern_count(&assembly->hosts); host++) {
+    for (uint32_t host = 0; host < intern_count(&run->hosts); host++) {
         OTF2_GlobalDefWriter_WriteSystemTreeNode(
-            writer, host + 1,
-            define_string(&assembly->definitions, intern_key(&assembly->hosts, host)),
+            writer, host + 1, define_string(&run->definitions, intern_key(&run->hosts, host)),
             publisher->node, 0);
         OTF2_GlobalDefWriter_WriteSystemTreeNodeDomain(writer, host + 1,
                                                        OTF2_SYSTEM_TREE_DOMAIN_SHARED_MEMORY);
     }
-    for (size_t i = 0; i < assembly->groups.count; i++) {
-        const struct location_group *group = &assembly->groups.items[i];
+    for (size_t i = 0; i < run->groups.count; i++) {
+        const struct location_group *group = &run->groups.items[i];
 
         OTF2_GlobalDefWriter_WriteLocationGroup(writer, (OTF2_LocationGroupRef)i, group->name,
                                                 group->type, group->host, group->creator);
@@ -155,10 +154,10 @@ static void write_locations(const struct publisher *publisher, const struct proc
     }
 }
 
-static void write_properties(const struct assembly *assembly, OTF2_GlobalDefWriter *writer)
+static void write_properties(const struct merged_run *run, OTF2_GlobalDefWriter *writer)
 {
-    for (size_t i = 0; i < assembly->properties.count; i++) {
-        const struct property *property = &assembly->properties.items[i];
+    for (size_t i = 0; i < run->properties.count; i++) {
+        const struct property *property = &run->properties.items[i];
 
         if (property->location == OTF2_UNDEFINED_LOCATION)
             OTF2_GlobalDefWriter_WriteLocationGroupProperty(writer, property->group, property->name,
@@ -181,19 +180,19 @@ static void write_families(const struct publisher *publisher, OTF2_GlobalDefWrit
         else if (family != NULL && is_last)
             write = family->write_samples;
         if (write != NULL)
-            write(publisher->assembly->family_states[i], writer);
+            write(publisher->run->family_states[i], writer);
     }
 }
 
 static void write_global_definitions(const struct publisher *publisher)
 {
-    struct assembly *assembly = publisher->assembly;
-    struct definitions *definitions = &assembly->definitions;
+    struct merged_run *run = publisher->run;
+    struct definitions *definitions = &run->definitions;
     OTF2_GlobalDefWriter *writer = OTF2_Archive_GetGlobalDefWriter(publisher->archive);
 
     if (writer == NULL)
         return;
-    write_clock(assembly, writer);
+    write_clock(run, writer);
     definitions_write_strings(definitions, writer);
     for (size_t i = 0; i < COUNT_OF(paradigms); i++)
         OTF2_GlobalDefWriter_WriteParadigm(writer, paradigms[i].paradigm,
@@ -202,20 +201,20 @@ static void write_global_definitions(const struct publisher *publisher)
     write_families(publisher, writer, false);
     definitions_write_attributes(definitions, writer);
     write_system(publisher, writer);
-    for (size_t i = 0; i < assembly->processes.count; i++)
-        write_locations(publisher, &assembly->processes.items[i], writer);
+    for (size_t i = 0; i < run->processes.count; i++)
+        write_locations(publisher, &run->processes.items[i], writer);
     definitions_write_tables(definitions, writer);
     write_families(publisher, writer, true);
-    write_properties(assembly, writer);
+    write_properties(run, writer);
 }
 
 /* A group of all locations, or one process's longest mapping table. */
-static uint64_t largest_definition(const struct assembly *assembly)
+static uint64_t largest_definition(const struct merged_run *run)
 {
     uint64_t locations = 0, longest = 0;
 
-    for (size_t i = 0; i < assembly->processes.count; i++) {
-        const struct process *process = &assembly->processes.items[i];
+    for (size_t i = 0; i < run->processes.count; i++) {
+        const struct process *process = &run->processes.items[i];
 
         locations += process->locations.count;
         for (int type = 0; type < OTF2_MAPPING_MAX; type++)
@@ -226,24 +225,24 @@ static uint64_t largest_definition(const struct assembly *assembly)
 
 static bool write_archive(struct publisher *publisher)
 {
-    const struct assembly *assembly = publisher->assembly;
+    const struct merged_run *run = publisher->run;
     OTF2_Archive *archive =
-        output_open(publisher->folder, publisher->name, largest_definition(assembly));
+        otf2_output_open(publisher->folder, publisher->name, largest_definition(run));
 
     if (archive == NULL)
         return false;
     publisher->archive = archive;
     OTF2_Archive_SetCreator(archive, PACKAGE_STRING);
-    for (uint32_t i = 0; i < intern_count(&assembly->archive_properties); i++) {
-        const char *name = intern_key(&assembly->archive_properties, i);
+    for (uint32_t i = 0; i < intern_count(&run->archive_properties); i++) {
+        const char *name = intern_key(&run->archive_properties, i);
 
         OTF2_Archive_SetProperty(archive, name, name + strlen(name) + 1, true);
     }
 
     bool is_whole = OTF2_Archive_OpenDefFiles(archive) == OTF2_SUCCESS;
 
-    for (size_t i = 0; i < assembly->processes.count; i++) {
-        const struct process *process = &assembly->processes.items[i];
+    for (size_t i = 0; i < run->processes.count; i++) {
+        const struct process *process = &run->processes.items[i];
 
         for (size_t k = 0; is_whole && k < process->locations.count; k++)
             is_whole = write_location_files(publisher, process, &process->locations.items[k]);
@@ -253,15 +252,15 @@ static bool write_archive(struct publisher *publisher)
 
     char *definitions = xasprintf("%s/%s.def", publisher->folder, publisher->name);
 
-    is_whole = output_close(archive) && is_whole && output_is_whole(definitions);
+    is_whole = otf2_output_close(archive) && is_whole && otf2_output_is_whole(definitions);
     free(definitions);
     return is_whole;
 }
 
-bool publish(struct assembly *assembly, const char *folder)
+bool publish(struct merged_run *run, const char *folder)
 {
-    struct definitions *definitions = &assembly->definitions;
-    struct publisher publisher = {.assembly = assembly, .folder = folder, .name = "traces"};
+    struct definitions *definitions = &run->definitions;
+    struct publisher publisher = {.run = run, .folder = folder, .name = "traces"};
     bool has_samples = false;
 
     /* All strings are written first, so those that are looked up while writing must exist now. */
@@ -269,12 +268,12 @@ bool publish(struct assembly *assembly, const char *folder)
     publisher.node = define_string(definitions, "node");
     for (size_t i = 0; i < COUNT_OF(paradigms); i++)
         define_string(definitions, paradigms[i].name);
-    for (uint32_t host = 0; host < intern_count(&assembly->hosts); host++)
-        define_string(definitions, intern_key(&assembly->hosts, host));
+    for (uint32_t host = 0; host < intern_count(&run->hosts); host++)
+        define_string(definitions, intern_key(&run->hosts, host));
     if (!write_archive(&publisher))
         return false;
-    for (size_t i = 0; i < assembly->processes.count; i++)
-        has_samples |= assembly->processes.items[i].samples.count > 0;
+    for (size_t i = 0; i < run->processes.count; i++)
+        has_samples |= run->processes.items[i].samples.count > 0;
     publisher.name = "samples";
     publisher.is_samples = true;
     return !has_samples || write_archive(&publisher);

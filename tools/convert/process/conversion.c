@@ -19,7 +19,7 @@
 #define MAX_RUN_TICKS (UINT64_C(1) << 58)
 #define MAX_ARGUMENTS 256
 
-struct converter {
+struct process_converter {
     struct conversion conversion;
     const char *source, *target;
     char *draft; /* a private archive, whose event files are moved to `target` */
@@ -30,7 +30,7 @@ struct converter {
     uint64_t end_time; /* no event after it counts */
 };
 
-static void note_damage(struct converter *converter, uint64_t time)
+static void note_damage(struct process_converter *converter, uint64_t time)
 {
     struct spool_process *header = &converter->conversion.header;
 
@@ -39,21 +39,22 @@ static void note_damage(struct converter *converter, uint64_t time)
     header->stop = SPOOL_STOP_DAMAGED;
 }
 
-static void read_definitions(struct converter *converter)
+static void read_definitions(struct process_converter *converter)
 {
     struct conversion *conversion = &converter->conversion;
     struct records *digest = &conversion->digest;
     struct record record;
-    struct input input;
+    struct stream_reader reader;
     size_t cursor = 0;
 
-    if (input_open(&input, converter->source, &conversion->header, SPOOL_DEFINITIONS_STREAM)) {
-        while (input_refill(&input, 1))
-            while (input.next < input.end)
-                *ARRAY_ADD(digest->words) = *input.next++;
-        if (input.is_cut)
+    if (stream_reader_open(&reader, converter->source, &conversion->header,
+                           SPOOL_DEFINITIONS_STREAM)) {
+        while (stream_reader_refill(&reader, 1))
+            while (reader.next < reader.end)
+                *ARRAY_ADD(digest->words) = *reader.next++;
+        if (reader.is_cut)
             note_damage(converter, conversion->header.first.ticks);
-        input_close(&input);
+        stream_reader_close(&reader);
     } else if (conversion->header.state != SPOOL_RUNNING && conversion->header.stop == 0) {
         note_damage(converter, conversion->header.first.ticks);
     }
@@ -69,7 +70,7 @@ static void read_definitions(struct converter *converter)
     digest->words.count = cursor;
 }
 
-static void convert_record(struct converter *converter, struct timeline *timeline,
+static void convert_record(struct process_converter *converter, struct timeline *timeline,
                            const struct record *record)
 {
     unsigned number = TPROF_FAMILY_OF(record->kind);
@@ -81,46 +82,46 @@ static void convert_record(struct converter *converter, struct timeline *timelin
         family->convert_record(converter->states[number], timeline, record);
 }
 
-/* Returns false if the stream stops making sense. `*polled` is the region of the fold record that
- * ends it, if one does. */
-static bool convert_events(struct converter *converter, struct timeline *timeline,
-                           struct input *input, uint32_t *polled)
+/* Returns false if the stream stops making sense. `*last_fold` is the region of the fold record
+ * that ends it, if one does. */
+static bool convert_events(struct process_converter *converter, struct timeline *timeline,
+                           struct stream_reader *reader, uint32_t *last_fold)
 {
     uint64_t time = 0, latest = converter->conversion.header.first.ticks + MAX_RUN_TICKS;
 
-    while (input->next < input->end || input_refill(input, 1)) {
-        uint32_t code = (uint32_t)*input->next, type = SPOOL_TYPE_OF(code);
+    while (reader->next < reader->end || stream_reader_refill(reader, 1)) {
+        uint32_t code = (uint32_t)*reader->next, type = SPOOL_TYPE_OF(code);
         size_t words = type == SPOOL_RECORD ? 1 + SPOOL_WORDS_OF(code) : 1;
 
         if (type == 0 || words > 1 + SPOOL_WORDS(TPROF_MAX_PAYLOAD) ||
-            ((size_t)(input->end - input->next) < words && !input_refill(input, words)))
+            ((size_t)(reader->end - reader->next) < words && !stream_reader_refill(reader, words)))
             return false;
 
-        const uint64_t *word = input->next;
+        const uint64_t *word = reader->next;
 
-        input->next += words;
+        reader->next += words;
         time = code == SPOOL_RECORD_CODE(SPOOL_TIME, 1) ? word[1] : time + (*word >> 32);
         if (time > converter->end_time)
             return time <= latest;
         if (converter->regions.has_throttled)
-            regions_close_throttled(timeline, time);
+            timeline_close_throttled(timeline, time);
         if (timeline->time < time)
             timeline->time = time;
-        *polled = code == SPOOL_RECORD_CODE(SPOOL_FOLD, 3) ? (uint32_t)word[1] : 0;
+        *last_fold = code == SPOOL_RECORD_CODE(SPOOL_FOLD, 3) ? (uint32_t)word[1] : 0;
         if (type == SPOOL_ENTER)
-            region_enter(timeline, SPOOL_REGION_OF(code));
+            timeline_enter(timeline, SPOOL_REGION_OF(code));
         else if (type == SPOOL_LEAVE)
-            region_leave(timeline, SPOOL_REGION_OF(code));
+            timeline_leave(timeline, SPOOL_REGION_OF(code));
         else
             convert_record(
                 converter, timeline,
                 &(struct record){SPOOL_KIND_OF(code), (words - 1) * sizeof *word, word + 1});
     }
-    return !input->is_cut;
+    return !reader->is_cut;
 }
 
 /* The process's strings 0, 1, 2… are the words of its command. */
-static void begin_program(const struct converter *converter, struct timeline *timeline)
+static void begin_program(const struct process_converter *converter, struct timeline *timeline)
 {
     OTF2_StringRef arguments[MAX_ARGUMENTS];
     uint32_t count = 0;
@@ -130,31 +131,31 @@ static void begin_program(const struct converter *converter, struct timeline *ti
     OTF2_EvtWriter_ProgramBegin(timeline->writer, NULL, timeline->time,
                                 converter->command_words > 0 ? 0 : OTF2_UNDEFINED_STRING, count,
                                 arguments);
-    region_enter(timeline, SPOOL_ROOT_REGION);
+    timeline_enter(timeline, SPOOL_ROOT_REGION);
     if (converter->conversion.header.began_paused)
         OTF2_EvtWriter_MeasurementOnOff(timeline->writer, NULL, timeline->time,
                                         OTF2_MEASUREMENT_OFF);
 }
 
-static bool stops_short(const struct spool_process *header)
+static bool lacks_proper_end(const struct spool_process *header)
 {
     return header->state == SPOOL_RUNNING || header->state == SPOOL_DIED;
 }
 
-static void end_timeline(struct converter *converter, struct timeline *timeline,
-                         struct spool_location *location, uint32_t polled)
+static void end_timeline(struct process_converter *converter, struct timeline *timeline,
+                         struct spool_location *location, uint32_t last_fold)
 {
     const struct spool_process *header = &converter->conversion.header;
     uint64_t closed = location->header.end_time;
     uint64_t end = closed != 0 && closed < converter->end_time ? closed : converter->end_time;
 
-    regions_close_throttled(timeline, end);
-    if (stops_short(header) && header->stop == SPOOL_NOT_STOPPED && closed == 0) {
-        location->last_function = region_innermost(timeline, TPROF_PARADIGM_COMPILER);
-        location->last_mpi_call = region_innermost(timeline, TPROF_PARADIGM_MPI);
-        if (location->last_mpi_call == 0 && polled < converter->regions.all.count &&
-            converter->regions.all.items[polled].paradigm == TPROF_PARADIGM_MPI)
-            location->last_mpi_call = polled;
+    timeline_close_throttled(timeline, end);
+    if (lacks_proper_end(header) && header->stop == SPOOL_NOT_STOPPED && closed == 0) {
+        location->last_function = timeline_innermost(timeline, TPROF_PARADIGM_COMPILER);
+        location->last_mpi_call = timeline_innermost(timeline, TPROF_PARADIGM_MPI);
+        if (location->last_mpi_call == 0 && last_fold < converter->regions.all.count &&
+            converter->regions.all.items[last_fold].paradigm == TPROF_PARADIGM_MPI)
+            location->last_mpi_call = last_fold;
     }
     for (int i = 0; i < TPROF_FAMILIES; i++)
         if (families[i] != NULL && families[i]->convert_thread_end != NULL)
@@ -169,15 +170,15 @@ static void end_timeline(struct converter *converter, struct timeline *timeline,
     location->last_time = timeline->time;
 }
 
-static void write_timeline(struct converter *converter, struct timeline *timeline,
+static void write_timeline(struct process_converter *converter, struct timeline *timeline,
                            struct spool_location *location)
 {
     const struct spool_process *header = &converter->conversion.header;
-    uint32_t polled = 0;
-    struct input input;
-    bool is_open = input_open(&input, converter->source, header, location->stream);
+    uint32_t last_fold = 0;
+    struct stream_reader reader;
+    bool is_open = stream_reader_open(&reader, converter->source, header, location->stream);
 
-    location->header = is_open ? input.header : (struct spool_stream){0};
+    location->header = is_open ? reader.header : (struct spool_stream){0};
     if (location->stream == 0 || location->header.kind == SPOOL_DEFINITIONS)
         location->header.kind = SPOOL_THREAD;
     timeline->time = location->first_time = header->first.ticks;
@@ -185,15 +186,15 @@ static void write_timeline(struct converter *converter, struct timeline *timelin
     if (location->stream == 0)
         begin_program(converter, timeline);
     /* A process can die between making a stream's file and writing its header. */
-    if (is_open ? !convert_events(converter, timeline, &input, &polled)
-                : !stops_short(header) && header->stop == SPOOL_NOT_STOPPED)
+    if (is_open ? !convert_events(converter, timeline, &reader, &last_fold)
+                : !lacks_proper_end(header) && header->stop == SPOOL_NOT_STOPPED)
         note_damage(converter, timeline->time);
     if (is_open)
-        input_close(&input);
-    end_timeline(converter, timeline, location, polled);
+        stream_reader_close(&reader);
+    end_timeline(converter, timeline, location, last_fold);
 }
 
-static bool convert_stream(struct converter *converter, uint32_t stream)
+static bool convert_stream(struct process_converter *converter, uint32_t stream)
 {
     struct spool_location location = {.stream = stream};
     struct timeline timeline = {
@@ -214,7 +215,8 @@ static bool convert_stream(struct converter *converter, uint32_t stream)
 
     char *from = xasprintf("%s/traces/%" PRIu32 ".evt", converter->draft, stream);
     char *to = xasprintf("%s/%" PRIu32 ".evt", converter->target, stream);
-    bool is_whole = !output_has_failed() && output_is_whole(from) && rename(from, to) == 0;
+    bool is_whole =
+        !otf2_output_has_failed() && otf2_output_is_whole(from) && rename(from, to) == 0;
 
     free(from);
     free(to);
@@ -222,23 +224,25 @@ static bool convert_stream(struct converter *converter, uint32_t stream)
 }
 
 /* Nobody saw the process die, so it ends with the last sign of life from any of its threads. */
-static uint64_t last_sign_of_life(const struct converter *converter, const stream_array *streams)
+static uint64_t last_sign_of_life(const struct process_converter *converter,
+                                  const stream_array *streams)
 {
     const struct spool_process *header = &converter->conversion.header;
     uint64_t last = header->last.ticks;
-    struct input input;
+    struct stream_reader reader;
 
     for (size_t i = 0; i < streams->count; i++) {
-        if (!input_open(&input, converter->source, header, streams->items[i]))
+        if (!stream_reader_open(&reader, converter->source, header, streams->items[i]))
             continue;
-        last = input.header.time > last ? input.header.time : last;
-        last = input.header.end_time > last ? input.header.end_time : last;
-        input_close(&input);
+        last = reader.header.time > last ? reader.header.time : last;
+        last = reader.header.end_time > last ? reader.header.end_time : last;
+        stream_reader_close(&reader);
     }
     return last;
 }
 
-static void settle_end(struct converter *converter, const stream_array *streams, bool is_alive)
+static void find_end_time(struct process_converter *converter, const stream_array *streams,
+                          bool is_alive)
 {
     struct spool_process *header = &converter->conversion.header;
     struct spool_identity self;
@@ -266,7 +270,7 @@ static void settle_end(struct converter *converter, const stream_array *streams,
         converter->end_time = header->stop_time;
 }
 
-static bool convert_streams(struct converter *converter, const stream_array *streams)
+static bool convert_streams(struct process_converter *converter, const stream_array *streams)
 {
     bool is_whole = true;
 
@@ -283,36 +287,36 @@ static bool convert_streams(struct converter *converter, const stream_array *str
     return is_whole;
 }
 
-static bool convert(struct converter *converter, bool is_alive, bool is_stranded)
+static bool convert(struct process_converter *converter, bool is_alive, bool is_stranded)
 {
     struct conversion *conversion = &converter->conversion;
     struct spool_process *header = &conversion->header;
-    stream_array streams = input_streams(converter->source, header);
+    stream_array streams = spool_files_streams(converter->source, header);
 
     /* The end first: all that is recorded by then has its definitions when they are read. */
-    settle_end(converter, &streams, is_alive);
+    find_end_time(converter, &streams, is_alive);
     if (is_stranded && header->stop == SPOOL_NOT_STOPPED) {
         header->stop = SPOOL_STOP_STRANDED;
         header->stop_time = last_sign_of_life(converter, &streams);
     }
     read_definitions(converter);
-    conversion->has_gaps = stops_short(header) || header->stop != 0 || header->was_paused;
-    converter->archive = output_open(converter->draft, "traces", 0);
+    conversion->has_gaps = lacks_proper_end(header) || header->stop != 0 || header->was_paused;
+    converter->archive = otf2_output_open(converter->draft, "traces", 0);
 
     bool is_whole = converter->archive != NULL && convert_streams(converter, &streams);
 
     if (converter->archive != NULL)
-        output_close(converter->archive);
+        otf2_output_close(converter->archive);
     free(streams.items);
     return is_whole && digest_write(converter->target, header, &conversion->digest);
 }
 
 bool convert_process(const char *source, const char *target, bool is_alive, char **error)
 {
-    struct converter converter = {.source = source, .target = target};
+    struct process_converter converter = {.source = source, .target = target};
     bool is_stranded;
 
-    if (input_header(source, &converter.conversion.header, &is_stranded) != HEADER_GOOD) {
+    if (spool_files_header(source, &converter.conversion.header, &is_stranded) != HEADER_GOOD) {
         *error = xasprintf("%s/" SPOOL_HEADER " cannot be read", source);
         return false;
     }
@@ -321,9 +325,9 @@ bool convert_process(const char *source, const char *target, bool is_alive, char
     bool is_done = remove_tree(converter.draft) && convert(&converter, is_alive, is_stranded);
 
     if (!is_done)
-        *error = output_failure(target);
+        *error = otf2_output_failure(target);
     else if (strcmp(source, target) == 0)
-        input_delete(source, &converter.conversion.header);
+        spool_files_delete(source, &converter.conversion.header);
     remove_tree(converter.draft);
     free(converter.draft);
     records_free(&converter.conversion.digest);

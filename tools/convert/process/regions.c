@@ -123,14 +123,14 @@ static __attribute__((noinline)) void enter_any(struct timeline *timeline, uint3
     timeline->has_attributes = false;
     region->open++;
 
-    struct scope *scope = ARRAY_ADD(timeline->scopes);
+    struct open_scope *scope = ARRAY_ADD(timeline->scopes);
 
     scope->close = NULL;
     scope->data[0] = id;
 }
 
 /* Most entries are plain, and then need only this, which saves no register. */
-void region_enter(struct timeline *timeline, uint32_t id)
+void timeline_enter(struct timeline *timeline, uint32_t id)
 {
     struct regions *regions = timeline->regions;
     struct region *region = find(regions, id);
@@ -141,7 +141,7 @@ void region_enter(struct timeline *timeline, uint32_t id)
         return;
     }
 
-    struct scope *scope = &timeline->scopes.items[timeline->scopes.count++];
+    struct open_scope *scope = &timeline->scopes.items[timeline->scopes.count++];
 
     scope->close = NULL;
     scope->data[0] = id;
@@ -152,10 +152,10 @@ void region_enter(struct timeline *timeline, uint32_t id)
 
 static inline void close_top(struct timeline *timeline)
 {
-    const struct scope *top = &timeline->scopes.items[--timeline->scopes.count];
+    const struct open_scope *top = &timeline->scopes.items[--timeline->scopes.count];
 
     if (top->close != NULL) {
-        struct scope copy = *top;
+        struct open_scope copy = *top;
 
         copy.close(timeline, &copy);
         return;
@@ -184,7 +184,7 @@ static __attribute__((noinline)) void leave_any(struct timeline *timeline, uint3
         close_top(timeline);
 }
 
-void region_leave(struct timeline *timeline, uint32_t id)
+void timeline_leave(struct timeline *timeline, uint32_t id)
 {
     size_t depth = timeline->scopes.count;
 
@@ -203,10 +203,10 @@ void region_leave(struct timeline *timeline, uint32_t id)
     OTF2_EvtWriter_Leave(timeline->writer, NULL, timeline->time, region->base);
 }
 
-void regions_close_throttled(struct timeline *timeline, uint64_t time)
+void timeline_close_throttled(struct timeline *timeline, uint64_t time)
 {
     while (timeline->scopes.count > 0) {
-        const struct scope *top = &timeline->scopes.items[timeline->scopes.count - 1];
+        const struct open_scope *top = &timeline->scopes.items[timeline->scopes.count - 1];
         uint64_t since = top->close ? 0 : timeline->regions->all.items[top->data[0]].throttled_at;
 
         if (since == 0 || since > time)
@@ -223,7 +223,7 @@ static void write_fold(struct timeline *timeline, const struct spool_fold *fold)
     if (find(timeline->regions, fold->region) == NULL || fold->ticks >> 56 != 0)
         return;
     timeline->regions->calls = fold->calls;
-    region_enter(timeline, (uint32_t)fold->region);
+    timeline_enter(timeline, (uint32_t)fold->region);
     timeline->time += fold->ticks;
     close_top(timeline);
 }
@@ -250,10 +250,10 @@ void regions_record(struct timeline *timeline, const struct record *record)
                      &(OTF2_MetricValue){.unsigned_int = gauge->value});
 }
 
-uint32_t region_innermost(const struct timeline *timeline, enum tprof_paradigm paradigm)
+uint32_t timeline_innermost(const struct timeline *timeline, enum tprof_paradigm paradigm)
 {
     for (size_t depth = timeline->scopes.count; depth-- > 0;) {
-        const struct scope *scope = &timeline->scopes.items[depth];
+        const struct open_scope *scope = &timeline->scopes.items[depth];
 
         if (scope->close == NULL &&
             timeline->regions->all.items[scope->data[0]].paradigm == paradigm)
@@ -262,12 +262,12 @@ uint32_t region_innermost(const struct timeline *timeline, enum tprof_paradigm p
     return 0;
 }
 
-void timeline_open(struct timeline *timeline, struct scope scope)
+void timeline_open(struct timeline *timeline, struct open_scope scope)
 {
     *ARRAY_ADD(timeline->scopes) = scope;
 }
 
-struct scope *timeline_find(struct timeline *timeline, scope_closer *kind)
+struct open_scope *timeline_find(struct timeline *timeline, scope_closer *kind)
 {
     for (size_t depth = timeline->scopes.count; depth-- > 0;)
         if (timeline->scopes.items[depth].close == kind)
@@ -275,7 +275,7 @@ struct scope *timeline_find(struct timeline *timeline, scope_closer *kind)
     return NULL;
 }
 
-void timeline_end(struct timeline *timeline, const struct scope *scope)
+void timeline_end(struct timeline *timeline, const struct open_scope *scope)
 {
     timeline_close_to(timeline, (size_t)(scope - timeline->scopes.items) + 1);
     timeline->scopes.count--;

@@ -32,18 +32,18 @@ void regions_free(struct regions *regions);
 void regions_begin(struct regions *regions, uint64_t counters);
 
 /* An unknown region, and leaving one that is not open, are passed over. */
-void region_enter(struct timeline *timeline, uint32_t id);
-void region_leave(struct timeline *timeline, uint32_t id);
+void timeline_enter(struct timeline *timeline, uint32_t id);
+void timeline_leave(struct timeline *timeline, uint32_t id);
 
 /* A throttled function may never report its return: closes those at the top as of their
  * throttling, if that was by `time`. */
-void regions_close_throttled(struct timeline *timeline, uint64_t time);
+void timeline_close_throttled(struct timeline *timeline, uint64_t time);
 
 /* Writes a record of the recorder's own family. */
 void regions_record(struct timeline *timeline, const struct record *record);
 
 /* The innermost open region of a paradigm, or 0. */
-uint32_t region_innermost(const struct timeline *timeline, enum tprof_paradigm paradigm);
+uint32_t timeline_innermost(const struct timeline *timeline, enum tprof_paradigm paradigm);
 
 /* Closes the scopes from the innermost on, until `depth` are left. */
 void timeline_close_to(struct timeline *timeline, size_t depth);

@@ -54,7 +54,8 @@ static enum header_status read_header(const char *folder, struct spool_process *
     return HEADER_GOOD;
 }
 
-enum header_status input_header(const char *folder, struct spool_process *header, bool *is_stranded)
+enum header_status spool_files_header(const char *folder, struct spool_process *header,
+                                      bool *is_stranded)
 {
     enum header_status status = read_header(folder, header);
     struct spool_process local;
@@ -100,7 +101,7 @@ static int by_number(const void *a, const void *b)
            (*(const uint32_t *)a < *(const uint32_t *)b);
 }
 
-stream_array input_streams(const char *folder, const struct spool_process *header)
+stream_array spool_files_streams(const char *folder, const struct spool_process *header)
 {
     stream_array streams = {0};
     size_t distinct = 1;
@@ -137,123 +138,123 @@ static bool read_stream_header(int fd, struct spool_stream *header)
 }
 
 /* If the writer has emptied its buffer meanwhile, those words are in the spool by now. */
-static bool read_buffer(struct input *input, int fd)
+static bool read_buffer(struct stream_reader *reader, int fd)
 {
     struct spool_stream after;
 
-    if (!read_stream_header(fd, &input->header))
+    if (!read_stream_header(fd, &reader->header))
         return false;
 
-    size_t words = input->header.written - input->header.spooled;
+    size_t words = reader->header.written - reader->header.spooled;
 
-    input->tail = xcalloc(words, sizeof(uint64_t));
+    reader->tail = xcalloc(words, sizeof(uint64_t));
 
-    ssize_t size = pread(fd, input->tail, words * sizeof(uint64_t), sizeof after);
+    ssize_t size = pread(fd, reader->tail, words * sizeof(uint64_t), sizeof after);
 
-    input->tail_words = size > 0 ? (size_t)size / sizeof(uint64_t) : 0;
-    input->is_cut = input->tail_words < words;
-    if (!read_stream_header(fd, &after) || after.begin_time != input->header.begin_time) {
+    reader->tail_words = size > 0 ? (size_t)size / sizeof(uint64_t) : 0;
+    reader->is_cut = reader->tail_words < words;
+    if (!read_stream_header(fd, &after) || after.begin_time != reader->header.begin_time) {
         /* The thread has ended, and its buffer serves another. */
-        *input = (struct input){.tail = input->tail};
+        *reader = (struct stream_reader){.tail = reader->tail};
         return false;
     }
-    if (after.spooled > input->header.spooled) {
-        input->header.spooled = input->header.written = after.spooled;
-        input->tail_words = 0;
+    if (after.spooled > reader->header.spooled) {
+        reader->header.spooled = reader->header.written = after.spooled;
+        reader->tail_words = 0;
     }
     return true;
 }
 
-bool input_open(struct input *input, const char *folder, const struct spool_process *header,
-                uint32_t stream)
+bool stream_reader_open(struct stream_reader *reader, const char *folder,
+                        const struct spool_process *header, uint32_t stream)
 {
     int buffer = open_stream_file(buffer_folder(folder, header), stream, "buffer");
 
-    *input = (struct input){0};
+    *reader = (struct stream_reader){0};
 
-    bool has_header = read_buffer(input, buffer);
+    bool has_header = read_buffer(reader, buffer);
 
     if (buffer >= 0)
         close(buffer);
-    input->spool = open_stream_file(folder, stream, "spool");
-    if (!has_header && !read_stream_header(input->spool, &input->header)) {
-        input_close(input);
+    reader->spool = open_stream_file(folder, stream, "spool");
+    if (!has_header && !read_stream_header(reader->spool, &reader->header)) {
+        stream_reader_close(reader);
         return false;
     }
-    input->is_cut |= !has_header && buffer >= 0 && input->header.end_time == 0;
-    lseek(input->spool, sizeof input->header, SEEK_SET);
-    input->packed = xreallocarray(NULL, PACKED_BYTES, 1);
-    input->next = input->end = input->window = xcalloc(WINDOW_WORDS, sizeof(uint64_t));
+    reader->is_cut |= !has_header && buffer >= 0 && reader->header.end_time == 0;
+    lseek(reader->spool, sizeof reader->header, SEEK_SET);
+    reader->packed = xreallocarray(NULL, PACKED_BYTES, 1);
+    reader->next = reader->end = reader->window = xcalloc(WINDOW_WORDS, sizeof(uint64_t));
     return true;
 }
 
-static bool read_packed(struct input *input)
+static bool read_packed(struct stream_reader *reader)
 {
-    size_t held = input->packed_end - input->packed_start;
+    size_t held = reader->packed_end - reader->packed_start;
 
-    memmove(input->packed, input->packed + input->packed_start, held);
+    memmove(reader->packed, reader->packed + reader->packed_start, held);
 
-    ssize_t size = read(input->spool, input->packed + held, PACKED_BYTES - held);
+    ssize_t size = read(reader->spool, reader->packed + held, PACKED_BYTES - held);
 
-    input->packed_start = 0;
-    input->packed_end = held + (size > 0 ? (size_t)size : 0);
+    reader->packed_start = 0;
+    reader->packed_end = held + (size > 0 ? (size_t)size : 0);
     return size > 0;
 }
 
-static size_t read_spool(struct input *input, uint64_t *into, size_t room)
+static size_t read_spool(struct stream_reader *reader, uint64_t *into, size_t room)
 {
     size_t total = 0, words = 0;
 
-    while (room - total >= PACK_BLOCK && input->spool_read < input->header.spooled) {
-        size_t size = unpack_block(input->packed + input->packed_start,
-                                   input->packed_end - input->packed_start, into + total, &words);
+    while (room - total >= PACK_BLOCK && reader->spool_read < reader->header.spooled) {
+        size_t size = unpack_block(reader->packed + reader->packed_start,
+                                   reader->packed_end - reader->packed_start, into + total, &words);
 
-        if (size == 0 && read_packed(input))
+        if (size == 0 && read_packed(reader))
             continue;
         if (size == 0)
             break;
-        input->packed_start += size;
-        input->spool_read += words;
+        reader->packed_start += size;
+        reader->spool_read += words;
         total += words;
     }
     return total;
 }
 
-static size_t read_tail(struct input *input, uint64_t *into, size_t room)
+static size_t read_tail(struct stream_reader *reader, uint64_t *into, size_t room)
 {
-    size_t words = input->tail_words < room ? input->tail_words : room;
+    size_t words = reader->tail_words < room ? reader->tail_words : room;
 
     if (words == 0)
         return 0;
-    input->tail_words -= words;
-    memcpy(into, input->tail, words * sizeof *into);
-    memmove(input->tail, input->tail + words, input->tail_words * sizeof *into);
+    reader->tail_words -= words;
+    memcpy(into, reader->tail, words * sizeof *into);
+    memmove(reader->tail, reader->tail + words, reader->tail_words * sizeof *into);
     return words;
 }
 
-bool input_refill(struct input *input, size_t words)
+bool stream_reader_refill(struct stream_reader *reader, size_t words)
 {
-    size_t held = (size_t)(input->end - input->next), more = 1;
+    size_t held = (size_t)(reader->end - reader->next), more = 1;
 
-    input->next = memmove(input->window, input->next, held * sizeof(uint64_t));
+    reader->next = memmove(reader->window, reader->next, held * sizeof(uint64_t));
     for (; held < words && more > 0; held += more) {
-        bool is_in_spool = input->spool_read < input->header.spooled;
+        bool is_in_spool = reader->spool_read < reader->header.spooled;
 
-        more = (is_in_spool ? read_spool : read_tail)(input, input->window + held,
+        more = (is_in_spool ? read_spool : read_tail)(reader, reader->window + held,
                                                       WINDOW_WORDS - held);
-        input->is_cut |= is_in_spool && more == 0;
+        reader->is_cut |= is_in_spool && more == 0;
     }
-    input->end = input->window + held;
+    reader->end = reader->window + held;
     return held >= words;
 }
 
-void input_close(struct input *input)
+void stream_reader_close(struct stream_reader *reader)
 {
-    if (input->spool >= 0)
-        close(input->spool);
-    free(input->packed);
-    free(input->window);
-    free(input->tail);
+    if (reader->spool >= 0)
+        close(reader->spool);
+    free(reader->packed);
+    free(reader->window);
+    free(reader->tail);
 }
 
 static void delete_stream(const char *folder, const char *buffers, uint32_t stream)
@@ -267,9 +268,9 @@ static void delete_stream(const char *folder, const char *buffers, uint32_t stre
     free(buffer);
 }
 
-void input_delete(const char *folder, const struct spool_process *header)
+void spool_files_delete(const char *folder, const struct spool_process *header)
 {
-    stream_array streams = input_streams(folder, header);
+    stream_array streams = spool_files_streams(folder, header);
     const char *buffers = buffer_folder(folder, header);
 
     *ARRAY_ADD(streams) = SPOOL_DEFINITIONS_STREAM;

@@ -15,15 +15,15 @@ enum header_status {
 
 /* Reads the header of the process in `folder`. `local_folder` is left empty unless the buffers
  * there can be reached; if they can't, `*is_stranded` says so. */
-enum header_status input_header(const char *folder, struct spool_process *header,
-                                bool *is_stranded);
+enum header_status spool_files_header(const char *folder, struct spool_process *header,
+                                      bool *is_stranded);
 
 /* The numbers of the event streams that have files, rising. Free the items. */
 typedef ARRAY(uint32_t) stream_array;
-stream_array input_streams(const char *folder, const struct spool_process *header);
+stream_array spool_files_streams(const char *folder, const struct spool_process *header);
 
 /* One stream, as it was at one moment. */
-struct input {
+struct stream_reader {
     struct spool_stream header;
     const uint64_t *next, *end; /* the words in hand */
     bool is_cut;                /* it ended before its header said it would */
@@ -37,13 +37,13 @@ struct input {
 };
 
 /* False, with nothing to close, if neither file has a header. */
-bool input_open(struct input *input, const char *folder, const struct spool_process *header,
-                uint32_t stream);
+bool stream_reader_open(struct stream_reader *reader, const char *folder,
+                        const struct spool_process *header, uint32_t stream);
 /* Brings at least `words` words in hand, at most a record's. False at the end. */
-bool input_refill(struct input *input, size_t words);
-void input_close(struct input *input);
+bool stream_reader_refill(struct stream_reader *reader, size_t words);
+void stream_reader_close(struct stream_reader *reader);
 
 /* Deletes the streams' files, once they are converted. */
-void input_delete(const char *folder, const struct spool_process *header);
+void spool_files_delete(const char *folder, const struct spool_process *header);
 
 #endif

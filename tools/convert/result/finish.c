@@ -103,50 +103,50 @@ static void make_folder(const char *result, const char *name)
     free(path);
 }
 
-bool finish_import(const char *result, const struct member *member, char **error)
+bool finish_import(const char *result, const struct scanned_process *process, char **error)
 {
-    char *target = xasprintf("%s/" SPOOL_PROCESSES "/%s", result, member->name);
+    char *target = xasprintf("%s/" SPOOL_PROCESSES "/%s", result, process->name);
     bool is_done = digest_exists(target);
 
     make_folder(result, SPOOL_FOLDER);
     make_folder(result, SPOOL_PROCESSES);
     mkdir(target, 0777);
-    if (!is_done && !member->is_converted)
-        is_done = convert_process(member->folder, target, !member->has_ended, error);
+    if (!is_done && !process->is_converted)
+        is_done = convert_process(process->folder, target, !process->has_ended, error);
     /* A process that ends meanwhile takes its spool away, but only once it has a digest. */
-    if (digest_exists(member->folder) && (!is_done || !member->is_converted)) {
+    if (digest_exists(process->folder) && (!is_done || !process->is_converted)) {
         free(*error);
-        is_done = copy_converted(member->folder, target);
-        *error = is_done ? NULL : output_failure(target);
+        is_done = copy_converted(process->folder, target);
+        *error = is_done ? NULL : otf2_output_failure(target);
     }
     free(target);
     return is_done;
 }
 
-static char *marker_path(const char *result, const struct survey *survey)
+static char *marker_path(const char *result, const struct spool_scan *scan)
 {
     size_t converted = 0;
 
-    for (size_t i = 0; i < survey->members.count; i++)
-        converted += survey->members.items[i].is_converted;
-    return xasprintf("%s/" ASSEMBLED "%s", result, converted, survey->has_kept ? "" : "-helpers");
+    for (size_t i = 0; i < scan->processes.count; i++)
+        converted += scan->processes.items[i].is_converted;
+    return xasprintf("%s/" ASSEMBLED "%s", result, converted, scan->has_kept ? "" : "-helpers");
 }
 
-static bool has_marker(const char *result, const struct survey *survey)
+static bool has_marker(const char *result, const struct spool_scan *scan)
 {
-    char *marker = marker_path(result, survey);
+    char *marker = marker_path(result, scan);
     bool exists = access(marker, F_OK) == 0 && file_exists(result, RESULT_ANCHOR);
 
     free(marker);
     return exists;
 }
 
-bool finish_is_current(const char *result, const struct survey *survey)
+bool finish_is_current(const char *result, const struct spool_scan *scan)
 {
-    for (size_t i = 0; i < survey->members.count; i++)
-        if (!survey->members.items[i].is_converted)
+    for (size_t i = 0; i < scan->processes.count; i++)
+        if (!scan->processes.items[i].is_converted)
             return false;
-    return has_marker(result, survey);
+    return has_marker(result, scan);
 }
 
 /* What has a part's name without our mark is the user's, or the program's, and is never deleted. */
@@ -186,21 +186,21 @@ static bool install_draft(const char *result, const char *draft)
     return is_done;
 }
 
-static bool write_archive(const char *result, const struct survey *survey, char **error)
+static bool write_archive(const char *result, const struct spool_scan *scan, char **error)
 {
-    char *draft = xasprintf("%s/" DRAFT, result), *marker = marker_path(result, survey);
-    char **folders = xcalloc(survey->members.count, sizeof *folders);
+    char *draft = xasprintf("%s/" DRAFT, result), *marker = marker_path(result, scan);
+    char **folders = xcalloc(scan->processes.count, sizeof *folders);
     size_t count = 0;
 
-    for (size_t i = 0; i < survey->members.count; i++)
-        if (survey->members.items[i].is_converted)
-            folders[count++] = survey->members.items[i].folder;
+    for (size_t i = 0; i < scan->processes.count; i++)
+        if (scan->processes.items[i].is_converted)
+            folders[count++] = scan->processes.items[i].folder;
     remove_tree(draft);
 
-    bool is_done = assemble(folders, count, survey->unreadable, draft, error);
+    bool is_done = merge_processes(folders, count, scan->unreadable, draft, error);
 
     if (is_done && !install_draft(result, draft)) {
-        *error = output_failure(result);
+        *error = otf2_output_failure(result);
         is_done = false;
     }
     if (is_done)
@@ -235,17 +235,17 @@ static void delete_local_buffers(const char *folder)
     struct spool_process header;
     bool is_stranded;
 
-    if (input_header(folder, &header, &is_stranded) == HEADER_GOOD)
-        input_delete(folder, &header);
+    if (spool_files_header(folder, &header, &is_stranded) == HEADER_GOOD)
+        spool_files_delete(folder, &header);
 }
 
 /* One rename takes the spool away whole: half of one would be finished into a smaller archive. */
-static void delete_spool(const char *result, const struct survey *survey)
+static void delete_spool(const char *result, const struct spool_scan *scan)
 {
     char *spool = xasprintf("%s/" SPOOL_FOLDER, result), *old = xasprintf("%s/" DISCARDED, result);
 
-    for (size_t i = 0; i < survey->helpers.count; i++)
-        delete_local_buffers(survey->helpers.items[i]);
+    for (size_t i = 0; i < scan->helpers.count; i++)
+        delete_local_buffers(scan->helpers.items[i]);
     remove_tree(old);
     if (rename(spool, old) == 0)
         remove_tree(old);
@@ -253,28 +253,28 @@ static void delete_spool(const char *result, const struct survey *survey)
     free(old);
 }
 
-bool finish_result(const char *result, struct survey *survey, char **error)
+bool finish_result(const char *result, struct spool_scan *scan, char **error)
 {
-    for (size_t i = 0; i < survey->members.count; i++) {
-        struct member *member = &survey->members.items[i];
+    for (size_t i = 0; i < scan->processes.count; i++) {
+        struct scanned_process *process = &scan->processes.items[i];
 
-        if (member->has_ended && !member->is_converted && !finish_process(member->folder, error))
+        if (process->has_ended && !process->is_converted && !finish_process(process->folder, error))
             return false;
-        member->is_converted |= member->has_ended;
+        process->is_converted |= process->has_ended;
     }
-    if (!has_marker(result, survey) && !write_archive(result, survey, error))
+    if (!has_marker(result, scan) && !write_archive(result, scan, error))
         return false;
-    if (survey->is_running)
+    if (scan->is_running)
         return true;
 
     char *live = xasprintf("%s/" SPOOL_LIVE, result);
 
     remove_tree(live);
     free(live);
-    if (survey->has_job || !survey->lacks_ranks)
+    if (scan->has_job || !scan->lacks_ranks)
         remove_name_link(result);
     /* What is left is small, and lets a late process or another host's share be added. */
-    if (!survey->lacks_ranks && survey->unreadable == 0)
-        delete_spool(result, survey);
+    if (!scan->lacks_ranks && scan->unreadable == 0)
+        delete_spool(result, scan);
     return true;
 }

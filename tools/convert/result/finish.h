@@ -11,13 +11,13 @@ void finish_unlock(int lock);
 bool finish_process(const char *folder, char **error);
 
 /* Puts a converted copy of a process of another result into this one's spool. */
-bool finish_import(const char *result, const struct member *member, char **error);
+bool finish_import(const char *result, const struct scanned_process *process, char **error);
 
-/* Whether the archive holds just the survey's members already. */
-bool finish_is_current(const char *result, const struct survey *survey);
+/* Whether the archive holds just the scan's processes already. */
+bool finish_is_current(const char *result, const struct spool_scan *scan);
 
-/* Converts the members that have ended, writes the archive, and deletes the spool if nothing more
+/* Converts the processes that have ended, writes the archive, and deletes the spool if nothing more
  * can come. Needs the exclusive lock. */
-bool finish_result(const char *result, struct survey *survey, char **error);
+bool finish_result(const char *result, struct spool_scan *scan, char **error);
 
 #endif

@@ -15,17 +15,17 @@
 
 #define MAX_SELECTION ((size_t)1 << 20)
 
-struct candidate {
-    struct member member;
+struct found_process {
+    struct scanned_process process;
     bool is_kept, holds_token, has_events;
 };
 
-struct surveyor {
-    struct survey *survey;
+struct scanner {
+    struct spool_scan *scan;
     const char *result;
     bool is_over;
     struct spool_identity self;
-    ARRAY(struct candidate) candidates;
+    ARRAY(struct found_process) found;
     uint32_t slots;
     struct intern present; /* the launcher's slots that have a process */
 };
@@ -50,156 +50,156 @@ static bool has_successor(const char *result, const char *name)
     return exists;
 }
 
-static bool is_gone(const struct surveyor *surveyor, const struct spool_identity *identity)
+static bool is_gone(const struct scanner *scanner, const struct spool_identity *identity)
 {
-    enum liveness liveness = identity_liveness(identity, &surveyor->self);
+    enum liveness liveness = identity_liveness(identity, &scanner->self);
 
-    return liveness == IS_GONE || (liveness == MAY_BE_ALIVE && surveyor->is_over);
+    return liveness == IS_GONE || (liveness == MAY_BE_ALIVE && scanner->is_over);
 }
 
 /* After an exec the token waits for the new program, which may be traced too. */
-static bool has_ended(const struct surveyor *surveyor, const struct candidate *candidate,
+static bool has_ended(const struct scanner *scanner, const struct found_process *found,
                       const struct spool_process *header)
 {
-    if (candidate->member.is_converted || header->state == SPOOL_EXITED ||
-        header->state == SPOOL_DIED || (header->state == SPOOL_REPLACED && !candidate->holds_token))
+    if (found->process.is_converted || header->state == SPOOL_EXITED ||
+        header->state == SPOOL_DIED || (header->state == SPOOL_REPLACED && !found->holds_token))
         return true;
-    return has_successor(surveyor->result, candidate->member.name) ||
-           is_gone(surveyor, &header->identity);
+    return has_successor(scanner->result, found->process.name) ||
+           is_gone(scanner, &header->identity);
 }
 
 /* A process that has only just made its folder has no header yet, but its name has its id. */
-static bool may_be_starting(const struct surveyor *surveyor, const char *name)
+static bool may_be_starting(const struct scanner *scanner, const char *name)
 {
-    struct spool_identity identity = surveyor->self;
+    struct spool_identity identity = scanner->self;
 
-    return identity_from_token(name, &identity) ? !is_gone(surveyor, &identity)
-                                                : !surveyor->is_over;
+    return identity_from_token(name, &identity) ? !is_gone(scanner, &identity) : !scanner->is_over;
 }
 
-static enum header_status read_any_header(struct member *member, struct spool_process *header)
+static enum header_status read_any_header(struct scanned_process *process,
+                                          struct spool_process *header)
 {
     struct records digest;
     bool is_stranded;
-    enum header_status status = input_header(member->folder, header, &is_stranded);
+    enum header_status status = spool_files_header(process->folder, header, &is_stranded);
 
-    member->is_converted = digest_exists(member->folder);
-    if (status == HEADER_GOOD || status == HEADER_NEWER || !member->is_converted)
+    process->is_converted = digest_exists(process->folder);
+    if (status == HEADER_GOOD || status == HEADER_NEWER || !process->is_converted)
         return status;
-    status = digest_read(member->folder, header, &digest) ? HEADER_GOOD : HEADER_DAMAGED;
+    status = digest_read(process->folder, header, &digest) ? HEADER_GOOD : HEADER_DAMAGED;
     records_free(&digest);
     return status;
 }
 
-static enum header_status look_at(struct surveyor *surveyor, const char *name)
+static enum header_status scan_process(struct scanner *scanner, const char *name)
 {
-    char *folder = xasprintf("%s/" SPOOL_PROCESSES "/%s", surveyor->result, name);
-    struct candidate candidate = {.member = {folder, strrchr(folder, '/') + 1, false, false}};
+    char *folder = xasprintf("%s/" SPOOL_PROCESSES "/%s", scanner->result, name);
+    struct found_process found = {.process = {folder, strrchr(folder, '/') + 1, false, false}};
     struct spool_process header;
-    enum header_status status = read_any_header(&candidate.member, &header);
+    enum header_status status = read_any_header(&found.process, &header);
 
     if (status != HEADER_GOOD) {
         bool has_files = file_exists(folder, "0.buffer") || file_exists(folder, "0.spool");
 
-        if (status == HEADER_ABSENT && may_be_starting(surveyor, name))
-            surveyor->survey->is_running |= strstr(name, SPOOL_FORKED) != NULL ||
-                                            holds_token(surveyor->result, name) ||
-                                            !file_exists(surveyor->result, SPOOL_KEPT);
+        if (status == HEADER_ABSENT && may_be_starting(scanner, name))
+            scanner->scan->is_running |= strstr(name, SPOOL_FORKED) != NULL ||
+                                         holds_token(scanner->result, name) ||
+                                         !file_exists(scanner->result, SPOOL_KEPT);
         else
-            surveyor->survey->unreadable += status == HEADER_DAMAGED || has_files;
+            scanner->scan->unreadable += status == HEADER_DAMAGED || has_files;
         free(folder);
         return status;
     }
-    candidate.is_kept = header.is_kept != 0;
-    candidate.holds_token = holds_token(surveyor->result, name);
-    candidate.has_events = header.has_events != 0;
-    candidate.member.has_ended = has_ended(surveyor, &candidate, &header);
-    *ARRAY_ADD(surveyor->candidates) = candidate;
-    surveyor->survey->has_kept |= candidate.is_kept;
-    if (header.slots > surveyor->slots && header.slots <= SPOOL_MAX_RANKS)
-        surveyor->slots = header.slots;
+    found.is_kept = header.is_kept != 0;
+    found.holds_token = holds_token(scanner->result, name);
+    found.has_events = header.has_events != 0;
+    found.process.has_ended = has_ended(scanner, &found, &header);
+    *ARRAY_ADD(scanner->found) = found;
+    scanner->scan->has_kept |= found.is_kept;
+    if (header.slots > scanner->slots && header.slots <= SPOOL_MAX_RANKS)
+        scanner->slots = header.slots;
 
     uint32_t slot = header.rank != SPOOL_NO_RANK ? header.rank : header.slot;
 
-    intern(&surveyor->present, &slot, sizeof slot, NULL);
+    intern(&scanner->present, &slot, sizeof slot, NULL);
     return status;
 }
 
 /* Shells and helpers would dilute every mean, so they count only if the run has nothing else, and
  * even then an idle one only if there is no other. */
-static void choose_members(struct surveyor *surveyor)
+static void choose_processes(struct scanner *scanner)
 {
-    struct survey *survey = surveyor->survey;
+    struct spool_scan *scan = scanner->scan;
     bool any_has_events = false;
 
-    for (size_t i = 0; i < surveyor->candidates.count; i++)
-        any_has_events |= surveyor->candidates.items[i].has_events;
-    for (size_t i = 0; i < surveyor->candidates.count; i++) {
-        const struct candidate *candidate = &surveyor->candidates.items[i];
-        bool counts = surveyor->survey->has_kept ? candidate->is_kept
-                      : any_has_events           ? candidate->has_events
-                                       : !has_successor(surveyor->result, candidate->member.name);
+    for (size_t i = 0; i < scanner->found.count; i++)
+        any_has_events |= scanner->found.items[i].has_events;
+    for (size_t i = 0; i < scanner->found.count; i++) {
+        const struct found_process *found = &scanner->found.items[i];
+        bool counts = scanner->scan->has_kept ? found->is_kept
+                      : any_has_events        ? found->has_events
+                                       : !has_successor(scanner->result, found->process.name);
 
-        survey->is_running |= !candidate->member.has_ended &&
-                              (counts || candidate->holds_token || !surveyor->survey->has_kept);
+        scan->is_running |=
+            !found->process.has_ended && (counts || found->holds_token || !scanner->scan->has_kept);
         if (counts)
-            *ARRAY_ADD(survey->members) = candidate->member;
-        else if (candidate->member.has_ended)
-            *ARRAY_ADD(survey->helpers) = candidate->member.folder;
+            *ARRAY_ADD(scan->processes) = found->process;
+        else if (found->process.has_ended)
+            *ARRAY_ADD(scan->helpers) = found->process.folder;
         else
-            free(candidate->member.folder);
+            free(found->process.folder);
     }
 }
 
-static bool lacks_ranks(const struct surveyor *surveyor)
+static bool lacks_ranks(const struct scanner *scanner)
 {
-    char *path = xasprintf("%s/" SPOOL_SELECTION, surveyor->result);
+    char *path = xasprintf("%s/" SPOOL_SELECTION, scanner->result);
     char *selection = read_file(path, MAX_SELECTION, NULL);
     bool is_lacking = false;
-    uint32_t found;
+    uint32_t unused;
 
-    for (uint32_t slot = 0; slot < surveyor->slots && !is_lacking; slot++)
-        is_lacking = !intern_find(&surveyor->present, &slot, sizeof slot, &found) &&
+    for (uint32_t slot = 0; slot < scanner->slots && !is_lacking; slot++)
+        is_lacking = !intern_find(&scanner->present, &slot, sizeof slot, &unused) &&
                      (selection == NULL || ranks_contain(selection, slot));
     free(path);
     free(selection);
     return is_lacking;
 }
 
-bool survey_take(struct survey *survey, const char *result, bool is_over, char **error)
+bool spool_scan_read(struct spool_scan *scan, const char *result, bool is_over, char **error)
 {
-    struct surveyor surveyor = {.survey = survey, .result = result, .is_over = is_over};
+    struct scanner scanner = {.scan = scan, .result = result, .is_over = is_over};
     char *path = xasprintf("%s/" SPOOL_PROCESSES, result);
     DIR *directory = opendir(path);
     const struct dirent *entry;
     bool is_newer = false;
 
-    *survey = (struct survey){.has_job = file_exists(result, SPOOL_JOB)};
-    identity_of_self(&surveyor.self);
+    *scan = (struct spool_scan){.has_job = file_exists(result, SPOOL_JOB)};
+    identity_of_self(&scanner.self);
     while (directory != NULL && (entry = readdir(directory)) != NULL)
         if (entry->d_name[0] != '.')
-            is_newer |= look_at(&surveyor, entry->d_name) == HEADER_NEWER;
+            is_newer |= scan_process(&scanner, entry->d_name) == HEADER_NEWER;
     if (directory != NULL)
         closedir(directory);
-    choose_members(&surveyor);
-    survey->lacks_ranks = lacks_ranks(&surveyor);
+    choose_processes(&scanner);
+    scan->lacks_ranks = lacks_ranks(&scanner);
     free(path);
-    free(surveyor.candidates.items);
-    intern_free(&surveyor.present);
+    free(scanner.found.items);
+    intern_free(&scanner.present);
     if (is_newer) {
         *error = xstrdup("a later release of tprof wrote its spool; finish it with that one");
-        survey_free(survey);
+        spool_scan_free(scan);
     }
     return !is_newer;
 }
 
-void survey_free(struct survey *survey)
+void spool_scan_free(struct spool_scan *scan)
 {
-    for (size_t i = 0; i < survey->members.count; i++)
-        free(survey->members.items[i].folder);
-    for (size_t i = 0; i < survey->helpers.count; i++)
-        free(survey->helpers.items[i]);
-    free(survey->members.items);
-    free(survey->helpers.items);
-    *survey = (struct survey){0};
+    for (size_t i = 0; i < scan->processes.count; i++)
+        free(scan->processes.items[i].folder);
+    for (size_t i = 0; i < scan->helpers.count; i++)
+        free(scan->helpers.items[i]);
+    free(scan->processes.items);
+    free(scan->helpers.items);
+    *scan = (struct spool_scan){0};
 }

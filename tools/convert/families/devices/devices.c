@@ -61,17 +61,17 @@ static void end(void *has_sizes, struct conversion *conversion)
     free(has_sizes);
 }
 
-static void map_attributes(struct assembly *assembly, struct process *process)
+static void map_attributes(struct merged_run *run, struct process *process)
 {
     for (uint32_t shared = 0; shared < BYTES_ATTRIBUTE; shared++)
         process_map(process, OTF2_MAPPING_ATTRIBUTE, shared, shared);
     for (uint32_t i = 0; i < COUNT_OF(attributes); i++)
         process_map(process, OTF2_MAPPING_ATTRIBUTE, BYTES_ATTRIBUTE + i,
-                    define_attribute(&assembly->definitions, attributes[i].name,
+                    define_attribute(&run->definitions, attributes[i].name,
                                      attributes[i].description, OTF2_TYPE_UINT64));
 }
 
-static void unify_process(void *state, struct assembly *assembly, struct process *process,
+static void unify_process(void *state, struct merged_run *run, struct process *process,
                           const struct records *digest)
 {
     struct record record;
@@ -79,7 +79,7 @@ static void unify_process(void *state, struct assembly *assembly, struct process
     (void)state;
     for (size_t cursor = 0; records_next(digest, &cursor, &record);)
         if (record.kind == DEVICE_HAS_SIZES)
-            map_attributes(assembly, process);
+            map_attributes(run, process);
 }
 
 const struct family devices_family = {.convert_begin = begin,

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-struct converter {
+struct io_converter {
     struct handle_table table;
     struct handle_entry *recent; /* spares the look-up in a run of calls on one file */
     uint64_t operations;
@@ -21,7 +21,7 @@ enum {
 };
 
 /* Operations that are numbered here have even ids, those that the adapter numbers odd ones. */
-static uint64_t blocking_id(struct converter *converter)
+static uint64_t blocking_id(struct io_converter *converter)
 {
     return 2 * converter->operations++;
 }
@@ -33,7 +33,7 @@ static uint64_t issued_id(uint64_t id)
 
 void *io_convert_begin(struct conversion *conversion)
 {
-    struct converter *converter = xcalloc(1, sizeof *converter);
+    struct io_converter *converter = xcalloc(1, sizeof *converter);
 
     handle_table_read(&converter->table, &conversion->digest, &conversion->header);
     converter->has_gaps = conversion->has_gaps;
@@ -41,7 +41,7 @@ void *io_convert_begin(struct conversion *conversion)
 }
 
 /* NULL if the handle's definition is missing, in which case its records are dropped. */
-static struct handle_entry *use(struct converter *converter, uint32_t handle)
+static struct handle_entry *use_handle(struct io_converter *converter, uint32_t handle)
 {
     if (converter->recent == NULL || converter->recent->definition.handle != handle)
         converter->recent = handle_table_find(&converter->table, handle);
@@ -50,25 +50,25 @@ static struct handle_entry *use(struct converter *converter, uint32_t handle)
     return converter->recent;
 }
 
-static OTF2_AttributeList *attributes_of(struct converter *converter, struct timeline *timeline)
+static OTF2_AttributeList *attributes_of(struct io_converter *converter, struct timeline *timeline)
 {
     if (converter->fetched == 0)
         return NULL;
-    OTF2_AttributeList_AddUint64(timeline->attributes, IO_ATTRIBUTE_FETCHED, converter->fetched);
+    OTF2_AttributeList_AddUint64(timeline->attributes, FETCHED_BYTES_ATTRIBUTE, converter->fetched);
     converter->fetched = 0;
     return timeline->attributes;
 }
 
-static void convert_open(struct converter *converter, struct timeline *timeline, uint32_t handle)
+static void convert_open(struct io_converter *converter, struct timeline *timeline, uint32_t handle)
 {
-    struct handle_entry *entry = use(converter, handle);
+    struct handle_entry *entry = use_handle(converter, handle);
     const struct io_definition *definition;
 
     if (entry == NULL)
         return;
     entry->is_opened = true;
     definition = &entry->definition;
-    if (definition->original != IO_NO_HANDLE && use(converter, definition->original) != NULL)
+    if (definition->original != IO_NO_HANDLE && use_handle(converter, definition->original) != NULL)
         OTF2_EvtWriter_IoDuplicateHandle(timeline->writer, NULL, timeline->time,
                                          definition->original, handle, io_status_flags(definition));
     else
@@ -77,7 +77,7 @@ static void convert_open(struct converter *converter, struct timeline *timeline,
                                       io_status_flags(definition));
 }
 
-static void convert_seek(struct converter *converter, struct timeline *timeline,
+static void convert_seek(struct io_converter *converter, struct timeline *timeline,
                          const struct io_seek *seek)
 {
     static const OTF2_IoSeekOption origins[] = {
@@ -86,12 +86,13 @@ static void convert_seek(struct converter *converter, struct timeline *timeline,
         [SEEK_HOLE] = OTF2_IO_SEEK_HOLE,
     };
 
-    if (seek != NULL && seek->whence < COUNT_OF(origins) && use(converter, seek->handle) != NULL)
+    if (seek != NULL && seek->whence < COUNT_OF(origins) &&
+        use_handle(converter, seek->handle) != NULL)
         OTF2_EvtWriter_IoSeek(timeline->writer, attributes_of(converter, timeline), timeline->time,
                               seek->handle, seek->offset, origins[seek->whence], seek->result);
 }
 
-static bool write_begin(struct converter *converter, struct timeline *timeline, uint32_t handle,
+static bool write_begin(struct io_converter *converter, struct timeline *timeline, uint32_t handle,
                         uint32_t mode, OTF2_IoOperationFlag flags, uint64_t asked, uint64_t id)
 {
     static const OTF2_IoOperationMode modes[IO_MODES] = {
@@ -100,28 +101,29 @@ static bool write_begin(struct converter *converter, struct timeline *timeline, 
         [IO_FLUSH] = OTF2_IO_OPERATION_MODE_FLUSH,
     };
 
-    if (mode >= IO_MODES || use(converter, handle) == NULL)
+    if (mode >= IO_MODES || use_handle(converter, handle) == NULL)
         return false;
     OTF2_EvtWriter_IoOperationBegin(timeline->writer, attributes_of(converter, timeline),
                                     timeline->time, handle, modes[mode], flags, asked, id);
     return true;
 }
 
-static void complete(struct timeline *timeline, const struct scope *scope)
+static void close_operation(struct timeline *timeline, const struct open_scope *scope)
 {
     OTF2_EvtWriter_IoOperationComplete(timeline->writer, NULL, timeline->time,
                                        (uint32_t)scope->data[SCOPE_HANDLE],
                                        scope->data[SCOPE_MOVED], scope->data[SCOPE_ID]);
 }
 
-static void convert_transfer(struct converter *converter, struct timeline *timeline,
+static void convert_transfer(struct io_converter *converter, struct timeline *timeline,
                              const struct io_transfer *transfer)
 {
     uint64_t id = blocking_id(converter);
 
     if (transfer != NULL && write_begin(converter, timeline, transfer->handle, transfer->mode,
                                         OTF2_IO_OPERATION_FLAG_NONE, transfer->asked, id))
-        timeline_open(timeline, (struct scope){complete, {transfer->handle, transfer->moved, id}});
+        timeline_open(timeline, (struct open_scope){close_operation,
+                                                    {transfer->handle, transfer->moved, id}});
 }
 
 static OTF2_IoOperationFlag flags_of(const struct io_operation *operation)
@@ -130,25 +132,26 @@ static OTF2_IoOperationFlag flags_of(const struct io_operation *operation)
                                     : OTF2_IO_OPERATION_FLAG_NONE;
 }
 
-static void convert_begin(struct converter *converter, struct timeline *timeline,
-                          const struct io_operation *operation)
+static void convert_operation_begin(struct io_converter *converter, struct timeline *timeline,
+                                    const struct io_operation *operation)
 {
     uint64_t id = blocking_id(converter);
 
     if (operation != NULL && write_begin(converter, timeline, operation->handle, operation->mode,
                                          flags_of(operation), operation->asked, id))
-        timeline_open(timeline, (struct scope){complete, {operation->handle, IO_FAILED, id}});
+        timeline_open(timeline,
+                      (struct open_scope){close_operation, {operation->handle, IO_FAILED, id}});
 }
 
-static void convert_end(struct timeline *timeline, const struct io_outcome *outcome)
+static void convert_operation_end(struct timeline *timeline, const struct io_outcome *outcome)
 {
-    struct scope *scope = timeline_find(timeline, complete);
+    struct open_scope *scope = timeline_find(timeline, close_operation);
 
     if (outcome != NULL && scope != NULL && scope->data[SCOPE_HANDLE] == outcome->handle)
         scope->data[SCOPE_MOVED] = outcome->moved;
 }
 
-static void convert_issue(struct converter *converter, struct timeline *timeline,
+static void convert_issue(struct io_converter *converter, struct timeline *timeline,
                           const struct io_operation *operation)
 {
     if (operation == NULL || !write_begin(converter, timeline, operation->handle, operation->mode,
@@ -161,12 +164,12 @@ static void convert_issue(struct converter *converter, struct timeline *timeline
         intern(&converter->issued, &operation->id, sizeof operation->id, NULL);
 }
 
-static void convert_complete(struct converter *converter, struct timeline *timeline,
+static void convert_complete(struct io_converter *converter, struct timeline *timeline,
                              const struct io_outcome *outcome)
 {
     uint32_t index;
 
-    if (outcome == NULL || use(converter, outcome->handle) == NULL ||
+    if (outcome == NULL || use_handle(converter, outcome->handle) == NULL ||
         (converter->has_gaps &&
          !intern_find(&converter->issued, &outcome->id, sizeof outcome->id, &index)))
         return;
@@ -176,7 +179,7 @@ static void convert_complete(struct converter *converter, struct timeline *timel
 
 void io_convert_record(void *state, struct timeline *timeline, const struct record *record)
 {
-    struct converter *converter = state;
+    struct io_converter *converter = state;
     const struct io_reference *reference = RECORD_AS(record, struct io_reference);
 
     switch (record->kind) {
@@ -185,7 +188,7 @@ void io_convert_record(void *state, struct timeline *timeline, const struct reco
             convert_open(converter, timeline, reference->handle);
         break;
     case IO_CLOSE:
-        if (reference != NULL && use(converter, reference->handle) != NULL)
+        if (reference != NULL && use_handle(converter, reference->handle) != NULL)
             OTF2_EvtWriter_IoDestroyHandle(timeline->writer, NULL, timeline->time,
                                            reference->handle);
         break;
@@ -196,10 +199,10 @@ void io_convert_record(void *state, struct timeline *timeline, const struct reco
         convert_transfer(converter, timeline, RECORD_AS(record, struct io_transfer));
         break;
     case IO_BEGIN:
-        convert_begin(converter, timeline, RECORD_AS(record, struct io_operation));
+        convert_operation_begin(converter, timeline, RECORD_AS(record, struct io_operation));
         break;
     case IO_END:
-        convert_end(timeline, RECORD_AS(record, struct io_outcome));
+        convert_operation_end(timeline, RECORD_AS(record, struct io_outcome));
         break;
     case IO_ISSUE:
         convert_issue(converter, timeline, RECORD_AS(record, struct io_operation));
@@ -218,7 +221,7 @@ void io_convert_record(void *state, struct timeline *timeline, const struct reco
 
 void io_convert_end(void *state, struct conversion *conversion)
 {
-    struct converter *converter = state;
+    struct io_converter *converter = state;
 
     for (size_t i = 0; i < converter->table.handles.count; i++) {
         const struct handle_entry *entry = &converter->table.handles.items[i];

@@ -65,11 +65,11 @@ OTF2_IoAccessMode io_access_mode(const struct io_definition *definition)
     }
 }
 
-struct flag {
+struct flag_pair {
     uint32_t posix, otf2;
 };
 
-static uint32_t translate(uint32_t flags, const struct flag *table, size_t count)
+static uint32_t translate(uint32_t flags, const struct flag_pair *table, size_t count)
 {
     uint32_t translated = 0;
 
@@ -82,7 +82,7 @@ static uint32_t translate(uint32_t flags, const struct flag *table, size_t count
 
 OTF2_IoCreationFlag io_creation_flags(const struct io_definition *definition)
 {
-    static const struct flag table[] = {
+    static const struct flag_pair table[] = {
         {O_CREAT, OTF2_IO_CREATION_FLAG_CREATE},
         {O_TRUNC, OTF2_IO_CREATION_FLAG_TRUNCATE},
         {O_EXCL, OTF2_IO_CREATION_FLAG_EXCLUSIVE},
@@ -97,7 +97,7 @@ OTF2_IoCreationFlag io_creation_flags(const struct io_definition *definition)
 
 OTF2_IoStatusFlag io_status_flags(const struct io_definition *definition)
 {
-    static const struct flag table[] = {
+    static const struct flag_pair table[] = {
         {O_CLOEXEC, OTF2_IO_STATUS_FLAG_CLOSE_ON_EXEC},
         {O_APPEND, OTF2_IO_STATUS_FLAG_APPEND},
         {O_NONBLOCK, OTF2_IO_STATUS_FLAG_NON_BLOCKING},

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* The paradigms as OTF2's documentation knows them. */
-static const struct paradigm {
+static const struct {
     const char *identification, *name;
     OTF2_IoParadigmClass class;
     OTF2_IoParadigmFlag flags;
@@ -25,16 +25,16 @@ struct global_handle {
     OTF2_CommRef comm;
 };
 
-struct unifier {
+struct io_unifier {
     struct intern files; /* of the string that names each */
     ARRAY(struct global_handle) handles;
     OTF2_StringRef identifications[IO_LAYERS], names[IO_LAYERS];
 };
 
-static void *unify_begin(struct assembly *assembly)
+static void *unify_begin(struct merged_run *run)
 {
-    (void)assembly;
-    return xcalloc(1, sizeof(struct unifier));
+    (void)run;
+    return xcalloc(1, sizeof(struct io_unifier));
 }
 
 static void mark_unseen_openings(struct handle_table *table, const struct records *digest)
@@ -52,10 +52,10 @@ static void mark_unseen_openings(struct handle_table *table, const struct record
     }
 }
 
-static void add_handle(struct unifier *unifier, struct assembly *assembly, struct process *process,
+static void add_handle(struct io_unifier *unifier, struct merged_run *run, struct process *process,
                        const struct handle_entry *entry)
 {
-    OTF2_StringRef name = define_string(&assembly->definitions, entry->path);
+    OTF2_StringRef name = define_string(&run->definitions, entry->path);
     uint32_t parent = process_mapped(process, OTF2_MAPPING_IO_HANDLE, entry->definition.parent);
 
     process_map(process, OTF2_MAPPING_IO_HANDLE, entry->definition.handle,
@@ -68,16 +68,16 @@ static void add_handle(struct unifier *unifier, struct assembly *assembly, struc
     };
 }
 
-static void map_attributes(struct assembly *assembly, struct process *process)
+static void map_attributes(struct merged_run *run, struct process *process)
 {
     process_map(process, OTF2_MAPPING_ATTRIBUTE, CALLS_ATTRIBUTE, CALLS_ATTRIBUTE);
     process_map(process, OTF2_MAPPING_ATTRIBUTE, CALL_SITE_ATTRIBUTE, CALL_SITE_ATTRIBUTE);
     process_map(process, OTF2_MAPPING_ATTRIBUTE, IO_ATTRIBUTE_FETCHED,
-                define_attribute(&assembly->definitions, ATTRIBUTE_FETCHED_BYTES,
+                define_attribute(&run->definitions, ATTRIBUTE_FETCHED_BYTES,
                                  "What stdio read from the kernel in this call", OTF2_TYPE_UINT64));
 }
 
-static void unify_process(void *state, struct assembly *assembly, struct process *process,
+static void unify_process(void *state, struct merged_run *run, struct process *process,
                           const struct records *digest)
 {
     struct handle_table table = {0};
@@ -85,37 +85,37 @@ static void unify_process(void *state, struct assembly *assembly, struct process
     handle_table_read(&table, digest, &process->header);
     mark_unseen_openings(&table, digest);
     if (table.handles.count > 0)
-        map_attributes(assembly, process);
+        map_attributes(run, process);
     /* The upper layer comes first, because its handles are the parents. */
     for (int is_upper = 1; is_upper >= 0; is_upper--) {
         for (size_t i = 0; i < table.handles.count; i++) {
             if ((table.handles.items[i].definition.layer == IO_MPI) == is_upper)
-                add_handle(state, assembly, process, &table.handles.items[i]);
+                add_handle(state, run, process, &table.handles.items[i]);
         }
     }
     handle_table_free(&table);
 }
 
-static void unify_end(void *state, struct assembly *assembly)
+static void unify_end(void *state, struct merged_run *run)
 {
-    struct unifier *unifier = state;
+    struct io_unifier *unifier = state;
 
     for (size_t i = 0; i < unifier->handles.count; i++) {
         struct global_handle *handle = &unifier->handles.items[i];
 
-        handle->comm = process_mapped(&assembly->processes.items[handle->process],
-                                      OTF2_MAPPING_COMM, handle->definition.comm);
+        handle->comm = process_mapped(&run->processes.items[handle->process], OTF2_MAPPING_COMM,
+                                      handle->definition.comm);
     }
     for (int layer = 0; layer < IO_LAYERS && unifier->handles.count > 0; layer++) {
         unifier->identifications[layer] =
-            define_string(&assembly->definitions, paradigms[layer].identification);
-        unifier->names[layer] = define_string(&assembly->definitions, paradigms[layer].name);
+            define_string(&run->definitions, paradigms[layer].identification);
+        unifier->names[layer] = define_string(&run->definitions, paradigms[layer].name);
     }
 }
 
 static void write_paradigms(void *state, OTF2_GlobalDefWriter *writer)
 {
-    const struct unifier *unifier = state;
+    const struct io_unifier *unifier = state;
 
     for (int layer = 0; layer < IO_LAYERS && unifier->handles.count > 0; layer++)
         OTF2_GlobalDefWriter_WriteIoParadigm(writer, layer, unifier->identifications[layer],
@@ -123,14 +123,14 @@ static void write_paradigms(void *state, OTF2_GlobalDefWriter *writer)
                                              paradigms[layer].flags, 0, NULL, NULL, NULL);
 }
 
-static OTF2_StringRef name_of(const struct unifier *unifier, OTF2_IoFileRef file)
+static OTF2_StringRef name_of(const struct io_unifier *unifier, OTF2_IoFileRef file)
 {
     return *(const OTF2_StringRef *)intern_key(&unifier->files, file);
 }
 
 static void write_files_and_handles(void *state, OTF2_GlobalDefWriter *writer)
 {
-    const struct unifier *unifier = state;
+    const struct io_unifier *unifier = state;
     const OTF2_SystemTreeNodeRef whole_machine = 0;
 
     for (uint32_t file = 0; file < intern_count(&unifier->files); file++)
@@ -152,7 +152,7 @@ static void write_files_and_handles(void *state, OTF2_GlobalDefWriter *writer)
 
 static void release(void *state)
 {
-    struct unifier *unifier = state;
+    struct io_unifier *unifier = state;
 
     intern_free(&unifier->files);
     free(unifier->handles.items);

@@ -43,33 +43,33 @@ static uint32_t intern_readable(struct intern *texts, const char *symbol)
     return id;
 }
 
-static struct frame_facts learn(struct origins *origins, struct assembly *assembly, uint32_t module,
-                                uint64_t address)
+static struct frame_origin describe_frame(struct origins *origins, struct merged_run *run,
+                                          uint32_t module, uint64_t address)
 {
-    const struct symbol *symbol = symbols_find(assembly->symbols, module, address);
+    const struct symbol *symbol = symbols_find(run->symbols, module, address);
     struct intern *texts = &origins->texts;
-    struct frame_facts facts = {
-        OF_RUNTIME, {intern_text(texts, symbol->name), intern_text(texts, ""), 0, NO_TEXT}};
+    struct frame_origin frame = {
+        CODE_OF_RUNTIME, {intern_text(texts, symbol->name), intern_text(texts, ""), 0, NO_TEXT}};
     struct own_line line;
 
     if (is_runtime_module(symbol->module))
-        return facts;
-    if (!own_line_find(&assembly->scopes, assembly->symbols, module, address, &line)) {
-        facts.standing = is_runtime_function(symbol->mangled) ? OF_RUNTIME : OF_LIBRARY;
-        return facts;
+        return frame;
+    if (!own_line_find(&run->scopes, run->symbols, module, address, &line)) {
+        frame.kind = is_runtime_function(symbol->mangled) ? CODE_OF_RUNTIME : CODE_OF_LIBRARY;
+        return frame;
     }
-    facts.standing = OF_SOURCE;
-    facts.origin.file = intern_text(texts, line.place.file);
-    facts.origin.line = line.place.line;
+    frame.kind = CODE_WITH_SOURCE;
+    frame.origin.file = intern_text(texts, line.location.file);
+    frame.origin.line = line.location.line;
     if (line.inlined != NULL)
-        facts.origin.function = intern_readable(texts, line.inlined);
+        frame.origin.function = intern_readable(texts, line.inlined);
     if (line.callee != NULL)
-        facts.origin.via = intern_readable(texts, line.callee);
-    return facts;
+        frame.origin.via = intern_readable(texts, line.callee);
+    return frame;
 }
 
-static struct frame_facts facts_of(struct origins *origins, struct assembly *assembly,
-                                   const struct process *process, uint64_t return_address)
+static struct frame_origin frame_at(struct origins *origins, struct merged_run *run,
+                                    const struct process *process, uint64_t return_address)
 {
     uint64_t key[2] = {0, return_address - 1};
     bool is_new;
@@ -78,20 +78,20 @@ static struct frame_facts facts_of(struct origins *origins, struct assembly *ass
     key[0] = process_module(process, &key[1]);
     id = intern(&origins->addresses, key, sizeof key, &is_new);
     if (is_new)
-        *ARRAY_ADD(origins->frames) = learn(origins, assembly, (uint32_t)key[0], key[1]);
+        *ARRAY_ADD(origins->frames) = describe_frame(origins, run, (uint32_t)key[0], key[1]);
     return origins->frames.items[id];
 }
 
-struct origin origin_of(struct origins *origins, struct assembly *assembly,
+struct origin origin_of(struct origins *origins, struct merged_run *run,
                         const struct process *process, const uint64_t *stack, size_t depth)
 {
-    struct frame_facts callee = facts_of(origins, assembly, process, stack[0]), best = callee;
+    struct frame_origin callee = frame_at(origins, run, process, stack[0]), best = callee;
 
     best.origin.via = best.origin.function;
-    for (size_t i = 1; i < depth && best.standing != OF_SOURCE; i++) {
-        struct frame_facts frame = facts_of(origins, assembly, process, stack[i]);
+    for (size_t i = 1; i < depth && best.kind != CODE_WITH_SOURCE; i++) {
+        struct frame_origin frame = frame_at(origins, run, process, stack[i]);
 
-        if (i == 1 || frame.standing > best.standing) {
+        if (i == 1 || frame.kind > best.kind) {
             best = frame;
             if (best.origin.via == NO_TEXT)
                 best.origin.via = callee.origin.function;

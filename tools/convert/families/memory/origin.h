@@ -12,23 +12,23 @@ struct origin {
     uint32_t via;        /* what the function called to get the memory */
 };
 
-struct frame_facts {
-    enum standing {
-        OF_RUNTIME,
-        OF_LIBRARY, /* or of a program without debug information */
-        OF_SOURCE
-    } standing;
+struct frame_origin {
+    enum code_kind {
+        CODE_OF_RUNTIME,
+        CODE_OF_LIBRARY, /* or of a program without debug information */
+        CODE_WITH_SOURCE
+    } kind;
     struct origin origin; /* `via` is UINT32_MAX unless the callee was inlined */
 };
 
 /* All zeros is empty. */
 struct origins {
     struct intern texts, addresses;
-    ARRAY(struct frame_facts) frames; /* by address */
+    ARRAY(struct frame_origin) frames; /* by address */
 };
 
 /* `stack` has at least one return address; the first lies in the wrapper. */
-struct origin origin_of(struct origins *origins, struct assembly *assembly,
+struct origin origin_of(struct origins *origins, struct merged_run *run,
                         const struct process *process, const uint64_t *stack, size_t depth);
 void origins_free(struct origins *origins);
 

@@ -8,23 +8,23 @@
 #include <stdlib.h>
 
 /* What was allocated from one origin. */
-struct object {
+struct origin_sums {
     uint64_t count, bytes, bytes_at_peak, live_count, live_bytes;
 };
 
-struct latest {
+struct latest_sums {
     struct heap_totals totals;
     struct intern stack_ids;
     ARRAY(struct heap_sums) sums;
 };
 
-static void *unify_begin(struct assembly *assembly)
+static void *unify_begin(struct merged_run *run)
 {
-    (void)assembly;
+    (void)run;
     return xcalloc(1, sizeof(struct origins));
 }
 
-static void keep_sums(struct latest *latest, const struct heap_sums *sums)
+static void keep_sums(struct latest_sums *latest, const struct heap_sums *sums)
 {
     bool is_new;
     uint32_t index = intern(&latest->stack_ids, &sums->stack, sizeof sums->stack, &is_new);
@@ -35,7 +35,7 @@ static void keep_sums(struct latest *latest, const struct heap_sums *sums)
         latest->sums.items[index] = *sums;
 }
 
-static void read_sums(struct latest *latest, const struct records *digest)
+static void read_sums(struct latest_sums *latest, const struct records *digest)
 {
     struct record record;
 
@@ -52,7 +52,8 @@ static void read_sums(struct latest *latest, const struct records *digest)
 }
 
 /* The sums of the stack that `record` defines, or NULL. */
-static const struct heap_sums *sums_of(const struct latest *latest, const struct record *record)
+static const struct heap_sums *sums_of(const struct latest_sums *latest,
+                                       const struct record *record)
 {
     const struct heap_stack *stack = RECORD_AS(record, struct heap_stack);
     uint32_t index;
@@ -64,7 +65,7 @@ static const struct heap_sums *sums_of(const struct latest *latest, const struct
     return &latest->sums.items[index];
 }
 
-static void add_sums(struct object *object, const struct heap_sums *sums, uint64_t peak_change)
+static void add_sums(struct origin_sums *object, const struct heap_sums *sums, uint64_t peak_change)
 {
     object->count += sums->count;
     object->bytes += sums->bytes;
@@ -73,30 +74,32 @@ static void add_sums(struct object *object, const struct heap_sums *sums, uint64
     object->live_bytes += sums->live_bytes;
 }
 
-static void write_object(struct assembly *assembly, const struct process *process,
+static void write_object(struct merged_run *run, const struct process *process,
                          const struct intern *texts, const struct origin *origin,
-                         const struct object *object)
+                         const struct origin_sums *object)
 {
-    assembly_property(assembly, process, PROPERTY_HEAP_OBJECT,
-                      "%" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64, object->count,
-                      object->bytes, object->bytes_at_peak, object->live_count, object->live_bytes);
-    assembly_property(assembly, process, PROPERTY_HEAP_FUNCTION, "%s",
-                      (const char *)intern_key(texts, origin->function));
-    assembly_property(assembly, process, PROPERTY_HEAP_VIA, "%s",
-                      (const char *)intern_key(texts, origin->via));
+    merged_run_property(run, process, PROPERTY_HEAP_OBJECT,
+                        "%" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64, object->count,
+                        object->bytes, object->bytes_at_peak, object->live_count,
+                        object->live_bytes);
+    merged_run_property(run, process, PROPERTY_HEAP_FUNCTION, "%s",
+                        (const char *)intern_key(texts, origin->function));
+    merged_run_property(run, process, PROPERTY_HEAP_VIA, "%s",
+                        (const char *)intern_key(texts, origin->via));
     if (intern_size(texts, origin->file) > 0)
-        assembly_typed_property(
-            assembly, process, NULL, PROPERTY_HEAP_SITE, OTF2_TYPE_SOURCE_CODE_LOCATION,
-            define_place(&assembly->definitions, intern_key(texts, origin->file), origin->line));
+        merged_run_typed_property(
+            run, process, NULL, PROPERTY_HEAP_SITE, OTF2_TYPE_SOURCE_CODE_LOCATION,
+            define_source_location(&run->definitions, intern_key(texts, origin->file),
+                                   origin->line));
 }
 
-static void unify_process(void *state, struct assembly *assembly, struct process *process,
+static void unify_process(void *state, struct merged_run *run, struct process *process,
                           const struct records *digest)
 {
     struct origins *origins = state;
-    struct latest latest = {0};
+    struct latest_sums latest = {0};
     struct intern keys = {0};
-    ARRAY(struct object) objects = {0};
+    ARRAY(struct origin_sums) objects = {0};
     struct record record;
 
     read_sums(&latest, digest);
@@ -106,7 +109,7 @@ static void unify_process(void *state, struct assembly *assembly, struct process
 
         if (sums != NULL) {
             struct origin origin =
-                origin_of(origins, assembly, process, (const uint64_t *)(stack + 1), stack->depth);
+                origin_of(origins, run, process, (const uint64_t *)(stack + 1), stack->depth);
             uint32_t index = intern(&keys, &origin, sizeof origin, NULL);
 
             ARRAY_RESERVE(objects, index + 1);
@@ -114,10 +117,10 @@ static void unify_process(void *state, struct assembly *assembly, struct process
         }
     }
     if (latest.totals.change > 0)
-        assembly_property(assembly, process, PROPERTY_HEAP_PEAK_BYTES, "%" PRIu64,
-                          latest.totals.peak_bytes);
+        merged_run_property(run, process, PROPERTY_HEAP_PEAK_BYTES, "%" PRIu64,
+                            latest.totals.peak_bytes);
     for (uint32_t i = 0; objects.items != NULL && i < intern_count(&keys); i++)
-        write_object(assembly, process, &origins->texts, intern_key(&keys, i), &objects.items[i]);
+        write_object(run, process, &origins->texts, intern_key(&keys, i), &objects.items[i]);
     intern_free(&latest.stack_ids);
     free(latest.sums.items);
     intern_free(&keys);

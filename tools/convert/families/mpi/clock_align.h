@@ -1,4 +1,5 @@
-/* Corrects the offset and drift of each host's clock, so that nothing arrives before it departs. */
+/* Corrects the offset and drift of each clock's clock, so that nothing arrives before it departs.
+ */
 #ifndef TPROF_CONVERT_FAMILIES_MPI_CLOCK_ALIGN_H
 #define TPROF_CONVERT_FAMILIES_MPI_CLOCK_ALIGN_H
 #include "tools/convert/merge/clocks.h"
@@ -6,7 +7,7 @@
 #include <stddef.h>
 
 /* A struct spool_mark, and the clock that its time was read from. */
-struct sighting {
+struct clock_mark {
     uint64_t key, time;
     uint32_t clock;
 };
@@ -16,9 +17,9 @@ struct alignment {
     uint64_t violations; /* those of them that still arrive too early */
 };
 
-/* Moves the clocks no further from where they are than the sightings demand, and the first not at
- * all. `sightings`, of which there must be one, are reordered and overwritten. */
-struct alignment align_clocks(struct clock *clocks, size_t clock_count, struct sighting *sightings,
-                              size_t count);
+/* Moves the clocks no further from where they are than the marks demand, and the first not at
+ * all. `marks`, of which there must be one, are reordered and overwritten. */
+struct alignment clock_align(struct clock *clocks, size_t clock_count, struct clock_mark *marks,
+                             size_t count);
 
 #endif

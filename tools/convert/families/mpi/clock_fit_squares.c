@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The ticks by which offsets, being whole numbers, can miss two lines. */
+/* The ticks by which offsets, being whole numbers, can miss two corrections. */
 #define ROUNDING 4
 /* Visits of bounds after which the search gives up: a few seconds. */
 #define MAX_WORK 1e9
@@ -15,19 +15,20 @@
 #define BISECTIONS 20
 
 struct search {
-    struct fit *fit;
+    struct clock_fit *fit;
     double margin, work;
-    ARRAY(const struct bound *) short_ones;
+    ARRAY(const struct message_bound *) short_bounds;
     /* Each has a value for each clock. */
-    struct line *step, *residual, *direction, *product, *scale;
+    struct correction *step, *residual, *direction, *product, *scale;
 };
 
-static double shortfall(const struct fit *fit, const struct bound *bound, double margin)
+static double shortfall(const struct clock_fit *fit, const struct message_bound *bound,
+                        double margin)
 {
-    return margin - (bound->received - bound->sent + gain(fit->lines, bound));
+    return margin - (bound->received - bound->sent + gain(fit->corrections, bound));
 }
 
-static size_t count_broken(const struct fit *fit)
+static size_t count_broken(const struct clock_fit *fit)
 {
     size_t broken = 0;
 
@@ -36,55 +37,56 @@ static size_t count_broken(const struct fit *fit)
     return broken;
 }
 
-static void add(struct line *sum, struct line line, double factor)
+static void add(struct correction *sum, struct correction correction, double factor)
 {
-    sum->offset += factor * line.offset;
-    sum->slope += factor * line.slope;
+    sum->offset += factor * correction.offset;
+    sum->slope += factor * correction.slope;
 }
 
 /* Adds the direction in which `bound` gains. */
-static void spread(struct line *sums, const struct bound *bound, double factor)
+static void add_gradient(struct correction *sums, const struct message_bound *bound, double factor)
 {
-    add(&sums[bound->to], (struct line){1, bound->received}, factor);
-    add(&sums[bound->from], (struct line){1, bound->sent}, -factor);
+    add(&sums[bound->to], (struct correction){1, bound->received}, factor);
+    add(&sums[bound->from], (struct correction){1, bound->sent}, -factor);
 }
 
-static double dot(struct line a, struct line b)
+static double dot(struct correction a, struct correction b)
 {
     return a.offset * b.offset + a.slope * b.slope;
 }
 
 /* Sets up the least-squares problem, and returns the sum of squares. */
-static double gather_short_ones(struct search *search)
+static double gather_short_bounds(struct search *search)
 {
-    const struct fit *fit = search->fit;
+    const struct clock_fit *fit = search->fit;
     double sum = 0;
 
-    search->short_ones.count = 0;
-    memset(search->residual, 0, fit->clocks * sizeof(struct line));
-    memset(search->scale, 0, fit->clocks * sizeof(struct line));
+    search->short_bounds.count = 0;
+    memset(search->residual, 0, fit->clocks * sizeof(struct correction));
+    memset(search->scale, 0, fit->clocks * sizeof(struct correction));
     for (size_t i = 0; i < fit->bounds.count; i++) {
-        const struct bound *bound = &fit->bounds.items[i];
+        const struct message_bound *bound = &fit->bounds.items[i];
         double lack = shortfall(fit, bound, search->margin);
 
         if (lack <= 0)
             continue;
         sum += lack * lack;
-        *ARRAY_ADD(search->short_ones) = bound;
-        spread(search->residual, bound, lack);
-        add(&search->scale[bound->to], (struct line){1, bound->received * bound->received}, 1);
-        add(&search->scale[bound->from], (struct line){1, bound->sent * bound->sent}, 1);
+        *ARRAY_ADD(search->short_bounds) = bound;
+        add_gradient(search->residual, bound, lack);
+        add(&search->scale[bound->to], (struct correction){1, bound->received * bound->received},
+            1);
+        add(&search->scale[bound->from], (struct correction){1, bound->sent * bound->sent}, 1);
     }
     return sum;
 }
 
 /* The residual over the matrix's diagonal. It is 0 for the clock that stays. */
-static struct line scaled_residual(const struct search *search, size_t clock)
+static struct correction scaled_residual(const struct search *search, size_t clock)
 {
-    struct line residual = search->residual[clock], scale = search->scale[clock];
+    struct correction residual = search->residual[clock], scale = search->scale[clock];
 
-    return (struct line){clock > 0 && scale.offset > 0 ? residual.offset / scale.offset : 0,
-                         clock > 0 && scale.slope > 0 ? residual.slope / scale.slope : 0};
+    return (struct correction){clock > 0 && scale.offset > 0 ? residual.offset / scale.offset : 0,
+                               clock > 0 && scale.slope > 0 ? residual.slope / scale.slope : 0};
 }
 
 /* Multiplies the direction by the matrix, and returns the curvature along it. */
@@ -92,14 +94,14 @@ static double multiply(struct search *search)
 {
     double curvature = 0;
 
-    memset(search->product, 0, search->fit->clocks * sizeof(struct line));
-    for (size_t i = 0; i < search->short_ones.count; i++) {
-        double gained = gain(search->direction, search->short_ones.items[i]);
+    memset(search->product, 0, search->fit->clocks * sizeof(struct correction));
+    for (size_t i = 0; i < search->short_bounds.count; i++) {
+        double gained = gain(search->direction, search->short_bounds.items[i]);
 
-        spread(search->product, search->short_ones.items[i], gained);
+        add_gradient(search->product, search->short_bounds.items[i], gained);
         curvature += gained * gained;
     }
-    search->work += (double)(search->short_ones.count + search->fit->clocks);
+    search->work += (double)(search->short_bounds.count + search->fit->clocks);
     return curvature;
 }
 
@@ -108,7 +110,7 @@ static void find_step(struct search *search)
     size_t clocks = search->fit->clocks;
     double first = 0, last = INFINITY;
 
-    memset(search->step, 0, clocks * sizeof(struct line));
+    memset(search->step, 0, clocks * sizeof(struct correction));
     for (size_t round = 0; round < 4 * clocks && search->work < MAX_WORK; round++) {
         double size = 0;
 
@@ -118,7 +120,7 @@ static void find_step(struct search *search)
         if (size <= 1e-12 * first)
             return;
         for (size_t i = 0; i < clocks; i++) {
-            struct line direction = scaled_residual(search, i);
+            struct correction direction = scaled_residual(search, i);
 
             add(&direction, search->direction[i], size / last);
             search->direction[i] = direction;
@@ -136,7 +138,7 @@ static void find_step(struct search *search)
 /* Goes along the step for as long as the sum falls: other messages may become short on the way. */
 static void take_step(struct search *search)
 {
-    struct fit *fit = search->fit;
+    struct clock_fit *fit = search->fit;
     double near = 0, far = 1;
 
     for (int round = 0; round < BISECTIONS; round++) {
@@ -154,8 +156,9 @@ static void take_step(struct search *search)
             break;
     }
     for (size_t i = 0; i < fit->clocks; i++) {
-        add(&fit->lines[i], search->step[i], far);
-        fit->lines[i].slope = fmin(fmax(fit->lines[i].slope, -LARGEST_DRIFT), LARGEST_DRIFT);
+        add(&fit->corrections[i], search->step[i], far);
+        fit->corrections[i].slope =
+            fmin(fmax(fit->corrections[i].slope, -LARGEST_DRIFT), LARGEST_DRIFT);
     }
 }
 
@@ -164,7 +167,7 @@ static void minimise(struct search *search)
     double last = INFINITY;
 
     for (int steps = 0; steps < MAX_STEPS && search->work < MAX_WORK; steps++) {
-        double sum = gather_short_ones(search);
+        double sum = gather_short_bounds(search);
 
         if (sum < 1 || sum > last * (1 - 1e-6))
             return;
@@ -174,10 +177,11 @@ static void minimise(struct search *search)
     }
 }
 
-void lines_relax(struct fit *fit)
+void clock_fit_squares(struct clock_fit *fit)
 {
-    size_t count = fit->clocks, size = count * sizeof(struct line), fewest = count_broken(fit);
-    struct line *best = xmemdup(fit->lines, size), *vectors = xcalloc(5, size);
+    size_t count = fit->clocks, size = count * sizeof(struct correction),
+           fewest = count_broken(fit);
+    struct correction *best = xmemdup(fit->corrections, size), *vectors = xcalloc(5, size);
     struct search search = {.fit = fit,
                             .margin = fit->margin,
                             .step = vectors,
@@ -192,12 +196,12 @@ void lines_relax(struct fit *fit)
         size_t broken = count_broken(fit);
         if (broken < fewest) {
             fewest = broken;
-            memcpy(best, fit->lines, size);
+            memcpy(best, fit->corrections, size);
         }
         search.margin /= 4;
     }
-    memcpy(fit->lines, best, size);
-    free(search.short_ones.items);
+    memcpy(fit->corrections, best, size);
+    free(search.short_bounds.items);
     free(vectors);
     free(best);
 }

@@ -15,28 +15,28 @@ _Static_assert(SPOOL_ALLREDUCE == (int)OTF2_COLLECTIVE_OP_ALLREDUCE &&
                "operations and roots are written as they are");
 
 /* By local id; 0 for one that has no sound definition. Events that use such an id are dropped. */
-typedef ARRAY(uint64_t) identities;
+typedef ARRAY(uint64_t) identity_array;
 
-struct converter {
+struct mpi_converter {
     uint32_t world_size;
     size_t id_limit;
-    identities groups, comms, windows;
-    struct marks marks;
+    identity_array groups, comms, windows;
+    struct mark_sampler marks;
 };
 
 /* A blocking collective in the data of its scope. */
-struct begun {
+struct begun_collective {
     struct spool_collective collective;
     uint64_t time;
 };
 
-static uint64_t identity_of(const identities *known, uint32_t id)
+static uint64_t identity_of(const identity_array *known, uint32_t id)
 {
     return id < known->capacity ? known->items[id] : 0;
 }
 
-static void learn(const struct converter *converter, identities *known, uint32_t id,
-                  uint64_t identity)
+static void set_identity(const struct mpi_converter *converter, identity_array *known, uint32_t id,
+                         uint64_t identity)
 {
     if (id < converter->id_limit) {
         ARRAY_RESERVE(*known, (size_t)id + 1);
@@ -44,7 +44,7 @@ static void learn(const struct converter *converter, identities *known, uint32_t
     }
 }
 
-static void read_definition(struct converter *converter, const struct record *record)
+static void read_definition(struct mpi_converter *converter, const struct record *record)
 {
     const struct spool_group *group;
     const struct spool_comm *comm = RECORD_AS(record, struct spool_comm);
@@ -52,28 +52,28 @@ static void read_definition(struct converter *converter, const struct record *re
 
     if (record->kind == SPOOL_MPI_GROUP) {
         if ((group = group_checked(record, converter->world_size)) != NULL)
-            learn(converter, &converter->groups, group->id, group->identity);
+            set_identity(converter, &converter->groups, group->id, group->identity);
     } else if (record->kind == SPOOL_MPI_COMM && comm != NULL) {
         if (identity_of(&converter->groups, comm->group) &&
             (comm->remote_group == SPOOL_MPI_NONE ||
              identity_of(&converter->groups, comm->remote_group)))
-            learn(converter, &converter->comms, comm->id, comm->identity);
+            set_identity(converter, &converter->comms, comm->id, comm->identity);
     } else if (record->kind == SPOOL_MPI_WINDOW && window != NULL) {
         if (identity_of(&converter->comms, window->comm))
-            learn(converter, &converter->windows, window->id, window->identity);
+            set_identity(converter, &converter->windows, window->id, window->identity);
     }
 }
 
 void *mpi_convert_begin(struct conversion *conversion)
 {
-    struct converter *converter = xcalloc(1, sizeof *converter);
+    struct mpi_converter *converter = xcalloc(1, sizeof *converter);
     struct record record;
 
     converter->world_size = conversion->header.world_size;
     converter->id_limit = conversion->digest.words.count; /* each id has a definition */
     for (size_t cursor = 0; records_next(&conversion->digest, &cursor, &record);)
         read_definition(converter, &record);
-    marks_begin(&converter->marks, &conversion->header);
+    mark_sampler_begin(&converter->marks, &conversion->header);
     return converter;
 }
 
@@ -92,7 +92,7 @@ static bool read_message(const struct record *record, bool is_blocking,
     return true;
 }
 
-static void write_message(struct converter *converter, struct timeline *timeline,
+static void write_message(struct mpi_converter *converter, struct timeline *timeline,
                           const struct record *record, bool is_send, bool is_blocking)
 {
     struct spool_posted_message posted;
@@ -111,8 +111,8 @@ static void write_message(struct converter *converter, struct timeline *timeline
         (is_send ? OTF2_EvtWriter_MpiIsend : OTF2_EvtWriter_MpiIrecv)(
             timeline->writer, NULL, timeline->time, message->peer, message->comm, message->tag,
             message->bytes, posted.request);
-    mark_message(&converter->marks, timeline, comm, message,
-                 is_send ? MARK_DEPARTURE : MARK_ARRIVAL);
+    mark_sampler_message(&converter->marks, timeline, comm, message,
+                         is_send ? MARK_DEPARTURE : MARK_ARRIVAL);
 }
 
 static void write_request(struct timeline *timeline, const struct record *record,
@@ -124,7 +124,8 @@ static void write_request(struct timeline *timeline, const struct record *record
         write(timeline->writer, NULL, timeline->time, *request);
 }
 
-static bool is_sound(const struct converter *converter, const struct spool_collective *collective)
+static bool is_valid_collective(const struct mpi_converter *converter,
+                                const struct spool_collective *collective)
 {
     return identity_of(&converter->comms, collective->comm) &&
            collective->operation < SPOOL_OPERATIONS &&
@@ -132,9 +133,9 @@ static bool is_sound(const struct converter *converter, const struct spool_colle
             collective->root >= SPOOL_MPI_ROOT_THIS_GROUP);
 }
 
-static struct begun begun_in(const struct scope *scope)
+static struct begun_collective begun_in(const struct open_scope *scope)
 {
-    struct begun begun;
+    struct begun_collective begun;
 
     memcpy(&begun, scope->data, sizeof begun);
     return begun;
@@ -147,49 +148,51 @@ static void write_end(struct timeline *timeline, struct spool_collective collect
                                     collective.comm, collective.root, volume.sent, volume.received);
 }
 
-static void close_collective(struct timeline *timeline, const struct scope *scope)
+static void close_collective(struct timeline *timeline, const struct open_scope *scope)
 {
     write_end(timeline, begun_in(scope).collective, (struct spool_volume){0, 0});
 }
 
-static void begin_collective(struct converter *converter, struct timeline *timeline,
+static void begin_collective(struct mpi_converter *converter, struct timeline *timeline,
                              const struct spool_collective *collective)
 {
-    struct scope scope = {.close = close_collective};
+    struct open_scope scope = {.close = close_collective};
 
-    _Static_assert(sizeof(struct begun) <= sizeof scope.data, "it fits a scope");
-    if (collective == NULL || !is_sound(converter, collective))
+    _Static_assert(sizeof(struct begun_collective) <= sizeof scope.data, "it fits a scope");
+    if (collective == NULL || !is_valid_collective(converter, collective))
         return;
-    memcpy(scope.data, &(struct begun){*collective, timeline->time}, sizeof(struct begun));
+    memcpy(scope.data, &(struct begun_collective){*collective, timeline->time},
+           sizeof(struct begun_collective));
     OTF2_EvtWriter_MpiCollectiveBegin(timeline->writer, NULL, timeline->time);
     timeline_open(timeline, scope);
 }
 
-static void end_collective(struct converter *converter, struct timeline *timeline,
+static void end_collective(struct mpi_converter *converter, struct timeline *timeline,
                            const struct spool_volume *volume)
 {
-    const struct scope *scope = timeline_find(timeline, close_collective);
+    const struct open_scope *scope = timeline_find(timeline, close_collective);
 
     if (volume == NULL || scope == NULL)
         return;
-    struct begun begun = begun_in(scope);
+    struct begun_collective begun = begun_in(scope);
     timeline_end(timeline, scope);
     write_end(timeline, begun.collective, *volume);
-    mark_collective(&converter->marks, identity_of(&converter->comms, begun.collective.comm),
-                    &begun.collective, *volume, begun.time, timeline->time);
+    mark_sampler_collective(&converter->marks,
+                            identity_of(&converter->comms, begun.collective.comm),
+                            &begun.collective, *volume, begun.time, timeline->time);
 }
 
-static void complete_collective(const struct converter *converter, struct timeline *timeline,
+static void complete_collective(const struct mpi_converter *converter, struct timeline *timeline,
                                 const struct spool_posted_collective *done)
 {
-    if (done != NULL && is_sound(converter, &done->collective))
+    if (done != NULL && is_valid_collective(converter, &done->collective))
         OTF2_EvtWriter_NonBlockingCollectiveComplete(
             timeline->writer, NULL, timeline->time, done->collective.operation,
             done->collective.comm, done->collective.root, done->volume.sent, done->volume.received,
             done->request);
 }
 
-static bool has_sound_target(const struct converter *converter, enum spool_mpi_kind kind,
+static bool has_valid_target(const struct mpi_converter *converter, enum spool_mpi_kind kind,
                              uint32_t target)
 {
     if (kind == SPOOL_RMA_EPOCH_BEGIN || kind == SPOOL_RMA_EPOCH_END)
@@ -199,7 +202,7 @@ static bool has_sound_target(const struct converter *converter, enum spool_mpi_k
     return target < converter->world_size || target == SPOOL_MPI_NONE;
 }
 
-static void write_rma(const struct converter *converter, struct timeline *timeline,
+static void write_rma(const struct mpi_converter *converter, struct timeline *timeline,
                       const struct record *record)
 {
     const uint64_t *words = record->data;
@@ -213,7 +216,7 @@ static void write_rma(const struct converter *converter, struct timeline *timeli
                             count > 1 ? words[1] : 0,
                             {count > 2 ? words[2] : 0, count > 3 ? words[3] : 0}};
     if (identity_of(&converter->windows, rma.window) &&
-        has_sound_target(converter, record->kind, rma.target))
+        has_valid_target(converter, record->kind, rma.target))
         rma_write(timeline, record->kind, &rma);
 }
 
@@ -264,9 +267,9 @@ void mpi_convert_record(void *state, struct timeline *timeline, const struct rec
 
 void mpi_convert_end(void *state, struct conversion *conversion)
 {
-    struct converter *converter = state;
+    struct mpi_converter *converter = state;
 
-    marks_end(&converter->marks, conversion);
+    mark_sampler_end(&converter->marks, conversion);
     free(converter->groups.items);
     free(converter->comms.items);
     free(converter->windows.items);

@@ -14,85 +14,85 @@ enum {
 /* One direction between two ranks. Whichever receive takes which message, the n-th receive cannot
  * end before the n-th send begins. */
 struct channel {
-    uint64_t series;
+    uint64_t key_base;
     uint64_t count, last_time; /* on `thread` */
     enum mark_side side;
     uint32_t thread;
     bool has_threads;
 };
 
-struct candidate {
+struct sampled_mark {
     struct spool_mark mark;
     float cost;
     int32_t sent_on; /* the channel of a message's departure, else NO_CHANNEL */
 };
 
-void marks_begin(struct marks *marks, const struct spool_process *header)
+void mark_sampler_begin(struct mark_sampler *sampler, const struct spool_process *header)
 {
     size_t share = header->world_size > 1 ? MARKS_OF_RUN / header->world_size : 0;
 
-    *marks = (struct marks){.rank = header->rank, .threshold = INFINITY};
+    *sampler = (struct mark_sampler){.rank = header->rank, .threshold = INFINITY};
     if (header->world_size > 1)
-        marks->budget = share > MOST_MARKS     ? MOST_MARKS
-                        : share < FEWEST_MARKS ? FEWEST_MARKS
-                                               : share;
+        sampler->budget = share > MOST_MARKS     ? MOST_MARKS
+                          : share < FEWEST_MARKS ? FEWEST_MARKS
+                                                 : share;
 }
 
 /* Lowers the threshold until something falls out. */
-static void thin_out(struct marks *marks)
+static void thin_out(struct mark_sampler *sampler)
 {
     size_t count = 0;
     double highest = 0;
 
-    for (size_t i = 0; i < marks->kept.count; i++)
-        highest = marks->kept.items[i].cost > highest ? marks->kept.items[i].cost : highest;
-    marks->threshold = highest / 2;
-    for (size_t i = 0; i < marks->kept.count; i++)
-        if (marks->kept.items[i].cost < marks->threshold)
-            marks->kept.items[count++] = marks->kept.items[i];
-    marks->kept.count = count;
+    for (size_t i = 0; i < sampler->kept.count; i++)
+        highest = sampler->kept.items[i].cost > highest ? sampler->kept.items[i].cost : highest;
+    sampler->threshold = highest / 2;
+    for (size_t i = 0; i < sampler->kept.count; i++)
+        if (sampler->kept.items[i].cost < sampler->threshold)
+            sampler->kept.items[count++] = sampler->kept.items[i];
+    sampler->kept.count = count;
 }
 
-/* The chance of the `index`-th of a series falls with the root of `index`. A busy channel then
+/* The chance of the `index`-th of a key_base falls with the root of `index`. A busy channel then
  * cannot crowd out a quiet one, and is still sampled throughout. The ends tell most about drift. */
-static void offer(struct marks *marks, uint64_t series, uint64_t index, bool is_last,
+static void offer(struct mark_sampler *sampler, uint64_t key_base, uint64_t index, bool is_last,
                   enum mark_side side, uint64_t time, int32_t sent_on)
 {
-    uint64_t key = spool_mix(series, index) & ~UINT64_C(1);
-    double luck = (double)(key >> 32) / 0x1p32;
-    float cost = luck * luck * (index == 0 || is_last ? 1.0 / 16 : (double)index);
+    uint64_t key = spool_mix(key_base, index) & ~UINT64_C(1);
+    double random = (double)(key >> 32) / 0x1p32;
+    float cost = random * random * (index == 0 || is_last ? 1.0 / 16 : (double)index);
 
-    if (cost >= marks->threshold)
+    if (cost >= sampler->threshold)
         return;
-    *ARRAY_ADD(marks->kept) = (struct candidate){{key | side, time}, cost, sent_on};
-    if (marks->kept.count > marks->budget)
-        thin_out(marks);
+    *ARRAY_ADD(sampler->kept) = (struct sampled_mark){{key | side, time}, cost, sent_on};
+    if (sampler->kept.count > sampler->budget)
+        thin_out(sampler);
 }
 
-static void offer_latest(struct marks *marks, uint32_t index, bool is_last)
+static void offer_latest(struct mark_sampler *sampler, uint32_t index, bool is_last)
 {
-    const struct channel *channel = &marks->channels.items[index];
+    const struct channel *channel = &sampler->channels.items[index];
 
-    offer(marks, channel->series, channel->count - 1, is_last, channel->side, channel->last_time,
-          channel->side == MARK_DEPARTURE ? (int32_t)index : NO_CHANNEL);
+    offer(sampler, channel->key_base, channel->count - 1, is_last, channel->side,
+          channel->last_time, channel->side == MARK_DEPARTURE ? (int32_t)index : NO_CHANNEL);
 }
 
-void mark_message(struct marks *marks, const struct timeline *timeline, uint64_t comm,
-                  const struct spool_message *message, enum mark_side side)
+void mark_sampler_message(struct mark_sampler *sampler, const struct timeline *timeline,
+                          uint64_t comm, const struct spool_message *message, enum mark_side side)
 {
-    uint64_t from = side == MARK_DEPARTURE ? marks->rank : message->peer;
-    uint64_t to = side == MARK_DEPARTURE ? message->peer : marks->rank;
-    uint64_t series = spool_mix(comm + message->tag % TAG_CLASSES, from << 32 | to);
+    uint64_t from = side == MARK_DEPARTURE ? sampler->rank : message->peer;
+    uint64_t to = side == MARK_DEPARTURE ? message->peer : sampler->rank;
+    uint64_t key_base = spool_mix(comm + message->tag % TAG_CLASSES, from << 32 | to);
     bool is_new;
 
     if (from == to)
         return;
-    uint32_t index = intern(&marks->channel_index, &series, sizeof series, &is_new);
+    uint32_t index = intern(&sampler->channel_index, &key_base, sizeof key_base, &is_new);
     if (is_new)
-        *ARRAY_ADD(marks->channels) =
-            (struct channel){.series = series, .side = side, .thread = timeline->thread};
+        *ARRAY_ADD(sampler->channels) =
+            (struct channel){.key_base = key_base, .side = side, .thread = timeline->thread};
 
-    struct channel *channel = &marks->channels.items[index];
+    struct channel *channel = &sampler->channels.items[index];
     if (channel->thread != timeline->thread) {
         channel->thread = timeline->thread;
         channel->has_threads = true;
@@ -100,12 +100,13 @@ void mark_message(struct marks *marks, const struct timeline *timeline, uint64_t
     }
     channel->count++;
     channel->last_time = timeline->time;
-    offer_latest(marks, index, false);
+    offer_latest(sampler, index, false);
 }
 
 /* Only data makes a rank wait, so but for a barrier an operation without bytes proves nothing. */
-void mark_collective(struct marks *marks, uint64_t comm, const struct spool_collective *collective,
-                     struct spool_volume volume, uint64_t begin, uint64_t end)
+void mark_sampler_collective(struct mark_sampler *sampler, uint64_t comm,
+                             const struct spool_collective *collective, struct spool_volume volume,
+                             uint64_t begin, uint64_t end)
 {
     bool departs = volume.sent > 0, arrives = volume.received > 0;
 
@@ -130,33 +131,33 @@ void mark_collective(struct marks *marks, uint64_t comm, const struct spool_coll
         return;
     }
     if (departs)
-        offer(marks, comm, collective->sequence, false, MARK_DEPARTURE, begin, NO_CHANNEL);
+        offer(sampler, comm, collective->sequence, false, MARK_DEPARTURE, begin, NO_CHANNEL);
     if (arrives)
-        offer(marks, comm, collective->sequence, false, MARK_ARRIVAL, end, NO_CHANNEL);
+        offer(sampler, comm, collective->sequence, false, MARK_ARRIVAL, end, NO_CHANNEL);
 }
 
-void marks_end(struct marks *marks, struct conversion *conversion)
+void mark_sampler_end(struct mark_sampler *sampler, struct conversion *conversion)
 {
-    for (uint32_t i = 0; i < marks->channels.count; i++)
-        if (marks->channels.items[i].count > 1)
-            offer_latest(marks, i, true);
+    for (uint32_t i = 0; i < sampler->channels.count; i++)
+        if (sampler->channels.items[i].count > 1)
+            offer_latest(sampler, i, true);
 
-    struct spool_mark *sample = xcalloc(marks->kept.count + 1, sizeof *sample);
+    struct spool_mark *sample = xcalloc(sampler->kept.count + 1, sizeof *sample);
     size_t count = 0;
 
     /* A send is of use only if all before it were counted. Receives that were not counted only
      * loosen the bound. */
-    for (size_t i = 0; i < marks->kept.count; i++) {
-        int32_t sent_on = marks->kept.items[i].sent_on;
+    for (size_t i = 0; i < sampler->kept.count; i++) {
+        int32_t sent_on = sampler->kept.items[i].sent_on;
 
         if (sent_on == NO_CHANNEL ||
-            (!conversion->header.was_paused && !marks->channels.items[sent_on].has_threads))
-            sample[count++] = marks->kept.items[i].mark;
+            (!conversion->header.was_paused && !sampler->channels.items[sent_on].has_threads))
+            sample[count++] = sampler->kept.items[i].mark;
     }
     if (count > 0)
         records_add(&conversion->digest, SPOOL_MPI_MARKS, sample, count * sizeof *sample, NULL, 0);
     free(sample);
-    free(marks->kept.items);
-    free(marks->channels.items);
-    intern_free(&marks->channel_index);
+    free(sampler->kept.items);
+    free(sampler->channels.items);
+    intern_free(&sampler->channel_index);
 }

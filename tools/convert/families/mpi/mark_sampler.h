@@ -13,24 +13,25 @@ enum mark_side {
     MARK_ARRIVAL
 };
 
-struct marks {
+struct mark_sampler {
     uint32_t rank;
     size_t budget;
     double threshold;
     struct intern channel_index;
     ARRAY(struct channel) channels;
-    ARRAY(struct candidate) kept;
+    ARRAY(struct sampled_mark) kept;
 };
 
-void marks_begin(struct marks *marks, const struct spool_process *header);
+void mark_sampler_begin(struct mark_sampler *sampler, const struct spool_process *header);
 
 /* `comm` is the communicator's identity. The time is the timeline's. */
-void mark_message(struct marks *marks, const struct timeline *timeline, uint64_t comm,
-                  const struct spool_message *message, enum mark_side side);
-void mark_collective(struct marks *marks, uint64_t comm, const struct spool_collective *collective,
-                     struct spool_volume volume, uint64_t begin, uint64_t end);
+void mark_sampler_message(struct mark_sampler *sampler, const struct timeline *timeline,
+                          uint64_t comm, const struct spool_message *message, enum mark_side side);
+void mark_sampler_collective(struct mark_sampler *sampler, uint64_t comm,
+                             const struct spool_collective *collective, struct spool_volume volume,
+                             uint64_t begin, uint64_t end);
 
 /* Adds the sample to the digest and frees it. */
-void marks_end(struct marks *marks, struct conversion *conversion);
+void mark_sampler_end(struct mark_sampler *sampler, struct conversion *conversion);
 
 #endif

@@ -4,7 +4,7 @@
 /* A window has one lock for each target. */
 #define LOCK_ID 0
 
-static void end_collective(struct timeline *timeline, const struct scope *scope)
+static void end_collective(struct timeline *timeline, const struct open_scope *scope)
 {
     OTF2_EvtWriter *writer = timeline->writer;
     OTF2_RmaWinRef window = scope->data[0];
@@ -22,13 +22,13 @@ static void end_collective(struct timeline *timeline, const struct scope *scope)
 
 static void write_collective(struct timeline *timeline, bool begins, const struct spool_rma *rma)
 {
-    const struct scope *open = timeline_find(timeline, end_collective);
+    const struct open_scope *open = timeline_find(timeline, end_collective);
 
     if (begins) {
         OTF2_EvtWriter_RmaCollectiveBegin(timeline->writer, NULL, timeline->time);
-        timeline_open(timeline, (struct scope){end_collective, {rma->window, rma->target}});
+        timeline_open(timeline, (struct open_scope){end_collective, {rma->window, rma->target}});
     } else if (open != NULL) {
-        struct scope ended = *open;
+        struct open_scope ended = *open;
 
         timeline_end(timeline, open);
         end_collective(timeline, &ended);

@@ -9,12 +9,12 @@
 
 #define UNDEFINED OTF2_UNDEFINED_UINT32
 
-struct group {
+struct merged_group {
     OTF2_GroupRef ref;
     uint32_t size;
 };
 
-struct comm {
+struct merged_comm {
     struct comm_definition definition;
     uint32_t size;
     bool has_own_name;
@@ -23,7 +23,7 @@ struct comm {
     OTF2_CommRef ref;
 };
 
-struct window {
+struct merged_window {
     uint32_t comm; /* index into the unifier's comms */
     OTF2_StringRef name;
 };
@@ -35,69 +35,69 @@ struct comm_use {
 
 /* Things are numbered as their identities are interned. Communicators are defined last, when their
  * names are known. */
-struct unifier {
+struct mpi_unifier {
     struct intern group_index, comm_index, window_index;
-    ARRAY(struct group) groups;
-    ARRAY(struct comm) comms;
-    ARRAY(struct window) windows;
+    ARRAY(struct merged_group) groups;
+    ARRAY(struct merged_comm) comms;
+    ARRAY(struct merged_window) windows;
     ARRAY(struct comm_use) uses;
-    ARRAY(struct sighting) sightings;
+    ARRAY(struct clock_mark) marks;
 };
 
 /* One process's ids as indexes into the unifier's arrays, plus 1. */
 typedef ARRAY(uint32_t) local_ids;
 
-struct reading {
-    struct unifier *unifier;
-    struct assembly *assembly;
+struct digest_reader {
+    struct mpi_unifier *unifier;
+    struct merged_run *run;
     struct process *process;
     size_t id_limit;
     local_ids groups, comms;
 };
 
-static uint32_t look_up(const local_ids *ids, uint32_t local)
+static uint32_t index_of(const local_ids *ids, uint32_t local)
 {
     return local < ids->capacity ? ids->items[local] - 1 : UNDEFINED;
 }
 
-static void enter(local_ids *ids, uint32_t local, uint32_t index)
+static void set_index(local_ids *ids, uint32_t local, uint32_t index)
 {
     ARRAY_RESERVE(*ids, (size_t)local + 1);
     ids->items[local] = index + 1;
 }
 
-static void read_group(struct reading *reading, const struct record *record)
+static void read_group(struct digest_reader *reader, const struct record *record)
 {
-    struct unifier *unifier = reading->unifier;
-    const struct spool_group *group = group_checked(record, reading->assembly->world_size);
+    struct mpi_unifier *unifier = reader->unifier;
+    const struct spool_group *group = group_checked(record, reader->run->world_size);
     bool is_new;
 
-    if (group == NULL || group->id >= reading->id_limit)
+    if (group == NULL || group->id >= reader->id_limit)
         return;
     uint32_t index = intern(&unifier->group_index, &group->identity, sizeof(uint64_t), &is_new);
     if (is_new) {
         uint64_t *members = group_members(record);
         OTF2_GroupRef ref =
-            define_group(&reading->assembly->definitions, OTF2_GROUP_TYPE_COMM_GROUP,
-                         OTF2_PARADIGM_MPI, OTF2_GROUP_FLAG_GLOBAL_MEMBERS, members, group->size);
+            define_group(&reader->run->definitions, OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_MPI,
+                         OTF2_GROUP_FLAG_GLOBAL_MEMBERS, members, group->size);
 
-        *ARRAY_ADD(unifier->groups) = (struct group){ref, group->size};
+        *ARRAY_ADD(unifier->groups) = (struct merged_group){ref, group->size};
         free(members);
     }
-    enter(&reading->groups, group->id, index);
-    process_map(reading->process, OTF2_MAPPING_GROUP, group->id, unifier->groups.items[index].ref);
+    set_index(&reader->groups, group->id, index);
+    process_map(reader->process, OTF2_MAPPING_GROUP, group->id, unifier->groups.items[index].ref);
 }
 
-static void read_comm(struct reading *reading, const struct record *record)
+static void read_comm(struct digest_reader *reader, const struct record *record)
 {
-    struct unifier *unifier = reading->unifier;
+    struct mpi_unifier *unifier = reader->unifier;
     const struct spool_comm *comm = RECORD_AS(record, struct spool_comm);
     bool is_new;
 
-    if (comm == NULL || comm->id >= reading->id_limit)
+    if (comm == NULL || comm->id >= reader->id_limit)
         return;
-    uint32_t group = look_up(&reading->groups, comm->group);
-    uint32_t remote = look_up(&reading->groups, comm->remote_group);
+    uint32_t group = index_of(&reader->groups, comm->group);
+    uint32_t remote = index_of(&reader->groups, comm->remote_group);
     if (group == UNDEFINED)
         return;
     uint32_t index = intern(&unifier->comm_index, &comm->identity, sizeof(uint64_t), &is_new);
@@ -106,42 +106,41 @@ static void read_comm(struct reading *reading, const struct record *record)
          * holds both groups. */
         struct comm_definition definition = {
             .identity = comm->identity,
-            .name =
-                define_string(&reading->assembly->definitions, record_text(record, sizeof *comm)),
+            .name = define_string(&reader->run->definitions, record_text(record, sizeof *comm)),
             .group = unifier->groups.items[group].ref,
             .other_group = remote != UNDEFINED ? unifier->groups.items[remote].ref : UNDEFINED,
-            .parent = remote != UNDEFINED ? UNDEFINED : look_up(&reading->comms, comm->parent)};
+            .parent = remote != UNDEFINED ? UNDEFINED : index_of(&reader->comms, comm->parent)};
 
-        *ARRAY_ADD(unifier->comms) =
-            (struct comm){.definition = definition, .size = unifier->groups.items[group].size};
+        *ARRAY_ADD(unifier->comms) = (struct merged_comm){
+            .definition = definition, .size = unifier->groups.items[group].size};
     }
-    enter(&reading->comms, comm->id, index);
-    *ARRAY_ADD(unifier->uses) = (struct comm_use){reading->process->ref, comm->id, index};
+    set_index(&reader->comms, comm->id, index);
+    *ARRAY_ADD(unifier->uses) = (struct comm_use){reader->process->ref, comm->id, index};
 }
 
 /* The communicator whose id starts the record, or NULL. */
-static struct comm *subject_of(const struct reading *reading, const struct record *record)
+static struct merged_comm *comm_of(const struct digest_reader *reader, const struct record *record)
 {
     const uint32_t *local = RECORD_AS(record, uint32_t);
-    uint32_t index = local != NULL ? look_up(&reading->comms, *local) : UNDEFINED;
+    uint32_t index = local != NULL ? index_of(&reader->comms, *local) : UNDEFINED;
 
-    return index != UNDEFINED ? &reading->unifier->comms.items[index] : NULL;
+    return index != UNDEFINED ? &reader->unifier->comms.items[index] : NULL;
 }
 
-static void read_name(const struct reading *reading, const struct record *record)
+static void read_name(const struct digest_reader *reader, const struct record *record)
 {
-    struct comm *comm = subject_of(reading, record);
+    struct merged_comm *comm = comm_of(reader, record);
     const char *name = record_text(record, sizeof(uint32_t));
 
     if (comm != NULL && !comm->has_own_name && *name != '\0') {
-        comm->definition.name = define_string(&reading->assembly->definitions, name);
+        comm->definition.name = define_string(&reader->run->definitions, name);
         comm->has_own_name = true;
     }
 }
 
-static void read_grid(const struct reading *reading, const struct record *record)
+static void read_grid(const struct digest_reader *reader, const struct record *record)
 {
-    struct comm *comm = subject_of(reading, record);
+    struct merged_comm *comm = comm_of(reader, record);
 
     if (comm == NULL || comm->grid != NULL)
         return;
@@ -156,93 +155,91 @@ static void read_grid(const struct reading *reading, const struct record *record
     }
 }
 
-static void read_window(const struct reading *reading, const struct record *record)
+static void read_window(const struct digest_reader *reader, const struct record *record)
 {
-    struct unifier *unifier = reading->unifier;
+    struct mpi_unifier *unifier = reader->unifier;
     const struct spool_window *window = RECORD_AS(record, struct spool_window);
-    uint32_t comm = window != NULL ? look_up(&reading->comms, window->comm) : UNDEFINED;
+    uint32_t comm = window != NULL ? index_of(&reader->comms, window->comm) : UNDEFINED;
     bool is_new;
 
-    if (comm == UNDEFINED || window->id >= reading->id_limit)
+    if (comm == UNDEFINED || window->id >= reader->id_limit)
         return;
     uint32_t index = intern(&unifier->window_index, &window->identity, sizeof(uint64_t), &is_new);
     if (is_new)
         *ARRAY_ADD(unifier->windows) =
-            (struct window){comm, define_string(&reading->assembly->definitions, "MPI window")};
-    process_map(reading->process, OTF2_MAPPING_RMA_WIN, window->id, index);
+            (struct merged_window){comm, define_string(&reader->run->definitions, "MPI window")};
+    process_map(reader->process, OTF2_MAPPING_RMA_WIN, window->id, index);
 }
 
-static void read_marks(const struct reading *reading, const struct record *record)
+static void read_marks(const struct digest_reader *reader, const struct record *record)
 {
     const struct spool_mark *marks = record->data;
 
-    if (reading->assembly->clocks.count < 2)
+    if (reader->run->clocks.count < 2)
         return;
     for (size_t i = 0; i < record->size / sizeof *marks; i++)
-        *ARRAY_ADD(reading->unifier->sightings) =
-            (struct sighting){marks[i].key, marks[i].time, reading->process->clock};
+        *ARRAY_ADD(reader->unifier->marks) =
+            (struct clock_mark){marks[i].key, marks[i].time, reader->process->clock};
 }
 
-void *mpi_unify_begin(struct assembly *assembly)
+static void *unify_begin(struct merged_run *run)
 {
-    (void)assembly;
-    return xcalloc(1, sizeof(struct unifier));
+    (void)run;
+    return xcalloc(1, sizeof(struct mpi_unifier));
 }
 
-void mpi_unify_process(void *state, struct assembly *assembly, struct process *process,
-                       const struct records *digest)
+static void unify_process(void *state, struct merged_run *run, struct process *process,
+                          const struct records *digest)
 {
-    struct reading reading = {state, assembly, process, .id_limit = digest->words.count};
+    struct digest_reader reader = {state, run, process, .id_limit = digest->words.count};
     struct record record;
 
     for (size_t cursor = 0; records_next(digest, &cursor, &record);) {
         if (record.kind == SPOOL_MPI_GROUP)
-            read_group(&reading, &record);
+            read_group(&reader, &record);
         else if (record.kind == SPOOL_MPI_COMM)
-            read_comm(&reading, &record);
+            read_comm(&reader, &record);
         else if (record.kind == SPOOL_MPI_COMM_NAME)
-            read_name(&reading, &record);
+            read_name(&reader, &record);
         else if (record.kind == SPOOL_MPI_GRID)
-            read_grid(&reading, &record);
+            read_grid(&reader, &record);
         else if (record.kind == SPOOL_MPI_WINDOW)
-            read_window(&reading, &record);
+            read_window(&reader, &record);
         else if (record.kind == SPOOL_MPI_MARKS)
-            read_marks(&reading, &record);
+            read_marks(&reader, &record);
     }
-    free(reading.groups.items);
-    free(reading.comms.items);
+    free(reader.groups.items);
+    free(reader.comms.items);
 }
 
-void mpi_unify_end(void *state, struct assembly *assembly)
+static void unify_end(void *state, struct merged_run *run)
 {
-    struct unifier *unifier = state;
+    struct mpi_unifier *unifier = state;
 
     for (size_t i = 0; i < unifier->comms.count; i++) {
-        struct comm *comm = &unifier->comms.items[i];
+        struct merged_comm *comm = &unifier->comms.items[i];
 
         if (comm->definition.parent != UNDEFINED)
             comm->definition.parent = unifier->comms.items[comm->definition.parent].ref;
-        comm->ref = define_comm(&assembly->definitions, &comm->definition);
+        comm->ref = define_comm(&run->definitions, &comm->definition);
     }
     for (size_t i = 0; i < unifier->uses.count; i++) {
         struct comm_use use = unifier->uses.items[i];
 
-        process_map(&assembly->processes.items[use.process], OTF2_MAPPING_COMM, use.local,
+        process_map(&run->processes.items[use.process], OTF2_MAPPING_COMM, use.local,
                     unifier->comms.items[use.comm].ref);
     }
-    if (unifier->sightings.count > 0) {
-        struct alignment alignment =
-            align_clocks(assembly->clocks.items, assembly->clocks.count, unifier->sightings.items,
-                         unifier->sightings.count);
+    if (unifier->marks.count > 0) {
+        struct alignment alignment = clock_align(run->clocks.items, run->clocks.count,
+                                                 unifier->marks.items, unifier->marks.count);
 
-        assembly_property(assembly, NULL, PROPERTY_CLOCK_CHECKS, "%" PRIu64, alignment.checks);
-        assembly_property(assembly, NULL, PROPERTY_CLOCK_VIOLATIONS, "%" PRIu64,
-                          alignment.violations);
+        merged_run_property(run, NULL, PROPERTY_CLOCK_CHECKS, "%" PRIu64, alignment.checks);
+        merged_run_property(run, NULL, PROPERTY_CLOCK_VIOLATIONS, "%" PRIu64, alignment.violations);
     }
 }
 
 /* Ranks fill a grid with the last dimension running fastest. */
-static void write_grid(OTF2_GlobalDefWriter *writer, const struct comm *comm,
+static void write_grid(OTF2_GlobalDefWriter *writer, const struct merged_comm *comm,
                        OTF2_CartTopologyRef self, OTF2_CartDimensionRef *next_dimension)
 {
     const OTF2_StringRef no_name = 0;
@@ -265,14 +262,14 @@ static void write_grid(OTF2_GlobalDefWriter *writer, const struct comm *comm,
     }
 }
 
-void mpi_write_definitions(void *state, OTF2_GlobalDefWriter *writer)
+static void write_definitions(void *state, OTF2_GlobalDefWriter *writer)
 {
-    const struct unifier *unifier = state;
+    const struct mpi_unifier *unifier = state;
     OTF2_CartTopologyRef grids = 0;
     OTF2_CartDimensionRef dimensions = 0;
 
     for (size_t i = 0; i < unifier->windows.count; i++) {
-        struct window window = unifier->windows.items[i];
+        struct merged_window window = unifier->windows.items[i];
 
         OTF2_GlobalDefWriter_WriteRmaWin(writer, i, window.name,
                                          unifier->comms.items[window.comm].ref,
@@ -283,9 +280,9 @@ void mpi_write_definitions(void *state, OTF2_GlobalDefWriter *writer)
             write_grid(writer, &unifier->comms.items[i], grids++, &dimensions);
 }
 
-void mpi_unify_release(void *state)
+static void release(void *state)
 {
-    struct unifier *unifier = state;
+    struct mpi_unifier *unifier = state;
 
     for (size_t i = 0; i < unifier->comms.count; i++)
         free(unifier->comms.items[i].grid);
@@ -296,6 +293,6 @@ void mpi_unify_release(void *state)
     free(unifier->comms.items);
     free(unifier->windows.items);
     free(unifier->uses.items);
-    free(unifier->sightings.items);
+    free(unifier->marks.items);
     free(unifier);
 }

@@ -4,10 +4,10 @@
 #define TPROF_CONVERT_FAMILIES_MPI_UNIFY_H
 #include "tools/convert/families/family.h"
 
-void *mpi_unify_begin(struct assembly *assembly);
-void mpi_unify_process(void *state, struct assembly *assembly, struct process *process,
+void *mpi_unify_begin(struct merged_run *run);
+void mpi_unify_process(void *state, struct merged_run *run, struct process *process,
                        const struct records *digest);
-void mpi_unify_end(void *state, struct assembly *assembly);
+void mpi_unify_end(void *state, struct merged_run *run);
 void mpi_write_definitions(void *state, OTF2_GlobalDefWriter *writer);
 void mpi_unify_release(void *state);
 

@@ -13,13 +13,13 @@
 /* What lies at an address, as a key: its module, then the functions from the real one inwards. */
 struct frame {
     OTF2_StringRef module;
-    struct step {
+    struct frame_function {
         OTF2_RegionRef region;
-        OTF2_SourceCodeLocationRef place;
-    } steps[MAX_SCOPES];
+        OTF2_SourceCodeLocationRef line;
+    } functions[MAX_SCOPES];
 };
 
-struct context {
+struct calling_context {
     uint32_t frame, parent;
 };
 
@@ -29,31 +29,31 @@ struct process_tree {
     size_t count;
 };
 
-struct unifier {
-    struct assembly *assembly;
+struct samples_unifier {
+    struct merged_run *run;
     ARRAY(struct process_tree) trees;
     struct intern clocks, frames, contexts, addresses;
     ARRAY(uint32_t) frame_at; /* for each of `addresses` */
     struct scopes scopes;
-    struct unnamed unnamed;
+    struct stripped_functions unnamed;
     OTF2_StringRef perf_name, timer_name, module_name, inlined_name, inlined_line_name;
 };
 
-static void *unify_begin(struct assembly *assembly)
+static void *unify_begin(struct merged_run *run)
 {
-    struct unifier *unifier = xcalloc(1, sizeof *unifier);
+    struct samples_unifier *unifier = xcalloc(1, sizeof *unifier);
 
-    unifier->assembly = assembly;
+    unifier->run = run;
     return unifier;
 }
 
-static void unify_process(void *state, struct assembly *assembly, struct process *process,
+static void unify_process(void *state, struct merged_run *run, struct process *process,
                           const struct records *digest)
 {
-    struct unifier *unifier = state;
+    struct samples_unifier *unifier = state;
     struct record record;
 
-    (void)assembly;
+    (void)run;
     for (size_t cursor = 0; records_next(digest, &cursor, &record);) {
         const struct samples_clock *clocks = record.data;
 
@@ -67,53 +67,55 @@ static void unify_process(void *state, struct assembly *assembly, struct process
     }
 }
 
-static OTF2_RegionRef define_function(struct unifier *unifier, const char *name, const char *symbol,
-                                      struct source_place declared, OTF2_RegionRole role)
+static OTF2_RegionRef define_function(struct samples_unifier *unifier, const char *name,
+                                      const char *symbol, struct source_location declared,
+                                      OTF2_RegionRole role)
 {
-    return define_region(&unifier->assembly->definitions,
+    return define_region(&unifier->run->definitions,
                          &(struct region_definition){name, symbol, declared.file, declared.line,
                                                      OTF2_PARADIGM_SAMPLING, role});
 }
 
-static OTF2_SourceCodeLocationRef define_line(struct unifier *unifier, struct source_place place)
+static OTF2_SourceCodeLocationRef define_line(struct samples_unifier *unifier,
+                                              struct source_location line)
 {
-    return place.file != NULL && place.line != 0
-               ? define_place(&unifier->assembly->definitions, place.file, place.line)
+    return line.file != NULL && line.line != 0
+               ? define_source_location(&unifier->run->definitions, line.file, line.line)
                : OTF2_UNDEFINED_SOURCE_CODE_LOCATION;
 }
 
-static char *name_by_address(struct unifier *unifier, uint32_t module, const char *path,
+static char *name_by_address(struct samples_unifier *unifier, uint32_t module, const char *path,
                              uint64_t address)
 {
-    struct symbols *symbols = unifier->assembly->symbols;
+    struct symbols *symbols = unifier->run->symbols;
 
     /* Generated code has no bounds that we know, and the file at `path` may be another by now. */
     if (module >= symbols_module_count(symbols))
         return xstrdup(path);
     if (symbols_problem(symbols, module) == NULL)
-        address = unnamed_start(&unifier->unnamed, path, address);
+        address = stripped_function_start(&unifier->unnamed, path, address);
     return xasprintf("%s+0x%" PRIx64, basename(path), address);
 }
 
-static OTF2_RegionRef define_unnamed(struct unifier *unifier, uint32_t module, const char *path,
-                                     uint64_t address)
+static OTF2_RegionRef define_unnamed(struct samples_unifier *unifier, uint32_t module,
+                                     const char *path, uint64_t address)
 {
     char *name = name_by_address(unifier, module, path, address);
-    OTF2_RegionRef region =
-        define_function(unifier, name, name, (struct source_place){0}, OTF2_REGION_ROLE_FUNCTION);
+    OTF2_RegionRef region = define_function(unifier, name, name, (struct source_location){0},
+                                            OTF2_REGION_ROLE_FUNCTION);
 
     free(name);
     return region;
 }
 
 /* Clang's outlined OpenMP bodies, whose names start with a dot, take the name of their author. */
-static OTF2_RegionRef define_scope(struct unifier *unifier, const struct process *process,
+static OTF2_RegionRef define_scope(struct samples_unifier *unifier, const struct process *process,
                                    uint64_t code_address, const char *symbol,
-                                   struct source_place declared)
+                                   struct source_location declared)
 {
     struct symbol body = {.name = symbol, .file = declared.file, .line = declared.line};
     char *name = *symbol == '.' && declared.file != NULL
-                     ? naming_author(unifier->assembly, process, code_address, &body)
+                     ? code_names_source_function(unifier->run, process, code_address, &body)
                      : symbols_readable(symbol);
     OTF2_RegionRef region =
         define_function(unifier, name, symbol, declared, OTF2_REGION_ROLE_FUNCTION);
@@ -122,42 +124,43 @@ static OTF2_RegionRef define_scope(struct unifier *unifier, const struct process
     return region;
 }
 
-/* Returns the number of its steps. */
-static size_t describe_frame(struct unifier *unifier, const struct process *process,
+/* Returns the number of its functions. */
+static size_t describe_frame(struct samples_unifier *unifier, const struct process *process,
                              uint64_t code_address, struct frame *frame)
 {
-    struct assembly *assembly = unifier->assembly;
+    struct merged_run *run = unifier->run;
     uint64_t address = code_address;
     uint32_t module = process_module(process, &address);
-    const struct symbol *symbol = symbols_find(assembly->symbols, module, address);
+    const struct symbol *symbol = symbols_find(run->symbols, module, address);
     struct function_scope scopes[MAX_SCOPES] = {0};
-    size_t count = scopes_at(&unifier->scopes, assembly->symbols, module, address, scopes);
-    struct source_place own_line = {symbol->file, symbol->line};
+    size_t count = scopes_at(&unifier->scopes, run->symbols, module, address, scopes);
+    struct source_location own_line = {symbol->file, symbol->line};
 
     count += count == 0;
     scopes[0].symbol = symbol->is_named ? symbol->mangled : scopes[0].symbol;
-    frame->module = define_string(&assembly->definitions, symbol->module);
+    frame->module = define_string(&run->definitions, symbol->module);
     for (size_t i = 0; i < count; i++) {
-        frame->steps[i].region =
+        frame->functions[i].region =
             scopes[i].symbol != NULL
                 ? define_scope(unifier, process, code_address, scopes[i].symbol, scopes[i].declared)
                 : define_unnamed(unifier, module, symbol->module, address);
-        frame->steps[i].place =
+        frame->functions[i].line =
             define_line(unifier, i + 1 < count ? scopes[i + 1].called : own_line);
     }
     return count;
 }
 
-static size_t invent_frame(struct unifier *unifier, const char *name, const char *module,
+static size_t invent_frame(struct samples_unifier *unifier, const char *name, const char *module,
                            OTF2_RegionRole role, struct frame *frame)
 {
-    frame->module = define_string(&unifier->assembly->definitions, module);
-    frame->steps[0].region = define_function(unifier, name, name, (struct source_place){0}, role);
-    frame->steps[0].place = OTF2_UNDEFINED_SOURCE_CODE_LOCATION;
+    frame->module = define_string(&unifier->run->definitions, module);
+    frame->functions[0].region =
+        define_function(unifier, name, name, (struct source_location){0}, role);
+    frame->functions[0].line = OTF2_UNDEFINED_SOURCE_CODE_LOCATION;
     return 1;
 }
 
-static uint32_t frame_of(struct unifier *unifier, const struct process *process,
+static uint32_t frame_of(struct samples_unifier *unifier, const struct process *process,
                          uint64_t code_address)
 {
     uint64_t address = code_address;
@@ -176,15 +179,15 @@ static uint32_t frame_of(struct unifier *unifier, const struct process *process,
         count = invent_frame(unifier, "[tprof]", "tprof", OTF2_REGION_ROLE_WRAPPER, &frame);
     else
         count = describe_frame(unifier, process, code_address, &frame);
-    return *ARRAY_ADD(unifier->frame_at) =
-               intern(&unifier->frames, &frame,
-                      offsetof(struct frame, steps) + count * sizeof(struct step), NULL);
+    return *ARRAY_ADD(unifier->frame_at) = intern(
+               &unifier->frames, &frame,
+               offsetof(struct frame, functions) + count * sizeof(struct frame_function), NULL);
 }
 
-static void unify_tree(struct unifier *unifier, const struct process_tree *tree)
+static void unify_tree(struct samples_unifier *unifier, const struct process_tree *tree)
 {
     for (size_t i = 0; i < tree->count; i++) {
-        struct context context = {
+        struct calling_context context = {
             frame_of(unifier, tree->process, tree->contexts[i].address),
             process_mapped(tree->process, OTF2_MAPPING_CALLING_CONTEXT, tree->contexts[i].parent)};
 
@@ -195,10 +198,10 @@ static void unify_tree(struct unifier *unifier, const struct process_tree *tree)
 
 /* Sampled functions are defined last, since a reader that meets two regions of one name, such as
  * MPI_Send, goes by the first. */
-static void unify_end(void *state, struct assembly *assembly)
+static void unify_end(void *state, struct merged_run *run)
 {
-    struct unifier *unifier = state;
-    struct definitions *definitions = &assembly->definitions;
+    struct samples_unifier *unifier = state;
+    struct definitions *definitions = &run->definitions;
 
     for (size_t i = 0; i < unifier->trees.count; i++)
         unify_tree(unifier, &unifier->trees.items[i]);
@@ -218,34 +221,37 @@ static void write_property(OTF2_GlobalDefWriter *writer, uint32_t context, OTF2_
                                                      (OTF2_AttributeValue){.uint32 = reference});
 }
 
-static const struct frame *frame_in(const struct unifier *unifier, uint32_t context)
+static const struct frame *frame_in(const struct samples_unifier *unifier, uint32_t context)
 {
-    return intern_key(&unifier->frames,
-                      ((const struct context *)intern_key(&unifier->contexts, context))->frame);
+    return intern_key(
+        &unifier->frames,
+        ((const struct calling_context *)intern_key(&unifier->contexts, context))->frame);
 }
 
-static void write_context(const struct unifier *unifier, OTF2_GlobalDefWriter *writer, uint32_t id)
+static void write_context(const struct samples_unifier *unifier, OTF2_GlobalDefWriter *writer,
+                          uint32_t id)
 {
-    const struct context *context = intern_key(&unifier->contexts, id);
+    const struct calling_context *context = intern_key(&unifier->contexts, id);
     const struct frame *frame = frame_in(unifier, id);
-    size_t count = intern_size(&unifier->frames, context->frame) / sizeof(struct step);
+    size_t count = intern_size(&unifier->frames, context->frame) / sizeof(struct frame_function);
 
-    OTF2_GlobalDefWriter_WriteCallingContext(writer, id, frame->steps[0].region,
-                                             frame->steps[0].place, context->parent);
+    OTF2_GlobalDefWriter_WriteCallingContext(writer, id, frame->functions[0].region,
+                                             frame->functions[0].line, context->parent);
     if (context->parent == OTF2_UNDEFINED_CALLING_CONTEXT ||
         frame_in(unifier, context->parent)->module != frame->module)
         write_property(writer, id, unifier->module_name, OTF2_TYPE_STRING, frame->module);
     for (size_t i = 1; i < count; i++) {
-        write_property(writer, id, unifier->inlined_name, OTF2_TYPE_REGION, frame->steps[i].region);
-        if (frame->steps[i].place != OTF2_UNDEFINED_SOURCE_CODE_LOCATION)
+        write_property(writer, id, unifier->inlined_name, OTF2_TYPE_REGION,
+                       frame->functions[i].region);
+        if (frame->functions[i].line != OTF2_UNDEFINED_SOURCE_CODE_LOCATION)
             write_property(writer, id, unifier->inlined_line_name, OTF2_TYPE_SOURCE_CODE_LOCATION,
-                           frame->steps[i].place);
+                           frame->functions[i].line);
     }
 }
 
 static void write_samples(void *state, OTF2_GlobalDefWriter *writer)
 {
-    const struct unifier *unifier = state;
+    const struct samples_unifier *unifier = state;
 
     for (uint32_t id = 0; id < intern_count(&unifier->contexts); id++)
         write_context(unifier, writer, id);
@@ -260,7 +266,7 @@ static void write_samples(void *state, OTF2_GlobalDefWriter *writer)
 
 static void release(void *state)
 {
-    struct unifier *unifier = state;
+    struct samples_unifier *unifier = state;
 
     for (size_t i = 0; i < unifier->trees.count; i++)
         free(unifier->trees.items[i].contexts);
@@ -271,7 +277,7 @@ static void release(void *state)
     intern_free(&unifier->contexts);
     intern_free(&unifier->addresses);
     scopes_free(&unifier->scopes);
-    unnamed_free(&unifier->unnamed);
+    stripped_functions_free(&unifier->unnamed);
     free(unifier);
 }
 

@@ -13,7 +13,7 @@ struct held_lock {
     uint32_t id, order;
 };
 
-struct converter {
+struct threads_converter {
     struct conversion *conversion;
     struct teams teams;
     struct intern joined;         /* the numbers of the POSIX threads that someone waits for */
@@ -24,7 +24,7 @@ struct converter {
 
 /* What the scopes hold. A task also holds the one that it interrupted. */
 enum {
-    TEAM_LINEUP,
+    TEAM_MEMBERSHIP,
     TEAM_INSTANCE,
     TEAM_INDEX
 };
@@ -43,21 +43,22 @@ static uint64_t task_id(uint32_t creator, uint32_t generation)
     return (uint64_t)creator << 32 | generation;
 }
 
-static void close_fork(struct timeline *timeline, const struct scope *scope)
+static void close_fork(struct timeline *timeline, const struct open_scope *scope)
 {
     (void)scope;
     OTF2_EvtWriter_ThreadJoin(timeline->writer, NULL, timeline->time, OTF2_PARADIGM_OPENMP);
 }
 
-static struct lineup *lineup_of(const struct scope *team)
+static struct membership *membership_of(const struct open_scope *team)
 {
-    return (struct lineup *)(uintptr_t)team->data[TEAM_LINEUP];
+    return (struct membership *)(uintptr_t)team->data[TEAM_MEMBERSHIP];
 }
 
-static void close_team(struct timeline *timeline, const struct scope *team)
+static void close_team(struct timeline *timeline, const struct open_scope *team)
 {
-    if (lineup_of(team) != NULL)
-        OTF2_EvtWriter_ThreadTeamEnd(timeline->writer, NULL, timeline->time, lineup_of(team)->comm);
+    if (membership_of(team) != NULL)
+        OTF2_EvtWriter_ThreadTeamEnd(timeline->writer, NULL, timeline->time,
+                                     membership_of(team)->comm);
 }
 
 static void write_switch(struct timeline *timeline, OTF2_CommRef comm, uint64_t task)
@@ -67,21 +68,21 @@ static void write_switch(struct timeline *timeline, OTF2_CommRef comm, uint64_t 
 }
 
 /* A task that is cut off stays suspended. */
-static void close_task(struct timeline *timeline, const struct scope *task)
+static void close_task(struct timeline *timeline, const struct open_scope *task)
 {
     write_switch(timeline, task->data[TASK_COMM], task->data[TASK_BELOW]);
 }
 
-static void close_thread(struct timeline *timeline, const struct scope *thread)
+static void close_thread(struct timeline *timeline, const struct open_scope *thread)
 {
     OTF2_EvtWriter_ThreadEnd(timeline->writer, NULL, timeline->time, thread->data[THREAD_COMM],
                              thread->data[THREAD_NUMBER]);
 }
 
 /* Closes what is inside the innermost scope of that kind, and takes that scope off the timeline. */
-static bool take_scope(struct timeline *timeline, scope_closer *kind, struct scope *taken)
+static bool take_scope(struct timeline *timeline, scope_closer *kind, struct open_scope *taken)
 {
-    const struct scope *scope = timeline_find(timeline, kind);
+    const struct open_scope *scope = timeline_find(timeline, kind);
 
     if (scope == NULL)
         return false;
@@ -94,58 +95,59 @@ static void begin_fork(struct timeline *timeline, const struct threads_number *r
 {
     OTF2_EvtWriter_ThreadFork(timeline->writer, NULL, timeline->time, OTF2_PARADIGM_OPENMP,
                               requested->number);
-    timeline_open(timeline, (struct scope){.close = close_fork});
+    timeline_open(timeline, (struct open_scope){.close = close_fork});
 }
 
 static void end_fork(struct timeline *timeline)
 {
-    struct scope fork;
+    struct open_scope fork;
 
     if (take_scope(timeline, close_fork, &fork))
         close_fork(timeline, &fork);
 }
 
-static void begin_team(struct converter *converter, struct timeline *timeline,
+static void begin_team(struct threads_converter *converter, struct timeline *timeline,
                        const struct threads_share *share)
 {
-    const struct lineup *lineup = teams_find(&converter->teams, share);
+    const struct membership *membership = teams_find(&converter->teams, share);
 
-    if (lineup != NULL)
-        OTF2_EvtWriter_ThreadTeamBegin(timeline->writer, NULL, timeline->time, lineup->comm);
-    timeline_open(timeline,
-                  (struct scope){close_team, {(uintptr_t)lineup, share->instance, share->index}});
+    if (membership != NULL)
+        OTF2_EvtWriter_ThreadTeamBegin(timeline->writer, NULL, timeline->time, membership->comm);
+    timeline_open(
+        timeline,
+        (struct open_scope){close_team, {(uintptr_t)membership, share->instance, share->index}});
 }
 
 static void end_team(struct timeline *timeline)
 {
-    struct scope team;
+    struct open_scope team;
 
     if (!take_scope(timeline, close_team, &team))
         return;
     close_team(timeline, &team);
-    if (team.data[TEAM_INDEX] == 0 && lineup_of(&team) != NULL) {
-        lineup_of(&team)->ended_instance = team.data[TEAM_INSTANCE];
-        lineup_of(&team)->ended_at = timeline->time;
+    if (team.data[TEAM_INDEX] == 0 && membership_of(&team) != NULL) {
+        membership_of(&team)->ended_instance = team.data[TEAM_INSTANCE];
+        membership_of(&team)->ended_at = timeline->time;
     }
 }
 
 /* The innermost task or team, whichever is inside the other. */
-static const struct scope *running_task(const struct timeline *timeline)
+static const struct open_scope *running_task(const struct timeline *timeline)
 {
     for (size_t i = timeline->scopes.count; i > 0; i--) {
-        const struct scope *scope = &timeline->scopes.items[i - 1];
+        const struct open_scope *scope = &timeline->scopes.items[i - 1];
 
         if (scope->close == close_task)
             return scope;
         if (scope->close == close_team)
-            return lineup_of(scope) != NULL ? scope : NULL;
+            return membership_of(scope) != NULL ? scope : NULL;
     }
     return NULL;
 }
 
 static void convert_task(struct timeline *timeline, uint16_t kind, const struct threads_task *task)
 {
-    const struct scope *running = running_task(timeline);
+    const struct open_scope *running = running_task(timeline);
     uint64_t id = task_id(task->creator, task->generation), below;
     OTF2_CommRef comm;
 
@@ -155,7 +157,7 @@ static void convert_task(struct timeline *timeline, uint16_t kind, const struct 
         comm = running->data[TASK_COMM];
         below = running->data[TASK_ID];
     } else {
-        comm = lineup_of(running)->comm;
+        comm = membership_of(running)->comm;
         below = task_id(running->data[TEAM_INDEX], 0);
     }
     if (kind == THREADS_TASK_CREATE) {
@@ -163,7 +165,7 @@ static void convert_task(struct timeline *timeline, uint16_t kind, const struct 
                                         task->generation);
     } else if (kind == THREADS_TASK_RUN) {
         write_switch(timeline, comm, id);
-        timeline_open(timeline, (struct scope){close_task, {comm, id, below}});
+        timeline_open(timeline, (struct open_scope){close_task, {comm, id, below}});
     } else {
         write_switch(timeline, comm, id);
         OTF2_EvtWriter_ThreadTaskComplete(timeline->writer, NULL, timeline->time, comm,
@@ -174,8 +176,8 @@ static void convert_task(struct timeline *timeline, uint16_t kind, const struct 
 
 static void leave_task(struct timeline *timeline, bool is_finished)
 {
-    const struct scope *running = running_task(timeline);
-    struct scope task;
+    const struct open_scope *running = running_task(timeline);
+    struct open_scope task;
 
     if (running == NULL || running->close != close_task || !take_scope(timeline, close_task, &task))
         return;
@@ -191,7 +193,7 @@ static OTF2_Paradigm lock_paradigm(const struct threads_lock *lock)
     return lock->paradigm == TPROF_PARADIGM_OPENMP ? OTF2_PARADIGM_OPENMP : OTF2_PARADIGM_PTHREAD;
 }
 
-static void acquire_lock(struct converter *converter, struct timeline *timeline,
+static void acquire_lock(struct threads_converter *converter, struct timeline *timeline,
                          const struct threads_lock *lock)
 {
     uint32_t id = intern(&converter->locks, &lock->address, sizeof lock->address, NULL);
@@ -206,7 +208,7 @@ static void acquire_lock(struct converter *converter, struct timeline *timeline,
                                      id, lock->order);
 }
 
-static void release_lock(struct converter *converter, struct timeline *timeline,
+static void release_lock(struct threads_converter *converter, struct timeline *timeline,
                          const struct threads_lock *lock)
 {
     for (size_t i = converter->held.count; i > 0; i--) {
@@ -221,8 +223,8 @@ static void release_lock(struct converter *converter, struct timeline *timeline,
     }
 }
 
-static void convert_thread(struct converter *converter, struct timeline *timeline, uint16_t kind,
-                           uint64_t number)
+static void convert_thread(struct threads_converter *converter, struct timeline *timeline,
+                           uint16_t kind, uint64_t number)
 {
     OTF2_CommRef comm;
     uint32_t unused;
@@ -238,7 +240,7 @@ static void convert_thread(struct converter *converter, struct timeline *timelin
         OTF2_EvtWriter_ThreadBegin(timeline->writer, NULL, timeline->time, comm, number);
         if (!intern_find(&converter->joined, &number, sizeof number, &unused))
             number = OTF2_UNDEFINED_UINT64;
-        timeline_open(timeline, (struct scope){close_thread, {comm, number}});
+        timeline_open(timeline, (struct open_scope){close_thread, {comm, number}});
     }
 }
 
@@ -310,29 +312,30 @@ void threads_convert_record(void *state, struct timeline *timeline, const struct
 /* A worker that was still parked when the process ended has not said that its region is over. */
 void threads_convert_thread_end(void *state, struct timeline *timeline)
 {
-    struct converter *converter = state;
-    const struct scope *team = timeline_find(timeline, close_team);
-    const struct lineup *lineup = team != NULL ? lineup_of(team) : NULL;
+    struct threads_converter *converter = state;
+    const struct open_scope *team = timeline_find(timeline, close_team);
+    const struct membership *membership = team != NULL ? membership_of(team) : NULL;
     bool is_over;
 
     converter->held.count = 0;
-    if (lineup == NULL)
+    if (membership == NULL)
         return;
     /* In a nested team the forking thread may not have been converted yet. If the process ended by
      * itself, losing one wait is then better than taking idle time for one. */
-    is_over = lineup->forker > timeline->thread
+    is_over = membership->forker > timeline->thread
                   ? converter->conversion->header.state == SPOOL_EXITED
-                  : lineup->ended_instance >= team->data[TEAM_INSTANCE];
+                  : membership->ended_instance >= team->data[TEAM_INSTANCE];
     if (!is_over)
         return;
-    if (lineup->ended_instance == team->data[TEAM_INSTANCE] && lineup->ended_at > timeline->time)
-        timeline->time = lineup->ended_at;
+    if (membership->ended_instance == team->data[TEAM_INSTANCE] &&
+        membership->ended_at > timeline->time)
+        timeline->time = membership->ended_at;
     end_team(timeline);
 }
 
 void *threads_convert_begin(struct conversion *conversion)
 {
-    struct converter *converter = xcalloc(1, sizeof *converter);
+    struct threads_converter *converter = xcalloc(1, sizeof *converter);
     struct record record;
 
     converter->conversion = conversion;
@@ -346,7 +349,7 @@ void *threads_convert_begin(struct conversion *conversion)
 
 void threads_convert_end(void *state, struct conversion *conversion)
 {
-    struct converter *converter = state;
+    struct threads_converter *converter = state;
     struct threads_comm comm = {converter->posix_comm, TPROF_PARADIGM_PTHREAD};
 
     if (comm.id != OTF2_UNDEFINED_COMM)

@@ -8,10 +8,10 @@ void threads_convert_record(void *state, struct timeline *timeline, const struct
 void threads_convert_thread_end(void *state, struct timeline *timeline);
 void threads_convert_end(void *state, struct conversion *conversion);
 
-void *threads_unify_begin(struct assembly *assembly);
-void threads_unify_process(void *state, struct assembly *assembly, struct process *process,
+void *threads_unify_begin(struct merged_run *run);
+void threads_unify_process(void *state, struct merged_run *run, struct process *process,
                            const struct records *digest);
-void threads_unify_end(void *state, struct assembly *assembly);
+void threads_unify_end(void *state, struct merged_run *run);
 void threads_release(void *state);
 
 #endif

@@ -5,8 +5,8 @@
 
 #define VACANT UINT32_MAX
 
-/* The places of one series, as they change from instance to instance. */
-struct places {
+/* The slots of one series, as they change from instance to instance. */
+struct team_slots {
     uint32_t threads[THREADS_MAX_TEAM];
     uint32_t size;
 };
@@ -25,43 +25,43 @@ static int compare_members(const void *left, const void *right)
     return compare_instances(a->from.series, a->from.instance, &b->from);
 }
 
-static void take_place(struct places *places, const struct threads_member *member)
+static void fill_slot(struct team_slots *slots, const struct threads_member *member)
 {
-    while (places->size < member->team_size)
-        places->threads[places->size++] = VACANT;
-    places->size = member->team_size;
-    places->threads[member->from.index] = member->thread;
+    while (slots->size < member->team_size)
+        slots->threads[slots->size++] = VACANT;
+    slots->size = member->team_size;
+    slots->threads[member->from.index] = member->thread;
 }
 
 /* A place is vacant if the process died before its thread had begun. */
-static void add_lineup(struct teams *teams, const struct places *places,
-                       const struct threads_share *from)
+static void add_membership(struct teams *teams, const struct team_slots *slots,
+                           const struct threads_share *from)
 {
     uint32_t present[THREADS_MAX_TEAM];
     size_t count = 0;
     uint32_t team;
 
-    for (uint32_t index = 0; index < places->size; index++)
-        if (places->threads[index] != VACANT)
-            present[count++] = places->threads[index];
+    for (uint32_t index = 0; index < slots->size; index++)
+        if (slots->threads[index] != VACANT)
+            present[count++] = slots->threads[index];
     team = intern(&teams->members, present, count * sizeof *present, NULL);
-    *ARRAY_ADD(teams->lineups) = (struct lineup){.first_instance = from->instance,
-                                                 .series = from->series,
-                                                 .forker = places->threads[0],
-                                                 .comm = teams->first_comm + team};
+    *ARRAY_ADD(teams->memberships) = (struct membership){.first_instance = from->instance,
+                                                         .series = from->series,
+                                                         .forker = slots->threads[0],
+                                                         .comm = teams->first_comm + team};
 }
 
-static void add_lineups(struct teams *teams, struct threads_member *members, size_t count)
+static void add_memberships(struct teams *teams, struct threads_member *members, size_t count)
 {
-    struct places places = {.size = 0};
+    struct team_slots slots = {.size = 0};
 
     qsort(members, count, sizeof *members, compare_members);
     for (size_t i = 0; i < count; i++) {
         if (i > 0 && members[i].from.series != members[i - 1].from.series)
-            places.size = 0;
-        take_place(&places, &members[i]);
+            slots.size = 0;
+        fill_slot(&slots, &members[i]);
         if (i + 1 == count || compare_members(&members[i], &members[i + 1]) != 0)
-            add_lineup(teams, &places, &members[i].from);
+            add_membership(teams, &slots, &members[i].from);
     }
 }
 
@@ -79,7 +79,7 @@ void teams_build(struct teams *teams, struct conversion *conversion)
     }
     teams->first_comm = conversion->header.ids[TPROF_ID_COMM];
     if (members.count > 0)
-        add_lineups(teams, members.items, members.count);
+        add_memberships(teams, members.items, members.count);
     free(members.items);
 
     for (uint32_t team = 0; team < intern_count(&teams->members); team++) {
@@ -90,26 +90,26 @@ void teams_build(struct teams *teams, struct conversion *conversion)
     }
 }
 
-struct lineup *teams_find(const struct teams *teams, const struct threads_share *share)
+struct membership *teams_find(const struct teams *teams, const struct threads_share *share)
 {
-    size_t low = 0, high = teams->lineups.count;
+    size_t low = 0, high = teams->memberships.count;
 
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        const struct lineup *lineup = &teams->lineups.items[middle];
+        const struct membership *membership = &teams->memberships.items[middle];
 
-        if (compare_instances(lineup->series, lineup->first_instance, share) <= 0)
+        if (compare_instances(membership->series, membership->first_instance, share) <= 0)
             low = middle + 1;
         else
             high = middle;
     }
-    return low > 0 && teams->lineups.items[low - 1].series == share->series
-               ? &teams->lineups.items[low - 1]
+    return low > 0 && teams->memberships.items[low - 1].series == share->series
+               ? &teams->memberships.items[low - 1]
                : NULL;
 }
 
 void teams_free(struct teams *teams)
 {
-    free(teams->lineups.items);
+    free(teams->memberships.items);
     intern_free(&teams->members);
 }

@@ -6,7 +6,7 @@
 #include "tools/convert/process/conversion.h"
 
 /* The instances of a series during which its members stay the same. */
-struct lineup {
+struct membership {
     uint64_t first_instance;
     uint32_t series;
     uint32_t comm;
@@ -17,8 +17,8 @@ struct lineup {
 
 /* All zeros is empty. */
 struct teams {
-    ARRAY(struct lineup) lineups; /* by series and first instance */
-    struct intern members;        /* of each communicator, as an array of thread numbers */
+    ARRAY(struct membership) memberships; /* by series and first instance */
+    struct intern members;                /* of each communicator, as an array of thread numbers */
     uint32_t first_comm;
 };
 
@@ -26,7 +26,7 @@ struct teams {
 void teams_build(struct teams *teams, struct conversion *conversion);
 
 /* NULL if the spool does not say who took part. */
-struct lineup *teams_find(const struct teams *teams, const struct threads_share *share);
+struct membership *teams_find(const struct teams *teams, const struct threads_share *share);
 
 void teams_free(struct teams *teams);
 

@@ -11,22 +11,22 @@ struct pending_comm {
 };
 
 /* Its communicators can be defined only once all of its locations are known. */
-struct paradigm {
+struct paradigm_comms {
     struct intern locations;
     ARRAY(struct pending_comm) comms;
 };
 
-struct unifier {
-    struct paradigm openmp, posix;
+struct threads_unifier {
+    struct paradigm_comms openmp, posix;
 };
 
-void *threads_unify_begin(struct assembly *assembly)
+static void *unify_begin(struct merged_run *run)
 {
-    (void)assembly;
-    return xcalloc(1, sizeof(struct unifier));
+    (void)run;
+    return xcalloc(1, sizeof(struct threads_unifier));
 }
 
-static void add_member(struct paradigm *paradigm, struct pending_comm *comm,
+static void add_member(struct paradigm_comms *paradigm, struct pending_comm *comm,
                        const struct location *location)
 {
     if (location != NULL && location->kind == SPOOL_THREAD)
@@ -34,14 +34,14 @@ static void add_member(struct paradigm *paradigm, struct pending_comm *comm,
             intern(&paradigm->locations, &location->ref, sizeof location->ref, NULL);
 }
 
-static void add_comm(struct unifier *unifier, const struct process *process,
+static void add_comm(struct threads_unifier *unifier, const struct process *process,
                      const struct record *record)
 {
     const struct threads_comm *head = record->data;
     const uint32_t *threads = (const uint32_t *)(head + 1);
     size_t count = (record->size - sizeof *head) / sizeof *threads;
     bool is_team = head->paradigm == TPROF_PARADIGM_OPENMP;
-    struct paradigm *paradigm = is_team ? &unifier->openmp : &unifier->posix;
+    struct paradigm_comms *paradigm = is_team ? &unifier->openmp : &unifier->posix;
     struct pending_comm *comm = ARRAY_ADD(paradigm->comms);
 
     *comm = (struct pending_comm){.process = process->ref, .id = head->id};
@@ -51,12 +51,12 @@ static void add_comm(struct unifier *unifier, const struct process *process,
         add_member(paradigm, comm, &process->locations.items[i]);
 }
 
-void threads_unify_process(void *state, struct assembly *assembly, struct process *process,
-                           const struct records *digest)
+static void unify_process(void *state, struct merged_run *run, struct process *process,
+                          const struct records *digest)
 {
     struct record record;
 
-    (void)assembly;
+    (void)run;
     for (size_t cursor = 0; records_next(digest, &cursor, &record);) {
         const struct threads_comm *comm = RECORD_AS(&record, struct threads_comm);
 
@@ -79,10 +79,10 @@ static void define_locations(struct definitions *definitions, const struct inter
     free(refs);
 }
 
-static void define_comms(struct assembly *assembly, const struct paradigm *paradigm,
+static void define_comms(struct merged_run *run, const struct paradigm_comms *paradigm,
                          OTF2_Paradigm kind, const char *name)
 {
-    struct definitions *definitions = &assembly->definitions;
+    struct definitions *definitions = &run->definitions;
 
     if (paradigm->comms.count > 0)
         define_locations(definitions, &paradigm->locations, kind);
@@ -97,20 +97,20 @@ static void define_comms(struct assembly *assembly, const struct paradigm *parad
             .parent = OTF2_UNDEFINED_COMM,
         };
 
-        process_map(&assembly->processes.items[pending->process], OTF2_MAPPING_COMM, pending->id,
+        process_map(&run->processes.items[pending->process], OTF2_MAPPING_COMM, pending->id,
                     define_comm(definitions, &comm));
     }
 }
 
-void threads_unify_end(void *state, struct assembly *assembly)
+static void unify_end(void *state, struct merged_run *run)
 {
-    const struct unifier *unifier = state;
+    const struct threads_unifier *unifier = state;
 
-    define_comms(assembly, &unifier->openmp, OTF2_PARADIGM_OPENMP, "OpenMP team");
-    define_comms(assembly, &unifier->posix, OTF2_PARADIGM_PTHREAD, "POSIX threads");
+    define_comms(run, &unifier->openmp, OTF2_PARADIGM_OPENMP, "OpenMP team");
+    define_comms(run, &unifier->posix, OTF2_PARADIGM_PTHREAD, "POSIX threads");
 }
 
-static void free_paradigm(struct paradigm *paradigm)
+static void free_paradigm(struct paradigm_comms *paradigm)
 {
     for (size_t i = 0; i < paradigm->comms.count; i++)
         free(paradigm->comms.items[i].members.items);
@@ -118,9 +118,9 @@ static void free_paradigm(struct paradigm *paradigm)
     intern_free(&paradigm->locations);
 }
 
-void threads_release(void *state)
+static void release(void *state)
 {
-    struct unifier *unifier = state;
+    struct threads_unifier *unifier = state;
 
     free_paradigm(&unifier->openmp);
     free_paradigm(&unifier->posix);
