@@ -1,5 +1,6 @@
-/* generate MODEL RESULT RANKS: fills RESULT with what so many ranks leave when they have converted
- * their spools, fifty on each host. MODEL is the process folder of one real rank of two. */
+/* generate MODEL RESULT RANKS: fills the spool of RESULT with the converted process folders of
+ * RANKS ranks, fifty on each host. They are copies of MODEL, the folder of a real rank in a run of
+ * two. */
 #include "common/format/layout.h"
 #include "common/format/mpi.h"
 #include "tools/convert/digest.h"

@@ -1,9 +1,11 @@
-/* The program's own line behind an address, which may lie in code that was inlined there. */
+/* Finds the line of the program's own source behind an address. The address may lie in code that
+ * was inlined there from a system header, such as that of std::vector. */
 #ifndef TPROF_SYMBOLS_OWN_LINE_H
 #define TPROF_SYMBOLS_OWN_LINE_H
 #include "common/symbols/scopes.h"
 
-/* The texts hold as long as the scopes and symbols that they came from. Symbols are mangled. */
+/* The texts are valid as long as the scopes and symbols that they came from. Function names are
+ * mangled. */
 struct own_line {
     struct source_location location;
     const char *inlined; /* the function that has the line, if it was inlined; else NULL */

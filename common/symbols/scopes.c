@@ -1,5 +1,7 @@
 #include "common/symbols/scopes.h"
 
+#include "common/base/sort.h"
+
 #include <dwarf.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,9 +36,9 @@ static bool find_function(struct scopes *scopes, uint32_t module, Dwarf_Die *uni
 {
     const range_array *ranges = &functions_of(scopes, module, unit)->ranges;
 
-    for (size_t i = 0; i < ranges->count; i++)
-        if (address >= ranges->items[i].start && address < ranges->items[i].end) {
-            *function = ranges->items[i].die;
+    EACH (range, *ranges)
+        if (address >= range->start && address < range->end) {
+            *function = range->die;
             return true;
         }
     return false;
@@ -59,7 +61,8 @@ static bool descend(Dwarf_Die *die, uint64_t address)
     return false;
 }
 
-/* dwarf_decl_file takes file 0 for none, but in Clang's DWARF 5 it is the unit's own. */
+/* This does not use dwarf_decl_file, which takes file 0 to mean none. In Clang's DWARF 5, file 0 is
+ * the unit's main source file. */
 static struct source_location location_of(struct scopes *scopes, Dwarf_Die *die,
                                           unsigned file_attribute, unsigned line_attribute)
 {
@@ -140,9 +143,7 @@ const char *scopes_declared_before(struct scopes *scopes, struct symbols *symbol
     if (!functions->has_declarations)
         dwarf_getfuncs(&unit, add_declaration, &(struct declaration_reader){scopes, functions}, 0);
     functions->has_declarations = true;
-    for (size_t i = 0; i < functions->declarations.count; i++) {
-        const struct function_scope *scope = &functions->declarations.items[i];
-
+    EACH (scope, functions->declarations) {
         if (scope->declared.line > best.declared.line && scope->declared.line <= location.line &&
             strcmp(basename(scope->declared.file), basename(location.file)) == 0)
             best = *scope;
@@ -152,9 +153,9 @@ const char *scopes_declared_before(struct scopes *scopes, struct symbols *symbol
 
 void scopes_free(struct scopes *scopes)
 {
-    for (size_t i = 0; i < scopes->functions.count; i++) {
-        free(scopes->functions.items[i].ranges.items);
-        free(scopes->functions.items[i].declarations.items);
+    EACH (unit, scopes->functions) {
+        free(unit->ranges.items);
+        free(unit->declarations.items);
     }
     free(scopes->functions.items);
     intern_free(&scopes->units);

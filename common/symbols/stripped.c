@@ -1,12 +1,15 @@
 #include "common/symbols/stripped.h"
 
+#include "common/base/sort.h"
+
 #include <fcntl.h>
 #include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-/* The form of .eh_frame_hdr that linkers write: a head, then a sorted table of offsets from it. */
+/* The form of .eh_frame_hdr that linkers write: a head that starts with these bytes, then a sorted
+ * table of entries. Their offsets count from the start of the head. */
 static const uint8_t USUAL_ENCODINGS[4] = {1, 0x1b, 0x03, 0x3b};
 #define HEAD_SIZE 12
 
@@ -14,14 +17,16 @@ struct index_entry {
     int32_t start, description;
 };
 
-/* The start of a frame description. Its `start` counts from that field itself. */
+/* The first fields of a frame description (FDE) in .eh_frame. `start` is relative to that field's
+ * own address. */
 struct frame_description {
     uint32_t size, common;
     int32_t start;
     uint32_t length;
 };
 
-/* Both tables lie in one segment, so that their addresses differ as their places in the file do. */
+/* .eh_frame_hdr and .eh_frame lie in one segment, so an offset between their addresses is also the
+ * offset between their places in the file. */
 static void read_index(extent_array *functions, const char *image, size_t size,
                        const GElf_Phdr *index)
 {
@@ -95,8 +100,8 @@ uint64_t stripped_function_start(struct stripped_functions *stripped, const char
 
 void stripped_functions_free(struct stripped_functions *stripped)
 {
-    for (size_t i = 0; i < stripped->functions.count; i++)
-        free(stripped->functions.items[i].items);
+    EACH (functions, stripped->functions)
+        free(functions->items);
     free(stripped->functions.items);
     intern_free(&stripped->paths);
 }

@@ -1,5 +1,5 @@
-/* Where the functions of a stripped binary start, from its unwind tables. That gives each one row
- * rather than one for each of its addresses. */
+/* Finds where the functions of a stripped binary start, from its unwind tables. A report can then
+ * have one row for each such function, rather than one for each sampled address. */
 #ifndef TPROF_SYMBOLS_STRIPPED_H
 #define TPROF_SYMBOLS_STRIPPED_H
 #include "common/base/intern.h"
@@ -15,8 +15,8 @@ struct stripped_functions {
     ARRAY(extent_array) functions; /* for each path, by rising address */
 };
 
-/* The start of the function around `address` in the file `path`, or `address` if that is unknown.
- */
+/* Returns the start of the function around `address` in the file `path`. If that is unknown, it
+ * returns `address`. */
 uint64_t stripped_function_start(struct stripped_functions *stripped, const char *path,
                                  uint64_t address);
 void stripped_functions_free(struct stripped_functions *stripped);

@@ -2,6 +2,7 @@
 
 #include "common/base/files.h"
 #include "common/base/intern.h"
+#include "common/base/sort.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
@@ -13,13 +14,14 @@
 /* From the C++ runtime. */
 char *__cxa_demangle(const char *mangled, char *buffer, size_t *size, int *status);
 
+/* The code of one function, or a piece of one compilation unit. */
 struct address_range {
     uint64_t start, end;
     union {
         const char *name;
         Dwarf_Off unit;
     };
-    unsigned preference; /* among the names of one address, the highest is shown */
+    unsigned preference; /* of the names for one address, the highest is shown */
 };
 typedef ARRAY(struct address_range) address_ranges;
 
@@ -31,15 +33,15 @@ struct binary {
     Dwfl *session;
     Dwarf *dwarf;
     Dwarf_Addr dwarf_bias;
-    /* Sorted tables of our own: libdw searches symbols linearly, and finds a unit only through
-     * .debug_aranges, which Clang does not write. */
+    /* We keep sorted tables of our own, because libdw searches symbols linearly, and finds a unit
+     * only through .debug_aranges, which Clang does not write. */
     address_ranges functions, units;
 };
 
 struct symbols {
     struct intern module_keys, address_keys, texts;
-    ARRAY(struct binary) binaries;
-    ARRAY(struct symbol *) found;
+    ARRAY(struct binary) binaries; /* one for each of `module_keys` */
+    ARRAY(struct symbol *) found;  /* one for each of `address_keys` */
 };
 
 struct symbols *symbols_new(void)
@@ -49,17 +51,15 @@ struct symbols *symbols_new(void)
 
 void symbols_free(struct symbols *symbols)
 {
-    for (size_t i = 0; i < symbols->binaries.count; i++) {
-        struct binary *binary = &symbols->binaries.items[i];
-
+    EACH (binary, symbols->binaries) {
         dwfl_end(binary->session);
         free(binary->path);
         free(binary->problem);
         free(binary->functions.items);
         free(binary->units.items);
     }
-    for (size_t i = 0; i < symbols->found.count; i++)
-        free(symbols->found.items[i]);
+    EACH (symbol, symbols->found)
+        free(*symbol);
     intern_free(&symbols->module_keys);
     intern_free(&symbols->address_keys);
     intern_free(&symbols->texts);
@@ -105,14 +105,8 @@ static int by_start(const void *left, const void *right)
     const struct address_range *a = left, *b = right;
 
     if (a->start != b->start)
-        return a->start < b->start ? -1 : 1;
-    return (a->preference > b->preference) - (a->preference < b->preference);
-}
-
-static void sort_ranges(address_ranges *ranges)
-{
-    if (ranges->count > 0)
-        qsort(ranges->items, ranges->count, sizeof *ranges->items, by_start);
+        return COMPARE(a->start, b->start);
+    return COMPARE(a->preference, b->preference);
 }
 
 static const struct address_range *range_at(const address_ranges *ranges, uint64_t address)
@@ -130,7 +124,8 @@ static const struct address_range *range_at(const address_ranges *ranges, uint64
     return low > 0 && address < ranges->items[low - 1].end ? &ranges->items[low - 1] : NULL;
 }
 
-/* Of aliases, the one that a person would call: sized, public, with few underscores, short. */
+/* Of several names for one function, we prefer the one that a programmer would call: it has a size,
+ * is public, starts with few underscores and is short, in that order. */
 static unsigned preference_of(const GElf_Sym *symbol, const char *name)
 {
     size_t underscores = strspn(name, "_"), length = strcspn(name, "@");
@@ -146,8 +141,8 @@ static void read_functions(struct binary *binary, Dwfl_Module *module)
         GElf_Addr start;
         const char *name = dwfl_module_getsym_info(module, i, &symbol, &start, NULL, NULL, NULL);
 
-        /* An undefined function with an address is a stub that stands for it in a program that is
-         * not position-independent. */
+        /* An undefined function is kept if it has an address. In a program that is not
+         * position-independent, that is the address of a stub which stands for the function. */
         if (name == NULL || *name == '\0' || symbol.st_value == 0 ||
             (GELF_ST_TYPE(symbol.st_info) != STT_FUNC &&
              GELF_ST_TYPE(symbol.st_info) != STT_GNU_IFUNC))
@@ -158,7 +153,7 @@ static void read_functions(struct binary *binary, Dwfl_Module *module)
                                    {name},
                                    preference_of(&symbol, name)};
     }
-    sort_ranges(&binary->functions);
+    SORT(binary->functions, by_start);
 }
 
 static void read_units(struct binary *binary)
@@ -175,7 +170,7 @@ static void read_units(struct binary *binary)
                 *ARRAY_ADD(binary->units) =
                     (struct address_range){start, end, {.unit = dwarf_dieoffset(&die)}, 0};
     }
-    sort_ranges(&binary->units);
+    SORT(binary->units, by_start);
 }
 
 static bool has_build_id(const struct binary *binary, Dwfl_Module *module)
@@ -188,9 +183,9 @@ static bool has_build_id(const struct binary *binary, Dwfl_Module *module)
                                           memcmp(bits, binary->build_id, (size_t)size) == 0);
 }
 
-/* elfutils' standard search ends by loading a network client, which takes longer than converting
- * a small run, and may ask a server. So it is left the one case that it alone handles: a debug
- * file beside the binary. */
+/* elfutils' standard search ends by loading a network client, which takes longer than converting a
+ * small run, and may ask a server. So we use it only for the one case that the search by build id
+ * misses: a debug file that is named by a link and exists. */
 static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
                            const char *path, const char *link, GElf_Word checksum, char **found)
 {
@@ -264,8 +259,8 @@ bool symbols_unit(struct symbols *symbols, uint32_t module, uint64_t *address, D
     return true;
 }
 
-/* Of several rows for a function's first address, the first is its own and the others belong to
- * what was inlined there. */
+/* The line table may have several rows for a function's first address. The first is the function's
+ * own, and the others belong to what was inlined there. */
 static Dwarf_Line *first_row_at(Dwarf_Die *unit, uint64_t address)
 {
     Dwarf_Lines *lines;
@@ -343,7 +338,7 @@ char *symbols_readable(const char *mangled)
 {
     char *plain = xstrdup(mangled);
 
-    /* ".constprop.0", "._omp_fn.1", "@GLIBC_2.2.5" */
+    /* Cuts off suffixes such as ".constprop.0", "._omp_fn.1" and "@GLIBC_2.2.5". */
     if (*plain != '.')
         plain[strcspn(plain, ".@")] = '\0';
 

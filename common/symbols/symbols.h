@@ -1,4 +1,5 @@
-/* Names, files and lines of code addresses, from ELF and DWARF. */
+/* Turns code addresses into function names, source files and lines, from ELF and DWARF. A module is
+ * an executable or a shared library. Its file is read when an address in it is first looked up. */
 #ifndef TPROF_SYMBOLS_SYMBOLS_H
 #define TPROF_SYMBOLS_SYMBOLS_H
 #include <elfutils/libdw.h>
@@ -21,26 +22,30 @@ struct symbols;
 struct symbols *symbols_new(void);
 void symbols_free(struct symbols *symbols);
 
-/* Returns the number of a binary. If the file no longer has this build id, it gives no names.
- * Without a build id any file is trusted. */
+/* Adds a module, unless it is known, and returns its number. If the file no longer has this build
+ * id, it gives no names. Without a build id any file is trusted. */
 uint32_t symbols_add_module(struct symbols *symbols, const char *path, const void *build_id,
                             size_t build_id_size);
 
-/* `address` is as in the file, before relocation. Never NULL; it holds until symbols_free. */
+/* `address` is as in the file, before relocation. The result is never NULL, and is valid until
+ * symbols_free. */
 const struct symbol *symbols_find(struct symbols *symbols, uint32_t module, uint64_t address);
 
-/* The compilation unit that holds `address`, and in `*address` the same place as DWARF counts. */
+/* Finds the compilation unit that holds `*address`, and turns `*address` into the address that
+ * DWARF uses for the same place. Returns false if there is no such unit. */
 bool symbols_unit(struct symbols *symbols, uint32_t module, uint64_t *address, Dwarf_Die *unit);
 
-/* The path of a source file that `unit` names, absolute if that is known. */
+/* Returns the path, to be freed, of a source file that `unit` names. It is absolute if the unit
+ * says where it was compiled. */
 char *symbols_source_path(Dwarf_Die *unit, const char *file);
 
-/* A symbol as its author wrote it: demangled, and without the suffix of a compiler's clone. */
+/* Returns a symbol's name as the programmer wrote it, to be freed: demangled, and without the
+ * suffix of a compiler's clone or of a symbol version. */
 char *symbols_readable(const char *mangled);
 
 uint32_t symbols_module_count(const struct symbols *symbols);
 
-/* Why the module gave no names although it was asked for some, or NULL. */
+/* Returns a sentence on why the module gave no names, or NULL if it did or was never asked. */
 const char *symbols_problem(const struct symbols *symbols, uint32_t module);
 
 #endif

@@ -1,5 +1,5 @@
-/* A libFuzzer target: any bytes are either a filter that can be applied, or an error with a line.
- */
+/* Gives arbitrary bytes to the parser of filter files. They must give either rules that can be
+ * applied, or a one-line error that names the file. */
 #include "common/filter/rules.h"
 
 #include <stdint.h>

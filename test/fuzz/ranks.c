@@ -1,4 +1,5 @@
-/* Gives arbitrary text to the parser of rank lists. A good list holds its first number. */
+/* Gives arbitrary text to the parser of rank lists. A list that it accepts must contain its first
+ * number. */
 #include "common/base/ranks.h"
 
 #include "test/fuzz/target.h"

@@ -27,7 +27,7 @@ static void make_folder(const char *result, const char *name)
     free(path);
 }
 
-/* A run of a million ranks with two of them recorded is valid, and only slow. */
+/* A run of a million ranks with two of them recorded is valid, but too slow for fuzzing. */
 static bool is_huge_run(const uint8_t *bytes, size_t size)
 {
     struct spool_process header = {0};
@@ -69,7 +69,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             write_part(result, start, length);
     }
 
-    /* Either an archive or one line that says why not. */
+    /* The outcome must be an archive, or one line that says why there is none. */
     bool is_done = archive_finish((const char *[]){result}, 1, &error);
 
     if (is_done ? !file_exists(result, RESULT_ANCHOR) : error == NULL || strchr(error, '\n'))

@@ -23,7 +23,7 @@ struct cluster {
     uint32_t size;
     int64_t offsets[MAX_HOSTS];
     double drifts[MAX_HOSTS];
-    struct mark_sampler marks[MAX_HOSTS];
+    struct mark_sampler samplers[MAX_HOSTS];
     struct clock clocks[MAX_HOSTS];
     ARRAY(struct sent) messages;
 };
@@ -38,7 +38,7 @@ static uint64_t reading(const struct cluster *cluster, uint32_t host, uint64_t t
 static void begin(struct cluster *cluster, uint32_t world_size, uint64_t length)
 {
     for (uint32_t host = 0; host < cluster->size; host++) {
-        mark_sampler_begin(&cluster->marks[host],
+        mark_sampler_begin(&cluster->samplers[host],
                            &(struct spool_process){.rank = host, .world_size = world_size});
         cluster->clocks[host] = (struct clock){.ticks_per_second = SECOND,
                                                .first.time = reading(cluster, host, 0),
@@ -50,9 +50,9 @@ static void send(struct cluster *cluster, uint32_t from, uint32_t to, uint64_t t
 {
     struct sent sent = {from, to, reading(cluster, from, time), reading(cluster, to, time + delay)};
 
-    mark_sampler_message(&cluster->marks[from], &(struct timeline){.time = sent.departure}, 1,
+    mark_sampler_message(&cluster->samplers[from], &(struct timeline){.time = sent.departure}, 1,
                          &(struct spool_message){.peer = to}, MARK_DEPARTURE);
-    mark_sampler_message(&cluster->marks[to], &(struct timeline){.time = sent.arrival}, 1,
+    mark_sampler_message(&cluster->samplers[to], &(struct timeline){.time = sent.arrival}, 1,
                          &(struct spool_message){.peer = from}, MARK_ARRIVAL);
     *ARRAY_ADD(cluster->messages) = sent;
 }
@@ -65,7 +65,7 @@ static struct alignment align(struct cluster *cluster)
         struct conversion conversion = {0};
         struct record record;
 
-        mark_sampler_end(&cluster->marks[host], &conversion);
+        mark_sampler_end(&cluster->samplers[host], &conversion);
         for (size_t cursor = 0; records_next(&conversion.digest, &cursor, &record);)
             for (size_t i = 0; i < record.size / sizeof(struct spool_mark); i++) {
                 struct spool_mark mark = ((const struct spool_mark *)record.data)[i];
@@ -80,7 +80,7 @@ static struct alignment align(struct cluster *cluster)
     return result;
 }
 
-/* Counts among all messages, sampled or not, and forgets them. */
+/* Counts the messages, sampled or not, that arrive before they depart. Frees the messages. */
 static size_t count_early(struct cluster *cluster)
 {
     size_t early = 0;
@@ -171,7 +171,7 @@ Test(mpi_align, collectives_alone_will_do)
             uint64_t met = (step + 1ULL) * 9000000;
 
             mark_sampler_collective(
-                &cluster.marks[host], 1,
+                &cluster.samplers[host], 1,
                 &(struct spool_collective){.sequence = step, .operation = SPOOL_BARRIER},
                 (struct spool_volume){0, 0}, reading(&cluster, host, met - random_delay(&seed)),
                 reading(&cluster, host, met + random_delay(&seed)));

@@ -1,8 +1,7 @@
 /* The converter on damaged MPI definitions, under the sanitizers. */
 #include "common/format/mpi.h"
 #include "test/support/random.h"
-#include "tools/convert/families/mpi/events.h"
-#include "tools/convert/families/mpi/unify.h"
+#include "tools/convert/families/family.h"
 
 #include <criterion/criterion.h>
 #include <string.h>
@@ -51,18 +50,18 @@ static struct records digest_of(uint64_t *seed)
 static uint32_t merge_two_ranks(uint64_t *seed)
 {
     struct merged_run run = {.world_size = RANKS, .symbols = symbols_new()};
-    void *unifier = mpi_unify_begin(&run);
+    void *unifier = mpi_family.unify_begin(&run);
 
     for (uint32_t rank = 0; rank < 2; rank++) {
         struct conversion conversion = {.header.world_size = RANKS, .digest = digest_of(seed)};
         struct process *process = ARRAY_ADD(run.processes);
 
         process->ref = rank;
-        mpi_convert_end(mpi_convert_begin(&conversion), &conversion);
-        mpi_unify_process(unifier, &run, process, &conversion.digest);
+        mpi_family.convert_end(mpi_family.convert_begin(&conversion), &conversion);
+        mpi_family.unify_process(unifier, &run, process, &conversion.digest);
         records_free(&conversion.digest);
     }
-    mpi_unify_end(unifier, &run);
+    mpi_family.unify_end(unifier, &run);
 
     uint32_t comms = intern_count(&run.definitions.comms);
     for (uint32_t local = 0; local < 2; local++) {
@@ -71,7 +70,7 @@ static uint32_t merge_two_ranks(uint64_t *seed)
         if (mapped >= comms && mapped != OTF2_UNDEFINED_UINT32)
             cr_assert_fail("communicator %u is not defined", mapped);
     }
-    mpi_unify_release(unifier);
+    mpi_family.release(unifier);
     merged_run_free(&run);
     return comms;
 }

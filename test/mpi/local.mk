@@ -10,7 +10,7 @@ TESTS += test/mpi/units
 test_mpi_units_SOURCES = test/mpi/align.c test/mpi/damage.c test/mpi/table.c mpi/table.c \
 	tools/convert/families/mpi/clock_align.c tools/convert/families/mpi/clock_fit_greedy.c \
 	tools/convert/families/mpi/clock_fit_squares.c tools/convert/families/mpi/events.c \
-	tools/convert/families/mpi/family.c tools/convert/families/mpi/groups.c \
+	tools/convert/families/mpi/grid.c tools/convert/families/mpi/groups.c \
 	tools/convert/families/mpi/mark_sampler.c tools/convert/families/mpi/rma.c \
 	tools/convert/families/mpi/unify.c
 test_mpi_units_CPPFLAGS = $(TEST_CPPFLAGS)

@@ -1,4 +1,4 @@
-/* Working out teams from the changes of their members. */
+/* The converter's way of working out OpenMP teams from the changes of their members. */
 #include "tools/convert/families/threads/teams.h"
 #include "test/support/random.h"
 

@@ -1,5 +1,5 @@
-/* Damaged spools, finished under the sanitizers. test/fuzz/spool.c ends the test unless each gives
- * an archive or one line of error. */
+/* Finishes damaged spools under the sanitizers. test/fuzz/spool.c aborts unless each gives an
+ * archive or a one-line error. */
 #include "common/base/files.h"
 #include "test/fuzz/target.h"
 #include "test/support/random.h"

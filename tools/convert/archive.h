@@ -1,4 +1,15 @@
-/* Turning spools into an OTF2 archive: the converter's face to its callers.
+/* The converter's interface: it turns a run's spool into an OTF2 archive.
+ *
+ * A result is the folder that a run writes. Its spool is the subfolder in which each process stores
+ * its events, in the recorder's own format. The anchor is the archive's main file, traces.otf2. The
+ * work has two steps, which may run in different processes:
+ *
+ *  process/   converts the spool of one process into OTF2 event files and a digest (digest.h);
+ *  merge/     joins the digests of all processes into the archive's definitions.
+ *
+ * result/ decides when each step runs, and families/ has what is special to MPI, threads, I/O and
+ * so on in both steps.
+ *
  * A function that fails returns false and one line in `*error`, which the caller frees. */
 #ifndef TPROF_CONVERT_ARCHIVE_H
 #define TPROF_CONVERT_ARCHIVE_H
@@ -9,9 +20,9 @@
 bool archive_has_spool(const char *folder);
 
 struct archive_view {
-    char *anchor;  /* the file to read */
-    char *scratch; /* the private folder that holds it, or NULL if it lies in the result */
-    bool finished_now;
+    char *anchor;      /* the file to read */
+    char *scratch;     /* the private folder that holds it, or NULL if it lies in the result */
+    bool finished_now; /* archive_open has just written the result's archive */
 };
 
 /* Makes the result in `folder` readable. If its processes are known to be gone it is finished in
@@ -20,12 +31,13 @@ struct archive_view {
 bool archive_open(const char *folder, struct archive_view *view, char **error);
 void archive_close(struct archive_view *view);
 
-/* Takes the user's word that the run is over and finishes `folders[0]`. The other folders hold
- * further hosts' shares of the same run: they are joined into the first, and left as they are. */
+/* Takes the user's word that the run is over, and finishes `folders[0]`. The other folders hold
+ * further hosts' parts of the same run. They are copied into the first, and not changed. */
 bool archive_finish(const char *const *folders, size_t count, char **error);
 
-/* For a process that ends normally: converts its spool, named `process`, and finishes the archive
- * if no other process is left to do so, which `*finished` then says. */
+/* Called for a process that ends normally; `process` is the name of its folder in the spool.
+ * Converts that process and, if it is the last one, finishes the archive. `*finished` says whether
+ * the result got its first archive that way. */
 bool archive_leave(const char *folder, const char *process, bool *finished, char **error);
 
 /* True for the first process of a run to ask, so that one fault gives one warning. */

@@ -12,8 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The program may have closed the standard descriptors, and no file of ours may take their place.
- */
+/* The program may have closed the standard descriptors. They are opened on /dev/null, so that none
+ * of our files gets one of their numbers. */
 static void fill_standard_descriptors(void)
 {
     int fd;
@@ -25,7 +25,8 @@ static void fill_standard_descriptors(void)
         close(fd);
 }
 
-/* The program may have changed its umask. The spool's folder was made with the user's. */
+/* The program may have changed its umask. The spool's folder was made with the user's own umask, so
+ * its mode tells us what that was. */
 static void restore_umask(const char *result)
 {
     char *spool = xasprintf("%s/" SPOOL_FOLDER, result);
@@ -36,7 +37,7 @@ static void restore_umask(const char *result)
     free(spool);
 }
 
-static const char *shortened(const char *path)
+static const char *relative_to_cwd(const char *path)
 {
     char *here = getcwd(NULL, 0);
     size_t length = here != NULL ? strlen(here) : 0;
@@ -65,7 +66,7 @@ int main(int argc, char **argv)
         fprintf(stderr, "tprof: %s; what was recorded is kept, and tprof can read it\n", error);
     if (finished && strcmp(argv[3], "loud") == 0)
         fprintf(stderr, "tprof: the result is in %s; `tprof -s` prints its profile\n",
-                shortened(argv[1]));
+                relative_to_cwd(argv[1]));
     free(error);
     return !is_done;
 }

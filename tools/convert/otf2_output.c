@@ -41,7 +41,8 @@ static OTF2_FlushType always_flush(void *data, OTF2_FileType type, OTF2_Location
     return OTF2_FLUSH;
 }
 
-/* Each writer gets one chunk: refusing a second makes the library flush the first. */
+/* Each writer gets only one chunk of memory. When we refuse it a second, the library writes the
+ * first to disk and reuses it. */
 struct chunk {
     bool is_lent;
     uint64_t bytes[];

@@ -1,4 +1,5 @@
-/* Records and definitions as the converter holds them. */
+/* The form in which the converter holds a record of the spool, which is an event or a definition,
+ * and a list of definitions. */
 #ifndef TPROF_CONVERT_RECORDS_H
 #define TPROF_CONVERT_RECORDS_H
 #include "common/base/alloc.h"
@@ -24,8 +25,11 @@ struct records {
     ARRAY(uint64_t) words;
 };
 
-/* Iterates: `*cursor` starts at 0. A record holds until the next records_add. */
+/* Reads the record at `*cursor`, which starts at 0, and moves the cursor on. The record's data
+ * stays valid until the next records_add. */
 bool records_next(const struct records *records, size_t *cursor, struct record *record);
+
+/* Appends a record whose payload is `head` followed by `tail`. */
 void records_add(struct records *records, uint16_t kind, const void *head, size_t head_size,
                  const void *tail, size_t tail_size);
 void records_free(struct records *records);

@@ -1,3 +1,4 @@
+/* The table of all families. */
 #include "tools/convert/families/family.h"
 
 const struct family *const families[TPROF_FAMILIES] = {

@@ -1,5 +1,6 @@
 #include "tools/convert/merge/clocks.h"
 
+#include "common/base/sort.h"
 #include "common/format/clock.h"
 #include "tools/convert/merge/merged_run.h"
 
@@ -35,11 +36,13 @@ static void add_process(struct clock *clock, const struct process *process,
         *longest = header;
     if (header->first.ticks < clock->first.time)
         clock->first.time = header->first.ticks;
-    for (size_t i = 0; i < process->locations.count; i++)
-        if (process->locations.items[i].last_time >= clock->last.time)
-            clock->last.time = process->locations.items[i].last_time + 1;
+    EACH (location, process->locations)
+        if (location->last_time >= clock->last.time)
+            clock->last.time = location->last_time + 1;
 }
 
+/* The rate is taken from the clock's longest-lived process, whose two readings lie furthest
+ * apart. */
 static void set_rate(struct clock *clock, const struct spool_process *longest)
 {
     double rate = longest->is_monotonic ? 1e9 : clock_rate(&longest->first, &longest->last);
@@ -49,6 +52,7 @@ static void set_rate(struct clock *clock, const struct spool_process *longest)
     clock->anchor_wall_ns = longest->first.wall_ns;
 }
 
+/* Sets the offset at `point` so that the wall clocks of the two hosts agree. */
 static void follow_wall_clock(struct clock_offset *point, const struct clock *clock,
                               const struct clock *reference)
 {
@@ -64,8 +68,7 @@ void clocks_build(struct merged_run *run)
     const struct spool_process **longest = xcalloc(run->processes.count, sizeof(void *));
     struct intern keys = {0};
 
-    for (size_t i = 0; i < run->processes.count; i++) {
-        struct process *process = &run->processes.items[i];
+    EACH (process, run->processes) {
         const struct spool_identity *identity = &process->header.identity;
 
         if (process->folder == NULL)
@@ -95,12 +98,11 @@ void clocks_build(struct merged_run *run)
     free(longest);
 }
 
-void clocks_finish(struct merged_run *run, uint64_t *first, uint64_t *last)
+void clocks_finish(struct merged_run *run)
 {
     int64_t earliest = INT64_MAX, latest = INT64_MIN;
 
-    for (size_t i = 0; i < run->clocks.count; i++) {
-        const struct clock *clock = &run->clocks.items[i];
+    EACH (clock, run->clocks) {
         int64_t begin = (int64_t)clock_correct(clock, clock->first.time);
         int64_t end = (int64_t)clock_correct(clock, clock->last.time);
 
@@ -111,12 +113,10 @@ void clocks_finish(struct merged_run *run, uint64_t *first, uint64_t *last)
     /* A host that has just booted, and whose wall clock is ahead, would put the others before 0. */
     uint64_t shift = earliest < 0 ? -(uint64_t)earliest : 0;
 
-    for (size_t i = 0; i < run->clocks.count; i++) {
-        struct clock *clock = &run->clocks.items[i];
-
+    EACH (clock, run->clocks) {
         clock->first.offset = (int64_t)((uint64_t)clock->first.offset + shift);
         clock->last.offset = (int64_t)((uint64_t)clock->last.offset + shift);
     }
-    *first = (uint64_t)earliest + shift;
-    *last = (uint64_t)latest + shift;
+    run->first_time = (uint64_t)earliest + shift;
+    run->last_time = (uint64_t)latest + shift;
 }

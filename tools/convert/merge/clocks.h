@@ -1,4 +1,5 @@
-/* Time bases. Processes that read the same counter on the same host share one clock. */
+/* The clocks that a run's events were timed with, and how their readings become the archive's time.
+ * Processes that read the same counter on the same host share one clock. */
 #ifndef TPROF_CONVERT_MERGE_CLOCKS_H
 #define TPROF_CONVERT_MERGE_CLOCKS_H
 #include <stdint.h>
@@ -11,14 +12,15 @@ struct clock_offset {
 
 struct clock {
     double ticks_per_second;
-    /* At its first and last moment in the run; readers interpolate. They start as the wall clocks
-     * suggest, and are 0 for the archive's own clock. */
+    /* The offsets at the clock's first and last moment in the run; readers interpolate between
+     * them. They are first estimated from the hosts' wall clocks, and start as 0 for the first
+     * clock. */
     struct clock_offset first, last;
-    uint64_t anchor_time,
-        anchor_wall_ns; /* one moment on this clock and on its host's wall clock */
+    /* One moment, on this clock and on its host's wall clock. */
+    uint64_t anchor_time, anchor_wall_ns;
 };
 
-/* The archive's time for a reading of `clock`, as OTF2's reader works it out. */
+/* Returns the archive's time for a reading of `clock`, as OTF2's reader works it out. */
 uint64_t clock_correct(const struct clock *clock, uint64_t time);
 
 struct merged_run;
@@ -26,7 +28,8 @@ struct merged_run;
 /* Gives each recorded process its clock, and each clock its rate and offsets. */
 void clocks_build(struct merged_run *run);
 
-/* Once the offsets are final: the span of the whole run in the archive's time. */
-void clocks_finish(struct merged_run *run, uint64_t *first, uint64_t *last);
+/* Call it when the families have corrected the offsets. Shifts all clocks so that no time is
+ * negative, and sets the run's first and last time. */
+void clocks_finish(struct merged_run *run);
 
 #endif

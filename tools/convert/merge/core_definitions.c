@@ -1,14 +1,13 @@
 #include "tools/convert/merge/core_definitions.h"
 
 #include "common/format/core.h"
-#include "common/symbols/own_line.h"
+#include "tools/convert/merge/code_names.h"
 
-#include <dwarf.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* OTF2's paradigm, and the file string by which viewers group calls that have no source. */
+/* For each of our paradigms: OTF2's, and the file name that its regions get if they have no source.
+ * Viewers group such regions by that name. */
 static const struct {
     OTF2_Paradigm paradigm;
     const char *file;
@@ -58,110 +57,17 @@ static const OTF2_RegionRole roles[TPROF_ROLES] = {
     ROLE(DATA_TRANSFER),
 };
 
-/* A return address lies just past its call, possibly on the next line. */
-static const struct symbol *caller_of(struct merged_run *run, const struct process *process,
-                                      uint64_t code_address)
-{
-    return merged_run_symbol(run, process, code_address - 1);
-}
-
-static char *place_without_line(const struct symbol *symbol)
-{
-    return symbol->is_named ? xasprintf("%s+0x%" PRIx64, symbol->name, symbol->offset + 1)
-                            : xstrdup(symbol->name);
-}
-
-OTF2_SourceCodeLocationRef
-code_names_call_site(struct merged_run *run, const struct process *process, uint64_t code_address)
-{
-    const struct symbol *symbol = caller_of(run, process, code_address);
-    uint64_t address = code_address - 1;
-    uint32_t module = process_module(process, &address);
-    struct own_line own;
-
-    if (own_line_find(&run->scopes, run->symbols, module, address, &own))
-        return define_source_location(&run->definitions, own.location.file, own.location.line);
-    if (symbol->file != NULL)
-        return define_source_location(&run->definitions, symbol->file, symbol->line);
-
-    char *text = place_without_line(symbol);
-    OTF2_SourceCodeLocationRef place = define_source_location(&run->definitions, text, 0);
-
-    free(text);
-    return place;
-}
-
-/* Clang calls an outlined body ".omp_outlined.", whatever function it came from: that is the last
- * one declared before its line. */
-char *code_names_source_function(struct merged_run *run, const struct process *process,
-                                 uint64_t address, const struct symbol *symbol)
-{
-    uint32_t module = process_module(process, &address);
-    const char *author =
-        *symbol->name != '.'
-            ? NULL
-            : scopes_declared_before(&run->scopes, run->symbols, module, address,
-                                     (struct source_location){symbol->file, symbol->line});
-
-    return author != NULL ? symbols_readable(author) : xstrdup(symbol->name);
-}
-
-static bool is_from_clang(struct symbols *symbols, uint32_t module, uint64_t address)
-{
-    Dwarf_Attribute attribute;
-    Dwarf_Die unit;
-    const char *producer = symbols_unit(symbols, module, &address, &unit)
-                               ? dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute))
-                               : NULL;
-
-    return producer != NULL && strstr(producer, "clang") != NULL;
-}
-
-/* A construct may have been inlined into another function. Only Clang says so reliably: GCC gives
- * its calls of the runtime the place of whatever came before. */
-static char *author_of_construct(struct merged_run *run, const struct process *process,
-                                 uint64_t code_address, const struct symbol *symbol)
-{
-    struct function_scope chain[MAX_SCOPES];
-    uint64_t address = code_address;
-    uint32_t module = process_module(process, &address);
-    size_t depth = is_from_clang(run->symbols, module, address)
-                       ? scopes_at(&run->scopes, run->symbols, module, address, chain)
-                       : 0;
-    const char *inlined = depth > 1 ? chain[depth - 1].symbol : NULL;
-
-    return inlined != NULL && *inlined != '.'
-               ? symbols_readable(inlined)
-               : code_names_source_function(run, process, code_address, symbol);
-}
-
-static char *construct_name(struct merged_run *run, const struct process *process,
-                            const char *prefix, uint64_t address)
-{
-    const struct symbol *symbol = caller_of(run, process, address);
-    char *where = symbol->file != NULL ? author_of_construct(run, process, address - 1, symbol)
-                  : strchr(symbol->mangled, '.') != NULL && symbol->offset == 0
-                      ? xstrdup(symbol->mangled)
-                      : place_without_line(symbol);
-    char *name = symbol->file != NULL ? xasprintf("%s %s@%s:%" PRIu32, prefix, where,
-                                                  basename(symbol->file), symbol->line)
-                                      : xasprintf("%s %s", prefix, where);
-
-    free(where);
-    return name;
-}
-
 static void unify_region(struct merged_run *run, struct process *process,
                          const struct spool_region *local, const char *text)
 {
     unsigned paradigm = local->paradigm < TPROF_PARADIGMS ? local->paradigm : TPROF_PARADIGM_NONE;
-    struct region_definition region = {text,
-                                       text,
-                                       paradigms[paradigm].file,
-                                       0,
-                                       paradigms[paradigm].paradigm,
-                                       local->role < TPROF_ROLES ? roles[local->role]
-                                                                 : OTF2_REGION_ROLE_FUNCTION};
+    struct region_definition region = {
+        .name = text,
+        .symbol = text,
+        .file = paradigms[paradigm].file,
+        .paradigm = paradigms[paradigm].paradigm,
+        .role = local->role < TPROF_ROLES ? roles[local->role] : OTF2_REGION_ROLE_FUNCTION,
+    };
     const struct symbol *symbol = NULL;
     char *name = NULL;
 
@@ -170,8 +76,9 @@ static void unify_region(struct merged_run *run, struct process *process,
         region.name = symbol->name;
         region.symbol = symbol->mangled;
     } else if (local->form == SPOOL_CONSTRUCT) {
-        symbol = caller_of(run, process, local->address);
-        region.name = region.symbol = name = construct_name(run, process, text, local->address);
+        symbol = code_names_caller(run, process, local->address);
+        region.name = region.symbol = name =
+            code_names_construct(run, process, text, local->address);
     }
     if (symbol != NULL && symbol->file != NULL) {
         region.file = symbol->file;
@@ -181,6 +88,8 @@ static void unify_region(struct merged_run *run, struct process *process,
     free(name);
 }
 
+/* A call site's id is mapped twice: as a region, and as the source location in an Enter's
+ * attribute. */
 static void unify_call_site(struct merged_run *run, struct process *process,
                             const struct spool_region *local)
 {

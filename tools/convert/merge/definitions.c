@@ -3,10 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Far above the longest names of template code, and well within a chunk of definitions. */
+/* Longer strings are cut. The limit is far above the longest names of template code, and well
+ * within a chunk of definitions. */
 #define MAX_STRING 65000
 
-/* Each table's key is its definition, in these forms without padding. */
+/* The key of each table is the definition itself, in one of these structs. They have no padding. */
 struct attribute_key {
     uint32_t name, description, type;
 };

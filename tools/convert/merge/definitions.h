@@ -1,4 +1,5 @@
-/* The archive's global definitions. Equal arguments give the same reference. */
+/* The archive's global definitions. Each define_ function returns a reference, which is the same
+ * for equal arguments. */
 #ifndef TPROF_CONVERT_MERGE_DEFINITIONS_H
 #define TPROF_CONVERT_MERGE_DEFINITIONS_H
 #include "common/base/intern.h"
@@ -27,7 +28,8 @@ OTF2_RegionRef define_region(struct definitions *definitions,
 OTF2_SourceCodeLocationRef define_source_location(struct definitions *definitions, const char *file,
                                                   uint32_t line);
 
-/* Define a paradigm's COMM_LOCATIONS group before its others. MPI's is there from the start. */
+/* A paradigm's COMM_LOCATIONS group must be defined before its other groups. The merge does that
+ * for MPI before it calls the families. */
 OTF2_GroupRef define_group(struct definitions *definitions, OTF2_GroupType type,
                            OTF2_Paradigm paradigm, OTF2_GroupFlag flags, const uint64_t *members,
                            uint32_t count);
@@ -36,7 +38,7 @@ struct comm_definition {
     uint64_t identity; /* keeps apart communicators that are otherwise alike */
     OTF2_StringRef name;
     OTF2_GroupRef group;
-    OTF2_GroupRef other_group; /* OTF2_UNDEFINED_GROUP but for an inter-communicator */
+    OTF2_GroupRef other_group; /* of an inter-communicator, or OTF2_UNDEFINED_GROUP */
     OTF2_CommRef parent;       /* or OTF2_UNDEFINED_COMM */
 };
 OTF2_CommRef define_comm(struct definitions *definitions, const struct comm_definition *comm);
@@ -49,7 +51,7 @@ struct metric_member {
 OTF2_MetricRef define_metric(struct definitions *definitions, OTF2_MetricOccurrence occurrence,
                              const struct metric_member *members, uint8_t count);
 
-/* In the order in which they are written. Locations come between the second and the third. */
+/* These are called in this order. The locations are written between the second and the third. */
 void definitions_write_strings(const struct definitions *definitions, OTF2_GlobalDefWriter *writer);
 void definitions_write_attributes(const struct definitions *definitions,
                                   OTF2_GlobalDefWriter *writer);

@@ -1,5 +1,6 @@
 #include "tools/convert/merge/locations.h"
 
+#include "common/base/sort.h"
 #include "common/format/core.h"
 #include "tools/convert/digest.h"
 
@@ -13,7 +14,7 @@
 
 struct location_reader {
     struct merged_run *run;
-    ARRAY(struct process) found;
+    ARRAY(struct process) found; /* in the order of their folders */
     struct intern device_keys;
     ARRAY(OTF2_StringRef) device_names;
 };
@@ -26,7 +27,8 @@ static OTF2_StringRef numbered(struct merged_run *run, const char *label, size_t
     return define_string(&run->definitions, text);
 }
 
-/* Until the processes have their ids, a queue's `group` is its device's place in the reader. */
+/* A queue's `group` is for now its device's index in `device_names`. number_locations makes it a
+ * real id, once the number of processes is known. */
 static void name_queue(struct location_reader *reader, const struct spool_stream *header,
                        struct location *queue)
 {
@@ -87,24 +89,26 @@ static int by_slot_and_start(const void *left, const void *right)
     const struct spool_process *a = &p->header, *b = &q->header;
 
     if (a->slot != b->slot)
-        return a->slot < b->slot ? -1 : 1;
+        return COMPARE(a->slot, b->slot);
     if (a->first.wall_ns != b->first.wall_ns)
-        return a->first.wall_ns < b->first.wall_ns ? -1 : 1;
+        return COMPARE(a->first.wall_ns, b->first.wall_ns);
     return strcmp(p->folder, q->folder);
 }
 
+/* Puts each MPI rank at the index of its rank, and all other processes after the ranks. A rank that
+ * was not recorded gets an empty process. */
 static void order_processes(struct location_reader *reader)
 {
     struct merged_run *run = reader->run;
 
-    qsort(reader->found.items, reader->found.count, sizeof(struct process), by_slot_and_start);
-    for (size_t i = 0; i < reader->found.count; i++)
-        if (reader->found.items[i].header.world_size > run->world_size)
-            run->world_size = reader->found.items[i].header.world_size;
+    SORT(reader->found, by_slot_and_start);
+    EACH (found, reader->found)
+        if (found->header.world_size > run->world_size)
+            run->world_size = found->header.world_size;
     while (run->processes.count < run->world_size)
         *ARRAY_ADD(run->processes) = (struct process){0};
-    for (size_t i = 0; i < reader->found.count; i++) {
-        struct process process = reader->found.items[i];
+    EACH (found, reader->found) {
+        struct process process = *found;
         uint32_t rank = process.header.rank;
 
         if (rank < run->world_size && run->processes.items[rank].folder == NULL) {
@@ -131,7 +135,8 @@ static void add_process_groups(struct merged_run *run)
         if (process->locations.count == 0)
             *ARRAY_ADD(process->locations) = (struct location){.kind = SPOOL_THREAD};
 
-        /* Only a parent that comes earlier can be named: nothing is used before it is defined. */
+        /* Only a parent that comes earlier can be named, because OTF2 wants a group to be defined
+         * before it is referred to. */
         uint32_t own[2] = {process->host, identity->pid};
         uint32_t parent[2] = {process->host, identity->parent_pid}, found;
         bool has_parent = i >= run->world_size &&
@@ -156,9 +161,9 @@ static void number_locations(struct location_reader *reader)
     size_t processes = run->processes.count, total = processes + reader->device_names.count;
     uint64_t *used = xcalloc(total, sizeof *used);
 
-    for (size_t i = 0; i < reader->device_names.count; i++)
-        *ARRAY_ADD(run->groups) = (struct location_group){
-            .name = reader->device_names.items[i], .type = OTF2_LOCATION_GROUP_TYPE_ACCELERATOR};
+    EACH (name, reader->device_names)
+        *ARRAY_ADD(run->groups) =
+            (struct location_group){.name = *name, .type = OTF2_LOCATION_GROUP_TYPE_ACCELERATOR};
     for (size_t i = 0; i < processes; i++) {
         struct process *process = &run->processes.items[i];
 

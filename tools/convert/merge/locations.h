@@ -1,4 +1,6 @@
-/* Who took part in a run: its processes, hosts, threads and devices, and their ids. */
+/* Finds a run's hosts, processes, threads and devices, and gives them their names and ids in the
+ * archive. OTF2 calls a thread or a device's queue a location, and a process or a device a location
+ * group. */
 #ifndef TPROF_CONVERT_MERGE_LOCATIONS_H
 #define TPROF_CONVERT_MERGE_LOCATIONS_H
 #include "tools/convert/merge/merged_run.h"

@@ -1,6 +1,7 @@
 #include "tools/convert/merge/merge.h"
 
-#include "common/format/names.h"
+#include "common/base/sort.h"
+#include "tools/convert/attributes.h"
 #include "tools/convert/digest.h"
 #include "tools/convert/families/family.h"
 #include "tools/convert/merge/core_definitions.h"
@@ -11,20 +12,15 @@
 
 #include <stdlib.h>
 
-static void define_basics(struct merged_run *run)
+/* OTF2 wants a group that lists the location of each MPI rank. */
+static void define_rank_locations(struct merged_run *run)
 {
-    struct definitions *definitions = &run->definitions;
     uint64_t *main_threads = xcalloc(run->world_size, sizeof *main_threads);
 
-    /* In the order of their fixed ids. */
-    define_attribute(definitions, ATTRIBUTE_CALLS, "The number of calls that this one stands for",
-                     OTF2_TYPE_UINT64);
-    define_attribute(definitions, ATTRIBUTE_CALL_SITE, "Where the call was made",
-                     OTF2_TYPE_SOURCE_CODE_LOCATION);
     for (uint32_t rank = 0; rank < run->world_size; rank++)
         main_threads[rank] = run->processes.items[rank].locations.items[0].ref;
     if (run->world_size > 0)
-        define_group(definitions, OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_MPI,
+        define_group(&run->definitions, OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_MPI,
                      OTF2_GROUP_FLAG_NONE, main_threads, run->world_size);
     free(main_threads);
 }
@@ -47,16 +43,17 @@ static void unify_process(struct merged_run *run, struct process *process)
 static void unify(struct merged_run *run)
 {
     clocks_build(run);
-    define_basics(run);
+    attributes_define_core(&run->definitions);
+    define_rank_locations(run);
     for (int i = 0; i < TPROF_FAMILIES; i++)
         if (families[i] != NULL && families[i]->unify_begin != NULL)
             run->family_states[i] = families[i]->unify_begin(run);
-    for (size_t i = 0; i < run->processes.count; i++)
-        unify_process(run, &run->processes.items[i]);
+    EACH (process, run->processes)
+        unify_process(run, process);
     for (int i = 0; i < TPROF_FAMILIES; i++)
         if (families[i] != NULL && families[i]->unify_end != NULL)
             families[i]->unify_end(run->family_states[i], run);
-    clocks_finish(run, &run->first_time, &run->last_time);
+    clocks_finish(run);
 }
 
 bool merge_processes(char *const *folders, size_t count, size_t unreadable, const char *target,
@@ -72,7 +69,7 @@ bool merge_processes(char *const *folders, size_t count, size_t unreadable, cons
     } else {
         unify(&run);
         properties_of_run(&run, unreadable);
-        is_done = publish(&run, target);
+        is_done = write_archive(&run, target);
         if (!is_done)
             *error = otf2_output_failure(target);
         for (int i = 0; i < TPROF_FAMILIES; i++)

@@ -1,5 +1,6 @@
 #include "tools/convert/merge/merged_run.h"
 
+#include "common/base/sort.h"
 #include "common/format/core.h"
 
 #include <stdarg.h>
@@ -26,15 +27,24 @@ uint32_t process_mapped(const struct process *process, OTF2_MappingType type, ui
 
 static int by_stream(const void *key, const void *item)
 {
-    uint32_t wanted = *(const uint32_t *)key, found = ((const struct location *)item)->stream;
-
-    return (wanted > found) - (wanted < found);
+    return COMPARE(*(const uint32_t *)key, ((const struct location *)item)->stream);
 }
 
 const struct location *process_location(const struct process *process, uint32_t stream)
 {
     return bsearch(&stream, process->locations.items, process->locations.count,
                    sizeof *process->locations.items, by_stream);
+}
+
+const struct location *process_events(const struct process *process,
+                                      const struct location *location, bool is_samples)
+{
+    if (!is_samples)
+        return process->folder != NULL ? location : NULL;
+    EACH (samples, process->samples)
+        if (samples->stream == location->stream)
+            return samples;
+    return NULL;
 }
 
 uint32_t process_module(const struct process *process, uint64_t *code_address)
@@ -88,9 +98,7 @@ void merged_run_property(struct merged_run *run, const struct process *process, 
 
 void merged_run_free(struct merged_run *run)
 {
-    for (size_t i = 0; i < run->processes.count; i++) {
-        struct process *process = &run->processes.items[i];
-
+    EACH (process, run->processes) {
         free(process->folder);
         free(process->locations.items);
         free(process->samples.items);

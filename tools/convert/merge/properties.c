@@ -1,5 +1,6 @@
 #include "tools/convert/merge/properties.h"
 
+#include "common/base/sort.h"
 #include "common/format/core.h"
 #include "common/format/names.h"
 #include "tools/convert/digest.h"
@@ -11,7 +12,7 @@
 
 #define NUMBER_SIZE 32
 
-/* printf's %f would follow the caller's locale. */
+/* Writes `value` with six decimals and a point. printf's %f would follow the caller's locale. */
 static const char *decimal(char *text, double value)
 {
     uint64_t millionths = value > 0 && value < 1e12 ? (uint64_t)(value * 1e6 + 0.5) : 0;
@@ -34,7 +35,7 @@ static void count_property(struct merged_run *run, const struct process *process
         merged_run_property(run, process, name, "%" PRIu64, count);
 }
 
-/* Unless `local` has no place in the archive. */
+/* Adds a property that refers to what the id `local` is mapped to, unless it is not mapped. */
 static void mapped_property(struct merged_run *run, const struct process *process,
                             const struct location *location, const char *name,
                             OTF2_MappingType mapping, uint64_t local)
@@ -53,6 +54,7 @@ static bool has_cpu(const struct spool_stream *header, size_t cpu)
     return cpu < 8 * sizeof header->cpus && (header->cpus[cpu / 64] >> cpu % 64 & 1);
 }
 
+/* Returns the thread's affinity mask as a list such as "0-3,8", to be freed. */
 static char *cpu_list(const struct spool_stream *header)
 {
     char *list = xstrdup("");
@@ -86,7 +88,8 @@ static void add_thread(struct merged_run *run, const struct process *process,
         merged_run_typed_property(run, process, location, PROPERTY_CPUS, OTF2_TYPE_STRING,
                                   define_string(definitions, cpus));
     free(cpus);
-    /* The time is read when the thread or its process ends. */
+    /* The processor time is valid only if the thread or its process has ended, since it is read
+     * then. */
     if (found->header.cpu_ns != 0 && (found->header.end_time != 0 || process->header.cpu_ns != 0))
         merged_run_typed_property(
             run, process, location, PROPERTY_CPU_SECONDS, OTF2_TYPE_STRING,
@@ -99,7 +102,8 @@ static void add_thread(struct merged_run *run, const struct process *process,
                     OTF2_MAPPING_SOURCE_CODE_LOCATION, found->last_mpi_call);
 }
 
-/* The words are also the strings that the process's ProgramBegin names. */
+/* The command's words are also mapped as the process's strings 0, 1, 2…, because its ProgramBegin
+ * event refers to them. */
 static void add_command(struct merged_run *run, struct process *process,
                         const struct record *record)
 {
@@ -202,7 +206,7 @@ static void add_usage(struct merged_run *run, const struct process *process)
         number_property(run, process, PROPERTY_CPU_SECONDS, (double)header->cpu_ns / 1e9);
 }
 
-/* Returns whether the process's record is whole. */
+/* Returns whether the process was recorded up to its normal end. */
 static bool add_process(struct merged_run *run, const struct process *process)
 {
     static const char *const states[] = {[SPOOL_RUNNING] = "running",
@@ -227,9 +231,7 @@ void properties_of_run(struct merged_run *run, size_t unreadable)
     const struct process *first = run->processes.items;
     bool is_complete = unreadable == 0;
 
-    for (size_t i = 0; i < run->processes.count; i++) {
-        const struct process *process = &run->processes.items[i];
-
+    EACH (process, run->processes) {
         if (process->folder == NULL)
             merged_run_property(run, process, PROPERTY_STATE, "unrecorded");
         else if (!add_process(run, process))

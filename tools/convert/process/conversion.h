@@ -1,21 +1,24 @@
-/* One process's spool while it is turned into event files. */
+/* The converter's first step: it turns one process's spool into OTF2 event files, which use the
+ * process's own ids, and a digest (digest.h). */
 #ifndef TPROF_CONVERT_PROCESS_CONVERSION_H
 #define TPROF_CONVERT_PROCESS_CONVERSION_H
 #include "common/format/process.h"
 #include "tools/convert/records.h"
 
+/* What a family sees of the process that is being converted. */
 struct conversion {
-    /* A copy of the process's header. `header.ids[space]++` gives a fresh id. */
+    /* A copy of the process's header. `header.ids[space]++` gives an unused id. */
     struct spool_process header;
     /* All that the process defined. What a family adds here reaches its unify_process too. */
     struct records digest;
-    /* Whether the run was paused, stopped or killed, so that records may lack their partners. */
+    /* Whether the process was paused, stopped or killed, so that the record of a beginning or of an
+     * end may be missing. */
     bool has_gaps;
 };
 
-/* Converts the spool in the process folder `source` into event files and a digest in `target`,
- * which may be the same folder. The digest appears last, once all is known to be whole.
- * `is_alive` tells a process that still runs from one that died. */
+/* Converts the spool in the process folder `source` into the folder `target`. If that is the same
+ * folder, the streams are deleted afterwards. The digest is written last, once all event files are
+ * known to be complete. `is_alive` tells a process that still runs from one that died. */
 bool convert_process(const char *source, const char *target, bool is_alive, char **error);
 
 #endif

@@ -1,51 +1,38 @@
-/* The regions of one process, and their entries and exits on a timeline. */
+/* What the conversion of events needs to know about one process's regions and metrics. A region is
+ * something that can be entered and left, such as a function. A call site has a region id of its
+ * own, which stands for the region that is called there. */
 #ifndef TPROF_CONVERT_PROCESS_REGIONS_H
 #define TPROF_CONVERT_PROCESS_REGIONS_H
 #include "common/format/core.h"
-#include "tools/convert/process/timeline.h"
 #include "tools/convert/records.h"
 
 struct region {
-    uint32_t base; /* itself, or for a call site the region called; 0 if it is not defined */
+    uint32_t base; /* its own id, or for a call site that of the called region; 0 if undefined */
     uint32_t paradigm;
-    uint64_t open;         /* how often, on the timeline in hand */
-    uint64_t throttled_at; /* or 0 */
+    uint64_t open;         /* how many of its calls are open on the current timeline */
+    uint64_t throttled_at; /* when the recorder stopped recording it, or 0 */
 };
 
 struct regions {
-    ARRAY(struct region) all;
+    ARRAY(struct region) all; /* by id */
     bool has_throttled;
-    ARRAY(uint32_t) metric_members;
-
-    /* The rest is about the timeline in hand. */
-    OTF2_TimeStamp earliest; /* for the next Enter or Leave */
-    uint64_t calls;          /* that the next Enter stands for */
-    OTF2_MetricRef counter_metric;
-    uint8_t counter_count;
-    OTF2_MetricValue counters[TPROF_MAX_COUNTERS];
+    ARRAY(uint32_t) metric_members; /* how many values each metric has */
 };
 
 void regions_read(struct regions *regions, const struct records *definitions);
 void regions_free(struct regions *regions);
 
-/* Starts a timeline. `counters` is as in its stream's header. */
-void regions_begin(struct regions *regions, uint64_t counters);
+/* Returns NULL if the process has not defined the region. */
+static inline struct region *regions_find(const struct regions *regions, uint64_t id)
+{
+    return id < regions->all.count && regions->all.items[id].base != 0 ? &regions->all.items[id]
+                                                                       : NULL;
+}
 
-/* An unknown region, and leaving one that is not open, are passed over. */
-void timeline_enter(struct timeline *timeline, uint32_t id);
-void timeline_leave(struct timeline *timeline, uint32_t id);
-
-/* A throttled function may never report its return: closes those at the top as of their
- * throttling, if that was by `time`. */
-void timeline_close_throttled(struct timeline *timeline, uint64_t time);
-
-/* Writes a record of the recorder's own family. */
-void regions_record(struct timeline *timeline, const struct record *record);
-
-/* The innermost open region of a paradigm, or 0. */
-uint32_t timeline_innermost(const struct timeline *timeline, enum tprof_paradigm paradigm);
-
-/* Closes the scopes from the innermost on, until `depth` are left. */
-void timeline_close_to(struct timeline *timeline, size_t depth);
+/* Returns 0 if the process has not defined the metric. */
+static inline uint8_t regions_metric_members(const struct regions *regions, uint64_t metric)
+{
+    return metric < regions->metric_members.count ? regions->metric_members.items[metric] : 0;
+}
 
 #endif

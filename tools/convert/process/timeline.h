@@ -1,40 +1,72 @@
-/* One location's events while they are written. It keeps them nested whatever the spool holds:
- * all that a family opens is closed, at the latest with the region around it. */
+/* A timeline is one location's events while they are being written. It keeps a stack of all that
+ * has begun and not ended, so that the events nest properly whatever the spool holds: a scope whose
+ * end is missing is closed with the region around it, or at the end of the location. */
 #ifndef TPROF_CONVERT_PROCESS_TIMELINE_H
 #define TPROF_CONVERT_PROCESS_TIMELINE_H
-#include "common/base/alloc.h"
+#include "tools/convert/process/regions.h"
 
 #include <otf2/otf2.h>
-#include <stdbool.h>
 
 struct timeline;
 struct open_scope;
 
-/* Writes the record that ends `scope`, for a spool that lacks it. */
+/* Writes the event that ends `scope`, for a spool that lacks it. */
 typedef void scope_closer(struct timeline *timeline, const struct open_scope *scope);
 
 /* Something that has begun and not ended: a region, a team, a collective, a task. */
 struct open_scope {
     scope_closer *close; /* also tells the kinds of scope apart; NULL for a region */
-    uint64_t data[4];    /* the family's own */
+    uint64_t data[4];    /* for the family that opened it; a region has its id in the first */
 };
 
 struct timeline {
     OTF2_EvtWriter *writer;
-    OTF2_AttributeList *attributes;  /* empty between events */
-    bool has_attributes;             /* set it to leave some there for the next Enter */
-    OTF2_TimeStamp time;             /* of the record in hand; it never falls */
-    uint32_t thread;                 /* as tprof_thread_number gave it */
+    OTF2_AttributeList *attributes;  /* empty between events, unless `has_attributes` is set */
+    bool has_attributes;             /* a family has left attributes there for the next Enter */
+    OTF2_TimeStamp time;             /* of the current record; it never decreases */
+    uint32_t thread;                 /* the stream's number, as tprof_thread_number gave it */
     ARRAY(struct open_scope) scopes; /* outermost first */
+
+    /* The rest is for entering and leaving regions; families do not use it. */
     struct regions *regions;
+    OTF2_TimeStamp earliest; /* the earliest time that the next Enter or Leave may have */
+    uint64_t calls;          /* how many calls the next Enter stands for */
+    OTF2_MetricRef counter_metric;
+    uint8_t counter_count;
+    OTF2_MetricValue counters[TPROF_MAX_COUNTERS]; /* written before each Enter and Leave */
 };
+
+/* For the families */
 
 void timeline_open(struct timeline *timeline, struct open_scope scope);
 
-/* The innermost open scope of that kind, or NULL. It holds until the next timeline_open. */
+/* Returns the innermost open scope of that kind, or NULL. It is valid until another is opened. */
 struct open_scope *timeline_find(struct timeline *timeline, scope_closer *kind);
 
-/* Closes all that is open inside `scope` and forgets `scope`, whose end the caller then writes. */
-void timeline_end(struct timeline *timeline, const struct open_scope *scope);
+/* Closes all that is open inside the innermost scope of that kind, and moves that scope off the
+ * timeline into `*taken`. The caller then writes its end. Returns false if there is none. */
+bool timeline_take(struct timeline *timeline, scope_closer *kind, struct open_scope *taken);
+
+/* For the recorder's own events */
+
+/* Prepares for the first region. `counters` is the field of that name in the stream's header. */
+void timeline_begin(struct timeline *timeline, struct regions *regions, uint64_t counters);
+
+/* Both ignore a region that is not defined, and the second also one that is not open. */
+void timeline_enter(struct timeline *timeline, uint32_t id);
+void timeline_leave(struct timeline *timeline, uint32_t id);
+
+/* Closes scopes, innermost first, until `depth` are left. */
+void timeline_close_to(struct timeline *timeline, size_t depth);
+
+/* A function that is throttled while it is open may never report its return. This closes the
+ * innermost regions that were throttled by `time`, each at the moment of its throttling. */
+void timeline_close_throttled(struct timeline *timeline, uint64_t time);
+
+/* Returns the id of the innermost open region of a paradigm, or 0. */
+uint32_t timeline_innermost(const struct timeline *timeline, enum tprof_paradigm paradigm);
+
+void timeline_write_metric(struct timeline *timeline, OTF2_MetricRef metric, uint8_t count,
+                           const OTF2_MetricValue *values);
 
 #endif

@@ -3,11 +3,11 @@
 #include "common/base/files.h"
 #include "common/base/intern.h"
 #include "common/base/ranks.h"
-#include "common/format/core.h"
+#include "common/base/sort.h"
 #include "common/format/identity.h"
 #include "common/format/layout.h"
 #include "tools/convert/digest.h"
-#include "tools/convert/process/stream_reader.h"
+#include "tools/convert/process/spool_files.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -26,10 +26,17 @@ struct scanner {
     bool is_over;
     struct spool_identity self;
     ARRAY(struct found_process) found;
-    uint32_t slots;
+    uint32_t slots;        /* how many processes the launcher announced */
     struct intern present; /* the launcher's slots that have a process */
 };
 
+bool spool_exists(const char *result)
+{
+    return file_exists(result, SPOOL_KEY) || file_exists(result, SPOOL_PROCESSES);
+}
+
+/* A process's folder is named TOKEN.IMAGE, where IMAGE counts the traced programs that it ran
+ * before through exec. It keeps a file named TOKEN in `live` until it has converted its spool. */
 static bool holds_token(const char *result, const char *name)
 {
     char *token = xasprintf(SPOOL_LIVE "/%.*s", (int)strcspn(name, "."), name);
@@ -39,6 +46,7 @@ static bool holds_token(const char *result, const char *name)
     return exists;
 }
 
+/* Whether the process went on, through exec, to another traced program. */
 static bool has_successor(const char *result, const char *name)
 {
     size_t stem = strcspn(name, ".");
@@ -57,7 +65,7 @@ static bool is_gone(const struct scanner *scanner, const struct spool_identity *
     return liveness == IS_GONE || (liveness == MAY_BE_ALIVE && scanner->is_over);
 }
 
-/* After an exec the token waits for the new program, which may be traced too. */
+/* After an exec the process keeps its token, because the new program may be traced too. */
 static bool has_ended(const struct scanner *scanner, const struct found_process *found,
                       const struct spool_process *header)
 {
@@ -68,7 +76,8 @@ static bool has_ended(const struct scanner *scanner, const struct found_process 
            is_gone(scanner, &header->identity);
 }
 
-/* A process that has only just made its folder has no header yet, but its name has its id. */
+/* A process that has only just made its folder has no header yet, but the folder's name contains
+ * its process id. */
 static bool may_be_starting(const struct scanner *scanner, const char *name)
 {
     struct spool_identity identity = scanner->self;
@@ -76,6 +85,7 @@ static bool may_be_starting(const struct scanner *scanner, const char *name)
     return identity_from_token(name, &identity) ? !is_gone(scanner, &identity) : !scanner->is_over;
 }
 
+/* Reads the header from the process's own file or, failing that, from its digest. */
 static enum header_status read_any_header(struct scanned_process *process,
                                           struct spool_process *header)
 {
@@ -91,57 +101,70 @@ static enum header_status read_any_header(struct scanned_process *process,
     return status;
 }
 
+/* A folder without a usable header belongs to a process that is starting, or it is damaged. */
+static void count_headerless(const struct scanner *scanner, const struct scanned_process *process,
+                             enum header_status status)
+{
+    bool has_files =
+        file_exists(process->folder, "0.buffer") || file_exists(process->folder, "0.spool");
+
+    if (status == HEADER_ABSENT && may_be_starting(scanner, process->name))
+        scanner->scan->is_running |= strstr(process->name, SPOOL_FORKED) != NULL ||
+                                     holds_token(scanner->result, process->name) ||
+                                     !file_exists(scanner->result, SPOOL_KEPT);
+    else
+        scanner->scan->unreadable += status == HEADER_DAMAGED || has_files;
+}
+
+static void add_found(struct scanner *scanner, struct scanned_process process,
+                      const struct spool_process *header)
+{
+    uint32_t slot = header->rank != SPOOL_NO_RANK ? header->rank : header->slot;
+    struct found_process found = {.process = process,
+                                  .is_kept = header->is_kept != 0,
+                                  .holds_token = holds_token(scanner->result, process.name),
+                                  .has_events = header->has_events != 0};
+
+    found.process.has_ended = has_ended(scanner, &found, header);
+    *ARRAY_ADD(scanner->found) = found;
+    scanner->scan->has_kept |= found.is_kept;
+    if (header->slots > scanner->slots && header->slots <= SPOOL_MAX_RANKS)
+        scanner->slots = header->slots;
+    intern(&scanner->present, &slot, sizeof slot, NULL);
+}
+
 static enum header_status scan_process(struct scanner *scanner, const char *name)
 {
     char *folder = xasprintf("%s/" SPOOL_PROCESSES "/%s", scanner->result, name);
-    struct found_process found = {.process = {folder, strrchr(folder, '/') + 1, false, false}};
+    struct scanned_process process = {.folder = folder, .name = strrchr(folder, '/') + 1};
     struct spool_process header;
-    enum header_status status = read_any_header(&found.process, &header);
+    enum header_status status = read_any_header(&process, &header);
 
-    if (status != HEADER_GOOD) {
-        bool has_files = file_exists(folder, "0.buffer") || file_exists(folder, "0.spool");
-
-        if (status == HEADER_ABSENT && may_be_starting(scanner, name))
-            scanner->scan->is_running |= strstr(name, SPOOL_FORKED) != NULL ||
-                                         holds_token(scanner->result, name) ||
-                                         !file_exists(scanner->result, SPOOL_KEPT);
-        else
-            scanner->scan->unreadable += status == HEADER_DAMAGED || has_files;
+    if (status == HEADER_GOOD) {
+        add_found(scanner, process, &header);
+    } else {
+        count_headerless(scanner, &process, status);
         free(folder);
-        return status;
     }
-    found.is_kept = header.is_kept != 0;
-    found.holds_token = holds_token(scanner->result, name);
-    found.has_events = header.has_events != 0;
-    found.process.has_ended = has_ended(scanner, &found, &header);
-    *ARRAY_ADD(scanner->found) = found;
-    scanner->scan->has_kept |= found.is_kept;
-    if (header.slots > scanner->slots && header.slots <= SPOOL_MAX_RANKS)
-        scanner->slots = header.slots;
-
-    uint32_t slot = header.rank != SPOOL_NO_RANK ? header.rank : header.slot;
-
-    intern(&scanner->present, &slot, sizeof slot, NULL);
     return status;
 }
 
-/* Shells and helpers would dilute every mean, so they count only if the run has nothing else, and
- * even then an idle one only if there is no other. */
+/* Helpers would dilute every mean, so they go into the archive only if the run has nothing else.
+ * Even then, those without events go in only if no helper has any. */
 static void choose_processes(struct scanner *scanner)
 {
     struct spool_scan *scan = scanner->scan;
     bool any_has_events = false;
 
-    for (size_t i = 0; i < scanner->found.count; i++)
-        any_has_events |= scanner->found.items[i].has_events;
-    for (size_t i = 0; i < scanner->found.count; i++) {
-        const struct found_process *found = &scanner->found.items[i];
-        bool counts = scanner->scan->has_kept ? found->is_kept
-                      : any_has_events        ? found->has_events
+    EACH (found, scanner->found)
+        any_has_events |= found->has_events;
+    EACH (found, scanner->found) {
+        bool counts = scan->has_kept   ? found->is_kept
+                      : any_has_events ? found->has_events
                                        : !has_successor(scanner->result, found->process.name);
 
         scan->is_running |=
-            !found->process.has_ended && (counts || found->holds_token || !scanner->scan->has_kept);
+            !found->process.has_ended && (counts || found->holds_token || !scan->has_kept);
         if (counts)
             *ARRAY_ADD(scan->processes) = found->process;
         else if (found->process.has_ended)
@@ -195,10 +218,10 @@ bool spool_scan_read(struct spool_scan *scan, const char *result, bool is_over, 
 
 void spool_scan_free(struct spool_scan *scan)
 {
-    for (size_t i = 0; i < scan->processes.count; i++)
-        free(scan->processes.items[i].folder);
-    for (size_t i = 0; i < scan->helpers.count; i++)
-        free(scan->helpers.items[i]);
+    EACH (process, scan->processes)
+        free(process->folder);
+    EACH (helper, scan->helpers)
+        free(*helper);
     free(scan->processes.items);
     free(scan->helpers.items);
     *scan = (struct spool_scan){0};

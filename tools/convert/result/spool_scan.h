@@ -1,31 +1,34 @@
-/* A look at a result's spool: which processes it has, and how far each has come. */
+/* Finds out which processes a result's spool has, and how far each of them has come. */
 #ifndef TPROF_CONVERT_RESULT_SPOOL_SCAN_H
 #define TPROF_CONVERT_RESULT_SPOOL_SCAN_H
 #include "common/base/alloc.h"
-#include "common/format/process.h"
 
 #include <stdbool.h>
 
-/* A process that the archive should hold. */
+/* A process that belongs in the archive. */
 struct scanned_process {
     char *folder;
-    const char *name; /* the folder's last part */
-    bool is_converted;
-    bool has_ended; /* for certain */
+    const char *name;  /* the last component of `folder` */
+    bool is_converted; /* it has a digest */
+    bool has_ended;    /* false if it is running, or if we cannot tell */
 };
 
+/* A helper is a process that was traced only because it was started along the way, such as a shell.
+ * Helpers go into the archive only if the run has no other process. */
 struct spool_scan {
     ARRAY(struct scanned_process) processes;
-    ARRAY(char *) helpers; /* the folders of ended processes that it should not hold */
-    size_t unreadable;
-    bool is_running;  /* some process may still add to it */
-    bool has_kept;    /* its processes are programs, not the helpers that stand in for them */
-    bool has_job;     /* it has MPI ranks */
-    bool lacks_ranks; /* some that were to be recorded have not come, or wrote elsewhere */
+    ARRAY(char *) helpers; /* the folders of the helpers that have ended and are left out */
+    size_t unreadable;     /* how many processes have a damaged header */
+    bool is_running;       /* some process may still add to the spool */
+    bool has_kept;         /* the run has a process that is not a helper (tprof_keep_process) */
+    bool has_job;          /* the run has MPI ranks */
+    bool lacks_ranks;      /* some selected ranks have not started yet, or wrote to another disk */
 };
 
-/* With `is_over`, a process that cannot be seen counts as ended. False for a spool of a later
- * release. */
+bool spool_exists(const char *result);
+
+/* With `is_over`, a process that we cannot see, on another host for example, counts as ended.
+ * Fails if a later release wrote the spool. */
 bool spool_scan_read(struct spool_scan *scan, const char *result, bool is_over, char **error);
 void spool_scan_free(struct spool_scan *scan);
 

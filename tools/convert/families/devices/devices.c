@@ -1,19 +1,14 @@
-/* The sizes of a device's commands, which become attributes of the Enter that follows. */
+/* The family of devices. Its records give the sizes of a command, and become attributes of the
+ * Enter that follows them. */
 #include "common/format/devices.h"
 
 #include "common/format/names.h"
+#include "tools/convert/attributes.h"
 #include "tools/convert/families/family.h"
-#include "tools/convert/otf2_output.h"
 
 #include <stdlib.h>
 
-/* A process's own ids for them. */
-enum {
-    BYTES_ATTRIBUTE = CALL_SITE_ATTRIBUTE + 1,
-    GLOBAL_ATTRIBUTE,
-    LOCAL_ATTRIBUTE = GLOBAL_ATTRIBUTE + DEVICE_DIMENSIONS
-};
-
+/* In the order of their ids, from BYTES_ATTRIBUTE on. */
 static const struct {
     const char *name, *description;
 } attributes[] = {
@@ -26,7 +21,8 @@ static const struct {
     {ATTRIBUTE_LOCAL_SIZE_Z, "Work items of one group in the third dimension"},
 };
 
-static void *begin(struct conversion *conversion)
+/* The state is one flag: whether any event has got one of the attributes. */
+static void *convert_begin(struct conversion *conversion)
 {
     (void)conversion;
     return xcalloc(1, sizeof(bool));
@@ -49,12 +45,12 @@ static void convert_record(void *has_sizes, struct timeline *timeline, const str
     if (record->kind == DEVICE_BYTES && bytes != NULL) {
         OTF2_AttributeList_AddUint64(timeline->attributes, BYTES_ATTRIBUTE, *bytes);
     } else if (record->kind == DEVICE_WORK && work != NULL) {
-        add_sizes(timeline, GLOBAL_ATTRIBUTE, work->global);
-        add_sizes(timeline, LOCAL_ATTRIBUTE, work->local);
+        add_sizes(timeline, GLOBAL_SIZE_ATTRIBUTE, work->global);
+        add_sizes(timeline, LOCAL_SIZE_ATTRIBUTE, work->local);
     }
 }
 
-static void end(void *has_sizes, struct conversion *conversion)
+static void convert_end(void *has_sizes, struct conversion *conversion)
 {
     if (*(bool *)has_sizes)
         records_add(&conversion->digest, DEVICE_HAS_SIZES, has_sizes, sizeof(bool), NULL, 0);
@@ -63,12 +59,9 @@ static void end(void *has_sizes, struct conversion *conversion)
 
 static void map_attributes(struct merged_run *run, struct process *process)
 {
-    for (uint32_t shared = 0; shared < BYTES_ATTRIBUTE; shared++)
-        process_map(process, OTF2_MAPPING_ATTRIBUTE, shared, shared);
     for (uint32_t i = 0; i < COUNT_OF(attributes); i++)
-        process_map(process, OTF2_MAPPING_ATTRIBUTE, BYTES_ATTRIBUTE + i,
-                    define_attribute(&run->definitions, attributes[i].name,
-                                     attributes[i].description, OTF2_TYPE_UINT64));
+        attributes_map(run, process, BYTES_ATTRIBUTE + i, attributes[i].name,
+                       attributes[i].description);
 }
 
 static void unify_process(void *state, struct merged_run *run, struct process *process,
@@ -82,7 +75,7 @@ static void unify_process(void *state, struct merged_run *run, struct process *p
             map_attributes(run, process);
 }
 
-const struct family devices_family = {.convert_begin = begin,
+const struct family devices_family = {.convert_begin = convert_begin,
                                       .convert_record = convert_record,
-                                      .convert_end = end,
+                                      .convert_end = convert_end,
                                       .unify_process = unify_process};

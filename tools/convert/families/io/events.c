@@ -1,4 +1,7 @@
-/* From the spool's I/O records to OTF2's. */
+#include "tools/convert/families/io/events.h"
+
+#include "common/base/sort.h"
+#include "tools/convert/attributes.h"
 #include "tools/convert/families/io/handles.h"
 
 #include <stdlib.h>
@@ -6,21 +9,22 @@
 
 struct io_converter {
     struct handle_table table;
-    struct handle_entry *recent; /* spares the look-up in a run of calls on one file */
+    struct handle_entry *recent; /* saves the look-up when calls on one file follow each other */
     uint64_t operations;
-    uint64_t fetched; /* for the next event */
+    uint64_t fetched; /* the bytes of an IO_FETCH, for the next event */
     bool has_gaps;
-    struct intern issued; /* kept only if there are gaps */
+    struct intern issued; /* the ids of non-blocking operations, if there are gaps */
 };
 
-/* The data of a scope. */
+/* What an open operation keeps in its scope's data. */
 enum {
     SCOPE_HANDLE,
     SCOPE_MOVED,
     SCOPE_ID
 };
 
-/* Operations that are numbered here have even ids, those that the adapter numbers odd ones. */
+/* Blocking operations are numbered here and get even ids. Non-blocking ones are numbered by the
+ * adapter and get odd ids. */
 static uint64_t blocking_id(struct io_converter *converter)
 {
     return 2 * converter->operations++;
@@ -40,7 +44,7 @@ void *io_convert_begin(struct conversion *conversion)
     return converter;
 }
 
-/* NULL if the handle's definition is missing, in which case its records are dropped. */
+/* Returns NULL if the handle's definition is missing, in which case its records are dropped. */
 static struct handle_entry *use_handle(struct io_converter *converter, uint32_t handle)
 {
     if (converter->recent == NULL || converter->recent->definition.handle != handle)
@@ -223,8 +227,7 @@ void io_convert_end(void *state, struct conversion *conversion)
 {
     struct io_converter *converter = state;
 
-    for (size_t i = 0; i < converter->table.handles.count; i++) {
-        const struct handle_entry *entry = &converter->table.handles.items[i];
+    EACH (entry, converter->table.handles) {
         struct io_reference reference = {entry->definition.handle};
 
         if (entry->is_used && !entry->is_opened && !entry->definition.is_inherited)

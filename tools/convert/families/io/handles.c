@@ -1,4 +1,3 @@
-/* A process's handles, and their flags in OTF2's terms. */
 #include "tools/convert/families/io/handles.h"
 
 #include <fcntl.h>
@@ -38,7 +37,8 @@ void handle_table_read(struct handle_table *table, const struct records *digest,
     for (size_t cursor = 0; records_next(digest, &cursor, &record);) {
         const struct io_definition *definition = RECORD_AS(&record, struct io_definition);
 
-        /* A handle's number is an index later on; each took at least a word to define. */
+        /* A handle's number is later used as an index, so it must be small. Each handle takes at
+         * least one word to define, so a number beyond the digest's size is damage. */
         if (record.kind == IO_DEFINE_HANDLE && definition != NULL &&
             definition->layer < IO_LAYERS && definition->handle < header->ids[TPROF_ID_IO_HANDLE] &&
             definition->handle < digest->words.count &&

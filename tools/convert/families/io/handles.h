@@ -1,13 +1,18 @@
-/* What the two steps of the I/O family share. */
+/* The I/O handles that one process has defined, and their flags in OTF2's terms. Both steps read
+ * them from the digest. */
 #ifndef TPROF_CONVERT_FAMILIES_IO_HANDLES_H
 #define TPROF_CONVERT_FAMILIES_IO_HANDLES_H
+#include "common/base/intern.h"
 #include "common/format/io.h"
-#include "tools/convert/families/family.h"
+#include "common/format/process.h"
+#include "tools/convert/records.h"
+
+#include <otf2/otf2.h>
 
 struct handle_entry {
     struct io_definition definition; /* a duplicate's is filled in from its original */
-    const char *path;                /* within the digest */
-    bool is_opened, is_used;         /* for the table's user */
+    const char *path;                /* points into the digest */
+    bool is_opened, is_used;         /* set while the events are converted */
 };
 
 /* The handles that one process has defined, in the order of their definitions. */
@@ -25,15 +30,5 @@ void handle_table_free(struct handle_table *table);
 OTF2_IoAccessMode io_access_mode(const struct io_definition *definition);
 OTF2_IoCreationFlag io_creation_flags(const struct io_definition *definition);
 OTF2_IoStatusFlag io_status_flags(const struct io_definition *definition);
-
-/* Only in a digest, with an io_reference: the handle is used, but its opening was lost. */
-#define IO_OPENED_UNSEEN TPROF_KIND(TPROF_FAMILY_IO, 128)
-
-/* A process's own number for TPROF::FETCHED_BYTES, past those of the core and of devices. */
-#define IO_ATTRIBUTE_FETCHED 16
-
-void *io_convert_begin(struct conversion *conversion);
-void io_convert_record(void *state, struct timeline *timeline, const struct record *record);
-void io_convert_end(void *state, struct conversion *conversion);
 
 #endif

@@ -1,2 +1,3 @@
-CONVERT_SOURCES += tools/convert/families/io/events.c tools/convert/families/io/handles.c \
-	tools/convert/families/io/handles.h tools/convert/families/io/unify.c
+CONVERT_SOURCES += tools/convert/families/io/events.c tools/convert/families/io/events.h \
+	tools/convert/families/io/handles.c tools/convert/families/io/handles.h \
+	tools/convert/families/io/unify.c

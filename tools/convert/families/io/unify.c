@@ -1,8 +1,10 @@
-/* The archive's I/O definitions. Files are unified by their paths; handles are each process's own.
- */
+/* The second step of the I/O family: defines the archive's files and handles. Files with the same
+ * path are one file, but each process has its own handles. */
+#include "common/base/sort.h"
 #include "common/format/names.h"
+#include "tools/convert/attributes.h"
+#include "tools/convert/families/io/events.h"
 #include "tools/convert/families/io/handles.h"
-#include "tools/convert/otf2_output.h"
 
 #include <stdlib.h>
 
@@ -26,7 +28,7 @@ struct global_handle {
 };
 
 struct io_unifier {
-    struct intern files; /* of the string that names each */
+    struct intern files; /* the key is the reference of the path's string */
     ARRAY(struct global_handle) handles;
     OTF2_StringRef identifications[IO_LAYERS], names[IO_LAYERS];
 };
@@ -68,15 +70,6 @@ static void add_handle(struct io_unifier *unifier, struct merged_run *run, struc
     };
 }
 
-static void map_attributes(struct merged_run *run, struct process *process)
-{
-    process_map(process, OTF2_MAPPING_ATTRIBUTE, CALLS_ATTRIBUTE, CALLS_ATTRIBUTE);
-    process_map(process, OTF2_MAPPING_ATTRIBUTE, CALL_SITE_ATTRIBUTE, CALL_SITE_ATTRIBUTE);
-    process_map(process, OTF2_MAPPING_ATTRIBUTE, IO_ATTRIBUTE_FETCHED,
-                define_attribute(&run->definitions, ATTRIBUTE_FETCHED_BYTES,
-                                 "What stdio read from the kernel in this call", OTF2_TYPE_UINT64));
-}
-
 static void unify_process(void *state, struct merged_run *run, struct process *process,
                           const struct records *digest)
 {
@@ -85,13 +78,13 @@ static void unify_process(void *state, struct merged_run *run, struct process *p
     handle_table_read(&table, digest, &process->header);
     mark_unseen_openings(&table, digest);
     if (table.handles.count > 0)
-        map_attributes(run, process);
-    /* The upper layer comes first, because its handles are the parents. */
+        attributes_map(run, process, FETCHED_BYTES_ATTRIBUTE, ATTRIBUTE_FETCHED_BYTES,
+                       "What stdio read from the kernel in this call");
+    /* MPI-IO's handles are added first, because they are the parents of the others. */
     for (int is_upper = 1; is_upper >= 0; is_upper--) {
-        for (size_t i = 0; i < table.handles.count; i++) {
-            if ((table.handles.items[i].definition.layer == IO_MPI) == is_upper)
-                add_handle(state, run, process, &table.handles.items[i]);
-        }
+        EACH (entry, table.handles)
+            if ((entry->definition.layer == IO_MPI) == is_upper)
+                add_handle(state, run, process, entry);
     }
     handle_table_free(&table);
 }
@@ -100,9 +93,7 @@ static void unify_end(void *state, struct merged_run *run)
 {
     struct io_unifier *unifier = state;
 
-    for (size_t i = 0; i < unifier->handles.count; i++) {
-        struct global_handle *handle = &unifier->handles.items[i];
-
+    EACH (handle, unifier->handles) {
         handle->comm = process_mapped(&run->processes.items[handle->process], OTF2_MAPPING_COMM,
                                       handle->definition.comm);
     }

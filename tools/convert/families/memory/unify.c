@@ -1,4 +1,6 @@
-/* From the sums by stack to the properties TPROF::HEAP::…, which doc/memory.md lists. */
+/* The memory family, which has only the second step. The recorder sums up allocations by call
+ * stack. Here the stacks with the same origin are added together, and become the properties
+ * TPROF::HEAP::… that doc/memory.md lists. */
 #include "common/format/memory.h"
 #include "common/format/names.h"
 #include "tools/convert/families/family.h"
@@ -12,6 +14,8 @@ struct origin_sums {
     uint64_t count, bytes, bytes_at_peak, live_count, live_bytes;
 };
 
+/* The recorder stores its sums again and again. These are the last that it stored for each
+ * stack. */
 struct latest_sums {
     struct heap_totals totals;
     struct intern stack_ids;
@@ -51,7 +55,7 @@ static void read_sums(struct latest_sums *latest, const struct records *digest)
     }
 }
 
-/* The sums of the stack that `record` defines, or NULL. */
+/* Returns the sums of the stack that `record` defines, or NULL. */
 static const struct heap_sums *sums_of(const struct latest_sums *latest,
                                        const struct record *record)
 {

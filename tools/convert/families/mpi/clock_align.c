@@ -1,5 +1,6 @@
 #include "tools/convert/families/mpi/clock_align.h"
 
+#include "common/base/sort.h"
 #include "tools/convert/families/mpi/clock_fit.h"
 
 #include <math.h>
@@ -25,16 +26,17 @@ static bool is_arrival(const struct clock_mark *mark)
     return mark->key & 1;
 }
 
-/* Of the marks with one key and clock, the one that binds most comes first. */
+/* Of the marks with the same key and clock, the one that gives the tightest bound comes first: the
+ * earliest arrival, or the latest departure. */
 static int by_key(const void *left, const void *right)
 {
     const struct clock_mark *a = left, *b = right;
 
     if (a->key != b->key)
-        return a->key < b->key ? -1 : 1;
+        return COMPARE(a->key, b->key);
     if (a->clock != b->clock)
-        return a->clock < b->clock ? -1 : 1;
-    return ((a->time > b->time) - (a->time < b->time)) * (is_arrival(a) ? 1 : -1);
+        return COMPARE(a->clock, b->clock);
+    return COMPARE(a->time, b->time) * (is_arrival(a) ? 1 : -1);
 }
 
 static size_t keep_tightest(struct clock_mark *marks, size_t count)
@@ -49,7 +51,7 @@ static size_t keep_tightest(struct clock_mark *marks, size_t count)
     return kept;
 }
 
-/* One message or collective: its departures, followed by its arrivals. */
+/* The marks of one message or collective: its departures, followed by its arrivals. */
 struct matched_marks {
     const struct clock_mark *departures, *arrivals, *end;
 };
@@ -72,7 +74,8 @@ static void add_bound(struct aligner *aligner, const struct clock_mark *from,
                                    time_on(aligner, to->clock, to->time), from->clock, to->clock};
 }
 
-/* In a large collective each clock is bound to the first one only, lest bounds grow as a square. */
+/* Each departure and each arrival give a bound. In a large collective only the pairs with the first
+ * departure or the first arrival are used, so that the bounds do not grow quadratically. */
 static void add_bounds(struct aligner *aligner, struct matched_marks match)
 {
     size_t pairs = (match.arrivals - match.departures) * (match.end - match.arrivals);
@@ -102,6 +105,7 @@ static void apply_correction(struct aligner *aligner, uint32_t index)
     clock->last.offset = (int64_t)((uint64_t)clock->last.offset + last);
 }
 
+/* Counts the operation if it spans clocks, and notes whether it still arrives before it departs. */
 static void check_order(const struct aligner *aligner, struct matched_marks match,
                         struct alignment *result)
 {

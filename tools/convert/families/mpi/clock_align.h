@@ -1,5 +1,5 @@
-/* Corrects the offset and drift of each clock's clock, so that nothing arrives before it departs.
- */
+/* Corrects the offset and drift of each host's clock, so that no message arrives before it departs.
+ * It works from the marks that the ranks have sampled (mark_sampler.h). */
 #ifndef TPROF_CONVERT_FAMILIES_MPI_CLOCK_ALIGN_H
 #define TPROF_CONVERT_FAMILIES_MPI_CLOCK_ALIGN_H
 #include "tools/convert/merge/clocks.h"
@@ -17,8 +17,8 @@ struct alignment {
     uint64_t violations; /* those of them that still arrive too early */
 };
 
-/* Moves the clocks no further from where they are than the marks demand, and the first not at
- * all. `marks`, of which there must be one, are reordered and overwritten. */
+/* Moves each clock no further than the marks demand, and the first clock not at all. There must be
+ * at least one mark. `marks` is reordered and overwritten. */
 struct alignment clock_align(struct clock *clocks, size_t clock_count, struct clock_mark *marks,
                              size_t count);
 

@@ -1,4 +1,6 @@
-/* A clock's arrivals put a floor under its correction, and its departures a ceiling over it. */
+/* Fits one clock at a time. Seen from the clocks that are already fitted, the messages that a clock
+ * receives give its correction a floor, and those that it sends give it a ceiling. */
+#include "common/base/sort.h"
 #include "tools/convert/families/mpi/clock_fit.h"
 
 #include <math.h>
@@ -7,7 +9,8 @@
 
 /* How much a rate may change only to widen the margin. */
 #define USUAL_DRIFT 1e-4
-/* Far beyond any offset, yet a clock with one bound has less range than a clock with none. */
+/* The floor and ceiling of a clock without bounds. It is far beyond any real offset, but finite, so
+ * that a clock with one bound still has less room than a clock with none. */
 #define UNBOUNDED 0x1p70
 #define BISECTIONS 40
 
@@ -19,13 +22,12 @@ struct limit {
 
 struct clock_limits {
     ARRAY(const struct message_bound *) bounds;
-    ARRAY(struct limit) limits; /* from the clocks that are placed */
-    double floor, ceiling;      /* what they leave a correction without slope */
+    ARRAY(struct limit) limits; /* from the clocks that are already fitted */
+    double floor, ceiling;      /* the offsets that they allow if the slope is 0 */
     bool is_fitted;
 };
 
-/* The offsets that a correction of some slope may have, and how their range grows with the slope.
- */
+/* The offsets that are allowed with some slope, and how fast that range grows with the slope. */
 struct offset_range {
     double floor, ceiling, widening;
 };
@@ -35,8 +37,7 @@ static struct offset_range offset_range_at(const struct clock_limits *clock, dou
     struct offset_range range = {-INFINITY, INFINITY, 0};
     double floor_time = 0, ceiling_time = 0;
 
-    for (size_t i = 0; i < clock->limits.count; i++) {
-        const struct limit *limit = &clock->limits.items[i];
+    EACH (limit, clock->limits) {
         double offset = limit->correction - slope * limit->time;
 
         if (limit->is_floor && offset > range.floor) {
@@ -51,8 +52,8 @@ static struct offset_range offset_range_at(const struct clock_limits *clock, dou
     return range;
 }
 
-/* The range is concave in the slope, so going from 0, the first slope at which it is wide enough or
- * stops growing can be found by bisection. */
+/* The width of the range is concave in the slope. So bisection finds the slope nearest to 0 at
+ * which the range is wide enough or stops growing. */
 static double smallest_slope(const struct clock_limits *clock, double margin)
 {
     struct offset_range level = offset_range_at(clock, 0);
@@ -82,7 +83,7 @@ static struct correction smallest_correction(const struct clock_limits *clock, d
     return (struct correction){fmin(fmax(0, range.floor + margin), range.ceiling - margin), slope};
 }
 
-/* Passes the bounds of a newly placed clock on to those at their other ends. */
+/* Turns the bounds of a newly fitted clock into limits for the clocks at their other ends. */
 static void pass_on_limits(const struct clock_fit *fit, struct clock_limits *clocks, size_t index)
 {
     clocks[index].is_fitted = true;
@@ -104,7 +105,7 @@ static void pass_on_limits(const struct clock_fit *fit, struct clock_limits *clo
     }
 }
 
-/* Returns 0 when all are placed. */
+/* Returns the unfitted clock with the least room, or 0 when all are fitted. */
 static size_t most_tightly_bound(const struct clock_limits *clocks, size_t count)
 {
     size_t tightest = 0;
@@ -125,9 +126,7 @@ void clock_fit_greedy(struct clock_fit *fit)
 
     for (size_t i = 0; i < fit->clocks; i++)
         clocks[i] = (struct clock_limits){.floor = -UNBOUNDED, .ceiling = UNBOUNDED};
-    for (size_t i = 0; i < fit->bounds.count; i++) {
-        const struct message_bound *bound = &fit->bounds.items[i];
-
+    EACH (bound, fit->bounds) {
         *ARRAY_ADD(clocks[bound->from].bounds) = bound;
         *ARRAY_ADD(clocks[bound->to].bounds) = bound;
     }

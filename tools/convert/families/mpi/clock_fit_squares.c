@@ -1,24 +1,26 @@
-/* Minimises the sum of the squares by which messages fall short of a margin. That sum is convex,
- * and 0 if the margin can be kept. Each of Newton's steps solves the least-squares problem of the
- * messages that are short now, by conjugate gradients. The margin shrinks until no bound breaks. */
+/* Fits all clocks at once, by minimising the sum of the squares of the times by which messages fall
+ * short of a margin. That sum is convex, and 0 if the margin can be kept. Each step of Newton's
+ * method solves the least-squares problem of the messages that are short at that point, by
+ * conjugate gradients. The margin is reduced until no bound is broken. */
+#include "common/base/sort.h"
 #include "tools/convert/families/mpi/clock_fit.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* The ticks by which offsets, being whole numbers, can miss two corrections. */
+/* The archive's offsets are whole ticks. Rounding them can shorten a message by this much. */
 #define ROUNDING 4
-/* Visits of bounds after which the search gives up: a few seconds. */
+/* The search gives up after this many visits of bounds, which take a few seconds. */
 #define MAX_WORK 1e9
 #define MAX_STEPS 100
 #define BISECTIONS 20
 
-struct search {
+struct squares_search {
     struct clock_fit *fit;
     double margin, work;
     ARRAY(const struct message_bound *) short_bounds;
-    /* Each has a value for each clock. */
+    /* The vectors of the conjugate gradient method. Each has one element for each clock. */
     struct correction *step, *residual, *direction, *product, *scale;
 };
 
@@ -32,8 +34,8 @@ static size_t count_broken(const struct clock_fit *fit)
 {
     size_t broken = 0;
 
-    for (size_t i = 0; i < fit->bounds.count; i++)
-        broken += shortfall(fit, &fit->bounds.items[i], ROUNDING) > 0;
+    EACH (bound, fit->bounds)
+        broken += shortfall(fit, bound, ROUNDING) > 0;
     return broken;
 }
 
@@ -43,7 +45,7 @@ static void add(struct correction *sum, struct correction correction, double fac
     sum->slope += factor * correction.slope;
 }
 
-/* Adds the direction in which `bound` gains. */
+/* Adds `factor` times the gradient of the gain of `bound`. */
 static void add_gradient(struct correction *sums, const struct message_bound *bound, double factor)
 {
     add(&sums[bound->to], (struct correction){1, bound->received}, factor);
@@ -56,7 +58,7 @@ static double dot(struct correction a, struct correction b)
 }
 
 /* Sets up the least-squares problem, and returns the sum of squares. */
-static double gather_short_bounds(struct search *search)
+static double gather_short_bounds(struct squares_search *search)
 {
     const struct clock_fit *fit = search->fit;
     double sum = 0;
@@ -64,8 +66,7 @@ static double gather_short_bounds(struct search *search)
     search->short_bounds.count = 0;
     memset(search->residual, 0, fit->clocks * sizeof(struct correction));
     memset(search->scale, 0, fit->clocks * sizeof(struct correction));
-    for (size_t i = 0; i < fit->bounds.count; i++) {
-        const struct message_bound *bound = &fit->bounds.items[i];
+    EACH (bound, fit->bounds) {
         double lack = shortfall(fit, bound, search->margin);
 
         if (lack <= 0)
@@ -80,8 +81,9 @@ static double gather_short_bounds(struct search *search)
     return sum;
 }
 
-/* The residual over the matrix's diagonal. It is 0 for the clock that stays. */
-static struct correction scaled_residual(const struct search *search, size_t clock)
+/* The residual divided by the matrix's diagonal. It is 0 for the first clock, which does not
+ * move. */
+static struct correction scaled_residual(const struct squares_search *search, size_t clock)
 {
     struct correction residual = search->residual[clock], scale = search->scale[clock];
 
@@ -90,7 +92,7 @@ static struct correction scaled_residual(const struct search *search, size_t clo
 }
 
 /* Multiplies the direction by the matrix, and returns the curvature along it. */
-static double multiply(struct search *search)
+static double multiply(struct squares_search *search)
 {
     double curvature = 0;
 
@@ -105,7 +107,7 @@ static double multiply(struct search *search)
     return curvature;
 }
 
-static void find_step(struct search *search)
+static void find_step(struct squares_search *search)
 {
     size_t clocks = search->fit->clocks;
     double first = 0, last = INFINITY;
@@ -135,8 +137,9 @@ static void find_step(struct search *search)
     }
 }
 
-/* Goes along the step for as long as the sum falls: other messages may become short on the way. */
-static void take_step(struct search *search)
+/* Goes along the step only as far as the sum keeps falling, since other messages may become short
+ * on the way. */
+static void take_step(struct squares_search *search)
 {
     struct clock_fit *fit = search->fit;
     double near = 0, far = 1;
@@ -144,9 +147,9 @@ static void take_step(struct search *search)
     for (int round = 0; round < BISECTIONS; round++) {
         double length = round == 0 ? far : (near + far) / 2, descent = 0;
 
-        for (size_t i = 0; i < fit->bounds.count; i++) {
-            double gained = gain(search->step, &fit->bounds.items[i]);
-            double lack = shortfall(fit, &fit->bounds.items[i], search->margin) - length * gained;
+        EACH (bound, fit->bounds) {
+            double gained = gain(search->step, bound);
+            double lack = shortfall(fit, bound, search->margin) - length * gained;
 
             descent += lack > 0 ? lack * gained : 0;
         }
@@ -162,7 +165,7 @@ static void take_step(struct search *search)
     }
 }
 
-static void minimise(struct search *search)
+static void minimise(struct squares_search *search)
 {
     double last = INFINITY;
 
@@ -182,13 +185,13 @@ void clock_fit_squares(struct clock_fit *fit)
     size_t count = fit->clocks, size = count * sizeof(struct correction),
            fewest = count_broken(fit);
     struct correction *best = xmemdup(fit->corrections, size), *vectors = xcalloc(5, size);
-    struct search search = {.fit = fit,
-                            .margin = fit->margin,
-                            .step = vectors,
-                            .residual = vectors + count,
-                            .direction = vectors + 2 * count,
-                            .product = vectors + 3 * count,
-                            .scale = vectors + 4 * count};
+    struct squares_search search = {.fit = fit,
+                                    .margin = fit->margin,
+                                    .step = vectors,
+                                    .residual = vectors + count,
+                                    .direction = vectors + 2 * count,
+                                    .product = vectors + 3 * count,
+                                    .scale = vectors + 4 * count};
 
     while (fewest > 0 && search.margin > ROUNDING) {
         minimise(&search);

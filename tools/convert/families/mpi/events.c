@@ -14,7 +14,9 @@ _Static_assert(SPOOL_ALLREDUCE == (int)OTF2_COLLECTIVE_OP_ALLREDUCE &&
                    SPOOL_MPI_ROOT_THIS_GROUP == OTF2_COLLECTIVE_ROOT_THIS_GROUP,
                "operations and roots are written as they are");
 
-/* By local id; 0 for one that has no sound definition. Events that use such an id are dropped. */
+/* An identity is a hash that is the same in all processes that share a group, communicator or
+ * window. This array has one for each of the process's ids, or 0 if the id has no valid definition.
+ * Events that use such an id are dropped. */
 typedef ARRAY(uint64_t) identity_array;
 
 struct mpi_converter {
@@ -24,7 +26,7 @@ struct mpi_converter {
     struct mark_sampler marks;
 };
 
-/* A blocking collective in the data of its scope. */
+/* What a blocking collective keeps in its scope's data until it ends. */
 struct begun_collective {
     struct spool_collective collective;
     uint64_t time;
@@ -70,7 +72,7 @@ void *mpi_convert_begin(struct conversion *conversion)
     struct record record;
 
     converter->world_size = conversion->header.world_size;
-    converter->id_limit = conversion->digest.words.count; /* each id has a definition */
+    converter->id_limit = conversion->digest.words.count; /* each id takes a definition */
     for (size_t cursor = 0; records_next(&conversion->digest, &cursor, &record);)
         read_definition(converter, &record);
     mark_sampler_begin(&converter->marks, &conversion->header);
@@ -170,12 +172,13 @@ static void begin_collective(struct mpi_converter *converter, struct timeline *t
 static void end_collective(struct mpi_converter *converter, struct timeline *timeline,
                            const struct spool_volume *volume)
 {
-    const struct open_scope *scope = timeline_find(timeline, close_collective);
+    struct open_scope scope;
 
-    if (volume == NULL || scope == NULL)
+    if (volume == NULL || !timeline_take(timeline, close_collective, &scope))
         return;
-    struct begun_collective begun = begun_in(scope);
-    timeline_end(timeline, scope);
+
+    struct begun_collective begun = begun_in(&scope);
+
     write_end(timeline, begun.collective, *volume);
     mark_sampler_collective(&converter->marks,
                             identity_of(&converter->comms, begun.collective.comm),
@@ -202,6 +205,7 @@ static bool has_valid_target(const struct mpi_converter *converter, enum spool_m
     return target < converter->world_size || target == SPOOL_MPI_NONE;
 }
 
+/* The recorder leaves out the words of zeros at the end of these records. */
 static void write_rma(const struct mpi_converter *converter, struct timeline *timeline,
                       const struct record *record)
 {

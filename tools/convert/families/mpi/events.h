@@ -1,4 +1,4 @@
-/* Turns one process's MPI records into events: the first step of `struct family`. */
+/* The first step of the MPI family: turns a process's MPI records into OTF2's events. */
 #ifndef TPROF_CONVERT_FAMILIES_MPI_EVENTS_H
 #define TPROF_CONVERT_FAMILIES_MPI_EVENTS_H
 #include "tools/convert/families/family.h"

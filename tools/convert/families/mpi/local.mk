@@ -2,8 +2,8 @@ CONVERT_SOURCES += tools/convert/families/mpi/clock_align.c \
 	tools/convert/families/mpi/clock_align.h tools/convert/families/mpi/clock_fit.h \
 	tools/convert/families/mpi/clock_fit_greedy.c tools/convert/families/mpi/clock_fit_squares.c \
 	tools/convert/families/mpi/events.c tools/convert/families/mpi/events.h \
-	tools/convert/families/mpi/family.c tools/convert/families/mpi/groups.c \
-	tools/convert/families/mpi/groups.h tools/convert/families/mpi/mark_sampler.c \
-	tools/convert/families/mpi/mark_sampler.h tools/convert/families/mpi/rma.c \
-	tools/convert/families/mpi/rma.h tools/convert/families/mpi/unify.c \
-	tools/convert/families/mpi/unify.h
+	tools/convert/families/mpi/grid.c tools/convert/families/mpi/grid.h \
+	tools/convert/families/mpi/groups.c tools/convert/families/mpi/groups.h \
+	tools/convert/families/mpi/mark_sampler.c tools/convert/families/mpi/mark_sampler.h \
+	tools/convert/families/mpi/rma.c tools/convert/families/mpi/rma.h \
+	tools/convert/families/mpi/unify.c

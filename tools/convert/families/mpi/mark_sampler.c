@@ -1,24 +1,26 @@
 #include "tools/convert/families/mpi/mark_sampler.h"
 
+#include "common/base/sort.h"
+
 #include <math.h>
 #include <stdlib.h>
 
 enum {
-    MARKS_OF_RUN = 1 << 21,
+    MARKS_OF_RUN = 1 << 21, /* divided among the ranks, within the next two limits */
     MOST_MARKS = 1 << 15,
     FEWEST_MARKS = 1 << 7,
-    TAG_CLASSES = 64, /* bounds the channels of a program that never uses a tag twice */
+    TAG_CLASSES = 64, /* limits the number of channels if a program never uses a tag twice */
     NO_CHANNEL = -1
 };
 
-/* One direction between two ranks. Whichever receive takes which message, the n-th receive cannot
- * end before the n-th send begins. */
+/* The messages from one rank to another, on one communicator and with one class of tags. Whichever
+ * receive takes which message, the n-th receive cannot end before the n-th send begins. */
 struct channel {
     uint64_t key_base;
-    uint64_t count, last_time; /* on `thread` */
+    uint64_t count, last_time; /* of the messages that `thread` has handled */
     enum mark_side side;
     uint32_t thread;
-    bool has_threads;
+    bool has_several_threads;
 };
 
 struct sampled_mark {
@@ -38,23 +40,25 @@ void mark_sampler_begin(struct mark_sampler *sampler, const struct spool_process
                                                  : share;
 }
 
-/* Lowers the threshold until something falls out. */
+/* Lowers the threshold to half of the highest cost, and drops the marks that are not below it. */
 static void thin_out(struct mark_sampler *sampler)
 {
     size_t count = 0;
     double highest = 0;
 
-    for (size_t i = 0; i < sampler->kept.count; i++)
-        highest = sampler->kept.items[i].cost > highest ? sampler->kept.items[i].cost : highest;
+    EACH (mark, sampler->kept)
+        highest = mark->cost > highest ? mark->cost : highest;
     sampler->threshold = highest / 2;
-    for (size_t i = 0; i < sampler->kept.count; i++)
-        if (sampler->kept.items[i].cost < sampler->threshold)
-            sampler->kept.items[count++] = sampler->kept.items[i];
+    EACH (mark, sampler->kept)
+        if (mark->cost < sampler->threshold)
+            sampler->kept.items[count++] = *mark;
     sampler->kept.count = count;
 }
 
-/* The chance of the `index`-th of a key_base falls with the root of `index`. A busy channel then
- * cannot crowd out a quiet one, and is still sampled throughout. The ends tell most about drift. */
+/* Gives a mark a cost, and keeps it if that is low enough. The chance of the `index`-th mark of a
+ * channel or communicator falls with the square root of `index`. A busy channel then cannot crowd
+ * out a quiet one, and is still sampled throughout. The first and last marks are favoured, because
+ * they tell most about drift. */
 static void offer(struct mark_sampler *sampler, uint64_t key_base, uint64_t index, bool is_last,
                   enum mark_side side, uint64_t time, int32_t sent_on)
 {
@@ -95,7 +99,7 @@ void mark_sampler_message(struct mark_sampler *sampler, const struct timeline *t
     struct channel *channel = &sampler->channels.items[index];
     if (channel->thread != timeline->thread) {
         channel->thread = timeline->thread;
-        channel->has_threads = true;
+        channel->has_several_threads = true;
         channel->count = 0;
     }
     channel->count++;
@@ -103,7 +107,8 @@ void mark_sampler_message(struct mark_sampler *sampler, const struct timeline *t
     offer_latest(sampler, index, false);
 }
 
-/* Only data makes a rank wait, so but for a barrier an operation without bytes proves nothing. */
+/* A rank waits in a collective only for data. So an operation without bytes says nothing about the
+ * order of events, unless it is a barrier. */
 void mark_sampler_collective(struct mark_sampler *sampler, uint64_t comm,
                              const struct spool_collective *collective, struct spool_volume volume,
                              uint64_t begin, uint64_t end)
@@ -145,13 +150,14 @@ void mark_sampler_end(struct mark_sampler *sampler, struct conversion *conversio
     struct spool_mark *sample = xcalloc(sampler->kept.count + 1, sizeof *sample);
     size_t count = 0;
 
-    /* A send is of use only if all before it were counted. Receives that were not counted only
-     * loosen the bound. */
+    /* A send's mark is right only if all sends before it on its channel were counted, which a pause
+     * or a second thread prevents. Receives that were not counted do no harm: they only loosen the
+     * bound. */
     for (size_t i = 0; i < sampler->kept.count; i++) {
         int32_t sent_on = sampler->kept.items[i].sent_on;
 
-        if (sent_on == NO_CHANNEL ||
-            (!conversion->header.was_paused && !sampler->channels.items[sent_on].has_threads))
+        if (sent_on == NO_CHANNEL || (!conversion->header.was_paused &&
+                                      !sampler->channels.items[sent_on].has_several_threads))
             sample[count++] = sampler->kept.items[i].mark;
     }
     if (count > 0)

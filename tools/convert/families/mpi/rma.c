@@ -4,7 +4,7 @@
 /* A window has one lock for each target. */
 #define LOCK_ID 0
 
-static void end_collective(struct timeline *timeline, const struct open_scope *scope)
+static void close_collective(struct timeline *timeline, const struct open_scope *scope)
 {
     OTF2_EvtWriter *writer = timeline->writer;
     OTF2_RmaWinRef window = scope->data[0];
@@ -22,16 +22,13 @@ static void end_collective(struct timeline *timeline, const struct open_scope *s
 
 static void write_collective(struct timeline *timeline, bool begins, const struct spool_rma *rma)
 {
-    const struct open_scope *open = timeline_find(timeline, end_collective);
+    struct open_scope ended;
 
     if (begins) {
         OTF2_EvtWriter_RmaCollectiveBegin(timeline->writer, NULL, timeline->time);
-        timeline_open(timeline, (struct open_scope){end_collective, {rma->window, rma->target}});
-    } else if (open != NULL) {
-        struct open_scope ended = *open;
-
-        timeline_end(timeline, open);
-        end_collective(timeline, &ended);
+        timeline_open(timeline, (struct open_scope){close_collective, {rma->window, rma->target}});
+    } else if (timeline_take(timeline, close_collective, &ended)) {
+        close_collective(timeline, &ended);
     }
 }
 

@@ -1,7 +1,10 @@
-#include "tools/convert/families/mpi/unify.h"
-
+/* The second step of the MPI family: unifies the ranks' groups, communicators and windows, and
+ * aligns the clocks of their hosts. */
+#include "common/base/sort.h"
 #include "common/format/names.h"
 #include "tools/convert/families/mpi/clock_align.h"
+#include "tools/convert/families/mpi/events.h"
+#include "tools/convert/families/mpi/grid.h"
 #include "tools/convert/families/mpi/groups.h"
 
 #include <inttypes.h>
@@ -18,8 +21,7 @@ struct merged_comm {
     struct comm_definition definition;
     uint32_t size;
     bool has_own_name;
-    struct spool_dimension *grid;
-    uint8_t dimensions;
+    struct grid grid;
     OTF2_CommRef ref;
 };
 
@@ -28,13 +30,14 @@ struct merged_window {
     OTF2_StringRef name;
 };
 
+/* The id `local` of a process stands for the communicator at index `comm`. */
 struct comm_use {
     OTF2_LocationGroupRef process;
     uint32_t local, comm;
 };
 
-/* Things are numbered as their identities are interned. Communicators are defined last, when their
- * names are known. */
+/* Each _index table turns an identity, which is the same in all processes, into an index into the
+ * array of that name. Communicators are defined last, because any rank may still name one. */
 struct mpi_unifier {
     struct intern group_index, comm_index, window_index;
     ARRAY(struct merged_group) groups;
@@ -44,7 +47,7 @@ struct mpi_unifier {
     ARRAY(struct clock_mark) marks;
 };
 
-/* One process's ids as indexes into the unifier's arrays, plus 1. */
+/* For each of one process's ids, the index into the unifier's array plus 1, or 0. */
 typedef ARRAY(uint32_t) local_ids;
 
 struct digest_reader {
@@ -102,8 +105,8 @@ static void read_comm(struct digest_reader *reader, const struct record *record)
         return;
     uint32_t index = intern(&unifier->comm_index, &comm->identity, sizeof(uint64_t), &is_new);
     if (is_new) {
-        /* Until the end, `parent` is an index. That of an inter-communicator would mean one that
-         * holds both groups. */
+        /* `parent` is an index until unify_end makes it a reference. An inter-communicator gets
+         * none, because OTF2 would take it for a communicator that holds both groups. */
         struct comm_definition definition = {
             .identity = comm->identity,
             .name = define_string(&reader->run->definitions, record_text(record, sizeof *comm)),
@@ -118,7 +121,7 @@ static void read_comm(struct digest_reader *reader, const struct record *record)
     *ARRAY_ADD(unifier->uses) = (struct comm_use){reader->process->ref, comm->id, index};
 }
 
-/* The communicator whose id starts the record, or NULL. */
+/* Returns the communicator whose id starts the record, or NULL. */
 static struct merged_comm *comm_of(const struct digest_reader *reader, const struct record *record)
 {
     const uint32_t *local = RECORD_AS(record, uint32_t);
@@ -142,17 +145,8 @@ static void read_grid(const struct digest_reader *reader, const struct record *r
 {
     struct merged_comm *comm = comm_of(reader, record);
 
-    if (comm == NULL || comm->grid != NULL)
-        return;
-    const struct spool_dimension *grid = (const void *)((const uint32_t *)record->data + 1);
-    size_t count = (record->size - sizeof(uint32_t)) / sizeof *grid;
-    uint64_t size = 1;
-    for (size_t i = 0; i < count && size <= comm->size; i++)
-        size *= grid[i].size;
-    if (size == comm->size && size > 0 && count > 0 && count <= UINT8_MAX) {
-        comm->grid = xmemdup(grid, count * sizeof *grid);
-        comm->dimensions = count;
-    }
+    if (comm != NULL && comm->grid.dimensions == NULL)
+        grid_read(&comm->grid, record, comm->size);
 }
 
 static void read_window(const struct digest_reader *reader, const struct record *record)
@@ -216,18 +210,14 @@ static void unify_end(void *state, struct merged_run *run)
 {
     struct mpi_unifier *unifier = state;
 
-    for (size_t i = 0; i < unifier->comms.count; i++) {
-        struct merged_comm *comm = &unifier->comms.items[i];
-
+    EACH (comm, unifier->comms) {
         if (comm->definition.parent != UNDEFINED)
             comm->definition.parent = unifier->comms.items[comm->definition.parent].ref;
         comm->ref = define_comm(&run->definitions, &comm->definition);
     }
-    for (size_t i = 0; i < unifier->uses.count; i++) {
-        struct comm_use use = unifier->uses.items[i];
-
-        process_map(&run->processes.items[use.process], OTF2_MAPPING_COMM, use.local,
-                    unifier->comms.items[use.comm].ref);
+    EACH (use, unifier->uses) {
+        process_map(&run->processes.items[use->process], OTF2_MAPPING_COMM, use->local,
+                    unifier->comms.items[use->comm].ref);
     }
     if (unifier->marks.count > 0) {
         struct alignment alignment = clock_align(run->clocks.items, run->clocks.count,
@@ -238,35 +228,10 @@ static void unify_end(void *state, struct merged_run *run)
     }
 }
 
-/* Ranks fill a grid with the last dimension running fastest. */
-static void write_grid(OTF2_GlobalDefWriter *writer, const struct merged_comm *comm,
-                       OTF2_CartTopologyRef self, OTF2_CartDimensionRef *next_dimension)
-{
-    const OTF2_StringRef no_name = 0;
-    OTF2_CartDimensionRef dimensions[UINT8_MAX];
-    uint32_t place[UINT8_MAX];
-
-    for (int i = 0; i < comm->dimensions; i++) {
-        dimensions[i] = (*next_dimension)++;
-        OTF2_GlobalDefWriter_WriteCartDimension(writer, dimensions[i], no_name, comm->grid[i].size,
-                                                comm->grid[i].is_periodic != 0);
-    }
-    OTF2_GlobalDefWriter_WriteCartTopology(writer, self, comm->definition.name, comm->ref,
-                                           comm->dimensions, dimensions);
-    for (uint32_t rank = 0; rank < comm->size; rank++) {
-        uint32_t rest = rank;
-
-        for (int i = comm->dimensions - 1; i >= 0; rest /= comm->grid[i--].size)
-            place[i] = rest % comm->grid[i].size;
-        OTF2_GlobalDefWriter_WriteCartCoordinate(writer, self, rank, comm->dimensions, place);
-    }
-}
-
-static void write_definitions(void *state, OTF2_GlobalDefWriter *writer)
+static void write_windows_and_grids(void *state, OTF2_GlobalDefWriter *writer)
 {
     const struct mpi_unifier *unifier = state;
-    OTF2_CartTopologyRef grids = 0;
-    OTF2_CartDimensionRef dimensions = 0;
+    struct grid_ids next_ids = {0};
 
     for (size_t i = 0; i < unifier->windows.count; i++) {
         struct merged_window window = unifier->windows.items[i];
@@ -275,17 +240,17 @@ static void write_definitions(void *state, OTF2_GlobalDefWriter *writer)
                                          unifier->comms.items[window.comm].ref,
                                          OTF2_RMA_WIN_FLAG_CREATE_DESTROY_EVENTS);
     }
-    for (size_t i = 0; i < unifier->comms.count; i++)
-        if (unifier->comms.items[i].grid != NULL)
-            write_grid(writer, &unifier->comms.items[i], grids++, &dimensions);
+    EACH (comm, unifier->comms)
+        if (comm->grid.dimensions != NULL)
+            grid_write(&comm->grid, comm->ref, comm->definition.name, &next_ids, writer);
 }
 
 static void release(void *state)
 {
     struct mpi_unifier *unifier = state;
 
-    for (size_t i = 0; i < unifier->comms.count; i++)
-        free(unifier->comms.items[i].grid);
+    EACH (comm, unifier->comms)
+        free(comm->grid.dimensions);
     intern_free(&unifier->group_index);
     intern_free(&unifier->comm_index);
     intern_free(&unifier->window_index);
@@ -296,3 +261,14 @@ static void release(void *state)
     free(unifier->marks.items);
     free(unifier);
 }
+
+const struct family mpi_family = {
+    .convert_begin = mpi_convert_begin,
+    .convert_record = mpi_convert_record,
+    .convert_end = mpi_convert_end,
+    .unify_begin = unify_begin,
+    .unify_process = unify_process,
+    .unify_end = unify_end,
+    .write_last = write_windows_and_grids,
+    .release = release,
+};

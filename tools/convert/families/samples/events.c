@@ -1,5 +1,5 @@
-/* Turns a process's converter into CallingContextSample events and a tree of code addresses. */
 #include "tools/convert/families/samples/events.h"
+
 #include "common/format/core.h"
 
 #include <stdlib.h>
@@ -13,17 +13,19 @@ enum code_owner {
     RECORDER,
 };
 
+/* One frame of the current thread's latest stack. */
 struct stack_level {
     uint32_t context;
-    uint32_t context_depth; /* how many contexts lead here */
+    /* The depth of `context` in the tree, where the tracer's frames are merged. */
+    uint32_t context_depth;
     enum code_owner owner;
 };
 
 struct samples_converter {
     struct intern clocks, contexts;
-    uint8_t owners[MAX_MODULES]; /* by the upper part of a code address */
+    uint8_t owners[MAX_MODULES]; /* by the module bits of a code address */
 
-    /* The thread in hand. */
+    /* The rest is about the current thread. */
     bool has_clock;
     uint32_t clock;
     size_t depth;
@@ -56,7 +58,8 @@ void *samples_convert_begin(struct conversion *conversion)
     return converter;
 }
 
-/* A run of the tracer's frames becomes one. Where an adapter passes a call on, it is left out. */
+/* Consecutive frames of the tracer become one context. Where an adapter only passes a call on to
+ * the real function, its frames are left out. */
 static void push_frame(struct samples_converter *converter, uint64_t address)
 {
     enum code_owner owner = converter->owners[address >> SPOOL_ADDRESS_BITS];
@@ -76,8 +79,8 @@ static void push_frame(struct samples_converter *converter, uint64_t address)
                              caller.context_depth + 1, owner};
 }
 
-/* How many of the previous sample's frames are still there. The one after the `kept` ones is most
- * likely the same call, further on. */
+/* Returns how many of the previous sample's contexts are still on the stack. The frame just after
+ * the `kept` ones counts too: it is most likely the same call, at a later instruction. */
 static uint32_t surviving_frames(const struct samples_converter *converter, size_t kept)
 {
     return converter->depth == 0

@@ -1,4 +1,6 @@
-/* The converting half of samples_family. */
+/* The first step of the samples family: turns a process's call stacks into CallingContextSample
+ * events, and adds the tree of their code addresses to the digest. A node of that tree is a
+ * context. */
 #ifndef TPROF_CONVERT_FAMILIES_SAMPLES_EVENTS_H
 #define TPROF_CONVERT_FAMILIES_SAMPLES_EVENTS_H
 #include "common/format/samples.h"

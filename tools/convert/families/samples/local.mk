@@ -1,2 +1,3 @@
 CONVERT_SOURCES += tools/convert/families/samples/events.c tools/convert/families/samples/events.h \
+	tools/convert/families/samples/frames.c tools/convert/families/samples/frames.h \
 	tools/convert/families/samples/unify.c

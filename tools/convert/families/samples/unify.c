@@ -1,23 +1,12 @@
-/* Names the processes' trees of code addresses, and joins them into the calling contexts of
- * samples.otf2. A context is a real frame; what was inlined there is in its properties. */
+/* The second step of the samples family: joins the processes' trees of code addresses into the
+ * calling contexts of samples.otf2. A context is a frame that was really on the stack. The
+ * functions that were inlined there are stored as its properties. */
+#include "common/base/sort.h"
 #include "common/format/names.h"
-#include "common/symbols/scopes.h"
-#include "common/symbols/stripped.h"
 #include "tools/convert/families/samples/events.h"
-#include "tools/convert/merge/core_definitions.h"
+#include "tools/convert/families/samples/frames.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
-
-/* What lies at an address, as a key: its module, then the functions from the real one inwards. */
-struct frame {
-    OTF2_StringRef module;
-    struct frame_function {
-        OTF2_RegionRef region;
-        OTF2_SourceCodeLocationRef line;
-    } functions[MAX_SCOPES];
-};
 
 struct calling_context {
     uint32_t frame, parent;
@@ -30,12 +19,9 @@ struct process_tree {
 };
 
 struct samples_unifier {
-    struct merged_run *run;
     ARRAY(struct process_tree) trees;
-    struct intern clocks, frames, contexts, addresses;
-    ARRAY(uint32_t) frame_at; /* for each of `addresses` */
-    struct scopes scopes;
-    struct stripped_functions unnamed;
+    struct intern clocks, contexts;
+    struct frames frames;
     OTF2_StringRef perf_name, timer_name, module_name, inlined_name, inlined_line_name;
 };
 
@@ -43,7 +29,7 @@ static void *unify_begin(struct merged_run *run)
 {
     struct samples_unifier *unifier = xcalloc(1, sizeof *unifier);
 
-    unifier->run = run;
+    unifier->frames.run = run;
     return unifier;
 }
 
@@ -67,128 +53,11 @@ static void unify_process(void *state, struct merged_run *run, struct process *p
     }
 }
 
-static OTF2_RegionRef define_function(struct samples_unifier *unifier, const char *name,
-                                      const char *symbol, struct source_location declared,
-                                      OTF2_RegionRole role)
-{
-    return define_region(&unifier->run->definitions,
-                         &(struct region_definition){name, symbol, declared.file, declared.line,
-                                                     OTF2_PARADIGM_SAMPLING, role});
-}
-
-static OTF2_SourceCodeLocationRef define_line(struct samples_unifier *unifier,
-                                              struct source_location line)
-{
-    return line.file != NULL && line.line != 0
-               ? define_source_location(&unifier->run->definitions, line.file, line.line)
-               : OTF2_UNDEFINED_SOURCE_CODE_LOCATION;
-}
-
-static char *name_by_address(struct samples_unifier *unifier, uint32_t module, const char *path,
-                             uint64_t address)
-{
-    struct symbols *symbols = unifier->run->symbols;
-
-    /* Generated code has no bounds that we know, and the file at `path` may be another by now. */
-    if (module >= symbols_module_count(symbols))
-        return xstrdup(path);
-    if (symbols_problem(symbols, module) == NULL)
-        address = stripped_function_start(&unifier->unnamed, path, address);
-    return xasprintf("%s+0x%" PRIx64, basename(path), address);
-}
-
-static OTF2_RegionRef define_unnamed(struct samples_unifier *unifier, uint32_t module,
-                                     const char *path, uint64_t address)
-{
-    char *name = name_by_address(unifier, module, path, address);
-    OTF2_RegionRef region = define_function(unifier, name, name, (struct source_location){0},
-                                            OTF2_REGION_ROLE_FUNCTION);
-
-    free(name);
-    return region;
-}
-
-/* Clang's outlined OpenMP bodies, whose names start with a dot, take the name of their author. */
-static OTF2_RegionRef define_scope(struct samples_unifier *unifier, const struct process *process,
-                                   uint64_t code_address, const char *symbol,
-                                   struct source_location declared)
-{
-    struct symbol body = {.name = symbol, .file = declared.file, .line = declared.line};
-    char *name = *symbol == '.' && declared.file != NULL
-                     ? code_names_source_function(unifier->run, process, code_address, &body)
-                     : symbols_readable(symbol);
-    OTF2_RegionRef region =
-        define_function(unifier, name, symbol, declared, OTF2_REGION_ROLE_FUNCTION);
-
-    free(name);
-    return region;
-}
-
-/* Returns the number of its functions. */
-static size_t describe_frame(struct samples_unifier *unifier, const struct process *process,
-                             uint64_t code_address, struct frame *frame)
-{
-    struct merged_run *run = unifier->run;
-    uint64_t address = code_address;
-    uint32_t module = process_module(process, &address);
-    const struct symbol *symbol = symbols_find(run->symbols, module, address);
-    struct function_scope scopes[MAX_SCOPES] = {0};
-    size_t count = scopes_at(&unifier->scopes, run->symbols, module, address, scopes);
-    struct source_location own_line = {symbol->file, symbol->line};
-
-    count += count == 0;
-    scopes[0].symbol = symbol->is_named ? symbol->mangled : scopes[0].symbol;
-    frame->module = define_string(&run->definitions, symbol->module);
-    for (size_t i = 0; i < count; i++) {
-        frame->functions[i].region =
-            scopes[i].symbol != NULL
-                ? define_scope(unifier, process, code_address, scopes[i].symbol, scopes[i].declared)
-                : define_unnamed(unifier, module, symbol->module, address);
-        frame->functions[i].line =
-            define_line(unifier, i + 1 < count ? scopes[i + 1].called : own_line);
-    }
-    return count;
-}
-
-static size_t invent_frame(struct samples_unifier *unifier, const char *name, const char *module,
-                           OTF2_RegionRole role, struct frame *frame)
-{
-    frame->module = define_string(&unifier->run->definitions, module);
-    frame->functions[0].region =
-        define_function(unifier, name, name, (struct source_location){0}, role);
-    frame->functions[0].line = OTF2_UNDEFINED_SOURCE_CODE_LOCATION;
-    return 1;
-}
-
-static uint32_t frame_of(struct samples_unifier *unifier, const struct process *process,
-                         uint64_t code_address)
-{
-    uint64_t address = code_address;
-    uint32_t module = process_module(process, &address);
-    uint64_t key[2] = {module, address};
-    bool is_new;
-    uint32_t id = intern(&unifier->addresses, key, sizeof key, &is_new);
-    struct frame frame;
-    size_t count;
-
-    if (!is_new)
-        return unifier->frame_at.items[id];
-    if (code_address == SAMPLES_UNKNOWN_CALLERS)
-        count = invent_frame(unifier, "[unknown callers]", "", OTF2_REGION_ROLE_ARTIFICIAL, &frame);
-    else if (code_address == SAMPLES_TRACER)
-        count = invent_frame(unifier, "[tprof]", "tprof", OTF2_REGION_ROLE_WRAPPER, &frame);
-    else
-        count = describe_frame(unifier, process, code_address, &frame);
-    return *ARRAY_ADD(unifier->frame_at) = intern(
-               &unifier->frames, &frame,
-               offsetof(struct frame, functions) + count * sizeof(struct frame_function), NULL);
-}
-
 static void unify_tree(struct samples_unifier *unifier, const struct process_tree *tree)
 {
     for (size_t i = 0; i < tree->count; i++) {
         struct calling_context context = {
-            frame_of(unifier, tree->process, tree->contexts[i].address),
+            frames_id(&unifier->frames, tree->process, tree->contexts[i].address),
             process_mapped(tree->process, OTF2_MAPPING_CALLING_CONTEXT, tree->contexts[i].parent)};
 
         process_map(tree->process, OTF2_MAPPING_CALLING_CONTEXT, i,
@@ -196,15 +65,15 @@ static void unify_tree(struct samples_unifier *unifier, const struct process_tre
     }
 }
 
-/* Sampled functions are defined last, since a reader that meets two regions of one name, such as
- * MPI_Send, goes by the first. */
+/* Sampled functions are defined only now, after all recorded regions. A reader that meets two
+ * regions with one name, such as MPI_Send, goes by the first. */
 static void unify_end(void *state, struct merged_run *run)
 {
     struct samples_unifier *unifier = state;
     struct definitions *definitions = &run->definitions;
 
-    for (size_t i = 0; i < unifier->trees.count; i++)
-        unify_tree(unifier, &unifier->trees.items[i]);
+    EACH (tree, unifier->trees)
+        unify_tree(unifier, tree);
     if (intern_count(&unifier->clocks) == 0)
         return;
     unifier->perf_name = define_string(definitions, "perf cpu-clock");
@@ -221,9 +90,9 @@ static void write_property(OTF2_GlobalDefWriter *writer, uint32_t context, OTF2_
                                                      (OTF2_AttributeValue){.uint32 = reference});
 }
 
-static const struct frame *frame_in(const struct samples_unifier *unifier, uint32_t context)
+static const struct sampled_frame *frame_in(const struct samples_unifier *unifier, uint32_t context)
 {
-    return intern_key(
+    return frames_get(
         &unifier->frames,
         ((const struct calling_context *)intern_key(&unifier->contexts, context))->frame);
 }
@@ -232,8 +101,8 @@ static void write_context(const struct samples_unifier *unifier, OTF2_GlobalDefW
                           uint32_t id)
 {
     const struct calling_context *context = intern_key(&unifier->contexts, id);
-    const struct frame *frame = frame_in(unifier, id);
-    size_t count = intern_size(&unifier->frames, context->frame) / sizeof(struct frame_function);
+    const struct sampled_frame *frame = frame_in(unifier, id);
+    size_t count = frames_function_count(&unifier->frames, context->frame);
 
     OTF2_GlobalDefWriter_WriteCallingContext(writer, id, frame->functions[0].region,
                                              frame->functions[0].line, context->parent);
@@ -268,16 +137,12 @@ static void release(void *state)
 {
     struct samples_unifier *unifier = state;
 
-    for (size_t i = 0; i < unifier->trees.count; i++)
-        free(unifier->trees.items[i].contexts);
+    EACH (tree, unifier->trees)
+        free(tree->contexts);
     free(unifier->trees.items);
-    free(unifier->frame_at.items);
     intern_free(&unifier->clocks);
-    intern_free(&unifier->frames);
     intern_free(&unifier->contexts);
-    intern_free(&unifier->addresses);
-    scopes_free(&unifier->scopes);
-    stripped_functions_free(&unifier->unnamed);
+    frames_free(&unifier->frames);
     free(unifier);
 }
 

@@ -1,11 +1,12 @@
 #include "tools/convert/families/threads/teams.h"
 
+#include "common/base/sort.h"
+
 #include <stdlib.h>
-#include <string.h>
 
 #define VACANT UINT32_MAX
 
-/* The slots of one series, as they change from instance to instance. */
+/* Which thread has each of OpenMP's thread numbers. It changes from one instance to the next. */
 struct team_slots {
     uint32_t threads[THREADS_MAX_TEAM];
     uint32_t size;
@@ -14,8 +15,8 @@ struct team_slots {
 static int compare_instances(uint32_t series, uint64_t instance, const struct threads_share *other)
 {
     if (series != other->series)
-        return series < other->series ? -1 : 1;
-    return (instance > other->instance) - (instance < other->instance);
+        return COMPARE(series, other->series);
+    return COMPARE(instance, other->instance);
 }
 
 static int compare_members(const void *left, const void *right)
@@ -33,7 +34,7 @@ static void fill_slot(struct team_slots *slots, const struct threads_member *mem
     slots->threads[member->from.index] = member->thread;
 }
 
-/* A place is vacant if the process died before its thread had begun. */
+/* A slot is vacant if the process died before that member had begun. */
 static void add_membership(struct teams *teams, const struct team_slots *slots,
                            const struct threads_share *from)
 {

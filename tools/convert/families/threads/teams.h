@@ -1,11 +1,16 @@
-/* A process's OpenMP teams, worked out from its THREADS_MEMBER definitions. */
+/* Works out which threads made up each of a process's OpenMP teams. OTF2 wants a communicator for
+ * each team.
+ *
+ * The parallel regions that one thread forks, at one depth and with one requested size, form a
+ * series, and each is an instance of it. The spool has a THREADS_MEMBER definition only where a
+ * team differs from the instance before (common/format/threads.h). */
 #ifndef TPROF_CONVERT_FAMILIES_THREADS_TEAMS_H
 #define TPROF_CONVERT_FAMILIES_THREADS_TEAMS_H
 #include "common/base/intern.h"
 #include "common/format/threads.h"
 #include "tools/convert/process/conversion.h"
 
-/* The instances of a series during which its members stay the same. */
+/* The consecutive instances of a series that have the same members. */
 struct membership {
     uint64_t first_instance;
     uint32_t series;
@@ -17,15 +22,15 @@ struct membership {
 
 /* All zeros is empty. */
 struct teams {
-    ARRAY(struct membership) memberships; /* by series and first instance */
-    struct intern members;                /* of each communicator, as an array of thread numbers */
-    uint32_t first_comm;
+    ARRAY(struct membership) memberships; /* sorted by series and first instance */
+    struct intern members;                /* for each communicator, an array of thread numbers */
+    uint32_t first_comm;                  /* the id of the first of them */
 };
 
 /* Takes communicator ids from the conversion, and adds the communicators to its digest. */
 void teams_build(struct teams *teams, struct conversion *conversion);
 
-/* NULL if the spool does not say who took part. */
+/* Returns NULL if the spool does not say which threads took part. */
 struct membership *teams_find(const struct teams *teams, const struct threads_share *share);
 
 void teams_free(struct teams *teams);

@@ -1,4 +1,6 @@
-/* Defining the communicators of teams and of POSIX threads for the whole run. */
+/* The second step of the threads family: defines the communicators of OpenMP teams and of POSIX
+ * threads. */
+#include "common/base/sort.h"
 #include "common/format/threads.h"
 #include "tools/convert/families/threads/events.h"
 
@@ -10,7 +12,8 @@ struct pending_comm {
     ARRAY(uint64_t) members; /* indexes into its paradigm's locations */
 };
 
-/* Its communicators can be defined only once all of its locations are known. */
+/* The communicators of OpenMP, or of POSIX threads. They can be defined only once all locations
+ * that take part in any of them are known. */
 struct paradigm_comms {
     struct intern locations;
     ARRAY(struct pending_comm) comms;
@@ -86,8 +89,7 @@ static void define_comms(struct merged_run *run, const struct paradigm_comms *pa
 
     if (paradigm->comms.count > 0)
         define_locations(definitions, &paradigm->locations, kind);
-    for (size_t i = 0; i < paradigm->comms.count; i++) {
-        const struct pending_comm *pending = &paradigm->comms.items[i];
+    EACH (pending, paradigm->comms) {
         struct comm_definition comm = {
             .name = define_string(definitions, name),
             .group =
@@ -112,8 +114,8 @@ static void unify_end(void *state, struct merged_run *run)
 
 static void free_paradigm(struct paradigm_comms *paradigm)
 {
-    for (size_t i = 0; i < paradigm->comms.count; i++)
-        free(paradigm->comms.items[i].members.items);
+    EACH (comm, paradigm->comms)
+        free(comm->members.items);
     free(paradigm->comms.items);
     intern_free(&paradigm->locations);
 }
@@ -126,3 +128,14 @@ static void release(void *state)
     free_paradigm(&unifier->posix);
     free(unifier);
 }
+
+const struct family threads_family = {
+    .convert_begin = threads_convert_begin,
+    .convert_record = threads_convert_record,
+    .convert_thread_end = threads_convert_thread_end,
+    .convert_end = threads_convert_end,
+    .unify_begin = unify_begin,
+    .unify_process = unify_process,
+    .unify_end = unify_end,
+    .release = release,
+};

@@ -1,0 +1,145 @@
+#include "tools/convert/families/samples/frames.h"
+
+#include "common/format/samples.h"
+#include "tools/convert/merge/code_names.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static OTF2_RegionRef define_function(struct frames *frames, const char *name, const char *symbol,
+                                      struct source_location declared, OTF2_RegionRole role)
+{
+    return define_region(&frames->run->definitions,
+                         &(struct region_definition){name, symbol, declared.file, declared.line,
+                                                     OTF2_PARADIGM_SAMPLING, role});
+}
+
+static OTF2_SourceCodeLocationRef define_line(struct frames *frames, struct source_location line)
+{
+    return line.file != NULL && line.line != 0
+               ? define_source_location(&frames->run->definitions, line.file, line.line)
+               : OTF2_UNDEFINED_SOURCE_CODE_LOCATION;
+}
+
+static char *name_by_address(struct frames *frames, uint32_t module, const char *path,
+                             uint64_t address)
+{
+    struct symbols *symbols = frames->run->symbols;
+
+    /* Code outside any module, such as generated code, has no function bounds that we could find.
+     * Nor do we look for them in a file that has changed since the run. */
+    if (module >= symbols_module_count(symbols))
+        return xstrdup(path);
+    if (symbols_problem(symbols, module) == NULL)
+        address = stripped_function_start(&frames->stripped, path, address);
+    return xasprintf("%s+0x%" PRIx64, basename(path), address);
+}
+
+static OTF2_RegionRef define_by_address(struct frames *frames, uint32_t module, const char *path,
+                                        uint64_t address)
+{
+    char *name = name_by_address(frames, module, path, address);
+    OTF2_RegionRef region =
+        define_function(frames, name, name, (struct source_location){0}, OTF2_REGION_ROLE_FUNCTION);
+
+    free(name);
+    return region;
+}
+
+/* Clang's outlined OpenMP bodies, whose names start with a dot, are named after the function that
+ * they were written in. */
+static OTF2_RegionRef define_scope(struct frames *frames, const struct process *process,
+                                   uint64_t code_address, const char *symbol,
+                                   struct source_location declared)
+{
+    struct symbol body = {.name = symbol, .file = declared.file, .line = declared.line};
+    char *name = *symbol == '.' && declared.file != NULL
+                     ? code_names_source_function(frames->run, process, code_address, &body)
+                     : symbols_readable(symbol);
+    OTF2_RegionRef region =
+        define_function(frames, name, symbol, declared, OTF2_REGION_ROLE_FUNCTION);
+
+    free(name);
+    return region;
+}
+
+/* Fills `frame`, and returns the number of its functions. */
+static size_t describe_frame(struct frames *frames, const struct process *process,
+                             uint64_t code_address, struct sampled_frame *frame)
+{
+    struct merged_run *run = frames->run;
+    uint64_t address = code_address;
+    uint32_t module = process_module(process, &address);
+    const struct symbol *symbol = symbols_find(run->symbols, module, address);
+    struct function_scope scopes[MAX_SCOPES] = {0};
+    size_t count = scopes_at(&run->scopes, run->symbols, module, address, scopes);
+    struct source_location own_line = {symbol->file, symbol->line};
+
+    count += count == 0;
+    scopes[0].symbol = symbol->is_named ? symbol->mangled : scopes[0].symbol;
+    frame->module = define_string(&run->definitions, symbol->module);
+    for (size_t i = 0; i < count; i++) {
+        frame->functions[i].region =
+            scopes[i].symbol != NULL
+                ? define_scope(frames, process, code_address, scopes[i].symbol, scopes[i].declared)
+                : define_by_address(frames, module, symbol->module, address);
+        frame->functions[i].line =
+            define_line(frames, i + 1 < count ? scopes[i + 1].called : own_line);
+    }
+    return count;
+}
+
+static size_t artificial_frame(struct frames *frames, const char *name, const char *module,
+                               OTF2_RegionRole role, struct sampled_frame *frame)
+{
+    frame->module = define_string(&frames->run->definitions, module);
+    frame->functions[0].region =
+        define_function(frames, name, name, (struct source_location){0}, role);
+    frame->functions[0].line = OTF2_UNDEFINED_SOURCE_CODE_LOCATION;
+    return 1;
+}
+
+uint32_t frames_id(struct frames *frames, const struct process *process, uint64_t code_address)
+{
+    uint64_t address = code_address;
+    uint32_t module = process_module(process, &address);
+    uint64_t key[2] = {module, address};
+    bool is_new;
+    uint32_t id = intern(&frames->addresses, key, sizeof key, &is_new);
+    struct sampled_frame frame;
+    size_t count;
+
+    if (!is_new)
+        return frames->frame_at.items[id];
+    if (code_address == SAMPLES_UNKNOWN_CALLERS)
+        count =
+            artificial_frame(frames, "[unknown callers]", "", OTF2_REGION_ROLE_ARTIFICIAL, &frame);
+    else if (code_address == SAMPLES_TRACER)
+        count = artificial_frame(frames, "[tprof]", "tprof", OTF2_REGION_ROLE_WRAPPER, &frame);
+    else
+        count = describe_frame(frames, process, code_address, &frame);
+    return *ARRAY_ADD(frames->frame_at) = intern(&frames->distinct, &frame,
+                                                 offsetof(struct sampled_frame, functions) +
+                                                     count * sizeof(struct frame_function),
+                                                 NULL);
+}
+
+const struct sampled_frame *frames_get(const struct frames *frames, uint32_t id)
+{
+    return intern_key(&frames->distinct, id);
+}
+
+size_t frames_function_count(const struct frames *frames, uint32_t id)
+{
+    return (intern_size(&frames->distinct, id) - offsetof(struct sampled_frame, functions)) /
+           sizeof(struct frame_function);
+}
+
+void frames_free(struct frames *frames)
+{
+    intern_free(&frames->distinct);
+    intern_free(&frames->addresses);
+    free(frames->frame_at.items);
+    stripped_functions_free(&frames->stripped);
+}

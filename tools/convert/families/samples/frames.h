@@ -1,0 +1,37 @@
+/* Turns the code addresses of samples into frames: the function and line at an address, and the
+ * functions that were inlined there. Equal frames get the same id in all processes. */
+#ifndef TPROF_CONVERT_FAMILIES_SAMPLES_FRAMES_H
+#define TPROF_CONVERT_FAMILIES_SAMPLES_FRAMES_H
+#include "common/symbols/stripped.h"
+#include "tools/convert/merge/merged_run.h"
+
+struct frame_function {
+    OTF2_RegionRef region;
+    OTF2_SourceCodeLocationRef line; /* where it is executing, or calls the next one */
+};
+
+struct sampled_frame {
+    OTF2_StringRef module;
+    /* The real function comes first, and the inlined ones follow. Only as many as there are can be
+     * read: see frames_function_count. */
+    struct frame_function functions[MAX_SCOPES];
+};
+
+/* Set `run`, and the rest to zeros. */
+struct frames {
+    struct merged_run *run;
+    struct intern distinct;   /* the key is the used part of a struct sampled_frame */
+    struct intern addresses;  /* the key is a module and an address in it */
+    ARRAY(uint32_t) frame_at; /* for each of `addresses` */
+    struct stripped_functions stripped;
+};
+
+/* Returns the id of the frame at a code address of `process`, and defines its regions and lines. */
+uint32_t frames_id(struct frames *frames, const struct process *process, uint64_t code_address);
+
+const struct sampled_frame *frames_get(const struct frames *frames, uint32_t id);
+size_t frames_function_count(const struct frames *frames, uint32_t id);
+
+void frames_free(struct frames *frames);
+
+#endif

@@ -1,0 +1,170 @@
+#include "tools/convert/families/threads/openmp.h"
+
+/* What a team and a task keep in their scopes' data. */
+enum {
+    TEAM_MEMBERSHIP,
+    TEAM_INSTANCE,
+    TEAM_INDEX
+};
+enum {
+    TASK_COMM,
+    TASK_ID,
+    TASK_BELOW /* the id of the task that it interrupted */
+};
+
+static uint64_t task_id(uint32_t creator, uint32_t generation)
+{
+    return (uint64_t)creator << 32 | generation;
+}
+
+static void close_fork(struct timeline *timeline, const struct open_scope *scope)
+{
+    (void)scope;
+    OTF2_EvtWriter_ThreadJoin(timeline->writer, NULL, timeline->time, OTF2_PARADIGM_OPENMP);
+}
+
+static struct membership *membership_of(const struct open_scope *team)
+{
+    return (struct membership *)(uintptr_t)team->data[TEAM_MEMBERSHIP];
+}
+
+static void close_team(struct timeline *timeline, const struct open_scope *team)
+{
+    if (membership_of(team) != NULL)
+        OTF2_EvtWriter_ThreadTeamEnd(timeline->writer, NULL, timeline->time,
+                                     membership_of(team)->comm);
+}
+
+static void write_switch(struct timeline *timeline, OTF2_CommRef comm, uint64_t task)
+{
+    OTF2_EvtWriter_ThreadTaskSwitch(timeline->writer, NULL, timeline->time, comm, task >> 32,
+                                    (uint32_t)task);
+}
+
+/* A task whose end is missing stays suspended: the thread only switches back to the one below. */
+static void close_task(struct timeline *timeline, const struct open_scope *task)
+{
+    write_switch(timeline, task->data[TASK_COMM], task->data[TASK_BELOW]);
+}
+
+void openmp_begin_fork(struct timeline *timeline, const struct threads_number *requested)
+{
+    OTF2_EvtWriter_ThreadFork(timeline->writer, NULL, timeline->time, OTF2_PARADIGM_OPENMP,
+                              requested->number);
+    timeline_open(timeline, (struct open_scope){.close = close_fork});
+}
+
+void openmp_end_fork(struct timeline *timeline)
+{
+    struct open_scope fork;
+
+    if (timeline_take(timeline, close_fork, &fork))
+        close_fork(timeline, &fork);
+}
+
+void openmp_begin_team(const struct teams *teams, struct timeline *timeline,
+                       const struct threads_share *share)
+{
+    const struct membership *membership = teams_find(teams, share);
+
+    if (membership != NULL)
+        OTF2_EvtWriter_ThreadTeamBegin(timeline->writer, NULL, timeline->time, membership->comm);
+    timeline_open(
+        timeline,
+        (struct open_scope){close_team, {(uintptr_t)membership, share->instance, share->index}});
+}
+
+void openmp_end_team(struct timeline *timeline)
+{
+    struct open_scope team;
+
+    if (!timeline_take(timeline, close_team, &team))
+        return;
+    close_team(timeline, &team);
+    if (team.data[TEAM_INDEX] == 0 && membership_of(&team) != NULL) {
+        membership_of(&team)->ended_instance = team.data[TEAM_INSTANCE];
+        membership_of(&team)->ended_at = timeline->time;
+    }
+}
+
+/* Returns the innermost scope that is a task or a team; a team stands for the thread's implicit
+ * task. NULL if there is none, or if the team's members are unknown. */
+static const struct open_scope *running_task(const struct timeline *timeline)
+{
+    for (size_t i = timeline->scopes.count; i > 0; i--) {
+        const struct open_scope *scope = &timeline->scopes.items[i - 1];
+
+        if (scope->close == close_task)
+            return scope;
+        if (scope->close == close_team)
+            return membership_of(scope) != NULL ? scope : NULL;
+    }
+    return NULL;
+}
+
+void openmp_convert_task(struct timeline *timeline, uint16_t kind, const struct threads_task *task)
+{
+    const struct open_scope *running = running_task(timeline);
+    uint64_t id = task_id(task->creator, task->generation), below;
+    OTF2_CommRef comm;
+
+    if (running == NULL)
+        return;
+    if (running->close == close_task) {
+        comm = running->data[TASK_COMM];
+        below = running->data[TASK_ID];
+    } else {
+        comm = membership_of(running)->comm;
+        below = task_id(running->data[TEAM_INDEX], 0);
+    }
+    if (kind == THREADS_TASK_CREATE) {
+        OTF2_EvtWriter_ThreadTaskCreate(timeline->writer, NULL, timeline->time, comm, task->creator,
+                                        task->generation);
+    } else if (kind == THREADS_TASK_RUN) {
+        write_switch(timeline, comm, id);
+        timeline_open(timeline, (struct open_scope){close_task, {comm, id, below}});
+    } else {
+        write_switch(timeline, comm, id);
+        OTF2_EvtWriter_ThreadTaskComplete(timeline->writer, NULL, timeline->time, comm,
+                                          task->creator, task->generation);
+        write_switch(timeline, comm, below);
+    }
+}
+
+void openmp_leave_task(struct timeline *timeline, bool is_finished)
+{
+    const struct open_scope *running = running_task(timeline);
+    struct open_scope task;
+
+    if (running == NULL || running->close != close_task ||
+        !timeline_take(timeline, close_task, &task))
+        return;
+    if (is_finished)
+        OTF2_EvtWriter_ThreadTaskComplete(timeline->writer, NULL, timeline->time,
+                                          task.data[TASK_COMM], task.data[TASK_ID] >> 32,
+                                          (uint32_t)task.data[TASK_ID]);
+    close_task(timeline, &task);
+}
+
+void openmp_end_idle_worker(struct timeline *timeline, bool has_exited)
+{
+    const struct open_scope *team = timeline_find(timeline, close_team);
+    const struct membership *membership = team != NULL ? membership_of(team) : NULL;
+
+    if (membership == NULL)
+        return;
+
+    /* In a nested team the forking thread may not have been converted yet, so we cannot tell
+     * whether it ended the region. If the process exited normally we assume so: losing one real
+     * wait is better than reporting idle time as a wait. */
+    bool is_over = membership->forker > timeline->thread
+                       ? has_exited
+                       : membership->ended_instance >= team->data[TEAM_INSTANCE];
+
+    if (!is_over)
+        return;
+    if (membership->ended_instance == team->data[TEAM_INSTANCE] &&
+        membership->ended_at > timeline->time)
+        timeline->time = membership->ended_at;
+    openmp_end_team(timeline);
+}

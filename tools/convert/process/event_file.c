@@ -1,0 +1,172 @@
+#include "tools/convert/process/event_file.h"
+
+#include "tools/convert/digest.h"
+#include "tools/convert/families/family.h"
+#include "tools/convert/otf2_output.h"
+#include "tools/convert/process/core_records.h"
+#include "tools/convert/process/stream_reader.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define MAX_ARGUMENTS 256
+
+static void convert_record(struct process_converter *converter, struct timeline *timeline,
+                           const struct record *record)
+{
+    unsigned number = TPROF_FAMILY_OF(record->kind);
+    const struct family *family = number < TPROF_FAMILIES ? families[number] : NULL;
+
+    if (number == TPROF_FAMILY_CORE)
+        core_convert_record(timeline, record);
+    else if (family != NULL && family->convert_record != NULL)
+        family->convert_record(converter->states[number], timeline, record);
+}
+
+/* Returns false if the stream is damaged. If its last record is a fold, `*last_fold` is the folded
+ * region; otherwise it is 0. */
+static bool convert_events(struct process_converter *converter, struct timeline *timeline,
+                           struct stream_reader *reader, uint32_t *last_fold)
+{
+    uint64_t time = 0, latest = converter->conversion.header.first.ticks + MAX_RUN_TICKS;
+
+    while (reader->next < reader->end || stream_reader_refill(reader, 1)) {
+        uint32_t code = (uint32_t)*reader->next, type = SPOOL_TYPE_OF(code);
+        size_t words = type == SPOOL_RECORD ? 1 + SPOOL_WORDS_OF(code) : 1;
+
+        if (type == 0 || words > 1 + SPOOL_WORDS(TPROF_MAX_PAYLOAD) ||
+            ((size_t)(reader->end - reader->next) < words && !stream_reader_refill(reader, words)))
+            return false;
+
+        const uint64_t *word = reader->next;
+
+        reader->next += words;
+        time = code == SPOOL_RECORD_CODE(SPOOL_TIME, 1) ? word[1] : time + (*word >> 32);
+        if (time > converter->end_time)
+            return time <= latest;
+        if (converter->regions.has_throttled)
+            timeline_close_throttled(timeline, time);
+        if (timeline->time < time)
+            timeline->time = time;
+        *last_fold = code == SPOOL_RECORD_CODE(SPOOL_FOLD, 3) ? (uint32_t)word[1] : 0;
+        if (type == SPOOL_ENTER)
+            timeline_enter(timeline, SPOOL_REGION_OF(code));
+        else if (type == SPOOL_LEAVE)
+            timeline_leave(timeline, SPOOL_REGION_OF(code));
+        else
+            convert_record(
+                converter, timeline,
+                &(struct record){SPOOL_KIND_OF(code), (words - 1) * sizeof *word, word + 1});
+    }
+    return !reader->is_cut;
+}
+
+/* The main thread begins with the program's command. The merge maps the process's strings 0, 1, 2…
+ * to the words of that command. */
+static void begin_program(const struct process_converter *converter, struct timeline *timeline)
+{
+    OTF2_StringRef arguments[MAX_ARGUMENTS];
+    uint32_t count = 0;
+
+    for (; count + 1 < converter->command_words && count < MAX_ARGUMENTS; count++)
+        arguments[count] = count + 1;
+    OTF2_EvtWriter_ProgramBegin(timeline->writer, NULL, timeline->time,
+                                converter->command_words > 0 ? 0 : OTF2_UNDEFINED_STRING, count,
+                                arguments);
+    timeline_enter(timeline, SPOOL_ROOT_REGION);
+    if (converter->conversion.header.began_paused)
+        OTF2_EvtWriter_MeasurementOnOff(timeline->writer, NULL, timeline->time,
+                                        OTF2_MEASUREMENT_OFF);
+}
+
+/* Notes where a thread was when its stream stopped. One that was polling is between two MPI calls,
+ * so the polled call counts as its last. */
+static void note_last_calls(const struct timeline *timeline, struct spool_location *location,
+                            uint32_t last_fold)
+{
+    const struct regions *regions = timeline->regions;
+
+    location->last_function = timeline_innermost(timeline, TPROF_PARADIGM_COMPILER);
+    location->last_mpi_call = timeline_innermost(timeline, TPROF_PARADIGM_MPI);
+    if (location->last_mpi_call == 0 && last_fold < regions->all.count &&
+        regions->all.items[last_fold].paradigm == TPROF_PARADIGM_MPI)
+        location->last_mpi_call = last_fold;
+}
+
+static void end_timeline(struct process_converter *converter, struct timeline *timeline,
+                         struct spool_location *location, uint32_t last_fold)
+{
+    const struct spool_process *header = &converter->conversion.header;
+    uint64_t closed = location->header.end_time;
+    uint64_t end = closed != 0 && closed < converter->end_time ? closed : converter->end_time;
+
+    timeline_close_throttled(timeline, end);
+    if (lacks_proper_end(header) && header->stop == SPOOL_NOT_STOPPED && closed == 0)
+        note_last_calls(timeline, location, last_fold);
+    for (int i = 0; i < TPROF_FAMILIES; i++)
+        if (families[i] != NULL && families[i]->convert_thread_end != NULL)
+            families[i]->convert_thread_end(converter->states[i], timeline);
+    if (timeline->time < end)
+        timeline->time = end;
+    timeline_close_to(timeline, 0);
+    if (location->stream == 0)
+        OTF2_EvtWriter_ProgramEnd(timeline->writer, NULL, timeline->time,
+                                  header->state == SPOOL_EXITED ? header->exit_status
+                                                                : OTF2_UNDEFINED_INT64);
+    location->last_time = timeline->time;
+}
+
+static void write_timeline(struct process_converter *converter, struct timeline *timeline,
+                           struct spool_location *location)
+{
+    const struct spool_process *header = &converter->conversion.header;
+    uint32_t last_fold = 0;
+    struct stream_reader reader;
+    bool is_open = stream_reader_open(&reader, converter->source, header, location->stream);
+
+    location->header = is_open ? reader.header : (struct spool_stream){0};
+    if (location->stream == 0 || location->header.kind == SPOOL_DEFINITIONS)
+        location->header.kind = SPOOL_THREAD;
+    timeline->time = location->first_time = header->first.ticks;
+    timeline_begin(timeline, &converter->regions, location->header.counters);
+    if (location->stream == 0)
+        begin_program(converter, timeline);
+    /* A stream without a header is no damage if the process died or stopped recording, which can
+     * happen between making the stream's file and writing its header. */
+    if (is_open ? !convert_events(converter, timeline, &reader, &last_fold)
+                : !lacks_proper_end(header) && header->stop == SPOOL_NOT_STOPPED)
+        note_damage(converter, timeline->time);
+    if (is_open)
+        stream_reader_close(&reader);
+    end_timeline(converter, timeline, location, last_fold);
+}
+
+bool event_file_write(struct process_converter *converter, uint32_t stream)
+{
+    struct spool_location location = {.stream = stream};
+    struct timeline timeline = {
+        .writer = OTF2_Archive_GetEvtWriter(converter->archive, stream),
+        .thread = stream,
+
+    };
+
+    if (timeline.writer == NULL)
+        return false;
+    timeline.attributes = OTF2_AttributeList_New();
+    write_timeline(converter, &timeline, &location);
+    OTF2_EvtWriter_GetNumberOfEvents(timeline.writer, &location.events);
+    OTF2_Archive_CloseEvtWriter(converter->archive, timeline.writer);
+    OTF2_AttributeList_Delete(timeline.attributes);
+    free(timeline.scopes.items);
+    records_add(&converter->conversion.digest, SPOOL_LOCATION, &location, sizeof location, NULL, 0);
+
+    char *from = xasprintf("%s/traces/%" PRIu32 ".evt", converter->draft, stream);
+    char *to = xasprintf("%s/%" PRIu32 ".evt", converter->target, stream);
+    bool is_whole =
+        !otf2_output_has_failed() && otf2_output_is_whole(from) && rename(from, to) == 0;
+
+    free(from);
+    free(to);
+    return is_whole;
+}

@@ -1,0 +1,168 @@
+#include "tools/convert/process/spool_files.h"
+
+#include "common/base/sort.h"
+#include "common/format/core.h"
+#include "common/format/layout.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static int open_in(const char *folder, const char *name)
+{
+    char *path = xasprintf("%s/%s", folder, name);
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+    free(path);
+    return fd;
+}
+
+static enum header_status read_header(const char *folder, struct spool_process *header)
+{
+    int fd = open_in(folder, SPOOL_HEADER);
+
+    *header = (struct spool_process){0};
+    if (fd < 0)
+        return HEADER_ABSENT;
+
+    ssize_t size = read(fd, header, sizeof *header);
+
+    close(fd);
+    if (header->magic == 0)
+        return HEADER_ABSENT;
+    if (header->magic == SPOOL_MAGIC && header->version > SPOOL_VERSION)
+        return HEADER_NEWER;
+    if (size != sizeof *header || header->magic != SPOOL_MAGIC || header->version == 0 ||
+        header->state > SPOOL_DIED || header->stop >= SPOOL_STOPS)
+        return HEADER_DAMAGED;
+    header->identity.host[sizeof header->identity.host - 1] = '\0';
+    header->identity.boot[sizeof header->identity.boot - 1] = '\0';
+    header->local_folder[sizeof header->local_folder - 1] = '\0';
+    if (header->rank >= header->world_size || header->world_size > SPOOL_MAX_RANKS ||
+        header->world_check != ~(uint64_t)header->world_size) {
+        header->rank = SPOOL_NO_RANK;
+        header->world_size = 0;
+    }
+    return HEADER_GOOD;
+}
+
+enum header_status spool_files_header(const char *folder, struct spool_process *header,
+                                      bool *is_stranded)
+{
+    enum header_status status = read_header(folder, header);
+    struct spool_process local;
+
+    *is_stranded = false;
+    if (status != HEADER_GOOD || header->local_folder[0] == '\0')
+        return status;
+    if (read_header(header->local_folder, &local) == HEADER_GOOD &&
+        memcmp(&local.identity, &header->identity, sizeof local.identity) == 0 &&
+        strcmp(local.local_folder, header->local_folder) == 0) {
+        *header = local;
+    } else {
+        *is_stranded = true;
+        header->local_folder[0] = '\0';
+    }
+    return status;
+}
+
+static const char *buffer_folder(const char *folder, const struct spool_process *header)
+{
+    return header->local_folder[0] != '\0' ? header->local_folder : folder;
+}
+
+static void list_streams(stream_array *streams, const char *folder, const char *suffix)
+{
+    DIR *directory = opendir(folder);
+    const struct dirent *entry;
+
+    while (directory != NULL && (entry = readdir(directory)) != NULL) {
+        char *rest;
+        unsigned long number = strtoul(entry->d_name, &rest, 10);
+
+        if (rest != entry->d_name && strcmp(rest, suffix) == 0 && number < SPOOL_MAX_STREAMS)
+            *ARRAY_ADD(*streams) = (uint32_t)number;
+    }
+    if (directory != NULL)
+        closedir(directory);
+}
+
+static int by_number(const void *a, const void *b)
+{
+    return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+stream_array spool_files_streams(const char *folder, const struct spool_process *header)
+{
+    stream_array streams = {0};
+    size_t distinct = 1;
+
+    *ARRAY_ADD(streams) = 0;
+    /* The buffers are listed first. A stream that closes meanwhile gets its .spool file before it
+     * loses its buffer, so one of the two listings sees it. */
+    list_streams(&streams, buffer_folder(folder, header), ".buffer");
+    list_streams(&streams, folder, ".spool");
+    SORT(streams, by_number);
+    for (size_t i = 1; i < streams.count; i++)
+        if (streams.items[i] != streams.items[distinct - 1])
+            streams.items[distinct++] = streams.items[i];
+    streams.count = distinct;
+    return streams;
+}
+
+static int open_stream_file(const char *folder, uint32_t stream, const char *suffix)
+{
+    char *name = xasprintf("%" PRIu32 ".%s", stream, suffix);
+    int fd = open_in(folder, name);
+
+    free(name);
+    return fd;
+}
+
+int spool_files_open_buffer(const char *folder, const struct spool_process *header, uint32_t stream)
+{
+    return open_stream_file(buffer_folder(folder, header), stream, "buffer");
+}
+
+int spool_files_open_spool(const char *folder, uint32_t stream)
+{
+    return open_stream_file(folder, stream, "spool");
+}
+
+static void delete_stream(const char *folder, const char *buffers, uint32_t stream)
+{
+    char *spool = xasprintf("%s/%" PRIu32 ".spool", folder, stream);
+    char *buffer = xasprintf("%s/%" PRIu32 ".buffer", buffers, stream);
+
+    unlink(spool);
+    unlink(buffer);
+    free(spool);
+    free(buffer);
+}
+
+void spool_files_delete(const char *folder, const struct spool_process *header)
+{
+    stream_array streams = spool_files_streams(folder, header);
+    const char *buffers = buffer_folder(folder, header);
+
+    *ARRAY_ADD(streams) = SPOOL_DEFINITIONS_STREAM;
+    EACH (stream, streams)
+        delete_stream(folder, buffers, *stream);
+    free(streams.items);
+    for (int spare = 0; spare < SPOOL_MAX_SPARES; spare++) {
+        char *path = xasprintf("%s/" SPOOL_SPARE "%d", buffers, spare);
+
+        unlink(path);
+        free(path);
+    }
+    if (buffers != folder) {
+        char *path = xasprintf("%s/" SPOOL_HEADER, buffers);
+
+        unlink(path);
+        rmdir(buffers);
+        free(path);
+    }
+}
