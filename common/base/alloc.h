@@ -16,7 +16,7 @@ char *xasprintf(const char *format, ...) __attribute__((format(printf, 1, 2), re
 void *grow_array(void *items, size_t *capacity, size_t wanted, size_t size)
     __attribute__((returns_nonnull));
 
-/* A growing array. All zeros is empty; free `items` when done. */
+/* A growing array. An array of all zeros is empty. Free `items` when done. */
 #define ARRAY(type)                                                                                \
     struct {                                                                                       \
         __typeof__(type) *items;                                                                   \

@@ -1,5 +1,5 @@
-/* A map from 64-bit keys to 32-bit values, for look-ups that are made once for each event. Unlike
- * common/base/intern.h it allocates nothing for a key. */
+/* The hash table of the tools: from 64-bit keys to 32-bit values, which usually index an ARRAY. It
+ * is quick enough for a look-up at every event. intern.h builds on it for longer keys. */
 #ifndef TPROF_BASE_MAP_H
 #define TPROF_BASE_MAP_H
 #include <stddef.h>
@@ -12,7 +12,7 @@ struct map_slot {
     uint32_t stored; /* the value plus one, so that 0 is a free slot */
 };
 
-/* All zeros is empty. */
+/* A map of all zeros is empty. */
 struct map {
     struct map_slot *slots;
     size_t mask, count;

@@ -1,6 +1,6 @@
 #include "common/base/ranks.h"
 
-#include <stddef.h>
+#include <stdio.h>
 #include <string.h>
 
 #define BLANKS " \t\r\n"
@@ -66,4 +66,24 @@ bool ranks_contain(const char *list, uint32_t rank)
         if (first <= rank && rank <= last)
             return true;
     return false;
+}
+
+uint32_t ranks_print(char *list, size_t size, const bool *chosen, uint32_t count)
+{
+    uint32_t named = 0;
+    size_t length = 0;
+
+    *list = '\0';
+    for (uint32_t last = 0; last < count && length + RANKS_RANGE_SIZE <= size; last++) {
+        uint32_t first = last;
+
+        if (!chosen[first])
+            continue;
+        while (last + 1 < count && chosen[last + 1])
+            last++;
+        length += snprintf(list + length, size - length, first < last ? "%s%u-%u" : "%s%u",
+                           length > 0 ? "," : "", first, last);
+        named += last - first + 1;
+    }
+    return named;
 }

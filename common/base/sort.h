@@ -1,4 +1,4 @@
-/* Small things for ordering. */
+/* Sorting an ARRAY (alloc.h), and looping over one. */
 #ifndef TPROF_BASE_SORT_H
 #define TPROF_BASE_SORT_H
 #include <stdlib.h>

@@ -1,7 +1,8 @@
 # Whoever links it also links common/base/libbase.la.
 SYMBOLS_SOURCES = common/symbols/own_line.c common/symbols/own_line.h common/symbols/scopes.c \
-	common/symbols/scopes.h common/symbols/stripped.c common/symbols/stripped.h \
-	common/symbols/symbols.c common/symbols/symbols.h
+	common/symbols/scopes.h common/symbols/shorten.c common/symbols/shorten.h \
+	common/symbols/stripped.c common/symbols/stripped.h common/symbols/symbols.c \
+	common/symbols/symbols.h
 noinst_LTLIBRARIES += common/symbols/libsymbols.la
 common_symbols_libsymbols_la_SOURCES = $(SYMBOLS_SOURCES)
 common_symbols_libsymbols_la_LIBADD = $(DW_LIBS) $(DEMANGLE_LIBS)

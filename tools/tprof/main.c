@@ -1,4 +1,6 @@
+/* tprof: finds the command, parses its options and runs it. */
 #include "config.h"
+#include "tools/tprof/cli/help.h"
 #include "tools/tprof/cli/options.h"
 #include "tools/tprof/topics/profile/distributed/distributed.h"
 

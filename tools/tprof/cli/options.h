@@ -1,4 +1,4 @@
-/* What the files of cli/ share: the table of commands and their options. */
+/* The table of commands and their options, for the parser and the help. */
 #ifndef TPROF_CLI_OPTIONS_H
 #define TPROF_CLI_OPTIONS_H
 #include "common/base/sort.h"
@@ -23,10 +23,5 @@ struct option_list list_options(const struct command *command);
 
 /* Fills `call` from the arguments after argv[0]. Returns a status, after saying what is wrong. */
 int parse_call(struct call *call, int argc, char **argv);
-
-void print_help(const struct command *command);
-
-/* Writes the man pages and the completion for bash into `folder`; the build does this. */
-int write_manual(const char *folder);
 
 #endif

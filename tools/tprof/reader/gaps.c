@@ -1,5 +1,6 @@
 #include "tools/tprof/reader/gaps.h"
 
+#include "common/base/ranks.h"
 #include "common/base/sort.h"
 
 #include <math.h>
@@ -92,24 +93,13 @@ void process_span(const struct trace *trace, const struct process *process, uint
 
 char *name_ranks(const struct trace *trace, const bool *chosen)
 {
-    char list[80] = "";
-    size_t count = 0, length = 0, listed = 0;
+    char list[64];
+    size_t count = 0, listed = ranks_print(list, sizeof list, chosen, trace->processes.count);
     bool all_ranks = true;
 
     for (size_t i = 0; i < trace->processes.count; i++) {
-        size_t first = i;
-
-        if (!chosen[i])
-            continue;
-        while (i + 1 < trace->processes.count && chosen[i + 1])
-            i++;
-        count += i - first + 1;
-        all_ranks &= trace->processes.items[i].is_rank;
-        if (length > sizeof list / 2)
-            continue;
-        length += snprintf(list + length, sizeof list - length, first < i ? "%s%zu-%zu" : "%s%zu",
-                           length > 0 ? "," : "", first, i);
-        listed = count;
+        count += chosen[i];
+        all_ranks &= !chosen[i] || trace->processes.items[i].is_rank;
     }
 
     const char *noun = all_ranks   ? count > 1 ? "ranks" : "rank"

@@ -1,4 +1,4 @@
-/* The reading of one location: records come from the library (records.c), are put in order
+/* The reading of one location: records come from libotf2 (records.c), are put in order
  * (stream.c, tasks.c), and go to the analyses that listen. */
 #ifndef TPROF_READER_STREAM_H
 #define TPROF_READER_STREAM_H
@@ -31,6 +31,8 @@ struct team_level {
     uint32_t unknown; /* leaves of regions that it entered before that */
 };
 
+typedef ARRAY(uint32_t) region_stack;
+
 struct stream {
     const struct trace *trace;
     struct listener_group all;    /* sees all of the time */
@@ -47,7 +49,8 @@ struct stream {
     uint64_t paused_at;
 
     ARRAY(struct team_level) teams;
-    struct suspended_task *suspended;
+    struct intern suspended;              /* the task_id of each suspended task with open calls */
+    ARRAY(region_stack) suspended_stacks; /* those calls, by the number in `suspended` */
     bool is_task_scan;
     uint64_t task_switches;
 
@@ -88,7 +91,7 @@ void suspend_task(struct stream *stream);
 void resume_task(struct stream *stream, struct task_id task);
 void complete_task(struct stream *stream, struct task_id task);
 void free_tasks(struct stream *stream);
-/* True if a is_task_scan pass is needed, after which end_task_scan must be called. */
+/* True if a task scan is needed, after which end_task_scan must be called. */
 bool begin_task_scan(struct trace *trace);
 void end_task_scan(struct trace *trace);
 void free_task_runs(struct task_runs *task_runs);

@@ -1,23 +1,13 @@
 /* Each explicit task has a stack of its own. While it runs, that lies on top of its thread's; when
  * it is suspended, its calls are left, and entered again where it resumes.
  *
- * In another tool's trace a task may resume on a different thread. Locations are read apart, so a
- * is_task_scan pass first notes how each stretch of a task changes its stack. */
+ * In another tool's trace a task may resume on a different thread. Locations are read separately,
+ * so an extra pass, the task scan, first notes how each run of a task changes its stack. */
 #include "tools/tprof/reader/stream.h"
 
 #include <string.h>
 
-#define uthash_malloc(size) xcalloc(1, size)
-#include <uthash.h>
-
-struct suspended_task {
-    struct task_id id;
-    UT_hash_handle hh;
-    size_t depth;
-    uint32_t regions[];
-};
-
-/* A stretch of a task after which its stack is not what it was. */
+/* A time for which a task ran without a break, and in which its stack changed. */
 struct task_run {
     uint32_t process, location;
     struct task_id task;
@@ -56,14 +46,12 @@ static void note_task_run(struct stream *stream, const struct team_level *team)
 static void keep_stack(struct stream *stream, const struct team_level *team)
 {
     const struct cursor *at = &stream->all.at;
-    size_t depth = at->depth - team->base;
-    struct suspended_task *task = xcalloc(1, sizeof *task + depth * sizeof *task->regions);
+    uint32_t index = intern(&stream->suspended, &team->task, sizeof team->task, NULL);
+    region_stack *stack = &ARRAY_RESERVE(stream->suspended_stacks, index + 1)[index];
 
-    task->id = team->task;
-    task->depth = depth;
-    for (size_t i = 0; i < depth; i++)
-        task->regions[i] = at->frames[team->base + i].region;
-    HASH_ADD(hh, stream->suspended, id, sizeof task->id, task);
+    stack->count = 0;
+    for (size_t i = team->base; i < at->depth; i++)
+        *ARRAY_ADD(*stack) = at->frames[i].region;
 }
 
 void suspend_task(struct stream *stream)
@@ -94,17 +82,13 @@ static void reenter(struct stream *stream, uint32_t region)
                            .starts_task = stream->all.at.depth == innermost_team(stream)->base});
 }
 
-static void restore_own_stack(struct stream *stream, struct task_id id)
+static void restore_own_stack(struct stream *stream, struct task_id task)
 {
-    struct suspended_task *task;
+    uint32_t index;
 
-    HASH_FIND(hh, stream->suspended, &id, sizeof id, task);
-    if (task == NULL)
-        return;
-    HASH_DEL(stream->suspended, task);
-    for (size_t i = 0; i < task->depth; i++)
-        reenter(stream, task->regions[i]);
-    free(task);
+    if (intern_remove(&stream->suspended, &task, sizeof task, &index))
+        EACH (region, stream->suspended_stacks.items[index])
+            reenter(stream, *region);
 }
 
 static int by_task(const struct task_run *a, const struct task_run *b)
@@ -120,7 +104,7 @@ static int by_task_and_time(const void *left, const void *right)
            COMPARE(a->switches, b->switches);
 }
 
-/* Whether a stretch of the same task ended before the one that `now` begins. */
+/* Whether a run of the same task ended before the one that `now` begins. */
 static bool precedes(const struct task_run *run, const struct task_run *now)
 {
     return run->location == now->location ? run->switches < now->switches : run->end <= now->begin;
@@ -136,7 +120,7 @@ static void restore_scanned_stack(struct stream *stream, struct task_id id)
                            .begin = at->time,
                            .switches = stream->task_switches};
     size_t low = 0, high = task_runs->all.count;
-    ARRAY(uint32_t) regions = {0};
+    region_stack regions = {0};
 
     while (low < high) {
         size_t middle = (low + high) / 2;
@@ -198,15 +182,10 @@ void end_team(struct stream *stream)
 
 void free_tasks(struct stream *stream)
 {
-    struct suspended_task *task = stream->suspended;
-
-    HASH_CLEAR(hh, stream->suspended);
-    while (task != NULL) {
-        struct suspended_task *next = task->hh.next;
-
-        free(task);
-        task = next;
-    }
+    for (uint32_t i = 0; i < intern_count(&stream->suspended); i++)
+        free(stream->suspended_stacks.items[i].items);
+    free(stream->suspended_stacks.items);
+    intern_free(&stream->suspended);
     free(stream->teams.items);
 }
 
@@ -223,7 +202,8 @@ bool begin_task_scan(struct trace *trace)
     return true;
 }
 
-/* Puts each stretch's calls on what the stretch before it left, so that `top` is a whole stack. */
+/* Puts each run's calls on top of what the run before it left open, so that `top` leads to the
+ * task's whole stack. */
 void end_task_scan(struct trace *trace)
 {
     struct task_runs *task_runs = trace->reader->task_runs;

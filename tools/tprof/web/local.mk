@@ -4,8 +4,9 @@ TPROF_SOURCES += tools/tprof/web/access.c tools/tprof/web/access.h tools/tprof/w
 	tools/tprof/web/html.c tools/tprof/web/overlays.c tools/tprof/web/overlays.h \
 	tools/tprof/web/page.c tools/tprof/web/page.h tools/tprof/web/report_json.c \
 	tools/tprof/web/report_json.h tools/tprof/web/results.c tools/tprof/web/results.h \
-	tools/tprof/web/serve.c tools/tprof/web/server.h tools/tprof/web/timeline.c \
-	tools/tprof/web/timeline.h tools/tprof/web/track.c tools/tprof/web/track.h
+	tools/tprof/web/routes.c tools/tprof/web/routes.h tools/tprof/web/serve.c \
+	tools/tprof/web/server.h tools/tprof/web/timeline.c tools/tprof/web/timeline.h \
+	tools/tprof/web/track.c tools/tprof/web/track.h
 TPROF_LIBS += -lresolv
 
 if HAVE_MICROHTTPD

@@ -2,10 +2,10 @@
 #include "common/base/alloc.h"
 #include "tools/tprof/web/server.h"
 
-struct server *server_start(struct results *results, struct secrets secrets, uint16_t *port,
+struct server *server_start(const struct served *served, struct secrets secrets, uint16_t *port,
                             char **error)
 {
-    (void)results, (void)secrets, (void)port;
+    (void)served, (void)secrets, (void)port;
     *error = xstrdup("this tprof was built without libmicrohttpd, which serve needs: install "
                      "libmicrohttpd-dev and build it again, or write a file with tprof html");
     return NULL;

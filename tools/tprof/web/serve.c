@@ -3,6 +3,7 @@
 #include "tools/tprof/cli/command.h"
 #include "tools/tprof/reader/safe_text.h"
 #include "tools/tprof/web/access.h"
+#include "tools/tprof/web/results.h"
 #include "tools/tprof/web/server.h"
 
 #include <dirent.h>
@@ -70,8 +71,8 @@ static int serve(const char *folder, bool has_source, uint16_t port, struct secr
     sigaddset(&endings, SIGHUP);
     pthread_sigmask(SIG_BLOCK, &endings, NULL);
 
-    struct results *results = results_open(folder, has_source);
-    struct server *server = server_start(results, secrets, &port, &error);
+    struct served served = {folder, results_open(folder), has_source};
+    struct server *server = server_start(&served, secrets, &port, &error);
     int status = server != NULL ? STATUS_OK : fail(STATUS_BAD_RESULT, "%s", error);
 
     if (server != NULL) {
@@ -81,7 +82,7 @@ static int serve(const char *folder, bool has_source, uint16_t port, struct secr
         pthread_sigmask(SIG_UNBLOCK, &endings, NULL);
         server_stop(server);
     }
-    results_close(results);
+    results_close(served.results);
     free(error);
     return status;
 }

@@ -18,9 +18,9 @@
 
 struct server {
     struct MHD_Daemon *daemon;
-    struct results *results;
+    const struct served *served;
     struct secrets secrets;
-    pthread_mutex_t results_lock, guess_lock;
+    pthread_mutex_t answer_lock, guess_lock;
 };
 
 static const char *argument(struct MHD_Connection *connection, const char *name)
@@ -80,11 +80,11 @@ static enum MHD_Result answer_query(struct server *server, struct MHD_Connection
                           argument(connection, "from"),   argument(connection, "to"),
                           argument(connection, "first"),  argument(connection, "last")};
 
-    pthread_mutex_lock(&server->results_lock);
+    pthread_mutex_lock(&server->answer_lock);
 
-    struct answer answer = results_answer(server->results, path, &query);
+    struct answer answer = answer_request(server->served, path, &query);
 
-    pthread_mutex_unlock(&server->results_lock);
+    pthread_mutex_unlock(&server->answer_lock);
 
     enum MHD_Result result = respond(connection, answer.status, answer.is_html, answer.body);
 
@@ -115,14 +115,14 @@ static enum MHD_Result handle(void *data, struct MHD_Connection *connection, con
     return answer_query(server, connection, path);
 }
 
-struct server *server_start(struct results *results, struct secrets secrets, uint16_t *port,
+struct server *server_start(const struct served *served, struct secrets secrets, uint16_t *port,
                             char **error)
 {
     struct sockaddr_in address = {
         .sin_family = AF_INET, .sin_port = htons(*port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
     struct server *server = xcalloc(1, sizeof *server);
 
-    *server = (struct server){NULL, results, secrets, PTHREAD_MUTEX_INITIALIZER,
+    *server = (struct server){NULL, served, secrets, PTHREAD_MUTEX_INITIALIZER,
                               PTHREAD_MUTEX_INITIALIZER};
     server->daemon = MHD_start_daemon(MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION,
                                       *port, NULL, NULL, handle, server, MHD_OPTION_SOCK_ADDR,

@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <uthash.h>
+
+#include "common/base/sort.h"
 
 #define FAILED UINT64_MAX
 
@@ -17,10 +18,16 @@ struct operation {
     enum io_activity activity;
     bool is_lower, is_small;
     uint64_t moved; /* in a completion that is waiting for its begin */
-    UT_hash_handle hh;
+    bool is_open;
 };
 
-/* What an open call's time goes to. The first record in it decides. */
+/* The operations that have begun and have not completed. */
+struct open_operations {
+    struct intern keys;
+    ARRAY(struct operation) slots; /* by the number of the key; free unless `is_open` */
+};
+
+/* The row that an open call's time is added to. The first I/O record in the call decides it. */
 struct charge {
     size_t depth;
     struct io_key row;
@@ -30,16 +37,16 @@ struct charge {
 };
 
 struct state {
-    struct io_result result; /* first, so that the state passes for it */
+    struct io_result result; /* first, so that a pointer to the state is one to the result */
     struct io_table details;
     /* Operations that one thread began and another completed. */
-    struct operation *begun;
+    struct open_operations begun;
     ARRAY(struct operation) completed;
 };
 
 struct local {
     struct io_table details;
-    struct operation *begun;
+    struct open_operations begun;
     ARRAY(struct operation) completed;
     ARRAY(struct charge) charges; /* outermost first */
     size_t io_depth;              /* open calls with a role of file I/O */
@@ -85,8 +92,8 @@ static struct io_key key_at(const struct cursor *at, uint32_t file)
 }
 
 /* The handle of the layer above on whose behalf `handle` is used now, or NULL. A descriptor below
- * a stdio stream may also be used by the program itself, as C++ streams do; one below MPI-IO not.
- */
+ * MPI-IO is always used on its behalf. A descriptor below a stdio stream may also be used by the
+ * program directly, as C++ streams do. */
 static const struct io_handle *upper_layer_of(const struct local *local, const struct trace *trace,
                                               const struct io_handle *handle)
 {
@@ -155,20 +162,30 @@ static void count_outcome(struct io_table *table, const struct operation *operat
     totals->small_bytes[operation->activity] += operation->is_small ? moved : 0;
 }
 
-static struct operation *take(struct operation **table, const struct operation_key *key)
+/* Returns NULL if no such operation is open. The result holds until the next open_operation. */
+static const struct operation *close_operation(struct open_operations *open,
+                                               const struct operation_key *key)
 {
-    struct operation *operation;
+    uint32_t index;
 
-    HASH_FIND(hh, *table, key, sizeof *key, operation);
-    if (operation != NULL)
-        HASH_DEL(*table, operation);
-    return operation;
+    if (!intern_remove(&open->keys, key, sizeof *key, &index))
+        return NULL;
+    open->slots.items[index].is_open = false;
+    return &open->slots.items[index];
 }
 
-static void put(struct operation **table, struct operation *operation)
+static void open_operation(struct open_operations *open, struct operation operation)
 {
-    free(take(table, &operation->key));
-    HASH_ADD(hh, *table, key, sizeof operation->key, operation);
+    uint32_t index = intern(&open->keys, &operation.key, sizeof operation.key, NULL);
+
+    operation.is_open = true;
+    *(index < open->slots.count ? &open->slots.items[index] : ARRAY_ADD(open->slots)) = operation;
+}
+
+static void free_operations(struct open_operations *open)
+{
+    intern_free(&open->keys);
+    free(open->slots.items);
 }
 
 static enum io_activity activity_of(const struct event *event)
@@ -229,13 +246,13 @@ static void start(struct local *local, const struct cursor *at, const struct eve
         count_call(local, at, event, &operation);
     }
     if (event->kind == EVENT_IO_BEGIN)
-        put(&local->begun, xmemdup(&operation, sizeof operation));
+        open_operation(&local->begun, operation);
 }
 
 static void complete(struct local *local, const struct cursor *at, struct operation_key key,
                      uint64_t moved)
 {
-    struct operation *operation = take(&local->begun, &key);
+    const struct operation *operation = close_operation(&local->begun, &key);
 
     if (operation == NULL) {
         const struct io_handle *handle = &at->trace->handles.items[key.handle];
@@ -251,7 +268,6 @@ static void complete(struct local *local, const struct cursor *at, struct operat
         charge_call(local, at,
                     (struct charge){0, operation->row, operation->layer, operation->activity,
                                     operation->is_small ? (int)operation->activity : -1});
-    free(operation);
 }
 
 static void on_event(void *state, const struct cursor *at, const struct event *event)
@@ -332,12 +348,14 @@ static void merge(void *result, void *finished, const struct cursor *at)
 
         io_totals_add(totals_of(&state->details, row->key, row->layer), &row->totals);
     }
-    while (local->begun != NULL)
-        put(&state->begun, take(&local->begun, &local->begun->key));
+    EACH (operation, local->begun.slots)
+        if (operation->is_open)
+            open_operation(&state->begun, *operation);
     for (size_t i = 0; i < local->completed.count; i++)
         *ARRAY_ADD(state->completed) = local->completed.items[i];
     state->result.has_batches |= local->has_batches;
     io_table_free(&local->details);
+    free_operations(&local->begun);
     free(local->completed.items);
     free(local->charges.items);
     free(local);
@@ -349,11 +367,11 @@ static void finish(void *result, const struct trace *trace)
 
     (void)trace;
     for (size_t i = 0; i < state->completed.count; i++) {
-        struct operation *operation = take(&state->begun, &state->completed.items[i].key);
+        const struct operation *operation =
+            close_operation(&state->begun, &state->completed.items[i].key);
 
         if (operation != NULL)
             count_outcome(&state->details, operation, state->completed.items[i].moved);
-        free(operation);
     }
     io_result_build(&state->result, &state->details.rows);
 }
@@ -362,8 +380,7 @@ static void destroy(void *result)
 {
     struct state *state = result;
 
-    while (state->begun != NULL)
-        free(take(&state->begun, &state->begun->key));
+    free_operations(&state->begun);
     free(state->completed.items);
     io_table_free(&state->details);
     io_result_free(&state->result);

@@ -1,6 +1,7 @@
 /* tprof memory */
 #include "tools/tprof/cli/command.h"
 #include "common/base/sort.h"
+#include "common/symbols/shorten.h"
 #include "tools/tprof/output/cells.h"
 #include "tools/tprof/topics/memory/curve.h"
 #include "tools/tprof/topics/memory/objects.h"
@@ -18,21 +19,13 @@ static uint32_t rank_of(const struct trace *trace, uint32_t process)
     return trace->processes.items[process].rank;
 }
 
-/* Without parameters and template arguments, which can fill a screen. */
 static json_t *cell_short_name(const char *name)
 {
-    char text[SHORT_NAME + 1];
-    size_t length = 0;
-    int depth = 0;
+    char *text = shorten_name(name, SHORTEN_TO_NAME);
+    json_t *cell = cell_format("%.*s", SHORT_NAME, text);
 
-    for (const char *at = name; *at != '\0' && length < SHORT_NAME; at++) {
-        depth += *at == '<' || *at == '(';
-        if (depth == 0)
-            text[length++] = *at;
-        depth -= depth > 0 && (*at == '>' || *at == ')');
-    }
-    text[length] = '\0';
-    return cell_text(depth == 0 && length > 0 ? text : name);
+    free(text);
+    return cell;
 }
 
 static void report_totals(struct report *report, const struct trace *trace,

@@ -14,7 +14,7 @@ struct slices {
 };
 
 struct state {
-    struct heap_curves curves; /* first, so that the state passes for it */
+    struct heap_curves curves; /* first, so that a pointer to the state is one to the result */
     uint32_t gauge;
     size_t process_count;
     struct slices **of_process;

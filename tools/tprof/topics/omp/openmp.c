@@ -13,7 +13,7 @@ struct openmp_state {
 
 /* The rows that constructs add up to, by their keys. */
 struct rows {
-    struct intern regions, barriers, locks;
+    struct map regions, barriers, locks;
     ARRAY(struct worst) worst; /* for each region */
 };
 
@@ -92,10 +92,9 @@ static uint32_t team_size(const struct trace *trace, uint32_t team)
 
 static uint32_t region_row(struct openmp *result, struct rows *rows, uint32_t function)
 {
-    bool is_new;
-    uint32_t row = intern(&rows->regions, &function, sizeof function, &is_new);
+    uint32_t row = map_number(&rows->regions, function);
 
-    if (is_new) {
+    if (row == result->regions.count) {
         *ARRAY_ADD(result->regions) = (struct omp_region){
             .function = function, .smallest_team = NONE, .worst_process = NONE, .is_nested = true};
         *ARRAY_ADD(rows->worst) = (struct worst){.process = NONE};
@@ -152,11 +151,10 @@ static void add_barrier(struct openmp_state *sums, struct rows *rows,
                         uint32_t size)
 {
     struct openmp *result = &sums->result;
-    uint32_t row = region_row(result, rows, key->region), pair[] = {key->function, key->region};
+    uint32_t row = region_row(result, rows, key->region);
     struct omp_region *region = &result->regions.items[row];
     double imbalance = (double)totals->time / size;
     double cost = (double)totals->calls * (double)totals->shortest / size;
-    bool is_new;
 
     region->imbalance += imbalance;
     region->gain += fmax(imbalance - cost, 0);
@@ -164,8 +162,8 @@ static void add_barrier(struct openmp_state *sums, struct rows *rows,
     result->processes[key->process].imbalance +=
         imbalance * outermost_share(&sums->constructs, key);
 
-    row = intern(&rows->barriers, pair, sizeof pair, &is_new);
-    if (is_new)
+    row = map_number(&rows->barriers, map_key(key->function, key->region));
+    if (row == result->barriers.count)
         *ARRAY_ADD(result->barriers) = (struct omp_barrier){key->function, key->region, 0};
     result->barriers.items[row].imbalance += imbalance;
 }
@@ -173,12 +171,10 @@ static void add_barrier(struct openmp_state *sums, struct rows *rows,
 static void add_lock(struct openmp *result, struct rows *rows, const struct construct_key *key,
                      const struct construct_totals *totals)
 {
-    uint32_t pair[] = {key->function, key->site};
-    bool is_new;
-    uint32_t row = intern(&rows->locks, pair, sizeof pair, &is_new);
+    uint32_t row = map_number(&rows->locks, map_key(key->function, key->site));
     struct omp_lock *lock;
 
-    if (is_new)
+    if (row == result->locks.count)
         *ARRAY_ADD(result->locks) = (struct omp_lock){.function = key->function, .site = key->site};
     lock = &result->locks.items[row];
     lock->calls += totals->calls;
@@ -207,9 +203,9 @@ static void add_rows(struct openmp_state *sums, const struct trace *trace)
         else
             add_barrier(sums, &rows, key, totals, team_size(trace, key->team));
     }
-    intern_free(&rows.regions);
-    intern_free(&rows.barriers);
-    intern_free(&rows.locks);
+    map_free(&rows.regions);
+    map_free(&rows.barriers);
+    map_free(&rows.locks);
     free(rows.worst.items);
 }
 
