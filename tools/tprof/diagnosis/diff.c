@@ -219,8 +219,7 @@ static const struct command diff = {
         "largest change first. A function's time is that of the mean rank, so that runs with "
         "different numbers of ranks compare.\n"
         "With --fail-above the exit status is 3 if AFTER's elapsed time is longer than allowed, "
-        "and "
-        "1 if either run is incomplete. With --phase that judges one part of the program.",
+        "and 1 if either run is incomplete. With --phase that judges one part of the program.",
     .operands = "BEFORE AFTER",
     .options =
         (const struct command_option[]){

@@ -359,8 +359,7 @@ static const struct command info = {
     .summary = "what the run was, and whether its result is whole",
     .description =
         "Prints the run's command, ranks, hosts and events, what was lost, paused or throttled, "
-        "and "
-        "an estimate of what recording cost. It reads every event, and so finds any damage.\n"
+        "and an estimate of what recording cost. It reads every event, and so finds any damage.\n"
         "For a run that died it says in which function and MPI call each thread stood. For a run "
         "that is still alive it says where each stands now, and leaves the run alone.",
     .analysis = &program_analysis,

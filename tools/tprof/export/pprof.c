@@ -120,7 +120,7 @@ static uint64_t nanoseconds(double seconds)
     return (uint64_t)fmin(round(seconds * 1e9), 0x1p62);
 }
 
-/* A message is the sum of its fields, so they can be written as they come. */
+/* A message is just its fields one after the other, so they can be written as they come. */
 static void flush(struct encoder *encoder, FILE *out)
 {
     fwrite(encoder->profile.items, 1, encoder->profile.count, out);

@@ -1,4 +1,4 @@
-/* A report's parts in the order in which they were added, for the renderers. */
+/* A report's parts in the order in which they were added, for the files that print it. */
 #ifndef TPROF_OUTPUT_PARTS_H
 #define TPROF_OUTPUT_PARTS_H
 #include "common/base/sort.h"

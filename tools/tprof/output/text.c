@@ -49,7 +49,7 @@ struct shown_columns {
     size_t count, capacity;
 };
 
-/* The row before the first holds the titles. */
+/* Row -1 holds the titles. */
 static char *text_at(const struct table *table, long row, size_t column)
 {
     if (row < 0)

@@ -1,4 +1,4 @@
-/* Values in words. */
+/* Numbers and cells as text, with their units. */
 #include "tools/tprof/output/parts.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-/* Reads the two files of one location. Each location gets a reader of the library to itself, which
+/* Reads the two files of one location. Each location gets a libotf2 reader to itself, which
  * needs no lock, and holds one descriptor and one location's mapping tables. */
 #include "tools/tprof/reader/progress.h"
 #include "tools/tprof/reader/stream.h"
@@ -18,7 +18,8 @@ static enum file_state check(const struct stream *stream, const char *suffix, ui
     return state;
 }
 
-/* They map the location's ids and correct its clock. Other writers may leave the file out. */
+/* A location's own definitions map its ids and correct its clock. Other writers may leave the file
+ * out. */
 static bool read_local_definitions(const struct stream *stream, OTF2_Reader *archive,
                                    OTF2_EvtReader *events)
 {
@@ -40,7 +41,7 @@ static bool read_local_definitions(const struct stream *stream, OTF2_Reader *arc
     if (definitions != NULL)
         OTF2_Reader_CloseDefReader(archive, definitions);
     OTF2_Reader_CloseDefFiles(archive);
-    /* The library would look for them at every event. */
+    /* Unless told that there are none, libotf2 looks for them at every event. */
     OTF2_EvtReader_ApplyMappingTables(events, count > 0);
     OTF2_EvtReader_ApplyClockOffsets(events, count > 0);
     return whole;

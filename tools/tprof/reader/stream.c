@@ -1,4 +1,4 @@
-/* Keeps a location's stack, mends what does not nest, and cuts events to the view. */
+/* Keeps a location's stack, repairs calls that do not nest, and cuts events to the view. */
 #include "tools/tprof/reader/stream.h"
 
 /* How far down the stack a Leave that does not match the top is looked for. */
@@ -38,7 +38,8 @@ static inline void pop(struct listener_group *group)
         top[-1].children += at->time - top->enter;
 }
 
-/* At the edge of an interval the record that is being read does not belong to the frames. */
+/* Enters or leaves the open calls where the view begins or ends. The attributes of the record that
+ * is being read are hidden meanwhile, as they do not belong to those calls. */
 static void cross_edge(struct stream *stream)
 {
     OTF2_AttributeList *attributes = stream->attributes;
@@ -63,7 +64,8 @@ static void cross_edge(struct stream *stream)
     stream->attributes = attributes;
 }
 
-/* What happens at the very time of an edge lies before it, until a call is entered. */
+/* A record at the exact time of an edge of the view counts as before that edge, unless it enters a
+ * call. */
 static void follow_view(struct stream *stream, bool entering)
 {
     uint64_t now = stream->all.at.time;

@@ -22,7 +22,7 @@ struct task_id {
     uint32_t team, creator, generation;
 };
 
-/* A thread's part in a team, or its life outside any. */
+/* A thread's state in one team. The first level is for its time outside any team. */
 struct team_level {
     bool in_task;
     struct task_id task;

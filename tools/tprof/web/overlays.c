@@ -4,7 +4,8 @@
 #include "tools/tprof/diagnosis/waits/waits.h"
 #include "tools/tprof/output/report.h"
 
-/* A message takes about as many bytes as so many segments, and gets a fifth of their room. */
+/* A timeline shows one message for so many segments. A message takes the bytes of about four
+ * segments, so the messages get a fifth as much room. */
 #define SEGMENTS_PER_MESSAGE 20
 
 struct messages {
@@ -14,7 +15,8 @@ struct messages {
     unsigned short random[3]; /* with a fixed seed, so that a trace always gives the same page */
 };
 
-/* A shuffle that forgets what falls beyond `most`: every prefix is a fair sample. */
+/* Puts each message at a random place in the list, and drops what falls beyond `most`. So every
+ * prefix of the list is a fair sample. */
 static void keep_message(void *context, const struct message_arrow *message)
 {
     struct messages *messages = context;

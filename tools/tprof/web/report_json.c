@@ -21,7 +21,7 @@ static bool has_column(const struct table *table, const char *key)
     return false;
 }
 
-/* A column that only text shows goes by its number. */
+/* A column that has no key in JSON gets "#" and its number as its key. */
 static json_t *columns_json(const struct table *table)
 {
     json_t *columns = json_array();

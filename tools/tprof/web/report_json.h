@@ -1,6 +1,6 @@
 /* A command's report as the page gets it: the JSON that the command prints, and beside it the
  * titles and units with which it prints text, so that the page names and orders nothing a second
- * time. page/sheet.js describes the JSON. */
+ * time. page/report.js describes the JSON. */
 #ifndef TPROF_WEB_REPORT_JSON_H
 #define TPROF_WEB_REPORT_JSON_H
 #include "tools/tprof/output/report.h"

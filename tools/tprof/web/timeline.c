@@ -195,7 +195,7 @@ static json_t *row_json(struct names *names, uint32_t index, struct track *track
     return row;
 }
 
-/* Waits are a thin stripe, and make do with less detail than the calls. */
+/* Waits are drawn as a thin stripe, so they get less detail than the calls. */
 static void add_overlays(json_t *json, const struct timeline *timeline,
                          const struct messages *messages)
 {

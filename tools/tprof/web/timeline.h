@@ -1,5 +1,5 @@
-/* The timeline as the page draws it: a track (track.h) for each thread and device, and the marks
- * (marks.h) on them. page/timeline/model.js describes the JSON. */
+/* The timeline as the page draws it: a track (track.h) for each thread and device, and the overlays
+ * (overlays.h) on them. page/timeline/model.js describes the JSON. */
 #ifndef TPROF_WEB_TIMELINE_H
 #define TPROF_WEB_TIMELINE_H
 #include "tools/tprof/reader/trace.h"

@@ -22,7 +22,7 @@ struct path_balance {
     int64_t owed;    /* ticks that it ran, less those that it is shown for */
 };
 
-/* Set the first four; all else starts as zeros. */
+/* Set the first four members, and leave the others zero. */
 struct track {
     uint64_t from, to; /* the window, in ticks */
     size_t limit;      /* of exact segments */

@@ -1,16 +1,7 @@
-/* The second pass of a waits. Each stretch of a thread's time belongs to its innermost call;
- * this adds the stretches up over the window, the critical path and the sampled waits.
- *
- * For a sampled wait, what the late thread ran since the two last met counts for a function, and
- * what the waiting thread ran counts against it. The function with the largest excess is blamed. */
-#include "tools/tprof/diagnosis/waits/calls.h"
+/* The second pass over the events. Each stretch of a thread's time belongs to its innermost call.
+ * This adds the stretches up over the window, the critical path and the sampled waits. */
+#include "tools/tprof/diagnosis/waits/causes.h"
 #include "tools/tprof/topics/omp/thread_waits.h"
-
-#include <math.h>
-#include <string.h>
-
-/* A function of the program is blamed before an MPI call if it explains this much of the wait. */
-#define OWN_FAULT 0.3
 
 /* From `time` on, a thread's stretches count for a cause with this much more weight. */
 struct weight_change {
@@ -20,23 +11,13 @@ struct weight_change {
     int opens; /* 1 or -1 */
 };
 
-struct excess {
-    uint64_t key; /* the cause, and the call path or the function */
-    double ticks;
-};
-
-struct excesses {
-    struct map index;
-    ARRAY(struct excess) all;
-};
-
 struct blame {
     struct mpi_run *run;
     uint8_t *activities; /* for each function */
     ARRAY(struct weight_change) changes;
     size_t *first_change; /* for each location */
     struct excesses excesses;
-    ARRAY(struct critical_row) paths; /* by path plus one */
+    critical_rows paths; /* by path plus one */
     size_t threads;
 };
 
@@ -67,15 +48,6 @@ struct local {
     ARRAY(struct open_cause) open;
     struct excesses excesses;
 };
-
-static void add_excess(struct excesses *excesses, uint64_t key, double ticks)
-{
-    uint32_t index = map_number(&excesses->index, key);
-
-    if (index == excesses->all.count)
-        ARRAY_ADD(excesses->all)->key = key;
-    excesses->all.items[index].ticks += ticks;
-}
 
 static void apply_change(struct local *local, const struct weight_change *change)
 {
@@ -296,103 +268,6 @@ static void plan_changes(struct blame *blame)
         blame->first_change[i + 1] += blame->first_change[i];
 }
 
-static uint32_t function_of(const struct blame *blame, const struct excess *excess)
-{
-    uint32_t path = (uint32_t)excess->key;
-
-    return path != NONE ? trace_path(blame->run->trace, path).function : NONE;
-}
-
-static void choose_functions(const struct blame *blame)
-{
-    struct waits *waits = &blame->run->waits;
-    double *sampled = xcalloc(waits->causes.count, sizeof *sampled);
-    double *best = xcalloc(waits->causes.count, sizeof *best);
-    struct excesses functions = {0};
-
-    EACH (sample, blame->run->samples)
-        sampled[sample->cause] +=
-            sample->weight * (double)(sample->late_arrives - sample->waiter_arrives);
-    EACH (excess, blame->excesses.all)
-        add_excess(&functions, map_key(excess->key >> 32, function_of(blame, excess)),
-                   excess->ticks);
-    EACH (excess, functions.all) {
-        uint32_t index = excess->key >> 32, function = (uint32_t)excess->key;
-        double share = excess->ticks / sampled[index];
-        bool is_own = function != NONE && blame->activities[function] != ACTIVITY_MPI;
-        double score = is_own ? share : fmin(share, OWN_FAULT + share * 1e-6);
-
-        if (function != NONE && score > best[index]) {
-            best[index] = score;
-            waits->causes.items[index].function = function;
-            waits->causes.items[index].explained = fmin(share, 1);
-        }
-    }
-    map_free(&functions.index);
-    free(functions.all.items);
-    free(best);
-    free(sampled);
-}
-
-static void choose_paths(const struct blame *blame)
-{
-    struct waits *waits = &blame->run->waits;
-    double *best = xcalloc(waits->causes.count, sizeof *best);
-
-    EACH (excess, blame->excesses.all) {
-        uint32_t index = excess->key >> 32;
-
-        if (function_of(blame, excess) == waits->causes.items[index].function &&
-            excess->ticks > best[index]) {
-            best[index] = excess->ticks;
-            waits->causes.items[index].path = (uint32_t)excess->key;
-        }
-    }
-    free(best);
-}
-
-static int by_function_time(const void *left, const void *right)
-{
-    const struct critical_row *a = left, *b = right;
-
-    return COMPARE(b->time, a->time) ?: COMPARE(a->id, b->id);
-}
-
-static int by_path_time(const void *left, const void *right, void *trace)
-{
-    const struct critical_row *a = left, *b = right;
-
-    return COMPARE(b->time, a->time) ?: trace_compare_paths(trace, a->id, b->id);
-}
-
-static void list_critical(struct blame *blame)
-{
-    const struct trace *trace = blame->run->trace;
-    struct waits *waits = &blame->run->waits;
-    struct critical_row *functions = xcalloc(trace->functions.count + 1, sizeof *functions);
-
-    EACH (row, waits->rows)
-        if (waits->places.items[row->place].path + 1 < blame->paths.count)
-            blame->paths.items[waits->places.items[row->place].path + 1].mean -= (double)row->time;
-    for (uint32_t i = 0; i < blame->paths.count; i++) {
-        struct critical_row row = {i - 1, blame->paths.items[i].time,
-                                   fmax(0, blame->paths.items[i].mean) / (double)blame->threads};
-        struct critical_row *sum = &functions[i > 0 ? trace_path(trace, row.id).function + 1 : 0];
-
-        sum->time += row.time;
-        sum->mean += row.mean;
-        if (row.time > 0)
-            *ARRAY_ADD(waits->critical_paths) = row;
-    }
-    for (uint32_t i = 0; i <= trace->functions.count; i++)
-        if (functions[i].time > 0)
-            *ARRAY_ADD(waits->critical_functions) =
-                (struct critical_row){i - 1, functions[i].time, functions[i].mean};
-    SORT_WITH(waits->critical_paths, by_path_time, trace);
-    SORT(waits->critical_functions, by_function_time);
-    free(functions);
-}
-
 void blame_functions(struct mpi_run *run, struct trace *trace)
 {
     struct blame blame = {.run = run, .activities = xcalloc(trace->functions.count, 1)};
@@ -402,9 +277,8 @@ void blame_functions(struct mpi_run *run, struct trace *trace)
     plan_changes(&blame);
     trace_want_into(trace, &blame_analysis, &blame);
     trace_read(trace);
-    choose_functions(&blame);
-    choose_paths(&blame);
-    list_critical(&blame);
+    name_causes(run, &blame.excesses);
+    list_critical_path(run, blame.paths, blame.threads);
     map_free(&blame.excesses.index);
     free(blame.excesses.all.items);
     free(blame.paths.items);

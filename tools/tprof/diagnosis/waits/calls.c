@@ -1,4 +1,4 @@
-/* The first pass of a waits: notes each thread's outermost MPI calls and what they move. */
+/* The first pass over the events: notes each thread's outermost MPI calls and their ops. */
 #include "tools/tprof/diagnosis/waits/calls.h"
 
 #include <string.h>
@@ -57,7 +57,7 @@ struct local {
     uint8_t role; /* of that call */
     bool too_large, keeps_bytes, starts_paused;
     struct map places, peers, channels;
-    struct map requests; /* from an active one to the op that started it */
+    struct map requests; /* from an active request to the op that started it */
     ARRAY(uint64_t) place_keys;
     ARRAY(struct unpaired_request) unpaired;
 };
@@ -242,6 +242,13 @@ static void see_pause(struct local *local, const struct cursor *at, bool pauses)
     thread->paused = pauses ? at->time : UINT64_MAX;
 }
 
+/* For the op that is added next. */
+static void keep_bytes(struct mpi_thread *thread, uint64_t bytes)
+{
+    ARRAY_RESERVE(thread->bytes, thread->ops.count + 1);
+    thread->bytes.items[thread->ops.count] = bytes;
+}
+
 void see_record(void *state, const struct cursor *at, const struct event *event)
 {
     struct local *local = state;
@@ -253,8 +260,7 @@ void see_record(void *state, const struct cursor *at, const struct event *event)
     if (local->depth == 0)
         return;
     if (local->keeps_bytes && (event->kind == EVENT_RECV || event->kind == EVENT_IRECV))
-        ARRAY_RESERVE(local->thread.bytes, local->thread.ops.count + 1)
-    [local->thread.ops.count] = event->mpi.bytes;
+        keep_bytes(&local->thread, event->mpi.bytes);
     switch (event->kind) {
     case EVENT_SEND:
     case EVENT_RECV:

@@ -1,6 +1,6 @@
-/* The MPI calls of a whole run, kept in memory between the steps of a waits. A call takes 16
- * bytes and each message or collective in it 8 more, so that a hundred million events fit in 1 GiB.
- */
+/* The MPI calls of a whole run, which the steps of waits_analysis keep in memory. A call has an op
+ * for each message or collective that it starts or completes. A call takes 16 bytes and an op 8,
+ * so that a hundred million events fit in 1 GiB. */
 #ifndef TPROF_DIAGNOSIS_WAITS_CALLS_H
 #define TPROF_DIAGNOSIS_WAITS_CALLS_H
 #include "common/base/map.h"
@@ -15,7 +15,7 @@ struct mpi_call {
     uint32_t duration; /* or, if `is_long`, an index of its thread's long_durations */
     uint32_t place : 28;
     uint32_t is_long : 1;
-    uint32_t can_wait : 1;       /* it is no test */
+    uint32_t can_wait : 1;       /* false for MPI_Test and the like */
     uint32_t is_synchronous : 1; /* its sends end only once they are received */
     uint32_t is_awaited : 1;     /* used by the replay */
 };
@@ -37,7 +37,8 @@ enum op_kind {
     OP_BROADCAST,
     OP_REDUCE_ROOT,
     OP_REDUCE,
-    OP_IDLE_MEMBER,
+    OP_IDLE_MEMBER, /* on an inter-communicator, a member of the root's group that is not the root
+                     */
 };
 
 /* Ops are numbered through all threads. */
@@ -48,7 +49,8 @@ struct op {
     uint32_t is_tiny : 1;
 };
 
-/* For a collective, `tag` is the operation. */
+/* Messages on one channel arrive in the order of their sending. For a collective, `peer` is the
+ * root and `tag` is the operation. */
 struct channel {
     uint32_t comm, peer, tag;
 };
@@ -66,7 +68,7 @@ struct mpi_thread {
     ARRAY(uint64_t) bytes; /* for each op that ends a receive, if the messages are visited */
 };
 
-/* One collective operation. */
+/* One call of a collective, by all members of its communicator. */
 struct instance {
     uint32_t latest, root; /* ops; `root` is NONE if there is none */
     uint32_t members;      /* 0 if some are missing or disagree */
@@ -81,9 +83,9 @@ struct unpaired_request {
 };
 
 struct mpi_run {
-    struct waits waits; /* first, as it is the analysis's result */
+    struct waits waits; /* first, so that a pointer to the run is one to the result */
     const struct trace *trace;
-    uint8_t *roles; /* for each function */
+    uint8_t *roles; /* for each function: what calls.c makes of it, or 0 if it is not of MPI */
     bool too_large, only_messages;
     message_visitor *visit;
     void *visit_context;
@@ -95,7 +97,7 @@ struct mpi_run {
     ARRAY(struct wait_sample) samples;
 };
 
-/* One of the waits that stand for a cause: what each side did from `since` until it arrived. */
+/* One of the waits that stand for a cause. The two threads were last in step at `since`. */
 struct wait_sample {
     uint32_t cause, waiter, late; /* the last two are locations */
     uint64_t since, waiter_arrives, late_arrives;
@@ -113,7 +115,7 @@ static inline bool is_collective(const struct op *op)
     return op->kind >= OP_BARRIER;
 }
 
-/* An op with what it belongs to. */
+/* An op, with its thread and its call. */
 struct op_at {
     struct mpi_thread *thread;
     struct op *op;
@@ -164,22 +166,30 @@ void free_thread(struct mpi_thread *thread);
 void match_ops(struct mpi_run *run);
 void visit_matches(const struct mpi_run *run);
 
-/* waits.c */
+/* find_wait.c */
 struct wait {
     enum wait_kind kind;
     uint64_t end;      /* the call's entry if it does not wait */
     struct op_at late; /* what it waits for */
 };
 
+/* The op that `op` must wait for, or NONE. It sets `*kind` for an op that can wait. */
+uint32_t awaited_by(const struct mpi_run *run, const struct op *op, enum wait_kind *kind);
 /* The wait of the call that has the thread's ops from `first` up to `end`. */
 struct wait wait_of(const struct mpi_run *run, const struct mpi_thread *thread, size_t first,
                     size_t end);
+
+/* sums.c */
 void sum_waits(struct mpi_run *run);
 
-/* critical.c */
+/* critical_path.c */
 void walk_critical_path(struct mpi_run *run);
+/* Lists the critical path by call path and by function. `paths` has a row for the time outside any
+ * call, then one for each call path, whose `mean` is still the sum over `threads` threads. */
+void list_critical_path(struct mpi_run *run, critical_rows paths, size_t threads);
 
-/* ideal.c: returns the window's length on an ideal network. It overwrites the calls' times. */
+/* ideal_network.c: returns the window's length on an ideal network. It overwrites the calls' times.
+ */
 double replay_ideally(struct mpi_run *run);
 
 /* blame.c: the second pass. */

@@ -2,6 +2,8 @@
  * thread that caused it. */
 #include "tools/tprof/diagnosis/waits/calls.h"
 
+#include <math.h>
+
 /* Moves `*ops`, the number of the thread's ops that are still ahead, back to its latest wait that
  * begins before `time`. The wait has no `late.thread` if there is none. */
 static struct wait previous_wait(const struct mpi_run *run, const struct mpi_thread *thread,
@@ -31,7 +33,8 @@ static uint64_t end_of(const struct mpi_run *run, const struct mpi_thread *threa
                : run->trace->locations.items[thread->location].found.last;
 }
 
-/* Of the ranks that reach the window's end, the one that goes on least beyond it. */
+/* The thread on which the critical path ends: of those that reach the end of the window, the one
+ * that ends first. */
 static const struct mpi_thread *last_thread(const struct mpi_run *run)
 {
     const struct mpi_thread *last = run->threads.items;
@@ -87,4 +90,46 @@ void walk_critical_path(struct mpi_run *run)
     EACH (each, run->threads)
         reverse(&waits->critical[each->location]);
     free(ahead);
+}
+
+static int by_function_time(const void *left, const void *right)
+{
+    const struct critical_row *a = left, *b = right;
+
+    return COMPARE(b->time, a->time) ?: COMPARE(a->id, b->id);
+}
+
+static int by_path_time(const void *left, const void *right, void *trace)
+{
+    const struct critical_row *a = left, *b = right;
+
+    return COMPARE(b->time, a->time) ?: trace_compare_paths(trace, a->id, b->id);
+}
+
+void list_critical_path(struct mpi_run *run, critical_rows paths, size_t threads)
+{
+    const struct trace *trace = run->trace;
+    struct waits *waits = &run->waits;
+    struct critical_row *functions = xcalloc(trace->functions.count + 1, sizeof *functions);
+
+    EACH (row, waits->rows)
+        if (waits->places.items[row->place].path + 1 < paths.count)
+            paths.items[waits->places.items[row->place].path + 1].mean -= (double)row->time;
+    for (uint32_t i = 0; i < paths.count; i++) {
+        struct critical_row row = {i - 1, paths.items[i].time,
+                                   fmax(0, paths.items[i].mean) / (double)threads};
+        struct critical_row *sum = &functions[i > 0 ? trace_path(trace, row.id).function + 1 : 0];
+
+        sum->time += row.time;
+        sum->mean += row.mean;
+        if (row.time > 0)
+            *ARRAY_ADD(waits->critical_paths) = row;
+    }
+    for (uint32_t i = 0; i <= trace->functions.count; i++)
+        if (functions[i].time > 0)
+            *ARRAY_ADD(waits->critical_functions) =
+                (struct critical_row){i - 1, functions[i].time, functions[i].mean};
+    SORT_WITH(waits->critical_paths, by_path_time, trace);
+    SORT(waits->critical_functions, by_function_time);
+    free(functions);
 }

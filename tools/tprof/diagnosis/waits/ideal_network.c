@@ -9,7 +9,7 @@ struct replay_thread {
     size_t op;      /* the next one to be satisfied */
     uint64_t clock; /* ideal time since the window's start */
     uint64_t real;  /* when the last entered call really ended */
-    uint32_t next;  /* in the list of threads that sleep on the same thing */
+    uint32_t next;  /* the next thread that sleeps on the same call or collective */
     bool is_done;
 };
 
@@ -67,7 +67,7 @@ static void enter_next_call(struct replay *replay, uint32_t index)
     }
 }
 
-/* These return false after putting the replayed to sleep. */
+/* This and the next two functions return false if they put the thread to sleep. */
 static bool await_op(struct replay *replay, uint32_t index, uint32_t number)
 {
     if (number == NONE)

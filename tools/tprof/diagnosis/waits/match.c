@@ -207,7 +207,7 @@ struct comm_collectives {
     uint32_t rank, made; /* the rank that is being added, and its count so far */
 };
 
-/* Until all are matched, an instance keeps what its members must agree on here. */
+/* What the members of an instance must agree on. It is needed only while they are matched. */
 struct agreement {
     uint64_t latest;
     uint8_t op;
@@ -219,7 +219,7 @@ static void join_instance(struct mpi_run *run, struct instance *instance,
 {
     struct op_at at = find_op(run, number);
     const struct channel *channel = &at.thread->channels.items[at.op->link];
-    /* On an inter-communicator, the root's own group only looks on. */
+    /* On an inter-communicator, the rest of the root's own group takes no part. */
     bool is_idle = at.op->kind >= OP_BROADCAST_ROOT && channel->peer == NONE;
 
     agreement->broken |= instance->members++ > 0 && agreement->op != channel->tag;

@@ -1,84 +1,7 @@
-/* Finds each call's wait, and sums the waits by rank, place and cause. */
-#include "tools/tprof/diagnosis/waits/calls.h"
+/* Sums the calls' waits by rank, place and cause. */
+#include "tools/tprof/diagnosis/waits/reservoir.h"
 
-#include <math.h>
-
-/* The waits that are looked into for each cause, and how far back a last collective is looked for.
- */
-#define SAMPLES 16
-#define LOOK_BACK 256
-
-/* The op that `op` awaits, or NONE. */
-static uint32_t awaited_by(const struct mpi_run *run, const struct op *op, enum wait_kind *kind)
-{
-    static const enum wait_kind KINDS[] = {
-        [OP_SEND] = LATE_RECEIVER,       [OP_SEND_DONE] = LATE_RECEIVER, [OP_RECV] = LATE_SENDER,
-        [OP_RECV_DONE] = LATE_SENDER,    [OP_BARRIER] = WAIT_AT_BARRIER, [OP_NXN] = WAIT_AT_NXN,
-        [OP_BROADCAST] = LATE_BROADCAST, [OP_REDUCE_ROOT] = EARLY_REDUCE};
-
-    switch (op->kind) {
-    case OP_SEND:
-    case OP_SEND_DONE:
-    case OP_RECV:
-    case OP_RECV_DONE:
-        *kind = KINDS[op->kind];
-        return partner_of(run, op);
-    case OP_BARRIER:
-    case OP_NXN:
-    case OP_BROADCAST:
-    case OP_REDUCE_ROOT: {
-        const struct instance *instance = &run->instances.items[op->link];
-
-        *kind = KINDS[op->kind];
-        if (instance->members == 0)
-            return NONE;
-        return op->kind == OP_BROADCAST ? instance->root : instance->latest;
-    }
-    default:
-        return NONE;
-    }
-}
-
-struct wait wait_of(const struct mpi_run *run, const struct mpi_thread *thread, size_t first,
-                    size_t end)
-{
-    const struct mpi_call *call = &thread->calls.items[thread->ops.items[first].call];
-    struct wait wait = {.kind = LATE_RECEIVER, .end = call->enter};
-    uint64_t leave = call_leave(thread, call);
-
-    for (size_t i = first; i < end && call->can_wait; i++) {
-        enum wait_kind kind;
-        uint32_t awaited = awaited_by(run, &thread->ops.items[i], &kind);
-
-        if (awaited == NONE)
-            continue;
-
-        struct op_at late = find_op(run, awaited);
-        uint64_t until = late.call->enter < leave ? late.call->enter : leave;
-
-        if (until <= call->enter || (kind == LATE_RECEIVER && late.call->enter >= leave))
-            continue;
-        /* Any late sender comes before a late receiver. */
-        if ((kind == LATE_RECEIVER) == (wait.kind == LATE_RECEIVER) ? until > wait.end
-                                                                    : kind != LATE_RECEIVER)
-            wait = (struct wait){kind, until, late};
-    }
-    return wait;
-}
-
-/* A cause's waits are sampled in proportion to their length, by priority sampling. */
-struct candidate {
-    double priority;
-    uint32_t op, late_op;
-    uint64_t end;
-};
-
-struct reservoir {
-    ARRAY(struct candidate) kept;
-    uint32_t lowest;  /* of `kept`, once that is full */
-    double threshold; /* the highest priority that was turned away */
-};
-
+/* The part of a row's time that one cause has. */
 struct cause_share {
     uint32_t row, cause;
     uint64_t time;
@@ -91,35 +14,6 @@ struct wait_totals {
     ARRAY(struct reservoir) reservoirs; /* for each cause */
     ARRAY(struct cause_share) share_times;
 };
-
-static void offer(struct reservoir *reservoir, struct candidate candidate)
-{
-    if (reservoir->kept.count < SAMPLES) {
-        *ARRAY_ADD(reservoir->kept) = candidate;
-    } else {
-        struct candidate *lowest = &reservoir->kept.items[reservoir->lowest];
-        bool enters = candidate.priority > lowest->priority;
-        double leaving = enters ? lowest->priority : candidate.priority;
-
-        if (leaving > reservoir->threshold)
-            reservoir->threshold = leaving;
-        if (!enters)
-            return;
-        *lowest = candidate;
-    }
-    for (uint32_t i = 0; i < reservoir->kept.count; i++)
-        if (reservoir->kept.items[i].priority < reservoir->kept.items[reservoir->lowest].priority)
-            reservoir->lowest = i;
-}
-
-/* Evenly spread over (0, 1], and the same in every reading. */
-static double random_for(uint32_t number)
-{
-    uint64_t bits = (number + 1) * UINT64_C(0x9e3779b97f4a7c15);
-
-    bits = (bits ^ bits >> 31) * UINT64_C(0xbf58476d1ce4e5b9);
-    return (double)((bits >> 32) + 1) / 0x1p32;
-}
 
 static int by_length(const void *left, const void *right)
 {
@@ -234,15 +128,13 @@ static void add_call(struct wait_totals *totals, const struct mpi_thread *thread
 
     const struct mpi_thread *late = wait.late.thread;
     uint32_t cause = add_to_cause(totals, call->place, &wait, time, is_latency);
-    uint32_t number = thread->first_op + first;
 
     add_to_row(totals, (struct wait_row){wait.kind, call->place, thread->rank, .time = time,
                                          .cause = cause});
     add_single(totals, (struct single_wait){call->enter, wait.end, thread->location, late->location,
                                             wait.kind});
-    offer(&totals->reservoirs.items[cause],
-          (struct candidate){(double)time / random_for(number), number,
-                             late->first_op + (wait.late.op - late->ops.items), wait.end});
+    reservoir_offer(&totals->reservoirs.items[cause], thread->first_op + first,
+                    late->first_op + (wait.late.op - late->ops.items), time, wait.end);
 }
 
 static void add_other_calls(const struct mpi_run *run, const struct mpi_thread *thread)
@@ -258,56 +150,6 @@ static void add_other_calls(const struct mpi_run *run, const struct mpi_thread *
             call->enter < thread->before_finalize)
             run->waits.places.items[call->place].other_time +=
                 time_in_window(run, thread->rank, call->enter, call_leave(thread, call));
-    }
-}
-
-/* When the waiting thread last heard from the late rank, and so was in step with it. */
-static uint64_t last_meeting(const struct mpi_run *run, struct op_at waiter, uint32_t late_rank)
-{
-    const struct op *ops = waiter.thread->ops.items, *op = waiter.op;
-    const struct mpi_call *calls = waiter.thread->calls.items;
-
-    while (op > ops && waiter.op - op < LOOK_BACK) {
-        enum wait_kind kind;
-        uint32_t awaited = awaited_by(run, --op, &kind);
-        uint64_t leave = call_leave(waiter.thread, &calls[op->call]);
-
-        if (awaited == NONE)
-            continue;
-
-        struct op_at other = find_op(run, awaited);
-
-        if (kind == WAIT_AT_BARRIER || kind == WAIT_AT_NXN || kind == EARLY_REDUCE ||
-            (other.thread->rank == late_rank && other.call->enter <= leave &&
-             (kind != LATE_RECEIVER || other.call->enter > calls[op->call].enter)))
-            return leave;
-    }
-    if (op > ops)
-        return calls[op->call].enter;
-    return run->waits.window.begin < waiter.call->enter ? run->waits.window.begin : 0;
-}
-
-static void take_samples(struct mpi_run *run, uint32_t index, const struct reservoir *reservoir)
-{
-    struct cause *cause = &run->waits.causes.items[index];
-    double highest = 0;
-
-    EACH (candidate, reservoir->kept) {
-        struct op_at waiter = find_op(run, candidate->op), late = find_op(run, candidate->late_op);
-        double length = (double)(candidate->end - waiter.call->enter);
-
-        *ARRAY_ADD(run->samples) =
-            (struct wait_sample){index,
-                                 waiter.thread->location,
-                                 late.thread->location,
-                                 last_meeting(run, waiter, late.thread->rank),
-                                 waiter.call->enter,
-                                 candidate->end,
-                                 fmax(length, reservoir->threshold) / length};
-        if (candidate->priority > highest) {
-            highest = candidate->priority;
-            cause->late_place = late.call->place;
-        }
     }
 }
 
@@ -345,10 +187,8 @@ void sum_waits(struct mpi_run *run)
             row->cause_time = share->time;
         }
     }
-    for (uint32_t i = 0; i < totals.reservoirs.count; i++) {
-        take_samples(run, i, &totals.reservoirs.items[i]);
-        free(totals.reservoirs.items[i].kept.items);
-    }
+    for (uint32_t i = 0; i < totals.reservoirs.count; i++)
+        reservoir_take(run, i, &totals.reservoirs.items[i]);
     keep_longest(&totals);
     SORT(waits->singles, by_location_and_time);
     SORT(waits->rows, by_time);

@@ -1,4 +1,5 @@
-/* The steps of a waits, and which of them hold for a result with gaps. */
+/* Runs the steps of waits_analysis, and leaves out those that do not hold for a result with gaps.
+ */
 #include "tools/tprof/diagnosis/waits/calls.h"
 #include "tools/tprof/reader/gaps.h"
 

@@ -8,7 +8,7 @@
 #include "tools/tprof/reader/analysis.h"
 #include "tools/tprof/reader/paths.h"
 
-/* Of single waits, only so many are kept. */
+/* The most single waits that are kept, for the timeline. */
 #define MAX_SINGLE_WAITS 200000
 /* A message below this size is tiny, and a wait for it below this time is its latency. */
 #define TINY_BYTES 1024
@@ -55,7 +55,7 @@ struct wait_row {
     enum wait_kind kind;
     uint32_t place, rank;
     uint64_t count, time, longest;
-    uint32_t cause;      /* that of most of the time */
+    uint32_t cause;      /* the cause that has most of the time */
     uint64_t cause_time; /* how much that is */
 };
 
@@ -81,6 +81,8 @@ struct critical_row {
     double mean;   /* over threads, without waits */
 };
 
+typedef ARRAY(struct critical_row) critical_rows;
+
 static inline double critical_imbalance(const struct critical_row *row)
 {
     return (double)row->time > row->mean ? (double)row->time - row->mean : 0;
@@ -96,15 +98,15 @@ struct waits {
     double length;      /* of the window in the view */
     double ideal;       /* that length on an ideal network */
     bool window_has_pause;
-    bool are_complete;  /* otherwise they are lower bounds, and there is no critical path */
-    bool is_too_large;  /* to be diagnosed: there are no figures at all */
+    bool are_complete;  /* if not, the waits are lower bounds and there is no critical path */
+    bool is_too_large;  /* the run has too many calls, so there are no figures at all */
     uint64_t unmatched; /* messages and collectives whose partners are not in the trace */
 
     uint64_t *mpi_time;           /* for each process; MPI_Finalize does not count */
     uint64_t *wait_time;          /* for each process */
     struct thread_times *threads; /* for each location */
-    ARRAY(uint64_t)
-    serial_time; /* by call path: on main threads, outside MPI and parallel regions */
+    /* By call path: the time on main threads outside MPI and parallel regions. */
+    ARRAY(uint64_t) serial_time;
 
     ARRAY(struct place) places;
     ARRAY(struct cause) causes;
@@ -113,7 +115,7 @@ struct waits {
     uint64_t single_count;             /* how many there were */
 
     struct spans *critical; /* for each location, when the critical path runs on it, in order */
-    ARRAY(struct critical_row) critical_functions, critical_paths; /* the longest first */
+    critical_rows critical_functions, critical_paths; /* the longest first */
     size_t location_count;
 };
 
@@ -129,11 +131,11 @@ struct message_arrow {
 
 typedef void message_visitor(void *context, const struct message_arrow *message);
 
-/* Wants the waits, which must not have been read yet, and has it visit every message of the
+/* Asks for waits_analysis, which must not have been read yet, and has it visit every message of the
  * run, whatever the view, by receiving location and time. */
 void waits_visit_messages(struct trace *trace, message_visitor *visit, void *context);
 
-/* Visits the same now, in a pass of its own and without the rest of a waits. */
+/* Visits the same messages now, in a pass of its own that finds no waits. */
 void visit_messages(struct trace *trace, message_visitor *visit, void *context);
 
 /* The MPI function that is called at a place, and the function that calls it or NONE. */

@@ -172,8 +172,8 @@ static void add_calls(struct report *report, const struct trace *trace,
                       cell_count(work->calls));
 }
 
-/* The sum over the processes of a count that each states last as it ends. NAN if one that had
- * a device did not get so far. */
+/* The sum of a property that each process sets as it ends. It is NAN if a process that used a
+ * device died before that. */
 static double count_missing(const struct trace *trace, const char *name)
 {
     double sum = 0;

@@ -11,7 +11,7 @@ struct interval {
 
 typedef ARRAY(struct interval) interval_array;
 
-/* Equal names have one address. */
+/* The trace keeps equal texts at one address, so `name` can be part of a key. */
 struct work_key {
     const char *name;
     uint64_t kind;
@@ -37,7 +37,7 @@ struct reading {
     struct work_table table;
     struct device_use use;
     interval_array intervals;
-    /* Of the latest entry. Commands do not nest. */
+    /* The attributes of the latest Enter. A device's commands do not nest. */
     struct shape shape;
     uint64_t bytes;
     bool has_bytes;

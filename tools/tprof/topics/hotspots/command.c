@@ -9,7 +9,8 @@
 /* With fewer samples than this, a share of one half is uncertain by more than five points. */
 #define FEW_SAMPLES 400
 
-/* From 0 to 2, ever more loosely: exactly, without the arguments of C++, or anywhere in it. */
+/* With a `looseness` of 0 the names must be equal, with 1 equal up to C++'s parameters, and with 2
+ * `name` may be any part. */
 static bool has_name(const struct routine *routine, const char *name, int looseness)
 {
     size_t length = strlen(name);
@@ -58,7 +59,8 @@ static int add_sources(const struct hotspots_report *hotspots)
     return STATUS_OK;
 }
 
-/* NAN unless the samples are meant to cover all of it. */
+/* The processor time of the selected processes. It is NAN if the view or a pause leaves some of it
+ * out of the samples. */
 static double processor_seconds(const struct trace *trace)
 {
     double seconds = 0;
@@ -93,7 +95,7 @@ static void add_facts(const struct hotspots_report *hotspots)
     bool has_any = stacks->samples > 0;
     const char *clock = NULL;
 
-    /* The coarser one, if threads differ. */
+    /* If threads used different clocks, name the coarser one, which is not that of perf events. */
     EACH (sampler, stacks->trace->samplers)
         clock = clock == NULL || strstr(clock, "perf") != NULL ? sampler->name : clock;
     report_fact(report, "samples", "Samples", UNIT_COUNT, cell_count(stacks->samples), NULL);

@@ -15,7 +15,7 @@ struct builder {
 static uint32_t *routine_slot(struct builder *builder, const char *name, const char *module,
                               const char *file)
 {
-    /* Equal texts have one address. */
+    /* The trace keeps equal texts at one address. */
     const char *key[] = {name, module, file};
     bool is_new;
     uint32_t id = intern(&builder->keys, key, sizeof key, &is_new);
@@ -30,7 +30,8 @@ static bool are_other_files(const char *a, const char *b)
     return *a != '\0' && *b != '\0' && strcmp(basename(a), basename(b)) != 0;
 }
 
-/* A compiler's clones and outlined parts join their function; static namesakes stay apart. */
+/* A compiler's clones and outlined parts count as their function. Static functions of one name in
+ * different files stay apart. */
 static uint32_t routine_of(struct builder *builder, uint32_t index, const char *module)
 {
     struct stacks *stacks = builder->stacks;

@@ -13,8 +13,9 @@ struct hotspots_report {
     hot_functions functions;
 };
 
-/* Text shows the one that --by names, or else the first three unless something else was asked for.
- * What it shows comes first, which makes it CSV's table too. */
+/* Adds the tables by function, line, module, rank and thread. Text shows the one that --by names,
+ * which comes first and so is CSV's table too. Without --by it shows the first three, or none with
+ * `has_other_view`. */
 void add_flat_tables(const struct hotspots_report *hotspots, bool has_other_view);
 
 void add_tree_tables(const struct hotspots_report *hotspots, bool is_bottom_up);

@@ -1,4 +1,4 @@
-/* tprof io */
+/* tprof io: what each file cost. */
 #include "tools/tprof/cli/command.h"
 #include "tools/tprof/output/cells.h"
 #include "tools/tprof/topics/io/analysis.h"

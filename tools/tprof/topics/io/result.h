@@ -24,7 +24,8 @@ enum io_activity {
 unsigned io_size_class(uint64_t bytes);
 uint64_t io_class_minimum(unsigned size_class);
 
-/* A request below a page is small, and so is a flush or seek after less than a page of them. */
+/* A request below a page is small, and so is a flush or a seek that follows less than a page of
+ * data. */
 #define IO_SMALL_BYTES 4096
 
 struct io_totals {
@@ -76,7 +77,7 @@ struct io_result {
  * trace is another tool's and has none. */
 bool io_was_collected(const struct trace *trace);
 
-/* Rows with a key each. All zeros is empty. */
+/* Rows with a key each. A table of all zeros is empty. */
 struct io_table {
     struct intern keys;
     struct io_rows rows;

@@ -1,4 +1,4 @@
-/* tprof memory */
+/* tprof memory: which lines allocated the heap. */
 #include "tools/tprof/cli/command.h"
 #include "common/base/sort.h"
 #include "common/symbols/shorten.h"
@@ -213,8 +213,7 @@ static const struct command command = {
     .description =
         "For a run with `tracerun --collect memory`: the heap's peak and its size over time, and "
         "for each line that allocates, its count and bytes, its share of the peak and what it "
-        "never "
-        "freed.\n"
+        "never freed.\n"
         "What the standard library allocates is charged to the program's line that called it.",
     .analysis = &heap_analysis,
     .report = report_memory,

@@ -86,7 +86,7 @@ void call_totals_leave(void *local, const struct cursor *at, const struct frame 
         cost->ticks += at->time - frame->enter;
 }
 
-/* Counts `end` for the call of `start`, which may be `end` itself. */
+/* Adds the bytes of `end` to the call that has `start`. The two may be the same. */
 static void count_request(struct call_totals *totals, const struct request_event *start,
                           const struct request_event *end)
 {

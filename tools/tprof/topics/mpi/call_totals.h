@@ -15,13 +15,13 @@ struct flow_table {
     struct mpi_sizes sizes[MPI_SIZE_CLASSES];
 };
 
-/* The start or the end of a request, while its other record is missing. */
+/* The start or the end of a request, while the other has not been seen. */
 struct request_event {
     struct event event;
     uint32_t function, site;
 };
 
-/* All zeros but for `rank` is empty. */
+/* To make empty totals, set `rank` and leave the rest zero. */
 struct call_totals {
     uint32_t rank;
     struct usage_table usages;
@@ -39,14 +39,15 @@ struct mpi_cost *cost_of(struct usage_table *table, uint32_t function, uint32_t 
 void add_cost(struct mpi_cost *sum, struct mpi_cost cost);
 void add_flows(struct flow_table *sum, const struct flow_table *part);
 
-/* For struct analysis; `local` is a totals. */
+/* For struct analysis; `local` is a struct call_totals. */
 void call_totals_enter(void *local, const struct cursor *at, const struct frame *frame);
 void call_totals_leave(void *local, const struct cursor *at, const struct frame *frame);
 void call_totals_event(void *local, const struct cursor *at, const struct event *event);
 
-/* Adds a thread's usages and unpaired halves to those of its process. */
+/* Adds a thread's usages and unpaired starts and ends to those of its process. */
 void call_totals_join(struct call_totals *process, const struct call_totals *thread);
-/* Pairs them up. An end without a start counts for its own call. */
+/* Pairs the requests that one thread started and another ended. An end without a start counts for
+ * its own call. */
 void call_totals_pair_requests(struct call_totals *process);
 void call_totals_clear(struct call_totals *totals);
 

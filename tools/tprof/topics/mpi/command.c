@@ -1,4 +1,4 @@
-/* tprof mpi */
+/* tprof mpi: which calls, how many bytes, and between whom. */
 #include "tools/tprof/cli/command.h"
 #include "tools/tprof/output/cells.h"
 #include "tools/tprof/output/terminal.h"

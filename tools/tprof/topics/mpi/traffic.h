@@ -1,5 +1,5 @@
-/* What the ranks did in MPI: calls, bytes, peers and places. Its size follows the number of
- * distinct ones, not that of events. */
+/* What the ranks did in MPI: calls, bytes, peers and places. Its size grows with the number of
+ * distinct peers and places, not with the number of events. */
 #ifndef TPROF_TOPICS_MPI_TRAFFIC_H
 #define TPROF_TOPICS_MPI_TRAFFIC_H
 #include "tools/tprof/reader/analysis.h"

@@ -11,7 +11,7 @@ struct openmp_state {
     uint8_t *activities;
 };
 
-/* The rows that constructs add up to, by their keys. */
+/* The indexes of the result's rows, by their keys. */
 struct rows {
     struct map regions, barriers, locks;
     ARRAY(struct worst) worst; /* for each region */
@@ -118,7 +118,8 @@ static void add_region(struct openmp *result, struct rows *rows, const struct co
         region->largest_team = size;
 }
 
-/* Only the forking thread knows whether a region is nested, so the workers' waits go by its word.
+/* Only the forking thread knows whether a region is nested, so its counts divide the workers'
+ * waits.
  */
 static double outermost_share(const struct construct_table *constructs,
                               const struct construct_key *barrier)
@@ -134,7 +135,7 @@ static double outermost_share(const struct construct_table *constructs,
     return 1 - (double)region->nested_forks / (double)region->forks;
 }
 
-/* Tallies come in the order of the locations, and so process by process. */
+/* Constructs come in the order of the locations, and so process by process. */
 static void note_worst(struct omp_region *region, struct worst *worst, uint32_t process,
                        double imbalance)
 {

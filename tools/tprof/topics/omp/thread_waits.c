@@ -7,7 +7,7 @@
 struct open_call {
     size_t depth;
     enum thread_activity activity;
-    uint32_t totals; /* or NONE */
+    uint32_t totals; /* its index in the table of constructs, or NONE */
     uint32_t function, team;
     uint32_t outer_region;
 };

@@ -1,4 +1,4 @@
-/* Following one thread through its teams and waits: the per-location half of openmp_analysis. */
+/* Follows one thread through its teams and waits: the per-location half of openmp_analysis. */
 #ifndef TPROF_TOPICS_OMP_THREAD_WAITS_H
 #define TPROF_TOPICS_OMP_THREAD_WAITS_H
 #include "tools/tprof/topics/omp/openmp.h"
@@ -20,14 +20,15 @@ struct construct_key {
     uint32_t function, region, team, site, process;
 };
 
-/* Of a parallel region, only the forking thread's share is tallied. */
+/* The totals of a parallel region, a barrier or a lock. A region counts only on the thread that
+ * forks it. */
 struct construct_totals {
     uint64_t calls, time;
     uint64_t shortest, longest;
     uint64_t forks, nested_forks; /* in and out of the view */
 };
 
-/* All zeros is empty. */
+/* A table of all zeros is empty. */
 struct construct_table {
     struct intern keys;
     ARRAY(struct construct_totals) values;

@@ -157,7 +157,7 @@ static bool is_recursive(const struct trace *trace, uint32_t id)
     return false;
 }
 
-/* One path on its way up through its callers. */
+/* A walk from one call path up through its callers. */
 struct caller_walk {
     uint32_t at, node;
     struct path_total total;

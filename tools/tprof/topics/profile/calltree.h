@@ -14,7 +14,7 @@ struct calltree {
 
 extern const struct analysis calltree_analysis;
 
-/* A tree laid out for options: depth first, the children with most time first. */
+/* A tree laid out for showing: depth first, the children with most time first. */
 struct tree_node {
     uint32_t function, depth;
     struct path_total total;

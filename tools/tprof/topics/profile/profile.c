@@ -12,7 +12,7 @@ struct function_totals {
 
 struct local {
     const struct profile *profile;
-    uint32_t *slots; /* for each function, its totals plus one */
+    uint32_t *slots; /* for each function, its index in `functions` plus one */
     ARRAY(struct function_totals) functions;
     ARRAY(double) counts;
     double *readings; /* each counter's last one, or NAN */
@@ -68,7 +68,7 @@ static void enter(void *state, const struct cursor *at, const struct frame *fram
     totals->row.calls += frame->calls;
     if (at->depth > 1 && !frame->starts_task)
         totals_of(local, frame - 1)->row.subrs += frame->calls;
-    /* The view begins again here: what was counted meanwhile is not in it. */
+    /* The view resumes here, so what the counters gained since it broke off does not count. */
     if (frame->calls == 0 && at->depth == 1)
         forget_readings(local);
 }

@@ -5,7 +5,7 @@
 
 struct profile_row {
     uint32_t function;
-    uint64_t calls, subrs;
+    uint64_t calls, subrs;         /* the calls of it, and those that it makes */
     uint64_t exclusive, inclusive; /* ticks; a recursion counts once in `inclusive` */
     double squares;                /* the sum of the squares of each call's exclusive ticks */
 };

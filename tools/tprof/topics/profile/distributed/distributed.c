@@ -15,7 +15,7 @@ static const char *const SONAMES[] = {MPI_SONAMES NULL};
 static struct {
     const struct transport *transport;
     int rank, size;
-    bool others_wait; /* for their orders */
+    bool others_wait; /* for a request from the first process */
 } job;
 
 static long number_in(const char *variable)
@@ -69,7 +69,8 @@ static const char *take(const char *at, void *into, size_t size)
     return at + size;
 }
 
-/* A pointer that was packed only says whether what it pointed to follows. */
+/* A pointer in the packed bytes is meaningless here, except that it is NULL if no data follows for
+ * it. */
 static void unpack(const char *at, struct trace *trace, struct profile *profile)
 {
     size_t threads;
@@ -94,7 +95,7 @@ static void unpack(const char *at, struct trace *trace, struct profile *profile)
     }
 }
 
-/* What the helpers must agree on with the first process, beside the result's name. */
+/* What the other processes must agree on with the first process, beside the result's name. */
 static json_int_t fingerprint(const struct trace *trace)
 {
     uint64_t sum = trace->length ^ trace->functions.count << 20 ^ trace->locations.count << 40;
@@ -217,7 +218,7 @@ const struct profile *distributed_profile(struct trace *trace)
     for (int rank = 1; rank < job.size; rank++) {
         struct buffer share = job.transport->receive(rank);
 
-        /* A helper may not see the result, or see a later state of a live run. */
+        /* Another process may not see the result, or see a later state of a live run. */
         if (share.size > 0)
             unpack(share.bytes, trace, profile);
         else

@@ -1,5 +1,5 @@
-/* The little of MPI that sharing needs. It is built once for each MPI, as a library that tprof
- * loads only under a launcher, so that tprof itself runs where no MPI is installed. */
+/* The few MPI calls that distributed reading needs. They are built once for each MPI, as a library
+ * that tprof loads only under a launcher, so that tprof itself runs where no MPI is installed. */
 #ifndef TPROF_TOPICS_PROFILE_DISTRIBUTED_TRANSPORT_H
 #define TPROF_TOPICS_PROFILE_DISTRIBUTED_TRANSPORT_H
 #include <stdbool.h>
