@@ -27,12 +27,19 @@ check_LTLIBRARIES =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE README.md bench doc examples scripts .clang-format .clang-tidy
+EXTRA_DIST = CONTRIBUTING.md bench examples scripts .clang-format .clang-tidy
 # Targets to run after installing and when uninstalling.
 INSTALL_HOOKS =
 UNINSTALL_HOOKS =
 # Include paths and macros that scripts/lint needs beyond AM_CPPFLAGS.
 LINT_CPPFLAGS =
+
+# The manual is installed as it lies here, so that its links hold.
+nobase_dist_doc_DATA = CHANGELOG.md LICENSE README.md doc/building.md doc/counters.md \
+	doc/design.md doc/diagnosis.md doc/export.md doc/format.md doc/gpu.md doc/installing.md \
+	doc/internals.md doc/io.md doc/memory.md doc/mpi.md doc/openmp.md doc/overhead.md \
+	doc/performance.md doc/recording.md doc/report.png doc/reports.md doc/sampling.md \
+	doc/testing.md doc/tutorial.md doc/web.md
 
 include common/local.mk
 include libtrace/local.mk
@@ -46,6 +53,7 @@ include tools/tracerun/local.mk
 include tools/convert/local.mk
 include tools/tprof/local.mk
 include test/local.mk
+include test/common/local.mk
 
 install-data-hook: $(INSTALL_HOOKS)
 uninstall-hook: $(UNINSTALL_HOOKS)

@@ -19,8 +19,8 @@ check_PROGRAMS += test/tprof/suite
 TESTS += test/tprof/suite
 test_tprof_suite_SOURCES = test/tprof/support.c test/tprof/support.h test/tprof/cli.c \
 	test/tprof/diagnosis.c test/tprof/export.c test/tprof/faults.c test/tprof/gaps.c \
-	test/tprof/map.c test/tprof/profile.c test/tprof/schedules.c test/tprof/tables.c \
-	common/base/map.c tools/tprof/output/pprof.c
+	test/tprof/profile.c test/tprof/schedules.c test/tprof/tables.c \
+	tools/tprof/output/pprof.c
 test_tprof_suite_CPPFLAGS = $(TEST_CPPFLAGS)
 test_tprof_suite_LDADD = test/tprof/libbuilder.la $(TEST_LIBS)
 EXTRA_test_tprof_suite_DEPENDENCIES = test/tprof/sanitized$(EXEEXT) bench/reading/generate$(EXEEXT)
