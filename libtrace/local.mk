@@ -3,22 +3,35 @@ PATCH_SOURCES = libtrace/record/code_layout.c libtrace/record/code_layout.h \
 	libtrace/record/patch.c libtrace/record/patch.h libtrace/record/patch_x86.c \
 	libtrace/record/patch_x86.h
 RECORDER_SOURCES = libtrace/adapter.h $(PATCH_SOURCES) libtrace/record/address_map.c \
-	libtrace/record/address_map.h libtrace/record/definitions.c libtrace/record/definitions.h \
-	libtrace/record/emit.c libtrace/record/emit.h libtrace/record/events.c \
-	libtrace/record/filter.c libtrace/record/filter.h libtrace/record/hooks.c \
-	libtrace/record/hooks.h libtrace/record/launcher.c libtrace/record/launcher.h \
-	libtrace/record/messages.c libtrace/record/messages.h libtrace/record/metrics.c \
-	libtrace/record/metrics.h libtrace/record/modules.c libtrace/record/modules.h \
-	libtrace/record/observers.c libtrace/record/observers.h libtrace/record/process.c \
-	libtrace/record/process.h libtrace/record/recorder.c libtrace/record/recorder.h \
-	libtrace/record/regions.c libtrace/record/regions.h libtrace/record/result.c \
-	libtrace/record/result.h libtrace/record/result_name.c libtrace/record/result_name.h \
-	libtrace/record/shadow_stack.c libtrace/record/shadow_stack.h libtrace/record/shutdown.c \
-	libtrace/record/shutdown.h libtrace/record/storage.c libtrace/record/storage.h \
+	libtrace/record/address_map.h libtrace/record/allocator.c libtrace/record/allocator.h \
+	libtrace/record/compiler.h libtrace/record/converter.c libtrace/record/converter.h \
+	libtrace/record/definitions.c libtrace/record/definitions.h libtrace/record/emit.c \
+	libtrace/record/emit.h libtrace/record/events.c libtrace/record/filter.c \
+	libtrace/record/filter.h libtrace/record/flush.c libtrace/record/flush.h \
+	libtrace/record/fold.c libtrace/record/hook_cost.c libtrace/record/hook_cost.h \
+	libtrace/record/hook_fast_path.h libtrace/record/hooks.c libtrace/record/launcher.c \
+	libtrace/record/launcher.h libtrace/record/location.c libtrace/record/location.h \
+	libtrace/record/lock.c libtrace/record/lock.h libtrace/record/mapped_file.c \
+	libtrace/record/mapped_file.h libtrace/record/messages.c libtrace/record/messages.h \
+	libtrace/record/metrics.c libtrace/record/metrics.h libtrace/record/module_search.c \
+	libtrace/record/module_search.h libtrace/record/modules.c libtrace/record/modules.h \
+	libtrace/record/observers.c libtrace/record/observers.h libtrace/record/pause.c \
+	libtrace/record/private_path.c libtrace/record/process.c libtrace/record/process.h \
+	libtrace/record/process_files.c libtrace/record/process_files.h libtrace/record/properties.c \
+	libtrace/record/rank.c libtrace/record/rank.h libtrace/record/recorder.c \
+	libtrace/record/recorder.h libtrace/record/regions.c libtrace/record/regions.h \
+	libtrace/record/result.c libtrace/record/result.h libtrace/record/result_claim.c \
+	libtrace/record/result_claim.h libtrace/record/result_name.c libtrace/record/result_name.h \
+	libtrace/record/result_paths.c libtrace/record/result_paths.h libtrace/record/shadow_stack.c \
+	libtrace/record/shadow_stack.h libtrace/record/shutdown.c libtrace/record/shutdown.h \
+	libtrace/record/signal_mask.c libtrace/record/signal_mask.h libtrace/record/space.c \
+	libtrace/record/space.h libtrace/record/startup.c libtrace/record/stop.c \
+	libtrace/record/stop.h libtrace/record/storage.c libtrace/record/storage.h \
 	libtrace/record/stream.c libtrace/record/stream.h libtrace/record/suspend_threads.c \
 	libtrace/record/suspend_threads.h libtrace/record/thread.c libtrace/record/thread.h \
-	libtrace/record/throttle.c libtrace/record/throttle.h libtrace/record/wrap_exit.c \
-	libtrace/record/filter/library.h
+	libtrace/record/throttle.c libtrace/record/throttle.h libtrace/record/ticks.c \
+	libtrace/record/wrap.h libtrace/record/wrap_dlclose.c libtrace/record/wrap_exec.c \
+	libtrace/record/wrap_exit.c libtrace/record/wrap_longjmp.c libtrace/record/filter/library.h
 
 include libtrace/record/filter/local.mk
 include libtrace/sampler/local.mk

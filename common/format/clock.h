@@ -14,6 +14,12 @@ static inline uint64_t clock_ns(clockid_t clock)
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
+/* The kernel's number for the clock of a thread's processor time. */
+static inline clockid_t clock_of_thread(uint32_t tid)
+{
+    return (clockid_t)(~tid << 3 | 6);
+}
+
 static inline uint64_t clock_counter(void)
 {
 #if defined(__x86_64__)

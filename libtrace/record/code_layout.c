@@ -16,7 +16,7 @@ struct unwind_index {
 static const uint8_t usual_encoding[] = {1, 0x1b, 0x03, 0x3b};
 
 struct segment {
-    const uint8_t *address; /* the question */
+    const uint8_t *address; /* what to look for */
     struct code_range range;
     bool is_code;
     const struct unwind_index *index; /* of its binary, or NULL */

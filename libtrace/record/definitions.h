@@ -1,23 +1,26 @@
-/* The stream of this process's definitions. */
+/* The stream of this process's definitions: the regions, modules, communicators and other things
+ * that events refer to by number. Every function needs the lock. */
 #ifndef TPROF_RECORD_DEFINITIONS_H
 #define TPROF_RECORD_DEFINITIONS_H
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-/* Opens the stream and writes the lasting definitions. All these need the lock. */
+/* Opens the stream, and writes the definitions that were remembered so far. */
 bool definitions_open(void);
-void definitions_forget(void);
-void definitions_trim(void);
-/* For a split storage, where events in the spool need their definitions there too. */
-void definitions_flush(void);
 
-/* Writes a definition if the process has its files. */
+/* Writes a definition whose payload is `head` and then `tail`. Does nothing unless the process has
+ * its files. */
 void define(uint16_t kind, const void *head, size_t head_size, const void *tail, size_t tail_size);
 
-/* Also keeps it in memory: it may come before the process has files, and a child of a fork uses
- * the same ids. */
-void define_lasting(uint16_t kind, const void *head, size_t head_size, const void *tail,
-                    size_t tail_size);
+/* The same, and keeps a copy in memory for definitions_open. That is for a definition that may come
+ * before the process has files, or that the child of a fork needs because it uses the same ids. */
+void define_and_remember(uint16_t kind, const void *head, size_t head_size, const void *tail,
+                         size_t tail_size);
+
+/* stream_flush, stream_trim and stream_forget for this stream. */
+void definitions_flush(void);
+void definitions_trim(void);
+void definitions_forget(void);
 
 #endif

@@ -1,38 +1,15 @@
 #include "libtrace/record/emit.h"
 
-#include "libtrace/record/definitions.h"
-#include "libtrace/record/storage.h"
+#include "libtrace/record/flush.h"
 
+/* The length of a SPOOL_TIME record. */
 #define TIME_WORDS 2
-
-static bool flush(struct tprof_thread *thread)
-{
-    struct spool_stream *header = thread->stream.header;
-    uint64_t words = header->written - header->spooled, start = recorder_now();
-
-    if (!stream_flush(&thread->stream))
-        return false;
-
-    uint64_t took = recorder_now() - start;
-
-    recorder_lock();
-    recorder.header->flush_ticks += took;
-    recorder.header->flushed_words += words;
-    /* A process that is killed leaves this as its last reading of the clocks. */
-    recorder.header->last = clock_anchor(recorder.is_monotonic);
-    if (storage_is_split()) {
-        definitions_flush();
-        storage_share_header();
-    }
-    recorder_unlock();
-    return true;
-}
 
 bool emit_prepare(struct tprof_thread *thread, uint64_t *time, size_t words)
 {
     struct stream *stream = &thread->stream;
 
-    if (stream->header->written + TIME_WORDS + words > stream->limit && !flush(thread)) {
+    if (stream->header->written + TIME_WORDS + words > stream->limit && !flush_location(thread)) {
         stream->header->lost += LOAD(recorder.phase) == PHASE_STOPPED;
         return false;
     }

@@ -1,4 +1,5 @@
-/* Writing events to a location's stream, in the encoding of spool/core.h. Needs the guard. */
+/* Encoding events into a location's buffer, as common/format/core.h describes. The caller holds the
+ * guard. */
 #ifndef TPROF_RECORD_EMIT_H
 #define TPROF_RECORD_EMIT_H
 #include "common/format/core.h"
@@ -6,12 +7,14 @@
 
 #include <string.h>
 
-/* Makes room for `words` and makes `time` fit a delta. Returns false, and counts the event as
- * lost, if it can't. A time that has gone back is moved up. */
+/* The slow path of emit. It flushes the buffer if `words` more do not fit, and writes a SPOOL_TIME
+ * record if `time` is too far from the previous event's. A time before the previous event's is
+ * raised to that. Returns false, and counts the event as lost, if recording has stopped. */
 bool emit_prepare(struct tprof_thread *thread, uint64_t *time, size_t words);
 
-static inline __attribute__((always_inline)) void
-emit(struct tprof_thread *thread, uint64_t time, uint32_t code, const void *payload, size_t size)
+/* Writes one event. `code` is the lower half of its first word. */
+ALWAYS_INLINE void emit(struct tprof_thread *thread, uint64_t time, uint32_t code,
+                        const void *payload, size_t size)
 {
     struct stream *stream = &thread->stream;
     size_t words = 1 + SPOOL_WORDS(size);

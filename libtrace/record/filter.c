@@ -4,6 +4,7 @@
 #include "libtrace/record/filter/library.h"
 #include "libtrace/record/modules.h"
 #include "libtrace/record/recorder.h"
+#include "libtrace/record/signal_mask.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -11,10 +12,11 @@
 static const struct tprof_filter *filter;
 static bool is_loaded, is_in_use;
 
-/* What the filter's libraries must not change in the program, nor the adapters see. */
-struct visit {
+/* The thread's state before it entered the filter, whose libraries must neither change anything in
+ * the program nor be seen by the adapters. */
+struct saved_state {
     bool is_held;
-    int saved_errno, cancel_state;
+    int error_number, cancel_state;
     uint64_t mask;
 };
 
@@ -35,12 +37,14 @@ static void load(void)
     is_loaded = true;
 }
 
-static bool begin_visit(struct visit *visit)
+/* Waits for its turn and loads the filter if needed. Returns false, with nothing to undo, if the
+ * run has no filter. */
+static bool enter_filter(struct saved_state *saved)
 {
     if (tprof_settings()->filter == NULL)
         return false;
-    *visit = (struct visit){tprof_hold(), errno, 0, signals_block()};
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &visit->cancel_state);
+    *saved = (struct saved_state){tprof_hold(), errno, 0, signals_block()};
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &saved->cancel_state);
     while (__atomic_exchange_n(&is_in_use, true, __ATOMIC_ACQUIRE))
         SYS(sched_yield, 0);
     if (!is_loaded)
@@ -48,55 +52,55 @@ static bool begin_visit(struct visit *visit)
     return true;
 }
 
-static void end_visit(const struct visit *visit)
+static void leave_filter(const struct saved_state *saved)
 {
     STORE(is_in_use, false);
-    pthread_setcancelstate(visit->cancel_state, NULL);
-    errno = visit->saved_errno;
-    if (visit->is_held)
+    pthread_setcancelstate(saved->cancel_state, NULL);
+    errno = saved->error_number;
+    if (saved->is_held)
         tprof_release();
-    signals_restore(visit->mask);
+    signals_restore(saved->mask);
 }
 
 void filter_load(void)
 {
-    struct visit visit;
+    struct saved_state saved;
 
-    if (begin_visit(&visit))
-        end_visit(&visit);
+    if (enter_filter(&saved))
+        leave_filter(&saved);
 }
 
 bool filter_excludes_function(const void *function)
 {
     const struct module *module = module_at(function);
-    struct visit visit;
+    struct saved_state saved;
 
-    if (module == NULL || !begin_visit(&visit))
+    if (module == NULL || !enter_filter(&saved))
         return false;
 
     bool is_excluded = filter != NULL &&
                        filter->excludes_function(module->path, (uintptr_t)function - module->bias);
 
-    end_visit(&visit);
+    leave_filter(&saved);
     return is_excluded;
 }
 
 bool filter_excludes_name(const char *name)
 {
-    struct visit visit;
+    struct saved_state saved;
 
-    if (!begin_visit(&visit))
+    if (!enter_filter(&saved))
         return false;
 
     bool is_excluded = filter != NULL && filter->excludes_name(name);
 
-    end_visit(&visit);
+    leave_filter(&saved);
     return is_excluded;
 }
 
 void filter_reset_after_fork(void)
 {
-    /* A thread that the child does not have was changing the filter's tables. */
+    /* If another thread of the parent was in the filter, its tables may be half changed. */
     if (is_in_use)
         filter = NULL;
     is_in_use = false;

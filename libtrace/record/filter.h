@@ -1,5 +1,6 @@
-/* Asks the user's filter, whose code is loaded only for a run that has one.
- * Call these without the recorder's lock: they allocate. */
+/* Asking the user's filter which functions and phases to leave out. Its code, libtrace-filter.so,
+ * is loaded only for a run that has a filter. Call these without the lock, because they use malloc.
+ */
 #ifndef TPROF_RECORD_FILTER_H
 #define TPROF_RECORD_FILTER_H
 #include <stdbool.h>

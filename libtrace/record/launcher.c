@@ -13,30 +13,31 @@
 
 #include <uthash.h>
 
-/* How far below Hydra's proxy a rank may run, behind scripts. */
+/* Scripts may stand between Hydra's proxy and a rank, so this many ancestors are searched. */
 #define MAX_ANCESTORS 16
 
-struct token {
+/* The values that tell one launch from another, joined. The launch's key is a hash of them. */
+struct launch_id {
     char text[1024];
 };
 
-static bool add_text(struct token *token, const char *text)
+static bool add_text(struct launch_id *id, const char *text)
 {
-    size_t used = strlen(token->text);
+    size_t used = strlen(id->text);
 
     if (text != NULL)
-        snprintf(token->text + used, sizeof token->text - used, "%s|", text);
+        snprintf(id->text + used, sizeof id->text - used, "%s|", text);
     return text != NULL;
 }
 
-static bool add_variable(struct token *token, const char *name)
+static bool add_variable(struct launch_id *id, const char *name)
 {
-    return add_text(token, settings_variable(name));
+    return add_text(id, settings_variable(name));
 }
 
 /* Hydra's proxy has "--control-port HOST:PORT" among its arguments, and "--pgid N" to tell a
  * spawned job from its parent. */
-static bool add_hydra(struct token *token)
+static bool add_hydra(struct launch_id *id)
 {
     uint32_t pid = (uint32_t)SYS(getppid, 0);
 
@@ -50,7 +51,7 @@ static bool add_hydra(struct token *token)
 
         for (const char *word = words; word < end; word += strlen(word) + 1)
             if (strcmp(word, "--control-port") == 0 || (found && strcmp(word, "--pgid") == 0))
-                found = add_text(token, word + strlen(word) + 1);
+                found = add_text(id, word + strlen(word) + 1);
         if (found)
             return true;
     }
@@ -67,10 +68,10 @@ static bool read_number(const char *name, uint32_t *number)
     return true;
 }
 
-static bool add_slurm(struct token *token)
+static bool add_slurm(struct launch_id *id)
 {
-    return (add_variable(token, "SLURM_STEP_ID") || add_variable(token, "SLURM_STEPID")) &&
-           (add_variable(token, "SLURM_JOB_ID") || add_variable(token, "SLURM_JOBID"));
+    return (add_variable(id, "SLURM_STEP_ID") || add_variable(id, "SLURM_STEPID")) &&
+           (add_variable(id, "SLURM_JOB_ID") || add_variable(id, "SLURM_JOBID"));
 }
 
 static void read_slurm_size(struct launcher *launcher)
@@ -79,43 +80,51 @@ static void read_slurm_size(struct launcher *launcher)
         read_number("SLURM_NTASKS", &launcher->slots);
 }
 
-/* In this order, because mpirun may itself run under Slurm, whose variables then describe it. */
-static bool identify(struct launcher *launcher, struct token *token)
+/* Slurm is tried last, because mpirun may itself run under Slurm, whose variables then describe
+ * mpirun and not the ranks. */
+static bool identify(struct launcher *launcher, struct launch_id *id)
 {
     if (read_number("OMPI_COMM_WORLD_RANK", &launcher->slot)) {
         read_number("OMPI_COMM_WORLD_SIZE", &launcher->slots);
-        add_variable(token, "OMPI_MCA_orte_precondition_transports");
-        add_variable(token, "PMIX_NAMESPACE");
-        if (token->text[0] != '\0')
+        add_variable(id, "OMPI_MCA_orte_precondition_transports");
+        add_variable(id, "PMIX_NAMESPACE");
+        if (id->text[0] != '\0')
             return true;
     }
-    if (read_number("PMI_RANK", &launcher->slot) && add_hydra(token))
-        return read_number("PMI_SIZE", &launcher->slots), true;
-    if (read_number("PMIX_RANK", &launcher->slot) && add_variable(token, "PMIX_NAMESPACE"))
-        return read_slurm_size(launcher), true;
-    if (read_number("SLURM_PROCID", &launcher->slot) && add_slurm(token))
-        return read_slurm_size(launcher), true;
+    if (read_number("PMI_RANK", &launcher->slot) && add_hydra(id)) {
+        read_number("PMI_SIZE", &launcher->slots);
+        return true;
+    }
+    if (read_number("PMIX_RANK", &launcher->slot) && add_variable(id, "PMIX_NAMESPACE")) {
+        read_slurm_size(launcher);
+        return true;
+    }
+    if (read_number("SLURM_PROCID", &launcher->slot) && add_slurm(id)) {
+        read_slurm_size(launcher);
+        return true;
+    }
     return false;
 }
 
-void launcher_random_key(char key[12])
+void launcher_random_key(char key[LAUNCHER_KEY_SIZE])
 {
     uint32_t bits = (uint32_t)clock_ns(CLOCK_REALTIME);
 
     SYS(getrandom, &bits, sizeof bits, GRND_NONBLOCK);
-    snprintf(key, 12, "%08" PRIx32, bits);
+    snprintf(key, LAUNCHER_KEY_SIZE, "%08" PRIx32, bits);
 }
 
 void launcher_read(struct launcher *launcher)
 {
-    struct token token = {""};
+    struct launch_id id = {""};
     unsigned hash;
 
     *launcher = (struct launcher){0};
-    if (identify(launcher, &token)) {
+    if (identify(launcher, &id)) {
         launcher->is_known = true;
-        HASH_VALUE(token.text, strlen(token.text), hash);
-        /* Where a token repeats, a larger run must not fill the free slots of a dead one. */
+        HASH_VALUE(id.text, strlen(id.text), hash);
+        /* The size is part of the key, so that a larger run with the same id does not fill the
+         * free slots of a dead one. */
         snprintf(launcher->key, sizeof launcher->key, "%08x", hash + launcher->slots);
     } else {
         *launcher = (struct launcher){.slots = 1};

@@ -1,19 +1,23 @@
-/* What the launcher tells a process about its run before MPI does. */
+/* What the launcher, such as mpirun or srun, tells a process through its environment before MPI
+ * starts. A "launch" is the set of processes that one such command starts, and a "slot" is the rank
+ * that the launcher announces for one of them. */
 #ifndef TPROF_RECORD_LAUNCHER_H
 #define TPROF_RECORD_LAUNCHER_H
 #include <stdbool.h>
 #include <stdint.h>
 
+#define LAUNCHER_KEY_SIZE 12
+
 struct launcher {
-    char key[12];   /* the same in all processes of the launch; random without a launcher */
-    bool is_known;  /* whether there is a launcher */
-    uint32_t slot;  /* the rank that it announced, else 0 */
-    uint32_t slots; /* how many it started; 0 if it does not say */
+    char key[LAUNCHER_KEY_SIZE]; /* the same in all processes of a launch; random without one */
+    bool is_known;               /* whether a launcher was recognised */
+    uint32_t slot;               /* this process's slot; 0 without a launcher */
+    uint32_t slots;              /* how many there are; 0 if the launcher does not say */
 };
 
 void launcher_read(struct launcher *launcher);
 
 /* Writes a key that no other run has. */
-void launcher_random_key(char key[12]);
+void launcher_random_key(char key[LAUNCHER_KEY_SIZE]);
 
 #endif

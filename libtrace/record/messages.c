@@ -1,10 +1,12 @@
 #include "libtrace/record/messages.h"
 
 #include "common/base/sys.h"
-#include "libtrace/record/recorder.h"
+#include "libtrace/record/lock.h"
 
+#include <limits.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -26,7 +28,8 @@ bool messages_are_possible(void)
            now.st_ino == standard_error.st_ino;
 }
 
-/* A closed pipe or a file at its size limit must not end the program on our account. */
+/* Writing to a closed pipe, or to a file at its size limit, raises a signal that would end the
+ * program. The lock has it blocked, so it is taken off the queue here. */
 static void write_without_signal(const char *line, size_t length)
 {
     long result = SYS(write, STDERR_FILENO, line, length);

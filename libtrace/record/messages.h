@@ -6,12 +6,13 @@
 /* Notes which file standard error is. If the program later closes it and opens another in its
  * place, nothing is written to that one. */
 void messages_start(void);
+/* Whether standard error is still that file. */
 bool messages_are_possible(void);
 
 /* Writes "tprof: ", the text and a newline. */
 void message(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* strerror's text for a negative result of a system call, without its allocations. */
+/* The text for minus an errno. Unlike strerror, this never allocates. */
 const char *error_text(int error);
 
 #endif

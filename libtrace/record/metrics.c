@@ -2,6 +2,7 @@
 
 #include "libtrace/record/definitions.h"
 #include "libtrace/record/emit.h"
+#include "libtrace/record/lock.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -22,7 +23,7 @@ static uint32_t define_metric(const char *const *names, const char *const *units
     for (uint32_t i = 0; i < count; i++)
         used += 1 + (size_t)snprintf(texts + used, sizeof texts - used, "%.*s%c%.*s", MAX_TEXT,
                                      names[i], 0, MAX_TEXT, units[i]);
-    define_lasting(SPOOL_METRIC, &metric, sizeof metric, texts, used);
+    define_and_remember(SPOOL_METRIC, &metric, sizeof metric, texts, used);
     return metric.id;
 }
 
@@ -57,7 +58,7 @@ void tprof_count_with(const char *const *names, const char *const *units, uint32
 
 void metrics_record_counters(struct tprof_thread *thread, uint64_t time)
 {
-    if (!metrics_have_counters() || thread != self.own)
+    if (!metrics_have_counters() || thread != this_thread.location)
         return;
 
     uint64_t values[TPROF_MAX_COUNTERS];

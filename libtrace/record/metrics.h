@@ -1,9 +1,11 @@
-/* Counters at each entry and exit, and gauges. */
+/* Metrics: counters, which are read at each entry and exit, and gauges, which an adapter records
+ * whenever it likes. */
 #ifndef TPROF_RECORD_METRICS_H
 #define TPROF_RECORD_METRICS_H
 #include "libtrace/record/recorder.h"
 
-extern __attribute__((visibility("hidden"))) bool (*metrics_reader)(uint64_t *values);
+/* The function that reads the counters, or NULL if there are none. */
+extern HIDDEN bool (*metrics_reader)(uint64_t *values);
 
 static inline bool metrics_have_counters(void)
 {

@@ -1,6 +1,7 @@
 #include "libtrace/record/observers.h"
 
-#include "libtrace/record/recorder.h"
+#include "libtrace/record/compiler.h"
+#include "libtrace/record/lock.h"
 
 #include <errno.h>
 #include <string.h>
@@ -20,7 +21,7 @@ void tprof_observe(const struct tprof_observer *observer)
     recorder_unlock();
 }
 
-void observers_tell(enum observed moment)
+void observers_notify(enum observed moment)
 {
     int saved = errno;
 

@@ -1,8 +1,10 @@
-/* Tells the adapters of the moments in a process's life. */
+/* Calling the adapters' callbacks (struct tprof_observer) when a thread begins, a process ends and
+ * so on. */
 #ifndef TPROF_RECORD_OBSERVERS_H
 #define TPROF_RECORD_OBSERVERS_H
 #include "libtrace/adapter.h"
 
+/* Each value is the offset of its callback. */
 enum observed {
     OBSERVE_THREAD_BEGIN = offsetof(struct tprof_observer, thread_begin),
     OBSERVE_THREAD_END = offsetof(struct tprof_observer, thread_end),
@@ -14,6 +16,6 @@ enum observed {
 };
 
 /* Call it without the lock. */
-void observers_tell(enum observed moment);
+void observers_notify(enum observed moment);
 
 #endif

@@ -1,7 +1,9 @@
-/* A compiler may let one call instruction serve the hooks of two inlined functions. Disabling it
+/* A function is "silenced" if it is throttled or filtered out.
+ *
+ * A compiler may let one call instruction serve the hooks of two inlined functions. Disabling it
  * for one would lose the other's events, so a call is disabled only if
  *  - the GCC plugin has marked it as not shared, or it calls one of the Clang plugin's relays, or
- *  - it is in the silenced function's own body, as the outermost pair shares nothing, or
+ *  - it is in the silenced function's own body, whose outermost hooks are never shared, or
  *  - every other function whose address the surrounding code loads is silenced too. */
 #include "libtrace/record/patch.h"
 
@@ -16,29 +18,29 @@
 #include <sys/syscall.h>
 
 #define PAGE_BYTES 4096
-#define TABLE_BITS 14
-#define TABLE_SIZE (1 << TABLE_BITS)
+#define SET_BITS 14
+#define SET_SIZE (1 << SET_BITS)
 #define PROBES 16
 
 /* A set of nonzero keys. Anyone may read it; only the thread that holds `busy` writes. */
-struct table {
-    _Atomic(uintptr_t) keys[TABLE_SIZE];
+struct key_set {
+    _Atomic(uintptr_t) keys[SET_SIZE];
 };
 
-static struct table silenced; /* functions */
-static struct table refused;  /* pairs of a site and a function */
-/* For each refusal, the function whose silencing may lift it, or NULL. */
-static const void *blockers[TABLE_SIZE];
+static struct key_set silenced; /* functions */
+static struct key_set refused;  /* pairs of a function and a site that could not be disabled */
+/* For each place in `refused`: the function that shares the site and is not silenced, or NULL. */
+static const void *blockers[SET_SIZE];
 static atomic_bool busy, forbidden;
 
 /* The place that holds `key` or is free for it; -1 if its neighbourhood is full. */
-static int place_of(const struct table *table, uintptr_t key)
+static int place_of(const struct key_set *set, uintptr_t key)
 {
-    unsigned home = (unsigned)(key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - TABLE_BITS));
+    unsigned home = (unsigned)(key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SET_BITS));
 
     for (unsigned probe = 0; probe < PROBES; probe++) {
-        int place = (int)((home + probe) % TABLE_SIZE);
-        uintptr_t there = atomic_load_explicit(&table->keys[place], memory_order_relaxed);
+        int place = (int)((home + probe) % SET_SIZE);
+        uintptr_t there = atomic_load_explicit(&set->keys[place], memory_order_relaxed);
 
         if (there == key || there == 0)
             return place;
@@ -46,9 +48,9 @@ static int place_of(const struct table *table, uintptr_t key)
     return -1;
 }
 
-static bool holds(const struct table *table, int place)
+static bool holds(const struct key_set *set, int place)
 {
-    return place >= 0 && atomic_load_explicit(&table->keys[place], memory_order_relaxed) != 0;
+    return place >= 0 && atomic_load_explicit(&set->keys[place], memory_order_relaxed) != 0;
 }
 
 static void note_silenced(const void *function)
@@ -58,8 +60,9 @@ static void note_silenced(const void *function)
     if (place < 0 || holds(&silenced, place))
         return;
     silenced.keys[place] = (uintptr_t)function;
-    /* A hole may hide the keys behind it. Their sites are then judged once more. */
-    for (int i = 0; i < TABLE_SIZE; i++) {
+    /* Let the sites that this function blocked be tried again. Emptying a place may hide the keys
+     * behind it, whose sites are then merely tried once more too. */
+    for (int i = 0; i < SET_SIZE; i++) {
         if (blockers[i] == function) {
             blockers[i] = NULL;
             refused.keys[i] = 0;
@@ -67,7 +70,7 @@ static void note_silenced(const void *function)
     }
 }
 
-/* Not libc's syscall, which a program may replace. Returns minus the error number on failure. */
+/* This avoids libc's syscall, which a program may replace. Returns minus an errno on failure. */
 static long system_call(long number, long a, long b, long c, long d, long e, long f)
 {
     register long fourth __asm__("r10") = d, fifth __asm__("r8") = e, sixth __asm__("r9") = f;
@@ -96,7 +99,7 @@ static bool protect(long page, int rights)
 
 /* The page stays executable throughout, for the other threads, and ends up as it was.
  * ThreadSanitizer cannot track a write to code. */
-__attribute__((no_sanitize_thread)) static void apply(const struct edit *edit)
+__attribute__((no_sanitize_thread)) static void apply(const struct byte_edit *edit)
 {
     long page = (long)edit->at & -PAGE_BYTES;
     bool was_writable = is_writable(page);
@@ -139,15 +142,17 @@ static bool serves_only_silenced(const uint8_t *site, const void *function, cons
             return false;
         }
     }
-    /* Otherwise this is a cold part, and the addresses were loaded elsewhere. */
+    /* Code that never loads the function's address is the cold part of some function. The addresses
+     * were then loaded elsewhere, and nothing is known about them. */
     return loads_function;
 }
 
-/* A function that ends with a jump to its exit hook leaves no trace of that jump's place. */
+/* A function may end with a jump to its exit hook. The return address then does not lead to that
+ * jump, so the function's body is searched for it. */
 static void disable_jumps(const void *hook, const void *function)
 {
     struct code_range body;
-    struct edit edit;
+    struct byte_edit edit;
 
     if (is_function(function, &body))
         while (!forbidden && x86_next_jump(&body, hook, &edit))
@@ -159,7 +164,7 @@ static bool disable(const uint8_t *site, const void *callee, const void *functio
                     const void **blocker)
 {
     struct code_range around;
-    struct edit edit;
+    struct byte_edit edit;
     const void *entry = code_function_around(callee, &around) ? around.start : callee;
     bool is_relay = entry != callee;
 
@@ -178,10 +183,10 @@ static uintptr_t key_of(const void *site, const void *function)
     return (uintptr_t)site + ((uintptr_t)function << 32);
 }
 
-__attribute__((noinline, cold)) static void judge(const void *site, const void *callee,
-                                                  const void *function)
+__attribute__((noinline, cold)) static void try_site(const void *site, const void *callee,
+                                                     const void *function)
 {
-    /* A site that has to wait comes back with its next call. */
+    /* If another thread is patching, this site is tried again at its next call. */
     if (busy || atomic_exchange(&busy, true))
         return;
     int saved_errno = errno;
@@ -205,12 +210,12 @@ void patch_site(const void *site, const void *callee, const void *function)
     int place = place_of(&refused, key_of(site, function));
 
     if (place >= 0 && !holds(&refused, place))
-        judge(site, callee, function);
+        try_site(site, callee, function);
 }
 
 #else
 
-/* Elsewhere the hooks return early instead. */
+/* On other processors no code is changed, and the hooks return early instead. */
 void patch_site(const void *site, const void *callee, const void *function)
 {
     (void)site;

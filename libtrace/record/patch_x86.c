@@ -16,7 +16,8 @@ enum {
     OP_LOAD_IMMEDIATE = 0xb8, /* plus the register */
     OP_STORE_IMMEDIATE = 0xc7,
     PREFIX_BND = 0xf2,
-    /* After OP_INDIRECT: through a slot at a distance from the next instruction. */
+    /* These follow OP_INDIRECT if the target is read from a slot, whose address is relative to the
+     * next instruction. */
     CALL_THROUGH_SLOT = 0x15,
     JUMP_THROUGH_SLOT = 0x25,
 
@@ -75,7 +76,7 @@ static const uint8_t *branch_ending_at(const uint8_t *end, uint8_t direct, uint8
     return NULL;
 }
 
-bool x86_find_call(const uint8_t *site, const void *hook, struct edit *edit)
+bool x86_find_call(const uint8_t *site, const void *hook, struct byte_edit *edit)
 {
     if (!code_is_readable(site - INDIRECT_LENGTH, INDIRECT_LENGTH))
         return false;
@@ -84,19 +85,21 @@ bool x86_find_call(const uint8_t *site, const void *hook, struct edit *edit)
     return edit->at != NULL;
 }
 
-bool x86_next_jump(struct code_range *code, const void *hook, struct edit *edit)
+bool x86_next_jump(struct code_range *code, const void *hook, struct byte_edit *edit)
 {
     while (code->end - code->start >= INDIRECT_LENGTH) {
         const uint8_t *end = code->start++ + INDIRECT_LENGTH;
 
-        *edit = (struct edit){branch_ending_at(end, OP_JUMP, JUMP_THROUGH_SLOT, hook), OP_RETURN};
+        *edit =
+            (struct byte_edit){branch_ending_at(end, OP_JUMP, JUMP_THROUGH_SLOT, hook), OP_RETURN};
         if (edit->at != NULL)
             return true;
     }
     return false;
 }
 
-/* `at` is taken for the last two bytes before a 32-bit operand. */
+/* Reads `at` as the last two bytes of an instruction before its 32-bit operand. Returns the address
+ * that such an instruction would load, or NULL. */
 static const void *address_loaded(const uint8_t *at)
 {
     const uint8_t *end = at + 2 + sizeof(int32_t);

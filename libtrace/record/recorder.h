@@ -1,70 +1,72 @@
-/* The recorder's state for the whole process, and the lock that guards it. */
+/* The recorder's state for the whole process. The recorder is libtrace.so: it takes events from
+ * the function hooks and the adapters, and writes them to the spool (common/format/layout.h).
+ *
+ * An event takes this way:
+ *   hooks.c, events.c   take it from the program or from an adapter
+ *   emit.h              encodes it into the buffer of the thread's location (location.h)
+ *   flush.h             empties that buffer when it is full
+ *   stream.h            packs the buffer and appends it to the spool file
+ *   storage.h, space.h  provide the files, and bound their size
+ *
+ * A process takes this way:
+ *   startup.c           the library's constructor
+ *   process.h           reads the settings
+ *   process_files.h     finds the result directory (result.h) and creates the files
+ *   shutdown.h          ends the recording and runs the converter
+ *
+ * In this folder "the lock" is the one of lock.h, and "the guard" is that of thread.h. */
 #ifndef TPROF_RECORD_RECORDER_H
 #define TPROF_RECORD_RECORDER_H
 #include "common/format/clock.h"
 #include "common/format/identity.h"
 #include "libtrace/adapter.h"
+#include "libtrace/record/compiler.h"
 #include "libtrace/record/launcher.h"
 
 #include <limits.h>
 
-#define LIKELY(condition) __builtin_expect(!!(condition), 1)
-#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#define LOAD(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
-#define STORE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
-
 enum phase {
-    PHASE_UNSTARTED,
-    PHASE_DETACHED, /* it will record, and has no files yet */
+    PHASE_UNSTARTED, /* the settings have not been read */
+    PHASE_NO_FILES,  /* the process will record, but has not needed its files yet */
     PHASE_RECORDING,
-    PHASE_STOPPED, /* it has files, and only counts what it loses */
-    PHASE_OFF,     /* it never records, or has ended */
+    PHASE_STOPPED, /* the process has files, but now only counts the events that it loses */
+    PHASE_OFF,     /* the process never records, or has shut down */
 };
 
-#pragma GCC visibility push(hidden)
-
-extern struct recorder {
+extern HIDDEN struct recorder {
     enum phase phase;
     bool is_paused;
-    bool is_monotonic;
-    /* In memory while detached, then the mapped file. */
+    bool is_monotonic; /* ticks come from CLOCK_MONOTONIC, not from the processor's counter */
+    /* Points to plain memory until the process has files, and then to the mapped header file. */
     struct spool_process *header;
     struct tprof_settings settings;
     struct launcher launcher;
-    char token[IDENTITY_TOKEN_SIZE];
-    char process[IDENTITY_TOKEN_SIZE + 16]; /* the name of this process's folder */
-    char result[PATH_MAX];                  /* absolute; empty while there is none */
+    char token[IDENTITY_TOKEN_SIZE];               /* this process's unique name */
+    char process_folder[IDENTITY_TOKEN_SIZE + 16]; /* its folder's name in the spool, or empty */
+    char result[PATH_MAX];                         /* the result's absolute path, or empty */
 } recorder;
 
-/* A thread takes the fast path while its own copy of `value` is current. The kernel wipes the page
- * in the child of any kind of fork, which so cannot write into its parent's buffers. */
-extern struct epoch {
+/* The epoch is a number that changes whenever all threads must look at the process's state again,
+ * as after a pause or a stop. A thread takes the fast path only while its own copy of the number is
+ * current. The kernel zeroes this page in the child of any kind of fork, so a child never writes
+ * into its parent's buffers. */
+extern HIDDEN struct epoch {
     _Alignas(4096) uint32_t value;
 } epoch;
 
-#pragma GCC visibility pop
+/* Sends every thread through the slow path once. Needs the lock. */
+void recorder_new_epoch(void);
 
 static inline uint64_t recorder_now(void)
 {
     return clock_ticks(recorder.is_monotonic);
 }
 
-/* Sends every thread through the slow path once. Needs the lock. */
-void recorder_new_epoch(void);
+static inline bool recorder_has_files(void)
+{
+    enum phase phase = LOAD(recorder.phase);
 
-/* The lock is recursive. It blocks signals, so that no handler can meet it taken or jump out of
- * it, and unlocking restores errno. */
-void recorder_lock(void);
-void recorder_unlock(void);
-void recorder_reset_lock_after_fork(void);
-
-/* Blocks all signals on this thread and returns the mask to restore. */
-uint64_t signals_block(void);
-void signals_restore(uint64_t mask);
-
-/* Anonymous pages, or NULL. pages_resize frees the old ones only if it succeeds. */
-void *pages_new(size_t size);
-void *pages_resize(void *pages, size_t old_size, size_t size);
-void pages_free(void *pages, size_t size);
+    return phase == PHASE_RECORDING || phase == PHASE_STOPPED;
+}
 
 #endif

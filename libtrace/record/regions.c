@@ -3,9 +3,9 @@
 #include "common/format/core.h"
 #include "libtrace/record/definitions.h"
 #include "libtrace/record/filter.h"
+#include "libtrace/record/lock.h"
 #include "libtrace/record/modules.h"
 #include "libtrace/record/process.h"
-#include "libtrace/record/recorder.h"
 
 #include <string.h>
 #include <uthash.h>
@@ -13,17 +13,17 @@
 #define NAME_BUCKETS 4096
 #define MAX_NAME 4096
 
-struct table *function_regions = EMPTY_TABLE, *site_regions = EMPTY_TABLE;
-static struct table *construct_regions = EMPTY_TABLE;
+struct address_map *function_regions = EMPTY_ADDRESS_MAP, *site_regions = EMPTY_ADDRESS_MAP;
+static struct address_map *construct_regions = EMPTY_ADDRESS_MAP;
 
-struct named {
-    struct named *next;
+struct named_region {
+    struct named_region *next;
     uint32_t region;
     uint16_t paradigm, role;
     char name[];
 };
 
-static struct named *named_regions[NAME_BUCKETS];
+static struct named_region *named_regions[NAME_BUCKETS];
 
 /* Needs the lock. */
 static uint32_t new_region(struct spool_region region, const char *name)
@@ -31,21 +31,21 @@ static uint32_t new_region(struct spool_region region, const char *name)
     region.id = tprof_new_id(TPROF_ID_REGION);
     if (region.id >= SPOOL_MAX_ID)
         return TPROF_NO_REGION;
-    define_lasting(SPOOL_REGION, &region, sizeof region, name, strlen(name) + 1);
+    define_and_remember(SPOOL_REGION, &region, sizeof region, name, strlen(name) + 1);
     return region.id;
 }
 
-static uint32_t define_at(struct table **table, const void *address, uint32_t tag,
+static uint32_t define_at(struct address_map **map, const void *address, uint32_t tag,
                           struct spool_region definition, const char *name)
 {
     definition.address = tprof_code_address(address);
     recorder_lock();
 
-    uint32_t region = table_get(table, address, tag);
+    uint32_t region = address_map_get(map, address, tag);
 
     if (region == 0) {
         region = new_region(definition, name);
-        table_put(table, address, tag, region);
+        address_map_put(map, address, tag, region);
     }
     recorder_unlock();
     return region;
@@ -58,10 +58,10 @@ uint32_t region_define_function(const void *function)
 
     if (tprof_collects(TPROF_COLLECT_FUNCTIONS) && !filter_excludes_function(function))
         return define_at(&function_regions, function, 0, definition, "");
-    /* A known module, so that dlclose forgets this answer too. */
+    /* Make the function's module known, so that dlclose forgets this answer too. */
     module_at(function);
     recorder_lock();
-    table_put(&function_regions, function, 0, REGION_OFF);
+    address_map_put(&function_regions, function, 0, REGION_OFF);
     recorder_unlock();
     return REGION_OFF;
 }
@@ -76,20 +76,21 @@ uint32_t region_define_site(uint32_t base, const void *site)
 uint32_t tprof_region_at(const char *prefix, const void *site, enum tprof_paradigm paradigm,
                          enum tprof_role role)
 {
-    /* The literals of one library differ in their low bits. */
+    /* The low bits of the prefix's address are enough to tell the literals of one library apart. */
     uint32_t tag = (uint32_t)(uintptr_t)prefix << 6 | role;
     struct spool_region definition = {.form = SPOOL_CONSTRUCT, .paradigm = paradigm, .role = role};
 
     if (site == NULL)
         return tprof_region(prefix, paradigm, role);
 
-    uint32_t region = table_get(&construct_regions, site, tag);
+    uint32_t region = address_map_get(&construct_regions, site, tag);
 
     return region != 0 ? region : define_at(&construct_regions, site, tag, definition, prefix);
 }
 
-static const struct named *find_named(const struct named *named, const char *name, size_t length,
-                                      enum tprof_paradigm paradigm, enum tprof_role role)
+static const struct named_region *find_named(const struct named_region *named, const char *name,
+                                             size_t length, enum tprof_paradigm paradigm,
+                                             enum tprof_role role)
 {
     while (named != NULL && (named->paradigm != paradigm || named->role != role ||
                              strncmp(named->name, name, length) != 0 || named->name[length]))
@@ -104,8 +105,8 @@ uint32_t tprof_region(const char *name, enum tprof_paradigm paradigm, enum tprof
 
     HASH_VALUE(name, length, hash);
 
-    struct named **bucket = &named_regions[hash % NAME_BUCKETS], *fresh;
-    const struct named *named = find_named(LOAD(*bucket), name, length, paradigm, role);
+    struct named_region **bucket = &named_regions[hash % NAME_BUCKETS], *fresh;
+    const struct named_region *named = find_named(LOAD(*bucket), name, length, paradigm, role);
 
     if (named != NULL)
         return named->region;
@@ -117,7 +118,7 @@ uint32_t tprof_region(const char *name, enum tprof_paradigm paradigm, enum tprof
     process_start();
     named = find_named(*bucket, name, length, paradigm, role);
     if (named == NULL && (fresh = tprof_alloc(sizeof *fresh + length + 1)) != NULL) {
-        *fresh = (struct named){.next = *bucket, .paradigm = paradigm, .role = role};
+        *fresh = (struct named_region){.next = *bucket, .paradigm = paradigm, .role = role};
         memcpy(fresh->name, name, length);
         fresh->name[length] = '\0';
         fresh->region = is_excluded ? TPROF_NO_REGION : new_region(definition, fresh->name);
@@ -134,19 +135,20 @@ void region_throttle(const void *function, uint64_t time)
 
     struct spool_throttled throttled = {region_of_function(function), time};
 
-    if (throttled.region != REGION_OFF && table_put(&function_regions, function, 0, REGION_OFF))
-        define_lasting(SPOOL_THROTTLED, &throttled, sizeof throttled, NULL, 0);
+    if (throttled.region != REGION_OFF &&
+        address_map_put(&function_regions, function, 0, REGION_OFF))
+        define_and_remember(SPOOL_THROTTLED, &throttled, sizeof throttled, NULL, 0);
     recorder_unlock();
 }
 
 static void forget_range(uintptr_t start, uintptr_t end)
 {
-    table_forget(function_regions, start, end);
-    table_forget(site_regions, start, end);
-    table_forget(construct_regions, start, end);
+    address_map_forget(function_regions, start, end);
+    address_map_forget(site_regions, start, end);
+    address_map_forget(construct_regions, start, end);
 }
 
 void regions_forget_unloaded(void)
 {
-    modules_sweep(forget_range);
+    modules_forget_unloaded(forget_range);
 }

@@ -1,34 +1,36 @@
-/* Dense numbers for functions, calls and constructs, given on first use. */
+/* A region is OTF2's word for anything that is entered and left: a function, an MPI call, an OpenMP
+ * construct or a phase. Each gets a small number on first use, which is what events hold. */
 #ifndef TPROF_RECORD_REGIONS_H
 #define TPROF_RECORD_REGIONS_H
 #include "libtrace/record/address_map.h"
 
-/* In place of a function's region: it is throttled or filtered. */
+/* The region of a function that is throttled or filtered out. */
 #define REGION_OFF UINT32_MAX
 
-extern __attribute__((visibility("hidden"))) struct table *function_regions, *site_regions;
+extern HIDDEN struct address_map *function_regions, *site_regions;
 
 /* The function's region, REGION_OFF, or 0 if it has none yet. */
 static inline uint32_t region_of_function(const void *function)
 {
-    return table_get(&function_regions, function, 0);
+    return address_map_get(&function_regions, function, 0);
 }
 
+/* The slow paths, for a function or a call site that has no region yet. */
 uint32_t region_define_function(const void *function);
 uint32_t region_define_site(uint32_t base, const void *site);
 
 /* The region that stands for `base` when it is called from `site`. */
 static inline uint32_t region_of_site(uint32_t base, const void *site)
 {
-    uint32_t region = table_get(&site_regions, site, base);
+    uint32_t region = address_map_get(&site_regions, site, base);
 
-    return __builtin_expect(region != 0, 1) ? region : region_define_site(base, site);
+    return LIKELY(region != 0) ? region : region_define_site(base, site);
 }
 
 /* Stops recording the function in all threads. The converter closes its open calls at `time`. */
 void region_throttle(const void *function, uint64_t time);
 
-/* After dlclose: another library may take the addresses of one that has gone. */
+/* Call it after dlclose, since another library may take the addresses of one that has gone. */
 void regions_forget_unloaded(void);
 
 #endif

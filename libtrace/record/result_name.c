@@ -9,30 +9,30 @@
 #include <sys/auxv.h>
 
 static char wanted[PATH_MAX];
-static bool is_named;
+static bool is_given;
 
-void name_locate(void)
+void result_name_start(void)
 {
     const char *dir = recorder.settings.dir;
     size_t length = 0;
 
-    is_named = dir != NULL;
-    if ((!is_named || *dir != '/') && SYS(getcwd, wanted, sizeof wanted) > 0)
+    is_given = dir != NULL;
+    if ((!is_given || *dir != '/') && SYS(getcwd, wanted, sizeof wanted) > 0)
         length = strlen(wanted);
-    if (is_named)
+    if (is_given)
         snprintf(wanted + length, sizeof wanted - length, "%s%s", length > 1 ? "/" : "", dir);
     for (length = strlen(wanted); length > 1 && wanted[length - 1] == '/'; length--)
         wanted[length - 1] = '\0';
 }
 
-const char *name_wanted(void)
+const char *result_name_wanted(void)
 {
     return wanted;
 }
 
-bool name_is_given(void)
+bool result_name_is_given(void)
 {
-    return is_named;
+    return is_given;
 }
 
 static void program_name(char *name, size_t size)
@@ -46,10 +46,11 @@ static void program_name(char *name, size_t size)
             *at = '_';
 }
 
-/* The link that this process made for the candidate in hand, or an empty text. */
+/* The path of the link that this process made for the present candidate, or an empty text. */
 static char own_link[2 * PATH_MAX];
 
-/* The first program of a launch to make the link names the result. */
+/* The ranks of a launch may run different programs, but need one name for their result. The first
+ * rank to create a symbolic link puts its program's name there, and the others read it. */
 static void agree_on_program(char *program, size_t size, const char *suffix)
 {
     long length;
@@ -65,7 +66,7 @@ static void agree_on_program(char *program, size_t size, const char *suffix)
         program_name(program, size);
 }
 
-void name_candidate(const char *base, unsigned generation)
+void result_name_try(const char *base, unsigned generation)
 {
     char suffix[32], program[48];
 
@@ -84,7 +85,7 @@ void name_candidate(const char *base, unsigned generation)
              suffix);
 }
 
-void name_withdraw(void)
+void result_name_abandon(void)
 {
     SYS(unlinkat, AT_FDCWD, own_link, 0);
 }

@@ -1,24 +1,25 @@
-/* What a result directory is called. All of it needs the recorder's lock. */
+/* The names that a run tries for its result directory. Every function needs the lock. */
 #ifndef TPROF_RECORD_RESULT_NAME_H
 #define TPROF_RECORD_RESULT_NAME_H
 #include <limits.h>
 #include <stdbool.h>
 
-/* Leaves room in a path for the names inside a result. */
+/* This limit leaves room in a path for the names inside a result. */
 #define MAX_RESULT_LENGTH (PATH_MAX - 512)
 
-/* Notes the starting directory, which the program may leave. */
-void name_locate(void);
+/* Notes the starting directory, before the program can leave it. */
+void result_name_start(void);
 
-/* The directory from the settings if they give one, or else the starting directory. */
-const char *name_wanted(void);
-bool name_is_given(void);
+/* Whether the settings name the result directory. */
+bool result_name_is_given(void);
+/* That directory's absolute path if they do, and else the starting directory. */
+const char *result_name_wanted(void);
 
-/* Puts a name into recorder.result. Generation 0 is `base` itself; then come base-KEY, base-KEY-2…
- * A NULL base is the default name. */
-void name_candidate(const char *base, unsigned generation);
+/* Puts a candidate into recorder.result. Generation 0 is `base` itself, 1 is base-KEY, 2 is
+ * base-KEY-2, and so on. A NULL `base` stands for the default, tprof-PROGRAM. */
+void result_name_try(const char *base, unsigned generation);
 
-/* The last candidate could not be used. */
-void name_withdraw(void);
+/* Removes what result_name_try has left on disk, after its candidate could not be used. */
+void result_name_abandon(void);
 
 #endif

@@ -16,10 +16,10 @@ static void emit_region(struct tprof_thread *thread, uint64_t time, uint32_t cod
     emit(thread, time, code, NULL, 0);
 }
 
-void stack_catch_up(struct tprof_thread *thread, uint64_t time)
+void stack_emit_unrecorded(struct tprof_thread *thread, uint64_t time)
 {
-    for (; thread->unrecorded > 0; thread->unrecorded--) {
-        struct frame *frame = thread->top + 1 - thread->unrecorded;
+    for (; thread->unrecorded_frames > 0; thread->unrecorded_frames--) {
+        struct frame *frame = thread->top + 1 - thread->unrecorded_frames;
 
         frame->start = time;
         /* A throttled function may have returned long ago. */
@@ -30,22 +30,22 @@ void stack_catch_up(struct tprof_thread *thread, uint64_t time)
 
 void stack_push(struct tprof_thread *thread, struct frame frame, bool is_recorded)
 {
-    if (UNLIKELY(thread->top == thread->last_frame) && !thread_grow_frames(thread))
+    if (UNLIKELY(thread->top == thread->last_frame) && !location_grow_frames(thread))
         return;
     if (is_recorded)
-        stack_catch_up(thread, frame.start);
+        stack_emit_unrecorded(thread, frame.start);
     thread->top[1] = frame;
     thread->top++;
     if (is_recorded)
         emit_region(thread, frame.start, SPOOL_REGION_CODE(SPOOL_ENTER, frame.region));
     else
-        thread->unrecorded++;
+        thread->unrecorded_frames++;
 }
 
 void stack_pop(struct tprof_thread *thread, uint64_t time)
 {
-    if (thread->unrecorded > 0)
-        thread->unrecorded--;
+    if (thread->unrecorded_frames > 0)
+        thread->unrecorded_frames--;
     else
         emit_region(thread, time, SPOOL_REGION_CODE(SPOOL_LEAVE, thread->top->region));
     thread->top--;
@@ -56,7 +56,7 @@ void stack_repair(struct tprof_thread *thread, const struct frame *keep, uint64_
     while (thread->top > keep) {
         const void *function = thread->top->function;
 
-        /* A throttled function is expected to leave without a word. */
+        /* A throttled function normally returns without an event, so it is no repair. */
         if (function != NULL && region_of_function(function) != REGION_OFF)
             thread->stream.header->repairs++;
         stack_pop(thread, time);
@@ -89,36 +89,36 @@ static bool is_on_signal_stack(void)
     return SYS(sigaltstack, NULL, &stack) == 0 && (stack.ss_flags & SS_ONSTACK);
 }
 
-const struct frame *stack_survivor(const struct tprof_thread *thread, uintptr_t stack_pointer,
-                                   const void *site)
+const struct frame *stack_innermost_alive(const struct tprof_thread *thread,
+                                          uintptr_t stack_pointer, const void *site)
 {
     const struct frame *frame = thread->top, *outermost = thread->frames + 1;
 
     if (frame->stack_pointer < stack_pointer) {
         while (outermost->stack_pointer == UINTPTR_MAX)
             outermost++;
-        /* Above every known call lies another stack, whose calls nest in the present one. */
+        /* A stack pointer above every open call is on another stack, such as a coroutine's. Calls
+         * there, and on a signal stack, are taken to be inside the present call. */
         if (stack_pointer > outermost->stack_pointer || is_on_signal_stack())
             return frame;
         while (frame->stack_pointer < stack_pointer)
             frame--;
     }
-    /* Inlined calls share a stack pointer, but no entry can be inside itself. */
-    for (const struct frame *twin = frame; twin->stack_pointer == stack_pointer; twin--)
-        if (twin->site == site)
-            return twin - 1;
+    /* Inlined calls share a stack pointer. But if one of them was entered from this very site, it
+     * must have ended, since an inlined call cannot be inside itself. */
+    for (const struct frame *inlined = frame; inlined->stack_pointer == stack_pointer; inlined--)
+        if (inlined->site == site)
+            return inlined - 1;
     return frame;
 }
 
 void stack_unwind_to(uintptr_t stack_pointer, bool is_longjmp)
 {
-    if (self.own == NULL)
+    if (this_thread.location == NULL)
         return;
-    /* A signal handler leaves the recorder half way: the next event restates the time. */
-    if (self.guard != 0 && self.guard <= stack_pointer) {
-        self.own->stream.header->time = 0;
-        self.guard = 0;
-    }
+    /* The jump may lead from a signal handler out of the recorder code that it interrupted. */
+    if (this_thread.guard <= stack_pointer)
+        guard_abandon();
 
     struct tprof_thread *thread = thread_current(0);
 
@@ -128,14 +128,15 @@ void stack_unwind_to(uintptr_t stack_pointer, bool is_longjmp)
     uintptr_t outer = guard_enter();
     const struct frame *keep = thread->top;
 
-    /* Frames of a signal stack may lie at any address, so look for the lowest dead one. */
+    /* Frames of a signal stack may lie at any address, so look for the outermost dead frame. */
     for (const struct frame *frame = keep; frame > thread->frames; frame--) {
         if (frame->stack_pointer < stack_pointer)
             keep = frame - 1;
         else if (keep != thread->top || !is_on_signal_stack())
             break;
     }
-    /* A function that calls setjmp is never inlined, so those inlined into it are gone too. */
+    /* A function that calls setjmp is never inlined, so frames that share its stack pointer
+     * were inlined into it, and are gone too. */
     while (is_longjmp && keep > thread->frames + 1 && keep->function != NULL &&
            keep[-1].stack_pointer == keep->stack_pointer)
         keep--;

@@ -1,38 +1,38 @@
-/* This process's files: where they lie, how much they may take, and what happens when they can't.
- * A failure is minus an errno. */
+/* This process's files in the spool: its header, and a buffer and a spool file for each stream.
+ *
+ * Normally all of them lie in the process's folder in the result. With --buffer-dir, or if the
+ * result is on a network file system, the storage is "node-local": the mapped files, which are the
+ * header and the buffers, lie in a private folder on this node instead.
+ *
+ * A function that returns an int returns minus an errno on failure. */
 #ifndef TPROF_RECORD_STORAGE_H
 #define TPROF_RECORD_STORAGE_H
 #include "common/format/process.h"
 
 #include <stdbool.h>
-#include <stddef.h>
 
-/* Chooses the buffers' place and size, and moves recorder.header into its file. */
+/* Chooses where the mapped files go, and moves recorder.header into its file. Needs the lock. */
 int storage_open(void);
-/* Lets go of the header's file, in the child of a fork. */
-void storage_forget(void);
 
-size_t storage_buffer_size(void);
+bool storage_is_node_local(void);
 
-/* Maps a preallocated file, so that storing to it cannot fail later. Its header is zeros. */
-int storage_map_buffer(const char *name, struct spool_stream **buffer);
-/* Takes the mapping back, and the file from its name. */
-void storage_return_buffer(const char *name, struct spool_stream *buffer);
-/* Opens a file in the process's folder to write a stream of so many `words`. */
-int storage_open_file(const char *name, uint64_t words);
-/* Deletes all files of a process that the archive does not need. */
+/* If the storage is node-local, copies the header into the result, where other nodes can read it.
+ * Call it after an important change to the header. */
+void storage_copy_header(void);
+
+/* Maps a buffer of space_buffer_size() bytes for a stream. The buffer's header is all zeros. */
+int storage_map_buffer(uint32_t stream, struct spool_stream **buffer);
+
+/* Takes back the buffer of a stream that has ended, and with it the buffer's file. */
+void storage_return_buffer(uint32_t stream, struct spool_stream *buffer);
+
+/* Opens or creates a stream's spool file for writing, and returns the descriptor. */
+int storage_open_spool(uint32_t stream);
+
+/* Deletes all files of this process, which the archive turns out not to need. */
 void storage_discard(void);
 
-/* Whether the mapped files lie on this node, apart from the result. */
-bool storage_is_split(void);
-/* Then the result needs a copy of the header whenever that changes much. */
-void storage_share_header(void);
-
-/* Takes room for `size` more bytes of events, or stops the recording. */
-bool storage_take(size_t size);
-void storage_give_back(size_t size);
-
-/* Stops recording in this process and warns, once for the whole run. */
-void storage_stop(enum spool_stop why, int error);
+/* In the child of a fork, unmaps the parent's header and spare buffers. Needs the lock. */
+void storage_forget(void);
 
 #endif

@@ -1,56 +1,54 @@
 #include "libtrace/record/stream.h"
 
 #include "common/base/sys.h"
-#include "common/format/core.h"
 #include "common/format/pack.h"
+#include "libtrace/record/allocator.h"
 #include "libtrace/record/recorder.h"
+#include "libtrace/record/signal_mask.h"
+#include "libtrace/record/space.h"
+#include "libtrace/record/stop.h"
 #include "libtrace/record/storage.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
-#define NAME_SIZE 24
-
-static const char *file_name(char *name, const struct stream *stream, const char *suffix)
-{
-    snprintf(name, NAME_SIZE, "%" PRIu32 ".%s", stream->number, suffix);
-    return name;
-}
-
+/* Makes the buffer's first word the one that follows the spooled words. */
 static void rewind_buffer(struct stream *stream)
 {
     uint64_t first = stream->header->spooled;
 
     stream->origin = (uintptr_t)(stream->header + 1) - first * sizeof(uint64_t);
-    stream->limit = first + (storage_buffer_size() - sizeof *stream->header) / sizeof(uint64_t);
+    stream->limit = first + (space_buffer_size() - sizeof *stream->header) / sizeof(uint64_t);
 }
 
-/* Events would be of no use without their definitions, so those are never refused room. */
-static bool is_counted(const struct stream *stream)
+static size_t free_bytes(const struct stream *stream)
 {
-    return stream->header->kind != SPOOL_DEFINITIONS;
+    return (stream->limit - stream->header->written) * sizeof(uint64_t);
+}
+
+/* Events would be of no use without their definitions, so definitions are never refused space. */
+static bool counts_against_space(enum spool_stream_kind kind)
+{
+    return kind != SPOOL_DEFINITIONS;
 }
 
 bool stream_open(struct stream *stream, uint32_t number, enum spool_stream_kind kind,
                  uint64_t begin_time)
 {
-    char name[NAME_SIZE];
-    struct spool_stream *mapping = NULL;
+    struct spool_stream *buffer = NULL;
 
     *stream = (struct stream){.number = number};
-    if (kind != SPOOL_DEFINITIONS && !storage_take(storage_buffer_size()))
+    if (counts_against_space(kind) && !space_take(space_buffer_size()))
         return false;
 
-    int error = storage_map_buffer(file_name(name, stream, "buffer"), &mapping);
+    int error = storage_map_buffer(number, &buffer);
 
     if (error != 0) {
-        storage_stop(SPOOL_STOP_ERROR, error);
+        stop_recording(SPOOL_STOP_ERROR, error);
         return false;
     }
-    stream->header = mapping;
+    stream->header = buffer;
     stream->header->version = SPOOL_VERSION;
     stream->header->kind = kind;
     stream->header->begin_time = begin_time;
@@ -59,45 +57,65 @@ bool stream_open(struct stream *stream, uint32_t number, enum spool_stream_kind 
     return true;
 }
 
-static size_t packed_room(void)
+static size_t packed_capacity(void)
 {
-    return PACK_BOUND(storage_buffer_size() / sizeof(uint64_t));
+    return PACK_BOUND(space_buffer_size() / sizeof(uint64_t));
 }
 
-/* The words go first and the count after them, so that a death at any point loses nothing. */
-static bool write_spool(struct stream *stream, bool needs_more_room)
+/* Returns a descriptor of the spool file, once all else that a write needs is there, or minus an
+ * errno. */
+static int open_spool(struct stream *stream)
+{
+    if (stream->packed == NULL)
+        stream->packed = pages_new(packed_capacity());
+    if (stream->packed == NULL)
+        return -ENOMEM;
+    if (!space_file_can_hold(stream->header->written))
+        return -EFBIG;
+    return storage_open_spool(stream->number);
+}
+
+/* Appends `size` packed bytes and closes `fd`. The words are written before the header that counts
+ * them, so a death at any point loses nothing. */
+static int write_and_close_spool(const struct stream *stream, int fd, size_t size)
 {
     struct spool_stream header = *stream->header;
-    size_t words = header.written - header.spooled, size = 0;
-    char name[NAME_SIZE];
-
-    if (stream->packed == NULL)
-        stream->packed = pages_new(packed_room());
-
-    int fd = stream->packed == NULL
-                 ? -ENOMEM
-                 : storage_open_file(file_name(name, stream, "spool"), header.written);
-    int error = fd < 0 ? fd : 0;
-    bool has_room = error == 0 && (!needs_more_room || storage_take(words * sizeof(uint64_t)));
+    int error = sys_write_at(fd, stream->packed, size, sizeof header + stream->spool_size);
 
     header.spooled = header.written;
-    if (has_room) {
-        size = pack((const uint64_t *)(stream->header + 1), words, stream->packed);
-        error = sys_write_at(fd, stream->packed, size, sizeof header + stream->spool_size);
-    }
-    if (has_room && error == 0)
+    if (error == 0)
         error = sys_write_at(fd, &header, sizeof header, 0);
-    if (fd >= 0) {
-        /* A network file system may report a failed write only now. */
-        int closed = (int)SYS(close, fd);
 
-        error = error != 0 ? error : closed;
-    }
-    if (error != 0)
-        storage_stop(SPOOL_STOP_ERROR, error);
-    if (!has_room || error != 0)
+    /* A network file system may report a failed write only now. */
+    int close_error = (int)SYS(close, fd);
+
+    return error != 0 ? error : close_error;
+}
+
+/* On failure the words stay in the buffer. `takes_space` asks for the space that the buffer will
+ * need to take as many words again. */
+static bool move_buffer_to_spool(struct stream *stream, bool takes_space)
+{
+    size_t words = stream_buffered_words(stream);
+    int fd = open_spool(stream);
+
+    if (fd < 0) {
+        stop_recording(SPOOL_STOP_ERROR, fd);
         return false;
-    STORE(stream->header->spooled, header.spooled);
+    }
+    if (takes_space && !space_take(words * sizeof(uint64_t))) {
+        SYS(close, fd);
+        return false;
+    }
+
+    size_t size = pack(stream_word(stream, stream->header->spooled), words, stream->packed);
+    int error = write_and_close_spool(stream, fd, size);
+
+    if (error != 0) {
+        stop_recording(SPOOL_STOP_ERROR, error);
+        return false;
+    }
+    STORE(stream->header->spooled, stream->header->written);
     stream->spool_size += size;
     rewind_buffer(stream);
     return true;
@@ -106,17 +124,18 @@ static bool write_spool(struct stream *stream, bool needs_more_room)
 bool stream_flush(struct stream *stream)
 {
     uint64_t mask = signals_block();
-    bool is_done =
-        LOAD(recorder.phase) == PHASE_RECORDING && write_spool(stream, is_counted(stream));
+    bool is_done = LOAD(recorder.phase) == PHASE_RECORDING &&
+                   move_buffer_to_spool(stream, counts_against_space(stream->header->kind));
 
     signals_restore(mask);
     return is_done;
 }
 
+/* `*used` is how many bytes of the next word are filled already; only whole words are committed. */
 static bool append_bytes(struct stream *stream, size_t *used, const char *bytes, size_t size)
 {
     while (size > 0) {
-        size_t room = (stream->limit - stream->header->written) * sizeof(uint64_t) - *used;
+        size_t room = free_bytes(stream) - *used;
         size_t part = size < room ? size : room;
 
         if (room == 0 && !stream_flush(stream))
@@ -143,19 +162,17 @@ bool stream_append(struct stream *stream, const void *head, size_t head_size, co
 
 void stream_close(struct stream *stream, uint64_t end_time)
 {
-    char name[NAME_SIZE];
-
     if (stream->header == NULL)
         return;
 
-    size_t unused = (stream->limit - stream->header->written) * sizeof(uint64_t);
+    size_t unused = free_bytes(stream);
 
     stream->header->end_time = end_time;
-    /* A buffer that cannot be saved stays, and is read where it is. */
-    if (LOAD(recorder.phase) == PHASE_RECORDING && write_spool(stream, false)) {
-        storage_return_buffer(file_name(name, stream, "buffer"), stream->header);
+    /* If the words cannot be moved, the buffer's file stays and the converter reads them there. */
+    if (LOAD(recorder.phase) == PHASE_RECORDING && move_buffer_to_spool(stream, false)) {
+        storage_return_buffer(stream->number, stream->header);
         stream->header = NULL;
-        storage_give_back(unused);
+        space_give_back(unused);
     }
     stream_forget(stream);
 }
@@ -165,7 +182,7 @@ void stream_trim(const struct stream *stream)
     if (stream->header == NULL)
         return;
 
-    uintptr_t page = getauxval(AT_PAGESZ), end = (uintptr_t)stream->header + storage_buffer_size();
+    uintptr_t page = getauxval(AT_PAGESZ), end = (uintptr_t)stream->header + space_buffer_size();
     uintptr_t unused = ((uintptr_t)stream_word(stream, stream->header->written) / page + 2) * page;
 
     if (unused < end)
@@ -174,7 +191,7 @@ void stream_trim(const struct stream *stream)
 
 void stream_forget(struct stream *stream)
 {
-    pages_free(stream->header, storage_buffer_size());
-    pages_free(stream->packed, packed_room());
+    pages_free(stream->header, space_buffer_size());
+    pages_free(stream->packed, packed_capacity());
     *stream = (struct stream){0};
 }

@@ -9,9 +9,9 @@
 #include <time.h>
 
 /* glibc keeps this signal for itself, so no thread has it blocked. */
-#define PARK_SIGNAL 33
+#define SUSPEND_SIGNAL 33
 #define NAP_NS 50000000
-#define NAPS_AFTER_RELEASE 20
+#define NAPS_AFTER_RESUMING 20
 
 struct kernel_action {
     void (*handler)(int);
@@ -20,38 +20,40 @@ struct kernel_action {
     uint64_t mask;
 };
 
-static bool is_released;
+static bool is_resumed;
 
-/* It also runs on a sanitizer's own threads, which cannot run instrumented code. */
+/* This signal handler also runs on a sanitizer's own threads, which cannot run instrumented code.
+ */
 #if __has_attribute(disable_sanitizer_instrumentation)
 __attribute__((disable_sanitizer_instrumentation))
 #endif
 static void
-stay(int number)
+sleep_until_resumed(int number)
 {
     int saved = errno;
 
     (void)number;
-    for (int naps = 0; naps < NAPS_AFTER_RELEASE;
-         naps += __atomic_load_n(&is_released, __ATOMIC_RELAXED))
+    for (int naps = 0; naps < NAPS_AFTER_RESUMING;
+         naps += __atomic_load_n(&is_resumed, __ATOMIC_RELAXED))
         syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = NAP_NS}, NULL);
     errno = saved;
 }
 
-/* sigaction refuses that signal. An action that it has set shows how a handler must return. */
+/* glibc's sigaction refuses SUSPEND_SIGNAL, so this asks the kernel directly. The kernel needs
+ * glibc's code for returning from a handler, which is copied from an action that glibc has set. */
 static bool install_handler(void)
 {
     struct kernel_action action = {0};
 
     signal(SIGCHLD, SIG_DFL);
     SYS(rt_sigaction, SIGCHLD, NULL, &action, sizeof action.mask);
-    action.handler = stay;
+    action.handler = sleep_until_resumed;
     action.flags |= SA_RESTART | SA_ONSTACK;
     action.mask = UINT64_MAX;
-    return SYS(rt_sigaction, PARK_SIGNAL, &action, NULL, sizeof action.mask) == 0;
+    return SYS(rt_sigaction, SUSPEND_SIGNAL, &action, NULL, sizeof action.mask) == 0;
 }
 
-void park_other_threads(void)
+void suspend_other_threads(void)
 {
     static _Alignas(struct dirent64) char entries[4096];
     long process = SYS(getpid, 0), own = SYS(gettid, 0), size;
@@ -62,13 +64,13 @@ void park_other_threads(void)
             long thread = strtol(((struct dirent64 *)(entries + at))->d_name, NULL, 10);
 
             if (thread > 0 && thread != own)
-                SYS(tgkill, process, thread, PARK_SIGNAL);
+                SYS(tgkill, process, thread, SUSPEND_SIGNAL);
         }
     }
     SYS(close, fd);
 }
 
-void park_release_soon(void)
+void resume_threads_soon(void)
 {
-    __atomic_store_n(&is_released, true, __ATOMIC_RELAXED);
+    __atomic_store_n(&is_resumed, true, __ATOMIC_RELAXED);
 }

@@ -1,12 +1,14 @@
-/* Holding the program's other threads still while its spool is converted. Untraced, they would end
- * microseconds after its destructors; left running, they would use what those have freed. */
+/* Suspending the program's other threads while its spool is converted. Without tprof they would
+ * end microseconds after the program's destructors. If they ran on during the conversion, they
+ * would use what those destructors have freed. */
 #ifndef TPROF_RECORD_SUSPEND_THREADS_H
 #define TPROF_RECORD_SUSPEND_THREADS_H
 
-/* Safe in a signal handler. Takes SIGCHLD back to its default too. */
-void park_other_threads(void);
+/* Safe in a signal handler. It also resets SIGCHLD to its default action. */
+void suspend_other_threads(void);
 
-/* The threads go on a second later, in case the rest of exit needs a lock that one of them has. */
-void park_release_soon(void);
+/* Lets the threads go on a second from now, in case the rest of exit needs a lock that one holds.
+ */
+void resume_threads_soon(void);
 
 #endif

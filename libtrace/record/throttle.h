@@ -1,9 +1,9 @@
-/* Deciding that a function is too frequent and too short to be worth its hooks. */
+/* Throttling: a function that proves very frequent and very short stops being recorded. */
 #ifndef TPROF_RECORD_THROTTLE_H
 #define TPROF_RECORD_THROTTLE_H
 #include "libtrace/record/thread.h"
 
-/* A function is judged after every so many calls on one thread. */
+/* A function is judged after this many calls on one thread. */
 #define THROTTLE_CALLS 100000
 
 /* Counts a call that has just returned, also in a pause. Needs the guard. */

@@ -7,11 +7,11 @@
 #include <stdint.h>
 
 struct tprof_filter {
-    /* False, with a line in `error` that names the file and the line, if the rules are wrong. */
+    /* Returns false if the rules are wrong, with a message in `error` that names file and line. */
     bool (*load)(const char *path, char *error, size_t error_size);
     /* `address` is as in the file `module`, before relocation. */
     bool (*excludes_function)(const char *module, uint64_t address);
-    /* For a named phase. */
+    /* The same for a phase of <tprof.h>. */
     bool (*excludes_name)(const char *name);
 };
 

@@ -1,0 +1,169 @@
+#include "libtrace/record/location.h"
+
+#include "common/base/sys.h"
+#include "common/format/core.h"
+#include "libtrace/record/allocator.h"
+#include "libtrace/record/lock.h"
+#include "libtrace/record/process_files.h"
+#include "libtrace/record/signal_mask.h"
+#include "libtrace/record/stop.h"
+
+#include <stdio.h>
+
+#define FIRST_FRAMES 100
+#define FIRST_REGIONS 256
+
+static struct tprof_thread *open_locations, *free_locations;
+
+static size_t frame_capacity(const struct tprof_thread *location)
+{
+    return location->frames != NULL ? (size_t)(location->last_frame - location->frames) + 1 : 0;
+}
+
+/* Signals are blocked, so that no handler can jump away while some pointers are the old ones. */
+bool location_grow_frames(struct tprof_thread *location)
+{
+    size_t old = frame_capacity(location), capacity = old > 0 ? 2 * old : FIRST_FRAMES;
+    size_t depth = old > 0 ? (size_t)(location->top - location->frames) : 0;
+    uint64_t mask = signals_block();
+    struct frame *frames =
+        pages_resize(location->frames, old * sizeof *frames, capacity * sizeof *frames);
+
+    if (frames != NULL) {
+        frames[0].stack_pointer = UINTPTR_MAX;
+        location->frames = frames;
+        location->top = frames + depth;
+        location->last_frame = frames + capacity - 1;
+    } else {
+        stop_recording(SPOOL_STOP_ERROR, -ENOMEM);
+    }
+    signals_restore(mask);
+    return frames != NULL;
+}
+
+bool location_grow_recent_calls(struct tprof_thread *location, uint32_t region)
+{
+    uint32_t count = region < FIRST_REGIONS ? FIRST_REGIONS : 2 * region;
+    uint64_t mask = signals_block();
+    struct recent_calls *recent = pages_resize(
+        location->recent_calls, location->region_capacity * sizeof *recent, count * sizeof *recent);
+
+    if (recent != NULL) {
+        location->recent_calls = recent;
+        location->region_capacity = count;
+    } else {
+        stop_recording(SPOOL_STOP_ERROR, -ENOMEM);
+    }
+    signals_restore(mask);
+    return recent != NULL;
+}
+
+static void free_location(struct tprof_thread *location)
+{
+    *(location->previous != NULL ? &location->previous->next : &open_locations) = location->next;
+    if (location->next != NULL)
+        location->next->previous = location->previous;
+    pages_free(location->frames, frame_capacity(location) * sizeof *location->frames);
+    pages_free(location->recent_calls, location->region_capacity * sizeof *location->recent_calls);
+    *location = (struct tprof_thread){.next = free_locations};
+    free_locations = location;
+}
+
+struct tprof_thread *location_open(enum spool_stream_kind kind, uint64_t begin_time)
+{
+    if (recorder.phase != PHASE_RECORDING)
+        return NULL;
+
+    struct tprof_thread *location = free_locations;
+
+    if (location != NULL)
+        free_locations = location->next;
+    else
+        location = tprof_alloc(sizeof *location);
+    if (location == NULL || recorder.header->streams == SPOOL_MAX_STREAMS) {
+        stop_recording(SPOOL_STOP_ERROR, -ENOMEM);
+        return NULL;
+    }
+    *location = (struct tprof_thread){
+        .epoch = NEVER_CURRENT, .hook_epoch = NEVER_CURRENT, .next = open_locations};
+    if (open_locations != NULL)
+        open_locations->previous = location;
+    open_locations = location;
+    if (location_grow_frames(location) &&
+        stream_open(&location->stream, recorder.header->streams++, kind, begin_time))
+        return location;
+    free_location(location);
+    return NULL;
+}
+
+void location_measure(const struct tprof_thread *location)
+{
+    struct spool_stream *header = location->stream.header;
+    struct timespec used = {0};
+
+    if (header->tid == 0 || SYS(clock_gettime, clock_of_thread(header->tid), &used) != 0)
+        return;
+    header->cpu_ns = (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
+    SYS(sched_getaffinity, header->tid, sizeof header->cpus, header->cpus);
+}
+
+void locations_measure(void)
+{
+    for (const struct tprof_thread *location = open_locations; location != NULL;
+         location = location->next)
+        location_measure(location);
+}
+
+void location_close(struct tprof_thread *location)
+{
+    location_measure(location);
+    stream_close(&location->stream, recorder_now());
+    free_location(location);
+}
+
+/* A wrapper that called fork still holds a pointer to its thread's location, so the locations are
+ * emptied but never reused. */
+void locations_forget(void)
+{
+    for (struct tprof_thread *location = open_locations; location != NULL;
+         location = location->next) {
+        stream_forget(&location->stream);
+        location->epoch = location->hook_epoch = NEVER_CURRENT;
+    }
+    open_locations = free_locations = NULL;
+}
+
+uint32_t tprof_thread_number(const struct tprof_thread *thread)
+{
+    return thread->stream.number;
+}
+
+struct tprof_thread *tprof_samples_of(struct tprof_thread *thread)
+{
+    recorder_lock();
+    if (thread->samples == NULL) {
+        thread->samples = location_open(SPOOL_SAMPLES, recorder_now());
+        if (thread->samples != NULL)
+            thread->samples->stream.header->owner = thread->stream.number;
+    }
+    recorder_unlock();
+    return thread->samples;
+}
+
+struct tprof_thread *tprof_device_queue(uint32_t device, const char *device_name,
+                                        const char *queue_name)
+{
+    recorder_lock();
+    process_open_files();
+
+    struct tprof_thread *queue = location_open(SPOOL_DEVICE, recorder.header->first.ticks);
+
+    if (queue != NULL) {
+        struct spool_stream *header = queue->stream.header;
+
+        header->owner = device;
+        snprintf(header->name, sizeof header->name, "%.170s%c%.100s", device_name, 0, queue_name);
+    }
+    recorder_unlock();
+    return queue;
+}

@@ -1,0 +1,62 @@
+#include "libtrace/record/mapped_file.h"
+
+#include "common/base/sys.h"
+#include "libtrace/record/recorder.h"
+#include "libtrace/record/result.h"
+#include "libtrace/record/result_paths.h"
+#include "libtrace/record/space.h"
+
+#include <stdio.h>
+#include <sys/mman.h>
+
+static const char *mapped_path(const char *name)
+{
+    static char path[512];
+
+    if (recorder.header->local_folder[0] == '\0')
+        return process_path(name);
+    snprintf(path, sizeof path, "%s/%s", recorder.header->local_folder, name);
+    return path;
+}
+
+static int preallocate(int fd, size_t size)
+{
+    static const char zeros[4096];
+    int error = size > space_file_size_limit() ? -EFBIG : (int)SYS(fallocate, fd, 0, 0, size);
+
+    if (error != -EOPNOTSUPP)
+        return error;
+    error = 0;
+    for (size_t done = 0; error == 0 && done < size; done += sizeof zeros)
+        error = sys_write_at(fd, zeros, sizeof zeros, done);
+    return error;
+}
+
+void mapped_file_remove(const char *name)
+{
+    SYS(unlinkat, AT_FDCWD, mapped_path(name), 0);
+}
+
+int mapped_file_create(const char *name, size_t size, void **mapping)
+{
+    int fd = result_create_file(mapped_path(name), O_RDWR | O_EXCL);
+    int error = fd < 0 ? fd : preallocate(fd, size);
+
+    if (error == 0) {
+        *mapping = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+        error = *mapping == MAP_FAILED ? -errno : 0;
+    }
+    if (fd >= 0)
+        SYS(close, fd);
+    if (fd >= 0 && error != 0)
+        mapped_file_remove(name);
+    return error;
+}
+
+bool mapped_file_rename(const char *from, const char *to)
+{
+    static char path[2 * PATH_MAX];
+
+    snprintf(path, sizeof path, "%s", mapped_path(from));
+    return SYS(renameat2, AT_FDCWD, path, AT_FDCWD, mapped_path(to), 0) == 0;
+}

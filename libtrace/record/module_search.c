@@ -1,0 +1,114 @@
+#include "libtrace/record/module_search.h"
+
+#include "common/base/sys.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+
+static void read_build_id(const char *notes, const ElfW(Phdr) * segment, struct spool_module *into)
+{
+    size_t pad = segment->p_align == 8 ? 7 : 3;
+
+    for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= segment->p_memsz;) {
+        const ElfW(Nhdr) *note = (const void *)(notes + at);
+        size_t content = (at + sizeof *note + note->n_namesz + pad) & ~pad;
+
+        if (note->n_type == NT_GNU_BUILD_ID && note->n_namesz == 4 &&
+            memcmp(note + 1, "GNU", 4) == 0 && note->n_descsz <= sizeof into->build_id) {
+            into->build_id_size = note->n_descsz;
+            memcpy(into->build_id, notes + content, note->n_descsz);
+        }
+        at = (content + note->n_descsz + pad) & ~pad;
+    }
+}
+
+static int visit_object(struct dl_phdr_info *object, size_t size, void *data)
+{
+    struct module_search *search = data;
+    struct module module = {UINTPTR_MAX, 0, object->dlpi_addr, NULL, object->dlpi_name, 0};
+
+    (void)size;
+    for (int i = 0; i < object->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+        uintptr_t start = module.bias + segment->p_vaddr, end = start + segment->p_memsz;
+
+        if (segment->p_type == PT_LOAD) {
+            module.start = start < module.start ? start : module.start;
+            module.end = end > module.end ? end : module.end;
+        }
+    }
+    if (search->address < module.start || search->address >= module.end)
+        return 0;
+    for (int i = 0; i < object->dlpi_phnum; i++)
+        if (object->dlpi_phdr[i].p_type == PT_NOTE)
+            read_build_id((const char *)(module.bias + object->dlpi_phdr[i].p_vaddr),
+                          &object->dlpi_phdr[i], &search->definition);
+    search->module = module;
+    return 1;
+}
+
+bool module_search_run(struct module_search *search)
+{
+#ifdef DLFO_EH_SEGMENT_TYPE
+    struct dl_find_object found;
+
+    if (_dl_find_object((void *)search->address, &found) != 0)
+        return false;
+
+    const ElfW(Ehdr) *elf = found.dlfo_map_start;
+    struct dl_phdr_info object = {.dlpi_addr = found.dlfo_link_map->l_addr,
+                                  .dlpi_name = found.dlfo_link_map->l_name};
+
+    /* If the program has gaps between its segments, the loader finds only one segment, which need
+     * not start with the ELF header. */
+    if (*object.dlpi_name == '\0') {
+        object.dlpi_phdr = (const void *)getauxval(AT_PHDR);
+        object.dlpi_phnum = getauxval(AT_PHNUM);
+    } else if (memcmp(elf, ELFMAG, SELFMAG) == 0) {
+        object.dlpi_phdr = (const void *)((const char *)elf + elf->e_phoff);
+        object.dlpi_phnum = elf->e_phnum;
+    }
+    return visit_object(&object, sizeof object, search) != 0;
+#else
+    return dl_iterate_phdr(visit_object, search) != 0;
+#endif
+}
+
+static const char *path_in_line(char *line, uintptr_t address)
+{
+    char *rest, *path = strchr(line, '/');
+    uintptr_t start = strtoul(line, &rest, 16), end = strtoul(rest + 1, NULL, 16);
+    char *deleted = strstr(line, " (deleted)");
+
+    if (deleted != NULL)
+        *deleted = '\0';
+    return address >= start && address < end ? path : NULL;
+}
+
+const char *module_search_path(uintptr_t address)
+{
+    static char text[2 * PATH_MAX];
+    int fd = sys_open("/proc/thread-self/maps", O_RDONLY);
+    const char *path = NULL;
+    size_t kept = 0;
+    long got;
+
+    while (path == NULL && (got = SYS(read, fd, text + kept, sizeof text - kept)) > 0) {
+        char *line = text, *end = text + kept + got, *newline;
+
+        for (; path == NULL && (newline = memchr(line, '\n', (size_t)(end - line))) != NULL;
+             line = newline + 1) {
+            *newline = '\0';
+            path = path_in_line(line, address);
+        }
+        kept = (size_t)(end - line);
+        if (path == NULL)
+            memmove(text, line, kept);
+    }
+    SYS(close, fd);
+    return path;
+}

@@ -1,0 +1,23 @@
+/* Asking the loader and the kernel which binary is mapped at an address. */
+#ifndef TPROF_RECORD_MODULE_SEARCH_H
+#define TPROF_RECORD_MODULE_SEARCH_H
+#include "common/format/core.h"
+#include "libtrace/record/modules.h"
+
+#include <stdbool.h>
+
+struct module_search {
+    uintptr_t address;              /* what to look for */
+    struct module module;           /* gets all but its path and its number */
+    struct spool_module definition; /* gets its build id */
+};
+
+/* Returns false if no binary holds the address. Where the C library allows, it takes no lock,
+ * because the sampler calls it from a signal handler. */
+bool module_search_run(struct module_search *search);
+
+/* Returns the kernel's path for the file that is mapped at `address`, valid until the next call, or
+ * NULL. Needs the lock. */
+const char *module_search_path(uintptr_t address);
+
+#endif

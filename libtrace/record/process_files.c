@@ -1,0 +1,103 @@
+#include "libtrace/record/process_files.h"
+
+#include "common/base/sys.h"
+#include "common/format/core.h"
+#include "common/format/layout.h"
+#include "libtrace/record/definitions.h"
+#include "libtrace/record/flush.h"
+#include "libtrace/record/hook_cost.h"
+#include "libtrace/record/lock.h"
+#include "libtrace/record/messages.h"
+#include "libtrace/record/process.h"
+#include "libtrace/record/rank.h"
+#include "libtrace/record/result.h"
+#include "libtrace/record/result_name.h"
+#include "libtrace/record/result_paths.h"
+#include "libtrace/record/storage.h"
+#include "libtrace/record/thread.h"
+
+#include <stdio.h>
+
+#define MAX_COMMAND 4096
+
+static void define_command(void)
+{
+    static char words[MAX_COMMAND + 1];
+    size_t size = sys_read_text("/proc/self/cmdline", words, sizeof words);
+
+    define(SPOOL_COMMAND, words, size + (size == 0 || words[size - 1] != '\0'), NULL, 0);
+}
+
+static void define_collectors(void)
+{
+    char names[256] = "";
+
+    for (size_t i = 0, used = 0; i < TPROF_COLLECTORS; i++)
+        if (recorder.settings.collect >> i & 1)
+            used += (size_t)snprintf(names + used, sizeof names - used, used > 0 ? ",%s" : "%s",
+                                     collector_table[i].name);
+    tprof_property(PROPERTY_COLLECTORS, "%s", names);
+}
+
+static void begin_recording(void)
+{
+    STORE(recorder.phase, PHASE_RECORDING);
+    if (definitions_open()) {
+        define_command();
+        define_collectors();
+    }
+    threads_open_main(recorder.header->first.ticks);
+    recorder.header->hook_ticks = hook_cost_measure();
+    flush_process_state();
+}
+
+/* `is_first` says that no traced process started this one. */
+static void open_files(bool is_first)
+{
+    bool is_root = false;
+    int error = result_enter(is_first || recorder.header->is_kept, &is_root);
+
+    recorder.header->is_root = is_root;
+    error = error == 0 ? storage_open() : error;
+    if (error == 0) {
+        begin_recording();
+        return;
+    }
+    if (is_first ? rank_is_first_selected() : recorder.header->is_kept)
+        message("cannot write a result in %s (%s); the program runs untraced", result_name_wanted(),
+                error_text(error));
+    if (is_root)
+        result_abandon();
+    STORE(recorder.phase, PHASE_OFF);
+}
+
+void process_open_files(void)
+{
+    recorder_lock();
+    process_start();
+    if (recorder.phase == PHASE_NO_FILES) {
+        bool is_first = !result_is_inherited();
+
+        open_files(is_first);
+        if (is_first)
+            result_export();
+    }
+    recorder_unlock();
+}
+
+void tprof_keep_process(void)
+{
+    process_ensure_started();
+    if (LOAD(recorder.phase) == PHASE_UNSTARTED || LOAD(LOAD(recorder.header)->is_kept) ||
+        LOAD(recorder.phase) == PHASE_OFF)
+        return;
+    recorder_lock();
+    STORE(recorder.header->is_kept, true);
+    process_open_files();
+    if (recorder.phase != PHASE_OFF) {
+        sys_create(result_path(SPOOL_KEPT));
+        result_unmark_fork();
+        storage_copy_header();
+    }
+    recorder_unlock();
+}

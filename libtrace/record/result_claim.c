@@ -1,0 +1,227 @@
+#include "libtrace/record/result_claim.h"
+
+#include "common/base/sys.h"
+#include "common/format/layout.h"
+#include "libtrace/record/messages.h"
+#include "libtrace/record/recorder.h"
+#include "libtrace/record/result_name.h"
+#include "libtrace/record/result_paths.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <sys/file.h>
+
+#define MAX_GENERATIONS 100000
+/* The wait for the spool's lock ends after 30 seconds, because the program matters more. */
+#define LOCK_TRIES 3000
+#define LOCK_RETRY_NS 10000000
+
+/* Beside 0 and an error, an attempt may return this: the directory belongs to another run. */
+#define TAKEN 1
+
+int claim_lock_spool(void)
+{
+    int fd = sys_open(result_path(SPOOL_LOCK), O_RDWR | O_CREAT);
+
+    for (int tries = 0; tries < LOCK_TRIES && SYS(flock, fd, LOCK_SH | LOCK_NB) == -EWOULDBLOCK;
+         tries++)
+        SYS(nanosleep, &(struct timespec){.tv_nsec = LOCK_RETRY_NS}, NULL);
+    return fd;
+}
+
+/* Creates the file `name` with `text` in it, unless it exists. No reader sees it half written.
+ * Returns 0 if the file now holds `text`, else TAKEN or an error. `*is_ours`, unless NULL, is set
+ * if this call created the file. */
+static int write_once(const char *name, const char *text, bool *is_ours)
+{
+    char found[64];
+
+    if (!sys_exists(result_path(name))) {
+        const char *draft = result_entry_path(SPOOL_FOLDER, recorder.token);
+        int fd = sys_open(draft, O_WRONLY | O_CREAT | O_TRUNC);
+        int error = fd < 0 ? fd : sys_write_at(fd, text, strlen(text), 0);
+
+        SYS(close, fd);
+        if (error == 0)
+            error = (int)SYS(linkat, AT_FDCWD, draft, AT_FDCWD, result_path(name), 0);
+        SYS(unlinkat, AT_FDCWD, draft, 0);
+        if (is_ours != NULL)
+            *is_ours = error == 0;
+        if (error != -EEXIST)
+            return error;
+    }
+    sys_read_text(result_path(name), found, sizeof found);
+    return strcmp(found, text) == 0 ? 0 : TAKEN;
+}
+
+/* Creates claims/WHAT-SLOT, which only one process can. */
+static int claim_number(const char *what)
+{
+    char name[32];
+    int error = sys_create(result_entry_path(
+        SPOOL_CLAIMS, PRINT_INTO(name, "%s-%" PRIu32, what, recorder.launcher.slot)));
+
+    return error == -EEXIST ? TAKEN : error;
+}
+
+static int take_token(void)
+{
+    int error = -ENOENT;
+
+    /* The last process to finish may remove the folder between these two calls. */
+    for (int tries = 0; tries < 8 && error == -ENOENT; tries++) {
+        sys_mkdir(result_path(SPOOL_LIVE));
+        error = sys_create(result_entry_path(SPOOL_LIVE, recorder.token));
+    }
+    return error == -EEXIST ? 0 : error;
+}
+
+bool claim_holds_token(void)
+{
+    return sys_exists(result_entry_path(SPOOL_LIVE, recorder.token));
+}
+
+void claim_drop_token(void)
+{
+    SYS(unlinkat, AT_FDCWD, result_entry_path(SPOOL_LIVE, recorder.token), 0);
+}
+
+static bool holds_archive(void)
+{
+    return sys_exists(result_path(RESULT_ANCHOR)) || sys_exists(result_path("traces.def")) ||
+           sys_exists(result_path("traces")) ||
+           ((recorder.settings.collect >> TPROF_COLLECT_SAMPLES & 1) &&
+            sys_exists(result_path("samples")));
+}
+
+/* Like mkdir -p. */
+static int make_folders(char *path)
+{
+    int error = sys_mkdir(path);
+    char *slash = path;
+
+    while (error == -ENOENT && (slash = strchr(slash + 1, '/')) != NULL) {
+        *slash = '\0';
+        sys_mkdir(path);
+        *slash = '/';
+        error = sys_mkdir(path);
+    }
+    return error == -EEXIST ? 0 : error;
+}
+
+/* Makes recorder.result this launch's, and then sets `*is_first`, or finds that it already is. */
+static int claim_for_launch(bool *is_first)
+{
+    if (holds_archive() && !sys_exists(result_path(SPOOL_KEY)))
+        return TAKEN;
+
+    int error = make_folders(recorder.result);
+
+    if (error == 0)
+        error = sys_mkdir(result_path(SPOOL_FOLDER));
+    if (error == 0 || error == -EEXIST)
+        error = write_once(SPOOL_KEY, recorder.launcher.key, is_first);
+    /* A run that owned the directory may have finished, and removed its key, since the first look.
+     */
+    if (error == 0 && *is_first && holds_archive() && !sys_exists(result_path(SPOOL_CLAIMS))) {
+        SYS(unlinkat, AT_FDCWD, result_path(SPOOL_KEY), 0);
+        SYS(unlinkat, AT_FDCWD, result_path(SPOOL_FOLDER), AT_REMOVEDIR);
+        return TAKEN;
+    }
+    return error == -ENOENT && holds_archive() ? TAKEN : error;
+}
+
+/* Two launches may have the same key. So a process never joins an MPI job that has ended, nor a
+ * result in which its slot has already run. Without MPI, an empty live/ proves nothing, because the
+ * ranks may then run one after the other. */
+static int claim_slot(void)
+{
+    if (sys_exists(result_path(SPOOL_JOB)) && !sys_exists(result_path(SPOOL_LIVE)))
+        return TAKEN;
+    sys_mkdir(result_path(SPOOL_CLAIMS));
+    sys_mkdir(result_path(SPOOL_PROCESSES));
+
+    int error = claim_number("slot");
+
+    if (error == 0 && recorder.settings.ranks != NULL)
+        write_once(SPOOL_SELECTION, recorder.settings.ranks, NULL);
+    return error == 0 ? take_token() : error == -ENOENT ? TAKEN : error;
+}
+
+static int try_to_enter(int (*enter)(void), bool *is_first)
+{
+    int error = claim_for_launch(is_first);
+
+    if (error != 0)
+        return error;
+
+    int lock = claim_lock_spool();
+
+    error = claim_slot();
+    error = error == 0 ? enter() : error;
+    SYS(close, lock);
+    return error;
+}
+
+int claim_first_free_name(const char *base, unsigned generation, int (*enter)(void))
+{
+    if (*result_name_wanted() != '/')
+        return -ENOENT;
+    if (strlen(result_name_wanted()) >= MAX_RESULT_LENGTH)
+        return -ENAMETOOLONG;
+    for (; generation < MAX_GENERATIONS; generation++) {
+        bool is_first = false;
+
+        result_name_try(base, generation);
+
+        int error = try_to_enter(enter, &is_first);
+
+        if (error == 0 && is_first && base != NULL && generation > 0 && !recorder.settings.quiet)
+            message("%s holds another run; this one goes to %s", base, recorder.result);
+        if (error != 0)
+            result_name_abandon();
+        if (error != TAKEN)
+            return error;
+    }
+    return -EEXIST;
+}
+
+static int claim_rank(void)
+{
+    int error = write_once(SPOOL_JOB, recorder.launcher.key, NULL);
+
+    error = error == 0 ? claim_number("rank") : error;
+    return error == 0 ? take_token() : error;
+}
+
+static char former_result[PATH_MAX];
+
+static int move_from_former_result(void)
+{
+    static char former[2 * PATH_MAX];
+    int error = claim_rank();
+
+    if (error != 0)
+        return error;
+    snprintf(former, sizeof former, "%s/" SPOOL_PROCESSES "/%s", former_result,
+             recorder.process_folder);
+    error = (int)SYS(renameat2, AT_FDCWD, former, AT_FDCWD,
+                     result_entry_path(SPOOL_PROCESSES, recorder.process_folder), 0);
+    if (error == 0)
+        SYS(unlinkat, AT_FDCWD,
+            PRINT_INTO(former, "%s/" SPOOL_LIVE "/%s", former_result, recorder.token), 0);
+    return error;
+}
+
+int claim_job(void)
+{
+    int error = claim_rank();
+
+    if (error != TAKEN)
+        return error;
+    memcpy(former_result, recorder.result, sizeof former_result);
+    error = claim_first_free_name(former_result, 1, move_from_former_result);
+    if (error != 0)
+        memcpy(recorder.result, former_result, sizeof former_result);
+    return error;
+}

@@ -1,0 +1,82 @@
+/* The constructor of libtrace.so: it starts the recorder and loads the optional adapters. */
+#include "common/base/sys.h"
+#include "libtrace/record/converter.h"
+#include "libtrace/record/filter.h"
+#include "libtrace/record/lock.h"
+#include "libtrace/record/process.h"
+#include "libtrace/record/process_files.h"
+#include "libtrace/record/result.h"
+#include "libtrace/record/shutdown.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+
+/* A program built with tracecc has only the default adapters linked in. */
+static void load_adapter(const char *what, const char *library, bool needs_preload)
+{
+    static char path[PATH_MAX];
+
+    if (!tprof_private_path(path, sizeof path, library))
+        return;
+    if (!sys_exists(path))
+        tprof_warn("%s cannot be recorded: this tprof was built without it", what);
+    else if (needs_preload && dlopen(path, RTLD_LAZY | RTLD_NOLOAD) == NULL)
+        tprof_warn("%s can be recorded only under tracerun", what);
+    else if (!needs_preload && dlopen(path, RTLD_NOW | RTLD_LOCAL) == NULL)
+        tprof_warn("%s cannot be recorded: %s", what, dlerror());
+}
+
+/* If the recorder is loaded late, as by dlopen, the C library's empty hooks take precedence. */
+static void check_hooks(void)
+{
+    Dl_info ours, found;
+
+    if (dladdr(&recorder, &ours) != 0 &&
+        dladdr(dlsym(RTLD_DEFAULT, "__cyg_profile_func_enter"), &found) != 0 &&
+        found.dli_fbase != ours.dli_fbase)
+        tprof_warn("functions are not recorded, because the hooks of %s come first; link the "
+                   "program with tracecc, or start it under tracerun",
+                   found.dli_fname);
+}
+
+static void load_adapters(void)
+{
+    for (int i = TPROF_FIRST_OPTIONAL_COLLECTOR; i < TPROF_COLLECTORS; i++)
+        if (tprof_collects(i))
+            load_adapter(collector_table[i].name, collector_table[i].library,
+                         collector_table[i].needs_preload);
+    if (recorder.settings.counters != NULL)
+        load_adapter("counters", TPROF_COUNTERS_LIBRARY, false);
+}
+
+static void prepare_for_exit_and_fork(void)
+{
+    bool is_held = tprof_hold();
+
+    converter_locate();
+    shutdown_register();
+    pthread_atfork(NULL, NULL, process_start_or_restart);
+    if (is_held)
+        tprof_release();
+}
+
+__attribute__((constructor)) static void start_up(void)
+{
+    int saved = errno;
+
+    process_start();
+    if (LOAD(recorder.phase) != PHASE_OFF)
+        prepare_for_exit_and_fork();
+    recorder_lock();
+    /* Any other process gets its files only when it has something to record. */
+    if (!result_is_inherited() || result_has_predecessor())
+        process_open_files();
+    result_export();
+    recorder_unlock();
+    if (LOAD(recorder.phase) != PHASE_OFF) {
+        check_hooks();
+        filter_load();
+        load_adapters();
+    }
+    errno = saved;
+}

@@ -1,0 +1,41 @@
+#include "libtrace/record/stop.h"
+
+#include "common/base/sys.h"
+#include "common/format/layout.h"
+#include "libtrace/record/lock.h"
+#include "libtrace/record/messages.h"
+#include "libtrace/record/recorder.h"
+#include "libtrace/record/result_paths.h"
+#include "libtrace/record/storage.h"
+
+static void warn_of_stop(enum spool_stop why, int error)
+{
+    /* A helper process may have outlived its run, and its loss is of no interest to the user. */
+    if (!recorder.header->is_kept && !recorder.header->is_root)
+        return;
+    if (sys_create(result_path(SPOOL_WARNED)) == -EEXIST)
+        return;
+    if (why == SPOOL_STOP_MAX_SIZE)
+        message("recording stops: the trace has reached --max-size; the program goes on");
+    else if (why == SPOOL_STOP_RESERVE)
+        message("recording stops: the disk of %s is nearly full; the program goes on",
+                recorder.result);
+    else
+        message("recording stops: cannot write to %s (%s); the program goes on", recorder.result,
+                error_text(error));
+}
+
+void stop_recording(enum spool_stop why, int error)
+{
+    recorder_lock();
+    if (recorder.phase == PHASE_RECORDING) {
+        recorder.header->stop_time = recorder_now();
+        recorder.header->stop_errno = (uint32_t)-error;
+        recorder.header->stop = why;
+        STORE(recorder.phase, PHASE_STOPPED);
+        recorder_new_epoch();
+        storage_copy_header();
+        warn_of_stop(why, error);
+    }
+    recorder_unlock();
+}
