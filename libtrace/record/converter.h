@@ -8,8 +8,7 @@
 /* Notes the converter's path and environment, before the program can change them. */
 void converter_locate(void);
 
-/* Runs the converter and waits for it. Only for a process that is ending; safe in a signal handler.
- */
+/* Runs the converter and waits for it. The process must be ending. Safe in a signal handler. */
 void converter_run(void);
 
 #endif

@@ -1,6 +1,5 @@
 /* Asking the user's filter which functions and phases to leave out. Its code, libtrace-filter.so,
- * is loaded only for a run that has a filter. Call these without the lock, because they use malloc.
- */
+ * is loaded only for a run that has a filter. Call these without the lock, as they use malloc. */
 #ifndef TPROF_RECORD_FILTER_H
 #define TPROF_RECORD_FILTER_H
 #include <stdbool.h>

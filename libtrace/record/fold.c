@@ -55,8 +55,7 @@ void tprof_leave_folded(struct tprof_thread *thread, uint32_t region)
     uintptr_t outer = guard_enter();
     const struct spool_stream *header = thread->stream.header;
 
-    /* The entry can be taken back only if it is the stream's last event, and still in the buffer.
-     */
+    /* The entry can be taken back only if it is the last event, and still in the buffer. */
     if (frame_is_of_region(thread->top, region) && header->written == thread->entry_end &&
         thread->entry_start >= header->spooled && thread->entry_start < thread->entry_end &&
         LOAD(recorder.phase) == PHASE_RECORDING)

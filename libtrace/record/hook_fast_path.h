@@ -44,8 +44,7 @@ ALWAYS_INLINE bool enter_fast(struct tprof_thread *thread, const void *function,
     frame->site = site;
     frame->region = region;
     /* The frame is pushed before the event is written. If a signal handler jumps away between the
-     * two, an exit without an entry does no harm, whereas an entry without an exit would stay open.
-     */
+     * two, an exit without an entry does no harm, but an entry without an exit stays open. */
     thread->top = frame;
     if (emit_fast(thread, SPOOL_ENTER, region, &frame->start))
         return true;

@@ -15,8 +15,7 @@ struct module {
  * it without the recorder's lock, since it may take the loader's. */
 const struct module *module_at(const void *address);
 
-/* For use after dlclose: calls `forget`, under the recorder's lock, for each module that has gone.
- */
+/* Calls `forget`, under the recorder's lock, for each module that a dlclose has unloaded. */
 void modules_forget_unloaded(void (*forget)(uintptr_t start, uintptr_t end));
 
 #endif

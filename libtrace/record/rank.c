@@ -51,8 +51,7 @@ void tprof_rank_expect(void)
         is_expected = true;
         if (error != 0)
             stop_recording(SPOOL_STOP_ERROR, error);
-        /* Take the launcher's word now, so that a rank that dies or hangs in MPI_Init has a number.
-         */
+        /* With the launcher's slot, a rank that dies or hangs in MPI_Init still has a number. */
         if (recorder.launcher.is_known && recorder.launcher.slot < recorder.launcher.slots)
             set_rank(recorder.launcher.slot, recorder.launcher.slots);
     }

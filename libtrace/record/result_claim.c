@@ -121,8 +121,7 @@ static int claim_for_launch(bool *is_first)
         error = sys_mkdir(result_path(SPOOL_FOLDER));
     if (error == 0 || error == -EEXIST)
         error = write_once(SPOOL_KEY, recorder.launcher.key, is_first);
-    /* A run that owned the directory may have finished, and removed its key, since the first look.
-     */
+    /* Another run may have finished here, and removed its key, since the first look. */
     if (error == 0 && *is_first && holds_archive() && !sys_exists(result_path(SPOOL_CLAIMS))) {
         SYS(unlinkat, AT_FDCWD, result_path(SPOOL_KEY), 0);
         SYS(unlinkat, AT_FDCWD, result_path(SPOOL_FOLDER), AT_REMOVEDIR);

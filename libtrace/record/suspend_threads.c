@@ -22,8 +22,7 @@ struct kernel_action {
 
 static bool is_resumed;
 
-/* This signal handler also runs on a sanitizer's own threads, which cannot run instrumented code.
- */
+/* This handler also runs on a sanitizer's own threads, which cannot run instrumented code. */
 #if __has_attribute(disable_sanitizer_instrumentation)
 __attribute__((disable_sanitizer_instrumentation))
 #endif

@@ -7,8 +7,7 @@
 /* Safe in a signal handler. It also resets SIGCHLD to its default action. */
 void suspend_other_threads(void);
 
-/* Lets the threads go on a second from now, in case the rest of exit needs a lock that one holds.
- */
+/* Lets the threads go on in a second, in case the rest of exit needs a lock that one holds. */
 void resume_threads_soon(void);
 
 #endif

@@ -1,4 +1,5 @@
-/* The adapter for --counters: gives each thread a meter, which the recorder reads. */
+/* The adapter for --counters, libtrace-counters.so. It gives each thread a counter set, which the
+ * recorder reads at each entry and exit. */
 #include "common/base/perf.h"
 #include "libtrace/adapter.h"
 #include "libtrace/sampler/counter_papi.h"
@@ -15,21 +16,24 @@ static TPROF_THREAD_LOCAL struct {
         COUNTING,
         ENDED
     } state;
-    struct meter *meter; /* not here itself: a library that is loaded late gets little such room */
-} self;
+    /* A pointer, because a library that is loaded late gets little thread-local storage. */
+    struct counter_set *set;
+} this_thread;
 
 static void start_counting(void)
 {
-    if (self.state != UNSTARTED || is_off)
+    if (this_thread.state != UNSTARTED || is_off)
         return;
 
     bool is_held = tprof_hold();
 
-    self.meter = self.meter != NULL ? self.meter : tprof_alloc(sizeof *self.meter);
+    this_thread.set =
+        this_thread.set != NULL ? this_thread.set : tprof_alloc(sizeof *this_thread.set);
 
-    const char *obstacle = self.meter != NULL ? meter_start(self.meter, &events) : "out of memory";
+    const char *obstacle =
+        this_thread.set != NULL ? counter_set_start(this_thread.set, &events) : "out of memory";
 
-    self.state = obstacle == NULL ? COUNTING : ENDED;
+    this_thread.state = obstacle == NULL ? COUNTING : ENDED;
     if (obstacle != NULL)
         tprof_warn("some threads have no counters: %s", obstacle);
     if (is_held)
@@ -40,11 +44,11 @@ static void stop_counting(void)
 {
     bool is_held = tprof_hold();
 
-    if (self.state == COUNTING)
-        meter_stop(self.meter);
-    if (self.state == COUNTING && uses_papi)
+    if (this_thread.state == COUNTING)
+        counter_set_stop(this_thread.set);
+    if (this_thread.state == COUNTING && uses_papi)
         papi_leave_thread();
-    self.state = ENDED;
+    this_thread.state = ENDED;
     if (is_held)
         tprof_release();
 }
@@ -52,32 +56,33 @@ static void stop_counting(void)
 static bool read_counters(uint64_t *values)
 {
     start_counting();
-    if (self.state != COUNTING)
+    if (this_thread.state != COUNTING)
         return false;
-    if (meter_read(self.meter, values))
+    if (counter_set_read(this_thread.set, values))
         return true;
     tprof_warn("a thread's counters could no longer be read, so its later counts are missing");
-    self.state = ENDED;
+    this_thread.state = ENDED;
     return false;
 }
 
-/* PAPI's state still refers to the parent's counters, and even letting go would stop those. */
+/* A child cannot count with PAPI. PAPI's state still refers to the parent's counters, and even
+ * releasing it would stop those. */
 static void forked(void)
 {
     if (uses_papi) {
         is_off = true;
-        self.state = ENDED;
+        this_thread.state = ENDED;
         return;
     }
     stop_counting();
-    self.state = UNSTARTED;
+    this_thread.state = UNSTARTED;
     start_counting();
 }
 
-/* The recorder takes a last reading next, if the thread has a location. */
+/* The recorder takes a last reading next, but only if the thread has a location, so give it one. */
 static void process_end(void)
 {
-    if (self.state == COUNTING)
+    if (this_thread.state == COUNTING)
         tprof_thread();
 }
 

@@ -86,7 +86,7 @@ bool event_find(const char *name, struct counted_event *event)
 
 const char *event_obstacle(const struct counted_event *event)
 {
-    return meter_try(&(struct event_list){1, {*event}});
+    return counter_set_try(&(struct event_list){1, {*event}});
 }
 
 /* False if the list is full. */
@@ -107,7 +107,7 @@ static bool add_if_possible(struct event_list *list, const char *name)
     struct event_list longer = *list;
     struct counted_event event;
 
-    if (!event_find(name, &event) || !add_once(&longer, &event) || meter_try(&longer) != NULL)
+    if (!event_find(name, &event) || !add_once(&longer, &event) || counter_set_try(&longer) != NULL)
         return false;
     *list = longer;
     return true;
@@ -156,7 +156,7 @@ bool event_list_read(struct event_list *list, const char *text, char *problem, s
             return false;
         }
     }
-    obstacle = list->count > 0 ? meter_try(list) : "the list names none";
+    obstacle = list->count > 0 ? counter_set_try(list) : "the list names none";
     if (obstacle != NULL)
         snprintf(problem, size, "cannot count these events together: %s", obstacle);
     return obstacle == NULL;

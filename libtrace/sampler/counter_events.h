@@ -1,4 +1,5 @@
-/* The events that --counters can name. */
+/* The events that --counters can name. An event here is perf's and PAPI's word for a thing that can
+ * be counted, such as a page fault. */
 #ifndef TPROF_SAMPLER_COUNTER_EVENTS_H
 #define TPROF_SAMPLER_COUNTER_EVENTS_H
 #include "common/format/kinds.h"
@@ -8,19 +9,19 @@
 #include <stdint.h>
 
 #define MAX_EVENT_NAME 120
-/* Stands for those of the snapshot's events that this machine has. */
+/* This name stands for the hardware events that `tprof -s` uses, as far as the machine has them. */
 #define HARDWARE_EVENTS "hardware"
 
 enum event_source {
-    /* The kernel keeps these for every thread, so they need no permission and no descriptor. */
-    FROM_USAGE,
-    FROM_CLOCK,
+    /* The kernel keeps the first two for every thread, so they need no permission or descriptor. */
+    FROM_USAGE, /* getrusage */
+    FROM_CLOCK, /* the thread's processor-time clock */
     FROM_PERF,
     FROM_PAPI,
     EVENT_SOURCES
 };
 
-/* For FROM_USAGE, `config` has the figures to add up. */
+/* For FROM_USAGE, these bits of `config` say which of getrusage's figures to add up. */
 enum {
     USAGE_MINOR_FAULTS = 1,
     USAGE_MAJOR_FAULTS = 2,
@@ -30,8 +31,8 @@ enum {
 struct counted_event {
     char name[MAX_EVENT_NAME];
     enum event_source source;
-    uint32_t type;   /* perf's */
-    uint64_t config; /* perf's, or PAPI's code */
+    uint32_t type;   /* perf's event type */
+    uint64_t config; /* perf's config, PAPI's code, or USAGE_ bits */
 };
 
 struct event_list {
@@ -46,16 +47,17 @@ struct known_event {
     uint64_t config;
 };
 
-/* Ends with a NULL name. */
+/* The events that tprof has names for. The list ends with a NULL name. */
 extern const struct known_event known_events[];
 
-/* Looks a name up among these, perf's raw codes and PAPI's events. */
+/* Looks a name up among the known events, perf's raw codes and PAPI's events. */
 bool event_find(const char *name, struct counted_event *event);
 
 /* Why this thread cannot count the event, or NULL. */
 const char *event_obstacle(const struct counted_event *event);
 
-/* Reads a list with commas or blanks, and tries each event. False with a sentence in `problem`. */
+/* Parses names with commas or blanks between them, and tries to count each event. On failure it
+ * returns false, with a sentence in `problem`. */
 bool event_list_read(struct event_list *list, const char *text, char *problem, size_t size);
 
 #endif

@@ -1,4 +1,4 @@
-/* Takes the place of papi.c in a build without PAPI, where no event has that source. */
+/* This file replaces counter_papi.c in a build without PAPI, where no event has that source. */
 #include "libtrace/sampler/counter_papi.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"

@@ -1,5 +1,5 @@
 /* tprof-counters [LIST]: checks a list of events for tracerun, or prints those that exist. It is a
- * program of its own so that tracerun neither links PAPI nor hands its state on. */
+ * program of its own so that tracerun neither links PAPI nor passes PAPI's state to the program. */
 #include "common/base/perf.h"
 #include "libtrace/sampler/counter_events.h"
 #include "libtrace/sampler/counter_papi.h"
@@ -102,7 +102,7 @@ int main(int argc, char **argv)
     }
     if (event_list_read(&list, argv[1], problem, sizeof problem))
         return 0;
-    /* Whole lines, since every rank of a job says this at once. */
+    /* Write whole lines, since every rank of a job prints this at the same time. */
     setvbuf(out = stderr, NULL, _IOLBF, 0);
     fprintf(out, "tprof: %s\ntprof: these can be counted here (`tracerun --list` has more):\n",
             problem);

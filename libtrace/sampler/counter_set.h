@@ -1,30 +1,33 @@
-/* One thread's running counters. Each function is for that thread to call. */
+/* A counter set is one thread's running counters, from any mix of sources. Only that thread may
+ * call these functions on it. */
 #ifndef TPROF_SAMPLER_COUNTER_SET_H
 #define TPROF_SAMPLER_COUNTER_SET_H
 #include "libtrace/sampler/counter_events.h"
 
-struct meter {
+struct counter_set {
     const struct event_list *list;
-    uint32_t counts[EVENT_SOURCES]; /* of its events, by source */
-    uint64_t origins[TPROF_MAX_COUNTERS], latest[TPROF_MAX_COUNTERS];
+    uint32_t counts[EVENT_SOURCES];         /* how many of its events each source has */
+    uint64_t baselines[TPROF_MAX_COUNTERS]; /* what to subtract from each source's reading */
+    uint64_t latest[TPROF_MAX_COUNTERS];    /* the counts that were last returned */
     uint32_t perf_count;
     struct {
         int fd;
         uint64_t id;
-    } perf[TPROF_MAX_COUNTERS]; /* a group, which the first leads */
+    } perf[TPROF_MAX_COUNTERS]; /* a perf group, whose leader is the first */
     int papi_set;
     bool has_papi_set;
 };
 
-/* Returns NULL, or why not, with nothing to stop. `list` must outlive the meter. */
-const char *meter_start(struct meter *meter, const struct event_list *list);
+/* Returns NULL, or else the reason for a failure, after which nothing needs stopping. `list` must
+ * outlive the set. */
+const char *counter_set_start(struct counter_set *set, const struct event_list *list);
 
 /* Stores each event's count since the start. */
-bool meter_read(struct meter *meter, uint64_t *values);
+bool counter_set_read(struct counter_set *set, uint64_t *values);
 
-void meter_stop(struct meter *meter);
+void counter_set_stop(struct counter_set *set);
 
 /* Why the events cannot be counted together, or NULL. */
-const char *meter_try(const struct event_list *list);
+const char *counter_set_try(const struct event_list *list);
 
 #endif

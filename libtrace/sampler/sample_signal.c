@@ -15,8 +15,8 @@ WRAPPED(DECLARE)
 
 static bool (*take_sample)(const siginfo_t *info, void *context);
 
-/* What the program has asked for. A change goes to the other slot, so that a handler on another
- * thread sees a whole action. */
+/* The action that the program has asked for. A change goes to the other slot, so that a handler on
+ * another thread sees a whole action. */
 static struct sigaction program_actions[2];
 static unsigned current_action;
 
@@ -73,7 +73,7 @@ static void handle(int number, siginfo_t *info, void *context)
         pass_to_program(number, info, context);
 }
 
-void signals_install(bool (*take)(const siginfo_t *info, void *context))
+void sample_signal_install(bool (*take)(const siginfo_t *info, void *context))
 {
     struct sigaction action = {.sa_sigaction = handle,
                                .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
@@ -86,7 +86,7 @@ void signals_install(bool (*take)(const siginfo_t *info, void *context))
     real_sigaction(SAMPLE_SIGNAL, &action, &program_actions[current_action]);
 }
 
-void signals_unblock(void)
+void sample_signal_unblock(void)
 {
     sigset_t ours, before;
 
@@ -96,7 +96,7 @@ void signals_unblock(void)
         seems_blocked |= sigismember(&before, SAMPLE_SIGNAL) == 1;
 }
 
-bool signals_are_ours(void)
+bool sample_signal_is_ours(void)
 {
     struct sigaction action;
 
@@ -136,37 +136,37 @@ TPROF_EXPORT sighandler_t signal(int number, sighandler_t handler)
                              : REAL(signal)(number, handler);
 }
 
-/* What `signal` means in strict ISO C. */
+/* A program that is compiled as strict ISO C calls this for `signal`. */
 TPROF_EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler)
 {
     return is_shared(number) ? set_program_handler(handler, SA_RESETHAND | SA_NODEFER)
                              : REAL(__sysv_signal)(number, handler);
 }
 
-/* A sample that waited behind a mask would show the wrong place, end a ppoll or sigsuspend early,
- * or turn up in sigwait. Only a program with a handler of its own really blocks the signal. */
+/* A blocked sample signal would show the wrong place later, end a ppoll or sigsuspend early, or
+ * turn up in sigwait. So it is really blocked only for a program with a handler of its own. */
 static int change_mask(__typeof__(sigprocmask) *real, int how, const sigset_t *set, sigset_t *old)
 {
     if (is_in_handler || take_sample == NULL)
         return real(how, set, old);
 
     bool is_named = set != NULL && sigismember(set, SAMPLE_SIGNAL) == 1;
-    bool is_spared = is_named && how != SIG_UNBLOCK && !has_handler(program_action());
-    sigset_t spared;
+    bool stays_unblocked = is_named && how != SIG_UNBLOCK && !has_handler(program_action());
+    sigset_t without_ours;
 
-    if (is_spared) {
-        spared = *set;
-        sigdelset(&spared, SAMPLE_SIGNAL);
+    if (stays_unblocked) {
+        without_ours = *set;
+        sigdelset(&without_ours, SAMPLE_SIGNAL);
     }
 
-    int result = real(how, is_spared ? &spared : set, old);
+    int result = real(how, stays_unblocked ? &without_ours : set, old);
 
     if (result != 0)
         return result;
     if (old != NULL && seems_blocked)
         sigaddset(old, SAMPLE_SIGNAL);
     if (is_named || (set != NULL && how == SIG_SETMASK))
-        seems_blocked = is_spared;
+        seems_blocked = stays_unblocked;
     return 0;
 }
 

@@ -2,6 +2,7 @@
 
 #include "common/base/perf.h"
 #include "common/base/sys.h"
+#include "common/format/clock.h"
 #include "libtrace/adapter.h"
 
 #include <sys/mman.h>
@@ -12,9 +13,9 @@
 /* Its address marks our timers' signals. */
 static char timer_mark;
 
-/* An overflow in the kernel would interrupt the system call, so only user mode is sampled. The
+/* Only user mode is sampled, because a signal in kernel mode would interrupt the system call. The
  * mapping keeps the event alive once its descriptor is closed. */
-static int start_perf(struct ticker *ticker, int tid, uint32_t period_ns)
+static int start_perf(struct sample_timer *timer, int tid, uint32_t period_ns)
 {
     struct perf_event_attr event = perf_user_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
 
@@ -31,32 +32,31 @@ static int start_perf(struct ticker *ticker, int tid, uint32_t period_ns)
     long page = syscall(SYS_mmap, NULL, (long)getpagesize(), PROT_READ, MAP_SHARED, fd, 0L);
 
     SYS(close, fd);
-    ticker->perf_page = page != -1 ? (void *)page : NULL;
+    timer->perf_page = page != -1 ? (void *)page : NULL;
     return page != -1 ? 0 : -ENOMEM;
 }
 
-static bool start_timer(struct ticker *ticker, int tid, uint32_t period_ns)
+static bool start_posix_timer(struct sample_timer *timer, int tid, uint32_t period_ns)
 {
-    /* The kernel's number for a thread's processor-time clock. */
-    clockid_t clock = (clockid_t)(~(unsigned)tid << 3 | 6);
+    clockid_t clock = clock_of_thread((uint32_t)tid);
     struct timespec period = {period_ns / NS_PER_SECOND, period_ns % NS_PER_SECOND};
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
                              .sigev_signo = SAMPLE_SIGNAL,
                              .sigev_value.sival_ptr = &timer_mark,
                              ._sigev_un._tid = tid};
 
-    ticker->has_timer = SYS(timer_create, clock, &event, &ticker->timer) == 0;
-    return ticker->has_timer &&
-           SYS(timer_settime, ticker->timer, 0, (&(struct itimerspec){period, period}), NULL) == 0;
+    timer->has_posix_timer = SYS(timer_create, clock, &event, &timer->posix_timer) == 0;
+    return timer->has_posix_timer && SYS(timer_settime, timer->posix_timer, 0,
+                                         (&(struct itimerspec){period, period}), NULL) == 0;
 }
 
-void ticker_start(struct ticker *ticker, int tid, uint32_t period_ns)
+void sample_timer_start(struct sample_timer *timer, int tid, uint32_t period_ns)
 {
-    int error = start_perf(ticker, tid, period_ns);
+    int error = start_perf(timer, tid, period_ns);
 
     if (error == 0 || error == -ESRCH)
         return;
-    if (start_timer(ticker, tid, period_ns))
+    if (start_posix_timer(timer, tid, period_ns))
         tprof_note("Samples come from a CPU-time timer, which fires only at the kernel's tick. "
                    "Perf events cannot be used: %s.",
                    perf_obstacle(error));
@@ -64,16 +64,16 @@ void ticker_start(struct ticker *ticker, int tid, uint32_t period_ns)
         tprof_warn("some threads are not sampled: they got neither a perf event nor a timer");
 }
 
-void ticker_stop(struct ticker *ticker)
+void sample_timer_stop(struct sample_timer *timer)
 {
-    if (ticker->perf_page != NULL)
-        SYS(munmap, ticker->perf_page, getpagesize());
-    if (ticker->has_timer)
-        SYS(timer_delete, ticker->timer);
-    *ticker = (struct ticker){0};
+    if (timer->perf_page != NULL)
+        SYS(munmap, timer->perf_page, getpagesize());
+    if (timer->has_posix_timer)
+        SYS(timer_delete, timer->posix_timer);
+    *timer = (struct sample_timer){0};
 }
 
-uint32_t ticker_periods(const siginfo_t *info, enum samples_source *source)
+uint32_t sample_timer_periods(const siginfo_t *info, enum samples_source *source)
 {
     if (info->si_code == SI_TIMER && info->si_value.sival_ptr == &timer_mark) {
         *source = SAMPLES_BY_TIMER;

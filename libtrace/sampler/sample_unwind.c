@@ -1,6 +1,7 @@
-/* libunwind's local mode takes the loader's lock, which the interrupted code may hold, and a lock
- * of its own and two system calls for each frame. So this process poses as a remote one: libunwind
- * reads the unwind tables and applies their rules, and each thread keeps the rules it has met. */
+/* libunwind's local mode takes the loader's lock, which the interrupted code may hold. It also
+ * takes a lock of its own and two system calls for each frame. So this process is unwound as if it
+ * were a remote one: libunwind reads the unwind tables and applies their rules, and each thread
+ * caches the rules that it has met. */
 #include "libtrace/sampler/sample_unwind.h"
 
 #include "common/base/sys.h"
@@ -25,24 +26,24 @@
 #define RULE_SIZE 1024
 #endif
 
-/* Exported for remote unwinders such as perf's, but not declared. */
+/* libunwind exports this for remote unwinders such as perf's, but does not declare it. */
 int UNW_OBJ(dwarf_search_unwind_table)(unw_addr_space_t space, unw_word_t address,
                                        unw_dyn_info_t *table, unw_proc_info_t *found, int is_needed,
                                        void *argument);
 
 /* How to get from the code between `start` and `end` to its caller. */
-struct rule {
+struct unwind_rule {
     uintptr_t start, end;
-    uint64_t module; /* what turns its addresses into code addresses; differs after a dlclose */
+    uint64_t module; /* code address minus address, which changes if the module does */
     bool is_signal_frame;
     _Alignas(8) char state[RULE_SIZE];
 };
 
-struct walk {
+struct stack_walk {
     const ucontext_t *context;
-    uintptr_t address;     /* where a cursor starts */
-    uintptr_t readable[2]; /* the pages that were last found to be so */
-    struct rule *rule;     /* the one being looked up */
+    uintptr_t address;        /* where a cursor starts */
+    uintptr_t readable[2];    /* the last two pages that were found readable */
+    struct unwind_rule *rule; /* the rule that is being looked up */
 };
 
 /* The form of .eh_frame_hdr that linkers write, with pairs of 4-byte offsets after it. */
@@ -57,8 +58,9 @@ static unw_addr_space_t space;
 /* A look-up takes a lock in libunwind, so no fork may happen during one. */
 static int lookups, forks;
 
-/* The kernel reads the signal set before it rejects the request. */
-static bool is_readable(struct walk *walk, uintptr_t address)
+/* Tests the address with an invalid rt_sigprocmask call. The kernel reads the signal set first, so
+ * it answers EINVAL only if the address is readable. */
+static bool is_readable(struct stack_walk *walk, uintptr_t address)
 {
     uintptr_t page = address & PAGE_MASK;
 
@@ -110,7 +112,7 @@ static unw_word_t register_value(const mcontext_t *machine, unw_regnum_t number)
 static int read_register(unw_addr_space_t unused, unw_regnum_t number, unw_word_t *value,
                          int is_write, void *argument)
 {
-    const struct walk *walk = argument;
+    const struct stack_walk *walk = argument;
 
     (void)unused;
     if (is_write || number < 0 || (number > LAST_REGISTER && number != PC_REGISTER))
@@ -152,7 +154,7 @@ static int find_no_generated_code(unw_addr_space_t unused, unw_word_t *list, voi
 static int keep_matching_rule(void *argument, void *state, size_t size, unw_word_t start,
                               unw_word_t end)
 {
-    struct walk *walk = argument;
+    struct stack_walk *walk = argument;
 
     if (walk->address >= end)
         return 0;
@@ -164,9 +166,9 @@ static int keep_matching_rule(void *argument, void *state, size_t size, unw_word
     return -UNW_ESTOPUNWIND;
 }
 
-static void look_up(struct rule *rule, const ucontext_t *context, uintptr_t address)
+static void look_up(struct unwind_rule *rule, const ucontext_t *context, uintptr_t address)
 {
-    struct walk walk = {context, address, {0}, rule};
+    struct stack_walk walk = {context, address, {0}, rule};
     unw_cursor_t cursor;
 
     rule->end = 0;
@@ -179,10 +181,11 @@ static void look_up(struct rule *rule, const ucontext_t *context, uintptr_t addr
     __atomic_sub_fetch(&lookups, 1, __ATOMIC_SEQ_CST);
 }
 
-static struct rule *rule_at(struct rule *cache, const ucontext_t *context, uintptr_t address,
-                            uint64_t code_address)
+static struct unwind_rule *rule_at(struct unwind_rule *cache, const ucontext_t *context,
+                                   uintptr_t address, uint64_t code_address)
 {
-    struct rule *rule = &cache[(address >> 5) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - CACHE_BITS)];
+    struct unwind_rule *rule =
+        &cache[(address >> 5) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - CACHE_BITS)];
 
     if (address < rule->start || address >= rule->end || rule->module != code_address - address) {
         look_up(rule, context, address);
@@ -193,7 +196,7 @@ static struct rule *rule_at(struct rule *cache, const ucontext_t *context, uintp
 
 static size_t unwind(void *cache, const ucontext_t *context, uint64_t *frames)
 {
-    struct walk walk = {.context = context, .address = PROGRAM_COUNTER(context->uc_mcontext)};
+    struct stack_walk walk = {.context = context, .address = PROGRAM_COUNTER(context->uc_mcontext)};
     unw_word_t address = walk.address;
     unw_cursor_t cursor;
     size_t count = 0;
@@ -202,12 +205,12 @@ static size_t unwind(void *cache, const ucontext_t *context, uint64_t *frames)
     while (count < SAMPLES_MAX_DEPTH - 1) {
         uint64_t code_address = tprof_code_address((const void *)address);
 
-        /* A caller outside every module is more likely the fruit of a wrong table than real. */
+        /* A caller outside every module most likely comes from a wrong unwind table. */
         if (count > 0 && code_address >> SPOOL_ADDRESS_BITS == 0)
             break;
         frames[count++] = code_address;
 
-        struct rule *rule = rule_at(cache, context, address, code_address);
+        struct unwind_rule *rule = rule_at(cache, context, address, code_address);
         int step = rule != NULL ? unw_apply_reg_state(&cursor, rule->state) : -UNW_ENOINFO;
 
         if (step == 0)
@@ -221,7 +224,8 @@ static size_t unwind(void *cache, const ucontext_t *context, uint64_t *frames)
     return count;
 }
 
-TPROF_EXPORT const struct unwinder tprof_unwinder = {sizeof(struct rule) << CACHE_BITS, unwind};
+TPROF_EXPORT const struct unwinder tprof_unwinder = {sizeof(struct unwind_rule) << CACHE_BITS,
+                                                     unwind};
 
 static void before_fork(void)
 {
@@ -250,10 +254,11 @@ __attribute__((constructor)) static void begin(void)
     ucontext_t context = {0};
     unw_cursor_t cursor;
 
+    /* Occupy the low descriptors while libunwind opens its pipe. */
     for (int fd = 0; fd >= 0 && fd < FIRST_PIPE_FD - 1 && count < FIRST_PIPE_FD;)
         fd = fillers[count++] = sys_open("/", O_PATH);
     space = unw_create_addr_space(&accessors, 0);
-    unw_init_remote(&cursor, space, &(struct walk){.context = &context});
+    unw_init_remote(&cursor, space, &(struct stack_walk){.context = &context});
     while (count > 0)
         SYS(close, fillers[--count]);
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);

@@ -10,10 +10,11 @@
 #define UNWINDER_SYMBOL "tprof_unwinder"
 
 struct unwinder {
-    size_t cache_size; /* of the zeroed memory that each thread brings */
+    size_t cache_size; /* each thread passes this many bytes as `cache`, zeroed at first */
 
     /* Stores the code addresses of the interrupted stack, innermost first, and returns how many:
-     * at least 1, at most SAMPLES_MAX_DEPTH. The last is SAMPLES_UNKNOWN_CALLERS if there are more.
+     * at least 1, at most SAMPLES_MAX_DEPTH. The last is SAMPLES_UNKNOWN_CALLERS if the stack has
+     * more frames that were not followed.
      * It takes no lock of the loader or the allocator, and no stack makes it fault. */
     size_t (*unwind)(void *cache, const ucontext_t *context, uint64_t *frames);
 };

@@ -59,7 +59,7 @@ static size_t without_padding(const char *name, size_t length)
     return length;
 }
 
-/* These two take a name as Fortran holds it. */
+/* These two take a name as Fortran holds it: with a length, and perhaps padded with blanks. */
 TPROF_EXPORT void tprof_begin_padded(const char *name, size_t length)
 {
     length = without_padding(name, length);
