@@ -8,7 +8,7 @@
 
 #define OWN_PREFIX "--tprof-"
 #define RESPONSE_FILE_LIMIT ((size_t)1 << 30)
-/* GCC's own limit, which ends response files that name each other. */
+/* GCC's own limit on their number. It ends a cycle of response files that name each other. */
 #define RESPONSE_FILES 2000
 
 /* Each list holds shell patterns, with one space between them. */
@@ -22,10 +22,10 @@ static const char queries[] = "--version --help --help=* --target-help -dumpvers
                               "-dumpfullversion -dumpspecs -print-* --print-*";
 static const char makes_no_code[] = "-E -M -MM -fsyntax-only --analyze";
 static const char stops_before_linking[] = "-c -S -r --compile --assemble --precompile";
-/* Of Autoconf, CMake and Meson. */
-static const char probe_files[] =
+/* The files with which Autoconf, CMake and Meson test a compiler. */
+static const char build_test_files[] =
     "conftest conftest.* conftest[0-9]* conftst[0-9]* cmTC_* CMake*CompilerId.* sanitycheck*";
-static const char probe_paths[] = "*/cmTC_*.dir/* */meson-private/*";
+static const char build_test_paths[] = "*/cmTC_*.dir/* */meson-private/*";
 
 enum input {
     INPUT_BY_SUFFIX,
@@ -35,7 +35,7 @@ enum input {
     INPUT_FOR_LINKER
 };
 
-struct scan {
+struct argument_scan {
     struct arguments *arguments;
     enum input language; /* as set by -x */
     bool has_source, has_link_input, makes_no_code, stops;
@@ -77,7 +77,7 @@ static void read_own_option(struct arguments *arguments, const char *word)
     else if (strcmp(option, "version") == 0)
         arguments->version = true;
     else
-        arguments->wrong = word;
+        arguments->unknown_option = word;
 }
 
 /* Adds `word`, or the words of the response file that it names. */
@@ -120,13 +120,13 @@ static enum input input_of_name(const char *name)
     return INPUT_FOR_LINKER;
 }
 
-static void note_file(struct scan *scan, const char *path)
+static void note_file(struct argument_scan *scan, const char *path)
 {
-    if (matches(basename(path), probe_files) || matches(path, probe_paths))
-        scan->arguments->probe = true;
+    if (matches(basename(path), build_test_files) || matches(path, build_test_paths))
+        scan->arguments->is_build_test = true;
 }
 
-static void note_input(struct scan *scan, const char *path)
+static void note_input(struct argument_scan *scan, const char *path)
 {
     enum input input = scan->language != INPUT_BY_SUFFIX ? scan->language : input_of_name(path);
 
@@ -138,7 +138,7 @@ static void note_input(struct scan *scan, const char *path)
 }
 
 /* `value` is the next word if the option takes it, else NULL. */
-static void note_option(struct scan *scan, const char *option, const char *value)
+static void note_option(struct argument_scan *scan, const char *option, const char *value)
 {
     if (strncmp(option, "-x", 2) == 0 && (value != NULL || matches(option, "-x[acfno]*")))
         scan->language = input_of_language(value != NULL ? value : option + 2);
@@ -147,17 +147,17 @@ static void note_option(struct scan *scan, const char *option, const char *value
     else if (strncmp(option, "-l", 2) == 0)
         scan->has_link_input = true;
     else if (matches(option, "-cc=* -cxx=* -CC=* -fc=* -f90=* -f77=*"))
-        scan->arguments->mpi_choice = option;
+        scan->arguments->mpich_compiler = option;
     scan->makes_no_code |= matches(option, makes_no_code);
     scan->stops |= matches(option, stops_before_linking);
-    scan->arguments->query |= matches(option, queries);
+    scan->arguments->is_query |= matches(option, queries);
     scan->arguments->is_static |= matches(option, "-static --static -static-pie --static-pie");
     scan->arguments->static_cxx_runtime |= strcmp(option, "-static-libstdc++") == 0;
 }
 
 static void scan_words(struct arguments *arguments, const struct words *words)
 {
-    struct scan scan = {.arguments = arguments};
+    struct argument_scan scan = {.arguments = arguments};
 
     for (size_t i = 0; i < words->list.count; i++) {
         const char *word = words->list.items[i];

@@ -23,10 +23,10 @@ void child_exec(const struct words *command)
     give_up(command);
 }
 
-static _Noreturn void exec_into(const struct words *command, int out, bool unseen)
+static _Noreturn void exec_into(const struct words *command, int out, bool is_silent)
 {
     dup2(out, STDERR_FILENO);
-    if (unseen) {
+    if (is_silent) {
         dup2(out, STDOUT_FILENO);
         dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
         setenv("LC_ALL", "C", 1);
@@ -34,7 +34,7 @@ static _Noreturn void exec_into(const struct words *command, int out, bool unsee
     child_exec(command);
 }
 
-static char *read_all(int from, bool unseen)
+static char *read_all(int from, bool is_silent)
 {
     ARRAY(char) text = {0};
 
@@ -44,13 +44,13 @@ static char *read_all(int from, bool unseen)
 
         if (got <= 0)
             return text.items;
-        if (!unseen)
+        if (!is_silent)
             fwrite(text.items + text.count, 1, (size_t)got, stderr);
         text.count += (size_t)got;
     }
 }
 
-static int run(const struct words *command, bool unseen, char **messages)
+static int run(const struct words *command, bool is_silent, char **messages)
 {
     int ends[2], status = 0;
 
@@ -61,9 +61,9 @@ static int run(const struct words *command, bool unseen, char **messages)
     if (child < 0)
         give_up(command);
     if (child == 0)
-        exec_into(command, ends[1], unseen);
+        exec_into(command, ends[1], is_silent);
     close(ends[1]);
-    *messages = read_all(ends[0], unseen);
+    *messages = read_all(ends[0], is_silent);
     close(ends[0]);
     if (waitpid(child, &status, 0) < 0)
         give_up(command);

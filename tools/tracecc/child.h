@@ -3,7 +3,7 @@
 #define TPROF_TRACECC_CHILD_H
 #include "tools/tracecc/words.h"
 
-/* Becomes `command`. If that fails, says why and exits with 127. */
+/* Replaces this process with `command`. If that fails, says why and exits with 127. */
 _Noreturn void child_exec(const struct words *command);
 
 /* Runs `command`, passing its standard error through and keeping a copy in `messages`, to free.

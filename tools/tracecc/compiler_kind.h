@@ -3,15 +3,15 @@
 #define TPROF_TRACECC_COMPILER_KIND_H
 #include "tools/tracecc/words.h"
 
-enum family {
-    FAMILY_OTHER,
-    FAMILY_CLANG,
-    FAMILY_CLANG_OF_PLUGIN,
-    FAMILY_GCC,
-    FAMILY_GCC_OF_PLUGIN
+enum compiler_kind {
+    COMPILER_OTHER,
+    COMPILER_CLANG,
+    COMPILER_CLANG_OF_PLUGIN, /* the Clang that tprof's plugin was built for */
+    COMPILER_GCC,
+    COMPILER_GCC_OF_PLUGIN /* the same for GCC */
 };
 
 /* May run the compiler to ask it. */
-enum family family_of(const struct words *compiler);
+enum compiler_kind compiler_kind_of(const struct words *compiler);
 
 #endif

@@ -3,13 +3,13 @@
 #define TPROF_TRACECC_HOOK_FLAGS_H
 #include "tools/tracecc/arguments.h"
 
-struct hooks {
+struct hook_flags {
     struct words flags;
-    const char *lack;       /* why `auto` must make do without a plugin, or NULL */
-    bool reach_inline_code; /* which must then have an address */
+    const char *why_no_plugin; /* why --tprof-functions=auto has no plugin, or NULL */
+    bool in_inline_code;       /* inline functions get hooks too, and so need an address */
 };
 
 /* May run `compiler` to find out what it is. */
-struct hooks hooks_choose(const struct words *compiler, enum functions functions);
+struct hook_flags hook_flags_choose(const struct words *compiler, enum function_choice functions);
 
 #endif

@@ -11,7 +11,8 @@
  * that lacks MPI still fails, and --as-needed keeps libmpi. */
 static const char *const adapters[] = {"libtrace-mpi.so", "libtrace-omp.so", "libtrace-io.so"};
 
-/* Unlike -Wl, this leaves commas alone; unlike a bare file name, it is not subject to -x. */
+/* Unlike -Wl, -Xlinker does not split a word at commas. Unlike a bare file name, the word is not
+ * taken for a source after -x. */
 static void add_for_linker(struct words *command, const char *word)
 {
     words_add(command, "-Xlinker");
@@ -46,7 +47,7 @@ void link_add_leading_flags(struct words *command, const struct arguments *argum
     add_for_linker(command, install_private_path("libtrace.so"));
     words_add(command, "-Wl,--pop-state,--wrap=__cxa_begin_catch,-rpath");
     add_for_linker(command, install_private_path(""));
-    /* The C++ runtime catches too, and comes after the archive that holds the wrapper. */
+    /* A static C++ runtime needs the wrapper too, but is linked after the archive that holds it. */
     if (arguments->static_cxx_runtime)
         words_add(command, "-Wl,-u,__wrap___cxa_begin_catch");
     free(stand_ins);
@@ -60,7 +61,7 @@ void link_add_trailing_flags(struct words *command)
 
 void link_explain_failure(const char *messages)
 {
-    /* As GNU ld, gold and lld put it. */
+    /* The wording of GNU ld, gold and lld. */
     static const char *const complaints[] = {"undefined reference to `", "undefined reference to '",
                                              "undefined symbol: "};
 

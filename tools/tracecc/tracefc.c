@@ -1,3 +1,4 @@
+/* The compiler wrapper for Fortran. */
 #include "config.h"
 #include "tools/tracecc/wrapper.h"
 

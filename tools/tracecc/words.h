@@ -5,7 +5,8 @@
 
 #include <stdio.h>
 
-/* All zeros is empty. Once there is a word, `list.items` ends with NULL, as exec wants it. */
+/* A list that is all zeros is empty. Once there is a word, `list.items` ends with NULL, as exec
+ * wants it. */
 struct words {
     ARRAY(const char *) list;
 };

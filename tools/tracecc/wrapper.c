@@ -10,12 +10,13 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Set for the compiler, which may lead back here, as with OMPI_CC=tracecc. */
+/* Set in the compiler's environment. The compiler may call the wrapper again, as with
+ * OMPI_CC=tracecc, and that second call must add nothing. */
 #define NESTED_VARIABLE "TPROF_WRAPPER_ACTIVE"
 
-struct plan {
+struct build_plan {
     struct words command;
-    struct hooks hooks;
+    struct hook_flags hooks;
 };
 
 static const char *default_compiler(const struct language *language)
@@ -51,7 +52,7 @@ static void add_compiler(struct words *command, const struct language *language,
         words_split(command, xstrdup(name));
 }
 
-/* Both come last in their search paths, so that they hide nothing. */
+/* The folders of <tprof.h> and of the Fortran module come last, so that they hide nothing. */
 static void add_search_paths(struct words *command, const struct arguments *arguments)
 {
     if (arguments->reads_c) {
@@ -64,22 +65,23 @@ static void add_search_paths(struct words *command, const struct arguments *argu
     }
 }
 
-static struct hooks choose_hooks(const struct words *command, const struct arguments *arguments)
+static struct hook_flags choose_hooks(const struct words *command,
+                                      const struct arguments *arguments)
 {
     struct words compiler = {0};
 
     words_append(&compiler, command);
-    if (arguments->mpi_choice != NULL)
-        words_add(&compiler, arguments->mpi_choice);
+    if (arguments->mpich_compiler != NULL)
+        words_add(&compiler, arguments->mpich_compiler);
 
-    struct hooks hooks = hooks_choose(&compiler, arguments->functions);
+    struct hook_flags hooks = hook_flags_choose(&compiler, arguments->functions);
 
     free(compiler.list.items);
     return hooks;
 }
 
-/* `plan->command` holds the compiler. */
-static void plan_traced_build(struct plan *plan, const struct arguments *arguments)
+/* On entry, `plan->command` holds just the compiler. */
+static void plan_traced_build(struct build_plan *plan, const struct arguments *arguments)
 {
     if (arguments->links ? !arguments->is_static : arguments->makes_code)
         plan->hooks = choose_hooks(&plan->command, arguments);
@@ -93,23 +95,23 @@ static void plan_traced_build(struct plan *plan, const struct arguments *argumen
         link_add_trailing_flags(&plan->command);
 }
 
-static int show(const struct plan *plan)
+static int show(const struct build_plan *plan)
 {
     words_print(&plan->command, stdout);
-    if (plan->hooks.lack != NULL)
-        fprintf(stderr, "tprof: %s, so %s\n", plan->hooks.lack,
-                plan->hooks.reach_inline_code
+    if (plan->hooks.why_no_plugin != NULL)
+        fprintf(stderr, "tprof: %s, so %s\n", plan->hooks.why_no_plugin,
+                plan->hooks.in_inline_code
                     ? "trivial functions keep their hooks and cost time"
                     : "the C++ library gets hooks too, and throttled functions cost more");
     return 0;
 }
 
-static int carry_out(const struct plan *plan, bool links)
+static int run_plan(const struct build_plan *plan, bool links)
 {
     char *messages;
 
     /* Hooks in inline code can make a link fail, which then needs explaining. */
-    if (!links || !plan->hooks.reach_inline_code)
+    if (!links || !plan->hooks.in_inline_code)
         child_exec(&plan->command);
     int status = child_run(&plan->command, &messages);
 
@@ -121,9 +123,10 @@ static int carry_out(const struct plan *plan, bool links)
 
 static int build(const struct language *language, const struct arguments *arguments)
 {
-    static struct plan plan;
+    static struct build_plan plan;
     bool nested = getenv(NESTED_VARIABLE) != NULL;
-    bool traced = !nested && !arguments->query && !arguments->probe && !arguments->lacks_value;
+    bool traced =
+        !nested && !arguments->is_query && !arguments->is_build_test && !arguments->lacks_value;
 
     setenv(NESTED_VARIABLE, "1", 1);
     add_compiler(&plan.command, language, nested);
@@ -135,7 +138,7 @@ static int build(const struct language *language, const struct arguments *argume
         fputs("tprof: a static program cannot load the recorder and will not be traced: "
               "link it without -static\n",
               stderr);
-    return arguments->show ? show(&plan) : carry_out(&plan, arguments->links);
+    return arguments->show ? show(&plan) : run_plan(&plan, arguments->links);
 }
 
 int wrapper_main(const struct language *language, char **argv)
@@ -143,9 +146,9 @@ int wrapper_main(const struct language *language, char **argv)
     static struct arguments arguments;
 
     arguments_read(&arguments, argv);
-    if (arguments.wrong != NULL) {
+    if (arguments.unknown_option != NULL) {
         fprintf(stderr, "tprof: unknown option %s; %s --tprof-help lists the options\n",
-                arguments.wrong, language->wrapper);
+                arguments.unknown_option, language->wrapper);
         return 2;
     }
     if (arguments.help)

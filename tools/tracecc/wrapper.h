@@ -4,7 +4,7 @@
 
 struct language {
     const char *wrapper;      /* the command's name */
-    const char *variable;     /* names another compiler */
+    const char *variable;     /* the environment variable that names another compiler */
     const char *mpi_compiler; /* as configured; empty without MPI */
     const char *plain_compiler;
 };

@@ -13,11 +13,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define RECORDER "libtrace.so"
 #define COUNTER_PROBE "tprof-counters"
 #define NOT_BUILT "this tprof was built without it; configure names the package that adds it"
 
-static bool is_installed(const char *library)
+bool library_is_installed(const char *library)
 {
     char *path = install_private_path(library);
     bool exists = access(path, R_OK) == 0;
@@ -31,10 +30,10 @@ static const char *obstacle_to(enum tprof_collector collector)
 {
     const char *library = collector_table[collector].library;
 
-    return library != NULL && !is_installed(library) ? NOT_BUILT : NULL;
+    return library != NULL && !library_is_installed(library) ? NOT_BUILT : NULL;
 }
 
-/* Only --list asks: a run on a machine without a device merely records none. */
+/* Only --list checks this. A run on a machine without a device works, and records no device. */
 static const char *obstacle_to_opencl(void)
 {
     void *opencl = dlopen("libOpenCL.so.1", RTLD_LAZY);
@@ -62,7 +61,8 @@ static void print_sampling_clock(void)
                perf_obstacle(fd));
 }
 
-/* Has it check `list`, or print all counters for NULL. False if it has refused the list. */
+/* Has tprof-counters check `list`, or print all counters if that is NULL. Returns false if it has
+ * refused the list. */
 static bool run_counter_probe(const char *list)
 {
     char *path = install_private_path(COUNTER_PROBE);
@@ -114,55 +114,4 @@ bool collectors_check(const struct tprof_settings *settings)
         }
     }
     return settings->counters == NULL || run_counter_probe(settings->counters);
-}
-
-static void add_entry(const char *variable, const char *entry)
-{
-    const char *old = getenv(variable);
-    char *list = old == NULL || *old == '\0' ? xstrdup(entry) : xasprintf("%s:%s", old, entry);
-
-    setenv(variable, list, 1);
-    free(list);
-}
-
-/* Ours come after the user's own, since a sanitizer's runtime must be the first. LD_PRELOAD cannot
- * hold a path with a blank, but the search path can. */
-static void preload(const char *library)
-{
-    char *folder = install_private_path(""), *path = install_private_path(library);
-    bool has_blank = strchr(path, ' ') != NULL;
-    const char *entry = has_blank ? library : path, *preloaded = getenv("LD_PRELOAD");
-
-    if (has_blank && strcmp(library, RECORDER) == 0)
-        add_entry("LD_LIBRARY_PATH", folder);
-    if (is_installed(library) && (preloaded == NULL || strstr(preloaded, entry) == NULL))
-        add_entry("LD_PRELOAD", entry);
-    free(folder);
-    free(path);
-}
-
-/* That is how a program that opens the OpenCL library itself is seen. */
-static void add_opencl_layer(void)
-{
-    char *path = install_private_path(collector_table[TPROF_COLLECT_GPU].library);
-    const char *layers = getenv("OPENCL_LAYERS");
-
-    if (layers == NULL || strstr(layers, path) == NULL)
-        add_entry("OPENCL_LAYERS", path);
-    free(path);
-}
-
-void collectors_preload(const struct tprof_settings *settings)
-{
-    for (int i = 0; i < TPROF_COLLECTORS; i++) {
-        /* The other adapters learn from MPI's which files and threads are the library's own. */
-        bool is_wanted = settings->collect >> i & 1 || i == TPROF_COLLECT_MPI;
-
-        /* The sampler works without, but only so can it keep its signal from the program. */
-        if (is_wanted && (collector_table[i].needs_preload || i == TPROF_COLLECT_SAMPLES))
-            preload(collector_table[i].library);
-        if (is_wanted && i == TPROF_COLLECT_GPU)
-            add_opencl_layer();
-    }
-    preload(RECORDER);
 }

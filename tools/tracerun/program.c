@@ -10,7 +10,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-/* The loader itself has no interpreter either, but it has a library's name. */
+/* Like a static program, the dynamic loader has no interpreter. Its soname tells them apart. */
 static bool has_soname(Elf *elf, const GElf_Phdr *dynamic)
 {
     Elf_Data *data =
@@ -62,7 +62,7 @@ const char *program_obstacle(const char *name)
 
     Elf *elf = fd >= 0 ? elf_begin(fd, ELF_C_READ, NULL) : NULL;
 
-    /* The kernel ignores these bits on a script. */
+    /* The kernel ignores the set-uid bits of a script. */
     if ((fd < 0 || elf_kind(elf) == ELF_K_ELF) && gains_privileges(path, &status))
         obstacle =
             "is set-uid or otherwise privileged, so it runs untraced; trace a plain copy of it";

@@ -44,8 +44,9 @@ bool is_of_cxx_library(const Function &function)
     return false;
 }
 
-/* What std::function or std::thread calls through a pointer is the program's code, inlined. */
-bool may_stand_for_program(const Function &function)
+/* A library function that std::function or std::thread calls through a pointer holds the program's
+ * own code, inlined into it. */
+bool may_hold_program_code(const Function &function)
 {
     return !function.hasOptNone() && function.hasAddressTaken();
 }
@@ -64,7 +65,7 @@ bool is_trivial(const Function &function)
     return size <= LONG_BODY && back_edges.empty();
 }
 
-/* Under -flto, which sets this flag, the linker inlines across files, and hooks go along. */
+/* Under -flto, which sets this flag, the linker may inline a function with its hooks. */
 bool may_yet_be_inlined(const Function &function)
 {
     return function.getParent()->getModuleFlag("EnableSplitLTOUnit") != nullptr &&
@@ -85,7 +86,7 @@ bool is_worth_hooks(const Function &function)
     /* As under GCC, the body of an OpenMP construct is shown as that construct. */
     if (function.getName().contains(".omp_outlined"))
         return false;
-    if (is_of_cxx_library(function) && !may_stand_for_program(function))
+    if (is_of_cxx_library(function) && !may_hold_program_code(function))
         return false;
     return !may_yet_be_inlined(function) ||
            !(is_trivial(function) || function.hasFnAttribute(Attribute::AlwaysInline));
@@ -112,7 +113,8 @@ void choose(Function &function, const Triple &target)
         remove_marks(function);
         return;
     }
-    /* An exception calls no hook, so the recorder tells what it has left by the stack pointer. */
+    /* An exception calls no exit hook. The recorder finds the calls that it has left by their stack
+     * pointers, so a function that may throw needs a frame of its own. */
     if (may_yet_be_inlined(function) && !function.doesNotThrow())
         function.addFnAttr(Attribute::NoInline);
     if (suits_relays(function, target)) {
@@ -132,7 +134,7 @@ struct choose_hooks : PassInfoMixin<choose_hooks> {
         return PreservedAnalyses::none();
     }
 
-    /* Also without optimisation. */
+    /* The pass also runs without optimisation. */
     static bool isRequired()
     {
         return true;

@@ -26,7 +26,8 @@ Type *address_type(LLVMContext &context)
 #endif
 }
 
-/* Its argument, the function's address, comes in the static chain's register, which is free. */
+/* Returns the module's relay, and creates it on first use. The relay's argument, the function's
+ * address, is passed in the static chain's register, which is otherwise unused. */
 Function *relay_in(Module &module, const relay &relay)
 {
     if (Function *known = module.getFunction(relay.name))
@@ -59,8 +60,8 @@ Value *address_of(Function &function, IRBuilder<> &at)
     if (module.getCodeModel() != CodeModel::Medium)
         return address;
 
-    /* In this model Clang 14 would put the address into the code, which a PIE must then relocate.
-     */
+    /* In the medium code model Clang 14 would put the address into the code, which a PIE would then
+     * have to relocate. So it is loaded from a variable. */
     auto *holder =
         new GlobalVariable(module, address->getType(), true, GlobalValue::PrivateLinkage, address);
 
@@ -87,7 +88,7 @@ void add_relayed_hooks(Function &function)
 {
     IRBuilder<> at(&*function.getEntryBlock().getFirstInsertionPt());
 
-    /* With no line the call is part of the prologue, after which a debugger stops. */
+    /* A call with no source line counts as part of the prologue, so a debugger stops after it. */
     at.SetCurrentDebugLocation({});
     call_relay(at, ENTRY);
     for (BasicBlock &block : function) {

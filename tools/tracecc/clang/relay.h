@@ -8,7 +8,7 @@
 #define TPROF_TRACECC_CLANG_RELAY_H
 #include <llvm/IR/Function.h>
 
-/* For x86-64 only. */
+/* Adds calls of the relays at the function's entry and at its returns. For x86-64 only. */
 void add_relayed_hooks(llvm::Function &function);
 
 #endif

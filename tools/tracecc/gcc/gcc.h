@@ -1,3 +1,4 @@
+/* The headers of GCC that the plugin uses. */
 #ifndef TPROF_TRACECC_GCC_GCC_H
 #define TPROF_TRACECC_GCC_GCC_H
 

@@ -36,8 +36,9 @@ bool is_pointed_to(cgraph_node *node)
 }
 
 /* Hooks need their function's address, and a body that is here only to be inlined may have none.
- * C lets calls use such a body, so it can become a static function. False if nothing helps. */
-bool secure_address(tree decl)
+ * C lets calls use such a body, so it can become a static function. Returns false if the
+ * function can have no hooks. */
+bool ensure_address(tree decl)
 {
     cgraph_node *node = cgraph_node::get(decl);
 
@@ -55,7 +56,8 @@ bool secure_address(tree decl)
 }
 
 /* Because its hooks take its address, a function is compiled on its own even if every call is
- * inlined. For a static function that passes work on, the second copy would only slow the build. */
+ * inlined. For a static function that is long or calls others, inlined copies besides that one
+ * would only slow the build. */
 void discourage_inlining(tree decl)
 {
     if (!TREE_PUBLIC(decl) && !DECL_LAMBDA_FUNCTION_P(decl) && !DECL_DISREGARD_INLINE_LIMITS(decl))
@@ -151,13 +153,13 @@ struct choose_hooks : gimple_opt_pass {
     unsigned execute(function *fun) override
     {
         auto_vec<gimple *> hooks;
-        bool long_or_calling = statements_work(fun);
-        bool trivial = !long_or_calling && !is_always_recorded(fun->decl) && !loops_work(fun);
+        bool long_or_calling = is_long_or_calls_work(fun);
+        bool trivial = !long_or_calling && !is_always_recorded(fun->decl) && !may_loop_long(fun);
 
         if (trivial)
             note_trivial(fun->decl);
         find_own_hooks(fun, &hooks);
-        bool keep = !hooks.is_empty() && !trivial && secure_address(fun->decl);
+        bool keep = !hooks.is_empty() && !trivial && ensure_address(fun->decl);
 
         if (keep && long_or_calling)
             discourage_inlining(fun->decl);
@@ -180,7 +182,7 @@ bool is_in_mpi_header(location_t place)
 
 /* In C and C++, functions of system headers and those that the compiler writes never get hooks.
  * Nor do naked ones, which have no frame for a call. */
-void spare_foreign_function(void *function, void *)
+void exclude_foreign_function(void *function, void *)
 {
     tree decl = static_cast<tree>(function);
     /* C's front end places a definition where a system header has declared the function. */
@@ -213,7 +215,7 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *running)
     register_pass_info pass = {new choose_hooks, "ccp", 1, PASS_POS_INSERT_AFTER};
 
     register_callback(plugin->base_name, PLUGIN_PASS_MANAGER_SETUP, NULL, &pass);
-    register_callback(plugin->base_name, PLUGIN_PRE_GENERICIZE, spare_foreign_function, NULL);
+    register_callback(plugin->base_name, PLUGIN_PRE_GENERICIZE, exclude_foreign_function, NULL);
     register_callback(plugin->base_name, PLUGIN_START_UNIT, declare_hooks_nothrow, NULL);
     return 0;
 }

@@ -21,7 +21,7 @@ bool is_own_hook(const gimple *statement)
 namespace
 {
 
-/* A loop nest of up to so many rounds, known at compile time, is as good as straight code. */
+/* A loop nest of up to this many rounds, known at compile time, is as good as straight code. */
 const unsigned SHORT_LOOP = 4;
 const unsigned SHORT_LOOP_IF_INLINE = 16;
 /* Straight code of more instructions is recorded, unless it is declared inline. */
@@ -29,7 +29,7 @@ const int LONG_BODY = 100;
 
 /* The DECL_UIDs of the functions that were found trivial. */
 bitmap trivial_functions;
-bitmap_obstack lasting_memory;
+bitmap_obstack trivial_functions_memory;
 
 /* Calls */
 
@@ -96,7 +96,7 @@ bool call_may_work(const gimple *call)
         return !is_known_trivial(callee);
     if (is_known_trivial(callee) || is_quick_builtin(call, callee) || marks_phase(callee))
         return false;
-    /* As __errno_location is, and the helpers behind ** and complex arithmetic. */
+    /* Examples are __errno_location, and the helpers behind ** and complex arithmetic. */
     bool is_library_formula = (gimple_call_flags(call) & ECF_CONST) && DECL_EXTERNAL(callee) &&
                               strncmp(IDENTIFIER_POINTER(DECL_NAME(callee)), "_", 1) == 0;
 
@@ -153,7 +153,7 @@ bool are_short(class loop *first, unsigned limit)
 
 } // namespace
 
-bool statements_work(function *fun)
+bool is_long_or_calls_work(function *fun)
 {
     auto_bitmap entered, returning;
     basic_block block;
@@ -176,7 +176,7 @@ bool statements_work(function *fun)
     return size > LONG_BODY && !is_inline();
 }
 
-bool loops_work(function *fun)
+bool may_loop_long(function *fun)
 {
     if (!mark_dfs_back_edges())
         return false;
@@ -195,8 +195,8 @@ bool loops_work(function *fun)
 void note_trivial(tree decl)
 {
     if (trivial_functions == NULL) {
-        bitmap_obstack_initialize(&lasting_memory);
-        trivial_functions = BITMAP_ALLOC(&lasting_memory);
+        bitmap_obstack_initialize(&trivial_functions_memory);
+        trivial_functions = BITMAP_ALLOC(&trivial_functions_memory);
     }
     bitmap_set_bit(trivial_functions, DECL_UID(decl));
 }
