@@ -1,3 +1,4 @@
+/* Matching a function against the rules of a filter. */
 #include "common/filter/rule_list.h"
 
 #include <fnmatch.h>
@@ -10,7 +11,7 @@ struct spelling {
     const char *shorter; /* or NULL */
 };
 
-/* "ns::f" for "ns::f(int) const", to free. NULL for a name that lists no parameters. */
+/* Returns "ns::f" for "ns::f(int) const", to be freed, or NULL if the name lists no parameters. */
 static char *without_parameters(const char *name)
 {
     const char *at = strrchr(name, ')');

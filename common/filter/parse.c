@@ -1,3 +1,4 @@
+/* Parsing a filter's text into rules. */
 #include "common/base/files.h"
 #include "common/filter/rule_list.h"
 
@@ -41,11 +42,11 @@ struct parser {
 
     struct rules *rules;
     size_t capacity;
-    char *free_pattern;
+    char *next_pattern; /* where in rules->patterns the next word goes */
 
-    enum keyword block;  /* the one that began it, or NO_KEYWORD */
+    enum keyword block;  /* the keyword that began the present block, or NO_KEYWORD */
     enum keyword action; /* EXCLUDE, INCLUDE or NO_KEYWORD */
-    bool in_capitals;    /* the action was written so */
+    bool in_capitals;    /* the action's keyword was written in capitals */
     bool mangled;
 };
 
@@ -81,7 +82,7 @@ static size_t blank_length(const struct parser *parser)
     return *parser->at != '\0' && strchr(" \t\n\r\f\v", *parser->at) != NULL;
 }
 
-/* False at the end of the text. */
+/* Skips blanks and comments. Returns false at the end of the text. */
 static bool find_word(struct parser *parser)
 {
     bool in_comment = false;
@@ -160,7 +161,7 @@ static bool add_rule(struct parser *parser, const char *pattern)
 
     rules->items[rules->count++] = (struct rule){
         pattern, parser->block == FILES_BEGIN ? SUBJECT_FILE : region, parser->action == EXCLUDE};
-    parser->free_pattern += strlen(pattern) + 1;
+    parser->next_pattern += strlen(pattern) + 1;
     return true;
 }
 
@@ -215,7 +216,7 @@ struct rules *rules_parse(const char *path, const char *text, size_t size, char 
                             .error_size = error_size,
                             .rules = rules,
                             .block = NO_KEYWORD};
-    bool good = rules != NULL && (parser.free_pattern = rules->patterns = malloc(size + 1)) != NULL;
+    bool good = rules != NULL && (parser.next_pattern = rules->patterns = malloc(size + 1)) != NULL;
 
     if (!good)
         fail(&parser, "out of memory");
@@ -223,7 +224,7 @@ struct rules *rules_parse(const char *path, const char *text, size_t size, char 
         parser.at += strlen(BYTE_ORDER_MARK);
     /* As in Score-P, the last block needs no end. */
     while (good && find_word(&parser))
-        good = copy_word(&parser, parser.free_pattern) && take_word(&parser, parser.free_pattern);
+        good = copy_word(&parser, parser.next_pattern) && take_word(&parser, parser.next_pattern);
     if (good)
         return rules;
     rules_free(rules);

@@ -1,8 +1,9 @@
-/* What the parser hands to the matcher. */
+/* A parsed filter, as parse.c builds it and match.c reads it. */
 #ifndef TPROF_FILTER_RULE_LIST_H
 #define TPROF_FILTER_RULE_LIST_H
 #include "common/filter/rules.h"
 
+/* What a rule's pattern is matched against. */
 enum subject {
     SUBJECT_FILE,
     SUBJECT_NAME,

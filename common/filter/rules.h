@@ -1,4 +1,5 @@
-/* A filter in Score-P's syntax: doc/overhead.md describes it. */
+/* A filter: the user's rules on which functions to leave out, in Score-P's syntax. doc/overhead.md
+ * describes that syntax. */
 #ifndef TPROF_FILTER_RULES_H
 #define TPROF_FILTER_RULES_H
 #include <stdbool.h>
@@ -8,16 +9,17 @@
 
 struct rules;
 
-/* NULL, with a line in `error` that names the file and the line, if the rules are wrong. */
+/* Returns NULL if the rules are wrong, with a message in `error` that names file and line. */
 struct rules *rules_load(const char *path, char *error, size_t error_size);
-/* The same for `size` bytes in memory, of which messages speak as `path`. */
+/* The same for `size` bytes in memory. `path` is only used in messages. */
 struct rules *rules_parse(const char *path, const char *text, size_t size, char *error,
                           size_t error_size);
 void rules_free(struct rules *rules);
 
+/* Whether any rule is about source files. */
 bool rules_name_files(const struct rules *rules);
 
-/* `file` is NULL if it is not known. */
+/* Whether the rules leave this function out. `file` is its source file, or NULL if not known. */
 bool rules_exclude(const struct rules *rules, const char *name, const char *mangled,
                    const char *file);
 

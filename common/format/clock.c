@@ -13,7 +13,7 @@ bool clock_counter_is_usable(void)
     return strcmp(source, "tsc\n") == 0 || strcmp(source, "arch_sys_counter\n") == 0;
 }
 
-/* Of a few tries, the one that took least was not interrupted. */
+/* This takes the quickest of a few tries, which is the least likely to have been interrupted. */
 struct spool_anchor clock_anchor(bool is_monotonic)
 {
     struct spool_anchor best = {0};

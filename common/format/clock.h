@@ -1,4 +1,6 @@
-/* The clocks that a spool's times come from. */
+/* The clocks that a spool's times come from. A "tick" is one step of the processor's counter. Where
+ * that counter is unusable or unwanted, `is_monotonic` is true, and a tick is a nanosecond of
+ * CLOCK_MONOTONIC. */
 #ifndef TPROF_FORMAT_CLOCK_H
 #define TPROF_FORMAT_CLOCK_H
 #include "common/format/process.h"
@@ -42,9 +44,10 @@ static inline uint64_t clock_ticks(bool is_monotonic)
 /* Whether the kernel trusts the processor's counter to agree between cores. */
 bool clock_counter_is_usable(void);
 
+/* Reads the ticks, the monotonic clock and the wall clock at nearly the same moment. */
 struct spool_anchor clock_anchor(bool is_monotonic);
 
-/* Ticks a second between two anchors; 0 if they are not apart. */
+/* The ticks in a second, as measured between two anchors; 0 unless `last` is later. */
 double clock_rate(const struct spool_anchor *first, const struct spool_anchor *last);
 
 #endif

@@ -1,11 +1,21 @@
-/* How a stream's words encode events, and the recorder's own records and definitions.
+/* How a stream's words encode events and definitions, and the kinds of both that belong to no
+ * adapter. layout.h says what a stream is.
  *
- * An event starts with one word. Its upper half is the ticks since the stream's previous event.
- * Its lower half has the type in its lowest two bits, and above them either a region, or a record's
- * length in words (14 bits) and kind (16 bits). The record's payload follows.
+ * An event is an entry into a region, an exit from one, or a "record", which is any other event.
+ * A region is a function or anything else that can be entered. Each event starts with one word:
  *
- * A definition starts with one word too: its size in bytes in the upper half and its kind in the
- * lower. Its payload is padded to whole words. */
+ *                   bits 63-32   31-16   15-2    1-0
+ *   entry or exit   delta        region          SPOOL_ENTER or SPOOL_LEAVE
+ *   record          delta        kind    words   SPOOL_RECORD
+ *
+ * The delta is the ticks since the stream's previous event. The lower half is called the event's
+ * "code". A record's payload follows, padded with zeros to the length that "words" gives.
+ *
+ * A "definition" describes something that events refer to by its id, or states a fact about the
+ * process. It has no time. It starts with one word too, which has the payload's size in bytes in
+ * its upper half and the kind in its lower. The payload is padded to whole words.
+ *
+ * In this folder, the comment on a kind names its payload. A text ends with a zero byte. */
 #ifndef TPROF_FORMAT_CORE_H
 #define TPROF_FORMAT_CORE_H
 #include "common/format/kinds.h"
@@ -18,6 +28,7 @@ enum spool_type {
     SPOOL_RECORD
 };
 
+/* These make a code and take it apart. SPOOL_WORDS gives the words that a payload needs. */
 #define SPOOL_WORDS(bytes) (((bytes) + 7) / 8)
 #define SPOOL_REGION_CODE(type, region) ((uint32_t)(region) << 2 | (type))
 #define SPOOL_RECORD_CODE(kind, words)                                                             \
@@ -28,28 +39,33 @@ enum spool_type {
 #define SPOOL_WORDS_OF(code) ((code) >> 2 & 0x3fff)
 #define SPOOL_KIND_OF(code) ((uint16_t)((code) >> 16))
 
-/* No process has more ids in one space. */
+/* No process has more ids in one enum tprof_id_space, or more streams. */
 #define SPOOL_MAX_ID (UINT32_C(1) << 26)
 #define SPOOL_MAX_STREAMS (UINT32_C(1) << 22)
 
-/* A code address has 1 + the module's number above these bits, or 0 outside any module. */
+/* A "code address" stays meaningful after its process has gone. Its lower bits are an address as
+ * the file of a module has it, and the bits above hold 1 + that module's number. Outside any module
+ * the upper bits are 0, and the lower ones are the address in memory. */
 #define SPOOL_ADDRESS_BITS 48
 
 enum spool_core_record {
-    SPOOL_TIME,     /* uint64_t: the time itself, after a gap too long for a delta */
-    SPOOL_CALLS,    /* uint64_t: the count of the entry that follows */
+    SPOOL_TIME,     /* uint64_t: the time in full, where a delta cannot give it */
+    SPOOL_CALLS,    /* uint64_t: how many calls the next entry stands for, if not 1 */
     SPOOL_FOLD,     /* struct spool_fold */
-    SPOOL_PAUSE,    /* nothing */
-    SPOOL_RESUME,   /* nothing */
+    SPOOL_PAUSE,    /* no payload: this thread paused the whole process */
+    SPOOL_RESUME,   /* no payload: this thread ended the pause */
     SPOOL_COUNTERS, /* uint64_t[]: the counters at the entry or exit that follows */
     SPOOL_GAUGE,    /* struct spool_gauge */
 };
 
-/* Calls that began at this record's time or later, and ended before the next other record. */
+/* A "fold" stands for calls of one region that did nothing, such as failed polls, with their number
+ * and summed time. They began at this record's time or later, and ended before the next event that
+ * is not a fold. */
 struct spool_fold {
     uint64_t region, calls, ticks;
 };
 
+/* A new value of a metric that is a gauge, such as the size of the heap. */
 struct spool_gauge {
     uint64_t metric, value;
 };
@@ -59,37 +75,42 @@ enum spool_core_definition {
     SPOOL_REGION,    /* struct spool_region, then its name or prefix */
     SPOOL_METRIC,    /* struct spool_metric, then each member's name and unit */
     SPOOL_THROTTLED, /* struct spool_throttled */
-    SPOOL_PROPERTY,  /* a name and a value */
-    SPOOL_COMMAND,   /* the program and its arguments */
-    SPOOL_LOCATION,  /* in a digest only: struct spool_location */
+    SPOOL_PROPERTY,  /* two texts: a name from names.h without its prefix, and a value */
+    SPOOL_COMMAND,   /* texts: the program and its arguments */
+    SPOOL_LOCATION,  /* only in a digest: the converter's struct spool_location */
 };
 
+/* A module is the program or a shared library. */
 struct spool_module {
     uint32_t number, build_id_size;
     uint8_t build_id[32];
 };
 
+/* Where a region's name comes from. Addresses get their names only in the converter. */
 enum spool_region_form {
-    SPOOL_NAMED,
+    SPOOL_NAMED,     /* the text after the definition */
     SPOOL_FUNCTION,  /* the function at `address` */
-    SPOOL_CONSTRUCT, /* named after the call that returns to `address` */
+    SPOOL_CONSTRUCT, /* that text, then the place of the call that returns to `address` */
     SPOOL_CALL_SITE, /* the region `base`, entered by the call that returns to `address` */
 };
 
 struct spool_region {
     uint32_t id, base;
-    uint64_t address;
-    uint32_t form;
-    uint16_t paradigm, role;
+    uint64_t address;        /* a code address */
+    uint32_t form;           /* enum spool_region_form */
+    uint16_t paradigm, role; /* enum tprof_paradigm and enum tprof_role */
 };
 
-/* The first region of every process. */
+/* The first region of every process: .application, the root of its call tree. */
 #define SPOOL_ROOT_REGION 1
 
+/* A metric is either one gauge, or all counters of the process, which are then its `members`. */
 struct spool_metric {
     uint32_t id, is_gauge, members, unused;
 };
 
+/* From `time` on, this function was no longer recorded, because it was too frequent and too short.
+ * Calls that were open then may have no exit. */
 struct spool_throttled {
     uint64_t region, time;
 };

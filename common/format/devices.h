@@ -1,5 +1,5 @@
-/* The records of devices. A command is an entry and an exit on a queue's location; a record just
- * before the entry says how large it was. */
+/* The records of GPUs and other devices. A command, such as a kernel or a transfer, is an entry and
+ * an exit in the stream of its queue. A record just before the entry says how large it was. */
 #ifndef TPROF_FORMAT_DEVICES_H
 #define TPROF_FORMAT_DEVICES_H
 #include "common/format/kinds.h"
@@ -7,19 +7,19 @@
 #include <stdint.h>
 
 enum spool_device_record {
-    DEVICE_BYTES = TPROF_KIND(TPROF_FAMILY_DEVICES, 0), /* uint64_t */
+    DEVICE_BYTES = TPROF_KIND(TPROF_FAMILY_DEVICES, 0), /* uint64_t: the bytes that it moved */
     DEVICE_WORK,                                        /* struct device_work */
 };
 
 enum spool_device_definition {
-    /* In a digest only: some event has one of these records. */
+    /* Only in a digest, with a bool that is true: some event has one of the records above. */
     DEVICE_HAS_SIZES = TPROF_KIND(TPROF_FAMILY_DEVICES, 0),
 };
 
 #define DEVICE_DIMENSIONS 3
 
-/* Work items in all, and in one group. 0 is a dimension that is not used, or a group size that
- * was left to the runtime. */
+/* A kernel's work items in each dimension: in all, and in one work group. 0 stands for a dimension
+ * that is not used, or for a group size that was left to the runtime. */
 struct device_work {
     uint64_t global[DEVICE_DIMENSIONS], local[DEVICE_DIMENSIONS];
 };

@@ -14,7 +14,8 @@ struct process_status {
     uint64_t parent, threads, start_time;
 };
 
-/* Fields 3, 4, 20 and 22 of proc(5). The name before them may hold blanks and brackets. */
+/* Reads fields 3, 4, 20 and 22 of /proc/PID/stat. The program's name, which comes before them, may
+ * hold blanks and brackets. */
 static bool read_status(const char *path, struct process_status *status)
 {
     char text[1024];

@@ -8,15 +8,16 @@
 
 void identity_of_self(struct spool_identity *identity);
 
-/* The name of the process's token: unique among the processes of all hosts, and kept by exec. */
+/* A process's "token" is its name in the spool. It is unique among the processes of all hosts, and
+ * stays the same across an exec. */
 #define IDENTITY_TOKEN_SIZE 96
 void identity_token(const struct spool_identity *identity, char *token);
 
-/* Sets the process id and start time from a token, if it is of the same boot and container as
- * `identity`. */
+/* Copies the process id and start time from a token into `identity`. Returns false, and changes
+ * nothing, unless the token is from the same boot and container as `identity`. */
 bool identity_from_token(const char *token, struct spool_identity *identity);
 
-/* Whether both read the same clocks. */
+/* Whether both processes read the same clocks. */
 bool identity_shares_clocks(const struct spool_identity *a, const struct spool_identity *b);
 
 enum liveness {
@@ -24,6 +25,7 @@ enum liveness {
     IS_ALIVE,
     MAY_BE_ALIVE /* it ran on another host, or in another container */
 };
+/* Whether the process `other` still runs, as far as the calling process, `self`, can tell. */
 enum liveness identity_liveness(const struct spool_identity *other,
                                 const struct spool_identity *self);
 

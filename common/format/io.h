@@ -1,4 +1,6 @@
-/* The records of file I/O. Flags and seek origins have the values of open(2) and lseek(2). */
+/* The records and definitions of file I/O. As in OTF2, a "handle" is one opening of a file: a
+ * descriptor, a FILE or an MPI_File. Flags and seek origins have the values of open(2) and
+ * lseek(2). */
 #ifndef TPROF_FORMAT_IO_H
 #define TPROF_FORMAT_IO_H
 #include "common/format/kinds.h"
@@ -7,9 +9,10 @@
 
 #define IO_NO_HANDLE UINT32_MAX
 #define IO_NO_COMM UINT32_MAX
-/* In place of a byte count or an offset. */
+/* This takes the place of a byte count or an offset if the call failed. */
 #define IO_FAILED UINT64_MAX
 
+/* The first kind is a definition, and the others are records. */
 enum io_kind {
     IO_DEFINE_HANDLE = TPROF_KIND(TPROF_FAMILY_IO, 0), /* io_definition, then the file's path */
     IO_OPEN,                                           /* io_reference; also for a duplicate */
@@ -20,10 +23,10 @@ enum io_kind {
     IO_END,      /* io_outcome */
     IO_ISSUE,    /* io_operation: goes on until the IO_COMPLETE with its id, on any thread */
     IO_COMPLETE, /* io_outcome */
-    IO_FETCH, /* uint64_t: the bytes that stdio took from the kernel for the next transfer or seek
-               */
+    IO_FETCH,    /* uint64_t: the bytes that stdio really read for the next transfer or seek */
 };
 
+/* The interface that a handle belongs to. */
 enum io_layer {
     IO_POSIX,
     IO_STDIO,
@@ -40,11 +43,11 @@ enum io_mode {
 
 struct io_definition {
     uint32_t handle;
-    uint32_t original; /* what it duplicates, in which case it has no path; or IO_NO_HANDLE */
+    uint32_t original; /* the handle that it duplicates, and then it has no path; or IO_NO_HANDLE */
     uint32_t parent;   /* the handle of the layer above, or IO_NO_HANDLE */
-    uint32_t comm;     /* or IO_NO_COMM */
+    uint32_t comm;     /* an MPI_File's communicator, or IO_NO_COMM */
     uint32_t flags;
-    uint8_t layer;
+    uint8_t layer;        /* enum io_layer */
     uint8_t is_inherited; /* it was not seen being opened, and has no IO_OPEN */
     uint16_t deletes_on_close;
 };
@@ -55,20 +58,21 @@ struct io_reference {
 
 struct io_seek {
     uint32_t handle, whence;
-    int64_t offset;
-    uint64_t result;
+    int64_t offset;  /* as the program gave it */
+    uint64_t result; /* the new position */
 };
 
 struct io_transfer {
-    uint32_t handle, mode;
-    uint64_t asked, moved;
+    uint32_t handle, mode; /* `mode` is an enum io_mode */
+    uint64_t asked, moved; /* the bytes that were asked for, and those read or written */
 };
 
+/* The start of a transfer whose end is a record of its own, with an io_outcome. */
 struct io_operation {
     uint32_t handle;
     uint16_t mode, is_collective;
     uint64_t asked;
-    uint64_t id; /* of an IO_ISSUE: unique in the process */
+    uint64_t id; /* for IO_ISSUE: a number that is unique in the process */
 };
 
 struct io_outcome {

@@ -3,9 +3,9 @@
 #ifndef TPROF_FORMAT_KINDS_H
 #define TPROF_FORMAT_KINDS_H
 
-/* Records and definitions come in families. Each has a header in this folder with its kinds and
- * their payloads, and a `struct family` in the converter. A payload is a struct of fixed-width
- * integers with no padding; a text or an array may follow it. */
+/* Records and definitions (core.h) come in families. Each has a header in this folder with its
+ * kinds and their payloads, and a `struct family` in the converter. A payload is a struct of
+ * fixed-width integers with no padding; a text or an array may follow it. */
 enum tprof_family {
     TPROF_FAMILY_CORE,
     TPROF_FAMILY_MPI,
@@ -17,15 +17,18 @@ enum tprof_family {
     TPROF_FAMILIES
 };
 
+/* A kind has its family in the upper byte, and its number within the family in the lower. */
 #define TPROF_KIND(family, number) ((family) << 8 | (number))
 #define TPROF_FAMILY_OF(kind) ((kind) >> 8)
 
 /* The largest payload of a record, in bytes. A definition may be of any size. */
 #define TPROF_MAX_PAYLOAD 4096
 
+/* The most counters that a process can record. */
 #define TPROF_MAX_COUNTERS 10
 
-/* What events refer to. Each process numbers each of them from 0. */
+/* The things that events refer to by an id. Each process counts the ids of each space on its own,
+ * and the converter maps them to ids for the whole run. */
 enum tprof_id_space {
     TPROF_ID_REGION,
     TPROF_ID_COMM,
@@ -34,9 +37,10 @@ enum tprof_id_space {
     TPROF_ID_IO_FILE,
     TPROF_ID_IO_HANDLE,
     TPROF_ID_METRIC,
-    TPROF_ID_SPACES = 12
+    TPROF_ID_SPACES = 12 /* the process's header has room for this many */
 };
 
+/* As in OTF2, a region's paradigm says which interface it belongs to. */
 enum tprof_paradigm {
     TPROF_PARADIGM_NONE,
     TPROF_PARADIGM_TRACER,
@@ -49,6 +53,7 @@ enum tprof_paradigm {
     TPROF_PARADIGMS
 };
 
+/* As in OTF2, a region's role says what it does. */
 enum tprof_role {
     TPROF_ROLE_FUNCTION,
     TPROF_ROLE_ARTIFICIAL,
@@ -88,7 +93,7 @@ enum tprof_role {
 enum tprof_loss {
     TPROF_LOSS_STOPPED, /* recording had stopped: no room, or an error */
     TPROF_LOSS_REENTRY, /* a signal handler interrupted the recorder */
-    TPROF_LOSS_LIMIT,   /* beyond a limit of the recorder, or out of memory */
+    TPROF_LOSS_LIMIT,   /* a limit of the recorder was reached, or memory ran out */
     TPROF_LOSSES
 };
 

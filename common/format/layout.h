@@ -1,37 +1,68 @@
-/* The names inside a result's spool folder. doc/format.md says what each is for. */
+/* The names of the files in a spool. Start here to learn the spool's format.
+ *
+ * A "result" is the directory of one run. Its "spool" is the folder into which the traced processes
+ * write their raw events. The converter turns the spool into the OTF2 archive, and then deletes it.
+ *
+ *   RESULT/traces.spool/
+ *       key, job, lock, claims/, live/ …  how the run's processes find each other; see below
+ *       processes/TOKEN.IMAGE/            one folder for each process
+ *           process                       its header (process.h)
+ *           N.buffer, N.spool             its stream N (process.h, pack.h)
+ *           N.evt, digest                 what replaces the streams once they are converted
+ *
+ * A "stream" is a sequence of 8-byte words. Each thread has one for its events, and each process
+ * has one for its definitions; core.h says how words encode both. A process's "digest" is the file
+ * that converting it leaves for the merge into one archive: its header, its definitions and a
+ * summary of each stream. Numbers are in the byte order of the machine that wrote them.
+ *
+ * doc/format.md also lists the files that only the converter uses. */
 #ifndef TPROF_FORMAT_LAYOUT_H
 #define TPROF_FORMAT_LAYOUT_H
 
+/* The main file of the finished archive, and the spool. Both lie in the result. */
 #define RESULT_ANCHOR "traces.otf2"
 #define SPOOL_FOLDER "traces.spool"
 
+/* Holds the key of the launch that owns the result. A launch is one run of mpirun or the like. */
 #define SPOOL_KEY SPOOL_FOLDER "/key"
+/* Holds the key of the launch whose MPI job is in the result. It appears at the first MPI_Init. */
 #define SPOOL_JOB SPOOL_FOLDER "/job"
+/* A process locks this file shared to enter the spool, and exclusively to finish the archive. */
 #define SPOOL_LOCK SPOOL_FOLDER "/lock"
+/* Exists once the run has a process that is more than a helper: see `is_kept` in process.h. */
 #define SPOOL_KEPT SPOOL_FOLDER "/kept"
+/* Exists once some process has warned the user, so that the others stay silent. */
 #define SPOOL_WARNED SPOOL_FOLDER "/warned"
+/* Holds the value of --ranks, if that was given. */
 #define SPOOL_SELECTION SPOOL_FOLDER "/selection"
+/* Has an empty file, named by its token (identity.h), for each process that the archive must wait
+ * for. The process whose rmdir of this folder succeeds is the last to end, and finishes the
+ * archive. */
 #define SPOOL_LIVE SPOOL_FOLDER "/live"
+/* Has the empty files slot-N and rank-N, which say that the launcher's rank N has entered the
+ * result and the MPI job. */
 #define SPOOL_CLAIMS SPOOL_FOLDER "/claims"
+/* Has a folder TOKEN.IMAGE for each process. IMAGE counts from 0, and rises with each exec. */
 #define SPOOL_PROCESSES SPOOL_FOLDER "/processes"
 
-/* In a process's folder, which is named TOKEN.IMAGE: its token in live/, and how many of its
- * programs before this one were traced. */
+/* Files in a process's folder. */
 #define SPOOL_HEADER "process"
 #define SPOOL_DIGEST "digest"
 
-/* TOKEN SPOOL_FORKED, a file among those folders: a child that has recorded nothing so far. */
+/* The file TOKEN.forked, beside those folders, stands for a forked child that has recorded nothing
+ * so far. */
 #define SPOOL_FORKED ".forked"
 
-/* SPOOL_SPARE N: the buffer of a thread that has ended, kept for the next one. */
+/* The file spare-N, among the buffers, is that of a thread that has ended. The next new thread
+ * takes it over. */
 #define SPOOL_SPARE "spare-"
 #define SPOOL_MAX_SPARES 16
 
-/* The stream that holds the definitions. The others count from 0, the main thread. */
+/* The number of the stream of definitions. The others count from 0, which is the main thread. */
 #define SPOOL_DEFINITIONS_STREAM 4294967295U
 
-/* Beside a result with a default name, while the run lasts: NAME_LINK KEY, a link that tells all
- * programs of the run the name that the first of them chose. */
+/* While a run with a default name lasts, the symbolic link .tprof-KEY lies beside its result. It
+ * tells all programs of the run which of them the result is named after. */
 #define RESULT_NAME_LINK ".tprof-"
 
 #endif

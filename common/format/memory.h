@@ -1,12 +1,13 @@
-/* The definitions of heap tracking. The recorder sums up allocations by their call stacks, and
- * stores the sums again and again while they change; the one with the highest `change` holds.
- * The size of the heap over time is an ordinary gauge. */
+/* The definitions of heap tracking. Allocations are not events. The adapter sums them by the call
+ * stack that made them, and stores the sums again and again while they change. Of one stack's sums,
+ * those with the highest `change` are valid. The heap's size over time is an ordinary gauge. */
 #ifndef TPROF_FORMAT_MEMORY_H
 #define TPROF_FORMAT_MEMORY_H
 #include "common/format/kinds.h"
 
 #include <stdint.h>
 
+/* The name of that gauge. */
 #define HEAP_GAUGE "heap"
 
 enum heap_kind {
@@ -19,20 +20,20 @@ struct heap_stack {
     uint32_t id, depth;
 };
 
-/* Each allocation and each release is a change; they are numbered from 1. */
+/* The whole heap. Each allocation and each release is a "change", numbered from 1. */
 struct heap_totals {
-    uint64_t change;
-    uint64_t peak_bytes, peak_change;
+    uint64_t change;                  /* the latest */
+    uint64_t peak_bytes, peak_change; /* the largest size, and the change that reached it */
 };
 
 /* What one stack has allocated. */
 struct heap_sums {
-    uint64_t stack;
-    uint64_t change; /* its last */
-    uint64_t count, bytes;
-    uint64_t live_count, live_bytes;
-    /* Its live bytes at the heap's peak, if it has changed since that peak. If not, they are still
-     * `live_bytes`; so a new peak touches no stack. */
+    uint64_t stack;                  /* the id of a heap_stack */
+    uint64_t change;                 /* the stack's latest change */
+    uint64_t count, bytes;           /* all its allocations */
+    uint64_t live_count, live_bytes; /* those that have not been freed */
+    /* The stack's live bytes at the heap's peak. This is valid only if the stack has changed since
+     * that peak; otherwise `live_bytes` is the answer. So a new peak needs to update no stack. */
     uint64_t bytes_at_peak;
 };
 

@@ -7,15 +7,18 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Each with its payload, less the prefix spool_. */
+/* The comments name the structs below without their prefix spool_. */
 enum spool_mpi_kind {
+    /* Definitions */
     SPOOL_MPI_GROUP = TPROF_KIND(TPROF_FAMILY_MPI, 0), /* group, then rank_run[] */
     SPOOL_MPI_COMM,                                    /* comm, then its name */
-    SPOOL_MPI_COMM_NAME,                               /* uint32_t comm, then the program's name */
+    SPOOL_MPI_COMM_NAME,                               /* uint32_t comm, then its new name */
     SPOOL_MPI_GRID,                                    /* uint32_t comm, then dimension[] */
     SPOOL_MPI_WINDOW,                                  /* window */
     SPOOL_MPI_MARKS,                                   /* mark[]; only in a digest */
 
+    /* Records. A non-blocking operation is POSTED, and later DONE or CANCELLED with the same
+     * request id. */
     SPOOL_MPI_SEND = TPROF_KIND(TPROF_FAMILY_MPI, 32), /* message */
     SPOOL_MPI_RECEIVE,                                 /* message */
     SPOOL_MPI_SEND_POSTED,                             /* posted_message */
@@ -27,13 +30,14 @@ enum spool_mpi_kind {
     SPOOL_MPI_COLLECTIVE_END,                          /* volume */
     SPOOL_MPI_COLLECTIVE_POSTED,                       /* uint64_t request */
     SPOOL_MPI_COLLECTIVE_DONE,                         /* posted_collective */
-    /* With the word of spool_shorten in place of the message. */
+    /* The same as above, but with the one word of spool_shorten in place of the message. */
     SPOOL_MPI_SHORT_SEND,
     SPOOL_MPI_SHORT_RECEIVE,
     SPOOL_MPI_SHORT_SEND_POSTED,
     SPOOL_MPI_SHORT_RECEIVE_DONE,
 
-    /* All of these have an `rma`, less any words of zeros at its end. */
+    /* Records of one-sided communication. Each has an rma, whose last words are left out if they
+     * are zeros. */
     SPOOL_RMA_COLLECTIVE_BEGIN = TPROF_KIND(TPROF_FAMILY_MPI, 64),
     SPOOL_RMA_COLLECTIVE_END,
     SPOOL_RMA_PUT,
@@ -50,28 +54,31 @@ enum spool_mpi_kind {
     SPOOL_RMA_EPOCH_END,
 };
 
-/* No id, no root, or every target. */
+/* This stands for no id, for no root, or for all targets of a window. */
 #define SPOOL_MPI_NONE UINT32_MAX
 /* The root on an inter-communicator: MPI_ROOT and MPI_PROC_NULL. */
 #define SPOOL_MPI_ROOT_SELF (UINT32_MAX - 1)
 #define SPOOL_MPI_ROOT_THIS_GROUP (UINT32_MAX - 2)
 
-/* `count` ranks: first, first + stride… */
+/* A group's members are stored as runs of `count` ranks: first, first + stride, and so on. */
 struct spool_rank_run {
     uint32_t first, count;
     int32_t stride;
 };
 
+/* An `id` holds only within its process. An `identity` is the same in all processes, and lets the
+ * converter match their definitions. */
 struct spool_group {
     uint64_t identity; /* a hash of the members, in order */
     uint32_t id, size;
 };
 
 struct spool_comm {
-    uint64_t identity; /* the same in all its members */
-    uint32_t id, group, remote_group, parent;
+    uint64_t identity;
+    uint32_t id, group, remote_group, parent; /* the last two may be SPOOL_MPI_NONE */
 };
 
+/* One dimension of a Cartesian communicator. */
 struct spool_dimension {
     uint32_t size, is_periodic;
 };
@@ -81,8 +88,10 @@ struct spool_window {
     uint32_t id, comm;
 };
 
-/* A moment that bounds the offset between clocks: of the marks that share a key, in all processes,
- * no arrival comes before a departure. The key's lowest bit is 1 for an arrival. */
+/* A "mark" is the time at which a message or a collective operation left a process, or arrived at
+ * one. Of the marks that share a key, in all processes, no arrival can come before a departure.
+ * That bounds the offsets between the processes' clocks. The lowest bit of an arrival's key is 1,
+ * and that of a departure's is 0. */
 struct spool_mark {
     uint64_t key, time;
 };
@@ -97,7 +106,8 @@ struct spool_posted_message {
     uint64_t request;
 };
 
-/* Most messages fit a word: 20 bits of bytes, 18 of the tag, 16 of the peer and 10 of the comm. */
+/* Most messages fit into one word. From the top, it has 20 bits for the bytes, 18 for the tag, 16
+ * for the peer and 10 for the communicator. Returns false if this message does not fit. */
 static inline bool spool_shorten(struct spool_message message, uint64_t *word)
 {
     *word = message.bytes << 44 | (uint64_t)message.tag << 26 | message.peer << 10 | message.comm;
@@ -138,11 +148,12 @@ enum spool_operation {
 
 struct spool_collective {
     uint32_t comm, root;
-    uint32_t sequence; /* its place among the communicator's collectives, recorded or not */
-    uint16_t operation;
-    uint16_t is_partial; /* among neighbours or between two groups: not all ranks meet */
+    uint32_t sequence;   /* its place among the communicator's collectives, recorded or not */
+    uint16_t operation;  /* enum spool_operation */
+    uint16_t is_partial; /* it is among neighbours or between two groups, so not all ranks meet */
 };
 
+/* The bytes that one operation moved, as this process sees it. */
 struct spool_volume {
     uint64_t sent, received;
 };
@@ -155,12 +166,12 @@ struct spool_posted_collective {
 
 struct spool_rma {
     uint32_t window;
-    uint32_t target; /* for an epoch its group; for a collective its operation */
+    uint32_t target; /* a rank; but an epoch's group, and a collective's operation */
     uint64_t id;     /* pairs a transfer with its SPOOL_RMA_DONE */
     struct spool_volume volume;
 };
 
-/* Folds `value` into a hash. Identities and keys are made with it, so it is part of the format. */
+/* Mixes `value` into a hash. Identities and keys are made with it, so it is part of the format. */
 static inline uint64_t spool_mix(uint64_t hash, uint64_t value)
 {
     uint64_t bits = (hash + UINT64_C(0x9e3779b97f4a7c15)) * UINT64_C(0xd1342543de82ef95) ^ value;

@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-/* Inlined, so that the loops of a full block have a fixed length and are vectorised. */
+/* These functions are inlined, so that the loops of a full block have a fixed length and are
+ * vectorised. */
 #define INLINE static inline __attribute__((always_inline))
 
 INLINE void gather(const uint32_t *restrict halves, size_t count, int shift,

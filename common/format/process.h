@@ -1,4 +1,6 @@
-/* The headers of a spool's files. doc/format.md describes the folder around them. */
+/* The headers of a spool's files: one for each process, and one for each of its streams. layout.h
+ * describes the folder around them. Times are in ticks of the process's clock (clock.h), unless
+ * their names end in _ns. */
 #ifndef TPROF_FORMAT_PROCESS_H
 #define TPROF_FORMAT_PROCESS_H
 #include "common/format/kinds.h"
@@ -10,24 +12,27 @@
 #define SPOOL_MAX_RANKS (UINT32_C(1) << 22)
 #define SPOOL_NO_RANK UINT32_MAX
 
+/* How a process ended. One that was killed still says SPOOL_RUNNING until it is converted. */
 enum spool_state {
     SPOOL_RUNNING,
     SPOOL_EXITED,
     SPOOL_REPLACED, /* by exec */
-    SPOOL_DIED,     /* only the converter sets this one */
+    SPOOL_DIED,     /* it was killed, or it exited from within an MPI call */
 };
 
+/* Why a process has no events after some time before its end. */
 enum spool_stop {
     SPOOL_NOT_STOPPED,
-    SPOOL_STOP_MAX_SIZE,
-    SPOOL_STOP_RESERVE,
-    SPOOL_STOP_ERROR,
-    SPOOL_STOP_DAMAGED,  /* only the converter sets these two */
-    SPOOL_STOP_STRANDED, /* a buffer lay on another host's own disk */
+    SPOOL_STOP_MAX_SIZE, /* it reached --max-size */
+    SPOOL_STOP_RESERVE,  /* the disk was nearly full */
+    SPOOL_STOP_ERROR,    /* see `stop_errno` */
+    SPOOL_STOP_DAMAGED,  /* the converter found a file damaged */
+    SPOOL_STOP_STRANDED, /* the converter could not reach a buffer on another host */
     SPOOL_STOPS
 };
 
-/* One moment on three clocks. */
+/* One moment as three clocks show it. Two anchors give the rate of the ticks, and the wall clock
+ * relates the ticks of different hosts. */
 struct spool_anchor {
     uint64_t ticks, monotonic_ns, wall_ns;
 };
@@ -35,66 +40,72 @@ struct spool_anchor {
 /* What tells a process from all others, also after it has gone. */
 struct spool_identity {
     char host[72];
-    char boot[40];
-    uint64_t pid_namespace, time_namespace;
-    uint64_t start_time; /* as in /proc/PID/stat */
+    char boot[40];                          /* the kernel's boot id */
+    uint64_t pid_namespace, time_namespace; /* their inode numbers */
+    uint64_t start_time;                    /* as in /proc/PID/stat */
     uint32_t pid, parent_pid;
 };
 
-/* The file `process`. The recorder keeps it current, so it is right whenever the process dies. */
+/* The file `process`. The recorder maps it and keeps it current, so it is right whenever the
+ * process dies. */
 struct spool_process {
-    uint64_t magic;
+    uint64_t magic; /* written last, so 0 means that the header is not complete yet */
     uint32_t version;
-    uint32_t state;
+    uint32_t state; /* enum spool_state */
     struct spool_identity identity;
-    uint32_t rank, world_size;
-    uint64_t world_check; /* ~world_size: damage must not ask for a million empty ranks */
-    uint32_t slot, slots; /* the rank and size that the launcher announced */
-    uint32_t is_kept;     /* see tprof_keep_process */
-    uint16_t has_events;
-    uint16_t is_root; /* no traced process started it */
-    uint32_t is_monotonic;
+    uint32_t rank, world_size; /* in MPI_COMM_WORLD; SPOOL_NO_RANK and 0 without MPI */
+    uint64_t world_check; /* ~world_size, so that damage cannot ask for a million empty ranks */
+    uint32_t slot, slots; /* the rank and the number of ranks that the launcher announced */
+    /* 0 in a "helper": a shell or other process with no hooks and no MPI, OpenMP or OpenCL calls.
+     * The archive leaves helpers out, unless the run has nothing else. */
+    uint32_t is_kept;
+    uint16_t has_events;   /* some thread has begun to record */
+    uint16_t is_root;      /* it claimed the result itself, and did not inherit it */
+    uint32_t is_monotonic; /* ticks come from CLOCK_MONOTONIC, not the processor's counter */
     int32_t exit_status;
-    struct spool_anchor first, last;
-    uint64_t end_time;
-    uint64_t stop_time;
-    uint32_t stop, stop_errno;
-    uint64_t lost[TPROF_LOSSES];
-    uint64_t peak_rss_bytes, peak_virtual_bytes, cpu_ns;
-    uint64_t hook_ticks;                 /* what 1,000 events take in the hooks */
-    uint64_t flush_ticks, flushed_words; /* and what writing them out adds */
-    uint64_t paused_ticks, paused_since;
-    uint32_t streams;
-    uint16_t began_paused, was_paused;
-    uint32_t ids[TPROF_ID_SPACES];
-    char local_folder[256]; /* where the buffers are, if not beside this file */
+    struct spool_anchor first, last; /* taken at its start, and at its latest flush or its end */
+    uint64_t end_time;               /* of its exit or exec */
+    uint64_t stop_time;              /* when recording stopped early, if `stop` says that it did */
+    uint32_t stop, stop_errno;       /* enum spool_stop, and the errno of SPOOL_STOP_ERROR */
+    uint64_t lost[TPROF_LOSSES];     /* the events that were not recorded, by cause */
+    uint64_t peak_rss_bytes, peak_virtual_bytes, cpu_ns; /* read at its exit or exec */
+    uint64_t hook_ticks;                                 /* what 1,000 events take in the hooks */
+    uint64_t flush_ticks, flushed_words; /* the time that flushes took, and what they wrote */
+    uint64_t paused_ticks, paused_since; /* the sum of past pauses; the present one's start, or 0 */
+    uint32_t streams;                    /* how many stream numbers it has given out */
+    uint16_t began_paused, was_paused;   /* it was paused at its start; at any time */
+    uint32_t ids[TPROF_ID_SPACES];       /* the next free id in each enum tprof_id_space */
+    char local_folder[256];              /* where the buffers are; empty if beside this file */
 };
 
 enum spool_stream_kind {
-    SPOOL_DEFINITIONS,
-    SPOOL_THREAD,
-    SPOOL_DEVICE,
-    SPOOL_SAMPLES,
+    SPOOL_DEFINITIONS, /* the process's definitions */
+    SPOOL_THREAD,      /* a thread's events */
+    SPOOL_DEVICE,      /* the events of a device's queue */
+    SPOOL_SAMPLES,     /* a thread's samples */
     SPOOL_STREAM_KINDS
 };
 
-/* The start of a stream's two files. A stream is a sequence of 8-byte words: the first `spooled`
- * follow this header in N.spool, packed, and the rest, up to `written`, follow it in N.buffer.
- * The buffer's header counts; the spool has a copy, which is left when the stream is closed. */
+/* The header of both files of a stream. A stream is a sequence of 8-byte words. The first `spooled`
+ * of them follow this header in N.spool, packed (pack.h). The rest, up to `written`, follow it in
+ * N.buffer, unpacked. A "flush" moves the words from the buffer to N.spool.
+ *
+ * While N.buffer exists, its header is the valid one. N.spool has a copy from the latest flush,
+ * which is all that remains once the stream is closed. */
 struct spool_stream {
     uint64_t magic;
     uint32_t version;
-    uint32_t kind;
-    uint64_t written, spooled;
-    uint64_t time;                 /* of the last event */
-    uint64_t begin_time, end_time; /* `end_time` is 0 while it is open */
-    uint64_t lost, repairs;
-    uint64_t cpu_ns;
-    uint32_t owner; /* samples: the thread's stream. A device queue: the device's number */
-    uint32_t tid;
-    uint64_t counters; /* 1 + the metric of its counters, or 0 */
-    uint64_t cpus[16]; /* the thread's affinity mask */
-    char name[288];    /* a device queue: the device's name, a zero, and its own */
+    uint32_t kind;                 /* enum spool_stream_kind */
+    uint64_t written, spooled;     /* both count words from the start of the stream */
+    uint64_t time;                 /* of the last event; 0 makes the next one a SPOOL_TIME */
+    uint64_t begin_time, end_time; /* `end_time` is 0 while the stream is open */
+    uint64_t lost, repairs;        /* events lost after a stop; calls closed without an exit hook */
+    uint64_t cpu_ns;               /* the thread's processor time */
+    uint32_t owner;                /* for samples, the thread's stream; for a queue, its device */
+    uint32_t tid;                  /* the kernel's id of the thread, or 0 */
+    uint64_t counters;             /* 1 + the id of its counters' metric, or 0 without counters */
+    uint64_t cpus[16];             /* the thread's affinity mask */
+    char name[288];                /* for a queue: the device's name, a zero, and its own name */
 };
 
 _Static_assert(sizeof(struct spool_stream) == 512, "the header's size is part of the format");

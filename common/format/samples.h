@@ -1,4 +1,6 @@
-/* The records of a thread's sample stream. */
+/* The records in a thread's stream of samples. A sample is the thread's call stack, taken after
+ * each period of its processor time. Only the frames that differ from the previous sample are
+ * stored. */
 #ifndef TPROF_FORMAT_SAMPLES_H
 #define TPROF_FORMAT_SAMPLES_H
 #include "common/format/kinds.h"
@@ -11,7 +13,8 @@ enum samples_kind {
     /* struct samples_stack, then the code addresses of its new frames, outermost first. A caller's
      * address lies within its call instruction. */
     SAMPLES_STACK,
-    /* In a digest only: the process's struct samples_clock[] and struct samples_context[], by id */
+    /* Only in a digest: the process's struct samples_clock[] and struct samples_context[], each
+     * indexed by id */
     SAMPLES_CLOCKS,
     SAMPLES_CONTEXTS,
 };
@@ -21,6 +24,7 @@ enum samples_source {
     SAMPLES_BY_TIMER,
 };
 
+/* What triggered the samples (enum samples_source), and how often. */
 struct samples_clock {
     uint32_t source, period_ns;
 };
@@ -30,15 +34,16 @@ struct samples_clock {
 #define SAMPLES_UNKNOWN_CALLERS 0
 
 struct samples_stack {
-    uint16_t periods; /* how many samples it stands for */
-    uint16_t kept;    /* so many outer frames are those of the previous stack */
+    uint16_t periods; /* how many periods the sample stands for */
+    uint16_t kept;    /* how many outer frames are those of the previous sample */
     uint32_t unused;
 };
 
 #define SAMPLES_NO_PARENT UINT32_MAX
-/* In a context only: any of the tracer's own code. */
+/* In a context, this address stands for any of tprof's own code. */
 #define SAMPLES_TRACER 1
 
+/* A "context" is a node in the tree of all sampled stacks: a code address, and its caller's id. */
 struct samples_context {
     uint64_t address;
     uint32_t parent, unused;

@@ -1,9 +1,11 @@
-/* The records of OpenMP and POSIX threads.
+/* The records and definitions of OpenMP and POSIX threads.
  *
- * No thread knows its team's other members when it begins its share, so teams are bound late. The
- * parallel regions that one thread forks, at one depth and with one requested size, form a series,
- * and are its instances 1, 2, 3… Events name a series and an instance; definitions say from which
- * instance on a thread has which place. */
+ * A "team" is the threads of one parallel region, and a "share" is one thread's part in it. A
+ * thread does not know the team's other members when it begins its share, so the converter puts
+ * teams together afterwards. For that, the parallel regions that one thread forks, at one nesting
+ * depth and with one requested size, form a "series", and are its "instances" 1, 2, 3 and so on. An
+ * event names a series and an instance. A THREADS_MEMBER definition says from which instance on a
+ * thread has which index in that series' teams. */
 #ifndef TPROF_FORMAT_THREADS_H
 #define TPROF_FORMAT_THREADS_H
 #include "common/format/kinds.h"
@@ -20,8 +22,8 @@ enum threads_kind {
     THREADS_TEAM_END,                                   /* no payload */
     THREADS_TASK_CREATE,                                /* threads_task */
     THREADS_TASK_RUN,     /* threads_task: it starts or resumes, on top of what ran before */
-    THREADS_TASK_SUSPEND, /* no payload: the innermost running task */
-    THREADS_TASK_FINISH,  /* no payload: the innermost running task */
+    THREADS_TASK_SUSPEND, /* no payload: the innermost running task is suspended */
+    THREADS_TASK_FINISH,  /* no payload: the innermost running task ends */
     THREADS_TASK_DISCARD, /* threads_task: it was cancelled before it ran */
     THREADS_ACQUIRE,      /* threads_lock */
     THREADS_RELEASE,      /* threads_lock, whose order is not used */
@@ -46,14 +48,14 @@ struct threads_share {
 };
 
 struct threads_member {
-    struct threads_share from;
-    uint32_t thread; /* as tprof_thread_number gives it */
+    struct threads_share from; /* the first share in which the thread has this index */
+    uint32_t thread;           /* as tprof_thread_number gives it */
     uint32_t team_size;
 };
 
 struct threads_task {
-    uint32_t creator; /* its index in the team */
-    uint32_t generation;
+    uint32_t creator;    /* the index in the team of the thread that created it */
+    uint32_t generation; /* tells that thread's tasks apart; counts from 1 */
 };
 
 struct threads_lock {
@@ -62,6 +64,7 @@ struct threads_lock {
     uint32_t paradigm;
 };
 
+/* A set of threads, which OTF2 defines as a communicator. */
 struct threads_comm {
     uint32_t id;
     uint32_t paradigm; /* for POSIX threads, the members are all threads and are not listed */

@@ -24,7 +24,7 @@ const struct collector collector_table[TPROF_COLLECTORS] = {
 
 /* Whether the `length` bytes at `text` are `word`, apart from blanks around it and letter case.
  * strncasecmp would follow the program's locale, in which I need not be the capital of i. */
-static bool is_word(const char *text, size_t length, const char *word)
+static bool span_equals_word(const char *text, size_t length, const char *word)
 {
     for (; length > 0 && strchr(BLANKS, *text) != NULL; length--)
         text++;
@@ -38,16 +38,18 @@ static bool is_word(const char *text, size_t length, const char *word)
     return true;
 }
 
-static bool is(const char *text, const char *word)
+static bool equals_word(const char *text, const char *word)
 {
-    return is_word(text, strlen(text), word);
+    return span_equals_word(text, strlen(text), word);
 }
 
 static const char *parse_switch(bool *setting, const char *value)
 {
-    if (is(value, "1") || is(value, "on") || is(value, "yes") || is(value, "true"))
+    if (equals_word(value, "1") || equals_word(value, "on") || equals_word(value, "yes") ||
+        equals_word(value, "true"))
         *setting = true;
-    else if (is(value, "0") || is(value, "off") || is(value, "no") || is(value, "false"))
+    else if (equals_word(value, "0") || equals_word(value, "off") || equals_word(value, "no") ||
+             equals_word(value, "false"))
         *setting = false;
     else
         return "expected on or off";
@@ -85,7 +87,8 @@ static const char *parse_max_size(struct tprof_settings *settings, const char *v
     const char *unit = read_decimal(value, &size);
 
     for (size_t i = 0; unit != NULL && i < sizeof units / sizeof *units; i++, size *= 1024) {
-        if (!is(unit, units[i][0]) && !is(unit, units[i][1]) && !is(unit, units[i][2]))
+        if (!equals_word(unit, units[i][0]) && !equals_word(unit, units[i][1]) &&
+            !equals_word(unit, units[i][2]))
             continue;
         if (!(size >= 0x1p16 && size <= 0x1p60))
             return "the size must lie between 64K and 1048576T";
@@ -100,8 +103,8 @@ static const char *parse_sample_rate(struct tprof_settings *settings, const char
     double rate;
     const char *unit = read_decimal(value, &rate);
 
-    if (unit == NULL || !(is(unit, "") || is(unit, "hz")) || strchr(value, '.') != NULL ||
-        rate < 1 || rate > 20000)
+    if (unit == NULL || !(equals_word(unit, "") || equals_word(unit, "hz")) ||
+        strchr(value, '.') != NULL || rate < 1 || rate > 20000)
         return "expected a whole number from 1 to 20000";
     settings->sample_rate = (uint32_t)rate;
     return NULL;
@@ -119,7 +122,8 @@ static const char *parse_collect(struct tprof_settings *settings, const char *va
 
         size_t length = strcspn(value, "," BLANKS);
 
-        while (found < TPROF_COLLECTORS && !is_word(value, length, collector_table[found].name))
+        while (found < TPROF_COLLECTORS &&
+               !span_equals_word(value, length, collector_table[found].name))
             found++;
         if (found == TPROF_COLLECTORS)
             return "no such collector; `tracerun --list` names them";
@@ -132,15 +136,15 @@ static const char *parse_collect(struct tprof_settings *settings, const char *va
 
 static const char *parse_clock(struct tprof_settings *settings, const char *value)
 {
-    if (!is(value, "monotonic") && !is(value, "auto"))
+    if (!equals_word(value, "monotonic") && !equals_word(value, "auto"))
         return "expected auto or monotonic";
-    settings->monotonic = is(value, "monotonic");
+    settings->monotonic = equals_word(value, "monotonic");
     return NULL;
 }
 
 static const char *parse_omp_swap(struct tprof_settings *settings, const char *value)
 {
-    bool is_forced = is(value, "force");
+    bool is_forced = equals_word(value, "force");
 
     if (parse_switch(&settings->omp_swap, is_forced ? "on" : value) != NULL)
         return "expected on, off or force";
@@ -202,8 +206,7 @@ const struct setting setting_table[] = {
      parse_paused},
     {"omp-swap", 0, "TPROF_OMP_SWAP", "on|off|force",
      "Whether a program built with GCC runs on libomp, whose parallel regions can be recorded, "
-     "where "
-     "that is safe. With force, so does one that may load libraries later.",
+     "where that is safe. With force, so does one that may load libraries later.",
      parse_omp_swap},
     {"clock", 0, "TPROF_CLOCK", "auto|monotonic",
      "With monotonic, use clock_gettime in place of the processor's counter.", parse_clock},
@@ -218,7 +221,7 @@ const struct setting setting_table[] = {
     {0},
 };
 
-/* Not getenv: bash, for one, replaces it with a function that does not work before main. */
+/* This avoids getenv, which bash replaces with a function that does not work before main. */
 const char *settings_variable(const char *name)
 {
     size_t length = strlen(name);
@@ -240,7 +243,8 @@ void settings_read(struct tprof_settings *settings,
     };
     for (const struct setting *setting = setting_table; setting->option != NULL; setting++) {
         const char *value = settings_variable(setting->variable);
-        const char *why = value == NULL || is(value, "") ? NULL : setting->parse(settings, value);
+        const char *why =
+            value == NULL || equals_word(value, "") ? NULL : setting->parse(settings, value);
 
         if (why != NULL)
             complain(setting, value, why);

@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* A "collector" is one sort of data that --collect can turn on or off. */
 enum tprof_collector {
     TPROF_COLLECT_FUNCTIONS,
     TPROF_COLLECT_MPI,
@@ -19,11 +20,12 @@ enum tprof_collector {
     TPROF_COLLECTORS
 };
 
-/* This one and those after it are off by default. */
+/* This collector and those after it are off by default. */
 #define TPROF_FIRST_OPTIONAL_COLLECTOR TPROF_COLLECT_LOCKS
 #define TPROF_COUNTERS_LIBRARY "libtrace-counters.so"
 
-/* A text that was not given is NULL; the others point into the environment. */
+/* The values of all settings; setting_table explains each. A text that was not given is NULL, and
+ * the others point into the environment. */
 struct tprof_settings {
     const char *dir;
     const char *ranks;
@@ -40,9 +42,10 @@ struct tprof_settings {
     bool omp_swap, omp_swap_forced;
 };
 
+/* The description of one setting. */
 struct setting {
     const char *option;
-    char letter; /* or 0 */
+    char letter; /* the short option, or 0 */
     const char *variable;
     const char *argument; /* NULL for an option that takes none and means "1" */
     const char *help;
@@ -57,11 +60,12 @@ struct collector {
     const char *help;
 };
 
-/* Ends with an entry whose option is NULL. */
+/* setting_table ends with an entry whose option is NULL. */
 extern const struct setting setting_table[];
 extern const struct collector collector_table[TPROF_COLLECTORS];
 
-/* Set by the first traced process of a run for those that it starts: the result directory. */
+/* The first traced process of a run puts the result's path into this variable, for the processes
+ * that it starts. An empty value means that it does not record. */
 #define TPROF_RUN_VARIABLE "TPROF_RUN"
 
 /* The value of an environment variable, or NULL. */
