@@ -60,7 +60,7 @@ static bool is_in_runtime(uintptr_t address)
 
 __attribute__((noinline)) static const void *beyond_runtime(const void *site)
 {
-    struct stack stack;
+    struct call_stack stack;
     uint32_t frame = 0;
 
     unwind(&stack, THIS_CALLER);

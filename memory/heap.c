@@ -2,7 +2,7 @@
 
 #define INDEX_SLOTS (2 * MAX_STACKS)
 
-uint64_t stack_hash(const struct stack *stack)
+uint64_t stack_hash(const struct call_stack *stack)
 {
     uint64_t hash = stack->depth;
 

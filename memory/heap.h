@@ -26,7 +26,7 @@ struct heap {
     struct origin origins[MAX_STACKS];
 };
 
-uint64_t stack_hash(const struct stack *stack);
+uint64_t stack_hash(const struct call_stack *stack);
 
 /* Both return NO_STACK if there is none, or no room for another. */
 uint32_t heap_find_stack(const struct heap *heap, uint64_t hash);

@@ -160,7 +160,7 @@ void tracker_end(void)
     is_tracking = false;
 }
 
-static void define_stack(uint32_t id, const struct stack *stack)
+static void define_stack(uint32_t id, const struct call_stack *stack)
 {
     struct heap_stack head = {id, stack->depth};
     uint64_t addresses[MAX_FRAMES];
@@ -171,7 +171,7 @@ static void define_stack(uint32_t id, const struct stack *stack)
 }
 
 /* Needs the lock. `*is_new` is set for a stack that must be defined. */
-static uint32_t number_stack(struct stack *stack, uint64_t hash, bool *is_new)
+static uint32_t number_stack(struct call_stack *stack, uint64_t hash, bool *is_new)
 {
     struct heap *heap = &books->heap;
     uint32_t id = heap_find_stack(heap, hash);
@@ -192,7 +192,7 @@ __attribute__((noinline)) void tracker_allocated(const void *address, size_t siz
 {
     int saved_errno = errno;
     struct block block = {(uintptr_t)address, size, NO_STACK};
-    struct stack stack;
+    struct call_stack stack;
     bool is_new = false, is_kept;
     uint64_t hash;
 

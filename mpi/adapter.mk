@@ -3,9 +3,11 @@
 # The MPI's own wrapper, made to call the compiler that builds the rest unless that is a wrapper.
 mpi_compiler = $(if $(findstring mpi,$(notdir $(CC))),,OMPI_CC='$(CC)' MPICH_CC='$(CC)') \
 	$(patsubst $1=%,%,$(filter $1=%,$(MPI_LIBRARIES)))
-mpi_objects = $(patsubst mpi/%.c,mpi/for-$1/%.o,$(filter %.c,$(MPI_ADAPTER_FILES)) mpi/wrappers.c)
+mpi_sources = $(filter %.c,$(MPI_ADAPTER_FILES) $(UNWIND_FILES)) wrappers.c
+mpi_objects = $(patsubst %.c,mpi/for-$1/%.o,$(notdir $(mpi_sources)))
 mpi_compile = $(AM_V_CC)$(call mpi_compiler,$1) $(AM_CPPFLAGS) $(MPI_CPPFLAGS) -Impi/for-$1 \
-	$(CPPFLAGS) $(AM_CFLAGS) -Wno-deprecated-declarations $(CFLAGS) -fPIC -fno-plt -fexceptions -MMD -MP -c
+	$(CPPFLAGS) $(AM_CFLAGS) -Wno-deprecated-declarations $(CFLAGS) \
+	-fPIC -fno-plt -fexceptions -MMD -MP -c
 
 define mpi_adapter
 mpi/for-$1/declarations: mpi/generate/declarations.awk
@@ -26,7 +28,12 @@ mpi/for-$1/wrappers.o: mpi/for-$1/wrappers.c mpi/for-$1/functions.inc
 mpi/for-$1/%.o: mpi/%.c mpi/for-$1/functions.inc
 	$$(call mpi_compile,$1) $$< -o $$@
 
-# It needs its MPI even if it names none of its symbols: see functions.c.
+mpi/for-$1/%.o: libtrace/unwind/%.c mpi/for-$1/functions.inc
+	$$(call mpi_compile,$1) $$< -o $$@
+
+# The adapter must depend on its MPI although it names none of its symbols: see functions.c.
+# It is linked without UNWIND_LDFLAGS, because the program's exceptions pass through its wrappers,
+# whose cleanups must be run by the same unwinder that threw them.
 mpi/libtrace-for-$1: $(call mpi_objects,$1) | mpi/libtrace-mpi.la
 	$$(AM_V_CCLD)$$(call mpi_compiler,$1) $$(AM_CFLAGS) $$(CFLAGS) $$(LDFLAGS) -shared -o $$@ \
 		$$(filter-out -avoid-version,$$(RECORDER_LDFLAGS)) $$^ \

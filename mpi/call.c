@@ -12,30 +12,37 @@ static struct {
 /* This thread's outermost call, or the one before. */
 static TPROF_THREAD_LOCAL struct {
     struct caller caller;
-    bool has_site_on_stack;
+    bool had_address_on_stack;
     uint32_t region;
     bool was_idle;
 } outermost;
 
-__attribute__((cold, noinline)) static void learn(enum function function)
+/* Fills in the function's entry of `known` on its first call, and returns its context. */
+__attribute__((cold, noinline)) static enum tprof_mpi_context define_region(enum function function)
 {
     const char *name = function_names[function];
     bool is_file = strncmp(name, "MPI_File_", strlen("MPI_File_")) == 0;
+    enum tprof_mpi_context context = is_file ? TPROF_IN_MPI_FILE : TPROF_IN_MPI;
     uint32_t region = TPROF_NO_REGION;
 
     if (tprof_collects(TPROF_COLLECT_MPI))
         region = tprof_region(name, TPROF_PARADIGM_MPI, function_roles[function]);
     __atomic_store_n(&known[function].region, region, __ATOMIC_RELAXED);
-    __atomic_store_n(&known[function].context, is_file ? TPROF_IN_MPI_FILE : TPROF_IN_MPI,
-                     __ATOMIC_RELEASE);
+    __atomic_store_n(&known[function].context, context, __ATOMIC_RELEASE);
+    return context;
+}
+
+static bool has_address_on_stack(struct caller caller)
+{
+    return ((const uintptr_t *)caller.stack_pointer)[-1] == caller.address;
 }
 
 /* An error handler may leave a call by longjmp. Its frame is then above the stack
  * pointer, or has been written over. */
 static bool is_within_outermost(struct caller caller)
 {
-    return caller.stack < outermost.caller.stack &&
-           (!outermost.has_site_on_stack || outermost.caller.stack[-1] == outermost.caller.site);
+    return caller.stack_pointer < outermost.caller.stack_pointer &&
+           (!outermost.had_address_on_stack || has_address_on_stack(outermost.caller));
 }
 
 __attribute__((cold, noinline)) static void abandon_outermost(void)
@@ -50,8 +57,8 @@ __attribute__((cold, noinline)) static void abandon_outermost(void)
 void call_begin(struct call *call, enum function function)
 {
     /* One wide load would have to wait until the stub's two stores have reached the cache. */
-    struct caller caller = {__atomic_load_n(&tprof_mpi_caller.site, __ATOMIC_RELAXED),
-                            __atomic_load_n(&tprof_mpi_caller.stack, __ATOMIC_RELAXED)};
+    struct caller caller = {__atomic_load_n(&tprof_mpi_caller.address, __ATOMIC_RELAXED),
+                            __atomic_load_n(&tprof_mpi_caller.stack_pointer, __ATOMIC_RELAXED)};
 
     call->thread = NULL;
     call->function = function;
@@ -61,17 +68,19 @@ void call_begin(struct call *call, enum function function)
             return;
         abandon_outermost();
     }
+    outermost.caller = caller;
+    outermost.had_address_on_stack = has_address_on_stack(caller);
 
-    const void *site = site_in_program(caller, function);
+    const void *site = site_in_program(&outermost.caller, function);
     if (site == NULL)
         return;
-    if (__atomic_load_n(&known[function].context, __ATOMIC_ACQUIRE) == TPROF_OUTSIDE_MPI)
-        learn(function);
+
+    enum tprof_mpi_context context = __atomic_load_n(&known[function].context, __ATOMIC_ACQUIRE);
+    if (context == TPROF_OUTSIDE_MPI)
+        context = define_region(function);
     call->is_outermost = true;
     call->region = outermost.region = known[function].region;
-    outermost.caller = caller;
-    outermost.has_site_on_stack = caller.stack[-1] == caller.site;
-    tprof_mpi_context = known[function].context;
+    tprof_mpi_context = context;
     if (call->region != TPROF_NO_REGION)
         call->thread = tprof_call_begin(call->region, site);
 }

@@ -1,62 +1,63 @@
 #include "mpi/site.h"
 
+#include "libtrace/unwind/unwind.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <unwind.h>
 
-/* What is known of a return address. From BINDING_FRAME on, it lies in a binding whose frame has
- * `verdict - BINDING_FRAME` words, the last of them its own return address. */
-enum verdict {
-    UNKNOWN,
-    PROGRAM,
-    INTERNAL,
-    BINDING_NEW,      /* its frame has not been measured */
-    BINDING_VARIABLE, /* its frame has no fixed size */
-    BINDING_FRAME,
-    MAX_VERDICT = BINDING_FRAME + 512
+/* On whose behalf the call that returns to an address is made. */
+enum site_kind {
+    SITE_UNKNOWN,
+    SITE_PROGRAM,
+    SITE_BINDING,  /* a Fortran binding passes on a call of the program */
+    SITE_INTERNAL, /* the MPI library or a binding makes a call of its own */
+    SITE_KINDS
 };
 
 enum {
-    VERDICT_BITS = 12,
     CACHE_BITS = 13,
-    PROBES = 8,
-    MAX_BINDING_DEPTH = 8
+    PROBES = 8
 };
 
-/* An entry holds an address and its verdict in one word, so threads need no lock. */
+/* An entry holds an address and its kind in one word, so threads need no lock. */
 static uint64_t cache[(1 << CACHE_BITS) + PROBES];
 
-static inline uint64_t *entry_for(const void *site, uint64_t *entry)
+static inline uint64_t entry_of(uintptr_t site, enum site_kind kind)
 {
-    uint64_t key = (uintptr_t)site << VERDICT_BITS;
-    uint64_t *home = &cache[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - CACHE_BITS)];
+    return (uint64_t)site * SITE_KINDS + kind;
+}
 
+static inline uint64_t *home_of(uintptr_t site)
+{
+    return &cache[site * UINT64_C(0x9e3779b97f4a7c15) >> (64 - CACHE_BITS)];
+}
+
+static inline enum site_kind cached_kind(uintptr_t site)
+{
+    const uint64_t *home = home_of(site);
+
+    /* Unrolled, a hit in the first slot does not pay for setting up the loop. */
+#pragma GCC unroll PROBES
     for (int probe = 0; probe < PROBES; probe++) {
-        *entry = __atomic_load_n(&home[probe], __ATOMIC_RELAXED);
-        if (*entry == 0 || (*entry ^ key) >> VERDICT_BITS == 0)
-            return &home[probe];
+        uint64_t kind = __atomic_load_n(&home[probe], __ATOMIC_RELAXED) - entry_of(site, 0);
+
+        if (__builtin_expect(kind < SITE_KINDS, 1))
+            return kind;
     }
-    *entry = 0;
-    return home;
+    return SITE_UNKNOWN;
 }
 
-static inline unsigned recall(const void *site)
+/* If no slot near its home is free, the new entry replaces the one at its home. */
+static void cache_kind(uintptr_t site, enum site_kind kind)
 {
-    uint64_t entry;
+    uint64_t *home = home_of(site);
+    int probe = 0;
 
-    entry_for(site, &entry);
-    return entry & ((1 << VERDICT_BITS) - 1);
-}
-
-static unsigned remember(const void *site, unsigned verdict)
-{
-    uint64_t entry;
-
-    __atomic_store_n(entry_for(site, &entry), (uintptr_t)site << VERDICT_BITS | verdict,
-                     __ATOMIC_RELAXED);
-    return verdict;
+    while (probe < PROBES && __atomic_load_n(&home[probe], __ATOMIC_RELAXED) != 0)
+        probe++;
+    __atomic_store_n(&home[probe % PROBES], entry_of(site, kind), __ATOMIC_RELAXED);
 }
 
 static bool defines(const Dl_info *module, const char *symbol)
@@ -86,84 +87,67 @@ static bool stands_for(const char *symbol, enum function function)
     return strcasestr(symbol, name) != NULL;
 }
 
-/* `function` is FUNCTIONS for a frame further out, which need only be told from the program. */
-static unsigned judge(const void *site, enum function function)
+/* `function` is the MPI function that is called at `site`. It is FUNCTIONS for a frame further out,
+ * of which it only matters whether it lies in a binding. */
+static enum site_kind classify(uintptr_t site, enum function function)
 {
     Dl_info module = {0}, library = {0};
 
-    if (!dladdr((const char *)site - 1, &module) || !dladdr((void *)real.Init, &library))
-        return PROGRAM;
+    if (!dladdr((const void *)(site - 1), &module) || !dladdr((void *)real.Init, &library))
+        return SITE_PROGRAM;
     if (module.dli_fbase == library.dli_fbase)
-        return INTERNAL;
+        return SITE_INTERNAL;
     /* Only a library can be opened by its name. */
     if (strstr(module.dli_fname, ".so") == NULL)
-        return PROGRAM;
+        return SITE_PROGRAM;
     if (!defines(&module, "pmpi_finalize_") && !defines(&module, "pmpi_finalize_f08_"))
-        return PROGRAM;
-    return function == FUNCTIONS || stands_for(module.dli_sname, function) ? BINDING_NEW : INTERNAL;
+        return SITE_PROGRAM;
+    return function == FUNCTIONS || stands_for(module.dli_sname, function) ? SITE_BINDING
+                                                                           : SITE_INTERNAL;
 }
 
-static unsigned verdict_on(const void *site, enum function function)
+static enum site_kind kind_of(uintptr_t site, enum function function)
 {
-    unsigned verdict = recall(site);
+    enum site_kind kind = cached_kind(site);
 
-    return verdict != UNKNOWN ? verdict : remember(site, judge(site, function));
+    if (kind == SITE_UNKNOWN) {
+        kind = classify(site, function);
+        cache_kind(site, kind);
+    }
+    return kind;
 }
 
-static void measure_frame(struct caller inner, struct caller outer)
+static bool skip_binding(uintptr_t address, void *site)
 {
-    unsigned before = recall(inner.site);
-    ptrdiff_t verdict = BINDING_FRAME + (outer.stack - inner.stack);
-
-    if (verdict <= BINDING_FRAME || verdict > MAX_VERDICT || outer.stack[-1] != outer.site ||
-        (before != BINDING_NEW && before != verdict))
-        verdict = BINDING_VARIABLE;
-    remember(inner.site, verdict);
+    *(uintptr_t *)site = address;
+    return kind_of(address, FUNCTIONS) == SITE_BINDING;
 }
 
-/* Moves `*data`, a frame of a binding, outwards until it is no longer in one. */
-static _Unwind_Reason_Code step_out(struct _Unwind_Context *context, void *data)
-{
-    struct caller *inner = data;
-    struct caller frame = {(void *)_Unwind_GetIP(context), (void *)_Unwind_GetCFA(context)};
-
-    if (frame.stack <= inner->stack)
-        return _URC_NO_REASON;
-    if (frame.site == NULL)
-        return _URC_END_OF_STACK;
-    measure_frame(*inner, frame);
-    *inner = frame;
-    return verdict_on(frame.site, FUNCTIONS) >= BINDING_NEW ? _URC_NO_REASON : _URC_END_OF_STACK;
-}
-
-__attribute__((cold, noinline)) static const void *investigate(struct caller caller,
-                                                               enum function function)
+__attribute__((cold, noinline)) static const void *find_uncached(struct caller caller,
+                                                                 enum function function)
 {
     int saved_errno = errno;
     bool is_held = tprof_hold();
-    unsigned verdict = verdict_on(caller.site, function);
+    uintptr_t site = caller.address;
+    enum site_kind kind = kind_of(site, function);
 
-    if (verdict >= BINDING_NEW)
-        _Unwind_Backtrace(step_out, &caller);
+    if (kind == SITE_BINDING)
+        unwind_uncached(caller, skip_binding, &site);
     if (is_held)
         tprof_release();
     errno = saved_errno;
-    return verdict == INTERNAL ? NULL : caller.site;
+    return kind == SITE_INTERNAL ? NULL : (const void *)site;
 }
 
-/* Unwinding takes a microsecond, so it is done once for each place: afterwards the frames of a
- * binding are skipped by their size, as long as that leads to an address that was seen before. */
-const void *site_in_program(struct caller caller, enum function function)
+/* The cached way through a binding is trusted only if it leads to a known site of the program. */
+const void *site_in_program(const struct caller *caller, enum function function)
 {
-    struct caller frame = caller;
-    unsigned verdict = recall(frame.site);
+    struct caller frame = *caller;
+    enum site_kind kind = cached_kind(frame.address);
 
-    if (verdict == INTERNAL)
+    if (kind == SITE_INTERNAL)
         return NULL;
-    for (int depth = 0; verdict > BINDING_FRAME && depth < MAX_BINDING_DEPTH; depth++) {
-        frame.stack += verdict - BINDING_FRAME;
-        frame.site = frame.stack[-1];
-        verdict = recall(frame.site);
-    }
-    return verdict == PROGRAM ? frame.site : investigate(caller, function);
+    while (kind == SITE_BINDING && unwind_cached(&frame))
+        kind = cached_kind(frame.address);
+    return kind == SITE_PROGRAM ? (const void *)frame.address : find_uncached(*caller, function);
 }

@@ -6,6 +6,6 @@
 
 /* The return address in the program, beyond any Fortran binding. NULL if the program did not ask
  * for this call: a binding added it, or the library made it. */
-const void *site_in_program(struct caller caller, enum function function);
+const void *site_in_program(const struct caller *caller, enum function function);
 
 #endif

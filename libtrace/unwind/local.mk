@@ -1,5 +1,8 @@
-# For an adapter that walks stacks. A private copy of the compiler's unwinder shares no lock with the
-# program's, which calls malloc under its own, and loads no libgcc_s ahead of the program's choice.
-UNWIND_FILES = libtrace/unwind/unwind.c libtrace/unwind/unwind.h
+# The stack walker, which each adapter that walks stacks compiles into its own library.
+UNWIND_FILES = libtrace/unwind/caller.h libtrace/unwind/steps.c libtrace/unwind/steps.h \
+	libtrace/unwind/unwind.c libtrace/unwind/unwind.h
 UNWIND_CFLAGS = -fasynchronous-unwind-tables
+# Links a private copy of the compiler's unwinder. That copy shares no lock with the program's,
+# which calls malloc while it holds its lock, and no libgcc_s is loaded ahead of the one that the
+# program chooses. An adapter that runs cleanups for the program's exceptions must not use this.
 UNWIND_LDFLAGS = -Wc,-static-libgcc

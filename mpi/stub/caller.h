@@ -1,12 +1,8 @@
-/* What the stub tells an adapter about the call that it forwards. */
-#ifndef MPI_STUB_CALLER_H
-#define MPI_STUB_CALLER_H
+/* The variable in which the stub tells an adapter who made the call that it forwards. */
+#ifndef TPROF_MPI_STUB_CALLER_H
+#define TPROF_MPI_STUB_CALLER_H
 #include "libtrace/adapter.h"
-
-struct caller {
-    const void *site;         /* the return address */
-    const void *const *stack; /* the caller's stack pointer */
-};
+#include "libtrace/unwind/caller.h"
 
 extern TPROF_EXPORT TPROF_THREAD_LOCAL struct caller tprof_mpi_caller;
 

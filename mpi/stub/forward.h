@@ -20,7 +20,7 @@ void *stub_resolve(void **slot, const char *name) __attribute__((cold));
                                                                                                    \
         if (target == NULL)                                                                        \
             target = stub_resolve(&slot, #name);                                                   \
-        tprof_mpi_caller = (struct caller){__builtin_return_address(0), __builtin_dwarf_cfa()};    \
+        tprof_mpi_caller = THIS_CALLER;                                                            \
         return ((__typeof__(forward_##name) *)target)arguments; /* NOLINT: a list */               \
     }                                                                                              \
     __asm__(".symver forward_" #name ", " #name "@TPROF_MPI");

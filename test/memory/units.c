@@ -100,7 +100,7 @@ __attribute__((noinline)) static void compare_stacks(void)
 {
     void *expected[MAX_FRAMES + 2];
     int depth = backtrace(expected, MAX_FRAMES + 2), first = 0;
-    struct stack stack;
+    struct call_stack stack;
 
     /* A sanitizer adds a frame of its own. */
     while (expected[first] != __builtin_return_address(0))
