@@ -1,6 +1,6 @@
 pkglib_LTLIBRARIES += io/libtrace-io.la
 io_libtrace_io_la_SOURCES = io/wrapper.c io/wrapper.h io/descriptors.c io/descriptors.h \
-	io/handles.c io/handles.h io/streams.c io/streams.h io/input.c io/input.h \
+	io/handles.c io/handles.h io/streams.c io/streams.h io/read_position.c io/read_position.h \
 	io/posix_open.c io/posix_data.c io/stdio_open.c io/stdio_data.c io/stdio_format.c \
 	io/stream_call.c io/stream_call.h io/site.c io/site.h $(UNWIND_FILES)
 # A distribution's default flags must not rename the calls that are wrapped.

@@ -1,5 +1,5 @@
 /* The printf and scanf families. Each ends in libc's form that takes a stream and a va_list. */
-#include "io/input.h"
+#include "io/read_position.h"
 
 #include <stdarg.h>
 

@@ -1,6 +1,6 @@
 pkglib_LTLIBRARIES += memory/libtrace-memory.la
 memory_libtrace_memory_la_SOURCES = memory/wrappers.c memory/tracker.c memory/tracker.h \
-	memory/heap.c memory/heap.h memory/blocks.c memory/blocks.h memory/pace.c memory/pace.h \
+	memory/heap.c memory/heap.h memory/blocks.c memory/blocks.h memory/rate_limit.c memory/rate_limit.h \
 	$(UNWIND_FILES)
 memory_libtrace_memory_la_CFLAGS = $(AM_CFLAGS) $(UNWIND_CFLAGS) -fno-plt
 memory_libtrace_memory_la_LDFLAGS = $(RECORDER_LDFLAGS) $(ADAPTER_LIBS) $(UNWIND_LDFLAGS)

@@ -2,7 +2,7 @@
 
 #include "libtrace/adapter.h"
 #include "memory/heap.h"
-#include "memory/pace.h"
+#include "memory/rate_limit.h"
 
 #include <errno.h>
 #include <stdatomic.h>

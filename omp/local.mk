@@ -3,7 +3,7 @@
 pkglib_LTLIBRARIES += omp/libtrace-omp.la
 omp_libtrace_omp_la_SOURCES = omp/gomp.h omp/locks.h omp/next.h omp/objects.c omp/objects.h \
 	omp/runtime.c omp/runtime.h omp/posix/call.h omp/posix/registry.c omp/posix/registry.h \
-	omp/posix/threads.c omp/swap/survey.c omp/swap/survey.h omp/swap/swap.c omp/swap/swap.h \
+	omp/posix/threads.c omp/swap/compatibility.c omp/swap/compatibility.h omp/swap/swap.c omp/swap/swap.h \
 	omp/swap/symbols.c omp/swap/symbols.h common/base/ranks.c
 omp_libtrace_omp_la_CPPFLAGS = $(AM_CPPFLAGS) $(OMPT_CPPFLAGS)
 omp_libtrace_omp_la_LDFLAGS = $(RECORDER_LDFLAGS) -Wl,-z,initfirst $(ADAPTER_LIBS)

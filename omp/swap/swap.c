@@ -2,7 +2,7 @@
 #include "common/settings/settings.h"
 #include "config.h"
 #include "omp/objects.h"
-#include "omp/swap/survey.h"
+#include "omp/swap/compatibility.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 #include "memory/heap.h"
-#include "memory/pace.h"
+#include "memory/rate_limit.h"
 #include "test/support/random.h"
 
 #include <alloca.h>

@@ -1,4 +1,4 @@
-#include "memory/pace.h"
+#include "memory/rate_limit.h"
 
 #define SMALLEST_STEP 4096
 #define STEPS_IN_PEAK 100

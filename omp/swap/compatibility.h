@@ -1,6 +1,6 @@
 /* What the loaded objects ask of libgomp, and whether libomp can give it. */
-#ifndef TPROF_OMP_SURVEY_H
-#define TPROF_OMP_SURVEY_H
+#ifndef TPROF_OMP_SWAP_COMPATIBILITY_H
+#define TPROF_OMP_SWAP_COMPATIBILITY_H
 #include <stdbool.h>
 
 struct survey {

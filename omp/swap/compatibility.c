@@ -1,4 +1,4 @@
-#include "omp/swap/survey.h"
+#include "omp/swap/compatibility.h"
 #include "omp/objects.h"
 #include "omp/swap/symbols.h"
 

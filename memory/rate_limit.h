@@ -4,8 +4,8 @@
  * time costs credit, which is earned ever more slowly, so that the amount stored grows only with
  * the logarithm of the run's length. A peak that is a hundredth above the last is stored even
  * without credit: a run that is killed for its memory keeps it. */
-#ifndef TPROF_MEMORY_PACE_H
-#define TPROF_MEMORY_PACE_H
+#ifndef TPROF_MEMORY_RATE_LIMIT_H
+#define TPROF_MEMORY_RATE_LIMIT_H
 #include <stdbool.h>
 #include <stdint.h>
 

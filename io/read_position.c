@@ -1,4 +1,4 @@
-#include "io/input.h"
+#include "io/read_position.h"
 
 #include <errno.h>
 #include <sys/syscall.h>
