@@ -4,8 +4,8 @@
  * that submits it, and it has ended when the host sees that it has. The clock keeps its offset
  * until a command's bounds exclude it, and then moves it no further than it must. So it closes in
  * on the true offset, follows a drift, and never shows an effect before its cause. */
-#ifndef GPU_CLOCK_H
-#define GPU_CLOCK_H
+#ifndef TPROF_GPU_CLOCK_H
+#define TPROF_GPU_CLOCK_H
 #include <stdbool.h>
 #include <stdint.h>
 

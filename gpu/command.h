@@ -1,6 +1,6 @@
 /* What a device is asked to do, in terms that belong to no API. */
-#ifndef GPU_COMMAND_H
-#define GPU_COMMAND_H
+#ifndef TPROF_GPU_COMMAND_H
+#define TPROF_GPU_COMMAND_H
 #include "common/format/devices.h"
 #include "libtrace/adapter.h"
 

@@ -5,8 +5,8 @@
  * time base and records them. It never waits for a device, and never calls the adapter while it
  * keeps another thread from submitting. All functions are thread-safe; call them under tprof_hold.
  */
-#ifndef GPU_DEVICE_H
-#define GPU_DEVICE_H
+#ifndef TPROF_GPU_DEVICE_H
+#define TPROF_GPU_DEVICE_H
 #include "gpu/clock.h"
 #include "gpu/command.h"
 

@@ -1,7 +1,7 @@
 /* The locations of one queue. Regions on a location never overlap, so a queue that runs commands
  * side by side gets a further lane for each. One thread at a time may use a device's lanes. */
-#ifndef GPU_LANES_H
-#define GPU_LANES_H
+#ifndef TPROF_GPU_LANES_H
+#define TPROF_GPU_LANES_H
 #include "gpu/clock.h"
 #include "gpu/command.h"
 

@@ -1,6 +1,6 @@
 /* A thread-safe set of address ranges, such as the memory that a device has allocated. */
-#ifndef GPU_RANGES_H
-#define GPU_RANGES_H
+#ifndef TPROF_GPU_RANGES_H
+#define TPROF_GPU_RANGES_H
 #include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,7 +1,7 @@
 /* A hidden thread that looks at the devices while the program does not, so that a run that hangs
  * or is killed keeps the commands that had ended. */
-#ifndef GPU_WATCHER_H
-#define GPU_WATCHER_H
+#ifndef TPROF_GPU_WATCHER_H
+#define TPROF_GPU_WATCHER_H
 #include <stdbool.h>
 
 /* Sees to it that `round` is called soon, and then again until it has long returned false. */

@@ -1,11 +1,12 @@
 #include "io/descriptors.h"
 
+#include "common/base/sys.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 /* Enough for Linux's default ceiling, fs.nr_open. */
@@ -63,10 +64,8 @@ bool is_kernel_path(const char *path)
 
 int descriptor_flags(int fd)
 {
-    int saved_errno = errno;
-    int flags = (int)syscall(SYS_fcntl, fd, F_GETFL);
+    int flags = (int)SYS(fcntl, fd, F_GETFL);
 
-    errno = saved_errno;
     return flags < 0 ? 0 : flags;
 }
 

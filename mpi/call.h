@@ -13,8 +13,8 @@
  *
  * A call is silent during a pause, inside another MPI call, and if a Fortran binding added it. It
  * then records nothing, but the tables must be kept all the same. */
-#ifndef MPI_CALL_H
-#define MPI_CALL_H
+#ifndef TPROF_MPI_CALL_H
+#define TPROF_MPI_CALL_H
 #include "common/format/mpi.h"
 #include "libtrace/adapter.h"
 #include "mpi/functions.h"

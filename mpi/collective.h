@@ -1,6 +1,6 @@
 /* Collective operations: blocking, non-blocking and persistent. */
-#ifndef MPI_COLLECTIVE_H
-#define MPI_COLLECTIVE_H
+#ifndef TPROF_MPI_COLLECTIVE_H
+#define TPROF_MPI_COLLECTIVE_H
 #include "mpi/comm.h"
 
 #include <limits.h>

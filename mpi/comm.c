@@ -1,6 +1,7 @@
 #include "mpi/comm.h"
 
 #include "mpi/collective.h"
+#include "mpi/memory.h"
 
 #include <string.h>
 
@@ -76,9 +77,7 @@ static struct comm *add(MPI_Comm handle, const struct comm *members, uint64_t or
                               comm->peers != comm->group ? comm->peers->id : SPOOL_MPI_NONE,
                               parent != NULL ? parent->id : SPOOL_MPI_NONE};
     tprof_define(SPOOL_MPI_COMM, &head, sizeof head, name, strlen(name) + 1);
-    tables_lock();
-    table_add(&comms, &comm->entry, KEY(handle));
-    tables_unlock();
+    table_add_locking(&comms, &comm->entry, KEY(handle));
     return comm;
 }
 
@@ -104,9 +103,8 @@ static struct comm *add_self(void)
 
 struct comm *comm_look_up(MPI_Comm handle)
 {
-    tables_lock();
-    struct comm *comm = table_find(&comms, KEY(handle));
-    tables_unlock();
+    struct comm *comm = table_find_locking(&comms, KEY(handle));
+
     return comm == NULL && handle == MPI_COMM_SELF && world.comm != NULL ? add_self() : comm;
 }
 
@@ -234,9 +232,7 @@ void destruction_end(struct comm *comm, int result)
         memory_free(comm);
         return;
     }
-    tables_lock();
-    table_add(&comms, &comm->entry, comm->entry.key);
-    tables_unlock();
+    table_add_locking(&comms, &comm->entry, comm->entry.key);
 }
 
 void comm_named(MPI_Comm handle, const char *name)

@@ -1,7 +1,7 @@
 /* Communicators. Each member works out a communicator's identity alone: from its parent, its place
  * among the parent's children and its members. */
-#ifndef MPI_COMM_H
-#define MPI_COMM_H
+#ifndef TPROF_MPI_COMM_H
+#define TPROF_MPI_COMM_H
 #include "mpi/call.h"
 #include "mpi/group.h"
 #include "mpi/world.h"

@@ -1,6 +1,7 @@
 #include "mpi/file.h"
 
 #include "mpi/comm.h"
+#include "mpi/memory.h"
 #include "mpi/request.h"
 
 #include <errno.h>
@@ -100,13 +101,6 @@ static void define(const struct file_call *io, MPI_Comm handle, int mode)
     tprof_define(IO_DEFINE_HANDLE, &definition, sizeof definition, name, strlen(name) + 1);
 }
 
-static void remember(struct file *file)
-{
-    tables_lock();
-    table_add(&files, &file->entry, KEY(file->handle));
-    tables_unlock();
-}
-
 void file_opened(const struct file_call *io, MPI_Comm comm, int mode, const MPI_File *handle,
                  int result)
 {
@@ -120,20 +114,13 @@ void file_opened(const struct file_call *io, MPI_Comm comm, int mode, const MPI_
     define(io, comm, mode);
     record(io, IO_OPEN, &reference, sizeof reference);
     io->file->handle = *handle;
-    remember(io->file);
+    table_add_locking(&files, &io->file->entry, KEY(io->file->handle));
 }
 
 /* The file is forgotten before MPI closes it, since another thread may get its handle. */
 struct file_call file_closing(struct call *call, const MPI_File *handle)
 {
-    struct file *file = NULL;
-
-    if (handle != NULL) {
-        tables_lock();
-        file = table_take(&files, KEY(*handle));
-        tables_unlock();
-    }
-    return begin(call, file);
+    return begin(call, handle != NULL ? table_take_locking(&files, KEY(*handle)) : NULL);
 }
 
 void file_closed(const struct file_call *io, int result)
@@ -142,7 +129,7 @@ void file_closed(const struct file_call *io, int result)
 
     file_used(io->call);
     if (io->file != NULL && result != MPI_SUCCESS) {
-        remember(io->file);
+        table_add_locking(&files, &io->file->entry, KEY(io->file->handle));
         return;
     }
     call_returned(io->call);
@@ -152,10 +139,7 @@ void file_closed(const struct file_call *io, int result)
 
 struct file_call file_use(struct call *call, MPI_File handle)
 {
-    tables_lock();
-    struct file *file = table_find(&files, KEY(handle));
-    tables_unlock();
-    return begin(call, file);
+    return begin(call, table_find_locking(&files, KEY(handle)));
 }
 
 /* Offsets are in the units of the file's view, as MPI has them. */

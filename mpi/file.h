@@ -1,7 +1,7 @@
 /* MPI-IO, for the wrappers of file.table. A function that returns a file_call is paired with one
  * that takes it; between them the I/O adapter knows which file the library is working on. */
-#ifndef MPI_FILE_H
-#define MPI_FILE_H
+#ifndef TPROF_MPI_FILE_H
+#define TPROF_MPI_FILE_H
 #include "common/format/io.h"
 #include "mpi/call.h"
 

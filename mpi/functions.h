@@ -1,6 +1,6 @@
 /* The functions of the MPI that this adapter is built for. */
-#ifndef MPI_FUNCTIONS_H
-#define MPI_FUNCTIONS_H
+#ifndef TPROF_MPI_FUNCTIONS_H
+#define TPROF_MPI_FUNCTIONS_H
 #include <mpi.h>
 #include <stdint.h>
 

@@ -1,6 +1,7 @@
 #include "mpi/group.h"
 
 #include "libtrace/adapter.h"
+#include "mpi/memory.h"
 #include "mpi/world.h"
 
 static struct table groups;

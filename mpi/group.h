@@ -1,6 +1,6 @@
 /* Ordered sets of world ranks. Each distinct one is stored and defined once, and never freed. */
-#ifndef MPI_GROUP_H
-#define MPI_GROUP_H
+#ifndef TPROF_MPI_GROUP_H
+#define TPROF_MPI_GROUP_H
 #include "common/format/mpi.h"
 #include "mpi/functions.h"
 #include "mpi/table.h"

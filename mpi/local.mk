@@ -4,7 +4,8 @@ MPI_DECLARATIONS = $(MPI_SONAMES:%=mpi/for-%/declarations)
 MPI_SONAMES_CPPFLAGS = -DMPI_SONAMES='$(MPI_SONAMES:%="%",)'
 
 pkglib_LTLIBRARIES += mpi/libtrace-mpi.la
-mpi_libtrace_mpi_la_SOURCES = mpi/stub/resolve.c mpi/stub/forward.h mpi/stub/caller.h
+mpi_libtrace_mpi_la_SOURCES = mpi/stub/resolve.c mpi/stub/forward.h mpi/stub/caller.h \
+	libtrace/module_path.h
 nodist_mpi_libtrace_mpi_la_SOURCES = mpi/forward.c
 mpi_libtrace_mpi_la_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_SONAMES_CPPFLAGS)
 mpi_libtrace_mpi_la_LDFLAGS = $(RECORDER_LDFLAGS) $(ADAPTER_LIBS) \
@@ -20,7 +21,7 @@ mpi/forward.c: mpi/generate/stub.awk $(MPI_DECLARATIONS)
 
 # What each adapter is built from. Automake cannot name a list that configure finds, so the rules
 # are in adapter.mk, which only make reads.
-MPI_ADAPTER_FILES = mpi/wrappers.h mpi/wait.c mpi/file.c mpi/file.h \
+MPI_ADAPTER_FILES = mpi/wrappers.h mpi/wait.c mpi/file.c mpi/file.h mpi/memory.h \
 	mpi/call.c mpi/call.h mpi/collective.c mpi/collective.h mpi/comm.c mpi/comm.h \
 	mpi/functions.c mpi/functions.h mpi/group.c mpi/group.h mpi/message.c mpi/message.h \
 	mpi/request.c mpi/request.h mpi/site.c mpi/site.h mpi/table.c mpi/table.h \

@@ -168,19 +168,14 @@ void message_matched(const struct call *call, MPI_Comm comm, MPI_Message message
 
     if (matched == NULL)
         return;
-    tables_lock();
-    table_add(&matches, &matched->entry, KEY(message));
-    tables_unlock();
+    table_add_locking(&matches, &matched->entry, KEY(message));
 }
 
 struct request *match_take(const MPI_Message *message)
 {
     if (!world.is_tracked || message == NULL)
         return NULL;
-    tables_lock();
-    struct request *matched = table_take(&matches, KEY(*message));
-    tables_unlock();
-    return matched;
+    return table_take_locking(&matches, KEY(*message));
 }
 
 void match_received(struct call *call, struct request *matched, const MPI_Status *status,

@@ -1,6 +1,6 @@
 /* Point-to-point messages. A peer that is MPI_PROC_NULL leaves no record. */
-#ifndef MPI_MESSAGE_H
-#define MPI_MESSAGE_H
+#ifndef TPROF_MPI_MESSAGE_H
+#define TPROF_MPI_MESSAGE_H
 #include "mpi/request.h"
 
 void message_sent(const struct call *call, MPI_Comm comm, int peer, int tag, uint64_t bytes);

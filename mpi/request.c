@@ -1,5 +1,6 @@
 #include "mpi/request.h"
 
+#include "mpi/memory.h"
 #include "mpi/world.h"
 
 /* The tables' lock guards all of these. A request whose handle a newer one has too is also among

@@ -1,6 +1,6 @@
 /* Requests, from the call that makes one to the wait or test that completes it. */
-#ifndef MPI_REQUEST_H
-#define MPI_REQUEST_H
+#ifndef TPROF_MPI_REQUEST_H
+#define TPROF_MPI_REQUEST_H
 #include "mpi/call.h"
 #include "mpi/group.h"
 

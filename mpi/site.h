@@ -1,6 +1,6 @@
 /* Telling who made an MPI call: the program, a Fortran binding for it, or MPI for itself. */
-#ifndef MPI_SITE_H
-#define MPI_SITE_H
+#ifndef TPROF_MPI_SITE_H
+#define TPROF_MPI_SITE_H
 #include "mpi/functions.h"
 #include "mpi/stub/caller.h"
 

@@ -1,12 +1,9 @@
 #include "mpi/table.h"
 
-#include "libtrace/adapter.h"
+#include "mpi/memory.h"
 
-#include <errno.h>
 #include <sched.h>
 #include <stdatomic.h>
-#include <stdlib.h>
-#include <string.h>
 
 bool tables_are_shared;
 /* No pthread mutex, whose waits would be recorded as the program's. */
@@ -21,38 +18,6 @@ void tables_lock_shared(void)
 void tables_unlock_shared(void)
 {
     atomic_flag_clear_explicit(&lock, memory_order_release);
-}
-
-void *memory_resize(void *memory, size_t size)
-{
-    int saved_errno = errno;
-    bool is_held = tprof_hold();
-    void *resized = realloc(memory, size > 0 ? size : 1);
-
-    if (is_held)
-        tprof_release();
-    if (resized == NULL)
-        tprof_lose(TPROF_LOSS_LIMIT, 1);
-    errno = saved_errno;
-    return resized;
-}
-
-void *memory_zeroed(size_t size)
-{
-    void *memory = memory_resize(NULL, size);
-
-    return memory != NULL ? memset(memory, 0, size) : NULL;
-}
-
-void memory_free(void *memory)
-{
-    if (memory == NULL)
-        return;
-    bool is_held = tprof_hold();
-
-    free(memory);
-    if (is_held)
-        tprof_release();
 }
 
 static struct entry **bucket_for(struct table *table, uint64_t key)

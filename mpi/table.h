@@ -1,6 +1,6 @@
 /* The adapter's tables, which find its own object for one of MPI's handles. */
-#ifndef MPI_TABLE_H
-#define MPI_TABLE_H
+#ifndef TPROF_MPI_TABLE_H
+#define TPROF_MPI_TABLE_H
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -46,9 +46,29 @@ static inline void tables_unlock(void)
         tables_unlock_shared();
 }
 
-/* Like realloc and free, but unseen by other adapters. A failure is reported as lost events. */
-void *memory_resize(void *memory, size_t size);
-void *memory_zeroed(size_t size);
-void memory_free(void *memory);
+/* These three take the lock for a single operation. */
+
+static inline void table_add_locking(struct table *table, struct entry *entry, uint64_t key)
+{
+    tables_lock();
+    table_add(table, entry, key);
+    tables_unlock();
+}
+
+static inline void *table_find_locking(struct table *table, uint64_t key)
+{
+    tables_lock();
+    void *found = table_find(table, key);
+    tables_unlock();
+    return found;
+}
+
+static inline void *table_take_locking(struct table *table, uint64_t key)
+{
+    tables_lock();
+    void *found = table_take(table, key);
+    tables_unlock();
+    return found;
+}
 
 #endif

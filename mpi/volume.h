@@ -1,8 +1,8 @@
 /* The bytes of a collective. They count as if each block went straight to each rank that needs it,
  * the sender included unless it says MPI_IN_PLACE; so over all ranks as much is sent as received.
  * An argument that MPI ignores on this rank is never read. */
-#ifndef MPI_VOLUME_H
-#define MPI_VOLUME_H
+#ifndef TPROF_MPI_VOLUME_H
+#define TPROF_MPI_VOLUME_H
 #include "mpi/collective.h"
 
 /* One block for each rank. */

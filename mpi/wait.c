@@ -1,4 +1,5 @@
 /* The calls that complete requests. MPI overwrites a completed handle, so they copy it first. */
+#include "mpi/memory.h"
 #include "mpi/request.h"
 #include "mpi/world.h"
 

@@ -1,6 +1,7 @@
 #include "mpi/window.h"
 
 #include "mpi/comm.h"
+#include "mpi/memory.h"
 #include "mpi/request.h"
 #include "mpi/world.h"
 
@@ -25,10 +26,7 @@ static struct window *find(MPI_Win handle)
 {
     if (!world.is_tracked)
         return NULL;
-    tables_lock();
-    struct window *window = table_find(&windows, KEY(handle));
-    tables_unlock();
-    return window;
+    return table_find_locking(&windows, KEY(handle));
 }
 
 /* NULL also if `target` is MPI_PROC_NULL. */
@@ -83,13 +81,6 @@ static void record_collective(struct call *call, struct window *window,
     record(call, SPOOL_RMA_COLLECTIVE_END, window->id, operation, 0);
 }
 
-static void add(struct window *window, uint64_t key)
-{
-    tables_lock();
-    table_add(&windows, &window->entry, key);
-    tables_unlock();
-}
-
 void window_created(struct call *call, MPI_Comm handle, MPI_Win made)
 {
     struct comm *comm = comm_find(handle);
@@ -104,7 +95,7 @@ void window_created(struct call *call, MPI_Comm handle, MPI_Win made)
     window->group = comm->group;
     window->own_rank = group_member(comm->group, comm->rank);
     tprof_define(SPOOL_MPI_WINDOW, &head, sizeof head, NULL, 0);
-    add(window, KEY(made));
+    table_add_locking(&windows, &window->entry, KEY(made));
     record_collective(call, window, SPOOL_CREATE);
 }
 
@@ -112,10 +103,7 @@ struct window *window_take(const MPI_Win *handle)
 {
     if (!world.is_tracked || handle == NULL)
         return NULL;
-    tables_lock();
-    struct window *window = table_take(&windows, KEY(*handle));
-    tables_unlock();
-    return window;
+    return table_take_locking(&windows, KEY(*handle));
 }
 
 void window_freed(struct call *call, struct window *window, int result)
@@ -123,7 +111,7 @@ void window_freed(struct call *call, struct window *window, int result)
     if (window == NULL)
         return;
     if (result != MPI_SUCCESS) {
-        add(window, window->entry.key);
+        table_add_locking(&windows, &window->entry, window->entry.key);
         return;
     }
     record_collective(call, window, SPOOL_DESTROY);

@@ -1,7 +1,7 @@
 /* One-sided communication. A transfer is complete in the wait for its request, if it has one, and
  * else in the next call that completes the transfers to its target at the origin. */
-#ifndef MPI_WINDOW_H
-#define MPI_WINDOW_H
+#ifndef TPROF_MPI_WINDOW_H
+#define TPROF_MPI_WINDOW_H
 #include "mpi/call.h"
 
 #include <limits.h>

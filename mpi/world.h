@@ -1,6 +1,6 @@
 /* The time between MPI_Init and MPI_Finalize, in which the adapter keeps its tables. */
-#ifndef MPI_WORLD_H
-#define MPI_WORLD_H
+#ifndef TPROF_MPI_WORLD_H
+#define TPROF_MPI_WORLD_H
 #include "mpi/functions.h"
 
 #include <stdbool.h>

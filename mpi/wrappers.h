@@ -1,6 +1,6 @@
 /* What the wrappers that are generated from wrappers.table may use. */
-#ifndef MPI_WRAPPERS_H
-#define MPI_WRAPPERS_H
+#ifndef TPROF_MPI_WRAPPERS_H
+#define TPROF_MPI_WRAPPERS_H
 #include "mpi/file.h"
 #include "mpi/message.h"
 #include "mpi/volume.h"

@@ -29,4 +29,7 @@ static inline void *find_next(void *_Atomic *known, const char *name, const char
     })
 #define NEXT(function) NEXT_VERSION(function, NULL)
 
+/* The return address of the wrapper in which this macro is written. */
+#define CALLER __builtin_return_address(0)
+
 #endif

@@ -7,8 +7,8 @@
  *         submit_transfer(&submission, …);
  *
  * So a handler reads only arguments that the runtime has accepted. */
-#ifndef GPU_OPENCL_COMMANDS_H
-#define GPU_OPENCL_COMMANDS_H
+#ifndef TPROF_GPU_OPENCL_COMMANDS_H
+#define TPROF_GPU_OPENCL_COMMANDS_H
 #include "gpu/opencl/opencl.h"
 
 /* The parameters that end each clEnqueue function, and the arguments to pass on for them. */

@@ -5,13 +5,12 @@
  * Those have the loader's symbol versions and no default one, so only code that was linked with
  * libOpenCL binds to them: dlsym and weak references do not find an OpenCL that is not there. */
 #include "gpu/opencl/opencl.h"
+#include "libtrace/module_path.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
-#include <link.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <string.h>
 
 static cl_icd_dispatch loader;
@@ -68,29 +67,13 @@ TPROF_EXPORT cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch *target,
     return CL_SUCCESS;
 }
 
-struct search {
-    size_t skipped;
-    char path[PATH_MAX];
-};
-
-static int copy_path(struct dl_phdr_info *object, size_t size, void *data)
-{
-    struct search *search = data;
-
-    (void)size;
-    if (search->skipped-- > 0)
-        return 0;
-    snprintf(search->path, sizeof search->path, "%s", object->dlpi_name);
-    return 1;
-}
-
 /* The first loaded object in whose scope OpenCL is. RTLD_NEXT would miss a plugin's libraries. */
 static void *open_loader(void)
 {
-    struct search search;
+    char path[PATH_MAX];
 
-    for (size_t i = 0; search.skipped = i, dl_iterate_phdr(copy_path, &search) != 0; i++) {
-        void *scope = dlopen(*search.path ? search.path : NULL, RTLD_LAZY | RTLD_NOLOAD);
+    for (size_t i = 0; module_path_at(i, path); i++) {
+        void *scope = dlopen(*path != '\0' ? path : NULL, RTLD_LAZY | RTLD_NOLOAD);
 
         if (scope != NULL && dlsym(scope, "clGetPlatformIDs") != NULL)
             return scope;

@@ -1,6 +1,6 @@
 /* What is known of the program's memory objects. A size may be DEVICE_UNKNOWN_BYTES. */
-#ifndef GPU_OPENCL_MEMORY_H
-#define GPU_OPENCL_MEMORY_H
+#ifndef TPROF_GPU_OPENCL_MEMORY_H
+#define TPROF_GPU_OPENCL_MEMORY_H
 #include "gpu/opencl/opencl.h"
 
 /* Of a block of `region` pixels. */

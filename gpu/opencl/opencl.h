@@ -1,8 +1,8 @@
 /* The OpenCL adapter. A call passes through three tables of OpenCL's functions:
  * `recorded_calls` make it a region, `handlers` look at the few that matter, and `runtime` is what
  * the program meant to call. */
-#ifndef GPU_OPENCL_OPENCL_H
-#define GPU_OPENCL_OPENCL_H
+#ifndef TPROF_GPU_OPENCL_OPENCL_H
+#define TPROF_GPU_OPENCL_OPENCL_H
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_0_APIS
 #define CL_USE_DEPRECATED_OPENCL_1_1_APIS

@@ -1,6 +1,6 @@
 /* The program's command queues. */
-#ifndef GPU_OPENCL_QUEUES_H
-#define GPU_OPENCL_QUEUES_H
+#ifndef TPROF_GPU_OPENCL_QUEUES_H
+#define TPROF_GPU_OPENCL_QUEUES_H
 #include "gpu/opencl/opencl.h"
 
 /* Where the commands of a valid queue are recorded, or NULL without memory. */

@@ -1,7 +1,7 @@
 /* The stub stands in for every MPI function, under both its names, and contains no MPI. Each
  * argument of an MPI function is an integer or a pointer, so it is passed on as one word. */
-#ifndef MPI_STUB_FORWARD_H
-#define MPI_STUB_FORWARD_H
+#ifndef TPROF_MPI_STUB_FORWARD_H
+#define TPROF_MPI_STUB_FORWARD_H
 #include "mpi/stub/caller.h"
 
 typedef uintptr_t word;

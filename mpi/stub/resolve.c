@@ -1,10 +1,10 @@
 /* Finds the MPI that the process has loaded, and the adapter that was built for it. */
+#include "libtrace/module_path.h"
 #include "mpi/stub/forward.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
-#include <link.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -13,34 +13,16 @@ TPROF_THREAD_LOCAL struct caller tprof_mpi_caller;
 /* The libraries that have an adapter. */
 static const char *const sonames[] = {MPI_SONAMES NULL};
 
-struct module_query {
-    int skip;
-    char path[PATH_MAX];
-};
-
-static int copy_path(struct dl_phdr_info *module, size_t size, void *data)
-{
-    struct module_query *query = data;
-
-    (void)size;
-    if (query->skip-- > 0)
-        return 0;
-    snprintf(query->path, sizeof query->path, "%s", module->dlpi_name);
-    return 1;
-}
-
 /* An interpreter loads MPI outside the global scope. The module that has it is kept open. */
 static void *find_in_modules(const char *name)
 {
     static void *_Atomic last;
     void *found = last != NULL ? dlsym(last, name) : NULL;
+    char path[PATH_MAX];
 
-    for (int index = 1; found == NULL; index++) {
-        struct module_query query = {.skip = index};
+    for (size_t index = 1; found == NULL && module_path_at(index, path); index++) {
+        void *module = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
 
-        if (!dl_iterate_phdr(copy_path, &query))
-            break;
-        void *module = dlopen(query.path, RTLD_LAZY | RTLD_NOLOAD);
         if (module == NULL)
             continue;
         found = dlsym(module, name);

@@ -7,7 +7,6 @@
 #include <errno.h>
 #include <pthread.h>
 
-#define CALLER __builtin_return_address(0)
 /* Where the name has several versions, dlsym may give one for an older layout of the type. */
 #define CONDITION_VERSION "GLIBC_2.3.2"
 

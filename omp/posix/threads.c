@@ -7,8 +7,6 @@
 
 #include <threads.h>
 
-#define CALLER __builtin_return_address(0)
-
 static void record_number(struct tprof_thread *thread, uint16_t kind, uint64_t number)
 {
     tprof_record(thread, kind, &(struct threads_number){number}, sizeof(struct threads_number));

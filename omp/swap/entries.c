@@ -10,7 +10,6 @@
 typedef void body_function(void *data);
 typedef void copy_function(void *to, void *from);
 
-#define CALLER __builtin_return_address(0)
 /* A site is a return address, and so stands for the byte before it. */
 #define START_OF(function) ((const char *)(function) + 1)
 
@@ -77,29 +76,6 @@ AT_SITE(GOMP_atomic_start, CALLER, (void), )
 AT_SITE(GOMP_loop_end, CALLER, (void), )
 VALUE_AT_SITE(unsigned, GOMP_sections_start, CALLER, (unsigned count), count)
 
-/* libomp keeps the first thread's return address where any thread that leaves a critical section
- * wipes it. The unsigned loops below come here with their site already set. */
-#define LOOP_START(schedule)                                                                       \
-    VALUE_AT_SITE(bool, GOMP_loop_##schedule##_start, tprof_omp_site ?: CALLER,                    \
-                  (long from, long to, long step, long size, long *first, long *end), from, to,    \
-                  step, size, first, end)
-#define RUNTIME_LOOP_START(schedule)                                                               \
-    VALUE_AT_SITE(bool, GOMP_loop_##schedule##_start, tprof_omp_site ?: CALLER,                    \
-                  (long from, long to, long step, long *first, long *end), from, to, step, first,  \
-                  end)
-LOOP_START(static)
-LOOP_START(dynamic)
-LOOP_START(guided)
-LOOP_START(nonmonotonic_dynamic)
-LOOP_START(nonmonotonic_guided)
-LOOP_START(ordered_static)
-LOOP_START(ordered_dynamic)
-LOOP_START(ordered_guided)
-RUNTIME_LOOP_START(runtime)
-RUNTIME_LOOP_START(nonmonotonic_runtime)
-RUNTIME_LOOP_START(maybe_nonmonotonic_runtime)
-RUNTIME_LOOP_START(ordered_runtime)
-
 /* libomp ignores the copy function of a task whose `if` is false, and runs it on the wrong data. */
 TPROF_EXPORT void GOMP_task(body_function *body, void *data, copy_function *copy, long size,
                             long alignment, bool is_deferred, unsigned flags, void **depend,
@@ -120,6 +96,17 @@ TPROF_EXPORT void GOMP_task(body_function *body, void *data, copy_function *copy
     (body, data, copy, size, alignment, is_deferred, flags, depend, priority, detach);
     tprof_omp_site = NULL;
 }
+
+/* libomp keeps the first thread's return address where any thread that leaves a critical section
+ * wipes it. The unsigned loops below come here with their site already set. */
+#define LOOP_START(schedule)                                                                       \
+    VALUE_AT_SITE(bool, GOMP_loop_##schedule##_start, tprof_omp_site ?: CALLER,                    \
+                  (long from, long to, long step, long size, long *first, long *end), from, to,    \
+                  step, size, first, end)
+#define RUNTIME_LOOP_START(schedule)                                                               \
+    VALUE_AT_SITE(bool, GOMP_loop_##schedule##_start, tprof_omp_site ?: CALLER,                    \
+                  (long from, long to, long step, long *first, long *end), from, to, step, first,  \
+                  end)
 
 /* libomp runs no iteration of an unsigned loop that counts down. So unsigned loops become signed
  * ones: flipping the top bit keeps the order of the values. */
@@ -190,17 +177,23 @@ static bool to_unsigned(bool has_work, const long chunk[2], counter *first, coun
             GOMP_loop_##schedule##_start(loop.from, loop.to, loop.step, chunk, chunk + 1), chunk,  \
             first, end);                                                                           \
     }
-
-UNSIGNED_LOOP(static)
-UNSIGNED_LOOP(dynamic)
-UNSIGNED_LOOP(guided)
-UNSIGNED_LOOP(nonmonotonic_dynamic)
-UNSIGNED_LOOP(nonmonotonic_guided)
-UNSIGNED_LOOP(ordered_static)
-UNSIGNED_LOOP(ordered_dynamic)
-UNSIGNED_LOOP(ordered_guided)
-UNSIGNED_RUNTIME_LOOP(runtime)
-UNSIGNED_RUNTIME_LOOP(nonmonotonic_runtime)
-UNSIGNED_RUNTIME_LOOP(maybe_nonmonotonic_runtime)
-UNSIGNED_RUNTIME_LOOP(ordered_runtime)
+#else
+#define UNSIGNED_LOOP(schedule)
+#define UNSIGNED_RUNTIME_LOOP(schedule)
 #endif
+
+/* Each of these defines the signed and the unsigned entry points of one schedule. */
+#define LOOP(schedule) LOOP_START(schedule) UNSIGNED_LOOP(schedule)
+#define RUNTIME_LOOP(schedule) RUNTIME_LOOP_START(schedule) UNSIGNED_RUNTIME_LOOP(schedule)
+LOOP(static)
+LOOP(dynamic)
+LOOP(guided)
+LOOP(nonmonotonic_dynamic)
+LOOP(nonmonotonic_guided)
+LOOP(ordered_static)
+LOOP(ordered_dynamic)
+LOOP(ordered_guided)
+RUNTIME_LOOP(runtime)
+RUNTIME_LOOP(nonmonotonic_runtime)
+RUNTIME_LOOP(maybe_nonmonotonic_runtime)
+RUNTIME_LOOP(ordered_runtime)

@@ -1,9 +1,10 @@
 #include "omp/swap/symbols.h"
 
+#include "common/base/sys.h"
+
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #define NATIVE_CLASS (sizeof(void *) == 8 ? ELFCLASS64 : ELFCLASS32)
@@ -74,12 +75,12 @@ static bool find_sections(struct symbol_file *file)
 /* Plain system calls: open and close may be wrappers, which would start the recorder. */
 bool symbol_file_open(struct symbol_file *file, const char *path)
 {
-    int fd = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
-    long size = fd >= 0 ? syscall(SYS_lseek, fd, 0L, SEEK_END) : 0;
+    int fd = sys_open(path, O_RDONLY);
+    long size = fd >= 0 ? SYS(lseek, fd, 0, SEEK_END) : 0;
     void *bytes = size > 0 ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0) : MAP_FAILED;
 
     if (fd >= 0)
-        syscall(SYS_close, fd);
+        SYS(close, fd);
     *file = (struct symbol_file){0};
     if (bytes == MAP_FAILED)
         return false;

@@ -1,6 +1,7 @@
 /* The adapter's table, against a plain list. */
 #include "mpi/table.h"
 #include "libtrace/adapter.h"
+#include "mpi/memory.h"
 #include "test/support/random.h"
 
 #include <criterion/criterion.h>
