@@ -15,7 +15,7 @@ struct host_span device_clock_place(struct device_clock *clock, double ticks_per
 {
     bool knows_queued = device.queued != 0 && device.queued <= device.start;
     uint64_t first = knows_queued ? device.queued : device.start;
-    /* From here on, ticks since `called`. */
+    /* The values below are ticks since `host.called`. */
     double seen = host.seen > host.called ? (double)(host.seen - host.called) : 0;
     double wait = (double)(device.start - first) * ticks_per_ns;
     double length = at_most((double)(device.end - device.start) * ticks_per_ns, seen);

@@ -1,9 +1,9 @@
-/* From a device's clock to the host's, with no help from the device's API.
+/* Converts times from a device's clock to the host's, with no help from the device's API.
  *
- * Each command bounds the offset between the two: the device stamps it as queued during the call
- * that submits it, and it has ended when the host sees that it has. The clock keeps its offset
- * until a command's bounds exclude it, and then moves it no further than it must. So it closes in
- * on the true offset, follows a drift, and never shows an effect before its cause. */
+ * Each command bounds the offset between the two clocks: the device stamps it as queued during the
+ * call that submits it, and it has ended by the time the host sees that it has. The offset is kept
+ * until a command's bounds exclude it, and is then moved no further than it must be. So it closes
+ * in on the true offset, follows a drift, and never shows an effect before its cause. */
 #ifndef TPROF_GPU_CLOCK_H
 #define TPROF_GPU_CLOCK_H
 #include <stdbool.h>
@@ -23,12 +23,13 @@ struct host_span {
     uint64_t start, end;
 };
 
-/* One moment on both clocks. All zeros is a clock that has seen nothing. */
+/* The offset, as one moment on both clocks. A zeroed clock has seen no command yet. */
 struct device_clock {
     uint64_t device, host;
 };
 
-/* When the command ran, in the host's ticks: between `called` and `seen`. */
+/* Returns when a command ran, in the host's ticks, and corrects `clock`. The result lies between
+ * `host.called` and `host.seen`. */
 struct host_span device_clock_place(struct device_clock *clock, double ticks_per_ns,
                                     struct device_times device, struct host_times host);
 

@@ -1,4 +1,4 @@
-/* What a device is asked to do, in terms that belong to no API. */
+/* Describes a command, such as a kernel or a copy, independently of the API that submitted it. */
 #ifndef TPROF_GPU_COMMAND_H
 #define TPROF_GPU_COMMAND_H
 #include "common/format/devices.h"

@@ -10,17 +10,17 @@
 #include <stdlib.h>
 #include <utlist.h>
 
-/* A queue that may run its commands in any order must be searched to its end. With more than so
- * many, that is left to the watcher, or n waits would take n * n polls. */
+/* A queue that may run its commands in any order must be searched to its end. If more than this
+ * many are pending, that is left to the watcher, since n waits would otherwise take n * n polls. */
 #define SHORT_QUEUE 64
-/* Memory that the watcher frees contends with the thread that goes on submitting, so that thread
- * collects after so many commands without a wait. */
-#define OWN_BATCH 256
-#define PATIENCE_NS 50000000
+/* When the watcher frees memory, it contends with the thread that goes on submitting. So that
+ * thread collects by itself after this many commands without a wait. */
+#define COLLECT_EVERY 256
+#define LOCK_TIMEOUT_NS 50000000
 
-struct pending {
-    struct pending *prev, *next;
-    void *ticket;
+struct pending_command {
+    struct pending_command *prev, *next;
+    void *event;
     struct device_command command;
     struct device_times device;
     struct host_times host;
@@ -31,15 +31,15 @@ struct device_queue {
     bool is_in_order;
 
     /* Under `lock`. */
-    struct pending *submitted;
+    struct pending_command *submitted;
     bool is_active, has_ended;
     struct device_queue *prev, *next;
 
     /* Under `collecting`. */
-    struct pending *polled; /* older than those in `submitted` */
-    size_t left_over;       /* in `polled` after the last search */
+    struct pending_command *polled; /* these are older than those in `submitted` */
+    size_t left_over;               /* how many stayed in `polled` after the last search */
     struct lanes lanes;
-    unsigned forks; /* before its lanes were opened */
+    unsigned forks; /* the process's count of forks when the lanes were opened */
 };
 
 struct known_device {
@@ -48,11 +48,12 @@ struct known_device {
     struct device device;
 };
 
-/* `lock` is short, and is never held during a call of the API. `collecting` is taken first. */
+/* `lock` is held only briefly, and never during a call of the API. A thread that needs both takes
+ * `collecting` first. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_mutex_t collecting = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
 static struct known_device *devices;
-static struct device_queue *active; /* those with commands, or with locations to give up */
+static struct device_queue *active; /* the queues with commands, or with lanes to release */
 static uint64_t unfinished, untimed;
 static unsigned forks;
 static TPROF_THREAD_LOCAL bool is_inspecting;
@@ -81,41 +82,41 @@ static void activate(struct device_queue *queue)
     queue->is_active = true;
 }
 
-static int by_start(const struct pending *a, const struct pending *b)
+static int by_start(const struct pending_command *a, const struct pending_command *b)
 {
     return (a->device.start > b->device.start) - (a->device.start < b->device.start);
 }
 
-static void retire(const struct device_queue *queue, struct pending *pending)
+static void release_command(const struct device_queue *queue, struct pending_command *pending)
 {
     __atomic_sub_fetch(&unfinished, 1, __ATOMIC_RELAXED);
-    queue->api->release(pending->ticket);
+    queue->api->release(pending->event);
     free(pending);
 }
 
 /* Takes the commands that have run out of `polled`. */
-static struct pending *take_ended(struct device_queue *queue)
+static struct pending_command *take_ended(struct device_queue *queue)
 {
-    struct pending *ended = NULL, *pending, *later;
+    struct pending_command *ended = NULL, *pending, *later;
 
     queue->left_over = 0;
     DL_FOREACH_SAFE(queue->polled, pending, later)
     {
-        enum ticket_state state = queue->api->poll(pending->ticket, &pending->device);
+        enum event_state state = queue->api->poll(pending->event, &pending->device);
 
-        if (state == TICKET_PENDING) {
+        if (state == EVENT_PENDING) {
             if (queue->is_in_order)
                 break;
             queue->left_over++;
             continue;
         }
         DL_DELETE(queue->polled, pending);
-        if (state == TICKET_TIMED && pending->device.start != 0 &&
+        if (state == EVENT_TIMED && pending->device.start != 0 &&
             pending->device.start <= pending->device.end) {
             DL_APPEND(ended, pending);
         } else {
             __atomic_add_fetch(&untimed, 1, __ATOMIC_RELAXED);
-            retire(queue, pending);
+            release_command(queue, pending);
         }
     }
     return ended;
@@ -123,7 +124,7 @@ static struct pending *take_ended(struct device_queue *queue)
 
 static void collect_queue(struct device_queue *queue)
 {
-    struct pending *ended = take_ended(queue), *pending, *later;
+    struct pending_command *ended = take_ended(queue), *pending, *later;
     uint64_t seen = tprof_now();
 
     if (!queue->is_in_order)
@@ -132,11 +133,12 @@ static void collect_queue(struct device_queue *queue)
     {
         pending->host.seen = seen;
         lanes_record(&queue->lanes, &pending->command, pending->device, pending->host);
-        retire(queue, pending);
+        release_command(queue, pending);
     }
 }
 
-/* Needs `collecting`. Only this takes queues off the list, so it may let go of the lock. */
+/* Needs `collecting`. No other function takes queues off the list, so this one may drop `lock`
+ * while it walks the list. */
 static void collect(bool is_thorough)
 {
     pthread_mutex_lock(&lock);
@@ -152,7 +154,7 @@ static void collect(bool is_thorough)
         if (is_thorough || queue->left_over <= SHORT_QUEUE)
             collect_queue(queue);
         if (has_ended && queue->polled == NULL)
-            lanes_give_up(&queue->lanes);
+            lanes_release(&queue->lanes);
         pthread_mutex_lock(&lock);
         next = queue->next;
         if (queue->polled == NULL && queue->submitted == NULL && queue->has_ended == has_ended) {
@@ -172,12 +174,12 @@ static bool begin_collecting(void)
     if (pthread_mutex_trylock(&collecting) == 0)
         return true;
     clock_gettime(CLOCK_REALTIME, &limit);
-    limit.tv_sec += (limit.tv_nsec + PATIENCE_NS) / 1000000000;
-    limit.tv_nsec = (limit.tv_nsec + PATIENCE_NS) % 1000000000;
+    limit.tv_sec += (limit.tv_nsec + LOCK_TIMEOUT_NS) / 1000000000;
+    limit.tv_nsec = (limit.tv_nsec + LOCK_TIMEOUT_NS) % 1000000000;
     return pthread_mutex_timedlock(&collecting, &limit) == 0;
 }
 
-static void collect_and_look(bool is_thorough, void (*look)(void *data), void *data)
+static void collect_and_inspect(bool is_thorough, void (*inspect)(void *data), void *data)
 {
     int saved = errno;
     bool is_collecting = begin_collecting();
@@ -185,9 +187,9 @@ static void collect_and_look(bool is_thorough, void (*look)(void *data), void *d
     if (is_collecting)
         collect(is_thorough);
     errno = saved;
-    if (look != NULL) {
+    if (inspect != NULL) {
         is_inspecting = is_collecting;
-        look(data);
+        inspect(data);
         is_inspecting = false;
     }
     if (is_collecting)
@@ -197,23 +199,23 @@ static void collect_and_look(bool is_thorough, void (*look)(void *data), void *d
 void device_collect(void)
 {
     submitted_since_wait = 0;
-    collect_and_look(false, NULL, NULL);
+    collect_and_inspect(false, NULL, NULL);
 }
 
-void device_inspect(void (*look)(void *data), void *data)
+void device_inspect(void (*inspect)(void *data), void *data)
 {
-    collect_and_look(true, look, data);
+    collect_and_inspect(true, inspect, data);
 }
 
-bool device_holds(const void *ticket)
+bool device_holds(const void *event)
 {
-    struct pending *found = NULL;
+    struct pending_command *found = NULL;
 
     pthread_mutex_lock(&lock);
     for (struct device_queue *queue = active; queue != NULL && found == NULL; queue = queue->next) {
-        DL_SEARCH_SCALAR(queue->submitted, found, ticket, ticket);
+        DL_SEARCH_SCALAR(queue->submitted, found, event, event);
         if (found == NULL && is_inspecting)
-            DL_SEARCH_SCALAR(queue->polled, found, ticket, ticket);
+            DL_SEARCH_SCALAR(queue->polled, found, event, event);
     }
     pthread_mutex_unlock(&lock);
     return found != NULL;
@@ -221,7 +223,7 @@ bool device_holds(const void *ticket)
 
 static bool collect_all(void)
 {
-    collect_and_look(true, NULL, NULL);
+    collect_and_inspect(true, NULL, NULL);
     return __atomic_load_n(&unfinished, __ATOMIC_RELAXED) > 0;
 }
 
@@ -229,10 +231,11 @@ static bool collect_all(void)
 static void collect_last(void)
 {
     if (__atomic_load_n(&unfinished, __ATOMIC_RELAXED) > 0)
-        watcher_hurry();
+        watcher_run_now();
 }
 
-/* The runtime must not be called once its own destructors have run, which are next. */
+/* Runs at exit, before the runtime's own destructors, after which the runtime must not be
+ * called. */
 static void before_runtime_ends(void)
 {
     collect_last();
@@ -306,17 +309,18 @@ void device_queue_end(struct device_queue *queue)
     pthread_mutex_unlock(&lock);
 }
 
-void device_submit(struct device_queue *queue, const struct device_command *command, void *ticket,
+void device_submit(struct device_queue *queue, const struct device_command *command, void *event,
                    uint64_t called, uint64_t returned)
 {
-    struct pending *pending = malloc(sizeof *pending);
+    struct pending_command *pending = malloc(sizeof *pending);
 
     if (pending == NULL) {
         tprof_lose(TPROF_LOSS_LIMIT, 2);
-        queue->api->release(ticket);
+        queue->api->release(event);
         return;
     }
-    *pending = (struct pending){.ticket = ticket, .command = *command, .host = {called, returned}};
+    *pending =
+        (struct pending_command){.event = event, .command = *command, .host = {called, returned}};
     __atomic_add_fetch(&unfinished, 1, __ATOMIC_RELAXED);
     pthread_mutex_lock(&lock);
     DL_APPEND(queue->submitted, pending);
@@ -324,7 +328,7 @@ void device_submit(struct device_queue *queue, const struct device_command *comm
     activate(queue);
     pthread_mutex_unlock(&lock);
     watcher_start(collect_all);
-    if (++submitted_since_wait % OWN_BATCH == 0 && pthread_mutex_trylock(&collecting) == 0) {
+    if (++submitted_since_wait % COLLECT_EVERY == 0 && pthread_mutex_trylock(&collecting) == 0) {
         collect(false);
         pthread_mutex_unlock(&collecting);
     }

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Each takes a buffer. No device runs so many commands of one queue at once. */
+/* Each lane costs a buffer. No device runs this many commands of one queue at once. */
 #define MAX_LANES 1024
 
 /* The recorder knows the rate better as the run goes on, so it is asked every 10 ms. */
@@ -42,7 +42,8 @@ static struct lane *add_lane(struct lanes *lanes)
     return items[lanes->count].location != NULL ? &items[lanes->count++] : NULL;
 }
 
-/* The device's own clock decides, since a correction of the offset is no overlap. */
+/* Finds or adds a lane that is free at `device_time`. The device's own clock decides, so that a
+ * correction of the clock's offset is not taken for an overlap. */
 static struct lane *lane_free_at(struct lanes *lanes, uint64_t device_time)
 {
     struct lanes *spare = lanes->device->spare;
@@ -79,7 +80,7 @@ void lanes_record(struct lanes *lanes, const struct device_command *command,
     lane->host_end = span.end;
 }
 
-void lanes_give_up(struct lanes *lanes)
+void lanes_release(struct lanes *lanes)
 {
     struct lanes *spare = lanes->count > 0 ? malloc(sizeof *spare) : NULL;
 

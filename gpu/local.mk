@@ -15,7 +15,7 @@ gpu_libtrace_gpu_la_LDFLAGS = $(RECORDER_LDFLAGS) $(ADAPTER_LIBS) \
 EXTRA_gpu_libtrace_gpu_la_DEPENDENCIES = libtrace/libtrace.la gpu/opencl/exports.map
 $(gpu_libtrace_gpu_la_OBJECTS): gpu/opencl/functions.h
 
-# The header is read once for each release, to learn which one brought each function.
+# CL/cl.h is read once for each release of OpenCL, to learn which one introduced each function.
 gpu/opencl/functions.h: gpu/opencl/functions.awk
 	@$(MKDIR_P) gpu/opencl
 	$(AM_V_GEN)for release in 10 11 12 20 21 22 30; do \

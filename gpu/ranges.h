@@ -19,7 +19,8 @@ struct ranges {
 /* Stores `value` for the bytes from `start` on. It replaces what overlaps them. */
 void ranges_put(struct ranges *ranges, const void *start, size_t size, uintptr_t value);
 
-/* The value of the range that holds `address`, or 0. The second also removes that range. */
+/* Both return the value of the range that holds `address`, or 0. ranges_take also removes that
+ * range. */
 uintptr_t ranges_get(struct ranges *ranges, const void *address);
 uintptr_t ranges_take(struct ranges *ranges, const void *address);
 

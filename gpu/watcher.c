@@ -9,25 +9,26 @@
 #include <time.h>
 
 #define PERIOD_NS 10000000L
-/* After a long round it rests so many times as long, up to a limit. */
+/* After a long round the watcher rests this many times as long, up to MAX_PERIOD_NS. */
 #define REST_FACTOR 20
 #define MAX_PERIOD_NS 100000000L
 /* The thread ends when there is nothing to do, so that it never keeps a process alive. */
 #define IDLE_ROUNDS 20
-/* A round may need a lock that the waiting thread held when a signal came. */
+/* The wait for a round is limited, since the round may need a lock that the waiting thread held
+ * when a signal came. */
 #define MAX_WAIT_MS 2000
 
 enum state {
     ABSENT,
     WATCHING,
-    WANTED, /* there is new work since it last looked */
+    WANTED, /* there is new work since the last round */
     STOPPED
 };
 
 static enum state state;
 static bool (*watch_round)(void);
 static unsigned rounds_begun, rounds_ended;
-static sem_t alarm_bell;
+static sem_t wake_up;
 
 static bool change(enum state from, enum state to)
 {
@@ -47,7 +48,7 @@ static void rest(long long ns)
     clock_gettime(CLOCK_REALTIME, &until);
     ns += until.tv_nsec;
     until = (struct timespec){until.tv_sec + ns / 1000000000, ns % 1000000000};
-    sem_timedwait(&alarm_bell, &until);
+    sem_timedwait(&wake_up, &until);
 }
 
 static long long busy_ns(void)
@@ -69,9 +70,9 @@ static void *watch(void *unused)
 
         long long before = busy_ns();
         unsigned round = __atomic_add_fetch(&rounds_begun, 1, __ATOMIC_SEQ_CST);
-        bool has_news = change(WANTED, WATCHING), is_stopped = current() == STOPPED;
+        bool has_new_work = change(WANTED, WATCHING), is_stopped = current() == STOPPED;
 
-        if ((!is_stopped && watch_round()) || has_news)
+        if ((!is_stopped && watch_round()) || has_new_work)
             idle = 0;
         __atomic_store_n(&rounds_ended, round, __ATOMIC_SEQ_CST);
         if (is_stopped)
@@ -82,7 +83,7 @@ static void *watch(void *unused)
     return unused;
 }
 
-/* The program's signals must not land on it. */
+/* The thread blocks all signals, so that none of the program's is delivered to it. */
 static void create_thread(void)
 {
     sigset_t all, old;
@@ -109,7 +110,7 @@ void watcher_start(bool (*round)(void))
     while (current() < WANTED && !change(WATCHING, WANTED))
         if (change(ABSENT, WANTED)) {
             watch_round = round;
-            sem_init(&alarm_bell, 0, 0);
+            sem_init(&wake_up, 0, 0);
             create_thread();
         }
 }
@@ -122,13 +123,13 @@ static void wait_for_round(unsigned round)
         nanosleep(&(struct timespec){0, 1000000}, NULL);
 }
 
-void watcher_hurry(void)
+void watcher_run_now(void)
 {
     unsigned next = __atomic_load_n(&rounds_begun, __ATOMIC_SEQ_CST) + 1;
 
     if (current() == ABSENT || current() == STOPPED)
         return;
-    sem_post(&alarm_bell);
+    sem_post(&wake_up);
     wait_for_round(next);
 }
 

@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Enough for Linux's default ceiling, fs.nr_open. */
+/* So many pages are enough for Linux's default limit on descriptors, fs.nr_open. */
 #define PAGES 1024
 
 struct descriptor first_descriptors[DESCRIPTORS_PER_PAGE];
@@ -69,7 +69,8 @@ int descriptor_flags(int fd)
     return flags < 0 ? 0 : flags;
 }
 
-/* Asks the kernel, which knows the name whatever folder and links the program came through. */
+/* Asks the kernel for the file's name, which is the same whatever folder and links the program came
+ * through. */
 static bool read_name(int fd, const struct stat *status, char name[PATH_MAX])
 {
     static const char folder[] = "/proc/thread-self/fd/", deleted[] = " (deleted)";
@@ -93,7 +94,7 @@ static bool read_name(int fd, const struct stat *status, char name[PATH_MAX])
     return true;
 }
 
-/* Apart from its caller, so that only a regular file costs a page of stack. */
+/* This is not inlined, so that only a regular file costs a page of stack for its name. */
 __attribute__((noinline)) static uint32_t
 examine_file(int fd, const struct stat *status, const char *path, struct io_definition *definition)
 {
@@ -146,7 +147,7 @@ uint32_t descriptor_examine(int fd, const char *path, struct io_definition defin
     return state;
 }
 
-uint32_t descriptor_adopt(int fd, enum io_layer layer)
+uint32_t descriptor_define_inherited(int fd, enum io_layer layer)
 {
     struct io_definition definition = {.original = IO_NO_HANDLE,
                                        .parent = IO_NO_HANDLE,

@@ -34,7 +34,8 @@ static bool is_in_executable(const void *address)
     return false;
 }
 
-/* What is opened under an MPI call is the library's own affair, but for a callback's files. */
+/* Whether the MPI library made the call for itself. That holds for every call inside an MPI call,
+ * except those of the program's callbacks. */
 static bool is_mpi_library(const struct io_call *call)
 {
     return tprof_mpi_context != TPROF_OUTSIDE_MPI && !is_in_executable(call->site);
@@ -61,7 +62,8 @@ static bool record_change(const struct io_call *call, uint32_t closed, uint32_t 
 }
 
 /* A handle becomes visible to other threads only after its opening is recorded. */
-static void publish(const struct io_call *call, int fd, uint32_t state, uint32_t closed)
+static void record_and_set_state(const struct io_call *call, int fd, uint32_t state,
+                                 uint32_t closed)
 {
     uint32_t opened = handle_of_state(state);
 
@@ -71,8 +73,8 @@ static void publish(const struct io_call *call, int fd, uint32_t state, uint32_t
         descriptor_set(fd, state);
 }
 
-/* Searching for a file costs time too. */
-static void record_failure(const struct io_call *call, const struct opening *opening)
+/* A failed open is recorded too, because searching for a file costs time. */
+static void record_failure(const struct io_call *call, const struct open_result *opening)
 {
     bool is_disk = errno != EFAULT && opening->path != NULL && !is_kernel_path(opening->path);
 
@@ -81,7 +83,7 @@ static void record_failure(const struct io_call *call, const struct opening *ope
         record_change(call, opening->replaced, IO_NO_HANDLE);
 }
 
-void handle_opened(const struct io_call *call, struct opening opening)
+void handle_opened(const struct io_call *call, struct open_result opening)
 {
     struct io_definition definition = {.original = IO_NO_HANDLE,
                                        .parent = IO_NO_HANDLE,
@@ -96,12 +98,12 @@ void handle_opened(const struct io_call *call, struct opening opening)
     }
     if (tprof_in_vfork_child())
         return;
-    handle_take(opening.fd); /* in case it was closed unseen */
+    handle_take(opening.fd); /* an earlier file may have been closed past the wrappers */
     if (is_mpi_file(opening.path))
         definition.parent = tprof_mpi_file->handle;
     if (definition.parent != IO_NO_HANDLE || !is_mpi_library(call))
         state = descriptor_examine(opening.fd, opening.path, definition);
-    publish(call, opening.fd, state, opening.replaced);
+    record_and_set_state(call, opening.fd, state, opening.replaced);
 }
 
 static uint32_t define_duplicate(uint32_t original, int flags)
@@ -126,7 +128,7 @@ void handle_duplicated(const struct io_call *call, int original, int fd, int fla
     closed = handle_take(fd);
     if (state >= DESCRIPTOR_FIRST_HANDLE)
         state = define_duplicate(handle_of_state(state), flags);
-    publish(call, fd, state, closed);
+    record_and_set_state(call, fd, state, closed);
 }
 
 uint32_t handle_take(int fd)
@@ -152,7 +154,8 @@ void handle_closed(struct tprof_thread *thread, const struct io_call *call, uint
     tprof_leave(thread, io_region(call->function));
 }
 
-/* The parent's handles mean nothing in a child, which adopts each file when it first uses it. */
+/* The parent's handles mean nothing in a child, which defines each file anew when it first uses
+ * it. */
 static void forget_parents_files(void)
 {
     for (int fd = descriptor_next(0); fd >= 0; fd = descriptor_next(fd + 1)) {
@@ -165,9 +168,9 @@ static void forget_parents_files(void)
 __attribute__((constructor)) static void observe_process(void)
 {
     static const struct tprof_observer observer = {.forked = forget_parents_files,
-                                                   .before_exec = streams_settle,
-                                                   .before_pause_change = streams_settle,
-                                                   .process_end = streams_settle};
+                                                   .before_exec = streams_record_batches,
+                                                   .before_pause_change = streams_record_batches,
+                                                   .process_end = streams_record_batches};
 
     tprof_observe(&observer);
 }

@@ -1,10 +1,11 @@
-/* The life of a handle, from the call that opens its descriptor to the one that closes it.
- * In a child of vfork, whose descriptors are its own but whose memory is not, nothing changes. */
+/* Records the life of a handle, from the call that opens its descriptor to the one that closes it.
+ * In a child of vfork, which has its own descriptors but its parent's memory, these functions
+ * change nothing. */
 #ifndef TPROF_IO_HANDLES_H
 #define TPROF_IO_HANDLES_H
 #include "io/wrapper.h"
 
-struct opening {
+struct open_result {
     int fd;           /* negative if the call failed */
     const char *path; /* as the program gave it, or NULL */
     int flags;
@@ -12,8 +13,8 @@ struct opening {
     uint32_t replaced; /* a handle that the same call has closed, or IO_NO_HANDLE */
 };
 
-/* Records a timed call that has returned, unless what it opened is no disk file. */
-void handle_opened(const struct io_call *call, struct opening opening);
+/* Records a TIMED_CALL that has returned, unless what it opened is no disk file. */
+void handle_opened(const struct io_call *call, struct open_result opening);
 
 /* The same for a call that has made `fd` a duplicate of `original`, or failed. */
 void handle_duplicated(const struct io_call *call, int original, int fd, int flags);

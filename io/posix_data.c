@@ -1,21 +1,21 @@
-/* The POSIX calls that read, write, seek and synchronise. Each is entered before it runs, so that
- * a run that hangs or dies in one shows it. */
+/* The wrappers of the POSIX calls that read, write, seek and synchronise. Each records its entry
+ * before the real call runs, so that a run that hangs or dies in the call shows it. */
 #include "io/descriptors.h"
 
 #include <aio.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
-/* A call on `fd`, which is in progress and recorded if `thread` is not NULL. */
-struct access {
+/* A call on a descriptor that is in progress. It is recorded if `thread` is not NULL. */
+struct posix_access {
     struct io_call call;
     struct tprof_thread *thread;
     uint32_t handle;
 };
 
-ALWAYS_INLINE struct access access_begin(struct io_call call, int fd)
+ALWAYS_INLINE struct posix_access access_begin(struct io_call call, int fd)
 {
-    struct access access = {call, NULL, descriptor_handle(fd, IO_POSIX)};
+    struct posix_access access = {call, NULL, descriptor_handle(fd, IO_POSIX)};
 
     if (access.handle != IO_NO_HANDLE)
         access.thread = io_enter(&access.call);
@@ -36,7 +36,7 @@ static uint64_t vector_bytes(const struct iovec *vector, int count, ssize_t resu
 #define TRANSFERS(type, symbol, name, mode, parameters, arguments, asked)                          \
     WRAPPER(type, symbol, name, FILE_IO, parameters)                                               \
     {                                                                                              \
-        struct access access = access_begin(THIS_CALL(symbol), fd);                                \
+        struct posix_access access = access_begin(THIS_CALL(symbol), fd);                          \
         type result = CALL_REAL(symbol, arguments);                                                \
                                                                                                    \
         if (access.thread != NULL) {                                                               \
@@ -86,7 +86,7 @@ TRANSFERS(int, syncfs, syncfs, IO_FLUSH, (int fd), (fd), 0)
 TRANSFERS(int, sync_file_range, sync_file_range, IO_FLUSH,
           (int fd, off64_t at, off64_t size, unsigned flags), (fd, at, size, flags), 0)
 
-/* It has no descriptor, so it is a call without a file. */
+/* sync takes no descriptor, so it is recorded as a call without a file. */
 WRAPPER(void, sync, sync, FILE_IO, (void))
 {
     struct io_call call = THIS_CALL(sync);
@@ -101,7 +101,7 @@ WRAPPER(void, sync, sync, FILE_IO, (void))
     WRAPPER(off##bits##_t, lseek##bits, lseek, FILE_IO_METADATA,                                   \
             (int fd, off##bits##_t offset, int whence))                                            \
     {                                                                                              \
-        struct access access = access_begin(THIS_CALL(lseek##bits), fd);                           \
+        struct posix_access access = access_begin(THIS_CALL(lseek##bits), fd);                     \
         off##bits##_t result = REAL(lseek##bits)(fd, offset, whence);                              \
                                                                                                    \
         if (access.thread != NULL) {                                                               \
@@ -114,8 +114,9 @@ WRAPPER(void, sync, sync, FILE_IO, (void))
 SEEKS()
 SEEKS(64)
 
-/* A copy inside the kernel is a write and a read at once, as far as its ends are disk files. Its
- * size is what it moved: callers ask for "all the rest". */
+/* A copy inside the kernel is recorded as a write and a read, for those of its ends that are disk
+ * files. The bytes moved also stand for the bytes asked for, because callers often ask for "all the
+ * rest". */
 static void record_copy(const struct io_call *call, int from, int to, ssize_t result)
 {
     uint32_t source = descriptor_handle(from, IO_POSIX), target = descriptor_handle(to, IO_POSIX);
@@ -152,8 +153,8 @@ COPIES(splice, splice,
        (int from, off64_t *from_at, int to, off64_t *to_at, size_t size, unsigned flags),
        (from, from_at, to, to_at, size, flags))
 
-/* libc carries these out on threads of its own, past every wrapper. Under MPI-IO the layer above
- * has the bytes. */
+/* libc carries out asynchronous I/O on threads of its own, which pass no wrapper. Under MPI-IO no
+ * note is needed, since the MPI adapter records the bytes. */
 static void report_asynchronous(int fd)
 {
     if (tprof_mpi_context == TPROF_OUTSIDE_MPI && descriptor_handle(fd, IO_POSIX) != IO_NO_HANDLE)

@@ -1,4 +1,4 @@
-/* The POSIX calls that make and end descriptors. */
+/* The wrappers of the POSIX calls that open, duplicate and close descriptors. */
 #include "io/handles.h"
 
 #include <fcntl.h>
@@ -13,7 +13,7 @@
         struct io_call call = TIMED_CALL(symbol);                                                  \
         int fd = CALL_REAL(symbol, arguments);                                                     \
                                                                                                    \
-        handle_opened(&call, (struct opening){fd, path, flags, IO_POSIX, IO_NO_HANDLE});           \
+        handle_opened(&call, (struct open_result){fd, path, flags, IO_POSIX, IO_NO_HANDLE});       \
         return fd;                                                                                 \
     }
 
@@ -69,7 +69,8 @@ DUPLICATES(dup3, (int fd, int target, int flags), (fd, target, flags), flags)
 static int control(struct io_call call, int fd, int command, va_list rest)
 {
     int (*real)(int, int, ...) = io_real(call.function);
-    /* Whether it is an int, a pointer or absent, libc hands on one word too. */
+    /* The argument may be an int, a pointer or absent. It is passed on as one word, as libc does
+     * too. */
     void *argument = va_arg(rest, void *);
     int copy;
 
@@ -123,8 +124,8 @@ WRAPPER(void, closefrom, closefrom, FILE_IO_METADATA, (int first))
 }
 #endif
 
-/* These are never recorded. They may get the number of a file that was closed unseen, by a raw
- * system call, and must not pass for it. */
+/* The calls below are never recorded. They are wrapped because they may get the number of a file
+ * that a raw system call has closed, and the new descriptor must not be taken for that file. */
 
 #define MAKES_ONE(symbol, parameters, arguments)                                                   \
     WRAPPER(int, symbol, symbol, WRAPPER, parameters)                                              \

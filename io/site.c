@@ -10,7 +10,7 @@
 #define MAX_RUNTIMES 8
 
 /* The code of the run-time libraries that the program started with, which are never unloaded. */
-static struct range {
+static struct code_range {
     uintptr_t start, size;
 } runtimes[MAX_RUNTIMES];
 static _Atomic int runtime_count;
@@ -37,7 +37,7 @@ static int note_runtime(struct dl_phdr_info *object, size_t size, void *unused)
         if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X) &&
             is_runtime(object->dlpi_name)) {
             runtimes[runtime_count] =
-                (struct range){object->dlpi_addr + segment->p_vaddr, segment->p_memsz};
+                (struct code_range){object->dlpi_addr + segment->p_vaddr, segment->p_memsz};
             runtime_count++;
         }
     }

@@ -1,4 +1,4 @@
-/* Which line of the program an I/O call is charged to. */
+/* Finds the line of the program to which an I/O call is attributed. */
 #ifndef TPROF_IO_SITE_H
 #define TPROF_IO_SITE_H
 

@@ -1,4 +1,4 @@
-/* The stdio calls that move characters, lines and blocks. */
+/* The wrappers of the stdio calls that move characters, lines and blocks. */
 #include "io/stream_call.h"
 
 #include <string.h>
@@ -6,43 +6,44 @@
 #define LOCKED true
 #define UNLOCKED false
 
-/* Characters. A call that can be tallied is carried out here, just as <stdio.h> inlines it: going
- * on to libc would double its cost. */
+/* Characters. A call that can be added to a batch is carried out here, just as <stdio.h> inlines
+ * it, because calling libc as well would double its cost. */
 
-ALWAYS_INLINE int move_char(struct stream *stream, const struct io_call *call, FILE *file,
+ALWAYS_INLINE int move_char(struct stdio_stream *stream, const struct io_call *call, FILE *file,
                             enum io_mode mode, int character)
 {
     bool has_room = mode == IO_READ ? file->_IO_read_ptr < file->_IO_read_end
                                     : file->_IO_write_ptr < file->_IO_write_end;
 
-    if (!has_room || !stream_tally(stream, call, 1))
+    if (!has_room || !stream_add_to_batch(stream, call, 1))
         return EOF;
     if (mode == IO_READ)
         return (unsigned char)*file->_IO_read_ptr++;
     return (unsigned char)(*file->_IO_write_ptr++ = (char)character);
 }
 
-/* Defines a wrapper in three steps, each the tail call of the one before, so that the first, which
- * serves a program with one thread, needs no stack frame. */
+/* Defines a wrapper as three functions, each of which may tail-call a later one. The first serves a
+ * stream that needs no lock, and so needs no stack frame. The second takes the lock. The third
+ * calls libc, for a call that no batch takes. */
 #define MOVES_CHAR(symbol, name, parameters, arguments, file_, locks, mode, character_)            \
     static int locked_##symbol(FILE *file, int character, const void *site);                       \
-    static int whole_##symbol(FILE *file, int character, const void *site);                        \
+    static int unbatched_##symbol(FILE *file, int character, const void *site);                    \
     WRAPPER(int, symbol, name, FILE_IO, parameters)                                                \
     {                                                                                              \
         struct io_call call = THIS_CALL(symbol);                                                   \
-        struct stream *stream = stream_find_low(file_);                                            \
+        struct stdio_stream *stream = stream_find_low(file_);                                      \
         int result;                                                                                \
                                                                                                    \
         if (stream == NULL || ((locks) && stream_needs_lock(file_)))                               \
             return locked_##symbol(file_, character_, call.site);                                  \
         result = move_char(stream, &call, file_, mode, character_);                                \
-        return result != EOF ? result : whole_##symbol(file_, character_, call.site);              \
+        return result != EOF ? result : unbatched_##symbol(file_, character_, call.site);          \
     }                                                                                              \
     __attribute__((noinline)) static int locked_##symbol(FILE *file, int character,                \
                                                          const void *site)                         \
     {                                                                                              \
         struct io_call call = {&function_##symbol, site, 0};                                       \
-        struct stream *stream = stream_find(file);                                                 \
+        struct stdio_stream *stream = stream_find(file);                                           \
         int result = EOF;                                                                          \
                                                                                                    \
         if (stream == NULL && stream_is_ignored(file))                                             \
@@ -52,10 +53,10 @@ ALWAYS_INLINE int move_char(struct stream *stream, const struct io_call *call, F
             result = move_char(stream, &call, file, mode, character);                              \
             funlockfile(file);                                                                     \
         }                                                                                          \
-        return result != EOF ? result : whole_##symbol(file, character, site);                     \
+        return result != EOF ? result : unbatched_##symbol(file, character, site);                 \
     }                                                                                              \
-    __attribute__((noinline)) static int whole_##symbol(FILE *file, int character,                 \
-                                                        const void *site)                          \
+    __attribute__((noinline)) static int unbatched_##symbol(FILE *file, int character,             \
+                                                            const void *site)                      \
     {                                                                                              \
         struct io_call call = {&function_##symbol, site, 0};                                       \
         struct stream_call current;                                                                \
@@ -90,7 +91,7 @@ GETS_CHAR(getc_unlocked, getc_unlocked, UNLOCKED)
 MOVES_CHAR(getchar, getchar, (void), (), stdin, LOCKED, IO_READ, 0)
 MOVES_CHAR(getchar_unlocked, getc_unlocked, (void), (), stdin, UNLOCKED, IO_READ, 0)
 
-/* What the inlined forms call when the buffer is full or empty. */
+/* The inlined putc_unlocked and getc_unlocked call these when the buffer is full or empty. */
 STREAM_TRANSFERS(int, __overflow, putc_unlocked, (FILE * file, int character), (file, character),
                  file, UNLOCKED, IO_WRITE, UNKNOWN_SIZE, character != EOF,
                  character != EOF && result != EOF)

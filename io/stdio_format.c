@@ -1,4 +1,5 @@
-/* The printf and scanf families. Each ends in libc's form that takes a stream and a va_list. */
+/* The wrappers of the printf and scanf families. Each calls the libc function that takes a
+ * va_list. */
 #include "io/read_position.h"
 
 #include <stdarg.h>
@@ -9,13 +10,14 @@
 /* Defines `symbol`, which is variadic, and `v_symbol`, which takes a va_list. `parameters` are
  * those before the format, each followed by a comma. `body` sees `call`, `format` and `rest`. */
 #define FORMATS(symbol, v_symbol, name, parameters, body)                                          \
-    WRAPPER(int, v_symbol, v##name, FILE_IO, (SPREAD parameters const char *format, va_list rest)) \
+    WRAPPER(int, v_symbol, v##name, FILE_IO,                                                       \
+            (UNPARENTHESIZE parameters const char *format, va_list rest))                          \
     {                                                                                              \
         struct io_call call = THIS_CALL(v_symbol);                                                 \
                                                                                                    \
         return body;                                                                               \
     }                                                                                              \
-    WRAPPER(int, symbol, name, FILE_IO, (SPREAD parameters const char *format, ...))               \
+    WRAPPER(int, symbol, name, FILE_IO, (UNPARENTHESIZE parameters const char *format, ...))       \
     {                                                                                              \
         struct io_call call = THIS_CALL(symbol);                                                   \
         va_list rest;                                                                              \
@@ -73,15 +75,15 @@ static int scan(struct io_call call, int (*real)(FILE *, const char *, va_list),
                 const char *format, va_list rest)
 {
     struct stream_call current;
-    struct input_mark mark;
+    struct read_position mark;
     uint64_t bytes;
     int result;
 
     if (stream_is_ignored(file) || !stream_begin(&current, call, file, true, IO_READ, UNKNOWN_SIZE))
         return real(file, format, rest);
-    mark = input_begin(&current);
+    mark = read_position_begin(&current);
     result = real(file, format, rest);
-    bytes = input_end(&current, mark);
+    bytes = read_position_end(&current, mark);
     stream_end_transfer(&current, IO_READ, bytes, bytes);
     return result;
 }

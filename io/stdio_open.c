@@ -1,6 +1,6 @@
-/* The stdio calls that open, position, flush and close a stream. A stream and its descriptor share
- * one handle, so a C++ stream, which opens through stdio and then writes through the descriptor,
- * has one too. */
+/* The wrappers of the stdio calls that open, position, flush and close a stream. A stream and its
+ * descriptor share one handle. So a C++ stream, which opens through stdio and then writes through
+ * the descriptor, also has a single handle. */
 #include "io/handles.h"
 #include "io/stream_call.h"
 
@@ -28,7 +28,7 @@ static int flags_of(const char *mode)
         FILE *opened = CALL_REAL(symbol, arguments);                                               \
         int fd = opened != NULL ? stream_descriptor(opened) : -1;                                  \
                                                                                                    \
-        handle_opened(&call, (struct opening){fd, path, flags_of(mode), IO_STDIO, closed});        \
+        handle_opened(&call, (struct open_result){fd, path, flags_of(mode), IO_STDIO, closed});    \
         if (opened != NULL)                                                                        \
             stream_opened(opened);                                                                 \
         return opened;                                                                             \
@@ -56,11 +56,11 @@ WRAPPER(int, fclose, fclose, FILE_IO_METADATA, (FILE * file))
     return result;
 }
 
-/* In glibc it flushes all streams and makes them unbuffered, but closes none. The recorder calls it
- * at exit, so it is not shown as a call of the program's. */
+/* glibc's fcloseall flushes all streams and makes them unbuffered, but closes none. The recorder
+ * calls it at exit, so it is not shown as a call of the program's. */
 WRAPPER(int, fcloseall, fcloseall, FILE_IO_METADATA, (void))
 {
-    streams_settle();
+    streams_record_batches();
     return REAL(fcloseall)();
 }
 
@@ -76,13 +76,14 @@ static int flush(struct io_call call, FILE *file, bool locks)
     int result;
 
     if (file == NULL) {
-        streams_settle();
+        streams_record_batches();
         call.start = tprof_now();
         result = real(NULL);
         streams_flushed(&call);
         return result;
     }
-    /* Shells flush their streams all the time. That alone is no use of a file. */
+    /* Shells flush their streams all the time, so an empty flush of an unused stream is not
+     * recorded. */
     if ((stream_find(file) == NULL && !has_output(file)) ||
         !stream_begin(&current, call, file, locks, IO_FLUSH, has_output(file) ? UNKNOWN_SIZE : 0))
         return real(file);
@@ -130,7 +131,7 @@ WRAPPER(void, rewind, rewind, FILE_IO_METADATA, (FILE * file))
         stream_end_seek(&current, 0, SEEK_SET, true);
 }
 
-/* It empties the buffer. A stream that has not been used has nothing to settle. */
+/* setvbuf empties the buffer, so the stream's batches are recorded. An unused stream has none. */
 WRAPPER(int, setvbuf, setvbuf, FILE_IO_METADATA, (FILE * file, char *buffer, int mode, size_t size))
 {
     struct stream_call current;

@@ -3,7 +3,7 @@
 #include <errno.h>
 
 /* The table is never full, so that a search ends. */
-#define MAX_TALLIES (TALLIES * 3 / 4)
+#define MAX_BATCHES (BATCH_SLOTS * 3 / 4)
 
 /* glibc's cheap form of pthread_cleanup_push, which need not be paired within one function. The
  * handler runs on cancellation and on longjmp. */
@@ -24,15 +24,15 @@ static bool may_reach_kernel(const struct stream_call *current, enum io_mode mod
     size_t size = current->size;
 
     if (size == UNKNOWN_SIZE && mode != IO_FLUSH && current->stream != NULL &&
-        current->stream->largest > 0)
-        size = 2 * current->stream->largest;
+        current->stream->largest_transfer > 0)
+        size = 2 * current->stream->largest_transfer;
     return size > stream_room(current->file, mode);
 }
 
 bool stream_begin(struct stream_call *current, struct io_call call, FILE *file, bool locks,
                   enum io_mode mode, size_t size)
 {
-    struct stream *stream = stream_find(file);
+    struct stdio_stream *stream = stream_find(file);
 
     if (stream == NULL) {
         current->handle = descriptor_handle(stream_descriptor(file), IO_STDIO);
@@ -47,7 +47,7 @@ bool stream_begin(struct stream_call *current, struct io_call call, FILE *file, 
     if (stream != NULL)
         current->handle = stream->handle;
     else
-        stream = stream_follow(file, current->handle);
+        stream = stream_track(file, current->handle);
     current->call = call;
     current->file = file;
     current->stream = stream;
@@ -55,7 +55,7 @@ bool stream_begin(struct stream_call *current, struct io_call call, FILE *file, 
     current->size = size;
     current->readable = stream_room(file, IO_READ);
     current->offset = file->_IO_write_ptr > file->_IO_write_base ? -1 : file->_offset;
-    current->held = (size_t)(file->_IO_read_end - file->_IO_buf_base);
+    current->filled = (size_t)(file->_IO_read_end - file->_IO_buf_base);
     if (!LOAD(call.function->is_batched) || may_reach_kernel(current, mode))
         current->call.start = tprof_now();
     return true;
@@ -71,23 +71,24 @@ static void unlock(struct stream_call *current)
     }
 }
 
-/* Records what was tallied before this call, and takes the stream as the call has left it. */
-static void settle_before(struct stream_call *current)
+/* Records the batches from before this call, and notes where the call has left the buffer's
+ * pointers. */
+static void record_earlier_calls(struct stream_call *current)
 {
-    struct stream *stream = current->stream;
+    struct stdio_stream *stream = current->stream;
 
     if (current->call.start == 0)
         current->call.start = tprof_now();
     if (stream != NULL) {
-        stream_settle(stream, current->file, current->before, current->call.start);
-        stream->settled = pointers_of(current->file);
+        stream_record_batches(stream, current->file, current->before, current->call.start);
+        stream->recorded_until = pointers_of(current->file);
         stream->kernel_offset = -1;
     }
 }
 
 static bool was_buffered(const struct stream_call *current, enum io_mode mode, uint64_t moved)
 {
-    struct pointers now = pointers_of(current->file), before = current->before;
+    struct buffer_pointers now = pointers_of(current->file), before = current->before;
 
     if (mode == IO_READ)
         return moved > 0 && moved <= current->readable && now.read == before.read + moved;
@@ -95,7 +96,8 @@ static bool was_buffered(const struct stream_call *current, enum io_mode mode, u
            now.read == before.read;
 }
 
-/* Counts towards BATCH_AFTER, and says whether the function's buffered calls are tallied now. */
+/* Counts a buffered call towards BATCH_AFTER, and returns whether such calls of the function are
+ * batched by now. */
 static bool is_batched(struct io_function *function)
 {
     if (LOAD(function->is_batched))
@@ -109,29 +111,29 @@ static bool is_batched(struct io_function *function)
     return false;
 }
 
-static bool start_tally(struct stream *stream, const struct io_call *call, enum io_mode mode,
+static bool start_batch(struct stdio_stream *stream, const struct io_call *call, enum io_mode mode,
                         uint64_t bytes)
 {
-    uint64_t key = tally_key(call->site, bytes);
-    size_t slot = tally_home(key);
+    uint64_t key = batch_key(call->site, bytes);
+    size_t slot = batch_home(key);
 
-    if (stream->tally_count >= MAX_TALLIES)
+    if (stream->batch_count >= MAX_BATCHES)
         return false;
-    while (stream->tallies[slot].function != NULL)
-        slot = (slot + 1) % TALLIES;
-    stream->tally_count++;
-    stream->tallies[slot] = (struct tally){key, call->function, 1, bytes, mode};
+    while (stream->batches[slot].function != NULL)
+        slot = (slot + 1) % BATCH_SLOTS;
+    stream->batch_count++;
+    stream->batches[slot] = (struct call_batch){key, call->function, 1, bytes, mode};
     return true;
 }
 
-static bool add_to_batch(struct stream_call *current, enum io_mode mode, uint64_t moved)
+static bool try_batching(struct stream_call *current, enum io_mode mode, uint64_t moved)
 {
-    struct stream *stream = current->stream;
+    struct stdio_stream *stream = current->stream;
 
     return stream != NULL && was_buffered(current, mode, moved) &&
            is_batched(current->call.function) &&
-           (stream_tally(stream, &current->call, moved) ||
-            start_tally(stream, &current->call, mode, moved));
+           (stream_add_to_batch(stream, &current->call, moved) ||
+            start_batch(stream, &current->call, mode, moved));
 }
 
 static void record_fetch(struct tprof_thread *thread, int64_t bytes)
@@ -144,24 +146,24 @@ static void record_fetch(struct tprof_thread *thread, int64_t bytes)
 static int64_t fetched_by_seek(const struct stream_call *current, int64_t position)
 {
     const FILE *file = current->file;
-    bool was_held =
-        position < current->offset && position >= current->offset - (int64_t)current->held;
+    bool was_in_buffer =
+        position < current->offset && position >= current->offset - (int64_t)current->filled;
 
-    return position < 0 || was_held ? 0 : file->_IO_read_end - file->_IO_buf_base;
+    return position < 0 || was_in_buffer ? 0 : file->_IO_read_end - file->_IO_buf_base;
 }
 
 void stream_end_transfer(struct stream_call *current, enum io_mode mode, uint64_t asked,
                          uint64_t moved)
 {
-    struct stream *stream = current->stream;
+    struct stdio_stream *stream = current->stream;
 
     if (current->size == UNKNOWN_SIZE && stream != NULL && moved != IO_FAILED &&
-        moved > stream->largest)
-        stream->largest = moved;
-    if (!add_to_batch(current, mode, moved)) {
+        moved > stream->largest_transfer)
+        stream->largest_transfer = moved;
+    if (!try_batching(current, mode, moved)) {
         struct tprof_thread *thread;
 
-        settle_before(current);
+        record_earlier_calls(current);
         thread = io_enter_late(&current->call);
         if (thread != NULL) {
             if (mode == IO_READ)
@@ -180,9 +182,9 @@ void stream_end_seek(struct stream_call *current, int64_t offset, int whence, bo
     int saved_errno = errno;
     struct tprof_thread *thread;
 
-    settle_before(current);
+    record_earlier_calls(current);
     if (current->stream != NULL)
-        current->stream->given_back = 0;
+        current->stream->pushed_back = 0;
     thread = io_enter_late(&current->call);
     if (thread != NULL) {
         int64_t position = succeeded ? ftello64(current->file) : -1;
@@ -197,6 +199,6 @@ void stream_end_seek(struct stream_call *current, int64_t offset, int whence, bo
 
 void stream_end_quietly(struct stream_call *current)
 {
-    settle_before(current);
+    record_earlier_calls(current);
     unlock(current);
 }

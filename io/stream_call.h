@@ -1,4 +1,5 @@
-/* One stdio call on a disk file: it is tallied if the buffer served it, and recorded if not. */
+/* Handles one stdio call on a disk file. The call may join a batch if the stream's buffer served
+ * it, and is otherwise recorded by itself. streams.h explains batches. */
 #ifndef TPROF_IO_STREAM_CALL_H
 #define TPROF_IO_STREAM_CALL_H
 #include "io/streams.h"
@@ -9,13 +10,14 @@
 struct stream_call {
     struct io_call call;
     FILE *file;
-    struct stream *stream; /* NULL for a second FILE on one descriptor */
+    struct stdio_stream *stream; /* NULL for a second FILE on one descriptor */
     uint32_t handle;
     bool holds_lock;
-    struct pointers before;
-    size_t size, readable;
-    int64_t offset; /* where the bytes end that a seek could reuse; negative if there are none */
-    size_t held;    /* how many they are */
+    struct buffer_pointers before;
+    size_t size;     /* as given to stream_begin */
+    size_t readable; /* the unread bytes in the buffer before the call */
+    int64_t offset;  /* the file offset at the end of the buffered input, or negative */
+    size_t filled;   /* the bytes of buffered input, which a seek may reuse */
     struct _pthread_cleanup_buffer cleanup;
 };
 
@@ -29,7 +31,7 @@ bool stream_begin(struct stream_call *current, struct io_call call, FILE *file, 
 void stream_end_transfer(struct stream_call *current, enum io_mode mode, uint64_t asked,
                          uint64_t moved);
 void stream_end_seek(struct stream_call *current, int64_t offset, int whence, bool succeeded);
-/* For a call that is not recorded, but moves the pointers. */
+/* Ends a call that is not recorded, but that moves the buffer's pointers. */
 void stream_end_quietly(struct stream_call *current);
 
 /* A wrapper that moves data through `file`. `size` is as for stream_begin; `asked` and `moved` may

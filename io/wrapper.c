@@ -18,8 +18,9 @@ void *io_resolve(struct io_function *function)
     return real;
 }
 
-/* Later, dlsym would do harm: it takes the loader's lock, which a signal handler or a forked child
- * must not, and it frees the message of dlerror that the program may be about to print. */
+/* All functions are looked up at the start, because dlsym would do harm later. It takes the
+ * loader's lock, which a signal handler or a forked child must not, and it frees the message of
+ * dlerror that the program may be about to print. */
 __attribute__((constructor)) static void resolve_all(void)
 {
     for (struct io_function *const *each = __start_io_functions; each < __stop_io_functions; each++)

@@ -1,4 +1,4 @@
-/* Standing in for a function of the C library, and recording a call of it. */
+/* Defines wrappers for functions of the C library, and records their calls. */
 #ifndef TPROF_IO_WRAPPER_H
 #define TPROF_IO_WRAPPER_H
 #include "common/format/io.h"
@@ -12,7 +12,7 @@
 
 struct io_function {
     const char *symbol;
-    const char *name; /* as the programmer wrote it: `read` for __read_chk */
+    const char *name; /* the name in the program's source: `read` for __read_chk */
     enum tprof_role role;
     _Atomic uint32_t region;
     void *_Atomic real;
@@ -33,9 +33,9 @@ struct io_function {
 
 /* The function that the wrapper of `symbol` hides. */
 #define REAL(symbol) ((__typeof__(&wrap_##symbol))io_real(&function_##symbol))
-/* Calls it. `arguments` come in parentheses. */
-#define CALL_REAL(symbol, arguments) REAL(symbol)(SPREAD arguments)
-#define SPREAD(...) __VA_ARGS__
+/* Calls that function. `arguments` come in parentheses. */
+#define CALL_REAL(symbol, arguments) REAL(symbol)(UNPARENTHESIZE arguments)
+#define UNPARENTHESIZE(...) __VA_ARGS__
 
 void *io_resolve(struct io_function *function);
 
@@ -50,19 +50,20 @@ static inline void *io_real(struct io_function *function)
 struct io_call {
     struct io_function *function;
     const void *site;
-    uint64_t start; /* for io_enter_late */
+    uint64_t start; /* when it began; set only for io_enter_late and io_enter_batch */
 };
 
-/* The call of the wrapper that this is written in. */
+/* These describe the call of the wrapper in which they are written. TIMED_CALL also reads the
+ * clock. */
 #define THIS_CALL(symbol) ((struct io_call){&function_##symbol, __builtin_return_address(0), 0})
 #define TIMED_CALL(symbol)                                                                         \
     ((struct io_call){&function_##symbol, __builtin_return_address(0), tprof_now()})
 
 uint32_t io_region(struct io_function *function);
 
-/* These return NULL if nothing may be recorded now, and are ended by io_leave if not. The second is
- * for a call that began at `call->start` and only then proved worth recording; the third is for
- * `calls` calls that have returned long since. */
+/* These record a call's entry. They return NULL if nothing may be recorded now; otherwise io_leave
+ * must follow. io_enter_late is for a call that began at `call->start` and only later proved worth
+ * recording. io_enter_batch is for `calls` calls that returned long ago. */
 struct tprof_thread *io_enter(const struct io_call *call);
 struct tprof_thread *io_enter_late(const struct io_call *call);
 struct tprof_thread *io_enter_batch(const struct io_call *call, uint64_t calls);

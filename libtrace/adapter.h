@@ -1,6 +1,12 @@
 /* What an adapter may ask of the recorder.
- * Each function is thread-safe, leaves errno as it finds it, calls no malloc and is no
- * cancellation point. Any of them may be the first call, even before constructors have run. */
+ *
+ * An adapter is a library that observes one interface, such as MPI, and reports it here. The
+ * recorder writes what it is told to the spool: its own files, which the converter later turns into
+ * an OTF2 archive. As in OTF2, a location is a thread or a device queue with its sequence of
+ * events, and a region is a function or construct that is entered and left.
+ *
+ * Each function is thread-safe, leaves errno as it finds it, calls no malloc and is no cancellation
+ * point. Any of them may be the first call, even before constructors have run. */
 #ifndef TPROF_ADAPTER_H
 #define TPROF_ADAPTER_H
 #include "common/format/kinds.h"
@@ -24,15 +30,16 @@ const struct tprof_settings *tprof_settings(void);
 /* Whether this process records and the user wants `collector`. */
 bool tprof_collects(enum tprof_collector collector);
 
-/* Says that this process is no mere shell or helper, so that the archive keeps it. Function hooks
- * and tprof_rank_expect say so themselves. */
+/* Makes the archive keep this process, which would otherwise be taken for a shell or a helper. The
+ * function hooks and tprof_rank_expect call it themselves. */
 void tprof_keep_process(void);
 
-/* Call the first before PMPI_Init and the second after it, on the same thread. */
+/* Call tprof_rank_expect before PMPI_Init and tprof_rank_set after it, on the same thread. */
 void tprof_rank_expect(void);
 void tprof_rank_set(uint32_t rank, uint32_t world_size);
 
-/* Where this thread is, for adapters that must tell the MPI library's doings from the program's. */
+/* Whether this thread is inside an MPI call. The MPI adapter sets it, so that other adapters can
+ * tell the MPI library's calls from the program's. */
 enum tprof_mpi_context {
     TPROF_OUTSIDE_MPI,
     TPROF_IN_MPI,
@@ -52,33 +59,36 @@ extern TPROF_THREAD_LOCAL const struct tprof_mpi_file *tprof_mpi_file;
 /* True in a child of vfork, which must not touch the adapter's state. Makes a system call. */
 bool tprof_in_vfork_child(void);
 
-/* Any member may be NULL. The struct must live as long as the process. */
+/* Callbacks for the life of the process and its threads. Any member may be NULL. The struct must
+ * live as long as the process. */
 struct tprof_observer {
-    void (*thread_begin)(void); /* on a thread, once it has its location */
-    void (*thread_end)(void);   /* on that thread, after the program's thread-local destructors */
-    void (*forked)(void);       /* in the child, whose only definitions are regions and metrics */
+    void (*thread_begin)(void); /* runs on a thread once it has its location */
+    void (*thread_end)(void);   /* runs on that thread, after its thread-local destructors */
+    void (*forked)(void);       /* runs in the child, which keeps only the regions and metrics */
     void (*before_pause_change)(void);
     void (*before_exec)(void);
     void (*exec_failed)(void);
-    void (*process_end)(void); /* last chance to record; within _exit, maybe in a signal handler */
+    /* This is the last chance to record. It may run within _exit or a signal handler. */
+    void (*process_end)(void);
 };
 void tprof_observe(const struct tprof_observer *observer);
 
 /* Writes the path of a file that is installed beside the recorder. False if it does not fit. */
 bool tprof_private_path(char *path, size_t size, const char *name);
 
-/* Zeroed memory that is never freed, aligned to 16 bytes, or NULL. */
+/* Returns zeroed memory that is never freed and is aligned to 16 bytes, or NULL. */
 void *tprof_alloc(size_t size);
 
 /* Telling the user */
 
-/* One "tprof:" line on standard error, once for each `format`. It is also kept as a note. */
+/* Prints a "tprof:" line on standard error, once for each `format`, and keeps it as a note. */
 void tprof_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
-/* A sentence for `tprof info`, once for each `format`. */
+/* Keeps a sentence for `tprof info`, once for each `format`. */
 void tprof_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Sets a property of this process. `name` is from common/format/names.h, and may be repeated. */
 void tprof_property(const char *name, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+/* Counts events that could not be recorded. */
 void tprof_lose(enum tprof_loss cause, uint64_t events);
 
 /* Definitions. They take a lock: make each once and keep its id. */
@@ -88,8 +98,9 @@ void tprof_lose(enum tprof_loss cause, uint64_t events);
 /* The same arguments give the same region. TPROF_NO_REGION is accepted everywhere. */
 uint32_t tprof_region(const char *name, enum tprof_paradigm paradigm, enum tprof_role role);
 
-/* The region "`prefix` function@file:line", after the call that returns to `site`. `prefix` must
- * be a literal. After the first call for a pair this is one look-up without a lock. */
+/* Returns the region "`prefix` function@file:line", named after the call that returns to `site`.
+ * `prefix` must be a literal. After the first call with the same prefix and site, this is one
+ * look-up without a lock. */
 uint32_t tprof_region_at(const char *prefix, const void *site, enum tprof_paradigm paradigm,
                          enum tprof_role role);
 
@@ -99,14 +110,15 @@ uint32_t tprof_new_id(enum tprof_id_space space);
 void tprof_define(uint16_t kind, const void *head, size_t head_size, const void *tail,
                   size_t tail_size);
 
-/* A code address in a form that outlives the process, for the converter's assembly_resolve. */
+/* Returns a code address in a form that the converter can resolve after the process has ended. */
 uint64_t tprof_code_address(const void *address);
 
 /* Events */
 
 /* The recorder's clock, in ticks. */
 uint64_t tprof_now(void);
-/* A whole number: arithmetic in floating point would raise the program's exception flags. */
+/* The rate is a whole number, because arithmetic in floating point would raise the program's
+ * exception flags. */
 uint64_t tprof_ticks_per_second(void);
 
 struct tprof_thread;
@@ -120,30 +132,35 @@ uint32_t tprof_thread_number(const struct tprof_thread *thread);
 bool tprof_is_paused(void);
 
 /* Hides what the adapter itself does on this thread from all adapters and hooks. If it returns
- * true, call tprof_release; if false, this thread is hidden already. */
+ * true, call tprof_release to end that. If it returns false, this thread is hidden already. */
 bool tprof_hold(void);
 void tprof_release(void);
 
-/* Events take the thread's time, which only these two move. It never goes back. */
+/* Each event gets its thread's current time, which only these two functions advance: to now, or to
+ * `time`. A thread's time never goes back. */
 uint64_t tprof_stamp(struct tprof_thread *thread);
 void tprof_stamp_at(struct tprof_thread *thread, uint64_t time);
 
 void tprof_enter(struct tprof_thread *thread, uint32_t region);
-/* An entry that counts as `calls` calls: 0 resumes a suspended one, more stand for a batch. */
+/* Records an entry that counts as `calls` calls. 0 resumes a suspended call, and more than 1 stands
+ * for a batch of calls. */
 void tprof_enter_counted(struct tprof_thread *thread, uint32_t region, uint64_t calls);
-/* The same with the entry's TPROF::CALL_SITE. */
+/* Like tprof_enter_counted, and `site` becomes the entry's TPROF::CALL_SITE. */
 void tprof_enter_from(struct tprof_thread *thread, uint32_t region, uint64_t calls,
                       const void *site);
-/* The innermost region goes on, as a continuation, when the function that entered it returns. */
+/* Keeps the innermost region open past the return of the function that entered it. The region then
+ * goes on as a continuation, which counts as no new call. */
 void tprof_outlive_caller(struct tprof_thread *thread);
-/* Whether nothing is open inside `region`, which is. */
+/* Whether nothing is open inside `region`. The region itself must be open. */
 bool tprof_is_innermost(const struct tprof_thread *thread, uint32_t region);
-/* Also closes what is still open inside `region`. Does nothing if `region` is not open. */
+/* Leaves `region` and whatever is still open inside it. Does nothing if `region` is not open. */
 void tprof_leave(struct tprof_thread *thread, uint32_t region);
-/* For a call that did nothing, such as a failed poll. If nothing was recorded since its entry, it
- * is added to the count and time of the like calls just before it, and takes no room. */
+/* Leaves a call that did nothing, such as a failed poll. If nothing was recorded since its entry,
+ * the call is folded: it is added to the count and time of the like calls just before it, and takes
+ * no room of its own. */
 void tprof_leave_folded(struct tprof_thread *thread, uint32_t region);
 
+/* Records an event of one of the kinds in common/format/. */
 void tprof_record(struct tprof_thread *thread, uint16_t kind, const void *payload, size_t size);
 
 /* tprof_thread, tprof_stamp and tprof_enter in one. `site`, the call's return address, becomes
@@ -173,12 +190,14 @@ void tprof_count_with(const char *const *names, const char *const *units, uint32
 
 /* Locations that are not threads. The caller sees to it that one call at a time uses each. */
 
-/* Where `thread`'s samples go: they become its events in samples.otf2. It is made by the first
- * call and ends with the thread. tprof_stamp, tprof_record and tprof_code_address may be used for
- * it in a signal handler, also one that has interrupted the recorder. NULL on failure. */
+/* Returns the location for `thread`'s samples, which become its events in samples.otf2, or NULL on
+ * failure. The first call makes the location, and it ends with the thread. tprof_stamp,
+ * tprof_record and tprof_code_address may be used for it in a signal handler, even in one that has
+ * interrupted the recorder. */
 struct tprof_thread *tprof_samples_of(struct tprof_thread *thread);
 
-/* A queue of the device with the caller's number `device`. NULL on failure. */
+/* Makes a location for a queue of the device that the caller numbers `device`. Returns NULL on
+ * failure. */
 struct tprof_thread *tprof_device_queue(uint32_t device, const char *device_name,
                                         const char *queue_name);
 

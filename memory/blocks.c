@@ -4,7 +4,7 @@
 
 #define FIRST_BITS 10
 
-void *private_pages(size_t size)
+void *map_wiped_on_fork(size_t size)
 {
     void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -17,13 +17,13 @@ void *private_pages(size_t size)
     return NULL;
 }
 
-static size_t capacity_of(const struct blocks *blocks)
+static size_t capacity_of(const struct block_table *blocks)
 {
     return blocks->slots != NULL ? (size_t)1 << blocks->bits : 0;
 }
 
 /* Blocks within one kibibyte get neighbouring slots, as they are often used together. */
-static size_t home_of(const struct blocks *blocks, uintptr_t address)
+static size_t home_of(const struct block_table *blocks, uintptr_t address)
 {
     size_t start = (address >> 10) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - blocks->bits);
 
@@ -31,7 +31,7 @@ static size_t home_of(const struct blocks *blocks, uintptr_t address)
 }
 
 /* The slot that has `address`, or the free one where it belongs. */
-static struct block *slot_of(const struct blocks *blocks, uintptr_t address)
+static struct heap_block *slot_of(const struct block_table *blocks, uintptr_t address)
 {
     size_t slot = home_of(blocks, address);
 
@@ -40,11 +40,12 @@ static struct block *slot_of(const struct blocks *blocks, uintptr_t address)
     return &blocks->slots[slot];
 }
 
-static bool grow(struct blocks *blocks)
+static bool grow(struct block_table *blocks)
 {
-    struct blocks larger = {NULL, blocks->count, blocks->slots ? blocks->bits + 1 : FIRST_BITS};
+    struct block_table larger = {NULL, blocks->count,
+                                 blocks->slots ? blocks->bits + 1 : FIRST_BITS};
 
-    larger.slots = private_pages(sizeof *larger.slots << larger.bits);
+    larger.slots = map_wiped_on_fork(sizeof *larger.slots << larger.bits);
     if (larger.slots == NULL)
         return false;
     for (size_t slot = 0; slot < capacity_of(blocks); slot++) {
@@ -57,9 +58,9 @@ static bool grow(struct blocks *blocks)
     return true;
 }
 
-bool blocks_add(struct blocks *blocks, struct block block, struct block *replaced)
+bool blocks_add(struct block_table *blocks, struct heap_block block, struct heap_block *replaced)
 {
-    struct block *slot;
+    struct heap_block *slot;
 
     if (2 * blocks->count >= capacity_of(blocks) && !grow(blocks))
         return false;
@@ -70,8 +71,9 @@ bool blocks_add(struct blocks *blocks, struct block block, struct block *replace
     return true;
 }
 
-/* Moves up those that had to pass `gap`, so that no search stops short at it. */
-static void close_gap(struct blocks *blocks, size_t gap)
+/* Moves back the blocks that were placed beyond the free slot `gap`, so that no search for them
+ * stops at it. */
+static void close_gap(struct block_table *blocks, size_t gap)
 {
     size_t mask = capacity_of(blocks) - 1;
 
@@ -84,13 +86,13 @@ static void close_gap(struct blocks *blocks, size_t gap)
             gap = slot;
         }
     }
-    blocks->slots[gap] = (struct block){0};
+    blocks->slots[gap] = (struct heap_block){0};
 }
 
-struct block blocks_take(struct blocks *blocks, uintptr_t address)
+struct heap_block blocks_take(struct block_table *blocks, uintptr_t address)
 {
-    struct block *slot = blocks->slots != NULL ? slot_of(blocks, address) : NULL;
-    struct block block = slot != NULL ? *slot : (struct block){0};
+    struct heap_block *slot = blocks->slots != NULL ? slot_of(blocks, address) : NULL;
+    struct heap_block block = slot != NULL ? *slot : (struct heap_block){0};
 
     if (block.address != 0) {
         blocks->count--;

@@ -1,4 +1,4 @@
-/* The live blocks of the heap, by address. The caller locks. */
+/* A hash table of the heap's live blocks, keyed by address. The caller does the locking. */
 #ifndef TPROF_MEMORY_BLOCKS_H
 #define TPROF_MEMORY_BLOCKS_H
 #include <stdbool.h>
@@ -7,26 +7,27 @@
 
 #define BLOCK_STACK_BITS 18
 
-struct block {
+struct heap_block {
     uintptr_t address; /* 0 for none */
     uint64_t size : 64 - BLOCK_STACK_BITS, stack : BLOCK_STACK_BITS;
 };
 
-/* All zeros is empty. */
-struct blocks {
-    struct block *slots;
+/* A zeroed table is empty. */
+struct block_table {
+    struct heap_block *slots;
     size_t count;
     unsigned bits; /* there are 2^bits slots */
 };
 
-/* Returns false if there is no memory for it. `*replaced` becomes the block that had its address,
- * whose release was not seen, or none. */
-bool blocks_add(struct blocks *blocks, struct block block, struct block *replaced);
+/* Returns false if there is no memory for the block. If the table had a block at the same address,
+ * whose release was not seen, that block is stored in `*replaced`; else a block with address 0
+ * is. */
+bool blocks_add(struct block_table *blocks, struct heap_block block, struct heap_block *replaced);
 
-/* Removes and returns the block at `address`, or none. */
-struct block blocks_take(struct blocks *blocks, uintptr_t address);
+/* Removes and returns the block at `address`. If there is none, the result's address is 0. */
+struct heap_block blocks_take(struct block_table *blocks, uintptr_t address);
 
-/* Zeroed pages, which a forked child finds zeroed again; NULL on failure. */
-void *private_pages(size_t size);
+/* Maps zeroed pages, which a forked child finds zeroed again. Returns NULL on failure. */
+void *map_wiped_on_fork(size_t size);
 
 #endif

@@ -16,7 +16,7 @@ static size_t slot_of(const struct heap *heap, uint64_t hash)
 {
     size_t slot = (hash >> 32) % INDEX_SLOTS;
 
-    while (heap->index[slot] != NO_STACK && heap->origins[heap->index[slot]].hash != hash)
+    while (heap->index[slot] != NO_STACK && heap->stacks[heap->index[slot]].hash != hash)
         slot = (slot + 1) % INDEX_SLOTS;
     return slot;
 }
@@ -33,7 +33,7 @@ uint32_t heap_add_stack(struct heap *heap, uint64_t hash)
     if (heap->stack_count == MAX_STACKS - 1)
         return NO_STACK;
     id = ++heap->stack_count;
-    heap->origins[id] = (struct origin){.hash = hash, .sums.stack = id};
+    heap->stacks[id] = (struct stack_entry){.hash = hash, .sums.stack = id};
     heap->index[slot_of(heap, hash)] = id;
     return id;
 }
@@ -41,19 +41,19 @@ uint32_t heap_add_stack(struct heap *heap, uint64_t hash)
 /* Returns the sums of `stack`, ready to be changed. */
 static struct heap_sums *change(struct heap *heap, uint32_t stack)
 {
-    struct origin *origin = &heap->origins[stack];
+    struct stack_entry *entry = &heap->stacks[stack];
 
-    origin->sums.bytes_at_peak = heap_bytes_at_peak(&origin->sums, heap->totals.peak_change);
-    origin->sums.change = ++heap->totals.change;
-    if (!origin->is_changed) {
-        origin->is_changed = true;
-        origin->next_changed = heap->first_changed;
+    entry->sums.bytes_at_peak = heap_bytes_at_peak(&entry->sums, heap->totals.peak_change);
+    entry->sums.change = ++heap->totals.change;
+    if (!entry->is_changed) {
+        entry->is_changed = true;
+        entry->next_changed = heap->first_changed;
         heap->first_changed = stack;
     }
-    return &origin->sums;
+    return &entry->sums;
 }
 
-static void release(struct heap *heap, struct block block)
+static void release(struct heap *heap, struct heap_block block)
 {
     struct heap_sums *sums;
 
@@ -65,9 +65,9 @@ static void release(struct heap *heap, struct block block)
     heap->live_bytes -= block.size;
 }
 
-bool heap_add(struct heap *heap, struct block block, bool is_new)
+bool heap_add(struct heap *heap, struct heap_block block, bool is_new)
 {
-    struct block replaced;
+    struct heap_block replaced;
     struct heap_sums *sums;
 
     if (!blocks_add(&heap->blocks, block, &replaced))
@@ -86,9 +86,9 @@ bool heap_add(struct heap *heap, struct block block, bool is_new)
     return true;
 }
 
-struct block heap_remove(struct heap *heap, uintptr_t address)
+struct heap_block heap_remove(struct heap *heap, uintptr_t address)
 {
-    struct block block = blocks_take(&heap->blocks, address);
+    struct heap_block block = blocks_take(&heap->blocks, address);
 
     release(heap, block);
     return block;
@@ -99,11 +99,11 @@ size_t heap_take_changes(struct heap *heap, struct heap_sums *sums, size_t room)
     size_t count = 0;
 
     while (count < room && heap->first_changed != NO_STACK) {
-        struct origin *origin = &heap->origins[heap->first_changed];
+        struct stack_entry *entry = &heap->stacks[heap->first_changed];
 
-        sums[count++] = origin->sums;
-        origin->is_changed = false;
-        heap->first_changed = origin->next_changed;
+        sums[count++] = entry->sums;
+        entry->is_changed = false;
+        heap->first_changed = entry->next_changed;
     }
     return count;
 }

@@ -3,62 +3,65 @@
 #define SMALLEST_STEP 4096
 #define STEPS_IN_PEAK 100
 #define MANY_CHANGES 1024
-/* In records: what may be stored in a burst, and what is earned while the run's age grows e-fold.
- */
-#define CREDIT 8192
-#define EARNINGS 4096
-/* Credit is counted in such parts of a record. Floating point would raise the program's flags. */
-#define PARTS (UINT64_C(1) << 24)
+/* How many records may be stored in a burst, and how many more are earned while the run's age grows
+ * by the factor e. */
+#define BURST_RECORDS 8192
+#define RECORDS_PER_E_FOLD 4096
+/* Credit is counted in fixed point, since floating point would raise the program's exception
+ * flags. */
+#define PARTS_PER_RECORD (UINT64_C(1) << 24)
 
-static uint64_t step_of(const struct pace *pace)
+static uint64_t step_of(const struct rate_limit *limit)
 {
-    uint64_t step = pace->stored_peak / STEPS_IN_PEAK;
+    uint64_t step = limit->stored_peak / STEPS_IN_PEAK;
 
     return step > SMALLEST_STEP ? step : SMALLEST_STEP;
 }
 
-static bool is_new_peak(const struct pace *pace, uint64_t bytes)
+static bool is_new_peak(const struct rate_limit *limit, uint64_t bytes)
 {
-    return bytes >= pace->stored_peak + step_of(pace);
+    return bytes >= limit->stored_peak + step_of(limit);
 }
 
-bool pace_notices(struct pace *pace, uint64_t bytes)
+bool rate_limit_note_size(struct rate_limit *limit, uint64_t bytes)
 {
-    uint64_t distance = bytes > pace->asked ? bytes - pace->asked : pace->asked - bytes;
+    uint64_t distance = bytes > limit->last_considered ? bytes - limit->last_considered
+                                                       : limit->last_considered - bytes;
 
-    if (bytes > pace->highest)
-        pace->highest = bytes;
-    return distance >= step_of(pace) || is_new_peak(pace, bytes) ||
-           ++pace->changes % MANY_CHANGES == 1;
+    if (bytes > limit->highest)
+        limit->highest = bytes;
+    return distance >= step_of(limit) || is_new_peak(limit, bytes) ||
+           ++limit->changes % MANY_CHANGES == 1;
 }
 
-bool pace_allows(struct pace *pace, uint64_t bytes, uint64_t now)
+bool rate_limit_allows(struct rate_limit *limit, uint64_t bytes, uint64_t now)
 {
-    pace->asked = bytes;
-    if (pace->first_time == 0)
-        pace->first_time = pace->last_time = now;
-    if (now > pace->last_time) {
-        uint64_t earned = (uint64_t)((unsigned __int128)(now - pace->last_time) * EARNINGS * PARTS /
-                                     (now - pace->first_time));
+    limit->last_considered = bytes;
+    if (limit->first_time == 0)
+        limit->first_time = limit->last_time = now;
+    if (now > limit->last_time) {
+        uint64_t earned =
+            (uint64_t)((unsigned __int128)(now - limit->last_time) * RECORDS_PER_E_FOLD *
+                       PARTS_PER_RECORD / (now - limit->first_time));
 
-        pace->spent = pace->spent > earned ? pace->spent - earned : 0;
-        pace->last_time = now;
+        limit->spent = limit->spent > earned ? limit->spent - earned : 0;
+        limit->last_time = now;
     }
-    return pace->spent < CREDIT * PARTS || is_new_peak(pace, bytes);
+    return limit->spent < BURST_RECORDS * PARTS_PER_RECORD || is_new_peak(limit, bytes);
 }
 
-uint64_t pace_store(struct pace *pace, uint64_t bytes)
+uint64_t rate_limit_note_stored(struct rate_limit *limit, uint64_t bytes)
 {
-    uint64_t highest = pace->highest > bytes ? pace->highest : bytes;
+    uint64_t highest = limit->highest > bytes ? limit->highest : bytes;
 
-    pace->asked = bytes;
-    pace->highest = 0;
-    if (highest > pace->stored_peak)
-        pace->stored_peak = highest;
+    limit->last_considered = bytes;
+    limit->highest = 0;
+    if (highest > limit->stored_peak)
+        limit->stored_peak = highest;
     return highest;
 }
 
-void pace_spend(struct pace *pace, uint64_t records)
+void rate_limit_spend(struct rate_limit *limit, uint64_t records)
 {
-    pace->spent += records * PARTS;
+    limit->spent += records * PARTS_PER_RECORD;
 }

@@ -18,22 +18,23 @@
 #define LONGEST_DELAY 16000
 
 /* A forked child finds all of this zeroed: unlocked, and with an empty heap of its own. */
-static struct books {
+static struct tracker {
     _Atomic bool is_locked;
-    struct pace pace;
+    struct rate_limit limit;
     struct heap heap;
-} * _Atomic books;
+} * _Atomic tracker;
 
 static _Atomic bool has_failed;
 static TPROF_THREAD_LOCAL bool is_tracking;
 
 /* The lock is never held across a call of the recorder, the loader or the allocator, each of which
- * has locks of its own and may be the caller. A thread that finds it taken stays away for a
- * while: passing the books from core to core at every call would cost more than the wait. */
+ * has locks of its own and may be the caller. A thread that finds it taken backs off for a while,
+ * because moving the tracker's data from core to core at every call would cost more than the
+ * wait. */
 static void lock(void)
 {
     for (unsigned delay = FIRST_DELAY;
-         atomic_exchange_explicit(&books->is_locked, true, memory_order_acquire);) {
+         atomic_exchange_explicit(&tracker->is_locked, true, memory_order_acquire);) {
         if (delay > LONGEST_DELAY) {
             syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 20000}, NULL);
             continue;
@@ -46,7 +47,7 @@ static void lock(void)
 
 static void unlock(void)
 {
-    atomic_store_explicit(&books->is_locked, false, memory_order_release);
+    atomic_store_explicit(&tracker->is_locked, false, memory_order_release);
 }
 
 /* Storing */
@@ -57,12 +58,12 @@ static void store_sums(void)
     struct heap_totals totals;
     size_t count, stored = 0;
 
-    /* Bounded, since other threads may go on changing them. */
+    /* The loop is bounded, since other threads may go on changing the sums. */
     do {
         lock();
-        totals = books->heap.totals;
-        count = heap_take_changes(&books->heap, sums, SUMS_AT_ONCE);
-        pace_spend(&books->pace, count);
+        totals = tracker->heap.totals;
+        count = heap_take_changes(&tracker->heap, sums, SUMS_AT_ONCE);
+        rate_limit_spend(&tracker->limit, count);
         unlock();
         tprof_define(HEAP_SUMS, &totals, sizeof totals, sums, count * sizeof *sums);
     } while (count == SUMS_AT_ONCE && (stored += count) < MAX_STACKS);
@@ -89,9 +90,9 @@ static void store(void)
         return;
     lock();
     time = tprof_now();
-    bytes = books->heap.live_bytes;
-    highest = pace_store(&books->pace, bytes);
-    pace_spend(&books->pace, 1);
+    bytes = tracker->heap.live_bytes;
+    highest = rate_limit_note_stored(&tracker->limit, bytes);
+    rate_limit_spend(&tracker->limit, 1);
     unlock();
     tprof_stamp_at(thread, time);
     if (highest > bytes)
@@ -100,21 +101,23 @@ static void store(void)
     store_sums();
 }
 
-/* Ends a change. Inside MPI no event is recorded: the library's own threads get no location. */
+/* Ends a change of the heap. Nothing is stored inside an MPI call, so that the MPI library's own
+ * threads get no location. */
 static void unlock_and_store(void)
 {
-    uint64_t bytes = books->heap.live_bytes;
-    bool is_due = pace_notices(&books->pace, bytes) && tprof_mpi_context == TPROF_OUTSIDE_MPI &&
-                  !tprof_is_paused() && pace_allows(&books->pace, bytes, tprof_now());
+    uint64_t bytes = tracker->heap.live_bytes;
+    bool is_due = rate_limit_note_size(&tracker->limit, bytes) &&
+                  tprof_mpi_context == TPROF_OUTSIDE_MPI && !tprof_is_paused() &&
+                  rate_limit_allows(&tracker->limit, bytes, tprof_now());
 
     unlock();
     if (is_due)
         store();
 }
 
-static void store_at_last(void)
+static void store_now(void)
 {
-    if (books != NULL && books->heap.totals.change > 0 && tracker_begin()) {
+    if (tracker != NULL && tracker->heap.totals.change > 0 && tracker_begin()) {
         store();
         tracker_end();
     }
@@ -122,26 +125,25 @@ static void store_at_last(void)
 
 __attribute__((constructor)) static void observe_process(void)
 {
-    static const struct tprof_observer observer = {.before_exec = store_at_last,
-                                                   .before_pause_change = store_at_last,
-                                                   .process_end = store_at_last};
+    static const struct tprof_observer observer = {
+        .before_exec = store_now, .before_pause_change = store_now, .process_end = store_now};
 
     tprof_observe(&observer);
 }
 
 /* Tracking */
 
-static bool open_books(void)
+static bool create_tracker(void)
 {
     int saved_errno = errno;
-    struct books *made = has_failed ? NULL : private_pages(sizeof *made), *none = NULL;
+    struct tracker *made = has_failed ? NULL : map_wiped_on_fork(sizeof *made), *none = NULL;
 
     if (made == NULL && !atomic_exchange(&has_failed, true))
         tprof_warn("the heap is not tracked: no memory, or a kernel older than Linux 4.14");
-    if (made != NULL && !atomic_compare_exchange_strong(&books, &none, made))
+    if (made != NULL && !atomic_compare_exchange_strong(&tracker, &none, made))
         munmap(made, sizeof *made);
     errno = saved_errno;
-    return books != NULL;
+    return tracker != NULL;
 }
 
 bool tracker_begin(void)
@@ -150,7 +152,7 @@ bool tracker_begin(void)
         return false;
     tprof_release();
     is_tracking = true;
-    if (!tprof_collects(TPROF_COLLECT_MEMORY) || (books == NULL && !open_books()))
+    if (!tprof_collects(TPROF_COLLECT_MEMORY) || (tracker == NULL && !create_tracker()))
         is_tracking = false;
     return is_tracking;
 }
@@ -173,7 +175,7 @@ static void define_stack(uint32_t id, const struct call_stack *stack)
 /* Needs the lock. `*is_new` is set for a stack that must be defined. */
 static uint32_t number_stack(struct call_stack *stack, uint64_t hash, bool *is_new)
 {
-    struct heap *heap = &books->heap;
+    struct heap *heap = &tracker->heap;
     uint32_t id = heap_find_stack(heap, hash);
 
     if (id == NO_STACK && heap->stack_count >= MAX_STACKS / 2 && stack->depth > SHORT_DEPTH) {
@@ -191,7 +193,7 @@ static uint32_t number_stack(struct call_stack *stack, uint64_t hash, bool *is_n
 __attribute__((noinline)) void tracker_allocated(const void *address, size_t size)
 {
     int saved_errno = errno;
-    struct block block = {(uintptr_t)address, size, NO_STACK};
+    struct heap_block block = {(uintptr_t)address, size, NO_STACK};
     struct call_stack stack;
     bool is_new = false, is_kept;
     uint64_t hash;
@@ -202,7 +204,7 @@ __attribute__((noinline)) void tracker_allocated(const void *address, size_t siz
     hash = stack_hash(&stack);
     lock();
     block.stack = number_stack(&stack, hash, &is_new);
-    is_kept = block.stack != NO_STACK && heap_add(&books->heap, block, true);
+    is_kept = block.stack != NO_STACK && heap_add(&tracker->heap, block, true);
     unlock_and_store();
     if (is_new)
         define_stack(block.stack, &stack);
@@ -211,13 +213,13 @@ __attribute__((noinline)) void tracker_allocated(const void *address, size_t siz
     errno = saved_errno;
 }
 
-struct block tracker_releasing(const void *address)
+struct heap_block tracker_releasing(const void *address)
 {
     int saved_errno = errno;
-    struct block block;
+    struct heap_block block;
 
     lock();
-    block = heap_remove(&books->heap, (uintptr_t)address);
+    block = heap_remove(&tracker->heap, (uintptr_t)address);
     if (block.address != 0)
         unlock_and_store();
     else
@@ -226,14 +228,14 @@ struct block tracker_releasing(const void *address)
     return block;
 }
 
-void tracker_restore(struct block block)
+void tracker_restore(struct heap_block block)
 {
     int saved_errno = errno;
 
     if (block.address == 0)
         return;
     lock();
-    heap_add(&books->heap, block, false);
+    heap_add(&tracker->heap, block, false);
     unlock_and_store();
     errno = saved_errno;
 }

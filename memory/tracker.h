@@ -1,4 +1,5 @@
-/* Keeping the heap's books for all threads, and storing them. Nothing here changes errno. */
+/* Tracks the allocations of all threads, and stores the heap's state in the spool. Nothing here
+ * changes errno. */
 #ifndef TPROF_MEMORY_TRACKER_H
 #define TPROF_MEMORY_TRACKER_H
 #include "memory/blocks.h"
@@ -8,12 +9,12 @@
 bool tracker_begin(void);
 void tracker_end(void);
 
-/* Call it straight from the wrapper. `address` may be NULL. */
+/* Call this straight from the wrapper, where the recorded stack starts. `address` may be NULL. */
 void tracker_allocated(const void *address, size_t size);
 
 /* Call it before the block is released: afterwards another thread may have the address. */
-struct block tracker_releasing(const void *address);
-/* For a block that stays after all. */
-void tracker_restore(struct block block);
+struct heap_block tracker_releasing(const void *address);
+/* Puts back a block that was not released after all. */
+void tracker_restore(struct heap_block block);
 
 #endif

@@ -1,4 +1,4 @@
-/* The allocator's functions. C++'s new and Fortran's allocate end in them too. */
+/* The wrappers of the allocator's functions. C++'s new and Fortran's allocate call them too. */
 #include "libtrace/adapter.h"
 #include "memory/tracker.h"
 
@@ -43,7 +43,8 @@ static bool resolve(void)
     return true;
 }
 
-/* What dlsym gets meanwhile. It is zeroed, and never reused. */
+/* The memory that dlsym gets while the real functions are looked up. It is zeroed, and never
+ * reused. */
 static _Alignas(max_align_t) char early_memory[4096];
 
 static void *allocate_early(size_t size)
@@ -60,17 +61,17 @@ static bool is_early(const void *memory)
     return (uintptr_t)memory - (uintptr_t)early_memory < sizeof early_memory;
 }
 
-#define SPREAD(...) __VA_ARGS__
+#define UNPARENTHESIZE(...) __VA_ARGS__
 #define ALLOCATES(name, parameters, arguments, bytes, early)                                       \
-    TPROF_EXPORT void *name(SPREAD parameters)                                                     \
+    TPROF_EXPORT void *name(UNPARENTHESIZE parameters)                                             \
     {                                                                                              \
         void *memory;                                                                              \
                                                                                                    \
         if (!resolve())                                                                            \
             return early;                                                                          \
         if (!tracker_begin())                                                                      \
-            return real.name(SPREAD arguments);                                                    \
-        memory = real.name(SPREAD arguments);                                                      \
+            return real.name(UNPARENTHESIZE arguments);                                            \
+        memory = real.name(UNPARENTHESIZE arguments);                                              \
         tracker_allocated(memory, bytes);                                                          \
         tracker_end();                                                                             \
         return memory;                                                                             \
@@ -101,7 +102,7 @@ TPROF_EXPORT int posix_memalign(void **memory, size_t alignment, size_t size)
 /* The new block is an allocation of its own, and the old one is released first. */
 TPROF_EXPORT void *realloc(void *old, size_t size)
 {
-    struct block block;
+    struct heap_block block;
     void *memory;
 
     if (!resolve() || is_early(old))
@@ -137,7 +138,8 @@ static const void *module_of(const void *address)
     return address != NULL && dladdr(address, &info) != 0 ? info.dli_fbase : NULL;
 }
 
-/* A program that takes the address of a library's function has a symbol for it, but no code. */
+/* Whether another module's definition of `name` comes before this library's. An undefined symbol
+ * does not count: a program that takes the address of a library's function has one, but no code. */
 static bool is_defined_before(const char *name)
 {
     void *address = dlsym(RTLD_DEFAULT, name);
@@ -148,8 +150,8 @@ static bool is_defined_before(const char *name)
            symbol->st_shndx != SHN_UNDEF && info.dli_fbase != module_of(early_memory);
 }
 
-/* A program's own malloc comes before this library's. The operator new of an allocator such as
- * jemalloc never calls malloc. */
+/* Warns of memory that bypasses the wrappers. A program's own malloc comes before this library's,
+ * and the operator new of an allocator such as jemalloc never calls malloc. */
 __attribute__((constructor)) static void report_bypasses(void)
 {
     bool has_own_malloc, has_own_new;

@@ -1,6 +1,6 @@
 # The rules for each MPI's adapter, mpi/libtrace-for-SONAME, which is built in mpi/for-SONAME/.
 
-# The MPI's own wrapper, made to call the compiler that builds the rest unless that is a wrapper.
+# The MPI's own compiler wrapper. It is told to call $(CC), unless $(CC) is an MPI wrapper itself.
 mpi_compiler = $(if $(findstring mpi,$(notdir $(CC))),,OMPI_CC='$(CC)' MPICH_CC='$(CC)') \
 	$(patsubst $1=%,%,$(filter $1=%,$(MPI_LIBRARIES)))
 mpi_sources = $(filter %.c,$(MPI_ADAPTER_FILES) $(UNWIND_FILES)) wrappers.c

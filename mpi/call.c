@@ -4,12 +4,13 @@
 
 #include <string.h>
 
+/* What is known of each MPI function once it has been called. */
 static struct {
     uint32_t region;
     enum tprof_mpi_context context; /* TPROF_OUTSIDE_MPI until the function is first called */
-} known[FUNCTIONS];
+} functions[FUNCTIONS];
 
-/* This thread's outermost call, or the one before. */
+/* This thread's outermost MPI call. Between calls, only `was_idle` is used. */
 static TPROF_THREAD_LOCAL struct {
     struct caller caller;
     bool had_address_on_stack;
@@ -17,7 +18,7 @@ static TPROF_THREAD_LOCAL struct {
     bool was_idle;
 } outermost;
 
-/* Fills in the function's entry of `known` on its first call, and returns its context. */
+/* Fills in the function's entry of `functions` on its first call, and returns its context. */
 __attribute__((cold, noinline)) static enum tprof_mpi_context define_region(enum function function)
 {
     const char *name = function_names[function];
@@ -27,8 +28,8 @@ __attribute__((cold, noinline)) static enum tprof_mpi_context define_region(enum
 
     if (tprof_collects(TPROF_COLLECT_MPI))
         region = tprof_region(name, TPROF_PARADIGM_MPI, function_roles[function]);
-    __atomic_store_n(&known[function].region, region, __ATOMIC_RELAXED);
-    __atomic_store_n(&known[function].context, context, __ATOMIC_RELEASE);
+    __atomic_store_n(&functions[function].region, region, __ATOMIC_RELAXED);
+    __atomic_store_n(&functions[function].context, context, __ATOMIC_RELEASE);
     return context;
 }
 
@@ -37,8 +38,9 @@ static bool has_address_on_stack(struct caller caller)
     return ((const uintptr_t *)caller.stack_pointer)[-1] == caller.address;
 }
 
-/* An error handler may leave a call by longjmp. Its frame is then above the stack
- * pointer, or has been written over. */
+/* Whether a call is nested in the outermost one. It need not be, since an error handler may have
+ * left that call by longjmp. Its frame is then no longer above `caller`, or its return address has
+ * been overwritten. */
 static bool is_within_outermost(struct caller caller)
 {
     return caller.stack_pointer < outermost.caller.stack_pointer &&
@@ -54,9 +56,10 @@ __attribute__((cold, noinline)) static void abandon_outermost(void)
     tprof_mpi_context = TPROF_OUTSIDE_MPI;
 }
 
-void call_begin(struct call *call, enum function function)
+void call_begin(struct mpi_call *call, enum function function)
 {
-    /* One wide load would have to wait until the stub's two stores have reached the cache. */
+    /* The fields are loaded one by one, because a single wide load would have to wait until the
+     * stub's two stores have reached the cache. */
     struct caller caller = {__atomic_load_n(&tprof_mpi_caller.address, __ATOMIC_RELAXED),
                             __atomic_load_n(&tprof_mpi_caller.stack_pointer, __ATOMIC_RELAXED)};
 
@@ -75,17 +78,18 @@ void call_begin(struct call *call, enum function function)
     if (site == NULL)
         return;
 
-    enum tprof_mpi_context context = __atomic_load_n(&known[function].context, __ATOMIC_ACQUIRE);
+    enum tprof_mpi_context context =
+        __atomic_load_n(&functions[function].context, __ATOMIC_ACQUIRE);
     if (context == TPROF_OUTSIDE_MPI)
         context = define_region(function);
     call->is_outermost = true;
-    call->region = outermost.region = known[function].region;
+    call->region = outermost.region = functions[function].region;
     tprof_mpi_context = context;
     if (call->region != TPROF_NO_REGION)
         call->thread = tprof_call_begin(call->region, site);
 }
 
-void call_end(struct call *call)
+void call_end(struct mpi_call *call)
 {
     if (!call->is_outermost)
         return;
@@ -103,7 +107,7 @@ void call_end(struct call *call)
     tprof_mpi_context = TPROF_OUTSIDE_MPI;
 }
 
-void call_read_clock(struct call *call)
+void call_read_clock(struct mpi_call *call)
 {
     call->is_idle = outermost.was_idle;
 }
@@ -118,7 +122,7 @@ uint64_t bytes_of(MPI_Count count, MPI_Datatype type)
     return size > 0 ? (uint64_t)count * size : 0;
 }
 
-uint64_t status_count(const MPI_Status *status)
+uint64_t status_bytes_from_mpi(const MPI_Status *status)
 {
     int count = 0;
     MPI_Count large = 0;

@@ -26,22 +26,22 @@ struct collective collective_on(MPI_Comm handle, enum spool_operation operation,
     return (struct collective){comm, root, record};
 }
 
-void collective_begin(struct call *call, const struct collective *all)
+void collective_begin(struct mpi_call *call, const struct collective *collective)
 {
-    if (all->comm == NULL)
+    if (collective->comm == NULL)
         return;
-    call_record(call, SPOOL_MPI_COLLECTIVE_BEGIN, &all->record, sizeof all->record);
+    call_record(call, SPOOL_MPI_COLLECTIVE_BEGIN, &collective->record, sizeof collective->record);
     call->is_in_collective = true;
     call->volume = NO_VOLUME;
 }
 
-static void start(const struct call *call, const struct request *request)
+static void start(const struct mpi_call *call, const struct request *request)
 {
     call_record(call, SPOOL_MPI_COLLECTIVE_POSTED, &request->id, sizeof request->id);
 }
 
-static void end(const struct call *call, const struct request *request, enum outcome outcome,
-                const MPI_Status *status)
+static void end(const struct mpi_call *call, const struct request *request,
+                enum request_outcome outcome, const MPI_Status *status)
 {
     struct spool_posted_collective done = {request->collective.what, request->collective.volume,
                                            request->id};
@@ -53,18 +53,18 @@ static void end(const struct call *call, const struct request *request, enum out
 
 static const struct request_kind kind = {start, end};
 
-void collective_posted(const struct call *call, const struct collective *all,
+void collective_posted(const struct mpi_call *call, const struct collective *collective,
                        struct spool_volume volume, const MPI_Request *request)
 {
-    struct request model = {.kind = &kind, .collective = {all->record, volume}};
+    struct request model = {.kind = &kind, .collective = {collective->record, volume}};
 
     request_posted(call, &model, request);
 }
 
-void collective_prepared(const struct call *call, const struct collective *all,
+void collective_prepared(const struct mpi_call *call, const struct collective *collective,
                          struct spool_volume volume, const MPI_Request *request)
 {
-    struct request model = {.kind = &kind, .collective = {all->record, volume}};
+    struct request model = {.kind = &kind, .collective = {collective->record, volume}};
 
     (void)call;
     request_prepared(&model, request);

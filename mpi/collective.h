@@ -1,11 +1,11 @@
-/* Collective operations: blocking, non-blocking and persistent. */
+/* Records collective operations: blocking, non-blocking and persistent ones. */
 #ifndef TPROF_MPI_COLLECTIVE_H
 #define TPROF_MPI_COLLECTIVE_H
 #include "mpi/comm.h"
 
 #include <limits.h>
 
-/* In place of a root. */
+/* These stand in place of the root for an operation that has none. */
 #define NO_ROOT INT_MIN
 #define NEIGHBOURS (INT_MIN + 1)
 
@@ -17,20 +17,22 @@ struct collective {
     struct spool_collective record;
 };
 
-/* Counts the next collective on `handle`. */
+/* Describes the next collective on `handle`, and gives it that communicator's next number. */
 struct collective collective_on(MPI_Comm handle, enum spool_operation operation, int root);
 
-/* call_end writes the end, with no bytes unless collective_end gave them. */
-void collective_begin(struct call *call, const struct collective *all);
+/* Records the beginning of a blocking collective. call_end records its end, with the bytes that
+ * collective_end gave, or else with none. */
+void collective_begin(struct mpi_call *call, const struct collective *collective);
 
-static inline void collective_end(struct call *call, struct spool_volume volume)
+static inline void collective_end(struct mpi_call *call, struct spool_volume volume)
 {
     call->volume = volume;
 }
 
-void collective_posted(const struct call *call, const struct collective *all,
+/* These two are for a non-blocking and for a persistent collective. */
+void collective_posted(const struct mpi_call *call, const struct collective *collective,
                        struct spool_volume volume, const MPI_Request *request);
-void collective_prepared(const struct call *call, const struct collective *all,
+void collective_prepared(const struct mpi_call *call, const struct collective *collective,
                          struct spool_volume volume, const MPI_Request *request);
 
 #endif

@@ -10,12 +10,12 @@ enum {
 };
 
 /* How often the same members have made a communicator without a common parent. */
-struct tally {
-    struct entry entry;
+struct creation_count {
+    struct table_entry entry;
     uint32_t count;
 };
 
-static struct table comms, tallies;
+static struct handle_table comms, creation_counts;
 
 uint64_t text_hash(const char *text)
 {
@@ -37,8 +37,8 @@ static const struct group *ask_group(int (*ask)(MPI_Comm, MPI_Group *), MPI_Comm
     return group;
 }
 
-/* Fills in the members. False if there is nothing to record on `handle`. */
-static bool describe(MPI_Comm handle, struct comm *comm)
+/* Fills in the rank and the groups of `comm`. Returns false if nothing is recorded on `handle`. */
+static bool find_members(MPI_Comm handle, struct comm *comm)
 {
     int is_inter = 0, rank = 0;
 
@@ -54,7 +54,7 @@ static bool describe(MPI_Comm handle, struct comm *comm)
     return false;
 }
 
-/* The same on both sides of an inter-communicator. */
+/* The hash is the same on both sides of an inter-communicator. */
 static uint64_t members_hash(const struct comm *comm)
 {
     return comm->group->entry.key + comm->peers->entry.key;
@@ -91,12 +91,13 @@ void comms_begin(void)
         world.comm = add(MPI_COMM_WORLD, &members, 0, NULL, "MPI_COMM_WORLD");
 }
 
-/* It is defined on first use: most runs can do without one communicator for each rank. */
+/* MPI_COMM_SELF is defined on first use, so that most runs do without a communicator for each
+ * rank. */
 static struct comm *add_self(void)
 {
     struct comm members;
 
-    return describe(MPI_COMM_SELF, &members)
+    return find_members(MPI_COMM_SELF, &members)
                ? add(MPI_COMM_SELF, &members, 1, NULL, "MPI_COMM_SELF")
                : NULL;
 }
@@ -113,16 +114,17 @@ uint64_t comm_next_child(struct comm *comm)
     return spool_mix(comm->identity, __atomic_fetch_add(&comm->children, 1, __ATOMIC_RELAXED));
 }
 
-/* The origin of a communicator that no common parent has counted. */
-static uint64_t next_of_its_kind(const struct comm *members, uint64_t tag)
+/* An origin tells apart communicators with the same members. Where no common parent numbers them,
+ * it is made from how often these members have made a communicator with this tag. */
+static uint64_t origin_without_parent(const struct comm *members, uint64_t tag)
 {
     uint64_t kind = spool_mix(members_hash(members), tag);
 
     tables_lock();
-    struct tally *tally = table_find(&tallies, kind);
-    if (tally == NULL && (tally = memory_zeroed(sizeof *tally)) != NULL)
-        table_add(&tallies, &tally->entry, kind);
-    uint32_t count = tally != NULL ? tally->count++ : 0;
+    struct creation_count *counter = table_find(&creation_counts, kind);
+    if (counter == NULL && (counter = memory_zeroed(sizeof *counter)) != NULL)
+        table_add(&creation_counts, &counter->entry, kind);
+    uint32_t count = counter != NULL ? counter->count++ : 0;
     tables_unlock();
     return spool_mix(kind, count);
 }
@@ -145,27 +147,27 @@ static void define_grid(MPI_Comm handle, const struct comm *comm)
                  count * sizeof dimensions[0]);
 }
 
-void creation_begin(struct call *call, MPI_Comm parent)
+void comm_creation_begin(struct mpi_call *call, MPI_Comm parent)
 {
-    struct collective all = collective_on(parent, SPOOL_CREATE, NO_ROOT);
+    struct collective collective = collective_on(parent, SPOOL_CREATE, NO_ROOT);
 
-    collective_begin(call, &all);
+    collective_begin(call, &collective);
 }
 
-void comm_derived(const struct call *call, MPI_Comm parent, MPI_Comm made)
+void comm_derived(const struct mpi_call *call, MPI_Comm parent, MPI_Comm made)
 {
     struct comm *from = comm_find(parent), members;
     uint64_t origin = from != NULL ? comm_next_child(from) : 0;
 
-    if (!describe(made, &members))
+    if (!find_members(made, &members))
         return;
     /* A part of a communicator that reached beyond the world may lie within it. */
     if (from == NULL)
-        origin = next_of_its_kind(&members, 0);
+        origin = origin_without_parent(&members, 0);
     define_grid(made, add(made, &members, origin, from, function_names[call->function]));
 }
 
-static struct comm *add_duplicate(const struct call *call, MPI_Comm parent, MPI_Comm made)
+static struct comm *add_duplicate(const struct mpi_call *call, MPI_Comm parent, MPI_Comm made)
 {
     struct comm *from = comm_find(parent);
 
@@ -174,59 +176,61 @@ static struct comm *add_duplicate(const struct call *call, MPI_Comm parent, MPI_
                : NULL;
 }
 
-void comm_duplicated(const struct call *call, MPI_Comm parent, MPI_Comm made)
+void comm_duplicated(const struct mpi_call *call, MPI_Comm parent, MPI_Comm made)
 {
     define_grid(made, add_duplicate(call, parent, made));
 }
 
-/* `made` must not be used before the request completes, so the parent answers for it. */
-void duplicate_posted(struct call *call, MPI_Comm parent, MPI_Comm made, MPI_Request *request)
+/* `made` must not be used before the request completes, so the topology is read from the parent. */
+void comm_duplicate_posted(struct mpi_call *call, MPI_Comm parent, MPI_Comm made,
+                           MPI_Request *request)
 {
-    struct collective all = collective_on(parent, SPOOL_CREATE, NO_ROOT);
+    struct collective collective = collective_on(parent, SPOOL_CREATE, NO_ROOT);
 
     define_grid(parent, add_duplicate(call, parent, made));
-    if (all.comm != NULL)
-        collective_posted(call, &all, NO_VOLUME, request);
+    if (collective.comm != NULL)
+        collective_posted(call, &collective, NO_VOLUME, request);
 }
 
-void comm_gathered(struct call *call, MPI_Comm parent, uint64_t tag, MPI_Comm made)
+void comm_made_by_members(struct mpi_call *call, MPI_Comm parent, uint64_t tag, MPI_Comm made)
 {
     struct comm *from = comm_find(parent), members;
 
-    if (!describe(made, &members))
+    if (!find_members(made, &members))
         return;
     tag = spool_mix(tag, from != NULL ? from->identity : 0);
-    add(made, &members, next_of_its_kind(&members, tag), from, function_names[call->function]);
-    creation_begin(call, made);
+    add(made, &members, origin_without_parent(&members, tag), from, function_names[call->function]);
+    comm_creation_begin(call, made);
 }
 
-void comm_connected(const struct call *call, MPI_Comm made)
+void comm_connected(const struct mpi_call *call, MPI_Comm made)
 {
     struct comm members;
-    /* The two sides of a port call different functions, and must agree on everything else. */
+    /* MPI_Comm_accept and MPI_Comm_connect make the two sides of one communicator, so the tag must
+     * not tell them apart. */
     bool is_port = call->function != FUNCTION_Intercomm_create;
 
-    if (describe(made, &members))
-        add(made, &members, next_of_its_kind(&members, is_port), NULL,
+    if (find_members(made, &members))
+        add(made, &members, origin_without_parent(&members, is_port), NULL,
             function_names[call->function]);
 }
 
-struct comm *destruction_begin(struct call *call, const MPI_Comm *handle)
+struct comm *comm_destruction_begin(struct mpi_call *call, const MPI_Comm *handle)
 {
     if (handle == NULL || *handle == MPI_COMM_WORLD || *handle == MPI_COMM_SELF)
         return NULL;
-    struct collective all = collective_on(*handle, SPOOL_DESTROY, NO_ROOT);
+    struct collective collective = collective_on(*handle, SPOOL_DESTROY, NO_ROOT);
 
-    collective_begin(call, &all);
-    if (all.comm != NULL) {
+    collective_begin(call, &collective);
+    if (collective.comm != NULL) {
         tables_lock();
-        table_remove(&comms, &all.comm->entry);
+        table_remove(&comms, &collective.comm->entry);
         tables_unlock();
     }
-    return all.comm;
+    return collective.comm;
 }
 
-void destruction_end(struct comm *comm, int result)
+void comm_destruction_end(struct comm *comm, int result)
 {
     if (comm == NULL || result == MPI_SUCCESS) {
         memory_free(comm);

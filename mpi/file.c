@@ -11,8 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct file {
-    struct entry entry;
+struct open_file {
+    struct table_entry entry;
     MPI_File handle;
     struct tprof_mpi_file recorded;
     bool is_split; /* a split collective has been recorded, and has not ended */
@@ -20,17 +20,17 @@ struct file {
     char name[];
 };
 
-static struct table files;
+static struct handle_table files;
 static uint64_t operations;
 
-static struct file_call begin(struct call *call, struct file *file)
+static struct file_call begin(struct mpi_call *call, struct open_file *file)
 {
     if (file != NULL && call->is_outermost)
         tprof_mpi_file = &file->recorded;
     return (struct file_call){call, file, 0};
 }
 
-void file_used(const struct call *call)
+void file_used(const struct mpi_call *call)
 {
     if (call->is_outermost)
         tprof_mpi_file = NULL;
@@ -49,9 +49,9 @@ static uint32_t handle_of(const struct file_call *io)
 
 /* Opening and closing. A file is defined during a pause too, since it may outlast it. */
 
-struct file_call file_opening(struct call *call, const char *name)
+struct file_call file_opening(struct mpi_call *call, const char *name)
 {
-    struct file *file = NULL;
+    struct open_file *file = NULL;
 
     if (call->is_outermost && name != NULL && tprof_collects(TPROF_COLLECT_IO))
         file = memory_zeroed(sizeof *file + strlen(name) + 1);
@@ -70,8 +70,9 @@ static uint32_t flags_of(int mode)
            (mode & MPI_MODE_APPEND ? O_APPEND : 0);
 }
 
-/* The name that the I/O adapter gives the same file. MPI allows a prefix for the file system. */
-static const char *real_name(const char *name, char path[PATH_MAX])
+/* Returns the name that the I/O adapter gives the same file. MPI allows a name to start with a
+ * prefix for the file system, such as "ufs:". */
+static const char *canonical_name(const char *name, char path[PATH_MAX])
 {
     int saved_errno = errno;
     const char *colon = strchr(name, ':');
@@ -85,7 +86,7 @@ static const char *real_name(const char *name, char path[PATH_MAX])
 static void define(const struct file_call *io, MPI_Comm handle, int mode)
 {
     char path[PATH_MAX];
-    const char *name = real_name(io->file->name, path);
+    const char *name = canonical_name(io->file->name, path);
     const struct comm *comm = comm_find(handle);
     struct io_definition definition = {
         .handle = handle_of(io),
@@ -118,7 +119,7 @@ void file_opened(const struct file_call *io, MPI_Comm comm, int mode, const MPI_
 }
 
 /* The file is forgotten before MPI closes it, since another thread may get its handle. */
-struct file_call file_closing(struct call *call, const MPI_File *handle)
+struct file_call file_closing(struct mpi_call *call, const MPI_File *handle)
 {
     return begin(call, handle != NULL ? table_take_locking(&files, KEY(*handle)) : NULL);
 }
@@ -137,7 +138,7 @@ void file_closed(const struct file_call *io, int result)
     memory_free(io->file);
 }
 
-struct file_call file_use(struct call *call, MPI_File handle)
+struct file_call file_use(struct mpi_call *call, MPI_File handle)
 {
     return begin(call, table_find_locking(&files, KEY(handle)));
 }
@@ -161,18 +162,19 @@ void file_sought(const struct file_call *io, MPI_Offset offset, int whence,
 
 /* Reading and writing */
 
-MPI_Status *file_status(struct call *call, MPI_Status *status)
+MPI_Status *file_status(struct mpi_call *call, MPI_Status *status)
 {
     call->status = (MPI_Status){0};
     return call_status(call, status);
 }
 
-uint64_t file_request_bytes(const struct call *call, MPI_Count count, MPI_Datatype type)
+uint64_t file_request_bytes(const struct mpi_call *call, MPI_Count count, MPI_Datatype type)
 {
     return call->thread != NULL && KEY(type) != 0 ? bytes_of(count, type) : 0;
 }
 
-/* A status that the library left as it was may hold anything. */
+/* The count is limited to `asked`, since a status that the library did not fill in may hold
+ * anything. */
 static uint64_t moved_bytes(const MPI_Status *status, uint64_t asked)
 {
     uint64_t moved = asked > 0 && status != NULL ? status_bytes(status) : asked;
@@ -180,11 +182,11 @@ static uint64_t moved_bytes(const MPI_Status *status, uint64_t asked)
     return moved < asked ? moved : asked;
 }
 
-struct file_call file_access(struct call *call, MPI_File handle, enum io_mode mode,
-                             enum company company, uint64_t asked)
+struct file_call file_access(struct mpi_call *call, MPI_File handle, enum io_mode mode,
+                             enum access_kind access, uint64_t asked)
 {
     struct file_call io = file_use(call, handle);
-    struct io_operation operation = {handle_of(&io), mode, company == TOGETHER, asked, 0};
+    struct io_operation operation = {handle_of(&io), mode, access == COLLECTIVE, asked, 0};
 
     io.asked = asked;
     record(&io, IO_BEGIN, &operation, sizeof operation);
@@ -202,7 +204,7 @@ void file_accessed(const struct file_call *io, const MPI_Status *status, int res
 }
 
 /* `status` is NULL if the program will never learn the outcome. */
-static void record_completion(const struct call *call, const struct io_operation *operation,
+static void record_completion(const struct mpi_call *call, const struct io_operation *operation,
                               bool has_failed, const MPI_Status *status)
 {
     struct io_outcome outcome = {.handle = operation->handle, .id = operation->id};
@@ -211,8 +213,8 @@ static void record_completion(const struct call *call, const struct io_operation
     call_record(call, IO_COMPLETE, &outcome, sizeof outcome);
 }
 
-static void end_request(const struct call *call, const struct request *request,
-                        enum outcome outcome, const MPI_Status *status)
+static void end_request(const struct mpi_call *call, const struct request *request,
+                        enum request_outcome outcome, const MPI_Status *status)
 {
     struct io_operation operation;
 
@@ -221,12 +223,12 @@ static void end_request(const struct call *call, const struct request *request,
                       outcome == REQUEST_DONE ? status : NULL);
 }
 
-void file_posted(const struct file_call *io, enum io_mode mode, enum company company,
+void file_posted(const struct file_call *io, enum io_mode mode, enum access_kind access,
                  MPI_Count count, MPI_Datatype type, const MPI_Request *request, int result)
 {
     static const struct request_kind kind = {.end = end_request};
     struct request model = {.kind = io->file != NULL ? &kind : NULL};
-    struct io_operation operation = {handle_of(io), mode, company == TOGETHER, 0, 0};
+    struct io_operation operation = {handle_of(io), mode, access == COLLECTIVE, 0, 0};
 
     _Static_assert(sizeof operation <= sizeof model.words, "a request holds its operation");
     file_used(io->call);

@@ -1,4 +1,4 @@
-/* The functions of the MPI that this adapter is built for. */
+/* Lists the functions of the MPI library that this adapter is built for. */
 #ifndef TPROF_MPI_FUNCTIONS_H
 #define TPROF_MPI_FUNCTIONS_H
 #include <mpi.h>
@@ -12,7 +12,7 @@ enum function {
 };
 
 /* The library's own functions: real.Send is its PMPI_Send. Never call MPI by name in an adapter,
- * since both names lead back to the stub. */
+ * since both MPI_Send and PMPI_Send lead back to the stub. */
 extern struct real_functions {
 #define FUNCTION(name) __typeof__(PMPI_##name) *name; /* NOLINT: a member's name */
 #include "functions.inc"

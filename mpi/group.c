@@ -4,7 +4,7 @@
 #include "mpi/memory.h"
 #include "mpi/world.h"
 
-static struct table groups;
+static struct handle_table groups;
 
 /* The longest run that starts at `members`. */
 static struct spool_rank_run run_at(const int *members, uint32_t left)
@@ -70,7 +70,8 @@ const struct group *group_of(MPI_Group handle)
     int *members = ranks + size;
     for (int i = 0; i < size; i++)
         ranks[i] = members[i] = i;
-    /* Open MPI searches the world for each rank, so spare it the largest group. */
+    /* Open MPI searches the whole world for each rank, so the world's own group is not
+     * translated. */
     if (size > 0 && handle != world.group)
         real.Group_translate_ranks(handle, size, ranks, world.group, members);
 

@@ -1,4 +1,5 @@
-/* Ordered sets of world ranks. Each distinct one is stored and defined once, and never freed. */
+/* Groups, which are ordered sets of world ranks, stored as runs of ranks with a constant stride.
+ * Each distinct group is stored and defined once, and never freed. */
 #ifndef TPROF_MPI_GROUP_H
 #define TPROF_MPI_GROUP_H
 #include "common/format/mpi.h"
@@ -6,14 +7,14 @@
 #include "mpi/table.h"
 
 struct group {
-    struct entry entry; /* its key is the group's identity */
+    struct table_entry entry; /* its key is the group's identity */
     uint32_t id, size;
     uint32_t run_count;
     uint32_t *starts; /* the rank in the group at which each run begins */
     struct spool_rank_run runs[];
 };
 
-/* NULL if a member lies outside MPI_COMM_WORLD. */
+/* Returns NULL if a member lies outside MPI_COMM_WORLD. */
 const struct group *group_of(MPI_Group handle);
 
 /* The world rank of the member `rank`, or SPOOL_MPI_NONE if it has none, as for MPI_PROC_NULL. */

@@ -19,8 +19,8 @@ mpi/forward.c: mpi/generate/stub.awk $(MPI_DECLARATIONS)
 	$(AM_V_GEN)$(AWK) -f $(srcdir)/mpi/generate/stub.awk $(MPI_DECLARATIONS) /dev/null >$@.tmp
 	@mv $@.tmp $@
 
-# What each adapter is built from. Automake cannot name a list that configure finds, so the rules
-# are in adapter.mk, which only make reads.
+# The files that each adapter is built from. Automake cannot write rules for a list of libraries
+# that configure finds, so the rules are in adapter.mk, which only make reads.
 MPI_ADAPTER_FILES = mpi/wrappers.h mpi/wait.c mpi/file.c mpi/file.h mpi/memory.h \
 	mpi/call.c mpi/call.h mpi/collective.c mpi/collective.h mpi/comm.c mpi/comm.h \
 	mpi/functions.c mpi/functions.h mpi/group.c mpi/group.h mpi/message.c mpi/message.h \

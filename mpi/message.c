@@ -3,9 +3,9 @@
 #include "mpi/comm.h"
 #include "mpi/world.h"
 
-static struct table matches;
+static struct handle_table matches;
 
-/* False if there is no message to record. */
+/* These two fill in `message`, and return false if there is no message to record. */
 static inline bool outgoing(MPI_Comm handle, int peer, int tag, uint64_t bytes,
                             struct spool_message *message)
 {
@@ -29,7 +29,7 @@ static inline bool incoming(uint32_t comm, const struct group *peers, const MPI_
 }
 
 /* `request` is NULL for a blocking call. */
-static inline __attribute__((always_inline)) void record(const struct call *call, bool is_send,
+static inline __attribute__((always_inline)) void record(const struct mpi_call *call, bool is_send,
                                                          struct spool_message message,
                                                          const struct request *request)
 {
@@ -49,7 +49,7 @@ static inline __attribute__((always_inline)) void record(const struct call *call
                     sizeof message + id_size);
 }
 
-void message_sent(const struct call *call, MPI_Comm comm, int peer, int tag, uint64_t bytes)
+void message_sent(const struct mpi_call *call, MPI_Comm comm, int peer, int tag, uint64_t bytes)
 {
     struct spool_message message;
 
@@ -57,7 +57,7 @@ void message_sent(const struct call *call, MPI_Comm comm, int peer, int tag, uin
         record(call, true, message, NULL);
 }
 
-void message_received(struct call *call, MPI_Comm handle, const MPI_Status *status, int result)
+void message_received(struct mpi_call *call, MPI_Comm handle, const MPI_Status *status, int result)
 {
     struct spool_message message;
 
@@ -70,7 +70,7 @@ void message_received(struct call *call, MPI_Comm handle, const MPI_Status *stat
         record(call, false, message, NULL);
 }
 
-void messages_exchanged(struct call *call, MPI_Comm comm, int peer, int tag, MPI_Count count,
+void messages_exchanged(struct mpi_call *call, MPI_Comm comm, int peer, int tag, MPI_Count count,
                         MPI_Datatype type, const MPI_Status *status, int result)
 {
     if (took_message(result))
@@ -78,13 +78,13 @@ void messages_exchanged(struct call *call, MPI_Comm comm, int peer, int tag, MPI
     message_received(call, comm, status, result);
 }
 
-static void start_send(const struct call *call, const struct request *request)
+static void start_send(const struct mpi_call *call, const struct request *request)
 {
     record(call, true, request->send, request);
 }
 
-static void end_send(const struct call *call, const struct request *request, enum outcome outcome,
-                     const MPI_Status *status)
+static void end_send(const struct mpi_call *call, const struct request *request,
+                     enum request_outcome outcome, const MPI_Status *status)
 {
     (void)status;
     call_record(call, outcome == REQUEST_CANCELLED ? SPOOL_MPI_CANCELLED : SPOOL_MPI_SEND_DONE,
@@ -101,7 +101,7 @@ static struct request send_request(MPI_Comm comm, int peer, int tag, uint64_t by
     return request;
 }
 
-void send_posted(const struct call *call, MPI_Comm comm, int peer, int tag, uint64_t bytes,
+void send_posted(const struct mpi_call *call, MPI_Comm comm, int peer, int tag, uint64_t bytes,
                  const MPI_Request *request)
 {
     struct request model = send_request(comm, peer, tag, bytes);
@@ -116,14 +116,14 @@ void send_prepared(MPI_Comm comm, int peer, int tag, uint64_t bytes, const MPI_R
     request_prepared(&model, request);
 }
 
-static void start_receive(const struct call *call, const struct request *request)
+static void start_receive(const struct mpi_call *call, const struct request *request)
 {
     call_record(call, SPOOL_MPI_RECEIVE_POSTED, &request->id, sizeof request->id);
 }
 
-/* What a freed receive takes is never known, so it stays open. */
-static void end_receive(const struct call *call, const struct request *request,
-                        enum outcome outcome, const MPI_Status *status)
+/* If the program frees an active receive, its message is never known, so no end is recorded. */
+static void end_receive(const struct mpi_call *call, const struct request *request,
+                        enum request_outcome outcome, const MPI_Status *status)
 {
     struct spool_message message;
 
@@ -146,7 +146,8 @@ static struct request receive_request(MPI_Comm handle, int peer)
     return (struct request){.kind = &kind, .receive = {comm->id, comm->peers}};
 }
 
-void receive_posted(const struct call *call, MPI_Comm comm, int peer, const MPI_Request *request)
+void receive_posted(const struct mpi_call *call, MPI_Comm comm, int peer,
+                    const MPI_Request *request)
 {
     struct request model = receive_request(comm, peer);
 
@@ -160,7 +161,7 @@ void receive_prepared(MPI_Comm comm, int peer, const MPI_Request *request)
     request_prepared(&model, request);
 }
 
-void message_matched(const struct call *call, MPI_Comm comm, MPI_Message message)
+void message_matched(const struct mpi_call *call, MPI_Comm comm, MPI_Message message)
 {
     struct request model =
         receive_request(comm, message == MPI_MESSAGE_NO_PROC ? MPI_PROC_NULL : MPI_ANY_SOURCE);
@@ -178,18 +179,18 @@ struct request *match_take(const MPI_Message *message)
     return table_take_locking(&matches, KEY(*message));
 }
 
-void match_received(struct call *call, struct request *matched, const MPI_Status *status,
+void match_received(struct mpi_call *call, struct request *matched, const MPI_Status *status,
                     int result)
 {
     if (matched != NULL)
         request_end(call, matched, result, status);
 }
 
-void match_posted(struct call *call, struct request *matched, const MPI_Request *request,
+void match_posted(struct mpi_call *call, struct request *matched, const MPI_Request *request,
                   int result)
 {
     if (result == MPI_SUCCESS)
-        request_adopt(matched, request);
+        request_set_handle(matched, request);
     else
         match_received(call, matched, &call->status, MPI_ERR_OTHER);
 }

@@ -1,26 +1,28 @@
-/* Point-to-point messages. A peer that is MPI_PROC_NULL leaves no record. */
+/* Records point-to-point messages. "Posted" is said of a non-blocking call, and "prepared" of a
+ * persistent request. A peer that is MPI_PROC_NULL leaves no record. */
 #ifndef TPROF_MPI_MESSAGE_H
 #define TPROF_MPI_MESSAGE_H
 #include "mpi/request.h"
 
-void message_sent(const struct call *call, MPI_Comm comm, int peer, int tag, uint64_t bytes);
-void message_received(struct call *call, MPI_Comm comm, const MPI_Status *status, int result);
-void messages_exchanged(struct call *call, MPI_Comm comm, int peer, int tag, MPI_Count count,
+void message_sent(const struct mpi_call *call, MPI_Comm comm, int peer, int tag, uint64_t bytes);
+void message_received(struct mpi_call *call, MPI_Comm comm, const MPI_Status *status, int result);
+void messages_exchanged(struct mpi_call *call, MPI_Comm comm, int peer, int tag, MPI_Count count,
                         MPI_Datatype type, const MPI_Status *status, int result);
 
-void send_posted(const struct call *call, MPI_Comm comm, int peer, int tag, uint64_t bytes,
+void send_posted(const struct mpi_call *call, MPI_Comm comm, int peer, int tag, uint64_t bytes,
                  const MPI_Request *request);
 void send_prepared(MPI_Comm comm, int peer, int tag, uint64_t bytes, const MPI_Request *request);
-void receive_posted(const struct call *call, MPI_Comm comm, int peer, const MPI_Request *request);
+void receive_posted(const struct mpi_call *call, MPI_Comm comm, int peer,
+                    const MPI_Request *request);
 void receive_prepared(MPI_Comm comm, int peer, const MPI_Request *request);
 
-/* A matched probe posts the receive. The call that takes its message completes it, or hands it to
- * a request. `matched` may be NULL. */
-void message_matched(const struct call *call, MPI_Comm comm, MPI_Message message);
+/* MPI_Mprobe and MPI_Improbe are recorded as posting a receive. MPI_Mrecv completes that receive,
+ * and MPI_Imrecv gives it a request handle. `matched` may be NULL. */
+void message_matched(const struct mpi_call *call, MPI_Comm comm, MPI_Message message);
 struct request *match_take(const MPI_Message *message);
-void match_received(struct call *call, struct request *matched, const MPI_Status *status,
+void match_received(struct mpi_call *call, struct request *matched, const MPI_Status *status,
                     int result);
-void match_posted(struct call *call, struct request *matched, const MPI_Request *request,
+void match_posted(struct mpi_call *call, struct request *matched, const MPI_Request *request,
                   int result);
 
 #endif

@@ -3,31 +3,32 @@
 #include "mpi/memory.h"
 #include "mpi/world.h"
 
-/* The tables' lock guards all of these. A request whose handle a newer one has too is also among
- * the aliases, under the variable into which the program got it. */
-static struct table requests, aliases;
-static struct entry *unused;
-static uint64_t clock_of_requests;
+/* The tables' lock guards all of these. `requests` is keyed by handle. When a newer request gets
+ * the same handle, the older one is also put in `aliases`, keyed by its handle and by the program's
+ * variable that received it. */
+static struct handle_table requests, aliases;
+static struct table_entry *free_list;
+static uint64_t logical_clock;
 
 uint64_t requests_now(void)
 {
-    return __atomic_load_n(&clock_of_requests, __ATOMIC_ACQUIRE) + 1;
+    return __atomic_load_n(&logical_clock, __ATOMIC_ACQUIRE) + 1;
 }
 
 static uint64_t tick(void)
 {
-    uint64_t now = clock_of_requests + 1;
+    uint64_t now = logical_clock + 1;
 
-    __atomic_store_n(&clock_of_requests, now, __ATOMIC_RELEASE);
+    __atomic_store_n(&logical_clock, now, __ATOMIC_RELEASE);
     return now;
 }
 
 static struct request *copy_of(const struct request *model)
 {
-    struct request *request = (struct request *)unused;
+    struct request *request = (struct request *)free_list;
 
     if (request != NULL)
-        unused = unused->next;
+        free_list = free_list->next;
     else
         request = memory_resize(NULL, sizeof *request);
     if (request != NULL)
@@ -35,26 +36,26 @@ static struct request *copy_of(const struct request *model)
     return request;
 }
 
-static void discard(struct request *request)
+static void recycle(struct request *request)
 {
-    request->entry.next = unused;
-    unused = &request->entry;
+    request->entry.next = free_list;
+    free_list = &request->entry;
 }
 
-static void activate(const struct call *call, struct request *request)
+static void activate(const struct mpi_call *call, struct request *request)
 {
     request->id = tick();
     request->may_be_cancelled = false;
     request->is_active = call->thread != NULL && request->kind != NULL;
 }
 
-static void record_start(const struct call *call, const struct request *request)
+static void record_start(const struct mpi_call *call, const struct request *request)
 {
     if (request != NULL && request->is_active && request->kind->start != NULL)
         request->kind->start(call, request);
 }
 
-static void file_under(struct request *request, const MPI_Request *handle)
+static void add_to_table(struct request *request, const MPI_Request *handle)
 {
     struct request *older = table_find(&requests, KEY(*handle));
 
@@ -62,12 +63,12 @@ static void file_under(struct request *request, const MPI_Request *handle)
         older->is_alias = true;
         table_add(&aliases, &older->alias, spool_mix(KEY(*handle), KEY(older->variable)));
     }
-    request->birth = tick();
+    request->created_at = tick();
     request->variable = handle;
     table_add(&requests, &request->entry, KEY(*handle));
 }
 
-struct request *request_start(const struct call *call, const struct request *model)
+struct request *request_start(const struct mpi_call *call, const struct request *model)
 {
     if (!world.is_tracked)
         return NULL;
@@ -80,18 +81,19 @@ struct request *request_start(const struct call *call, const struct request *mod
     return request;
 }
 
-void request_adopt(struct request *request, const MPI_Request *handle)
+void request_set_handle(struct request *request, const MPI_Request *handle)
 {
     if (request == NULL)
         return;
     tables_lock();
-    file_under(request, handle);
+    add_to_table(request, handle);
     tables_unlock();
 }
 
-void request_posted(const struct call *call, const struct request *model, const MPI_Request *handle)
+void request_posted(const struct mpi_call *call, const struct request *model,
+                    const MPI_Request *handle)
 {
-    request_adopt(request_start(call, model), handle);
+    request_set_handle(request_start(call, model), handle);
 }
 
 void request_prepared(const struct request *model, const MPI_Request *handle)
@@ -102,27 +104,27 @@ void request_prepared(const struct request *model, const MPI_Request *handle)
     struct request *request = copy_of(model);
     if (request != NULL) {
         request->is_persistent = true;
-        file_under(request, handle);
+        add_to_table(request, handle);
     }
     tables_unlock();
 }
 
-/* The newest request with that handle that is old enough, unless an older one was made into the
- * very variable that the program passed. */
-static struct request *find(struct waited waited)
+/* Finds the newest request with that handle that is older than the call. An older one is preferred
+ * if the program received its handle in the very variable that it passes now. */
+static struct request *find(struct passed_request passed)
 {
-    struct request *newest = table_find(&requests, KEY(waited.handle));
+    struct request *newest = table_find(&requests, KEY(passed.handle));
 
-    while (newest != NULL && newest->birth >= waited.before)
+    while (newest != NULL && newest->created_at >= passed.before)
         newest = table_next(&newest->entry);
-    if (newest == NULL || newest->variable == waited.variable || aliases.count == 0)
+    if (newest == NULL || newest->variable == passed.variable || aliases.count == 0)
         return newest;
 
-    char *alias = table_find(&aliases, spool_mix(KEY(waited.handle), KEY(waited.variable)));
+    char *alias = table_find(&aliases, spool_mix(KEY(passed.handle), KEY(passed.variable)));
     return alias != NULL ? (struct request *)(alias - offsetof(struct request, alias)) : newest;
 }
 
-void requests_started(const struct call *call, int count, const MPI_Request *handles)
+void requests_started(const struct mpi_call *call, int count, const MPI_Request *handles)
 {
     for (int i = 0; i < count && world.is_tracked; i++) {
         tables_lock();
@@ -141,7 +143,7 @@ void request_cancelled(const MPI_Request *handle)
     if (!world.is_tracked)
         return;
     tables_lock();
-    struct request *request = find((struct waited){*handle, handle, UINT64_MAX});
+    struct request *request = find((struct passed_request){*handle, handle, UINT64_MAX});
     if (request != NULL)
         request->may_be_cancelled = true;
     tables_unlock();
@@ -155,7 +157,8 @@ int error_class(int error)
     return class;
 }
 
-static enum outcome outcome_of(const struct request *request, int error, const MPI_Status *status)
+static enum request_outcome outcome_of(const struct request *request, int error,
+                                       const MPI_Status *status)
 {
     int is_cancelled = 0;
 
@@ -166,7 +169,7 @@ static enum outcome outcome_of(const struct request *request, int error, const M
     return is_cancelled || !took_message(error) ? REQUEST_CANCELLED : REQUEST_DONE;
 }
 
-static void record_end(struct call *call, const struct request *request, int error,
+static void record_end(struct mpi_call *call, const struct request *request, int error,
                        const MPI_Status *status)
 {
     if (!request->is_active || call->thread == NULL)
@@ -176,54 +179,58 @@ static void record_end(struct call *call, const struct request *request, int err
     request->kind->end(call, request, outcome_of(request, error, status), status);
 }
 
-void request_end(struct call *call, struct request *request, int error, const MPI_Status *status)
+void request_end(struct mpi_call *call, struct request *request, int error,
+                 const MPI_Status *status)
 {
     record_end(call, request, error, status);
     tables_lock();
-    discard(request);
+    recycle(request);
     tables_unlock();
 }
 
-enum fate {
-    KEPT,
-    KEPT_IF_PERSISTENT,
-    GONE
+enum removal {
+    REMOVE_NEVER,
+    REMOVE_UNLESS_PERSISTENT,
+    REMOVE_ALWAYS
 };
 
-static void settle(struct call *call, struct waited waited, enum fate fate, int error,
-                   const MPI_Status *status)
+static void end_passed(struct mpi_call *call, struct passed_request passed, enum removal removal,
+                       int error, const MPI_Status *status)
 {
-    if (!world.is_tracked || waited.handle == MPI_REQUEST_NULL)
+    if (!world.is_tracked || passed.handle == MPI_REQUEST_NULL)
         return;
     tables_lock();
-    struct request *request = find(waited);
+    struct request *request = find(passed);
     if (request == NULL) {
         tables_unlock();
         return;
     }
     struct request ended = *request;
     request->is_active = false;
-    if (fate == GONE || (fate == KEPT_IF_PERSISTENT && !request->is_persistent)) {
+    if (removal == REMOVE_ALWAYS ||
+        (removal == REMOVE_UNLESS_PERSISTENT && !request->is_persistent)) {
         table_remove(&requests, &request->entry);
         if (request->is_alias)
             table_remove(&aliases, &request->alias);
-        discard(request);
+        recycle(request);
     }
     tables_unlock();
     record_end(call, &ended, error, status);
 }
 
-void request_completed(struct call *call, struct waited waited, int error, const MPI_Status *status)
+void request_completed(struct mpi_call *call, struct passed_request passed, int error,
+                       const MPI_Status *status)
 {
-    settle(call, waited, KEPT_IF_PERSISTENT, error, status);
+    end_passed(call, passed, REMOVE_UNLESS_PERSISTENT, error, status);
 }
 
-void request_seen_complete(struct call *call, struct waited waited, const MPI_Status *status)
+void request_seen_complete(struct mpi_call *call, struct passed_request passed,
+                           const MPI_Status *status)
 {
-    settle(call, waited, KEPT, MPI_SUCCESS, status);
+    end_passed(call, passed, REMOVE_NEVER, MPI_SUCCESS, status);
 }
 
-void request_freed(struct call *call, struct waited waited)
+void request_freed(struct mpi_call *call, struct passed_request passed)
 {
-    settle(call, waited, GONE, MPI_SUCCESS, NULL);
+    end_passed(call, passed, REMOVE_ALWAYS, MPI_SUCCESS, NULL);
 }

@@ -1,31 +1,31 @@
-/* Requests, from the call that makes one to the wait or test that completes it. */
+/* Tracks requests, from the call that makes one to the wait or test that completes it. */
 #ifndef TPROF_MPI_REQUEST_H
 #define TPROF_MPI_REQUEST_H
 #include "mpi/call.h"
 #include "mpi/group.h"
 
-enum outcome {
+enum request_outcome {
     REQUEST_DONE,
     REQUEST_CANCELLED, /* or failed */
-    REQUEST_FREED,     /* the program let go of it while it was active */
+    REQUEST_FREED,     /* the program freed it while it was active */
 };
 
 struct request;
 
-/* What one kind of request records. Neither is called for a silent call, nor `end` if the start was
- * silent. `status` is valid for REQUEST_DONE only. */
+/* The functions that record one kind of request. Neither is called for a silent call, and `end` is
+ * not called if the start was silent. `status` is valid for REQUEST_DONE only. */
 struct request_kind {
-    void (*start)(const struct call *call, const struct request *request);
-    void (*end)(const struct call *call, const struct request *request, enum outcome outcome,
-                const MPI_Status *status);
+    void (*start)(const struct mpi_call *call, const struct request *request);
+    void (*end)(const struct mpi_call *call, const struct request *request,
+                enum request_outcome outcome, const MPI_Status *status);
 };
 
 struct request {
-    struct entry entry, alias;
+    struct table_entry entry, alias;
     const struct request_kind *kind; /* NULL if it records nothing */
     uint64_t id;                     /* unique in the process, and new for each start */
-    uint64_t birth;
-    const MPI_Request *variable; /* where the program got its handle */
+    uint64_t created_at;             /* on the clock of requests_now */
+    const MPI_Request *variable;     /* the program's variable that received the handle */
     bool is_persistent, is_active, may_be_cancelled, is_alias;
     union {
         struct spool_message send;
@@ -44,35 +44,38 @@ struct request {
 /* Says that `call` started the request `*handle`. `model` gives its kind and that kind's data. Call
  * it in a silent call too: MPI gives one handle to all requests that are complete from the start,
  * and each wait must find its own. */
-void request_posted(const struct call *call, const struct request *model,
+void request_posted(const struct mpi_call *call, const struct request *model,
                     const MPI_Request *handle);
 /* The same for a persistent request, which is not active yet. */
 void request_prepared(const struct request *model, const MPI_Request *handle);
-void requests_started(const struct call *call, int count, const MPI_Request *handles);
+void requests_started(const struct mpi_call *call, int count, const MPI_Request *handles);
 void request_cancelled(const MPI_Request *handle);
 
 /* The steps of request_posted, for a request that starts before it has a handle. */
-struct request *request_start(const struct call *call, const struct request *model);
-void request_adopt(struct request *request, const MPI_Request *handle);
-/* Ends and frees one that never got a handle. */
-void request_end(struct call *call, struct request *request, int error, const MPI_Status *status);
+struct request *request_start(const struct mpi_call *call, const struct request *model);
+void request_set_handle(struct request *request, const MPI_Request *handle);
+/* Ends and frees a request that never got a handle. */
+void request_end(struct mpi_call *call, struct request *request, int error,
+                 const MPI_Status *status);
 
-/* A request as a wait or test found it. MPI may give its handle to another thread before the call
- * returns, so only requests that are older than the call can be meant. */
-struct waited {
+/* A request as the program passed it to a wait or test. MPI may give its handle to another thread
+ * before the call returns, so only a request that was created before the call can be meant. */
+struct passed_request {
     MPI_Request handle;
     const MPI_Request *variable;
     uint64_t before;
 };
 
-/* The value for `before`. */
+/* Reads the logical clock that orders requests. Read before a call, it is the value for
+ * `before`. */
 uint64_t requests_now(void);
-/* `error` is this request's own. */
-void request_completed(struct call *call, struct waited waited, int error,
+/* `error` is this request's own error code, which may differ from the call's result. */
+void request_completed(struct mpi_call *call, struct passed_request passed, int error,
                        const MPI_Status *status);
-/* It is complete, but the program still holds it. */
-void request_seen_complete(struct call *call, struct waited waited, const MPI_Status *status);
-void request_freed(struct call *call, struct waited waited);
+/* Ends a request that is complete, but that the program still holds. */
+void request_seen_complete(struct mpi_call *call, struct passed_request passed,
+                           const MPI_Status *status);
+void request_freed(struct mpi_call *call, struct passed_request passed);
 
 int error_class(int error);
 

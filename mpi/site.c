@@ -73,8 +73,9 @@ static bool defines(const Dl_info *module, const char *symbol)
     return owner.dli_fbase == module->dli_fbase;
 }
 
-/* Whether the binding's routine `symbol` stands for `function`. MPICH's mpi_f08 calls each function
- * with a buffer from a routine without a symbol, which also makes a type for a strided array. */
+/* Whether the binding's routine `symbol` is the Fortran form of `function`. MPICH's mpi_f08 calls
+ * the functions that take a buffer from routines without a symbol. The only other calls that these
+ * routines make are those that build a datatype for a strided array. */
 static bool stands_for(const char *symbol, enum function function)
 {
     char name[64];

@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 
 bool tables_are_shared;
-/* No pthread mutex, whose waits would be recorded as the program's. */
+/* The lock is no pthread mutex, because its waits would be recorded as the program's. */
 static atomic_flag lock = ATOMIC_FLAG_INIT;
 
 void tables_lock_shared(void)
@@ -20,14 +20,14 @@ void tables_unlock_shared(void)
     atomic_flag_clear_explicit(&lock, memory_order_release);
 }
 
-static struct entry **bucket_for(struct table *table, uint64_t key)
+static struct table_entry **bucket_for(struct handle_table *table, uint64_t key)
 {
     if (table->buckets == NULL)
         return &table->only_bucket;
     return &table->buckets[key * UINT64_C(0x9e3779b97f4a7c15) >> 32 & table->mask];
 }
 
-static void push(struct entry **list, struct entry *entry)
+static void push(struct table_entry **list, struct table_entry *entry)
 {
     entry->next = *list;
     entry->link = list;
@@ -37,9 +37,9 @@ static void push(struct entry **list, struct entry *entry)
 }
 
 /* Moves a chain to the buckets of `table`, oldest first, which keeps equal keys in order. */
-static void move_chain(struct table *table, struct entry *chain)
+static void move_chain(struct handle_table *table, struct table_entry *chain)
 {
-    struct entry *reversed = NULL, *next;
+    struct table_entry *reversed = NULL, *next;
 
     for (; chain != NULL; chain = next) {
         next = chain->next;
@@ -53,10 +53,11 @@ static void move_chain(struct table *table, struct entry *chain)
 }
 
 /* Without memory the table stays as it is, and only gets slower. */
-static void grow(struct table *table)
+static void grow(struct handle_table *table)
 {
     size_t size = 4 * (table->mask + 1);
-    struct table grown = {memory_zeroed(size * sizeof(void *)), NULL, table->count, size - 1};
+    struct handle_table grown = {memory_zeroed(size * sizeof(void *)), NULL, table->count,
+                                 size - 1};
 
     if (grown.buckets == NULL)
         return;
@@ -67,7 +68,7 @@ static void grow(struct table *table)
     *table = grown;
 }
 
-void table_add(struct table *table, struct entry *entry, uint64_t key)
+void table_add(struct handle_table *table, struct table_entry *entry, uint64_t key)
 {
     if (++table->count > table->mask + 1)
         grow(table);
@@ -75,24 +76,24 @@ void table_add(struct table *table, struct entry *entry, uint64_t key)
     push(bucket_for(table, key), entry);
 }
 
-static struct entry *first_with(struct entry *entry, uint64_t key)
+static struct table_entry *first_with(struct table_entry *entry, uint64_t key)
 {
     while (entry != NULL && entry->key != key)
         entry = entry->next;
     return entry;
 }
 
-void *table_find(struct table *table, uint64_t key)
+void *table_find(struct handle_table *table, uint64_t key)
 {
     return first_with(*bucket_for(table, key), key);
 }
 
-void *table_next(const struct entry *entry)
+void *table_next(const struct table_entry *entry)
 {
     return first_with(entry->next, entry->key);
 }
 
-void table_remove(struct table *table, const struct entry *entry)
+void table_remove(struct handle_table *table, const struct table_entry *entry)
 {
     *entry->link = entry->next;
     if (entry->next != NULL)
@@ -100,9 +101,9 @@ void table_remove(struct table *table, const struct entry *entry)
     table->count--;
 }
 
-void *table_take(struct table *table, uint64_t key)
+void *table_take(struct handle_table *table, uint64_t key)
 {
-    struct entry *entry = table_find(table, key);
+    struct table_entry *entry = table_find(table, key);
 
     if (entry != NULL)
         table_remove(table, entry);

@@ -1,36 +1,37 @@
-/* The calls that complete requests. MPI overwrites a completed handle, so they copy it first. */
+/* The wrappers of the calls that complete requests. MPI overwrites the handle of a completed
+ * request, so they copy the handles first. */
 #include "mpi/memory.h"
 #include "mpi/request.h"
 #include "mpi/world.h"
 
 enum {
-    ON_STACK = 32
+    MAX_ON_STACK = 32
 };
 
 /* The requests of one call. `count` is 0 if there is nothing to find out about them. */
-struct batch {
+struct request_batch {
     int count;
     const MPI_Request *variables;
     MPI_Request *handles;
     MPI_Status *statuses;
     uint64_t before;
     void *heap;
-    MPI_Request few_handles[ON_STACK];
-    MPI_Status few_statuses[ON_STACK];
+    MPI_Request stack_handles[MAX_ON_STACK];
+    MPI_Status stack_statuses[MAX_ON_STACK];
 };
 
 /* Returns the statuses to pass on: the program's, or the batch's if the program ignores them. */
-static MPI_Status *batch_begin(struct batch *batch, int count, const MPI_Request *requests,
+static MPI_Status *batch_begin(struct request_batch *batch, int count, const MPI_Request *requests,
                                MPI_Status *statuses)
 {
-    MPI_Status *own = batch->few_statuses;
+    MPI_Status *own = batch->stack_statuses;
 
     batch->count = 0;
     batch->heap = NULL;
     if (!world.is_tracked || requests == NULL || count <= 0)
         return statuses;
-    batch->handles = batch->few_handles;
-    if (count > ON_STACK) {
+    batch->handles = batch->stack_handles;
+    if (count > MAX_ON_STACK) {
         own = batch->heap = memory_resize(NULL, count * (sizeof *own + sizeof(MPI_Request)));
         if (own == NULL)
             return statuses;
@@ -45,21 +46,22 @@ static MPI_Status *batch_begin(struct batch *batch, int count, const MPI_Request
     return batch->statuses;
 }
 
-static struct waited batch_at(const struct batch *batch, int index)
+static struct passed_request batch_at(const struct request_batch *batch, int index)
 {
-    return (struct waited){batch->handles[index], &batch->variables[index], batch->before};
+    return (struct passed_request){batch->handles[index], &batch->variables[index], batch->before};
 }
 
-static int batch_end(struct call *call, struct batch *batch, int result)
+static int batch_end(struct mpi_call *call, struct request_batch *batch, int result)
 {
     memory_free(batch->heap);
     call_end(call);
     return result;
 }
 
-/* For the calls with one status. After an error, a request is over if its handle is gone. */
-static void complete_one(struct call *call, const struct batch *batch, int index, int result,
-                         const MPI_Status *status)
+/* Completes a request in a call that has one status. After an error, the request has ended only if
+ * MPI has reset its handle. */
+static void complete_one(struct mpi_call *call, const struct request_batch *batch, int index,
+                         int result, const MPI_Status *status)
 {
     if (index < 0 || index >= batch->count)
         return;
@@ -68,8 +70,8 @@ static void complete_one(struct call *call, const struct batch *batch, int index
 }
 
 /* `indices` names the completed requests, or is NULL if all are. */
-static void complete_many(struct call *call, const struct batch *batch, const int *count,
-                          const int *indices, int result)
+static void complete_many(struct mpi_call *call, const struct request_batch *batch,
+                          const int *count, const int *indices, int result)
 {
     if (batch->count == 0 || (result != MPI_SUCCESS && error_class(result) != MPI_ERR_IN_STATUS))
         return;
@@ -82,9 +84,10 @@ static void complete_many(struct call *call, const struct batch *batch, const in
     }
 }
 
-/* `flag` may be a count, and is valid only on success. A test is idle until it ends a request: on
- * null or inactive ones it succeeds at once, and a loop of such tests must not flood the trace. */
-static bool found_any(struct call *call, int result, const int *flag)
+/* Whether a test may have completed a request. `flag` may be a count, and is valid only on success.
+ * The call is marked idle until a request ends in it: a test of null or inactive requests succeeds
+ * at once, and a loop of such tests must not flood the trace. */
+static bool found_any(struct mpi_call *call, int result, const int *flag)
 {
     call->is_idle = result == MPI_SUCCESS;
     return result != MPI_SUCCESS || *flag != 0;
@@ -92,8 +95,8 @@ static bool found_any(struct call *call, int result, const int *flag)
 
 TPROF_EXPORT int MPI_Wait(MPI_Request *request, MPI_Status *status)
 {
-    struct call call ENDS_IF_UNWOUND;
-    struct batch batch;
+    struct mpi_call call ENDS_IF_UNWOUND;
+    struct request_batch batch;
 
     call_begin(&call, FUNCTION_Wait);
     batch_begin(&batch, 1, request, NULL);
@@ -105,8 +108,8 @@ TPROF_EXPORT int MPI_Wait(MPI_Request *request, MPI_Status *status)
 
 TPROF_EXPORT int MPI_Test(MPI_Request *request, int *flag, MPI_Status *status)
 {
-    struct call call ENDS_IF_UNWOUND;
-    struct batch batch;
+    struct mpi_call call ENDS_IF_UNWOUND;
+    struct request_batch batch;
 
     call_begin(&call, FUNCTION_Test);
     batch_begin(&batch, 1, request, NULL);
@@ -119,8 +122,8 @@ TPROF_EXPORT int MPI_Test(MPI_Request *request, int *flag, MPI_Status *status)
 
 TPROF_EXPORT int MPI_Waitany(int count, MPI_Request requests[], int *index, MPI_Status *status)
 {
-    struct call call ENDS_IF_UNWOUND;
-    struct batch batch;
+    struct mpi_call call ENDS_IF_UNWOUND;
+    struct request_batch batch;
 
     call_begin(&call, FUNCTION_Waitany);
     batch_begin(&batch, count, requests, NULL);
@@ -134,8 +137,8 @@ TPROF_EXPORT int MPI_Waitany(int count, MPI_Request requests[], int *index, MPI_
 TPROF_EXPORT int MPI_Testany(int count, MPI_Request requests[], int *index, int *flag,
                              MPI_Status *status)
 {
-    struct call call ENDS_IF_UNWOUND;
-    struct batch batch;
+    struct mpi_call call ENDS_IF_UNWOUND;
+    struct request_batch batch;
 
     call_begin(&call, FUNCTION_Testany);
     batch_begin(&batch, count, requests, NULL);
@@ -148,8 +151,8 @@ TPROF_EXPORT int MPI_Testany(int count, MPI_Request requests[], int *index, int 
 
 TPROF_EXPORT int MPI_Waitall(int count, MPI_Request requests[], MPI_Status statuses[])
 {
-    struct call call ENDS_IF_UNWOUND;
-    struct batch batch;
+    struct mpi_call call ENDS_IF_UNWOUND;
+    struct request_batch batch;
 
     call_begin(&call, FUNCTION_Waitall);
     statuses = batch_begin(&batch, count, requests, statuses);
@@ -160,8 +163,8 @@ TPROF_EXPORT int MPI_Waitall(int count, MPI_Request requests[], MPI_Status statu
 
 TPROF_EXPORT int MPI_Testall(int count, MPI_Request requests[], int *flag, MPI_Status statuses[])
 {
-    struct call call ENDS_IF_UNWOUND;
-    struct batch batch;
+    struct mpi_call call ENDS_IF_UNWOUND;
+    struct request_batch batch;
 
     call_begin(&call, FUNCTION_Testall);
     statuses = batch_begin(&batch, count, requests, statuses);
@@ -174,8 +177,8 @@ TPROF_EXPORT int MPI_Testall(int count, MPI_Request requests[], int *flag, MPI_S
 TPROF_EXPORT int MPI_Waitsome(int count, MPI_Request requests[], int *done, int indices[],
                               MPI_Status statuses[])
 {
-    struct call call ENDS_IF_UNWOUND;
-    struct batch batch;
+    struct mpi_call call ENDS_IF_UNWOUND;
+    struct request_batch batch;
 
     call_begin(&call, FUNCTION_Waitsome);
     statuses = batch_begin(&batch, count, requests, statuses);
@@ -187,8 +190,8 @@ TPROF_EXPORT int MPI_Waitsome(int count, MPI_Request requests[], int *done, int 
 TPROF_EXPORT int MPI_Testsome(int count, MPI_Request requests[], int *done, int indices[],
                               MPI_Status statuses[])
 {
-    struct call call ENDS_IF_UNWOUND;
-    struct batch batch;
+    struct mpi_call call ENDS_IF_UNWOUND;
+    struct request_batch batch;
 
     call_begin(&call, FUNCTION_Testsome);
     statuses = batch_begin(&batch, count, requests, statuses);
@@ -200,21 +203,21 @@ TPROF_EXPORT int MPI_Testsome(int count, MPI_Request requests[], int *done, int 
 
 TPROF_EXPORT int MPI_Request_get_status(MPI_Request request, int *flag, MPI_Status *status)
 {
-    struct call call ENDS_IF_UNWOUND;
+    struct mpi_call call ENDS_IF_UNWOUND;
 
     call_begin(&call, FUNCTION_Request_get_status);
     status = call_status(&call, status);
     int result = real.Request_get_status(request, flag, status);
     if (found_any(&call, result, flag) && result == MPI_SUCCESS)
-        request_seen_complete(&call, (struct waited){request, NULL, UINT64_MAX}, status);
+        request_seen_complete(&call, (struct passed_request){request, NULL, UINT64_MAX}, status);
     call_end(&call);
     return result;
 }
 
 TPROF_EXPORT int MPI_Request_free(MPI_Request *request)
 {
-    struct call call ENDS_IF_UNWOUND;
-    struct batch batch;
+    struct mpi_call call ENDS_IF_UNWOUND;
+    struct request_batch batch;
 
     call_begin(&call, FUNCTION_Request_free);
     batch_begin(&batch, 1, request, NULL);

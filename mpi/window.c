@@ -6,21 +6,21 @@
 #include "mpi/world.h"
 
 /* A transfer that has not been completed. */
-struct pending {
+struct pending_transfer {
     uint64_t id;
     uint32_t target;
 };
 
 struct window {
-    struct entry entry;
+    struct table_entry entry;
     uint32_t id, own_rank;
     const struct group *group;
     const struct group *epochs[EPOCHS];
-    struct pending *pending; /* under the tables' lock */
+    struct pending_transfer *pending; /* under the tables' lock */
     size_t pending_count, pending_capacity;
 };
 
-static struct table windows;
+static struct handle_table windows;
 
 static struct window *find(MPI_Win handle)
 {
@@ -29,7 +29,7 @@ static struct window *find(MPI_Win handle)
     return table_find_locking(&windows, KEY(handle));
 }
 
-/* NULL also if `target` is MPI_PROC_NULL. */
+/* Like find, but it also returns NULL if `target` is MPI_PROC_NULL. */
 static struct window *find_target(MPI_Win handle, int target, uint32_t *world_rank)
 {
     struct window *window = find(handle);
@@ -40,7 +40,7 @@ static struct window *find_target(MPI_Win handle, int target, uint32_t *world_ra
     return *world_rank != SPOOL_MPI_NONE || target == ALL_TARGETS ? window : NULL;
 }
 
-static void record_rma(const struct call *call, enum spool_mpi_kind kind,
+static void record_rma(const struct mpi_call *call, enum spool_mpi_kind kind,
                        const struct spool_rma *rma)
 {
     size_t words = rma->volume.received != 0 ? 4 : rma->volume.sent != 0 ? 3 : rma->id != 0 ? 2 : 1;
@@ -48,21 +48,22 @@ static void record_rma(const struct call *call, enum spool_mpi_kind kind,
     call_record(call, kind, rma, words * sizeof(uint64_t));
 }
 
-static void record(const struct call *call, enum spool_mpi_kind kind, uint32_t window,
+static void record(const struct mpi_call *call, enum spool_mpi_kind kind, uint32_t window,
                    uint32_t target, uint64_t id)
 {
     record_rma(call, kind, &(struct spool_rma){window, target, id, {0, 0}});
 }
 
-/* `target` is a world rank, or SPOOL_MPI_NONE for all. */
-static void complete(struct call *call, struct window *window, uint32_t target)
+/* Records the completion of the pending transfers to `target`, which is a world rank, or
+ * SPOOL_MPI_NONE for all targets. */
+static void complete(struct mpi_call *call, struct window *window, uint32_t target)
 {
     size_t kept = 0;
 
     tables_lock();
     call_returned(call);
     for (size_t i = 0; i < window->pending_count; i++) {
-        struct pending pending = window->pending[i];
+        struct pending_transfer pending = window->pending[i];
 
         if (target == SPOOL_MPI_NONE || pending.target == target)
             record(call, SPOOL_RMA_DONE, window->id, pending.target, pending.id);
@@ -73,7 +74,7 @@ static void complete(struct call *call, struct window *window, uint32_t target)
     tables_unlock();
 }
 
-static void record_collective(struct call *call, struct window *window,
+static void record_collective(struct mpi_call *call, struct window *window,
                               enum spool_operation operation)
 {
     record(call, SPOOL_RMA_COLLECTIVE_BEGIN, window->id, operation, 0);
@@ -81,7 +82,7 @@ static void record_collective(struct call *call, struct window *window,
     record(call, SPOOL_RMA_COLLECTIVE_END, window->id, operation, 0);
 }
 
-void window_created(struct call *call, MPI_Comm handle, MPI_Win made)
+void window_created(struct mpi_call *call, MPI_Comm handle, MPI_Win made)
 {
     struct comm *comm = comm_find(handle);
 
@@ -106,7 +107,7 @@ struct window *window_take(const MPI_Win *handle)
     return table_take_locking(&windows, KEY(*handle));
 }
 
-void window_freed(struct call *call, struct window *window, int result)
+void window_freed(struct mpi_call *call, struct window *window, int result)
 {
     if (window == NULL)
         return;
@@ -119,11 +120,11 @@ void window_freed(struct call *call, struct window *window, int result)
     memory_free(window);
 }
 
-static void add_pending(struct window *window, struct pending pending)
+static void add_pending(struct window *window, struct pending_transfer pending)
 {
     if (window->pending_count == window->pending_capacity) {
         size_t capacity = 2 * window->pending_capacity + 16;
-        struct pending *grown = memory_resize(window->pending, capacity * sizeof *grown);
+        struct pending_transfer *grown = memory_resize(window->pending, capacity * sizeof *grown);
 
         if (grown == NULL)
             return;
@@ -133,16 +134,16 @@ static void add_pending(struct window *window, struct pending pending)
     window->pending[window->pending_count++] = pending;
 }
 
-static void end_transfer(const struct call *call, const struct request *request,
-                         enum outcome outcome, const MPI_Status *status)
+static void end_transfer(const struct mpi_call *call, const struct request *request,
+                         enum request_outcome outcome, const MPI_Status *status)
 {
     (void)outcome;
     (void)status;
     record(call, SPOOL_RMA_DONE, request->words[0], request->words[1], request->words[2]);
 }
 
-void transfer(const struct call *call, enum spool_mpi_kind kind, MPI_Win handle, int target,
-              uint64_t sent, uint64_t received, const MPI_Request *request)
+void rma_transfer(const struct mpi_call *call, enum spool_mpi_kind kind, MPI_Win handle, int target,
+                  uint64_t sent, uint64_t received, const MPI_Request *request)
 {
     static const struct request_kind request_kind = {NULL, end_transfer};
     static uint64_t transfers;
@@ -155,7 +156,7 @@ void transfer(const struct call *call, enum spool_mpi_kind kind, MPI_Win handle,
         rma.window = window->id;
         rma.id = ++transfers;
         if (request == NULL)
-            add_pending(window, (struct pending){rma.id, rma.target});
+            add_pending(window, (struct pending_transfer){rma.id, rma.target});
         tables_unlock();
         record_rma(call, kind, &rma);
         model = (struct request){.kind = &request_kind, .words = {rma.window, rma.target, rma.id}};
@@ -165,20 +166,20 @@ void transfer(const struct call *call, enum spool_mpi_kind kind, MPI_Win handle,
 }
 
 /* With MPI_NO_OP the origin's buffer is ignored. */
-void fetch(const struct call *call, MPI_Win handle, int target, MPI_Op op, MPI_Count count,
-           MPI_Datatype type, uint64_t received, const MPI_Request *request)
+void rma_fetch(const struct mpi_call *call, MPI_Win handle, int target, MPI_Op op, MPI_Count count,
+               MPI_Datatype type, uint64_t received, const MPI_Request *request)
 {
-    transfer(call, SPOOL_RMA_FETCH_AND_ACCUMULATE, handle, target,
-             op == MPI_NO_OP ? 0 : bytes_of(count, type), received, request);
+    rma_transfer(call, SPOOL_RMA_FETCH_AND_ACCUMULATE, handle, target,
+                 op == MPI_NO_OP ? 0 : bytes_of(count, type), received, request);
 }
 
-/* Both the new value and the one to compare with travel. */
-void compare_and_swap(const struct call *call, MPI_Win handle, int target, uint64_t bytes)
+/* Both the new value and the one to compare with are sent. */
+void rma_compare_and_swap(const struct mpi_call *call, MPI_Win handle, int target, uint64_t bytes)
 {
-    transfer(call, SPOOL_RMA_COMPARE_AND_SWAP, handle, target, 2 * bytes, bytes, NULL);
+    rma_transfer(call, SPOOL_RMA_COMPARE_AND_SWAP, handle, target, 2 * bytes, bytes, NULL);
 }
 
-void window_fenced(struct call *call, MPI_Win handle)
+void window_fenced(struct mpi_call *call, MPI_Win handle)
 {
     struct window *window = find(handle);
 
@@ -186,7 +187,7 @@ void window_fenced(struct call *call, MPI_Win handle)
         record_collective(call, window, SPOOL_BARRIER);
 }
 
-void epoch_begun(struct call *call, MPI_Win handle, enum epoch epoch, MPI_Group group)
+void epoch_begun(struct mpi_call *call, MPI_Win handle, enum epoch epoch, MPI_Group group)
 {
     struct window *window = find(handle);
 
@@ -198,7 +199,7 @@ void epoch_begun(struct call *call, MPI_Win handle, enum epoch epoch, MPI_Group 
         record(call, SPOOL_RMA_EPOCH_BEGIN, window->id, window->epochs[epoch]->id, 0);
 }
 
-void epoch_ended(struct call *call, MPI_Win handle, enum epoch epoch)
+void epoch_ended(struct mpi_call *call, MPI_Win handle, enum epoch epoch)
 {
     struct window *window = find(handle);
 
@@ -211,7 +212,7 @@ void epoch_ended(struct call *call, MPI_Win handle, enum epoch epoch)
         record(call, SPOOL_RMA_EPOCH_END, window->id, window->epochs[epoch]->id, 0);
 }
 
-void window_locked(const struct call *call, MPI_Win handle, int target, bool is_exclusive)
+void window_locked(const struct mpi_call *call, MPI_Win handle, int target, bool is_exclusive)
 {
     uint32_t rank;
     const struct window *window = find_target(handle, target, &rank);
@@ -221,7 +222,7 @@ void window_locked(const struct call *call, MPI_Win handle, int target, bool is_
                rank, 0);
 }
 
-void window_unlocked(struct call *call, MPI_Win handle, int target)
+void window_unlocked(struct mpi_call *call, MPI_Win handle, int target)
 {
     uint32_t rank;
     struct window *window = find_target(handle, target, &rank);
@@ -232,7 +233,7 @@ void window_unlocked(struct call *call, MPI_Win handle, int target)
     record(call, SPOOL_RMA_UNLOCK, window->id, rank, 0);
 }
 
-void window_flushed(struct call *call, MPI_Win handle, int target)
+void window_flushed(struct mpi_call *call, MPI_Win handle, int target)
 {
     uint32_t rank;
     struct window *window = find_target(handle, target, &rank);
@@ -241,7 +242,7 @@ void window_flushed(struct call *call, MPI_Win handle, int target)
         complete(call, window, rank);
 }
 
-void window_synced(struct call *call, MPI_Win handle)
+void window_synced(struct mpi_call *call, MPI_Win handle)
 {
     const struct window *window = find(handle);
 

@@ -12,7 +12,7 @@ static void stop_tracking(void)
 
 static const struct tprof_observer observer = {.forked = stop_tracking};
 
-static void join(MPI_Group group, bool has_threads)
+static void start_tracking(MPI_Group group, bool has_threads)
 {
     int rank = 0, size = 0;
 
@@ -42,12 +42,13 @@ void world_begin(void)
     }
     real.Query_thread(&level);
     real.Comm_group(MPI_COMM_WORLD, &group);
-    join(group, level == MPI_THREAD_MULTIPLE);
+    start_tracking(group, level == MPI_THREAD_MULTIPLE);
     if (world.is_tracked)
         comms_begin();
 }
 
-/* MPI_Finalize first runs the callbacks of MPI_COMM_SELF, which may still use everything. */
+/* This is called after MPI_Finalize, which first runs the callbacks of MPI_COMM_SELF. Those may
+ * still use all of MPI. */
 void world_end(void)
 {
     stop_tracking();
@@ -62,7 +63,7 @@ void session_begin(MPI_Session session)
     tables_are_shared = true;
     if (__atomic_fetch_add(&sessions, 1, __ATOMIC_ACQ_REL) == 0 && !world.is_tracked &&
         real.Group_from_session_pset(session, "mpi://WORLD", &session_group) == MPI_SUCCESS)
-        join(session_group, true);
+        start_tracking(session_group, true);
 }
 
 void session_end(void)
@@ -75,10 +76,11 @@ void session_end(void)
 }
 #endif
 
-/* The call itself is recorded on both edges of a pause. Levels above 1 mean nothing here. */
+/* Level 0 pauses and level 1 resumes; others mean nothing here. Both calls are themselves
+ * recorded. */
 TPROF_EXPORT int MPI_Pcontrol(const int level, ...)
 {
-    struct call call;
+    struct mpi_call call;
 
     if (level == 1)
         tprof_set_paused(false);

@@ -1,4 +1,4 @@
-/* The time between MPI_Init and MPI_Finalize, in which the adapter keeps its tables. */
+/* The state of MPI_COMM_WORLD, which the adapter tracks from MPI_Init to MPI_Finalize. */
 #ifndef TPROF_MPI_WORLD_H
 #define TPROF_MPI_WORLD_H
 #include "mpi/functions.h"
@@ -6,8 +6,9 @@
 #include <stdbool.h>
 
 extern struct world {
-    /* False before and after, in a rank that is not recorded, and in a forked or spawned process.
-     * Calls are then regions at most. */
+    /* This is false before MPI_Init and after MPI_Finalize, in a rank that is not recorded, and in
+     * a forked or spawned process. No tables are kept then, and a call records at most its entry
+     * and exit. */
     bool is_tracked;
     MPI_Group group;
     struct comm *comm; /* NULL if there are only sessions */

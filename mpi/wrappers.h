@@ -1,4 +1,4 @@
-/* What the wrappers that are generated from wrappers.table may use. */
+/* Declares all that the wrappers generated from wrappers.table and file.table may use. */
 #ifndef TPROF_MPI_WRAPPERS_H
 #define TPROF_MPI_WRAPPERS_H
 #include "mpi/file.h"

@@ -1,10 +1,10 @@
-# libtrace-omp is in every traced process, so it needs no OpenMP runtime. It reads the settings
-# itself, because it decides on the swap before the recorder may start: see swap/swap.h.
+# libtrace-omp is in every traced process, so it must not need an OpenMP runtime. It reads the
+# settings itself, because it decides on the swap before the recorder may start: see swap/swap.h.
 pkglib_LTLIBRARIES += omp/libtrace-omp.la
 omp_libtrace_omp_la_SOURCES = omp/gomp.h omp/locks.h omp/next.h omp/objects.c omp/objects.h \
 	omp/runtime.c omp/runtime.h omp/posix/call.h omp/posix/registry.c omp/posix/registry.h \
-	omp/posix/threads.c omp/swap/compatibility.c omp/swap/compatibility.h omp/swap/swap.c omp/swap/swap.h \
-	omp/swap/symbols.c omp/swap/symbols.h common/base/ranks.c
+	omp/posix/threads.c omp/swap/compatibility.c omp/swap/compatibility.h omp/swap/swap.c \
+	omp/swap/swap.h omp/swap/symbols.c omp/swap/symbols.h common/base/ranks.c
 omp_libtrace_omp_la_CPPFLAGS = $(AM_CPPFLAGS) $(OMPT_CPPFLAGS)
 omp_libtrace_omp_la_LDFLAGS = $(RECORDER_LDFLAGS) -Wl,-z,initfirst $(ADAPTER_LIBS)
 omp_libtrace_omp_la_LIBADD = common/settings/libsettings.la
@@ -20,7 +20,8 @@ omp_libtrace_omp_la_SOURCES += omp/ompt/callbacks.h omp/ompt/constructs.c omp/om
 	omp/ompt/frames.h omp/ompt/series.c omp/ompt/series.h omp/ompt/sites.c omp/ompt/tasks.c \
 	omp/ompt/teams.c omp/ompt/tool.c
 
-# It is only ever preloaded beside libomp and libtrace-omp, which define what it leaves undefined.
+# libtrace-gomp is only ever preloaded beside libomp and libtrace-omp, which define the symbols that
+# it leaves undefined.
 pkglib_LTLIBRARIES += omp/libtrace-gomp.la
 omp_libtrace_gomp_la_SOURCES = omp/swap/defaults.c omp/swap/entries.c omp/swap/libgomp.c \
 	omp/swap/libgomp.h

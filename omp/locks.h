@@ -1,4 +1,4 @@
-/* Recording who holds a lock, for OpenMP's and for POSIX's. */
+/* Records which thread holds a lock, for the locks of both OpenMP and POSIX. */
 #ifndef TPROF_OMP_LOCKS_H
 #define TPROF_OMP_LOCKS_H
 #include "common/format/threads.h"
@@ -6,8 +6,8 @@
 
 #include <stdatomic.h>
 
-/* Call it while the lock is held. OTF2 asks only that a lock's order rises, so locks can share a
- * few counters and need no table. */
+/* Call this while the lock is held. OTF2 asks only that the acquisitions of a lock have rising
+ * numbers, so locks can share a few counters and need no table. */
 static inline void record_acquire(struct tprof_thread *thread, enum tprof_paradigm paradigm,
                                   uint64_t address)
 {

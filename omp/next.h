@@ -1,11 +1,12 @@
-/* Finding the function that a wrapper stands in for. */
+/* Helps a wrapper to find the function that it stands in for, and its own caller. */
 #ifndef TPROF_OMP_NEXT_H
 #define TPROF_OMP_NEXT_H
 #include <dlfcn.h>
 #include <stdatomic.h>
 #include <stddef.h>
 
-/* `version` is preferred if it exists and is not NULL. */
+/* Looks `name` up once and keeps it in `*known`. The symbol version `version` is preferred, unless
+ * it is NULL or does not exist. */
 static inline void *find_next(void *_Atomic *known, const char *name, const char *version)
 {
     void *function = atomic_load_explicit(known, memory_order_relaxed);

@@ -3,15 +3,15 @@
 #include <link.h>
 #include <string.h>
 
-struct visit {
-    bool (*visit)(const struct object *, void *);
+struct object_visitor {
+    bool (*visit)(const struct loaded_object *, void *);
     void *context;
 };
 
 static int visit_object(struct dl_phdr_info *info, size_t size, void *data)
 {
-    const struct visit *visit = data;
-    struct object object = {info->dlpi_name, UINTPTR_MAX, 0};
+    const struct object_visitor *visit = data;
+    struct loaded_object object = {info->dlpi_name, UINTPTR_MAX, 0};
 
     (void)size;
     for (int i = 0; i < info->dlpi_phnum; i++) {
@@ -29,19 +29,19 @@ static int visit_object(struct dl_phdr_info *info, size_t size, void *data)
     return visit->visit(&object, visit->context);
 }
 
-bool objects_visit(bool (*visit)(const struct object *, void *context), void *context)
+bool objects_visit(bool (*visit)(const struct loaded_object *, void *context), void *context)
 {
-    return dl_iterate_phdr(visit_object, &(struct visit){visit, context}) != 0;
+    return dl_iterate_phdr(visit_object, &(struct object_visitor){visit, context}) != 0;
 }
 
-struct search {
+struct address_search {
     const void *address;
-    struct object found;
+    struct loaded_object found;
 };
 
-static bool keep_if_holder(const struct object *object, void *context)
+static bool keep_if_holder(const struct loaded_object *object, void *context)
 {
-    struct search *search = context;
+    struct address_search *search = context;
 
     if (!object_holds(object, search->address))
         return false;
@@ -49,9 +49,9 @@ static bool keep_if_holder(const struct object *object, void *context)
     return true;
 }
 
-struct object object_at(const void *address)
+struct loaded_object object_at(const void *address)
 {
-    struct search search = {address, {.path = ""}};
+    struct address_search search = {address, {.path = ""}};
 
     objects_visit(keep_if_holder, &search);
     return search.found;
@@ -69,7 +69,7 @@ bool starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-enum runtime object_runtime(const struct object *object)
+enum runtime object_runtime(const struct loaded_object *object)
 {
     static const char *const others[] = {"libomp.", "libomp-", "libiomp5", "libnvomp"};
     const char *name = file_name(object->path);

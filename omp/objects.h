@@ -1,21 +1,23 @@
-/* The shared objects of this process. Nothing here allocates or needs a constructor to have run. */
+/* Lists the shared objects of this process. Nothing here allocates or needs a constructor to have
+ * run. */
 #ifndef TPROF_OMP_OBJECTS_H
 #define TPROF_OMP_OBJECTS_H
 #include <stdbool.h>
 #include <stdint.h>
 
-struct object {
+struct loaded_object {
     const char *path;     /* "" for the program itself */
-    uintptr_t begin, end; /* of its code */
+    uintptr_t begin, end; /* the addresses of its code */
 };
 
-/* Calls `visit` for each object in the order of loading, until it returns true. True if it did. */
-bool objects_visit(bool (*visit)(const struct object *, void *context), void *context);
+/* Calls `visit` for each object in the order of loading, until it returns true. Returns whether it
+ * did. */
+bool objects_visit(bool (*visit)(const struct loaded_object *, void *context), void *context);
 
 /* The object whose code holds `address`. If there is none, its path is "" and it holds nothing. */
-struct object object_at(const void *address);
+struct loaded_object object_at(const void *address);
 
-static inline bool object_holds(const struct object *object, const void *address)
+static inline bool object_holds(const struct loaded_object *object, const void *address)
 {
     return (uintptr_t)address - object->begin < object->end - object->begin;
 }
@@ -30,7 +32,7 @@ enum runtime {
     RUNTIME_OTHER,
 };
 
-/* Which OpenMP runtime an object is, by its name. */
-enum runtime object_runtime(const struct object *object);
+/* Tells from an object's file name which OpenMP runtime it is. */
+enum runtime object_runtime(const struct loaded_object *object);
 
 #endif

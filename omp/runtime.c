@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <stdatomic.h>
 
-struct object observed_runtime;
+struct loaded_object observed_runtime;
 static const char *observed_version;
 
 #ifdef HAVE_OMPT
@@ -32,7 +32,7 @@ bool tprof_omp_is_runtime(const void *address)
     return object_holds(&observed_runtime, address);
 }
 
-void runtime_is_used(void)
+void runtime_report_use(void)
 {
     tprof_keep_process();
     tprof_property(PROPERTY_OPENMP_RUNTIME, "%s", observed_version);
@@ -61,7 +61,7 @@ static void report_missing(enum runtime runtime)
 
 void runtime_check_thread(const void *start_routine)
 {
-    struct object object = object_at(start_routine);
+    struct loaded_object object = object_at(start_routine);
 
     if (object_runtime(&object) != RUNTIME_NONE) {
         tprof_keep_process();
@@ -69,14 +69,15 @@ void runtime_check_thread(const void *start_routine)
     }
 }
 
-/* A program that ran on one thread has shown nothing to runtime_check_thread. */
+/* runtime_check_thread misses a program that ran on one thread, so the check is repeated at
+ * exit. */
 __attribute__((destructor)) static void report_at_exit(void)
 {
     int saved_errno = errno;
 
     if (swap_was_wanted() && !runtime_is_observed())
         report_missing(RUNTIME_GNU);
-    else if (swap_is_done() && swap_was_undermined())
+    else if (swap_is_done() && swap_proved_unsafe())
         tprof_warn("the program ran on libomp in place of libgomp, but %s. It was loaded too late "
                    "to be checked and may have misbehaved: run again with TPROF_OMP_SWAP=off",
                    swap_obstacle());

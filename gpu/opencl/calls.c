@@ -1,4 +1,4 @@
-/* Each OpenCL call as a region. */
+/* Records each OpenCL call as a region. */
 #include "gpu/opencl/opencl.h"
 
 cl_icd_dispatch runtime;
@@ -6,11 +6,11 @@ TPROF_THREAD_LOCAL struct tprof_thread *calling_thread;
 
 static cl_icd_dispatch handlers;
 
-/* An MPI library may look for devices as it starts. That is not the program's doing. */
-struct call call_begin(uint32_t *region, const char *name)
+/* Calls inside MPI are not recorded: an MPI library may look for devices as it starts. */
+struct opencl_call call_begin(uint32_t *region, const char *name)
 {
-    struct call call = {.outer = calling_thread,
-                        .region = __atomic_load_n(region, __ATOMIC_RELAXED)};
+    struct opencl_call call = {.outer = calling_thread,
+                               .region = __atomic_load_n(region, __ATOMIC_RELAXED)};
 
     if (tprof_mpi_context == TPROF_OUTSIDE_MPI) {
         if (call.region == TPROF_NO_REGION) {
@@ -24,16 +24,16 @@ struct call call_begin(uint32_t *region, const char *name)
     return call;
 }
 
-static void release(const struct call *call)
+static void stop_hiding(const struct opencl_call *call)
 {
     calling_thread = call->outer;
     if (call->is_held)
         tprof_release();
 }
 
-void call_end(const struct call *call)
+void call_end(const struct opencl_call *call)
 {
-    release(call);
+    stop_hiding(call);
     if (call->thread != NULL)
         tprof_call_end(call->thread, call->region);
 }
@@ -42,22 +42,23 @@ void call_end(const struct call *call)
     static type record_##name parameters                                                           \
     {                                                                                              \
         static uint32_t known;                                                                     \
-        __attribute__((cleanup(call_end), unused)) struct call call = call_begin(&known, #name);   \
+        __attribute__((cleanup(call_end), unused)) struct opencl_call call =                       \
+            call_begin(&known, #name);                                                             \
                                                                                                    \
         return handlers.name arguments;                                                            \
     }
 #include "gpu/opencl/functions.h"
 #undef FUNCTION
 
-/* Programs spin on an event's status, so a run of these calls takes the room of one. */
+/* Programs spin on an event's status, so a run of these calls is folded into one record. */
 static cl_int fold_event_info(cl_event event, cl_event_info name, size_t size, void *value,
                               size_t *size_needed)
 {
     static uint32_t region;
-    struct call call = call_begin(&region, "clGetEventInfo");
+    struct opencl_call call = call_begin(&region, "clGetEventInfo");
     cl_int error = handlers.clGetEventInfo(event, name, size, value, size_needed);
 
-    release(&call);
+    stop_hiding(&call);
     if (call.thread != NULL) {
         tprof_stamp(call.thread);
         tprof_leave_folded(call.thread, call.region);

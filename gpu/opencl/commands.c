@@ -2,12 +2,13 @@
 
 #include "gpu/opencl/queues.h"
 
-/* Whether the thread is recorded does not matter: a callback on one of the runtime's may submit. */
+/* A command is wanted even if its thread is not recorded, since a callback on one of the runtime's
+ * threads may submit it. */
 struct submission submission_begin(cl_command_queue queue, bool is_blocking, cl_event *event)
 {
     return (struct submission){
         .queue = queue,
-        .programs_event = event,
+        .program_event = event,
         .is_wanted = !tprof_is_paused() && tprof_collects(TPROF_COLLECT_GPU),
         .is_blocking = is_blocking,
         .called = tprof_now(),
@@ -16,8 +17,8 @@ struct submission submission_begin(cl_command_queue queue, bool is_blocking, cl_
 
 cl_event *submission_event(struct submission *submission)
 {
-    return submission->programs_event == NULL && submission->is_wanted ? &submission->own_event
-                                                                       : submission->programs_event;
+    return submission->program_event == NULL && submission->is_wanted ? &submission->own_event
+                                                                      : submission->program_event;
 }
 
 bool submission_end(struct submission *submission, cl_int error)
@@ -25,9 +26,9 @@ bool submission_end(struct submission *submission, cl_int error)
     submission->returned = tprof_now();
     if (error != CL_SUCCESS || !submission->is_wanted)
         return false;
-    if (submission->programs_event != NULL &&
-        runtime.clRetainEvent(*submission->programs_event) == CL_SUCCESS)
-        submission->own_event = *submission->programs_event;
+    if (submission->program_event != NULL &&
+        runtime.clRetainEvent(*submission->program_event) == CL_SUCCESS)
+        submission->own_event = *submission->program_event;
     return submission->own_event != NULL;
 }
 

@@ -1,4 +1,4 @@
-/* What every handler of a command does around the runtime's function:
+/* Hands an enqueued command to gpu/device.h. Every handler of a command has this shape:
  *
  *     struct submission submission = submission_begin(queue, is_blocking, event);
  *     cl_int error = runtime.clEnqueue…(…, submission_event(&submission));
@@ -12,12 +12,12 @@
 #include "gpu/opencl/opencl.h"
 
 /* The parameters that end each clEnqueue function, and the arguments to pass on for them. */
-#define WAITS cl_uint wait_count, const cl_event *wait_list, cl_event *event
-#define WAITS_OF(submission) wait_count, wait_list, submission_event(&(submission))
+#define EVENT_PARAMETERS cl_uint wait_count, const cl_event *wait_list, cl_event *event
+#define EVENT_ARGUMENTS(submission) wait_count, wait_list, submission_event(&(submission))
 
 struct submission {
     cl_command_queue queue;
-    cl_event *programs_event, own_event;
+    cl_event *program_event, own_event;
     bool is_wanted, is_blocking;
     uint64_t called, returned;
 };

@@ -1,4 +1,4 @@
-/* The two ways in which calls get here.
+/* The two ways in which the program's OpenCL calls reach the adapter.
  *
  * As a layer of the ICD loader, named in OPENCL_LAYERS, the adapter sees every call, however the
  * program found the function. For a loader that knows no layers it also exports OpenCL's functions.
@@ -14,15 +14,15 @@
 #include <string.h>
 
 static cl_icd_dispatch loader;
-/* Where the exported functions lead, once that is known. */
-static const cl_icd_dispatch *onward;
-static bool is_taken;
+/* The table to which the exported functions forward, once that is known. */
+static const cl_icd_dispatch *forward_to;
+static bool is_claimed;
 
 /* Only the first loader to ask is recorded, in one of the two ways. */
-static bool take_runtime(void)
+static bool claim_runtime(void)
 {
     return tprof_collects(TPROF_COLLECT_GPU) &&
-           !__atomic_exchange_n(&is_taken, true, __ATOMIC_ACQ_REL);
+           !__atomic_exchange_n(&is_claimed, true, __ATOMIC_ACQ_REL);
 }
 
 TPROF_EXPORT cl_int clGetLayerInfo(cl_layer_info name, size_t size, void *value,
@@ -39,7 +39,7 @@ TPROF_EXPORT cl_int clGetLayerInfo(cl_layer_info name, size_t size, void *value,
     return CL_SUCCESS;
 }
 
-/* Commands are looked at after the program's last call, when it may have closed the library. */
+/* Commands are still polled after the program's last call, when it may have closed the library. */
 static void keep_loaded(const void *function)
 {
     Dl_info library;
@@ -54,7 +54,7 @@ TPROF_EXPORT cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch *target,
     cl_icd_dispatch known = {0};
     size_t size = entries * sizeof(void *) < sizeof known ? entries * sizeof(void *) : sizeof known;
 
-    if (!take_runtime()) {
+    if (!claim_runtime()) {
         if (tprof_collects(TPROF_COLLECT_GPU))
             tprof_warn(
                 "the program has two OpenCL libraries; calls to the second are not recorded");
@@ -67,7 +67,8 @@ TPROF_EXPORT cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch *target,
     return CL_SUCCESS;
 }
 
-/* The first loaded object in whose scope OpenCL is. RTLD_NEXT would miss a plugin's libraries. */
+/* Opens the first loaded object that has OpenCL in its scope. RTLD_NEXT would miss a plugin's
+ * libraries. */
 static void *open_loader(void)
 {
     char path[PATH_MAX];
@@ -99,19 +100,20 @@ static void find_loader(void)
 static void start_loader(void)
 {
     static uint32_t region;
-    struct call call = call_begin(&region, "OpenCL start-up");
+    struct opencl_call call = call_begin(&region, "OpenCL start-up");
     cl_uint platforms;
 
     loader.clGetPlatformIDs(0, NULL, &platforms);
     call_end(&call);
 }
 
-static void choose_way(void)
+static void choose_table(void)
 {
-    __atomic_store_n(&onward, take_runtime() ? calls_begin(&loader) : &loader, __ATOMIC_RELEASE);
+    __atomic_store_n(&forward_to, claim_runtime() ? calls_begin(&loader) : &loader,
+                     __ATOMIC_RELEASE);
 }
 
-static const cl_icd_dispatch *find_way(void)
+static const cl_icd_dispatch *find_table(void)
 {
     static TPROF_THREAD_LOCAL bool is_starting;
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -123,15 +125,15 @@ static const cl_icd_dispatch *find_way(void)
     find_loader();
     if (tprof_collects(TPROF_COLLECT_GPU))
         start_loader();
-    pthread_once(&once, choose_way);
+    pthread_once(&once, choose_table);
     is_starting = false;
-    return onward;
+    return forward_to;
 }
 
 #define FUNCTION(version, type, name, parameters, arguments)                                       \
     TPROF_EXPORT type export_##name parameters                                                     \
     {                                                                                              \
-        return (__atomic_load_n(&onward, __ATOMIC_ACQUIRE) ?: find_way())->name arguments;         \
+        return (__atomic_load_n(&forward_to, __ATOMIC_ACQUIRE) ?: find_table())->name arguments;   \
     }                                                                                              \
     __asm__(".symver export_" #name ", " #name "@OPENCL_" version);
 #include "gpu/opencl/functions.h"

@@ -1,6 +1,7 @@
-/* Events, from which a command's times come. The adapter keeps a reference to each until its
- * command has ended, and the program sees neither that reference nor times that it did not ask
- * for. A callback would do without the reference, but runs in the way of the next command. */
+/* The handlers for events, from which a command's times come. The adapter keeps a reference to each
+ * event until its command has ended. It hides that reference from the program, and also the times
+ * that the program did not ask for. A callback would need no reference, but would delay the next
+ * command. */
 #include "gpu/opencl/queues.h"
 
 #include <string.h>
@@ -10,19 +11,19 @@ static bool read_time(cl_event event, cl_profiling_info name, uint64_t *time)
     return runtime.clGetEventProfilingInfo(event, name, sizeof *time, time, NULL) == CL_SUCCESS;
 }
 
-static enum ticket_state poll_event(void *event, struct device_times *times)
+static enum event_state poll_event(void *event, struct device_times *times)
 {
     cl_int status = CL_INVALID_EVENT;
 
     runtime.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
     if (status > CL_COMPLETE)
-        return TICKET_PENDING;
+        return EVENT_PENDING;
     if (status < CL_COMPLETE || !read_time(event, CL_PROFILING_COMMAND_START, &times->start) ||
         !read_time(event, CL_PROFILING_COMMAND_END, &times->end))
-        return TICKET_UNTIMED;
+        return EVENT_UNTIMED;
     if (!read_time(event, CL_PROFILING_COMMAND_QUEUED, &times->queued))
         times->queued = 0;
-    return TICKET_TIMED;
+    return EVENT_TIMED;
 }
 
 static void release_event(void *event)
@@ -32,7 +33,7 @@ static void release_event(void *event)
 
 const struct device_api events_api = {poll_event, release_event};
 
-struct question {
+struct reference_query {
     cl_event event;
     size_t size;
     void *value;
@@ -42,28 +43,27 @@ struct question {
 
 static void count_references(void *data)
 {
-    struct question *question = data;
+    struct reference_query *query = data;
     cl_uint count;
 
-    question->error =
-        runtime.clGetEventInfo(question->event, CL_EVENT_REFERENCE_COUNT, question->size,
-                               question->value, question->size_needed);
-    if (question->error == CL_SUCCESS && question->value != NULL && device_holds(question->event)) {
-        memcpy(&count, question->value, sizeof count);
+    query->error = runtime.clGetEventInfo(query->event, CL_EVENT_REFERENCE_COUNT, query->size,
+                                          query->value, query->size_needed);
+    if (query->error == CL_SUCCESS && query->value != NULL && device_holds(query->event)) {
+        memcpy(&count, query->value, sizeof count);
         count--;
-        memcpy(question->value, &count, sizeof count);
+        memcpy(query->value, &count, sizeof count);
     }
 }
 
 static cl_int get_event_info(cl_event event, cl_event_info name, size_t size, void *value,
                              size_t *size_needed)
 {
-    struct question question = {event, size, value, size_needed, CL_SUCCESS};
+    struct reference_query query = {event, size, value, size_needed, CL_SUCCESS};
 
     if (name != CL_EVENT_REFERENCE_COUNT)
         return runtime.clGetEventInfo(event, name, size, value, size_needed);
-    device_inspect(count_references, &question);
-    return question.error;
+    device_inspect(count_references, &query);
+    return query.error;
 }
 
 static cl_int get_times(cl_event event, cl_profiling_info name, size_t size, void *value,
@@ -95,7 +95,7 @@ static cl_int finish(cl_command_queue queue)
     return error;
 }
 
-/* An event keeps its context alive, so those that have ended go first. */
+/* An event holds a reference to its context, so the events of ended commands are released first. */
 static cl_int get_context_info(cl_context context, cl_context_info name, size_t size, void *value,
                                size_t *size_needed)
 {

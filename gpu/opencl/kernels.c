@@ -1,11 +1,11 @@
-/* The commands that run code. */
+/* The handlers of the commands that run kernels. */
 #include "gpu/opencl/commands.h"
 
 #include <stdlib.h>
 
 static const struct device_work ONE_ITEM = {{1}, {1}};
 
-/* The name is asked for each time, since a handle may come back as another kernel's. */
+/* The name is asked for each time, since the runtime may reuse a handle for another kernel. */
 static void submit_named(struct submission *submission, cl_kernel kernel, struct device_work work)
 {
     char short_name[256], *name = short_name;
@@ -24,11 +24,12 @@ static void submit_named(struct submission *submission, cl_kernel kernel, struct
 }
 
 static cl_int run_range(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
-                        const size_t *offset, const size_t *global, const size_t *local, WAITS)
+                        const size_t *offset, const size_t *global, const size_t *local,
+                        EVENT_PARAMETERS)
 {
     struct submission submission = submission_begin(queue, false, event);
     cl_int error = runtime.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local,
-                                                  WAITS_OF(submission));
+                                                  EVENT_ARGUMENTS(submission));
     struct device_work work = {0};
     bool is_empty = global == NULL;
 
@@ -43,10 +44,10 @@ static cl_int run_range(cl_command_queue queue, cl_kernel kernel, cl_uint dimens
     return error;
 }
 
-static cl_int run_task(cl_command_queue queue, cl_kernel kernel, WAITS)
+static cl_int run_task(cl_command_queue queue, cl_kernel kernel, EVENT_PARAMETERS)
 {
     struct submission submission = submission_begin(queue, false, event);
-    cl_int error = runtime.clEnqueueTask(queue, kernel, WAITS_OF(submission));
+    cl_int error = runtime.clEnqueueTask(queue, kernel, EVENT_ARGUMENTS(submission));
 
     if (submission_end(&submission, error))
         submit_named(&submission, kernel, ONE_ITEM);
@@ -55,11 +56,11 @@ static cl_int run_task(cl_command_queue queue, cl_kernel kernel, WAITS)
 
 static cl_int run_native(cl_command_queue queue, void (*function)(void *), void *arguments,
                          size_t size, cl_uint count, const cl_mem *objects, const void **places,
-                         WAITS)
+                         EVENT_PARAMETERS)
 {
     struct submission submission = submission_begin(queue, false, event);
     cl_int error = runtime.clEnqueueNativeKernel(queue, function, arguments, size, count, objects,
-                                                 places, WAITS_OF(submission));
+                                                 places, EVENT_ARGUMENTS(submission));
 
     if (submission_end(&submission, error))
         submit_kernel(&submission, "native kernel", ONE_ITEM);

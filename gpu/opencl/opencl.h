@@ -1,6 +1,6 @@
-/* The OpenCL adapter. A call passes through three tables of OpenCL's functions:
- * `recorded_calls` make it a region, `handlers` look at the few that matter, and `runtime` is what
- * the program meant to call. */
+/* What the files of the OpenCL adapter share. A call passes through three tables of OpenCL's
+ * functions: `recorded_calls` records it as a region, `handlers` does more for the few functions
+ * that need it, and `runtime` has the function that the program meant to call. */
 #ifndef TPROF_GPU_OPENCL_OPENCL_H
 #define TPROF_GPU_OPENCL_OPENCL_H
 #define CL_TARGET_OPENCL_VERSION 300
@@ -18,14 +18,15 @@ extern cl_icd_dispatch runtime;
  * Call it once. */
 const cl_icd_dispatch *calls_begin(const cl_icd_dispatch *target);
 
-/* Makes what follows a region, and hides what the runtime does meanwhile. */
-struct call {
+/* From call_begin to call_end a call is recorded as a region, and what the runtime does meanwhile
+ * is hidden from the other adapters. */
+struct opencl_call {
     struct tprof_thread *thread, *outer;
     uint32_t region;
     bool is_held;
 };
-struct call call_begin(uint32_t *region, const char *name);
-void call_end(const struct call *call);
+struct opencl_call call_begin(uint32_t *region, const char *name);
+void call_end(const struct opencl_call *call);
 
 /* The location of the call that this thread is in, or NULL if it is not recorded. */
 extern TPROF_THREAD_LOCAL struct tprof_thread *calling_thread;
@@ -37,7 +38,7 @@ void handle_kernels(cl_icd_dispatch *handlers);
 void handle_transfers(cl_icd_dispatch *handlers);
 void handle_memory(cl_icd_dispatch *handlers);
 
-/* A ticket is a cl_event, with a reference of its own. */
+/* Each event that it is given is a cl_event, to which the adapter holds a reference of its own. */
 extern const struct device_api events_api;
 
 #endif

@@ -1,4 +1,5 @@
-/* Every queue is made to take times, and answers questions as if it did not. */
+/* The handlers for command queues. They turn profiling on for every queue, and answer the program's
+ * queries as if they had not. */
 #include "gpu/opencl/queues.h"
 
 #include "gpu/ranges.h"
@@ -8,12 +9,13 @@
 
 #define MAX_PROPERTIES 32
 
-/* It outlives the program's last reference, since its events still lead to it. */
-struct queue {
+/* This outlives the program's last reference to the queue, since the queue's events still lead to
+ * it. */
+struct opencl_queue {
     struct device_queue *commands;
-    uint32_t references; /* the program's */
+    uint32_t references; /* how many the program holds */
     bool hides_profiling;
-    /* The list that the program gave, if the runtime got another. */
+    /* The list of properties that the program gave, if the runtime was given another. */
     bool has_other_list;
     size_t list_length;
     cl_queue_properties *list; /* it follows the struct */
@@ -21,9 +23,9 @@ struct queue {
 
 static struct ranges queues = RANGES_EMPTY;
 
-static struct queue *find(cl_command_queue handle)
+static struct opencl_queue *find(cl_command_queue handle)
 {
-    return (struct queue *)ranges_get(&queues, handle);
+    return (struct opencl_queue *)ranges_get(&queues, handle);
 }
 
 static struct device_queue *describe(cl_command_queue handle)
@@ -40,13 +42,13 @@ static struct device_queue *describe(cl_command_queue handle)
 }
 
 /* `list` has `given.list_length` items. */
-static struct queue *add(cl_command_queue handle, struct queue given,
-                         const cl_queue_properties *list)
+static struct opencl_queue *add(cl_command_queue handle, struct opencl_queue given,
+                                const cl_queue_properties *list)
 {
-    struct queue *queue = malloc(sizeof *queue + given.list_length * sizeof *list);
+    struct opencl_queue *queue = malloc(sizeof *queue + given.list_length * sizeof *list);
 
     /* An earlier queue at this address is gone. */
-    free((struct queue *)ranges_take(&queues, handle));
+    free((struct opencl_queue *)ranges_take(&queues, handle));
     if (queue == NULL)
         return NULL;
     *queue = given;
@@ -59,9 +61,9 @@ static struct queue *add(cl_command_queue handle, struct queue given,
     return queue;
 }
 
-static const struct queue *find_alive(cl_command_queue handle)
+static const struct opencl_queue *find_alive(cl_command_queue handle)
 {
-    const struct queue *queue = find(handle);
+    const struct opencl_queue *queue = find(handle);
 
     return queue != NULL && __atomic_load_n(&queue->references, __ATOMIC_RELAXED) > 0 ? queue
                                                                                       : NULL;
@@ -71,11 +73,11 @@ static const struct queue *find_alive(cl_command_queue handle)
 struct device_queue *queue_commands(cl_command_queue handle)
 {
     static pthread_mutex_t adopting = PTHREAD_MUTEX_INITIALIZER;
-    const struct queue *queue = find_alive(handle);
+    const struct opencl_queue *queue = find_alive(handle);
 
     if (queue == NULL) {
         pthread_mutex_lock(&adopting);
-        queue = find_alive(handle) ?: add(handle, (struct queue){0}, NULL);
+        queue = find_alive(handle) ?: add(handle, (struct opencl_queue){0}, NULL);
         pthread_mutex_unlock(&adopting);
     }
     return queue != NULL ? queue->commands : NULL;
@@ -83,12 +85,13 @@ struct device_queue *queue_commands(cl_command_queue handle)
 
 bool queue_hides_profiling(cl_command_queue handle)
 {
-    const struct queue *queue = find(handle);
+    const struct opencl_queue *queue = find(handle);
 
     return queue != NULL && queue->hides_profiling;
 }
 
-/* If the runtime refuses, it is asked again in the program's own words, for its own error. */
+/* If the runtime refuses a queue with profiling, it is called again with the program's own
+ * arguments, so that the program gets the error that it would get untraced. */
 static cl_command_queue create(cl_context context, cl_device_id device,
                                cl_command_queue_properties flags, cl_int *error)
 {
@@ -98,7 +101,7 @@ static cl_command_queue create(cl_context context, cl_device_id device,
         handle =
             runtime.clCreateCommandQueue(context, device, flags | CL_QUEUE_PROFILING_ENABLE, error);
 
-    struct queue given = {.hides_profiling = handle != NULL};
+    struct opencl_queue given = {.hides_profiling = handle != NULL};
 
     handle = handle ?: runtime.clCreateCommandQueue(context, device, flags, error);
     if (handle != NULL)
@@ -106,8 +109,8 @@ static cl_command_queue create(cl_context context, cl_device_id device,
     return handle;
 }
 
-/* Copies `list` and adds profiling. False if it has that, is for a queue on the device, or is too
- * long to be valid. */
+/* Copies `list` to `extended` and adds profiling. Returns false if the list has profiling already,
+ * is for a queue on the device, or is too long to be valid. */
 static bool add_profiling(const cl_queue_properties *list, cl_queue_properties *extended,
                           size_t *length)
 {
@@ -135,7 +138,7 @@ static cl_command_queue create_with_list(cl_context context, cl_device_id device
 {
     cl_queue_properties extended[2 * MAX_PROPERTIES + 3] = {0};
     cl_command_queue handle = NULL;
-    struct queue given = {0};
+    struct opencl_queue given = {0};
 
     if (add_profiling(list, extended, &given.list_length))
         handle = runtime.clCreateCommandQueueWithProperties(context, device, extended, error);
@@ -146,8 +149,8 @@ static cl_command_queue create_with_list(cl_context context, cl_device_id device
     return handle;
 }
 
-static cl_int get_list(cl_command_queue handle, const struct queue *queue, size_t size, void *value,
-                       size_t *size_needed)
+static cl_int get_list(cl_command_queue handle, const struct opencl_queue *queue, size_t size,
+                       void *value, size_t *size_needed)
 {
     size_t list_size = queue->list_length * sizeof *queue->list, unused;
     cl_int error =
@@ -167,7 +170,7 @@ static cl_int get_list(cl_command_queue handle, const struct queue *queue, size_
 static cl_int get_info(cl_command_queue handle, cl_command_queue_info name, size_t size,
                        void *value, size_t *size_needed)
 {
-    const struct queue *queue = find(handle);
+    const struct opencl_queue *queue = find(handle);
     cl_command_queue_properties flags;
 
     if (name == CL_QUEUE_REFERENCE_COUNT)
@@ -191,7 +194,7 @@ static cl_int set_property(cl_command_queue handle, cl_command_queue_properties 
                            cl_bool enable, cl_command_queue_properties *old_flags)
 {
     const cl_command_queue_properties profiling = CL_QUEUE_PROFILING_ENABLE;
-    struct queue *queue = find(handle);
+    struct opencl_queue *queue = find(handle);
     cl_int error = runtime.clSetCommandQueueProperty(
         handle, queue != NULL && !enable ? flags & ~profiling : flags, enable, old_flags);
 
@@ -206,7 +209,7 @@ static cl_int set_property(cl_command_queue handle, cl_command_queue_properties 
 
 static cl_int retain(cl_command_queue handle)
 {
-    struct queue *queue = find(handle);
+    struct opencl_queue *queue = find(handle);
 
     if (queue != NULL)
         __atomic_add_fetch(&queue->references, 1, __ATOMIC_RELAXED);
@@ -215,7 +218,7 @@ static cl_int retain(cl_command_queue handle)
 
 static cl_int release(cl_command_queue handle)
 {
-    struct queue *queue = find(handle);
+    struct opencl_queue *queue = find(handle);
 
     if (queue != NULL && __atomic_sub_fetch(&queue->references, 1, __ATOMIC_RELAXED) == 0 &&
         queue->commands != NULL) {

@@ -1,15 +1,16 @@
-/* The commands that copy and fill buffers and images. */
+/* The handlers of the commands that copy and fill buffers and images. */
 #include "gpu/opencl/commands.h"
 #include "gpu/opencl/memory.h"
 
-#define LIST(...) __VA_ARGS__
+#define UNPARENTHESIZE(...) __VA_ARGS__
 
 /* The handler of clEnqueue`name`. Its own parameters come after the queue and before the events. */
 #define HANDLER(name, parameters, arguments, is_blocking, operation, bytes)                        \
-    static cl_int on_##name(cl_command_queue queue, LIST parameters, WAITS)                        \
+    static cl_int on_##name(cl_command_queue queue, UNPARENTHESIZE parameters, EVENT_PARAMETERS)   \
     {                                                                                              \
         struct submission submission = submission_begin(queue, is_blocking, event);                \
-        cl_int error = runtime.clEnqueue##name(queue, LIST arguments, WAITS_OF(submission));       \
+        cl_int error =                                                                             \
+            runtime.clEnqueue##name(queue, UNPARENTHESIZE arguments, EVENT_ARGUMENTS(submission)); \
                                                                                                    \
         if (submission_end(&submission, error))                                                    \
             submit_transfer(&submission, operation, bytes);                                        \
@@ -70,12 +71,12 @@ HANDLER(MigrateMemObjects, (cl_uint count, const cl_mem *objects, cl_mem_migrati
         (count, objects, flags), false, DEVICE_MIGRATE, objects_bytes(count, objects))
 
 HANDLER(SVMMemcpy, (cl_bool blocks, void *target, const void *source, size_t size),
-        (blocks, target, source, size), blocks, shared_direction(target, source), size)
+        (blocks, target, source, size), blocks, svm_direction(target, source), size)
 HANDLER(SVMMemFill, (void *start, const void *pattern, size_t length, size_t size),
         (start, pattern, length, size), false, DEVICE_FILL, size)
 HANDLER(SVMMigrateMem,
         (cl_uint count, const void **starts, const size_t *sizes, cl_mem_migration_flags flags),
-        (count, starts, sizes, flags), false, DEVICE_MIGRATE, shared_bytes(count, starts, sizes))
+        (count, starts, sizes, flags), false, DEVICE_MIGRATE, svm_bytes(count, starts, sizes))
 
 void handle_transfers(cl_icd_dispatch *handlers)
 {

@@ -20,5 +20,5 @@ BEGIN {
     forward("Init_thread", "word", 4)
 }
 
-# What follows "..." is passed on as far as it lies in registers.
+# A variadic function passes on six words, which are as many as registers hold.
 { forward($1, $2 == "double" ? "double" : "word", $NF == "..." ? 6 : NF - 2) }

@@ -44,7 +44,9 @@ function role_of(name, entry) {
     return name ~ /^File_/ ? "FILE_IO_METADATA" : "FUNCTION"
 }
 
-# Sets `declared` and `passed`. A form's last parameter is its request.
+# Sets `declared` and `passed` to the wrapper's parameters and to the arguments that it passes on.
+# `form` is "posted" for a non-blocking collective, "prepared" for a persistent one, and else "".
+# The last parameter of those two forms is the request.
 function name_parameters(fields, count, entry, form,    names, i, name, declaration) {
     split(parameters[entry], names, " ")
     declared = passed = ""
@@ -64,19 +66,20 @@ function name_parameters(fields, count, entry, form,    names, i, name, declarat
 # Sets `before` and `after` for one form of a collective.
 function plan_collective(entry, form,    moves) {
     moves = (entry, "moves") in clause ? clause[entry, "moves"] : "NO_VOLUME"
-    before = "struct collective all = collective_on(comm, " clause[entry, "collective"] ")"
+    before = "struct collective collective = collective_on(comm, " clause[entry, "collective"] ")"
     if (form == "")
-        before = before ";\n    collective_begin(&call, &all)"
+        before = before ";\n    collective_begin(&call, &collective)"
     if (form == "")
         after = "collective_end(&call, " moves ")"
     else
-        after = "collective_" form "(&call, &all, " moves ", request)"
-    after = "if (all.comm != NULL)\n            " after
+        after = "collective_" form "(&call, &collective, " moves ", request)"
+    after = "if (collective.comm != NULL)\n            " after
 }
 
 function print_wrapper(name, result) {
     printf "\nGENERATED %s (MPI_%s)(%s)\n{\n", result, name, declared
-    printf "    struct call call ENDS_IF_UNWOUND;\n\n    call_begin(&call, FUNCTION_%s);\n", name
+    print "    struct mpi_call call ENDS_IF_UNWOUND;\n"
+    printf "    call_begin(&call, FUNCTION_%s);\n", name
     if (before != "")
         printf "    %s;\n", before
     printf "    %s result = real.%s(%s);\n", result, name, passed

@@ -1,12 +1,15 @@
-/* The stub stands in for every MPI function, under both its names, and contains no MPI. Each
- * argument of an MPI function is an integer or a pointer, so it is passed on as one word. */
+/* The stub is the library that programs load. It defines every MPI function, as MPI_Name and as
+ * PMPI_Name, and forwards each call to the adapter for the MPI that the process has loaded. It
+ * needs no mpi.h: each argument of an MPI function is an integer or a pointer, so it is passed on
+ * as one word. */
 #ifndef TPROF_MPI_STUB_FORWARD_H
 #define TPROF_MPI_STUB_FORWARD_H
 #include "mpi/stub/caller.h"
 
 typedef uintptr_t word;
 
-/* The function that serves `name`, never NULL. If that is final, it is also stored in `*slot`. */
+/* Returns the function that serves `name`, never NULL. Unless no library has that name yet, the
+ * function is also stored in `*slot` for later calls. */
 void *stub_resolve(void **slot, const char *name) __attribute__((cold));
 
 /* The name is exported as the library's first version, and not as a default one. The dynamic

@@ -13,7 +13,8 @@ TPROF_THREAD_LOCAL struct caller tprof_mpi_caller;
 /* The libraries that have an adapter. */
 static const char *const sonames[] = {MPI_SONAMES NULL};
 
-/* An interpreter loads MPI outside the global scope. The module that has it is kept open. */
+/* Searches each loaded module, since an interpreter loads MPI outside the global scope. The module
+ * that has `name` is kept open. */
 static void *find_in_modules(const char *name)
 {
     static void *_Atomic last;
@@ -65,7 +66,8 @@ static const char *soname_of(const void *init)
     return NULL;
 }
 
-/* The adapter for the library that has the function `init`, or NULL and in `*why` the reason. */
+/* Opens the adapter for the library that has the function `init`. If that fails, it returns NULL
+ * and stores the reason in `*why`. */
 static void *open_adapter(const void *init, const char **why)
 {
     static void *_Atomic adapter;
@@ -87,8 +89,9 @@ static void *open_adapter(const void *init, const char **why)
     return opened;
 }
 
-/* `function` is what `name` means untraced. Returns its wrapper, or else `function`. If another
- * tool stands in for an MPI_ name, it keeps its place: its call of the PMPI_ name is recorded. */
+/* `function` is what `name` would mean without tprof. Returns its wrapper if it has one, and else
+ * `function`. Another tool that defines an MPI_ name keeps its place, and its call of the PMPI_
+ * name is recorded. */
 static void *wrapper_for(const char *name, void *function, const char **why, Dl_info *library)
 {
     const void *init = find("PMPI_Init");
@@ -107,7 +110,8 @@ static void *wrapper_for(const char *name, void *function, const char **why, Dl_
     return wrapper != NULL ? wrapper : function;
 }
 
-/* Only code with a weak reference gets here without an MPI. */
+/* These two answer calls in a process that has no MPI. Only code with a weak reference to an MPI
+ * function makes such calls. */
 static word answer_no(int *flag)
 {
     *flag = 0;

@@ -1,4 +1,4 @@
-/* The OMPT callbacks, and what they share. */
+/* Declares what the files with OMPT callbacks share. OMPT is OpenMP's interface for tools. */
 #ifndef TPROF_OMP_CALLBACKS_H
 #define TPROF_OMP_CALLBACKS_H
 #include "omp/ompt/frames.h"
@@ -13,8 +13,9 @@ void teams_register(ompt_set_callback_t set);
 void tasks_register(ompt_set_callback_t set);
 void constructs_register(ompt_set_callback_t set);
 
-/* Where a construct stands in the program. `reported` is the runtime's answer; where that is
- * missing or points into the runtime, the enclosing construct's place stands in. */
+/* Returns a construct's site: its place in the program, as a return address. `reported` is the
+ * runtime's answer. If that is missing or points into the runtime, the enclosing construct's site
+ * is used. */
 const void *construct_site(struct omp_thread *self, const void *reported);
 /* The same for a parallel region. */
 const void *region_site(struct omp_thread *self, const void *reported);

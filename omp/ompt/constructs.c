@@ -1,4 +1,4 @@
-/* Worksharing, waits and mutual exclusion. */
+/* The OMPT callbacks for worksharing, waits and mutual exclusion. */
 #include "omp/gomp.h"
 #include "omp/locks.h"
 #include "omp/ompt/callbacks.h"
@@ -12,7 +12,8 @@ struct construct {
 
 static void begin(struct omp_thread *self, struct construct construct, const void *reported_site)
 {
-    struct frame *frame = frames_push(self, construct.kind, construct_site(self, reported_site));
+    struct omp_frame *frame =
+        frames_push(self, construct.kind, construct_site(self, reported_site));
 
     if (frame != NULL && is_recording(self)) {
         frame->region = construct_region(construct.name, frame->site, construct.role);
@@ -22,17 +23,18 @@ static void begin(struct omp_thread *self, struct construct construct, const voi
 
 static void end(struct omp_thread *self, enum frame_kind kind)
 {
-    const struct frame *frame = frames_find(self, kind);
+    const struct omp_frame *frame = frames_find(self, kind);
 
     if (frame != NULL)
         frames_pop(self, frame);
 }
 
-/* No end is reported for a cancelled loop or for GCC's single. But worksharing does not nest and
- * holds no barrier, so either of those shows that it is over. */
+/* The runtime reports no end for a cancelled loop or for GCC's single. But worksharing does not
+ * nest and contains no barrier, so the next worksharing construct or barrier shows that it has
+ * ended. */
 static void end_worksharing(struct omp_thread *self)
 {
-    const struct frame *top = frames_top(self);
+    const struct omp_frame *top = frames_top(self);
 
     if (top != NULL && (top->kind == FRAME_SHARED_WORK || top->kind == FRAME_SINGLE))
         frames_pop(self, top);
@@ -98,7 +100,7 @@ static void on_masked(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel, omp
 
 static struct construct wait_construct(ompt_sync_region_t kind)
 {
-    /* Deprecated in OpenMP 5.1, and still reported. */
+    /* This kind is deprecated since OpenMP 5.1, but runtimes still report it. */
     enum {
         ANY_BARRIER = 1
     };
@@ -124,14 +126,14 @@ static void on_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, omp
 {
     struct construct wait = wait_construct(kind);
 
-    /* This is the barrier that closes a region. It ends with the thread's share. */
+    /* This is the barrier that closes a parallel region. It ends with the thread's share of it. */
     if (endpoint == ompt_scope_end && parallel == NULL)
         return;
     begin_or_end(wait, endpoint, wait.role != TPROF_ROLE_TASK_WAIT, task, site);
 }
 
-/* The construct that a mutex guards; it has no name for a lock routine. Its own time is the wait,
- * and its body is a region inside it. */
+/* Returns the construct that a mutex guards, which has no name for a lock routine. The construct's
+ * own time is the wait, and its body is a region inside it. */
 static struct construct exclusive_construct(ompt_mutex_t kind, bool body)
 {
     enum frame_kind frame = body ? FRAME_EXCLUSIVE_BODY : FRAME_EXCLUSIVE;
@@ -160,8 +162,9 @@ static void on_mutex_acquire(ompt_mutex_t kind, unsigned hint, unsigned implemen
     (void)hint, (void)implementation, (void)lock;
     if (self == NULL)
         return;
-    /* Nothing follows for a failed test, which libomp does not tell from omp_set_lock, nor for a
-     * nested lock that is held already. So a lock routine is recorded once it has the lock. */
+    /* No further callback follows a failed omp_test_lock, which libomp reports just like
+     * omp_set_lock, or a nested lock that is held already. So a lock routine is recorded only once
+     * it has the lock. */
     if (construct.name == NULL) {
         self->lock_asked_at = tprof_now();
         return;
@@ -200,7 +203,7 @@ static void on_mutex_acquired(ompt_mutex_t kind, ompt_wait_id_t lock, const void
 static void on_mutex_released(ompt_mutex_t kind, ompt_wait_id_t lock, const void *site)
 {
     struct omp_thread *self = omp_thread();
-    const struct frame *construct;
+    const struct omp_frame *construct;
 
     (void)site;
     if (self == NULL)

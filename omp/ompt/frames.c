@@ -5,25 +5,26 @@
 #include <errno.h>
 #include <sys/mman.h>
 
-/* Processors fetch lines in pairs. */
-#define APART 128
+/* Processors fetch cache lines of 64 bytes in pairs. */
+#define CACHE_ALIGNMENT 128
 #define FIRST_CAPACITY 64
 
 static TPROF_THREAD_LOCAL struct omp_thread *current;
 static atomic_flag is_announced = ATOMIC_FLAG_INIT;
 
-void *alloc_apart(size_t size)
+void *alloc_cache_aligned(size_t size)
 {
-    char *memory = tprof_alloc((size + APART - 1) / APART * APART + APART);
+    char *memory = tprof_alloc((size + CACHE_ALIGNMENT - 1) / CACHE_ALIGNMENT * CACHE_ALIGNMENT +
+                               CACHE_ALIGNMENT);
 
-    return memory != NULL ? memory + -(uintptr_t)memory % APART : NULL;
+    return memory != NULL ? memory + -(uintptr_t)memory % CACHE_ALIGNMENT : NULL;
 }
 
 static struct omp_thread *first_use(void)
 {
     if (!atomic_flag_test_and_set(&is_announced))
-        runtime_is_used();
-    current = alloc_apart(sizeof *current);
+        runtime_report_use();
+    current = alloc_cache_aligned(sizeof *current);
     return current;
 }
 
@@ -74,20 +75,20 @@ static bool grow(struct omp_thread *self)
     return true;
 }
 
-struct frame *frames_push(struct omp_thread *self, enum frame_kind kind, const void *site)
+struct omp_frame *frames_push(struct omp_thread *self, enum frame_kind kind, const void *site)
 {
     if (self->depth == self->capacity && !grow(self)) {
         tprof_lose(TPROF_LOSS_LIMIT, 2);
         return NULL;
     }
-    self->frames[self->depth] = (struct frame){.kind = kind, .site = site};
+    self->frames[self->depth] = (struct omp_frame){.kind = kind, .site = site};
     return &self->frames[self->depth++];
 }
 
-struct frame *frames_find(struct omp_thread *self, enum frame_kind kind)
+struct omp_frame *frames_find(struct omp_thread *self, enum frame_kind kind)
 {
     for (uint32_t depth = self->depth; depth > 0; depth--) {
-        struct frame *frame = &self->frames[depth - 1];
+        struct omp_frame *frame = &self->frames[depth - 1];
 
         if (frame->kind == kind)
             return frame;
@@ -97,10 +98,11 @@ struct frame *frames_find(struct omp_thread *self, enum frame_kind kind)
     return NULL;
 }
 
-static void record_end(struct tprof_thread *location, const struct frame *frame, uint16_t kind)
+static void record_end(struct tprof_thread *location, const struct omp_frame *frame, uint16_t kind)
 {
-    /* Under GCC, a single ends only when the next construct begins. If that is in a function that
-     * was called since, leaving now would end the function too: it ends with its own caller. */
+    /* Under GCC, a single ends only when the next construct begins. If that construct is in a
+     * function that was called since, leaving the single now would end that function too. The
+     * single is then left to end with the function that contains it. */
     if (frame->kind == FRAME_SINGLE && !tprof_is_innermost(location, frame->region))
         return;
     if (frame->region != TPROF_NO_REGION)
@@ -111,7 +113,7 @@ static void record_end(struct tprof_thread *location, const struct frame *frame,
 
 static void pop_top(struct omp_thread *self, uint16_t task_end)
 {
-    const struct frame *frame = &self->frames[--self->depth];
+    const struct omp_frame *frame = &self->frames[--self->depth];
 
     if (frame->kind == FRAME_TEAM)
         self->team = frame->team.outer;
@@ -122,19 +124,19 @@ static void pop_top(struct omp_thread *self, uint16_t task_end)
                                                : task_end);
 }
 
-void frames_pop_inside(struct omp_thread *self, const struct frame *frame)
+void frames_pop_inside(struct omp_thread *self, const struct omp_frame *frame)
 {
     while (frames_top(self) != frame)
         pop_top(self, THREADS_TASK_FINISH);
 }
 
-void frames_pop(struct omp_thread *self, const struct frame *frame)
+void frames_pop(struct omp_thread *self, const struct omp_frame *frame)
 {
     frames_pop_inside(self, frame);
     pop_top(self, THREADS_TASK_FINISH);
 }
 
-void frames_suspend(struct omp_thread *self, const struct frame *task)
+void frames_suspend(struct omp_thread *self, const struct omp_frame *task)
 {
     frames_pop_inside(self, task);
     pop_top(self, THREADS_TASK_SUSPEND);

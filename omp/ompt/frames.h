@@ -1,8 +1,8 @@
-/* The OpenMP constructs that are open on a thread.
+/* Keeps a stack of the OpenMP constructs that are open on each thread.
  *
- * Runtimes leave out some ends and report others late or on another thread. Everything that
- * begins therefore gets a frame, and only popping a frame records an end: whatever the callbacks
- * say, a thread's records are nested. */
+ * Runtimes leave out some ends and report others late or on another thread. Everything that begins
+ * therefore gets a frame on this stack, and only popping a frame records an end. A thread's records
+ * are thus nested, whatever the callbacks say. */
 #ifndef TPROF_OMP_FRAMES_H
 #define TPROF_OMP_FRAMES_H
 #include "libtrace/adapter.h"
@@ -24,13 +24,13 @@ enum frame_kind {
     FRAME_EXCLUSIVE_BODY,
 };
 
-struct frame {
+struct omp_frame {
     enum frame_kind kind;
-    uint32_t region;  /* that was entered, or TPROF_NO_REGION */
-    const void *site; /* where it stands in the program, or NULL */
-    bool has_records; /* a fork, team or task whose beginning was recorded */
+    uint32_t region;  /* the region that was entered, or TPROF_NO_REGION */
+    const void *site; /* the construct's place in the program, or NULL */
+    bool has_records; /* for a fork, team or task: its beginning was recorded */
     union {
-        struct series *series; /* of a fork; NULL if it is not recorded */
+        struct series *series; /* a fork's series; NULL if the fork is not recorded */
         uint64_t task;
         struct frame_team {
             struct series *series;
@@ -42,27 +42,27 @@ struct frame {
 
 struct omp_thread {
     _Atomic uint64_t mailbox;      /* see series.h */
-    struct tprof_thread *location; /* for this callback; NULL if nothing may be recorded */
-    struct frame *frames;
+    struct tprof_thread *location; /* set for each callback; NULL if nothing may be recorded */
+    struct omp_frame *frames;
     uint32_t depth, capacity;
     uint32_t team; /* the innermost team's frame, counted from 1; 0 if there is none */
     uint32_t tasks_created;
-    struct series *series;   /* those that this thread forks */
-    uint64_t lock_asked_at;  /* 0 unless it waits for a lock */
+    struct series *series;   /* the list of the series that this thread forks */
+    uint64_t lock_asked_at;  /* when it last asked for a lock */
     bool is_starting_league; /* its next fork is the runtime's own */
 };
 
-/* The calling thread, for one callback. NULL if memory ran out. */
+/* Returns the calling thread's state, or NULL if memory ran out. Call it anew in each callback. */
 struct omp_thread *omp_thread(void);
 /* Whether omp_thread was called on this thread before. */
 bool omp_thread_is_known(void);
 /* Frees the stack of a thread that ends. */
 void omp_thread_release(struct omp_thread *self);
-/* In a forked child: drops what belongs to the parent. */
+/* Drops the parent's state in a forked child. */
 void omp_thread_forget(void);
 
-/* Zeroed memory that is never freed and shares no cache line, or NULL. */
-void *alloc_apart(size_t size);
+/* Returns zeroed memory that is never freed and shares no cache line with other data, or NULL. */
+void *alloc_cache_aligned(size_t size);
 
 static inline bool is_recording(const struct omp_thread *self)
 {
@@ -75,27 +75,28 @@ static inline void stamp(struct omp_thread *self)
         tprof_stamp(self->location);
 }
 
-static inline struct frame *frames_top(struct omp_thread *self)
+static inline struct omp_frame *frames_top(struct omp_thread *self)
 {
     return self->depth > 0 ? &self->frames[self->depth - 1] : NULL;
 }
 
-static inline struct frame *frames_team(struct omp_thread *self)
+static inline struct omp_frame *frames_team(struct omp_thread *self)
 {
     return self->team > 0 ? &self->frames[self->team - 1] : NULL;
 }
 
-/* Adds an otherwise empty frame, which holds until the next push. NULL if memory ran out. */
-struct frame *frames_push(struct omp_thread *self, enum frame_kind kind, const void *site);
+/* Pushes a frame that is empty but for `kind` and `site`. The pointer is valid until the next push.
+ * Returns NULL if memory ran out. */
+struct omp_frame *frames_push(struct omp_thread *self, enum frame_kind kind, const void *site);
 
 /* The innermost frame of that kind in the running task, or NULL. */
-struct frame *frames_find(struct omp_thread *self, enum frame_kind kind);
+struct omp_frame *frames_find(struct omp_thread *self, enum frame_kind kind);
 
-/* End what is open inside `frame`, or that and `frame` itself, at the thread's time. A task that
- * is popped counts as finished. */
-void frames_pop_inside(struct omp_thread *self, const struct frame *frame);
-void frames_pop(struct omp_thread *self, const struct frame *frame);
+/* frames_pop_inside ends what is open inside `frame`, and frames_pop also ends `frame` itself. Both
+ * use the thread's current time. A task that is popped counts as finished. */
+void frames_pop_inside(struct omp_thread *self, const struct omp_frame *frame);
+void frames_pop(struct omp_thread *self, const struct omp_frame *frame);
 /* Pops a task that will go on later. */
-void frames_suspend(struct omp_thread *self, const struct frame *task);
+void frames_suspend(struct omp_thread *self, const struct omp_frame *task);
 
 #endif

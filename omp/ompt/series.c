@@ -1,12 +1,13 @@
 #include "omp/ompt/series.h"
 #include "common/format/threads.h"
 
-/* A mailbox holds a time or, with this bit, the instance that its owner will ask about. */
-#define ASKING (UINT64_C(1) << 63)
+/* A mailbox holds the time at which an instance ended. With this bit set, it instead names the
+ * instance whose end its owner has yet to learn. */
+#define AWAITS_END (UINT64_C(1) << 63)
 
-static uint64_t question(const struct series *series, uint64_t instance)
+static uint64_t awaited_instance(const struct series *series, uint64_t instance)
 {
-    return ASKING | (uint64_t)series->id << 32 | (uint32_t)instance;
+    return AWAITS_END | (uint64_t)series->id << 32 | (uint32_t)instance;
 }
 
 struct series *series_find(struct omp_thread *self, uint32_t requested)
@@ -19,7 +20,7 @@ struct series *series_find(struct omp_thread *self, uint32_t requested)
     if (series != NULL || requested > THREADS_MAX_TEAM)
         return series;
 
-    series = alloc_apart(sizeof *series + requested * sizeof(struct omp_thread *));
+    series = alloc_cache_aligned(sizeof *series + requested * sizeof(struct omp_thread *));
     if (series == NULL)
         return NULL;
     series->id = atomic_fetch_add(&count, 1);
@@ -33,10 +34,10 @@ struct series *series_find(struct omp_thread *self, uint32_t requested)
 static void replace_member(struct series *series, uint32_t index, struct omp_thread *member)
 {
     struct omp_thread *old = series->members[index];
-    uint64_t asked = question(series, series->instance - 1);
+    uint64_t awaited = awaited_instance(series, series->instance - 1);
 
     if (old != NULL)
-        atomic_compare_exchange_strong(&old->mailbox, &asked, atomic_load(&series->ended_at));
+        atomic_compare_exchange_strong(&old->mailbox, &awaited, atomic_load(&series->ended_at));
     series->members[index] = member;
 }
 
@@ -52,10 +53,11 @@ static void define_member(const struct series *series, const struct omp_thread *
     tprof_define(THREADS_MEMBER, &member, sizeof member, NULL, 0);
 }
 
-void series_check_in(struct series *series, struct omp_thread *self, uint32_t index, uint32_t size)
+void series_add_member(struct series *series, struct omp_thread *self, uint32_t index,
+                       uint32_t size)
 {
     if (index > 0) {
-        atomic_store_explicit(&self->mailbox, question(series, series->instance),
+        atomic_store_explicit(&self->mailbox, awaited_instance(series, series->instance),
                               memory_order_release);
         if (series->members[index] != self) {
             replace_member(series, index, self);
@@ -71,9 +73,10 @@ void series_check_in(struct series *series, struct omp_thread *self, uint32_t in
 
 uint64_t series_end_for(const struct series *series, struct omp_thread *self)
 {
-    /* In this order: a mailbox that is still empty proves that the time was not a later one. */
+    /* The order of these loads matters: if the mailbox holds no time yet, then `ended_at` was not
+     * the end of a later instance. */
     uint64_t ended_at = atomic_load(&series->ended_at);
     uint64_t mail = atomic_load(&self->mailbox);
 
-    return mail & ASKING ? ended_at : mail;
+    return mail & AWAITS_END ? ended_at : mail;
 }

@@ -1,4 +1,4 @@
-/* Naming constructs after their place in the program. */
+/* Names constructs after their site, which is their place in the program. */
 #include "omp/gomp.h"
 #include "omp/ompt/callbacks.h"
 #include "omp/ompt/series.h"
@@ -10,7 +10,7 @@ TPROF_THREAD_LOCAL const void *tprof_omp_site;
 
 const void *construct_site(struct omp_thread *self, const void *reported)
 {
-    const struct frame *team = frames_team(self);
+    const struct omp_frame *team = frames_team(self);
 
     if (tprof_omp_site != NULL) {
         reported = tprof_omp_site;
@@ -18,15 +18,16 @@ const void *construct_site(struct omp_thread *self, const void *reported)
     }
     if (reported == NULL || object_holds(&observed_runtime, reported))
         return self->depth > 0 ? frames_top(self)->site : NULL;
-    /* The closing barrier comes with the region's place as the runtime sees it. */
+    /* The runtime reports the closing barrier at its own site for the region, which may have been
+     * corrected since. */
     if (team != NULL && team->team.series != NULL && reported == team->team.series->reported_site)
         return team->site;
     return reported;
 }
 
 #ifdef __x86_64__
-/* Whether a direct call that returns to `site` enters a function, rather than a linker's stub, all
- * of which jump through a pointer within their first bytes. */
+/* Whether the direct call that returns to `site` enters a function rather than a linker's stub.
+ * Every such stub jumps through a pointer within its first bytes. */
 static bool enters_function(const void *site, const char *target)
 {
     enum {
@@ -37,7 +38,7 @@ static bool enters_function(const void *site, const char *target)
     uintptr_t answer = atomic_load_explicit(slot, memory_order_relaxed);
 
     if (answer >> 1 != (uintptr_t)site) {
-        struct object code = object_at(site);
+        struct loaded_object code = object_at(site);
 
         answer = (uintptr_t)site << 1 |
                  (object_holds(&code, target) && object_holds(&code, target + STUB_BYTES) &&

@@ -1,13 +1,14 @@
-/* Explicit tasks. A suspended task's region is left, and entered again where the task goes on. */
+/* The OMPT callbacks for explicit tasks. The region of a suspended task is left, and is entered
+ * again where the task resumes. */
 #include "common/format/threads.h"
 #include "omp/ompt/callbacks.h"
 
 /* All that is known of a task fits in its OMPT data, so a task costs no allocation. The data of
  * an implicit task stays 0. */
-union task {
+union task_data {
     uint64_t bits;
     struct {
-        uint64_t generation : 28; /* from 1 */
+        uint64_t generation : 28; /* counts its creator's tasks, from 1 */
         uint64_t creator : 12;
         uint64_t region : 20;
         uint64_t has_records : 1;
@@ -20,14 +21,14 @@ union task {
 #define MAX_REGION ((1 << 20) - 1)
 _Static_assert(THREADS_MAX_TEAM <= 1 << 12, "a task holds its creator's index");
 
-static union task task_of(const ompt_data_t *data)
+static union task_data task_of(const ompt_data_t *data)
 {
-    return (union task){.bits = data != NULL ? data->value : 0};
+    return (union task_data){.bits = data != NULL ? data->value : 0};
 }
 
-static bool is_frame_of(const struct frame *frame, union task task)
+static bool is_frame_of(const struct omp_frame *frame, union task_data task)
 {
-    union task framed;
+    union task_data framed;
 
     if (frame == NULL || frame->kind != FRAME_TASK)
         return task.bits == 0;
@@ -36,32 +37,32 @@ static bool is_frame_of(const struct frame *frame, union task task)
 }
 
 /* The frame of the task, implicit or not, in which frame number `depth` lies. */
-static struct frame *task_frame_at(struct omp_thread *self, size_t depth)
+static struct omp_frame *task_frame_at(struct omp_thread *self, size_t depth)
 {
     while (depth > 0 && self->frames[depth - 1].kind > FRAME_TASK)
         depth--;
     return depth > 0 ? &self->frames[depth - 1] : NULL;
 }
 
-static struct frame *running_task(struct omp_thread *self)
+static struct omp_frame *running_task(struct omp_thread *self)
 {
     return task_frame_at(self, self->depth);
 }
 
-static struct frame *task_below(struct omp_thread *self, const struct frame *task)
+static struct omp_frame *task_below(struct omp_thread *self, const struct omp_frame *task)
 {
     return task_frame_at(self, task - self->frames);
 }
 
-static bool is_untied(const struct frame *frame)
+static bool is_untied(const struct omp_frame *frame)
 {
-    return frame != NULL && frame->kind == FRAME_TASK && (union task){frame->task}.is_untied;
+    return frame != NULL && frame->kind == FRAME_TASK && (union task_data){frame->task}.is_untied;
 }
 
-/* libomp reports an untied task's end on whichever thread lets go of it last. */
+/* libomp reports an untied task's end on whichever thread releases the task last. */
 void tasks_return_to(struct omp_thread *self, const ompt_data_t *running)
 {
-    const struct frame *frame = running_task(self);
+    const struct omp_frame *frame = running_task(self);
 
     if (is_untied(frame) && running != NULL && !is_frame_of(frame, task_of(running)) &&
         is_frame_of(task_below(self, frame), task_of(running))) {
@@ -70,14 +71,14 @@ void tasks_return_to(struct omp_thread *self, const ompt_data_t *running)
     }
 }
 
-static void record_task(struct omp_thread *self, uint16_t kind, union task task)
+static void record_task(struct omp_thread *self, uint16_t kind, union task_data task)
 {
     struct threads_task record = {task.creator, task.generation};
 
     tprof_record(self->location, kind, &record, sizeof record);
 }
 
-static void record_creation(struct omp_thread *self, union task *task, const void *site)
+static void record_creation(struct omp_thread *self, union task_data *task, const void *site)
 {
     uint32_t creation = construct_region("omp task create", site, TPROF_ROLE_TASK_CREATE);
     uint32_t region = construct_region("omp task", site,
@@ -88,7 +89,7 @@ static void record_creation(struct omp_thread *self, union task *task, const voi
         return;
     }
     task->region = region;
-    /* Outside a team, OTF2 has no name for a task: it is a plain region. */
+    /* OTF2 cannot identify a task outside a team, so such a task is only a region. */
     task->has_records = self->team > 0 && frames_team(self)->has_records;
     tprof_stamp(self->location);
     tprof_enter(self->location, creation);
@@ -101,7 +102,7 @@ static void on_task_create(ompt_data_t *parent, const ompt_frame_t *parent_frame
                            int flags, int has_dependences, const void *reported_site)
 {
     struct omp_thread *self = flags & ompt_task_explicit ? omp_thread() : NULL;
-    union task task = {0};
+    union task_data task = {0};
     const void *site;
 
     (void)parent_frame, (void)has_dependences;
@@ -119,9 +120,9 @@ static void on_task_create(ompt_data_t *parent, const ompt_frame_t *parent_frame
 
 static void run_task(struct omp_thread *self, ompt_data_t *data)
 {
-    union task task = task_of(data);
-    const struct frame *below = frames_top(self);
-    struct frame *frame;
+    union task_data task = task_of(data);
+    const struct omp_frame *below = frames_top(self);
+    struct omp_frame *frame;
 
     if (task.bits == 0 || task.has_ended)
         return;
@@ -142,8 +143,8 @@ static void run_task(struct omp_thread *self, ompt_data_t *data)
 
 static void end_task(struct omp_thread *self, ompt_data_t *data)
 {
-    union task task = task_of(data);
-    const struct frame *frame = running_task(self);
+    union task_data task = task_of(data);
+    const struct omp_frame *frame = running_task(self);
 
     if (task.bits == 0)
         return;
@@ -155,11 +156,11 @@ static void end_task(struct omp_thread *self, ompt_data_t *data)
     data->value = task.bits;
 }
 
-/* A switch either starts a task on top of the running one, or puts an untied one aside. libomp
- * names that one as its own successor if it has been resuming itself. */
+/* A switch either starts a task on top of the running one, or suspends an untied task. If that task
+ * has been resuming itself, libomp reports it as both `prior` and `next`. */
 static void switch_task(struct omp_thread *self, const ompt_data_t *prior, ompt_data_t *next)
 {
-    const struct frame *frame = running_task(self);
+    const struct omp_frame *frame = running_task(self);
 
     if (is_untied(frame) && is_frame_of(frame, task_of(prior)) &&
         (next == prior || is_frame_of(task_below(self, frame), task_of(next))))

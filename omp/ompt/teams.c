@@ -1,15 +1,17 @@
-/* Parallel regions and their teams. */
+/* The OMPT callbacks for parallel regions. A thread's share is its part of one region: its implicit
+ * task, up to the end of the closing barrier. */
 #include "common/format/threads.h"
 #include "omp/ompt/callbacks.h"
 #include "omp/ompt/series.h"
 
-/* Its address stands in a league's data, where a team has its series. */
-static char league;
+/* The OMPT data of a parallel region points to its series. That of a league, which a teams
+ * construct makes, points here. */
+static char league_marker;
 
-/* Ends the share of a worker that has been parked since, at the time when its region ended. */
-static void end_parked_share(struct omp_thread *self)
+/* Ends the last share of a worker that has been idle since, at the time when its region ended. */
+static void end_idle_worker_share(struct omp_thread *self)
 {
-    const struct frame *share = self->frames;
+    const struct omp_frame *share = self->frames;
 
     if (self->depth == 0 || share->kind != FRAME_TEAM || share->team.index == 0)
         return;
@@ -43,10 +45,10 @@ static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *task_frame,
                               const void *reported_site)
 {
     struct omp_thread *self = omp_thread();
-    struct frame *fork;
+    struct omp_frame *fork;
 
     (void)task_frame;
-    parallel->ptr = flags & ompt_parallel_league ? &league : NULL;
+    parallel->ptr = flags & ompt_parallel_league ? &league_marker : NULL;
     if (self == NULL)
         return;
     tasks_return_to(self, task);
@@ -62,22 +64,23 @@ static void on_parallel_end(ompt_data_t *parallel, ompt_data_t *task, int flags,
                             const void *reported_site)
 {
     struct omp_thread *self = omp_thread();
-    const struct frame *fork = self != NULL ? frames_find(self, FRAME_FORK) : NULL;
+    const struct omp_frame *fork = self != NULL ? frames_find(self, FRAME_FORK) : NULL;
 
     (void)parallel, (void)task, (void)flags, (void)reported_site;
     if (fork != NULL)
         frames_pop(self, fork);
 }
 
-static void record_share(struct omp_thread *self, struct frame *team, uint32_t size)
+static void record_share(struct omp_thread *self, struct omp_frame *team, uint32_t size)
 {
     struct series *series = team->team.series;
     struct threads_share share = {series->instance, series->id, team->team.index};
 
-    /* The workers may be under way by now: the forking thread's share starts with the fork. */
+    /* The forking thread's share gets the time of the fork, since its workers may have started by
+     * now. */
     if (share.index > 0)
         tprof_stamp(self->location);
-    series_check_in(series, self, share.index, size);
+    series_add_member(series, self, share.index, size);
     tprof_record(self->location, THREADS_TEAM_BEGIN, &share, sizeof share);
     tprof_enter(self->location, series->region);
     team->region = series->region;
@@ -87,7 +90,7 @@ static void record_share(struct omp_thread *self, struct frame *team, uint32_t s
 static void begin_share(struct omp_thread *self, struct series *series, uint32_t index,
                         uint32_t size)
 {
-    struct frame *team = frames_push(self, FRAME_TEAM, series != NULL ? series->site : NULL);
+    struct omp_frame *team = frames_push(self, FRAME_TEAM, series != NULL ? series->site : NULL);
 
     if (team == NULL)
         return;
@@ -97,9 +100,9 @@ static void begin_share(struct omp_thread *self, struct series *series, uint32_t
         record_share(self, team, size);
 }
 
-static void end_forker_share(struct omp_thread *self)
+static void end_primary_share(struct omp_thread *self)
 {
-    const struct frame *team = frames_team(self);
+    const struct omp_frame *team = frames_team(self);
 
     if (team == NULL || team->team.index > 0)
         return;
@@ -113,11 +116,11 @@ static void end_forker_share(struct omp_thread *self)
 static struct series *series_of(struct omp_thread *self, const ompt_data_t *parallel,
                                 uint32_t index)
 {
-    const struct frame *top = frames_top(self);
+    const struct omp_frame *top = frames_top(self);
 
     if (index == 0)
         return top != NULL && top->kind == FRAME_FORK ? top->series : NULL;
-    return parallel != NULL && parallel->ptr != &league ? parallel->ptr : NULL;
+    return parallel != NULL && parallel->ptr != &league_marker ? parallel->ptr : NULL;
 }
 
 static void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel,
@@ -128,20 +131,22 @@ static void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parall
     struct omp_thread *self;
 
     (void)task;
-    /* A worker's end is left to end_parked_share. Of initial tasks, only a league's matter. */
-    if (is_initial ? !begins || parallel == NULL || parallel->ptr != &league : !begins && index > 0)
+    /* The end of a worker's share is left to end_idle_worker_share. The only initial tasks that
+     * matter are those of a league. */
+    if (is_initial ? !begins || parallel == NULL || parallel->ptr != &league_marker
+                   : !begins && index > 0)
         return;
     self = omp_thread();
     if (self == NULL)
         return;
     if (index > 0)
-        end_parked_share(self);
+        end_idle_worker_share(self);
     if (is_initial)
         self->is_starting_league = true;
     else if (begins)
         begin_share(self, series_of(self, parallel, index), index, size);
     else
-        end_forker_share(self);
+        end_primary_share(self);
 }
 
 static void on_thread_end(ompt_data_t *thread)
@@ -150,7 +155,7 @@ static void on_thread_end(ompt_data_t *thread)
 
     (void)thread;
     if (self != NULL) {
-        end_parked_share(self);
+        end_idle_worker_share(self);
         omp_thread_release(self);
     }
 }

@@ -1,4 +1,5 @@
-/* libtrace-locks, for --collect locks: the time that threads are blocked, and who holds a mutex. */
+/* The wrappers of libtrace-locks, which `--collect locks` loads. They record how long threads are
+ * blocked, and which thread holds a mutex. */
 #include "omp/locks.h"
 #include "omp/next.h"
 #include "omp/posix/call.h"
@@ -7,10 +8,12 @@
 #include <errno.h>
 #include <pthread.h>
 
-/* Where the name has several versions, dlsym may give one for an older layout of the type. */
+/* The condition functions have several versions, and dlsym may return one for an older layout of
+ * pthread_cond_t. */
 #define CONDITION_VERSION "GLIBC_2.3.2"
 
-/* OpenMP's runtime parks its workers with these calls: that is not the program waiting. */
+/* The OpenMP runtime puts its idle workers to sleep with these calls. Those are not the program's
+ * waits, so they are not recorded. */
 static struct tprof_thread *thread_for(const void *site)
 {
     return tprof_omp_is_runtime(site) ? NULL : program_thread(TPROF_COLLECT_LOCKS);
@@ -22,7 +25,7 @@ static bool has_acquired(int error)
     return error == 0 || error == EOWNERDEAD;
 }
 
-static void end_wait(struct call call, const pthread_mutex_t *acquired)
+static void end_wait(struct posix_call call, const pthread_mutex_t *acquired)
 {
     if (call.region == TPROF_NO_REGION)
         return;
@@ -37,8 +40,8 @@ static void end_wait(struct call call, const pthread_mutex_t *acquired)
 #define WAIT(name, version, released, acquired, parameters, ...)                                   \
     TPROF_EXPORT int name parameters                                                               \
     {                                                                                              \
-        static struct wrapped function = {#name, TPROF_ROLE_WRAPPER, 0};                           \
-        struct call call = call_begin(thread_for(CALLER), &function, CALLER);                      \
+        static struct wrapped_function function = {#name, TPROF_ROLE_WRAPPER, 0};                  \
+        struct posix_call call = call_begin(thread_for(CALLER), &function, CALLER);                \
         const void *given_up = released;                                                           \
         int error;                                                                                 \
                                                                                                    \
@@ -73,11 +76,11 @@ CONDITION_WAIT(pthread_cond_clockwait, NULL,
                condition, mutex, clock, limit)
 
 PLAIN_WAIT(pthread_barrier_wait, (pthread_barrier_t * barrier), barrier)
-/* OTF2's lock records know no shared holders. */
+/* OTF2's lock records cannot describe several holders, so only the wait is recorded. */
 PLAIN_WAIT(pthread_rwlock_rdlock, (pthread_rwlock_t * lock), lock)
 PLAIN_WAIT(pthread_rwlock_wrlock, (pthread_rwlock_t * lock), lock)
 
-/* These two never wait, and have no region. */
+/* The two wrappers below never wait, so they have no region. */
 
 static struct tprof_thread *stamped_thread(const void *site)
 {

@@ -6,21 +6,22 @@
 
 #define BUCKET_BITS 10
 
-/* It is free once both sides have arrived and its handle is no longer registered. A thread that
- * nobody joins stays registered until its handle is reused. */
-struct launch {
+/* An entry is free once both the parent and the new thread have called registry_arrive, and its
+ * handle is no longer registered. A thread that nobody joins stays registered until its handle is
+ * reused. */
+struct thread_entry {
     struct thread_start start;
     pthread_t handle;
-    struct launch *next;
+    struct thread_entry *next;
     int arrivals;
     bool is_registered;
 };
 
 static struct registry {
-    struct launch *buckets[1 << BUCKET_BITS];
-    struct launch *free;
+    struct thread_entry *buckets[1 << BUCKET_BITS];
+    struct thread_entry *free;
     uint64_t count;
-    atomic_bool is_locked; /* no mutex, which may be a wrapper */
+    atomic_bool is_locked; /* not a mutex, whose functions may be wrapped */
 } registry;
 
 static void forget_parent(void)
@@ -47,94 +48,94 @@ static void unlock(void)
     atomic_store(&registry.is_locked, false);
 }
 
-static void free_if_unused(struct launch *launch)
+static void free_if_unused(struct thread_entry *entry)
 {
-    if (launch->arrivals == 2 && !launch->is_registered) {
-        launch->next = registry.free;
-        registry.free = launch;
+    if (entry->arrivals == 2 && !entry->is_registered) {
+        entry->next = registry.free;
+        registry.free = entry;
     }
 }
 
 /* The link that points to the handle's entry, or the end of its chain. */
-static struct launch **find_link(pthread_t handle)
+static struct thread_entry **find_link(pthread_t handle)
 {
     uint64_t hash = (uint64_t)handle * UINT64_C(0x9e3779b97f4a7c15);
-    struct launch **link = &registry.buckets[hash >> (64 - BUCKET_BITS)];
+    struct thread_entry **link = &registry.buckets[hash >> (64 - BUCKET_BITS)];
 
     while (*link != NULL && !pthread_equal((*link)->handle, handle))
         link = &(*link)->next;
     return link;
 }
 
-static void unregister(struct launch **link)
+static void unregister(struct thread_entry **link)
 {
-    struct launch *launch = *link;
+    struct thread_entry *entry = *link;
 
-    *link = launch->next;
-    launch->is_registered = false;
-    free_if_unused(launch);
+    *link = entry->next;
+    entry->is_registered = false;
+    free_if_unused(entry);
 }
 
-struct launch *launch_prepare(struct thread_start *start)
+struct thread_entry *registry_prepare(struct thread_start *start)
 {
-    struct launch *launch;
+    struct thread_entry *entry;
 
     lock();
-    launch = registry.free;
-    if (launch != NULL)
-        registry.free = launch->next;
+    entry = registry.free;
+    if (entry != NULL)
+        registry.free = entry->next;
     start->number = start->is_recorded ? ++registry.count : 0;
     unlock();
-    if (launch == NULL)
-        launch = tprof_alloc(sizeof *launch);
-    if (launch != NULL)
-        *launch = (struct launch){.start = *start};
-    return launch;
+    if (entry == NULL)
+        entry = tprof_alloc(sizeof *entry);
+    if (entry != NULL)
+        *entry = (struct thread_entry){.start = *start};
+    return entry;
 }
 
-void launch_cancel(struct launch *launch)
+void registry_cancel(struct thread_entry *entry)
 {
     lock();
-    launch->arrivals = 2;
-    free_if_unused(launch);
+    entry->arrivals = 2;
+    free_if_unused(entry);
     unlock();
 }
 
-struct thread_start launch_arrive(struct launch *launch, const pthread_t *handle)
+struct thread_start registry_arrive(struct thread_entry *entry, const pthread_t *handle)
 {
-    struct thread_start start = launch->start;
+    struct thread_start start = entry->start;
 
     lock();
-    if (++launch->arrivals == 1) {
-        struct launch **link = find_link(*handle);
+    if (++entry->arrivals == 1) {
+        struct thread_entry **link = find_link(*handle);
 
         if (*link != NULL)
             unregister(link);
-        launch->handle = *handle;
-        launch->is_registered = true;
-        launch->next = *link;
-        *link = launch;
+        entry->handle = *handle;
+        entry->is_registered = true;
+        entry->next = *link;
+        *link = entry;
     }
-    free_if_unused(launch);
+    free_if_unused(entry);
     unlock();
     return start;
 }
 
 uint64_t registry_find(pthread_t handle)
 {
-    const struct launch *launch;
+    const struct thread_entry *entry;
     uint64_t number;
 
     lock();
-    launch = *find_link(handle);
-    number = launch != NULL ? launch->start.number : 0;
+    entry = *find_link(handle);
+    number = entry != NULL ? entry->start.number : 0;
     unlock();
     return number;
 }
 
 void registry_remove(pthread_t handle, uint64_t number)
 {
-    struct launch **link;
+    struct thread_entry **link;
 
     lock();
     link = find_link(handle);

@@ -1,4 +1,4 @@
-/* The numbers of the POSIX threads that were recorded, by their handles. */
+/* Gives each recorded POSIX thread a number, and finds that number by the thread's handle. */
 #ifndef TPROF_OMP_REGISTRY_H
 #define TPROF_OMP_REGISTRY_H
 #include <pthread.h>
@@ -8,22 +8,24 @@
 struct thread_start {
     void *routine, *argument;
     uint64_t number;
-    bool is_recorded; /* with the records of a POSIX thread; only then has it a number */
+    bool is_recorded; /* it gets the records of a POSIX thread, and a number */
     bool is_hidden;   /* it works for MPI or for tprof itself */
 };
 
-struct launch;
+struct thread_entry;
 
-/* Gives `start` the next number, and keeps a copy for the new thread. NULL if memory ran out. */
-struct launch *launch_prepare(struct thread_start *start);
-void launch_cancel(struct launch *launch);
+/* Gives `start` the next number, and keeps a copy for the new thread. Returns NULL if memory ran
+ * out. Call registry_cancel if the thread cannot be created. */
+struct thread_entry *registry_prepare(struct thread_start *start);
+void registry_cancel(struct thread_entry *entry);
 
-/* Both the parent and the new thread call this once. Whoever is first registers the handle, so it
- * is known before anyone can join it, and not after it could have been reused. The second does not
- * read `*handle`, which the new thread may have freed. */
-struct thread_start launch_arrive(struct launch *launch, const pthread_t *handle);
+/* Both the parent and the new thread call this once. Whichever is first registers the handle. So
+ * the handle is known before anyone can join the thread, and is never registered after it could
+ * have been reused. The second caller does not read `*handle`, which the new thread may have
+ * freed. */
+struct thread_start registry_arrive(struct thread_entry *entry, const pthread_t *handle);
 
-/* 0 for a thread that is not recorded. */
+/* Returns the thread's number, or 0 for a thread that is not recorded. */
 uint64_t registry_find(pthread_t handle);
 /* Does nothing if `handle` has passed to another thread than `number`. */
 void registry_remove(pthread_t handle, uint64_t number);

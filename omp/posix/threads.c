@@ -1,4 +1,5 @@
-/* Creating and joining threads. Their records are written during a pause too, so that they pair. */
+/* The wrappers that create and join threads. Their records are written during a pause too, so that
+ * each has its partner. */
 #include "common/format/threads.h"
 #include "omp/next.h"
 #include "omp/posix/call.h"
@@ -12,9 +13,9 @@ static void record_number(struct tprof_thread *thread, uint16_t kind, uint64_t n
     tprof_record(thread, kind, &(struct threads_number){number}, sizeof(struct threads_number));
 }
 
-static struct thread_start begin_thread(struct launch *launch)
+static struct thread_start begin_thread(struct thread_entry *entry)
 {
-    struct thread_start start = launch_arrive(launch, &(pthread_t){pthread_self()});
+    struct thread_start start = registry_arrive(entry, &(pthread_t){pthread_self()});
     struct tprof_thread *thread = start.is_hidden ? NULL : tprof_thread();
 
     if (start.is_hidden)
@@ -26,16 +27,16 @@ static struct thread_start begin_thread(struct launch *launch)
     return start;
 }
 
-/* After pthread_exit or a cancellation, so that destructors do not seem called by what it cut off.
- */
+/* Closes the calls that pthread_exit or a cancellation has cut off, so that the thread's
+ * destructors do not appear inside them. */
 static void close_unwound_calls(void *frame)
 {
     tprof_caught(frame);
 }
 
-static void *run_posix_thread(void *launch)
+static void *run_posix_thread(void *entry)
 {
-    struct thread_start start = begin_thread(launch);
+    struct thread_start start = begin_thread(entry);
     void *result;
 
     pthread_cleanup_push(close_unwound_calls, __builtin_frame_address(0));
@@ -44,9 +45,9 @@ static void *run_posix_thread(void *launch)
     return result;
 }
 
-static int run_c11_thread(void *launch)
+static int run_c11_thread(void *entry)
 {
-    struct thread_start start = begin_thread(launch);
+    struct thread_start start = begin_thread(entry);
     int result;
 
     pthread_cleanup_push(close_unwound_calls, __builtin_frame_address(0));
@@ -55,13 +56,14 @@ static int run_c11_thread(void *launch)
     return result;
 }
 
-struct creation {
+struct thread_creation {
     struct thread_start start;
-    struct launch *launch; /* NULL if the thread is left alone */
-    struct call call;
+    struct thread_entry *entry; /* NULL if the thread starts without a wrapper */
+    struct posix_call call;
 };
 
-/* MPI's and tprof's own threads are hidden: they would dilute every mean. So are theirs. */
+/* The threads that MPI and tprof create are hidden, because they would distort every mean over
+ * threads. So are the threads that those create. */
 static bool creates_hidden_threads(void)
 {
     if (tprof_mpi_context != TPROF_OUTSIDE_MPI || !tprof_hold())
@@ -76,13 +78,13 @@ static bool measures_every_thread(void)
     return tprof_collects(TPROF_COLLECT_SAMPLES) || tprof_settings()->counters != NULL;
 }
 
-static struct creation begin_creation(struct wrapped *function, void *routine, void *argument,
-                                      const void *site)
+static struct thread_creation begin_creation(struct wrapped_function *function, void *routine,
+                                             void *argument, const void *site)
 {
-    struct creation creation = {.start = {.routine = routine, .argument = argument}};
+    struct thread_creation creation = {.start = {.routine = routine, .argument = argument}};
     struct tprof_thread *thread = NULL;
 
-    /* OpenMP's workers have the records of their teams. */
+    /* OpenMP's workers are recorded as members of their teams instead. */
     if (tprof_omp_is_runtime(routine))
         return creation;
     creation.start.is_hidden = creates_hidden_threads();
@@ -93,20 +95,20 @@ static struct creation begin_creation(struct wrapped *function, void *routine, v
             return creation;
     }
     creation.start.is_recorded = thread != NULL;
-    creation.launch = launch_prepare(&creation.start);
-    if (creation.launch != NULL)
+    creation.entry = registry_prepare(&creation.start);
+    if (creation.entry != NULL)
         creation.call = call_begin(thread, function, site);
     return creation;
 }
 
-/* `handle` is NULL after a failure. The record has the time of the entry, before the thread's own.
- */
-static void end_creation(const struct creation *creation, const pthread_t *handle)
+/* `handle` is NULL after a failure. The record of the creation has the time of the call's entry, so
+ * that it comes before the new thread's first record. */
+static void end_creation(const struct thread_creation *creation, const pthread_t *handle)
 {
     if (handle != NULL)
-        launch_arrive(creation->launch, handle);
+        registry_arrive(creation->entry, handle);
     else
-        launch_cancel(creation->launch);
+        registry_cancel(creation->entry);
     if (creation->call.thread == NULL)
         return;
     if (handle != NULL)
@@ -118,46 +120,47 @@ static void end_creation(const struct creation *creation, const pthread_t *handl
 TPROF_EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
                                 void *(*routine)(void *), void *argument)
 {
-    static struct wrapped function = {"pthread_create", TPROF_ROLE_THREAD_CREATE, 0};
-    struct creation creation = begin_creation(&function, routine, argument, CALLER);
+    static struct wrapped_function function = {"pthread_create", TPROF_ROLE_THREAD_CREATE, 0};
+    struct thread_creation creation = begin_creation(&function, routine, argument, CALLER);
     int error;
 
-    if (creation.launch == NULL)
+    if (creation.entry == NULL)
         return NEXT(pthread_create)(handle, attributes, routine, argument);
-    error = NEXT(pthread_create)(handle, attributes, run_posix_thread, creation.launch);
+    error = NEXT(pthread_create)(handle, attributes, run_posix_thread, creation.entry);
     end_creation(&creation, error == 0 ? handle : NULL);
     return error;
 }
 
 TPROF_EXPORT int thrd_create(thrd_t *handle, thrd_start_t routine, void *argument)
 {
-    static struct wrapped function = {"thrd_create", TPROF_ROLE_THREAD_CREATE, 0};
-    struct creation creation = begin_creation(&function, routine, argument, CALLER);
+    static struct wrapped_function function = {"thrd_create", TPROF_ROLE_THREAD_CREATE, 0};
+    struct thread_creation creation = begin_creation(&function, routine, argument, CALLER);
     int status;
 
-    if (creation.launch == NULL)
+    if (creation.entry == NULL)
         return NEXT(thrd_create)(handle, routine, argument);
-    status = NEXT(thrd_create)(handle, run_c11_thread, creation.launch);
+    status = NEXT(thrd_create)(handle, run_c11_thread, creation.entry);
     end_creation(&creation, status == thrd_success ? handle : NULL);
     return status;
 }
 
-struct join {
+struct thread_join {
     pthread_t handle;
     uint64_t number;
-    struct call call;
+    struct posix_call call;
 };
 
-static struct join begin_join(struct wrapped *function, pthread_t handle, const void *site)
+static struct thread_join begin_join(struct wrapped_function *function, pthread_t handle,
+                                     const void *site)
 {
-    struct join join = {handle, tprof_omp_is_runtime(site) ? 0 : registry_find(handle), {0}};
+    struct thread_join join = {handle, tprof_omp_is_runtime(site) ? 0 : registry_find(handle), {0}};
 
     if (join.number != 0)
         join.call = call_begin(program_thread(TPROF_COLLECT_THREADS), function, site);
     return join;
 }
 
-static void end_join(const struct join *join, bool succeeded)
+static void end_join(const struct thread_join *join, bool succeeded)
 {
     struct threads_number joined = {join->number};
 
@@ -177,8 +180,8 @@ static void end_join(const struct join *join, bool succeeded)
 #define JOIN(name, parameters, ...)                                                                \
     TPROF_EXPORT int name parameters                                                               \
     {                                                                                              \
-        static struct wrapped function = {#name, TPROF_ROLE_THREAD_WAIT, 0};                       \
-        struct join join = begin_join(&function, handle, CALLER);                                  \
+        static struct wrapped_function function = {#name, TPROF_ROLE_THREAD_WAIT, 0};              \
+        struct thread_join join = begin_join(&function, handle, CALLER);                           \
         int error = NEXT(name)(__VA_ARGS__);                                                       \
                                                                                                    \
         end_join(&join, error == 0);                                                               \

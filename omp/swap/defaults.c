@@ -1,4 +1,4 @@
-/* Making libomp behave as libgomp would have. libgomp is still loaded and has read the program's
+/* Makes libomp behave as libgomp would have. libgomp is still loaded and has read the program's
  * environment, so its answers become the variables that libomp sees while it starts. */
 #include "omp/gomp.h"
 #include "omp/swap/libgomp.h"
@@ -16,7 +16,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* libgomp's own estimate, and its default. */
+/* libgomp's own estimate of how fast it spins, and its default number of spins. */
 #define SPINS_PER_MILLISECOND 100000
 #define DEFAULT_SPINS 300000
 #define MAX_SETTINGS 24
@@ -26,7 +26,7 @@ static size_t setting_count, settings_before_binding;
 static cpu_set_t child_affinity;
 static char **program_environment, **libomp_environment;
 
-static int ask(const char *name)
+static int ask_libgomp(const char *name)
 {
     int (*function)(void) = from_libgomp(name);
 
@@ -56,10 +56,10 @@ static void set_sizes(void)
     size_t stack;
 
     if (strchr(variable("OMP_NUM_THREADS"), ',') == NULL)
-        set("OMP_NUM_THREADS=%d", ask("omp_get_max_threads"));
-    set("OMP_MAX_ACTIVE_LEVELS=%d", ask("omp_get_max_active_levels"));
-    set("OMP_DYNAMIC=%s", ask("omp_get_dynamic") ? "true" : "false");
-    set("OMP_CANCELLATION=%s", ask("omp_get_cancellation") ? "true" : "false");
+        set("OMP_NUM_THREADS=%d", ask_libgomp("omp_get_max_threads"));
+    set("OMP_MAX_ACTIVE_LEVELS=%d", ask_libgomp("omp_get_max_active_levels"));
+    set("OMP_DYNAMIC=%s", ask_libgomp("omp_get_dynamic") ? "true" : "false");
+    set("OMP_CANCELLATION=%s", ask_libgomp("omp_get_cancellation") ? "true" : "false");
     if (*variable("OMP_STACKSIZE") == '\0' && *variable("GOMP_STACKSIZE") == '\0' &&
         pthread_getattr_default_np(&defaults) == 0) {
         pthread_attr_getstacksize(&defaults, &stack);
@@ -85,7 +85,7 @@ static void set_schedule(void)
     set("KMP_SCHEDULE=static,balanced");
 }
 
-/* How long an idle thread spins before it sleeps. libomp would spin for 200 ms. */
+/* Sets how long an idle thread spins before it sleeps. libomp would spin for 200 ms. */
 static void set_spinning(void)
 {
     static const char scales[] = "kKmMgGtT";
@@ -100,7 +100,7 @@ static void set_spinning(void)
         spins = strcasestr(policy, "active")    ? 3e10
                 : strcasestr(policy, "passive") ? 0
                                                 : DEFAULT_SPINS;
-    if (ask("omp_get_max_threads") > ask("omp_get_num_procs"))
+    if (ask_libgomp("omp_get_max_threads") > ask_libgomp("omp_get_num_procs"))
         spins = 0;
     if (spins / SPINS_PER_MILLISECOND >= INT_MAX)
         set("KMP_BLOCKTIME=infinite");
@@ -128,7 +128,7 @@ static void write_place(FILE *list, int place, cpu_set_t *all)
 static void set_binding(void)
 {
     static const char *const policies[] = {"false", "close", "master", "close", "spread"};
-    int places = ask("omp_get_num_places");
+    int places = ask_libgomp("omp_get_num_places");
     cpu_set_t all;
     char *text;
     size_t size;
@@ -148,12 +148,12 @@ static void set_binding(void)
     set("OMP_PROC_BIND=%s",
         strchr(variable("OMP_PROC_BIND"), ',') != NULL
             ? variable("OMP_PROC_BIND")
-            : policies[ask("omp_get_proc_bind") % (sizeof policies / sizeof *policies)]);
+            : policies[ask_libgomp("omp_get_proc_bind") % (sizeof policies / sizeof *policies)]);
     /* libgomp has bound this thread to the first place, and libomp would use no other. */
     sched_setaffinity(0, sizeof all, &all);
 }
 
-static bool is_hidden(const char *entry)
+static bool is_hidden_from_libomp(const char *entry)
 {
     static const char *const starts[] = {
         "KMP_",           "OMP_DISPLAY_ENV=", "OMP_NESTED=",       "OMP_PLACES=",
@@ -168,7 +168,7 @@ static bool is_hidden(const char *entry)
     return false;
 }
 
-static void show_settings(void)
+static void install_environment(void)
 {
     size_t count = 0;
 
@@ -180,12 +180,12 @@ static void show_settings(void)
         return;
     memcpy(libomp_environment, settings, setting_count * sizeof(char *));
     for (size_t i = 0, used = setting_count; i < count; i++)
-        if (!is_hidden(environ[i]))
+        if (!is_hidden_from_libomp(environ[i]))
             libomp_environment[used++] = environ[i];
     environ = libomp_environment;
 }
 
-static void hide_settings(void)
+static void restore_environment(void)
 {
     char name[64];
 
@@ -196,20 +196,21 @@ static void hide_settings(void)
     shm_unlink(name);
 }
 
-/* In a forked child libomp starts afresh, from a handler that it registers between these two. It
- * would widen the child's affinity, and it crashes if it reads a list of places twice. */
+/* In a forked child, libomp restarts from a fork handler that runs between before_restart and
+ * after_restart. Left alone, it would widen the child's affinity, and it crashes if it reads a list
+ * of places twice. */
 static void before_restart(void)
 {
     CPU_ZERO(&child_affinity);
     sched_getaffinity(0, sizeof child_affinity, &child_affinity);
     setting_count = settings_before_binding;
     set("KMP_AFFINITY=disabled");
-    show_settings();
+    install_environment();
 }
 
 static void after_restart(void)
 {
-    hide_settings();
+    restore_environment();
     sched_setaffinity(0, sizeof child_affinity, &child_affinity);
 }
 
@@ -221,21 +222,21 @@ void tprof_gomp_settings_begin(void)
     set_spinning();
     settings_before_binding = setting_count;
     set_binding();
-    show_settings();
+    install_environment();
     pthread_atfork(NULL, NULL, before_restart);
 }
 
 void tprof_gomp_settings_end(void)
 {
-    hide_settings();
+    restore_environment();
     pthread_atfork(NULL, NULL, after_restart);
 }
 
 int omp_get_max_threads(void);
 
-/* libgomp serves until the process is gone. libomp's destructor would take the runtime away from
- * the destructors of other libraries and from threads that still run, so the loader is told that
- * it has none. */
+/* libgomp works until the process is gone. libomp's destructor would take the runtime away from the
+ * destructors of other libraries and from threads that still run, so the loader is told that libomp
+ * has no destructor. */
 static void cancel_shutdown(void)
 {
     uintptr_t page = sysconf(_SC_PAGESIZE);

@@ -1,7 +1,9 @@
-/* libgomp's entry points, where libomp's own need help. They stand before libomp's after a swap.
+/* Wrappers of those libgomp entry points for which libomp's own versions are not enough. After a
+ * swap they come before libomp's.
  *
- * Most only say where the construct stands. libomp often does not know, and a return address is
- * wrong after a tail call; the function that GCC outlines for a construct starts at its pragma. */
+ * Most only pass on the construct's site. libomp often does not know it, and a return address is
+ * wrong after a tail call. But the function that GCC outlines for a construct starts at the
+ * construct's pragma. */
 #include "omp/gomp.h"
 #include "omp/next.h"
 
@@ -13,7 +15,8 @@ typedef void copy_function(void *to, void *from);
 /* A site is a return address, and so stands for the byte before it. */
 #define START_OF(function) ((const char *)(function) + 1)
 
-/* Defines `name` as libomp's, with `site` told to the first callback on this thread. */
+/* Defines a wrapper that calls libomp's `name`, and passes `site` to the first OMPT callback on
+ * this thread. */
 #define AT_SITE(name, site, parameters, ...)                                                       \
     TPROF_EXPORT void name parameters                                                              \
     {                                                                                              \
@@ -97,8 +100,9 @@ TPROF_EXPORT void GOMP_task(body_function *body, void *data, copy_function *copy
     tprof_omp_site = NULL;
 }
 
-/* libomp keeps the first thread's return address where any thread that leaves a critical section
- * wipes it. The unsigned loops below come here with their site already set. */
+/* libomp stores the first thread's return address in a place that any thread clears when it leaves
+ * a critical section, so loops need their site too. The unsigned loops below call these with their
+ * site already set. */
 #define LOOP_START(schedule)                                                                       \
     VALUE_AT_SITE(bool, GOMP_loop_##schedule##_start, tprof_omp_site ?: CALLER,                    \
                   (long from, long to, long step, long size, long *first, long *end), from, to,    \
@@ -113,13 +117,13 @@ TPROF_EXPORT void GOMP_task(body_function *body, void *data, copy_function *copy
 #if LONG_MAX == LLONG_MAX
 typedef unsigned long long counter;
 
-struct loop {
+struct signed_loop {
     long from, to, step;
 };
 
-static struct loop to_signed(bool counts_up, counter from, counter to, counter step)
+static struct signed_loop to_signed(bool counts_up, counter from, counter to, counter step)
 {
-    struct loop loop = {(long)from ^ LONG_MIN, (long)to ^ LONG_MIN, (long)step};
+    struct signed_loop loop = {(long)from ^ LONG_MIN, (long)to ^ LONG_MIN, (long)step};
     bool is_empty = counts_up ? from >= to : from <= to;
 
     /* A step too long to be signed leaves room for one iteration. */
@@ -155,7 +159,7 @@ static bool to_unsigned(bool has_work, const long chunk[2], counter *first, coun
                                                        counter step, counter size, counter *first, \
                                                        counter *end)                               \
     {                                                                                              \
-        struct loop loop = to_signed(counts_up, from, to, step);                                   \
+        struct signed_loop loop = to_signed(counts_up, from, to, step);                            \
         long chunk[2];                                                                             \
                                                                                                    \
         tprof_omp_site = CALLER;                                                                   \
@@ -169,7 +173,7 @@ static bool to_unsigned(bool has_work, const long chunk[2], counter *first, coun
     TPROF_EXPORT bool GOMP_loop_ull_##schedule##_start(bool counts_up, counter from, counter to,   \
                                                        counter step, counter *first, counter *end) \
     {                                                                                              \
-        struct loop loop = to_signed(counts_up, from, to, step);                                   \
+        struct signed_loop loop = to_signed(counts_up, from, to, step);                            \
         long chunk[2];                                                                             \
                                                                                                    \
         tprof_omp_site = CALLER;                                                                   \

@@ -14,7 +14,7 @@ void *from_libgomp(const char *name)
     return dlsym(libgomp, name);
 }
 
-#define OWN(function)                                                                              \
+#define LIBGOMP(function)                                                                          \
     ({                                                                                             \
         static void *_Atomic known;                                                                \
                                                                                                    \
@@ -23,12 +23,12 @@ void *from_libgomp(const char *name)
         (__typeof__(&(function)))known;                                                            \
     })
 
-/* Without affinity libomp counts processors that the program may not use, and its clock is coarser
- * and can jump. */
+/* With its affinity disabled, libomp counts processors that the program may not use. Its clock is
+ * also coarser than libgomp's, and can jump. */
 #define QUERY(type, name)                                                                          \
     TPROF_EXPORT type name(void)                                                                   \
     {                                                                                              \
-        return OWN(name)();                                                                        \
+        return LIBGOMP(name)();                                                                    \
     }
 QUERY(int, omp_get_num_procs)
 QUERY(int, omp_get_num_procs_)
@@ -42,16 +42,16 @@ QUERY(double, omp_get_wtick_)
 #define SIMPLE_LOCKS(init, destroy, set, test, unset)                                              \
     TPROF_EXPORT void init(void *lock)                                                             \
     {                                                                                              \
-        OWN(init)(lock);                                                                           \
+        LIBGOMP(init)(lock);                                                                       \
     }                                                                                              \
     TPROF_EXPORT void destroy(void *lock)                                                          \
     {                                                                                              \
-        OWN(destroy)(lock);                                                                        \
+        LIBGOMP(destroy)(lock);                                                                    \
     }                                                                                              \
     TPROF_EXPORT void set(void *lock)                                                              \
     {                                                                                              \
         tprof_omp_lock_asked();                                                                    \
-        OWN(set)(lock);                                                                            \
+        LIBGOMP(set)(lock);                                                                        \
         tprof_omp_lock_acquired(lock, __builtin_return_address(0));                                \
     }                                                                                              \
     TPROF_EXPORT int test(void *lock)                                                              \
@@ -59,14 +59,14 @@ QUERY(double, omp_get_wtick_)
         int is_acquired;                                                                           \
                                                                                                    \
         tprof_omp_lock_asked();                                                                    \
-        is_acquired = OWN(test)(lock);                                                             \
+        is_acquired = LIBGOMP(test)(lock);                                                         \
         if (is_acquired)                                                                           \
             tprof_omp_lock_acquired(lock, __builtin_return_address(0));                            \
         return is_acquired;                                                                        \
     }                                                                                              \
     TPROF_EXPORT void unset(void *lock)                                                            \
     {                                                                                              \
-        OWN(unset)(lock);                                                                          \
+        LIBGOMP(unset)(lock);                                                                      \
         tprof_omp_lock_released(lock);                                                             \
     }
 SIMPLE_LOCKS(omp_init_lock, omp_destroy_lock, omp_set_lock, omp_test_lock, omp_unset_lock)

@@ -1,8 +1,8 @@
-/* libgomp itself, which stays loaded behind libomp after a swap. */
+/* Finds functions in libgomp, which stays loaded behind libomp after a swap. */
 #ifndef TPROF_OMP_LIBGOMP_H
 #define TPROF_OMP_LIBGOMP_H
 
-/* Its own definition of a function, or NULL. */
+/* Returns libgomp's own definition of a function, or NULL. */
 void *from_libgomp(const char *name);
 
 #endif

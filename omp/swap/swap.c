@@ -27,16 +27,16 @@
 #define LIBOMP ""
 #endif
 
-static struct survey survey;
-static bool is_done, is_survey_put_off;
+static struct compatibility compatibility;
+static bool is_done, is_check_deferred;
 static const char *obstacle =
     "it loaded its OpenMP code while running, as interpreters do" PRELOAD_HINT;
 
 bool swap_was_wanted(void)
 {
-    if (is_survey_put_off)
-        survey_objects(&survey, LIBOMP);
-    return survey.forks_teams;
+    if (is_check_deferred)
+        compatibility_check(&compatibility, LIBOMP);
+    return compatibility.forks_teams;
 }
 
 bool swap_is_done(void)
@@ -44,13 +44,13 @@ bool swap_is_done(void)
     return is_done;
 }
 
-bool swap_was_undermined(void)
+bool swap_proved_unsafe(void)
 {
-    survey_objects(&survey, LIBOMP);
+    compatibility_check(&compatibility, LIBOMP);
     /* A file that has been deleted since proves nothing. */
-    if (strstr(survey.obstacle, " uses ") == NULL)
+    if (strstr(compatibility.obstacle, " uses ") == NULL)
         return false;
-    obstacle = survey.obstacle;
+    obstacle = compatibility.obstacle;
     return true;
 }
 
@@ -59,7 +59,8 @@ const char *swap_obstacle(void)
     return obstacle;
 }
 
-/* Those that link libgomp themselves, and leave dlopen to a library. */
+/* Whether the program is one of the interpreters that link libgomp themselves, but call dlopen only
+ * from a library. */
 static bool is_interpreter(const char *path)
 {
     static const char *const names[] = {"R",    "Rscript", "octave", "python", "pypy",  "julia",
@@ -73,7 +74,8 @@ static bool is_interpreter(const char *path)
     return false;
 }
 
-/* Not so under a script's #! line, under valgrind, or if the loader was called by name. */
+/* Whether `path` is the running executable. It is not under a script's #! line, under valgrind, or
+ * if the loader was called by name. */
 static bool names_this_program(const char *path)
 {
     struct stat named, running;
@@ -96,19 +98,20 @@ static bool variable_forbids_tools(void)
     return value != NULL && *value != '\0' && strcasecmp(value, "enabled") != 0;
 }
 
-/* The recorder complains once it has started. */
+/* The recorder reports bad settings itself, once it has started. */
 static void ignore_complaint(const struct setting *setting, const char *value, const char *why)
 {
     (void)setting, (void)value, (void)why;
 }
 
-/* What the environment says against the swap, or NULL. */
-static const char *read_wishes(char **environment, struct tprof_settings *settings)
+/* Reads `settings`, and returns what the environment says against the swap, or NULL. */
+static const char *environment_objection(char **environment, struct tprof_settings *settings)
 {
     char **before = environ;
     const char *objection = NULL;
 
-    /* Only for so long: once it is set, any wrapper may start the recorder. */
+    /* `environ` is set only within this function, because any wrapper may start the recorder once
+     * it is set. */
     environ = environment;
     settings_read(settings, ignore_complaint);
     if (!settings->omp_swap || !(settings->collect & 1U << TPROF_COLLECT_OPENMP))
@@ -125,22 +128,23 @@ static const char *find_obstacle(const char *program, char **environment)
 {
     static char text[200];
     struct tprof_settings settings;
-    const char *objection = read_wishes(environment, &settings);
+    const char *objection = environment_objection(environment, &settings);
 
     if (objection != NULL)
         return objection;
-    if (survey.obstacle[0] != '\0')
-        return survey.obstacle;
-    if (survey.intruder != NULL) {
-        snprintf(text, sizeof text, "%s is loaded too", survey.intruder);
+    if (compatibility.obstacle[0] != '\0')
+        return compatibility.obstacle;
+    if (compatibility.conflicting_library != NULL) {
+        snprintf(text, sizeof text, "%s is loaded too", compatibility.conflicting_library);
         return text;
     }
-    /* libc's constructor sets it. Before glibc 2.34, libpthread takes the first turn from us. */
+    /* libc's constructor sets `environ`. Before glibc 2.34, libpthread is also linked with -z
+     * initfirst, and runs first in place of this library. */
     if (environ != NULL)
         return "other code had run before tprof was started" PRELOAD_HINT;
     if (getauxval(AT_SECURE) || !names_this_program(program))
         return "it was not started by its own name, or has special rights";
-    if ((survey.loads_plugins || is_interpreter(program)) && !settings.omp_swap_forced)
+    if ((compatibility.loads_plugins || is_interpreter(program)) && !settings.omp_swap_forced)
         return "it may load more libraries, which cannot be checked in advance; "
                "--omp-swap force (TPROF_OMP_SWAP=force) takes that risk";
     if (syscall(SYS_faccessat, AT_FDCWD, "/dev/shm", W_OK) != 0)
@@ -155,8 +159,9 @@ static char **find_preload(char **environment)
     return environment;
 }
 
-/* Writes how LD_PRELOAD starts after a swap. That variable has no way to quote a path, so one with
- * a separator is left to the search path through which this library itself was found. */
+/* Writes the text with which LD_PRELOAD starts after a swap. That variable has no way to quote a
+ * path. So if this library's folder has a separator in its name, the folder is left out, and the
+ * loader uses the search path through which it found this library. */
 static void write_preload_start(char *text, size_t size)
 {
     const char *own = object_at((const void *)write_preload_start).path;
@@ -193,7 +198,8 @@ static size_t count_entries(char *const *list)
     return count;
 }
 
-/* Returns only if it fails. The system call passes by the recorder's wrapper of execve. */
+/* Returns only if it fails. It makes the system call directly, to avoid the recorder's wrapper of
+ * execve. */
 static void start_again(const char *program, char **arguments, char **environment,
                         const char *start)
 {
@@ -220,10 +226,10 @@ static void decide(char **arguments, char **environment)
         obstacle = "libomp could not serve a library that was loaded while it ran";
         return;
     }
-    survey_objects(&survey, LIBOMP);
-    if (!survey.forks_teams) {
-        if (survey.obstacle[0] != '\0')
-            obstacle = survey.obstacle;
+    compatibility_check(&compatibility, LIBOMP);
+    if (!compatibility.forks_teams) {
+        if (compatibility.obstacle[0] != '\0')
+            obstacle = compatibility.obstacle;
         return;
     }
     obstacle = find_obstacle(program, environment);
@@ -233,8 +239,9 @@ static void decide(char **arguments, char **environment)
     }
 }
 
-/* A sanitizer starts from the program's preinit array, which comes even after this library. Until
- * then its versions of the C library's functions may crash, so this calls none. */
+/* Whether the program has a preinit array. A sanitizer starts from there, which is even later than
+ * this library's constructor. Until then its versions of the C library's functions may crash, so
+ * this function calls none. */
 static bool program_starts_early(void)
 {
     for (const ElfW(Dyn) *entry = _r_debug.r_map != NULL ? _r_debug.r_map->l_ld : NULL;
@@ -251,8 +258,8 @@ __attribute__((constructor)) static void swap_if_safe(int count, char **argument
     int saved_errno = errno;
 
     (void)count;
-    is_survey_put_off = program_starts_early();
-    if (is_survey_put_off)
+    is_check_deferred = program_starts_early();
+    if (is_check_deferred)
         obstacle = "it has a sanitizer, or other code that must run first";
     else if (environment != NULL)
         decide(arguments, environment);

@@ -29,7 +29,8 @@ static const void *if_aligned(const void *item, size_t alignment)
     return (uintptr_t)item % alignment == 0 ? item : NULL;
 }
 
-/* What `pointer` can point to at `offset` in a section, or NULL. */
+/* The item of `pointer`'s type at `offset` in a section, or NULL if it does not fit or is not
+ * aligned. */
 #define ITEM_AT(pointer, file, section, offset)                                                    \
     if_aligned(in_section(file, section, offset, sizeof *(pointer)), __alignof__(*(pointer)))
 
@@ -72,7 +73,8 @@ static bool find_sections(struct symbol_file *file)
     return names != NULL && file->names->sh_size > 0 && names[file->names->sh_size - 1] == '\0';
 }
 
-/* Plain system calls: open and close may be wrappers, which would start the recorder. */
+/* It makes plain system calls, since open and close may be wrappers that would start the
+ * recorder. */
 bool symbol_file_open(struct symbol_file *file, const char *path)
 {
     int fd = sys_open(path, O_RDONLY);

@@ -1,5 +1,5 @@
-/* The dynamic symbols of an ELF file of this machine's own kind. This runs before libc's
- * constructor in every program that has libgomp, so it is not left to libelf. */
+/* Reads the dynamic symbols of an ELF file for this machine's architecture. It runs before libc's
+ * constructor in every program that has libgomp, so it cannot use libelf. */
 #ifndef TPROF_OMP_SYMBOLS_H
 #define TPROF_OMP_SYMBOLS_H
 #include <link.h>
@@ -13,7 +13,7 @@ struct symbol_file {
     const ElfW(Shdr) * symbols, *names, *versions, *defined_versions, *needed_versions;
 };
 
-/* False if the file cannot be read or has no table of dynamic symbols. */
+/* Returns false if the file cannot be read or has no table of dynamic symbols. */
 bool symbol_file_open(struct symbol_file *file, const char *path);
 void symbol_file_close(struct symbol_file *file);
 

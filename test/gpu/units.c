@@ -1,4 +1,4 @@
-/* The device's clock and the set of ranges, against models. */
+/* Tests the device's clock and the set of ranges against simple models. */
 #include "gpu/clock.h"
 #include "gpu/ranges.h"
 #include "test/support/random.h"

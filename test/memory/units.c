@@ -1,3 +1,4 @@
+/* Tests the heap's sums, the rate limit and the stack walker against simple models. */
 #include "memory/heap.h"
 #include "memory/rate_limit.h"
 #include "test/support/random.h"
@@ -10,14 +11,14 @@
 #define STACKS 7
 #define ADDRESSES 5000
 
-/* The same books, kept the obvious way. */
+/* The same sums as in struct heap, kept in the obvious way. */
 struct model {
-    struct block blocks[ADDRESSES];
+    struct heap_block blocks[ADDRESSES];
     uint64_t live[STACKS + 1], at_peak[STACKS + 1], counts[STACKS + 1];
     uint64_t total, peak;
 };
 
-static void model_set(struct model *model, size_t slot, struct block block)
+static void model_set(struct model *model, size_t slot, struct heap_block block)
 {
     model->live[model->blocks[slot].stack] -= model->blocks[slot].size;
     model->total -= model->blocks[slot].size;
@@ -34,8 +35,8 @@ static void model_set(struct model *model, size_t slot, struct block block)
 static void change_at_random(struct heap *heap, struct model *model, uint64_t *seed, bool grows)
 {
     size_t slot = random_below(seed, ADDRESSES);
-    struct block block = {0x10000 + 48 * slot, random_below(seed, 1000),
-                          1 + random_below(seed, STACKS)};
+    struct heap_block block = {0x10000 + 48 * slot, random_below(seed, 1000),
+                               1 + random_below(seed, STACKS)};
 
     if (random_below(seed, 10) < (grows ? 7 : 3)) {
         cr_assert(heap_add(heap, block, true));
@@ -43,14 +44,14 @@ static void change_at_random(struct heap *heap, struct model *model, uint64_t *s
     } else if (heap_remove(heap, block.address).address != model->blocks[slot].address) {
         cr_assert_fail("a block was lost or invented");
     } else {
-        model_set(model, slot, (struct block){0});
+        model_set(model, slot, (struct heap_block){0});
     }
 }
 
-Test(memory_books, agree_with_a_plain_model)
+Test(memory_heap, agree_with_a_plain_model)
 {
     for (uint64_t first_seed = 0; first_seed < 4; first_seed++) {
-        struct heap *heap = private_pages(sizeof *heap);
+        struct heap *heap = map_wiped_on_fork(sizeof *heap);
         struct heap_sums sums[STACKS], stored[STACKS + 1] = {0};
         struct model model = {0};
         uint64_t seed = first_seed;
@@ -73,25 +74,25 @@ Test(memory_books, agree_with_a_plain_model)
     }
 }
 
-static bool stores(struct pace *pace, uint64_t bytes, uint64_t now)
+static bool stores(struct rate_limit *limit, uint64_t bytes, uint64_t now)
 {
-    if (!pace_notices(pace, bytes) || !pace_allows(pace, bytes, now))
+    if (!rate_limit_note_size(limit, bytes) || !rate_limit_allows(limit, bytes, now))
         return false;
-    pace_store(pace, bytes);
-    pace_spend(pace, 2);
+    rate_limit_note_stored(limit, bytes);
+    rate_limit_spend(limit, 2);
     return true;
 }
 
-Test(memory_pace, stores_little_of_a_busy_heap_but_each_new_peak)
+Test(memory_rate_limit, stores_little_of_a_busy_heap_but_each_new_peak)
 {
-    struct pace pace = {0};
+    struct rate_limit limit = {0};
     uint64_t stored = 0, now = 1;
 
     while (now < 2000000)
-        stored += stores(&pace, now % 2 << 20, now), now++;
+        stored += stores(&limit, now % 2 << 20, now), now++;
     cr_assert(stored > 1000 && stored < 30000, "%lu", stored);
     for (uint64_t bytes = 2 << 20; bytes < UINT64_C(1) << 40; bytes += bytes / 50)
-        cr_assert(stores(&pace, bytes, now));
+        cr_assert(stores(&limit, bytes, now));
 }
 
 static int wrong_stacks;
@@ -122,7 +123,7 @@ __attribute__((noinline)) static void take_room(uint64_t *seed, int depth)
     (void)room;
 }
 
-/* Frames of two sizes, so that one place on the stack holds now this and now that. */
+/* It makes frames of two sizes, so that one place on the stack holds different frames over time. */
 __attribute__((noinline)) static void descend(uint64_t *seed, int depth)
 {
     if (depth == 0)

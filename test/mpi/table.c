@@ -1,4 +1,4 @@
-/* The adapter's table, against a plain list. */
+/* Tests the MPI adapter's hash table against a plain list. */
 #include "mpi/table.h"
 #include "libtrace/adapter.h"
 #include "mpi/memory.h"
@@ -11,7 +11,7 @@ enum {
     KEYS = 90
 };
 
-/* What the table asks of the recorder, which is not loaded here. */
+/* These stand in for the recorder, which is not loaded here. */
 bool tprof_hold(void)
 {
     return false;
@@ -28,11 +28,11 @@ void tprof_lose(enum tprof_loss cause, uint64_t events)
 }
 
 struct item {
-    struct entry entry;
+    struct table_entry entry;
     int added; /* the step that added it, or 0 if it is not in the table */
 };
 
-static void assert_newest_first(struct table *table, const struct item *items, uint64_t key)
+static void assert_newest_first(struct handle_table *table, const struct item *items, uint64_t key)
 {
     int present = 0, last = INT32_MAX;
 
@@ -52,7 +52,7 @@ static void assert_newest_first(struct table *table, const struct item *items, u
 Test(mpi_table, keeps_equal_keys_in_order)
 {
     static struct item items[ITEMS];
-    struct table table = {0};
+    struct handle_table table = {0};
     uint64_t seed = 7;
 
     for (int step = 1; step < 5000; step++) {

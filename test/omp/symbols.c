@@ -1,4 +1,4 @@
-/* Reading the dynamic symbols of ELF files. */
+/* Tests the reader of dynamic symbols against nm, and on damaged files. */
 #include "omp/swap/symbols.h"
 #include "common/base/files.h"
 #include "config.h"
