@@ -113,10 +113,10 @@ async function testFunctions(visit) {
     await test("a function shows its time on each rank", async () => {
         await page.locator("[data-card=tree]").getByRole("link", { name: FILL }).click();
         assert.match(
-            await visit.text("[data-card=spread] .hint"),
+            await visit.text("[data-card=rank-times] .hint"),
             /10.0 ms on rank 1 to 40.0 ms on rank 0/,
         );
-        await page.locator("[data-card=spread] canvas").hover({ position: { x: 1000, y: 50 } });
+        await page.locator("[data-card=rank-times] canvas").hover({ position: { x: 1000, y: 50 } });
         assert.equal(await visit.text(".tip"), "Rank 1Exclusive10.0 ms");
     });
 

@@ -43,7 +43,7 @@ function hashOf(name, query) {
  * Changes settings without drawing anything or adding to the history.
  * @param {Record<string, string | number | null>} changes null and "" remove a setting
  */
-export function keep(changes) {
+export function saveSettings(changes) {
     const before = location.hash;
     for (const [key, value] of Object.entries(changes)) {
         if (value === null || value === "") settings.delete(key);

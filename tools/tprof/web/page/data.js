@@ -1,5 +1,5 @@
 /* The page's data: the parts that content.c embeds, and what a server adds to them. */
-import { Sheet } from "tprof/sheet.js";
+import { Report } from "tprof/report.js";
 
 /**
  * @typedef {object} RunIndex
@@ -67,8 +67,8 @@ export class Run {
     }
 
     /** @param {string} command */
-    async sheet(command) {
-        return new Sheet(command, await this.part(command));
+    async report(command) {
+        return new Report(command, await this.part(command));
     }
 
     /** @param {string} name */
@@ -81,7 +81,7 @@ export class Run {
      * @param {string} path
      * @param {Record<string, string>} query
      */
-    async ask(path, query) {
+    async fetch(path, query) {
         const key = this.number === 0 ? "result" : "against";
         const result = new URLSearchParams(location.search).get(key) ?? "";
         const response = await fetch(serverAddress(path, { result, ...query }));

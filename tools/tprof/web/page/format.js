@@ -28,7 +28,7 @@ export function plural(number, thing) {
 }
 
 /** @param {string} text */
-export function capital(text) {
+export function capitalise(text) {
     return text.trim().replace(/^./, (first) => first.toUpperCase());
 }
 
@@ -51,7 +51,7 @@ export function seconds(value) {
  * @param {number} step
  * @param {number} largest the latest time that is shown with it, which sets the unit
  */
-export function moment(value, step, largest = value) {
+export function pointInTime(value, step, largest = value) {
     const unit = timeUnit(largest);
     const digits = Math.max(0, -Math.floor(Math.log10(step * 1000 ** unit) + 1e-9));
     return `${(value * 1000 ** unit).toFixed(Math.min(digits, 10))} ${TIME_UNITS[unit]}`;
@@ -70,7 +70,7 @@ export function percent(value) {
 }
 
 /** @type {Partial<Record<Unit, (value: number) => string>>} */
-const WRITERS = {
+const FORMATTERS = {
     count,
     seconds,
     bytes,
@@ -89,7 +89,7 @@ export function inWords(value, unit) {
     if (value === null || value === undefined) return "n/a";
     if (typeof value === "boolean") return value ? "yes" : "no";
     if (Array.isArray(value)) return value.join(unit === "path" ? " › " : ", ");
-    return typeof value === "number" ? (WRITERS[unit] ?? String)(value) : String(value);
+    return typeof value === "number" ? (FORMATTERS[unit] ?? String)(value) : String(value);
 }
 
 /**

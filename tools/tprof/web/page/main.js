@@ -17,12 +17,12 @@ import { resultsView } from "tprof/views/results.js";
 import { runView } from "tprof/views/run.js";
 import { timelineView } from "tprof/views/timeline.js";
 import { waitsView } from "tprof/views/waits.js";
-import { nothing } from "tprof/widgets/cards.js";
+import { noDataCard } from "tprof/widgets/cards.js";
 import { hideTip } from "tprof/widgets/tip.js";
 
 /** @import { Index } from "tprof/data.js" */
 /** @import { Child } from "tprof/dom.js" */
-/** @import { Row } from "tprof/sheet.js" */
+/** @import { Row } from "tprof/report.js" */
 /** @typedef {{name: string, title: string, draw: (run: Run) => Promise<Child[]>}} View */
 
 /** @type {View[]} A view of one command has that command's name. */
@@ -141,7 +141,7 @@ async function drawReport(index) {
     const run = new Run(index, numberSetting("run", last) === 0 ? 0 : last);
 
     main.setAttribute("aria-busy", "true");
-    const [info, kinds] = await Promise.all([run.sheet("info"), run.part("kinds")]);
+    const [info, kinds] = await Promise.all([run.report("info"), run.part("kinds")]);
     run.kinds = new Map(Object.entries(kinds ?? {}));
     run.warnings = info.notes.filter((note) => /^(Incomplete|Not recorded|Warning):/.test(note));
     if (drawing !== drawings) return;
@@ -160,7 +160,7 @@ async function drawReport(index) {
 /** @param {unknown} error */
 function showFailure(error) {
     main.classList.add("failure");
-    fill(main, nothing("This view could not be drawn", `The file may be cut off. ${error}`));
+    fill(main, noDataCard("This view could not be drawn", `The file may be cut off. ${error}`));
     throw error;
 }
 

@@ -4,7 +4,7 @@ import { RULER } from "tprof/timeline/scene.js";
 
 /** @import { Message } from "tprof/timeline/model.js" */
 /** @import { Scene } from "tprof/timeline/scene.js" */
-/** @import { Pen } from "tprof/widgets/canvas.js" */
+/** @import { Context } from "tprof/widgets/canvas.js" */
 /** @typedef {{message: Message, x: number, y: number, toX: number, toY: number}} Arrow */
 /** @typedef {{drawn: Arrow[], inView: number}} Arrows */
 
@@ -21,7 +21,7 @@ const HEAD = 6;
 function yAt(scene, location, time) {
     const band = scene.bandAt.get(location);
     if (!band) return NaN;
-    const { track, timeline } = scene.finest(band.row);
+    const { track, timeline } = scene.finestRow(band.row);
     const depthAt = (/** @type {number} */ when) =>
         timeline.paths.depths[track.values[track.find(when)]];
     const depth = band.isOpen ? Math.max(1, depthAt(time), depthAt(time - timeline.tick / 2)) : 1;
@@ -41,31 +41,31 @@ function isInView(scene, { sender, sent, receiver, received }) {
 }
 
 /**
- * @param {Pen} pen
+ * @param {Context} context
  * @param {Arrow} arrow
  */
-function paintArrow(pen, { x, y, toX, toY }) {
+function paintArrow(context, { x, y, toX, toY }) {
     const angle = Math.atan2(toY - y, toX - x);
-    pen.beginPath();
-    pen.moveTo(x, y);
-    pen.lineTo(toX, toY);
-    pen.stroke();
-    pen.beginPath();
-    pen.moveTo(toX, toY);
+    context.beginPath();
+    context.moveTo(x, y);
+    context.lineTo(toX, toY);
+    context.stroke();
+    context.beginPath();
+    context.moveTo(toX, toY);
     for (const side of [-0.4, 0.4]) {
-        pen.lineTo(toX - HEAD * Math.cos(angle + side), toY - HEAD * Math.sin(angle + side));
+        context.lineTo(toX - HEAD * Math.cos(angle + side), toY - HEAD * Math.sin(angle + side));
     }
-    pen.fill();
+    context.fill();
 }
 
 /**
- * @param {Pen} pen
+ * @param {Context} context
  * @param {Scene} scene
  * @returns {Arrows}
  */
-export function paintMessages(pen, scene) {
+export function paintMessages(context, scene) {
     /* The messages come in random order, so the first ones are a fair choice that holds still. */
-    const inView = scene.marks.messages.filter((message) => isInView(scene, message));
+    const inView = scene.bestTimeline.messages.filter((message) => isInView(scene, message));
     const drawn = inView.slice(0, MOST_ARROWS).map((message) => ({
         message,
         x: scene.xOf(message.sent),
@@ -73,23 +73,23 @@ export function paintMessages(pen, scene) {
         toX: scene.xOf(message.received),
         toY: yAt(scene, message.receiver, message.received),
     }));
-    pen.strokeStyle = pen.fillStyle = colour("arrow");
-    pen.lineWidth = 1;
-    pen.globalAlpha = drawn.length < inView.length ? 0.3 : 0.8;
-    for (const arrow of drawn) paintArrow(pen, arrow);
-    pen.globalAlpha = 1;
+    context.strokeStyle = context.fillStyle = colour("arrow");
+    context.lineWidth = 1;
+    context.globalAlpha = drawn.length < inView.length ? 0.3 : 0.8;
+    for (const arrow of drawn) paintArrow(context, arrow);
+    context.globalAlpha = 1;
     return { drawn, inView: inView.length };
 }
 
 /**
- * @param {Pen} pen
+ * @param {Context} context
  * @param {Scene} scene
  */
-export function paintCriticalPath(pen, scene) {
+export function paintCriticalPath(context, scene) {
     const line = new Path2D();
     let [steps, reached] = [0, -Infinity];
 
-    scene.marks.criticalPath?.each(scene.span, null, (value, from, to) => {
+    scene.bestTimeline.criticalPath?.each(scene.span, null, (value, from, to) => {
         const band = scene.bandAt.get(value - 1);
         const [left, right] = [scene.xOf(from), scene.xOf(to)];
         if (!band || right - reached < 2) return;
@@ -99,13 +99,13 @@ export function paintCriticalPath(pen, scene) {
         steps++;
     });
     const width = steps > 100 ? 1 : 2.5;
-    pen.lineJoin = "round";
+    context.lineJoin = "round";
     for (const [name, extra] of /** @type {const} */ ([
         ["surface", 2],
         ["text", 0],
     ])) {
-        pen.strokeStyle = colour(name);
-        pen.lineWidth = width + (steps > 100 ? 0 : extra);
-        pen.stroke(line);
+        context.strokeStyle = colour(name);
+        context.lineWidth = width + (steps > 100 ? 0 : extra);
+        context.stroke(line);
     }
 }

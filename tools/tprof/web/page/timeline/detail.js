@@ -27,11 +27,11 @@ export class DetailLoader {
     isWanted() {
         const { scene } = this;
         const bands = scene.visibleBands();
-        const hasRows = bands.every(({ row }) => scene.marks.rowAt.has(row.location));
-        const best = hasRows ? scene.marks : scene.whole;
+        const hasRows = bands.every(({ row }) => scene.bestTimeline.rowAt.has(row.location));
+        const best = hasRows ? scene.bestTimeline : scene.whole;
         const isReduced =
             best.messages.length < best.messageCount ||
-            bands.some(({ row }) => scene.finest(row).track.slice > 0);
+            bands.some(({ row }) => scene.finestRow(row).track.slice > 0);
         return isReduced && scene.length * (1 + 2 * MARGIN) * CLOSER < best.to - best.from;
     }
 
@@ -49,7 +49,7 @@ export class DetailLoader {
         this.failure = null;
         scene.changed();
         try {
-            const json = await this.run.ask("/timeline", {
+            const json = await this.run.fetch("/timeline", {
                 from: String(Math.max(0, scene.span.from - MARGIN * scene.length)),
                 to: String(scene.span.to + MARGIN * scene.length),
                 first: String(bands[0].row.location),

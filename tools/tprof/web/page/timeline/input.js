@@ -1,5 +1,5 @@
 /* The mouse and the keyboard on the timeline. */
-import { bandUnder, callUnder } from "tprof/timeline/probe.js";
+import { bandUnder, callUnder } from "tprof/timeline/lookup.js";
 import { GUTTER, RULER } from "tprof/timeline/scene.js";
 import { hideTip } from "tprof/widgets/tip.js";
 
@@ -86,11 +86,11 @@ function key(scene, event) {
         "+": () => scene.zoom(2),
         "=": () => scene.zoom(2),
         "-": () => scene.zoom(1 / 2),
-        0: () => scene.frame(scene.whole),
+        0: () => scene.zoomTo(scene.whole),
         ArrowLeft: () => scene.pan(-scene.length / 5),
         ArrowRight: () => scene.pan(scene.length / 5),
         s: () => scene.select({ ...scene.span, location: null }),
-        z: () => scene.selection && scene.frame(scene.selection),
+        z: () => scene.selection && scene.zoomTo(scene.selection),
         Escape: () => scene.select(null),
     };
     const action = actions[event.key];
@@ -109,7 +109,7 @@ export function listen(scene, canvas, scroller) {
     canvas.addEventListener("wheel", (event) => wheel(scene, event), { passive: false });
     canvas.addEventListener("dblclick", ({ offsetX, offsetY }) => {
         const call = callUnder(scene, offsetX, offsetY);
-        if (call) scene.frame(call);
+        if (call) scene.zoomTo(call);
     });
     scroller.addEventListener("keydown", (event) => key(scene, event));
     scroller.addEventListener("scroll", () => {

@@ -158,17 +158,17 @@ export class TimelineRow {
         this.timeline = timeline;
         this.track = track;
         this.location = json.location;
-        this.isFirst = json.thread === 0;
+        this.isFirstThread = json.thread === 0;
         this.isDevice = json.device;
-        this.owner = `${json.is_rank ? "Rank" : "Process"} ${json.rank}`;
-        this.part = json.device ? json.name : `thread ${json.thread}`;
+        this.processName = `${json.is_rank ? "Rank" : "Process"} ${json.rank}`;
+        this.threadName = json.device ? json.name : `thread ${json.thread}`;
         this.depth = track.values.reduce((a, path) => Math.max(a, timeline.paths.depths[path]), 1);
         /** @type {Track | null} */
         this.waits = null;
     }
 
     get title() {
-        return `${this.owner}, ${this.part}`;
+        return `${this.processName}, ${this.threadName}`;
     }
 }
 

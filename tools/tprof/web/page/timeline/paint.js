@@ -1,5 +1,5 @@
 /* Draws a scene: the calls, their names, the ruler and the rows' labels. */
-import { moment, roundStep } from "tprof/format.js";
+import { pointInTime, roundStep } from "tprof/format.js";
 import { colour } from "tprof/theme.js";
 import { paintCriticalPath, paintMessages } from "tprof/timeline/arrows.js";
 import { COLOUR_NUMBER, Raster } from "tprof/timeline/raster.js";
@@ -8,7 +8,7 @@ import { label } from "tprof/widgets/canvas.js";
 
 /** @import { Paths } from "tprof/timeline/model.js" */
 /** @import { Band, Scene } from "tprof/timeline/scene.js" */
-/** @import { Pen } from "tprof/widgets/canvas.js" */
+/** @import { Context } from "tprof/widgets/canvas.js" */
 /** @typedef {{x: number, y: number, width: number, height: number, name: string, isDim: boolean}} Box */
 
 /** In pixels: what a call needs to get an edge, and a name. */
@@ -48,7 +48,7 @@ function paintLane(y, height) {
  * @param {Box[]} boxes
  */
 function rasterCalls(scene, band, lane, boxes) {
-    const { track, timeline } = scene.finest(band.row);
+    const { track, timeline } = scene.finestRow(band.row);
     const { paths } = timeline;
     const colours = coloursOf(paths);
     const found = scene.query ? scene.search(paths)[band.isOpen ? "own" : "within"] : null;
@@ -84,107 +84,112 @@ function rasterCalls(scene, band, lane, boxes) {
 function rasterWaits(scene, band) {
     const scale = devicePixelRatio / scene.secondsPerPixel;
     const height = band.isOpen ? 4 : clamp(Math.round(band.lane / 5), 1, 6);
-    scene.finest(band.row).waits?.each(scene.span, null, (_, from, to) => {
+    scene.finestRow(band.row).waits?.each(scene.span, null, (_, from, to) => {
         raster.add(WAIT, (from - scene.span.from) * scale, (to - scene.span.from) * scale);
     });
     paintLane(scene.yOf(band) + band.height - (band.isOpen ? 0 : height), height);
 }
 
 /**
- * @param {Pen} pen
+ * @param {Context} context
  * @param {Box[]} boxes
  */
-function paintNames(pen, boxes) {
-    pen.textAlign = "left";
-    pen.fillStyle = colour("surface");
+function paintNames(context, boxes) {
+    context.textAlign = "left";
+    context.fillStyle = colour("surface");
     for (const { x, y, height } of boxes) {
-        if (x > GUTTER) pen.fillRect(Math.round(x), y, 1 / devicePixelRatio, height);
+        if (x > GUTTER) context.fillRect(Math.round(x), y, 1 / devicePixelRatio, height);
     }
     for (const { x, y, width, height, name, isDim } of boxes) {
         if (width < NAMED_WIDTH || height < TEXT_HEIGHT) continue;
         let text = name.slice(0, Math.floor(width / 4));
-        const fits = Math.floor((text.length * (width - 8)) / pen.measureText(text).width);
+        const fits = Math.floor((text.length * (width - 8)) / context.measureText(text).width);
         if (fits < name.length) text = `${text.slice(0, Math.max(1, fits - 2))}…`;
-        pen.fillStyle = colour(isDim ? "muted" : "on-colour");
-        pen.fillText(text, x + 4, y + height / 2 + 0.5, width - 6);
+        context.fillStyle = colour(isDim ? "muted" : "on-colour");
+        context.fillText(text, x + 4, y + height / 2 + 0.5, width - 6);
     }
 }
 
 /**
- * @param {Pen} pen
+ * @param {Context} context
  * @param {Scene} scene
  * @param {Band[]} bands
  */
-function paintLabels(pen, scene, bands) {
+function paintLabels(context, scene, bands) {
     const every = Math.max(1, 2 ** Math.ceil(Math.log2((TEXT_HEIGHT + 1) / scene.rowHeight)));
     let free = 0;
-    let owners = -1;
+    let processes = -1;
     const numbers = new Map(
-        scene.bands.map((band) => [band, band.row.isFirst ? ++owners : owners]),
+        scene.bands.map((band) => [band, band.row.isFirstThread ? ++processes : processes]),
     );
-    const ownersApart = Math.max(
+    const processesApart = Math.max(
         1,
-        2 ** Math.ceil(Math.log2((every * (owners + 1)) / scene.bands.length)),
+        2 ** Math.ceil(Math.log2((every * (processes + 1)) / scene.bands.length)),
     );
 
-    pen.textAlign = "left";
+    context.textAlign = "left";
     for (const band of bands) {
         const { row, isOpen } = band;
         const isRoomy = isOpen || every === 1;
         const y = Math.max(scene.yOf(band) + band.lane / 2, RULER + TEXT_HEIGHT / 2);
-        const isRound = row.isFirst && (numbers.get(band) ?? 0) % ownersApart === 0;
+        const isRound = row.isFirstThread && (numbers.get(band) ?? 0) % processesApart === 0;
         if (!(isRoomy || isRound) || y < free) continue;
         free = y + TEXT_HEIGHT - 2;
-        pen.fillStyle = colour("muted");
-        if (isRoomy) pen.fillText(isOpen ? "▾" : "▸", row.isFirst ? 2 : 12, y);
-        pen.fillStyle = colour(row.isFirst ? "text" : "muted");
-        const text = row.isFirst ? row.owner : row.part;
-        pen.fillText(text.length > 17 ? `${text.slice(0, 16)}…` : text, row.isFirst ? 14 : 24, y);
+        context.fillStyle = colour("muted");
+        if (isRoomy) context.fillText(isOpen ? "▾" : "▸", row.isFirstThread ? 2 : 12, y);
+        context.fillStyle = colour(row.isFirstThread ? "text" : "muted");
+        const text = row.isFirstThread ? row.processName : row.threadName;
+        context.fillText(
+            text.length > 17 ? `${text.slice(0, 16)}…` : text,
+            row.isFirstThread ? 14 : 24,
+            y,
+        );
     }
 }
 
 /**
- * @param {Pen} pen
+ * @param {Context} context
  * @param {Scene} scene
  */
-function paintRuler(pen, scene) {
+function paintRuler(context, scene) {
     const { from, to } = scene.span;
-    const widest = pen.measureText(moment(to, scene.length / 20)).width;
+    const widest = context.measureText(pointInTime(to, scene.length / 20)).width;
     const step = roundStep(scene.secondsPerPixel * (widest + 36));
-    pen.clearRect(0, 0, scene.width, RULER);
+    context.clearRect(0, 0, scene.width, RULER);
     for (let mark = Math.ceil(from / step); mark * step <= to; mark++) {
         const x = Math.round(scene.xOf(mark * step));
-        if (x + widest < scene.width) label(pen, moment(mark * step, step, to), x + 4, 12, "left");
-        pen.fillStyle = colour("strong-line");
-        pen.fillRect(x, 6, 1, RULER - 8);
+        if (x + widest < scene.width)
+            label(context, pointInTime(mark * step, step, to), x + 4, 12, "left");
+        context.fillStyle = colour("strong-line");
+        context.fillRect(x, 6, 1, RULER - 8);
     }
 }
 
 /**
- * @param {Pen} pen
+ * @param {Context} context
  * @param {Scene} scene
  * @param {number} height
  */
-function paintSelection(pen, scene, height) {
+function paintSelection(context, scene, height) {
     if (!scene.selection) return;
     const { from, to, location } = scene.selection;
     const band = location === null ? undefined : scene.bandAt.get(location);
     const [left, right] = [from, to].map((time) => clamp(scene.xOf(time), 0, scene.width + 9));
     const [top, tall] = band ? [scene.yOf(band), band.height] : [RULER - 2, height];
-    pen.globalAlpha = 0.14;
-    pen.fillStyle = pen.strokeStyle = colour("text");
-    pen.fillRect(left, top, right - left, tall);
-    pen.globalAlpha = 1;
-    pen.lineWidth = 1.5;
-    pen.strokeRect(left, top, right - left, tall);
+    context.globalAlpha = 0.14;
+    context.fillStyle = context.strokeStyle = colour("text");
+    context.fillRect(left, top, right - left, tall);
+    context.globalAlpha = 1;
+    context.lineWidth = 1.5;
+    context.strokeRect(left, top, right - left, tall);
 }
 
 /**
- * @param {Pen} pen
+ * @param {Context} context
  * @param {Scene} scene
  * @param {number} height
  */
-export function paintScene(pen, scene, height) {
+export function paintScene(context, scene, height) {
     const bands = scene.visibleBands();
     const [across, down] = [scene.width - GUTTER, height - RULER].map((size) =>
         Math.max(1, Math.round(size * devicePixelRatio)),
@@ -199,18 +204,18 @@ export function paintScene(pen, scene, height) {
         for (let lane = 0; lane < band.lanes; lane++) rasterCalls(scene, band, lane, boxes);
         if (scene.shown.has("waits")) rasterWaits(scene, band);
     }
-    pen.putImageData(raster.image, GUTTER * devicePixelRatio, RULER * devicePixelRatio);
+    context.putImageData(raster.image, GUTTER * devicePixelRatio, RULER * devicePixelRatio);
 
-    pen.save();
-    pen.beginPath();
-    pen.rect(GUTTER, RULER, scene.width, height);
-    pen.clip();
-    paintNames(pen, boxes);
-    const arrows = scene.shown.has("messages") ? paintMessages(pen, scene) : null;
-    if (scene.shown.has("path")) paintCriticalPath(pen, scene);
-    paintSelection(pen, scene, height);
-    pen.restore();
-    paintLabels(pen, scene, bands);
-    paintRuler(pen, scene);
+    context.save();
+    context.beginPath();
+    context.rect(GUTTER, RULER, scene.width, height);
+    context.clip();
+    paintNames(context, boxes);
+    const arrows = scene.shown.has("messages") ? paintMessages(context, scene) : null;
+    if (scene.shown.has("path")) paintCriticalPath(context, scene);
+    paintSelection(context, scene, height);
+    context.restore();
+    paintLabels(context, scene, bands);
+    paintRuler(context, scene);
     return arrows;
 }

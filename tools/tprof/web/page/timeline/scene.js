@@ -1,5 +1,5 @@
 /* What the timeline shows at the moment, where each thing lies, and its part of the address. */
-import { keep, numberSetting, setting } from "tprof/address.js";
+import { saveSettings, numberSetting, setting } from "tprof/address.js";
 import { matches } from "tprof/dom.js";
 
 /** @import { Paths, Span, Timeline, TimelineRow } from "tprof/timeline/model.js" */
@@ -88,7 +88,7 @@ export class Scene {
         let top = 0;
         this.bands = this.whole.rows.map((base) => {
             const isOpen = this.open.has(base.location);
-            const lanes = isOpen ? Math.max(base.depth, this.finest(base).depth) : 1;
+            const lanes = isOpen ? Math.max(base.depth, this.finestRow(base).depth) : 1;
             const gap = isOpen ? 10 : this.rowHeight >= 14 ? 3 : this.rowHeight >= 5 ? 1 : 0;
             const lane = isOpen ? NESTED_LANE : this.rowHeight - gap;
             const band = { row: base, top, lane, lanes, height: lane * lanes, isOpen };
@@ -104,13 +104,13 @@ export class Scene {
      * @param {TimelineRow} row
      * @param {Span} span
      */
-    finest(row, span = this.span) {
+    finestRow(row, span = this.span) {
         const finer = this.detail?.covers(span) ? this.detail.rowAt.get(row.location) : null;
         return finer && finer.track.slice <= row.track.slice ? finer : row;
     }
 
     /** The timeline whose messages and critical path are drawn. */
-    get marks() {
+    get bestTimeline() {
         return this.detail?.covers(this.span) ? this.detail : this.whole;
     }
 
@@ -182,7 +182,7 @@ export class Scene {
         const [start, end] = [this.span.from, this.span.to].map((time) =>
             isWhole ? null : Number(time.toFixed(10)),
         );
-        keep({ from: start, to: end });
+        saveSettings({ from: start, to: end });
         this.changed();
     }
 
@@ -201,7 +201,7 @@ export class Scene {
     }
 
     /** @param {Span} span shown with a margin */
-    frame({ from, to }) {
+    zoomTo({ from, to }) {
         this.show(from - (to - from) * 0.1, to + (to - from) * 0.1);
     }
 
@@ -210,7 +210,7 @@ export class Scene {
         this.selection = selection;
         const times =
             selection && [selection.from, selection.to].map((time) => Number(time.toFixed(10)));
-        keep({ select: times && [...times, selection?.location ?? []].flat().join() });
+        saveSettings({ select: times && [...times, selection?.location ?? []].flat().join() });
         this.changed();
     }
 
@@ -218,14 +218,14 @@ export class Scene {
     find(query) {
         this.query = query;
         this.found = new WeakMap();
-        keep({ find: query });
+        saveSettings({ find: query });
         this.changed();
     }
 
     /** @param {typeof MARKS[number]} mark */
     toggle(mark) {
         if (!this.shown.delete(mark)) this.shown.add(mark);
-        keep({ show: [...this.shown].filter((each) => each !== "none").join() || "none" });
+        saveSettings({ show: [...this.shown].filter((each) => each !== "none").join() || "none" });
         this.changed();
     }
 
@@ -233,7 +233,7 @@ export class Scene {
     setOpen(locations) {
         const isAll = locations.length === this.bands.length;
         this.open = new Set(locations);
-        keep({ open: isAll ? "all" : locations.join() || "none" });
+        saveSettings({ open: isAll ? "all" : locations.join() || "none" });
         this.layOut();
         this.changed();
     }
@@ -241,7 +241,7 @@ export class Scene {
     /** @param {number} factor */
     scaleRows(factor) {
         this.rowHeight = clamp(Math.round(this.rowHeight * factor), 1, TALLEST_ROW);
-        keep({ height: this.rowHeight });
+        saveSettings({ height: this.rowHeight });
         this.layOut();
         this.changed();
     }

@@ -1,11 +1,11 @@
 /* The profile of a selected span. The page cannot hold one for every span, so it adds up the
  * segments that are drawn there. Where those are reduced, a server has the exact figures. */
 import { button, h } from "tprof/dom.js";
-import { moment, seconds } from "tprof/format.js";
+import { pointInTime, seconds } from "tprof/format.js";
 import { tableCard } from "tprof/widgets/table.js";
 
 /** @import { Run } from "tprof/data.js" */
-/** @import { Column, Row } from "tprof/sheet.js" */
+/** @import { Column, Row } from "tprof/report.js" */
 /** @import { TimelineRow } from "tprof/timeline/model.js" */
 /** @import { Scene, Selection } from "tprof/timeline/scene.js" */
 
@@ -22,7 +22,7 @@ const COLUMNS = [
  * @param {Selection} selection
  * @returns {Row[]}
  */
-function addUp(rows, selection) {
+function profileOf(rows, selection) {
     /** @type {Map<string, {name: string, exclusive_s: number, inclusive_s: number}>} */
     const functions = new Map();
     let total = 0;
@@ -57,14 +57,14 @@ export async function selectionCard(run, scene, selection) {
     const { from, to, location } = selection;
     const rows = scene.whole.rows
         .filter((row) => location === null || row.location === location)
-        .map((row) => scene.finest(row, selection));
+        .map((row) => scene.finestRow(row, selection));
     const slice = rows.reduce((a, row) => Math.max(a, row.track.slice), 0);
     const asks = slice > 0 && location === null && run.index.served;
     const exact =
-        asks && (await run.ask("/profile", { from: `${from}`, to: `${to}` }).catch(() => null));
-    const functions = exact ? exact.functions : addUp(rows, selection);
+        asks && (await run.fetch("/profile", { from: `${from}`, to: `${to}` }).catch(() => null));
+    const functions = exact ? exact.functions : profileOf(rows, selection);
 
-    const times = [from, to].map((time) => moment(time, (to - from) / 100, to)).join(" to ");
+    const times = [from, to].map((time) => pointInTime(time, (to - from) / 100, to)).join(" to ");
     const where = location === null ? "summed over all rows" : `on ${rows[0].title.toLowerCase()}`;
     const estimate = slice > 0 && !exact ? ` Estimated from slices of ${seconds(slice)}.` : "";
     const table = {
@@ -78,7 +78,7 @@ export async function selectionCard(run, scene, selection) {
     };
     const card = tableCard(run, "summary", table, { hint: `From ${times}, ${where}.${estimate}` });
     const tools = [
-        button("Zoom to it", () => scene.frame(selection)),
+        button("Zoom to it", () => scene.zoomTo(selection)),
         button("Clear", () => scene.select(null)),
     ];
     card?.querySelector(".card-head")?.append(h("div", { class: "choice" }, tools));

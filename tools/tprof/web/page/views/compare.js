@@ -5,9 +5,9 @@ import { inWords } from "tprof/format.js";
 import { card, meter, notes } from "tprof/widgets/cards.js";
 import { tableCard } from "tprof/widgets/table.js";
 
-/** @import { Row, Sheet } from "tprof/sheet.js" */
+/** @import { Row, Report } from "tprof/report.js" */
 
-/** @param {Sheet} sheet */
+/** @param {Report} report */
 function figuresCard({ facts, data }) {
     const rows = facts.map(({ key, title, unit, value, remark }) => {
         const name = key?.replace("before.", "") ?? "";
@@ -30,8 +30,8 @@ function figuresCard({ facts, data }) {
 /** @param {Run} shown */
 export async function compareView(shown) {
     const run = Object.assign(new Run(shown.index, 1), { kinds: shown.kinds });
-    const sheet = await run.sheet("diff");
-    const largest = Math.abs(sheet.rows("functions")[0]?.change_s) || 1;
+    const report = await run.report("diff");
+    const largest = Math.abs(report.rows("functions")[0]?.change_s) || 1;
     const change = (/** @type {Row} */ { change_s: value }) =>
         h(
             "span",
@@ -44,7 +44,7 @@ export async function compareView(shown) {
             ),
             h("span", { class: "share wide" }, inWords(value, "change")),
         );
-    const warnings = sheet.notes.filter((note) => note.includes(": Incomplete:"));
+    const warnings = report.notes.filter((note) => note.includes(": Incomplete:"));
     const options = {
         hint: "The largest change comes first. Bars to the left are time saved.",
         cells: { change_s: change },
@@ -53,8 +53,8 @@ export async function compareView(shown) {
     run.warnings = warnings;
     return [
         ...warnings.map((text) => h("p", { class: "banner", role: "note" }, text)),
-        figuresCard(sheet),
-        tableCard(run, "diff", sheet.table("functions"), options),
-        notes(run, sheet),
+        figuresCard(report),
+        tableCard(run, "diff", report.table("functions"), options),
+        notes(run, report),
     ];
 }

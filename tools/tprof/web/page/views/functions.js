@@ -1,54 +1,59 @@
-/* The profile: a table, one function's spread over the ranks, the flame graph and the call tree. */
-import { keep, linkTo, setting } from "tprof/address.js";
+/* The profile: a table, one function's time on each rank, the flame graph and the call tree. */
+import { saveSettings, linkTo, setting } from "tprof/address.js";
 import { fill, h } from "tprof/dom.js";
 import { inWords, seconds } from "tprof/format.js";
-import { card, columns, notes, nothing } from "tprof/widgets/cards.js";
+import { card, columns, notes, noDataCard } from "tprof/widgets/cards.js";
 import { columnChart } from "tprof/widgets/charts.js";
 import { flameCard } from "tprof/widgets/flame.js";
-import { buildTree } from "tprof/widgets/nodes.js";
+import { buildTree } from "tprof/widgets/call_tree.js";
 import { functionLink, tableCard } from "tprof/widgets/table.js";
-import { treeCard } from "tprof/widgets/tree.js";
+import { treeCard } from "tprof/widgets/tree_table.js";
 
 /** @import { Run } from "tprof/data.js" */
-/** @import { Row } from "tprof/sheet.js" */
-/** @typedef {{ranks: number[], functions: {name: string, exclusive_s: number[]}[]}} Spread */
+/** @import { Row } from "tprof/report.js" */
+/** @typedef {{ranks: number[], functions: {name: string, exclusive_s: number[]}[]}} RankTimes */
 
 /**
  * @param {Run} run
  * @param {Row} row
- * @param {Spread} spread
+ * @param {RankTimes} rankTimes
  */
-function spreadCard(run, row, spread) {
-    const values = spread.functions.find(({ name }) => name === row.name)?.exclusive_s;
+function rankTimesCard(run, row, rankTimes) {
+    const values = rankTimes.functions.find(({ name }) => name === row.name)?.exclusive_s;
     const place = row.file && `${row.file}:${row.line}. `;
     const range =
         `Exclusive time from ${inWords(row.min_s, "seconds")} on rank ${row.min_rank} ` +
         `to ${inWords(row.max_s, "seconds")} on rank ${row.max_rank}; the mean is ${inWords(row.mean_s, "seconds")}.`;
-    const hasRanks = spread.ranks.length > 1;
+    const hasRanks = rankTimes.ranks.length > 1;
     const hint = (place ?? "") + (hasRanks ? range : `Exclusive time ${seconds(row.exclusive_s)}.`);
     const tools = h("a", { href: linkTo("timeline", { find: row.name }) }, "In the timeline");
     const series = values && [{ title: "Exclusive", colour: run.kindOf(row.name), values }];
     const chart = series
-        ? columnChart({ across: "Rank", labels: spread.ranks.map(String), series, unit: "seconds" })
+        ? columnChart({
+              across: "Rank",
+              labels: rankTimes.ranks.map(String),
+              series,
+              unit: "seconds",
+          })
         : h(
               "p",
               { class: "hint" },
               "The page has room for each rank's time only for the largest functions.",
           );
-    return card(row.name, { hint, tools, id: "spread" }, hasRanks && chart);
+    return card(row.name, { hint, tools, id: "rank-times" }, hasRanks && chart);
 }
 
 /** @param {Run} run */
 export async function functionsView(run) {
-    const [summary, calls, spread] = await Promise.all([
-        run.sheet("summary"),
-        run.sheet("tree"),
+    const [summary, calls, rankTimes] = await Promise.all([
+        run.report("summary"),
+        run.report("tree"),
         run.part("spread"),
     ]);
     const rows = summary.rows("functions");
     if (rows.length === 0) {
         return [
-            nothing(
+            noDataCard(
                 "No function was recorded",
                 "Build the program with tracecc in place of mpicc.",
                 "tracecc -O2 -g program.c",
@@ -59,10 +64,10 @@ export async function functionsView(run) {
     const drawDetail = () =>
         fill(
             detail,
-            spreadCard(
+            rankTimesCard(
                 run,
                 rows.find(({ name }) => name === setting("function")) ?? rows[0],
-                spread,
+                rankTimes,
             ),
         );
 
@@ -71,11 +76,11 @@ export async function functionsView(run) {
      * @param {string} name
      * @param {boolean} isThrottled
      */
-    function chooser(name, isThrottled) {
+    function selectingLink(name, isThrottled) {
         const link = functionLink(run, name, isThrottled ? `${name} [throttled]` : name);
         link.addEventListener("click", (event) => {
             event.preventDefault();
-            keep({ function: name });
+            saveSettings({ function: name });
             drawDetail();
             detail.scrollIntoView({ block: "nearest" });
         });
@@ -87,7 +92,7 @@ export async function functionsView(run) {
     const table = tableCard(run, "summary", summary.table("functions"), {
         title: "Functions",
         hint: "Summed over all threads; Min, Mean and Max are one rank's exclusive time. Choose a name to see it on each rank.",
-        cells: { Function: (row) => chooser(row.name, row.throttled) },
+        cells: { Function: (row) => selectingLink(row.name, row.throttled) },
     });
     drawDetail();
     return [
@@ -106,7 +111,7 @@ export async function functionsView(run) {
         columns(
             treeCard(tree, {
                 titles: ["Inclusive", "Exclusive"],
-                name: ({ name, row }) => chooser(name, row.throttled),
+                name: ({ name, row }) => selectingLink(name, row.throttled),
             }),
         ),
         notes(run, summary),

@@ -1,18 +1,18 @@
 /* Devices, their kernels and their transfers. */
 import { linkTo } from "tprof/address.js";
 import { h } from "tprof/dom.js";
-import { notes, nothing, tiles } from "tprof/widgets/cards.js";
+import { notes, noDataCard, tiles } from "tprof/widgets/cards.js";
 import { otherTables, tableCard } from "tprof/widgets/table.js";
 
 /** @param {import("tprof/data.js").Run} run */
 export async function gpuView(run) {
-    const sheet = await run.sheet("gpu");
+    const report = await run.report("gpu");
     if (run.about.empty.includes("gpu")) {
         const how =
             "This view shows OpenCL kernels and transfers with their times on the device, which also gets rows in the timeline.";
-        return [nothing("No device was recorded", how, "tracerun --collect gpu ./program")];
+        return [noDataCard("No device was recorded", how, "tracerun --collect gpu ./program")];
     }
-    const kernels = tableCard(run, "gpu", sheet.table("kernels"), {
+    const kernels = tableCard(run, "gpu", report.table("kernels"), {
         hint: "Choose a kernel to find it in the timeline.",
         cells: {
             name: ({ name }) =>
@@ -20,9 +20,9 @@ export async function gpuView(run) {
         },
     });
     return [
-        tiles(sheet.facts),
+        tiles(report.facts),
         kernels,
-        ...otherTables(run, sheet, ["kernels"]),
-        notes(run, sheet),
+        ...otherTables(run, report, ["kernels"]),
+        notes(run, report),
     ];
 }

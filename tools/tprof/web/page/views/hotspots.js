@@ -1,15 +1,15 @@
 /* Samples: the flame graph, hot functions and lines, and annotated source. */
-import { keep, linkTo, setting } from "tprof/address.js";
+import { saveSettings, linkTo, setting } from "tprof/address.js";
 import { fill, h } from "tprof/dom.js";
 import { seconds } from "tprof/format.js";
-import { card, columns, notes, nothing, tiles } from "tprof/widgets/cards.js";
+import { card, columns, notes, noDataCard, tiles } from "tprof/widgets/cards.js";
 import { flameCard } from "tprof/widgets/flame.js";
-import { buildTree } from "tprof/widgets/nodes.js";
+import { buildTree } from "tprof/widgets/call_tree.js";
 import { otherTables, tableCard } from "tprof/widgets/table.js";
-import { treeCard } from "tprof/widgets/tree.js";
+import { treeCard } from "tprof/widgets/tree_table.js";
 
 /** @import { Run } from "tprof/data.js" */
-/** @import { Row } from "tprof/sheet.js" */
+/** @import { Row } from "tprof/report.js" */
 /** @typedef {{function: string, file: string, lines: Row[]}} Source */
 
 /** How strongly the hottest line is coloured. */
@@ -67,11 +67,13 @@ function withoutSource(run) {
 
 /** @param {Run} run */
 export async function hotspotsView(run) {
-    const sheet = await run.sheet("hotspots");
-    if (sheet.rows("functions").length === 0) {
+    const report = await run.report("hotspots");
+    if (report.rows("functions").length === 0) {
         const how =
             "Sampling shows the hot functions and source lines of a program, with no rebuild.";
-        return [nothing("This run was not sampled", how, "tracerun --collect samples ./program")];
+        return [
+            noDataCard("This run was not sampled", how, "tracerun --collect samples ./program"),
+        ];
     }
     /** @type {Source[]} */
     const sources = (await run.part("sources")) ?? [];
@@ -85,33 +87,33 @@ export async function hotspotsView(run) {
     };
 
     /** @param {string} name */
-    function chooser(name) {
+    function selectingLink(name) {
         if (!sources.some((source) => source.function === name)) return name;
         const link = h("a", { href: linkTo("hotspots", { source: name }), class: "marked" }, name);
         link.addEventListener("click", (event) => {
             event.preventDefault();
-            keep({ source: name });
+            saveSettings({ source: name });
             drawSource();
             panel.scrollIntoView({ block: "nearest" });
         });
         return link;
     }
 
-    const tree = buildTree(sheet.rows("nodes"));
-    const cells = { Function: (/** @type {Row} */ row) => chooser(row.name ?? row.function) };
+    const tree = buildTree(report.rows("nodes"));
+    const cells = { Function: (/** @type {Row} */ row) => selectingLink(row.name ?? row.function) };
     drawSource();
     return [
-        tiles(sheet.facts),
+        tiles(report.facts),
         flameCard(
             run,
             tree,
             "Width is sampled time, summed over all threads. Click a function to zoom.",
         ),
-        tableCard(run, "hotspots", sheet.table("functions"), { cells, rows: 8 }),
+        tableCard(run, "hotspots", report.table("functions"), { cells, rows: 8 }),
         panel,
-        tableCard(run, "hotspots", sheet.table("lines"), { cells, rows: 8 }),
-        treeCard(tree, { titles: ["Total", "Own"], name: ({ name }) => chooser(name) }),
-        columns(...otherTables(run, sheet, ["functions", "lines", null])),
-        notes(run, sheet),
+        tableCard(run, "hotspots", report.table("lines"), { cells, rows: 8 }),
+        treeCard(tree, { titles: ["Total", "Own"], name: ({ name }) => selectingLink(name) }),
+        columns(...otherTables(run, report, ["functions", "lines", null])),
+        notes(run, report),
     ];
 }

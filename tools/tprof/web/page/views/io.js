@@ -1,10 +1,10 @@
 /* File I/O: the files, the sizes of requests, and the time on each rank. */
 import { bytes } from "tprof/format.js";
-import { card, columns, notes, nothing, tiles } from "tprof/widgets/cards.js";
+import { card, columns, notes, noDataCard, tiles } from "tprof/widgets/cards.js";
 import { columnChart, seriesColour } from "tprof/widgets/charts.js";
 import { otherTables, tableCard } from "tprof/widgets/table.js";
 
-/** @import { Row } from "tprof/sheet.js" */
+/** @import { Row } from "tprof/report.js" */
 
 /**
  * @param {Row[]} rows
@@ -44,20 +44,20 @@ function ranksCard(rows) {
 
 /** @param {import("tprof/data.js").Run} run */
 export async function ioView(run) {
-    const sheet = await run.sheet("io");
-    if (sheet.rows("files").length === 0) {
+    const report = await run.report("io");
+    if (report.rows("files").length === 0) {
         const how =
             "POSIX, stdio and MPI-IO calls on files are recorded by default, unless --collect takes them away.";
         return [
-            nothing("No file I/O was recorded", how, "tracerun --collect io ./program"),
-            notes(run, sheet),
+            noDataCard("No file I/O was recorded", how, "tracerun --collect io ./program"),
+            notes(run, report),
         ];
     }
     return [
-        tiles(sheet.facts),
-        tableCard(run, "io", sheet.table("files")),
-        columns(sizesCard(sheet.rows("sizes")), ranksCard(sheet.rows("ranks"))),
-        ...otherTables(run, sheet, ["files", "sizes"]),
-        notes(run, sheet),
+        tiles(report.facts),
+        tableCard(run, "io", report.table("files")),
+        columns(sizesCard(report.rows("sizes")), ranksCard(report.rows("ranks"))),
+        ...otherTables(run, report, ["files", "sizes"]),
+        notes(run, report),
     ];
 }

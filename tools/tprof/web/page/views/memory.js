@@ -1,10 +1,10 @@
 /* The heap over time, and who allocated it. */
 import { count } from "tprof/format.js";
-import { card, notes, nothing, tiles } from "tprof/widgets/cards.js";
+import { card, notes, noDataCard, tiles } from "tprof/widgets/cards.js";
 import { seriesColour, stepChart } from "tprof/widgets/charts.js";
 import { otherTables } from "tprof/widgets/table.js";
 
-/** @param {import("tprof/sheet.js").Table | undefined} table */
+/** @param {import("tprof/report.js").Table | undefined} table */
 function heapCard(table) {
     /** @type {Map<number, import("tprof/widgets/charts.js").Curve>} */
     const curves = new Map();
@@ -30,16 +30,18 @@ function heapCard(table) {
 
 /** @param {import("tprof/data.js").Run} run */
 export async function memoryView(run) {
-    const sheet = await run.sheet("memory");
-    if (sheet.rows("objects").length === 0) {
+    const report = await run.report("memory");
+    if (report.rows("objects").length === 0) {
         const how =
             "This view shows the heap over time, which lines allocated it, and what was never freed.";
-        return [nothing("The heap was not recorded", how, "tracerun --collect memory ./program")];
+        return [
+            noDataCard("The heap was not recorded", how, "tracerun --collect memory ./program"),
+        ];
     }
     return [
-        tiles(sheet.facts),
-        heapCard(sheet.table("heap")),
-        ...otherTables(run, sheet, ["heap"]),
-        notes(run, sheet),
+        tiles(report.facts),
+        heapCard(report.table("heap")),
+        ...otherTables(run, report, ["heap"]),
+        notes(run, report),
     ];
 }

@@ -1,24 +1,24 @@
 /* MPI: calls by rank, message sizes, the matrix, and the ranks' hosts. */
 import { h } from "tprof/dom.js";
 import { bytes } from "tprof/format.js";
-import { card, columns, notes, nothing } from "tprof/widgets/cards.js";
+import { card, columns, notes, noDataCard } from "tprof/widgets/cards.js";
 import { columnChart, seriesColour } from "tprof/widgets/charts.js";
 import { heatmapCard } from "tprof/widgets/heatmap.js";
 import { hostsCard } from "tprof/widgets/hosts.js";
 import { otherTables, tableCard } from "tprof/widgets/table.js";
 
 /** @import { Run } from "tprof/data.js" */
-/** @import { Table } from "tprof/sheet.js" */
-/** @import { Spread } from "tprof/views/functions.js" */
+/** @import { Table } from "tprof/report.js" */
+/** @import { RankTimes } from "tprof/views/functions.js" */
 
 const STACKED_CALLS = 6;
 
 /**
  * @param {Run} run
- * @param {Spread} spread
+ * @param {RankTimes} rankTimes
  */
-function callsByRank(run, spread) {
-    const calls = spread.functions.filter(({ name }) => run.kindOf(name) === "mpi");
+function callsByRank(run, rankTimes) {
+    const calls = rankTimes.functions.filter(({ name }) => run.kindOf(name) === "mpi");
     const series = calls.slice(0, STACKED_CALLS).map(({ name, exclusive_s: values }, i) => ({
         title: name,
         colour: seriesColour(i),
@@ -26,7 +26,7 @@ function callsByRank(run, spread) {
     }));
     const chart = columnChart({
         across: "Rank",
-        labels: spread.ranks.map(String),
+        labels: rankTimes.ranks.map(String),
         series,
         unit: "seconds",
     });
@@ -57,14 +57,14 @@ function sizesCard(table) {
 
 /** @param {Run} run */
 export async function mpiView(run) {
-    const [sheet, info, spread] = await Promise.all([
-        run.sheet("mpi"),
-        run.sheet("info"),
+    const [report, info, rankTimes] = await Promise.all([
+        run.report("mpi"),
+        run.report("info"),
         run.part("spread"),
     ]);
-    if (sheet.rows("functions").length === 0) {
+    if (report.rows("functions").length === 0) {
         return [
-            nothing(
+            noDataCard(
                 "No MPI call was recorded",
                 "MPI is recorded by default, in a program that is built with tracecc or started with tracerun.",
                 "mpirun -n 4 tracerun ./program",
@@ -73,20 +73,20 @@ export async function mpiView(run) {
     }
     const drawn = ["sizes", "matrix", "rma_sizes", "rma_matrix", "longest_calls"];
     return [
-        columns(callsByRank(run, spread), sizesCard(sheet.table("sizes"))),
-        tableCard(run, "mpi", sheet.table("functions"), { rows: 8 }),
+        columns(callsByRank(run, rankTimes), sizesCard(report.table("sizes"))),
+        tableCard(run, "mpi", report.table("functions"), { rows: 8 }),
         columns(
-            heatmapCard(sheet.table("matrix")),
+            heatmapCard(report.table("matrix")),
             h(
                 "div",
                 { class: "stack" },
-                hostsCard(info.rows("ranks"), sheet.rows("ranks")),
-                tableCard(run, "mpi", sheet.table("ranks"), { rows: 8 }),
+                hostsCard(info.rows("ranks"), report.rows("ranks")),
+                tableCard(run, "mpi", report.table("ranks"), { rows: 8 }),
             ),
         ),
-        columns(heatmapCard(sheet.table("rma_matrix")), sizesCard(sheet.table("rma_sizes"))),
-        ...otherTables(run, sheet, ["functions", "ranks", ...drawn]),
-        tableCard(run, "mpi", sheet.table("calls"), { title: "Each rank's calls" }),
-        notes(run, sheet),
+        columns(heatmapCard(report.table("rma_matrix")), sizesCard(report.table("rma_sizes"))),
+        ...otherTables(run, report, ["functions", "ranks", ...drawn]),
+        tableCard(run, "mpi", report.table("calls"), { title: "Each rank's calls" }),
+        notes(run, report),
     ];
 }

@@ -1,9 +1,9 @@
 /* OpenMP: parallel regions, and where threads wait. */
-import { card, notes, nothing, tiles } from "tprof/widgets/cards.js";
+import { card, notes, noDataCard, tiles } from "tprof/widgets/cards.js";
 import { columnChart } from "tprof/widgets/charts.js";
 import { otherTables, tableCard } from "tprof/widgets/table.js";
 
-/** @param {import("tprof/sheet.js").Row[]} threads */
+/** @param {import("tprof/report.js").Row[]} threads */
 function waitsByThread(threads) {
     const series = [
         { title: "Barriers", colour: "sync", key: "barrier_wait_s" },
@@ -21,22 +21,22 @@ function waitsByThread(threads) {
 
 /** @param {import("tprof/data.js").Run} run */
 export async function openmpView(run) {
-    const sheet = await run.sheet("omp");
-    if (sheet.rows("regions").length + sheet.rows("locks").length === 0) {
+    const report = await run.report("omp");
+    if (report.rows("regions").length + report.rows("locks").length === 0) {
         const how =
             "Parallel regions are recorded by default where the program has any. Waits for POSIX mutexes, conditions and barriers are collected on request.";
         return [
-            nothing("No OpenMP region was recorded", how, "tracerun --collect locks ./program"),
-            notes(run, sheet),
+            noDataCard("No OpenMP region was recorded", how, "tracerun --collect locks ./program"),
+            notes(run, report),
         ];
     }
     const hint =
         "Imbalance is the time that the mean thread waits at barriers, and Gain what perfect balance would save at most.";
     return [
-        tiles(sheet.facts),
-        tableCard(run, "omp", sheet.table("regions"), { hint }),
-        waitsByThread(sheet.rows("threads")),
-        ...otherTables(run, sheet, ["regions"]),
-        notes(run, sheet),
+        tiles(report.facts),
+        tableCard(run, "omp", report.table("regions"), { hint }),
+        waitsByThread(report.rows("threads")),
+        ...otherTables(run, report, ["regions"]),
+        notes(run, report),
     ];
 }

@@ -6,7 +6,7 @@ import { card, columns, factList, meter, notes, tiles } from "tprof/widgets/card
 import { tableCard } from "tprof/widgets/table.js";
 
 /** @import { Run } from "tprof/data.js" */
-/** @import { Fact, Row, Sheet } from "tprof/sheet.js" */
+/** @import { Fact, Row, Report } from "tprof/report.js" */
 
 const ACCEPTABLE = 0.8;
 const LARGEST_FUNCTIONS = 8;
@@ -56,8 +56,8 @@ function adviceItem(advice, profiled) {
 }
 
 /**
- * @param {Sheet} snapshot
- * @param {Sheet} summary
+ * @param {Report} snapshot
+ * @param {Report} summary
  */
 function adviceCard(snapshot, summary) {
     const profiled = new Set(summary.rows("functions").map(({ name }) => name));
@@ -105,7 +105,7 @@ function efficiencyCard(facts) {
 
 /** @param {Run} run */
 export async function overviewView(run) {
-    const [snapshot, summary] = await Promise.all([run.sheet("snapshot"), run.sheet("summary")]);
+    const [snapshot, summary] = await Promise.all([run.report("snapshot"), run.report("summary")]);
     const { facts } = snapshot;
     const efficiencies = facts.filter(({ key }) => key?.startsWith("efficiency."));
     const headings = [...new Set(facts.map(({ heading }) => heading))];

@@ -1,14 +1,14 @@
 /* The server's list of results. */
 import { serverAddress } from "tprof/data.js";
 import { button, h } from "tprof/dom.js";
-import { card, nothing } from "tprof/widgets/cards.js";
+import { card, noDataCard } from "tprof/widgets/cards.js";
 
 /** @typedef {{name: string, changed: number, finished: boolean}} Result */
 
 /** @param {Result[]} results */
 export function resultsView(results) {
     if (results.length === 0) {
-        return nothing(
+        return noDataCard(
             "There is no result in this folder",
             "Record one, then load this page again.",
             "mpirun -n 4 tracerun ./program",

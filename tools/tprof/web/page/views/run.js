@@ -5,7 +5,7 @@ import { otherTables, tableCard } from "tprof/widgets/table.js";
 
 /** @param {import("tprof/data.js").Run} run */
 export async function runView(run) {
-    const [info, snapshot] = await Promise.all([run.sheet("info"), run.sheet("snapshot")]);
+    const [info, snapshot] = await Promise.all([run.report("info"), run.report("snapshot")]);
     const binding = snapshot.table("binding");
     /** @type {Record<string, string>} */
     const titles = { rank: "Rank", thread: "Thread", host: "Host", cpus: "Allowed CPUs" };

@@ -1,16 +1,16 @@
 /* The timeline, with its tools and the profile of what is selected. */
 import { button, fill, h, searchBox } from "tprof/dom.js";
-import { count, moment, plural, seconds } from "tprof/format.js";
+import { count, pointInTime, plural, seconds } from "tprof/format.js";
 import { KINDS } from "tprof/theme.js";
 import { DetailLoader } from "tprof/timeline/detail.js";
 import { listen } from "tprof/timeline/input.js";
 import { Timeline } from "tprof/timeline/model.js";
 import { paintScene } from "tprof/timeline/paint.js";
-import { describePoint, nextMatch } from "tprof/timeline/probe.js";
+import { describePoint, nextMatch } from "tprof/timeline/lookup.js";
 import { RULER, Scene } from "tprof/timeline/scene.js";
 import { selectionCard } from "tprof/timeline/selection.js";
 import { Canvas } from "tprof/widgets/canvas.js";
-import { legend, nothing } from "tprof/widgets/cards.js";
+import { legend, noDataCard } from "tprof/widgets/cards.js";
 import { addTip } from "tprof/widgets/tip.js";
 
 /** @import { Run } from "tprof/data.js" */
@@ -98,7 +98,7 @@ function toolbar(scene, scroller) {
             { class: "choice", role: "group", "aria-label": "Zoom" },
             button("−", () => scene.zoom(1 / 2), { "aria-label": "Zoom out" }),
             button("+", () => scene.zoom(2), { "aria-label": "Zoom in" }),
-            button("Whole run", () => scene.frame(whole)),
+            button("Whole run", () => scene.zoomTo(whole)),
         ),
     );
     const update = () =>
@@ -130,18 +130,18 @@ function colourLegend(whole) {
  * @param {DetailLoader | null} loader
  */
 function status(scene, arrows, loader) {
-    const { span, marks, whole } = scene;
+    const { span, bestTimeline: best, whole } = scene;
     const slice = scene
         .visibleBands()
-        .reduce((a, { row }) => Math.max(a, scene.finest(row).track.slice), 0);
+        .reduce((a, { row }) => Math.max(a, scene.finestRow(row).track.slice), 0);
     const [from, to] = [span.from, span.to].map((time) =>
-        moment(time, scene.length / 100, span.to),
+        pointInTime(time, scene.length / 100, span.to),
     );
     const remedy = loader
         ? "Zoom in for every call."
         : "tprof serve, or tprof html with --from and --to, shows every call.";
-    const isThinned = marks.messages.length < marks.messageCount;
-    const isFound = !scene.query || scene.search(marks.paths).own.includes(1);
+    const isThinned = best.messages.length < best.messageCount;
+    const isFound = !scene.query || scene.search(best.paths).own.includes(1);
     return [
         `${from} to ${to}.`,
         slice > 0
@@ -149,7 +149,7 @@ function status(scene, arrows, loader) {
             : "Every call is shown.",
         arrows &&
             isThinned &&
-            `${plural(arrows.drawn.length, "arrow")} from a sample of the ${plural(marks.messageCount, "message")}.`,
+            `${plural(arrows.drawn.length, "arrow")} from a sample of the ${plural(best.messageCount, "message")}.`,
         arrows &&
             !isThinned &&
             arrows.drawn.length < arrows.inView &&
@@ -195,7 +195,7 @@ export async function timelineView(run) {
     const whole = new Timeline(await run.part("timeline"));
     if (whole.paths.functions.length === 1) {
         return [
-            nothing(
+            noDataCard(
                 "No call was recorded",
                 "Build with tracecc, or start the program with tracerun.",
                 "mpirun -n 4 tracerun ./program",
@@ -208,9 +208,9 @@ export async function timelineView(run) {
     /** @type {Arrows | null} */
     let arrows = null;
 
-    const canvas = new Canvas("Timeline of the calls on each thread", (pen, width, height) => {
+    const canvas = new Canvas("Timeline of the calls on each thread", (context, width, height) => {
         scene.width = width;
-        arrows = paintScene(pen, scene, height);
+        arrows = paintScene(context, scene, height);
         line.textContent = status(scene, arrows, loader);
     });
     const rows = h("div", {}, canvas.element);

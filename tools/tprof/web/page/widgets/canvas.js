@@ -2,12 +2,12 @@
 import { h } from "tprof/dom.js";
 import { colour, themeListeners } from "tprof/theme.js";
 
-/** @typedef {CanvasRenderingContext2D} Pen */
+/** @typedef {CanvasRenderingContext2D} Context */
 
 export class Canvas {
     /**
      * @param {string} label what it shows, for those who cannot see it
-     * @param {(pen: Pen, width: number, height: number) => void} paint in CSS pixels
+     * @param {(context: Context, width: number, height: number) => void} paint in CSS pixels
      */
     constructor(label, paint) {
         this.element = h("canvas", { role: "img", "aria-label": label });
@@ -25,27 +25,27 @@ export class Canvas {
 
     draw() {
         const { clientWidth: width, clientHeight: height } = this.element;
-        const pen = this.element.getContext("2d");
+        const context = this.element.getContext("2d");
         this.isQueued = false;
-        if (!pen || width === 0 || height === 0) return;
+        if (!context || width === 0 || height === 0) return;
         this.element.width = Math.round(width * devicePixelRatio);
         this.element.height = Math.round(height * devicePixelRatio);
-        pen.scale(devicePixelRatio, devicePixelRatio);
-        pen.font = `11.5px ${colour("font")}`;
-        pen.textBaseline = "middle";
-        this.paint(pen, width, height);
+        context.scale(devicePixelRatio, devicePixelRatio);
+        context.font = `11.5px ${colour("font")}`;
+        context.textBaseline = "middle";
+        this.paint(context, width, height);
     }
 }
 
 /**
- * @param {Pen} pen
+ * @param {Context} context
  * @param {string} text
  * @param {number} x
  * @param {number} y
  * @param {CanvasTextAlign} align
  */
-export function label(pen, text, x, y, align) {
-    pen.fillStyle = colour("muted");
-    pen.textAlign = align;
-    pen.fillText(text, x, y);
+export function label(context, text, x, y, align) {
+    context.fillStyle = colour("muted");
+    context.textAlign = align;
+    context.fillText(text, x, y);
 }

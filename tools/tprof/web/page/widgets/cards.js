@@ -1,10 +1,10 @@
 /* The boxes that views are made of. */
 import { h } from "tprof/dom.js";
-import { capital, inWords } from "tprof/format.js";
+import { capitalise, inWords } from "tprof/format.js";
 
 /** @import { Run } from "tprof/data.js" */
 /** @import { Child } from "tprof/dom.js" */
-/** @import { Fact, Sheet } from "tprof/sheet.js" */
+/** @import { Fact, Report } from "tprof/report.js" */
 
 /**
  * @param {string} title
@@ -32,7 +32,7 @@ export function tiles(facts) {
         h(
             "div",
             { class: "tile" },
-            h("dt", {}, capital(fact.title)),
+            h("dt", {}, capitalise(fact.title)),
             h("dd", { "data-fact": fact.key }, inWords(fact.value, fact.unit)),
             fact.remark && h("dd", { class: "hint" }, fact.remark),
         );
@@ -56,10 +56,10 @@ export function factList(facts) {
 /**
  * What the command has to add, but for the warnings that the frame shows.
  * @param {Run} run
- * @param {Sheet} sheet
+ * @param {Report} report
  */
-export function notes(run, sheet) {
-    const own = sheet.notes.filter((note) => !run.warnings.includes(note));
+export function notes(run, report) {
+    const own = report.notes.filter((note) => !run.warnings.includes(note));
     return (
         own.length > 0 &&
         h(
@@ -76,7 +76,7 @@ export function notes(run, sheet) {
  * @param {string} explanation
  * @param {string} [command] that collects it
  */
-export function nothing(title, explanation, command) {
+export function noDataCard(title, explanation, command) {
     return h(
         "section",
         { class: "card nothing" },

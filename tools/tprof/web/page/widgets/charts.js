@@ -1,13 +1,13 @@
 /* Charts with two axes: stacked columns, and step curves over time. */
 import { h } from "tprof/dom.js";
-import { inWords, moment, roundStep } from "tprof/format.js";
+import { inWords, pointInTime, roundStep } from "tprof/format.js";
 import { colour } from "tprof/theme.js";
 import { Canvas, label } from "tprof/widgets/canvas.js";
 import { legend } from "tprof/widgets/cards.js";
 import { addTip } from "tprof/widgets/tip.js";
 
 /** @import { Unit } from "tprof/format.js" */
-/** @import { Pen } from "tprof/widgets/canvas.js" */
+/** @import { Context } from "tprof/widgets/canvas.js" */
 /** @typedef {{title: string, colour: string, values: (number | null)[]}} Series */
 /** @typedef {{title: string, colour: string, points: [time: number, value: number][]}} Curve */
 
@@ -24,10 +24,10 @@ export function seriesColour(number) {
 
 /**
  * Draws the value axis, and returns where a value lies on it.
- * @param {Pen} pen
+ * @param {Context} context
  * @param {{width: number, height: number, most: number, unit: Unit, across: string}} chart
  */
-function drawAxes(pen, { width, height, most, unit, across }) {
+function drawAxes(context, { width, height, most, unit, across }) {
     const step = roundStep((most || 1) / 4, unit);
     const marks = Math.ceil((most || 1) / step);
     const place = (/** @type {number} */ value) =>
@@ -35,11 +35,11 @@ function drawAxes(pen, { width, height, most, unit, across }) {
 
     for (let mark = 0; mark <= marks; mark++) {
         const text = inWords(mark * step, unit).replace(/(\.\d*?)0+(?=\D|$)/, "$1");
-        pen.fillStyle = colour("line");
-        pen.fillRect(LEFT, Math.round(place(mark * step)), width - LEFT, 1);
-        label(pen, text.replace(/\.(?!\d)/, ""), LEFT - 8, place(mark * step), "right");
+        context.fillStyle = colour("line");
+        context.fillRect(LEFT, Math.round(place(mark * step)), width - LEFT, 1);
+        label(context, text.replace(/\.(?!\d)/, ""), LEFT - 8, place(mark * step), "right");
     }
-    label(pen, across, (LEFT + width) / 2, height - 7, "center");
+    label(context, across, (LEFT + width) / 2, height - 7, "center");
     return place;
 }
 
@@ -63,8 +63,8 @@ export function columnChart({ across, labels, series, unit }) {
     const most = heights.reduce((a, b) => Math.max(a, b), 0);
     const titles = series.map(({ title }) => title).join(", ");
 
-    const canvas = new Canvas(`${titles}, by ${across.toLowerCase()}`, (pen, width, height) => {
-        const place = drawAxes(pen, { width, height, most, unit, across });
+    const canvas = new Canvas(`${titles}, by ${across.toLowerCase()}`, (context, width, height) => {
+        const place = drawAxes(context, { width, height, most, unit, across });
         const pitch = (width - LEFT) / labels.length;
         const thickness = pitch < 4 ? Math.ceil(pitch) : Math.min(WIDEST_COLUMN, pitch * 0.75);
         const widest = labels.reduce((a, text) => Math.max(a, text.length), 0) * 6.5 + 12;
@@ -75,8 +75,8 @@ export function columnChart({ across, labels, series, unit }) {
             let below = 0;
             for (const { values, colour: name } of series) {
                 const top = place(below + (values[i] ?? 0));
-                pen.fillStyle = colour(name);
-                pen.fillRect(
+                context.fillStyle = colour(name);
+                context.fillRect(
                     Math.round(middle - thickness / 2),
                     top,
                     thickness,
@@ -84,7 +84,7 @@ export function columnChart({ across, labels, series, unit }) {
                 );
                 below += values[i] ?? 0;
             }
-            if (i % every === 0) label(pen, text, middle, height - BOTTOM + 13, "center");
+            if (i % every === 0) label(context, text, middle, height - BOTTOM + 13, "center");
         });
     });
     addTip(canvas.element, ({ offsetX }) => {
@@ -109,24 +109,24 @@ export function stepChart(curves, unit) {
     const most = points.reduce((a, [, value]) => Math.max(a, value), 0);
     const end = points.reduce((a, [time]) => Math.max(a, time), 0) || 1;
 
-    const canvas = new Canvas("A curve over time for each rank", (pen, width, height) => {
-        const place = drawAxes(pen, { width, height, most, unit, across: "Time" });
+    const canvas = new Canvas("A curve over time for each rank", (context, width, height) => {
+        const place = drawAxes(context, { width, height, most, unit, across: "Time" });
         const xOf = (/** @type {number} */ time) => LEFT + (time / end) * (width - LEFT);
         const step = roundStep((end * 90) / width);
 
         for (let time = 0; xOf(time) < width - 20; time += step) {
-            label(pen, moment(time, step, end), xOf(time), height - BOTTOM + 13, "center");
+            label(context, pointInTime(time, step, end), xOf(time), height - BOTTOM + 13, "center");
         }
-        pen.lineWidth = curves.length > LEGEND_ENTRIES ? 1 : 1.75;
+        context.lineWidth = curves.length > LEGEND_ENTRIES ? 1 : 1.75;
         for (const curve of curves) {
             let level = 0;
-            pen.strokeStyle = colour(curve.colour);
-            pen.beginPath();
+            context.strokeStyle = colour(curve.colour);
+            context.beginPath();
             for (const [time, value] of curve.points) {
-                pen.lineTo(xOf(time), place(level));
-                pen.lineTo(xOf(time), place((level = value)));
+                context.lineTo(xOf(time), place(level));
+                context.lineTo(xOf(time), place((level = value)));
             }
-            pen.stroke();
+            context.stroke();
         }
     });
     addTip(canvas.element, ({ offsetX }) => {

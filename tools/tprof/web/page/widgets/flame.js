@@ -1,5 +1,5 @@
 /* A flame graph, hanging from its root. A click zooms to a function. */
-import { keep, numberSetting, setting } from "tprof/address.js";
+import { saveSettings, numberSetting, setting } from "tprof/address.js";
 import { button, fill, h, matches, searchBox } from "tprof/dom.js";
 import { count, percent, seconds } from "tprof/format.js";
 import { colourName } from "tprof/theme.js";
@@ -7,7 +7,7 @@ import { card } from "tprof/widgets/cards.js";
 import { addTip, hideTip } from "tprof/widgets/tip.js";
 
 /** @import { Run } from "tprof/data.js" */
-/** @import { Tree, TreeNode } from "tprof/widgets/nodes.js" */
+/** @import { Tree, TreeNode } from "tprof/widgets/call_tree.js" */
 /** @import { Tip } from "tprof/widgets/tip.js" */
 
 const LEVEL_HEIGHT = 20;
@@ -65,7 +65,7 @@ export function flameCard(run, { root, nodes }, hint) {
 
     /** @param {TreeNode} node */
     function zoom(node) {
-        keep({ flame: node === root ? null : node.id });
+        saveSettings({ flame: node === root ? null : node.id });
         hideTip();
         draw()?.focus({ preventScroll: true });
     }
@@ -93,7 +93,7 @@ export function flameCard(run, { root, nodes }, hint) {
     }
 
     const tools = searchBox("Highlight", setting("flame.find") ?? "", (text) => {
-        keep({ "flame.find": text });
+        saveSettings({ "flame.find": text });
         draw();
     });
     draw();

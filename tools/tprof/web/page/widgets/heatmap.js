@@ -1,5 +1,5 @@
 /* Who sends how much to whom. */
-import { keep, setting } from "tprof/address.js";
+import { saveSettings, setting } from "tprof/address.js";
 import { choice, fill, h } from "tprof/dom.js";
 import { bytes, count, plural } from "tprof/format.js";
 import { channels, colour } from "tprof/theme.js";
@@ -7,8 +7,8 @@ import { Canvas, label } from "tprof/widgets/canvas.js";
 import { card } from "tprof/widgets/cards.js";
 import { addTip } from "tprof/widgets/tip.js";
 
-/** @import { Matrix, Table } from "tprof/sheet.js" */
-/** @import { Pen } from "tprof/widgets/canvas.js" */
+/** @import { Matrix, Table } from "tprof/report.js" */
+/** @import { Context } from "tprof/widgets/canvas.js" */
 
 const LEFT = 52;
 const TOP = 36;
@@ -22,19 +22,19 @@ function heatColour(heat) {
 }
 
 /**
- * @param {Pen} pen
+ * @param {Context} context
  * @param {Matrix} matrix
  * @param {number} cell
  */
-function drawAxes(pen, { size, block }, cell) {
+function drawAxes(context, { size, block }, cell) {
     const every = 2 ** Math.max(0, Math.ceil(Math.log2(32 / cell)));
     for (let i = 0; i < size; i += every) {
-        label(pen, String(i * block), LEFT + (i + 0.5) * cell, TOP - 9, "center");
-        label(pen, String(i * block), LEFT - 6, TOP + (i + 0.5) * cell, "right");
+        label(context, String(i * block), LEFT + (i + 0.5) * cell, TOP - 9, "center");
+        label(context, String(i * block), LEFT - 6, TOP + (i + 0.5) * cell, "right");
     }
-    label(pen, "Receiver", LEFT + (size * cell) / 2, 8, "center");
-    pen.rotate(-Math.PI / 2);
-    label(pen, "Sender", -TOP - (size * cell) / 2, 8, "center");
+    label(context, "Receiver", LEFT + (size * cell) / 2, 8, "center");
+    context.rotate(-Math.PI / 2);
+    label(context, "Sender", -TOP - (size * cell) / 2, 8, "center");
 }
 
 /**
@@ -48,18 +48,18 @@ function drawMatrix(matrix, measure) {
     const name = (/** @type {number} */ i) =>
         block === 1 ? `rank ${i}` : `ranks ${i * block}–${Math.min(ranks, (i + 1) * block) - 1}`;
 
-    const canvas = new Canvas(`Heat map of ${measure} between ranks`, (pen, width) => {
+    const canvas = new Canvas(`Heat map of ${measure} between ranks`, (context, width) => {
         const cell = cellOf(width);
         const edge = (/** @type {number} */ i) => Math.round(i * cell);
         const gap = cell > 8 ? 1 : 0;
         matrix[measure].forEach((value, i) => {
             const [x, y] = [i % size, Math.floor(i / size)];
             const [across, down] = [edge(x + 1) - edge(x) - gap, edge(y + 1) - edge(y) - gap];
-            pen.fillStyle =
+            context.fillStyle =
                 matrix.messages[i] > 0 ? heatColour(value / (most || 1)) : colour("well");
-            pen.fillRect(LEFT + edge(x), TOP + edge(y), across, down);
+            context.fillRect(LEFT + edge(x), TOP + edge(y), across, down);
         });
-        drawAxes(pen, matrix, cell);
+        drawAxes(context, matrix, cell);
     });
     addTip(canvas.element, ({ offsetX, offsetY }) => {
         const cell = cellOf(canvas.element.clientWidth);
@@ -93,7 +93,7 @@ export function heatmapCard(table) {
         ],
         measure(),
         (value) => {
-            keep({ [key]: value });
+            saveSettings({ [key]: value });
             fill(body, drawMatrix(matrix, measure()));
         },
     );

@@ -4,7 +4,7 @@ import { inWords, plural } from "tprof/format.js";
 import { card } from "tprof/widgets/cards.js";
 import { addTip } from "tprof/widgets/tip.js";
 
-/** @import { Row } from "tprof/sheet.js" */
+/** @import { Row } from "tprof/report.js" */
 
 /** With more ranks, a rank's box is too small for its number. */
 const NUMBERED_RANKS = 256;

@@ -1,12 +1,12 @@
 /* A table that sorts and searches, and keeps both in the address. */
-import { keep, linkTo, setting } from "tprof/address.js";
+import { saveSettings, linkTo, setting } from "tprof/address.js";
 import { button, fill, h, matches, searchBox } from "tprof/dom.js";
-import { capital, count, inWords } from "tprof/format.js";
+import { capitalise, count, inWords } from "tprof/format.js";
 import { card, meter, swatch } from "tprof/widgets/cards.js";
 
 /** @import { Run } from "tprof/data.js" */
 /** @import { Child } from "tprof/dom.js" */
-/** @import { Column, Row, Sheet, Table } from "tprof/sheet.js" */
+/** @import { Column, Row, Report, Table } from "tprof/report.js" */
 
 /**
  * @typedef {object} TableOptions
@@ -123,7 +123,7 @@ class TableWidget {
 
     search() {
         return searchBox("Search", setting(`${this.id}.find`) ?? "", (text) => {
-            keep({ [`${this.id}.find`]: text });
+            saveSettings({ [`${this.id}.find`]: text });
             this.draw();
         });
     }
@@ -134,13 +134,15 @@ class TableWidget {
             const up = column.key;
             const [first, second] =
                 isText(column) || column.unit === "id" ? [up, `-${up}`] : [`-${up}`, up];
-            keep({ [`${this.id}.sort`]: setting(`${this.id}.sort`) === first ? second : first });
+            saveSettings({
+                [`${this.id}.sort`]: setting(`${this.id}.sort`) === first ? second : first,
+            });
             this.draw();
         };
         return h(
             "th",
             { scope: "col", class: isText(column) && "text" },
-            button(capital(column.title ?? ""), sort),
+            button(capitalise(column.title ?? ""), sort),
         );
     }
 
@@ -218,11 +220,11 @@ export function tableCard(run, command, table, options = {}) {
 /**
  * The tables that the command prints, but for those that a view has placed or drawn itself.
  * @param {Run} run
- * @param {Sheet} sheet
+ * @param {Report} report
  * @param {(string | null)[]} placed
  */
-export function otherTables(run, sheet, placed = []) {
-    return sheet.tables
+export function otherTables(run, report, placed = []) {
+    return report.tables
         .filter((table) => table.in_text && !placed.includes(table.key))
-        .map((table) => tableCard(run, sheet.command, table));
+        .map((table) => tableCard(run, report.command, table));
 }

@@ -1,4 +1,4 @@
-/* One command's report, as sheet.c writes it. */
+/* One command's report, as report_json.c writes it. */
 
 /** @import { Unit } from "tprof/format.js" */
 /** @typedef {Record<string, any>} Row keyed as in the command's JSON */
@@ -35,7 +35,7 @@
  * @property {string | null} remark
  */
 
-export class Sheet {
+export class Report {
     /**
      * @param {string} command
      * @param {{data: Row, facts: Fact[], tables: Table[]} | null} part null if the command failed

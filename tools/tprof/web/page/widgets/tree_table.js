@@ -4,7 +4,7 @@ import { count, percent, seconds } from "tprof/format.js";
 import { card, meter } from "tprof/widgets/cards.js";
 
 /** @import { Child } from "tprof/dom.js" */
-/** @import { Tree, TreeNode } from "tprof/widgets/nodes.js" */
+/** @import { Tree, TreeNode } from "tprof/widgets/call_tree.js" */
 
 /** At first, calls with at least this share of the time are unfolded, up to so many rows. */
 const OPEN_SHARE = 0.1;

@@ -1,6 +1,6 @@
-/* A call tree, from the rows in which a sheet lists it. */
+/* A call tree, from the rows in which a report lists it. */
 
-/** @import { Row } from "tprof/sheet.js" */
+/** @import { Row } from "tprof/report.js" */
 
 /**
  * @typedef {object} TreeNode

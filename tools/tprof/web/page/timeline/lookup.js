@@ -1,5 +1,5 @@
 /* Finding things in a scene: what is under the pointer, and what a search leads to. */
-import { bytes, moment, seconds } from "tprof/format.js";
+import { bytes, pointInTime, seconds } from "tprof/format.js";
 import { GUTTER, RULER } from "tprof/timeline/scene.js";
 
 /** @import { Arrow } from "tprof/timeline/arrows.js" */
@@ -27,7 +27,7 @@ export function callUnder(scene, x, y) {
     const band = bandUnder(scene, y);
     if (!band || x < GUTTER) return null;
 
-    const row = scene.finest(band.row);
+    const row = scene.finestRow(band.row);
     const { paths } = row.timeline;
     const segment = row.track.find(scene.timeAt(x));
     const innermost = row.track.values[segment];
@@ -76,7 +76,7 @@ export function describePoint(scene, arrows, x, y) {
         const about = call.isCut ? "at least " : row.track.slice > 0 ? "about " : "";
         const cause =
             row.waits && row.timeline.causes[row.waits.values[row.waits.find(scene.timeAt(x))] - 1];
-        lines.push(["On", row.title], ["From", moment(from, (to - from) / 100)]);
+        lines.push(["On", row.title], ["From", pointInTime(from, (to - from) / 100)]);
         lines.push([row.track.slice > 0 ? "Shown for" : "Took", about + seconds(to - from)]);
         if (callers.length > 0)
             lines.push(["Called from", callers.slice(-NAMED_CALLERS).join(" › ")]);
@@ -84,7 +84,7 @@ export function describePoint(scene, arrows, x, y) {
     }
     if (message) {
         const [from, to] = [message.sender, message.receiver].map(
-            (at) => scene.whole.rowAt.get(at)?.owner,
+            (at) => scene.whole.rowAt.get(at)?.processName,
         );
         const way = seconds(message.received - message.sent);
         lines.push(["Message", `${bytes(message.bytes)}, ${from} to ${to}, in ${way}`]);
