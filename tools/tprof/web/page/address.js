@@ -1,4 +1,6 @@
-/* The address holds the view and its settings, as in #timeline?from=1&to=2. */
+/* Keeps the current view and its settings in the address, as in #timeline?from=1&to=2. */
+
+/** @import { ViewName } from "tprof/view_list.js" */
 
 /** Browsers limit how often a page may change its address, and a zoom changes it at every frame. */
 const WRITE_DELAY_MS = 120;
@@ -7,7 +9,7 @@ let view = "";
 let settings = new URLSearchParams();
 let timer = 0;
 
-/** Takes over what the address says now, and returns the view's name. */
+/** Reads the settings from the address, and returns the view's name. */
 export function readAddress() {
     const [name, ...query] = location.hash.slice(1).split("?");
     clearTimeout(timer);
@@ -57,7 +59,7 @@ export function saveSettings(changes) {
 
 /**
  * The address of a view of the same run.
- * @param {string} name
+ * @param {ViewName} name
  * @param {Record<string, string>} query
  */
 export function linkTo(name, query = {}) {

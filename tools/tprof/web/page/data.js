@@ -1,19 +1,20 @@
-/* The page's data: the parts that content.c embeds, and what a server adds to them. */
+/* Loads the page's data: the parts that content.c embeds in it, and the answers of its server.
+ * A part is JSON that is deflated and in Base64. Its type is declared in types/. */
 import { Report } from "tprof/report.js";
 
-/**
- * @typedef {object} RunIndex
- * @property {string} result
- * @property {{ranks: string | null, from: number, to: number, phase: string | null}} view
- * @property {string[]} empty the commands that have nothing to show
- */
+/** @import { ListIndex, Routes, RunIndex, RunParts } from "tprof/types/parts.js" */
+/** @import { Command, ReportJson } from "tprof/types/report.js" */
 
-/** @typedef {{version: string, served: boolean, has_source: boolean, runs: RunIndex[]}} Index */
+/** The name of the part that holds the largest functions' times on each rank. */
+export const RANK_TIMES = "spread";
 
-/** @type {Map<string, Promise<any>>} */
+/** @type {Map<string, Promise<unknown>>} */
 const unpacked = new Map();
 
-/** @param {string} packed */
+/**
+ * @param {string} packed
+ * @returns {Promise<unknown>}
+ */
 function unpack(packed) {
     const text = atob(packed);
     const bytes = new Uint8Array(text.length);
@@ -23,63 +24,95 @@ function unpack(packed) {
 }
 
 /**
+ * Unpacks a part when it is first needed. A missing part is an error.
  * @param {string} name
- * @returns {Promise<any>} null if the page has no such part
  */
-export function part(name) {
-    const packed = () => document.querySelector(`script[data-part="${name}"]`)?.textContent;
-    const known =
-        unpacked.get(name) ?? Promise.resolve(packed()).then((t) => (t ? unpack(t) : null));
-    unpacked.set(name, known);
-    return known;
+async function loadPart(name) {
+    if (!unpacked.has(name)) {
+        const packed = document.querySelector(`script[data-part="${name}"]`)?.textContent;
+        if (!packed) throw new Error(`The page has no part "${name}".`);
+        unpacked.set(name, unpack(packed));
+    }
+    return unpacked.get(name);
+}
+
+export function loadIndex() {
+    return /** @type {Promise<RunIndex | ListIndex>} */ (loadPart("index"));
 }
 
 /**
  * An address on the page's own server, with the token if there is one.
- * @param {string} path
+ * @param {"/" | keyof Routes} path
  * @param {Record<string, string>} query
  */
-export function serverAddress(path, query) {
+function serverAddress(path, query) {
     const token = new URLSearchParams(location.search).get("token");
     const search = new URLSearchParams({ ...(token === null ? {} : { token }), ...query });
     return `${location.origin}${path}?${search}`;
 }
 
+/**
+ * The address of the server's page of one result, or of two that are compared. Without a result it
+ * is the address of the list of results.
+ * @param {{result?: string, against?: string}} query
+ */
+export function pageAddress(query = {}) {
+    return serverAddress("/", query);
+}
+
 /** One of the page's one or two runs. */
 export class Run {
     /**
-     * @param {Index} index
+     * @param {RunIndex} index
      * @param {number} number
      */
     constructor(index, number) {
         this.index = index;
         this.number = number;
-        this.about = index.runs[number];
+        this.entry = index.runs[number];
         /** @type {Map<string, string>} the kind of each function that is not the program's own */
         this.kinds = new Map();
-        /** @type {string[]} notes that the frame shows above every view */
+        /** @type {string[]} the notes that are shown as banners above every view */
         this.warnings = [];
     }
 
-    /** @param {string} name */
+    /**
+     * @template {keyof RunParts} Name
+     * @param {Name} name
+     */
     part(name) {
-        return part(`${this.number}/${name}`);
+        return /** @type {Promise<Required<RunParts>[Name]>} */ (
+            loadPart(`${this.number}/${name}`)
+        );
     }
 
-    /** @param {string} command */
+    /**
+     * @template {Command} C
+     * @param {C} command
+     */
     async report(command) {
-        return new Report(command, await this.part(command));
+        const json = await loadPart(`${this.number}/${command}`);
+        return new Report(command, /** @type {ReportJson<C>} */ (json));
     }
 
-    /** @param {string} name */
+    /**
+     * Whether a command has nothing to show for this run.
+     * @param {Command} command
+     */
+    isEmpty(command) {
+        return this.entry.empty.includes(command);
+    }
+
+    /** @param {string} name of a function */
     kindOf(name) {
         return this.kinds.get(name) ?? "user";
     }
 
     /**
      * Asks the server about this run.
-     * @param {string} path
-     * @param {Record<string, string>} query
+     * @template {keyof Routes} Path
+     * @param {Path} path
+     * @param {Routes[Path]["query"]} query
      */
     async fetch(path, query) {
         const key = this.number === 0 ? "result" : "against";
@@ -87,6 +120,6 @@ export class Run {
         const response = await fetch(serverAddress(path, { result, ...query }));
         const text = await response.text();
         if (!response.ok) throw new Error(text.trim());
-        return unpack(text);
+        return /** @type {Routes[Path]["answer"]} */ (await unpack(text));
     }
 }

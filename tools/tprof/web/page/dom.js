@@ -1,12 +1,13 @@
-/* Making elements. Strings always become text nodes, so a name from a trace is never markup. */
+/* Makes elements. Strings always become text nodes, so a name from a trace is never markup. */
 
 /** @typedef {Node | string | null | undefined | false} Child */
 /** @typedef {Record<string, string | number | boolean | null | undefined>} Attributes */
 
 /**
+ * Makes an HTML element.
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
- * @param {Attributes} attributes null, undefined and false leave one out
+ * @param {Attributes} attributes those that are null, undefined or false are left out
  * @param {(Child | Child[])[]} children
  */
 export function h(tag, attributes = {}, ...children) {
@@ -21,6 +22,7 @@ export function h(tag, attributes = {}, ...children) {
 }
 
 /**
+ * Replaces the children of an element. Empty ones, such as null and false, are left out.
  * @param {Element} element
  * @param {(Child | Child[])[]} children
  */
@@ -62,7 +64,7 @@ export function matches(name, query) {
 }
 
 /**
- * Buttons of which one is pressed.
+ * Makes a group of buttons, of which exactly one is pressed.
  * @param {string} label
  * @param {[value: string, text: string][]} options
  * @param {string} current
@@ -78,4 +80,16 @@ export function choice(label, options, current, chosen) {
         return own;
     });
     return h("div", { class: "choice", role: "group", "aria-label": label }, buttons);
+}
+
+/**
+ * Makes the head of a table whose columns do not sort.
+ * @param {string[]} titles
+ * @param {number[]} textColumns the numbers of the columns that hold text, and so align left
+ */
+export function tableHead(titles, textColumns = []) {
+    const cells = titles.map((title, i) =>
+        h("th", { scope: "col", class: textColumns.includes(i) && "text" }, title),
+    );
+    return h("thead", {}, h("tr", {}, cells));
 }

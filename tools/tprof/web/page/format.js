@@ -1,4 +1,4 @@
-/* Values in words, with the digits that the commands print. */
+/* Formats values as text, with the same digits that the commands print. */
 
 /**
  * @typedef {"text" | "id" | "count" | "number" | "seconds" | "change" | "bytes" | "rate"
@@ -46,7 +46,7 @@ export function seconds(value) {
 }
 
 /**
- * A point in time, with the digits that tell it from one that is `step` away.
+ * Formats a point in time with enough digits to tell it from one that is `step` away.
  * @param {number} value
  * @param {number} step
  * @param {number} largest the latest time that is shown with it, which sets the unit
@@ -62,6 +62,14 @@ export function bytes(value) {
     let unit = 0;
     while (Math.abs(value) / 1024 ** unit >= 1023.5 && unit + 1 < BYTE_UNITS.length) unit++;
     return `${unit === 0 ? value.toFixed(0) : threeDigits(value / 1024 ** unit)} ${BYTE_UNITS[unit]}`;
+}
+
+/**
+ * Formats a power of two, such as the bound of a size class, without decimals.
+ * @param {number} value
+ */
+export function roundBytes(value) {
+    return bytes(value).replace(/\.0+/, "");
 }
 
 /** @param {number} value */

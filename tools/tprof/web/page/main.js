@@ -1,48 +1,22 @@
-/* The frame: the header, the tabs, and which view the address asks for. */
+/* Starts the page, draws its header and tabs, and draws the view that the address asks for. */
 import { linkTo, numberSetting, readAddress } from "tprof/address.js";
-import { part, Run, serverAddress } from "tprof/data.js";
+import { loadIndex, pageAddress, Run } from "tprof/data.js";
 import { button, fill, h } from "tprof/dom.js";
 import { plural, seconds } from "tprof/format.js";
 import { followSystemTheme, switchTheme, themeListeners } from "tprof/theme.js";
-import { compareView } from "tprof/views/compare.js";
-import { functionsView } from "tprof/views/functions.js";
-import { gpuView } from "tprof/views/gpu.js";
-import { hotspotsView } from "tprof/views/hotspots.js";
-import { ioView } from "tprof/views/io.js";
-import { memoryView } from "tprof/views/memory.js";
-import { mpiView } from "tprof/views/mpi.js";
-import { openmpView } from "tprof/views/openmp.js";
-import { overviewView } from "tprof/views/overview.js";
+import { VIEWS } from "tprof/view_list.js";
 import { resultsView } from "tprof/views/results.js";
-import { runView } from "tprof/views/run.js";
-import { timelineView } from "tprof/views/timeline.js";
-import { waitsView } from "tprof/views/waits.js";
 import { noDataCard } from "tprof/widgets/cards.js";
 import { hideTip } from "tprof/widgets/tip.js";
 
-/** @import { Index } from "tprof/data.js" */
 /** @import { Child } from "tprof/dom.js" */
-/** @import { Row } from "tprof/report.js" */
-/** @typedef {{name: string, title: string, draw: (run: Run) => Promise<Child[]>}} View */
-
-/** @type {View[]} A view of one command has that command's name. */
-const VIEWS = [
-    { name: "compare", title: "Compare", draw: compareView },
-    { name: "overview", title: "Overview", draw: overviewView },
-    { name: "timeline", title: "Timeline", draw: timelineView },
-    { name: "functions", title: "Functions", draw: functionsView },
-    { name: "waits", title: "Waits", draw: waitsView },
-    { name: "mpi", title: "MPI", draw: mpiView },
-    { name: "omp", title: "OpenMP", draw: openmpView },
-    { name: "io", title: "I/O", draw: ioView },
-    { name: "hotspots", title: "Hot spots", draw: hotspotsView },
-    { name: "memory", title: "Heap", draw: memoryView },
-    { name: "gpu", title: "GPU", draw: gpuView },
-    { name: "run", title: "Run", draw: runView },
-];
+/** @import { RunIndex } from "tprof/types/parts.js" */
+/** @import { DataOf } from "tprof/types/report.js" */
+/** @import { NamedView } from "tprof/view_list.js" */
 
 const header = h("header");
 const main = h("main", { id: "view", tabindex: -1 });
+/** Counts the views that were asked for, so that a slow one does not replace a later one. */
 let drawings = 0;
 
 /** @param {Child[]} middle */
@@ -59,17 +33,17 @@ function topBar(...middle) {
 
 /**
  * @param {Run} run
- * @param {Row} info
+ * @param {DataOf<"info">} info
  */
-function describe(run, info) {
+function runHeading(run, info) {
     const size = [
-        seconds(info.elapsed_s ?? 0),
+        seconds(info.elapsed_s),
         plural(info.rank_count, "rank"),
         plural(info.thread_count, "thread"),
         plural(info.host_count, "host"),
-        run.about.result,
+        run.entry.result,
     ];
-    const command = info.command ?? run.about.result;
+    const command = info.command ?? run.entry.result;
     return h(
         "div",
         { class: "about" },
@@ -80,7 +54,7 @@ function describe(run, info) {
 
 /**
  * @param {Run} run
- * @param {View} view
+ * @param {NamedView} view
  */
 function runLinks(run, view) {
     const links = ["Before", "After"].map((title, number) => {
@@ -97,13 +71,13 @@ function runLinks(run, view) {
 
 /**
  * @param {Run} run
- * @param {View[]} views
- * @param {View} current
- * @param {Row} info
+ * @param {NamedView[]} views
+ * @param {NamedView} current
+ * @param {DataOf<"info">} info
  */
 function drawHeader(run, views, current, info) {
-    const tabs = views.map(({ name, title }) => {
-        const style = run.about.empty.includes(name) && "unused";
+    const tabs = views.map(({ name, title, command }) => {
+        const style = command && run.isEmpty(command) && "unused";
         const isCurrent = name === current.name && "page";
         return h("a", { href: linkTo(name), class: style, "aria-current": isCurrent }, title);
     });
@@ -111,19 +85,19 @@ function drawHeader(run, views, current, info) {
     fill(
         header,
         topBar(
-            describe(run, info),
-            views[0].name === "compare" && current.name !== "compare" && runLinks(run, current),
-            run.index.served && h("a", { href: serverAddress("/", {}) }, "All results"),
+            runHeading(run, info),
+            run.index.runs.length > 1 && current.name !== "compare" && runLinks(run, current),
+            run.index.served && h("a", { href: pageAddress() }, "All results"),
         ),
         h("nav", { "aria-label": "Views" }, tabs),
     );
     if (hadFocus) tabs[views.indexOf(current)].focus();
-    document.title = `${current.title} · ${run.about.result} · tprof`;
+    document.title = `${current.title} · ${run.entry.result} · tprof`;
 }
 
 /** @param {Run} run */
 function banners(run) {
-    const options = Object.entries(run.about.view).filter(([, value]) => value);
+    const options = Object.entries(run.entry.view).filter(([, value]) => value);
     const typed = options.map(([name, value]) => `--${name} ${value}`).join(" ");
     const narrowed = typed && `This report covers a part of the run: ${typed}`;
     return [narrowed, ...run.warnings].map(
@@ -131,22 +105,22 @@ function banners(run) {
     );
 }
 
-/** @param {Index} index */
+/** @param {RunIndex} index */
 async function drawReport(index) {
     const drawing = ++drawings;
     const name = readAddress();
     const last = index.runs.length - 1;
-    const views = VIEWS.slice(last > 0 ? 0 : 1);
+    const views = VIEWS.filter((each) => last > 0 || each.name !== "compare");
     const view = views.find((each) => each.name === name) ?? views[0];
     const run = new Run(index, numberSetting("run", last) === 0 ? 0 : last);
 
     main.setAttribute("aria-busy", "true");
     const [info, kinds] = await Promise.all([run.report("info"), run.part("kinds")]);
-    run.kinds = new Map(Object.entries(kinds ?? {}));
+    run.kinds = new Map(Object.entries(kinds));
     run.warnings = info.notes.filter((note) => /^(Incomplete|Not recorded|Warning):/.test(note));
     if (drawing !== drawings) return;
     themeListeners.clear();
-    const content = await view.draw(run);
+    const content = await view.draw(run, views);
     if (drawing !== drawings) return;
 
     hideTip();
@@ -174,12 +148,16 @@ function focusSearch(event) {
     }
 }
 
-async function start() {
-    const index = await part("index");
+function replaceLoadingText() {
     followSystemTheme();
     document.querySelector(".loading")?.replaceWith(header, main);
+}
+
+async function start() {
+    /* If the index cannot be loaded, `main` must still be on the page to show the error. */
+    const index = await loadIndex().finally(replaceLoadingText);
     document.addEventListener("keydown", focusSearch);
-    if (index.results) {
+    if ("results" in index) {
         fill(
             header,
             topBar(h("div", { class: "about" }, h("h1", {}, `Results in ${index.folder}`))),

@@ -1,62 +1,72 @@
-/* One command's report, as report_json.c writes it. */
-
-/** @import { Unit } from "tprof/format.js" */
-/** @typedef {Record<string, any>} Row keyed as in the command's JSON */
-/** @typedef {{key: string, title: string | null, unit: Unit}} Column text shows those with titles */
+/* One command's report. Its keys are declared in types/, and a missing table is an error. */
 
 /**
- * @typedef {object} Matrix sums for each pair of blocks of ranks, sender by sender
- * @property {number} ranks
- * @property {number} block ranks in each
- * @property {number} size blocks on each side
- * @property {number[]} messages
- * @property {number[]} bytes
+ * @import { Command, Fact, FactGroup, FactKey, OptionalTableKey, ReportJson, RequiredTableKey,
+ *     RowOf, Table, TableKey } from "tprof/types/report.js"
  */
 
-/**
- * @typedef {object} Table
- * @property {string | null} key
- * @property {string | null} title
- * @property {Column[]} columns
- * @property {Row[]} rows the first ones, if the page has no room for all
- * @property {number} total
- * @property {boolean} in_text
- * @property {string | null} if_empty
- * @property {Matrix} [matrix]
- */
-
-/**
- * @typedef {object} Fact
- * @property {string | null} heading
- * @property {string | null} key
- * @property {string} title
- * @property {Unit} unit
- * @property {unknown} value
- * @property {string | null} remark
- */
-
+/** @template {Command} C */
 export class Report {
     /**
-     * @param {string} command
-     * @param {{data: Row, facts: Fact[], tables: Table[]} | null} part null if the command failed
+     * @param {C} command
+     * @param {ReportJson<C>} json
      */
-    constructor(command, part) {
+    constructor(command, json) {
         this.command = command;
         /** The command's JSON without its tables. */
-        this.data = part?.data ?? {};
-        this.facts = part?.facts ?? [];
-        this.tables = part?.tables ?? [];
-        /** @type {string[]} */
-        this.notes = this.data.notes ?? [];
+        this.data = json.data;
+        this.notes = json.data.notes;
+        /** All facts are here, but tsc lets a key be compared only with the declared ones. */
+        this.facts = /** @type {Fact<FactKey<C>>[]} */ (json.facts);
+        /** @type {Table[]} */
+        this.tables = json.tables.map((table) => ({ ...table, command }));
     }
 
-    /** @param {string} key */
+    /**
+     * The facts whose keys start with `group` and a dot.
+     * @param {FactGroup<C>} group
+     */
+    factsIn(group) {
+        return this.facts.filter(({ key }) => key?.startsWith(`${group}.`));
+    }
+
+    /**
+     * A table that every result has.
+     * @template {RequiredTableKey<C>} Key
+     * @param {Key} key
+     */
     table(key) {
-        return this.tables.find((table) => table.key === key);
+        return this.#find(key);
     }
 
-    /** @param {string} key */
+    /**
+     * @template {RequiredTableKey<C>} Key
+     * @param {Key} key
+     */
     rows(key) {
-        return this.table(key)?.rows ?? [];
+        return this.table(key).rows;
+    }
+
+    /**
+     * Tables that only some results have, by their keys. A result has all of them or none, so it is
+     * an error if only some are missing.
+     * @template {OptionalTableKey<C>} Key
+     * @param {readonly Key[]} keys
+     * @returns {{[K in Key]: Table<RowOf<C, K>>} | null} null if the result has none of them
+     */
+    optionalTables(keys) {
+        if (!keys.some((key) => this.tables.some((table) => table.key === key))) return null;
+        const tables = Object.fromEntries(keys.map((key) => [key, this.#find(key)]));
+        return /** @type {{[K in Key]: Table<RowOf<C, K>>}} */ (/** @type {unknown} */ (tables));
+    }
+
+    /**
+     * @template {TableKey<C>} Key
+     * @param {Key} key
+     */
+    #find(key) {
+        const table = this.tables.find((each) => each.key === key);
+        if (!table) throw new Error(`The report of tprof ${this.command} has no table "${key}".`);
+        return /** @type {Table<RowOf<C, Key>>} */ (table);
     }
 }

@@ -1,4 +1,5 @@
-/* Light and dark, and the colours of style/theme.css for what is drawn on a canvas. */
+/* Switches between the light and the dark theme, and reads the colours of style/theme.css for what
+ * is drawn on a canvas. */
 
 /** The kinds of time, in the order in which they are stacked. */
 export const KINDS = [
@@ -42,7 +43,7 @@ export function colour(name) {
 }
 
 /**
- * Red, green and blue, from 0 to 255.
+ * Returns a colour's red, green and blue, each from 0 to 255.
  * @param {string} name
  */
 export function channels(name) {

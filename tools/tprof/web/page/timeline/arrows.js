@@ -1,4 +1,4 @@
-/* What leads from row to row: messages and the critical path. */
+/* Draws the lines that lead from row to row: the messages and the critical path. */
 import { colour } from "tprof/theme.js";
 import { RULER } from "tprof/timeline/scene.js";
 
@@ -8,12 +8,12 @@ import { RULER } from "tprof/timeline/scene.js";
 /** @typedef {{message: Message, x: number, y: number, toX: number, toY: number}} Arrow */
 /** @typedef {{drawn: Arrow[], inView: number}} Arrows */
 
-/** More would hide the calls. */
+/** More arrows than this would hide the calls. */
 const MOST_ARROWS = 300;
 const HEAD = 6;
 
 /**
- * The middle of the lane of a row's innermost call at a time.
+ * Returns the y of the middle of the lane that holds a row's innermost call at a time.
  * @param {Scene} scene
  * @param {number} location
  * @param {number} time
@@ -64,7 +64,8 @@ function paintArrow(context, { x, y, toX, toY }) {
  * @returns {Arrows}
  */
 export function paintMessages(context, scene) {
-    /* The messages come in random order, so the first ones are a fair choice that holds still. */
+    /* The messages come in random order, so the first ones are a fair sample, which also stays the
+     * same from frame to frame. */
     const inView = scene.bestTimeline.messages.filter((message) => isInView(scene, message));
     const drawn = inView.slice(0, MOST_ARROWS).map((message) => ({
         message,

@@ -1,13 +1,13 @@
-/* Asks the server for what is in view, once the view has come to rest. */
+/* Fetches a finer timeline of what is in view from the server, once the view has come to rest. */
 import { Timeline } from "tprof/timeline/model.js";
 
 /** @import { Run } from "tprof/data.js" */
 /** @import { Scene } from "tprof/timeline/scene.js" */
 
 const REST_MS = 150;
-/** Fetched on each side of the view, as a part of its length, so that panning starts sharp. */
+/** This share of the view's length is also fetched on each side, so a short pan keeps the detail. */
 const MARGIN = 0.25;
-/** How much closer the view must come before it is worth asking again. */
+/** The view must be zoomed in by this factor before it is worth fetching again. */
 const CLOSER = 2;
 
 export class DetailLoader {

@@ -1,11 +1,11 @@
-/* The mouse and the keyboard on the timeline. */
+/* Handles the mouse and the keyboard on the timeline. */
 import { bandUnder, callUnder } from "tprof/timeline/lookup.js";
 import { GUTTER, RULER } from "tprof/timeline/scene.js";
 import { hideTip } from "tprof/widgets/tip.js";
 
 /** @import { Scene } from "tprof/timeline/scene.js" */
 
-/** A press that moves less is a click. */
+/** A press that moves less than this is a click. */
 const DRAG_PIXELS = 4;
 const ZOOM_PER_WHEEL_PIXEL = 1.003;
 const WHEEL_LINE_PIXELS = 30;

@@ -1,4 +1,4 @@
-/* Finding things in a scene: what is under the pointer, and what a search leads to. */
+/* Finds things in a scene: what is under the pointer, and what a search leads to. */
 import { bytes, pointInTime, seconds } from "tprof/format.js";
 import { GUTTER, RULER } from "tprof/timeline/scene.js";
 
@@ -18,7 +18,7 @@ export function bandUnder(scene, y) {
 }
 
 /**
- * The call under a point, with all of its time.
+ * Returns the call under a point, from its beginning to its end.
  * @param {Scene} scene
  * @param {number} x
  * @param {number} y
@@ -37,7 +37,7 @@ export function callUnder(scene, x, y) {
     if (path === 0) return null;
 
     const span = row.track.around(segment, (value) => level[value] === path);
-    /* A detail ends where its window does, but the call may go on. */
+    /* The server's finer timeline covers only a part of the run, and the call may go on past it. */
     const whole = band.row.timeline;
     const isCut =
         (span.from <= row.timeline.from && span.from > whole.from) ||

@@ -1,10 +1,12 @@
-/* The timeline's data, as timeline.c and marks.c write it, and the ways of looking into it. */
+/* Decodes the timeline's data, which timeline.c and marks.c write. A track is a value over time,
+ * stored as segments of equal value. An exact track has every change; a reduced track has one value
+ * for each slice, which is a fixed length of time. */
 import { colourName } from "tprof/theme.js";
 
 /**
  * @typedef {object} TrackJson
  * @property {number | null} slice ticks in each slice, or null if the track is exact
- * @property {number[]} segments a length, in slices or ticks, and a value, in turn; 0 is nothing
+ * @property {number[]} segments pairs of a length, in slices or ticks, and a value, 0 for none
  */
 
 /**
@@ -19,12 +21,12 @@ import { colourName } from "tprof/theme.js";
  * @property {number} to
  * @property {number} hidden_rows
  * @property {{name: string, kind: string}[]} functions
- * @property {number[]} paths for paths 1, 2…, the parent and the function in turn
+ * @property {number[]} paths a pair of parent and function for each call path, from path 1 on
  * @property {RowJson[]} rows
  * @property {(TrackJson & {location: number})[]} waits their values count `causes` from 1
  * @property {{kind: string, rank: number | null}[]} causes
- * @property {number} wait_count in the whole run
- * @property {number} kept_waits the longest of those
+ * @property {number} wait_count the number of waits in the whole run
+ * @property {number} kept_waits the number of those, the longest ones, that `waits` holds
  * @property {TrackJson | null} critical_path its values are locations, plus 1
  * @property {{total: number, items: number[]}} messages five numbers each: the sender's location
  *     and ticks since `from`, the receiver's location, the ticks on the way, and the bytes
@@ -67,9 +69,9 @@ export class Track {
     }
 
     /**
-     * Visits the stretches of one value in a span, cut to that span, but for those of 0.
+     * Visits each stretch of equal value in a span, cut to that span. It skips the value 0.
      * @param {Span} span
-     * @param {Uint32Array | null} table what to take for each value
+     * @param {Uint32Array | null} table replaces each value before they are compared
      * @param {(value: number, from: number, to: number) => void} visit
      */
     each({ from, to }, table, visit) {
@@ -88,7 +90,7 @@ export class Track {
     }
 
     /**
-     * The whole stretch around a segment whose values `belong`.
+     * Returns the longest span around a segment in which every value `belongs`.
      * @param {number} segment
      * @param {(value: number) => boolean} belongs
      * @returns {Span}
@@ -137,7 +139,7 @@ export class Paths {
     }
 
     /**
-     * Outermost first.
+     * Returns the names of a path's functions, outermost first.
      * @param {number} path
      */
     names(path) {
@@ -147,7 +149,7 @@ export class Paths {
     }
 }
 
-/** A thread or a device. */
+/** The row of one thread or one device. */
 export class TimelineRow {
     /**
      * @param {RowJson} json
@@ -159,7 +161,7 @@ export class TimelineRow {
         this.track = track;
         this.location = json.location;
         this.isFirstThread = json.thread === 0;
-        this.isDevice = json.device;
+
         this.processName = `${json.is_rank ? "Rank" : "Process"} ${json.rank}`;
         this.threadName = json.device ? json.name : `thread ${json.thread}`;
         this.depth = track.values.reduce((a, path) => Math.max(a, timeline.paths.depths[path]), 1);

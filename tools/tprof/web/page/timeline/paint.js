@@ -11,7 +11,7 @@ import { label } from "tprof/widgets/canvas.js";
 /** @import { Context } from "tprof/widgets/canvas.js" */
 /** @typedef {{x: number, y: number, width: number, height: number, name: string, isDim: boolean}} Box */
 
-/** In pixels: what a call needs to get an edge, and a name. */
+/** A call must be this many pixels wide to get an edge, and to get its name. */
 const EDGED_WIDTH = 5;
 const NAMED_WIDTH = 30;
 const TEXT_HEIGHT = 13;

@@ -3,7 +3,7 @@
  * blending would make colours that the legend does not have. */
 import { channels } from "tprof/theme.js";
 
-/** From the top of a lane down. Colour 0 is none. */
+/** Colours that share a column are stacked in this order, from the top down. Colour 0 is none. */
 const COLOURS = [
     "",
     "dim",

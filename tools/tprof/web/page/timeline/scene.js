@@ -1,23 +1,24 @@
-/* What the timeline shows at the moment, where each thing lies, and its part of the address. */
+/* The scene is the state of the timeline: which time and rows are in view, where each row lies,
+ * and what is selected or searched for. It keeps that state in the address. */
 import { saveSettings, numberSetting, setting } from "tprof/address.js";
 import { matches } from "tprof/dom.js";
 
 /** @import { Paths, Span, Timeline, TimelineRow } from "tprof/timeline/model.js" */
-/** @typedef {Span & {location: number | null}} Selection of one row, or of all */
+/** @typedef {Span & {location: number | null}} Selection its location is null for all rows */
 
 /**
- * @typedef {object} Band a row's place, from the top of all rows
+ * @typedef {object} Band the horizontal strip in which a row is drawn
  * @property {TimelineRow} row
- * @property {number} top
- * @property {number} lane the height of each of its lanes
- * @property {number} lanes one for each depth if it is open, else one
+ * @property {number} top in pixels from the top of the first band
+ * @property {number} lane the height of a lane, which is one line of calls
+ * @property {number} lanes an open band has one lane for each depth of calls, and another has one
  * @property {number} height
  * @property {boolean} isOpen
  */
 
+/** In pixels: the width of the rows' labels on the left, and the height of the ruler on top. */
 export const GUTTER = 132;
 export const RULER = 26;
-export const MARKS = /** @type {const} */ (["messages", "waits", "path"]);
 const NESTED_LANE = 18;
 const TALLEST_ROW = 36;
 const FEWEST_TICKS = 20;
@@ -27,8 +28,8 @@ export const clamp = (value, least, most) => Math.max(least, Math.min(most, valu
 
 export class Scene {
     /**
-     * @param {Timeline} whole
-     * @param {number} room the most pixels for the rows
+     * @param {Timeline} whole the timeline of the whole run
+     * @param {number} room the most pixels of height that the rows may take
      */
     constructor(whole, room) {
         this.whole = whole;
@@ -100,7 +101,7 @@ export class Scene {
     }
 
     /**
-     * The row with the most detail for a span.
+     * Returns the server's finer version of a row if that covers the span, and else the row itself.
      * @param {TimelineRow} row
      * @param {Span} span
      */
@@ -147,7 +148,8 @@ export class Scene {
     }
 
     /**
-     * Which paths the search finds by their own function, and which by any on their way.
+     * Marks the call paths that match the search: in `own` those whose last function matches, and
+     * in `within` those of which any function does.
      * @param {Paths} paths
      */
     search(paths) {
@@ -187,8 +189,8 @@ export class Scene {
     }
 
     /**
-     * @param {number} factor above 1 to come closer
-     * @param {number} time stays in its place
+     * @param {number} factor a factor above 1 zooms in
+     * @param {number} time the time that stays in its place
      */
     zoom(factor, time = (this.span.from + this.span.to) / 2) {
         const kept = Math.max(1 / factor, (FEWEST_TICKS * this.whole.tick) / this.length);
@@ -200,7 +202,10 @@ export class Scene {
         this.show(this.span.from + seconds, this.span.to + seconds);
     }
 
-    /** @param {Span} span shown with a margin */
+    /**
+     * Shows a span with a margin on each side.
+     * @param {Span} span
+     */
     zoomTo({ from, to }) {
         this.show(from - (to - from) * 0.1, to + (to - from) * 0.1);
     }
@@ -222,7 +227,7 @@ export class Scene {
         this.changed();
     }
 
-    /** @param {typeof MARKS[number]} mark */
+    /** @param {"messages" | "waits" | "path"} mark */
     toggle(mark) {
         if (!this.shown.delete(mark)) this.shown.add(mark);
         saveSettings({ show: [...this.shown].filter((each) => each !== "none").join() || "none" });

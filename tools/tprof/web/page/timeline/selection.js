@@ -5,11 +5,12 @@ import { pointInTime, seconds } from "tprof/format.js";
 import { tableCard } from "tprof/widgets/table.js";
 
 /** @import { Run } from "tprof/data.js" */
-/** @import { Column, Row } from "tprof/report.js" */
+/** @import { FunctionTime } from "tprof/types/profile.js" */
+/** @import { Column, Table } from "tprof/types/report.js" */
 /** @import { TimelineRow } from "tprof/timeline/model.js" */
 /** @import { Scene, Selection } from "tprof/timeline/scene.js" */
 
-/** @type {Column[]} */
+/** @type {Column<keyof FunctionTime>[]} */
 const COLUMNS = [
     { key: "name", title: "Function", unit: "text" },
     { key: "exclusive_s", title: "Exclusive", unit: "seconds" },
@@ -20,7 +21,7 @@ const COLUMNS = [
 /**
  * @param {TimelineRow[]} rows
  * @param {Selection} selection
- * @returns {Row[]}
+ * @returns {FunctionTime[]}
  */
 function profileOf(rows, selection) {
     /** @type {Map<string, {name: string, exclusive_s: number, inclusive_s: number}>} */
@@ -59,15 +60,18 @@ export async function selectionCard(run, scene, selection) {
         .filter((row) => location === null || row.location === location)
         .map((row) => scene.finestRow(row, selection));
     const slice = rows.reduce((a, row) => Math.max(a, row.track.slice), 0);
-    const asks = slice > 0 && location === null && run.index.served;
+    const needsServer = slice > 0 && location === null && run.index.served;
     const exact =
-        asks && (await run.fetch("/profile", { from: `${from}`, to: `${to}` }).catch(() => null));
+        needsServer &&
+        (await run.fetch("/profile", { from: `${from}`, to: `${to}` }).catch(() => null));
     const functions = exact ? exact.functions : profileOf(rows, selection);
 
     const times = [from, to].map((time) => pointInTime(time, (to - from) / 100, to)).join(" to ");
     const where = location === null ? "summed over all rows" : `on ${rows[0].title.toLowerCase()}`;
     const estimate = slice > 0 && !exact ? ` Estimated from slices of ${seconds(slice)}.` : "";
+    /** @type {Table<FunctionTime>} */
     const table = {
+        command: "summary",
         key: "selection",
         title: `Profile of the selected ${seconds(to - from)}`,
         columns: COLUMNS,
@@ -76,7 +80,7 @@ export async function selectionCard(run, scene, selection) {
         in_text: true,
         if_empty: "No call was recorded in this span.",
     };
-    const card = tableCard(run, "summary", table, { hint: `From ${times}, ${where}.${estimate}` });
+    const card = tableCard(run, table, { hint: `From ${times}, ${where}.${estimate}` });
     const tools = [
         button("Zoom to it", () => scene.zoomTo(selection)),
         button("Clear", () => scene.select(null)),

@@ -1,14 +1,17 @@
-/* What changed between two runs. */
+/* The view of what changed between two runs. */
 import { Run } from "tprof/data.js";
-import { h } from "tprof/dom.js";
+import { h, tableHead } from "tprof/dom.js";
 import { inWords } from "tprof/format.js";
 import { card, meter, notes } from "tprof/widgets/cards.js";
 import { tableCard } from "tprof/widgets/table.js";
 
-/** @import { Row, Report } from "tprof/report.js" */
+/** @import { Report } from "tprof/report.js" */
+/** @import { RowOf } from "tprof/types/report.js" */
+/** @import { View } from "tprof/view_list.js" */
 
-/** @param {Report} report */
-function figuresCard({ facts, data }) {
+/** @param {Report<"diff">} report */
+function figuresCard(report) {
+    const facts = report.factsIn("before");
     const rows = facts.map(({ key, title, unit, value, remark }) => {
         const name = key?.replace("before.", "") ?? "";
         return h(
@@ -16,23 +19,22 @@ function figuresCard({ facts, data }) {
             {},
             h("td", { class: "text" }, title),
             h("td", { "data-fact": key }, inWords(value, unit)),
-            h("td", { "data-fact": `after.${name}` }, inWords(data.after[name], unit)),
+            h("td", { "data-fact": `after.${name}` }, inWords(report.data.after[name], unit)),
             h("td", {}, remark?.match(/[+-][\d.]+%$/)?.[0]),
         );
     });
-    const heads = ["Figure", "Before", "After", "Change"].map((title) =>
-        h("th", { scope: "col" }, title),
-    );
-    const table = h("table", {}, h("thead", {}, h("tr", {}, heads)), h("tbody", {}, rows));
+    const head = tableHead(["Figure", "Before", "After", "Change"]);
+    const table = h("table", {}, head, h("tbody", {}, rows));
     return card(facts[0]?.heading ?? "", { id: "figures" }, h("div", { class: "table" }, table));
 }
 
 /** @param {Run} shown */
-export async function compareView(shown) {
+async function draw(shown) {
+    /* The comparison is embedded as a part of the second run. */
     const run = Object.assign(new Run(shown.index, 1), { kinds: shown.kinds });
     const report = await run.report("diff");
-    const largest = Math.abs(report.rows("functions")[0]?.change_s) || 1;
-    const change = (/** @type {Row} */ { change_s: value }) =>
+    const largest = Math.abs(report.rows("functions")[0]?.change_s ?? 0) || 1;
+    const change = (/** @type {RowOf<"diff", "functions">} */ { change_s: value }) =>
         h(
             "span",
             {},
@@ -45,16 +47,16 @@ export async function compareView(shown) {
             h("span", { class: "share wide" }, inWords(value, "change")),
         );
     const warnings = report.notes.filter((note) => note.includes(": Incomplete:"));
-    const options = {
-        hint: "The largest change comes first. Bars to the left are time saved.",
-        cells: { change_s: change },
-    };
+    const hint = "The largest change comes first. Bars to the left are time saved.";
 
     run.warnings = warnings;
     return [
         ...warnings.map((text) => h("p", { class: "banner", role: "note" }, text)),
         figuresCard(report),
-        tableCard(run, "diff", report.table("functions"), options),
+        tableCard(run, report.table("functions"), { hint, cells: { change_s: change } }),
         notes(run, report),
     ];
 }
+
+/** @type {View} */
+export const compareView = { title: "Compare", draw };

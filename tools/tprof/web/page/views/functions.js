@@ -1,5 +1,7 @@
-/* The profile: a table, one function's time on each rank, the flame graph and the call tree. */
+/* The view of the profile: a table, one function's time on each rank, the flame graph and the call
+ * tree. */
 import { saveSettings, linkTo, setting } from "tprof/address.js";
+import { RANK_TIMES } from "tprof/data.js";
 import { fill, h } from "tprof/dom.js";
 import { inWords, seconds } from "tprof/format.js";
 import { card, columns, notes, noDataCard } from "tprof/widgets/cards.js";
@@ -10,12 +12,13 @@ import { functionLink, tableCard } from "tprof/widgets/table.js";
 import { treeCard } from "tprof/widgets/tree_table.js";
 
 /** @import { Run } from "tprof/data.js" */
-/** @import { Row } from "tprof/report.js" */
-/** @typedef {{ranks: number[], functions: {name: string, exclusive_s: number[]}[]}} RankTimes */
+/** @import { RankTimes } from "tprof/types/profile.js" */
+/** @import { RowOf } from "tprof/types/report.js" */
+/** @import { View } from "tprof/view_list.js" */
 
 /**
  * @param {Run} run
- * @param {Row} row
+ * @param {RowOf<"summary", "functions">} row
  * @param {RankTimes} rankTimes
  */
 function rankTimesCard(run, row, rankTimes) {
@@ -44,11 +47,11 @@ function rankTimesCard(run, row, rankTimes) {
 }
 
 /** @param {Run} run */
-export async function functionsView(run) {
+async function draw(run) {
     const [summary, calls, rankTimes] = await Promise.all([
         run.report("summary"),
         run.report("tree"),
-        run.part("spread"),
+        run.part(RANK_TIMES),
     ]);
     const rows = summary.rows("functions");
     if (rows.length === 0) {
@@ -72,9 +75,9 @@ export async function functionsView(run) {
         );
 
     /**
-     * Within this view, choosing a function leaves all else as it is.
+     * Makes a link that shows a function's time on each rank without drawing the whole view again.
      * @param {string} name
-     * @param {boolean} isThrottled
+     * @param {boolean} [isThrottled]
      */
     function selectingLink(name, isThrottled) {
         const link = functionLink(run, name, isThrottled ? `${name} [throttled]` : name);
@@ -87,9 +90,18 @@ export async function functionsView(run) {
         return link;
     }
 
-    const tree = buildTree(calls.rows("nodes"));
+    const tree = buildTree(
+        calls.rows("nodes").map((row) => ({
+            name: row.name,
+            depth: row.depth,
+            total: row.inclusive_s,
+            self: row.exclusive_s,
+            calls: row.calls,
+            isThrottled: row.throttled,
+        })),
+    );
     const isUninstrumented = rows.every(({ kind }) => kind !== "user");
-    const table = tableCard(run, "summary", summary.table("functions"), {
+    const table = tableCard(run, summary.table("functions"), {
         title: "Functions",
         hint: "Summed over all threads; Min, Mean and Max are one rank's exclusive time. Choose a name to see it on each rank.",
         cells: { Function: (row) => selectingLink(row.name, row.throttled) },
@@ -101,7 +113,7 @@ export async function functionsView(run) {
                 "p",
                 { class: "banner" },
                 "The program's own functions are not in this profile. ",
-                run.about.empty.includes("hotspots")
+                run.isEmpty("hotspots")
                     ? "Build it with tracecc, or sample it with tracerun --collect samples."
                     : h("a", { href: linkTo("hotspots") }, "Their samples are under Hot spots."),
             ),
@@ -111,9 +123,12 @@ export async function functionsView(run) {
         columns(
             treeCard(tree, {
                 titles: ["Inclusive", "Exclusive"],
-                name: ({ name, row }) => selectingLink(name, row.throttled),
+                name: ({ name, isThrottled }) => selectingLink(name, isThrottled),
             }),
         ),
         notes(run, summary),
     ];
 }
+
+/** @type {View} */
+export const functionsView = { title: "Functions", draw };

@@ -1,6 +1,6 @@
-/* Samples: the flame graph, hot functions and lines, and annotated source. */
+/* The view of the samples: the flame graph, hot functions and lines, and annotated source. */
 import { saveSettings, linkTo, setting } from "tprof/address.js";
-import { fill, h } from "tprof/dom.js";
+import { fill, h, tableHead } from "tprof/dom.js";
 import { seconds } from "tprof/format.js";
 import { card, columns, notes, noDataCard, tiles } from "tprof/widgets/cards.js";
 import { flameCard } from "tprof/widgets/flame.js";
@@ -9,8 +9,8 @@ import { otherTables, tableCard } from "tprof/widgets/table.js";
 import { treeCard } from "tprof/widgets/tree_table.js";
 
 /** @import { Run } from "tprof/data.js" */
-/** @import { Row } from "tprof/report.js" */
-/** @typedef {{function: string, file: string, lines: Row[]}} Source */
+/** @import { Source } from "tprof/types/hotspots.js" */
+/** @import { View } from "tprof/view_list.js" */
 
 /** How strongly the hottest line is coloured. */
 const MOST_HEAT_PERCENT = 55;
@@ -36,15 +36,8 @@ function sourceCard({ function: name, file, lines }) {
             h("td", { class: "code" }, line.text),
         ),
     ]);
-    const heads = ["Own", "Total", "Line", file].map((title, i) =>
-        h("th", { scope: "col", class: i === 3 && "text" }, title),
-    );
-    const table = h(
-        "table",
-        { class: "source" },
-        h("thead", {}, h("tr", {}, heads)),
-        h("tbody", {}, rows),
-    );
+    const head = tableHead(["Own", "Total", "Line", file], [3]);
+    const table = h("table", { class: "source" }, head, h("tbody", {}, rows));
     const hint = lines.some(({ text }) => text !== null)
         ? "Total includes what a line calls. Choose a hot function's name for its source."
         : "The source file could not be read when this page was written.";
@@ -66,7 +59,7 @@ function withoutSource(run) {
 }
 
 /** @param {Run} run */
-export async function hotspotsView(run) {
+async function draw(run) {
     const report = await run.report("hotspots");
     if (report.rows("functions").length === 0) {
         const how =
@@ -75,8 +68,7 @@ export async function hotspotsView(run) {
             noDataCard("This run was not sampled", how, "tracerun --collect samples ./program"),
         ];
     }
-    /** @type {Source[]} */
-    const sources = (await run.part("sources")) ?? [];
+    const sources = run.index.has_source ? await run.part("sources") : [];
     const panel = h("div", { class: "stack" });
     const drawSource = () => {
         const source =
@@ -86,7 +78,10 @@ export async function hotspotsView(run) {
         fill(panel, source ? sourceCard(source) : withoutSource(run));
     };
 
-    /** @param {string} name */
+    /**
+     * Makes a link that shows a function's source, if the page has it.
+     * @param {string} name
+     */
     function selectingLink(name) {
         if (!sources.some((source) => source.function === name)) return name;
         const link = h("a", { href: linkTo("hotspots", { source: name }), class: "marked" }, name);
@@ -99,8 +94,11 @@ export async function hotspotsView(run) {
         return link;
     }
 
-    const tree = buildTree(report.rows("nodes"));
-    const cells = { Function: (/** @type {Row} */ row) => selectingLink(row.name ?? row.function) };
+    const tree = buildTree(
+        report
+            .rows("nodes")
+            .map(({ name, depth, total_s: total, self_s: self }) => ({ name, depth, total, self })),
+    );
     drawSource();
     return [
         tiles(report.facts),
@@ -109,11 +107,25 @@ export async function hotspotsView(run) {
             tree,
             "Width is sampled time, summed over all threads. Click a function to zoom.",
         ),
-        tableCard(run, "hotspots", report.table("functions"), { cells, rows: 8 }),
+        tableCard(run, report.table("functions"), {
+            cells: { Function: (row) => selectingLink(row.name) },
+            rows: 8,
+        }),
         panel,
-        tableCard(run, "hotspots", report.table("lines"), { cells, rows: 8 }),
+        tableCard(run, report.table("lines"), {
+            cells: { Function: (row) => selectingLink(row.function) },
+            rows: 8,
+        }),
         treeCard(tree, { titles: ["Total", "Own"], name: ({ name }) => selectingLink(name) }),
         columns(...otherTables(run, report, ["functions", "lines", null])),
         notes(run, report),
     ];
 }
+
+/** @type {View} */
+export const hotspotsView = {
+    title: "Hot spots",
+    command: "hotspots",
+    adviceLink: "See the hot spots",
+    draw,
+};

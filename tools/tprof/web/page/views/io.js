@@ -1,40 +1,33 @@
-/* File I/O: the files, the sizes of requests, and the time on each rank. */
-import { bytes } from "tprof/format.js";
+/* The view of file I/O: the files, the sizes of requests, and the time on each rank. */
+import { roundBytes } from "tprof/format.js";
 import { card, columns, notes, noDataCard, tiles } from "tprof/widgets/cards.js";
-import { columnChart, seriesColour } from "tprof/widgets/charts.js";
+import { columnChart, seriesOf } from "tprof/widgets/charts.js";
 import { otherTables, tableCard } from "tprof/widgets/table.js";
 
-/** @import { Row } from "tprof/report.js" */
+/** @import { Run } from "tprof/data.js" */
+/** @import { RowOf } from "tprof/types/report.js" */
+/** @import { View } from "tprof/view_list.js" */
 
-/**
- * @param {Row[]} rows
- * @param {Record<string, string>} titles by key
- */
-function seriesOf(rows, titles) {
-    return Object.entries(titles).map(([key, title], i) => ({
-        title,
-        colour: seriesColour(i),
-        values: rows.map((row) => row[key]),
-    }));
-}
-
-/** @param {Row[]} rows */
+/** @param {RowOf<"io", "sizes">[]} rows */
 function sizesCard(rows) {
-    const labels = rows.map((row) => bytes(row.min_bytes).replace(/\.0+/, ""));
-    const series = seriesOf(rows, { reads: "Reads", writes: "Writes" });
+    const labels = rows.map((row) => roundBytes(row.min_bytes));
+    const series = seriesOf(rows, [
+        { key: "reads", title: "Reads" },
+        { key: "writes", title: "Writes" },
+    ]);
     const chart = columnChart({ across: "Size from", labels, series, unit: "count" });
     return rows.length > 0 && card("Request sizes", { id: "sizes" }, chart);
 }
 
-/** @param {Row[]} rows */
+/** @param {RowOf<"io", "ranks">[]} rows */
 function ranksCard(rows) {
     const labels = rows.map(({ rank }) => String(rank));
-    const series = seriesOf(rows, {
-        read_s: "Reading",
-        write_s: "Writing",
-        flush_s: "Flushing",
-        metadata_s: "Opening, closing and seeking",
-    });
+    const series = seriesOf(rows, [
+        { key: "read_s", title: "Reading" },
+        { key: "write_s", title: "Writing" },
+        { key: "flush_s", title: "Flushing" },
+        { key: "metadata_s", title: "Opening, closing and seeking" },
+    ]);
     return card(
         "Time on each rank",
         {},
@@ -42,8 +35,8 @@ function ranksCard(rows) {
     );
 }
 
-/** @param {import("tprof/data.js").Run} run */
-export async function ioView(run) {
+/** @param {Run} run */
+async function draw(run) {
     const report = await run.report("io");
     if (report.rows("files").length === 0) {
         const how =
@@ -55,9 +48,12 @@ export async function ioView(run) {
     }
     return [
         tiles(report.facts),
-        tableCard(run, "io", report.table("files")),
+        tableCard(run, report.table("files")),
         columns(sizesCard(report.rows("sizes")), ranksCard(report.rows("ranks"))),
         ...otherTables(run, report, ["files", "sizes"]),
         notes(run, report),
     ];
 }
+
+/** @type {View} */
+export const ioView = { title: "I/O", command: "io", adviceLink: "See the files", draw };

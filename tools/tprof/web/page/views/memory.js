@@ -1,14 +1,18 @@
-/* The heap over time, and who allocated it. */
+/* The view of the heap: its size over time, and the lines that allocated it. */
 import { count } from "tprof/format.js";
 import { card, notes, noDataCard, tiles } from "tprof/widgets/cards.js";
 import { seriesColour, stepChart } from "tprof/widgets/charts.js";
 import { otherTables } from "tprof/widgets/table.js";
 
-/** @param {import("tprof/report.js").Table | undefined} table */
+/** @import { Run } from "tprof/data.js" */
+/** @import { RowOf, Table } from "tprof/types/report.js" */
+/** @import { View } from "tprof/view_list.js" */
+
+/** @param {Table<RowOf<"memory", "heap">>} table */
 function heapCard(table) {
     /** @type {Map<number, import("tprof/widgets/charts.js").Curve>} */
     const curves = new Map();
-    for (const { rank, time_s: time, bytes } of table?.rows ?? []) {
+    for (const { rank, time_s: time, bytes } of table.rows) {
         const curve = curves.get(rank) ?? {
             title: `Rank ${rank}`,
             colour: seriesColour(curves.size),
@@ -17,7 +21,8 @@ function heapCard(table) {
         curves.set(rank, curve);
         curve.points.push([time, bytes]);
     }
-    const isCut = table && table.total > table.rows.length;
+    /* If the page has no room for all rows, the last rank's curve is incomplete and is left out. */
+    const isCut = table.total > table.rows.length;
     const shown = [...curves.values()].slice(0, isCut ? -1 : undefined);
     const hint = isCut
         ? `The first ${count(shown.length)} ranks; --ranks chooses others.`
@@ -28,8 +33,8 @@ function heapCard(table) {
     );
 }
 
-/** @param {import("tprof/data.js").Run} run */
-export async function memoryView(run) {
+/** @param {Run} run */
+async function draw(run) {
     const report = await run.report("memory");
     if (report.rows("objects").length === 0) {
         const how =
@@ -45,3 +50,6 @@ export async function memoryView(run) {
         notes(run, report),
     ];
 }
+
+/** @type {View} */
+export const memoryView = { title: "Heap", command: "memory", adviceLink: "See the heap", draw };

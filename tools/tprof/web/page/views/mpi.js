@@ -1,17 +1,30 @@
-/* MPI: calls by rank, message sizes, the matrix, and the ranks' hosts. */
+/* The view of MPI: calls by rank, message sizes, the matrix, and the ranks' hosts. */
+import { RANK_TIMES } from "tprof/data.js";
 import { h } from "tprof/dom.js";
-import { bytes } from "tprof/format.js";
+import { roundBytes } from "tprof/format.js";
 import { card, columns, notes, noDataCard } from "tprof/widgets/cards.js";
-import { columnChart, seriesColour } from "tprof/widgets/charts.js";
+import { columnChart, seriesColour, seriesOf } from "tprof/widgets/charts.js";
 import { heatmapCard } from "tprof/widgets/heatmap.js";
 import { hostsCard } from "tprof/widgets/hosts.js";
 import { otherTables, tableCard } from "tprof/widgets/table.js";
 
 /** @import { Run } from "tprof/data.js" */
-/** @import { Table } from "tprof/report.js" */
-/** @import { RankTimes } from "tprof/views/functions.js" */
+/** @import { MessageSize } from "tprof/types/mpi.js" */
+/** @import { RankTimes } from "tprof/types/profile.js" */
+/** @import { Table } from "tprof/types/report.js" */
+/** @import { View } from "tprof/view_list.js" */
 
 const STACKED_CALLS = 6;
+/** The report has these tables only if the run made an MPI call. */
+const MPI_TABLES = /** @type {const} */ ([
+    "functions",
+    "ranks",
+    "longest_calls",
+    "sizes",
+    "matrix",
+    "rma_sizes",
+    "rma_matrix",
+]);
 
 /**
  * @param {Run} run
@@ -40,13 +53,11 @@ function callsByRank(run, rankTimes) {
     );
 }
 
-/** @param {Table | undefined} table */
+/** @param {Table<MessageSize>} table */
 function sizesCard(table) {
-    if (!table || table.rows.length === 0) return null;
-    const labels = table.rows.map((row) => bytes(row.min_bytes).replace(/\.0+/, ""));
-    const series = [
-        { title: "Messages", colour: "series-1", values: table.rows.map((row) => row.messages) },
-    ];
+    if (table.rows.length === 0) return null;
+    const labels = table.rows.map((row) => roundBytes(row.min_bytes));
+    const series = seriesOf(table.rows, [{ key: "messages", title: "Messages" }]);
     const hint = "Messages from each size to below twice that size.";
     return card(
         table.title ?? "",
@@ -56,13 +67,14 @@ function sizesCard(table) {
 }
 
 /** @param {Run} run */
-export async function mpiView(run) {
+async function draw(run) {
     const [report, info, rankTimes] = await Promise.all([
         run.report("mpi"),
         run.report("info"),
-        run.part("spread"),
+        run.part(RANK_TIMES),
     ]);
-    if (report.rows("functions").length === 0) {
+    const tables = report.optionalTables(MPI_TABLES);
+    if (!tables) {
         return [
             noDataCard(
                 "No MPI call was recorded",
@@ -71,22 +83,24 @@ export async function mpiView(run) {
             ),
         ];
     }
-    const drawn = ["sizes", "matrix", "rma_sizes", "rma_matrix", "longest_calls"];
     return [
-        columns(callsByRank(run, rankTimes), sizesCard(report.table("sizes"))),
-        tableCard(run, "mpi", report.table("functions"), { rows: 8 }),
+        columns(callsByRank(run, rankTimes), sizesCard(tables.sizes)),
+        tableCard(run, tables.functions, { rows: 8 }),
         columns(
-            heatmapCard(report.table("matrix")),
+            heatmapCard(tables.matrix),
             h(
                 "div",
                 { class: "stack" },
-                hostsCard(info.rows("ranks"), report.rows("ranks")),
-                tableCard(run, "mpi", report.table("ranks"), { rows: 8 }),
+                hostsCard(info.rows("ranks"), tables.ranks.rows),
+                tableCard(run, tables.ranks, { rows: 8 }),
             ),
         ),
-        columns(heatmapCard(report.table("rma_matrix")), sizesCard(report.table("rma_sizes"))),
-        ...otherTables(run, report, ["functions", "ranks", ...drawn]),
-        tableCard(run, "mpi", report.table("calls"), { title: "Each rank's calls" }),
+        columns(heatmapCard(tables.rma_matrix), sizesCard(tables.rma_sizes)),
+        ...otherTables(run, report, MPI_TABLES),
+        tableCard(run, report.table("calls"), { title: "Each rank's calls" }),
         notes(run, report),
     ];
 }
+
+/** @type {View} */
+export const mpiView = { title: "MPI", command: "mpi", adviceLink: "See the MPI calls", draw };

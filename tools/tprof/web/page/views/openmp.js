@@ -1,15 +1,19 @@
-/* OpenMP: parallel regions, and where threads wait. */
+/* The view of OpenMP: parallel regions, and where threads wait. */
 import { card, notes, noDataCard, tiles } from "tprof/widgets/cards.js";
-import { columnChart } from "tprof/widgets/charts.js";
+import { columnChart, seriesOf } from "tprof/widgets/charts.js";
 import { otherTables, tableCard } from "tprof/widgets/table.js";
 
-/** @param {import("tprof/report.js").Row[]} threads */
+/** @import { Run } from "tprof/data.js" */
+/** @import { RowOf } from "tprof/types/report.js" */
+/** @import { View } from "tprof/view_list.js" */
+
+/** @param {RowOf<"omp", "threads">[]} threads */
 function waitsByThread(threads) {
-    const series = [
+    const series = seriesOf(threads, [
         { title: "Barriers", colour: "sync", key: "barrier_wait_s" },
         { title: "Task waits", colour: "series-1", key: "task_wait_s" },
         { title: "Locks", colour: "series-2", key: "lock_wait_s" },
-    ].map(({ title, colour, key }) => ({ title, colour, values: threads.map((row) => row[key]) }));
+    ]);
     const labels = threads.map(({ rank, thread }) => `${rank}.${thread}`);
     const hint = "The thread that waits least has the most work.";
     return card(
@@ -19,8 +23,8 @@ function waitsByThread(threads) {
     );
 }
 
-/** @param {import("tprof/data.js").Run} run */
-export async function openmpView(run) {
+/** @param {Run} run */
+async function draw(run) {
     const report = await run.report("omp");
     if (report.rows("regions").length + report.rows("locks").length === 0) {
         const how =
@@ -34,9 +38,17 @@ export async function openmpView(run) {
         "Imbalance is the time that the mean thread waits at barriers, and Gain what perfect balance would save at most.";
     return [
         tiles(report.facts),
-        tableCard(run, "omp", report.table("regions"), { hint }),
+        tableCard(run, report.table("regions"), { hint }),
         waitsByThread(report.rows("threads")),
         ...otherTables(run, report, ["regions"]),
         notes(run, report),
     ];
 }
+
+/** @type {View} */
+export const openmpView = {
+    title: "OpenMP",
+    command: "omp",
+    adviceLink: "See the parallel regions",
+    draw,
+};

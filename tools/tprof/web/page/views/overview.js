@@ -1,4 +1,4 @@
-/* The snapshot: the main figures, the advice and the efficiencies. */
+/* The view of tprof snapshot: the main figures, the advice and the efficiencies. */
 import { linkTo } from "tprof/address.js";
 import { h } from "tprof/dom.js";
 import { inWords, seconds } from "tprof/format.js";
@@ -6,37 +6,38 @@ import { card, columns, factList, meter, notes, tiles } from "tprof/widgets/card
 import { tableCard } from "tprof/widgets/table.js";
 
 /** @import { Run } from "tprof/data.js" */
-/** @import { Fact, Row, Report } from "tprof/report.js" */
+/** @import { Report } from "tprof/report.js" */
+/** @import { Fact, RowOf } from "tprof/types/report.js" */
+/** @import { NamedView, View } from "tprof/view_list.js" */
 
+/** An efficiency below this counts as poor. */
 const ACCEPTABLE = 0.8;
 const LARGEST_FUNCTIONS = 8;
 
-/** @type {Record<string, [view: string, title: string]>} by the command that advice names */
-const EVIDENCE = {
-    waits: ["waits", "See the waits"],
-    mpi: ["mpi", "See the MPI calls"],
-    omp: ["omp", "See the parallel regions"],
-    io: ["io", "See the files"],
-    hotspots: ["hotspots", "See the hot spots"],
-    memory: ["memory", "See the heap"],
-    gpu: ["gpu", "See the kernels"],
-    info: ["run", "See the run"],
-};
+/**
+ * Makes the link to the view that shows the evidence for a piece of advice.
+ * @param {string} commandLine what the advice says to run, such as "tprof waits"
+ * @param {NamedView[]} views
+ */
+function evidenceLink(commandLine, views) {
+    const view = views.find(({ command }) => command === commandLine.split(" ")[1]);
+    return view?.adviceLink
+        ? h("a", { href: linkTo(view.name) }, view.adviceLink)
+        : h("a", { href: linkTo("functions") }, "See the functions");
+}
 
 /**
- * @param {Row} advice
+ * @param {RowOf<"snapshot", "advice">} advice
  * @param {Set<string>} profiled the functions that have details to show
+ * @param {NamedView[]} views
  */
-function adviceItem(advice, profiled) {
-    const [view, title] = EVIDENCE[advice.command.split(" ")[1]] ?? [
-        "functions",
-        "See the functions",
-    ];
+function adviceItem(advice, profiled, views) {
     const name = advice.function;
-    const links = profiled.has(name) && [
-        h("a", { href: linkTo("functions", { function: name }) }, "Its time on each rank"),
-        h("a", { href: linkTo("timeline", { find: name }) }, "In the timeline"),
-    ];
+    const links = name !== null &&
+        profiled.has(name) && [
+            h("a", { href: linkTo("functions", { function: name }) }, "Its time on each rank"),
+            h("a", { href: linkTo("timeline", { find: name }) }, "In the timeline"),
+        ];
     return h(
         "li",
         {},
@@ -50,21 +51,22 @@ function adviceItem(advice, profiled) {
             "div",
             {},
             h("p", {}, advice.text),
-            h("p", { class: "links" }, h("a", { href: linkTo(view) }, title), links),
+            h("p", { class: "links" }, evidenceLink(advice.command, views), links),
         ),
     );
 }
 
 /**
- * @param {Report} snapshot
- * @param {Report} summary
+ * @param {Report<"snapshot">} snapshot
+ * @param {Report<"summary">} summary
+ * @param {NamedView[]} views
  */
-function adviceCard(snapshot, summary) {
+function adviceCard(snapshot, summary, views) {
     const profiled = new Set(summary.rows("functions").map(({ name }) => name));
-    const items = snapshot.rows("advice").map((advice) => adviceItem(advice, profiled));
+    const items = snapshot.rows("advice").map((advice) => adviceItem(advice, profiled, views));
     const verdict = !snapshot.data.healthy
         ? "In what was recorded"
-        : snapshot.data.efficiency.parallel < ACCEPTABLE
+        : (snapshot.data.efficiency.parallel ?? 0) < ACCEPTABLE
           ? "No single fault would repay mending"
           : "This run looks healthy";
     if (items.length > 0) {
@@ -103,11 +105,14 @@ function efficiencyCard(facts) {
     return card("Efficiency", { id: "efficiency", hint }, h("dl", { class: "bars" }, lines));
 }
 
-/** @param {Run} run */
-export async function overviewView(run) {
+/**
+ * @param {Run} run
+ * @param {NamedView[]} views
+ */
+async function draw(run, views) {
     const [snapshot, summary] = await Promise.all([run.report("snapshot"), run.report("summary")]);
     const { facts } = snapshot;
-    const efficiencies = facts.filter(({ key }) => key?.startsWith("efficiency."));
+    const efficiencies = snapshot.factsIn("efficiency");
     const headings = [...new Set(facts.map(({ heading }) => heading))];
     const under = (/** @type {string | null} */ title) =>
         facts.filter(({ heading }) => heading === title);
@@ -117,8 +122,8 @@ export async function overviewView(run) {
         .map((title) => card(title ?? "", {}, factList(under(title))));
     const tables = snapshot.tables
         .filter((table) => table.in_text)
-        .map((table) => tableCard(run, "snapshot", table));
-    const largest = tableCard(run, "summary", summary.table("functions"), {
+        .map((table) => tableCard(run, table));
+    const largest = tableCard(run, summary.table("functions"), {
         title: "Where the time goes",
         hint: "Summed over all threads.",
         only: ["Function", "exclusive_s", "share"],
@@ -132,9 +137,12 @@ export async function overviewView(run) {
     run.warnings.push(...warnings);
     return [
         tiles(under(headings[0]).filter(({ value }) => value !== null)),
-        columns(adviceCard(snapshot, summary), efficiencyCard(efficiencies)),
+        columns(adviceCard(snapshot, summary, views), efficiencyCard(efficiencies)),
         columns(largest, ...tables),
         ...lists,
         notes(run, snapshot),
     ];
 }
+
+/** @type {View} */
+export const overviewView = { title: "Overview", draw };

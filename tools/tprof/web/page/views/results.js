@@ -1,11 +1,11 @@
-/* The server's list of results. */
-import { serverAddress } from "tprof/data.js";
-import { button, h } from "tprof/dom.js";
+/* Draws the server's list of results, which is a page of its own and has no tab. */
+import { pageAddress } from "tprof/data.js";
+import { button, h, tableHead } from "tprof/dom.js";
 import { card, noDataCard } from "tprof/widgets/cards.js";
 
-/** @typedef {{name: string, changed: number, finished: boolean}} Result */
+/** @import { ListedResult } from "tprof/types/parts.js" */
 
-/** @param {Result[]} results */
+/** @param {ListedResult[]} results */
 export function resultsView(results) {
     if (results.length === 0) {
         return noDataCard(
@@ -23,7 +23,7 @@ export function resultsView(results) {
     const chosen = () => newestFirst.filter((_, i) => boxes[i].checked).map(({ name }) => name);
     const compare = button(
         "Compare two",
-        () => location.assign(serverAddress("/", { result: chosen()[1], against: chosen()[0] })),
+        () => location.assign(pageAddress({ result: chosen()[1], against: chosen()[0] })),
         { disabled: true },
     );
     const rows = newestFirst.map(({ name, changed, finished }, i) =>
@@ -36,7 +36,7 @@ export function resultsView(results) {
                 boxes[i],
                 h(
                     "a",
-                    { href: serverAddress("/", { result: name }), class: "marked" },
+                    { href: pageAddress({ result: name }), class: "marked" },
                     name === "." ? "This folder" : name,
                 ),
             ),
@@ -44,10 +44,8 @@ export function resultsView(results) {
             h("td", {}, new Date(1000 * changed).toLocaleString()),
         ),
     );
-    const heads = ["Result", "State", "Last changed"].map((title, i) =>
-        h("th", { scope: "col", class: i < 2 && "text" }, title),
-    );
-    const table = h("table", {}, h("thead", {}, h("tr", {}, heads)), h("tbody", {}, rows));
+    const head = tableHead(["Result", "State", "Last changed"], [0, 1]);
+    const table = h("table", {}, head, h("tbody", {}, rows));
 
     table.addEventListener("change", () => (compare.disabled = chosen().length !== 2));
     const hint =

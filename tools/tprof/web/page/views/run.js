@@ -1,25 +1,41 @@
-/* What the run was: its command, hosts and binding, and what was throttled or lost. */
+/* The view of what the run was: its command, hosts and binding, and what was throttled or lost. */
 import { h } from "tprof/dom.js";
 import { card, factList, notes } from "tprof/widgets/cards.js";
 import { otherTables, tableCard } from "tprof/widgets/table.js";
 
-/** @param {import("tprof/data.js").Run} run */
-export async function runView(run) {
-    const [info, snapshot] = await Promise.all([run.report("info"), run.report("snapshot")]);
-    const binding = snapshot.table("binding");
-    /** @type {Record<string, string>} */
+/** @import { Run } from "tprof/data.js" */
+/** @import { RowOf, Table } from "tprof/types/report.js" */
+/** @import { View } from "tprof/view_list.js" */
+
+/**
+ * The command's text does not show this table, so its columns get their titles here.
+ * @param {Run} run
+ * @param {Table<RowOf<"snapshot", "binding">>} binding
+ */
+function bindingCard(run, binding) {
+    /** @type {Record<keyof RowOf<"snapshot", "binding">, string>} */
     const titles = { rank: "Rank", thread: "Thread", host: "Host", cpus: "Allowed CPUs" };
-    const columns =
-        binding?.columns.map((column) => ({ ...column, title: titles[column.key] ?? null })) ?? [];
-    const isBound = binding?.rows.some(({ cpus }) => cpus !== null);
+    const titleOf = new Map(Object.entries(titles));
+    const columns = binding.columns.map((column) => ({
+        ...column,
+        title: titleOf.get(column.key) ?? null,
+    }));
+    const isBound = binding.rows.some(({ cpus }) => cpus !== null);
+    return isBound && tableCard(run, { ...binding, columns }, { title: "Binding" });
+}
+
+/** @param {Run} run */
+async function draw(run) {
+    const [info, snapshot] = await Promise.all([run.report("info"), run.report("snapshot")]);
     return [
-        tableCard(run, "info", info.table("positions")),
+        tableCard(run, info.table("positions")),
         card("Run", { id: "run" }, factList(info.facts)),
         ...otherTables(run, info, ["positions"]),
-        binding &&
-            isBound &&
-            tableCard(run, "snapshot", { ...binding, columns }, { title: "Binding" }),
+        bindingCard(run, snapshot.table("binding")),
         notes(run, info),
         h("p", { class: "notes" }, `This page was written by tprof ${run.index.version}.`),
     ];
 }
+
+/** @type {View} */
+export const runView = { title: "Run", command: "info", adviceLink: "See the run", draw };

@@ -1,4 +1,4 @@
-/* The timeline, with its tools and the profile of what is selected. */
+/* The view of the timeline, with its tools and the profile of what is selected. */
 import { button, fill, h, searchBox } from "tprof/dom.js";
 import { count, pointInTime, plural, seconds } from "tprof/format.js";
 import { KINDS } from "tprof/theme.js";
@@ -14,9 +14,10 @@ import { legend, noDataCard } from "tprof/widgets/cards.js";
 import { addTip } from "tprof/widgets/tip.js";
 
 /** @import { Run } from "tprof/data.js" */
+/** @import { View } from "tprof/view_list.js" */
 /** @import { Arrows } from "tprof/timeline/arrows.js" */
 
-/** The window's height that the rest of the view needs. */
+/** In pixels: the height that the rest of the view needs, and the least that the rows get. */
 const OTHER_HEIGHT = 340;
 const LEAST_ROOM = 300;
 const PROFILE_DELAY_MS = 80;
@@ -29,7 +30,7 @@ const HELP =
  * @param {Scene} scene
  * @param {HTMLElement} scroller
  */
-function search(scene, scroller) {
+function searchTool(scene, scroller) {
     const box = searchBox("Find a function; Enter for the next", scene.query, (text) =>
         scene.find(text),
     );
@@ -85,7 +86,7 @@ function toolbar(scene, scroller) {
     const element = h(
         "div",
         { class: "toolbar" },
-        search(scene, scroller),
+        searchTool(scene, scroller),
         h("div", { class: "choice", role: "group", "aria-label": "Show" }, buttons),
         h(
             "div",
@@ -191,7 +192,7 @@ function followSelection(run, scene, panel) {
 }
 
 /** @param {Run} run */
-export async function timelineView(run) {
+async function draw(run) {
     const whole = new Timeline(await run.part("timeline"));
     if (whole.paths.functions.length === 1) {
         return [
@@ -242,3 +243,6 @@ export async function timelineView(run) {
         panel,
     ];
 }
+
+/** @type {View} */
+export const timelineView = { title: "Timeline", draw };

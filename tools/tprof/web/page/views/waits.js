@@ -1,13 +1,16 @@
-/* Who waits for whom, and the critical path. */
+/* The view of who waits for whom, and the critical path. */
 import { linkTo } from "tprof/address.js";
 import { h } from "tprof/dom.js";
 import { columns, notes, noDataCard } from "tprof/widgets/cards.js";
 import { otherTables, tableCard } from "tprof/widgets/table.js";
 
-/** @param {import("tprof/data.js").Run} run */
-export async function waitsView(run) {
+/** @import { Run } from "tprof/data.js" */
+/** @import { View } from "tprof/view_list.js" */
+
+/** @param {Run} run */
+async function draw(run) {
     const report = await run.report("waits");
-    if (run.about.empty.includes("mpi")) {
+    if (run.isEmpty("mpi")) {
         return [
             noDataCard(
                 "No waits between ranks",
@@ -16,7 +19,7 @@ export async function waitsView(run) {
             ),
         ];
     }
-    const path = tableCard(run, "waits", report.table("critical_path"), {
+    const path = tableCard(run, report.table("critical_path"), {
         hint: "The chain of work that sets the run's length. Imbalance is what spreading a function evenly could gain.",
     });
     if (report.rows("critical_path").length > 0) {
@@ -25,12 +28,15 @@ export async function waitsView(run) {
     }
     return [
         columns(
-            tableCard(run, "waits", report.table("causes"), { rows: 6 }),
-            tableCard(run, "waits", report.table("kinds")),
+            tableCard(run, report.table("causes"), { rows: 6 }),
+            tableCard(run, report.table("kinds")),
         ),
-        tableCard(run, "waits", report.table("waits")),
+        tableCard(run, report.table("waits")),
         path,
         ...otherTables(run, report, ["causes", "kinds", "waits", "critical_path"]),
         notes(run, report),
     ];
 }
+
+/** @type {View} */
+export const waitsView = { title: "Waits", command: "waits", adviceLink: "See the waits", draw };

@@ -1,36 +1,38 @@
-/* A call tree, from the rows in which a report lists it. */
-
-/** @import { Row } from "tprof/report.js" */
+/* Builds a call tree from the rows in which a report lists it. The flame graph and the tree table
+ * draw it. */
 
 /**
- * @typedef {object} TreeNode
- * @property {number} id its row; -1 for the root, which stands for all
- * @property {Row} row
+ * @typedef {object} TreeRow
  * @property {string} name
- * @property {number} total seconds
- * @property {number} self seconds
- * @property {TreeNode | null} parent
- * @property {TreeNode[]} children
+ * @property {number} depth 0 for a function that has no caller
+ * @property {number} total seconds, with its callees
+ * @property {number} self seconds, without its callees
+ * @property {number} [calls] a tree of samples does not count calls
+ * @property {boolean} [isThrottled]
+ */
+
+/**
+ * @typedef {TreeRow & {id: number, parent: TreeNode | null, children: TreeNode[]}} TreeNode
+ *     `id` is the number of its row, or -1 for the root, which stands for the whole run
  */
 
 /** @typedef {{root: TreeNode, nodes: TreeNode[]}} Tree */
 
 /**
- * @param {Row[]} rows depth first
+ * @param {TreeRow[]} rows in depth-first order
  * @returns {Tree}
  */
 export function buildTree(rows) {
     /** @type {TreeNode} */
-    const root = { id: -1, row: {}, name: "All", total: 0, self: 0, parent: null, children: [] };
-    const open = [root];
+    const root = { id: -1, name: "All", depth: -1, total: 0, self: 0, parent: null, children: [] };
+    const callers = [root];
     const nodes = rows.map((row, id) => {
-        open.length = Math.min(open.length, row.depth + 1);
-        const parent = open[open.length - 1];
-        const [total, self] = [row.inclusive_s ?? row.total_s, row.exclusive_s ?? row.self_s];
+        callers.length = Math.min(callers.length, row.depth + 1);
+        const parent = callers[callers.length - 1];
         /** @type {TreeNode} */
-        const node = { id, row, name: row.name, total, self, parent, children: [] };
+        const node = { ...row, id, parent, children: [] };
         parent.children.push(node);
-        open.push(node);
+        callers.push(node);
         return node;
     });
     root.total = root.children.reduce((sum, child) => sum + child.total, 0);

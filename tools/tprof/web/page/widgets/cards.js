@@ -1,10 +1,10 @@
-/* The boxes that views are made of. */
+/* The small pieces that views are made of. A card is a box with a title. */
 import { h } from "tprof/dom.js";
 import { capitalise, inWords } from "tprof/format.js";
 
 /** @import { Run } from "tprof/data.js" */
 /** @import { Child } from "tprof/dom.js" */
-/** @import { Fact, Report } from "tprof/report.js" */
+/** @import { Fact } from "tprof/types/report.js" */
 
 /**
  * @param {string} title
@@ -21,12 +21,18 @@ export function card(title, { hint, tools, id }, ...content) {
     );
 }
 
-/** @param {Child[]} cards side by side, where there is room */
+/**
+ * Puts cards side by side, where there is room.
+ * @param {Child[]} cards
+ */
 export function columns(...cards) {
     return cards.some(Boolean) && h("div", { class: "columns" }, cards);
 }
 
-/** @param {Fact[]} facts a few, each in large type */
+/**
+ * Shows a few facts, each in a box of its own and in large type.
+ * @param {Fact[]} facts
+ */
 export function tiles(facts) {
     const tile = (/** @type {Fact} */ fact) =>
         h(
@@ -54,9 +60,9 @@ export function factList(facts) {
 }
 
 /**
- * What the command has to add, but for the warnings that the frame shows.
+ * Lists a report's notes, except for those that are already shown as banners.
  * @param {Run} run
- * @param {Report} report
+ * @param {{notes: string[]}} report
  */
 export function notes(run, report) {
     const own = report.notes.filter((note) => !run.warnings.includes(note));
@@ -71,10 +77,10 @@ export function notes(run, report) {
 }
 
 /**
- * Stands in for a view that has no data.
+ * Makes the card that a view shows when the run has no data for it.
  * @param {string} title
  * @param {string} explanation
- * @param {string} [command] that collects it
+ * @param {string} [command] the command line that would collect the data
  */
 export function noDataCard(title, explanation, command) {
     return h(

@@ -17,13 +17,31 @@ const BOTTOM = 40;
 const WIDEST_COLUMN = 56;
 const LEGEND_ENTRIES = 8;
 
-/** @param {number} number the colours of a chart's series, in turn */
+/**
+ * The colour of a chart's series, which are numbered from 0.
+ * @param {number} number
+ */
 export function seriesColour(number) {
     return `series-${(number % 6) + 1}`;
 }
 
 /**
- * Draws the value axis, and returns where a value lies on it.
+ * Makes a series of each of some columns of a table.
+ * @template {string} Key
+ * @param {Record<NoInfer<Key>, number | null>[]} rows
+ * @param {{key: Key, title: string, colour?: string}[]} columns
+ * @returns {Series[]}
+ */
+export function seriesOf(rows, columns) {
+    return columns.map((column, i) => ({
+        title: column.title,
+        colour: column.colour ?? seriesColour(i),
+        values: rows.map((row) => row[column.key]),
+    }));
+}
+
+/**
+ * Draws the value axis, and returns a function that gives the y of a value.
  * @param {Context} context
  * @param {{width: number, height: number, most: number, unit: Unit, across: string}} chart
  */

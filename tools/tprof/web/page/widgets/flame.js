@@ -11,7 +11,7 @@ import { addTip, hideTip } from "tprof/widgets/tip.js";
 /** @import { Tip } from "tprof/widgets/tip.js" */
 
 const LEVEL_HEIGHT = 20;
-/** Of the whole width. */
+/** As shares of the whole width: the narrowest box that is drawn, and that gets a label. */
 const NARROWEST = 0.001;
 const NARROWEST_LABEL = 0.02;
 
@@ -26,12 +26,12 @@ function describe(node, root) {
         ["With callees", `${seconds(node.total)} (${percent(node.total / root.total)})`],
         ["Itself", seconds(node.self)],
     ];
-    if (node.row.calls !== undefined) lines.push(["Calls", count(node.row.calls)]);
+    if (node.calls !== undefined) lines.push(["Calls", count(node.calls)]);
     return { title: node.name, lines };
 }
 
 /**
- * The boxes of `focus`, its callers and its callees.
+ * Places the boxes of `focus`, its callers and its callees.
  * @param {TreeNode} focus
  */
 function layOut(focus) {

@@ -1,4 +1,4 @@
-/* Who sends how much to whom. */
+/* The heat map of how much each rank sends to each other rank. */
 import { saveSettings, setting } from "tprof/address.js";
 import { choice, fill, h } from "tprof/dom.js";
 import { bytes, count, plural } from "tprof/format.js";
@@ -7,7 +7,7 @@ import { Canvas, label } from "tprof/widgets/canvas.js";
 import { card } from "tprof/widgets/cards.js";
 import { addTip } from "tprof/widgets/tip.js";
 
-/** @import { Matrix, Table } from "tprof/report.js" */
+/** @import { Matrix, Table } from "tprof/types/report.js" */
 /** @import { Context } from "tprof/widgets/canvas.js" */
 
 const LEFT = 52;
@@ -77,10 +77,11 @@ function drawMatrix(matrix, measure) {
     return [canvas.element, h("p", { class: "scale hint" }, "0", h("i"), top)];
 }
 
-/** @param {Table | undefined} table */
+/** @param {Table<unknown>} table */
 export function heatmapCard(table) {
-    const matrix = table?.matrix;
-    if (!table || !matrix || table.rows.length === 0) return null;
+    const { matrix } = table;
+    if (!matrix) throw new Error(`The table "${table.key}" has no matrix.`);
+    if (table.rows.length === 0) return null;
 
     const key = `${table.key}.by`;
     const body = h("div", { class: "heatmap" });

@@ -1,17 +1,17 @@
-/* Which ranks ran on which host. */
+/* The card that shows which ranks ran on which host. */
 import { h } from "tprof/dom.js";
 import { inWords, plural } from "tprof/format.js";
 import { card } from "tprof/widgets/cards.js";
 import { addTip } from "tprof/widgets/tip.js";
 
-/** @import { Row } from "tprof/report.js" */
+/** @import { RowOf } from "tprof/types/report.js" */
 
 /** With more ranks, a rank's box is too small for its number. */
 const NUMBERED_RANKS = 256;
 
 /**
- * @param {Row[]} ranks from tprof info
- * @param {Row[]} usage the ranks of tprof mpi
+ * @param {RowOf<"info", "ranks">[]} ranks
+ * @param {RowOf<"mpi", "ranks">[]} usage
  */
 export function hostsCard(ranks, usage) {
     const shares = new Map(usage.map((row) => [row.rank, row.share]));

@@ -6,20 +6,30 @@ import { card, meter, swatch } from "tprof/widgets/cards.js";
 
 /** @import { Run } from "tprof/data.js" */
 /** @import { Child } from "tprof/dom.js" */
-/** @import { Column, Row, Report, Table } from "tprof/report.js" */
+/** @import { Report } from "tprof/report.js" */
+/** @import { Column, Command, Row, Table, TableKey } from "tprof/types/report.js" */
 
 /**
+ * A column is named by its key. The one that is titled "Function" often has no key of its own, so
+ * it goes by that title.
+ * @template R
+ * @typedef {(keyof R & string) | "Function"} ColumnName
+ */
+
+/**
+ * @template R
  * @typedef {object} TableOptions
- * @property {string} [title] in place of the table's own
+ * @property {string} [title] replaces the table's own title
  * @property {string} [hint]
- * @property {number} [rows] shown at first
- * @property {boolean} [isBrief] with only those rows, and no search
- * @property {string[]} [only] the keys of the columns to show
- * @property {Record<string, (row: Row) => Child>} [cells] by a column's key or title
+ * @property {number} [rows] the number of rows that are shown at first
+ * @property {boolean} [isBrief] shows only those rows, and no search box
+ * @property {ColumnName<R>[]} [only] the columns to show
+ * @property {Partial<Record<ColumnName<R>, (row: R) => Child>>} [cells] draws a column's cells
  */
 
 const FIRST_ROWS = 12;
 const MORE_ROWS = 200;
+/** @type {Set<Command>} in these commands' tables, a function's name links to its details */
 const LINKED = new Set(["summary", "waits", "mpi", "diff"]);
 const NAME_TITLES = /^(function|file|kernel|module|rank)$/i;
 
@@ -29,7 +39,7 @@ function isText(column) {
 }
 
 /**
- * A function's name, which leads to its details.
+ * Makes a link from a function's name to its details.
  * @param {Run} run
  * @param {string} name
  * @param {string} label
@@ -40,15 +50,15 @@ export function functionLink(run, name, label = name) {
 }
 
 /**
- * Text puts a name last, where it may be long. Here it comes first.
+ * Chooses and orders the columns. A command's text puts the name last, where it may be long, but
+ * the page puts it first.
  * @param {Table} table
- * @param {TableOptions} options
+ * @param {string[] | undefined} only
  */
-function shownColumns(table, options) {
+function shownColumns(table, only) {
     const shown = table.columns.filter((column) => {
-        const isWanted =
-            options.only?.includes(column.key) || options.only?.includes(`${column.title}`);
-        return column.title && (!options.only || isWanted);
+        const isWanted = only?.includes(column.key) || only?.includes(`${column.title}`);
+        return column.title && (!only || isWanted);
     });
     const name = shown.findLast(({ title }) => NAME_TITLES.test(title ?? ""));
     const moves = name && shown[0].unit !== "id" && !isText(shown[0]);
@@ -65,13 +75,16 @@ function cellContent(run, column, row, hasLinks) {
     const value = row[column.key];
     const text = inWords(value, column.unit);
     if (value === null) return h("span", { class: "hint" }, text);
-    if (column.unit === "fraction") return [meter(value), h("span", { class: "share" }, text)];
+    if (column.unit === "fraction")
+        return [meter(Number(value)), h("span", { class: "share" }, text)];
     if (column.title !== "Function" || !hasLinks) return text;
-    return functionLink(run, column.key.startsWith("#") ? (row.name ?? text) : text, text);
+    /* A column without a key holds a label, which may say more than the row's `name`. */
+    return functionLink(run, column.key.startsWith("#") ? String(row.name ?? text) : text, text);
 }
 
 /**
- * What was not measured comes last in either direction.
+ * Returns a function that compares rows by a column. A value that was not measured comes last in
+ * either direction.
  * @param {Column} column
  * @param {boolean} descending
  */
@@ -80,26 +93,29 @@ function order(column, descending) {
     return (/** @type {Row} */ left, /** @type {Row} */ right) => {
         const [a, b] = [left[column.key], right[column.key]];
         if (a === null || b === null) return Number(a === null) - Number(b === null);
-        return (descending ? -1 : 1) * (isText(column) ? collator.compare(a, b) : a - b);
+        const ascending = isText(column)
+            ? collator.compare(String(a), String(b))
+            : Number(a) - Number(b);
+        return descending ? -ascending : ascending;
     };
 }
 
+/** @template {Row} R */
 class TableWidget {
     /**
      * @param {Run} run
-     * @param {string} command
-     * @param {Table} table
-     * @param {TableOptions} options
+     * @param {Table<R>} table
+     * @param {TableOptions<R>} options
      */
-    constructor(run, command, table, options) {
+    constructor(run, table, options) {
         this.run = run;
-        this.command = command;
         this.table = options.isBrief
             ? { ...table, rows: table.rows.slice(0, options.rows), total: 0 }
             : table;
+        /** @type {Partial<Record<string, (row: R) => Child>>} */
         this.cells = options.cells ?? {};
         this.id = table.key ?? `table${table.title?.length}`;
-        this.columns = shownColumns(table, options);
+        this.columns = shownColumns(table, options.only);
         this.limit =
             options.rows ?? (table.rows.length <= 1.5 * FIRST_ROWS ? Infinity : FIRST_ROWS);
         this.heads = this.columns.map((column) => this.head(column));
@@ -146,7 +162,7 @@ class TableWidget {
         );
     }
 
-    /** @param {Row} row */
+    /** @param {R} row */
     line(row) {
         const cells = this.columns.map((column) => {
             const own = this.cells[column.key] ?? this.cells[column.title ?? ""];
@@ -155,7 +171,7 @@ class TableWidget {
             return h(
                 "td",
                 attributes,
-                own ? own(row) : cellContent(this.run, column, row, LINKED.has(this.command)),
+                own ? own(row) : cellContent(this.run, column, row, LINKED.has(this.table.command)),
             );
         });
         return h("tr", {}, cells);
@@ -199,32 +215,34 @@ class TableWidget {
             ],
             total > held.length &&
                 ` This page has room for ${count(held.length)} of ${count(total)} rows; ` +
-                    `tprof ${this.command} --format csv has all.`,
+                    `tprof ${this.table.command} --format csv has all.`,
         );
     }
 }
 
 /**
+ * Makes the card of a table. An empty table gets one only if it has something to say instead.
+ * @template {Row} R
  * @param {Run} run
- * @param {string} command
- * @param {Table | undefined} table
- * @param {TableOptions} options
+ * @param {Table<R>} table
+ * @param {TableOptions<NoInfer<R>>} options
  */
-export function tableCard(run, command, table, options = {}) {
-    if (table && table.rows.length > 0)
-        return new TableWidget(run, command, table, options).element;
-    if (!table?.if_empty) return null;
+export function tableCard(run, table, options = {}) {
+    if (table.rows.length > 0) return new TableWidget(run, table, options).element;
+    if (!table.if_empty) return null;
     return card(options.title ?? table.title ?? "", {}, h("p", { class: "hint" }, table.if_empty));
 }
 
 /**
- * The tables that the command prints, but for those that a view has placed or drawn itself.
+ * Makes a card of each table that the command's text shows, except for those that the view has
+ * placed or drawn itself.
+ * @template {Command} C
  * @param {Run} run
- * @param {Report} report
- * @param {(string | null)[]} placed
+ * @param {Report<C>} report
+ * @param {readonly (TableKey<NoInfer<C>> | null)[]} placed null stands for the tables without a key
  */
-export function otherTables(run, report, placed = []) {
+export function otherTables(run, report, placed) {
     return report.tables
-        .filter((table) => table.in_text && !placed.includes(table.key))
-        .map((table) => tableCard(run, report.command, table));
+        .filter((table) => table.in_text && !placed.some((key) => key === table.key))
+        .map((table) => tableCard(run, table));
 }

@@ -1,4 +1,4 @@
-/* The one tooltip. */
+/* The tooltip. The page has only one, which follows the mouse. */
 import { fill, h } from "tprof/dom.js";
 
 /** @typedef {{title: string, lines: [label: string, value: string][]}} Tip */
@@ -14,7 +14,7 @@ export function hideTip() {
  * @param {MouseEvent} event
  * @param {Tip | null} tip
  */
-export function showTip(event, tip) {
+function showTip(event, tip) {
     if (!tip) {
         hideTip();
         return;

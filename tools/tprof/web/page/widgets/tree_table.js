@@ -1,12 +1,12 @@
 /* A call tree as a table whose rows fold. */
-import { button, fill, h } from "tprof/dom.js";
+import { button, fill, h, tableHead } from "tprof/dom.js";
 import { count, percent, seconds } from "tprof/format.js";
 import { card, meter } from "tprof/widgets/cards.js";
 
 /** @import { Child } from "tprof/dom.js" */
 /** @import { Tree, TreeNode } from "tprof/widgets/call_tree.js" */
 
-/** At first, calls with at least this share of the time are unfolded, up to so many rows. */
+/** At first, calls with at least this share of the time are unfolded, up to OPEN_ROWS rows. */
 const OPEN_SHARE = 0.1;
 const OPEN_ROWS = 40;
 const DEEPEST_INDENT = 30;
@@ -27,11 +27,11 @@ function openAtFirst({ root, nodes }) {
 
 /**
  * @param {Tree} tree
- * @param {{titles: [total: string, self: string], name: (node: TreeNode) => Child, hint?: string}} options
+ * @param {{titles: [total: string, self: string], name: (node: TreeNode) => Child}} options
  */
-export function treeCard(tree, { titles, name, hint }) {
+export function treeCard(tree, { titles, name }) {
     const open = openAtFirst(tree);
-    const hasCalls = tree.nodes.some(({ row }) => row.calls !== undefined);
+    const hasCalls = tree.nodes.some(({ calls }) => calls !== undefined);
     const body = h("tbody");
 
     /** @param {TreeNode} node */
@@ -44,7 +44,7 @@ export function treeCard(tree, { titles, name, hint }) {
     /** @param {TreeNode} node */
     function line(node) {
         const share = node.total / tree.root.total || 0;
-        const indent = `padding-left: ${16 * Math.min(node.row.depth, DEEPEST_INDENT)}px`;
+        const indent = `padding-left: ${16 * Math.min(node.depth, DEEPEST_INDENT)}px`;
         const handle = button("", () => fold(node), {
             class: "fold",
             disabled: node.children.length === 0,
@@ -59,7 +59,7 @@ export function treeCard(tree, { titles, name, hint }) {
             h("td", {}, meter(share), h("span", { class: "share" }, percent(share))),
             h("td", {}, seconds(node.total)),
             h("td", {}, seconds(node.self)),
-            hasCalls && h("td", {}, count(node.row.calls)),
+            node.calls !== undefined && h("td", {}, count(node.calls)),
         );
     }
 
@@ -67,10 +67,8 @@ export function treeCard(tree, { titles, name, hint }) {
     const lines = (node) =>
         open.has(node) ? node.children.flatMap((child) => [line(child), ...lines(child)]) : [];
 
-    const heads = ["Function", "Share", ...titles, ...(hasCalls ? ["Calls"] : [])].map((title, i) =>
-        h("th", { scope: "col", class: i === 0 && "text" }, title),
-    );
+    const head = tableHead(["Function", "Share", ...titles, ...(hasCalls ? ["Calls"] : [])], [0]);
     fill(body, lines(tree.root));
-    const table = h("table", {}, h("thead", {}, h("tr", {}, heads)), body);
-    return card("Call tree", { id: "tree", hint }, h("div", { class: "table" }, table));
+    const table = h("table", {}, head, body);
+    return card("Call tree", { id: "tree" }, h("div", { class: "table" }, table));
 }

@@ -1,0 +1,25 @@
+/* The keys of tprof info. */
+import type { UnnamedColumns } from "tprof/types/report.js";
+
+declare module "tprof/types/report.js" {
+    interface Reports {
+        info: {
+            data: {
+                command: string | null;
+                elapsed_s: number;
+                rank_count: number;
+                thread_count: number;
+                host_count: number;
+            };
+            tables: {
+                ranks: {
+                    rank: number;
+                    host: string | null;
+                    cpus: string | null;
+                    peak_rss_bytes: number | null;
+                };
+                positions: UnnamedColumns;
+            };
+        };
+    }
+}

@@ -1,0 +1,58 @@
+/* The keys of tprof summary and tprof tree, and the profile's other data. */
+import type { RANK_TIMES } from "tprof/data.js";
+
+export type FunctionTime = {
+    name: string;
+    exclusive_s: number;
+    share: number | null;
+    inclusive_s: number;
+};
+
+/** The exclusive time of the largest functions on each rank. */
+export interface RankTimes {
+    ranks: number[];
+    /** A function has one time for each of `ranks`. */
+    functions: { name: string; exclusive_s: number[] }[];
+}
+
+declare module "tprof/types/report.js" {
+    interface Reports {
+        summary: {
+            tables: {
+                functions: FunctionTime & {
+                    throttled: boolean;
+                    kind: string;
+                    file: string | null;
+                    line: number | null;
+                    min_s: number | null;
+                    min_rank: number | null;
+                    mean_s: number | null;
+                    max_s: number | null;
+                    max_rank: number | null;
+                };
+            };
+        };
+        tree: {
+            tables: {
+                nodes: {
+                    name: string;
+                    depth: number;
+                    calls: number;
+                    exclusive_s: number;
+                    inclusive_s: number;
+                    throttled: boolean;
+                };
+            };
+        };
+    }
+}
+
+declare module "tprof/types/parts.js" {
+    interface RunParts {
+        [RANK_TIMES]: RankTimes;
+    }
+    interface Routes {
+        /** The JSON of tprof summary between two times in seconds. */
+        "/profile": { query: { from: string; to: string }; answer: { functions: FunctionTime[] } };
+    }
+}
