@@ -1,29 +1,41 @@
-/* Runs the tests one after the other, in one browser. The arguments name the optional parts. */
+/* Runs the tests one after the other, in one browser. The arguments name the optional features
+ * that were built. */
+import assert from "node:assert/strict";
 import { launch } from "./browser.js";
 import { testCollectors } from "./collectors.js";
 import { testLarge } from "./large.js";
+import { testMissing } from "./missing.js";
 import { testReport } from "./report.js";
 import { testServer } from "./server.js";
+import { testShell } from "./shell.js";
 import { shell } from "./support.js";
 import { testTimeline } from "./timeline.js";
+import { testTypes } from "./types.js";
 
-const parts = process.argv.slice(2);
+const features = process.argv.slice(2);
 const files = {
+    shell: testShell,
     report: testReport,
     timeline: testTimeline,
     collectors: testCollectors,
     large: testLarge,
-    ...(parts.includes("serve") ? { server: testServer } : {}),
+    missing: testMissing,
+    types: testTypes,
+    ...(features.includes("serve") ? { server: testServer } : {}),
 };
+const only = process.env.ONLY;
 
-shell(`mkdir results && cd results &&
-    "$BUILD/test/web/schedule" slow 40 && "$BUILD/test/web/schedule" 'fast & new' 20 &&
+assert.ok(!only || only in files, `ONLY must be one of: ${Object.keys(files).join(" ")}`);
+shell(`mkdir results
+    cd results
+    "$BUILD/test/web/schedule" slow 40
+    "$BUILD/test/web/schedule" 'fast & new' 20
     "$BUILD/bench/reading/generate" long 4 1200000`);
 
 const browser = await launch();
 try {
     for (const [name, run] of Object.entries(files)) {
-        if ((process.env.ONLY ?? name) === name) await run(browser, parts);
+        if (!only || only === name) await run(browser, features);
     }
 } finally {
     await browser.close();

@@ -1,4 +1,4 @@
-/* Chromium for the tests and the benchmark, and a page that fails on any error or outside request. */
+/* Starts Chromium for the tests and the benchmark, and opens pages in it. */
 import assert from "node:assert/strict";
 import { accessSync, constants } from "node:fs";
 import { delimiter, join } from "node:path";
@@ -7,7 +7,7 @@ import { chromium } from "playwright-core";
 /** @import { Browser, BrowserContextOptions, Page } from "playwright-core" */
 
 /** A loaded machine is slow; a test that passes never waits this long. */
-const PATIENCE_MS = 60000;
+const TIMEOUT_MS = 60000;
 
 /** @param {string} path */
 function isProgram(path) {
@@ -31,6 +31,7 @@ export function launch() {
     });
 }
 
+/** An open page. Any error, console message, dialog or outside request on it fails the test. */
 export class Visit {
     /**
      * @param {Page} page
@@ -53,7 +54,7 @@ export class Visit {
         const visit = new Visit(page, address);
         const own = address.startsWith("file:") ? address : `${new URL(address).origin}/`;
 
-        page.setDefaultTimeout(PATIENCE_MS);
+        page.setDefaultTimeout(TIMEOUT_MS);
         page.on("pageerror", (error) => visit.faults.push(String(error.stack).slice(0, 400)));
         page.on("console", (message) => visit.faults.push(message.text().slice(0, 400)));
         page.on("dialog", (dialog) => visit.faults.push(dialog.message()) && dialog.dismiss());
@@ -65,13 +66,17 @@ export class Visit {
         return visit;
     }
 
-    /** @param {string} view */
+    /**
+     * Waits until a view is drawn.
+     * @param {string} view
+     */
     async shows(view) {
         await this.page.waitForSelector(`main[data-view="${view}"]:not([aria-busy]), .failure`);
         await this.settle();
+        assert.deepEqual(await this.page.locator(".failure").allTextContents(), []);
     }
 
-    /** Lets the canvases be drawn. */
+    /** Waits until the canvases are drawn, and asserts that nothing has gone wrong. */
     async settle() {
         await this.page.evaluate(
             () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
@@ -94,6 +99,13 @@ export class Visit {
     async tab(view) {
         await this.page.click(`nav a[href^="#${view}"]`);
         await this.shows(view);
+    }
+
+    /** The names of the views that have a tab. */
+    async views() {
+        const links = await this.page.locator("nav a").all();
+        const addresses = await Promise.all(links.map((link) => link.getAttribute("href")));
+        return addresses.map((address) => String(address).slice(1).split("?")[0]);
     }
 
     /**

@@ -2,7 +2,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Visit } from "./browser.js";
-import { assertFigures, pluck, report, shell, VIEWS, writePage } from "./support.js";
+import { deadResult, deviceResult, exampleResult, mixedResult } from "./results.js";
+import { assertFigures, pluck, report, writePage } from "./support.js";
 import { coloured } from "./timeline.js";
 
 /** @import { Browser } from "playwright-core" */
@@ -24,7 +25,9 @@ async function assertColumn(visit, view, command, table, key) {
 /** @param {Visit} visit */
 async function openEveryView(visit) {
     await visit.load("overview");
-    for (const view of VIEWS) {
+    const views = await visit.views();
+    assert.ok(views.includes("run"));
+    for (const view of views) {
         await visit.tab(view);
         assert.doesNotMatch(await visit.page.innerText("body"), /undefined|NaN|\bnull\b|\[object/);
     }
@@ -32,10 +35,7 @@ async function openEveryView(visit) {
 
 /** @param {Browser} browser */
 async function testExample(browser) {
-    shell(
-        `tracecc -O2 -g "$SRC/examples/halo/halo.c" -o halo -lm && TPROF_DIR=example mpirun -n 3 ./halo 20`,
-    );
-    const visit = await Visit.start(browser, writePage("example"), {
+    const visit = await Visit.start(browser, writePage(exampleResult()), {
         colorScheme: "dark",
         deviceScaleFactor: 1.5,
     });
@@ -55,9 +55,7 @@ async function testExample(browser) {
 
 /** @param {Browser} browser */
 async function testMixed(browser) {
-    shell(`tracecc -O1 -g -fopenmp "$SRC/test/web/programs/mixed.c" -o mixed &&
-        OMP_WAIT_POLICY=passive tracerun -o results/mixed -c samples,memory ./mixed`);
-    const visit = await Visit.start(browser, writePage("mixed", "results/mixed"));
+    const visit = await Visit.start(browser, writePage("mixed", mixedResult()));
     await openEveryView(visit);
     await assertColumn(visit, "omp", "omp results/mixed", "regions", "time_s");
     await visit.tab("io");
@@ -82,8 +80,7 @@ async function testMixed(browser) {
 
 /** @param {Browser} browser */
 async function testDead(browser) {
-    shell(`tracerun -o dead ./mixed die; test $? = 137`);
-    const visit = await Visit.start(browser, writePage("dead"));
+    const visit = await Visit.start(browser, writePage(deadResult()));
     await openEveryView(visit);
     assert.match(await visit.text(".banner"), /^Incomplete: rank 0 died/);
     assert.deepEqual(await visit.column("positions", "function"), ["give_up"]);
@@ -92,9 +89,7 @@ async function testDead(browser) {
 
 /** @param {Browser} browser */
 async function testDevice(browser) {
-    shell(`cc "$SRC/test/gpu/programs/timed.c" -o timed -lOpenCL &&
-        POCL_CACHE_DIR=$PWD/pocl tracerun -o device -c gpu ./timed`);
-    const visit = await Visit.start(browser, writePage("device"));
+    const visit = await Visit.start(browser, writePage(deviceResult()));
     await visit.load("gpu");
     await assertColumn(visit, "gpu", "gpu device", "kernels", "time_s");
     const [kernel] = await visit.names("kernels");
@@ -110,12 +105,12 @@ async function testDevice(browser) {
 
 /**
  * @param {Browser} browser
- * @param {string[]} parts
+ * @param {string[]} features
  */
-export async function testCollectors(browser, parts) {
+export async function testCollectors(browser, features) {
     await test("the example's page agrees with the commands", () => testExample(browser));
     await test("OpenMP, I/O, the heap and samples have their views", () => testMixed(browser));
     await test("a dead run's page says so, and where it stood", () => testDead(browser));
-    if (parts.includes("gpu"))
+    if (features.includes("gpu"))
         await test("kernels have a table and rows in the timeline", () => testDevice(browser));
 }

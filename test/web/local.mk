@@ -11,21 +11,22 @@ check_PROGRAMS += test/web/schedule
 test_web_schedule_SOURCES = test/web/schedule.c
 test_web_schedule_LDADD = test/tprof/libbuilder.la common/base/libbase.la
 
-WEB_TEST_PARTS =
+WEB_FEATURES =
 if HAVE_MICROHTTPD
-WEB_TEST_PARTS += serve
+WEB_FEATURES += serve
 endif
 if HAVE_OPENCL
-WEB_TEST_PARTS += gpu
+WEB_FEATURES += gpu
 endif
 
 TESTS += test/web/browser
 CLEANFILES += test/web/browser
 test/web/browser: Makefile
 	$(AM_V_GEN)$(MKDIR_P) test/web && printf '%s\n' '#!/bin/sh' \
-		"exec '$(abs_srcdir)/test/web/run' '$(abs_builddir)' '$(STAGE)$(bindir)' $(WEB_TEST_PARTS)" \
+		"exec '$(abs_srcdir)/test/web/run' '$(abs_builddir)' '$(STAGE)$(bindir)' $(WEB_FEATURES)" \
 		>$@ && chmod +x $@
 
 EXTRA_DIST += test/web/run test/web/programs test/web/all.js test/web/browser.js \
-	test/web/collectors.js test/web/large.js test/web/report.js test/web/server.js \
-	test/web/support.js test/web/timeline.js
+	test/web/collectors.js test/web/compiler.js test/web/large.js test/web/missing.js \
+	test/web/parts.js test/web/report.js test/web/results.js test/web/server.js \
+	test/web/shell.js test/web/support.js test/web/timeline.js test/web/types.js

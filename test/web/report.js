@@ -1,10 +1,26 @@
 /* The views of the run in schedule.c, whose figures are known from its construction. */
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
 import { test } from "node:test";
 import { Visit } from "./browser.js";
-import { assertFigures, FILL, MIX, shell, VIEWS, writePage } from "./support.js";
+import { assertFigures, failure, FILL, MIX, writePage } from "./support.js";
 
 /** @import { Browser } from "playwright-core" */
+
+/** Every view and, if this run has no data for it, the collector that it must name. */
+const VIEWS = {
+    overview: null,
+    timeline: null,
+    functions: null,
+    waits: null,
+    mpi: null,
+    omp: "locks",
+    io: "io",
+    hotspots: "samples",
+    memory: "memory",
+    gpu: "gpu",
+    run: null,
+};
 
 /** @param {Visit} visit */
 async function testViews(visit) {
@@ -40,20 +56,13 @@ async function testViews(visit) {
     });
 
     await test("every view opens, and one with no data says how to collect it", async () => {
-        /** @type {Record<string, string>} */
-        const collectors = {
-            omp: "locks",
-            io: "io",
-            hotspots: "samples",
-            memory: "memory",
-            gpu: "gpu",
-        };
-        for (const view of VIEWS) {
+        assert.deepEqual(await visit.views(), Object.keys(VIEWS));
+        for (const [view, collector] of Object.entries(VIEWS)) {
             await visit.tab(view);
             const advice = await page.locator(".nothing pre").allTextContents();
             assert.deepEqual(
                 advice,
-                view in collectors ? [`tracerun --collect ${collectors[view]} ./program`] : [],
+                collector ? [`tracerun --collect ${collector} ./program`] : [],
             );
             assert.equal(await page.locator("img, b").count(), 0);
             assert.doesNotMatch(await page.innerText("body"), /undefined|NaN|null|\[object/);
@@ -172,14 +181,10 @@ async function testOptions(browser) {
     });
 
     await test("html refuses a wrong call, a bad result and a file that it cannot write", () => {
-        const outcome = (/** @type {string} */ operands) =>
-            shell(`tprof html ${operands} 2>&1; echo $?`);
-        assert.match(outcome("a b c"), /compares two.*\n2\n$/);
-        assert.match(
-            outcome("-o none.html missing") + shell("ls"),
-            /missing.*\n1\n(?![^]*none.html)/,
-        );
-        assert.match(outcome("-o /dev/full results/slow"), /No space left.*\n1\n$/);
+        assert.match(failure("tprof html a b c", 2), /compares two.*\n$/);
+        assert.match(failure("tprof html -o none.html missing", 1), /missing.*\n$/);
+        assert.ok(!existsSync("none.html"));
+        assert.match(failure("tprof html -o /dev/full results/slow", 1), /No space left.*\n$/);
     });
 }
 

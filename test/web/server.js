@@ -6,10 +6,12 @@ import { readFileSync } from "node:fs";
 import { request } from "node:http";
 import { test } from "node:test";
 import { Visit } from "./browser.js";
-import { assertFigures, pluck, report, SANITIZED, shell } from "./support.js";
+import { DeclaredTypes } from "./compiler.js";
+import { partsOf, unpack } from "./parts.js";
+import { assertFigures, failure, pluck, report, SANITIZED, shell } from "./support.js";
 
 /** @import { Browser } from "playwright-core" */
-/** @typedef {{url: URL, said: string}} Server */
+/** @typedef {{url: URL, said: string}} Server `said` is what it printed when it started */
 
 /**
  * Runs `use` beside a server, which must then end cleanly.
@@ -54,10 +56,7 @@ async function testRefusals(server) {
         const listening = new RegExp(`\\w+(?=:${hex} 0+:0000 0A)`, "g");
         assert.deepEqual(readFileSync("/proc/net/tcp", "utf8").match(listening), ["0100007F"]);
         assert.ok(server.said.includes(`ssh -N -L ${port}:127.0.0.1:${port} `));
-        assert.match(
-            shell(`timeout 20 tprof serve --port ${port} 2>&1; echo $?`),
-            /already in use.*\n1\n$/,
-        );
+        assert.match(failure(`timeout 20 tprof serve --port ${port}`, 1), /already in use.*\n$/);
     });
 
     await test("every request needs the token", async () => {
@@ -128,6 +127,18 @@ async function testRefusals(server) {
     });
 }
 
+/** @param {Server} server */
+async function testAnswerTypes({ url }) {
+    const types = new DeclaredTypes();
+    const detail = "&result=slow&from=0&to=1&first=0&last=1";
+    const get = async (/** @type {string} */ path, query = "") =>
+        (await fetch(url.origin + path + url.search + query)).text();
+
+    types.check(["listIndex"], partsOf(await get("/")).get("index"));
+    for (const { key: route } of types.keys(["routes"]))
+        types.check(["routes", route, "answer"], unpack(await get(route, detail)));
+}
+
 /**
  * @param {Browser} browser
  * @param {Server} server
@@ -190,11 +201,16 @@ async function testPassphrase(browser, server) {
 
 /** @param {Browser} browser */
 export async function testServer(browser) {
-    shell(`"$BUILD/test/web/schedule" outside 40 && ln -s ../outside results/link &&
-        echo private >results/notes.txt && mkdir results/broken && echo x >results/broken/traces.otf2 &&
+    shell(`"$BUILD/test/web/schedule" outside 40
+        ln -s ../outside results/link
+        echo private >results/notes.txt
+        mkdir results/broken
+        echo x >results/broken/traces.otf2
         printf 'two wörds\\r\\n' >passphrase`);
     await withServer(SANITIZED, [], testRefusals);
     await withServer("tprof", [], (server) => testPages(browser, server));
+    await test("the list and every route answer with their declared types", () =>
+        withServer("tprof", [], testAnswerTypes));
     await test("a passphrase takes the token's place", () =>
         withServer(SANITIZED, ["--passphrase-file", "passphrase"], (server) =>
             testPassphrase(browser, server),

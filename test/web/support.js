@@ -1,25 +1,13 @@
-/* Running tprof from a test, and judging the figures on a page. */
+/* Runs tprof from a test, and judges the figures on a page. */
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
+import { constants } from "node:os";
 import { pathToFileURL } from "node:url";
 
-/** tprof, built with the sanitizers. */
+/** The path of the tprof that is built with the sanitizers. */
 export const SANITIZED = `${process.env.BUILD}/test/tprof/sanitized`;
-export const VIEWS = [
-    "overview",
-    "timeline",
-    "functions",
-    "waits",
-    "mpi",
-    "omp",
-    "io",
-    "hotspots",
-    "memory",
-    "gpu",
-    "run",
-];
 
-/** The names in schedule.c. */
+/** These are the names of two functions in schedule.c. */
 export const FILL = `std::vector<int>::fill("a" & 'b')`;
 export const MIX = "</script><img src=x onerror=alert(1)><!--";
 
@@ -37,18 +25,55 @@ const UNITS = {
 };
 
 /**
- * Runs a bash command, which must succeed, and returns its output.
- * @param {string} command
+ * Runs bash commands. They end at the first one that fails, also within a pipe.
+ * @param {string} commands
  */
-export function shell(command) {
-    return execFileSync("bash", ["-c", command], {
-        encoding: "utf8",
-        stdio: "pipe",
-        timeout: 120000,
-    });
+function bash(commands) {
+    const { error, status, signal, stdout, stderr } = spawnSync(
+        "bash",
+        ["-euo", "pipefail", "-O", "inherit_errexit", "-c", commands],
+        { encoding: "utf8", timeout: 120000, maxBuffer: Infinity },
+    );
+    assert.ifError(error);
+    return { status: signal ? 128 + constants.signals[signal] : status, stdout, stderr };
 }
 
 /**
+ * Runs bash commands, which must all succeed, and returns their output. Put each on a line of its
+ * own: bash goes on to the next line after a failure to the left of `&&`.
+ * @param {string} commands
+ */
+export function shell(commands) {
+    const { status, stdout, stderr } = bash(commands);
+    assert.equal(
+        status,
+        0,
+        `${commands}
+ended with status ${status}:
+${stderr}`,
+    );
+    return stdout;
+}
+
+/**
+ * Runs a command that is meant to fail, which it must do with this status. Returns its errors.
+ * @param {string} command
+ * @param {number} expected as a shell gives it: 128 and the signal's number for a killed command
+ */
+export function failure(command, expected) {
+    const { status, stderr } = bash(command);
+    assert.equal(
+        status,
+        expected,
+        `${command}
+ended with status ${status}:
+${stderr}`,
+    );
+    return stderr;
+}
+
+/**
+ * Returns the JSON that a command prints.
  * @param {string} command what follows `tprof`
  * @returns {any}
  */

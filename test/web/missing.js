@@ -1,0 +1,80 @@
+/* A page that lacks a part or a table must say so, and not draw the view as if there were no data. */
+import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { Visit } from "./browser.js";
+import { partsOf, withPart } from "./parts.js";
+import { shell } from "./support.js";
+
+/** @import { Browser } from "playwright-core" */
+/** @import { TableJson } from "tprof/types/report.js" */
+
+/**
+ * @param {string} html
+ * @param {string} command
+ * @param {string} key
+ */
+function withoutTable(html, command, key) {
+    const report = /** @type {{tables: TableJson[]}} */ (partsOf(html).get(`0/${command}`));
+    const tables = report.tables.filter((table) => table.key !== key);
+    return withPart(html, `0/${command}`, { ...report, tables });
+}
+
+/**
+ * Opens a view of a page, which must show an error and also throw it.
+ * @param {Browser} browser
+ * @param {string} html
+ * @param {string} view
+ * @param {string} error
+ */
+async function assertFails(browser, html, view, error) {
+    writeFileSync("missing.html", html);
+    const visit = await Visit.start(browser, pathToFileURL("missing.html").href);
+
+    await Promise.all([
+        visit.page.waitForEvent("pageerror"),
+        visit.page.goto(`${visit.address}#${view}`),
+    ]);
+    assert.equal(await visit.text("main.failure h2"), "This view could not be drawn");
+    assert.equal(await visit.text("main.failure p"), `The file may be cut off. Error: ${error}`);
+    assert.equal(visit.faults.splice(0).length, 1);
+    await visit.end();
+}
+
+/** @param {Browser} browser */
+export async function testMissing(browser) {
+    const html = shell("tprof html -o - results/slow");
+
+    await test("a missing table is shown as an error, even one that would be empty", async () => {
+        for (const [command, key] of [
+            ["waits", "causes"],
+            ["io", "files"],
+        ]) {
+            const error = `The report of tprof ${command} has no table "${key}".`;
+            await assertFails(browser, withoutTable(html, command, key), command, error);
+        }
+    });
+
+    await test("tables that a run has all or none of may not be missing singly", async () => {
+        for (const key of ["functions", "rma_matrix"]) {
+            const error = `The report of tprof mpi has no table "${key}".`;
+            await assertFails(browser, withoutTable(html, "mpi", key), "mpi", error);
+        }
+    });
+
+    await test("a missing part is shown as an error", async () => {
+        for (const [name, view] of [
+            ["0/gpu", "gpu"],
+            ["0/kinds", "overview"],
+            ["index", "overview"],
+        ]) {
+            await assertFails(
+                browser,
+                withPart(html, name, null),
+                view,
+                `The page has no part "${name}".`,
+            );
+        }
+    });
+}

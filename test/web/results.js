@@ -1,0 +1,44 @@
+/* The real runs that several tests share. Each function records its run unless that has been done,
+ * and returns the result's folder. */
+import { existsSync } from "node:fs";
+import { failure, shell } from "./support.js";
+
+const KILLED = 137;
+
+function buildMixed() {
+    if (!existsSync("mixed"))
+        shell(`tracecc -O1 -g -fopenmp "$SRC/test/web/programs/mixed.c" -o mixed`);
+}
+
+/** The tutorial's MPI program. */
+export function exampleResult() {
+    if (!existsSync("example")) {
+        shell(`tracecc -O2 -g "$SRC/examples/halo/halo.c" -o halo -lm
+            TPROF_DIR=example mpirun -n 3 ./halo 20`);
+    }
+    return "example";
+}
+
+/** A run with OpenMP, I/O, the heap and samples, and without MPI. */
+export function mixedResult() {
+    buildMixed();
+    if (!existsSync("results/mixed"))
+        shell(`OMP_WAIT_POLICY=passive tracerun -o results/mixed -c samples,memory ./mixed`);
+    return "results/mixed";
+}
+
+/** A run that was killed in give_up. */
+export function deadResult() {
+    buildMixed();
+    if (!existsSync("dead")) failure("tracerun -o dead ./mixed die", KILLED);
+    return "dead";
+}
+
+/** A run with OpenCL kernels. */
+export function deviceResult() {
+    if (!existsSync("device")) {
+        shell(`cc "$SRC/test/gpu/programs/timed.c" -o timed -lOpenCL
+            POCL_CACHE_DIR=$PWD/pocl tracerun -o device -c gpu ./timed`);
+    }
+    return "device";
+}
