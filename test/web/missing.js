@@ -1,4 +1,4 @@
-/* A page that lacks a part or a table must say so, and not draw the view as if there were no data. */
+/* A page that lacks a part or a table must say so, and not pretend that the run has no data. */
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { test } from "node:test";

@@ -41,7 +41,9 @@ const PREAMBLE = `import { linkTo } from "tprof/address.js";
 import { seriesOf } from "tprof/widgets/charts.js";
 import { otherTables, tableCard } from "tprof/widgets/table.js";
 const run = /** @type {import("tprof/data.js").Run} */ ({});
-const [io, mpi, snapshot] = [await run.report("io"), await run.report("mpi"), await run.report("snapshot")];`;
+const io = await run.report("io");
+const mpi = await run.report("mpi");
+const snapshot = await run.report("snapshot");`;
 
 /** @param {"$1" | "$2"} side */
 function usesWith(side) {

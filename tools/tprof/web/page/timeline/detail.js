@@ -5,7 +5,7 @@ import { Timeline } from "tprof/timeline/model.js";
 /** @import { Scene } from "tprof/timeline/scene.js" */
 
 const REST_MS = 150;
-/** This share of the view's length is also fetched on each side, so a short pan keeps the detail. */
+/** This share of the view's length is also fetched on each side, so that a pan starts sharp. */
 const MARGIN = 0.25;
 /** The view must be zoomed in by this factor before it is worth fetching again. */
 const CLOSER = 2;

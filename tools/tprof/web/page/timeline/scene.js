@@ -1,6 +1,6 @@
 /* The scene is the state of the timeline: which time and rows are in view, where each row lies,
  * and what is selected or searched for. It keeps that state in the address. */
-import { saveSettings, numberSetting, setting } from "tprof/address.js";
+import { numberSetting, saveSettings, setting } from "tprof/address.js";
 import { matches } from "tprof/dom.js";
 
 /** @import { Paths, Span, Timeline, TimelineRow } from "tprof/timeline/model.js" */

@@ -1,4 +1,6 @@
 /* The keys of tprof diff. */
+
+/* Only a file with an import or an export can add to another module. */
 export {};
 
 declare module "tprof/types/report.js" {

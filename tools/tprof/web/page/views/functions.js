@@ -1,10 +1,10 @@
 /* The view of the profile: a table, one function's time on each rank, the flame graph and the call
  * tree. */
-import { saveSettings, linkTo, setting } from "tprof/address.js";
+import { linkTo, saveSettings, setting } from "tprof/address.js";
 import { RANK_TIMES } from "tprof/data.js";
 import { fill, h } from "tprof/dom.js";
 import { inWords, seconds } from "tprof/format.js";
-import { card, columns, notes, noDataCard } from "tprof/widgets/cards.js";
+import { card, columns, noDataCard, notes } from "tprof/widgets/cards.js";
 import { columnChart } from "tprof/widgets/charts.js";
 import { flameCard } from "tprof/widgets/flame.js";
 import { buildTree } from "tprof/widgets/call_tree.js";

@@ -1,7 +1,7 @@
 /* The view of the devices, their kernels and their transfers. */
 import { linkTo } from "tprof/address.js";
 import { h } from "tprof/dom.js";
-import { notes, noDataCard, tiles } from "tprof/widgets/cards.js";
+import { noDataCard, notes, tiles } from "tprof/widgets/cards.js";
 import { otherTables, tableCard } from "tprof/widgets/table.js";
 
 /** @import { Run } from "tprof/data.js" */

@@ -1,8 +1,8 @@
 /* The view of the samples: the flame graph, hot functions and lines, and annotated source. */
-import { saveSettings, linkTo, setting } from "tprof/address.js";
+import { linkTo, saveSettings, setting } from "tprof/address.js";
 import { fill, h, tableHead } from "tprof/dom.js";
 import { seconds } from "tprof/format.js";
-import { card, columns, notes, noDataCard, tiles } from "tprof/widgets/cards.js";
+import { card, columns, noDataCard, notes, tiles } from "tprof/widgets/cards.js";
 import { flameCard } from "tprof/widgets/flame.js";
 import { buildTree } from "tprof/widgets/call_tree.js";
 import { otherTables, tableCard } from "tprof/widgets/table.js";

@@ -1,6 +1,6 @@
 /* The view of file I/O: the files, the sizes of requests, and the time on each rank. */
 import { roundBytes } from "tprof/format.js";
-import { card, columns, notes, noDataCard, tiles } from "tprof/widgets/cards.js";
+import { card, columns, noDataCard, notes, tiles } from "tprof/widgets/cards.js";
 import { columnChart, seriesOf } from "tprof/widgets/charts.js";
 import { otherTables, tableCard } from "tprof/widgets/table.js";
 

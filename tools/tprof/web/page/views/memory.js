@@ -1,6 +1,6 @@
 /* The view of the heap: its size over time, and the lines that allocated it. */
 import { count } from "tprof/format.js";
-import { card, notes, noDataCard, tiles } from "tprof/widgets/cards.js";
+import { card, noDataCard, notes, tiles } from "tprof/widgets/cards.js";
 import { seriesColour, stepChart } from "tprof/widgets/charts.js";
 import { otherTables } from "tprof/widgets/table.js";
 

@@ -2,7 +2,7 @@
 import { RANK_TIMES } from "tprof/data.js";
 import { h } from "tprof/dom.js";
 import { roundBytes } from "tprof/format.js";
-import { card, columns, notes, noDataCard } from "tprof/widgets/cards.js";
+import { card, columns, noDataCard, notes } from "tprof/widgets/cards.js";
 import { columnChart, seriesColour, seriesOf } from "tprof/widgets/charts.js";
 import { heatmapCard } from "tprof/widgets/heatmap.js";
 import { hostsCard } from "tprof/widgets/hosts.js";

@@ -1,5 +1,5 @@
 /* The view of OpenMP: parallel regions, and where threads wait. */
-import { card, notes, noDataCard, tiles } from "tprof/widgets/cards.js";
+import { card, noDataCard, notes, tiles } from "tprof/widgets/cards.js";
 import { columnChart, seriesOf } from "tprof/widgets/charts.js";
 import { otherTables, tableCard } from "tprof/widgets/table.js";
 

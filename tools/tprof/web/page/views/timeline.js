@@ -1,6 +1,6 @@
 /* The view of the timeline, with its tools and the profile of what is selected. */
 import { button, fill, h, searchBox } from "tprof/dom.js";
-import { count, pointInTime, plural, seconds } from "tprof/format.js";
+import { count, plural, pointInTime, seconds } from "tprof/format.js";
 import { KINDS } from "tprof/theme.js";
 import { DetailLoader } from "tprof/timeline/detail.js";
 import { listen } from "tprof/timeline/input.js";

@@ -1,7 +1,7 @@
 /* The view of who waits for whom, and the critical path. */
 import { linkTo } from "tprof/address.js";
 import { h } from "tprof/dom.js";
-import { columns, notes, noDataCard } from "tprof/widgets/cards.js";
+import { columns, noDataCard, notes } from "tprof/widgets/cards.js";
 import { otherTables, tableCard } from "tprof/widgets/table.js";
 
 /** @import { Run } from "tprof/data.js" */

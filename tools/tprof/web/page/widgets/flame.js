@@ -1,5 +1,5 @@
 /* A flame graph, hanging from its root. A click zooms to a function. */
-import { saveSettings, numberSetting, setting } from "tprof/address.js";
+import { numberSetting, saveSettings, setting } from "tprof/address.js";
 import { button, fill, h, matches, searchBox } from "tprof/dom.js";
 import { count, percent, seconds } from "tprof/format.js";
 import { colourName } from "tprof/theme.js";

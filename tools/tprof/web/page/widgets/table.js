@@ -1,5 +1,5 @@
 /* A table that sorts and searches, and keeps both in the address. */
-import { saveSettings, linkTo, setting } from "tprof/address.js";
+import { linkTo, saveSettings, setting } from "tprof/address.js";
 import { button, fill, h, matches, searchBox } from "tprof/dom.js";
 import { capitalise, count, inWords } from "tprof/format.js";
 import { card, meter, swatch } from "tprof/widgets/cards.js";
