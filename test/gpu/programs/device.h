@@ -1,4 +1,4 @@
-/* What the OpenCL test programs share. */
+/* Helpers for the OpenCL test programs. */
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>

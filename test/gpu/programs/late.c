@@ -1,5 +1,5 @@
-/* Is not linked with OpenCL. It runs the plugin that its argument names, or else opens the library
- * itself. */
+/* This program is not linked with OpenCL. It runs the plugin that its argument names, or else opens
+ * the library itself. */
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <dlfcn.h>

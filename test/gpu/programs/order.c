@@ -1,4 +1,5 @@
-/* Commands that run in another order than they were submitted in, or come from other threads. */
+/* Submits commands that run in another order than they were submitted in, and commands from other
+ * threads. */
 #include "device.h"
 
 #include <pthread.h>

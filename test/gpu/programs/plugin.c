@@ -3,7 +3,7 @@
 
 int main(int argc, char **argv)
 {
-    /* Without it the loader behaves like one that knows no layers. */
+    /* Without this variable the loader behaves like one that knows no layers. */
     if (argc > 1 && strcmp(argv[argc - 1], "no-layers") == 0)
         unsetenv("OPENCL_LAYERS");
     open_device();

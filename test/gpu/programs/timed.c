@@ -16,7 +16,8 @@ static cl_ulong end_of(int command)
     return time_of(events[command], CL_PROFILING_COMMAND_END);
 }
 
-/* The time from `from` until some command runs, if none runs then and one will. */
+/* Returns the time from `from` until the next command starts, or 0 if one is running or none
+ * follows. */
 static cl_ulong gap_after(cl_ulong from)
 {
     cl_ulong gap = 0;

@@ -1,4 +1,4 @@
-/* Every kind of command, with neither profiling nor events. */
+/* Submits every kind of command, with neither profiling nor events. */
 #include "device.h"
 
 static unsigned host[BUFFER_BYTES / sizeof(unsigned)];
@@ -22,7 +22,7 @@ static void use_buffers(cl_command_queue queue)
     OK(clEnqueueUnmapMemObject(queue, other, mapped, NO_EVENTS));
 }
 
-/* The block has 512 bytes. */
+/* Each command moves one block of the image, which has 512 bytes. */
 static void use_images(cl_command_queue queue)
 {
     cl_image_format format = {CL_RGBA, CL_UNSIGNED_INT8};

@@ -1,3 +1,4 @@
+/* CHECK ends a test program with status 1 if a condition does not hold. */
 #ifndef CHECK_H
 #define CHECK_H
 #include <stdio.h>

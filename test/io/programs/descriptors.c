@@ -1,4 +1,4 @@
-/* Scenes in the life of descriptors; the argument names one. */
+/* Uses file descriptors in the scenario that the argument names. */
 #include "check.h"
 
 #include <dlfcn.h>

@@ -1,5 +1,5 @@
-/* Calls that _FORTIFY_SOURCE and 64-bit offsets rename. The compiler cannot know their arguments.
- */
+/* Makes the calls that _FORTIFY_SOURCE and 64-bit offsets rename. Their arguments are hidden from
+ * the compiler, so that it keeps the checking forms. */
 #include "check.h"
 
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-/* Every collective on three ranks, blocking and not. An argument that MPI ignores is null. */
+/* Calls every collective on three ranks, blocking and not. An argument that MPI ignores is null. */
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know most of these calls
 #include "expect.h"
 

@@ -1,4 +1,4 @@
-/* Every way to make a communicator, on four ranks. On each, rank 0 sends to the last rank. */
+/* Makes communicators in every way, on four ranks. On each, rank 0 sends to the last rank. */
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know MPI_Comm_idup
 #include "expect.h"
 
@@ -15,7 +15,7 @@ static void release(MPI_Comm *comm)
     expect("Comm_free collective DESTROY_HANDLE NONE 0 0");
 }
 
-/* `first` and `last` are the world ranks that the caller knows its ends to have. */
+/* Sends from the first rank of `comm` to its last, whose world ranks are `first` and `last`. */
 static void use(MPI_Comm comm, int first, int last)
 {
     int count;
@@ -99,7 +99,8 @@ static void topologies(void)
     use_once("Dist_graph_create", comm, 0, 3);
 }
 
-/* Between the even and the odd ranks. World rank 2 is the root, and is rank 1 of its side. */
+/* `inter` joins the even ranks to the odd ones. World rank 2 is the root, and is rank 1 of its
+ * side. */
 static void use_inter(MPI_Comm inter)
 {
     static const char *const bcast[] = {"THIS_GROUP 0 0", "2 0 4", "SELF 8 0", "2 0 4"};

@@ -1,4 +1,4 @@
-/* The same calls as exchange.F90, on two ranks. */
+/* Makes the same calls as exchange.F90, on two ranks. */
 #include <mpi.h>
 #include <stdio.h>
 

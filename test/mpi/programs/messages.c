@@ -1,4 +1,4 @@
-/* Every kind of point-to-point call, on two ranks. Rank 0 sends, unless both do. */
+/* Makes every kind of point-to-point call, on two ranks. Rank 0 sends, unless both do. */
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows only MPI_Wait and MPI_Waitall
 #include "expect.h"
 
@@ -76,7 +76,8 @@ static void exchanges(void)
     expect("Sendrecv_replace %s %d 6 8", rank == 0 ? "send" : "recv", peer);
 }
 
-/* Small sends are complete at once, and MPI gives them and those to no one a single handle. */
+/* MPI gives one and the same handle to all requests that are complete at once: small sends, and
+ * sends to MPI_PROC_NULL. */
 static void requests_with_one_handle(void)
 {
     MPI_Request requests[5] = {MPI_REQUEST_NULL};
@@ -220,7 +221,8 @@ static void matched_probes(void)
     expect("Mrecv irecv 0 50 4");
 }
 
-/* Too many bytes, and then too high a tag, for the short form of a record. */
+/* The first message has too many bytes for the short form of a record, and the second has too high
+ * a tag. */
 static void long_records(void)
 {
     static char bytes[2][1 << 20];

@@ -1,4 +1,4 @@
-/* A communicator and requests that are made during a pause, and used after it. */
+/* Makes a communicator and requests during a pause, and uses them after it. */
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know persistent requests
 #include "expect.h"
 

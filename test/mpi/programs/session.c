@@ -1,4 +1,4 @@
-/* Two ranks that use a session in place of MPI_Init, and partitioned communication. */
+/* Two ranks use a session in place of MPI_Init, and partitioned communication. */
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know partitioned requests
 #include <mpi.h>
 

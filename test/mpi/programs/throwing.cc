@@ -1,4 +1,4 @@
-// An error handler that throws, and then a barrier from much deeper in the stack.
+// Throws from an error handler, and then calls a barrier from much deeper in the stack.
 #define OMPI_SKIP_MPICXX
 #include <mpi.h>
 

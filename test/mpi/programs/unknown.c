@@ -1,4 +1,5 @@
-/* With -DLIBRARY an MPI that tprof does not know; without, a program that uses it. */
+/* With -DLIBRARY this is an MPI that tprof does not know. Without, it is a program that uses that
+ * MPI. */
 #include <stdio.h>
 
 int MPI_Init(int *argc, char ***argv);

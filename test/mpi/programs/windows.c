@@ -1,4 +1,4 @@
-/* One-sided communication on two ranks, over a communicator that has them the other way round. */
+/* Two ranks communicate one-sidedly, over a communicator that has them in reverse order. */
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know these requests
 #include "expect.h"
 

@@ -14,7 +14,7 @@ UNTRACED double now(void)
     return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
-/* Returns how long it really took. */
+/* Sleeps, and returns the seconds that the sleep really took. */
 UNTRACED double rest(long milliseconds)
 {
     double start = now();
@@ -23,7 +23,7 @@ UNTRACED double rest(long milliseconds)
     return now() - start;
 }
 
-/* Not on standard output, which must not differ from run to run. */
+/* Writes a figure to the file `name`, because standard output must not differ from run to run. */
 UNTRACED void tell(const char *name, double seconds)
 {
     FILE *file = fopen(name, "w");

@@ -1,4 +1,4 @@
-/* One of each construct, on two threads, and a wait for each kind of lock. */
+/* Runs one of each construct on two threads, and waits once for each kind of lock. */
 #include "clock.h"
 
 #include <omp.h>

@@ -1,4 +1,4 @@
-/* An uneven loop and an even region, on three threads. */
+/* Runs an uneven loop and an even region on three threads. */
 #include "clock.h"
 
 #include <omp.h>
@@ -8,7 +8,8 @@
 
 static double finished[THREADS];
 
-/* It shares no local variable, so an optimising GCC ends it with a jump into the runtime. */
+/* The region shares no local variable, so an optimising GCC ends this function with a jump into the
+ * runtime. */
 __attribute__((noinline)) static void even(void)
 {
 #pragma omp parallel num_threads(THREADS) // even

@@ -1,4 +1,4 @@
-/* Workers are parked while the main thread works alone: between two regions, and before the end
+/* The workers are idle while the main thread works alone: between two regions, and before the end
  * that the argument names. */
 #include "clock.h"
 

@@ -1,4 +1,4 @@
-/* Tasks, in the way that the argument names. */
+/* Uses OpenMP tasks in the way that the argument names. */
 #include "clock.h"
 
 #include <omp.h>
@@ -15,7 +15,7 @@ static void work(long milliseconds)
     worked += seconds;
 }
 
-/* All of them run in the closing barrier. */
+/* All of these tasks run in the closing barrier. */
 static int in_barrier(void)
 {
     double start = now();
@@ -30,7 +30,7 @@ static int in_barrier(void)
     return 20;
 }
 
-/* Under Clang each yield puts the task aside, and any thread may take it up. */
+/* Under Clang each yield suspends the task, and any thread may resume it. */
 static int untied(int threads)
 {
     atomic_int steps = 0, moves = 0;
@@ -93,7 +93,7 @@ static int fibonacci(int n)
     return a + b;
 }
 
-/* Outside a team, in a team, and in a team that a task forks. */
+/* Makes recursive tasks outside a team, in a team, and in a team that a task forks. */
 static int recursive(void)
 {
     int sum = fibonacci(5);

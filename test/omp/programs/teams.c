@@ -1,4 +1,4 @@
-/* Nested teams of seeded random sizes, forked by two threads at once. Each member marks its share
+/* Two threads at once fork nested teams of seeded random sizes. Each member marks its share
  * with the place that OpenMP says it has. */
 #include "../../support/random.h"
 

@@ -1,4 +1,4 @@
-/* POSIX threads, in the way that the argument names. */
+/* Uses POSIX threads in the way that the argument names. */
 #include "clock.h"
 
 #include <pthread.h>

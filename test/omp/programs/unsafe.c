@@ -1,4 +1,4 @@
-/* A parallel region beside the construct that a macro selects, which libomp cannot run for GCC. */
+/* Has a parallel region, and a construct that libomp cannot run for GCC. A macro selects it. */
 #include <dlfcn.h>
 #include <omp.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
-/* For the programs in this folder, which are built as C and as C++. Each takes the name of a
- * scenario as its first argument. */
+/* Helpers for the programs in this folder, which are built as C and as C++. Each takes the name of
+ * a scenario as its first argument. */
 #ifndef COMMON_H
 #define COMMON_H
 #ifndef _GNU_SOURCE

@@ -1,4 +1,4 @@
-/* Calls before main and after it, in a program with an allocator of its own that is traced too. */
+/* Makes calls before main and after it. The program has its own allocator, which is traced too. */
 #include "common.h"
 
 #include <sys/mman.h>
@@ -10,7 +10,7 @@
 #define NO_THROW
 #endif
 
-/* Like real allocators, it reads a file and maps memory under its lock as it starts. */
+/* Like real allocators, this one reads a file and maps memory under its lock as it starts. */
 TRACED void *allocate(size_t size)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

@@ -150,7 +150,7 @@ TRACED void first(void)
     WORK();
 }
 
-/* More events than one buffer holds, so that some are in the spool and some are not. */
+/* Makes more events than one buffer holds, so that only some have been written out at the end. */
 UNTRACED void ends(void)
 {
     struct rlimit no_core = {0, 0};
@@ -181,7 +181,7 @@ UNTRACED void tear_down(void)
     __atomic_store_n(&is_torn_down, 1, __ATOMIC_RELAXED);
 }
 
-/* A thread that would fail if it outlived the program's destructors for long. */
+/* Starts a thread that would fail if it outlived the program's destructors for long. */
 UNTRACED void leaves_a_thread(void)
 {
     pthread_t thread;

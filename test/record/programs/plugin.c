@@ -1,5 +1,5 @@
-/* Built twice with different names of the same length, so that the second takes the first's place.
- */
+/* This plugin is built twice, with different function names of the same length, so that the second
+ * build is loaded at the first one's address. */
 #include "common.h"
 
 #ifndef NAME

@@ -1,5 +1,5 @@
-/* Threads that do at once all that makes the recorder share state: define, grow, flush, throttle,
- * pause, begin and end. For ThreadSanitizer, with a recorder that is built under it. */
+/* Several threads at once do all that makes the recorder share state: they define, grow, flush,
+ * throttle, pause, begin and end. The test builds the recorder under ThreadSanitizer. */
 #include "common.h"
 
 #include "libtrace/adapter.h"

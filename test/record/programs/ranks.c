@@ -13,7 +13,7 @@ TRACED void wait_for_word(void)
     WORK();
 }
 
-/* Time for the other rank to get from its sign into its receive. */
+/* Waits for the file, and then gives the rank that made it time to enter its receive. */
 UNTRACED void await_file(const char *name)
 {
     while (access(name, F_OK) != 0)

@@ -7,7 +7,8 @@
 
 LEAF(leaf)
 
-/* Its frame is larger than those that were left, so the stack pointer alone cannot tell. */
+/* This function's frame is larger than the frames that a jump has left, so the stack pointer alone
+ * does not show that they are gone. */
 TRACED void afterwards(void)
 {
     char room[2048];

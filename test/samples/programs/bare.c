@@ -1,4 +1,4 @@
-/* Built with neither unwind tables nor, as a library, the symbol of its static function. */
+/* This library is built without unwind tables and stripped, so its static function has no name. */
 #include "spin.h"
 
 static KEPT void hidden(void)

@@ -1,4 +1,4 @@
-/* MPI, OpenMP, a thread with a mutex, a file, the heap and an OpenCL kernel in one program. With an
+/* Uses MPI, OpenMP, a thread with a mutex, a file, the heap and an OpenCL kernel. With an
  * argument, rank 0 is killed once all of that is done. */
 #include "spin.h"
 #include "test/gpu/programs/device.h"

@@ -1,5 +1,5 @@
-/* Two plugins of one shape, with -DNAME=first and second. With EARLY it starts a thread as it is
- * loaded, as a threaded BLAS does. */
+/* This plugin is built twice, with -DNAME=first and second. With -DEARLY it starts a thread while
+ * it is loaded, as a threaded BLAS does. */
 #include "spin.h"
 
 #include <pthread.h>

@@ -1,4 +1,4 @@
-/* What a sampler's signal could disturb. Each scene prints what it saw. */
+/* Does what a sampler's signal could disturb. Each scene prints what it saw. */
 #include "spin.h"
 
 #include <errno.h>

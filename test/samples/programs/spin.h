@@ -1,4 +1,4 @@
-/* Spending processor time, in user mode and on one line. */
+/* Macros that spend processor time in user mode and on one source line. */
 #ifndef SPIN_H
 #define SPIN_H
 #include <time.h>

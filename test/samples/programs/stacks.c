@@ -59,7 +59,8 @@ static KEPT void coroutine(void)
     NO_TAIL_CALL;
 }
 
-/* It has room for the kernel's signal frame and little more, above a page that faults. */
+/* This stack has room for the kernel's signal frame and little more, and lies above a page that
+ * faults. */
 static void on_small_stack(void)
 {
     size_t size = (size_t)sysconf(_SC_MINSIGSTKSZ) + 1024;
@@ -75,7 +76,7 @@ static void on_small_stack(void)
     swapcontext(&outside, &inside);
 }
 
-/* Its unwind table leads to an address that is not mapped. */
+/* This function's unwind table leads to an address that is not mapped. */
 static KEPT void misleading(void)
 {
     __asm__ volatile(".cfi_remember_state; .cfi_def_cfa_offset 0x7ffffff0");

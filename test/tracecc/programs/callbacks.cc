@@ -1,5 +1,5 @@
-/* The program's own code behind pointers of the C++ library, which the optimiser puts in its place.
- */
+/* Calls its own code through std::function and std::thread. The optimiser inlines that code into
+ * functions of the C++ library, which then stand for it. */
 #include <algorithm>
 #include <cstdio>
 #include <functional>

@@ -1,5 +1,6 @@
-/* What hooks could upset: a function that the loader calls, one without a frame, and the
- * floating-point flags. With an argument, it also reads a variable whose function has returned. */
+/* Has three things that hooks could upset: a function that the loader calls, one without a frame,
+ * and the floating-point flags. With an argument, it also reads a variable whose function has
+ * returned. */
 #include <fenv.h>
 #include <stdio.h>
 #include <stdlib.h>

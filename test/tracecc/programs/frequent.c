@@ -16,7 +16,7 @@
 
 #define RECORDED __attribute__((noinline)) static
 #define UNRECORDED __attribute__((no_instrument_function)) static
-/* So deep that an average call takes over 2 microseconds with the calls inside it. */
+/* At this depth an average call, with the calls inside it, takes over 2 microseconds. */
 #define DEPTH 350
 
 extern const unsigned char etext[];
@@ -83,14 +83,16 @@ __attribute__((noinline)) UNRECORDED void meet(int times)
         pthread_barrier_wait(&meeting);
 }
 
-/* With two meetings, stays inside until the main thread has had it throttled. */
+/* With two meetings, the caller stays in this function until the main thread's calls have throttled
+ * it. */
 RECORDED void shared(int meetings)
 {
     meet(meetings);
     checksum++;
 }
 
-/* Its frame is larger than that of `shared`, so the stack pointer does not tell that one left. */
+/* This frame is larger than that of `shared`, so the stack pointer does not show that `shared` has
+ * returned. */
 RECORDED void large_sibling(void)
 {
     volatile char room[512];
@@ -148,7 +150,7 @@ UNRECORDED void spread(long calls)
         pthread_join(threads[i], NULL);
 }
 
-/* As a hardened system does, for this process. */
+/* Forbids this process to make memory executable with mprotect, as a hardened system does. */
 UNRECORDED void forbid_writable_code(void)
 {
     struct sock_filter rules[] = {

@@ -78,14 +78,14 @@ static void work_copy(int size)
     memcpy(copy, values, (size_t)size * sizeof values[0]);
 }
 
-/* Three times. */
+/* main calls this three times. */
 __attribute__((noinline)) static double work_noinline(double x)
 {
     __asm__ volatile("");
     return x / 2;
 }
 
-/* Six times. */
+/* This is called six times. */
 static int work_recursion(int n)
 {
     return n == 0 ? 1 : n * work_recursion(n - 1);
@@ -96,7 +96,7 @@ static void work_print(double value)
     printf("%g\n", value);
 }
 
-/* The program's own, although a system header declares it. */
+/* This function is the program's own, although a system header declares it. */
 unsigned sleep(unsigned seconds)
 {
     return fflush(stdout) + seconds;

@@ -82,7 +82,7 @@ __attribute__((noinline)) static void work_catch()
 int main(int argc, char **)
 try {
     Field<double> field(99 + argc);
-    /* Called twice: the one lambda with work of its own. */
+    /* This is the only lambda with work of its own. It is called twice. */
     auto scale = [&field](long factor) {
         for (int i = 0; i < field.tiny_size(); i++)
             field.tiny_at(i) *= factor;

@@ -41,7 +41,7 @@ contains
         end do
     end subroutine
 
-    ! Four times.
+    ! This is called four times.
     real function work_in_team(first)
         integer, intent(in) :: first
         integer :: i

@@ -11,7 +11,8 @@ static void be_rough(void)
 {
     void *frames[32];
 
-    /* The least: this function, the hook, main, and the C library's start. */
+    /* The stack has at least this function, the hook, main, and the C library's two start
+     * functions. */
     if ((uintptr_t)__builtin_frame_address(0) % 16 != 0 || backtrace(frames, 32) < 5)
         abort();
 #ifdef __x86_64__
