@@ -23,8 +23,23 @@ CLEANFILES += test/stage.log
 clean-local:
 	rm -rf '$(STAGE)' test/scratch
 
-# One test at a time in each suite: make -j runs the suites side by side.
-AM_TESTS_ENVIRONMENT = export CRITERION_JOBS=1;
+# Each suite runs one test at a time, because make -j runs the suites side by side.
+# Criterion logs a skipped test only when it is verbose. It also ignores the status with which
+# LeakSanitizer ends a test, but not an abort.
+AM_TESTS_ENVIRONMENT = export CRITERION_JOBS=1 CRITERION_VERBOSITY_LEVEL=1 \
+	ASAN_OPTIONS=abort_on_error=1;
+
+check_PROGRAMS += test/support/suite
+TESTS += test/support/suite
+test_support_suite_SOURCES = test/support/run_test.c
+test_support_suite_CPPFLAGS = $(TEST_CPPFLAGS)
+test_support_suite_LDADD = $(TEST_LIBS)
+
+check_PROGRAMS += test/upgrade/suite
+TESTS += test/upgrade/suite
+test_upgrade_suite_SOURCES = test/upgrade/names.c
+test_upgrade_suite_CPPFLAGS = $(TEST_CPPFLAGS) -DTEST_LIB_DIR='"$(STAGE)$(libdir)"'
+test_upgrade_suite_LDADD = $(TEST_LIBS)
 
 include test/mpi/local.mk
 include test/omp/local.mk

@@ -1,4 +1,4 @@
-/* How programs find OpenCL, what they can tell, and how they end. */
+/* Tests how programs find OpenCL and how they end, and that they cannot notice the tracing. */
 #include "test/gpu/opencl.h"
 
 TestSuite(gpu_life, .init = choose_runtime);
@@ -46,7 +46,7 @@ Test(gpu_life, a_loader_without_layers_and_a_script_are_no_obstacle)
 {
     build_program("plugin");
     check_write("./plugin no-layers");
-    check_write("bash -c './plugin; true'");
+    check_write("bash -ec './plugin; true'");
 }
 
 Test(gpu_life, a_process_without_opencl_finds_none)
@@ -60,7 +60,7 @@ Test(gpu_life, a_process_without_opencl_finds_none)
     cr_assert_str_eq(traced.out, "OpenCL is there: 0 0\nno platform\n");
     cr_assert_str_empty(traced.err);
     assert_contains(run_ok("tprof gpu result"), "No OpenCL call was recorded");
-    cr_assert_eq(json_array_size(json_object_get(report("gpu result"), "kernels")), 0);
+    cr_assert_eq(length_at(report("gpu result"), "kernels"), 0);
 }
 
 Test(gpu_life, an_exit_keeps_what_has_run_and_counts_the_rest)
@@ -69,7 +69,7 @@ Test(gpu_life, an_exit_keeps_what_has_run_and_counts_the_rest)
 
     build_program("ending");
     for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
-        cr_assert_eq(run("rm -rf result; " TRACED "./ending %s", ways[i]).status, 4, "%s", ways[i]);
+        run_expecting(4, "rm -rf result; " TRACED "./ending %s", ways[i]);
         assert_valid("result");
 
         const json_t *gpu = report("gpu result");
@@ -85,10 +85,15 @@ Test(gpu_life, an_exit_keeps_what_has_run_and_counts_the_rest)
 Test(gpu_life, a_run_that_hangs_and_is_killed_keeps_what_has_run)
 {
     build_program("ending");
-    run_ok(TRACED "./ending hang >pid & "
-                  "for i in {1..300}; do sleep 0.1; "
-                  "test -s pid && tprof gpu --format csv --table other result | grep 'memory,500,' "
-                  "&& break; done; kill -KILL $!; wait");
+    assert_contains(run_ok(TRACED
+                           "./ending hang >pid &\n"
+                           "until test -s pid; do sleep 0.1; done\n"
+                           "for i in {1..300}; do\n"
+                           "  sleep 0.1; table=$(tprof gpu --format csv --table other result)\n"
+                           "  if [[ $table == *memory,500,* ]]; then break; fi\n"
+                           "done\n"
+                           "kill -KILL $!; expect_status 137 wait $!; echo \"$table\""),
+                    "memory,500,");
 
     const json_t *gpu = report("gpu result");
 

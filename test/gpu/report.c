@@ -1,16 +1,11 @@
-/* What `tprof gpu` and the trace say about programs whose work is known. */
+/* Tests what `tprof gpu` and the trace say about programs whose work is known. */
 #include "test/gpu/opencl.h"
 
 TestSuite(gpu_report, .init = choose_runtime);
 
-static const char *text_at(const json_t *row, const char *key)
-{
-    return json_string_value(json_object_get(row, key)) ?: "null";
-}
-
 static json_t *only_device(const json_t *gpu)
 {
-    cr_assert_eq(json_array_size(json_object_get(gpu, "devices")), 1);
+    cr_assert_eq(length_at(gpu, "devices"), 1);
     return json_array_get(json_object_get(gpu, "devices"), 0);
 }
 
@@ -25,7 +20,7 @@ static void check_kernels(const json_t *gpu)
     cr_assert_eq(number_at(spin, "calls"), 3);
     cr_assert_eq(number_at(spin, "work_items"), 4 + 2 + 1);
     cr_assert_eq(number_at(spin, "shapes"), 3);
-    cr_assert_eq(json_array_size(json_object_get(gpu, "sizes")), 4);
+    cr_assert_eq(length_at(gpu, "sizes"), 4);
     cr_assert_str_eq(text_at(spin, "global_size"),
                      text_at(gpu_row(gpu, "sizes", "spin"), "global_size"));
 }
@@ -48,11 +43,10 @@ Test(gpu_report, every_command_is_seen_without_profiling_or_events)
 {
     build_program("work");
 
-    struct outcome traced = run("POCL_CACHE_DIR=$PWD/cache " TRACED "./work");
-    struct outcome plain = run("POCL_CACHE_DIR=$PWD/cache ./work");
+    struct outcome traced = run_expecting(3, "POCL_CACHE_DIR=$PWD/cache " TRACED "./work");
+    struct outcome plain = run_expecting(3, "POCL_CACHE_DIR=$PWD/cache ./work");
     const json_t *gpu = report("gpu --by-size result");
 
-    cr_assert(traced.status == 3 && plain.status == 3, "%s%s", traced.out, plain.out);
     cr_assert_str_eq(traced.out, plain.out);
     assert_valid("result");
     check_kernels(gpu);
@@ -106,7 +100,8 @@ static void check_times(const char *clock)
     const json_t *own = json_loads(run_ok("%s" TRACED "./timed", clock), 0, NULL);
     const json_t *gpu = report("gpu result"), *device = only_device(gpu);
     const json_t *read = gpu_row(gpu, "transfers", "to_host");
-    /* A gap also holds a correction of the offset, which a call that is preempted makes large. */
+    /* An idle gap includes any correction of the offset between the device's clock and the host's.
+     * That correction is large if the call that submits a kernel is preempted. */
     double slack = 1e-4 + number_at(gpu_row(gpu, "calls", "clEnqueueNDRangeKernel"), "time_s");
 
     assert_valid("result");
@@ -135,7 +130,7 @@ Test(gpu_report, times_are_right_with_the_monotonic_clock)
 Test(gpu_report, commands_may_overlap_overtake_fail_and_come_from_any_thread)
 {
     build_program("order");
-    cr_assert_eq(assert_same_run("./order", TRACED "./order").status, 0);
+    assert_same_run("./order", TRACED "./order");
     assert_valid("result");
 
     const json_t *gpu = report("gpu result");
@@ -145,7 +140,7 @@ Test(gpu_report, commands_may_overlap_overtake_fail_and_come_from_any_thread)
     cr_assert_eq(number_at(gpu, "untimed"), 1);
     assert_contains(run_ok("otf2-print -G result/traces.otf2"), "Name: \"Queue 0, lane 1\"");
     assert_contains(run_ok("tprof gpu result"), "they failed");
-    /* However long the program has polled, that is one entry. */
+    /* The polling makes one entry in the trace, however long it went on. */
     cr_assert_eq(
         count_of(run_ok("otf2-print result/traces.otf2 | grep ^ENTER.*clGetEventInfo"), "\n"), 1);
 }
@@ -168,7 +163,7 @@ Test(gpu_report, each_rank_has_its_device_and_a_pause_records_nothing)
     const json_t *all = report("gpu result"), *second = report("gpu --ranks 1 result");
 
     assert_moved(all, "other", "fill memory", 2, 3000);
-    cr_assert_eq(json_array_size(json_object_get(all, "devices")), 2);
+    cr_assert_eq(length_at(all, "devices"), 2);
     cr_assert_eq(number_at(gpu_row(all, "calls", "clGetPlatformIDs"), "calls"), 2);
     assert_moved(second, "other", "fill memory", 1, 2000);
     cr_assert_eq(number_at(only_device(second), "rank"), 1);

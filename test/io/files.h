@@ -1,4 +1,4 @@
-/* What the tests of file I/O share. */
+/* Helpers for the tests of file I/O. */
 #ifndef TEST_IO_FILES_H
 #define TEST_IO_FILES_H
 #include "common/base/alloc.h"
@@ -20,7 +20,7 @@ static inline json_t *trace_program(const char *program, const char *flags, cons
     return report("io result");
 }
 
-/* The path that a report gives to a file in the test's folder. */
+/* Returns the path that a report gives to a file in the test's folder. */
 static inline const char *full_path(const char *name)
 {
     return xasprintf("%s/%s", getcwd(NULL, 0), name);
@@ -34,10 +34,6 @@ static inline json_t *file_row(const json_t *io, const char *name)
     return row;
 }
 
-#define assert_number(row, key, expected)                                                          \
-    cr_assert_eq(number_at(row, key), expected, "%s should be %.0f in %s", key,                    \
-                 (double)(expected), json_dumps(row, 0))
-
 #define assert_bytes(io, name, read, written)                                                      \
     do {                                                                                           \
         assert_number(file_row(io, name), "bytes_read", read);                                     \
@@ -45,7 +41,6 @@ static inline json_t *file_row(const json_t *io, const char *name)
     } while (0)
 
 #define assert_file_count(io, count)                                                               \
-    cr_assert_eq(json_array_size(json_object_get(io, "files")), count, "%s",                       \
-                 json_dumps(json_object_get(io, "files"), 0))
+    cr_assert_eq(length_at(io, "files"), count, "%s", json_dumps(value_at(io, "files"), 0))
 
 #endif

@@ -1,3 +1,4 @@
+/* Tests MPI-IO on both MPIs. */
 #include "test/io/files.h"
 
 #define BLOCK 8192
@@ -21,9 +22,9 @@ static void assert_mpi_io(const char *compiler, const char *launcher, const char
     assert_number(file, "seeks", 2);
     assert_number(file, "flushes", 4);
     assert_number(io, "bytes_written", 14 * BLOCK + 2);
-    cr_assert_str_eq(json_string_value(json_object_get(file, "layer")), "MPI-IO");
+    cr_assert_str_eq(text_at(file, "layer"), "MPI-IO");
     cr_assert_geq(number_at(json_object_get(file, "lower_layer"), "bytes_written"), 8 * BLOCK);
-    json_array_foreach (json_object_get(io, "file_ranks"), i, share)
+    json_array_foreach (array_at(io, "file_ranks"), i, share)
         shares += number_at(share, "bytes_written") == 7 * BLOCK;
     cr_assert_eq(shares, 2);
     assert_bytes(report("io --ranks 1 result"), "data", 3.5 * BLOCK, 7 * BLOCK);

@@ -1,3 +1,4 @@
+/* Tests the recording of calls on file descriptors. */
 #include "test/io/files.h"
 
 static json_t *play(const char *scene)
@@ -13,10 +14,8 @@ static void assert_forms(const char *flags)
                                        "fread", "fgets",  "getline", "fopen", "fscanf", "dprintf"};
 
     assert_file_count(io, 3);
-    /* Not the header whose fortified form was inlined. */
-    assert_contains(
-        json_string_value(json_object_get(find_row(io, "callers", "name", "read"), "site")),
-        "forms.c:");
+    /* The site is the program's line, not the header from which the fortified form was inlined. */
+    assert_contains(text_at(find_row(io, "callers", "name", "read"), "site"), "forms.c:");
     assert_bytes(io, "posix", 800, 700);
     assert_number(posix, "reads", 6);
     assert_number(posix, "writes", 5);
@@ -102,7 +101,7 @@ Test(io_posix, children_leave_their_parents_files_alone)
 Test(io_posix, a_signal_handler_may_write)
 {
     json_t *io = play("signals");
-    double written = strtod(run_ok("stat -c %%s handler"), NULL);
+    double written = number_in(run_ok("stat -c %%s handler"));
     double recorded = number_at(file_row(io, "handler"), "bytes_written");
 
     assert_bytes(io, "main", 0, 60000);

@@ -1,12 +1,12 @@
+/* Tests the figures that `tprof io` derives from the recorded calls. */
 #include "test/io/files.h"
 
 Test(io_report, sizes_time_bandwidth_and_callers)
 {
     static const double classes[][3] = {
         {0, 0, 7}, {1024, 4095, 3}, {4096, 16383, 5}, {1 << 20, (4 << 20) - 1, 32}};
-    double measured = strtod(run_ok("TPROF_CC=gcc tracecc -g " PROGRAMS "/sizes.c -o program && "
-                                    "TPROF_DIR=result ./program && rm large"),
-                             NULL);
+    double measured = number_in(run_ok("TPROF_CC=gcc tracecc -g " PROGRAMS "/sizes.c -o program && "
+                                       "TPROF_DIR=result ./program && rm large"));
     json_t *io = report("io result"), *large = file_row(io, "large");
     json_t *sizes = json_object_get(io, "sizes");
     double time = number_at(large, "time_s");
@@ -19,9 +19,7 @@ Test(io_report, sizes_time_bandwidth_and_callers)
     }
     cr_assert(time <= measured * 1.01 && time > measured / 4, "%g of %g", time, measured);
     cr_assert_float_eq(number_at(large, "bytes_per_s") * time, 32 << 20, 1000);
-    cr_assert_str_eq(
-        json_string_value(json_object_get(find_row(io, "callers", "name", "write"), "function")),
-        "checkpoint");
+    cr_assert_str_eq(text_at(find_row(io, "callers", "name", "write"), "function"), "checkpoint");
     assert_contains(run_ok("tprof io result"), "32.0 MiB");
     assert_contains(run_ok("tprof io --format csv result"), ",33554432,32,");
 }

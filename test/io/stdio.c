@@ -1,10 +1,11 @@
+/* Tests the recording of buffered streams: C's stdio, C++ streams and Fortran units. */
 #include "test/io/files.h"
 
 #define MIB (1 << 20)
 
 static double size_of(const char *name)
 {
-    return strtod(run_ok("stat -c %%s %s", name), NULL);
+    return number_in(run_ok("stat -c %%s %s", name));
 }
 
 Test(io_stdio, cxx_streams_and_fwrite_count_once)
@@ -18,9 +19,7 @@ Test(io_stdio, cxx_streams_and_fwrite_count_once)
     assert_bytes(io, "stream", MIB, MIB);
     assert_bytes(io, "fwrite", 0, MIB);
     assert_number(file_row(io, "fwrite"), "writes", 4096);
-    assert_contains(
-        json_string_value(json_object_get(find_row(io, "callers", "name", "read"), "site")),
-        "megabyte.cpp:");
+    assert_contains(text_at(find_row(io, "callers", "name", "read"), "site"), "megabyte.cpp:");
 }
 
 Test(io_stdio, fortran_units_count_once)
@@ -34,17 +33,15 @@ Test(io_stdio, fortran_units_count_once)
     assert_file_count(io, 2);
     assert_bytes(io, "numbers", 0, MIB);
     assert_bytes(io, "text", 0, MIB);
-    assert_contains(
-        json_string_value(json_object_get(find_row(io, "callers", "name", "write"), "site")),
-        "megabyte.f90:");
+    assert_contains(text_at(find_row(io, "callers", "name", "write"), "site"), "megabyte.f90:");
 }
 
 Test(io_stdio, any_mixture_of_calls_adds_up_to_the_file)
 {
     run_ok("gcc -O2 -D_GNU_SOURCE -pthread " PROGRAMS "/mixture.c -o program");
     for (int seed = 0; seed < 6; seed++) {
-        double writes = strtod(
-            run_ok("tracerun -q -o result%d ./program %d %d", seed, seed, seed < 4 ? 1 : 3), NULL);
+        double writes = number_in(
+            run_ok("tracerun -q -o result%d ./program %d %d", seed, seed, seed < 4 ? 1 : 3));
         json_t *io = report("io result%d", seed);
 
         assert_bytes(io, "mixture", size_of("mixture"), size_of("mixture"));
@@ -55,8 +52,8 @@ Test(io_stdio, any_mixture_of_calls_adds_up_to_the_file)
 
 static double kernel_bytes(const char *call)
 {
-    return strtod(run_ok("awk '/^%s.*records>/ { sum += $NF } END { print sum }' calls", call),
-                  NULL);
+    return number_in(
+        run_ok("awk '/^%s.*records>/ { sum += $NF } END { print sum; exit !sum }' calls", call));
 }
 
 Test(io_stdio, what_passes_through_the_kernel_agrees_with_strace)
@@ -83,14 +80,13 @@ Test(io_stdio, batches_keep_counts_sizes_and_lines)
     json_t *io = trace_program("characters", "", "");
     json_t *caller = find_row(io, "callers", "name", "fputc");
     json_t *size = json_array_get(json_object_get(io, "sizes"), 0);
-    int line = atoi(run_ok("grep -n 'the line that' " PROGRAMS "/characters.c"));
+    int line = (int)number_in(run_ok("grep -n 'the line that' " PROGRAMS "/characters.c"));
 
     assert_bytes(io, "characters", 0, 100000);
     assert_number(size, "min_bytes", 1);
     assert_number(size, "writes", 100000);
     assert_number(caller, "calls", 100000);
-    assert_contains(json_string_value(json_object_get(caller, "site")),
-                    xasprintf("characters.c:%d", line));
+    assert_contains(text_at(caller, "site"), xasprintf("characters.c:%d", line));
     cr_assert_eq(calls_of(report("summary result"), "fputc"), 100000);
     cr_assert_lt(number_at(report("info result"), "events"), 5000);
     assert_contains(run_ok("tprof io result | tr '\\n' ' '"), "not timed");
@@ -113,10 +109,10 @@ Test(io_stdio, a_killed_run_keeps_what_reached_the_file)
     double recorded;
 
     run_ok("gcc " PROGRAMS "/characters.c -o program");
-    cr_assert_eq(run("tracerun -q -o result ./program die").status, 137);
+    run_expecting(KILLED, "tracerun -q -o result ./program die");
     recorded = number_at(file_row(report("io result"), "characters"), "bytes_written");
     assert_valid_partial("result");
-    /* The character that made the buffer overflow was recorded, and died in the buffer. */
+    /* The character that made the buffer overflow was recorded, but never reached the file. */
     cr_assert_eq(recorded, size_of("characters") + 1);
 }
 

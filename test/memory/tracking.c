@@ -1,3 +1,4 @@
+/* Tests the tracking of the heap in real programs, and `tprof memory`. */
 #include "common/base/alloc.h"
 #include "test/support/result.h"
 
@@ -8,18 +9,14 @@
 #define MIB (1 << 20)
 #define TRACK "tracerun -q --collect memory -o result "
 
-#define assert_number(row, key, expected)                                                          \
-    cr_assert_eq(number_at(row, key), expected, "%s should be %.0f in %s", key,                    \
-                 (double)(expected), json_dumps(row, 0))
-
-/* The object of the line of `source` whose comment is `name`, or NULL. */
+/* Returns the object that is allocated on the line of `source` whose comment is `name`, or NULL. */
 static json_t *find_object(const json_t *memory, const char *source, const char *name)
 {
-    int line = atoi(run_ok("grep -nF '/* %s */' " PROGRAMS "%s", name, source));
+    int line = (int)number_in(run_ok("grep -nF '/* %s */' " PROGRAMS "%s", name, source));
     json_t *object;
     size_t i;
 
-    json_array_foreach (json_object_get(memory, "objects"), i, object) {
+    json_array_foreach (rows_at(memory, "objects"), i, object) {
         const char *file = json_string_value(json_object_get(object, "file"));
 
         if (file != NULL && strcmp(basename(file), source) == 0 &&
@@ -39,11 +36,6 @@ static json_t *assert_object(const json_t *memory, const char *source, const cha
     assert_number(object, "bytes", bytes);
     assert_number(object, "never_freed_bytes", never_freed);
     return object;
-}
-
-static const char *text_at(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
 }
 
 static void assert_peak(const json_t *memory, double least, double slack)
@@ -68,10 +60,10 @@ static void assert_c_objects(const json_t *memory)
     assert_peak(memory, 40 * MIB, 100000);
 }
 
-/* The seconds for which the curve is at least `bytes`. */
+/* Returns the seconds for which the size of the heap is at least `bytes`. */
 static double time_above(const json_t *memory, double bytes)
 {
-    json_t *curve = json_object_get(memory, "heap");
+    json_t *curve = rows_at(memory, "heap");
     double seconds = 0;
 
     for (size_t i = 1; i < json_array_size(curve); i++) {
@@ -109,7 +101,7 @@ Test(memory, a_killed_run_keeps_its_peak)
     json_t *memory;
 
     run_ok("gcc -g -pthread " PROGRAMS "objects.c -o program");
-    cr_assert_eq(run(TRACK "./program die").status, 137);
+    run_expecting(KILLED, TRACK "./program die");
     memory = report("memory result");
     assert_valid_partial("result");
     assert_peak(memory, 100 * MIB, 100000);

@@ -1,10 +1,11 @@
-/* One exchange in C and through each Fortran binding. */
+/* Tests that one exchange gives the same profile in C and through each Fortran binding. */
 #include "test/mpi/launch.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Each rank's calls with their counts and bytes, and then the matrix. */
+/* Builds ./app with `command` and traces it. Returns each rank's calls with their counts and bytes,
+ * followed by the matrix. */
 static const char *profile_of(const char *mpi, const char *command)
 {
     run_ok("rm -rf result && %s", command);
@@ -21,7 +22,7 @@ TEST_BOTH(fortran_equals_c)
     snprintf(command, sizeof command, "mpicc.%s -g -w " PROGRAMS "/exchange.c -o app", mpi);
 
     const char *in_c = profile_of(mpi, command);
-    long line = atol(run_ok("grep -n 'call MPI_Allreduce' " PROGRAMS "/exchange.F90"));
+    long line = (long)number_in(run_ok("grep -n 'call MPI_Allreduce' " PROGRAMS "/exchange.F90"));
 
     assert_contains(in_c, "\n0,MPI_Comm_size,1,0,0,0");
     assert_contains(in_c, "\n1,MPI_Allreduce,3,24,12,12");
@@ -35,8 +36,9 @@ TEST_BOTH(fortran_equals_c)
         json_t *site = find_row(report("mpi result"), "sites", "name", "MPI_Allreduce");
 
         cr_assert_str_eq(in_fortran, in_c, "%s gives\n%s\nand C\n%s", *binding, in_fortran, in_c);
-        /* The first call at a site is unwound, and the later ones take the short cut. */
-        assert_contains(json_string_value(json_object_get(site, "file")), "exchange.F90");
+        /* The adapter unwinds the stack only for the first call at a site. The later calls must get
+         * the same site. */
+        assert_contains(text_at(site, "file"), "exchange.F90");
         cr_assert_eq(number_at(site, "line"), line);
         cr_assert_eq(number_at(site, "calls"), 6);
     }

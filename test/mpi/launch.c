@@ -9,19 +9,18 @@ void build_app(const char *mpi, const char *program)
 
 const char *trace_app(const char *mpi, int ranks, const char *arguments)
 {
-    struct outcome outcome = run("mpirun.%s -n %d tracerun -q -o result %s", mpi, ranks, arguments);
+    struct outcome outcome =
+        run_expecting(0, "mpirun.%s -n %d tracerun -q -o result %s", mpi, ranks, arguments);
 
-    cr_assert(outcome.status == 0 && *outcome.err == '\0', "status %d from %s:\n%s%s",
-              outcome.status, arguments, outcome.out, outcome.err);
+    cr_assert_str_empty(outcome.err, "%s prints:\n%s%s", arguments, outcome.out, outcome.err);
     return outcome.out;
 }
 
 long assert_matched(const char *result)
 {
     assert_valid(result);
-    return strtol(
-        run_ok("otf2-print %s/traces.otf2 | awk -f \"$SRC/test/mpi/matched.awk\"", result), NULL,
-        10);
+    return (long)number_in(
+        run_ok("otf2-print %s/traces.otf2 | awk -f \"$SRC/test/mpi/matched.awk\"", result));
 }
 
 json_t *rank_call(const json_t *report, int rank, const char *name)
@@ -29,7 +28,7 @@ json_t *rank_call(const json_t *report, int rank, const char *name)
     json_t *row, *call = NULL;
     size_t i;
 
-    json_array_foreach (json_object_get(report, "ranks"), i, row)
+    json_array_foreach (array_at(report, "ranks"), i, row)
         if (number_at(row, "rank") == rank)
             call = find_row(row, "calls", "name", name);
     cr_assert_not_null(call, "rank %d has no %s", rank, name);

@@ -1,4 +1,4 @@
-/* Building and running the programs of test/mpi/programs with either MPI. */
+/* Builds and runs the programs of test/mpi/programs with either MPI. */
 #ifndef TEST_MPI_LAUNCH_H
 #define TEST_MPI_LAUNCH_H
 #include "test/support/result.h"
@@ -29,9 +29,9 @@ const char *trace_app(const char *mpi, int ranks, const char *arguments);
 /* Every message and collective of `result` must be matched. Returns the number of messages. */
 long assert_matched(const char *result);
 
-/* From `tprof mpi`: the row of a rank's call, which must exist. */
+/* Returns the row of a rank's call in `tprof mpi`, which must exist. */
 json_t *rank_call(const json_t *report, int rank, const char *name);
-/* From `tprof mpi`: the matrix as lines of "from to messages bytes". */
+/* Returns the matrix of `tprof mpi` as lines of "from to messages bytes". */
 const char *matrix_of(const char *result);
 
 #endif

@@ -1,4 +1,4 @@
-/* Choosing the adapter, and doing no harm where there is none. */
+/* Tests that tprof picks the adapter for a program's MPI, and does no harm if it has none. */
 #include "test/mpi/launch.h"
 
 #include <stdlib.h>
@@ -21,11 +21,11 @@ TEST_BOTH(built_with_tracecc)
 TEST_BOTH(behind_a_script)
 {
     build_app(mpi, "ring");
-    write_text("start", "#!/bin/sh\nuname >/dev/null\n./app\nexit $?\n");
+    write_text("start", "#!/bin/sh\nset -e\nuname >/dev/null\n./app\nexit $?\n");
     run_ok("chmod +x start");
     cr_assert_str_eq(trace_app(mpi, 2, "./start"), "200\n");
     cr_assert_str_eq(matrix_of("result"), RING_OF_2);
-    cr_assert_eq(json_array_size(json_object_get(report("mpi result"), "ranks")), 2);
+    cr_assert_eq(length_at(report("mpi result"), "ranks"), 2);
 }
 
 Test(mpi_openmpi, loaded_late_by_python)

@@ -4,7 +4,8 @@
 function fail(why) { print why ": " $0; failed = 1; exit 1 }
 
 function after(pattern,    text) {
-    match($0, pattern)
+    if (!match($0, pattern))
+        fail("there is no " pattern)
     text = substr($0, RSTART + RLENGTH)
     sub(/[ ,>].*/, "", text)
     return text
@@ -12,6 +13,7 @@ function after(pattern,    text) {
 
 function channel(from, to) { return after("Communicator: [^<]*<") " " from " " to " " after("Tag: ") }
 
+$1 == "ENTER" && $5 ~ /^"MPI_/ { calls++ }
 $1 == "MPI_SEND" || $1 == "MPI_ISEND" { messages++; underway[channel($2, $5)]++ }
 $1 == "MPI_RECV" || $1 == "MPI_IRECV" {
     if (underway[channel($5, $2)]-- == 0)
@@ -24,6 +26,8 @@ $1 == "MPI_COLLECTIVE_END" || $1 == "NON_BLOCKING_COLLECTIVE_COMPLETE" {
 END {
     if (failed)
         exit 1
+    if (!calls)
+        fail("no MPI call")
     for (key in underway)
         if (underway[key] != 0)
             fail(key " is never received")

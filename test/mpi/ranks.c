@@ -1,4 +1,4 @@
-/* Some ranks only, many ranks, and many hosts. */
+/* Tests runs with only some ranks recorded, with many ranks, and on several hosts. */
 #include "test/mpi/launch.h"
 
 #include <stdio.h>
@@ -43,7 +43,7 @@ static void assert_aligned(const char *result, int ranks, int hosts)
         char host[16];
 
         snprintf(host, sizeof host, "node%d", rank);
-        cr_assert_str_eq(json_string_value(json_object_get(row, "host")), host);
+        cr_assert_str_eq(text_at(row, "host"), host);
     }
 }
 
@@ -73,7 +73,7 @@ Test(mpi_mpich, under_slurm)
     write_text("srun-task", "export SLURM_JOB_ID=77 SLURM_STEP_ID=$1 SLURM_PROCID=$PMI_RANK "
                             "SLURM_NTASKS=2 SLURM_STEP_NUM_TASKS=2\n"
                             "exec env -u PMI_RANK tracerun ./app \"$PMI_RANK\"\n");
-    run_ok("mpirun.mpich -n 2 sh srun-task 0 && mpirun.mpich -n 2 sh srun-task 1");
+    run_ok("mpirun.mpich -n 2 sh -eu srun-task 0 && mpirun.mpich -n 2 sh -eu srun-task 1");
     cr_assert_str_eq(run_ok("ls -d tprof-* | wc -l"), "2\n");
     run_ok("set -- tprof-*; mv \"$1\" first; mv \"$2\" second");
     cr_assert_eq(assert_matched("first"), 200);

@@ -1,9 +1,10 @@
-/* The records of C programs, on both MPIs. */
+/* Tests the records that C programs leave, on both MPIs. */
 #include "test/mpi/launch.h"
 
 #include <stdlib.h>
 
-/* Returns the number of messages. */
+/* The trace must hold the records that the program says it should, as programs/expect.h describes.
+ * Returns the number of messages. */
 static long assert_as_expected(const char *mpi, const char *program, int ranks)
 {
     build_app(mpi, program);
@@ -20,7 +21,7 @@ TEST_BOTH(point_to_point)
     long messages = assert_as_expected(mpi, "messages", 2);
     json_t *mpi_report = report("mpi result");
 
-    cr_assert_eq(messages, atol(run_ok("cat expected.* | grep -cE ' i?send '")));
+    cr_assert_eq(messages, number_in(run_ok("cat expected.* | grep -cE ' i?send '")));
     /* The bytes of a request count for the call that starts it. */
     cr_assert_eq(number_at(rank_call(mpi_report, 1, "MPI_Irecv"), "bytes"), 4 * (1 + 7 + 100));
     cr_assert_eq(number_at(rank_call(mpi_report, 1, "MPI_Waitall"), "bytes"), 0);
@@ -40,10 +41,11 @@ TEST_BOTH(communicators)
     const char *events = run_ok("otf2-print result/traces.otf2 | grep ^MPI_SEND");
     const char *definitions = run_ok("otf2-print -G result/traces.otf2 | tr -s ' '");
 
-    /* The second of these gets the handle of the first. */
+    /* MPI gives the second of these communicators the handle that the first one had. */
     cr_assert_eq(count_of(events, "\"first twin\""), 1);
     cr_assert_eq(count_of(events, "\"second twin\""), 1);
     cr_assert_eq(count_of(definitions, "\nINTER_COMM "), 2);
+    assert_contains(definitions, "COMM_GROUP");
     /* Readers that take a peer for a world rank rely on this flag. */
     cr_assert_eq(count_of(definitions, "COMM_GROUP"), count_of(definitions, "{GLOBAL_MEMBERS}"));
     assert_contains(definitions, "Size: 2, Periodicity: FALSE");
@@ -64,8 +66,9 @@ TEST_BOTH(one_sided)
     cr_assert_eq(count_of(run_ok("otf2-print -G result/traces.otf2"), "\nRMA_WIN "), 3);
     /* Each transfer is completed under its own id. */
     run_ok("otf2-print result/traces.otf2 | awk '/Matching:/ { seen[$2, $NF]++ } "
-           "END { for (id in seen) if (seen[id] != 2) exit 1 }'");
-    /* From 0 to 1: rank 0's put, accumulate and fetch, and the four results that rank 1 fetches. */
+           "END { for (id in seen) { ids++; wrong += seen[id] != 2 } exit !ids || wrong }'");
+    /* What moves from rank 0 to rank 1 is rank 0's put, accumulate and fetch, and the four results
+     * that rank 1 fetches. */
     assert_contains(run_ok("tprof mpi --format csv --table rma_matrix result"), "\n0,1,7,56");
 }
 
@@ -86,7 +89,7 @@ Test(mpi_openmpi, polls_are_folded)
 {
     build_app("openmpi", "polling");
 
-    double measured = strtod(trace_app("openmpi", 1, "./app"), NULL);
+    double measured = number_in(trace_app("openmpi", 1, "./app"));
     json_t *mpi_report = report("mpi result"), *summary = report("summary result");
     double recorded = 0;
 
@@ -107,6 +110,7 @@ Test(mpi_openmpi, a_pause_keeps_the_tables_right)
     build_app("openmpi", "paused");
     trace_app("openmpi", 2, "./app");
     assert_valid_partial("result");
+    run_ok("test -s expected.0; test -s expected.1");
     run_ok("otf2-print result/traces.otf2 | awk -f \"$SRC/test/mpi/records.awk\" | sort -s -k1,1 | "
            "cut -d' ' -f2- | diff - <(cat expected.*)");
     cr_assert_eq(calls_of(report("summary result"), "MPI_Pcontrol"), 4);
@@ -144,5 +148,5 @@ TEST_BOTH(every_function_is_wrapped)
     run_ok("nm -D --defined-only \"$BUILD/mpi/libtrace-for-$(basename \"$(readlink libmpi.so)\")\" "
            "| sed -n 's/.* MPI_//p' | sort >adapter");
     cr_assert_str_eq(run_ok("comm -23 library stub; comm -23 library adapter"), "");
-    cr_assert_gt(atol(run_ok("wc -l <library")), 400);
+    cr_assert_gt(number_in(run_ok("wc -l <library")), 400);
 }

@@ -1,8 +1,8 @@
-/* tprof mpi on traces with known contents. A tick is a millisecond. */
+/* Tests `tprof mpi` on traces with known contents. A tick is a millisecond. */
 #include "test/mpi/launch.h"
 #include "test/tprof/builder.h"
 
-/* As another tool writes it, with peers as ranks of the communicator. */
+/* Writes the trace as another tool would, which names each peer by its rank in the communicator. */
 static void build_exchange(void)
 {
     enter_test_folder();
@@ -60,7 +60,7 @@ Test(mpi_report, counts_times_shares_and_bytes)
     cr_assert_eq(number_at(costliest, "line"), 20);
     cr_assert_eq(number_at(costliest, "calls"), 2);
     assert_contains(run_ok("tprof mpi result"), "solver.c:20");
-    cr_assert_eq(json_array_size(json_object_get(report("mpi --ranks 2 result"), "ranks")), 1);
+    cr_assert_eq(length_at(report("mpi --ranks 2 result"), "ranks"), 1);
 }
 
 Test(mpi_report, a_large_matrix_is_binned)
@@ -82,12 +82,12 @@ Test(mpi_report, a_large_matrix_is_binned)
     assert_contains(text, "\n  96 |++                                                |\n");
     assert_contains(text, "@@ 400 B");
     assert_lacks(text, "\033");
-    cr_assert_eq(json_array_size(json_object_get(report("mpi result"), "matrix")), 100);
+    cr_assert_eq(length_at(report("mpi result"), "matrix"), 100);
 }
 
 Test(mpi_report, a_run_without_mpi_says_so)
 {
     run_ok("tracerun -q -o result true");
     assert_contains(run_ok("tprof mpi result"), "No MPI call was recorded");
-    cr_assert(json_is_array(json_object_get(report("mpi result"), "matrix")));
+    cr_assert_eq(length_at(report("mpi result"), "matrix"), 0);
 }

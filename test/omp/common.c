@@ -19,17 +19,17 @@ void build_wrapped(const char *compiler, const char *source)
 
 double told(const char *name)
 {
-    return strtod(run_ok("cat %s", name), NULL);
+    return number_in(run_ok("cat %s", name));
 }
 
 int marked_line(const char *source, const char *mark)
 {
-    return (int)strtol(run_ok("grep -nE '(//|!) %s$' " PROGRAMS "/%s", mark, source), NULL, 10);
+    return (int)number_in(run_ok("grep -nE '(//|!) %s$' " PROGRAMS "/%s", mark, source));
 }
 
 static bool matches(const json_t *row, const char *pattern)
 {
-    return fnmatch(pattern, json_string_value(json_object_get(row, "name")), 0) == 0;
+    return fnmatch(pattern, text_at(row, "name"), 0) == 0;
 }
 
 json_t *row_like(const json_t *object, const char *array, const char *format, ...)
@@ -42,7 +42,7 @@ json_t *row_like(const json_t *object, const char *array, const char *format, ..
     va_start(arguments, format);
     vsnprintf(pattern, sizeof pattern, format, arguments);
     va_end(arguments);
-    json_array_foreach (json_object_get(object, array), index, row) {
+    json_array_foreach (array_at(object, array), index, row) {
         if (matches(row, pattern)) {
             found = row;
             count++;
@@ -59,17 +59,16 @@ double sum_like(const json_t *summary, const char *pattern, const char *key)
     double sum = 0;
     size_t index;
 
-    json_array_foreach (json_object_get(summary, "functions"), index, row)
+    json_array_foreach (rows_at(summary, "functions"), index, row)
         sum += matches(row, pattern) ? number_at(row, key) : 0;
     return sum;
 }
 
 int count_events(const char *result, const char *type)
 {
-    return (int)strtol(
-        run_ok("otf2-print %s/traces.otf2 | awk '$1 == \"%s\" { n++ } END { print n + 0 }'", result,
-               type),
-        NULL, 10);
+    return (int)number_in(run_ok(
+        "otf2-print %s/traces.otf2 | awk '$1 == \"%s\" { n++ } END { print n + 0; exit !NR }'",
+        result, type));
 }
 
 void assert_close(const char *what, double actual, double expected, double tolerance)

@@ -1,4 +1,4 @@
-/* Worksharing, critical sections and locks. */
+/* Tests the worksharing constructs, critical sections and locks of OpenMP. */
 #include "test/omp/common.h"
 
 static json_t *check_constructs(const char *traced)
@@ -38,7 +38,7 @@ Test(omp_constructs, under_gcc)
     build_plain("gcc", "constructs.c");
     build_wrapped("gcc", "constructs.c");
     summary = check_constructs("TPROF_DIR=run ./wrapped");
-    /* Sections are the third loop. */
+    /* Under GCC the sections construct is reported as a third loop. */
     cr_assert_eq(sum_like(summary, "omp loop share@*", "calls"), 2 * 3);
     cr_assert_eq(sum_like(summary, "omp barrier share@*", "calls"), 2 * 5);
     cr_assert_eq(calls_of(summary, "share"), 2);
@@ -49,7 +49,7 @@ Test(omp_constructs, under_clang)
     json_t *summary;
 
     build_plain("clang", "constructs.c");
-    /* The conditions on which the runtime parks its workers must stay unseen. */
+    /* The idle workers of the runtime sleep on condition variables, which must not be recorded. */
     summary = check_constructs("KMP_BLOCKTIME=0 tracerun -c locks -o run ./plain");
     cr_assert_eq(sum_like(summary, "pthread_cond_*", "calls"), 0);
     cr_assert_eq(number_at(row_like(summary, "functions", "omp loop share@constructs.c:%d",
@@ -64,7 +64,8 @@ Test(omp_constructs, under_clang)
     cr_assert_eq(sum_like(summary, "omp implicit barrier share@*", "calls"), 2 * 4);
 }
 
-/* GCC reports no end of a single. Its end must not take a later function with it. */
+/* GCC's code does not report the end of a single construct. When tprof closes the construct, it
+ * must not close a function that was entered later. */
 Test(omp_constructs, a_single_without_barrier_ends_no_function)
 {
     enter_test_folder();

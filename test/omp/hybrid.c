@@ -1,4 +1,4 @@
-/* The hybrid example, as its README has a newcomer run it. */
+/* Runs the hybrid example in the way that its README tells a newcomer to. */
 #include "test/omp/common.h"
 
 Test(omp_hybrid, example)

@@ -13,4 +13,4 @@ $1 == "ENTER" && $5 == "\"place" {
     if (size[team] != $7 + 0 || member[team, $6] != $2) { print "misplaced: " $0; exit 1 }
     places++
 }
-END { print places }
+END { print places; if (!places) exit 1 }

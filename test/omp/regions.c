@@ -1,4 +1,4 @@
-/* Parallel regions: their imbalance, their parked workers and their teams. */
+/* Tests parallel regions: their imbalance, their teams, and the workers that sleep between them. */
 #include "test/omp/common.h"
 
 #include <stdio.h>
@@ -11,7 +11,7 @@ static void assert_imbalance(const char *result, const char *source)
     json_t *even = row_like(omp, "regions", "omp parallel*[ _:]even@%s:*", source);
 
     assert_valid(result);
-    cr_assert_eq(json_array_size(json_object_get(omp, "regions")), 2);
+    cr_assert_eq(length_at(omp, "regions"), 2);
     cr_assert_eq(number_at(uneven, "calls"), 4);
     cr_assert_eq(number_at(uneven, "team_size"), 3);
     cr_assert_eq(number_at(even, "calls"), 1);
@@ -28,9 +28,9 @@ static void check_imbalance(const char *compiler, const char *source, bool is_sw
 {
     build_plain(compiler, source);
     build_wrapped(compiler, source);
-    assert_same_run("./plain", "tracerun -o run ./plain");
+    assert_same_run_expecting(3, "./plain", "tracerun -o run ./plain");
     assert_imbalance("run", source);
-    assert_same_run("./plain", "TPROF_DIR=built ./wrapped");
+    assert_same_run_expecting(3, "./plain", "TPROF_DIR=built ./wrapped");
     assert_imbalance("built", source);
     cr_assert_eq(count_of(run_ok("tprof info run; tprof info built"), "libomp"), 2 * is_swapped);
 }
@@ -50,7 +50,7 @@ Test(omp_regions, imbalance_of_fortran)
     check_imbalance("gfortran", "imbalance.f90", true);
 }
 
-static void check_parked(const char *compiler, const char *end)
+static void check_parked(const char *compiler, const char *end, int status)
 {
     char plain[64], traced[64];
     json_t *omp, *summary;
@@ -58,7 +58,7 @@ static void check_parked(const char *compiler, const char *end)
     build_plain(compiler, "parked.c");
     snprintf(plain, sizeof plain, "./plain %s", end);
     snprintf(traced, sizeof traced, "tracerun -o run ./plain %s", end);
-    assert_same_run(plain, traced);
+    assert_same_run_expecting(status, plain, traced);
     omp = report("omp run");
     summary = report("summary run");
     assert_valid("run");
@@ -73,22 +73,22 @@ static void check_parked(const char *compiler, const char *end)
 
 Test(omp_regions, serial_work_is_no_barrier_wait)
 {
-    check_parked("clang", "return");
+    check_parked("clang", "return", 0);
 }
 
 Test(omp_regions, parked_workers_at_exit)
 {
-    check_parked("gcc", "exit");
+    check_parked("gcc", "exit", 1);
 }
 
 Test(omp_regions, parked_workers_at_immediate_exit)
 {
-    check_parked("gcc", "_exit");
+    check_parked("gcc", "_exit", 2);
 }
 
 Test(omp_regions, parked_workers_of_a_killed_run)
 {
-    check_parked("gcc", "kill");
+    check_parked("gcc", "kill", KILLED);
 }
 
 static void check_teams(const char *compiler)
@@ -100,10 +100,10 @@ static void check_teams(const char *compiler)
                                     seed);
 
         assert_valid("run");
-        cr_assert_gt(strtol(shares, NULL, 10), 400);
-        cr_assert_str_eq(run("otf2-print -A run/traces.otf2 | awk -f $SRC/test/omp/places.awk").out,
+        cr_assert_gt(number_in(shares), 400);
+        cr_assert_str_eq(run_ok("otf2-print -A run/traces.otf2 | awk -f $SRC/test/omp/places.awk"),
                          shares);
-        cr_assert_eq(count_events("run", "THREAD_TEAM_BEGIN"), strtol(shares, NULL, 10));
+        cr_assert_eq(count_events("run", "THREAD_TEAM_BEGIN"), number_in(shares));
     }
 }
 

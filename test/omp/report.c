@@ -1,4 +1,4 @@
-/* tprof omp on traces whose figures are known exactly. Times are milliseconds. */
+/* Tests `tprof omp` on traces whose figures are known exactly. Times are milliseconds. */
 #include "test/omp/common.h"
 #include "test/support/random.h"
 #include "test/tprof/builder.h"
@@ -101,7 +101,7 @@ Test(omp_report, views)
     assert_milliseconds(omp, "serial_s", 20);
     assert_milliseconds(row_like(omp, "regions", PARALLEL), "time_s", 80);
 
-    /* The teams began before it. Rank 0's worker waits for 10 of it, and rank 1's for 5. */
+    /* The teams began before this window, in which rank 0's worker waits 10 and rank 1's 5. */
     omp = report("omp run --from 0.060 --to 0.075");
     assert_milliseconds(omp, "imbalance_s", (10 + 5) / 2.0 / 2);
     assert_milliseconds(omp, "serial_s", 5 / 2.0);
@@ -134,7 +134,7 @@ Test(omp_report, nested_regions_count_once)
     cr_assert(json_is_true(json_object_get(row_like(omp, "regions", NESTED), "nested")));
 }
 
-/* Teams of varying size, whose threads wait at a barrier and for a critical section. */
+/* The teams vary in size, and their threads wait at a barrier and for a critical section. */
 Test(omp_report, random_schedules_agree_with_the_definition)
 {
     enum {

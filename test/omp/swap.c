@@ -1,4 +1,5 @@
-/* Running GCC's programs on libomp where that is safe, and saying why not elsewhere. */
+/* Tests the swap: tprof runs GCC's programs on libomp in place of libgomp where that is safe, and
+ * elsewhere says why it does not. */
 #include "test/omp/common.h"
 
 #include <stdio.h>
@@ -6,33 +7,44 @@
 
 static void assert_swapped(void)
 {
-    cr_assert_gt(json_array_size(json_object_get(report("omp run"), "regions")), 0);
+    cr_assert_gt(length_at(report("omp run"), "regions"), 0);
     assert_contains(run_ok("tprof info run"), "libomp instead");
 }
 
-/* Nothing may pass for a measurement, and both reports must give the reason. */
+/* The program has kept libgomp. The OpenMP figures must then be unknown, not zero, and both reports
+ * must give the reason. */
 static void assert_kept(const char *reason)
 {
     json_t *omp = report("omp run");
 
     assert_valid("run");
-    cr_assert_eq(json_array_size(json_object_get(omp, "regions")), 0);
+    cr_assert_eq(length_at(omp, "regions"), 0);
     cr_assert(json_is_null(json_object_get(omp, "imbalance_s")));
     cr_assert(json_is_null(json_object_get(omp, "serial_s")));
     assert_contains(json_dumps(json_object_get(omp, "notes"), 0), reason);
     assert_contains(json_dumps(report("info run"), 0), reason);
 }
 
-/* `setting` comes before both commands. The tracer may add nothing to standard error either. */
-static void compare(const char *setting, const char *plain, const char *traced)
+/* Runs both commands with `setting` in front. They must end with `status` and print the same, on
+ * standard error too. */
+static void compare_expecting(int status, const char *setting, const char *plain,
+                              const char *traced)
 {
     char first[400], second[400];
 
     snprintf(first, sizeof first, "%s %s 2>&1", setting, plain);
     snprintf(second, sizeof second, "rm -rf run; export TPROF_QUIET=1 TPROF_DIR=run; %s %s 2>&1",
              setting, traced);
-    assert_same_run(first, second);
+    assert_same_run_expecting(status, first, second);
 }
+
+static void compare(const char *setting, const char *plain, const char *traced)
+{
+    compare_expecting(0, setting, plain, traced);
+}
+
+/* same.cc returns the length of the line that its constructor printed. */
+#define SAME_STATUS 12
 
 Test(omp_swap, the_program_sees_no_difference)
 {
@@ -49,11 +61,11 @@ Test(omp_swap, the_program_sees_no_difference)
         "mkdir one other && g++ -O1 -fopenmp -c " PROGRAMS "/same.cc && "
         "g++ -fopenmp same.o -o one/same && TPROF_CXX=g++ tracecxx -fopenmp same.o -o other/same");
     for (size_t i = 0; i < sizeof settings / sizeof *settings; i++) {
-        compare(settings[i], "env -C one ./same 'a b' ''",
-                "env -C other TPROF_DIR=../run ./same 'a b' ''");
+        compare_expecting(SAME_STATUS, settings[i], "env -C one ./same 'a b' ''",
+                          "env -C other TPROF_DIR=../run ./same 'a b' ''");
         assert_swapped();
     }
-    compare("PATH=$PWD/one:$PATH", "same", "tracerun same");
+    compare_expecting(SAME_STATUS, "PATH=$PWD/one:$PATH", "same", "tracerun same");
     assert_swapped();
 }
 
@@ -62,16 +74,17 @@ Test(omp_swap, leaves_no_file_behind_a_killed_run)
     const char *pid;
 
     build_plain("gcc", "parked.c");
-    pid = run_ok("tracerun -o run ./plain kill & wait; printf %%s $!");
+    pid = run_ok("tracerun -o run ./plain kill & expect_status 137 wait $!; printf %%s $!");
     assert_swapped();
-    cr_assert_neq(run("ls /dev/shm/__KMP_REGISTERED_LIB_%s_*", pid).status, 0);
+    cr_assert_str_empty(
+        run_ok("find /dev/shm/ -maxdepth 1 -name '__KMP_REGISTERED_LIB_%s_*'", pid));
 }
 
 Test(omp_swap, the_runtime_serves_until_the_end)
 {
     run_ok("gcc -fopenmp -DLIBRARY -shared -fPIC " PROGRAMS "/late.c -o liblate.so");
     build_plain("gcc -Wl,--no-as-needed -L. -llate -Wl,-rpath,$PWD", "late.c");
-    compare("OMP_WAIT_POLICY=passive", "./plain", "tracerun ./plain");
+    compare_expecting(5, "OMP_WAIT_POLICY=passive", "./plain", "tracerun ./plain");
     assert_swapped();
     assert_valid_partial("run");
 }
@@ -105,7 +118,7 @@ Test(omp_swap, leaves_alone_what_loads_libraries_later)
 {
     run_ok("gcc -fopenmp -DTARGET -DLIBRARY -shared -fPIC " PROGRAMS "/unsafe.c -o plugin.so");
     check_unsafe("gcc -DHOST", "may load more libraries");
-    assert_contains(run("rm -rf run; tracerun --omp-swap force -o run ./plain").err,
+    assert_contains(run_expecting(0, "rm -rf run; tracerun --omp-swap force -o run ./plain").err,
                     "too late to be checked");
     assert_swapped();
 
@@ -115,7 +128,8 @@ Test(omp_swap, leaves_alone_what_loads_libraries_later)
                "  return ((int (*)(void))dlsym(dlopen(\"./plugin.so\", 2), \"compute\"))();\n"
                "}\n");
     run_ok("gcc host.c -o host");
-    compare("", "./host", "tracerun ./host");
+    /* The host returns the plugin's sum, of two threads and ten iterations. */
+    compare_expecting(2 + 10, "", "./host", "tracerun ./host");
     assert_kept("as interpreters do");
 }
 
@@ -149,7 +163,7 @@ Test(omp_swap, is_decided_at_every_exec)
                           "}\n");
     build_plain("gcc -DTARGET", "unsafe.c");
     run_ok("gcc -fopenmp first.c -o first");
-    compare("", "sh -c './plain; ./first'", "tracerun sh -c './plain; ./first'");
+    compare("", "sh -ec './plain; ./first'", "tracerun sh -ec './plain; ./first'");
     assert_valid("run");
     omp = report("omp run");
     cr_assert_eq(number_at(row_like(omp, "regions", "*"), "calls"), 1);

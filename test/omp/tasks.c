@@ -1,4 +1,4 @@
-/* Tied and untied tasks. */
+/* Tests tied and untied OpenMP tasks. */
 #include "test/omp/common.h"
 
 #include <stdio.h>
@@ -33,7 +33,8 @@ static void check_barrier(void)
     cr_assert_eq(count_events("run", "THREAD_TASK_COMPLETE"), 20);
 }
 
-/* A task that was counted while it lay aside would take several times what it worked. */
+/* If the time for which a task is suspended were counted, it would be several times the task's
+ * work. */
 static void check_untied(const char *way)
 {
     json_t *summary = run_tasks(way);

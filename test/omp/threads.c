@@ -1,4 +1,4 @@
-/* POSIX threads and their locks. */
+/* Tests POSIX threads and their locks. */
 #include "test/omp/common.h"
 
 static void build_threads(void)
@@ -77,7 +77,7 @@ Test(posix_threads, locks_only_when_asked_for)
 
     assert_same_run("./plain locks", "rm -r run; tracerun --collect locks -o run ./plain locks");
     assert_threads(2, 2);
-    /* Three lockings, and the return from the condition. */
+    /* The mutex is locked three times, and once more when the wait on the condition returns. */
     cr_assert_eq(count_events("run", "THREAD_ACQUIRE_LOCK"), 4);
     cr_assert_eq(count_events("run", "THREAD_RELEASE_LOCK"), 4);
     omp = report("summary run");
@@ -85,8 +85,6 @@ Test(posix_threads, locks_only_when_asked_for)
     assert_within_tenth(sum_like(omp, "pthread_cond_wait", "exclusive_s"), told("condition"));
     cr_assert_geq(sum_like(omp, "pthread_barrier_wait", "exclusive_s"), 0.9 * told("barrier"));
     assert_within_tenth(number_at(report("omp run"), "lock_wait_s"), told("mutex"));
-    cr_assert_eq(run("tprof omp run | grep 'pthread_mutex_lock at .*threads.c:%d$'",
-                     marked_line("threads.c", "mutex"))
-                     .status,
-                 0);
+    run_ok("tprof omp run | grep 'pthread_mutex_lock at .*threads.c:%d$'",
+           marked_line("threads.c", "mutex"));
 }

@@ -1,10 +1,18 @@
-/* Runs that die, hang or are killed, and finishing what they leave. */
+/* Tests runs that die, hang or are killed, and how tprof finishes what they leave behind. */
 #include "common/base/alloc.h"
 #include "common/base/files.h"
 #include "test/record/toolchains.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+/* The signal that __builtin_trap raises. */
+#ifdef __x86_64__
+#define TRAP_SIGNAL SIGILL
+#else
+#define TRAP_SIGNAL SIGTRAP
+#endif
 
 static void assert_stood_three_deep(void)
 {
@@ -13,17 +21,21 @@ static void assert_stood_three_deep(void)
     cr_assert_eq(calls_at(tree, ".application/main/a"), 20000);
     cr_assert_eq(calls_at(tree, ".application/main/first/second/third"), 1);
     cr_assert_not(is_complete(info));
-    cr_assert_str_eq(process_text(info, 0, "last_function"), "third");
+    cr_assert_str_eq(text_at(info, "ranks.0.last_function"), "third");
 }
 
 Test(death, a_signal_ends_the_program_as_ever_and_loses_nothing)
 {
-    static const char *const ways[] = {"ends term", "ends segv",    "ends abort",
-                                       "ends kill", "ends handled", "ends second-fault"};
+    static const struct {
+        const char *arguments;
+        int signal;
+    } ways[] = {{"ends term", SIGTERM},    {"ends segv", SIGSEGV},
+                {"ends abort", SIGABRT},   {"ends kill", SIGKILL},
+                {"ends handled", SIGSEGV}, {"ends second-fault", TRAP_SIGNAL}};
 
     FOR_EACH_TOOLCHAIN (toolchain) {
         for (size_t i = 0; i < COUNT_OF(ways); i++) {
-            cr_assert_gt(trace(toolchain, "life", ways[i]).status, 128);
+            trace_expecting(128 + ways[i].signal, toolchain, "life", ways[i].arguments);
             assert_stood_three_deep();
             run_ok("test ! -e result/traces.spool");
         }
@@ -37,15 +49,19 @@ Test(death, finishing_can_be_killed_at_each_step_and_run_again)
     static const char *const calls[] = {"rename", "link", "unlink", "mkdir", "write"};
     int kills = 0;
 
-    trace(toolchains, "life", "ends kill");
+    trace_expecting(KILLED, toolchains, "life", "ends kill");
     run_ok("mv result dead");
     for (size_t i = 0; i < COUNT_OF(calls); i++) {
         for (int nth = 1; nth <= 8; nth++, kills++) {
-            if (run("rm -rf result; cp -r dead result\n"
-                    "strace -o /dev/null -e inject=/^%s:signal=KILL:when=%d tprof finish result",
-                    calls[i], nth)
-                    .status == 0)
+            run_ok("rm -rf result; cp -r dead result");
+
+            struct outcome outcome =
+                run("strace -o /dev/null -e inject=/^%s:signal=KILL:when=%d tprof finish result",
+                    calls[i], nth);
+
+            if (outcome.status == 0)
                 break;
+            cr_assert_eq(outcome.status, KILLED, "%s", outcome.err);
             assert_stood_three_deep();
         }
     }
@@ -55,17 +71,17 @@ Test(death, finishing_can_be_killed_at_each_step_and_run_again)
 
 Test(death, several_may_finish_at_once)
 {
-    trace(toolchains, "life", "ends kill");
+    trace_expecting(KILLED, toolchains, "life", "ends kill");
     run_ok("for i in 1 2 3 4; do tprof summary result --format csv >out.$i & jobs+=($!); done\n"
-           "for job in ${jobs[@]}; do wait $job || exit; done; for i in 2 3 4; do cmp out.1 out.$i "
-           "|| exit; done");
+           "for job in ${jobs[@]}; do wait $job; done\n"
+           "test -s out.1; for i in 2 3 4; do cmp out.1 out.$i; done");
     assert_stood_three_deep();
     assert_valid("result");
 }
 
 Test(death, a_result_in_a_read_only_place_is_read_and_left_alone)
 {
-    trace(toolchains, "life", "ends kill");
+    trace_expecting(KILLED, toolchains, "life", "ends kill");
     assert_contains(run_ok("mkdir scratch; find result -type f | sort | xargs cksum >before\n"
                            "TMPDIR=$PWD/scratch unshare -rm sh -c 'mount --bind -r result result &&"
                            " tprof -s result'"),
@@ -80,16 +96,16 @@ Test(death, a_hung_job_can_be_looked_into_and_goes_on)
     build(toolchains, "ranks");
     run_ok("TPROF_DIR=result mpirun.openmpi -n 2 ./ranks hangs & job=$!\n" AWAIT_HANG
            "find result | sort >before; tprof info result --format json >info.json\n"
-           "! tprof finish result || exit\n"
-           "find result | sort >after; touch go; wait $job && cmp before after");
+           "expect_status 1 tprof finish result\n"
+           "find result | sort >after; touch go; wait $job; cmp before after");
 
     json_t *live = json_load_file("info.json", 0, NULL);
 
     cr_assert_not(is_complete(live));
-    cr_assert_str_eq(process_text(live, 0, "state"), "running");
-    cr_assert_str_eq(process_text(live, 0, "last_function"), "dawdle");
-    cr_assert_str_eq(process_text(live, 1, "last_function"), "wait_for_word");
-    cr_assert_str_eq(process_text(live, 1, "last_mpi_call"), "MPI_Recv");
+    cr_assert_str_eq(text_at(live, "ranks.0.state"), "running");
+    cr_assert_str_eq(text_at(live, "ranks.0.last_function"), "dawdle");
+    cr_assert_str_eq(text_at(live, "ranks.1.last_function"), "wait_for_word");
+    cr_assert_str_eq(text_at(live, "ranks.1.last_mpi_call"), "MPI_Recv");
     json_decref(live);
     assert_valid("result");
     cr_assert(is_complete(report("info result")));
@@ -98,10 +114,11 @@ Test(death, a_hung_job_can_be_looked_into_and_goes_on)
 Test(death, a_process_that_cannot_be_seen_is_finished_only_on_request)
 {
     build(toolchains, "life");
-    run("TPROF_DIR=result unshare -rpf --mount-proc bash -c './life ends kill; exit'");
-    cr_assert_str_eq(process_text(report("info result"), 0, "state"), "running");
+    run_expecting(KILLED,
+                  "TPROF_DIR=result unshare -rpf --mount-proc bash -c './life ends kill; exit'");
+    cr_assert_str_eq(text_at(report("info result"), "ranks.0.state"), "running");
     run_ok("test ! -e result/traces.otf2 && tprof finish result");
-    cr_assert_str_eq(process_text(report("info result"), 0, "state"), "died");
+    cr_assert_str_eq(text_at(report("info result"), "ranks.0.state"), "died");
     assert_stood_three_deep();
 }
 
@@ -109,23 +126,22 @@ Test(death, mpi_abort_fails_the_job_as_usual_and_each_rank_is_found)
 {
     FOR_EACH_TOOLCHAIN (toolchain) {
         build(toolchain, "ranks");
-        cr_assert_eq(run("rm -f waiting; TPROF_DIR=result mpirun.openmpi -n 2"
-                         " --mca odls_base_sigkill_timeout 0 ./ranks aborts")
-                         .status,
-                     3);
+        run_expecting(3, "rm -f waiting; TPROF_DIR=result mpirun.openmpi -n 2"
+                         " --mca odls_base_sigkill_timeout 0 ./ranks aborts");
 
         const json_t *info = report("info result");
 
         assert_valid_partial("result");
         cr_assert_not(is_complete(info));
-        cr_assert_str_eq(process_text(info, 0, "last_function"), "give_up");
-        cr_assert_str_eq(process_text(info, 0, "last_mpi_call"), "MPI_Abort");
-        cr_assert_str_eq(process_text(info, 1, "last_function"), "wait_for_word");
-        cr_assert_str_eq(process_text(info, 1, "last_mpi_call"), "MPI_Recv");
+        cr_assert_str_eq(text_at(info, "ranks.0.last_function"), "give_up");
+        cr_assert_str_eq(text_at(info, "ranks.0.last_mpi_call"), "MPI_Abort");
+        cr_assert_str_eq(text_at(info, "ranks.1.last_function"), "wait_for_word");
+        cr_assert_str_eq(text_at(info, "ranks.1.last_mpi_call"), "MPI_Recv");
     }
 }
 
-/* A call that was under way is in the archive and not yet in the program's count. */
+/* The archive may hold more calls than the program counted, because it also has the calls that were
+ * under way when the program died. */
 static void assert_holds_counted_calls(int rank, long seed)
 {
     static const char *const names[] = {"step_of_first", "step_of_second", "MPI_Sendrecv"};
@@ -155,7 +171,7 @@ Test(death, torture)
                          seed * 7919)
                          .status;
 
-        cr_assert(status == 0 || status == 137, "seed %ld: status %d", seed, status);
+        cr_assert(status == 0 || status == KILLED, "seed %ld: status %d", seed, status);
         deaths += status != 0;
         assert_holds_counted_calls(0, seed);
         assert_holds_counted_calls(1, seed);
@@ -169,7 +185,7 @@ Test(death, a_rebuilt_program_gives_no_wrong_name)
 {
     build(toolchains, "life");
     build(toolchains, "stack");
-    run("cp life app; TPROF_DIR=result ./app ends kill; cp stack app");
+    run_ok("cp life app; TPROF_DIR=result expect_status 137 ./app ends kill; cp stack app");
 
     const char *profile = run_ok("tprof summary result --format csv");
 
@@ -182,18 +198,19 @@ Test(death, buffers_from_before_an_exec_are_collected_on_their_own_host)
 {
     build(toolchains, "stack");
     build(toolchains, "life");
-    /* Another rank's token keeps this one from being the last. */
+    /* The file in live/ stands for a rank that still runs, so this rank is not the last to end. */
     run_ok(
         "mkdir local; export SLURM_JOB_ID=7 SLURM_STEP_ID=0 SLURM_NTASKS=2 SLURM_PROCID=0\n"
         "tracerun --buffer-dir local -o result"
-        " sh -c 'touch result/traces.spool/live/other; exec ./life execs ./stack' && rmdir local");
+        " sh -ec 'touch result/traces.spool/live/other; exec ./life execs ./stack' && rmdir local");
     cr_assert_eq(calls_of(report("summary result"), "a"), 2);
 }
 
 Test(death, buffers_on_the_nodes_own_disk_are_collected_or_reported)
 {
     build(toolchains, "life");
-    run("mkdir local; TPROF_BUFFER_DIR=$PWD/local TPROF_DIR=result ./life ends kill");
+    run_expecting(KILLED,
+                  "mkdir local; TPROF_BUFFER_DIR=$PWD/local TPROF_DIR=result ./life ends kill");
     cr_assert_str_eq(run_ok("stat -c %%a local/*; find result -name '*.buffer'"), "700\n");
     run_ok("cp -r result stranded");
     assert_stood_three_deep();

@@ -1,4 +1,5 @@
-/* A process's life: fork, exec, helpers, exits, and what runs before and after main. */
+/* Tests the life of a process: fork, exec, helper programs, exits, and the code that runs before
+ * and after main. */
 #include "common/base/alloc.h"
 #include "test/record/toolchains.h"
 
@@ -37,9 +38,9 @@ Test(life, a_child_that_outlives_its_parent_is_added)
 {
     build(toolchains, "life");
     for (int is_idle = 0; is_idle < 2; is_idle++) {
-        /* cat ends when the child has. */
-        run_ok("rm -rf result go whole; { TPROF_DIR=result ./life forks-a-straggler %s\n"
-               "test -f result/traces.otf2 && touch whole; touch go; } | cat && test -f whole",
+        /* The child goes on when the file `go` appears, and cat ends when the child has ended. */
+        run_ok("rm -rf result go; { trap 'touch go' EXIT\n"
+               "TPROF_DIR=result ./life forks-a-straggler %s; test -f result/traces.otf2; } | cat",
                is_idle ? "idle" : "");
         assert_valid("result");
         run_ok("test ! -e result/traces.spool");
@@ -63,7 +64,7 @@ Test(life, converting_asks_no_name_server)
     build(toolchains, "life");
     run_ok("TPROF_DIR=result strace -f -o calls -e trace=%%network,%%file ./life forks");
     assert_contains(run_ok("cat calls"), "tprof-convert");
-    cr_assert_eq(run("grep -E 'socket|/etc/(host|resolv)' calls").status, 1);
+    run_expecting(1, "grep -E 'socket|/etc/(host|resolv)' calls");
 }
 
 Test(life, calls_survive_exec_and_a_failed_exec)
@@ -106,21 +107,24 @@ Test(life, shells_and_helpers_are_no_ranks)
         trace(toolchain, "life", "starts-helpers");
         assert_only_the_program_is_recorded();
     }
-    /* Here the recorder is in every one of them. */
-    run_ok("rm -r result; tracerun -o result sh -c 'cat /etc/passwd; ./life starts-helpers; true'");
+    /* Under tracerun the recorder is loaded into the shell and every helper too. */
+    run_ok(
+        "rm -r result; tracerun -o result sh -ec 'cat /etc/passwd; ./life starts-helpers; true'");
     run_ok("test ! -e result/traces.spool");
     assert_only_the_program_is_recorded();
 }
 
 Test(life, every_way_to_exit_closes_the_open_calls)
 {
-    static const char *const ways[] = {"ends exit", "ends _exit", "ends quick_exit",
-                                       "ends handled-exit"};
+    static const struct {
+        const char *arguments;
+        int status;
+    } ways[] = {
+        {"ends exit", 5}, {"ends _exit", 6}, {"ends quick_exit", 7}, {"ends handled-exit", 11}};
 
     FOR_EACH_TOOLCHAIN (toolchain) {
         for (size_t i = 0; i < COUNT_OF(ways); i++) {
-            struct outcome outcome = trace(toolchain, "life", ways[i]);
-
+            trace_expecting(ways[i].status, toolchain, "life", ways[i].arguments);
             run_ok("test -f result/traces.otf2");
             if (i == (size_t)(toolchain - toolchains))
                 assert_valid("result");
@@ -130,9 +134,7 @@ Test(life, every_way_to_exit_closes_the_open_calls)
             cr_assert_eq(calls_at(tree, ".application/main/a"), 20000);
             cr_assert_eq(calls_at(tree, ".application/main/first/second/third"), 1);
             cr_assert(is_complete(info));
-            cr_assert_eq(
-                number_at(json_array_get(json_object_get(info, "ranks"), 0), "exit_status"),
-                outcome.status);
+            cr_assert_eq(number_at(info, "ranks.0.exit_status"), ways[i].status);
         }
     }
 }
@@ -221,7 +223,7 @@ Test(life, traced_plugins_of_a_plain_program_need_tracerun_and_say_so)
 {
     run_ok("for name in a b; do TPROF_CC=gcc tracecc -shared -fPIC -DNAME=from_$name " PROGRAMS
            "/plugin.c -o lib$name.so; done; gcc " PROGRAMS "/host.c -Wl,-rpath,$PWD -o host");
-    cr_assert_eq(count_of(run("./host").err, "start it under tracerun"), 1);
+    cr_assert_eq(count_of(run_expecting(0, "./host").err, "start it under tracerun"), 1);
     run_ok("tracerun -o result ./host");
     cr_assert_eq(calls_of(report("summary result"), "from_a"), 7);
 }

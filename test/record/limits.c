@@ -1,4 +1,5 @@
-/* Running out of room: the program ends as ever, one warning, and what fitted can be read. */
+/* Tests what happens when the recorder runs out of room. The program must end as it does untraced,
+ * with one warning, and the part of the trace that fitted must be readable. */
 #include "test/record/toolchains.h"
 
 #include <stdlib.h>
@@ -32,17 +33,17 @@ Test(limits, max_size_bounds_the_trace)
             assert_same_run("plain/life " FLOOD,
                             "tracerun -o result --throttle off --max-size 300k ./life " FLOOD),
             "--max-size");
-        cr_assert_leq(strtol(run_ok("cat result/traces/* | wc -c"), NULL, 10), 300 * 1024);
+        cr_assert_leq(number_in(run_ok("cat result/traces/* | wc -c")), 300 * 1024);
     }
 }
 
 Test(limits, helpers_that_have_ended_hold_little_room)
 {
     const char *kib =
-        run_ok("tracerun -o result bash -c 'for i in {1..20}; do cat /etc/passwd >copy;"
+        run_ok("tracerun -o result bash -ec 'for i in {1..20}; do cat /etc/passwd >copy;"
                " done; du -sk result'");
 
-    cr_assert_lt(strtol(kib, NULL, 10), 4096, "their buffers would take 20 MiB, and take %s", kib);
+    cr_assert_lt(number_in(kib), 4096, "their buffers would take 20 MiB, and take %s", kib);
 }
 
 Test(limits, a_small_disk_gets_a_trace_and_keeps_room_for_the_program)
@@ -80,15 +81,16 @@ Test(limits, a_spool_that_cannot_be_converted_is_kept_and_read)
 {
     build(toolchains, "life");
     write_text("fill.sh", "mount -t tmpfs -o size=4m none disk\n"
+                          "trap 'touch go' EXIT\n"
                           "TPROF_DIR=disk/result ./life ends hang &\n"
                           "while [ ! -e hanging ]; do sleep 0.02; done\n"
-                          "cat /dev/zero >disk/filler 2>/dev/null; touch go; wait $! || exit\n"
-                          "test ! -e disk/result/traces.otf2 && tprof -s disk/result &&\n"
-                          "rm disk/filler && tprof finish disk/result && cp -r disk/result .\n");
+                          "cat /dev/zero >disk/filler 2>/dev/null || test $? = 1\n"
+                          "touch go; wait $!\n"
+                          "test ! -e disk/result/traces.otf2; tprof -s disk/result\n"
+                          "rm disk/filler; tprof finish disk/result; cp -r disk/result .\n");
 
-    struct outcome outcome = run("mkdir disk; unshare -rm sh fill.sh");
+    struct outcome outcome = run_expecting(0, "mkdir disk; unshare -rm sh -e fill.sh");
 
-    cr_assert_eq(outcome.status, 0, "%s", outcome.err);
     cr_assert_eq(count_of(outcome.err, "No space left on device"), 1, "%s", outcome.err);
     assert_contains(outcome.out, " 20000           0 ");
     cr_assert_eq(calls_of(report("summary result"), "a"), 20000);
@@ -107,9 +109,9 @@ Test(limits, a_directory_that_cannot_be_written_gets_one_warning)
     FOR_EACH_TOOLCHAIN (toolchain) {
         build(toolchain, "life");
 
-        struct outcome outcome = run("%s ./life forks", places[toolchain - toolchains]);
+        struct outcome outcome =
+            run_expecting(0, "%s ./life forks", places[toolchain - toolchains]);
 
-        cr_assert_eq(outcome.status, 0);
         cr_assert_str_eq(outcome.out, run_ok("plain/life forks"));
         cr_assert_eq(count_of(outcome.err, "\n"), 1, "%s", outcome.err);
         assert_contains(outcome.err, "tprof: cannot write a result");
@@ -120,8 +122,8 @@ Test(limits, all_ranks_together_give_one_warning)
 {
     build(toolchains, "ranks");
 
-    struct outcome outcome = run("mpirun.openmpi -n 3 tracerun -o /proc/none plain/ranks ends");
+    struct outcome outcome =
+        run_expecting(0, "mpirun.openmpi -n 3 tracerun -o /proc/none plain/ranks ends");
 
-    cr_assert_eq(outcome.status, 0);
     cr_assert_eq(count_of(outcome.err, "tprof:"), 1, "%s", outcome.err);
 }

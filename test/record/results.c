@@ -1,4 +1,4 @@
-/* One run, one result; and what a result does and does not give away. */
+/* Tests that each run gets a result of its own, and what a result reveals and keeps private. */
 #include "test/record/toolchains.h"
 
 static void assert_results(const char *pattern, int count, size_t processes)
@@ -16,9 +16,10 @@ static void assert_results(const char *pattern, int count, size_t processes)
 Test(results, jobs_at_once_and_in_a_row_stay_apart)
 {
     build(toolchains, "ranks");
-    run_ok(
-        "for i in 1 2; do mkdir tmp$i; TMPDIR=$PWD/tmp$i mpirun.openmpi -n 3 ./ranks ends & done\n"
-        "wait; mpirun.openmpi -n 3 ./ranks ends");
+    run_ok("for i in 1 2; do\n"
+           "  mkdir tmp$i; TMPDIR=$PWD/tmp$i mpirun.openmpi -n 3 ./ranks ends & jobs+=($!)\n"
+           "done\n"
+           "for job in ${jobs[@]}; do wait $job; done; mpirun.openmpi -n 3 ./ranks ends");
     assert_results("tprof-ranks-*", 3, 3);
 }
 
@@ -29,8 +30,8 @@ Test(results, an_earlier_result_is_never_overwritten)
         run_ok("rm -rf 'my results'; export TPROF_DIR='my results/a b/'; ./life floods 7 &&\n"
                "cksum \"$TPROF_DIR\"/traces/* >before");
 
-        struct outcome outcome =
-            run("export TPROF_DIR='my results/a b'; ./life floods 1 & ./life floods 2; wait");
+        struct outcome outcome = run_expecting(
+            0, "export TPROF_DIR='my results/a b'; ./life floods 1 & ./life floods 2; wait $!");
 
         cr_assert_eq(count_of(outcome.err, "holds another run"), 2, "%s", outcome.err);
         run_ok("cksum 'my results/a b/'/traces/* | cmp - before");
@@ -41,14 +42,15 @@ Test(results, an_earlier_result_is_never_overwritten)
 Test(results, a_script_that_starts_two_jobs_gets_two_results)
 {
     build(toolchains, "ranks");
-    run_ok("tracerun -o result sh -c 'mpirun.openmpi -n 2 plain/ranks ends;"
+    run_ok("tracerun -o result sh -ec 'mpirun.openmpi -n 2 plain/ranks ends;"
            " mpirun.openmpi -n 2 plain/ranks ends; true'");
     assert_results("result*", 2, 2);
     assert_valid("result");
     assert_valid("result-*");
 }
 
-/* Inside one step of Slurm, every program finds the same token. */
+/* The launcher's variables give each process a token that names its run. Inside one step of Slurm,
+ * every program finds the same token. */
 Test(results, ranks_without_mpi_share_a_result_and_a_repeated_token_does_not)
 {
     build(toolchains, "life");
@@ -61,7 +63,7 @@ Test(results, ranks_without_mpi_share_a_result_and_a_repeated_token_does_not)
 Test(results, a_helper_that_is_the_whole_run_is_kept)
 {
     run_ok(
-        "tracerun -o idle true && tracerun -o busy sh -c 'true; cp /etc/passwd copy; /bin/true'");
+        "tracerun -o idle true && tracerun -o busy sh -ec 'true; cp /etc/passwd copy; /bin/true'");
     assert_results("idle", 1, 1);
     assert_results("busy", 1, 1);
     assert_valid("idle");
@@ -70,11 +72,11 @@ Test(results, a_helper_that_is_the_whole_run_is_kept)
 Test(results, a_result_follows_the_umask_and_holds_no_environment)
 {
     build(toolchains, "life");
-    run("mkdir tmp; umask 077; export TMPDIR=$PWD/tmp SECRET=open-sesame\n"
-        "TPROF_DIR=whole ./life forks; TPROF_DIR=dead ./life ends kill");
+    run_ok("mkdir tmp; umask 077; export TMPDIR=$PWD/tmp SECRET=open-sesame\n"
+           "TPROF_DIR=whole ./life forks; TPROF_DIR=dead expect_status 137 ./life ends kill");
     cr_assert_str_eq(run_ok("find whole dead -perm /077; ls -A tmp"), "");
-    cr_assert_eq(run("grep -r open-sesame whole dead").status, 1);
-    /* This one sets its own umask to 0. */
+    run_expecting(1, "grep -r open-sesame whole dead");
+    /* In this scenario the program sets its own umask to 0, which must not affect the result. */
     run_ok("umask 022; TPROF_DIR=open ./life leaves-a-thread");
     cr_assert_str_eq(run_ok("find open ! -perm -044 -o -perm /022"), "");
 }
@@ -83,7 +85,7 @@ Test(results, the_users_own_files_in_the_directory_are_never_deleted)
 {
     run_ok("mkdir -p before/samples; echo mine >before/samples/file\n"
            "tracerun -o before -c samples true\n"
-           "tracerun -o during sh -c 'mkdir during/traces; echo mine >during/traces/file'");
+           "tracerun -o during sh -ec 'mkdir during/traces; echo mine >during/traces/file'");
     cr_assert_str_eq(run_ok("cat before/samples/file during/traces.moved/file"), "mine\nmine\n");
     assert_valid("during");
 }
@@ -91,9 +93,11 @@ Test(results, the_users_own_files_in_the_directory_are_never_deleted)
 Test(results, a_larger_run_does_not_join_a_dead_one_with_its_token)
 {
     build(toolchains, "life");
-    run("export SLURM_JOB_ID=7 SLURM_STEP_ID=0 TPROF_DIR=result\n"
-        "for rank in 0 1; do SLURM_NTASKS=2 SLURM_PROCID=$rank ./life ends kill; done\n"
-        "for rank in 2 1 0; do SLURM_NTASKS=3 SLURM_PROCID=$rank ./life floods 1; done");
+    run_ok("export SLURM_JOB_ID=7 SLURM_STEP_ID=0 TPROF_DIR=result\n"
+           "for rank in 0 1; do\n"
+           "  SLURM_NTASKS=2 SLURM_PROCID=$rank expect_status 137 ./life ends kill\n"
+           "done\n"
+           "for rank in 2 1 0; do SLURM_NTASKS=3 SLURM_PROCID=$rank ./life floods 1; done");
     cr_assert_eq(process_count(report("info result")), 2);
     assert_results("result-*", 1, 3);
 }
@@ -136,10 +140,10 @@ Test(results, times_agree_with_the_systems_clock)
                "int main(void) { double start = now(); nap();"
                " printf(\"%f %f\", inner, now() - start); }\n");
 
-    /* Longer than a record's own 32 bits of time reach. */
+    /* The nap lasts longer than the 32 bits of time in a record can express. */
     char *rest;
     double inner = strtod(run_ok("tracecc nap.c && TPROF_DIR=result ./a.out"), &rest);
-    double outer = strtod(rest, NULL);
+    double outer = number_in(rest);
     double seconds =
         number_at(find_row(report("summary result"), "functions", "name", "nap"), "inclusive_s");
 

@@ -1,4 +1,5 @@
-/* The call stack: exceptions, jumps, coroutines, signal handlers, recursion and threads. */
+/* Tests the recorded call stack under exceptions, jumps, coroutines, signal handlers, recursion and
+ * threads. */
 #include "test/record/toolchains.h"
 
 #include <stdio.h>
@@ -75,6 +76,7 @@ Test(stack, a_handler_that_interrupts_the_recorder_is_recorded_or_counted)
         long handled = strtol(rest, NULL, 10);
         const json_t *summary = report("summary result");
 
+        cr_assert(calls > 0 && handled > 0, "%s", outcome.err);
         cr_assert_eq(calls_of(summary, "leaf"), calls);
         cr_assert_eq(calls_of(summary, "handler") +
                          number_at(report("info result"), "lost_events") / 2,
@@ -136,7 +138,8 @@ Test(stack, the_monotonic_clock_gives_the_same_calls)
     assert_caught(10);
 }
 
-/* setarch, because this ThreadSanitizer cannot place its shadow under all address randomisation. */
+/* setarch turns address randomisation off, because ThreadSanitizer cannot always place its shadow
+ * memory with it on. */
 Test(stack, the_recorder_has_no_data_race)
 {
     run_ok("flags='-O1 -g -fsanitize=thread -D_GNU_SOURCE -fvisibility=hidden'\n"
@@ -146,9 +149,8 @@ Test(stack, the_recorder_has_no_data_race)
            "/racing.c $PWD/libtrace.so &&\n"
            "ln -s \"$BUILD\"/tools/convert/tprof-convert .");
 
-    struct outcome outcome = run("TPROF_DIR=result setarch -R ./a.out");
+    struct outcome outcome = run_expecting(0, "TPROF_DIR=result setarch -R ./a.out");
 
-    assert_lacks(outcome.err, "ThreadSanitizer");
-    cr_assert_eq(outcome.status, 0, "%s", outcome.err);
+    cr_assert_eq(count_of(outcome.err, "ThreadSanitizer"), 0, "%s", outcome.err);
     cr_assert_eq(calls_of(report("summary result"), "race"), 4);
 }

@@ -1,5 +1,6 @@
-/* What the first release stored must open, whole, in every later one. The expected values follow
- * from programs/fixture.c. */
+/* Tests that the archive and the spool which the first release stored can still be read in full. A
+ * spool holds the raw records of a run until they are converted to an archive. The expected values
+ * follow from programs/fixture.c. */
 #include "common/format/process.h"
 #include "test/record/toolchains.h"
 
@@ -9,14 +10,14 @@
 static void assert_holds_the_run(void)
 {
     const json_t *summary = report("summary result"), *row;
-    const json_t *matrix = json_object_get(report("mpi result"), "matrix");
-    const json_t *files = json_object_get(report("io result"), "files");
-    const json_t *regions = json_object_get(report("omp result"), "regions");
+    const json_t *matrix = array_at(report("mpi result"), "matrix");
+    const json_t *files = array_at(report("io result"), "files");
+    const json_t *regions = array_at(report("omp result"), "regions");
     bool has_steps = false;
     size_t i;
 
     /* The program is not stored with the spool, so there its functions have no names. */
-    json_array_foreach (json_object_get(summary, "functions"), i, row)
+    json_array_foreach (array_at(summary, "functions"), i, row)
         has_steps |= number_at(row, "calls") == 2 * (600 + 4);
     cr_assert(has_steps);
     cr_assert_eq(calls_of(summary, "MPI_Iprobe"), 20);
@@ -41,7 +42,7 @@ Test(stored, a_spool_of_version_1_is_finished)
     run_ok(COPY("dead") " && tprof finish result");
     assert_valid_partial("result");
     assert_holds_the_run();
-    cr_assert_str_eq(process_text(report("info result"), 1, "state"), "died");
+    cr_assert_str_eq(text_at(report("info result"), "ranks.1.state"), "died");
 }
 
 #define FIRST_PROCESS "\"$(ls -d result/traces.spool/processes/* | head -n 1)\""
@@ -51,9 +52,8 @@ Test(stored, a_spool_of_a_later_version_is_refused_and_kept)
     run_ok(COPY("dead") " && printf '\\2' | dd of=" FIRST_PROCESS
                         "/process bs=1 seek=8 conv=notrunc status=none");
 
-    struct outcome outcome = run("tprof finish result");
+    struct outcome outcome = run_expecting(1, "tprof finish result");
 
-    cr_assert_eq(outcome.status, 1);
     assert_contains(outcome.err, "a later release");
     run_ok("test -f " FIRST_PROCESS "/0.spool");
 }
@@ -79,9 +79,8 @@ Test(stored, a_spool_without_headers_gives_one_line)
     run_ok(
         COPY("dead") " && for f in result/traces.spool/processes/*/process; do echo x >$f; done");
 
-    struct outcome outcome = run("tprof -s result");
+    struct outcome outcome = run_expecting(1, "tprof -s result");
 
-    cr_assert_eq(outcome.status, 1);
     cr_assert_eq(count_of(outcome.err, "\n"), 1, "%s", outcome.err);
     assert_contains(outcome.err, "too damaged");
 }

@@ -4,7 +4,8 @@
 
 #include <stdlib.h>
 
-/* Open MPI's wrappers, so that one program may use MPI; the linker drops it from the others. */
+/* These are Open MPI's wrappers, because some programs use MPI. The linker drops the library from
+ * the other programs. */
 const struct toolchain toolchains[] = {
     {"gcc", "mpicc.openmpi", "TPROF_CC=mpicc.openmpi tracecc", false},
     {"g++", "mpicxx.openmpi -x c++", "TPROF_CXX=mpicxx.openmpi tracecxx -x c++", true},
@@ -19,9 +20,10 @@ static void compile(const char *compiler, const char *program, const char *toolc
 {
     run_ok("built=\"$BUILD\"/test/scratch/record-programs/%s/%s/%s source=" PROGRAMS "/%s.c\n"
            "mkdir -p \"${built%%/*}\" plain\n"
-           "[[ $built -nt $source && $built -nt $(command -v tracecc) ]] ||\n"
-           "  { %s -O2 -g -pthread -Wl,--as-needed \"$source\" -o \"$built.$$\" &&\n"
-           "    mv \"$built.$$\" \"$built\"; } &&\n"
+           "if ! [[ $built -nt $source && $built -nt $(command -v tracecc) ]]; then\n"
+           "  %s -O2 -g -pthread -Wl,--as-needed \"$source\" -o \"$built.$$\"\n"
+           "  mv \"$built.$$\" \"$built\"\n"
+           "fi\n"
            "ln -sf \"$built\" %s",
            toolchain, kind, program, program, compiler, link);
 }
@@ -34,38 +36,32 @@ void build(const struct toolchain *toolchain, const char *program)
     run_ok("rm -rf result");
 }
 
-struct outcome trace(const struct toolchain *toolchain, const char *program, const char *arguments)
+struct outcome trace_expecting(int status, const struct toolchain *toolchain, const char *program,
+                               const char *arguments)
 {
-    char *plain = xasprintf("plain/%s %s; exit", program, arguments);
-    char *traced =
-        xasprintf("TPROF_DIR=result TPROF_THROTTLE=off ./%s %s; exit", program, arguments);
+    char *plain = xasprintf("plain/%s %s", program, arguments);
+    char *traced = xasprintf("TPROF_DIR=result TPROF_THROTTLE=off ./%s %s", program, arguments);
 
     build(toolchain, program);
 
-    struct outcome outcome = assert_same_run(plain, traced);
+    struct outcome outcome = assert_same_run_expecting(status, plain, traced);
 
     free(plain);
     free(traced);
     return outcome;
 }
 
+struct outcome trace(const struct toolchain *toolchain, const char *program, const char *arguments)
+{
+    return trace_expecting(0, toolchain, program, arguments);
+}
+
 bool is_complete(const json_t *info)
 {
-    cr_assert(json_is_boolean(json_object_get(info, "complete")));
-    return json_is_true(json_object_get(info, "complete"));
+    return flag_at(info, "complete");
 }
 
 size_t process_count(const json_t *info)
 {
-    return json_array_size(json_object_get(info, "ranks")) +
-           json_array_size(json_object_get(info, "processes"));
-}
-
-const char *process_text(const json_t *info, size_t process, const char *key)
-{
-    const json_t *row = json_array_get(json_object_get(info, "ranks"), process);
-    const char *text = json_string_value(json_object_get(row, key));
-
-    cr_assert_not_null(row, "there is no process %zu", process);
-    return text != NULL ? text : "";
+    return length_at(info, "ranks") + length_at(info, "processes");
 }

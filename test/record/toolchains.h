@@ -1,4 +1,4 @@
-/* Building and tracing the programs of test/record/programs as C and as C++, with GCC and Clang. */
+/* Builds and traces the programs of test/record/programs as C and as C++, with GCC and Clang. */
 #ifndef TEST_RECORD_TOOLCHAINS_H
 #define TEST_RECORD_TOOLCHAINS_H
 #include "test/support/result.h"
@@ -8,7 +8,7 @@ struct toolchain {
     bool is_cxx;
 };
 
-/* Ends with an entry that has no name. The first is GCC with C. */
+/* The first entry is GCC with C. An entry without a name ends the list. */
 extern const struct toolchain toolchains[];
 
 #define FOR_EACH_TOOLCHAIN(toolchain)                                                              \
@@ -20,13 +20,15 @@ extern const struct toolchain toolchains[];
  * compiled once for all tests. */
 void build(const struct toolchain *toolchain, const char *program);
 
-/* Builds, then runs both with these arguments: output and status must be the same. The trace goes
- * to ./result. */
+/* Builds the program and runs both builds with these arguments. Both must end with `status` and
+ * print the same. The trace goes to ./result. */
+struct outcome trace_expecting(int status, const struct toolchain *toolchain, const char *program,
+                               const char *arguments);
+/* Does the same for a program that must succeed. */
 struct outcome trace(const struct toolchain *toolchain, const char *program, const char *arguments);
 
+/* These read the report of `tprof info`. */
 bool is_complete(const json_t *info);
 size_t process_count(const json_t *info);
-/* A text from the row of a process in `tprof info`; "" if it has none. */
-const char *process_text(const json_t *info, size_t process, const char *key);
 
 #endif

@@ -1,4 +1,4 @@
-/* tracerun as a command. */
+/* Tests the command tracerun: its arguments, its errors and the programs that it cannot trace. */
 #include "common/base/alloc.h"
 #include "common/settings/settings.h"
 #include "test/record/toolchains.h"
@@ -6,14 +6,14 @@
 Test(tracerun, it_passes_arguments_streams_and_status_through)
 {
     struct outcome outcome =
-        run("echo in | tracerun -q -o result sh -c 'cat; echo \"$1\" >&2; exit 9'"
-            " - '-q a b'");
+        run_expecting(9, "echo in | tracerun -q -o result sh -ec 'cat; echo \"$1\" >&2; exit 9'"
+                         " - '-q a b'");
 
-    cr_assert_eq(outcome.status, 9);
     cr_assert_str_eq(outcome.out, "in\n");
     cr_assert_str_eq(outcome.err, "-q a b\n");
     run_ok("test -f result/traces.otf2");
-    assert_contains(run("tracerun -- true").err, "tprof: the result is in tprof-true-");
+    assert_contains(run_expecting(0, "tracerun -- true").err,
+                    "tprof: the result is in tprof-true-");
 }
 
 Test(tracerun, it_records_hooks_that_were_compiled_by_hand)
@@ -50,9 +50,8 @@ Test(tracerun, a_wrong_call_gets_one_line_and_runs_nothing)
     };
 
     for (size_t i = 0; i < COUNT_OF(calls); i++) {
-        struct outcome outcome = run("%s", calls[i].command);
+        struct outcome outcome = run_expecting(calls[i].status, "%s", calls[i].command);
 
-        cr_assert_eq(outcome.status, calls[i].status, "%s", calls[i].command);
         cr_assert_eq(count_of(outcome.err, "\n"), 1, "%s", outcome.err);
         assert_contains(outcome.err, calls[i].cause);
     }
@@ -75,18 +74,19 @@ Test(tracerun, a_static_program_runs_and_is_named)
            "/life.c -o pie");
     assert_contains(assert_same_run("./static forks", "tracerun ./static forks").err,
                     "statically linked, so it runs untraced; link it without -static\n");
-    cr_assert_eq(count_of(run("tracerun pie forks").err, "statically linked"), 1);
+    cr_assert_eq(count_of(run_expecting(0, "tracerun pie forks").err, "statically linked"), 1);
     cr_assert_str_eq(run_ok("ls -A"), "pie\nstatic\n");
 }
 
-/* Only root can give a file away; anyone else has the system's own set-uid programs. */
+/* Only root can give a file to another user. For anyone else, the test uses the set-uid program
+ * mount. */
 Test(tracerun, a_set_uid_program_runs_and_is_named)
 {
-    struct outcome outcome = run("cp /bin/true true; program=./true\n"
-                                 "chown 65534 true 2>/dev/null && chmod u+s true || program=mount\n"
-                                 "tracerun $program --version");
+    struct outcome outcome = run_expecting(
+        0, "cp /bin/true true; program=mount\n"
+           "if chown 65534 true 2>/dev/null; then chmod u+s true; program=./true; fi\n"
+           "tracerun $program --version");
 
-    cr_assert_eq(outcome.status, 0);
     cr_assert_eq(count_of(outcome.err, "\n"), 1, "%s", outcome.err);
     assert_contains(outcome.err, "set-uid");
 }
@@ -96,6 +96,7 @@ Test(tracerun, help_and_man_page_name_every_setting)
     const char *help = run_ok("tracerun --help");
     const char *manual = run_ok("man --nh --nj -l \"$BUILD\"/tools/tracerun/tracerun.1");
 
+    cr_assert_not_null(setting_table->option);
     for (const struct setting *setting = setting_table; setting->option != NULL; setting++) {
         assert_contains(help, setting->option);
         assert_contains(help, setting->variable);

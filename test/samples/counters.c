@@ -1,4 +1,4 @@
-/* --counters, and what tracerun says of them. */
+/* Tests the option --counters, and what tracerun says about the counters that it cannot offer. */
 #include "test/samples/sampled.h"
 
 #define COUNTED "tracerun -q -o result --counters "
@@ -8,9 +8,14 @@ static void build_with_hooks(void)
     run_ok("TPROF_CC=gcc tracecc " FLAGS " " PROGRAMS "/counted.c -o counted");
 }
 
+/* A test may be skipped only if tracerun refuses the event. Any other failure fails the test. */
 static bool can_count(const char *event)
 {
-    return run("tracerun -q --counters %s true", event).status == 0;
+    struct outcome outcome = run("tracerun -q --counters %s true", event);
+
+    cr_assert(outcome.status == 0 || (outcome.status == 2 && count_of(outcome.err, "cannot count")),
+              "status %d: %s", outcome.status, outcome.err);
+    return outcome.status == 0;
 }
 
 Test(samples_counters, software_events_go_to_their_functions_even_without_perf)
@@ -22,7 +27,7 @@ Test(samples_counters, software_events_go_to_their_functions_even_without_perf)
 
     json_t *summary = report("summary result");
 
-    cr_assert_eq(json_array_size(json_object_get(summary, "counters")), 3);
+    cr_assert_eq(length_at(summary, "counters"), 3);
     assert_near(of_function(summary, "touch", "page-faults"), 4010, 10);
     assert_near(of_function(summary, "nap", "page-faults"), 0, 10);
     assert_near(of_function(summary, "nap", "context-switches"), 60, 10);
@@ -30,7 +35,8 @@ Test(samples_counters, software_events_go_to_their_functions_even_without_perf)
     assert_contains(run_ok("tprof summary result"), "page-faults");
 }
 
-/* What Pipit needs: one class, small member ids, and a metric just before each Enter and Leave. */
+/* The trace reader Pipit needs one metric class, small member ids, and a metric just before each
+ * Enter and Leave. */
 Test(samples_counters, each_entry_and_exit_has_its_metric_at_the_same_time)
 {
     build_with_hooks();
@@ -63,7 +69,7 @@ Test(samples_counters, perf_events_survive_fork_and_lost_descriptors)
         cr_skip_test("this machine has no perf events");
 
     struct outcome outcome =
-        run(COUNTED "alignment-faults,page-faults,emulation-faults ./counted +");
+        run_expecting(0, COUNTED "alignment-faults,page-faults,emulation-faults ./counted +");
 
     cr_assert_str_eq(outcome.out, "offset 0\n");
     cr_assert_str_eq(outcome.err, "");
@@ -83,19 +89,17 @@ Test(samples_counters, papi_counts_beside_the_others)
 
 Test(samples_counters, an_unknown_event_is_refused_before_the_program_starts)
 {
-    struct outcome unknown = run(COUNTED "page-faults,no-such-event echo started");
+    struct outcome unknown = run_expecting(2, COUNTED "page-faults,no-such-event echo started");
 
-    cr_assert_eq(unknown.status, 2);
     cr_assert_str_eq(unknown.out, "");
     assert_contains(unknown.err, "cannot count no-such-event: there is no such event");
     assert_contains(unknown.err, "context-switches");
-    assert_contains(run(COUNTED ", true").err, "names none");
-    assert_contains(run(COUNTED "$(printf 'x%%.0s' {1..500}) true").err, "too long");
+    assert_contains(run_expecting(2, COUNTED ", true").err, "names none");
+    assert_contains(run_expecting(2, COUNTED "$(printf 'x%%.0s' {1..500}) true").err, "too long");
     run_ok("test ! -e result");
 
     build_with_hooks();
-    unknown = run("TPROF_COUNTERS=no-such-event ./counted");
-    cr_assert_eq(unknown.status, 0);
+    unknown = run_expecting(0, "TPROF_COUNTERS=no-such-event ./counted");
     assert_contains(unknown.err, "no counters are recorded: cannot count no-such-event");
 }
 
@@ -108,10 +112,11 @@ Test(samples_counters, the_list_gives_the_reason_for_what_cannot_work)
         strstr(list, "not available: forbidden by kernel.perf_event_paranoid");
 
     cr_assert_not_null(unavailable, "%s", list);
+    assert_contains(list, "  page-faults ");
     cr_assert_lt(strstr(list, "  page-faults "), unavailable);
     assert_contains(unavailable, "  instructions ");
     assert_contains(unavailable, "PAPI's presets");
-    assert_contains(run("./forbid_perf " COUNTED "hardware true").err, "forbidden");
+    assert_contains(run_expecting(2, "./forbid_perf " COUNTED "hardware true").err, "forbidden");
     assert_contains(run_ok("tracerun --list"), "PAPI's presets");
 }
 

@@ -1,9 +1,9 @@
-/* Where samples fall, and how tprof hotspots shows them. */
+/* Tests where the samples fall, and how `tprof hotspots` shows them. */
 #include "test/samples/sampled.h"
 
 static long marked_line(const char *mark)
 {
-    return strtol(run_ok("grep -n ' %s ' " PROGRAMS "/ratio.c", mark), NULL, 10);
+    return (long)number_in(run_ok("grep -n ' %s ' " PROGRAMS "/ratio.c", mark));
 }
 
 static const json_t *row_at(const json_t *object, const char *array, size_t index)
@@ -64,11 +64,11 @@ static void assert_threads_show_three_to_one(const char *launcher)
 
     json_t *hot = report("hotspots result");
 
-    cr_assert_eq(json_array_size(json_object_get(hot, "threads")), 2);
+    cr_assert_eq(length_at(hot, "threads"), 2);
     for (int thread = 0; thread < 2; thread++) {
         const char *events = "otf2-print -L %d result/samples.otf2 | grep -c 'Context: \"%s@'";
-        double heavy = strtod(run_ok(events, thread, "heavy"), NULL);
-        double light = strtod(run_ok(events, thread, "light"), NULL);
+        double heavy = number_in(run_ok(events, thread, "heavy"));
+        double light = number_in(run_ok(events, thread, "light"));
 
         assert_near(heavy / (heavy + light), 0.75, 0.07);
         assert_near(number_at(row_at(hot, "threads", thread), "self_s"), 1, 0.2);
@@ -114,19 +114,18 @@ Test(samples_hotspots, source_is_annotated_wherever_it_has_moved)
     assert_near(number_at(heavy, "self_s") / number_at(hot, "sampled_s"), 0.75, 0.05);
     assert_near(number_at(row_at(source, "lines", 4), "total_s") / number_at(hot, "sampled_s"),
                 0.25, 0.05);
-    cr_assert_eq(
-        json_array_size(json_object_get(report("hotspots --source-top 2 result"), "sources")), 2);
+    cr_assert_eq(length_at(report("hotspots --source-top 2 result"), "sources"), 2);
 
     const char *before = run_ok("tprof hotspots --source lines --format csv result");
 
+    assert_contains(before, "HEAVY");
     run_ok("mkdir moved && sed 's/$/\\r/' 'a b/ratio.c' >moved/ratio.c && rm -r 'a b'");
     assert_contains(run_ok("tprof hotspots --source LINE result"), "--source-dir");
     cr_assert_str_eq(run_ok("tprof hotspots --source lines --source-dir moved --format csv result"),
                      before);
 
-    struct outcome unknown = run("tprof hotspots --source nowhere result");
+    struct outcome unknown = run_expecting(2, "tprof hotspots --source nowhere result");
 
-    cr_assert_eq(unknown.status, 2);
     assert_contains(unknown.err, "no sampled function is called \"nowhere\"");
 }
 

@@ -1,4 +1,4 @@
-/* What the tests of samples and counters share. */
+/* Helpers for the tests of samples and counters. */
 #ifndef TEST_SAMPLES_SAMPLED_H
 #define TEST_SAMPLES_SAMPLED_H
 #include "test/support/result.h"
@@ -20,11 +20,6 @@ static inline void build(const char *name)
     run_ok("gcc " FLAGS " " PROGRAMS "/%s.c -o %s", name, name);
 }
 
-static inline const char *text_at(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key)) ?: "(null)";
-}
-
 static inline json_t *function_row(const json_t *report, const char *name)
 {
     json_t *row = find_row(report, "functions", "name", name);
@@ -38,19 +33,19 @@ static inline double of_function(const json_t *report, const char *name, const c
     return number_at(function_row(report, name), key);
 }
 
-/* The total time of a tree's nodes whose path, joined by slashes, ends in `end`. */
+/* Returns the total time of a tree's nodes whose path, joined by slashes, ends in `end`. */
 static inline double time_at(const json_t *tree, const char *end)
 {
     const json_t *node, *name;
     double seconds = 0;
     size_t i, k;
 
-    json_array_foreach (json_object_get(tree, "nodes"), i, node) {
+    json_array_foreach (array_at(tree, "nodes"), i, node) {
         char *path = NULL;
         size_t length = 0;
         FILE *joined = open_memstream(&path, &length);
 
-        json_array_foreach (json_object_get(node, "path"), k, name)
+        json_array_foreach (array_at(node, "path"), k, name)
             fprintf(joined, "/%s", json_string_value(name));
         fclose(joined);
         if (length >= strlen(end) && strcmp(path + length - strlen(end), end) == 0)

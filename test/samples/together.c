@@ -1,4 +1,4 @@
-/* All collectors at once, on an unchanged hybrid program. */
+/* Tests all collectors at once, on an unchanged hybrid program. */
 #include "test/gpu/opencl.h"
 #include "test/samples/sampled.h"
 
@@ -15,10 +15,10 @@ static void assert_both_ranks_computed(const char *result)
 
     assert_samples_valid(result);
     assert_near(of_function(hot, "compute", "total_s"), 0.35, 0.15);
-    json_array_foreach (json_object_get(hot, "threads"), i, thread)
+    json_array_foreach (array_at(hot, "threads"), i, thread)
         computing += number_at(thread, "thread") == 1 && number_at(thread, "self_s") > 0.03;
     cr_assert_eq(computing, 2);
-    cr_assert_eq(json_array_size(json_object_get(hot, "ranks")), 2);
+    cr_assert_eq(length_at(hot, "ranks"), 2);
     assert_near(of_function(report("hotspots --ranks 1 %s", result), "compute", "total_s"), 0.175,
                 0.075);
 }
@@ -36,12 +36,12 @@ Test(samples_together, give_one_valid_result_also_when_a_rank_is_killed)
     cr_assert_eq(calls_of(summary, "MPI_Allreduce"), 2);
     cr_assert_gt(of_function(summary, "MPI_Init_thread", "page-faults"), 0);
     cr_assert_geq(calls_of(summary, "pthread_mutex_lock"), 1);
-    cr_assert_eq(json_array_size(json_object_get(report("omp result"), "regions")), 1);
+    cr_assert_eq(length_at(report("omp result"), "regions"), 1);
     cr_assert_eq(number_at(gpu_row(report("gpu result"), "kernels", "spin"), "calls"), 2);
     cr_assert_geq(number_at(report("memory result"), "peak_bytes"), 3000000);
     assert_contains(run_ok("tprof io --top 0 result"), "data1");
 
-    cr_assert_neq(run(EVERYTHING "-o killed ./everything kill").status, 0);
+    run_expecting(KILLED, EVERYTHING "-o killed ./everything kill");
     run_ok("tprof finish killed");
     assert_valid_partial("killed");
     assert_both_ranks_computed("killed");

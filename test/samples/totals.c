@@ -1,4 +1,4 @@
-/* Random stacks in a built archive, against sums that are made here. */
+/* Tests `tprof hotspots` on a built archive of random stacks, against sums that the test makes. */
 #include "test/samples/sampled.h"
 #include "test/support/random.h"
 #include "test/tprof/builder.h"
@@ -40,7 +40,7 @@ static void assert_second_level(const json_t *tree, int counts[FUNCTIONS][FUNCTI
     int root = 0;
     size_t i;
 
-    json_array_foreach (json_object_get(tree, "nodes"), i, node) {
+    json_array_foreach (array_at(tree, "nodes"), i, node) {
         int function = *text_at(node, "name") - 'a';
 
         root = number_at(node, "depth") == 0 ? function : root;

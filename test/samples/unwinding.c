@@ -1,4 +1,4 @@
-/* Stacks and binaries that are hard to follow or to name. */
+/* Tests stacks that are hard to follow, and binaries whose functions are hard to name. */
 #include "test/samples/sampled.h"
 
 static void build_stacks(void)
@@ -15,7 +15,7 @@ static double time_in_rows(const json_t *hot, const char *start, int *rows)
     size_t i;
 
     *rows = 0;
-    json_array_foreach (json_object_get(hot, "functions"), i, row)
+    json_array_foreach (array_at(hot, "functions"), i, row)
         if (strncmp(text_at(row, "name"), start, strlen(start)) == 0) {
             seconds += number_at(row, "self_s");
             *rows += number_at(row, "self_s") > 0.01;
@@ -63,7 +63,7 @@ Test(samples_unwinding, separate_debug_files_give_names_and_lines)
     json_t *hot = report("hotspots result");
 
     assert_contains(text_at(function_row(hot, "inner"), "file"), "ratio.c");
-    /* Only libc6-dbg has this one's name and file, and it is found by the build id alone. */
+    /* Only libc6-dbg has this function's name and file, and only the build id leads to it. */
     assert_contains(text_at(function_row(hot, "__libc_start_call_main"), "file"),
                     "libc_start_call_main.h");
 }
@@ -71,7 +71,7 @@ Test(samples_unwinding, separate_debug_files_give_names_and_lines)
 Test(samples_unwinding, a_killed_run_keeps_its_samples)
 {
     build_stacks();
-    cr_assert_eq(run(SAMPLED "./stacks kill").status, 128 + 9);
+    run_expecting(KILLED, SAMPLED "./stacks kill");
 
     json_t *hot = report("hotspots result");
 
@@ -83,12 +83,16 @@ Test(samples_unwinding, a_killed_run_keeps_its_samples)
 Test(samples_unwinding, a_damaged_spool_or_archive_is_no_crash)
 {
     build_stacks();
-    run(SAMPLED "./stacks kill");
-    run_ok(
-        "RANDOM=9; for round in 1 2 3 4 5 6; do rm -rf copy; cp -r result copy; "
-        "for blow in 1 2 3 4 5 6; do printf \"\\\\x$(printf %%x $((RANDOM %% 256)))\" | "
-        "dd of=$(echo copy/traces.spool/processes/*/1.buffer) bs=1 conv=notrunc status=none "
-        "seek=$((512 + RANDOM %% 2500)); done; tprof hotspots --tree bottom-up copy || exit; done");
+    run_expecting(KILLED, SAMPLED "./stacks kill");
+    /* The numbers are drawn outside the pipeline, because a subshell seeds RANDOM anew. */
+    run_ok("RANDOM=9; for round in 1 2 3 4 5 6; do\n"
+           "  rm -rf copy; cp -r result copy; buffer=$(ls copy/traces.spool/processes/*/1.buffer)\n"
+           "  for blow in 1 2 3 4 5 6; do\n"
+           "    printf -v byte %%x $((RANDOM %% 256)); place=$((512 + RANDOM %% 2500))\n"
+           "    printf \"\\\\x$byte\" | dd of=$buffer bs=1 conv=notrunc status=none seek=$place\n"
+           "  done\n"
+           "  tprof hotspots --tree bottom-up copy\n"
+           "done");
     run_ok("tprof finish result && truncate -s 100 result/samples/0.evt");
     assert_contains(run_ok("tprof hotspots result"), "damaged");
 }
@@ -114,6 +118,6 @@ Test(samples_unwinding, an_openmp_body_counts_as_its_function_on_both_runtimes)
         json_t *hot = report("hotspots result");
 
         assert_near(of_function(hot, "solve", "self_s"), 0.18, 0.06);
-        cr_assert_eq(json_array_size(json_object_get(hot, "threads")), 2);
+        cr_assert_eq(length_at(hot, "threads"), 2);
     }
 }

@@ -1,4 +1,4 @@
-/* Seeded random numbers for property tests (SplitMix64). */
+/* Gives property tests seeded random numbers, by the SplitMix64 algorithm. */
 #ifndef TEST_SUPPORT_RANDOM_H
 #define TEST_SUPPORT_RANDOM_H
 #include <stdint.h>

@@ -26,33 +26,83 @@ void assert_valid_partial(const char *result)
     assert_checked(result, "--partial");
 }
 
-json_t *report_by(const char *program, const char *words)
+json_t *report_by(const char *program, const char *format, ...)
 {
     static ARRAY(json_t *) kept;
     json_error_t error;
+    va_list arguments;
+
+    va_start(arguments, format);
+    const char *words = formatted(format, arguments);
+    va_end(arguments);
+
     json_t *parsed = json_loads(run_ok("%s %s --format json", program, words), 0, &error);
 
     cr_assert_not_null(parsed, "tprof %s prints no JSON: %s", words, error.text);
     return *ARRAY_ADD(kept) = parsed;
 }
 
-json_t *report(const char *format, ...)
+json_t *value_at(const json_t *json, const char *path)
 {
-    va_list arguments;
+    char *copy = xstrdup(path), *rest;
 
-    va_start(arguments, format);
-    const char *words = formatted(format, arguments);
-    va_end(arguments);
-    return report_by("tprof", words);
+    for (char *key = strtok_r(copy, ".", &rest); key != NULL; key = strtok_r(NULL, ".", &rest))
+        json = json_is_array(json) ? json_array_get(json, (size_t)number_in(key))
+                                   : json_object_get(json, key);
+    free(copy);
+    cr_assert_not_null(json, "there is no \"%s\"", path);
+    return (json_t *)json;
+}
+
+json_t *array_at(const json_t *json, const char *path)
+{
+    json_t *value = value_at(json, path);
+
+    cr_assert(json_is_array(value), "\"%s\" is no array", path);
+    return value;
+}
+
+size_t length_at(const json_t *json, const char *path)
+{
+    return json_array_size(array_at(json, path));
+}
+
+const char *text_at(const json_t *json, const char *path)
+{
+    const json_t *value = value_at(json, path);
+
+    cr_assert(json_is_string(value), "\"%s\" is no text", path);
+    return json_string_value(value);
+}
+
+double number_at(const json_t *json, const char *path)
+{
+    const json_t *value = value_at(json, path);
+
+    cr_assert(json_is_number(value), "\"%s\" is no number", path);
+    return json_number_value(value);
+}
+
+bool flag_at(const json_t *json, const char *path)
+{
+    const json_t *value = value_at(json, path);
+
+    cr_assert(json_is_boolean(value), "\"%s\" is neither true nor false", path);
+    return json_is_true(value);
+}
+
+json_t *rows_at(const json_t *json, const char *path)
+{
+    cr_assert_gt(length_at(json, path), 0, "\"%s\" has no rows", path);
+    return array_at(json, path);
 }
 
 json_t *find_row(const json_t *object, const char *array, const char *key, const char *value)
 {
-    const json_t *rows = json_object_get(object, array);
+    const json_t *rows = rows_at(object, array);
     json_t *row;
     size_t i;
 
-    cr_assert(json_is_array(rows), "there is no array \"%s\"", array);
     json_array_foreach (rows, i, row) {
         const char *text = json_string_value(json_object_get(row, key));
 
@@ -60,14 +110,6 @@ json_t *find_row(const json_t *object, const char *array, const char *key, const
             return row;
     }
     return NULL;
-}
-
-double number_at(const json_t *object, const char *key)
-{
-    const json_t *value = json_object_get(object, key);
-
-    cr_assert(json_is_number(value), "there is no number \"%s\"", key);
-    return json_number_value(value);
 }
 
 long calls_of(const json_t *summary, const char *name)
@@ -94,12 +136,11 @@ static bool is_path(const json_t *steps, const char *path)
 
 long calls_at(const json_t *tree, const char *path)
 {
-    const json_t *nodes = json_object_get(tree, "nodes"), *node;
+    const json_t *nodes = rows_at(tree, "nodes"), *node;
     size_t i;
 
-    cr_assert(json_is_array(nodes));
     json_array_foreach (nodes, i, node)
-        if (is_path(json_object_get(node, "path"), path))
+        if (is_path(rows_at(node, "path"), path))
             return (long)number_at(node, "calls");
     return 0;
 }

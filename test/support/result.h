@@ -1,4 +1,5 @@
-/* Looking into a result from a test. `result` is one shell word, so "tprof-app-*" will do. */
+/* Checks the result of a traced run and reads tprof's reports on it. A `result` argument is one
+ * shell word, so a pattern such as "tprof-app-*" will do. */
 #ifndef TEST_SUPPORT_RESULT_H
 #define TEST_SUPPORT_RESULT_H
 #include "test/support/run.h"
@@ -8,22 +9,36 @@
 /* OTF2's own reader must accept the archive, time must never fall on a location and every Enter
  * must have its Leave. If TPROF_TEST_CHECKER names a further checker, that must accept it too. */
 void assert_valid(const char *result);
-/* The same for a run with gaps, whose messages and threads may lack their partners. */
+/* Checks the same of a run with gaps, whose messages and threads may lack their partners. */
 void assert_valid_partial(const char *result);
 
-/* The JSON that `tprof ARGUMENTS --format json` prints. It lives as long as the test. */
-json_t *report(const char *format, ...) __attribute__((format(printf, 1, 2)));
-/* The same from another build of tprof. */
-json_t *report_by(const char *program, const char *words);
+/* Returns the JSON that `PROGRAM ARGUMENTS --format json` prints. It lives as long as the test. */
+json_t *report_by(const char *program, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+#define report(...) report_by("tprof", __VA_ARGS__)
 
-/* The item of `object[array]` whose `key` is the text `value`, or NULL. */
+/* These return the value at a path such as "advice.0.kind". The test fails if the value is missing
+ * or has another type, whereas jansson's own functions would give 0, false or NULL. */
+json_t *value_at(const json_t *json, const char *path);
+json_t *array_at(const json_t *json, const char *path);
+size_t length_at(const json_t *json, const char *path);
+const char *text_at(const json_t *json, const char *path);
+double number_at(const json_t *json, const char *path);
+bool flag_at(const json_t *json, const char *path);
+/* Like array_at, but the array must not be empty. Use it where a search may rightly find no row. */
+json_t *rows_at(const json_t *json, const char *path);
+
+#define assert_number(row, key, expected)                                                          \
+    cr_assert_eq(number_at(row, key), expected, "%s should be %.0f in %s", key,                    \
+                 (double)(expected), json_dumps(row, 0))
+
+/* Returns the row of `object[array]` whose `key` is the text `value`, or NULL. */
 json_t *find_row(const json_t *object, const char *array, const char *key, const char *value);
-/* `object[key]`, which must be a number. */
-double number_at(const json_t *object, const char *key);
 
-/* From `tprof summary`: the calls of a function, 0 if it has no row. */
+/* Returns the calls of a function in `tprof summary`, or 0 if it has no row. */
 long calls_of(const json_t *summary, const char *name);
-/* From `tprof tree`: the calls at a path such as ".application/main/f", 0 if there is none. */
+/* Returns the calls in `tprof tree` at a path such as ".application/main/f", or 0 if it has no such
+ * path. */
 long calls_at(const json_t *tree, const char *path);
 
 #endif

@@ -15,6 +15,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define TIMED_OUT 124
+
 static ARRAY(char *) kept;
 
 static const char *keep(char *text)
@@ -38,8 +40,10 @@ static void set_environment(void)
         {"OMPI_MCA_oob_tcp_if_include", "lo"},
         {"UCX_TLS", "self,sm"},
     };
-    /* Criterion's own variable, and those that would tie a test's make to the one running it. */
-    static const char *const removed[] = {"BXFI_MAP", "MAKEFLAGS", "MAKELEVEL", "TPROF_DIR"};
+    /* Commands must not inherit the suite's own settings, the user's result folder, or the
+     * variables that would tie a test's make to the make that runs the tests. */
+    static const char *const removed[] = {"BXFI_MAP", "ASAN_OPTIONS", "MAKEFLAGS", "MAKELEVEL",
+                                          "TPROF_DIR"};
 
     for (size_t i = 0; i < COUNT_OF(variables); i++)
         setenv(variables[i][0], variables[i][1], 1);
@@ -78,16 +82,34 @@ static const char *captured(int fd)
     return keep(text);
 }
 
-static struct outcome run_command(const char *command)
+/* Bash runs this before each command. Its -e does not stop for a failed substitution in an
+ * argument, so the ERR trap, which subshells inherit, writes each failure's status to the file $1.
+ * The EXIT trap ends the background jobs that an early failure leaves behind. */
+#define PRELUDE                                                                                    \
+    "set -Eeuo pipefail; shopt -s inherit_errexit;"                                                \
+    "trap \"echo \\$? >>$1\" ERR; shift;"                                                          \
+    "trap 'for job in $(jobs -pr); do kill $job; done' EXIT;"                                      \
+    "expect_status() {"                                                                            \
+    "  local status=0; \"${@:2}\" || status=$?;"                                                   \
+    "  ((status == $1)) || { echo \"status $status, not $1, from: ${*:2}\" >&2; return 1; };"      \
+    "};"
+
+static int open_capture(const char *name)
 {
-    const char *words[] = {"timeout", "-k5", "120", "bash", "-o", "pipefail", "-c", command, NULL};
-    int out = memfd_create("out", MFD_CLOEXEC), err = memfd_create("err", MFD_CLOEXEC), status;
+    int fd = memfd_create(name, MFD_CLOEXEC);
+
+    cr_assert_geq(fd, 0);
+    fcntl(fd, F_SETFL, O_APPEND);
+    return fd;
+}
+
+/* Returns the program's status as a shell gives it. */
+static int spawn_and_wait(const char *const *words, int out, int err)
+{
     posix_spawn_file_actions_t actions;
     pid_t child;
+    int status;
 
-    enter_test_folder();
-    fcntl(out, F_SETFL, O_APPEND);
-    fcntl(err, F_SETFL, O_APPEND);
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, 0, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_adddup2(&actions, out, 1);
@@ -95,8 +117,35 @@ static struct outcome run_command(const char *command)
     cr_assert_eq(posix_spawnp(&child, words[0], &actions, NULL, (char **)words, environ), 0);
     posix_spawn_file_actions_destroy(&actions);
     cr_assert_eq(waitpid(child, &status, 0), child);
-    return (struct outcome){WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
-                            captured(out), captured(err)};
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+static struct outcome run_command(const char *command)
+{
+    int out = open_capture("out"), err = open_capture("err"), failures = open_capture("failures");
+    const char *script = keep(xasprintf(PRELUDE "%s", command));
+    /* The shell gets a path, because the programs under test would inherit a descriptor. */
+    const char *failures_path = keep(xasprintf("/proc/%d/fd/%d", getpid(), failures));
+    const char *words[] = {"timeout", "-k5",  "120",         "bash", "-c",
+                           script,    "bash", failures_path, NULL};
+
+    enter_test_folder();
+
+    int status = spawn_and_wait(words, out, err);
+    int first_failure = (int)strtol(captured(failures), NULL, 10);
+
+    if (first_failure != 0 && status != TIMED_OUT)
+        status = first_failure;
+    return (struct outcome){status, captured(out), captured(err)};
+}
+
+static struct outcome run_checked(int status, const char *command)
+{
+    struct outcome outcome = run_command(command);
+
+    cr_assert_eq(outcome.status, status, "status %d, not %d, from: %s\n%.4000s%.4000s",
+                 outcome.status, status, command, outcome.out, outcome.err);
+    return outcome;
 }
 
 const char *formatted(const char *format, va_list arguments)
@@ -124,12 +173,17 @@ const char *run_ok(const char *format, ...)
     va_start(arguments, format);
     const char *command = formatted(format, arguments);
     va_end(arguments);
+    return run_checked(0, command).out;
+}
 
-    struct outcome outcome = run_command(command);
+struct outcome run_expecting(int status, const char *format, ...)
+{
+    va_list arguments;
 
-    cr_assert_eq(outcome.status, 0, "status %d from: %s\n%.4000s%.4000s", outcome.status, command,
-                 outcome.out, outcome.err);
-    return outcome.out;
+    va_start(arguments, format);
+    const char *command = formatted(format, arguments);
+    va_end(arguments);
+    return run_checked(status, command);
 }
 
 void write_text(const char *path, const char *text)
@@ -152,15 +206,26 @@ int count_of(const char *text, const char *part)
     return count;
 }
 
-struct outcome assert_same_run(const char *plain, const char *traced)
+double number_in(const char *text)
 {
-    struct outcome expected = run_command(plain), actual = run_command(traced);
+    char *end;
+    double number = strtod(text, &end);
 
-    cr_assert(expected.status != 124 && expected.status != 127, "%s did not run: %s", plain,
-              expected.err);
-    cr_assert_eq(actual.status, expected.status, "%s ends with %d, not %d:\n%s", traced,
-                 actual.status, expected.status, actual.err);
+    cr_assert(end != text, "this does not begin with a number: %s", text);
+    return number;
+}
+
+struct outcome assert_same_run_expecting(int status, const char *plain, const char *traced)
+{
+    struct outcome expected = run_checked(status, plain);
+    struct outcome actual = run_checked(status, traced);
+
     cr_assert_str_eq(actual.out, expected.out, "%s prints\n%s\nand not\n%s", traced, actual.out,
                      expected.out);
     return actual;
+}
+
+struct outcome assert_same_run(const char *plain, const char *traced)
+{
+    return assert_same_run_expecting(0, plain, traced);
 }

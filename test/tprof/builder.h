@@ -9,12 +9,14 @@
 #include <stdbool.h>
 
 struct build_options {
-    const char *name;          /* of the anchor; NULL is "traces" */
-    uint64_t ticks_per_second; /* 0 is 1000 */
+    const char *name;          /* the anchor file's name; NULL means "traces" */
+    uint64_t ticks_per_second; /* 0 means 1000 */
     uint64_t offset;
-    uint32_t ranks_per_host; /* 0 is all on one */
+    uint32_t ranks_per_host; /* 0 puts all ranks on one host */
     bool without_mpi;
-    bool foreign; /* as another tool writes: no TPROF::FORMAT, sparse ids, peers in the comm */
+    /* Writes as another tool would: without TPROF::FORMAT, with sparse ids, and with each peer as a
+     * rank of its communicator. */
+    bool foreign;
 };
 
 /* Communicator 0 has all ranks. */
@@ -25,15 +27,15 @@ void build_close(struct builder *builder);
 
 /* Starts a thread. Returns its writer, for records that have no function here. */
 OTF2_EvtWriter *build_thread(struct builder *builder, uint32_t rank, uint32_t thread);
-/* The timestamp for such a record. */
+/* Returns the timestamp to give to such a record. */
 uint64_t build_time(struct builder *builder, uint64_t time);
 
 OTF2_RegionRef build_region(struct builder *builder, const char *name);
-/* A region of its own, even if the name is taken. */
+/* Defines a new region, even if another one has that name. */
 OTF2_RegionRef build_function(struct builder *builder, const char *name, const char *file,
                               uint32_t line);
 OTF2_CommRef build_comm(struct builder *builder, const uint32_t *ranks, uint32_t count);
-/* The first `threads` threads of the current rank. */
+/* Defines a team of the first `threads` threads of the current rank. */
 OTF2_CommRef build_team(struct builder *builder, uint32_t threads);
 
 void build_enter(struct builder *builder, uint64_t time, const char *name);
@@ -52,22 +54,23 @@ struct message {
     uint64_t bytes;
 };
 
-/* The number under which a record on `comm` names a world rank. */
+/* Returns the number under which a record on `comm` names a world rank. */
 uint32_t build_peer(const struct builder *builder, OTF2_CommRef comm, uint32_t rank);
 
-/* Whole calls. */
+/* Each of these writes a whole call: its Enter, its records and its Leave. */
 void build_send(struct builder *builder, uint64_t from, uint64_t to, struct message message);
 void build_recv(struct builder *builder, uint64_t from, uint64_t to, struct message message);
 void build_collective(struct builder *builder, uint64_t from, uint64_t to, OTF2_CollectiveOp op,
                       OTF2_CommRef comm, uint32_t root);
 
-/* A reading of the counter "cycles". */
+/* Writes a reading of the counter "cycles". */
 void build_counter(struct builder *builder, uint64_t time, uint64_t value);
-/* A sample whose stack is `names`, outermost first and ending with NULL; one every millisecond. */
+/* Writes a sample that stands for a millisecond. `names` is its stack, outermost first, and ends
+ * with NULL. */
 void build_sample(struct builder *builder, uint64_t time, const char *const *names);
 
-/* Properties of the archive, the current rank and the current thread. For the last two a value
- * that starts with "@" names a region. */
+/* These set a property of the archive, the current rank or the current thread. For the last two, a
+ * value that starts with "@" names a region. */
 void build_archive_property(struct builder *builder, const char *name, const char *value);
 void build_rank_property(struct builder *builder, const char *name, const char *value);
 void build_thread_property(struct builder *builder, const char *name, const char *value);

@@ -1,4 +1,4 @@
-/* The global definitions of a built trace. */
+/* Writes the global definitions of a built trace. */
 #include "test/tprof/building.h"
 
 #include <stdio.h>

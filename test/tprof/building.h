@@ -1,4 +1,4 @@
-/* The state of the trace builder. */
+/* The state that the source files of the trace builder share. */
 #ifndef TEST_TPROF_BUILDING_H
 #define TEST_TPROF_BUILDING_H
 #include "common/base/intern.h"

@@ -1,14 +1,12 @@
-/* Finding the result, errors, help, and what names can do to the output. */
+/* Tests how tprof finds its result, reports errors, gives help and prints hostile names. */
 #include "test/tprof/support.h"
 
 #include <string.h>
 
 static void assert_refused(const char *arguments, int status, const char *part)
 {
-    struct outcome outcome = run(TPROF "%s", arguments);
+    struct outcome outcome = run_expecting(status, TPROF "%s", arguments);
 
-    cr_assert_eq(outcome.status, status, "tprof %s ends with %d: %s", arguments, outcome.status,
-                 outcome.err);
     cr_assert_str_empty(outcome.out);
     cr_assert_eq(count_of(outcome.err, "\n"), 1, "%s", outcome.err);
     assert_contains(outcome.err, "tprof: ");
@@ -53,10 +51,10 @@ Test(cli, reads_the_named_or_the_newest_result_and_says_which)
     write_recursion("z old");
     write_two_ranks("new", (struct build_options){0});
     run_ok("touch -d yesterday 'z old' && mkdir later");
-    cr_assert_str_eq(run(TPROF "-s").err, "tprof: reading new\n");
+    cr_assert_str_eq(run_expecting(0, TPROF "-s").err, "tprof: reading new\n");
     assert_contains(run_ok("TPROF_DIR='z old' " TPROF "-l"), "main");
     assert_contains(run_ok("cd 'z old' && " TPROF "-l"), "main");
-    cr_assert_str_empty(run(TPROF "-s new").err);
+    cr_assert_str_empty(run_expecting(0, TPROF "-s new").err);
 }
 
 Test(cli, every_command_has_help_a_man_page_and_completion)
@@ -67,12 +65,13 @@ Test(cli, every_command_has_help_a_man_page_and_completion)
         "_tprof tprof \"${COMP_WORDS[-1]}\" \"${COMP_WORDS[-2]}\"; echo \"${COMPREPLY[*]}\"; }";
 
     assert_contains(
-        run_ok("pages=$(dirname \"$(command -v tprof)\")/../share/man/man1; test -s "
-               "\"$pages/tprof.1\" &&"
-               " for name in $(tprof --help | sed -n '/^Commands/,/^$/s/^  \\([a-z]\\+\\) "
-               ".*/\\1/p'); do"
-               "   tprof $name --help | grep \"^Usage: tprof $name \" && tprof $name --version &&"
-               "   grep -F 'print this help' \"$pages/tprof-$name.1\" || exit; done"),
+        run_ok("pages=$(dirname \"$(command -v tprof)\")/../share/man/man1\n"
+               "test -s \"$pages/tprof.1\"\n"
+               "names=$(tprof --help | sed -n '/^Commands/,/^$/s/^  \\([a-z]\\+\\) .*/\\1/p')\n"
+               "for name in $names; do\n"
+               "  tprof $name --help | grep \"^Usage: tprof $name \"; tprof $name --version\n"
+               "  grep -F 'print this help' \"$pages/tprof-$name.1\"\n"
+               "done"),
         "Usage: tprof waits [OPTIONS] [RESULT]\ntprof 0.");
     cr_assert_str_eq(run_ok("%s; try sn; try tree --bo; try export --to p", complete),
                      "snapshot\n--bottom-up\nperfetto pprof\n");
@@ -82,6 +81,7 @@ Test(cli, names_stay_text)
 {
     static const char FORMULA[] = "=cmd|' /C calc'!A0", CONTROL[] = "evil\033[2J\n\xc2\x9b",
                       LATIN[] = "caf\xe9";
+    static const char *const COMMANDS[] = {"-s", "summary", "tree", "info", "waits", "snapshot"};
     struct builder *trace = start_trace("r", 1, (struct build_options){0});
     char *padded = xasprintf("f<\"a,b\", %020000d>(int)", 0);
     const char *const names[] = {FORMULA, CONTROL, LATIN, padded, "f(int)", "f(double)", "a;b"};
@@ -93,12 +93,12 @@ Test(cli, names_stay_text)
 
     const json_t *summary = ask("summary r");
 
-    cr_assert_eq(json_array_size(value_at(summary, "functions")), COUNT_OF(names));
+    cr_assert_eq(length_at(summary, "functions"), COUNT_OF(names));
     cr_assert_eq(calls_of(summary, padded), 1);
     cr_assert_eq(calls_of(summary, "evil\\x1b[2J\\x0a\\xc2\\x9b"), 1);
     cr_assert_eq(calls_of(summary, "caf\\xe9"), 1);
-    assert_lacks(run_ok("for c in -s summary tree info waits snapshot; do tprof $c r; done"),
-                 "\033");
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        assert_lacks(run_ok("tprof %s r", COMMANDS[i]), "\033");
     cr_assert_str_eq(
         run_ok(TPROF
                "summary r --format csv | python3 -c 'import csv, sys\n"
@@ -115,9 +115,10 @@ Test(cli, a_terminal_sees_progress)
 {
     enter_test_folder();
     run_ok("\"$BUILD/bench/reading/generate\" r 2 400000");
-    /* Standard output is stopped for a while, so the reading is sure to take long. */
+    /* Nothing reads standard output at first, so tprof is sure to take long enough. */
     const char *slow = "tprof export --to perfetto -o - r | { sleep 0.6; wc -l; }";
 
-    assert_contains(run_ok("script -qec '%s' /dev/null", slow), "\rtprof: reading [");
-    cr_assert_str_empty(run("%s", slow).err);
+    assert_contains(run_ok("script -qec 'bash -eo pipefail -c \"%s\"' /dev/null", slow),
+                    "\rtprof: reading [");
+    cr_assert_str_empty(run_expecting(0, "%s", slow).err);
 }

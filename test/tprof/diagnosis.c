@@ -1,4 +1,4 @@
-/* Waits, the critical path and the efficiencies, on schedules that are worked out by hand. */
+/* Tests the waits, the critical path and the efficiencies on schedules with known answers. */
 #include "test/tprof/support.h"
 
 #define assert_waiting(waits, kind, rank, seconds)                                                 \
@@ -22,7 +22,7 @@ Test(diagnosis, two_ranks_that_take_turns_being_late)
 
         assert_waiting(waits, "late_sender", 1, 0.03);
         assert_waiting(waits, "wait_at_nxn", 0, 0.035);
-        cr_assert_eq(json_array_size(value_at(waits, "waits")), 2);
+        cr_assert_eq(length_at(waits, "waits"), 2);
         cr_assert_str_eq(text_at(waits, "waits.0.cause_function"), "b");
         cr_assert_str_eq(text_at(waits, "waits.1.cause_function"), "a");
         cr_assert_str_eq(text_at(waits, "waits.1.site"), "src/app.c:31");
@@ -76,7 +76,7 @@ Test(diagnosis, three_ranks_and_their_collectives)
     assert_waiting(waits, "late_broadcast", 1, 0.01);
     assert_waiting(waits, "early_reduce", 0, 0.015);
     assert_waiting(waits, "late_receiver", 1, 0.01);
-    cr_assert_eq(json_array_size(value_at(waits, "waits")), 5);
+    cr_assert_eq(length_at(waits, "waits"), 5);
     assert_figure(ask("snapshot r"), "mpi_imbalance_s", 0.065 / 3);
 }
 
@@ -164,8 +164,8 @@ Test(diagnosis, a_request_may_end_on_another_thread_and_overlaps_count_once)
     assert_figure(ask("snapshot r"), "window_s", 0.066);
 }
 
-/* The late rank spends most time in `common`, and is in it throughout the wait. Both call `spin`.
- */
+/* The late rank spends most of its time in `common`, and is in it throughout the wait, but `extra`
+ * is what makes it late. Both functions call `spin`. */
 Test(diagnosis, blames_the_excess_and_follows_a_chain_to_its_start)
 {
     struct builder *trace = start_trace("r", 3, (struct build_options){0});
@@ -221,9 +221,8 @@ Test(diagnosis, diff_compares_the_mean_rank_and_can_fail)
     assert_figure(row_named(diff, "functions", "a"), "change_s", -0.005);
     assert_figure(diff, "after.rank_count", 4);
 
-    struct outcome slower = run(TPROF "diff two four --fail-above 9.5");
+    struct outcome slower = run_expecting(3, TPROF "diff two four --fail-above 9.5");
 
-    cr_assert_eq(slower.status, 3);
     assert_contains(slower.err, "four takes 10.0% longer than two");
     run_ok(TPROF "diff four two --fail-above 0");
 }

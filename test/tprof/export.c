@@ -1,4 +1,4 @@
-/* The exports, read back by the tools that they are for, or against their specifications. */
+/* Tests each export with the tool that it is meant for, or else against its specification. */
 #include "test/tprof/support.h"
 
 #include <string.h>
@@ -14,7 +14,8 @@ Test(export, tau_has_a_file_for_each_thread)
                      "\"f\" 3 2 1500000 1500000 0 GROUP=\"TAU_DEFAULT\"\n"
                      "\"g\" 1 0 250 250 0 GROUP=\"TAU_DEFAULT\"\n"
                      "0 aggregates\n");
-    assert_contains(run(TPROF "export --to tau -o out r").err, "already holds profiles");
+    assert_contains(run_expecting(2, TPROF "export --to tau -o out r").err,
+                    "already holds profiles");
 }
 
 Test(export, flamegraph_draws_the_folded_stacks)
@@ -24,7 +25,7 @@ Test(export, flamegraph_draws_the_folded_stacks)
         run_ok(TPROF "export --to folded -o out.gz r && zcat out.gz"),
         "main 499750\nmain;f 800000\nmain;f;f 300000\nmain;f;f;f 400000\nmain;g 250\nf 400000\n");
     assert_contains(run_ok("zcat out.gz | perl \"$(find /usr/share /usr/lib/*/perl5 -name "
-                           "flamegraph.pl | head -1)\" --countname us"),
+                           "flamegraph.pl -print -quit)\" --countname us"),
                     "main (2,000,000 us, 83.33%)");
 }
 
@@ -43,7 +44,7 @@ Test(export, pprof_reads_its_profile)
         " 5 83.33% main app.c:12\n");
 }
 
-/* Finds the slice of that thread which encloses the event, as a viewer binds a flow. */
+/* Returns the slice that encloses a flow event on its thread. A viewer binds the arrow to it. */
 static const char *slice_around(const json_t *events, const json_t *flow)
 {
     const char *open[8] = {0};
@@ -51,8 +52,8 @@ static const char *slice_around(const json_t *events, const json_t *flow)
     size_t depth = 0, i;
 
     json_array_foreach (events, i, event) {
-        if (figure_at(event, "tid") != figure_at(flow, "tid") ||
-            figure_at(event, "ts") > figure_at(flow, "ts"))
+        if (number_at(event, "tid") != number_at(flow, "tid") ||
+            number_at(event, "ts") > number_at(flow, "ts"))
             continue;
         if (*text_at(event, "ph") == 'B')
             open[depth++] = text_at(event, "name");
@@ -68,7 +69,7 @@ Test(export, perfetto_has_slices_and_an_arrow_between_the_calls)
 
     const char *text = run_ok(TPROF "export --to perfetto -o - r");
     json_t *file = json_loads(text, 0, NULL);
-    const json_t *events = value_at(file, "traceEvents");
+    const json_t *events = rows_at(file, "traceEvents");
     const json_t *start = find_row(file, "traceEvents", "ph", "s"),
                  *end = find_row(file, "traceEvents", "ph", "f");
 
@@ -76,12 +77,13 @@ Test(export, perfetto_has_slices_and_an_arrow_between_the_calls)
     cr_assert_eq(count_of(text, "\"ph\":\"E\""), 8);
     assert_contains(text, "\"name\":\"process_name\",\"args\":{\"name\":\"Rank 1\"}");
     assert_figure(row_named(file, "traceEvents", "MPI_Recv"), "ts", 10000);
-    assert_figure(start, "id", figure_at(end, "id"));
+    assert_figure(start, "id", number_at(end, "id"));
     assert_figure(start, "args.bytes", 4096);
     assert_figure(end, "pid", 1);
     cr_assert_str_eq(text_at(end, "bp"), "e");
     cr_assert_str_eq(slice_around(events, start), "MPI_Send");
     cr_assert_str_eq(slice_around(events, end), "MPI_Recv");
+    assert_contains(text, "\"message\"");
     assert_lacks(run_ok(TPROF "export --to perfetto -o - --until 41ms r"), "\"message\"");
     json_decref(file);
 }
@@ -91,7 +93,8 @@ Test(export, carries_samples)
     struct builder *samples;
 
     write_two_ranks("r", (struct build_options){0});
-    assert_contains(run(TPROF "export --to folded --stacks samples -o - r").err, "has no samples");
+    assert_contains(run_expecting(1, TPROF "export --to folded --stacks samples -o - r").err,
+                    "has no samples");
     samples = start_trace("r", 2, (struct build_options){.name = "samples"});
     for (uint32_t rank = 0; rank < 2; rank++) {
         build_thread(samples, rank, 0);

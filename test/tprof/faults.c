@@ -1,4 +1,4 @@
-/* Real runs with one planted fault each. */
+/* Tests the advice on real runs that have one planted fault each. */
 #include "test/tprof/support.h"
 
 static const json_t *advice_for(const char *fault, int ranks)
@@ -6,7 +6,7 @@ static const json_t *advice_for(const char *fault, int ranks)
     run_ok("TPROF_DIR=%s OMP_WAIT_POLICY=passive mpirun -n %d --bind-to none --mca "
            "mpi_yield_when_idle 1 ./faults %s",
            fault, ranks, fault);
-    return value_at(report("snapshot %s", fault), "advice");
+    return array_at(report("snapshot %s", fault), "advice");
 }
 
 static void assert_first(const json_t *advice, const char *kind, const char *function,
@@ -44,6 +44,6 @@ Test(faults, an_unchanged_binary_is_blamed_by_its_lines)
 {
     run_ok("mpicc -O2 -g -fopenmp \"$SRC/test/tprof/programs/faults.c\" -o faults && mpirun -n 2 "
            "tracerun -o r ./faults late_sender");
-    assert_first(value_at(report("snapshot r"), "advice"), "late_sender",
+    assert_first(array_at(report("snapshot r"), "advice"), "late_sender",
                  "rank 0 works longer before MPI_Send (faults.c:", "tprof waits");
 }

@@ -1,4 +1,4 @@
-/* Results with gaps, and damaged ones. */
+/* Tests the reports on results that have gaps or are damaged. */
 #include "test/support/random.h"
 #include "test/tprof/support.h"
 
@@ -16,9 +16,9 @@ static void assert_all_note(const char *result, const char *part)
         free(notes);
     }
     assert_contains(run_ok("tprof summary %s", result), part);
-    assert_contains(run("tprof -s %s", result).err, part);
-    assert_contains(run("tprof summary --format csv %s", result).err, part);
-    assert_contains(run("tprof export --to folded -o - %s", result).err, part);
+    assert_contains(run_expecting(0, "tprof -s %s", result).err, part);
+    assert_contains(run_expecting(0, "tprof summary --format csv %s", result).err, part);
+    assert_contains(run_expecting(0, "tprof export --to folded -o - %s", result).err, part);
     assert_contains(run_ok("tprof diff %s %s", result, result), part);
 }
 
@@ -92,7 +92,7 @@ Test(gaps, every_report_marks_a_dead_run_and_keeps_what_holds)
     assert_unknown(snapshot, "mpi_imbalance_s");
     assert_unknown(snapshot, "efficiency.transfer");
     assert_unknown(snapshot, "peak_rss_bytes");
-    cr_assert_eq(run(TPROF "diff r r --fail-above 5").status, 1);
+    run_expecting(1, TPROF "diff r r --fail-above 5");
 }
 
 Test(gaps, missing_ranks_are_listed_and_left_out_of_means)
@@ -142,7 +142,7 @@ Test(gaps, a_pause_does_not_shift_the_matching)
     build_recv(trace, 45, 100, (struct message){.peer = 0});
     build_close(trace);
     assert_all_note("r", "paused on rank 1, for up to 40.0 ms");
-    cr_assert_eq(json_array_size(value_at(ask("waits r"), "waits")), 0);
+    cr_assert_eq(length_at(ask("waits r"), "waits"), 0);
     assert_unknown(ask("snapshot r"), "mpi_imbalance_s");
     assert_figure(ask("snapshot r"), "efficiency.communication", 29.0 / 60);
 }
@@ -189,8 +189,10 @@ Test(gaps, a_cut_or_missing_file_leaves_a_marked_part)
     assert_contains(
         run_ok("cp whole/traces/0.evt r/traces && rm r/traces/0.def && " TPROF "summary r"),
         "definition file");
-    assert_contains(run("truncate -s -9 r/traces.def && " TPROF "summary r").err, "are cut off");
-    assert_contains(run("rm r/traces.def && " TPROF "summary r").err, "are missing");
+    run_ok("truncate -s -9 r/traces.def");
+    assert_contains(run_expecting(1, TPROF "summary r").err, "are cut off");
+    run_ok("rm r/traces.def");
+    assert_contains(run_expecting(1, TPROF "summary r").err, "are missing");
 }
 
 static void corrupt(const char *path, uint64_t *seed)
@@ -212,7 +214,7 @@ static void corrupt(const char *path, uint64_t *seed)
     fclose(file);
 }
 
-/* TPROF_TEST_ROUNDS makes this a long run. */
+/* Set TPROF_TEST_ROUNDS for a longer run of this test. */
 Test(gaps, corrupt_bytes_give_a_report_or_one_line)
 {
     static const char *const FILES[] = {"traces.otf2",  "traces.def",   "traces.def",

@@ -1,4 +1,5 @@
-/* summary and tree, and the views that every command has. */
+/* Tests `tprof summary` and `tprof tree`, and the views by rank, time and phase that every command
+ * offers. */
 #include "test/tprof/support.h"
 
 static void assert_function(const json_t *summary, const char *name, double calls, double exclusive,
@@ -46,7 +47,7 @@ Test(profile, the_tree_goes_both_ways)
     cr_assert_eq(calls_at(up, "f/f"), 2);
     cr_assert_eq(calls_at(up, "f/f/f/main"), 1);
     assert_figure(up, "nodes.0.inclusive_s", 1.9);
-    cr_assert_eq(json_array_size(value_at(ask("tree --depth 1 r"), "nodes")), 2);
+    cr_assert_eq(length_at(ask("tree --depth 1 r"), "nodes"), 2);
     assert_contains(run_ok(TPROF "tree r"), "1      f\n");
 }
 
@@ -56,7 +57,7 @@ Test(profile, another_writers_clock_and_ids_give_the_right_times)
         .ticks_per_second = 2095197000, .offset = 7396895680097484, .foreign = true};
 
     write_two_ranks("other", foreign);
-    /* A record of a later OTF2 takes the place of one that has no fields. */
+    /* This gives a record without fields an unknown type, such as a later OTF2 might write. */
     run_ok("rm other/traces/*.def && perl -0777 -pi -e 's/\\x16\\x00/\\xf0\\x00/ or die' "
            "other/traces/0.evt &&"
            " otf2-print other/traces.otf2 2>/dev/null | grep UNKNOWN");
@@ -207,7 +208,7 @@ Test(profile, deep_recursion_stays_exact_and_small)
 
     const json_t *tree = report("tree r");
 
-    cr_assert_eq(json_array_size(value_at(tree, "nodes")), 513);
+    cr_assert_eq(length_at(tree, "nodes"), 513);
     assert_figure(tree, "nodes.512.calls", 100000 - 512);
     assert_contains(text_at(tree, "notes.0"), "512 deep");
 }
@@ -220,8 +221,7 @@ Test(profile, more_threads_than_descriptors_and_more_events_than_memory)
                     "\nMPI_Init,300\n");
     /* The events take about 45 MB. */
     cr_assert_lt(
-        strtol(run_ok("/usr/bin/time -f %%M tprof summary long --format csv 2>&1 >out.csv"), NULL,
-               10),
+        number_in(run_ok("/usr/bin/time -f %%M tprof summary long --format csv 2>&1 >out.csv")),
         16 * 1024);
     assert_contains(run_ok("cut -d, -f1,5 out.csv; rm -r long"), "\nMPI_Waitall,250000\n");
 }
@@ -232,14 +232,20 @@ Test(profile, processes_share_the_reading_and_print_the_same)
 
     enter_test_folder();
     run_ok("\"$BUILD/bench/reading/generate\" r 5 20000 && truncate -s 99 r/traces/1.evt");
+
+    const char *alone = run_ok("tprof summary --by-thread --from 1ms --format json r");
+
+    assert_contains(alone, "MPI_Waitall");
     for (size_t i = 0; i < COUNT_OF(LAUNCHERS); i++)
         cr_assert_str_eq(
-            run_ok("%s tprof summary --by-thread --from 1ms --format json r", LAUNCHERS[i]),
-            run_ok("tprof summary --by-thread --from 1ms --format json r"));
-    /* The first process leaves the second thread to another. */
-    assert_lacks(run_ok("mpirun.mpich -n 1 strace -f -o calls -e trace=openat tprof -s r : -n 1 "
-                        "tprof -s r >/dev/null; cat calls"),
-                 "/3.evt");
+            run_ok("%s tprof summary --by-thread --from 1ms --format json r", LAUNCHERS[i]), alone);
+
+    /* The first process reads its own share of the event files and leaves the rest to the other. */
+    const char *opened = run_ok("mpirun.mpich -n 1 strace -f -o calls -e trace=openat tprof -s r :"
+                                " -n 1 tprof -s r >/dev/null; cat calls");
+
+    assert_contains(opened, ".evt");
+    assert_lacks(opened, "/3.evt");
     cr_assert_eq(count_of(run_ok("mpirun.mpich -n 2 tprof info r"), "Recorded by"), 1);
     assert_lacks(run_ok("ldd \"$(command -v tprof)\""), "mpi");
 }

@@ -1,4 +1,4 @@
-/* Makes a sanitizer's finding differ from every status of tprof's own. */
+/* Makes the sanitizers end tprof with a status that tprof itself never uses. */
 #define VISIBLE __attribute__((visibility("default")))
 
 VISIBLE const char *__asan_default_options(void)

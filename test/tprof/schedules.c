@@ -1,4 +1,5 @@
-/* Seeded random schedules, checked against a model that applies the definitions by brute force. */
+/* Tests the diagnosis of seeded random schedules against a model that applies the definitions by
+ * brute force. */
 #include "test/support/random.h"
 #include "test/tprof/support.h"
 
@@ -34,7 +35,7 @@ enum record {
     COLLECTIVE
 };
 
-/* An MPI call, and the function that runs before it. What it awaits is known by construction. */
+/* An MPI call, with the function that runs before it and the other calls that it awaits. */
 struct call {
     uint32_t rank;
     const char *name, *work;
@@ -49,7 +50,7 @@ struct call {
     struct awaited {
         const struct call *call;
         enum kind kind;
-        bool holds_back; /* on an ideal network too */
+        bool holds_back; /* the call must wait even on an ideal network */
     } awaited[MAX_RANKS];
 };
 
@@ -65,7 +66,7 @@ static uint32_t pick(struct schedule *schedule, uint32_t bound)
     return random_below(&schedule->seed, bound);
 }
 
-/* Each rank's times have their own remainder, so that no two ranks ever tie. */
+/* Returns a later time whose remainder by MAX_RANKS is the rank, so that no two ranks ever tie. */
 static uint64_t later(struct schedule *schedule, uint32_t rank, uint64_t time, uint32_t most)
 {
     return (time / MAX_RANKS + 1 + pick(schedule, most)) * MAX_RANKS + rank;
@@ -108,8 +109,8 @@ static void add_blocking(struct schedule *schedule, uint32_t from, uint32_t to,
     add_awaited(schedule, receive, (struct awaited){send, LATE_SENDER, true});
 }
 
-/* Several messages either way on one channel, which each side completes at once and out of order.
- */
+/* Adds several messages in either direction on one channel. Each side completes all of its requests
+ * in one call, in reverse order. */
 static void add_exchange(struct schedule *schedule, const uint32_t pair[2], struct message message)
 {
     struct call *posts[MAX_REQUESTS][2];
@@ -242,10 +243,10 @@ static void write_schedule(const struct schedule *schedule, const char *name, bo
     build_close(trace);
 }
 
-/* The model */
+/* The rest of this file is the model. */
 
-/* What the call waits for longest, or no call. No awaited moment lies after the call's end, but for
- * a receiver that the send did not wait for. */
+/* Returns what the call waits for longest, which has no `call` if it does not wait. An awaited call
+ * begins after this one's end only if it is a receive that a send did not wait for. */
 static struct awaited wait_of(const struct call *call)
 {
     struct awaited latest = {0};
@@ -267,7 +268,7 @@ static const struct call *last_call(const struct schedule *schedule, uint32_t ra
     return &schedule->calls[rank][schedule->counts[rank] - 1];
 }
 
-/* The call in or before which the rank spends the tick that ends at `time`. */
+/* Returns the call in or before which the rank spends the tick that ends at `time`. */
 static const struct call *call_at(const struct schedule *schedule, uint32_t rank, uint64_t time)
 {
     const struct call *call = schedule->calls[rank];
@@ -294,7 +295,7 @@ static void check_waits(const struct schedule *schedule, const json_t *waits)
     }
 }
 
-/* Steps back one tick at a time. */
+/* Follows the critical path backwards from the end, one tick at a time. */
 static void check_critical_path(const struct schedule *schedule, const json_t *waits, uint32_t rank,
                                 uint64_t begin)
 {
@@ -312,7 +313,7 @@ static void check_critical_path(const struct schedule *schedule, const json_t *w
         json_object_set_new(ticks, name,
                             json_integer(json_integer_value(json_object_get(ticks, name)) + 1));
     }
-    cr_assert_eq(json_array_size(value_at(waits, "critical_path")), json_object_size(ticks));
+    cr_assert_eq(length_at(waits, "critical_path"), json_object_size(ticks));
     json_object_foreach (ticks, name, count)
         assert_figure(row_named(waits, "critical_path", name), "time_s",
                       json_number_value(count) / 1000);
@@ -324,7 +325,8 @@ static uint64_t useful_before(const struct call *call, uint64_t begin)
     return call->enter <= begin ? 0 : call->enter - (call->start > begin ? call->start : begin);
 }
 
-/* Sweeps over all calls until no ideal entry moves any more. */
+/* Returns the run's length on an ideal network. It passes over all calls until no call's ideal time
+ * of entry changes any more. */
 static uint64_t ideal_length(struct schedule *schedule, uint64_t begin)
 {
     uint64_t length = 0;

@@ -1,47 +1,11 @@
 #include "test/tprof/support.h"
 
-#include <stdarg.h>
 #include <string.h>
-
-json_t *ask(const char *format, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, format);
-    const char *words = formatted(format, arguments);
-    va_end(arguments);
-    return report_by(TPROF, words);
-}
 
 struct builder *start_trace(const char *name, uint32_t ranks, struct build_options options)
 {
     enter_test_folder();
     return build_open(name, ranks, options);
-}
-
-json_t *value_at(const json_t *json, const char *path)
-{
-    char *copy = xstrdup(path), *rest;
-
-    for (char *key = strtok_r(copy, ".", &rest); key != NULL; key = strtok_r(NULL, ".", &rest))
-        json = json_is_array(json) ? json_array_get(json, strtoul(key, NULL, 10))
-                                   : json_object_get(json, key);
-    free(copy);
-    cr_assert_not_null(json, "there is no %s", path);
-    return (json_t *)json;
-}
-
-const char *text_at(const json_t *json, const char *path)
-{
-    cr_assert(json_is_string(value_at(json, path)), "%s is no text", path);
-    return json_string_value(value_at(json, path));
-}
-
-double figure_at(const json_t *json, const char *path)
-{
-    const json_t *value = value_at(json, path);
-
-    return json_is_number(value) ? json_number_value(value) : NAN;
 }
 
 json_t *row_named(const json_t *json, const char *array, const char *name)
@@ -58,9 +22,9 @@ double waiting(const json_t *waits, const char *kind, uint32_t rank)
     double seconds = 0;
     size_t i;
 
-    json_array_foreach (value_at(waits, "waits"), i, row)
-        if (strcmp(text_at(row, "kind"), kind) == 0 && figure_at(row, "rank") == rank)
-            seconds += figure_at(row, "time_s");
+    json_array_foreach (array_at(waits, "waits"), i, row)
+        if (strcmp(text_at(row, "kind"), kind) == 0 && number_at(row, "rank") == rank)
+            seconds += number_at(row, "time_s");
     return seconds;
 }
 

@@ -1,4 +1,4 @@
-/* Which functions get hooks. */
+/* Tests which functions get hooks. */
 #include "common/base/alloc.h"
 #include "test/tracecc/traced.h"
 
@@ -75,7 +75,8 @@ Test(choice, another_gcc_falls_back_to_flags)
     write_text("newer gcc", "#!/bin/sh\n"
                             "[ \"$1\" = -v ] && { printf '\\ngcc version 99.1.0 \\n' >&2; exit; }\n"
                             "exec gcc \"$@\"\n");
-    struct outcome show = run("chmod +x new*; TPROF_CC='./newer gcc' tracecc --tprof-show -c x.c");
+    struct outcome show =
+        run_expecting(0, "chmod +x new*; TPROF_CC='./newer gcc' tracecc --tprof-show -c x.c");
 
     assert_lacks(show.out, "-fplugin");
     assert_contains(show.err, "tprof: tprof's plugin is for GCC");
@@ -87,7 +88,8 @@ Test(choice, an_installation_without_the_plugin_falls_back_to_flags)
     run_ok("cp -r \"$(dirname \"$(command -v tracecc)\")/..\" 'a, copy' &&"
            "find 'a, copy' -name 'tprof_gcc.*' -delete &&"
            "'a, copy'/bin/tracecxx -O2 -std=c++17 " PROGRAMS "kinds.cc -o kinds");
-    assert_contains(run("'a, copy'/bin/tracecc --tprof-show x.c").err, "without its GCC plugin");
+    assert_contains(run_expecting(0, "'a, copy'/bin/tracecc --tprof-show x.c").err,
+                    "without its GCC plugin");
     trace("./kinds");
     json_t *functions = summary();
 
@@ -131,7 +133,7 @@ Test(choice, clang_builds_cxx_with_strings_and_exceptions)
     json_t *functions = trace_cxx("TPROF_CXX=clang++ tracecxx -O2");
 
     cr_assert_eq(calls_like(functions, "tiny_"), 0);
-    cr_assert_lt(json_array_size(json_object_get(functions, "functions")), 15);
+    cr_assert_lt(length_at(functions, "functions"), 15);
     functions = trace_cxx("TPROF_CXX=clang++ tracecxx --tprof-functions=all");
     cr_assert_eq(calls_like(functions, "::tiny_at("), 301);
 }

@@ -1,4 +1,5 @@
-/* The Clang plugin: which functions get hooks, and that its relays change nothing. */
+/* Tests which functions the Clang plugin gives hooks, and that its relays change nothing. A relay
+ * is the small function through which the program's code calls a hook. */
 #include "common/base/alloc.h"
 #include "test/tracecc/traced.h"
 
@@ -12,7 +13,7 @@ static void choose_clang(void)
 
 TestSuite(clang, .init = choose_clang);
 
-/* The plain compiler links the object, which so must need nothing of tprof's. */
+/* The plain compiler links the object, so the object must need nothing of tprof's. */
 Test(clang, arguments_and_results_survive_any_hook)
 {
     static const char *const options[] = {
@@ -33,7 +34,7 @@ Test(clang, arguments_and_results_survive_any_hook)
                "tracecc \"$@\" -c " PROGRAMS "registers.c &&"
                "clang \"$@\" registers.o rough_hooks.o -o hooked",
                options[i]);
-        /* main, twelve shapes, and two more levels of one. */
+        /* These are main, twelve shape_* functions, and two recursive calls of one of them. */
         cr_assert_str_eq(assert_same_run("./plain", "./hooked").err, "15 entries, 15 exits\n", "%s",
                          options[i]);
     }
@@ -66,6 +67,7 @@ Test(clang, the_cxx_library_appears_only_where_it_stands_for_the_program)
 
     functions = trace_callbacks("tracecxx -O0");
     cr_assert_eq(calls_like(functions, "add_up("), 4);
+    cr_assert_gt(calls_like(functions, "call_thrice("), 0);
     cr_assert_eq(calls_like(functions, "std::"), calls_like(functions, "call_thrice("));
 }
 
@@ -75,7 +77,8 @@ Test(clang, another_clang_falls_back_to_flags)
     write_text("vendor", "#!/bin/sh\necho 'Vendor clang version 14.0.6' >&2\n");
     run_ok("chmod +x clang++-99 vendor");
     for (const char *const *name = (const char *[]){"clang++-99", "vendor", NULL}; *name; name++) {
-        struct outcome show = run("TPROF_CXX=./%s tracecxx --tprof-show -c x.cc", *name);
+        struct outcome show =
+            run_expecting(0, "TPROF_CXX=./%s tracecxx --tprof-show -c x.cc", *name);
 
         assert_contains(show.out, "-finstrument-functions-after-inlining");
         assert_lacks(show.out, "plugin");

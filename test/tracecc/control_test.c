@@ -1,4 +1,4 @@
-/* Filters, phases and pauses in a running program. */
+/* Tests filters, phases and pauses in a running program. */
 #include "test/tracecc/traced.h"
 
 #define INCLUDE_DIR "\"$(dirname \"$(command -v tracecc)\")/../include\""
@@ -88,10 +88,9 @@ Test(control, a_wrong_filter_is_reported_with_its_line)
 {
     write_text("wrong", "SCOREP_REGION_NAMES_BEGIN\n\n  main\n");
     run_ok("tracecc " PROGRAMS "project/{app,sum}.c -o app");
-    struct outcome refused = run("tracerun --filter wrong ./app");
+    struct outcome refused = run_expecting(2, "tracerun --filter wrong ./app");
     struct outcome warned = trace("TPROF_FILTER=wrong ./app");
 
-    cr_assert_eq(refused.status, 2);
     cr_assert_str_empty(refused.out);
     assert_contains(refused.err, "wrong:3: expected EXCLUDE or INCLUDE");
     assert_contains(warned.err, "wrong:3: expected EXCLUDE or INCLUDE");

@@ -1,13 +1,13 @@
-/* Programs and options that hooks could upset. */
+/* Tests programs and options that hooks could upset. */
 #include "common/base/alloc.h"
 #include "test/tracecc/traced.h"
 
 static void build(const char *compiler, const char *options)
 {
     struct outcome outcome =
-        run("TPROF_CC=%s tracecc %s " PROGRAMS "delicate.c -lm", compiler, options);
+        run_expecting(0, "TPROF_CC=%s tracecc %s " PROGRAMS "delicate.c -lm", compiler, options);
 
-    cr_assert(outcome.status == 0 && *outcome.err == '\0', "%s: %s", options, outcome.err);
+    cr_assert_str_empty(outcome.err, "%s: %s", options, outcome.err);
 }
 
 Test(delicate, resolvers_naked_functions_and_floating_point_flags)
@@ -39,8 +39,9 @@ Test(delicate, gprof_still_counts)
 Test(delicate, address_sanitizer_still_finds_a_use_after_return)
 {
     run_ok("TPROF_CC=clang tracecc -O1 -fsanitize=address " PROGRAMS "delicate.c -lm");
-    assert_contains(run("ASAN_OPTIONS=detect_stack_use_after_return=1 ./a.out read").err,
-                    "stack-use-after-return");
+    assert_contains(
+        run_expecting(1, "ASAN_OPTIONS=detect_stack_use_after_return=1 ./a.out read").err,
+        "stack-use-after-return");
 }
 
 Test(delicate, a_thread_sanitizer_that_is_linked_in_starts_first)

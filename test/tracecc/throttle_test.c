@@ -1,4 +1,4 @@
-/* Functions that are very frequent and very short. */
+/* Tests throttling, which stops recording the functions that are very frequent and short. */
 #include "common/base/alloc.h"
 #include "test/tracecc/traced.h"
 
@@ -28,7 +28,7 @@ static bool is_throttled(const json_t *functions, const char *name)
     const json_t *row = find_row(functions, "functions", "name", name);
 
     cr_assert_not_null(row, "%s has no row", name);
-    return json_is_true(json_object_get(row, "throttled"));
+    return flag_at(row, "throttled");
 }
 
 Test(throttle, a_hundred_million_calls_leave_a_small_marked_trace)
@@ -48,7 +48,7 @@ Test(throttle, a_hundred_million_calls_leave_a_small_marked_trace)
         assert_contains(outcome.err, PATCHED);
         cr_assert(is_throttled(functions, "one_line") && !is_throttled(functions, "repeat"));
         cr_assert_geq(calls_of(functions, "one_line"), 100000);
-        cr_assert_lt(atol(run_ok("du -sb result")), 20000000);
+        cr_assert_lt(number_in(run_ok("du -sb result")), 20000000);
     }
     for (const char *const *command = (const char *[]){"-s", "summary", "tree", NULL}; *command;
          command++) {
@@ -122,7 +122,7 @@ static void check_forbidden(void)
     cr_assert_str_eq(outcome.out, "49999995000000, errno kept\n");
     assert_contains(outcome.err, "code as built");
     cr_assert(is_throttled(summary(), "one_line"));
-    cr_assert_lt(atol(run_ok("du -sb result")), 20000000);
+    cr_assert_lt(number_in(run_ok("du -sb result")), 20000000);
 }
 
 Test(throttle, hooks_return_early_where_code_cannot_be_changed)
@@ -153,8 +153,8 @@ Test(throttle, hooks_stop_costing_once_recording_has_stopped)
 
     build("tracecc");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct outcome outcome = run(
-            "rm -rf result; tracerun -o result --max-size 100k ./frequent %s 5000000", cases[i]);
+        struct outcome outcome = run_expecting(
+            0, "rm -rf result; tracerun -o result --max-size 100k ./frequent %s 5000000", cases[i]);
 
         assert_contains(outcome.out, "errno kept");
         assert_contains(outcome.err, "recording stops");

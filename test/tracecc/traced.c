@@ -4,10 +4,7 @@
 
 struct outcome record(const char *command)
 {
-    struct outcome outcome = run("rm -rf result; export TPROF_DIR=result; %s", command);
-
-    cr_assert_eq(outcome.status, 0, "%s: %s", command, outcome.err);
-    return outcome;
+    return run_expecting(0, "rm -rf result; export TPROF_DIR=result; %s", command);
 }
 
 struct outcome trace(const char *command)
@@ -34,8 +31,8 @@ long calls_like(const json_t *summary, const char *part)
     size_t i;
     long calls = 0;
 
-    json_array_foreach (json_object_get(summary, "functions"), i, row)
-        if (strstr(json_string_value(json_object_get(row, "name")), part) != NULL)
+    json_array_foreach (rows_at(summary, "functions"), i, row)
+        if (strstr(text_at(row, "name"), part) != NULL)
             calls += (long)number_at(row, "calls");
     return calls;
 }

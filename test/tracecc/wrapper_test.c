@@ -1,4 +1,4 @@
-/* The wrappers as stand-ins for a compiler. */
+/* Tests the wrappers as stand-ins for a compiler. */
 #include "common/base/alloc.h"
 #include "test/tracecc/traced.h"
 
@@ -8,31 +8,39 @@ static const char *const compilers[] = {"gcc", "clang"};
 
 Test(wrapper, what_builds_no_program_is_as_with_the_plain_compiler)
 {
-    static const char *const calls[] = {
-        "--version",
-        "-v 2>&1",
-        "",
-        "-E app.c",
-        "-M app.c",
-        "-Werror -S app.c",
-        "-Werror -c -x assembler app.s",
-        "-Werror -fsyntax-only app.c",
-        "-Werror @compile.rsp && ls 'my app.o'",
-        "-Werror -x c - -c -o stdin.o <app.c",
-        "-Werror -x c-header sum.c -o sum.gch",
-        "-c missing.c",
-        "-c app.c -o",
+    static const struct {
+        const char *arguments;
+        int status;
+    } calls[] = {
+        {"--version", 0},
+        {"-v 2>&1", 0},
+        {"", 1},
+        {"-E app.c", 0},
+        {"-M app.c", 0},
+        {"-Werror -S app.c", 0},
+        {"-Werror -c -x assembler app.s; rm app.o", 0},
+        {"-Werror -fsyntax-only app.c", 0},
+        {"-Werror @compile.rsp; rm 'my app.o'", 0},
+        {"-Werror -x c - -c -o stdin.o <app.c; rm stdin.o", 0},
+        {"-Werror -x c-header sum.c -o sum.gch; rm sum.gch", 0},
+        {"-c missing.c", 1},
+        {"-c app.c -o", 1},
     };
 
     run_ok("cp " PROGRAMS "project/*.c .");
     write_text("compile.rsp", "-c app.c\r\n-o 'my app.o'\r\n");
     for (size_t i = 0; i < COUNT_OF(compilers) * COUNT_OF(calls); i++) {
-        const char *compiler = compilers[i / COUNT_OF(calls)], *call = calls[i % COUNT_OF(calls)];
+        const char *compiler = compilers[i / COUNT_OF(calls)];
+        const char *call = calls[i % COUNT_OF(calls)].arguments;
+        int status = calls[i % COUNT_OF(calls)].status;
         char plain[128], wrapped[128];
 
         snprintf(plain, sizeof plain, "%s %s", compiler, call);
         snprintf(wrapped, sizeof wrapped, "TPROF_CC=%s tracecc %s", compiler, call);
-        assert_lacks(assert_same_run(plain, wrapped).err, "warning");
+
+        const char *messages = assert_same_run_expecting(status, plain, wrapped).err;
+
+        cr_assert_eq(count_of(messages, "warning"), 0, "%s: %s", wrapped, messages);
     }
     assert_same_run("mpicxx --version; mpifort --version", "tracecxx --version; tracefc --version");
 }
@@ -50,16 +58,14 @@ Test(wrapper, sources_from_standard_input_and_response_files_are_traced)
 
 Test(wrapper, own_options_and_mistakes)
 {
-    struct outcome wrong = run("tracecc --tprof-functions=some x.c");
-    struct outcome missing = run("TPROF_FC=no-such-compiler tracefc x.f90");
+    struct outcome wrong = run_expecting(2, "tracecc --tprof-functions=some x.c");
+    struct outcome missing = run_expecting(127, "TPROF_FC=no-such-compiler tracefc x.f90");
 
     assert_contains(run_ok("TPROF_CXX=g++ tracecxx --tprof-show -c 'a b.cc'"), " -c 'a b.cc'");
     assert_lacks(run_ok("tracecc --tprof-show -c x.c"), "libtrace");
     assert_lacks(run_ok("tracecc --tprof-show --tprof-functions=none x.c"), "-finstrument");
     assert_contains(run_ok("tracefc --tprof-help"), "TPROF_FC");
-    cr_assert_eq(wrong.status, 2);
     assert_contains(wrong.err, "--tprof-functions=some");
-    cr_assert_eq(missing.status, 127);
     assert_contains(missing.err, "tprof: cannot run no-such-compiler");
 }
 
@@ -87,18 +93,17 @@ Test(wrapper, mpi_is_linked_as_it_would_be_without_tprof)
     run_ok("tracecc -c " PROGRAMS "ranks.c && tracecc -Wl,--as-needed ranks.o -o ranks");
     assert_contains(run_ok("readelf -d ranks"), "[libmpi");
 
-    struct outcome lacking = run("TPROF_CC=gcc tracecc ranks.o");
+    struct outcome lacking = run_expecting(1, "TPROF_CC=gcc tracecc ranks.o");
 
-    cr_assert_eq(lacking.status, 1);
     assert_contains(lacking.err, "undefined reference to `MPI_Init'");
     assert_lacks(lacking.err, "tprof:");
 }
 
 Test(wrapper, a_static_program_is_built_with_a_warning)
 {
-    struct outcome link = run("TPROF_CC=gcc tracecc -static " PROGRAMS "project/{app,sum}.c");
+    struct outcome link =
+        run_expecting(0, "TPROF_CC=gcc tracecc -static " PROGRAMS "project/{app,sum}.c");
 
-    cr_assert_eq(link.status, 0, "%s", link.err);
     cr_assert_eq(count_of(link.err, "\n"), 1);
     assert_contains(link.err, "without -static");
     cr_assert_str_eq(run_ok("./a.out && ls"), "495\na.out\n");
@@ -107,13 +112,14 @@ Test(wrapper, a_static_program_is_built_with_a_warning)
 Test(wrapper, inline_functions_without_a_definition_link_or_are_named)
 {
     for (size_t i = 0; i < COUNT_OF(compilers); i++) {
-        struct outcome all = run("export TPROF_CC=%s; tracecc -O2 " PROGRAMS "c99_inline.c -o %s &&"
-                                 "tracecc --tprof-functions=all -O2 " PROGRAMS "c99_inline.c",
-                                 compilers[i], compilers[i]);
+        run_ok("TPROF_CC=%s tracecc -O2 " PROGRAMS "c99_inline.c -o %s", compilers[i],
+               compilers[i]);
 
-        cr_assert(all.status == 0 ||
-                      count_of(all.err, "tprof: if twice") + count_of(all.err, "tprof: if digits"),
-                  "%s", all.err);
+        struct outcome all = run(
+            "TPROF_CC=%s tracecc --tprof-functions=all -O2 " PROGRAMS "c99_inline.c", compilers[i]);
+        int hints = count_of(all.err, "tprof: if twice") + count_of(all.err, "tprof: if digits");
+
+        cr_assert(all.status == 0 || (all.status == 1 && hints > 0), "%s", all.err);
     }
     cr_assert_str_eq(trace("./clang").out, "4\n");
     cr_assert_str_eq(trace("./gcc").out, "4\n");
