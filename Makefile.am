@@ -53,7 +53,6 @@ include tools/tracerun/local.mk
 include tools/convert/local.mk
 include tools/tprof/local.mk
 include test/local.mk
-include test/common/local.mk
 
 install-data-hook: $(INSTALL_HOOKS)
 uninstall-hook: $(UNINSTALL_HOOKS)

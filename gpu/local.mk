@@ -5,7 +5,7 @@ endif
 gpu_libtrace_gpu_la_SOURCES = gpu/clock.c gpu/clock.h \
 	gpu/command.c gpu/command.h \
 	gpu/device.c gpu/device.h gpu/lanes.c gpu/lanes.h gpu/ranges.c gpu/ranges.h \
-	gpu/watcher.c gpu/watcher.h libtrace/module_path.h \
+	gpu/watcher.c gpu/watcher.h common/base/module_path.h \
 	gpu/opencl/calls.c gpu/opencl/commands.c gpu/opencl/commands.h gpu/opencl/entry.c \
 	gpu/opencl/events.c gpu/opencl/kernels.c gpu/opencl/memory.c gpu/opencl/memory.h \
 	gpu/opencl/opencl.h \

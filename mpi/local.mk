@@ -5,7 +5,7 @@ MPI_SONAMES_CPPFLAGS = -DMPI_SONAMES='$(MPI_SONAMES:%="%",)'
 
 pkglib_LTLIBRARIES += mpi/libtrace-mpi.la
 mpi_libtrace_mpi_la_SOURCES = mpi/stub/resolve.c mpi/stub/forward.h mpi/stub/caller.h \
-	libtrace/module_path.h
+	common/base/module_path.h
 nodist_mpi_libtrace_mpi_la_SOURCES = mpi/forward.c
 mpi_libtrace_mpi_la_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_SONAMES_CPPFLAGS)
 mpi_libtrace_mpi_la_LDFLAGS = $(RECORDER_LDFLAGS) $(ADAPTER_LIBS) \

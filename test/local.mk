@@ -41,6 +41,7 @@ test_upgrade_suite_SOURCES = test/upgrade/names.c
 test_upgrade_suite_CPPFLAGS = $(TEST_CPPFLAGS) -DTEST_LIB_DIR='"$(STAGE)$(libdir)"'
 test_upgrade_suite_LDADD = $(TEST_LIBS)
 
+include test/common/local.mk
 include test/mpi/local.mk
 include test/omp/local.mk
 include test/io/local.mk

@@ -4,8 +4,8 @@
  * program found the function. For a loader that knows no layers it also exports OpenCL's functions.
  * Those have the loader's symbol versions and no default one, so only code that was linked with
  * libOpenCL binds to them: dlsym and weak references do not find an OpenCL that is not there. */
+#include "common/base/module_path.h"
 #include "gpu/opencl/opencl.h"
-#include "libtrace/module_path.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,5 +1,5 @@
 /* Finds the MPI that the process has loaded, and the adapter that was built for it. */
-#include "libtrace/module_path.h"
+#include "common/base/module_path.h"
 #include "mpi/stub/forward.h"
 
 #include <dlfcn.h>

@@ -8,6 +8,21 @@
 /* So many that some of them share their 32-bit hash. */
 #define KEYS 400000
 
+Test(intern, numbers_keys_in_order_of_first_sight)
+{
+    struct intern table = {0};
+    uint32_t expected[200] = {0}, count = 0;
+
+    for (uint64_t round = 0, seed = 3; round < 2000; round++) {
+        uint64_t key = random_below(&seed, COUNT_OF(expected));
+
+        expected[key] = expected[key] != 0 ? expected[key] : ++count;
+        cr_assert_eq(intern(&table, &key, sizeof key, NULL), expected[key] - 1);
+        cr_assert_eq(*(const uint64_t *)intern_key(&table, expected[key] - 1), key);
+    }
+    intern_free(&table);
+}
+
 Test(intern, removes_only_the_given_key_and_reuses_its_number)
 {
     uint64_t *keys = xcalloc(KEYS, sizeof *keys), seed = 1;

@@ -1,11 +1,45 @@
 #include "common/base/ranks.h"
 
+#include "common/base/alloc.h"
 #include "test/support/random.h"
 
 #include <criterion/criterion.h>
+#include <stdio.h>
 #include <string.h>
 
 #define RANKS 200
+
+Test(ranks, a_list_holds_just_what_was_written)
+{
+    static const char *const blanks[] = {"", "", " ", "\t", "\r\n"};
+
+    for (uint64_t round = 0, seed = 1; round < 500; round++) {
+        char list[256] = "";
+        uint64_t expected = 0;
+
+        for (uint64_t parts = 1 + random_below(&seed, 5); parts > 0; parts--) {
+            unsigned first = random_below(&seed, 55), last = first + random_below(&seed, 8);
+            const char *blank = blanks[random_below(&seed, COUNT_OF(blanks))];
+            size_t used = strlen(list);
+
+            snprintf(list + used, sizeof list - used, first < last ? "%s%s%u%s-%u" : "%s%s%u%s",
+                     used > 0 ? "," : "", blank, first, blank, last);
+            expected |= (UINT64_C(2) << last) - (UINT64_C(1) << first);
+        }
+        cr_assert_null(ranks_check(list), "%s", list);
+        for (uint32_t rank = 0; rank < 64; rank++)
+            cr_assert_eq(ranks_contain(list, rank), expected >> rank & 1, "%u in %s", rank, list);
+    }
+}
+
+Test(ranks, an_unclear_list_is_refused)
+{
+    static const char *const lists[] = {"",    ",",    "1,,2", "-1",         "1-",  "3-1",
+                                        "1 2", "0x10", "1.5",  "2147483648", "all", "1;2"};
+
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        cr_assert_not_null(ranks_check(lists[i]), "\"%s\"", lists[i]);
+}
 
 Test(ranks, prints_runs_as_ranges)
 {

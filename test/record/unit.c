@@ -1,6 +1,4 @@
 /* The recorder's and the converter's parts by themselves, under the sanitizers. */
-#include "common/base/intern.h"
-#include "common/base/ranks.h"
 #include "common/format/identity.h"
 #include "common/format/pack.h"
 #include "common/settings/settings.h"
@@ -13,38 +11,6 @@
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-Test(rank_lists, hold_just_what_was_written)
-{
-    static const char *const blanks[] = {"", "", " ", "\t", "\r\n"};
-
-    for (uint64_t round = 0, seed = 1; round < 500; round++) {
-        char list[256] = "";
-        uint64_t expected = 0;
-
-        for (uint64_t parts = 1 + random_below(&seed, 5); parts > 0; parts--) {
-            unsigned first = random_below(&seed, 55), last = first + random_below(&seed, 8);
-            const char *blank = blanks[random_below(&seed, COUNT_OF(blanks))];
-            size_t used = strlen(list);
-
-            snprintf(list + used, sizeof list - used, first < last ? "%s%s%u%s-%u" : "%s%s%u%s",
-                     used > 0 ? "," : "", blank, first, blank, last);
-            expected |= (UINT64_C(2) << last) - (UINT64_C(1) << first);
-        }
-        cr_assert_null(ranks_check(list), "%s", list);
-        for (uint32_t rank = 0; rank < 64; rank++)
-            cr_assert_eq(ranks_contain(list, rank), expected >> rank & 1, "%u in %s", rank, list);
-    }
-}
-
-Test(rank_lists, that_are_unclear_are_refused)
-{
-    static const char *const lists[] = {"",    ",",    "1,,2", "-1",         "1-",  "3-1",
-                                        "1 2", "0x10", "1.5",  "2147483648", "all", "1;2"};
-
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        cr_assert_not_null(ranks_check(lists[i]), "\"%s\"", lists[i]);
-}
 
 static int complaints;
 
@@ -132,21 +98,6 @@ Test(definitions, that_are_cut_end_the_sequence)
     records.words.count--;
     cr_assert_not(records_next(&records, &cursor, &record));
     records_free(&records);
-}
-
-Test(interning, numbers_keys_in_order_of_first_sight)
-{
-    struct intern table = {0};
-    uint32_t expected[200] = {0}, count = 0;
-
-    for (uint64_t round = 0, seed = 3; round < 2000; round++) {
-        uint64_t key = random_below(&seed, COUNT_OF(expected));
-
-        expected[key] = expected[key] != 0 ? expected[key] : ++count;
-        cr_assert_eq(intern(&table, &key, sizeof key, NULL), expected[key] - 1);
-        cr_assert_eq(*(const uint64_t *)intern_key(&table, expected[key] - 1), key);
-    }
-    intern_free(&table);
 }
 
 Test(liveness, is_known_only_on_this_host)

@@ -79,6 +79,7 @@ bool archive_open(const char *folder, struct archive_view *view, char **error)
 {
     char *spool = xasprintf("%s/" SPOOL_FOLDER, folder);
     bool can_write = access(folder, W_OK) == 0 && access(spool, W_OK) == 0;
+    bool is_written;
 
     free(spool);
     *view = (struct archive_view){0};
@@ -87,7 +88,7 @@ bool archive_open(const char *folder, struct archive_view *view, char **error)
     /* A failure is no error here: if the disk is full, a copy in the scratch folder can still be
      * read. */
     if (can_write && has_ended(folder) &&
-        !finish_result(folder, FINISH_IF_ALL_ENDED, &view->finished_now, error)) {
+        !finish_result(folder, FINISH_IF_ALL_ENDED, &is_written, error)) {
         free(*error);
         *error = NULL;
     }

@@ -20,9 +20,8 @@
 bool archive_has_spool(const char *folder);
 
 struct archive_view {
-    char *anchor;      /* the file to read */
-    char *scratch;     /* the private folder that holds it, or NULL if it lies in the result */
-    bool finished_now; /* archive_open has just written the result's archive */
+    char *anchor;  /* the file to read */
+    char *scratch; /* the private folder that holds it, or NULL if it lies in the result */
 };
 
 /* Makes the result in `folder` readable. If its processes are known to be gone it is finished in

@@ -1,5 +1,6 @@
 #include "tools/convert/merge/properties.h"
 
+#include "common/base/ranks.h"
 #include "common/base/sort.h"
 #include "common/format/core.h"
 #include "common/format/names.h"
@@ -49,28 +50,17 @@ static void mapped_property(struct merged_run *run, const struct process *proces
                                   reference);
 }
 
-static bool has_cpu(const struct spool_stream *header, size_t cpu)
-{
-    return cpu < 8 * sizeof header->cpus && (header->cpus[cpu / 64] >> cpu % 64 & 1);
-}
-
 /* Returns the thread's affinity mask as a list such as "0-3,8", to be freed. */
 static char *cpu_list(const struct spool_stream *header)
 {
-    char *list = xstrdup("");
+    bool is_allowed[8 * sizeof header->cpus];
+    /* A processor's number has at most four digits, and a comma or a dash follows it. */
+    char list[5 * COUNT_OF(is_allowed) + RANKS_RANGE_SIZE];
 
-    for (size_t first = 0, last; first < 8 * sizeof header->cpus; first = last + 1) {
-        for (last = first; has_cpu(header, first) && has_cpu(header, last + 1);)
-            last++;
-        if (has_cpu(header, first)) {
-            char *longer = xasprintf(last > first ? "%s%s%zu-%zu" : "%s%s%zu", list,
-                                     *list ? "," : "", first, last);
-
-            free(list);
-            list = longer;
-        }
-    }
-    return list;
+    for (size_t cpu = 0; cpu < COUNT_OF(is_allowed); cpu++)
+        is_allowed[cpu] = header->cpus[cpu / 64] >> cpu % 64 & 1;
+    ranks_print(list, sizeof list, is_allowed, COUNT_OF(is_allowed));
+    return xstrdup(list);
 }
 
 static void add_thread(struct merged_run *run, const struct process *process,

@@ -1,6 +1,6 @@
 /* The memory family, which has only the second step. The recorder sums up allocations by call
  * stack. Here the stacks with the same origin are added together, and become the properties
- * TPROF::HEAP::… that doc/memory.md lists. */
+ * TPROF::HEAP::… that doc/format.md lists. */
 #include "common/format/memory.h"
 #include "common/format/names.h"
 #include "tools/convert/families/family.h"

@@ -4,5 +4,5 @@
 
 const struct topic profile_topic = {
     .page_reports = {{.command = "summary"}, {"tree", .options = {{"min", "0.002"}}}},
-    .page_data = {"spread", rank_times_json},
+    .page_data = {"rank_times", rank_times_json},
 };

@@ -5,9 +5,6 @@ import { Report } from "tprof/report.js";
 /** @import { ListIndex, Routes, RunIndex, RunParts } from "tprof/types/parts.js" */
 /** @import { Command, ReportJson } from "tprof/types/report.js" */
 
-/** The name of the part that holds the largest functions' times on each rank. */
-export const RANK_TIMES = "spread";
-
 /** @type {Map<string, Promise<unknown>>} */
 const unpacked = new Map();
 

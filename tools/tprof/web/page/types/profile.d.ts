@@ -1,5 +1,4 @@
 /* The keys of tprof summary and tprof tree, and the profile's other data. */
-import type { RANK_TIMES } from "tprof/data.js";
 
 export type FunctionTime = {
     name: string;
@@ -49,7 +48,7 @@ declare module "tprof/types/report.js" {
 
 declare module "tprof/types/parts.js" {
     interface RunParts {
-        [RANK_TIMES]: RankTimes;
+        rank_times: RankTimes;
     }
     interface Routes {
         /** The JSON of tprof summary between two times in seconds. */

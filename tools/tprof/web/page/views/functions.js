@@ -1,7 +1,6 @@
 /* The view of the profile: a table, one function's time on each rank, the flame graph and the call
  * tree. */
 import { linkTo, saveSettings, setting } from "tprof/address.js";
-import { RANK_TIMES } from "tprof/data.js";
 import { fill, h } from "tprof/dom.js";
 import { inWords, seconds } from "tprof/format.js";
 import { card, columns, noDataCard, notes } from "tprof/widgets/cards.js";
@@ -51,7 +50,7 @@ async function draw(run) {
     const [summary, calls, rankTimes] = await Promise.all([
         run.report("summary"),
         run.report("tree"),
-        run.part(RANK_TIMES),
+        run.part("rank_times"),
     ]);
     const rows = summary.rows("functions");
     if (rows.length === 0) {

@@ -1,5 +1,4 @@
 /* The view of MPI: calls by rank, message sizes, the matrix, and the ranks' hosts. */
-import { RANK_TIMES } from "tprof/data.js";
 import { h } from "tprof/dom.js";
 import { roundBytes } from "tprof/format.js";
 import { card, columns, noDataCard, notes } from "tprof/widgets/cards.js";
@@ -71,7 +70,7 @@ async function draw(run) {
     const [report, info, rankTimes] = await Promise.all([
         run.report("mpi"),
         run.report("info"),
-        run.part(RANK_TIMES),
+        run.part("rank_times"),
     ]);
     const tables = report.optionalTables(MPI_TABLES);
     if (!tables) {

@@ -1,7 +1,7 @@
 /* Lists the paths of the loaded modules one at a time, for code that must dlopen each of them.
  * That cannot be done inside dl_iterate_phdr, which holds a lock of the dynamic loader. */
-#ifndef TPROF_MODULE_PATH_H
-#define TPROF_MODULE_PATH_H
+#ifndef TPROF_BASE_MODULE_PATH_H
+#define TPROF_BASE_MODULE_PATH_H
 #include <limits.h>
 #include <link.h>
 #include <stdbool.h>
