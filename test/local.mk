@@ -3,7 +3,8 @@
 # takes SANITIZE_CFLAGS and lists the sources that it tests, so that they are sanitized too.
 STAGE = $(abs_builddir)/test/stage
 TEST_CPPFLAGS = $(AM_CPPFLAGS) $(CRITERION_CFLAGS) -DTEST_SOURCE_DIR='"$(abs_srcdir)"' \
-	-DTEST_BUILD_DIR='"$(abs_builddir)"' -DTEST_BIN_DIR='"$(STAGE)$(bindir)"'
+	-DTEST_BUILD_DIR='"$(abs_builddir)"' -DTEST_BIN_DIR='"$(STAGE)$(bindir)"' \
+	-DTEST_LIB_DIR='"$(STAGE)$(libdir)"' -DTEST_DOC_DIR='"$(STAGE)$(docdir)"'
 TEST_LIBS = test/libsupport.la $(CRITERION_LIBS) $(JANSSON_LIBS) -lm
 SANITIZE_CFLAGS = $(AM_CFLAGS) -fsanitize=address,undefined -fno-sanitize-recover=all
 
@@ -38,7 +39,7 @@ test_support_suite_LDADD = $(TEST_LIBS)
 check_PROGRAMS += test/upgrade/suite
 TESTS += test/upgrade/suite
 test_upgrade_suite_SOURCES = test/upgrade/names.c
-test_upgrade_suite_CPPFLAGS = $(TEST_CPPFLAGS) -DTEST_LIB_DIR='"$(STAGE)$(libdir)"'
+test_upgrade_suite_CPPFLAGS = $(TEST_CPPFLAGS)
 test_upgrade_suite_LDADD = $(TEST_LIBS)
 
 include test/common/local.mk

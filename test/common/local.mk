@@ -7,8 +7,6 @@ test_common_units_CPPFLAGS = $(TEST_CPPFLAGS)
 test_common_units_CFLAGS = $(SANITIZE_CFLAGS)
 test_common_units_LDADD = $(CRITERION_LIBS)
 
-TEST_DOC_CPPFLAGS = -DTEST_DOC_DIR='"$(STAGE)$(docdir)"'
-LINT_CPPFLAGS += $(TEST_DOC_CPPFLAGS)
 test_common_suite_SOURCES = test/common/includes.c test/common/manual.c
-test_common_suite_CPPFLAGS = $(TEST_CPPFLAGS) $(TEST_DOC_CPPFLAGS)
+test_common_suite_CPPFLAGS = $(TEST_CPPFLAGS)
 test_common_suite_LDADD = $(TEST_LIBS)

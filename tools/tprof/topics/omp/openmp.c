@@ -94,7 +94,7 @@ static uint32_t region_row(struct openmp *result, struct rows *rows, uint32_t fu
 {
     uint32_t row = map_number(&rows->regions, function);
 
-    if (row == result->regions.count) {
+    if (row >= rows->worst.count) {
         *ARRAY_ADD(result->regions) = (struct omp_region){
             .function = function, .smallest_team = NONE, .worst_process = NONE, .is_nested = true};
         *ARRAY_ADD(rows->worst) = (struct worst){.process = NONE};
