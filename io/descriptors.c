@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* So many pages are enough for Linux's default limit on descriptors, fs.nr_open. */
+/* This many pages are enough for Linux's default limit on descriptors, fs.nr_open. */
 #define PAGES 1024
 
 struct descriptor first_descriptors[DESCRIPTORS_PER_PAGE];

@@ -34,7 +34,7 @@ static inline uint32_t descriptor_state(int fd)
 {
     struct descriptor *descriptor = descriptor_find(fd);
 
-    return descriptor != NULL ? LOAD(descriptor->state) : DESCRIPTOR_UNKNOWN;
+    return descriptor != NULL ? LOAD_RELAXED(descriptor->state) : DESCRIPTOR_UNKNOWN;
 }
 
 static inline uint32_t handle_of_state(uint32_t state)

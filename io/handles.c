@@ -34,8 +34,8 @@ static bool is_in_executable(const void *address)
     return false;
 }
 
-/* Whether the MPI library made the call for itself. That holds for every call inside an MPI call,
- * except those of the program's callbacks. */
+/* Whether the MPI library made the call for itself. Inside an MPI call that is assumed, unless the
+ * call comes from the executable, as it does from a callback of the program. */
 static bool is_mpi_library(const struct io_call *call)
 {
     return tprof_mpi_context != TPROF_OUTSIDE_MPI && !is_in_executable(call->site);

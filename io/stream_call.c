@@ -56,7 +56,7 @@ bool stream_begin(struct stream_call *current, struct io_call call, FILE *file, 
     current->readable = stream_room(file, IO_READ);
     current->offset = file->_IO_write_ptr > file->_IO_write_base ? -1 : file->_offset;
     current->filled = (size_t)(file->_IO_read_end - file->_IO_buf_base);
-    if (!LOAD(call.function->is_batched) || may_reach_kernel(current, mode))
+    if (!LOAD_RELAXED(call.function->is_batched) || may_reach_kernel(current, mode))
         current->call.start = tprof_now();
     return true;
 }
@@ -100,11 +100,11 @@ static bool was_buffered(const struct stream_call *current, enum io_mode mode, u
  * batched by now. */
 static bool is_batched(struct io_function *function)
 {
-    if (LOAD(function->is_batched))
+    if (LOAD_RELAXED(function->is_batched))
         return true;
     if (tprof_settings()->throttle && !tprof_is_paused() &&
         ++function->buffered_calls == BATCH_AFTER) {
-        STORE(function->is_batched, true);
+        STORE_RELAXED(function->is_batched, true);
         tprof_note("Frequent stdio calls that their buffer served were counted but not timed: "
                    "their time is their callers'.");
     }

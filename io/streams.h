@@ -62,7 +62,7 @@ ALWAYS_INLINE struct stdio_stream *stream_find(const FILE *file)
     struct descriptor *descriptor = descriptor_find(file->_fileno);
     struct stdio_stream *stream = descriptor != NULL ? descriptor->stream : NULL;
 
-    return stream != NULL && LOAD(stream->file) == file ? stream : NULL;
+    return stream != NULL && LOAD_RELAXED(stream->file) == file ? stream : NULL;
 }
 
 /* Like stream_find, but it makes no call, and so finds only the first page of descriptors. */

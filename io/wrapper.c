@@ -13,7 +13,7 @@ void *io_resolve(struct io_function *function)
     int saved_errno = errno;
     void *real = dlsym(RTLD_NEXT, function->symbol);
 
-    STORE(function->real, real);
+    STORE_RELAXED(function->real, real);
     errno = saved_errno;
     return real;
 }
@@ -29,18 +29,18 @@ __attribute__((constructor)) static void resolve_all(void)
 
 uint32_t io_region(struct io_function *function)
 {
-    uint32_t region = LOAD(function->region);
+    uint32_t region = LOAD_RELAXED(function->region);
 
     if (region == TPROF_NO_REGION) {
         region = tprof_region(function->name, TPROF_PARADIGM_NONE, function->role);
-        STORE(function->region, region);
+        STORE_RELAXED(function->region, region);
     }
     return region;
 }
 
 struct tprof_thread *io_enter(const struct io_call *call)
 {
-    if (LOAD(call->function->region) == TPROF_NO_REGION && tprof_thread() == NULL)
+    if (LOAD_RELAXED(call->function->region) == TPROF_NO_REGION && tprof_thread() == NULL)
         return NULL;
     return tprof_call_begin(io_region(call->function), site_in_program(call->site));
 }
@@ -64,7 +64,7 @@ struct tprof_thread *io_enter_late(const struct io_call *call)
 
 void io_leave(struct tprof_thread *thread, const struct io_call *call)
 {
-    tprof_call_end(thread, LOAD(call->function->region));
+    tprof_call_end(thread, LOAD_RELAXED(call->function->region));
 }
 
 void io_record_transfer(struct tprof_thread *thread, uint32_t handle, enum io_mode mode,

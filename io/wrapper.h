@@ -1,14 +1,15 @@
 /* Defines wrappers for functions of the C library, and records their calls. */
 #ifndef TPROF_IO_WRAPPER_H
 #define TPROF_IO_WRAPPER_H
+#include "common/base/compiler.h"
 #include "common/format/io.h"
 #include "libtrace/adapter.h"
 
 #include <stdatomic.h>
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-#define LOAD(variable) atomic_load_explicit(&(variable), memory_order_relaxed)
-#define STORE(variable, value) atomic_store_explicit(&(variable), value, memory_order_relaxed)
+#define LOAD_RELAXED(variable) atomic_load_explicit(&(variable), memory_order_relaxed)
+#define STORE_RELAXED(variable, value)                                                             \
+    atomic_store_explicit(&(variable), value, memory_order_relaxed)
 
 struct io_function {
     const char *symbol;
@@ -35,13 +36,12 @@ struct io_function {
 #define REAL(symbol) ((__typeof__(&wrap_##symbol))io_real(&function_##symbol))
 /* Calls that function. `arguments` come in parentheses. */
 #define CALL_REAL(symbol, arguments) REAL(symbol)(UNPARENTHESIZE arguments)
-#define UNPARENTHESIZE(...) __VA_ARGS__
 
 void *io_resolve(struct io_function *function);
 
 static inline void *io_real(struct io_function *function)
 {
-    void *real = LOAD(function->real);
+    void *real = LOAD_RELAXED(function->real);
 
     return __builtin_expect(real != NULL, 1) ? real : io_resolve(function);
 }

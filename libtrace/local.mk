@@ -4,7 +4,7 @@ PATCH_SOURCES = libtrace/record/code_layout.c libtrace/record/code_layout.h \
 	libtrace/record/patch_x86.h
 RECORDER_SOURCES = libtrace/adapter.h $(PATCH_SOURCES) libtrace/record/address_map.c \
 	libtrace/record/address_map.h libtrace/record/allocator.c libtrace/record/allocator.h \
-	libtrace/record/compiler.h libtrace/record/converter.c libtrace/record/converter.h \
+	libtrace/record/converter.c libtrace/record/converter.h \
 	libtrace/record/definitions.c libtrace/record/definitions.h libtrace/record/emit.c \
 	libtrace/record/emit.h libtrace/record/events.c libtrace/record/filter.c \
 	libtrace/record/filter.h libtrace/record/flush.c libtrace/record/flush.h \

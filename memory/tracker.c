@@ -101,8 +101,8 @@ static void store(void)
     store_sums();
 }
 
-/* Ends a change of the heap. Nothing is stored inside an MPI call, so that the MPI library's own
- * threads get no location. */
+/* Ends a change of the heap. A change inside an MPI call stores nothing, so that the MPI library's
+ * own threads get no location. */
 static void unlock_and_store(void)
 {
     uint64_t bytes = tracker->heap.live_bytes;

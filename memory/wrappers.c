@@ -1,4 +1,5 @@
 /* The wrappers of the allocator's functions. C++'s new and Fortran's allocate call them too. */
+#include "common/base/compiler.h"
 #include "libtrace/adapter.h"
 #include "memory/tracker.h"
 
@@ -61,7 +62,6 @@ static bool is_early(const void *memory)
     return (uintptr_t)memory - (uintptr_t)early_memory < sizeof early_memory;
 }
 
-#define UNPARENTHESIZE(...) __VA_ARGS__
 #define ALLOCATES(name, parameters, arguments, bytes, early)                                       \
     TPROF_EXPORT void *name(UNPARENTHESIZE parameters)                                             \
     {                                                                                              \

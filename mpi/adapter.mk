@@ -3,7 +3,7 @@
 # The MPI's own compiler wrapper. It is told to call $(CC), unless $(CC) is an MPI wrapper itself.
 mpi_compiler = $(if $(findstring mpi,$(notdir $(CC))),,OMPI_CC='$(CC)' MPICH_CC='$(CC)') \
 	$(patsubst $1=%,%,$(filter $1=%,$(MPI_LIBRARIES)))
-mpi_sources = $(filter %.c,$(MPI_ADAPTER_FILES) $(UNWIND_FILES)) wrappers.c
+mpi_sources = $(filter %.c,$(MPI_ADAPTER_FILES) $(WALK_FILES)) wrappers.c
 mpi_objects = $(patsubst %.c,mpi/for-$1/%.o,$(notdir $(mpi_sources)))
 mpi_compile = $(AM_V_CC)$(call mpi_compiler,$1) $(AM_CPPFLAGS) $(MPI_CPPFLAGS) -Impi/for-$1 \
 	$(CPPFLAGS) $(AM_CFLAGS) -Wno-deprecated-declarations $(CFLAGS) \

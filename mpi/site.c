@@ -1,24 +1,30 @@
 #include "mpi/site.h"
 
-#include "libtrace/unwind/unwind.h"
+#include "libtrace/unwind/walk.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
-/* On whose behalf the call that returns to an address is made. */
+/* On whose behalf the call that returns to an address is made. From SITE_BINDING on, a Fortran
+ * binding passes on a call of the program, and the kind also says how large the binding's frame is.
+ */
 enum site_kind {
     SITE_UNKNOWN,
     SITE_PROGRAM,
-    SITE_BINDING,  /* a Fortran binding passes on a call of the program */
-    SITE_INTERNAL, /* the MPI library or a binding makes a call of its own */
-    SITE_KINDS
+    SITE_INTERNAL,         /* the MPI library or a binding makes a call of its own */
+    SITE_BINDING,          /* its frame has not been measured */
+    SITE_BINDING_VARIABLE, /* its frame has no fixed size */
+    /* SITE_BINDING_FIXED + N: its frame has N words, of which the last is its return address */
+    SITE_BINDING_FIXED,
+    SITE_KINDS = 1024
 };
 
 enum {
     CACHE_BITS = 13,
-    PROBES = 8
+    PROBES = 8,
+    MAX_BINDING_DEPTH = 8
 };
 
 /* An entry holds an address and its kind in one word, so threads need no lock. */
@@ -49,14 +55,18 @@ static inline enum site_kind cached_kind(uintptr_t site)
     return SITE_UNKNOWN;
 }
 
-/* If no slot near its home is free, the new entry replaces the one at its home. */
+/* If neither the site nor a free slot is near its home, it replaces the entry at its home. */
 static void cache_kind(uintptr_t site, enum site_kind kind)
 {
     uint64_t *home = home_of(site);
     int probe = 0;
 
-    while (probe < PROBES && __atomic_load_n(&home[probe], __ATOMIC_RELAXED) != 0)
-        probe++;
+    for (; probe < PROBES; probe++) {
+        uint64_t entry = __atomic_load_n(&home[probe], __ATOMIC_RELAXED);
+
+        if (entry == 0 || entry - entry_of(site, 0) < SITE_KINDS)
+            break;
+    }
     __atomic_store_n(&home[probe % PROBES], entry_of(site, kind), __ATOMIC_RELAXED);
 }
 
@@ -118,10 +128,29 @@ static enum site_kind kind_of(uintptr_t site, enum function function)
     return kind;
 }
 
-static bool skip_binding(uintptr_t address, void *site)
+static uintptr_t word_below(uintptr_t stack_pointer)
 {
-    *(uintptr_t *)site = address;
-    return kind_of(address, FUNCTIONS) == SITE_BINDING;
+    return ((const uintptr_t *)stack_pointer)[-1];
+}
+
+/* Caches the size of a binding's frame. Once two sizes have been seen, it stays variable. */
+static void measure_binding(struct caller frame, struct caller caller)
+{
+    uintptr_t words = (caller.stack_pointer - frame.stack_pointer) / sizeof(uintptr_t);
+    uintptr_t fixed = SITE_BINDING_FIXED + words;
+    enum site_kind before = cached_kind(frame.address);
+    bool is_fixed = words > 0 && fixed < SITE_KINDS &&
+                    word_below(caller.stack_pointer) == caller.address &&
+                    (before == SITE_BINDING || before == fixed);
+
+    cache_kind(frame.address, is_fixed ? fixed : SITE_BINDING_VARIABLE);
+}
+
+static bool leave_binding(struct caller frame, struct caller caller, void *site)
+{
+    measure_binding(frame, caller);
+    *(uintptr_t *)site = caller.address;
+    return kind_of(caller.address, FUNCTIONS) >= SITE_BINDING;
 }
 
 __attribute__((cold, noinline)) static const void *find_uncached(struct caller caller,
@@ -132,15 +161,17 @@ __attribute__((cold, noinline)) static const void *find_uncached(struct caller c
     uintptr_t site = caller.address;
     enum site_kind kind = kind_of(site, function);
 
-    if (kind == SITE_BINDING)
-        unwind_uncached(caller, skip_binding, &site);
+    if (kind >= SITE_BINDING)
+        walk_stack(caller, leave_binding, &site, NULL);
     if (is_held)
         tprof_release();
     errno = saved_errno;
     return kind == SITE_INTERNAL ? NULL : (const void *)site;
 }
 
-/* The cached way through a binding is trusted only if it leads to a known site of the program. */
+/* A walk takes a microsecond, so it is done once for each site. After that a binding's frames are
+ * skipped by their sizes, if that leads to a known site of the program. The cache of
+ * libtrace/unwind/steps.h would not do, since it must walk again at each new depth of the stack. */
 const void *site_in_program(const struct caller *caller, enum function function)
 {
     struct caller frame = *caller;
@@ -148,7 +179,10 @@ const void *site_in_program(const struct caller *caller, enum function function)
 
     if (kind == SITE_INTERNAL)
         return NULL;
-    while (kind == SITE_BINDING && unwind_cached(&frame))
+    for (int depth = 0; kind > SITE_BINDING_FIXED && depth < MAX_BINDING_DEPTH; depth++) {
+        frame.stack_pointer += (kind - SITE_BINDING_FIXED) * sizeof(uintptr_t);
+        frame.address = word_below(frame.stack_pointer);
         kind = cached_kind(frame.address);
+    }
     return kind == SITE_PROGRAM ? (const void *)frame.address : find_uncached(*caller, function);
 }

@@ -1,5 +1,5 @@
 /* generate FOLDER RANKS EVENTS [FUNCTIONS]: writes the trace of a halo exchange on a ring, with
- * about so many events. In each step a rank calls FUNCTIONS (default 4) functions, exchanges with
+ * about this many events. In each step a rank calls FUNCTIONS (default 4) functions, exchanges with
  * both neighbours through non-blocking calls, and every fourth step joins an allreduce. One rank is
  * slower than the others. With 0 functions, nearly every event belongs to MPI. */
 #include "test/support/random.h"

@@ -31,7 +31,8 @@
 #define SPOOL_LOCK SPOOL_FOLDER "/lock"
 /* Exists once the run has a process that is more than a helper: see `is_kept` in process.h. */
 #define SPOOL_KEPT SPOOL_FOLDER "/kept"
-/* Exists once some process has warned the user, so that the others stay silent. */
+/* Exists once some process has said that recording stopped or converting failed, so that the others
+ * do not repeat it. */
 #define SPOOL_WARNED SPOOL_FOLDER "/warned"
 /* Holds the value of --ranks, if that was given. */
 #define SPOOL_SELECTION SPOOL_FOLDER "/selection"

@@ -1,20 +1,20 @@
 #include "common/format/pack.h"
+#include "common/base/compiler.h"
 
 #include <string.h>
 
 /* These functions are inlined, so that the loops of a full block have a fixed length and are
  * vectorised. */
-#define INLINE static inline __attribute__((always_inline))
 
-INLINE void gather(const uint32_t *restrict halves, size_t count, int shift,
-                   uint8_t *restrict bytes)
+ALWAYS_INLINE void gather(const uint32_t *restrict halves, size_t count, int shift,
+                          uint8_t *restrict bytes)
 {
 #pragma GCC unroll 8
     for (size_t i = 0; i < count; i++)
         bytes[i] = (uint8_t)(halves[i] >> shift);
 }
 
-INLINE uint8_t *pack_block(const uint64_t *words, size_t count, uint8_t *block)
+ALWAYS_INLINE uint8_t *pack_block(const uint64_t *words, size_t count, uint8_t *block)
 {
     uint32_t halves[2][PACK_BLOCK], any[2] = {0, 0};
     uint8_t *next = block + 2, planes = 0;
@@ -48,8 +48,8 @@ size_t pack(const uint64_t *words, size_t count, uint8_t *bytes)
     return (size_t)(next - bytes);
 }
 
-INLINE void scatter(const uint8_t *restrict bytes, size_t count, int plane,
-                    uint64_t *restrict words)
+ALWAYS_INLINE void scatter(const uint8_t *restrict bytes, size_t count, int plane,
+                           uint64_t *restrict words)
 {
 #pragma GCC unroll 8
     for (size_t i = 0; i < count; i++)

@@ -56,15 +56,15 @@ struct spool_process {
     uint32_t rank, world_size; /* in MPI_COMM_WORLD; SPOOL_NO_RANK and 0 without MPI */
     uint64_t world_check; /* ~world_size, so that damage cannot ask for a million empty ranks */
     uint32_t slot, slots; /* the rank and the number of ranks that the launcher announced */
-    /* 0 in a "helper": a shell or other process with no hooks and no MPI, OpenMP or OpenCL calls.
-     * The archive leaves helpers out, unless the run has nothing else. */
+    /* 0 in a "helper": a shell or other process with no hooks, no phases, and no MPI, OpenMP or
+     * OpenCL calls. The archive leaves helpers out, unless the run has nothing else. */
     uint32_t is_kept;
     uint16_t has_events;   /* some thread has begun to record */
     uint16_t is_root;      /* it claimed the result itself, and did not inherit it */
     uint32_t is_monotonic; /* ticks come from CLOCK_MONOTONIC, not the processor's counter */
     int32_t exit_status;
     struct spool_anchor first, last; /* taken at its start, and at its latest flush or its end */
-    uint64_t end_time;               /* of its exit or exec */
+    uint64_t end_time;               /* of its exit or exec, or else set by the converter */
     uint64_t stop_time;              /* when recording stopped early, if `stop` says that it did */
     uint32_t stop, stop_errno;       /* enum spool_stop, and the errno of SPOOL_STOP_ERROR */
     uint64_t lost[TPROF_LOSSES];     /* the events that were not recorded, by cause */

@@ -1,8 +1,7 @@
 /* The handlers of the commands that copy and fill buffers and images. */
+#include "common/base/compiler.h"
 #include "gpu/opencl/commands.h"
 #include "gpu/opencl/memory.h"
-
-#define UNPARENTHESIZE(...) __VA_ARGS__
 
 /* The handler of clEnqueue`name`. Its own parameters come after the queue and before the events. */
 #define HANDLER(name, parameters, arguments, is_blocking, operation, bytes)                        \

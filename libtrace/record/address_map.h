@@ -3,7 +3,7 @@
  * reader may still be using it. */
 #ifndef TPROF_RECORD_ADDRESS_MAP_H
 #define TPROF_RECORD_ADDRESS_MAP_H
-#include "libtrace/record/compiler.h"
+#include "common/base/compiler.h"
 
 #include <stdbool.h>
 #include <stddef.h>

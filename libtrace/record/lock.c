@@ -1,8 +1,8 @@
 #include "libtrace/record/lock.h"
 
+#include "common/base/compiler.h"
 #include "common/base/sys.h"
 #include "libtrace/adapter.h"
-#include "libtrace/record/compiler.h"
 #include "libtrace/record/signal_mask.h"
 
 #include <time.h>

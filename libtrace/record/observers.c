@@ -1,6 +1,6 @@
 #include "libtrace/record/observers.h"
 
-#include "libtrace/record/compiler.h"
+#include "common/base/compiler.h"
 #include "libtrace/record/lock.h"
 
 #include <errno.h>

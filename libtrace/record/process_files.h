@@ -1,8 +1,8 @@
 /* Giving a process its files, which moves it from PHASE_NO_FILES to PHASE_RECORDING.
  *
- * A run may start many "helpers": shells and other processes that have no hooks and make no MPI,
- * OpenMP or OpenCL call. A helper gets files only if it has something to record, and the archive
- * leaves it out unless the run has nothing else. All other processes are "kept": see
+ * A run may start many "helpers": shells and other processes that have no hooks or phases and make
+ * no MPI, OpenMP or OpenCL call. A helper gets files only if it has something to record, and the
+ * archive leaves it out unless the run has nothing else. All other processes are "kept": see
  * tprof_keep_process. */
 #ifndef TPROF_RECORD_PROCESS_FILES_H
 #define TPROF_RECORD_PROCESS_FILES_H

@@ -7,6 +7,7 @@
 #include "libtrace/record/stop.h"
 #include "libtrace/record/storage.h"
 
+/* The adapters tell each other of MPI calls through these; see libtrace/adapter.h. */
 TPROF_THREAD_LOCAL enum tprof_mpi_context tprof_mpi_context;
 TPROF_THREAD_LOCAL const struct tprof_mpi_file *tprof_mpi_file;
 

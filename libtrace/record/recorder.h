@@ -17,10 +17,10 @@
  * In this folder "the lock" is the one of lock.h, and "the guard" is that of thread.h. */
 #ifndef TPROF_RECORD_RECORDER_H
 #define TPROF_RECORD_RECORDER_H
+#include "common/base/compiler.h"
 #include "common/format/clock.h"
 #include "common/format/identity.h"
 #include "libtrace/adapter.h"
-#include "libtrace/record/compiler.h"
 #include "libtrace/record/launcher.h"
 
 #include <limits.h>

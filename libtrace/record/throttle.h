@@ -3,7 +3,7 @@
 #define TPROF_RECORD_THROTTLE_H
 #include "libtrace/record/thread.h"
 
-/* A function is judged after this many calls on one thread. */
+/* A function is judged each time that one thread has called it this many times. */
 #define THROTTLE_CALLS 100000
 
 /* Counts a call that has just returned, also in a pause. Needs the guard. */

@@ -1,5 +1,6 @@
 # The stack walker, which each adapter that walks stacks compiles into its own library.
-UNWIND_FILES = libtrace/unwind/caller.h libtrace/unwind/steps.c libtrace/unwind/steps.h \
+WALK_FILES = libtrace/unwind/caller.h libtrace/unwind/walk.c libtrace/unwind/walk.h
+UNWIND_FILES = $(WALK_FILES) libtrace/unwind/steps.c libtrace/unwind/steps.h \
 	libtrace/unwind/unwind.c libtrace/unwind/unwind.h
 UNWIND_CFLAGS = -fasynchronous-unwind-tables
 # Links a private copy of the compiler's unwinder. That copy shares no lock with the program's,

@@ -7,7 +7,7 @@
 #include <math.h>
 
 #define TICKS_PER_NS 2.5
-/* The submitting call takes up to so many nanoseconds before and after the device's stamp. */
+/* The submitting call takes up to this many nanoseconds before and after the device's stamp. */
 #define CALL_NS 4000
 
 /* A device whose clock has an offset and a drift. Arguments are true nanoseconds. */

@@ -1,8 +1,9 @@
-/* Tests that one exchange gives the same profile in C and through each Fortran binding. */
+/* Tests that a call through a Fortran binding is recorded like one from C. */
 #include "test/mpi/launch.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Builds ./app with `command` and traces it. Returns each rank's calls with their counts and bytes,
  * followed by the matrix. */
@@ -42,4 +43,23 @@ TEST_BOTH(fortran_equals_c)
         cr_assert_eq(number_at(site, "line"), line);
         cr_assert_eq(number_at(site, "calls"), 6);
     }
+}
+
+TEST_BOTH(a_binding_with_a_varying_frame_gives_the_right_sites)
+{
+    run_ok("mpicc.%s -O2 -fPIC -shared " PROGRAMS "/binding.c -o libbinding.so", mpi);
+    run_ok("mpicc.%s -O2 -g " PROGRAMS "/two_paths.c -o app ./libbinding.so", mpi);
+    trace_app(mpi, 1, "./app");
+
+    size_t index, barriers = 0;
+    json_t *sites = json_object_get(report("mpi result"), "sites"), *site;
+
+    json_array_foreach (sites, index, site) {
+        if (strcmp(text_at(site, "name"), "MPI_Barrier") == 0) {
+            assert_contains(text_at(site, "file"), "two_paths.c");
+            cr_assert_eq(number_at(site, "calls"), 100);
+            barriers++;
+        }
+    }
+    cr_assert_eq(barriers, 2);
 }

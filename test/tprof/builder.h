@@ -40,7 +40,7 @@ OTF2_CommRef build_team(struct builder *builder, uint32_t threads);
 
 void build_enter(struct builder *builder, uint64_t time, const char *name);
 void build_enter_region(struct builder *builder, uint64_t time, OTF2_RegionRef region);
-/* The next Enter stands for so many calls. */
+/* The next Enter stands for this many calls. */
 void build_calls(struct builder *builder, uint64_t calls);
 /* The next Enter was called from here. */
 void build_site(struct builder *builder, const char *file, uint32_t line);

@@ -54,7 +54,7 @@ static bool copy_unless_current(const char *folder, struct archive_view *view, c
     struct spool_scan scan;
     bool is_done = true;
 
-    if (archive_has_spool(folder) && (is_done = spool_scan_read(&scan, folder, false, error))) {
+    if (spool_exists(folder) && (is_done = spool_scan_read(&scan, folder, false, error))) {
         if (!finish_is_current(folder, &scan))
             is_done = finish_a_copy(&scan, view, error);
         spool_scan_free(&scan);
@@ -116,7 +116,7 @@ bool archive_finish(const char *const *folders, size_t count, char **error)
 
     *error = NULL;
     signal(SIGXFSZ, SIG_IGN);
-    if (!archive_has_spool(result) && !file_exists(result, RESULT_ANCHOR)) {
+    if (!spool_exists(result) && !file_exists(result, RESULT_ANCHOR)) {
         *error = xstrdup("there is no result to finish");
         return fail(result, error);
     }

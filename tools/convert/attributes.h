@@ -20,7 +20,7 @@ enum {
     GLOBAL_SIZE_ATTRIBUTE,
     LOCAL_SIZE_ATTRIBUTE = GLOBAL_SIZE_ATTRIBUTE + DEVICE_DIMENSIONS,
 
-    /* I/O */
+    /* I/O. Its ids leave room for more of those above. */
     FETCHED_BYTES_ATTRIBUTE = 16,
 };
 

@@ -16,7 +16,8 @@
 #include <unistd.h>
 
 #define DRAFT SPOOL_FOLDER "/draft"
-/* An empty marker file, whose name ends in the number of processes that the archive holds. */
+/* An empty marker file, whose name ends in the number of processes that the archive holds.
+ * Stored spools have this name. */
 #define MERGED_MARKER SPOOL_FOLDER "/assembled-%zu"
 
 bool finish_process(const char *folder, char **error)

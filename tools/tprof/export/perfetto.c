@@ -9,7 +9,7 @@
 #include <jansson.h>
 #include <math.h>
 
-/* A sampled stack is drawn up to the next sample, but for no more than so many intervals. */
+/* A sampled stack is drawn up to the next sample, but for no more than this many intervals. */
 #define SAMPLE_REACH 2
 
 struct writer {

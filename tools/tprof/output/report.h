@@ -45,7 +45,7 @@ struct table {
     json_t *cells; /* an array for each row */
     json_t *rows;  /* an object for each row */
     /* A command may set these. */
-    size_t text_rows;     /* text shows so many rows unless --top says otherwise; 0 for all */
+    size_t text_rows;     /* text shows this many rows unless --top says otherwise; 0 for all */
     bool name_last;       /* text shows the first column last, where it may be long */
     bool not_in_json;     /* for data that JSON has in another shape, through report_set */
     bool not_in_text;     /* for data that text draws, or that only programs want */

@@ -4,7 +4,7 @@
 #include "tools/tprof/diagnosis/waits/waits.h"
 #include "tools/tprof/output/report.h"
 
-/* A timeline shows one message for so many segments. A message takes the bytes of about four
+/* A timeline shows one message for this many segments. A message takes the bytes of about four
  * segments, so the messages get a fifth as much room. */
 #define SEGMENTS_PER_MESSAGE 20
 

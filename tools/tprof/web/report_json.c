@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* Beyond so many ranks, a cell of a matrix stands for several. */
+/* Beyond this many ranks, a cell of a matrix stands for several. */
 #define MATRIX_SIZE 128
 
 static const char *const UNIT_NAMES[] = {

@@ -9,7 +9,7 @@
 
 #include <math.h>
 
-/* Beyond so many rows, each process shows only its first threads. */
+/* Beyond this many rows, each process shows only its first threads. */
 #define MAX_ROWS 8192
 #define MIN_SLICES 16
 #define MAX_SLICES 65536

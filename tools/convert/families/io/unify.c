@@ -81,9 +81,9 @@ static void unify_process(void *state, struct merged_run *run, struct process *p
         attributes_map(run, process, FETCHED_BYTES_ATTRIBUTE, ATTRIBUTE_FETCHED_BYTES,
                        "What stdio read from the kernel in this call");
     /* MPI-IO's handles are added first, because they are the parents of the others. */
-    for (int is_upper = 1; is_upper >= 0; is_upper--) {
+    for (int is_mpi_io = 1; is_mpi_io >= 0; is_mpi_io--) {
         EACH (entry, table.handles)
-            if ((entry->definition.layer == IO_MPI) == is_upper)
+            if ((entry->definition.layer == IO_MPI) == is_mpi_io)
                 add_handle(state, run, process, entry);
     }
     handle_table_free(&table);

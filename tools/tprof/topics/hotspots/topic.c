@@ -6,7 +6,7 @@
 #include "tools/tprof/topics/profile/profile.h"
 
 #define HOTTEST 5
-/* One function's source counts as so many rows of a table in the page. */
+/* One function's source counts as this many rows of a table in the page. */
 #define ROWS_PER_SOURCE 1000
 
 static void add_hottest(const struct snapshot *snapshot)

@@ -6,7 +6,7 @@
 #include "tools/tprof/output/report.h"
 #include "tools/tprof/topics/profile/profile.h"
 
-/* So many numbers take about as much room in the page as one row of a table. */
+/* This many numbers take about as much room in the page as one row of a table. */
 #define VALUES_PER_ROW 3
 
 static json_t *function_json(const struct trace *trace, uint32_t index, const uint64_t *ticks,

@@ -1,11 +1,11 @@
-/* Short names for the compiler builtins and attributes that the recorder uses. */
-#ifndef TPROF_RECORD_COMPILER_H
-#define TPROF_RECORD_COMPILER_H
+/* Short names for the compiler builtins and attributes. */
+#ifndef TPROF_BASE_COMPILER_H
+#define TPROF_BASE_COMPILER_H
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
-/* For a variable that some thread reads without the lock. */
+/* For a variable that some thread reads without a lock. */
 #define LOAD(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
 #define STORE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
 
@@ -14,5 +14,8 @@
 
 /* For the declaration of a variable, so that other files reach it without the offset table. */
 #define HIDDEN __attribute__((visibility("hidden")))
+
+/* Written before a list in parentheses, it gives the list without them. */
+#define UNPARENTHESIZE(...) __VA_ARGS__
 
 #endif
