@@ -27,7 +27,7 @@ check_LTLIBRARIES =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = CONTRIBUTING.md bench examples scripts .clang-format .clang-tidy
+EXTRA_DIST = CONTRIBUTING.md bench scripts .clang-format .clang-tidy
 # Targets to run after installing and when uninstalling.
 INSTALL_HOOKS =
 UNINSTALL_HOOKS =
@@ -39,7 +39,8 @@ nobase_dist_doc_DATA = CHANGELOG.md LICENSE README.md doc/building.md doc/counte
 	doc/design.md doc/diagnosis.md doc/export.md doc/format.md doc/gpu.md doc/installing.md \
 	doc/internals.md doc/io.md doc/memory.md doc/mpi.md doc/openmp.md doc/overhead.md \
 	doc/performance.md doc/recording.md doc/report.png doc/reports.md doc/sampling.md \
-	doc/testing.md doc/tutorial.md doc/web.md
+	doc/testing.md doc/tutorial.md doc/web.md examples/halo/halo.c examples/hybrid/Makefile \
+	examples/hybrid/README.md examples/hybrid/plate.f90
 
 include common/local.mk
 include libtrace/local.mk
