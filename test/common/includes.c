@@ -14,7 +14,7 @@ Test(includes, allows_the_own_folder_and_earlier_ones)
     static const char *const allowed[][2] = {
         {"mpi/stub/a.c", "#include \"mpi/call.h\"\n#include <mpi.h>\n"},
         {"io/a.c", "#include \"libtrace/adapter.h\"\n#include \"libtrace/unwind/unwind.h\"\n"},
-        {"tools/tprof/cli/a.c", "#include \"tools/convert/archive.h\"\n"},
+        {"tools/tprof/cli/result.c", "#include \"tools/convert/archive.h\"\n"},
         {"tools/tprof/topics/new/a.c", "#include \"tools/tprof/topics/profile/profile.h\"\n"},
         {"tools/tprof/topics/new/a.c", "#include \"tools/tprof/topics/topic.h\"\n"},
         {"common/format/names.h", "#define NAME_PREFIX \"TPROF::\"\n"}};
@@ -39,6 +39,14 @@ Test(includes, refuses_what_goes_against_the_order)
         {"tools/tprof/topics/io/a.c", "#include \"tools/tprof/topics/gpu/a.h\"\n", "not come"},
         {"tools/tprof/topics/a.c", "#include \"tools/tprof/topics/gpu/a.h\"\n", "not come"},
         {"tools/tprof/topics/io/a.c", "#include \"tools/tprof/diagnosis/a.h\"\n", "not come"},
+        {"tools/tprof/cli/a.h", "#include \"tools/convert/archive.h\"\n", "cli/result.h"},
+        {"tools/tprof/cli/a.c", "#include \"tools/tprof/reader/reader.h\"\n", "private"},
+        {"tools/tprof/cli/a.c", "#include \"tools/tprof/cli/../web/page.h\"\n", "from the root"},
+        {"libtrace/user/a.c", "#include \"libtrace/record/emit.h\"\n", "libtrace/adapter.h"},
+        {"libtrace/record/a.c", "#include <mpi.h>\n", "no MPI"},
+        {"io/a.c", "#include <otf2/otf2.h>\n", "OTF2"},
+        {"io/a.c", "#include \"test/support/run.h\"\n", "no test"},
+        {"mpi/a.awk", "BEGIN { print \"#include \\\"io/site.h\\\"\" }\n", "io does not come"},
         {"shmem/a.c", "\n", "is not in the order"},
         {"io/a.c", "const char *name = \"TPROF::BYTES\";\n", "common/format/names.h"}};
 

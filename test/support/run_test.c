@@ -63,8 +63,10 @@ Test(runner, a_failure_that_the_command_expects_is_none)
 
 Test(runner, a_failure_leaves_no_background_job)
 {
-    /* The job holds the pipe open, so `closed` appears only when the job has ended. */
+    /* The job holds the pipe open, so `closed` appears only when the job has ended. The test waits
+     * for its exec, because a signal that reaches the forked shell before that can be lost. */
     run_expecting(1, "mkfifo pipe; setsid -f sh -c 'cat pipe; touch closed'\n"
-                     "exec 3>pipe; sleep 200 & false");
+                     "exec 3>pipe; sleep 200 &\n"
+                     "until [[ $(</proc/$!/comm) == sleep ]]; do :; done; false");
     run_ok("until test -e closed; do sleep 0.02; done");
 }

@@ -28,7 +28,7 @@ Test(profile, sums_threads_and_spreads_over_ranks)
     assert_figure(b, "max_s", 0.05);
     assert_figure(b, "max_rank", 1);
     assert_figure(row_named(ask("summary two"), "functions", "MPI_Send"), "min_s", 0);
-    cr_assert_str_eq(run_ok(TPROF "summary r --format CSV | cut -d, -f1,2,5 | head -2"),
+    cr_assert_str_eq(run_ok(TPROF "summary r --format CSV | cut -d, -f1,2,5 | sed -n 1,2p"),
                      "name,exclusive_s,calls\nf,1.9,4\n");
 }
 

@@ -75,13 +75,6 @@ int call_open(const struct call *call, const char *path, struct trace **trace);
 /* For `run`: prints a report as the call's options say, and returns the status. */
 int call_print(const struct call *call, struct report *report);
 
-/* Adds `complete`, `result` and the notes on gaps and throttling that every report carries. */
-void report_gaps(struct report *report, const struct trace *trace);
-/* Adds what the recorder had to tell the user, such as why OpenMP could not be seen. */
-void report_recorder_notes(struct report *report, const struct trace *trace);
-/* Points to tprof hotspots if the result has samples but no functions of the program's own. */
-void report_samples_hint(struct report *report, struct trace *trace);
-
 const struct command *command_find(const char *name);
 
 /* Makes the report of a command that has `report`, and returns the status. */

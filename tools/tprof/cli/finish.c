@@ -1,5 +1,4 @@
 /* tprof finish: completes the archive of a run that died, or joins the shares of several hosts. */
-#include "tools/convert/archive.h"
 #include "tools/tprof/cli/command.h"
 #include "tools/tprof/cli/result.h"
 
@@ -8,8 +7,7 @@ static int finish_folders(const struct call *call, const char *const *folders, s
     struct trace *trace;
     char *error = NULL;
 
-    if ((count > 1 || result_is_unfinished(folders[0])) &&
-        !archive_finish(folders, count, &error)) {
+    if (!result_finish(folders, count, &error)) {
         fail(STATUS_BAD_RESULT, "%s", error);
         free(error);
         return STATUS_BAD_RESULT;

@@ -1,6 +1,6 @@
-/* The notes on a result's gaps that every report carries. */
+#include "tools/tprof/cli/notes.h"
+
 #include "common/base/sort.h"
-#include "tools/tprof/cli/command.h"
 #include "tools/tprof/reader/gaps.h"
 #include "tools/tprof/reader/paths.h"
 

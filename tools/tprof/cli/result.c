@@ -26,6 +26,12 @@ struct trace *result_open(const char *path, char **error)
     return trace_open_anchor(path, view.anchor, view.scratch, error);
 }
 
+bool result_finish(const char *const *folders, size_t count, char **error)
+{
+    return (count == 1 && !result_is_unfinished(folders[0])) ||
+           archive_finish(folders, count, error);
+}
+
 static bool is_result(const char *folder)
 {
     char *anchor = xasprintf("%s/" RESULT_ANCHOR, folder);

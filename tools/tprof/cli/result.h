@@ -11,6 +11,10 @@ bool result_is_unfinished(const char *folder);
  * archive of what has been recorded so far. */
 struct trace *result_open(const char *path, char **error);
 
+/* Takes the user's word that the run is over, and finishes `folders[0]` with the other hosts' parts
+ * that the further folders hold. */
+bool result_finish(const char *const *folders, size_t count, char **error);
+
 /* The result to read if the user names none, to free; or NULL, after saying why. */
 char *find_default_result(void);
 

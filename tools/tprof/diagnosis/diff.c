@@ -1,6 +1,7 @@
 #include "tools/tprof/diagnosis/diff.h"
 
 #include "common/base/sort.h"
+#include "tools/tprof/cli/notes.h"
 #include "tools/tprof/diagnosis/overview.h"
 #include "tools/tprof/reader/gaps.h"
 #include "tools/tprof/topics/io/analysis.h"

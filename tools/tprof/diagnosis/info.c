@@ -1,6 +1,7 @@
 /* tprof info: what a run was, whether its result is whole, and where its processes stood. */
 #include "common/base/sort.h"
 #include "tools/tprof/cli/command.h"
+#include "tools/tprof/cli/notes.h"
 #include "tools/tprof/output/cells.h"
 #include "tools/tprof/reader/gaps.h"
 

@@ -2,6 +2,7 @@
 #include "tools/tprof/export/export.h"
 
 #include "tools/tprof/cli/command.h"
+#include "tools/tprof/cli/notes.h"
 
 #include <errno.h>
 #include <string.h>

@@ -10,7 +10,7 @@
 /* A trace that has not been read before, and the messages that its first reading leaves. */
 struct shown_run {
     struct trace *trace;
-    struct messages *messages; /* NULL until content_write or messages_want (marks.h) sets it */
+    struct messages *messages; /* NULL until content_write or messages_want (overlays.h) sets it */
 };
 
 void shown_run_close(struct shown_run *run);

@@ -35,7 +35,7 @@ struct open_cause {
     double weight;
 };
 
-struct local {
+struct thread_blame {
     const struct blame *blame;
     uint32_t rank;
     uint64_t since;
@@ -49,7 +49,7 @@ struct local {
     struct excesses excesses;
 };
 
-static void apply_change(struct local *local, const struct weight_change *change)
+static void apply_change(struct thread_blame *local, const struct weight_change *change)
 {
     struct open_cause *found = NULL;
 
@@ -73,7 +73,7 @@ static void apply_change(struct local *local, const struct weight_change *change
         *found = local->open.items[--local->open.count];
 }
 
-static void add_pending(struct local *local, uint32_t index, uint64_t ticks)
+static void add_pending(struct thread_blame *local, uint32_t index, uint64_t ticks)
 {
     if (local->open.count == 0 || ticks == 0)
         return;
@@ -83,7 +83,7 @@ static void add_pending(struct local *local, uint32_t index, uint64_t ticks)
 }
 
 /* Accounts for the time up to `now`. */
-static void pass_time(struct local *local, uint64_t now)
+static void pass_time(struct thread_blame *local, uint64_t now)
 {
     const struct mpi_run *run = local->blame->run;
     uint32_t index = local->stack.items[local->stack.count - 1];
@@ -121,7 +121,7 @@ static void *begin(void *result, const struct cursor *at)
         !at->trace->processes.items[at->location->process].is_rank)
         return NULL;
 
-    struct local *local = xcalloc(1, sizeof *local);
+    struct thread_blame *local = xcalloc(1, sizeof *local);
 
     local->blame = blame;
     local->rank = at->location->process;
@@ -139,7 +139,7 @@ static void *begin(void *result, const struct cursor *at)
 
 static void enter(void *state, const struct cursor *at, const struct frame *frame)
 {
-    struct local *local = state;
+    struct thread_blame *local = state;
     uint32_t index = map_number(&local->slot_index, frame->path);
 
     pass_time(local, at->time);
@@ -158,7 +158,7 @@ static void enter(void *state, const struct cursor *at, const struct frame *fram
 
 static void leave(void *state, const struct cursor *at, const struct frame *frame)
 {
-    struct local *local = state;
+    struct thread_blame *local = state;
 
     (void)frame;
     pass_time(local, at->time);
@@ -167,7 +167,7 @@ static void leave(void *state, const struct cursor *at, const struct frame *fram
 
 static void see_event(void *state, const struct cursor *at, const struct event *event)
 {
-    struct local *local = state;
+    struct thread_blame *local = state;
 
     local->in_team |= event->kind == EVENT_TEAM_BEGIN;
     if (event->kind == EVENT_PAUSE || event->kind == EVENT_RESUME) {
@@ -202,7 +202,7 @@ static void merge(void *result, void *state, const struct cursor *at)
 {
     struct blame *blame = result;
     struct waits *waits = &blame->run->waits;
-    struct local *local = state;
+    struct thread_blame *local = state;
 
     pass_time(local, at->time > local->since ? at->time : local->since);
     for (; local->change != local->last_change; local->change++)

@@ -50,7 +50,7 @@ bool is_finalize(const struct mpi_run *run, const struct mpi_call *call)
     return (run->roles[place_function(run->trace, place)] & ROLE_FINALIZE) != 0;
 }
 
-struct local {
+struct call_collector {
     const uint8_t *roles;
     struct mpi_thread thread;
     size_t depth; /* of the open outermost MPI call, or 0 */
@@ -68,7 +68,7 @@ void *begin_calls(void *run, const struct cursor *at)
         !at->trace->processes.items[at->location->process].is_rank)
         return NULL;
 
-    struct local *local = xcalloc(1, sizeof *local);
+    struct call_collector *local = xcalloc(1, sizeof *local);
 
     local->roles = ((struct mpi_run *)run)->roles;
     local->keeps_bytes = ((struct mpi_run *)run)->visit != NULL;
@@ -82,7 +82,7 @@ void *begin_calls(void *run, const struct cursor *at)
 
 void enter_call(void *state, const struct cursor *at, const struct frame *frame)
 {
-    struct local *local = state;
+    struct call_collector *local = state;
     uint8_t role = local->roles[frame->function];
 
     if (role == 0 || local->depth > 0)
@@ -108,7 +108,7 @@ void enter_call(void *state, const struct cursor *at, const struct frame *frame)
 
 void leave_call(void *state, const struct cursor *at, const struct frame *frame)
 {
-    struct local *local = state;
+    struct call_collector *local = state;
     struct mpi_thread *thread = &local->thread;
 
     if (at->depth != local->depth)
@@ -126,7 +126,7 @@ void leave_call(void *state, const struct cursor *at, const struct frame *frame)
     local->depth = 0;
 }
 
-static uint32_t channel_of(struct local *local, struct channel channel)
+static uint32_t channel_of(struct call_collector *local, struct channel channel)
 {
     uint32_t peer = map_number(&local->peers, map_key(channel.comm, channel.peer));
     uint32_t index = map_number(&local->channels, map_key(peer, channel.tag));
@@ -136,13 +136,13 @@ static uint32_t channel_of(struct local *local, struct channel channel)
     return index;
 }
 
-static uint32_t add_op(struct local *local, enum op_kind kind, uint32_t link, bool is_tiny)
+static uint32_t add_op(struct call_collector *local, enum op_kind kind, uint32_t link, bool is_tiny)
 {
     *ARRAY_ADD(local->thread.ops) = (struct op){link, local->thread.calls.count - 1, kind, is_tiny};
     return local->thread.ops.count - 1;
 }
 
-static void add_unpaired_start(struct local *local, uint64_t request, uint32_t op)
+static void add_unpaired_start(struct call_collector *local, uint64_t request, uint32_t op)
 {
     const struct mpi_thread *thread = &local->thread;
 
@@ -153,7 +153,7 @@ static void add_unpaired_start(struct local *local, uint64_t request, uint32_t o
                                   .kind = EVENT_ISEND};
 }
 
-static void start_request(struct local *local, uint64_t request, uint32_t op)
+static void start_request(struct call_collector *local, uint64_t request, uint32_t op)
 {
     uint32_t earlier = map_get(&local->requests, request);
 
@@ -162,7 +162,8 @@ static void start_request(struct local *local, uint64_t request, uint32_t op)
     map_set(&local->requests, request, op);
 }
 
-static void end_request(struct local *local, const struct cursor *at, const struct event *event)
+static void end_request(struct call_collector *local, const struct cursor *at,
+                        const struct event *event)
 {
     struct channel channel = {event->mpi.comm, event->mpi.peer, event->mpi.tag};
     uint32_t start = map_take(&local->requests, event->mpi.request);
@@ -213,7 +214,8 @@ static enum op_kind kind_of_collective(OTF2_CollectiveOp op, bool is_root)
 }
 
 /* Every member leaves out the same collectives, so the order of the rest still pairs them. */
-static void add_collective(struct local *local, const struct cursor *at, const struct event *event)
+static void add_collective(struct call_collector *local, const struct cursor *at,
+                           const struct event *event)
 {
     const struct comm *comm = &at->trace->comms.items[event->mpi.comm];
     enum op_kind kind = kind_of_collective(event->mpi.op, event->mpi.peer == local->thread.rank);
@@ -230,7 +232,7 @@ static void add_collective(struct local *local, const struct cursor *at, const s
                            (kind == OP_BROADCAST || kind == OP_REDUCE ? 1 : comm->group->size));
 }
 
-static void see_pause(struct local *local, const struct cursor *at, bool pauses)
+static void see_pause(struct call_collector *local, const struct cursor *at, bool pauses)
 {
     struct mpi_thread *thread = &local->thread;
     bool has_only_started =
@@ -251,7 +253,7 @@ static void keep_bytes(struct mpi_thread *thread, uint64_t bytes)
 
 void see_record(void *state, const struct cursor *at, const struct event *event)
 {
-    struct local *local = state;
+    struct call_collector *local = state;
     struct channel channel = {event->mpi.comm, event->mpi.peer, event->mpi.tag};
     bool is_tiny = event->mpi.bytes < TINY_BYTES;
 
@@ -287,7 +289,7 @@ void see_record(void *state, const struct cursor *at, const struct event *event)
     }
 }
 
-static void number_places(struct mpi_run *run, struct local *local)
+static void number_places(struct mpi_run *run, struct call_collector *local)
 {
     uint32_t *numbers = xcalloc(local->place_keys.count, sizeof *numbers);
 
@@ -303,7 +305,7 @@ static void number_places(struct mpi_run *run, struct local *local)
     free(numbers);
 }
 
-static void add_thread(struct mpi_run *run, struct local *local)
+static void add_thread(struct mpi_run *run, struct call_collector *local)
 {
     struct mpi_thread *thread = &local->thread;
 
@@ -341,7 +343,7 @@ void free_thread(struct mpi_thread *thread)
 void merge_calls(void *result, void *state, const struct cursor *at)
 {
     struct mpi_run *run = result;
-    struct local *local = state;
+    struct call_collector *local = state;
 
     run->too_large |= local->too_large || local->thread.ops.count >= NONE - run->op_count ||
                       local->place_keys.count + run->waits.places.count > MAX_PLACES;

@@ -1,4 +1,4 @@
-/* tprof waits: who waits for whom and why, and the critical path. */
+/* The part of tprof waits that the snapshot prints too. */
 #ifndef TPROF_DIAGNOSIS_WAITS_COMMAND_H
 #define TPROF_DIAGNOSIS_WAITS_COMMAND_H
 #include "tools/tprof/diagnosis/waits/waits.h"

@@ -23,7 +23,7 @@ struct work_table {
     ARRAY(struct work) works;
 };
 
-struct result {
+struct devices_state {
     struct device_activity activity;
     uint32_t bytes, global[DIMENSIONS], local[DIMENSIONS]; /* attributes */
     bool has_api;
@@ -33,7 +33,7 @@ struct result {
 };
 
 struct reading {
-    const struct result *result;
+    const struct devices_state *result;
     struct work_table table;
     struct device_use use;
     interval_array intervals;
@@ -54,7 +54,7 @@ static void *create(const struct trace *trace)
                                          ATTRIBUTE_GLOBAL_SIZE_Z};
     static const char *const local[] = {ATTRIBUTE_LOCAL_SIZE_X, ATTRIBUTE_LOCAL_SIZE_Y,
                                         ATTRIBUTE_LOCAL_SIZE_Z};
-    struct result *result = xcalloc(1, sizeof *result);
+    struct devices_state *result = xcalloc(1, sizeof *result);
 
     result->bytes = trace_find_attribute(trace, ATTRIBUTE_BYTES);
     for (int i = 0; i < DIMENSIONS; i++) {
@@ -68,7 +68,7 @@ static void *create(const struct trace *trace)
 
 static void *begin(void *data, const struct cursor *at)
 {
-    const struct result *result = data;
+    const struct devices_state *result = data;
 
     if (!result->has_api && at->location->kind != LOCATION_DEVICE)
         return NULL;
@@ -102,7 +102,7 @@ static enum work_kind kind_of(const struct cursor *at, const struct frame *frame
 static void enter(void *data, const struct cursor *at, const struct frame *frame)
 {
     struct reading *reading = data;
-    const struct result *result = reading->result;
+    const struct devices_state *result = reading->result;
 
     reading->has_bytes = frame->calls > 0 && cursor_attribute(at, result->bytes, &reading->bytes);
     if (at->location->kind != LOCATION_DEVICE)
@@ -179,7 +179,7 @@ static void leave(void *data, const struct cursor *at, const struct frame *frame
     }
 }
 
-static void merge_device(struct result *result, const struct reading *reading,
+static void merge_device(struct devices_state *result, const struct reading *reading,
                          const struct location *location)
 {
     uint32_t number =
@@ -209,7 +209,7 @@ static void free_table(struct work_table *table)
 
 static void merge(void *data, void *local, const struct cursor *at)
 {
-    struct result *result = data;
+    struct devices_state *result = data;
     struct reading *reading = local;
 
     EACH (work, reading->table.works)
@@ -259,7 +259,7 @@ static int by_time(const void *left, const void *right)
 
 static void finish(void *data, const struct trace *trace)
 {
-    struct result *result = data;
+    struct devices_state *result = data;
     struct device_activity *activity = &result->activity;
     struct work_table by_name = {0};
 
@@ -283,7 +283,7 @@ static void finish(void *data, const struct trace *trace)
 
 static void destroy(void *data)
 {
-    struct result *result = data;
+    struct devices_state *result = data;
 
     EACH (intervals, result->intervals)
         free(intervals->items);

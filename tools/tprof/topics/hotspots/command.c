@@ -1,5 +1,6 @@
 /* tprof hotspots: where the samples fell. */
 #include "common/base/sort.h"
+#include "tools/tprof/cli/notes.h"
 #include "tools/tprof/topics/hotspots/source.h"
 #include "tools/tprof/topics/hotspots/tables.h"
 

@@ -104,7 +104,7 @@ static void *create(const struct trace *trace)
     return stacks;
 }
 
-struct local {
+struct thread_samples {
     const struct stacks *stacks;
     struct map hit_of; /* by context */
     struct sampled_thread thread;
@@ -114,7 +114,7 @@ struct local {
 
 static void *begin(void *result, const struct cursor *at)
 {
-    struct local *local = xcalloc(1, sizeof *local);
+    struct thread_samples *local = xcalloc(1, sizeof *local);
 
     local->stacks = result;
     local->thread.location = at->index;
@@ -123,7 +123,7 @@ static void *begin(void *result, const struct cursor *at)
 
 static void count_sample(void *state, const struct cursor *at, const struct event *event)
 {
-    struct local *local = state;
+    struct thread_samples *local = state;
     const struct sampler *sampler = &at->trace->samplers.items[event->sample.sampler];
     const struct stacks *stacks = local->stacks;
     uint32_t node = stacks->leaves[event->sample.context];
@@ -147,7 +147,7 @@ static void count_sample(void *state, const struct cursor *at, const struct even
 static void merge(void *result, void *state, const struct cursor *at)
 {
     struct stacks *stacks = result;
-    struct local *local = state;
+    struct thread_samples *local = state;
 
     (void)at;
     EACH (hit, local->thread.hits)

@@ -36,7 +36,7 @@ struct charge {
     int small_direction; /* or -1 */
 };
 
-struct state {
+struct io_state {
     struct io_result result; /* first, so that a pointer to the state is one to the result */
     struct io_table details;
     /* Operations that one thread began and another completed. */
@@ -44,7 +44,7 @@ struct state {
     ARRAY(struct operation) completed;
 };
 
-struct local {
+struct thread_io {
     struct io_table details;
     struct open_operations begun;
     ARRAY(struct operation) completed;
@@ -94,7 +94,8 @@ static struct io_key key_at(const struct cursor *at, uint32_t file)
 /* The handle of the layer above on whose behalf `handle` is used now, or NULL. A descriptor below
  * MPI-IO is always used on its behalf. A descriptor below a stdio stream may also be used by the
  * program directly, as C++ streams do. */
-static const struct io_handle *upper_layer_of(const struct local *local, const struct trace *trace,
+static const struct io_handle *upper_layer_of(const struct thread_io *local,
+                                              const struct trace *trace,
                                               const struct io_handle *handle)
 {
     const struct io_handle *parent =
@@ -109,7 +110,7 @@ static struct io_totals *totals_of(struct io_table *table, struct io_key key, co
     return &io_table_row(table, key, layer)->totals;
 }
 
-static void charge_call(struct local *local, const struct cursor *at, struct charge charge)
+static void charge_call(struct thread_io *local, const struct cursor *at, struct charge charge)
 {
     size_t count = local->charges.count;
 
@@ -121,7 +122,7 @@ static void charge_call(struct local *local, const struct cursor *at, struct cha
 }
 
 /* Which direction's small requests a flush or a seek belongs to, or -1. */
-static int end_recent(struct local *local, uint32_t handle)
+static int end_recent(struct thread_io *local, uint32_t handle)
 {
     bool is_small = local->recent_handle == handle && local->recent_bytes < IO_SMALL_BYTES;
 
@@ -129,7 +130,7 @@ static int end_recent(struct local *local, uint32_t handle)
     return is_small ? local->recent_direction : -1;
 }
 
-static void note_recent(struct local *local, uint32_t handle, int direction, uint64_t bytes)
+static void note_recent(struct thread_io *local, uint32_t handle, int direction, uint64_t bytes)
 {
     if (local->recent_handle != handle)
         local->recent_bytes = 0;
@@ -205,7 +206,7 @@ static enum io_activity activity_of(const struct event *event)
 }
 
 /* Counts the call that `event` lies in. */
-static void count_call(struct local *local, const struct cursor *at, const struct event *event,
+static void count_call(struct thread_io *local, const struct cursor *at, const struct event *event,
                        struct operation *operation)
 {
     const struct frame *call = library_call(at);
@@ -228,7 +229,7 @@ static void count_call(struct local *local, const struct cursor *at, const struc
     charge_call(local, at, charge);
 }
 
-static void start(struct local *local, const struct cursor *at, const struct event *event,
+static void start(struct thread_io *local, const struct cursor *at, const struct event *event,
                   struct operation_key key)
 {
     const struct io_handle *handle = &at->trace->handles.items[key.handle];
@@ -249,7 +250,7 @@ static void start(struct local *local, const struct cursor *at, const struct eve
         open_operation(&local->begun, operation);
 }
 
-static void complete(struct local *local, const struct cursor *at, struct operation_key key,
+static void complete(struct thread_io *local, const struct cursor *at, struct operation_key key,
                      uint64_t moved)
 {
     const struct operation *operation = close_operation(&local->begun, &key);
@@ -291,14 +292,14 @@ static void on_event(void *state, const struct cursor *at, const struct event *e
 
 static void on_enter(void *state, const struct cursor *at, const struct frame *frame)
 {
-    struct local *local = state;
+    struct thread_io *local = state;
 
     local->io_depth += is_io_call(at->trace, frame);
 }
 
 static void on_leave(void *state, const struct cursor *at, const struct frame *frame)
 {
-    struct local *local = state;
+    struct thread_io *local = state;
     size_t count = local->charges.count;
     bool is_io = is_io_call(at->trace, frame);
     struct charge charge;
@@ -322,12 +323,12 @@ static void on_leave(void *state, const struct cursor *at, const struct frame *f
 static void *create(const struct trace *trace)
 {
     (void)trace;
-    return xcalloc(1, sizeof(struct state));
+    return xcalloc(1, sizeof(struct io_state));
 }
 
 static void *begin(void *result, const struct cursor *at)
 {
-    struct local *local = at->trace->handles.count > 0 ? xcalloc(1, sizeof *local) : NULL;
+    struct thread_io *local = at->trace->handles.count > 0 ? xcalloc(1, sizeof *local) : NULL;
 
     (void)result;
     if (local != NULL) {
@@ -339,8 +340,8 @@ static void *begin(void *result, const struct cursor *at)
 
 static void merge(void *result, void *finished, const struct cursor *at)
 {
-    struct state *state = result;
-    struct local *local = finished;
+    struct io_state *state = result;
+    struct thread_io *local = finished;
 
     (void)at;
     for (size_t i = 0; i < local->details.rows.count; i++) {
@@ -363,7 +364,7 @@ static void merge(void *result, void *finished, const struct cursor *at)
 
 static void finish(void *result, const struct trace *trace)
 {
-    struct state *state = result;
+    struct io_state *state = result;
 
     (void)trace;
     for (size_t i = 0; i < state->completed.count; i++) {
@@ -378,7 +379,7 @@ static void finish(void *result, const struct trace *trace)
 
 static void destroy(void *result)
 {
-    struct state *state = result;
+    struct io_state *state = result;
 
     free_operations(&state->begun);
     free(state->completed.items);

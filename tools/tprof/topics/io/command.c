@@ -11,7 +11,7 @@
 #define TEXT_ROWS 15
 #define BAR_WIDTH 30
 
-/* The columns that total_cells fills. */
+/* The columns that add_row fills. */
 #define TOTAL_COLUMNS                                                                              \
     {"time_s", "Time", UNIT_SECONDS}, {"bytes_read", "Read", UNIT_BYTES},                          \
         {"reads", "Reads", UNIT_COUNT}, {"bytes_written", "Written", UNIT_BYTES},                  \

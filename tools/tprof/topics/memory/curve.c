@@ -13,7 +13,7 @@ struct slices {
     struct slice all[HEAP_SLICES];
 };
 
-struct state {
+struct curves_state {
     struct heap_curves curves; /* first, so that a pointer to the state is one to the result */
     uint32_t gauge;
     size_t process_count;
@@ -22,7 +22,7 @@ struct state {
 
 static void *create(const struct trace *trace)
 {
-    struct state *state = xcalloc(1, sizeof *state);
+    struct curves_state *state = xcalloc(1, sizeof *state);
 
     state->gauge = NONE;
     for (uint32_t i = 0; i < trace->metrics.count; i++) {
@@ -37,7 +37,7 @@ static void *create(const struct trace *trace)
 
 static void *begin(void *result, const struct cursor *at)
 {
-    const struct state *state = result;
+    const struct curves_state *state = result;
     struct slices *local = state->gauge != NONE ? xcalloc(1, sizeof *local) : NULL;
 
     (void)at;
@@ -77,7 +77,7 @@ static void on_event(void *local, const struct cursor *at, const struct event *e
 /* The heap is the process's, but any of its threads may have recorded its size. */
 static void merge(void *result, void *local, const struct cursor *at)
 {
-    struct slices **known = &((struct state *)result)->of_process[at->location->process];
+    struct slices **known = &((struct curves_state *)result)->of_process[at->location->process];
     struct slices *slices = local;
 
     if (*known == NULL) {
@@ -104,7 +104,7 @@ static struct heap_curve *curve_of(const struct slices *slices)
 
 static void finish(void *result, const struct trace *trace)
 {
-    struct state *state = result;
+    struct curves_state *state = result;
 
     (void)trace;
     for (size_t i = 0; i < state->process_count; i++) {
@@ -115,7 +115,7 @@ static void finish(void *result, const struct trace *trace)
 
 static void destroy(void *result)
 {
-    struct state *state = result;
+    struct curves_state *state = result;
 
     for (size_t i = 0; i < state->process_count; i++) {
         free(state->of_process[i]);

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-struct result {
+struct traffic_state {
     struct mpi_traffic traffic;
     struct call_totals process; /* the last of traffic.ranks */
     struct usage_table functions, sites;
@@ -22,7 +22,7 @@ static void *begin(void *result, const struct cursor *at)
 }
 
 /* Hands the flows to `result` and empties the totals. */
-static void take_flows(struct result *result, struct call_totals *totals)
+static void take_flows(struct traffic_state *result, struct call_totals *totals)
 {
     add_flows(&result->messages, &totals->messages);
     add_flows(&result->transfers, &totals->transfers);
@@ -47,7 +47,7 @@ static mpi_usages sorted_usages(struct usage_table *table)
     return table->rows;
 }
 
-static void end_process(struct result *result)
+static void end_process(struct traffic_state *result)
 {
     struct call_totals *totals = &result->process;
     struct usage_table functions = {0};
@@ -70,7 +70,7 @@ static void end_process(struct result *result)
     take_flows(result, totals);
 }
 
-static struct mpi_rank *rank_of(struct result *result, const struct location *location)
+static struct mpi_rank *rank_of(struct traffic_state *result, const struct location *location)
 {
     __typeof__(result->traffic.ranks) *ranks = &result->traffic.ranks;
 
@@ -84,7 +84,7 @@ static struct mpi_rank *rank_of(struct result *result, const struct location *lo
 
 static void merge(void *state, void *local, const struct cursor *at)
 {
-    struct result *result = state;
+    struct traffic_state *result = state;
     struct call_totals *thread = local;
     const struct location *location = at->location;
     bool is_main = location->thread == 0 && at->trace->processes.items[location->process].is_rank;
@@ -123,12 +123,12 @@ static mpi_flows sorted_flows(struct flow_table *table, struct mpi_sizes *sizes)
 static void *create(const struct trace *trace)
 {
     (void)trace;
-    return xcalloc(1, sizeof(struct result));
+    return xcalloc(1, sizeof(struct traffic_state));
 }
 
 static void finish(void *state, const struct trace *trace)
 {
-    struct result *result = state;
+    struct traffic_state *result = state;
     struct mpi_traffic *traffic = &result->traffic;
 
     (void)trace;

@@ -10,7 +10,7 @@ struct local_path {
     uint64_t calls, exclusive;
 };
 
-struct local {
+struct thread_tree {
     struct map index;
     ARRAY(struct local_path) paths;
 };
@@ -24,12 +24,12 @@ static void *create(const struct trace *trace)
 static void *begin(void *result, const struct cursor *at)
 {
     (void)result, (void)at;
-    return xcalloc(1, sizeof(struct local));
+    return xcalloc(1, sizeof(struct thread_tree));
 }
 
 static void leave(void *state, const struct cursor *at, const struct frame *frame)
 {
-    struct local *local = state;
+    struct thread_tree *local = state;
     uint32_t index = map_number(&local->index, frame->path);
 
     if (index == local->paths.count)
@@ -41,7 +41,7 @@ static void leave(void *state, const struct cursor *at, const struct frame *fram
 static void merge(void *result, void *state, const struct cursor *at)
 {
     struct calltree *calltree = result;
-    struct local *local = state;
+    struct thread_tree *local = state;
 
     (void)at;
     EACH (own, local->paths) {

@@ -1,6 +1,7 @@
 /* tprof without a command: pprof's tables, with pprof's flags. */
 #include "common/base/sort.h"
 #include "tools/tprof/cli/command.h"
+#include "tools/tprof/cli/notes.h"
 #include "tools/tprof/output/pprof.h"
 #include "tools/tprof/topics/profile/distributed/distributed.h"
 #include "tools/tprof/topics/profile/profile.h"

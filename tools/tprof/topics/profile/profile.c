@@ -10,7 +10,7 @@ struct function_totals {
     size_t open; /* its calls on the stack */
 };
 
-struct local {
+struct thread_totals {
     const struct profile *profile;
     uint32_t *slots; /* for each function, its index in `functions` plus one */
     ARRAY(struct function_totals) functions;
@@ -28,7 +28,7 @@ static void *create(const struct trace *trace)
     return profile;
 }
 
-static void forget_readings(struct local *local)
+static void forget_readings(struct thread_totals *local)
 {
     for (size_t i = 0; i < local->profile->counters.count; i++)
         local->readings[i] = NAN;
@@ -39,7 +39,7 @@ static void *begin(void *result, const struct cursor *at)
     if (at->location->kind == LOCATION_METRIC)
         return NULL;
 
-    struct local *local = xcalloc(1, sizeof *local);
+    struct thread_totals *local = xcalloc(1, sizeof *local);
 
     local->profile = result;
     local->slots = xcalloc(at->trace->functions.count, sizeof *local->slots);
@@ -48,14 +48,15 @@ static void *begin(void *result, const struct cursor *at)
     return local;
 }
 
-static struct function_totals *totals_of(const struct local *local, const struct frame *frame)
+static struct function_totals *totals_of(const struct thread_totals *local,
+                                         const struct frame *frame)
 {
     return &local->functions.items[local->slots[frame->function] - 1];
 }
 
 static void enter(void *state, const struct cursor *at, const struct frame *frame)
 {
-    struct local *local = state;
+    struct thread_totals *local = state;
 
     if (local->slots[frame->function] == 0) {
         ARRAY_ADD(local->functions)->row.function = frame->function;
@@ -88,7 +89,7 @@ static void leave(void *state, const struct cursor *at, const struct frame *fram
 /* Counters are read just before each Enter and Leave, so their growth belongs to the top frame. */
 static void read_counters(void *state, const struct cursor *at, const struct event *event)
 {
-    struct local *local = state;
+    struct thread_totals *local = state;
     size_t width = local->profile->counters.count;
 
     for (uint32_t i = 0; i < event->metric.count; i++)
@@ -110,7 +111,7 @@ static void read_counters(void *state, const struct cursor *at, const struct eve
 static void merge(void *result, void *state, const struct cursor *at)
 {
     struct profile *profile = result;
-    struct local *local = state;
+    struct thread_totals *local = state;
     struct thread_profile thread = {at->index, local->functions.count,
                                     xcalloc(local->functions.count, sizeof *thread.rows), NULL};
 
@@ -147,7 +148,7 @@ const struct analysis profile_analysis = {.events = EVENTS_METRICS,
                                           .merge = merge,
                                           .destroy = destroy};
 
-void profile_row_add(struct profile_row *sum, const struct profile_row *row)
+static void profile_row_add(struct profile_row *sum, const struct profile_row *row)
 {
     sum->function = row->function;
     sum->calls += row->calls;

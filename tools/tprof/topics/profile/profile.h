@@ -53,6 +53,4 @@ void profile_totals_free(struct profile_totals *totals);
 /* For sorting the items of profile_totals: the longest inclusive time first. */
 int compare_by_inclusive(const void *left, const void *right);
 
-void profile_row_add(struct profile_row *sum, const struct profile_row *row);
-
 #endif

@@ -1,6 +1,7 @@
 /* tprof summary: the flat profile. */
 #include "common/base/sort.h"
 #include "tools/tprof/cli/command.h"
+#include "tools/tprof/cli/notes.h"
 #include "tools/tprof/output/cells.h"
 #include "tools/tprof/topics/profile/distributed/distributed.h"
 #include "tools/tprof/topics/profile/profile.h"

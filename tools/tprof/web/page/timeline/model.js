@@ -1,4 +1,4 @@
-/* Decodes the timeline's data, which timeline.c and marks.c write. A track is a value over time,
+/* Decodes the timeline's data, which timeline.c and overlays.c write. A track is a value over time,
  * stored as segments of equal value. An exact track has every change; a reduced track has one value
  * for each slice, which is a fixed length of time. */
 import { colourName } from "tprof/theme.js";
