@@ -12,11 +12,12 @@ Test(manual, is_installed_whole)
 
 Test(manual, links_only_to_installed_files)
 {
-    const char *links = run_ok("cd '" TEST_DOC_DIR "'\n"
-                               "grep -oP '\\]\\(\\K[^):#]+(?=[)#])' *.md doc/*.md examples/*/*.md |\n"
-                               "while IFS=: read -r page link; do\n"
-                               "    realpath -e \"$(dirname \"$page\")/$link\"\n"
-                               "done");
+    const char *links =
+        run_ok("cd '" TEST_DOC_DIR "'\n"
+               "grep -oP '\\]\\(\\K[^):#]+(?=[)#])' *.md doc/*.md examples/*/*.md |\n"
+               "while IFS=: read -r page link; do\n"
+               "    realpath -e \"$(dirname \"$page\")/$link\"\n"
+               "done");
 
     assert_contains(links, "/doc/tutorial.md\n");
     assert_contains(links, "/doc/report.png\n");
