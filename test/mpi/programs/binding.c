@@ -2,17 +2,16 @@
 #include <alloca.h>
 #include <mpi.h>
 
-char *lowest_address;
-
 void pmpi_finalize_(void)
 {
 }
 
-void mpi_barrier_(long frame_size)
+/* Returns how far its array lies below `reference`, an address on the stack. */
+long mpi_barrier_(long frame_size, const void *reference)
 {
     char *array = alloca(frame_size);
 
-    lowest_address = array; /* NOLINT: it is only compared */
     PMPI_Barrier(MPI_COMM_WORLD);
     __asm__ volatile("" : : "r"(array) : "memory");
+    return (const char *)reference - array;
 }

@@ -3,16 +3,14 @@
  * stack during the other. */
 #include <mpi.h>
 
-extern char *lowest_address;
-void mpi_barrier_(long frame_size);
+long mpi_barrier_(long frame_size, const void *reference);
 
-__attribute__((noinline)) static void from_deeper(void)
+__attribute__((noinline)) static long from_deeper(const void *reference)
 {
     volatile char padding[200];
 
     padding[0] = 0;
-    mpi_barrier_(128);
-    padding[1] = padding[0];
+    return mpi_barrier_(128, reference) + padding[0];
 }
 
 int main(int argc, char **argv)
@@ -21,12 +19,9 @@ int main(int argc, char **argv)
 
     MPI_Init(&argc, &argv);
     for (int i = 0; i < 100; i++) {
-        mpi_barrier_(frame_size);
+        long depth_from_main = mpi_barrier_(frame_size, &argc);
 
-        char *lowest_from_main = lowest_address;
-
-        from_deeper();
-        frame_size += lowest_from_main - lowest_address;
+        frame_size += from_deeper(&argc) - depth_from_main;
     }
     MPI_Finalize();
     return 0;
