@@ -33,11 +33,6 @@ __attribute__((cold, noinline)) static enum tprof_mpi_context define_region(enum
     return context;
 }
 
-static bool has_address_on_stack(struct caller caller)
-{
-    return ((const uintptr_t *)caller.stack_pointer)[-1] == caller.address;
-}
-
 /* Whether a call is nested in the outermost one. It need not be, since an error handler may have
  * left that call by longjmp. Its frame is then no longer above `caller`, or its return address has
  * been overwritten. */

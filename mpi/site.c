@@ -1,5 +1,6 @@
 #include "mpi/site.h"
 
+#include "common/base/compiler.h"
 #include "libtrace/unwind/walk.h"
 
 #include <dlfcn.h>
@@ -49,7 +50,7 @@ static inline enum site_kind cached_kind(uintptr_t site)
     for (int probe = 0; probe < PROBES; probe++) {
         uint64_t kind = __atomic_load_n(&home[probe], __ATOMIC_RELAXED) - entry_of(site, 0);
 
-        if (__builtin_expect(kind < SITE_KINDS, 1))
+        if (LIKELY(kind < SITE_KINDS))
             return kind;
     }
     return SITE_UNKNOWN;
@@ -128,28 +129,22 @@ static enum site_kind kind_of(uintptr_t site, enum function function)
     return kind;
 }
 
-static uintptr_t word_below(uintptr_t stack_pointer)
-{
-    return ((const uintptr_t *)stack_pointer)[-1];
-}
-
 /* Caches the size of a binding's frame. Once two sizes have been seen, it stays variable. */
 static void measure_binding(struct caller frame, struct caller caller)
 {
     uintptr_t words = (caller.stack_pointer - frame.stack_pointer) / sizeof(uintptr_t);
     uintptr_t fixed = SITE_BINDING_FIXED + words;
     enum site_kind before = cached_kind(frame.address);
-    bool is_fixed = words > 0 && fixed < SITE_KINDS &&
-                    word_below(caller.stack_pointer) == caller.address &&
+    bool is_fixed = words > 0 && fixed < SITE_KINDS && has_address_on_stack(caller) &&
                     (before == SITE_BINDING || before == fixed);
 
     cache_kind(frame.address, is_fixed ? fixed : SITE_BINDING_VARIABLE);
 }
 
-static bool leave_binding(struct caller frame, struct caller caller, void *site)
+static bool leave_binding(struct caller frame, struct caller caller, void *data)
 {
+    (void)data;
     measure_binding(frame, caller);
-    *(uintptr_t *)site = caller.address;
     return kind_of(caller.address, FUNCTIONS) >= SITE_BINDING;
 }
 
@@ -162,7 +157,7 @@ __attribute__((cold, noinline)) static const void *find_uncached(struct caller c
     enum site_kind kind = kind_of(site, function);
 
     if (kind >= SITE_BINDING)
-        walk_stack(caller, leave_binding, &site, NULL);
+        site = walk_stack(caller, leave_binding, NULL).address;
     if (is_held)
         tprof_release();
     errno = saved_errno;

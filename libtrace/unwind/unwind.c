@@ -14,10 +14,11 @@ static bool add_caller(struct caller frame, struct caller caller, void *data)
 
 static void unwind_uncached(struct call_stack *stack, struct caller first)
 {
-    struct caller last;
-
     stack->depth = 1;
-    if (walk_stack(first, add_caller, stack, &last))
+
+    struct caller last = walk_stack(first, add_caller, stack);
+
+    if (stack->depth < MAX_FRAMES)
         step_learn_end(last);
 }
 

@@ -1,6 +1,5 @@
 #include "libtrace/unwind/walk.h"
 
-#include <stddef.h>
 #include <unwind.h>
 
 struct stack_walk {
@@ -8,7 +7,6 @@ struct stack_walk {
     void *data;
     struct caller last; /* the frame that was reached last, or the one to start from */
     bool has_started;   /* the unwinder has passed the frames inside the first one */
-    bool was_stopped;   /* `visit` has returned false */
 };
 
 static _Unwind_Reason_Code on_frame(struct _Unwind_Context *context, void *state)
@@ -25,17 +23,17 @@ static _Unwind_Reason_Code on_frame(struct _Unwind_Context *context, void *state
     }
     if (was_interrupted || frame.address == 0)
         return _URC_END_OF_STACK;
-    walk->was_stopped = !walk->visit(walk->last, frame, walk->data);
+
+    bool goes_on = walk->visit(walk->last, frame, walk->data);
+
     walk->last = frame;
-    return walk->was_stopped ? _URC_END_OF_STACK : _URC_NO_REASON;
+    return goes_on ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
-bool walk_stack(struct caller first, frame_visitor *visit, void *data, struct caller *last)
+struct caller walk_stack(struct caller first, frame_visitor *visit, void *data)
 {
     struct stack_walk walk = {.visit = visit, .data = data, .last = first};
 
     _Unwind_Backtrace(on_frame, &walk);
-    if (!walk.was_stopped && last != NULL)
-        *last = walk.last;
-    return !walk.was_stopped;
+    return walk.last;
 }

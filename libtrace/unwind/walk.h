@@ -11,9 +11,8 @@ typedef bool frame_visitor(struct caller frame, struct caller caller, void *data
 /* Calls `visit` with `first` and its caller, then with that caller and the next one, and so on
  * until it returns false. `first` is the caller of a function that is still running on this thread.
  *
- * Returns true if the stack ended before that, and then stores its last frame in `*last` unless
- * that is NULL. A stack ends early at a signal handler's frame, and at code without unwind tables.
- */
-bool walk_stack(struct caller first, frame_visitor *visit, void *data, struct caller *last);
+ * Returns the last frame that it reached. A stack ends early at a signal handler's frame, and at
+ * code without unwind tables. */
+struct caller walk_stack(struct caller first, frame_visitor *visit, void *data);
 
 #endif
