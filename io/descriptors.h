@@ -3,6 +3,7 @@
  * changes errno or is a cancellation point. */
 #ifndef TPROF_IO_DESCRIPTORS_H
 #define TPROF_IO_DESCRIPTORS_H
+#include "common/base/compiler.h"
 #include "io/wrapper.h"
 
 enum descriptor_state {
@@ -17,15 +18,14 @@ struct descriptor {
 };
 
 #define DESCRIPTORS_PER_PAGE 1024
-extern struct descriptor first_descriptors[DESCRIPTORS_PER_PAGE]
-    __attribute__((visibility("hidden")));
+extern HIDDEN struct descriptor first_descriptors[DESCRIPTORS_PER_PAGE];
 
 struct descriptor *descriptor_find_high(int fd);
 
 /* Returns NULL if the table has no page for this number yet. */
 static inline struct descriptor *descriptor_find(int fd)
 {
-    if (__builtin_expect((unsigned)fd < DESCRIPTORS_PER_PAGE, 1))
+    if (LIKELY((unsigned)fd < DESCRIPTORS_PER_PAGE))
         return &first_descriptors[fd];
     return descriptor_find_high(fd);
 }

@@ -13,6 +13,7 @@
  * A stream's state is guarded by the lock of its FILE. */
 #ifndef TPROF_IO_STREAMS_H
 #define TPROF_IO_STREAMS_H
+#include "common/base/compiler.h"
 #include "io/descriptors.h"
 
 #include <stdio.h>
@@ -113,7 +114,7 @@ ALWAYS_INLINE bool stream_add_to_batch(struct stdio_stream *stream, const struct
     for (size_t slot = batch_home(key);; slot = (slot + 1) % BATCH_SLOTS) {
         struct call_batch *batch = &stream->batches[slot];
 
-        if (__builtin_expect(batch->key == key && batch->function == call->function, 1)) {
+        if (LIKELY(batch->key == key && batch->function == call->function)) {
             batch->calls++;
             batch->bytes += bytes;
             return true;

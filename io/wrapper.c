@@ -1,12 +1,13 @@
 #include "io/wrapper.h"
 
+#include "common/base/compiler.h"
 #include "io/site.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 
-extern struct io_function *const __start_io_functions[] __attribute__((visibility("hidden")));
-extern struct io_function *const __stop_io_functions[] __attribute__((visibility("hidden")));
+extern HIDDEN struct io_function *const __start_io_functions[];
+extern HIDDEN struct io_function *const __stop_io_functions[];
 
 void *io_resolve(struct io_function *function)
 {

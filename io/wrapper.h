@@ -43,7 +43,7 @@ static inline void *io_real(struct io_function *function)
 {
     void *real = LOAD_RELAXED(function->real);
 
-    return __builtin_expect(real != NULL, 1) ? real : io_resolve(function);
+    return LIKELY(real != NULL) ? real : io_resolve(function);
 }
 
 /* One call of a wrapped function. */

@@ -25,7 +25,7 @@ static TPROF_THREAD_LOCAL bool is_resolving;
 /* Returns false inside dlsym, which may itself allocate. */
 static bool resolve(void)
 {
-    if (__builtin_expect(is_resolved, 1))
+    if (LIKELY(is_resolved))
         return true;
     if (is_resolving)
         return false;

@@ -1,5 +1,6 @@
 #include "mpi/message.h"
 
+#include "common/base/compiler.h"
 #include "mpi/comm.h"
 #include "mpi/world.h"
 
@@ -29,9 +30,8 @@ static inline bool incoming(uint32_t comm, const struct group *peers, const MPI_
 }
 
 /* `request` is NULL for a blocking call. */
-static inline __attribute__((always_inline)) void record(const struct mpi_call *call, bool is_send,
-                                                         struct spool_message message,
-                                                         const struct request *request)
+ALWAYS_INLINE void record(const struct mpi_call *call, bool is_send, struct spool_message message,
+                          const struct request *request)
 {
     static const uint16_t kinds[2][2][2] = {
         {{SPOOL_MPI_RECEIVE, SPOOL_MPI_SHORT_RECEIVE},

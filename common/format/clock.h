@@ -3,6 +3,7 @@
  * CLOCK_MONOTONIC. */
 #ifndef TPROF_FORMAT_CLOCK_H
 #define TPROF_FORMAT_CLOCK_H
+#include "common/base/compiler.h"
 #include "common/format/process.h"
 
 #include <stdbool.h>
@@ -38,7 +39,7 @@ static inline uint64_t clock_counter(void)
 
 static inline uint64_t clock_ticks(bool is_monotonic)
 {
-    return __builtin_expect(is_monotonic, 0) ? clock_ns(CLOCK_MONOTONIC) : clock_counter();
+    return UNLIKELY(is_monotonic) ? clock_ns(CLOCK_MONOTONIC) : clock_counter();
 }
 
 /* Whether the kernel trusts the processor's counter to agree between cores. */

@@ -8,6 +8,7 @@
  * same stack pointer: its step may be the one that was learned on the other path. */
 #ifndef TPROF_UNWIND_STEPS_H
 #define TPROF_UNWIND_STEPS_H
+#include "common/base/compiler.h"
 #include "libtrace/unwind/caller.h"
 
 #include <stdatomic.h>
@@ -29,8 +30,7 @@ struct step_entry {
     _Atomic uint64_t check, step;
 };
 
-extern struct step_entry step_cache[1 << STEP_CACHE_BITS][STEP_CACHE_WAYS]
-    __attribute__((visibility("hidden")));
+extern HIDDEN struct step_entry step_cache[1 << STEP_CACHE_BITS][STEP_CACHE_WAYS];
 
 static inline uint64_t step_key(struct caller frame)
 {

@@ -1,4 +1,5 @@
 #include "common/symbols/shorten.h"
+#include "common/base/alloc.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>
@@ -24,7 +25,7 @@ Test(shorten, keeps_a_name_that_it_would_garble)
 {
     const char *names[] = {"operator<(A<int>, B)", "A<int>::operator->()", "(unknown)", "main", ""};
 
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
         assert_shortened(names[i], SHORTEN_TEMPLATES, names[i]);
         assert_shortened(names[i], SHORTEN_TO_NAME, names[i]);
     }

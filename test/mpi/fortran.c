@@ -52,7 +52,7 @@ TEST_BOTH(a_binding_with_a_varying_frame_gives_the_right_sites)
     trace_app(mpi, 1, "./app");
 
     size_t index, barriers = 0;
-    json_t *sites = json_object_get(report("mpi result"), "sites"), *site;
+    json_t *sites = rows_at(report("mpi result"), "sites"), *site;
 
     json_array_foreach (sites, index, site) {
         if (strcmp(text_at(site, "name"), "MPI_Barrier") == 0) {

@@ -27,15 +27,18 @@ const UNITS = {
 /**
  * Runs bash commands. They end at the first one that fails, also within a pipe.
  * @param {string} commands
+ * @param {number} expected the status with which they must end
  */
-function bash(commands) {
+function bash(commands, expected) {
     const { error, status, signal, stdout, stderr } = spawnSync(
         "bash",
         ["-euo", "pipefail", "-O", "inherit_errexit", "-c", commands],
         { encoding: "utf8", timeout: 120000, maxBuffer: Infinity },
     );
     assert.ifError(error);
-    return { status: signal ? 128 + constants.signals[signal] : status, stdout, stderr };
+    const actual = signal ? 128 + constants.signals[signal] : status;
+    assert.equal(actual, expected, `${commands}\nended with status ${actual}:\n${stderr}`);
+    return { stdout, stderr };
 }
 
 /**
@@ -44,15 +47,7 @@ function bash(commands) {
  * @param {string} commands
  */
 export function shell(commands) {
-    const { status, stdout, stderr } = bash(commands);
-    assert.equal(
-        status,
-        0,
-        `${commands}
-ended with status ${status}:
-${stderr}`,
-    );
-    return stdout;
+    return bash(commands, 0).stdout;
 }
 
 /**
@@ -61,15 +56,7 @@ ${stderr}`,
  * @param {number} expected as a shell gives it: 128 and the signal's number for a killed command
  */
 export function failure(command, expected) {
-    const { status, stderr } = bash(command);
-    assert.equal(
-        status,
-        expected,
-        `${command}
-ended with status ${status}:
-${stderr}`,
-    );
-    return stderr;
+    return bash(command, expected).stderr;
 }
 
 /**

@@ -1,5 +1,6 @@
 #include "tools/tprof/cli/result.h"
 
+#include "common/base/files.h"
 #include "common/base/sort.h"
 #include "common/format/layout.h"
 #include "tools/convert/archive.h"
@@ -8,7 +9,6 @@
 #include <dirent.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 bool result_is_unfinished(const char *folder)
 {
@@ -34,11 +34,7 @@ bool result_finish(const char *const *folders, size_t count, char **error)
 
 static bool is_result(const char *folder)
 {
-    char *anchor = xasprintf("%s/" RESULT_ANCHOR, folder);
-    bool found = access(anchor, F_OK) == 0 || result_is_unfinished(folder);
-
-    free(anchor);
-    return found;
+    return file_exists(folder, RESULT_ANCHOR) || result_is_unfinished(folder);
 }
 
 static bool is_later(struct timespec a, struct timespec b)

@@ -5,15 +5,17 @@
 
 void advise_on_serial_time(struct adviser *adviser)
 {
-    if (adviser->workers <= 1 || waits_of(adviser)->window_has_pause)
+    const struct waits *waits = waits_of(adviser);
+
+    if (adviser->workers <= 1 || waits->window_has_pause)
         return;
 
     const struct trace *trace = adviser->trace;
-    const uint64_t *times = waits_of(adviser)->serial_time.items;
+    const uint64_t *times = waits->serial_time.items;
     uint32_t longest = NONE;
     double serial = 0;
 
-    for (uint32_t path = 0; path < waits_of(adviser)->serial_time.count; path++) {
+    for (uint32_t path = 0; path < waits->serial_time.count; path++) {
         const char *kind = function_kind(&trace->functions.items[trace_path(trace, path).function]);
 
         if (strcmp(kind, "io") == 0 || strcmp(kind, "gpu") == 0)
@@ -21,8 +23,10 @@ void advise_on_serial_time(struct adviser *adviser)
         serial += mean_seconds(adviser, (double)times[path]);
         longest = longest == NONE || times[path] > times[longest] ? path : longest;
     }
-    if (longest == NONE ||
-        !is_worth_advice(adviser, serial * (1 - 1 / adviser->workers), MINOR_SHARE))
+
+    double gain = serial * (1 - 1 / adviser->workers);
+
+    if (longest == NONE || !is_worth_advice(adviser, gain, MINOR_SHARE))
         return;
 
     uint32_t function = trace_path(trace, longest).function;
@@ -35,7 +39,7 @@ void advise_on_serial_time(struct adviser *adviser)
     *ARRAY_ADD(adviser->list) = (struct advice){
         "serial",
         "tree",
-        serial * (1 - 1 / adviser->workers),
+        gain,
         function,
         NONE,
         NONE,
