@@ -51,6 +51,7 @@ include memory/local.mk
 include gpu/local.mk
 include tools/tracecc/local.mk
 include tools/tracerun/local.mk
+include tools/watch/local.mk
 include tools/convert/local.mk
 include tools/tprof/local.mk
 include test/local.mk

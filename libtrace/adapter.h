@@ -34,6 +34,10 @@ bool tprof_collects(enum tprof_collector collector);
  * function hooks and tprof_rank_expect call it themselves. */
 void tprof_keep_process(void);
 
+/* Says that a recorded call has read or written this much of a file. For that, the archive may keep
+ * a process that a kept one has started. */
+void tprof_moved_file_bytes(uint64_t bytes);
+
 /* Call tprof_rank_expect before PMPI_Init and tprof_rank_set after it, on the same thread. */
 void tprof_rank_expect(void);
 void tprof_rank_set(uint32_t rank, uint32_t world_size);

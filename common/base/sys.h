@@ -4,9 +4,12 @@
 #define TPROF_BASE_SYS_H
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 static inline long sys_call(long number, long a, long b, long c, long d, long e)
@@ -23,6 +26,9 @@ static inline long sys_call(long number, long a, long b, long c, long d, long e)
 #define SYS_PADDED(number, a, b, c, d, e, ...)                                                     \
     sys_call(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e))
 #define SYS(name, ...) SYS_PADDED(SYS_##name, __VA_ARGS__, 0, 0, 0, 0, 0)
+
+/* A signal in the kernel's form of a signal set. */
+#define SIGNAL_BIT(number) (UINT64_C(1) << ((number)-1))
 
 static inline int sys_open(const char *path, int flags)
 {
@@ -47,11 +53,23 @@ static inline int sys_create(const char *path)
     return fd < 0 ? fd : (int)SYS(close, fd);
 }
 
+/* A write to a closed pipe, or past the limit on a file's size, also raises a signal that would end
+ * the program. Given the result of a write, this takes that signal back. It must be blocked. */
+static inline void sys_take_back_signal(long result)
+{
+    uint64_t raised = SIGNAL_BIT(result == -EPIPE ? SIGPIPE : SIGXFSZ);
+
+    if (result == -EPIPE || result == -EFBIG)
+        SYS(rt_sigtimedwait, &raised, NULL, &(struct timespec){0}, sizeof raised);
+}
+
+/* SIGXFSZ must be blocked or ignored. */
 static inline int sys_write_at(int fd, const void *bytes, size_t size, size_t offset)
 {
     for (size_t done = 0; done < size;) {
         long wrote = SYS(pwrite64, fd, (const char *)bytes + done, size - done, offset + done);
 
+        sys_take_back_signal(wrote);
         if (wrote <= 0)
             return wrote < 0 ? (int)wrote : -EIO;
         done += (size_t)wrote;

@@ -18,7 +18,7 @@ struct process_status {
  * hold blanks and brackets. */
 static bool read_status(const char *path, struct process_status *status)
 {
-    char text[1024];
+    char text[512];
     uint64_t fields[23] = {0};
 
     sys_read_text(path, text, sizeof text);
@@ -68,6 +68,16 @@ void identity_of_self(struct spool_identity *identity)
     memcpy(identity->host, names.nodename, sizeof names.nodename);
     sys_read_text("/proc/sys/kernel/random/boot_id", identity->boot, 37);
     read_status("/proc/self/stat", &status);
+    identity->start_time = status.start_time;
+}
+
+void identity_of_other(uint32_t pid, struct spool_identity *identity)
+{
+    struct process_status status = {0};
+
+    read_status_of(pid, &status);
+    identity->pid = pid;
+    identity->parent_pid = (uint32_t)status.parent;
     identity->start_time = status.start_time;
 }
 

@@ -8,6 +8,9 @@
 
 void identity_of_self(struct spool_identity *identity);
 
+/* Turns this process's `identity` into that of `pid`, which runs in the same container. */
+void identity_of_other(uint32_t pid, struct spool_identity *identity);
+
 /* A process's "token" is its name in the spool. It is unique among the processes of all hosts, and
  * stays the same across an exec. */
 #define IDENTITY_TOKEN_SIZE 96

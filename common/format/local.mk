@@ -3,4 +3,5 @@ FORMAT_SOURCES = common/format/clock.c common/format/clock.h common/format/core.
 	common/format/devices.h common/format/identity.c common/format/identity.h common/format/io.h \
 	common/format/kinds.h common/format/layout.h common/format/memory.h common/format/mpi.h \
 	common/format/names.h common/format/pack.c common/format/pack.h common/format/patch_marker.h \
-	common/format/process.h common/format/relay.h common/format/samples.h common/format/threads.h
+	common/format/process.h common/format/relay.h common/format/samples.h common/format/threads.h \
+	common/format/usage.h common/format/watch.h

@@ -31,6 +31,14 @@ enum spool_stop {
     SPOOL_STOPS
 };
 
+/* Whether the archive keeps a process, and why. */
+enum spool_keeping {
+    /* It is a "helper", such as a shell. Helpers are left out, unless the run has nothing else. */
+    SPOOL_NOT_KEPT,
+    SPOOL_KEPT_AS_PROGRAM, /* it has hooks or phases, or makes MPI, OpenMP or OpenCL calls */
+    SPOOL_KEPT_FOR_IO,     /* it is a "worker", which a kept process started and which uses files */
+};
+
 /* One moment as three clocks show it. Two anchors give the rate of the ticks, and the wall clock
  * relates the ticks of different hosts. */
 struct spool_anchor {
@@ -54,11 +62,9 @@ struct spool_process {
     uint32_t state; /* enum spool_state */
     struct spool_identity identity;
     uint32_t rank, world_size; /* in MPI_COMM_WORLD; SPOOL_NO_RANK and 0 without MPI */
-    uint64_t world_check; /* ~world_size, so that damage cannot ask for a million empty ranks */
-    uint32_t slot, slots; /* the rank and the number of ranks that the launcher announced */
-    /* 0 in a "helper": a shell or other process with no hooks, no phases, and no MPI, OpenMP or
-     * OpenCL calls. The archive leaves helpers out, unless the run has nothing else. */
-    uint32_t is_kept;
+    uint64_t world_check;  /* ~world_size, so that damage cannot ask for a million empty ranks */
+    uint32_t slot, slots;  /* the rank and the number of ranks that the launcher announced */
+    uint32_t is_kept;      /* enum spool_keeping */
     uint16_t has_events;   /* some thread has begun to record */
     uint16_t is_root;      /* it claimed the result itself, and did not inherit it */
     uint32_t is_monotonic; /* ticks come from CLOCK_MONOTONIC, not the processor's counter */
@@ -105,7 +111,8 @@ struct spool_stream {
     uint32_t tid;                  /* the kernel's id of the thread, or 0 */
     uint64_t counters;             /* 1 + the id of its counters' metric, or 0 without counters */
     uint64_t cpus[16];             /* the thread's affinity mask */
-    char name[288];                /* for a queue: the device's name, a zero, and its own name */
+    char name[288]; /* the name that the program gave a thread; or a queue's device, a zero, and its
+                       own name */
 };
 
 _Static_assert(sizeof(struct spool_stream) == 512, "the header's size is part of the format");

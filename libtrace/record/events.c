@@ -116,7 +116,7 @@ void tprof_record(struct tprof_thread *thread, uint16_t kind, const void *payloa
 
     uintptr_t outer = guard_enter();
 
-    /* Most of MPI's records are one word, which needs no call of memcpy. */
+    /* Most of MPI's records are one word, which needs no loop. */
     if (size == sizeof(uint64_t))
         emit(thread, thread->time, SPOOL_RECORD_CODE(kind, 1), payload, sizeof(uint64_t));
     else if (size <= TPROF_MAX_PAYLOAD)

@@ -1,8 +1,21 @@
 #include "libtrace/record/flush.h"
 
 #include "libtrace/record/definitions.h"
-#include "libtrace/record/lock.h"
+#include "libtrace/record/own_stack.h"
 #include "libtrace/record/storage.h"
+
+struct cost {
+    uint64_t ticks, words;
+};
+
+static void count_flush(void *argument)
+{
+    const struct cost *cost = argument;
+
+    recorder.header->flush_ticks += cost->ticks;
+    recorder.header->flushed_words += cost->words;
+    flush_process_state();
+}
 
 bool flush_location(struct tprof_thread *location)
 {
@@ -10,14 +23,7 @@ bool flush_location(struct tprof_thread *location)
 
     if (!stream_flush(&location->stream))
         return false;
-
-    uint64_t took = recorder_now() - start;
-
-    recorder_lock();
-    recorder.header->flush_ticks += took;
-    recorder.header->flushed_words += words;
-    flush_process_state();
-    recorder_unlock();
+    call_locked(count_flush, &(struct cost){recorder_now() - start, words});
     return true;
 }
 

@@ -5,10 +5,13 @@
 #include "libtrace/record/allocator.h"
 #include "libtrace/record/lock.h"
 #include "libtrace/record/process_files.h"
+#include "libtrace/record/result_paths.h"
 #include "libtrace/record/signal_mask.h"
 #include "libtrace/record/stop.h"
 
-#include <stdio.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/prctl.h>
 
 #define FIRST_FRAMES 100
 #define FIRST_REGIONS 256
@@ -96,6 +99,39 @@ struct tprof_thread *location_open(enum spool_stream_kind kind, uint64_t begin_t
     return NULL;
 }
 
+/* A thread inherits its maker's name, which is the program's unless some thread has set one. */
+static void store_name(struct spool_stream *header, const char *name)
+{
+    size_t length = strcspn(name, "\n");
+
+    if (length == strlen(recorder.program_name) && memcmp(name, recorder.program_name, length) == 0)
+        length = 0;
+    memcpy(header->name, name, length);
+    header->name[length] = '\0';
+}
+
+static void read_name(struct spool_stream *header)
+{
+    static char path[48], name[THREAD_NAME_SIZE + 1];
+
+    if (header->tid == (uint32_t)SYS(gettid, 0)
+            ? SYS(prctl, PR_GET_NAME, name) == 0
+            : sys_read_text(PRINT_INTO(path, "/proc/self/task/%" PRIu32 "/comm", header->tid), name,
+                            sizeof name) > 0)
+        store_name(header, name);
+}
+
+/* The list starts with the newest thread, which is the one that is usually named. */
+void location_rename(clockid_t thread_clock, const char *name)
+{
+    const struct tprof_thread *location = open_locations;
+
+    while (location != NULL && clock_of_thread(location->stream.header->tid) != thread_clock)
+        location = location->next;
+    if (location != NULL && location->stream.header->kind == SPOOL_THREAD)
+        store_name(location->stream.header, name);
+}
+
 void location_measure(const struct tprof_thread *location)
 {
     struct spool_stream *header = location->stream.header;
@@ -105,6 +141,7 @@ void location_measure(const struct tprof_thread *location)
         return;
     header->cpu_ns = (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
     SYS(sched_getaffinity, header->tid, sizeof header->cpus, header->cpus);
+    read_name(header);
 }
 
 void locations_measure(void)

@@ -74,7 +74,10 @@ bool location_grow_recent_calls(struct tprof_thread *location, uint32_t region);
 struct tprof_thread *location_open(enum spool_stream_kind kind, uint64_t begin_time);
 void location_close(struct tprof_thread *location);
 
-/* Stores a thread's processor time and CPU binding in its stream's header. */
+/* Stores the new name of the thread with this clock of processor time, if it has a location. */
+void location_rename(clockid_t thread_clock, const char *name);
+
+/* Stores a thread's processor time, CPU binding and name in its stream's header. */
 void location_measure(const struct tprof_thread *location);
 /* The same for all open locations. */
 void locations_measure(void);

@@ -4,6 +4,7 @@
 #include "libtrace/record/recorder.h"
 #include "libtrace/record/result.h"
 #include "libtrace/record/result_paths.h"
+#include "libtrace/record/side_task.h"
 #include "libtrace/record/space.h"
 
 #include <stdio.h>
@@ -37,19 +38,35 @@ void mapped_file_remove(const char *name)
     SYS(unlinkat, AT_FDCWD, mapped_path(name), 0);
 }
 
-int mapped_file_create(const char *name, size_t size, void **mapping)
+struct new_file {
+    const char *name;
+    size_t size;
+    void *mapping;
+};
+
+static int create_and_map(void *argument)
 {
-    int fd = result_create_file(mapped_path(name), O_RDWR | O_EXCL);
-    int error = fd < 0 ? fd : preallocate(fd, size);
+    struct new_file *file = argument;
+    int fd = result_create_file(mapped_path(file->name), O_RDWR | O_EXCL);
+    int error = fd < 0 ? fd : preallocate(fd, file->size);
 
     if (error == 0) {
-        *mapping = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-        error = *mapping == MAP_FAILED ? -errno : 0;
+        file->mapping = mmap(NULL, file->size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+        error = file->mapping == MAP_FAILED ? -errno : 0;
     }
     if (fd >= 0)
         SYS(close, fd);
     if (fd >= 0 && error != 0)
-        mapped_file_remove(name);
+        mapped_file_remove(file->name);
+    return error;
+}
+
+int mapped_file_create(const char *name, size_t size, void **mapping)
+{
+    struct new_file file = {name, size, NULL};
+    int error = with_descriptor(create_and_map, &file);
+
+    *mapping = file.mapping;
     return error;
 }
 

@@ -4,9 +4,7 @@
 #include "libtrace/record/lock.h"
 
 #include <limits.h>
-#include <signal.h>
 #include <stdarg.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -28,17 +26,6 @@ bool messages_are_possible(void)
            now.st_ino == standard_error.st_ino;
 }
 
-/* Writing to a closed pipe, or to a file at its size limit, raises a signal that would end the
- * program. The lock has it blocked, so it is taken off the queue here. */
-static void write_without_signal(const char *line, size_t length)
-{
-    long result = SYS(write, STDERR_FILENO, line, length);
-    uint64_t raised = UINT64_C(1) << ((result == -EPIPE ? SIGPIPE : SIGXFSZ) - 1);
-
-    if (result == -EPIPE || result == -EFBIG)
-        SYS(rt_sigtimedwait, &raised, NULL, &(struct timespec){0}, sizeof raised);
-}
-
 void message(const char *format, ...)
 {
     static char line[PATH_MAX + 512] = PREFIX;
@@ -56,7 +43,7 @@ void message(const char *format, ...)
             line[i] = '?';
     line[length] = '\n';
     if (messages_are_possible())
-        write_without_signal(line, length + 1);
+        sys_take_back_signal(SYS(write, STDERR_FILENO, line, length + 1));
     recorder_unlock();
 }
 

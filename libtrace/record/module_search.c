@@ -1,6 +1,7 @@
 #include "libtrace/record/module_search.h"
 
 #include "common/base/sys.h"
+#include "libtrace/record/side_task.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -9,21 +10,55 @@
 #include <string.h>
 #include <sys/auxv.h>
 
-static void read_build_id(const char *notes, const ElfW(Phdr) * segment, struct spool_module *into)
+#define NT_GO_BUILD_ID 4
+
+/* Returns the content of the object's note with this owner and type, or NULL. `owner` has four
+ * bytes, its zeros included. */
+static const char *find_note(const struct dl_phdr_info *object, const char *owner, uint32_t type,
+                             uint32_t *size)
 {
-    size_t pad = segment->p_align == 8 ? 7 : 3;
+    for (int i = 0; i < object->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+        const char *notes = (const char *)(object->dlpi_addr + segment->p_vaddr);
+        size_t pad = segment->p_align == 8 ? 7 : 3, at = 0;
 
-    for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= segment->p_memsz;) {
-        const ElfW(Nhdr) *note = (const void *)(notes + at);
-        size_t content = (at + sizeof *note + note->n_namesz + pad) & ~pad;
+        while (segment->p_type == PT_NOTE && at + sizeof(ElfW(Nhdr)) <= segment->p_memsz) {
+            const ElfW(Nhdr) *note = (const void *)(notes + at);
+            size_t content = (at + sizeof *note + note->n_namesz + pad) & ~pad;
 
-        if (note->n_type == NT_GNU_BUILD_ID && note->n_namesz == 4 &&
-            memcmp(note + 1, "GNU", 4) == 0 && note->n_descsz <= sizeof into->build_id) {
-            into->build_id_size = note->n_descsz;
-            memcpy(into->build_id, notes + content, note->n_descsz);
+            *size = note->n_descsz;
+            if (note->n_type == type && note->n_namesz == 4 && memcmp(note + 1, owner, 4) == 0)
+                return notes + content;
+            at = (content + note->n_descsz + pad) & ~pad;
         }
-        at = (content + note->n_descsz + pad) & ~pad;
     }
+    return NULL;
+}
+
+static void read_build_id(const struct dl_phdr_info *object, struct spool_module *into)
+{
+    uint32_t size;
+    const char *id = find_note(object, "GNU", NT_GNU_BUILD_ID, &size);
+
+    if (id != NULL && size <= sizeof into->build_id) {
+        into->build_id_size = size;
+        memcpy(into->build_id, id, size);
+    }
+}
+
+bool module_search_program_is_go(void)
+{
+    struct dl_phdr_info program = {.dlpi_phdr = (const void *)getauxval(AT_PHDR),
+                                   .dlpi_phnum = getauxval(AT_PHNUM)};
+    uint32_t size;
+
+    for (int i = 0; i < program.dlpi_phnum; i++) {
+        if (program.dlpi_phdr[i].p_type == PT_PHDR) {
+            program.dlpi_addr = (uintptr_t)program.dlpi_phdr - program.dlpi_phdr[i].p_vaddr;
+            return find_note(&program, "Go\0", NT_GO_BUILD_ID, &size) != NULL;
+        }
+    }
+    return false;
 }
 
 static int visit_object(struct dl_phdr_info *object, size_t size, void *data)
@@ -43,10 +78,7 @@ static int visit_object(struct dl_phdr_info *object, size_t size, void *data)
     }
     if (search->address < module.start || search->address >= module.end)
         return 0;
-    for (int i = 0; i < object->dlpi_phnum; i++)
-        if (object->dlpi_phdr[i].p_type == PT_NOTE)
-            read_build_id((const char *)(module.bias + object->dlpi_phdr[i].p_vaddr),
-                          &object->dlpi_phdr[i], &search->definition);
+    read_build_id(object, &search->definition);
     search->module = module;
     return 1;
 }
@@ -89,26 +121,40 @@ static const char *path_in_line(char *line, uintptr_t address)
     return address >= start && address < end ? path : NULL;
 }
 
-const char *module_search_path(uintptr_t address)
+struct path_search {
+    uintptr_t address;
+    const char *path;
+};
+
+static int search_maps(void *argument)
 {
     static char text[2 * PATH_MAX];
+    struct path_search *search = argument;
     int fd = sys_open("/proc/thread-self/maps", O_RDONLY);
-    const char *path = NULL;
     size_t kept = 0;
     long got;
 
-    while (path == NULL && (got = SYS(read, fd, text + kept, sizeof text - kept)) > 0) {
+    if (fd < 0)
+        return fd;
+    while (search->path == NULL && (got = SYS(read, fd, text + kept, sizeof text - kept)) > 0) {
         char *line = text, *end = text + kept + got, *newline;
 
-        for (; path == NULL && (newline = memchr(line, '\n', (size_t)(end - line))) != NULL;
+        for (; search->path == NULL && (newline = memchr(line, '\n', (size_t)(end - line))) != NULL;
              line = newline + 1) {
             *newline = '\0';
-            path = path_in_line(line, address);
+            search->path = path_in_line(line, search->address);
         }
         kept = (size_t)(end - line);
-        if (path == NULL)
+        if (search->path == NULL)
             memmove(text, line, kept);
     }
-    SYS(close, fd);
-    return path;
+    return (int)SYS(close, fd);
+}
+
+const char *module_search_path(uintptr_t address)
+{
+    struct path_search search = {address, NULL};
+
+    with_descriptor(search_maps, &search);
+    return search.path;
 }

@@ -20,4 +20,7 @@ bool module_search_run(struct module_search *search);
  * NULL. Needs the lock. */
 const char *module_search_path(uintptr_t address);
 
+/* Whether Go's linker has marked the program. Such a program ends by a direct system call. */
+bool module_search_program_is_go(void);
+
 #endif

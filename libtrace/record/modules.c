@@ -4,7 +4,9 @@
 #include "libtrace/record/definitions.h"
 #include "libtrace/record/lock.h"
 #include "libtrace/record/module_search.h"
+#include "libtrace/record/own_stack.h"
 #include "libtrace/record/recorder.h"
+#include "libtrace/record/watcher.h"
 
 #include <link.h>
 #include <string.h>
@@ -57,12 +59,31 @@ static const struct module *add_module(struct module_search *search)
             return NULL;
         define_and_remember(SPOOL_MODULE, &search->definition, sizeof search->definition, path,
                             strlen(path) + 1);
+        watcher_add_module(&search->definition, path);
         STORE(module_count, module_count + 1);
     }
     module->start = search->module.start;
     module->bias = search->module.bias;
     STORE(module->end, search->module.end);
     return module;
+}
+
+void modules_tell_watcher(void)
+{
+    for (uint32_t i = 0; i < module_count; i++)
+        watcher_add_module(definitions[i], modules[i].path);
+}
+
+struct addition {
+    struct module_search search;
+    const struct module *module;
+};
+
+static void add_unless_known(void *argument)
+{
+    struct addition *addition = argument;
+
+    addition->module = known_module(addition->search.address) ?: add_module(&addition->search);
 }
 
 const struct module *module_at(const void *address)
@@ -72,15 +93,11 @@ const struct module *module_at(const void *address)
     if (module != NULL)
         return module;
 
-    struct module_search search = {.address = (uintptr_t)address};
+    struct addition addition = {.search.address = (uintptr_t)address};
 
-    if (!module_search_run(&search))
-        return NULL;
-    recorder_lock();
-    module = known_module(search.address);
-    module = module != NULL ? module : add_module(&search);
-    recorder_unlock();
-    return module;
+    if (module_search_run(&addition.search))
+        call_locked(add_unless_known, &addition);
+    return addition.module;
 }
 
 uint64_t tprof_code_address(const void *address)

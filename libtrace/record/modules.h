@@ -18,4 +18,8 @@ const struct module *module_at(const void *address);
 /* Calls `forget`, under the recorder's lock, for each module that a dlclose has unloaded. */
 void modules_forget_unloaded(void (*forget)(uintptr_t start, uintptr_t end));
 
+/* Names to the watcher the modules that were found before the process had files, or by its parent.
+ * Needs the lock. */
+void modules_tell_watcher(void);
+
 #endif

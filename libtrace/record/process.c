@@ -12,11 +12,13 @@
 #include "libtrace/record/result.h"
 #include "libtrace/record/storage.h"
 #include "libtrace/record/thread.h"
+#include "libtrace/record/worker.h"
 
 #include <inttypes.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 
 #define ROOT_NAME ".application"
 
@@ -89,11 +91,13 @@ static void read_settings(void)
     copy_setting(&recorder.settings.buffer_dir);
     recorder.is_monotonic = recorder.settings.monotonic || !clock_counter_is_usable();
     recorder.is_paused = recorder.settings.paused;
+    recorder.is_under_valgrind = strstr(settings_variable("LD_PRELOAD") ?: "", "vgpreload") != NULL;
 }
 
 static void start(void)
 {
     messages_start();
+    SYS(prctl, PR_GET_NAME, recorder.program_name);
     launcher_read(&recorder.launcher);
     read_settings();
     reset_header();
@@ -137,7 +141,8 @@ static void restart_in_child(void)
     recorder_lock();
     threads_forget();
     definitions_forget();
-    has_kept_ancestor |= recorder.header->is_kept;
+    has_kept_ancestor |= recorder.header->is_kept != SPOOL_NOT_KEPT;
+    worker_start_after_fork(has_kept_ancestor);
     reset_header();
     recorder.process_folder[0] = '\0';
     if (recorder.phase != PHASE_OFF) {

@@ -6,8 +6,9 @@
 #include "libtrace/record/definitions.h"
 #include "libtrace/record/flush.h"
 #include "libtrace/record/hook_cost.h"
-#include "libtrace/record/lock.h"
 #include "libtrace/record/messages.h"
+#include "libtrace/record/modules.h"
+#include "libtrace/record/own_stack.h"
 #include "libtrace/record/process.h"
 #include "libtrace/record/rank.h"
 #include "libtrace/record/result.h"
@@ -15,6 +16,7 @@
 #include "libtrace/record/result_paths.h"
 #include "libtrace/record/storage.h"
 #include "libtrace/record/thread.h"
+#include "libtrace/record/watcher.h"
 
 #include <stdio.h>
 
@@ -46,6 +48,8 @@ static void begin_recording(void)
         define_command();
         define_collectors();
     }
+    watcher_add_process();
+    modules_tell_watcher();
     threads_open_main(recorder.header->first.ticks);
     recorder.header->hook_ticks = hook_cost_measure();
     flush_process_state();
@@ -71,10 +75,9 @@ static void open_files(bool is_first)
     STORE(recorder.phase, PHASE_OFF);
 }
 
-void process_open_files(void)
+static void open_files_once(void *unused)
 {
-    recorder_lock();
-    process_start();
+    (void)unused;
     if (recorder.phase == PHASE_NO_FILES) {
         bool is_first = !result_is_inherited();
 
@@ -82,22 +85,36 @@ void process_open_files(void)
         if (is_first)
             result_export();
     }
-    recorder_unlock();
 }
 
-void tprof_keep_process(void)
+void process_open_files(void)
 {
-    process_ensure_started();
-    if (LOAD(recorder.phase) == PHASE_UNSTARTED || LOAD(LOAD(recorder.header)->is_kept) ||
-        LOAD(recorder.phase) == PHASE_OFF)
-        return;
-    recorder_lock();
-    STORE(recorder.header->is_kept, true);
+    process_start();
+    if (LOAD(recorder.phase) == PHASE_NO_FILES)
+        call_locked(open_files_once, NULL);
+}
+
+void process_keep(enum spool_keeping why)
+{
+    STORE(recorder.header->is_kept, why);
     process_open_files();
     if (recorder.phase != PHASE_OFF) {
         sys_create(result_path(SPOOL_KEPT));
         result_unmark_fork();
         storage_copy_header();
     }
-    recorder_unlock();
+}
+
+static void keep_as_program(void *unused)
+{
+    (void)unused;
+    process_keep(SPOOL_KEPT_AS_PROGRAM);
+}
+
+void tprof_keep_process(void)
+{
+    process_ensure_started();
+    if (LOAD(recorder.phase) != PHASE_UNSTARTED && LOAD(recorder.phase) != PHASE_OFF &&
+        LOAD(LOAD(recorder.header)->is_kept) != SPOOL_KEPT_AS_PROGRAM)
+        call_locked(keep_as_program, NULL);
 }

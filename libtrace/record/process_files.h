@@ -6,9 +6,13 @@
  * tprof_keep_process. */
 #ifndef TPROF_RECORD_PROCESS_FILES_H
 #define TPROF_RECORD_PROCESS_FILES_H
+#include "common/format/process.h"
 
 /* Enters the result and creates the process's files, unless that was done. If it fails, the process
  * runs untraced. */
 void process_open_files(void);
+
+/* Makes the archive keep this process. Needs the lock. */
+void process_keep(enum spool_keeping why);
 
 #endif

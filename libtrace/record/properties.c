@@ -4,6 +4,7 @@
 #include "libtrace/record/definitions.h"
 #include "libtrace/record/lock.h"
 #include "libtrace/record/messages.h"
+#include "libtrace/record/own_stack.h"
 #include "libtrace/record/process.h"
 
 #include <stdarg.h>
@@ -13,67 +14,70 @@
 #define MAX_PROPERTY 4096
 #define MAX_DISTINCT_NOTES 128
 
-/* Needs the lock, and returns the value. A property alone is no reason to give a helper process its
- * files, so it is remembered until the process has them. */
-static const char *add_property(const char *name, const char *format, va_list arguments)
+struct property {
+    const char *name, *format;
+    va_list arguments;
+    bool is_warning;
+};
+
+/* A property alone is no reason to give a helper process its files, so it is remembered until the
+ * process has them. */
+static void add_property(void *argument)
 {
     static char value[MAX_PROPERTY];
+    struct property *property = argument;
+    const char *name = property->name + strlen(NAME_PREFIX);
 
-    name += strlen(NAME_PREFIX);
     process_start();
-    vsnprintf(value, sizeof value, format, arguments);
+    vsnprintf(value, sizeof value, property->format, property->arguments);
     (recorder.phase == PHASE_NO_FILES ? define_and_remember : define)(
         SPOOL_PROPERTY, name, strlen(name) + 1, value, strlen(value) + 1);
-    return value;
+    if (property->is_warning && recorder.phase != PHASE_OFF)
+        message("%s", value);
 }
 
 void tprof_property(const char *name, const char *format, ...)
 {
-    va_list arguments;
+    struct property property = {.name = name, .format = format};
 
-    recorder_lock();
-    va_start(arguments, format);
-    add_property(name, format, arguments);
-    va_end(arguments);
-    recorder_unlock();
+    va_start(property.arguments, format);
+    call_locked(add_property, &property);
+    va_end(property.arguments);
 }
 
-static void add_note(bool is_warning, const char *format, va_list arguments)
+static void add_note(struct property *note)
 {
     static const char *seen[MAX_DISTINCT_NOTES];
     size_t i = 0;
 
     /* Adapters repeat a note on every call that it applies to, so look before locking. */
     while (i < MAX_DISTINCT_NOTES && LOAD(seen[i]) != NULL)
-        if (seen[i++] == format)
+        if (seen[i++] == note->format)
             return;
     recorder_lock();
-    while (i < MAX_DISTINCT_NOTES && seen[i] != NULL && seen[i] != format)
+    while (i < MAX_DISTINCT_NOTES && seen[i] != NULL && seen[i] != note->format)
         i++;
     if (i < MAX_DISTINCT_NOTES && seen[i] == NULL) {
-        const char *text = add_property(PROPERTY_NOTE, format, arguments);
-
-        STORE(seen[i], format);
-        if (is_warning && recorder.phase != PHASE_OFF)
-            message("%s", text);
+        call_locked(add_property, note);
+        STORE(seen[i], note->format);
     }
     recorder_unlock();
 }
 
 void tprof_note(const char *format, ...)
 {
-    va_list arguments;
+    struct property note = {.name = PROPERTY_NOTE, .format = format};
 
-    va_start(arguments, format);
-    add_note(false, format, arguments);
-    va_end(arguments);
+    va_start(note.arguments, format);
+    add_note(&note);
+    va_end(note.arguments);
 }
 
 void tprof_warn(const char *format, ...)
 {
-    va_list arguments;
+    struct property note = {.name = PROPERTY_NOTE, .format = format, .is_warning = true};
 
-    va_start(arguments, format);
-    add_note(true, format, arguments);
-    va_end(arguments);
+    va_start(note.arguments, format);
+    add_note(&note);
+    va_end(note.arguments);
 }

@@ -6,6 +6,7 @@
 #include "libtrace/record/result_claim.h"
 #include "libtrace/record/stop.h"
 #include "libtrace/record/storage.h"
+#include "libtrace/record/watcher.h"
 
 /* The adapters tell each other of MPI calls through these; see libtrace/adapter.h. */
 TPROF_THREAD_LOCAL enum tprof_mpi_context tprof_mpi_context;
@@ -46,12 +47,14 @@ void tprof_rank_expect(void)
 
     tprof_keep_process();
     recorder_lock();
-    if (recorder.phase != PHASE_OFF && !is_expected) {
+    if (recorder_has_files() && !is_expected) {
         int error = claim_job();
 
         is_expected = true;
         if (error != 0)
             stop_recording(SPOOL_STOP_ERROR, error);
+        /* The claim may have moved the process's folder. */
+        watcher_add_process();
         /* With the launcher's slot, a rank that dies or hangs in MPI_Init still has a number. */
         if (recorder.launcher.is_known && recorder.launcher.slot < recorder.launcher.slots)
             set_rank(recorder.launcher.slot, recorder.launcher.slots);

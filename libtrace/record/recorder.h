@@ -25,6 +25,8 @@
 
 #include <limits.h>
 
+#define THREAD_NAME_SIZE 16
+
 enum phase {
     PHASE_UNSTARTED, /* the settings have not been read */
     PHASE_NO_FILES,  /* the process will record, but has not needed its files yet */
@@ -37,10 +39,12 @@ extern HIDDEN struct recorder {
     enum phase phase;
     bool is_paused;
     bool is_monotonic; /* ticks come from CLOCK_MONOTONIC, not from the processor's counter */
+    bool is_under_valgrind;
     /* Points to plain memory until the process has files, and then to the mapped header file. */
     struct spool_process *header;
     struct tprof_settings settings;
     struct launcher launcher;
+    char program_name[THREAD_NAME_SIZE];           /* the name with which the main thread began */
     char token[IDENTITY_TOKEN_SIZE];               /* this process's unique name */
     char process_folder[IDENTITY_TOKEN_SIZE + 16]; /* its folder's name in the spool, or empty */
     char result[PATH_MAX];                         /* the result's absolute path, or empty */

@@ -2,40 +2,46 @@
 
 #include "common/base/sys.h"
 #include "common/format/layout.h"
+#include "common/format/usage.h"
 #include "libtrace/record/converter.h"
 #include "libtrace/record/definitions.h"
 #include "libtrace/record/lock.h"
 #include "libtrace/record/metrics.h"
 #include "libtrace/record/observers.h"
+#include "libtrace/record/own_stack.h"
 #include "libtrace/record/result.h"
 #include "libtrace/record/result_claim.h"
 #include "libtrace/record/result_paths.h"
+#include "libtrace/record/side_task.h"
+#include "libtrace/record/signal_mask.h"
 #include "libtrace/record/storage.h"
 #include "libtrace/record/suspend_threads.h"
 #include "libtrace/record/thread.h"
+#include "libtrace/record/worker.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 static int quick_status;
 
-static uint64_t status_bytes(const char *status, const char *label)
+static int read_peak_memory(void *unused)
 {
-    const char *line = strstr(status, label);
+    static char status[4096];
 
-    return line != NULL ? 1024 * strtoull(line + strlen(label), NULL, 10) : 0;
+    (void)unused;
+    if (sys_read_text("/proc/thread-self/status", status, sizeof status) == 0)
+        return -EMFILE;
+    recorder.header->peak_rss_bytes = usage_bytes(status, USAGE_PEAK_RSS);
+    recorder.header->peak_virtual_bytes = usage_bytes(status, USAGE_PEAK_VIRTUAL);
+    return 0;
 }
 
 /* Needs the lock. */
 static void write_final_header(enum spool_state state)
 {
-    static char status[4096];
     struct spool_process *header = recorder.header;
 
-    sys_read_text("/proc/thread-self/status", status, sizeof status);
-    header->peak_rss_bytes = status_bytes(status, "VmHWM:");
-    header->peak_virtual_bytes = status_bytes(status, "VmPeak:");
+    with_descriptor(read_peak_memory, NULL);
     header->cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
     locations_measure();
     header->last = clock_anchor(recorder.is_monotonic);
@@ -65,6 +71,7 @@ static bool close_files(enum spool_state state, int status)
         return must_convert;
     recorder.header->exit_status = status & 0xff;
     write_final_header(state);
+    worker_note_if_left_out();
     /* The archive leaves helpers out as soon as the run has one kept process. */
     if (!is_kept && sys_exists(result_path(SPOOL_KEPT))) {
         storage_discard();
@@ -83,10 +90,33 @@ static bool is_first_shutdown(void)
     return __atomic_exchange_n(&ended_pid, pid, __ATOMIC_ACQ_REL) != pid;
 }
 
+struct ending {
+    int status;
+    bool must_convert;
+};
+
+static void end_recording(void *argument)
+{
+    struct ending *ending = argument;
+    /* An exit from within MPI is an abort, which must not wait for a conversion. */
+    bool is_abort = tprof_mpi_context != TPROF_OUTSIDE_MPI;
+
+    ending->must_convert =
+        close_files(is_abort ? SPOOL_DIED : SPOOL_EXITED, ending->status) && !is_abort;
+    result_unmark_fork();
+    STORE(recorder.phase, PHASE_OFF);
+    recorder_new_epoch();
+}
+
 void shutdown_process(int status)
 {
+    struct ending ending = {.status = status};
+
     if (tprof_in_vfork_child() || LOAD(recorder.phase) == PHASE_UNSTARTED || !is_first_shutdown())
         return;
+    /* The program has finished, so a timer that it left running must not change its status. Only
+     * job control goes on working. */
+    signals_restore(~(SIGNAL_BIT(SIGTSTP) | SIGNAL_BIT(SIGTTIN) | SIGNAL_BIT(SIGTTOU)));
     /* The caller may be a signal handler that has interrupted the recorder. */
     guard_abandon();
     observers_notify(OBSERVE_PROCESS_END);
@@ -94,19 +124,20 @@ void shutdown_process(int status)
         suspend_other_threads();
     if (this_thread.location != NULL && tprof_thread() != NULL)
         metrics_record_counters(this_thread.location, recorder_now());
-    recorder_lock();
-
-    /* An exit from within MPI is an abort, which must not wait for a conversion. */
-    bool is_abort = tprof_mpi_context != TPROF_OUTSIDE_MPI;
-    bool must_convert = close_files(is_abort ? SPOOL_DIED : SPOOL_EXITED, status);
-
-    result_unmark_fork();
-    STORE(recorder.phase, PHASE_OFF);
-    recorder_new_epoch();
-    recorder_unlock();
-    if (must_convert && !is_abort)
+    call_locked(end_recording, &ending);
+    if (ending.must_convert)
         converter_run();
     resume_threads_soon();
+}
+
+static void end_program(void *unused)
+{
+    (void)unused;
+    if (recorder_has_files()) {
+        write_final_header(SPOOL_REPLACED);
+        trim_helper();
+    }
+    result_unmark_fork();
 }
 
 bool shutdown_before_exec(void)
@@ -114,13 +145,7 @@ bool shutdown_before_exec(void)
     if (tprof_in_vfork_child())
         return false;
     observers_notify(OBSERVE_BEFORE_EXEC);
-    recorder_lock();
-    if (recorder_has_files()) {
-        write_final_header(SPOOL_REPLACED);
-        trim_helper();
-    }
-    result_unmark_fork();
-    recorder_unlock();
+    call_locked(end_program, NULL);
     return true;
 }
 

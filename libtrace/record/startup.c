@@ -7,6 +7,7 @@
 #include "libtrace/record/process_files.h"
 #include "libtrace/record/result.h"
 #include "libtrace/record/shutdown.h"
+#include "libtrace/record/watcher.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -68,10 +69,12 @@ __attribute__((constructor)) static void start_up(void)
     if (LOAD(recorder.phase) != PHASE_OFF)
         prepare_for_exit_and_fork();
     recorder_lock();
+    watcher_locate();
     /* Any other process gets its files only when it has something to record. */
     if (!result_is_inherited() || result_has_predecessor())
         process_open_files();
     result_export();
+    watcher_export();
     recorder_unlock();
     if (LOAD(recorder.phase) != PHASE_OFF) {
         check_hooks();

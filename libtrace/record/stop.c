@@ -2,11 +2,16 @@
 
 #include "common/base/sys.h"
 #include "common/format/layout.h"
-#include "libtrace/record/lock.h"
 #include "libtrace/record/messages.h"
+#include "libtrace/record/own_stack.h"
 #include "libtrace/record/recorder.h"
 #include "libtrace/record/result_paths.h"
 #include "libtrace/record/storage.h"
+
+struct cause {
+    enum spool_stop why;
+    int error;
+};
 
 static void warn_of_stop(enum spool_stop why, int error)
 {
@@ -25,17 +30,22 @@ static void warn_of_stop(enum spool_stop why, int error)
                 error_text(error));
 }
 
+static void stop(void *argument)
+{
+    const struct cause *cause = argument;
+
+    if (recorder.phase != PHASE_RECORDING)
+        return;
+    recorder.header->stop_time = recorder_now();
+    recorder.header->stop_errno = (uint32_t)-cause->error;
+    recorder.header->stop = cause->why;
+    STORE(recorder.phase, PHASE_STOPPED);
+    recorder_new_epoch();
+    storage_copy_header();
+    warn_of_stop(cause->why, cause->error);
+}
+
 void stop_recording(enum spool_stop why, int error)
 {
-    recorder_lock();
-    if (recorder.phase == PHASE_RECORDING) {
-        recorder.header->stop_time = recorder_now();
-        recorder.header->stop_errno = (uint32_t)-error;
-        recorder.header->stop = why;
-        STORE(recorder.phase, PHASE_STOPPED);
-        recorder_new_epoch();
-        storage_copy_header();
-        warn_of_stop(why, error);
-    }
-    recorder_unlock();
+    call_locked(stop, &(struct cause){why, error});
 }

@@ -2,6 +2,7 @@
 
 #include "common/base/sys.h"
 #include "common/format/layout.h"
+#include "common/format/watch.h"
 #include "libtrace/record/allocator.h"
 #include "libtrace/record/lock.h"
 #include "libtrace/record/mapped_file.h"
@@ -9,6 +10,7 @@
 #include "libtrace/record/recorder.h"
 #include "libtrace/record/result.h"
 #include "libtrace/record/result_paths.h"
+#include "libtrace/record/side_task.h"
 #include "libtrace/record/space.h"
 
 #include <inttypes.h>
@@ -103,7 +105,7 @@ int storage_open(void)
     space_start(&disk);
     choose_local_folder(&disk);
 
-    int error = mapped_file_create(SPOOL_HEADER, sizeof *recorder.header, &mapping);
+    int error = mapped_file_create(SPOOL_HEADER, sizeof(struct spool_process_file), &mapping);
 
     if (error != 0 || mapping == NULL)
         return error;
@@ -121,16 +123,23 @@ bool storage_is_node_local(void)
     return recorder.header->local_folder[0] != '\0';
 }
 
+static int write_header_copy(void *unused)
+{
+    int fd = result_create_file(process_path(SPOOL_HEADER), O_WRONLY);
+
+    (void)unused;
+    if (fd < 0)
+        return fd;
+    sys_write_at(fd, recorder.header, sizeof *recorder.header, 0);
+    return (int)SYS(close, fd);
+}
+
 void storage_copy_header(void)
 {
     if (!storage_is_node_local() || !space_file_can_hold(0))
         return;
     recorder_lock();
-
-    int fd = result_create_file(process_path(SPOOL_HEADER), O_WRONLY);
-
-    sys_write_at(fd, recorder.header, sizeof *recorder.header, 0);
-    SYS(close, fd);
+    with_descriptor(write_header_copy, NULL);
     recorder_unlock();
 }
 
@@ -201,7 +210,7 @@ void storage_discard(void)
 void storage_forget(void)
 {
     if (is_header_mapped)
-        pages_free(recorder.header, sizeof *recorder.header);
+        pages_free(recorder.header, sizeof(struct spool_process_file));
     is_header_mapped = false;
     while (spare_count > 0)
         pages_free(spares[--spare_count], space_buffer_size());

@@ -3,7 +3,9 @@
 #include "common/base/sys.h"
 #include "common/format/pack.h"
 #include "libtrace/record/allocator.h"
+#include "libtrace/record/own_stack.h"
 #include "libtrace/record/recorder.h"
+#include "libtrace/record/side_task.h"
 #include "libtrace/record/signal_mask.h"
 #include "libtrace/record/space.h"
 #include "libtrace/record/stop.h"
@@ -57,30 +59,32 @@ bool stream_open(struct stream *stream, uint32_t number, enum spool_stream_kind 
     return true;
 }
 
-static size_t packed_capacity(void)
+/* A flush needs a stack, and then room for the packed words. */
+static size_t scratch_size(void)
 {
-    return PACK_BOUND(space_buffer_size() / sizeof(uint64_t));
+    return OWN_STACK_SIZE + PACK_BOUND(space_buffer_size() / sizeof(uint64_t));
 }
 
-/* Returns a descriptor of the spool file, once all else that a write needs is there, or minus an
- * errno. */
-static int open_spool(struct stream *stream)
-{
-    if (stream->packed == NULL)
-        stream->packed = pages_new(packed_capacity());
-    if (stream->packed == NULL)
-        return -ENOMEM;
-    if (!space_file_can_hold(stream->header->written))
-        return -EFBIG;
-    return storage_open_spool(stream->number);
-}
+struct flush {
+    struct stream *stream;
+    uint8_t *packed;
+    size_t size;
+    int error;
+};
 
-/* Appends `size` packed bytes and closes `fd`. The words are written before the header that counts
- * them, so a death at any point loses nothing. */
-static int write_and_close_spool(const struct stream *stream, int fd, size_t size)
+/* The words are written before the header that counts them, so a death at any point loses nothing.
+ */
+static int append_to_spool(void *argument)
 {
+    const struct flush *flush = argument;
+    const struct stream *stream = flush->stream;
+    int fd = storage_open_spool(stream->number);
+
+    if (fd < 0)
+        return fd;
+
     struct spool_stream header = *stream->header;
-    int error = sys_write_at(fd, stream->packed, size, sizeof header + stream->spool_size);
+    int error = sys_write_at(fd, flush->packed, flush->size, sizeof header + stream->spool_size);
 
     header.spooled = header.written;
     if (error == 0)
@@ -92,40 +96,51 @@ static int write_and_close_spool(const struct stream *stream, int fd, size_t siz
     return error != 0 ? error : close_error;
 }
 
-/* On failure the words stay in the buffer. `takes_space` asks for the space that the buffer will
- * need to take as many words again. */
-static bool move_buffer_to_spool(struct stream *stream, bool takes_space)
+static void pack_and_append(void *argument)
 {
-    size_t words = stream_buffered_words(stream);
-    int fd = open_spool(stream);
+    struct flush *flush = argument;
+    const struct stream *stream = flush->stream;
 
-    if (fd < 0) {
-        stop_recording(SPOOL_STOP_ERROR, fd);
-        return false;
+    flush->size = pack(stream_word(stream, stream->header->spooled), stream_buffered_words(stream),
+                       flush->packed);
+    flush->error = space_file_can_hold(stream->header->written)
+                       ? with_descriptor(append_to_spool, flush)
+                       : -EFBIG;
+}
+
+/* On failure the words stay in the buffer. Signals must be blocked. */
+static bool move_buffer_to_spool(struct stream *stream)
+{
+    struct flush flush = {.stream = stream, .error = -ENOMEM};
+
+    if (stream->scratch == NULL)
+        stream->scratch = pages_new(scratch_size());
+    if (stream->scratch != NULL) {
+        flush.packed = stream->scratch + OWN_STACK_SIZE;
+        call_on_stack(pack_and_append, &flush, stream->scratch);
     }
-    if (takes_space && !space_take(words * sizeof(uint64_t))) {
-        SYS(close, fd);
-        return false;
-    }
-
-    size_t size = pack(stream_word(stream, stream->header->spooled), words, stream->packed);
-    int error = write_and_close_spool(stream, fd, size);
-
-    if (error != 0) {
-        stop_recording(SPOOL_STOP_ERROR, error);
+    if (flush.error != 0) {
+        stop_recording(SPOOL_STOP_ERROR, flush.error);
         return false;
     }
     STORE(stream->header->spooled, stream->header->written);
-    stream->spool_size += size;
+    stream->spool_size += flush.size;
     rewind_buffer(stream);
     return true;
+}
+
+/* Asks for the space that the buffer will need to take as many words again. */
+static bool may_refill(const struct stream *stream)
+{
+    return !counts_against_space(stream->header->kind) ||
+           space_take(stream_buffered_words(stream) * sizeof(uint64_t));
 }
 
 bool stream_flush(struct stream *stream)
 {
     uint64_t mask = signals_block();
-    bool is_done = LOAD(recorder.phase) == PHASE_RECORDING &&
-                   move_buffer_to_spool(stream, counts_against_space(stream->header->kind));
+    bool is_done = LOAD(recorder.phase) == PHASE_RECORDING && may_refill(stream) &&
+                   move_buffer_to_spool(stream);
 
     signals_restore(mask);
     return is_done;
@@ -169,7 +184,7 @@ void stream_close(struct stream *stream, uint64_t end_time)
 
     stream->header->end_time = end_time;
     /* If the words cannot be moved, the buffer's file stays and the converter reads them there. */
-    if (LOAD(recorder.phase) == PHASE_RECORDING && move_buffer_to_spool(stream, false)) {
+    if (LOAD(recorder.phase) == PHASE_RECORDING && move_buffer_to_spool(stream)) {
         storage_return_buffer(stream->number, stream->header);
         stream->header = NULL;
         space_give_back(unused);
@@ -192,6 +207,6 @@ void stream_trim(const struct stream *stream)
 void stream_forget(struct stream *stream)
 {
     pages_free(stream->header, space_buffer_size());
-    pages_free(stream->packed, packed_capacity());
+    pages_free(stream->scratch, scratch_size());
     *stream = (struct stream){0};
 }

@@ -21,7 +21,7 @@ struct stream {
     uint64_t limit;              /* the first word for which the buffer has no room */
     uint32_t number;             /* the N in the files' names */
     uint64_t spool_size;         /* the bytes in the spool file after its header */
-    uint8_t *packed;             /* room for one packed buffer, allocated by the first flush */
+    uint8_t *scratch;            /* the memory that a flush works in, allocated by the first */
 };
 
 bool stream_open(struct stream *stream, uint32_t number, enum spool_stream_kind kind,

@@ -1,9 +1,9 @@
 #include "libtrace/record/thread.h"
 
 #include "common/base/sys.h"
-#include "libtrace/record/lock.h"
 #include "libtrace/record/metrics.h"
 #include "libtrace/record/observers.h"
+#include "libtrace/record/own_stack.h"
 #include "libtrace/record/process.h"
 #include "libtrace/record/process_files.h"
 
@@ -24,6 +24,17 @@ void guard_abandon(void)
     this_thread.guard = 0;
 }
 
+static void close_location(void *unused)
+{
+    (void)unused;
+    if (this_thread.location->samples != NULL)
+        location_close(this_thread.location->samples);
+    if (this_thread.location == main_location)
+        main_location = NULL;
+    location_close(this_thread.location);
+    this_thread = (struct thread_state){.fast_location = &placeholder, .has_ended = true};
+}
+
 /* The destructor of `end_key`. It sets the key again to be called in a later round, after the
  * program's own destructors. The very last round is left to the sanitizers. */
 static void end_thread(void *value)
@@ -38,14 +49,7 @@ static void end_thread(void *value)
     if (thread_current(0) != NULL)
         metrics_record_counters(this_thread.location, recorder_now());
     observers_notify(OBSERVE_THREAD_END);
-    recorder_lock();
-    if (this_thread.location->samples != NULL)
-        location_close(this_thread.location->samples);
-    if (this_thread.location == main_location)
-        main_location = NULL;
-    location_close(this_thread.location);
-    this_thread = (struct thread_state){.fast_location = &placeholder, .has_ended = true};
-    recorder_unlock();
+    call_locked(close_location, NULL);
 }
 
 void threads_start(void)
@@ -78,13 +82,11 @@ void thread_trim(void)
         stream_trim(&this_thread.location->samples->stream);
 }
 
-static void begin_thread(void)
+static void open_location(void *unused)
 {
     uint32_t tid = (uint32_t)SYS(gettid, 0);
-    uintptr_t outer = guard_enter();
-    int saved = errno;
 
-    recorder_lock();
+    (void)unused;
     process_open_files();
     this_thread.location = tid == recorder.header->identity.pid
                                ? main_location
@@ -95,7 +97,14 @@ static void begin_thread(void)
         this_thread.location->stream.header->tid = tid;
         location_measure(this_thread.location);
     }
-    recorder_unlock();
+}
+
+static void begin_thread(void)
+{
+    uintptr_t outer = guard_enter();
+    int saved = errno;
+
+    call_locked(open_location, NULL);
     if (this_thread.location != NULL && has_end_key)
         pthread_setspecific(end_key, &end_key);
     guard_leave(outer);

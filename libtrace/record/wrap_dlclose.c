@@ -1,5 +1,4 @@
-/* The wrapper of dlclose, after which another library may take the closed one's addresses.
- * dlopen has no wrapper, because it must see its real caller to find a library by a bare name. */
+/* The wrapper of dlclose, after which another library may take the closed one's addresses. */
 #include "libtrace/adapter.h"
 #include "libtrace/record/regions.h"
 #include "libtrace/record/wrap.h"

@@ -1,11 +1,15 @@
-/* The wrappers of the exec functions, which end the recording of the present program. */
-#include "libtrace/adapter.h"
+/* The wrappers of the functions that start a program. An exec ends the recording of the present
+ * one, and any of them may start a program that cannot be traced. */
+#include "common/base/program.h"
+#include "libtrace/record/recorder.h"
+#include "libtrace/record/run_notes.h"
 #include "libtrace/record/shutdown.h"
 #include "libtrace/record/wrap.h"
 
 #include <alloca.h>
+#include <spawn.h>
 #include <stdarg.h>
-#include <stdbool.h>
+#include <string.h>
 #include <unistd.h>
 
 /* Not every C library that has this function declares it. */
@@ -15,6 +19,53 @@ DECLARE_REAL(execve)
 DECLARE_REAL(execvpe)
 DECLARE_REAL(fexecve)
 DECLARE_REAL(execveat)
+DECLARE_REAL(posix_spawn)
+DECLARE_REAL(posix_spawnp)
+
+/* The system's own tools are helpers, which the archive leaves out in any case. */
+static bool is_system_tool(const char *path)
+{
+    path += strncmp(path, "/usr/", strlen("/usr/")) == 0 ? strlen("/usr") : 0;
+    return strncmp(path, "/bin/", strlen("/bin/")) == 0 ||
+           strncmp(path, "/sbin/", strlen("/sbin/")) == 0;
+}
+
+/* Only tracerun passes the recorder on to the programs that are started. */
+static bool traces_children(void)
+{
+    return LOAD(recorder.phase) != PHASE_OFF &&
+           strstr(settings_variable("LD_PRELOAD") ?: "", "libtrace.so") != NULL;
+}
+
+static void check_program(const char *name, bool searches_path)
+{
+    if (name == NULL || !traces_children())
+        return;
+
+    const char *path = searches_path ? program_find(name, alloca(program_path_size(name))) : name;
+    const char *obstacle = is_system_tool(path) ? NULL : program_obstacle(path);
+
+    if (obstacle != NULL)
+        run_note(path, obstacle, true);
+}
+
+TPROF_EXPORT int posix_spawn(pid_t *child, const char *path,
+                             const posix_spawn_file_actions_t *actions,
+                             const posix_spawnattr_t *attributes, char *const argv[],
+                             char *const envp[])
+{
+    check_program(path, false);
+    return REAL(posix_spawn)(child, path, actions, attributes, argv, envp);
+}
+
+TPROF_EXPORT int posix_spawnp(pid_t *child, const char *file,
+                              const posix_spawn_file_actions_t *actions,
+                              const posix_spawnattr_t *attributes, char *const argv[],
+                              char *const envp[])
+{
+    check_program(file, true);
+    return REAL(posix_spawnp)(child, file, actions, attributes, argv, envp);
+}
 
 static int after_exec(bool was_announced, int result)
 {
@@ -25,6 +76,8 @@ static int after_exec(bool was_announced, int result)
 
 TPROF_EXPORT int execve(const char *path, char *const argv[], char *const envp[])
 {
+    check_program(path, false);
+
     bool is_announced = shutdown_before_exec();
 
     return after_exec(is_announced, REAL(execve)(path, argv, envp));
@@ -32,6 +85,8 @@ TPROF_EXPORT int execve(const char *path, char *const argv[], char *const envp[]
 
 TPROF_EXPORT int execvpe(const char *file, char *const argv[], char *const envp[])
 {
+    check_program(file, true);
+
     bool is_announced = shutdown_before_exec();
 
     return after_exec(is_announced, REAL(execvpe)(file, argv, envp));

@@ -142,9 +142,10 @@ Test(stack, the_monotonic_clock_gives_the_same_calls)
  * memory with it on. */
 Test(stack, the_recorder_has_no_data_race)
 {
-    run_ok("flags='-O1 -g -fsanitize=thread -D_GNU_SOURCE -fvisibility=hidden'\n"
+    run_ok("flags='-O1 -g -fsanitize=thread -D_GNU_SOURCE -fvisibility=hidden"
+           " -DTPROF_SHOW_TO_SANITIZER'\n"
            "clang $flags -I\"$SRC\" -shared -fPIC \"$SRC\"/libtrace/record/*.c"
-           " \"$SRC\"/common/{format/*,settings/*,base/ranks}.c -o libtrace.so &&\n"
+           " \"$SRC\"/common/{format/*,settings/*,base/ranks,base/program}.c -o libtrace.so &&\n"
            "clang $flags -I\"$SRC\" -finstrument-functions " PROGRAMS
            "/racing.c $PWD/libtrace.so &&\n"
            "ln -s \"$BUILD\"/tools/convert/tprof-convert .");

@@ -1,11 +1,12 @@
 /* tracerun turns its options into the recorder's environment variables, preloads the recorder, and
  * replaces itself with the program. */
 #include "common/base/alloc.h"
+#include "common/base/files.h"
+#include "common/base/program.h"
 #include "common/filter/rules.h"
 #include "tools/tracerun/collectors.h"
 #include "tools/tracerun/options.h"
 #include "tools/tracerun/preload.h"
-#include "tools/tracerun/program.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -86,8 +87,10 @@ int main(int argc, char **argv)
     if (!collectors_check(&settings))
         return WRONG_CALL;
 
-    const char *obstacle = program_obstacle(command[0]);
+    char *path = find_program(command[0]);
+    const char *obstacle = program_obstacle(path);
 
+    free(path);
     if (obstacle != NULL)
         fprintf(stderr, "tprof: %s %s\n", command[0], obstacle);
     else

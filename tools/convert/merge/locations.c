@@ -63,6 +63,10 @@ static void add_location(struct location_reader *reader, struct process *process
     }
     if (location.kind == SPOOL_DEVICE)
         name_queue(reader, &found->header, &location);
+    else
+        location.name = found->header.name[0] != '\0'
+                            ? define_string(&reader->run->definitions, found->header.name)
+                            : OTF2_UNDEFINED_STRING;
     *ARRAY_ADD(process->locations) = location;
 }
 
@@ -133,7 +137,8 @@ static void add_process_groups(struct merged_run *run)
         process->host =
             1 + intern_text(&run->hosts, process->folder ? identity->host : UNKNOWN_HOST);
         if (process->locations.count == 0)
-            *ARRAY_ADD(process->locations) = (struct location){.kind = SPOOL_THREAD};
+            *ARRAY_ADD(process->locations) =
+                (struct location){.kind = SPOOL_THREAD, .name = OTF2_UNDEFINED_STRING};
 
         /* Only a parent that comes earlier can be named, because OTF2 wants a group to be defined
          * before it is referred to. */
@@ -176,8 +181,10 @@ static void number_locations(struct location_reader *reader)
                 run->groups.items[location->group].creator = process->ref;
             } else {
                 location->group = process->ref;
-                location->name = k > 0 ? numbered(run, "Thread", used[i])
-                                       : define_string(&run->definitions, "Main thread");
+                if (k == 0)
+                    location->name = define_string(&run->definitions, "Main thread");
+                else if (location->name == OTF2_UNDEFINED_STRING)
+                    location->name = numbered(run, "Thread", used[i]);
             }
             location->ref = used[location->group]++ * total + location->group;
         }

@@ -1,0 +1,105 @@
+#include "tools/watch/binaries.h"
+
+#include "common/base/sort.h"
+#include "common/format/watch.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+/* A copy is made only once it is cheap beside the run so far: after a second, and another for each
+ * 20 MB. */
+#define FIRST_COPY_NS 1000000000
+#define NS_PER_BYTE 50
+/* A copy may take this part of the disk's free space. */
+#define FREE_SPACE_DIVISOR 20
+
+void binaries_add(binary_array *binaries, const struct spool_module *module, const char *path)
+{
+    struct binary binary = {.fd = open(path, O_RDONLY | O_NONBLOCK)};
+    struct stat status;
+
+    /* What the user cannot replace, such as a centre's libraries, needs no copy. */
+    if (fstat(binary.fd, &status) != 0 || !S_ISREG(status.st_mode) ||
+        (status.st_uid != geteuid() && access(path, W_OK) != 0) || module->build_id_size == 0 ||
+        module->build_id_size > sizeof module->build_id) {
+        close(binary.fd);
+        return;
+    }
+    for (size_t i = 0; i < module->build_id_size; i++)
+        snprintf(binary.name + 2 * i, sizeof "ff", "%02x", module->build_id[i]);
+    binary.size = status.st_size;
+    *ARRAY_ADD(*binaries) = binary;
+}
+
+static bool has_room(const char *folder, off_t size)
+{
+    struct statvfs disk;
+
+    return statvfs(folder, &disk) == 0 &&
+           (disk.f_blocks == 0 ||
+            (uint64_t)size < (uint64_t)disk.f_bavail * disk.f_frsize / FREE_SPACE_DIVISOR);
+}
+
+/* The ranks run the same binaries, and the first of their watchers makes the copy. */
+static bool begin_copy(struct binary *binary, const char *folder)
+{
+    char *modules = xasprintf("%s/../../../" SPOOL_MODULES, folder);
+    char *path = xasprintf("%s/%s", modules, binary->name);
+    bool has_begun = false;
+
+    if (access(path, F_OK) != 0 && has_room(folder, binary->size)) {
+        mkdir(modules, 0777);
+        has_begun = copy_begin(&binary->copy, binary->fd, path);
+    }
+    free(modules);
+    free(path);
+    return has_begun;
+}
+
+static void save_part(struct binary *binary, const char *folder)
+{
+    if ((binary->copy.draft == NULL && !begin_copy(binary, folder)) || !copy_step(&binary->copy)) {
+        close(binary->fd);
+        binary->fd = -1;
+    }
+}
+
+static bool is_due(const struct binary *binary, uint64_t age_ns)
+{
+    struct stat status;
+
+    return binary->copy.draft != NULL ||
+           age_ns >= FIRST_COPY_NS + (uint64_t)binary->size * NS_PER_BYTE ||
+           fstat(binary->fd, &status) != 0 || status.st_nlink == 0;
+}
+
+bool binaries_save_some(binary_array *binaries, const char *folder, uint64_t age_ns)
+{
+    EACH (binary, *binaries) {
+        if (binary->fd >= 0 && is_due(binary, age_ns)) {
+            save_part(binary, folder);
+            return true;
+        }
+    }
+    return false;
+}
+
+void binaries_save_all(binary_array *binaries, const char *folder)
+{
+    EACH (binary, *binaries)
+        while (binary->fd >= 0)
+            save_part(binary, folder);
+}
+
+void binaries_free(binary_array *binaries)
+{
+    EACH (binary, *binaries) {
+        copy_cancel(&binary->copy);
+        close(binary->fd);
+    }
+    free(binaries->items);
+}

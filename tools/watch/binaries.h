@@ -1,0 +1,29 @@
+/* Keeping copies of a process's binaries in the spool. Functions get their names only when the
+ * archive is written, and by then the user may have rebuilt the program. */
+#ifndef TPROF_WATCH_BINARIES_H
+#define TPROF_WATCH_BINARIES_H
+#include "common/base/alloc.h"
+#include "common/format/core.h"
+#include "tools/watch/copy.h"
+
+struct binary {
+    int fd; /* -1 once it needs no more work */
+    char name[2 * sizeof((struct spool_module){0}.build_id) + 1]; /* its build id in hex */
+    off_t size;
+    struct copy copy;
+};
+
+typedef ARRAY(struct binary) binary_array;
+
+/* Opens the binary, which then stays within reach if a linker replaces it. */
+void binaries_add(binary_array *binaries, const struct spool_module *module, const char *path);
+
+/* Copies a part of a binary whose turn has come, for the process with this `folder` and age.
+ * Returns whether more is to be done at once. */
+bool binaries_save_some(binary_array *binaries, const char *folder, uint64_t age_ns);
+
+void binaries_save_all(binary_array *binaries, const char *folder);
+
+void binaries_free(binary_array *binaries);
+
+#endif

@@ -1,0 +1,223 @@
+#include "tools/watch/watched.h"
+
+#include "common/base/sys.h"
+#include "common/format/clock.h"
+#include "common/format/identity.h"
+#include "common/format/layout.h"
+#include "common/format/usage.h"
+#include "tools/watch/buffers.h"
+
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#define MILLISECOND UINT64_C(1000000)
+/* The time between two looks is a part of the process's age, within these bounds. */
+#define LOOKS_PER_AGE 8
+#define LEAST_GAP_NS (20 * MILLISECOND)
+#define MOST_GAP_NS (500 * MILLISECOND)
+/* The kernel tells how a process ended only once its parent has waited for it. */
+#define PARENT_WAIT_NS (500 * MILLISECOND)
+
+#ifndef SYS_pidfd_open
+#define SYS_pidfd_open 434
+#endif
+
+/* PIDFD_GET_INFO with PIDFD_INFO_EXIT, from the headers of Linux 6.15. */
+struct exit_query {
+    uint64_t mask, cgroup;
+    uint32_t ids[11];
+    int32_t status;
+};
+#define EXIT_QUERY _IOWR(0xff, 11, struct exit_query)
+#define HAS_EXIT_STATUS 8
+
+static int open_header(const char *folder, int flags)
+{
+    char *path = xasprintf("%s/" SPOOL_HEADER, folder);
+    int fd = open(path, flags);
+
+    free(path);
+    return fd;
+}
+
+static bool read_header(int fd, struct spool_process *header)
+{
+    return pread(fd, header, sizeof *header, 0) == sizeof *header && header->magic == SPOOL_MAGIC &&
+           header->version == SPOOL_VERSION;
+}
+
+/* Opens the header that the process keeps current, which may be a node-local one. */
+static int open_mapped_header(const char *folder, struct spool_process *header)
+{
+    int fd = open_header(folder, O_RDWR);
+
+    if (read_header(fd, header) && header->local_folder[0] != '\0') {
+        close(fd);
+        fd = open_header(header->local_folder, O_RDWR);
+    }
+    if (read_header(fd, header))
+        return fd;
+    close(fd);
+    return -1;
+}
+
+static bool is_gone(const struct watched *process)
+{
+    const struct spool_identity *identity = &process->file.header.identity;
+
+    return identity_liveness(identity, identity) == IS_GONE;
+}
+
+static void set_next_look(struct watched *process, uint64_t now)
+{
+    uint64_t gap = (now - process->file.header.first.monotonic_ns) / LOOKS_PER_AGE;
+
+    process->next_look_ns = now + (gap < LEAST_GAP_NS  ? LEAST_GAP_NS
+                                   : gap > MOST_GAP_NS ? MOST_GAP_NS
+                                                       : gap);
+}
+
+bool watched_open(struct watched *process, const char *folder)
+{
+    *process = (struct watched){0};
+    process->header_fd = open_mapped_header(folder, &process->file.header);
+    if (process->header_fd < 0)
+        return false;
+    process->folder = xstrdup(folder);
+    process->pidfd = (int)SYS(pidfd_open, process->file.header.identity.pid, 0);
+    /* The id of a process that has gone may be another's by now. */
+    if (is_gone(process))
+        process->gone_since_ns = clock_ns(CLOCK_MONOTONIC);
+    else
+        set_next_look(process, clock_ns(CLOCK_MONOTONIC));
+    return true;
+}
+
+bool watched_move(struct watched *process, const char *folder)
+{
+    struct spool_process header;
+    int fd = open_mapped_header(folder, &header);
+
+    if (fd < 0)
+        return false;
+    close(fd);
+    if (header.first.ticks != process->file.header.first.ticks)
+        return false;
+    free(process->folder);
+    process->folder = xstrdup(folder);
+    return true;
+}
+
+int watched_next_look(const struct watched *process, struct pollfd *event)
+{
+    uint64_t now = clock_ns(CLOCK_MONOTONIC), due = process->next_look_ns;
+
+    /* A pidfd becomes readable at the end, and hangs up when the parent has waited. */
+    *event = (struct pollfd){process->pidfd, process->gone_since_ns == 0 ? POLLIN : 0, 0};
+    return due > now ? (int)((due - now + MILLISECOND - 1) / MILLISECOND) : 0;
+}
+
+static void write_pulse(const struct watched *process)
+{
+    const size_t start = offsetof(struct spool_process_file, pulse.alive);
+
+    sys_write_at(process->header_fd, (const char *)&process->file + start,
+                 sizeof process->file - start, start);
+}
+
+/* Returns whether the process still lived after the readings, which are then its own. */
+static bool take_pulse(struct watched *process)
+{
+    const struct spool_process *header = &process->file.header;
+    struct spool_pulse pulse = process->file.pulse;
+    char path[32], status[4096];
+    clockid_t clock;
+
+    pulse.alive = clock_anchor(header->is_monotonic);
+    snprintf(path, sizeof path, "/proc/%u/status", header->identity.pid);
+    sys_read_text(path, status, sizeof status);
+    pulse.peak_rss_bytes = usage_bytes(status, USAGE_PEAK_RSS) ?: pulse.peak_rss_bytes;
+    pulse.peak_virtual_bytes = usage_bytes(status, USAGE_PEAK_VIRTUAL) ?: pulse.peak_virtual_bytes;
+    if (clock_getcpuclockid((pid_t)header->identity.pid, &clock) == 0)
+        pulse.cpu_ns = clock_ns(clock) ?: pulse.cpu_ns;
+    if (is_gone(process))
+        return false;
+    process->file.pulse = pulse;
+    return true;
+}
+
+/* Returns SPOOL_NOT_ENDED if it is worth asking again. */
+static enum spool_ending ask_for_ending(struct watched *process, uint64_t now)
+{
+    struct exit_query query = {.mask = HAS_EXIT_STATUS};
+
+    if (ioctl(process->pidfd, EXIT_QUERY, &query) != 0)
+        return SPOOL_ENDED_SOMEHOW;
+    if ((query.mask & HAS_EXIT_STATUS) == 0)
+        return now < process->gone_since_ns + PARENT_WAIT_NS ? SPOOL_NOT_ENDED
+                                                             : SPOOL_ENDED_SOMEHOW;
+    process->file.pulse.exit_status = WEXITSTATUS(query.status);
+    return WIFEXITED(query.status) ? SPOOL_ENDED_BY_EXIT : SPOOL_ENDED_BY_SIGNAL;
+}
+
+/* Returns false once all is done for a process that has ended without converting its spool. */
+static bool look_after_death(struct watched *process, uint64_t now)
+{
+    struct spool_process_file *file = &process->file;
+    enum spool_ending ending = ask_for_ending(process, now);
+
+    write_pulse(process);
+    binaries_save_all(&process->binaries, process->folder);
+    process->next_look_ns = process->gone_since_ns + PARENT_WAIT_NS;
+    if (ending == SPOOL_NOT_ENDED)
+        return true;
+    file->pulse.ending = ending;
+    if (file->header.local_folder[0] != '\0')
+        buffers_save(file, process->folder);
+    write_pulse(process);
+    return false;
+}
+
+static void note_death(struct watched *process, uint64_t now)
+{
+    process->gone_since_ns = now;
+    /* The pidfd has woken us at the very moment, unless we were held up ourselves. */
+    if (process->has_news && now < process->next_look_ns + MOST_GAP_NS)
+        process->file.pulse.alive = clock_anchor(process->file.header.is_monotonic);
+}
+
+bool watched_look(struct watched *process)
+{
+    const struct spool_process *header = &process->file.header;
+    uint64_t now = clock_ns(CLOCK_MONOTONIC);
+
+    if (!process->has_news && now < process->next_look_ns)
+        return true;
+    if (process->gone_since_ns == 0 && !take_pulse(process))
+        note_death(process, now);
+
+    /* The header is read after the pulse, which is of another program if there was an exec. */
+    struct stat status;
+
+    if (!read_header(process->header_fd, &process->file.header) || header->state == SPOOL_EXITED ||
+        fstat(process->header_fd, &status) != 0 || status.st_nlink == 0)
+        return false;
+    if (process->gone_since_ns != 0)
+        return header->state != SPOOL_REPLACED && look_after_death(process, now);
+    if (header->state == SPOOL_RUNNING)
+        write_pulse(process);
+    set_next_look(process, now);
+    if (binaries_save_some(&process->binaries, process->folder, now - header->first.monotonic_ns))
+        process->next_look_ns = now;
+    return true;
+}
+
+void watched_close(struct watched *process)
+{
+    binaries_free(&process->binaries);
+    close(process->header_fd);
+    close(process->pidfd);
+    free(process->folder);
+}
