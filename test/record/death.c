@@ -181,19 +181,6 @@ Test(death, torture)
     cr_assert_gt(deaths, 0);
 }
 
-Test(death, a_rebuilt_program_gives_no_wrong_name)
-{
-    build(toolchains, "life");
-    build(toolchains, "stack");
-    run_ok("cp life app; TPROF_DIR=result expect_status 137 ./app ends kill; cp stack app");
-
-    const char *profile = run_ok("tprof summary result --format csv");
-
-    assert_contains(run_ok("tprof info result"), "has been rebuilt");
-    cr_assert_eq(count_of(profile, "app+0x"), 5, "main, a, first, second and third:\n%s", profile);
-    assert_valid("result");
-}
-
 Test(death, buffers_from_before_an_exec_are_collected_on_their_own_host)
 {
     build(toolchains, "stack");
@@ -209,8 +196,10 @@ Test(death, buffers_from_before_an_exec_are_collected_on_their_own_host)
 Test(death, buffers_on_the_nodes_own_disk_are_collected_or_reported)
 {
     build(toolchains, "life");
-    run_expecting(KILLED,
-                  "mkdir local; TPROF_BUFFER_DIR=$PWD/local TPROF_DIR=result ./life ends kill");
+    build(toolchains, "delicate");
+    /* A reaper of orphans has no watcher, which would save the buffers. */
+    run_expecting(KILLED, "mkdir local; TPROF_BUFFER_DIR=$PWD/local TPROF_DIR=result"
+                          " plain/delicate prepares reaper ./life ends kill");
     cr_assert_str_eq(run_ok("stat -c %%a local/*; find result -name '*.buffer'"), "700\n");
     run_ok("cp -r result stranded");
     assert_stood_three_deep();

@@ -4,7 +4,7 @@ EXTRA_DIST += test/record/programs test/agrees-with-checker
 
 test_record_suite_SOURCES = test/record/toolchains.c test/record/toolchains.h test/record/death.c \
 	test/record/harmless.c test/record/life.c test/record/limits.c test/record/results.c test/record/stack.c \
-	test/record/stored.c test/record/tracerun.c
+	test/record/stored.c test/record/tracerun.c test/record/unseen.c test/record/watcher.c
 test_record_suite_CPPFLAGS = $(TEST_CPPFLAGS)
 test_record_suite_LDADD = common/settings/libsettings.la $(TEST_LIBS)
 

@@ -1,0 +1,97 @@
+/* Programs that end without telling the recorder, or that leave their I/O to other processes. */
+#include "common.h"
+
+#include <dlfcn.h>
+#include <sys/syscall.h>
+#include <time.h>
+
+#define MEBIBYTE ((size_t)1 << 20)
+
+#ifdef LIKE_GO
+__asm__(".pushsection .note.go.buildid, \"a\", %note\n .p2align 2\n"
+        ".long 4, 4, 4\n .ascii \"Go\\0\\0abcd\"\n .popsection");
+#endif
+
+LEAF(a)
+
+/* Takes 64 MiB and 0.3 s of processor time, says so, and then records nothing more. */
+TRACED void stand_still(void)
+{
+    static volatile char memory[64 * MEBIBYTE];
+
+    for (size_t i = 0; i < sizeof memory; i += 4096)
+        memory[i] = 1;
+    while (clock() < 3 * CLOCKS_PER_SEC / 10)
+        continue;
+    syscall(SYS_write, STDOUT_FILENO, "still\n", 6);
+    pause();
+}
+
+UNTRACED void exits_raw(void)
+{
+    a();
+    syscall(SYS_exit_group, 3);
+}
+
+UNTRACED void becomes_a_daemon(void)
+{
+    pid_t first = getpid();
+
+    a();
+    if (daemon(1, 1) == 0 && getpid() != first && getsid(0) == getpid())
+        a();
+}
+
+UNTRACED void read_sample(void)
+{
+    static char data[MEBIBYTE];
+    int fd = open("sample", O_RDONLY);
+
+    while (read(fd, data, sizeof data) > 0)
+        continue;
+    close(fd);
+}
+
+/* The first worker ends, the second is terminated as a pool's workers are, and the third is idle.
+ */
+UNTRACED void forks_workers(void)
+{
+    a();
+    for (int i = 0; i < 3; i++) {
+        pid_t child = fork();
+
+        if (child == 0 && i < 2)
+            read_sample();
+        if (child == 0 && i == 1)
+            raise(SIGTERM);
+        if (child == 0)
+            _exit(0);
+        await(child);
+    }
+}
+
+UNTRACED void runs(void)
+{
+    a();
+    printf("%d\n", system(arguments[2]));
+}
+
+UNTRACED void loads(void)
+{
+    a();
+    printf("%d\n", dlopen("libm.so.6", RTLD_NOW | (asks_for("deep") ? RTLD_DEEPBIND : 0)) != NULL);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct scenario scenarios[] = {{"stands-still", stand_still},
+                                                {"exits-raw", exits_raw},
+                                                {"becomes-a-daemon", becomes_a_daemon},
+                                                {"forks-workers", forks_workers},
+                                                {"runs", runs},
+                                                {"loads", loads},
+                                                {NULL, NULL}};
+
+    (void)argc;
+    return play(argv, scenarios);
+}

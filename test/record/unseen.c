@@ -1,0 +1,66 @@
+/* Tests that the work of other processes and libraries is recorded, or else named in the result. */
+#include "test/record/toolchains.h"
+
+#define MEBIBYTE (1 << 20)
+
+static const json_t *row_of_file(const char *name)
+{
+    return find_row(report("io result"), "files", "path", run_ok("printf $PWD/%s", name));
+}
+
+Test(unseen, the_io_of_forked_workers_is_recorded)
+{
+    run_ok("head -c 1000 /dev/zero >sample");
+    trace(toolchains, "ending", "forks-workers");
+    assert_valid("result");
+
+    const json_t *info = report("info result");
+
+    cr_assert_eq(number_at(row_of_file("sample"), "bytes_read"), 2000);
+    cr_assert_eq(process_count(info), 3);
+    cr_assert_eq(number_at(info, "rank_count"), 1);
+    cr_assert_str_eq(text_at(info, "processes.1.state"), "terminated");
+    cr_assert(is_complete(info));
+}
+
+Test(unseen, the_io_of_a_started_program_is_recorded_or_named)
+{
+    build(toolchains, "ending");
+    run_ok("head -c %d /dev/zero >sample; echo x >small\n"
+           "tracerun -o result sh -ec 'md5sum sample; ./ending runs \"md5sum sample; cksum small\";"
+           " md5sum sample'",
+           2 * MEBIBYTE);
+    assert_valid("result");
+    cr_assert_eq(number_at(row_of_file("sample"), "bytes_read"), 2 * MEBIBYTE,
+                 "the script's own commands are no workers");
+    cr_assert_eq(process_count(report("info result")), 2);
+    assert_contains(run_ok("tprof io result"), "cksum was started by the program");
+}
+
+Test(unseen, a_static_program_behind_a_script_is_named)
+{
+    static const char *const starters[] = {
+        "sh -ec './static floods 1; ./static floods 1'", "bash -ec 'static floods 1; true'",
+        "env static floods 1",
+        "python3 -c 'import os; os.waitpid(os.posix_spawnp(\"static\", [\"-\", \"floods\", \"1\"],"
+        " os.environ), 0)'"};
+
+    run_ok("gcc -static " PROGRAMS "/life.c -o static");
+    for (size_t i = 0; i < sizeof starters / sizeof *starters; i++) {
+        struct outcome outcome =
+            run_expecting(0, "rm -rf result; PATH=$PATH:$PWD tracerun -o result %s", starters[i]);
+
+        assert_contains(outcome.out, "done");
+        cr_assert_eq(count_of(outcome.err, "static is statically linked"), 1, "%s", outcome.err);
+        assert_contains(run_ok("tprof info result"), "static is statically linked");
+    }
+}
+
+Test(unseen, a_library_that_is_loaded_past_the_wrappers_is_named)
+{
+    trace(toolchains, "ending", "loads deep");
+    assert_contains(run_ok("tprof info result"), "libm.so.6 was loaded with RTLD_DEEPBIND");
+    assert_contains(run_ok("tprof io result"), "RTLD_DEEPBIND");
+    trace(toolchains, "ending", "loads");
+    assert_lacks(run_ok("tprof info result"), "RTLD_DEEPBIND");
+}
