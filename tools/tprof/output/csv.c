@@ -1,5 +1,6 @@
 /* One table of a report as CSV. What was not measured is n/a. */
 #include "tools/tprof/output/parts.h"
+#include "tools/tprof/output/rows.h"
 
 #include <string.h>
 
@@ -58,9 +59,12 @@ static void print_line(FILE *out, const struct table *table, const json_t *cells
 
 static void print_table(FILE *out, const struct table *table)
 {
+    struct row_reader reader = {.table = table};
+
     print_line(out, table, NULL);
-    for (size_t row = 0; row < json_array_size(table->cells); row++)
-        print_line(out, table, json_array_get(table->cells, row));
+    while (row_next(&reader))
+        print_line(out, table, reader.cells);
+    row_reader_free(&reader);
 }
 
 static void print_facts(FILE *out, const struct report *report)

@@ -1,6 +1,7 @@
 /* A report's parts in the order in which they were added, for the files that print it. */
 #ifndef TPROF_OUTPUT_PARTS_H
 #define TPROF_OUTPUT_PARTS_H
+#include "common/base/intern.h"
 #include "common/base/sort.h"
 #include "tools/tprof/output/report.h"
 
@@ -23,8 +24,12 @@ struct part {
 struct report {
     ARRAY(struct part) parts;
     json_t *json, *notes;
+    struct intern texts; /* of the tables' packed rows */
     bool prefers_facts;
 };
+
+/* The report's JSON object but for its tables, for the caller to release. */
+json_t *report_json_without_tables(struct report *report);
 
 /* A cell as text shows it, to free. */
 char *cell_in_words(const json_t *cell, enum unit unit);

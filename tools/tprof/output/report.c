@@ -1,8 +1,8 @@
-/* Building a report, and its JSON. */
+/* Building a report. */
 #include "tools/tprof/output/parts.h"
+#include "tools/tprof/output/rows.h"
 #include "tools/tprof/reader/safe_text.h"
 
-#include <assert.h>
 #include <math.h>
 #include <stdarg.h>
 #include <string.h>
@@ -67,7 +67,7 @@ static void free_table(struct table *table)
     free(table->key);
     free(table->title);
     free(table->columns.items);
-    json_decref(table->cells);
+    row_store_free(table->store);
     json_decref(table->rows);
     free(table);
 }
@@ -85,6 +85,7 @@ void report_free(struct report *report)
     free(report->parts.items);
     json_decref(report->json);
     json_decref(report->notes);
+    intern_free(&report->texts);
     free(report);
 }
 
@@ -95,7 +96,7 @@ struct table *report_table(struct report *report, const char *key, const char *t
 
     table->key = copy_or_null(key);
     table->title = copy_or_null(title);
-    table->cells = json_array();
+    table->store = row_store_new(&report->texts);
     table->rows = json_array();
     for (; columns->key != NULL || columns->title != NULL; columns++)
         table_add_column(table, *columns);
@@ -106,23 +107,6 @@ struct table *report_table(struct report *report, const char *key, const char *t
 void table_add_column(struct table *table, struct column column)
 {
     *ARRAY_ADD(table->columns) = column;
-}
-
-json_t *table_add(struct table *table, json_t *const *cells, size_t count)
-{
-    json_t *row = json_object(), *list = json_array();
-
-    assert(count == table->columns.count);
-    for (size_t i = 0; i < count; i++) {
-        json_t *cell = cells[i] != NULL ? cells[i] : json_null();
-
-        if (table->columns.items[i].key != NULL)
-            json_object_set(row, table->columns.items[i].key, cell);
-        json_array_append_new(list, cell);
-    }
-    json_array_append_new(table->cells, list);
-    json_array_append_new(table->rows, row);
-    return row;
 }
 
 void report_set(struct report *report, const char *key, json_t *value)
@@ -195,19 +179,4 @@ void report_print_notes(const struct report *report, const char *prefix, FILE *o
 {
     for (size_t i = 0; i < json_array_size(report->notes); i++)
         fprintf(out, "%s%s\n", prefix, json_string_value(json_array_get(report->notes, i)));
-}
-
-json_t *report_json(struct report *report)
-{
-    EACH (part, report->parts)
-        if (part->table != NULL && part->table->key != NULL && !part->table->not_in_json)
-            report_set(report, part->table->key, json_incref(part->table->rows));
-    json_object_set(report->json, "notes", report->notes);
-    return report->json;
-}
-
-void report_print_json(struct report *report, FILE *out)
-{
-    json_dumpf(report_json(report), out, JSON_INDENT(1) | JSON_REAL_PRECISION(15));
-    fputc('\n', out);
 }

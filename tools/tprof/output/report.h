@@ -42,8 +42,8 @@ json_t *cell_number(double number);
 struct table {
     char *key, *title;
     ARRAY(struct column) columns;
-    json_t *cells; /* an array for each row */
-    json_t *rows;  /* an object for each row */
+    json_t *rows;            /* an item for each row, which is null once the row is packed */
+    struct row_store *store; /* see rows.h */
     /* A command may set these. */
     size_t text_rows;     /* text shows this many rows unless --top says otherwise; 0 for all */
     bool name_last;       /* text shows the first column last, where it may be long */
@@ -63,7 +63,8 @@ struct table *report_table(struct report *report, const char *key, const char *t
  */
 void table_add_column(struct table *table, struct column column);
 
-/* Adds a row with one cell for each column. Returns its JSON object, which may be given more. */
+/* Adds a row with one cell for each column. Returns its JSON object, which may be given more until
+ * the table's next row is added. */
 json_t *table_add(struct table *table, json_t *const *cells, size_t count);
 #define TABLE_ADD(table, ...)                                                                      \
     table_add(table, (json_t *const[]){__VA_ARGS__},                                               \
@@ -90,8 +91,10 @@ void report_drawing(struct report *report, const char *lines);
 bool report_note(struct report *report, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-/* The report's JSON object, which the report owns. */
+/* The report's JSON object, which the report owns. It takes kilobytes for each row of a table. */
 json_t *report_json(struct report *report);
+/* Hands the same JSON to `write` piece by piece. `flags` has JSON_COMPACT or JSON_INDENT(1). */
+void report_dump_json(struct report *report, size_t flags, json_dump_callback_t write, void *data);
 
 /* `top` is the number of rows of each table: 0 for all, or -1 for the table's own choice. */
 void report_print_text(const struct report *report, long top, FILE *out);

@@ -1,11 +1,13 @@
 /* A report as text for a terminal. */
 #include "tools/tprof/output/parts.h"
+#include "tools/tprof/output/rows.h"
 #include "tools/tprof/output/terminal.h"
 
 #include <string.h>
 
-/* A longer text sticks out of its column. */
+/* A longer text sticks out of its column, and the rest of its row goes on the next line. */
 #define MAX_COLUMN_WIDTH 60
+#define GAP 2
 
 struct printer {
     FILE *out;
@@ -49,52 +51,65 @@ struct shown_columns {
     size_t count, capacity;
 };
 
-/* Row -1 holds the titles. */
-static char *text_at(const struct table *table, long row, size_t column)
+/* Without `cells`, gives the column's title. */
+static char *text_at(const struct table *table, const json_t *cells, size_t column)
 {
-    if (row < 0)
+    if (cells == NULL)
         return xstrdup(table->columns.items[column].title);
-    return cell_in_words(json_array_get(json_array_get(table->cells, row), column),
-                         table->columns.items[column].unit);
+    return cell_in_words(json_array_get(cells, column), table->columns.items[column].unit);
 }
 
-static struct shown_columns lay_out(const struct table *table, long rows)
+static void widen(struct shown_columns shown, const struct table *table, const json_t *cells)
 {
+    EACH (column, shown) {
+        char *text = text_at(table, cells, column->index);
+
+        if (width_of(text) > column->width && width_of(text) <= MAX_COLUMN_WIDTH)
+            column->width = width_of(text);
+        free(text);
+    }
+}
+
+static struct shown_columns lay_out(const struct table *table, size_t rows)
+{
+    struct row_reader reader = {.table = table};
     struct shown_columns shown = {0};
 
     for (size_t i = 0; i < table->columns.count; i++) {
         size_t index = (i + table->name_last) % table->columns.count;
         enum unit unit = table->columns.items[index].unit;
-        struct shown_column column = {index, 0, unit == UNIT_TEXT || unit == UNIT_PATH};
 
-        if (table->columns.items[index].title == NULL)
-            continue;
-        for (long row = -1; row < rows; row++) {
-            char *text = text_at(table, row, index);
-
-            if (width_of(text) > column.width && width_of(text) <= MAX_COLUMN_WIDTH)
-                column.width = width_of(text);
-            free(text);
-        }
-        *ARRAY_ADD(shown) = column;
+        if (table->columns.items[index].title != NULL)
+            *ARRAY_ADD(shown) =
+                (struct shown_column){index, 0, unit == UNIT_TEXT || unit == UNIT_PATH};
     }
+    widen(shown, table, NULL);
+    while (reader.count < rows && row_next(&reader))
+        widen(shown, table, reader.cells);
+    row_reader_free(&reader);
     return shown;
 }
 
-static void print_row(FILE *out, const struct table *table, struct shown_columns shown, long row)
+static void print_row(FILE *out, const struct table *table, struct shown_columns shown,
+                      const json_t *cells)
 {
-    int owed = 0; /* blanks that are printed only if something follows */
+    int printed = 0, edge = 0; /* where the line and the last column end */
 
     EACH (column, shown) {
-        char *text = text_at(table, row, column->index);
-        int padding = column->width > width_of(text) ? column->width - width_of(text) : 0;
+        char *text = text_at(table, cells, column->index);
+        int width = width_of(text), start = edge + GAP;
 
-        owed += 2 + (column->left ? 0 : padding);
+        if (!column->left && width < column->width)
+            start += column->width - width;
         if (*text != '\0') {
-            fprintf(out, "%*s%s", owed, "", text);
-            owed = 0;
+            if (printed + GAP > start) {
+                fputc('\n', out);
+                printed = 0;
+            }
+            fprintf(out, "%*s%s", start - printed, "", text);
+            printed = start + width;
         }
-        owed += column->left ? padding : 0;
+        edge += GAP + column->width;
         free(text);
     }
     fputc('\n', out);
@@ -102,9 +117,9 @@ static void print_row(FILE *out, const struct table *table, struct shown_columns
 
 static void print_table(struct printer *printer, const struct table *table)
 {
-    long all = (long)json_array_size(table->cells);
-    long limit = printer->top >= 0 ? printer->top : (long)table->text_rows;
-    long rows = limit > 0 && limit < all ? limit : all;
+    size_t all = table_row_count(table);
+    size_t limit = printer->top >= 0 ? (size_t)printer->top : table->text_rows;
+    size_t rows = limit > 0 && limit < all ? limit : all;
 
     if (table->not_in_text || (all == 0 && table->if_empty == NULL))
         return;
@@ -118,9 +133,12 @@ static void print_table(struct printer *printer, const struct table *table)
     }
 
     struct shown_columns shown = lay_out(table, rows);
+    struct row_reader reader = {.table = table};
 
-    for (long row = -1; row < rows; row++)
-        print_row(printer->out, table, shown, row);
+    print_row(printer->out, table, shown, NULL);
+    while (reader.count < rows && row_next(&reader))
+        print_row(printer->out, table, shown, reader.cells);
+    row_reader_free(&reader);
     if (rows < all)
         fprintf(printer->out, "  ... and %s more; --top 0 shows all\n",
                 in_words(UNIT_COUNT, (double)(all - rows)).text);
@@ -175,6 +193,20 @@ static void print_prose(struct printer *printer, const struct part *part)
     }
 }
 
+static void print_notes(struct printer *printer, const json_t *notes)
+{
+    static const char WARNING[] = "Warning: ";
+
+    if (json_array_size(notes) > 0)
+        start_block(printer);
+    for (size_t i = 0; i < json_array_size(notes); i++) {
+        const char *note = json_string_value(json_array_get(notes, i));
+
+        fprintf(printer->out, "%s%s\n",
+                strncmp(note, WARNING, strlen(WARNING)) == 0 ? "" : "Note: ", note);
+    }
+}
+
 void report_print_text(const struct report *report, long top, FILE *out)
 {
     struct printer printer = {out, top, out == stdout && terminal_has_colour(), false, 0};
@@ -191,7 +223,5 @@ void report_print_text(const struct report *report, long top, FILE *out)
         else
             print_prose(&printer, part);
     }
-    if (json_array_size(report->notes) > 0)
-        start_block(&printer);
-    report_print_notes(report, "Note: ", out);
+    print_notes(&printer, report->notes);
 }

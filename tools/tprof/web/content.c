@@ -99,18 +99,14 @@ static bool write_report(struct writer *writer, const struct page_report *shown)
     struct trace *trace = writer->run->trace;
     struct call call = {.command = command_find(shown->command), .view = trace->view};
     struct report *report = report_new();
-    const json_t *json = NULL;
+    bool has_data = shown->main_table == NULL;
 
     for (size_t i = 0; i < COUNT_OF(shown->options) && shown->options[i].name != NULL; i++)
         *ARRAY_ADD(call.options) = shown->options[i];
     if (call_report(&call, trace, report) == STATUS_OK) {
-        json = report_json(report);
+        has_data = has_data || report_has_rows(report, shown->main_table);
         write_part(writer, shown->command, make_report, report);
     }
-
-    bool has_data =
-        shown->main_table == NULL || json_array_size(json_object_get(json, shown->main_table)) > 0;
-
     report_free(report);
     free(call.options.items);
     return has_data;

@@ -9,7 +9,7 @@
 
 /* Higher levels take several times as long on a timeline, and save little. */
 #define COMPRESSION 4
-#define DIGITS 9
+#define JSON_FLAGS (JSON_COMPACT | JSON_REAL_PRECISION(9))
 
 static char *base64(const unsigned char *bytes, size_t size)
 {
@@ -20,23 +20,76 @@ static char *base64(const unsigned char *bytes, size_t size)
     return text;
 }
 
-char *page_pack(json_t *json)
-{
-    char *text = json_dumps(json, JSON_COMPACT | JSON_REAL_PRECISION(DIGITS));
-    uLong length = text != NULL ? strlen(text) : 0, size = compressBound(length);
-    unsigned char *bytes = xcalloc(size, 1);
+/* Deflates JSON as it is written, so that its text is never held whole. */
+struct packer {
+    z_stream zlib;
+    ARRAY(unsigned char) bytes;
+    size_t pending;
+    unsigned char text[BUFSIZ];
+};
 
-    json_decref(json);
-    if (text == NULL || compress2(bytes, &size, (Bytef *)text, length, COMPRESSION) != Z_OK) {
+static void start_packing(struct packer *packer)
+{
+    if (deflateInit(&packer->zlib, COMPRESSION) != Z_OK) {
         fputs("tprof: out of memory\n", stderr);
         exit(EXIT_FAILURE);
     }
+}
 
-    char *packed = base64(bytes, size);
+static void deflate_pending(struct packer *packer, int flush)
+{
+    packer->zlib.next_in = packer->text;
+    packer->zlib.avail_in = (uInt)packer->pending;
+    do {
+        packer->zlib.next_out =
+            ARRAY_RESERVE(packer->bytes, packer->bytes.count + BUFSIZ) + packer->bytes.count;
+        packer->zlib.avail_out = BUFSIZ;
+        deflate(&packer->zlib, flush);
+        packer->bytes.count += BUFSIZ - packer->zlib.avail_out;
+    } while (packer->zlib.avail_out == 0);
+    packer->pending = 0;
+}
 
-    free(bytes);
-    free(text);
+static int pack_piece(const char *piece, size_t size, void *data)
+{
+    struct packer *packer = data;
+
+    for (size_t i = 0; i < size; i++) {
+        if (packer->pending == sizeof packer->text)
+            deflate_pending(packer, Z_NO_FLUSH);
+        packer->text[packer->pending++] = (unsigned char)piece[i];
+    }
+    return 0;
+}
+
+static char *end_packing(struct packer *packer)
+{
+    deflate_pending(packer, Z_FINISH);
+    deflateEnd(&packer->zlib);
+
+    char *packed = base64(packer->bytes.items, packer->bytes.count);
+
+    free(packer->bytes.items);
     return packed;
+}
+
+char *page_pack(json_t *json)
+{
+    struct packer packer = {0};
+
+    start_packing(&packer);
+    json_dump_callback(json, pack_piece, &packer, JSON_FLAGS);
+    json_decref(json);
+    return end_packing(&packer);
+}
+
+char *page_pack_report(struct report *report)
+{
+    struct packer packer = {0};
+
+    start_packing(&packer);
+    report_dump_json(report, JSON_FLAGS, pack_piece, &packer);
+    return end_packing(&packer);
 }
 
 void page_part(FILE *out, const char *name, const char *packed)

@@ -3,6 +3,8 @@
  * only what it draws. */
 #ifndef TPROF_WEB_PAGE_H
 #define TPROF_WEB_PAGE_H
+#include "tools/tprof/output/report.h"
+
 #include <jansson.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -21,6 +23,8 @@ void page_end(FILE *out);
 
 /* Takes over `json`, and returns the text for page_part, to free. */
 char *page_pack(json_t *json);
+/* The same for the JSON that a command prints. */
+char *page_pack_report(struct report *report);
 void page_part(FILE *out, const char *name, const char *packed);
 
 #endif

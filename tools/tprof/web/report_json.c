@@ -1,6 +1,7 @@
 #include "tools/tprof/web/report_json.h"
 
 #include "tools/tprof/output/parts.h"
+#include "tools/tprof/output/rows.h"
 
 #include <string.h>
 
@@ -38,21 +39,19 @@ static json_t *columns_json(const struct table *table)
     return columns;
 }
 
-static json_t *row_json(const struct table *table, const json_t *columns, size_t index)
+static json_t *row_json(const struct row_reader *reader, const json_t *columns)
 {
-    const json_t *cells = json_array_get(table->cells, index);
     json_t *row = json_object();
 
-    for (size_t i = 0; i < table->columns.count; i++)
+    for (size_t i = 0; i < json_array_size(columns); i++)
         json_object_set(row, json_string_value(json_object_get(json_array_get(columns, i), "key")),
-                        json_array_get(cells, i));
+                        json_array_get(reader->cells, i));
     return row;
 }
 
-static double node_weight(const json_t *node)
+static double node_weight(const struct row_reader *node)
 {
-    return json_number_value(json_object_get(node, "inclusive_s")
-                                 ?: json_object_get(node, "total_s"));
+    return json_number_value(row_cell(node, "inclusive_s") ?: row_cell(node, "total_s"));
 }
 
 static int heaviest_first(const void *left, const void *right)
@@ -61,14 +60,16 @@ static int heaviest_first(const void *left, const void *right)
 }
 
 /* The weight that a node must exceed to be among the `count` heaviest. */
-static double weight_to_beat(const json_t *nodes, size_t count)
+static double weight_to_beat(const struct table *nodes, size_t count)
 {
+    struct row_reader node = {.table = nodes};
     ARRAY(double) weights = {0};
 
-    if (json_array_size(nodes) <= count)
+    if (table_row_count(nodes) <= count)
         return -1;
-    for (size_t i = 0; i < json_array_size(nodes); i++)
-        *ARRAY_ADD(weights) = node_weight(json_array_get(nodes, i));
+    while (row_next(&node))
+        *ARRAY_ADD(weights) = node_weight(&node);
+    row_reader_free(&node);
     SORT(weights, heaviest_first);
 
     double weight = weights.count > count ? weights.items[count] : -1;
@@ -80,32 +81,36 @@ static double weight_to_beat(const json_t *nodes, size_t count)
 /* The nodes come depth first, so a name and a depth say as much as a path. */
 static json_t *tree_rows(const struct table *table, const json_t *columns, size_t count)
 {
-    double least = weight_to_beat(table->rows, count);
+    double least = weight_to_beat(table, count);
+    struct row_reader node = {.table = table};
     json_t *rows = json_array();
 
-    for (size_t i = 0; i < json_array_size(table->rows); i++) {
-        const json_t *node = json_array_get(table->rows, i), *path = json_object_get(node, "path");
+    while (row_next(&node)) {
+        const json_t *path = row_cell(&node, "path");
         size_t depth = json_array_size(path) - 1;
 
-        if (node_weight(node) <= least)
+        if (node_weight(&node) <= least)
             continue;
 
-        json_t *row = row_json(table, columns, i);
+        json_t *row = row_json(&node, columns);
 
         json_object_set(row, "name", json_array_get(path, depth));
         json_object_set_new(row, "depth", cell_count(depth));
         json_object_del(row, "path");
         json_array_append_new(rows, row);
     }
+    row_reader_free(&node);
     return rows;
 }
 
 static json_t *first_rows(const struct table *table, const json_t *columns, size_t count)
 {
+    struct row_reader row = {.table = table};
     json_t *rows = json_array();
 
-    for (size_t i = 0; i < json_array_size(table->rows) && i < count; i++)
-        json_array_append_new(rows, row_json(table, columns, i));
+    while (row.count < count && row_next(&row))
+        json_array_append_new(rows, row_json(&row, columns));
+    row_reader_free(&row);
     return rows;
 }
 
@@ -115,17 +120,18 @@ static json_t *matrix_json(const struct table *table, uint32_t ranks)
     size_t size = (ranks + block - 1) / block;
     uint64_t(*sums)[2] = xcalloc(size * size, sizeof *sums);
     json_t *messages = json_array(), *bytes = json_array();
+    struct row_reader row = {.table = table};
 
-    for (size_t i = 0; i < json_array_size(table->rows); i++) {
-        const json_t *row = json_array_get(table->rows, i);
-        size_t from = (size_t)json_integer_value(json_object_get(row, "from")) / block;
-        size_t to = (size_t)json_integer_value(json_object_get(row, "to")) / block;
+    while (row_next(&row)) {
+        size_t from = (size_t)json_integer_value(row_cell(&row, "from")) / block;
+        size_t to = (size_t)json_integer_value(row_cell(&row, "to")) / block;
 
         if (from >= size || to >= size)
             continue;
-        sums[from * size + to][0] += json_integer_value(json_object_get(row, "messages"));
-        sums[from * size + to][1] += json_integer_value(json_object_get(row, "bytes"));
+        sums[from * size + to][0] += json_integer_value(row_cell(&row, "messages"));
+        sums[from * size + to][1] += json_integer_value(row_cell(&row, "bytes"));
     }
+    row_reader_free(&row);
     for (size_t i = 0; i < size * size; i++) {
         json_array_append_new(messages, cell_count(sums[i][0]));
         json_array_append_new(bytes, cell_count(sums[i][1]));
@@ -143,7 +149,7 @@ static json_t *table_json(const struct table *table, size_t rows, uint32_t rank_
         json_pack("{so so so so so sb sb so}", "key", cell_text(table->key), "title",
                   cell_text(table->title), "columns", columns, "rows",
                   is_tree ? tree_rows(table, columns, rows) : first_rows(table, columns, rows),
-                  "total", cell_count(json_array_size(table->rows)), "in_text", !table->not_in_text,
+                  "total", cell_count(table_row_count(table)), "in_text", !table->not_in_text,
                   "name_last", table->name_last, "if_empty", cell_text(table->if_empty));
 
     if (has_column(table, "from") && has_column(table, "to") && has_column(table, "messages"))
@@ -162,9 +168,17 @@ static void cut_arrays(json_t *object, size_t count)
     }
 }
 
+bool report_has_rows(const struct report *report, const char *key)
+{
+    EACH (part, report->parts)
+        if (part->table != NULL && part->table->key != NULL && strcmp(part->table->key, key) == 0)
+            return table_row_count(part->table) > 0;
+    return json_array_size(json_object_get(report->json, key)) > 0;
+}
+
 json_t *page_report_json(struct report *report, size_t rows, uint32_t rank_count)
 {
-    json_t *data = json_copy(report_json(report)), *facts = json_array(), *tables = json_array();
+    json_t *data = report_json_without_tables(report), *facts = json_array(), *tables = json_array();
     const char *heading = NULL;
 
     EACH (part, report->parts) {
@@ -176,11 +190,8 @@ json_t *page_report_json(struct report *report, size_t rows, uint32_t rank_count
                                                    "title", cell_text(part->text), "unit",
                                                    UNIT_NAMES[part->unit], "value", part->value,
                                                    "remark", cell_text(part->remark)));
-        if (part->kind != PART_TABLE)
-            continue;
-        json_array_append_new(tables, table_json(part->table, rows, rank_count));
-        if (part->table->key != NULL && !part->table->not_in_json)
-            json_object_del(data, part->table->key);
+        if (part->kind == PART_TABLE)
+            json_array_append_new(tables, table_json(part->table, rows, rank_count));
     }
     cut_arrays(data, rows);
     return json_pack("{so so so}", "data", data, "facts", facts, "tables", tables);

@@ -8,4 +8,7 @@
 /* A table keeps its first `rows` rows, and a tree its largest nodes. */
 json_t *page_report_json(struct report *report, size_t rows, uint32_t rank_count);
 
+/* Whether the report's JSON has an array `key` that is not empty. */
+bool report_has_rows(const struct report *report, const char *key);
+
 #endif

@@ -122,6 +122,19 @@ static struct answer answer_timeline(const struct served *served, const struct q
     return packed(timeline_json(timeline_want(trace, window), run->messages));
 }
 
+static struct answer answer_summary(struct trace *trace)
+{
+    struct call call = {.command = command_find("summary"), .view = trace->view};
+    struct report *report = report_new();
+
+    call_report(&call, trace, report);
+
+    struct answer answer = {ANSWER_OK, false, page_pack_report(report)};
+
+    report_free(report);
+    return answer;
+}
+
 /* Setting a view discards a trace's analyses, so this opens a trace of its own. */
 static struct answer answer_profile(const struct served *served, const char *name, struct view view)
 {
@@ -132,7 +145,7 @@ static struct answer answer_profile(const struct served *served, const char *nam
         return refuse_result(error);
 
     struct answer answer = trace_set_view(trace, &view, &error)
-                               ? packed(command_json("summary", trace, NULL))
+                               ? answer_summary(trace)
                                : refuse(ANSWER_BAD_REQUEST, error);
 
     free(error);
