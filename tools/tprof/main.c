@@ -24,9 +24,7 @@ static int run_report(const struct call *call)
 
     struct report *report = report_new();
 
-    status = call_report(call, trace, report);
-    if (status == STATUS_OK)
-        status = call_print(call, report);
+    status = call_report(call, trace, report) ?: check_reading(trace) ?: call_print(call, report);
     report_free(report);
     trace_close(trace);
     return status;

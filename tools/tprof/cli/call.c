@@ -20,17 +20,29 @@ int fail(int status, const char *format, ...)
     return status;
 }
 
+int check_reading(const struct trace *trace)
+{
+    char *error = trace_read_error(trace);
+    int status = error != NULL ? fail(STATUS_BAD_RESULT, "%s", error) : STATUS_OK;
+
+    free(error);
+    return status;
+}
+
 int call_open(const struct call *call, const char *path, struct trace **trace)
 {
     char *found = path == NULL ? find_default_result() : NULL, *error = NULL;
     int status = STATUS_BAD_RESULT;
 
     *trace = path != NULL || found != NULL ? result_open(path ? path : found, &error) : NULL;
-    if (*trace != NULL)
-        status = trace_set_view(*trace, &call->view, &error) ? STATUS_OK : STATUS_WRONG_CALL;
+    if (*trace != NULL) {
+        bool is_valid = trace_set_view(*trace, &call->view, &error);
+
+        status = check_reading(*trace) ?: is_valid ? STATUS_OK : fail(STATUS_WRONG_CALL, "%s", error);
+    } else if (error != NULL) {
+        fail(status, "%s", error);
+    }
     if (status != STATUS_OK) {
-        if (error != NULL)
-            fail(status, "%s", error);
         trace_close(*trace);
         *trace = NULL;
     } else if (found != NULL) {

@@ -72,6 +72,8 @@ int fail(int status, const char *format, ...) __attribute__((format(printf, 2, 3
 /* For `run`: opens `path`, or the default result for NULL, and applies the call's view. On failure
  * it says why and returns the status. */
 int call_open(const struct call *call, const char *path, struct trace **trace);
+/* For `run`, after reading and before showing anything: fails if the reading met an error. */
+int check_reading(const struct trace *trace);
 /* For `run`: prints a report as the call's options say, and returns the status. */
 int call_print(const struct call *call, struct report *report);
 

@@ -12,6 +12,7 @@
 
 static void note_damage(struct report *report, const struct trace *trace)
 {
+    bool is_samples = trace->samplers.count > 0 && property_text(&trace->properties, PROPERTY_FORMAT);
     const struct location *first = NULL;
     size_t count = 0;
 
@@ -20,9 +21,9 @@ static void note_damage(struct report *report, const struct trace *trace)
             first = location;
     if (first != NULL)
         report_note(report,
-                    "Incomplete: the archive is damaged in %zu of %zu threads, and only what could "
+                    "Incomplete: %s damaged in %zu of %zu threads, and only what could "
                     "be read is counted. Thread %u of rank %u %s.",
-                    count, trace->locations.count, first->thread, first->rank, first->found.damage);
+                    is_samples ? "the samples are" : "the archive is", count, trace->locations.count, first->thread, first->rank, first->found.damage);
 }
 
 static void note_stop(struct report *report, const struct trace *trace, const char *ranks)
@@ -112,9 +113,13 @@ void report_gaps(struct report *report, const struct trace *trace)
     for (unsigned gap = 1; gap <= gaps; gap *= 2)
         if (gaps & gap)
             note_gap(report, trace, gap);
-    if (!is_complete(trace) && !(gaps & GAPS_THAT_CUT))
-        report_note(report,
-                    "Incomplete: the run did not end normally, or its samples are damaged.");
+    if (trace->samples_damage != NULL)
+        report_note(report, "Incomplete: the archive of samples is damaged and is left out: %s.",
+                    trace->samples_damage);
+    else if (has_damaged_samples(trace))
+        note_damage(report, trace->samples);
+    else if (!is_complete(trace) && !(gaps & GAPS_THAT_CUT))
+        report_note(report, "Incomplete: the run did not end normally.");
     if (violations > 0)
         report_note(report,
                     "The hosts' clocks could not be fully aligned (%s violations): some messages "
@@ -123,6 +128,11 @@ void report_gaps(struct report *report, const struct trace *trace)
     if (trace_path_count(trace) >= MAX_PATHS)
         report_note(report, "There are more than %s call paths; the others appear without callers.",
                     in_words(UNIT_COUNT, MAX_PATHS).text);
+    if (trace_has_deep_paths(trace))
+        report_note(report,
+                    "Calls more than %d deep appear in call paths as if made at that depth. Their "
+                    "number and time are whole.",
+                    MAX_PATH_DEPTH);
     note_throttled(report, trace);
 }
 
@@ -133,8 +143,10 @@ void report_recorder_notes(struct report *report, const struct trace *trace)
     EACH (process, trace->processes)
         EACH (property, process->properties)
             if (process->selected && strcmp(property->name, PROPERTY_NOTE) == 0 &&
-                count < MAX_RECORDER_NOTES)
+                count <= MAX_RECORDER_NOTES)
                 count += report_note(report, "%s", property->text);
+    if (count > MAX_RECORDER_NOTES)
+        report_note(report, "The processes may have more notes; --ranks shows those of a few.");
 }
 
 void report_samples_hint(struct report *report, struct trace *trace)

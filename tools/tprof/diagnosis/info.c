@@ -227,7 +227,7 @@ static void add_facts(struct report *report, const struct trace *trace, const ch
     double violations = property_number(&trace->properties, PROPERTY_CLOCK_VIOLATIONS);
     const char *state = gaps & GAP_RUNNING   ? "running"
                         : gaps & GAP_DIED    ? "died"
-                        : gaps & GAP_DAMAGED ? "damaged"
+                        : gaps & GAP_DAMAGED || has_damaged_samples(trace) ? "damaged"
                                              : "ended";
 
     report_heading(report, "Run");
@@ -346,6 +346,8 @@ static int report_info(const struct call *call, struct trace *trace, struct repo
     const struct program *program = trace_result(trace, &program_analysis);
 
     (void)call;
+    if (trace_samples(trace) != NULL)
+        trace_result(trace_samples(trace), &program_analysis);
     report_prefer_facts(report);
     add_facts(report, trace, program->name);
     add_processes(report, trace);

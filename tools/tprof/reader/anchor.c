@@ -16,7 +16,7 @@ static bool has_suffix(const char *path)
            strcmp(path + length - strlen(ANCHOR_SUFFIX), ANCHOR_SUFFIX) == 0;
 }
 
-/* Another tool may name its anchor as it likes. */
+/* Another tool may name its anchor as it likes. The samples alone are only a part of a result. */
 static char *only_anchor_in(const char *folder)
 {
     DIR *entries = opendir(folder);
@@ -26,7 +26,7 @@ static char *only_anchor_in(const char *folder)
     if (entries == NULL)
         return NULL;
     for (const struct dirent *entry; (entry = readdir(entries)) != NULL;)
-        if (has_suffix(entry->d_name) && count++ == 0)
+        if (has_suffix(entry->d_name) && strcmp(entry->d_name, SAMPLES_ANCHOR) != 0 && count++ == 0)
             anchor = xasprintf("%s/%s", folder, entry->d_name);
     closedir(entries);
     if (count == 1)
@@ -39,7 +39,7 @@ static char *anchor_of_folder(const char *path, char **error)
 {
     char *anchor = xasprintf("%s/" RESULT_ANCHOR, path);
 
-    if (access(anchor, F_OK) == 0 || errno == EACCES)
+    if (access(anchor, F_OK) == 0 || !means_absent(errno))
         return anchor;
     free(anchor);
     anchor = only_anchor_in(path);

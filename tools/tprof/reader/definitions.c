@@ -10,10 +10,15 @@
 
 bool claim_id(struct trace *trace, enum id_kind kind, uint64_t id)
 {
-    struct map *ids = &trace->reader->ids[kind];
-    size_t before = ids->count;
+    struct ids *ids = &trace->reader->ids[kind];
 
-    return map_number(ids, id) == before;
+    if (index_of(trace, kind, id) != NONE)
+        return false;
+    if (id == ids->dense && ids->others.count == 0)
+        ids->dense++;
+    else
+        map_set(&ids->others, id, ids->dense + (uint32_t)ids->others.count);
+    return true;
 }
 
 static OTF2_CallbackCode on_clock(void *data, uint64_t resolution, uint64_t offset, uint64_t length,
@@ -221,7 +226,7 @@ static bool read_round(struct trace *trace, OTF2_Reader *archive, uint64_t most,
                        void (*listen)(OTF2_GlobalDefReaderCallbacks *))
 {
     OTF2_GlobalDefReader *definitions = OTF2_Reader_GetGlobalDefReader(archive);
-    uint64_t count = 0;
+    uint64_t count = 0, promised = 0;
 
     if (definitions == NULL)
         return false;
@@ -235,7 +240,8 @@ static bool read_round(struct trace *trace, OTF2_Reader *archive, uint64_t most,
     OTF2_ErrorCode code = OTF2_Reader_ReadGlobalDefinitions(archive, definitions, most, &count);
 
     OTF2_Reader_CloseGlobalDefReader(archive, definitions);
-    return code == OTF2_SUCCESS && count < most;
+    OTF2_Reader_GetNumberOfGlobalDefinitions(archive, &promised);
+    return code == OTF2_SUCCESS && count < most && (count == promised || !trace->reader->is_own);
 }
 
 static void read_anchor(struct trace *trace, OTF2_Reader *archive)
@@ -265,7 +271,7 @@ static const char *read_rounds(struct trace *trace, OTF2_Reader *archive)
     free(path);
     if (state != FILE_WHOLE)
         return state == FILE_CUT ? "its definitions (the .def file) are cut off"
-                                 : "its definitions (the .def file) are missing or unreadable";
+                                 : "its definitions (the .def file) are missing";
     if (!read_round(trace, archive, most, listen_for_strings) || trace->ticks_per_second == 0)
         return DAMAGED;
     if (!read_round(trace, archive, most, listen_for_plain_definitions))
@@ -274,8 +280,6 @@ static const char *read_rounds(struct trace *trace, OTF2_Reader *archive)
                    : DAMAGED;
     if (trace->locations.count == 0)
         return "it defines no thread";
-    while (index_of(trace, ID_REGION, trace->reader->dense_regions) == trace->reader->dense_regions)
-        trace->reader->dense_regions++;
     number_processes(trace);
     name_functions(trace);
     if (!read_round(trace, archive, most, listen_for_references))

@@ -39,10 +39,13 @@ static bool is_of_device(OTF2_Paradigm paradigm)
 void name_functions(struct trace *trace)
 {
     struct map namesakes = {0}, on_host = {0}, functions = {0};
+    bool has_kernels = false;
 
     find_namesakes(trace, &namesakes);
     EACH (region, trace->regions)
-        if (!is_of_device(region->paradigm) && region->paradigm != OTF2_PARADIGM_SAMPLING)
+        has_kernels |= is_of_device(region->paradigm);
+    EACH (region, trace->regions)
+        if (has_kernels && !is_of_device(region->paradigm) && region->paradigm != OTF2_PARADIGM_SAMPLING)
             map_set(&on_host, (uintptr_t)region->name, 0);
     EACH (region, trace->regions) {
         const char *name = region->name;
@@ -82,14 +85,6 @@ const char *function_kind(const struct function *function)
                    ? "io"
                    : "user";
     }
-}
-
-uint32_t trace_find_function(const struct trace *trace, const char *name)
-{
-    for (uint32_t i = 0; i < trace->functions.count; i++)
-        if (strcmp(trace->functions.items[i].name, name) == 0)
-            return i;
-    return NONE;
 }
 
 bool trace_has_own_functions(const struct trace *trace)

@@ -63,14 +63,17 @@ unsigned gaps_of_ranks(const struct trace *trace)
     return gaps;
 }
 
+bool has_damaged_samples(const struct trace *trace)
+{
+    return trace->samples_damage != NULL ||
+           (trace->samples != NULL && gaps_of_trace(trace->samples) & GAP_DAMAGED);
+}
+
 bool is_complete(const struct trace *trace)
 {
     const char *claim = property_text(&trace->properties, PROPERTY_COMPLETE);
 
-    if (trace->samples != NULL && gaps_of_trace(trace->samples) & GAP_DAMAGED)
-        return false;
-
-    return (claim == NULL || strcmp(claim, "true") == 0) &&
+    return !has_damaged_samples(trace) && (claim == NULL || strcmp(claim, "true") == 0) &&
            (gaps_of_trace(trace) & GAPS_THAT_CUT) == 0;
 }
 

@@ -1,4 +1,5 @@
-/* What a result lacks. Damage is known only for the locations that have been read. */
+/* What a result lacks. After any pass over the events, every file that is missing or cut off is
+ * known. Other damage is known only for the locations that have been read. */
 #ifndef TPROF_READER_GAPS_H
 #define TPROF_READER_GAPS_H
 #include "tools/tprof/reader/trace.h"
@@ -17,6 +18,9 @@ enum gap {
 unsigned gaps_of_process(const struct trace *trace, const struct process *process);
 unsigned gaps_of_trace(const struct trace *trace);
 unsigned gaps_of_ranks(const struct trace *trace);
+
+/* Whether the archive of samples cannot be opened, or is damaged in some thread. */
+bool has_damaged_samples(const struct trace *trace);
 
 /* Whether all that was meant to be recorded is there, up to a normal end. */
 bool is_complete(const struct trace *trace);

@@ -18,17 +18,46 @@ static enum file_state check(const struct stream *stream, const char *suffix, ui
     return state;
 }
 
+static const char BAD_DEFINITIONS[] = "has a missing or damaged definition file";
+
+/* The most records that may be read from each of a location's files; 0 if none may be. */
+struct record_limits {
+    uint64_t events, definitions;
+};
+
 /* A location's own definitions map its ids and correct its clock. Other writers may leave the file
  * out. */
-static bool read_local_definitions(const struct stream *stream, OTF2_Reader *archive,
-                                   OTF2_EvtReader *events)
+static struct record_limits check_files(struct stream *stream)
 {
     const struct reader *reader = stream->trace->reader;
-    uint64_t most, count = 0;
-    enum file_state state = check(stream, "def", reader->definition_chunk, &most);
+    struct record_limits most;
+    enum file_state state = check(stream, "evt", reader->event_chunk, &most.events);
 
-    if (state != FILE_WHOLE)
-        return state == FILE_MISSING && !reader->is_own;
+    if (state == FILE_CUT)
+        stream_damaged(stream, "has an event file that is cut off");
+    else if (state == FILE_MISSING && (stream->all.at.location->events > 0 || reader->is_own))
+        stream_damaged(stream, "has no readable event file");
+    state = check(stream, "def", reader->definition_chunk, &most.definitions);
+    if (state == FILE_CUT || (state == FILE_MISSING && reader->is_own)) {
+        stream_damaged(stream, BAD_DEFINITIONS);
+        most.events = 0;
+    }
+    return most;
+}
+
+void check_location(struct stream *stream)
+{
+    check_files(stream);
+    note_read_error(stream->trace, otf2_take_error());
+}
+
+static bool read_local_definitions(const struct stream *stream, OTF2_Reader *archive,
+                                   OTF2_EvtReader *events, uint64_t most)
+{
+    uint64_t count = 0;
+
+    if (most == 0)
+        return true;
     if (OTF2_Reader_OpenDefFiles(archive) != OTF2_SUCCESS)
         return false;
 
@@ -67,19 +96,10 @@ static void read_events(struct stream *stream, OTF2_Reader *archive, OTF2_EvtRea
         stream_damaged(stream, "does not have the number of events that the archive promises");
 }
 
-void read_location(struct stream *stream, const OTF2_EvtReaderCallbacks *callbacks,
-                   struct progress *progress)
+static void read_files(struct stream *stream, const OTF2_EvtReaderCallbacks *callbacks,
+                       struct record_limits most, struct progress *progress)
 {
-    uint64_t id = stream->all.at.location->id, most;
-    enum file_state state = check(stream, "evt", stream->trace->reader->event_chunk, &most);
-
-    if (state == FILE_CUT)
-        stream_damaged(stream, "has an event file that is cut off");
-    else if (state == FILE_MISSING && stream->all.at.location->events > 0)
-        stream_damaged(stream, "has no readable event file");
-    if (most == 0)
-        return;
-
+    uint64_t id = stream->all.at.location->id;
     OTF2_Reader *archive = otf2_open(stream->trace->anchor);
     OTF2_EvtReader *events = NULL;
 
@@ -88,12 +108,22 @@ void read_location(struct stream *stream, const OTF2_EvtReaderCallbacks *callbac
         events = OTF2_Reader_GetEvtReader(archive, id);
     if (events == NULL) {
         stream_damaged(stream, "has a damaged event file");
-    } else if (!read_local_definitions(stream, archive, events)) {
-        stream_damaged(stream, "has a missing or damaged definition file");
+    } else if (!read_local_definitions(stream, archive, events, most.definitions)) {
+        stream_damaged(stream, BAD_DEFINITIONS);
     } else {
         OTF2_Reader_RegisterEvtCallbacks(archive, events, callbacks, stream);
-        read_events(stream, archive, events, most, progress);
+        read_events(stream, archive, events, most.events, progress);
     }
     if (archive != NULL)
         OTF2_Reader_Close(archive);
+}
+
+void read_location(struct stream *stream, const OTF2_EvtReaderCallbacks *callbacks,
+                   struct progress *progress)
+{
+    struct record_limits most = check_files(stream);
+
+    if (most.events > 0)
+        read_files(stream, callbacks, most, progress);
+    note_read_error(stream->trace, otf2_take_error());
 }

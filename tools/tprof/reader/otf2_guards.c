@@ -22,24 +22,46 @@ enum {
 };
 static const unsigned char END_MARK[] = {0x02, 0x01};
 
-static OTF2_ErrorCode keep_quiet(void *data, const char *file, uint64_t line, const char *function,
-                                 OTF2_ErrorCode code, const char *format, va_list arguments)
+static _Thread_local int system_error;
+
+static void note_errno(void)
+{
+    if (system_error == 0 && !means_absent(errno))
+        system_error = errno;
+}
+
+/* The library reports a failed system call here, before it turns that into some other error or
+ * passes over it. The codes that it leaves out are also given to damaged records. */
+static OTF2_ErrorCode catch_error(void *data, const char *file, uint64_t line, const char *function,
+                                  OTF2_ErrorCode code, const char *format, va_list arguments)
 {
     (void)data, (void)file, (void)line, (void)function, (void)format, (void)arguments;
+    if (code >= OTF2_ERROR_E2BIG && code <= OTF2_ERROR_EXDEV && code != OTF2_ERROR_EINVAL &&
+        code != OTF2_ERROR_ERANGE)
+        note_errno();
     return code;
 }
 
-static void silence_library(void)
+OTF2_ErrorCallback otf2_catch_errors(void)
 {
-    OTF2_Error_RegisterCallback(keep_quiet, NULL);
+    return OTF2_Error_RegisterCallback(catch_error, NULL);
+}
+
+void otf2_release_errors(OTF2_ErrorCallback previous)
+{
+    OTF2_Error_RegisterCallback(previous, NULL);
+}
+
+int otf2_take_error(void)
+{
+    int error = system_error;
+
+    system_error = 0;
+    return error;
 }
 
 OTF2_Reader *otf2_open(const char *anchor)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-
-    pthread_once(&once, silence_library);
-
     OTF2_Reader *archive = OTF2_Reader_Open(anchor);
 
     if (archive != NULL && OTF2_Reader_SetSerialCollectiveCallbacks(archive) != OTF2_SUCCESS) {
@@ -63,6 +85,13 @@ bool otf2_anchor_is_sane(const char *path)
 {
     size_t size = 0, at = ANCHOR_HEADER;
     char *text = read_file(path, MAX_ANCHOR, &size);
+
+    if (text == NULL) {
+        if (errno != EFBIG)
+            note_errno();
+        return false;
+    }
+
     const unsigned char *bytes = (const unsigned char *)text;
     bool plausible = size > ANCHOR_HEADER && bytes[0] == CHUNK_MARK &&
                      memcmp(text + 2, "OTF2", sizeof "OTF2") == 0;
@@ -75,12 +104,21 @@ bool otf2_anchor_is_sane(const char *path)
     return plausible;
 }
 
+static bool read_at(int file, void *bytes, size_t size, off_t offset)
+{
+    ssize_t count = pread(file, bytes, size, offset);
+
+    if (count < 0)
+        note_errno();
+    return count == (ssize_t)size;
+}
+
 static uint64_t events_in_whole_chunks(int file, uint64_t size, uint64_t chunk)
 {
     unsigned char header[CHUNK_HEADER];
 
     if (size < chunk ||
-        pread(file, header, sizeof header, (off_t)((size / chunk - 1) * chunk)) != sizeof header ||
+        !read_at(file, header, sizeof header, (off_t)((size / chunk - 1) * chunk)) ||
         header[0] != CHUNK_MARK)
         return 0;
 
@@ -97,11 +135,15 @@ enum file_state otf2_check_file(const char *path, uint64_t chunk, uint64_t *reco
     struct stat status;
 
     *records = 0;
-    if (file < 0)
+    if (file < 0) {
+        note_errno();
         return state;
-    if (fstat(file, &status) == 0 && S_ISREG(status.st_mode)) {
+    }
+    if (fstat(file, &status) != 0) {
+        note_errno();
+    } else if (S_ISREG(status.st_mode)) {
         bool whole = status.st_size >= CHUNK_HEADER + (off_t)sizeof end &&
-                     pread(file, end, sizeof end, status.st_size - (off_t)sizeof end) > 0 &&
+                     read_at(file, end, sizeof end, status.st_size - (off_t)sizeof end) &&
                      memcmp(end, END_MARK, sizeof end) == 0;
 
         state = whole ? FILE_WHOLE : FILE_CUT;

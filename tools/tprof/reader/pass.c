@@ -40,6 +40,8 @@ static struct stream *read_one(struct pass *pass, uint32_t location)
         pass->is_task_scan || stream->all.listeners.count + stream->viewed.listeners.count > 0;
     if (stream->was_read)
         read_location(stream, pass->callbacks, &pass->progress);
+    else if (!pass->trace->reader->has_checked_files && is_read(pass->trace, location))
+        check_location(stream);
     stream_end(stream);
     return stream;
 }
@@ -56,8 +58,12 @@ static void merge_finished(struct pass *pass)
     struct stream *stream;
 
     while ((stream = pass->finished[pass->merged % READ_AHEAD]) != NULL) {
+        struct location_scan *found = &pass->trace->locations.items[pass->merged].found;
+
         if (stream->was_read && !pass->is_task_scan)
-            pass->trace->locations.items[pass->merged].found = stream->found;
+            *found = stream->found;
+        else if (!stream->was_read && found->damage == NULL)
+            found->damage = stream->found.damage;
         merge_listeners(&stream->all);
         merge_listeners(&stream->viewed);
         stream_free(stream);
@@ -125,13 +131,30 @@ static void run(struct pass *pass)
     pthread_cond_init(&pass->merged_more, NULL);
     pass->callbacks = new_event_callbacks(families);
     progress_start(&pass->progress, events);
+
+    OTF2_ErrorCallback previous = otf2_catch_errors();
+
     while (started + 1 < wanted && pthread_create(&helpers[started], NULL, work, pass) == 0)
         started++;
     work(pass);
     while (started > 0)
         pthread_join(helpers[--started], NULL);
+    otf2_release_errors(previous);
     progress_end(&pass->progress);
     OTF2_EvtReaderCallbacks_Delete(pass->callbacks);
+}
+
+/* The first pass checks the files that it does not read. The samples get a pass that reads none. */
+static void finish_checking_files(struct trace *trace)
+{
+    struct reader *reader = trace->reader;
+
+    reader->has_checked_files |= reader->shares == 1;
+    if (reader->share != 0 || trace_samples(trace) == NULL ||
+        trace->samples->reader->has_checked_files)
+        return;
+    run(&(struct pass){.trace = trace->samples});
+    trace->samples->reader->has_checked_files = true;
 }
 
 void trace_read(struct trace *trace)
@@ -155,6 +178,7 @@ void trace_read(struct trace *trace)
         end_task_scan(trace);
     }
     run(&pass);
+    finish_checking_files(trace);
     EACH (job, pass.jobs)
         if (job->analysis->finish != NULL)
             job->analysis->finish(job->result, trace);

@@ -27,6 +27,11 @@ uint32_t trace_path_count(const struct trace *trace)
     return trace->reader->paths.count;
 }
 
+bool trace_has_deep_paths(const struct trace *trace)
+{
+    return trace->reader->has_deep_paths;
+}
+
 struct path trace_path(const struct trace *trace, uint32_t path)
 {
     return trace->reader->paths.items[path];

@@ -15,6 +15,8 @@ struct path {
 
 /* These may be used between passes and in `finish`. */
 uint32_t trace_path_count(const struct trace *trace);
+/* Whether a call was so deep that its path leaves out some of its callers. */
+bool trace_has_deep_paths(const struct trace *trace);
 struct path trace_path(const struct trace *trace, uint32_t path);
 
 /* Fills `functions`, outermost first, and returns how many there are. */

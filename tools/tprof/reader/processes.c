@@ -111,6 +111,7 @@ static void order_locations(struct trace *trace, const uint32_t *process_of)
     EACH (location, trace->locations)
         location->rank = location->process = process_of[location->process];
     SORT(trace->locations, by_place);
+    trace->reader->ids[ID_LOCATION].dense = 0;
     for (uint32_t i = 0; i < trace->locations.count; i++) {
         struct location *location = &trace->locations.items[i];
         struct process *process = &trace->processes.items[location->process];
@@ -119,7 +120,7 @@ static void order_locations(struct trace *trace, const uint32_t *process_of)
             process->first = i;
         process->end = i + 1;
         location->thread = i - process->first;
-        map_set(&trace->reader->ids[ID_LOCATION], location->id, i);
+        map_set(&trace->reader->ids[ID_LOCATION].others, location->id, i);
     }
 }
 
@@ -128,10 +129,11 @@ static void renumber_groups(struct trace *trace, const uint32_t *process_of)
 {
     struct reader *reader = trace->reader;
 
-    map_free(&reader->ids[ID_PROCESS]);
+    map_free(&reader->ids[ID_PROCESS].others);
+    reader->ids[ID_PROCESS].dense = 0;
     for (size_t i = 0; i < reader->raw_processes.count; i++)
         if (process_of[i] != NONE)
-            map_set(&reader->ids[ID_PROCESS], reader->raw_processes.items[i].id, process_of[i]);
+            map_set(&reader->ids[ID_PROCESS].others, reader->raw_processes.items[i].id, process_of[i]);
     EACH (process, trace->processes)
         process->parent =
             process->parent != NONE ? index_of(trace, ID_PROCESS, process->parent) : NONE;

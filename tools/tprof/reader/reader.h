@@ -6,10 +6,13 @@
 #include "tools/tprof/reader/analysis.h"
 #include "tools/tprof/reader/paths.h"
 
+#include <errno.h>
 #include <otf2/otf2.h>
 #include <pthread.h>
+#include <stdatomic.h>
 
 #define ANCHOR_SUFFIX ".otf2"
+#define SAMPLES_ANCHOR "samples" ANCHOR_SUFFIX
 #define MAX_LOCATIONS 1000000
 #define MAX_DEPTH 1000000
 
@@ -33,6 +36,12 @@ enum id_kind {
     ID_SAMPLER,
     ID_ATTRIBUTE,
     ID_KINDS,
+};
+
+/* The indexes of one kind's ids. Most writers count their ids from 0, which needs no table. */
+struct ids {
+    uint32_t dense; /* the ids below this are their own indexes */
+    struct map others;
 };
 
 /* Definitions as the archive has them, until processes.c has numbered the processes. */
@@ -78,8 +87,7 @@ struct reader {
     uint64_t offset, event_chunk, definition_chunk;
 
     struct intern texts; /* owns the trace's texts */
-    struct map ids[ID_KINDS];
-    uint32_t dense_regions; /* the ids below this are their own indexes */
+    struct ids ids[ID_KINDS];
     ARRAY(const char *) strings, nodes, io_layers, site_texts;
     ARRAY(uint32_t) attribute_ids;
     ARRAY(struct raw_process) raw_processes;
@@ -91,7 +99,9 @@ struct reader {
     ARRAY(struct job) jobs;
     uint32_t share, shares; /* this process reads the locations with index % shares == share */
 
-    bool has_tried_samples;
+    atomic_int read_error;      /* the errno of a read that failed, or 0 */
+    atomic_bool has_deep_paths; /* some call is deeper than a call path can be */
+    bool has_tried_samples, has_checked_files;
     struct task_runs *task_runs; /* see tasks.c */
 
     pthread_mutex_t lock; /* guards the paths and the task runs */
@@ -101,10 +111,30 @@ struct reader {
 
 static inline uint32_t index_of(const struct trace *trace, enum id_kind kind, uint64_t id)
 {
-    return map_get(&trace->reader->ids[kind], id);
+    const struct ids *ids = &trace->reader->ids[kind];
+
+    return id < ids->dense ? (uint32_t)id : map_get(&ids->others, id);
+}
+
+/* A file that is absent is damage to the archive. Any other errno says nothing about the archive,
+ * and the next try may succeed. */
+static inline bool means_absent(int error)
+{
+    return error == ENOENT || error == ENOTDIR;
+}
+
+/* `error` is an errno, or 0 for none. */
+static inline void note_read_error(const struct trace *trace, int error)
+{
+    if (error != 0)
+        trace->reader->read_error = error;
 }
 
 /* trace.c */
+/* Takes over `anchor`. */
+struct trace *new_trace(const char *path, char *anchor);
+/* Reads the definitions. Returns NULL, or what is wrong. */
+const char *load_trace(struct trace *trace);
 /* As trace_keep_text, and frees `text`. */
 const char *keep_and_free(struct trace *trace, char *text);
 const char *string_of(const struct trace *trace, OTF2_StringRef id);
@@ -114,7 +144,14 @@ const char *string_of(const struct trace *trace, OTF2_StringRef id);
 char *find_anchor(const char *path, char **error);
 
 /* otf2_guards.c */
-/* Opens the anchor with the OTF2 library, which is kept from printing. */
+/* Between these two the OTF2 library prints nothing. The first returns what the second takes. */
+OTF2_ErrorCallback otf2_catch_errors(void);
+void otf2_release_errors(OTF2_ErrorCallback previous);
+/* Returns and forgets the errno of a call that failed on this thread, in the library or in one of
+ * the checks below; 0 if none did. */
+int otf2_take_error(void);
+
+/* Opens the anchor with the OTF2 library. */
 OTF2_Reader *otf2_open(const char *anchor);
 
 /* Whether it is safe to give the anchor to the library. */

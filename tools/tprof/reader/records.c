@@ -47,7 +47,7 @@ static uint32_t region_of_context(struct stream *stream, uint32_t id)
 
 static inline uint32_t region_of(struct stream *stream, uint32_t id)
 {
-    return id < stream->trace->reader->dense_regions ? id : resolve(stream, ID_REGION, id);
+    return id < stream->trace->reader->ids[ID_REGION].dense ? id : resolve(stream, ID_REGION, id);
 }
 
 RECORD(Enter, stream_enter(stream, region_of(stream, id)), OTF2_RegionRef id)

@@ -108,6 +108,8 @@ static inline void push_all(struct stream *stream, struct frame *frame)
     if (stream->needs_paths) {
         size_t depth = at->depth < MAX_PATH_DEPTH ? at->depth : MAX_PATH_DEPTH;
 
+        if (at->depth == MAX_PATH_DEPTH + 1)
+            stream->trace->reader->has_deep_paths = true;
         frame->path = find_path(stream->trace, &stream->path_cache,
                                 depth > 0 ? at->frames[depth - 1].path : NONE, frame->function);
     }

@@ -103,5 +103,7 @@ OTF2_EvtReaderCallbacks *new_event_callbacks(unsigned families);
 struct progress;
 void read_location(struct stream *stream, const OTF2_EvtReaderCallbacks *callbacks,
                    struct progress *progress);
+/* Only looks whether those files are there and whole. */
+void check_location(struct stream *stream);
 
 #endif

@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 const char *trace_keep_text(struct trace *trace, const char *text)
 {
@@ -46,12 +45,14 @@ uint32_t trace_find_attribute(const struct trace *trace, const char *name)
     return NONE;
 }
 
-static const char *load(struct trace *trace)
+static const char *load_definitions(struct trace *trace)
 {
     struct stat status;
 
-    if (stat(trace->anchor, &status) != 0 || access(trace->anchor, R_OK) != 0)
-        return strerror(errno);
+    if (stat(trace->anchor, &status) != 0) {
+        note_read_error(trace, means_absent(errno) ? 0 : errno);
+        return "its anchor file is missing";
+    }
     if (!S_ISREG(status.st_mode) || status.st_size == 0)
         return "its anchor file is empty";
     trace->reader->stem =
@@ -59,23 +60,46 @@ static const char *load(struct trace *trace)
     return read_definitions(trace);
 }
 
-struct trace *trace_open_anchor(const char *path, char *anchor, char *scratch, char **error)
+const char *load_trace(struct trace *trace)
+{
+    OTF2_ErrorCallback previous = otf2_catch_errors();
+    const char *problem = load_definitions(trace);
+
+    note_read_error(trace, otf2_take_error());
+    otf2_release_errors(previous);
+    return trace->reader->read_error != 0 ? strerror(trace->reader->read_error) : problem;
+}
+
+struct trace *new_trace(const char *path, char *anchor)
 {
     struct trace *trace = xcalloc(1, sizeof *trace);
 
     trace->path = xstrdup(path);
     trace->anchor = anchor;
     trace->reader = xcalloc(1, sizeof *trace->reader);
-    trace->reader->scratch = scratch;
     trace->reader->shares = 1;
     pthread_mutex_init(&trace->reader->lock, NULL);
+    return trace;
+}
 
-    const char *problem = load(trace);
+char *trace_read_error(const struct trace *trace)
+{
+    int error = trace->reader->read_error;
 
+    if (error == 0)
+        return trace->samples != NULL ? trace_read_error(trace->samples) : NULL;
+    return xasprintf("cannot read %s: %s", trace->path, strerror(error));
+}
+
+struct trace *trace_open_anchor(const char *path, char *anchor, char *scratch, char **error)
+{
+    struct trace *trace = new_trace(path, anchor);
+    const char *problem = load_trace(trace);
+
+    trace->reader->scratch = scratch;
     if (problem == NULL)
         return trace;
-    *error =
-        xasprintf("cannot read %s: %s; copy the result again, or repeat the run", path, problem);
+    *error = trace_read_error(trace) ?: xasprintf("cannot read %s: %s; copy the result again, or repeat the run", path, problem);
     trace_close(trace);
     return NULL;
 }
@@ -85,32 +109,6 @@ struct trace *trace_open(const char *path, char **error)
     char *anchor = find_anchor(path, error);
 
     return anchor != NULL ? trace_open_anchor(path, anchor, NULL, error) : NULL;
-}
-
-static struct trace *open_samples(struct trace *owner)
-{
-    int folder = (int)(basename(owner->anchor) - owner->anchor);
-    char *path = xasprintf("%.*ssamples" ANCHOR_SUFFIX, folder, owner->anchor), *error = NULL;
-    struct trace *samples = trace_open(path, &error);
-
-    if (samples != NULL) {
-        uint64_t end = samples->reader->offset + samples->length;
-
-        samples->reader->offset = owner->reader->offset;
-        samples->length = end > owner->reader->offset ? end - owner->reader->offset : 0;
-        copy_view(samples, owner);
-    }
-    free(error);
-    free(path);
-    return samples;
-}
-
-struct trace *trace_samples(struct trace *trace)
-{
-    if (!trace->reader->has_tried_samples)
-        trace->samples = open_samples(trace);
-    trace->reader->has_tried_samples = true;
-    return trace->samples;
 }
 
 static void free_all(void *const *blocks, size_t count)
@@ -143,7 +141,7 @@ static void free_reader(struct reader *reader)
     EACH (class, reader->metric_classes)
         free(class->members);
     for (int kind = 0; kind < ID_KINDS; kind++)
-        map_free(&reader->ids[kind]);
+        map_free(&reader->ids[kind].others);
     map_free(&reader->path_index);
     intern_free(&reader->texts);
     free_task_runs(reader->task_runs);

@@ -181,7 +181,8 @@ struct trace {
     ARRAY(struct sampler) samplers;
     ARRAY(const char *) attributes; /* their names */
 
-    struct trace *samples; /* NULL until trace_samples has opened them */
+    struct trace *samples;      /* NULL until trace_samples has opened them */
+    const char *samples_damage; /* why they could not be opened, or NULL */
 
     struct reader *reader;
 };
@@ -199,6 +200,10 @@ void trace_close(struct trace *trace);
  * belongs to `trace`. NULL if there is none that can be read. */
 struct trace *trace_samples(struct trace *trace);
 
+/* NULL, or a line to free if reading the trace or its samples met an error such as EIO. No figure
+ * of such a trace may be shown. */
+char *trace_read_error(const struct trace *trace);
+
 /* Narrows all later reading, and destroys the results of earlier analyses. Fails like trace_open
  * if the view names no rank, time or phase of this trace. */
 bool trace_set_view(struct trace *trace, const struct view *view, char **error);
@@ -215,8 +220,9 @@ const char *trace_keep_text(struct trace *trace, const char *text);
 /* Whether any function of the program itself was instrumented. */
 bool trace_has_own_functions(const struct trace *trace);
 
-/* The function of that name, or NONE. */
-uint32_t trace_find_function(const struct trace *trace, const char *name);
+/* The function that a user means by `name`, which may be escaped or shortened as in a report; or
+ * NONE. If several fit, `*error` becomes a line that lists them, which the caller frees. */
+uint32_t trace_find_function(const struct trace *trace, const char *name, char **error);
 
 /* "file:line", or what is known of it; NULL for NONE. It lives as long as the trace. */
 const char *trace_site_text(const struct trace *trace, uint32_t site);

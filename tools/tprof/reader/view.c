@@ -98,7 +98,8 @@ static char *select_time(struct trace *trace, const struct view *view)
 {
     struct interval window = {to_ticks(trace, view->from),
                               view->to > 0 ? to_ticks(trace, view->to) : UINT64_MAX, 0};
-    struct phases phases = {view->phase ? trace_find_function(trace, view->phase) : NONE,
+    char *ambiguity = NULL;
+    struct phases phases = {view->phase ? trace_find_function(trace, view->phase, &ambiguity) : NONE,
                             xcalloc(trace->processes.count, sizeof(struct intervals))};
     size_t found = 0;
 
@@ -113,6 +114,8 @@ static char *select_time(struct trace *trace, const struct view *view)
         found += trace->processes.items[i].selected ? phases.of_process[i].count : 0;
     }
     trace->reader->in_view = phases.of_process;
+    if (ambiguity != NULL)
+        return ambiguity;
     if (view->to > 0 && view->to <= view->from)
         return xstrdup("--to must be later than --from");
     if (view->from > 0 && window.begin >= trace->length)

@@ -3,6 +3,7 @@
 #include "common/format/layout.h"
 #include "tools/tprof/cli/result.h"
 #include "tools/tprof/output/report.h"
+#include "tools/tprof/reader/gaps.h"
 #include "tools/tprof/web/overlays.h"
 
 #include <dirent.h>
@@ -84,6 +85,18 @@ static bool is_named(const struct open_result *result, const char *name)
     return result->name != NULL && name != NULL && strcmp(result->name, name) == 0;
 }
 
+/* A read error may have passed, and a file that was missing may have been copied since. */
+static bool needs_rereading(const struct open_result *result, bool is_page)
+{
+    const struct trace *trace = result->run.trace;
+    char *error = trace_read_error(trace);
+    bool has_failed = error != NULL;
+
+    free(error);
+    return has_failed ||
+           (is_page && (gaps_of_trace(trace) & GAP_DAMAGED || has_damaged_samples(trace)));
+}
+
 struct shown_run *results_get(struct results *results, const char *name, bool rereads_live,
                               char **error)
 {
@@ -97,7 +110,7 @@ struct shown_run *results_get(struct results *results, const char *name, bool re
 
     if (path == NULL || !is_named(result, name) ||
         memcmp(&result->changed, &status.st_mtim, sizeof result->changed) != 0 ||
-        (rereads_live && result_is_unfinished(path))) {
+        (rereads_live && result_is_unfinished(path)) || needs_rereading(result, rereads_live)) {
         forget(result);
         result->run.trace = results_open_trace(results, name, error);
         result->changed = status.st_mtim;

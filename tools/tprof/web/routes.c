@@ -43,6 +43,17 @@ static struct shown_run *get_result(const struct served *served, const char *nam
     return run;
 }
 
+/* Replaces an answer that rests on a failed read. */
+static struct answer checked(struct answer answer, const struct trace *trace)
+{
+    char *error = trace_read_error(trace);
+
+    if (error == NULL)
+        return answer;
+    free(answer.body);
+    return refuse_result(error);
+}
+
 static struct answer packed(json_t *json)
 {
     return (struct answer){ANSWER_OK, false, page_pack(json)};
@@ -82,7 +93,11 @@ static struct answer answer_page(const struct served *served, const struct query
         content_write(&content, out);
     else if (out != NULL)
         write_list(served, out);
-    return out != NULL && fclose(out) == 0 ? answer : refuse(ANSWER_BAD_RESULT, "Out of memory.");
+    if (out == NULL || fclose(out) != 0)
+        return refuse(ANSWER_BAD_RESULT, "Out of memory.");
+    for (size_t i = 0; i < MAX_RUNS && content.runs[i] != NULL; i++)
+        answer = checked(answer, content.runs[i]->trace);
+    return answer;
 }
 
 /* NAN unless the text is a number that is not negative. */
@@ -119,7 +134,7 @@ static struct answer answer_timeline(const struct served *served, const struct q
                                      DETAIL_SEGMENTS,
                                      DETAIL_SLICES};
 
-    return packed(timeline_json(timeline_want(trace, window), run->messages));
+    return checked(packed(timeline_json(timeline_want(trace, window), run->messages)), trace);
 }
 
 static struct answer answer_summary(struct trace *trace)
@@ -132,7 +147,7 @@ static struct answer answer_summary(struct trace *trace)
     struct answer answer = {ANSWER_OK, false, page_pack_report(report)};
 
     report_free(report);
-    return answer;
+    return checked(answer, trace);
 }
 
 /* Setting a view discards a trace's analyses, so this opens a trace of its own. */
@@ -146,7 +161,7 @@ static struct answer answer_profile(const struct served *served, const char *nam
 
     struct answer answer = trace_set_view(trace, &view, &error)
                                ? answer_summary(trace)
-                               : refuse(ANSWER_BAD_REQUEST, error);
+                               : checked(refuse(ANSWER_BAD_REQUEST, error), trace);
 
     free(error);
     trace_close(trace);

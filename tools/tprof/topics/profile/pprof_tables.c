@@ -215,10 +215,10 @@ static char *name_of(const struct function *function, bool with_position)
                      function->label + strlen(function->name));
 }
 
-static void show(const struct call *call, struct trace *trace)
+static void show(const struct call *call, struct trace *trace, const struct profile *profile)
 {
     struct tables tables = {trace,
-                            distributed_profile(trace),
+                            profile,
                             xcalloc(trace->functions.count, sizeof(char *)),
                             style_of(call),
                             call_option(call, "dump") != NULL,
@@ -281,8 +281,13 @@ static int run_tables(const struct call *given)
         call.view.ranks = nodes;
     if (status == STATUS_OK)
         status = call_open(&call, path, &trace);
-    if (status == STATUS_OK)
-        show(&call, trace);
+    if (status == STATUS_OK) {
+        const struct profile *profile = distributed_profile(trace);
+
+        status = check_reading(trace);
+        if (status == STATUS_OK)
+            show(&call, trace, profile);
+    }
     trace_close(trace);
     free(nodes);
     return status;

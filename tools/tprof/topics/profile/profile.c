@@ -10,9 +10,12 @@ struct function_totals {
     size_t open; /* its calls on the stack */
 };
 
+/* A thread has slots only for the pages of functions that it calls. */
+#define PAGE_SLOTS 1024
+
 struct thread_totals {
     const struct profile *profile;
-    uint32_t *slots; /* for each function, its index in `functions` plus one */
+    uint32_t **pages; /* for each function, its index in `functions` plus one */
     ARRAY(struct function_totals) functions;
     ARRAY(double) counts;
     double *readings; /* each counter's last one, or NAN */
@@ -34,6 +37,11 @@ static void forget_readings(struct thread_totals *local)
         local->readings[i] = NAN;
 }
 
+static size_t page_count(const struct trace *trace)
+{
+    return trace->functions.count / PAGE_SLOTS + 1;
+}
+
 static void *begin(void *result, const struct cursor *at)
 {
     if (at->location->kind == LOCATION_METRIC)
@@ -42,25 +50,32 @@ static void *begin(void *result, const struct cursor *at)
     struct thread_totals *local = xcalloc(1, sizeof *local);
 
     local->profile = result;
-    local->slots = xcalloc(at->trace->functions.count, sizeof *local->slots);
+    local->pages = xcalloc(page_count(at->trace), sizeof *local->pages);
     local->readings = xcalloc(local->profile->counters.count, sizeof *local->readings);
     forget_readings(local);
     return local;
 }
 
+static uint32_t *slot_of(const struct thread_totals *local, uint32_t function)
+{
+    return &local->pages[function / PAGE_SLOTS][function % PAGE_SLOTS];
+}
+
 static struct function_totals *totals_of(const struct thread_totals *local,
                                          const struct frame *frame)
 {
-    return &local->functions.items[local->slots[frame->function] - 1];
+    return &local->functions.items[*slot_of(local, frame->function) - 1];
 }
 
 static void enter(void *state, const struct cursor *at, const struct frame *frame)
 {
     struct thread_totals *local = state;
 
-    if (local->slots[frame->function] == 0) {
+    if (local->pages[frame->function / PAGE_SLOTS] == NULL)
+        local->pages[frame->function / PAGE_SLOTS] = xcalloc(PAGE_SLOTS, sizeof(uint32_t));
+    if (*slot_of(local, frame->function) == 0) {
         ARRAY_ADD(local->functions)->row.function = frame->function;
-        local->slots[frame->function] = local->functions.count;
+        *slot_of(local, frame->function) = local->functions.count;
     }
 
     struct function_totals *totals = totals_of(local, frame);
@@ -103,7 +118,7 @@ static void read_counters(void *state, const struct cursor *at, const struct eve
             ARRAY_RESERVE(local->counts, local->functions.count * width);
             if (at->depth > 0 && growth > 0)
                 local->counts
-                    .items[(local->slots[cursor_top(at)->function] - 1) * width + counter] +=
+                    .items[(*slot_of(local, cursor_top(at)->function) - 1) * width + counter] +=
                     growth;
         }
 }
@@ -120,7 +135,9 @@ static void merge(void *result, void *state, const struct cursor *at)
     if (local->counts.items != NULL)
         thread.counts = ARRAY_RESERVE(local->counts, thread.count * profile->counters.count);
     *ARRAY_ADD(profile->threads) = thread;
-    free(local->slots);
+    for (size_t i = 0; i < page_count(at->trace); i++)
+        free(local->pages[i]);
+    free(local->pages);
     free(local->functions.items);
     free(local->readings);
     free(local);
@@ -158,38 +175,64 @@ static void profile_row_add(struct profile_row *sum, const struct profile_row *r
     sum->squares += row->squares;
 }
 
+/* Each function's exclusive time in one process. Only the functions in `called` have any, so that
+ * summing takes as long as there are rows, and not ranks times functions. */
+struct process_times {
+    uint64_t *ticks;
+    ARRAY(uint32_t) called;
+    ARRAY(uint32_t) ranks; /* those that have been added, in order */
+    uint32_t *busy_ranks;  /* for each function, how many of the first ranks all have time in it */
+};
+
 static void add_thread(struct profile_totals *totals, const struct thread_profile *thread,
-                       size_t width, uint64_t *of_rank)
+                       size_t width, struct process_times *times)
 {
     for (size_t i = 0; i < thread->count; i++) {
         const struct profile_row *row = &thread->rows[i];
         struct function_total *total = &totals->items[row->function];
 
         profile_row_add(&total->sum, row);
-
-        of_rank[row->function] += row->exclusive;
+        if (times->ticks[row->function] == 0 && row->exclusive > 0)
+            *ARRAY_ADD(times->called) = row->function;
+        times->ticks[row->function] += row->exclusive;
         for (size_t counter = 0; thread->counts != NULL && counter < width; counter++)
             total->counts[counter] =
                 fmax(total->counts[counter], 0) + thread->counts[i * width + counter];
     }
 }
 
-static void add_rank(struct profile_totals *totals, uint32_t rank, const uint64_t *of_rank)
+static void add_rank(struct profile_totals *totals, uint32_t rank, struct process_times *times)
 {
-    for (size_t i = 0; i < totals->count; i++) {
-        struct rank_times *ranks = &totals->items[i].ranks;
+    EACH (function, times->called) {
+        struct rank_times *ranks = &totals->items[*function].ranks;
+        uint64_t ticks = times->ticks[*function];
 
-        if (totals->ranks == 0 || of_rank[i] < ranks->min) {
-            ranks->min = of_rank[i];
+        if (totals->ranks == 0 || ticks < ranks->min) {
+            ranks->min = ticks;
             ranks->min_rank = rank;
         }
-        if (totals->ranks == 0 || of_rank[i] > ranks->max) {
-            ranks->max = of_rank[i];
+        if (ticks > ranks->max) {
+            ranks->max = ticks;
             ranks->max_rank = rank;
         }
-        ranks->mean += (double)of_rank[i];
+        ranks->mean += (double)ticks;
+        times->busy_ranks[*function] += times->busy_ranks[*function] == totals->ranks;
     }
+    *ARRAY_ADD(times->ranks) = rank;
     totals->ranks++;
+}
+
+/* Counts the ranks that have no time in the function. */
+static void add_idle_ranks(struct rank_times *ranks, const struct process_times *times,
+                           size_t function)
+{
+    if (times->busy_ranks[function] < times->ranks.count) {
+        ranks->min = 0;
+        ranks->min_rank = times->ranks.items[times->busy_ranks[function]];
+    }
+    if (ranks->max == 0)
+        ranks->max_rank = ranks->min_rank;
+    ranks->mean /= times->ranks.count > 0 ? (double)times->ranks.count : NAN;
 }
 
 static int by_exclusive(const void *left, const void *right, void *context)
@@ -213,7 +256,8 @@ struct profile_totals profile_totals(const struct profile *profile, const struct
     size_t functions = trace->functions.count, width = profile->counters.count, kept = 0;
     struct profile_totals totals = {xcalloc(functions, sizeof *totals.items), functions, 0, 0,
                                     xcalloc(functions * width, sizeof(double))};
-    uint64_t *of_rank = xcalloc(functions, sizeof *of_rank);
+    struct process_times times = {.ticks = xcalloc(functions, sizeof *times.ticks),
+                                  .busy_ranks = xcalloc(functions, sizeof *times.busy_ranks)};
 
     for (size_t i = 0; i < functions * width; i++)
         totals.counts[i] = NAN;
@@ -224,24 +268,29 @@ struct profile_totals profile_totals(const struct profile *profile, const struct
         const struct process *process =
             &trace->processes.items[trace->locations.items[thread->location].process];
 
-        add_thread(&totals, thread, width, of_rank);
+        add_thread(&totals, thread, width, &times);
         if (trace->locations.items[thread->location].kind == LOCATION_THREAD)
             for (size_t row = 0; row < thread->count; row++)
                 totals.exclusive += thread->rows[row].exclusive;
         if (i + 1 < profile->threads.count && thread[1].location < process->end)
             continue;
         if (process->is_rank)
-            add_rank(&totals, process->rank, of_rank);
-        memset(of_rank, 0, functions * sizeof *of_rank);
+            add_rank(&totals, process->rank, &times);
+        EACH (function, times.called)
+            times.ticks[*function] = 0;
+        times.called.count = 0;
     }
     for (size_t i = 0; i < functions; i++) {
-        totals.items[i].ranks.mean /= totals.ranks > 0 ? totals.ranks : NAN;
+        add_idle_ranks(&totals.items[i].ranks, &times, i);
         if (totals.items[i].sum.calls > 0 || totals.items[i].sum.inclusive > 0)
             totals.items[kept++] = totals.items[i];
     }
     totals.count = kept;
     SORT_WITH(totals, by_exclusive, trace->functions.items);
-    free(of_rank);
+    free(times.ticks);
+    free(times.called.items);
+    free(times.ranks.items);
+    free(times.busy_ranks);
     return totals;
 }
 

@@ -119,12 +119,6 @@ static int report_tree(const struct call *call, struct trace *trace, struct repo
     options.total = time_of_threads(calltree, trace);
     add_nodes(report, &options, tree, call_number(call, "min", 0));
     add_text(report, &options, tree, call_number(call, "min", all ? 0 : SMALL_PERCENT));
-    EACH (node, tree)
-        if (node->depth == MAX_PATH_DEPTH) {
-            report_note(report, "Calls more than %d deep appear as if made at that depth.",
-                        MAX_PATH_DEPTH);
-            break;
-        }
     if (tree.is_cut)
         report_note(report, "The tree is too large to show the most distant callers.");
     free(tree.items);
