@@ -2,10 +2,9 @@
 #include "config.h"
 #include "tools/tprof/cli/help.h"
 #include "tools/tprof/cli/options.h"
+#include "tools/tprof/output/file.h"
 #include "tools/tprof/topics/profile/distributed/distributed.h"
 
-#include <errno.h>
-#include <signal.h>
 #include <string.h>
 
 static int run_report(const struct call *call)
@@ -41,30 +40,32 @@ static int run(const struct call *call)
     return STATUS_OK;
 }
 
+static int check_stdout(int status)
+{
+    int error = stdout_error();
+
+    return error != 0 ? fail(STATUS_BAD_RESULT, "cannot write the report: %s", strerror(error))
+                      : status;
+}
+
 int main(int argc, char **argv)
 {
+    stdout_begin();
     if (argc == 3 && strcmp(argv[1], "--write-manual") == 0)
         return write_manual(argv[2]);
     if (argc > 1 && strcmp(argv[1], "help") == 0) {
         print_help(command_find(argc > 2 ? argv[2] : "") ?: command_find(""));
-        return STATUS_OK;
+        return check_stdout(STATUS_OK);
     }
-    /* A closed pipe must not keep a live run's scratch copy from being deleted. */
-    signal(SIGPIPE, SIG_IGN);
 
     const struct command *named = argc > 1 && *argv[1] != '\0' ? command_find(argv[1]) : NULL;
     struct call call = {.command = named != NULL ? named : command_find("")};
+    int status;
 
-    if (!distributed_begin(call.command->is_distributed))
-        return STATUS_OK;
-
-    int status = parse_call(&call, argc - (named != NULL), argv + (named != NULL));
-
-    if (status == STATUS_OK)
-        status = run(&call);
+    if (!distributed_begin(argv, call.command->is_distributed, &status))
+        return status;
+    status = check_stdout(parse_call(&call, argc - (named != NULL), argv + (named != NULL)) ?: run(&call));
     free(call.options.items);
-    if (fflush(stdout) != 0 && errno != EPIPE)
-        status = fail(STATUS_BAD_RESULT, "cannot write the report: %s", strerror(errno));
-    distributed_end();
+    distributed_end(status);
     return status;
 }

@@ -2,8 +2,10 @@
 #include "tools/tprof/cli/command.h"
 #include "tools/tprof/cli/notes.h"
 #include "tools/tprof/cli/result.h"
+#include "tools/tprof/output/file.h"
 #include "tools/tprof/reader/safe_text.h"
 
+#include <errno.h>
 #include <string.h>
 
 int fail(int status, const char *format, ...)
@@ -51,6 +53,16 @@ int call_open(const struct call *call, const char *path, struct trace **trace)
     free(error);
     free(found);
     return status;
+}
+
+int finish_output(struct output_file *file, const char *path, int status)
+{
+    int error = file != NULL ? output_close(file, status == STATUS_OK) : errno;
+
+    if (error == 0 || status != STATUS_OK)
+        return status;
+    return fail(STATUS_BAD_RESULT, "cannot write %s: %s",
+                strcmp(path, "-") == 0 ? "to standard output" : path, strerror(error));
 }
 
 int call_print(const struct call *call, struct report *report)

@@ -74,6 +74,10 @@ int fail(int status, const char *format, ...) __attribute__((format(printf, 2, 3
 int call_open(const struct call *call, const char *path, struct trace **trace);
 /* For `run`, after reading and before showing anything: fails if the reading met an error. */
 int check_reading(const struct trace *trace);
+/* For `run`: closes a file from output_open, which may have failed and given NULL. The file is kept
+ * only if `status` is STATUS_OK. Returns that status, or fails if the file could not be written. */
+struct output_file;
+int finish_output(struct output_file *file, const char *path, int status);
 /* For `run`: prints a report as the call's options say, and returns the status. */
 int call_print(const struct call *call, struct report *report);
 

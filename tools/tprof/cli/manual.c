@@ -2,9 +2,9 @@
 #include "config.h"
 #include "tools/tprof/cli/help.h"
 #include "tools/tprof/cli/options.h"
+#include "tools/tprof/output/file.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <string.h>
 
 static void roff_line(FILE *out, const char *text)
@@ -61,13 +61,13 @@ static void write_page(FILE *out, const struct command *command)
 static int write_file(char *path, void (*write)(FILE *, const struct command *),
                       const struct command *command)
 {
-    FILE *out = fopen(path, "w");
-    int status = STATUS_OK;
+    struct output_file *file = output_open(path, false);
 
-    if (out != NULL)
-        write(out, command);
-    if (out == NULL || fclose(out) != 0)
-        status = fail(STATUS_BAD_RESULT, "cannot write %s: %s", path, strerror(errno));
+    if (file != NULL)
+        write(output_stream(file), command);
+
+    int status = finish_output(file, path, STATUS_OK);
+
     free(path);
     return status;
 }

@@ -13,7 +13,7 @@
 static const struct command_option FORMAT_OPTIONS[] = {
     {"format", 0, "text|json|csv", "how to print the report; the default is text"},
     {"top", 0, "N", "in text, the number of rows of each table; 0 for all"},
-    {"table", 0, "KEY", "in CSV, which table to print, by its key in JSON, or facts"},
+    {"table", 0, "KEY", "print this table as CSV: its key in JSON, or facts"},
     {0}};
 
 static const struct command_option VIEW_OPTIONS[] = {

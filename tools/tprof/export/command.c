@@ -3,37 +3,13 @@
 
 #include "tools/tprof/cli/command.h"
 #include "tools/tprof/cli/notes.h"
+#include "tools/tprof/output/file.h"
+#include "tools/tprof/topics/profile/profile.h"
 
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
-
-static ssize_t write_compressed(void *file, const char *bytes, size_t size)
-{
-    return (ssize_t)gzfwrite(bytes, 1, size, file);
-}
-
-static int close_compressed(void *file)
-{
-    return gzclose(file) == Z_OK ? 0 : EOF;
-}
-
-static FILE *open_output(const char *path, bool compressed)
-{
-    bool is_stdout = strcmp(path, "-") == 0;
-
-    if (!compressed)
-        return is_stdout ? fdopen(dup(STDOUT_FILENO), "w") : fopen(path, "w");
-
-    gzFile file = is_stdout ? gzdopen(dup(STDOUT_FILENO), "wb1") : gzopen(path, "wb1");
-
-    if (file == NULL)
-        return NULL;
-    return fopencookie(
-        file, "w", (cookie_io_functions_t){.write = write_compressed, .close = close_compressed});
-}
 
 static int choose_stacks(const struct call *call, struct trace *trace, struct stack_table *stacks)
 {
@@ -43,6 +19,11 @@ static int choose_stacks(const struct call *call, struct trace *trace, struct st
         *stacks = stacks_from_samples(trace);
     if (stacks->is_sampled)
         return STATUS_OK;
+    if (check_reading(trace) != STATUS_OK)
+        return STATUS_BAD_RESULT;
+    if (source != NULL && strcmp(source, "samples") == 0 && trace->samples_damage != NULL)
+        return fail(STATUS_BAD_RESULT, "the samples of %s are damaged: %s", trace->path,
+                    trace->samples_damage);
     if (source != NULL && strcmp(source, "samples") == 0)
         return fail(STATUS_BAD_RESULT, "%s has no samples; record them with tracerun -c samples",
                     trace->path);
@@ -61,21 +42,19 @@ static int export_file(const struct call *call, struct trace *trace, const char 
     if (status != STATUS_OK)
         return status;
 
-    FILE *out = open_output(path, is_pprof || (suffix != NULL && strcasecmp(suffix, ".gz") == 0));
-    bool failed = out == NULL;
+    struct output_file *file =
+        output_open(path, is_pprof || (suffix != NULL && strcasecmp(suffix, ".gz") == 0));
 
-    if (out != NULL) {
+    if (file != NULL) {
         if (is_perfetto)
-            write_perfetto(out, trace);
+            write_perfetto(output_stream(file), trace);
         else if (is_pprof)
-            write_pprof(out, &stacks, trace);
+            write_pprof(output_stream(file), &stacks, trace);
         else
-            write_folded(out, &stacks);
-        failed = ferror(out);
-        failed |= fclose(out) != 0;
+            write_folded(output_stream(file), &stacks);
+        status = check_reading(trace);
     }
-    if (failed && errno != EPIPE)
-        status = fail(STATUS_BAD_RESULT, "cannot write %s: %s", path, strerror(errno));
+    status = finish_output(file, path, status);
     free(stacks.items);
     return status;
 }
@@ -90,8 +69,18 @@ static int export_tau(struct trace *trace, const char *folder)
         return fail(STATUS_WRONG_CALL,
                     "%s already holds profiles, which would mix with these; name another folder",
                     folder);
-    if ((mkdir(folder, 0777) != 0 && errno != EEXIST) || !write_tau(folder, trace))
+
+    const struct profile *profile = trace_result(trace, &profile_analysis);
+    uint32_t empty_ranks = 0;
+
+    if (check_reading(trace) != STATUS_OK)
+        return STATUS_BAD_RESULT;
+    if ((mkdir(folder, 0777) != 0 && errno != EEXIST) ||
+        !write_tau(folder, trace, profile, &empty_ranks))
         return fail(STATUS_BAD_RESULT, "cannot write into %s: %s", folder, strerror(errno));
+    if (empty_ranks > 0)
+        fail(STATUS_OK, "TAU's tools will count the empty files of %u omitted rank%s in their means",
+             empty_ranks, plural(empty_ranks));
     return STATUS_OK;
 }
 

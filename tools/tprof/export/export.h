@@ -29,7 +29,10 @@ void write_folded(FILE *out, const struct stack_table *stacks);
 void write_pprof(FILE *out, const struct stack_table *stacks, const struct trace *trace);
 void write_perfetto(FILE *out, struct trace *trace);
 
-/* Writes profile.N.0.T into an existing folder. False with errno set on failure. */
-bool write_tau(const char *folder, struct trace *trace);
+/* Writes profile.N.0.T into an existing folder, and counts the ranks that get an empty file. On
+ * failure it leaves no file, and returns false with errno set. */
+struct profile;
+bool write_tau(const char *folder, const struct trace *trace, const struct profile *profile,
+               uint32_t *empty_ranks);
 
 #endif

@@ -11,12 +11,16 @@
 
 /* A sampled stack is drawn up to the next sample, but for no more than this many intervals. */
 #define SAMPLE_REACH 2
+/* Perfetto drops slices beyond a depth of 255 or 512, depending on its version. Deeper calls go on
+ * further tracks. */
+#define TRACK_DEPTH 255
 
 struct writer {
     FILE *out;
     const struct trace *trace;
     char **names; /* of the functions, quoted */
-    uint32_t first_track;
+    uint32_t first_track, next_track;
+    ARRAY(uint32_t) deep_tracks; /* of the thread that is being written */
     uint64_t flows;
     const char *between;
 
@@ -38,20 +42,28 @@ static uint64_t nanoseconds(const struct writer *writer, uint64_t ticks)
     return (uint64_t)fminl(ticks * 1e9L / writer->trace->ticks_per_second + 0.5L, 0x1p63L);
 }
 
-/* Leaves the event's object open. */
-static void start_event(struct writer *writer, char phase, uint32_t location, uint64_t time)
+/* Leaves the event's object open. `tier` is 0, or the number of a further track for deep calls. */
+static void start_on_tier(struct writer *writer, char phase, uint32_t location, size_t tier,
+                          uint64_t time)
 {
+    uint32_t track = tier > 0 ? writer->deep_tracks.items[tier - 1] : writer->first_track + location;
+
     fprintf(writer->out, "%s{\"ph\":\"%c\",\"pid\":%u,\"tid\":%u,\"ts\":%" PRIu64 ".%03u",
-            writer->between, phase, writer->trace->locations.items[location].rank,
-            writer->first_track + location, time / 1000, (unsigned)(time % 1000));
+            writer->between, phase, writer->trace->locations.items[location].rank, track,
+            time / 1000, (unsigned)(time % 1000));
     writer->between = ",\n";
 }
 
-static void name_track(struct writer *writer, uint32_t location, const char *what, char *name)
+static void start_event(struct writer *writer, char phase, uint32_t location, uint64_t time)
+{
+    start_on_tier(writer, phase, location, 0, time);
+}
+
+static void name_track(struct writer *writer, uint32_t location, size_t tier, const char *what, char *name)
 {
     char *quoted = quote(name);
 
-    start_event(writer, 'M', location, 0);
+    start_on_tier(writer, 'M', location, tier, 0);
     fprintf(writer->out, ",\"name\":\"%s\",\"args\":{\"name\":%s}}", what, quoted);
     free(quoted);
     free(name);
@@ -62,26 +74,38 @@ static void *begin_thread(void *state, const struct cursor *at)
     const struct location *location = at->location;
     const struct process *process = &at->trace->processes.items[location->process];
 
+    ((struct writer *)state)->deep_tracks.count = 0;
     if (location->thread == 0)
-        name_track(state, at->index, "process_name",
+        name_track(state, at->index, 0, "process_name",
                    xasprintf("%s %u", process->is_rank ? "Rank" : "Process", process->rank));
-    name_track(state, at->index, "thread_name",
+    name_track(state, at->index, 0, "thread_name",
                location->kind == LOCATION_THREAD
                    ? xasprintf("Thread %u", location->thread)
                    : xasprintf("%s %s", location->device, location->name));
     return state;
 }
 
-static void begin_slice(struct writer *writer, uint32_t location, uint64_t time, uint32_t function)
+/* `outer` is the number of open slices around this one. */
+static void begin_slice(struct writer *writer, uint32_t location, size_t outer, uint64_t time,
+                        uint32_t function)
 {
-    start_event(writer, 'B', location, nanoseconds(writer, time));
+    size_t tier = outer / TRACK_DEPTH;
+
+    if (tier > writer->deep_tracks.count) {
+        *ARRAY_ADD(writer->deep_tracks) = writer->next_track++;
+        name_track(writer, location, tier, "thread_name",
+                   xasprintf("Thread %u%s, from depth %zu",
+                             writer->trace->locations.items[location].thread,
+                             writer->first_track > 1 ? ", sampled" : "", outer + 1));
+    }
+    start_on_tier(writer, 'B', location, tier, nanoseconds(writer, time));
     fprintf(writer->out, ",\"cat\":\"%s\",\"name\":%s",
             function_kind(&writer->trace->functions.items[function]), writer->names[function]);
 }
 
-static void end_slice(struct writer *writer, uint32_t location, uint64_t time)
+static void end_slice(struct writer *writer, uint32_t location, size_t outer, uint64_t time)
 {
-    start_event(writer, 'E', location, nanoseconds(writer, time));
+    start_on_tier(writer, 'E', location, outer / TRACK_DEPTH, nanoseconds(writer, time));
     fputc('}', writer->out);
 }
 
@@ -89,7 +113,7 @@ static void enter(void *state, const struct cursor *at, const struct frame *fram
 {
     struct writer *writer = state;
 
-    begin_slice(writer, at->index, at->time, frame->function);
+    begin_slice(writer, at->index, at->depth - 1, at->time, frame->function);
     if (frame->calls != 1)
         fprintf(writer->out, ",\"args\":{\"calls\":%" PRIu64 "}", frame->calls);
     fputc('}', writer->out);
@@ -98,7 +122,7 @@ static void enter(void *state, const struct cursor *at, const struct frame *fram
 static void leave(void *state, const struct cursor *at, const struct frame *frame)
 {
     (void)frame;
-    end_slice(state, at->index, at->time);
+    end_slice(state, at->index, at->depth - 1, at->time);
 }
 
 /* Counters that are read at every call belong in the profile; gauges make a track. */
@@ -159,7 +183,8 @@ static void draw_arrow(void *state, const struct message_arrow *message)
 
 static void *begin_samples(void *state, const struct cursor *at)
 {
-    name_track(state, at->index, "thread_name",
+    ((struct writer *)state)->deep_tracks.count = 0;
+    name_track(state, at->index, 0, "thread_name",
                xasprintf("Thread %u, sampled", at->location->thread));
     return state;
 }
@@ -167,7 +192,7 @@ static void *begin_samples(void *state, const struct cursor *at)
 static void undraw(struct writer *writer, uint32_t location, size_t depth, uint64_t time)
 {
     for (; writer->drawn.count > depth; writer->drawn.count--)
-        end_slice(writer, location, time);
+        end_slice(writer, location, writer->drawn.count - 1, time);
 }
 
 static void see_sample(void *state, const struct cursor *at, const struct event *event)
@@ -192,7 +217,7 @@ static void see_sample(void *state, const struct cursor *at, const struct event 
         uint32_t function = *ARRAY_ADD(writer->drawn) =
             writer->wanted.items[writer->wanted.count - 1 - same];
 
-        begin_slice(writer, at->index, at->time, function);
+        begin_slice(writer, at->index, same, at->time, function);
         fputc('}', writer->out);
     }
     writer->drawn_until =
@@ -232,6 +257,7 @@ void write_perfetto(FILE *out, struct trace *trace)
     struct writer writer = {.out = out, .first_track = 1, .between = "\n"};
     struct trace *samples = trace_samples(trace);
 
+    writer.next_track = 1 + trace->locations.count + (samples != NULL ? samples->locations.count : 0);
     fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", out);
     write_tracks(&writer, trace, &slice_analysis);
     if (trace->has_mpi)
@@ -240,6 +266,7 @@ void write_perfetto(FILE *out, struct trace *trace)
     if (samples != NULL)
         write_tracks(&writer, samples, &sample_analysis);
     fputs("\n]}\n", out);
+    free(writer.deep_tracks.items);
     free(writer.drawn.items);
     free(writer.wanted.items);
 }

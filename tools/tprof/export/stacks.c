@@ -5,7 +5,9 @@
 #include "tools/tprof/export/export.h"
 #include "tools/tprof/topics/profile/calltree.h"
 
+#include <ctype.h>
 #include <math.h>
+#include <string.h>
 
 struct stack_table stacks_from_calls(struct trace *trace)
 {
@@ -58,18 +60,31 @@ struct folded {
     double seconds;
 };
 
-static void write_line(FILE *out, const struct folded *lines, uint32_t line)
+/* flamegraph.pl would take the last word of such a name for a second count. */
+static bool ends_in_number(const char *name)
+{
+    const char *blank = strrchr(name, ' ');
+
+    return blank != NULL && isdigit((unsigned char)blank[1]) &&
+           blank[1 + strspn(blank + 1, "0123456789.")] == '\0';
+}
+
+static void write_line(FILE *out, const struct folded *lines, uint32_t line, double microseconds)
 {
     ARRAY(const char *) names = {0};
 
     for (uint32_t at = line; at != NONE; at = lines[at].parent)
         *ARRAY_ADD(names) = lines[at].name;
     while (names.count > 0) {
-        for (const char *at = names.items[--names.count]; *at != '\0'; at++)
+        const char *name = names.items[--names.count];
+
+        for (const char *at = name; *at != '\0'; at++)
             fputc(*at == ';' ? ':' : *at, out);
+        if (ends_in_number(name))
+            fputc(' ', out);
         fputc(names.count > 0 ? ';' : ' ', out);
     }
-    fprintf(out, "%.0f\n", lines[line].seconds * 1e6);
+    fprintf(out, "%.0f\n", microseconds);
     free(names.items);
 }
 
@@ -79,6 +94,7 @@ void write_folded(FILE *out, const struct stack_table *stacks)
     uint32_t *line_of = xcalloc(stacks->count, sizeof *line_of);
     struct intern names = {0};
     struct map index = {0};
+    double owed = 0;
 
     for (size_t i = 0; i < stacks->count; i++) {
         const struct export_node *node = &stacks->items[i];
@@ -88,9 +104,14 @@ void write_folded(FILE *out, const struct stack_table *stacks)
         lines[line_of[i]] =
             (struct folded){parent, node->name, lines[line_of[i]].seconds + node->seconds};
     }
-    for (uint32_t line = 0; line < index.count; line++)
-        if (lines[line].seconds > 0.5e-6)
-            write_line(out, lines, line);
+    /* What rounding takes from one line goes to the next, so that many short ones add up. */
+    for (uint32_t line = 0; line < index.count; line++) {
+        owed += lines[line].seconds * 1e6;
+        if (lines[line].seconds > 0 && round(owed) > 0) {
+            write_line(out, lines, line, round(owed));
+            owed -= round(owed);
+        }
+    }
     map_free(&index);
     intern_free(&names);
     free(line_of);

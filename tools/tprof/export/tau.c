@@ -1,60 +1,84 @@
 /* TAU's profile.N.C.T, for ParaProf and pprof. */
 #include "common/base/sort.h"
 #include "tools/tprof/export/export.h"
+#include "tools/tprof/output/file.h"
 #include "tools/tprof/topics/profile/profile.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <unistd.h>
 
 static void write_row(FILE *out, const struct trace *trace, const struct profile_row *row)
 {
     const struct function *function = &trace->functions.items[row->function];
+    /* A call that began before the view has time but no count, and pprof hides such a row. */
+    uint64_t calls = row->calls > 0 ? row->calls : 1;
 
     /* The format cannot escape a quote. */
     fputc('"', out);
     for (const char *at = function->label; *at != '\0'; at++)
         fputc(*at == '"' ? '\'' : *at, out);
-    fprintf(out, "\" %" PRIu64 " %" PRIu64 " %.16G %.16G 0 GROUP=\"%s\"\n", row->calls, row->subrs,
+    fprintf(out, "\" %" PRIu64 " %" PRIu64 " %.16G %.16G 0 GROUP=\"%s\"\n", calls, row->subrs,
             (double)(row->exclusive * 1e6L / trace->ticks_per_second),
             (double)(row->inclusive * 1e6L / trace->ticks_per_second),
             function->paradigm == OTF2_PARADIGM_MPI ? "MPI" : "TAU_DEFAULT");
 }
 
-static bool write_thread(const char *folder, const struct trace *trace, uint32_t node,
-                         uint32_t thread, const struct thread_profile *profile)
+struct tau_file {
+    char *path;
+    const struct thread_profile *profile;
+};
+
+/* Returns 0 or an errno. */
+static int write_file(const struct tau_file *tau, const struct trace *trace)
 {
-    char *path = xasprintf("%s/profile.%u.0.%u", folder, node, thread);
-    FILE *out = fopen(path, "w");
+    struct output_file *file = output_open(tau->path, false);
 
-    free(path);
-    if (out == NULL)
-        return false;
+    if (file == NULL)
+        return errno;
+
+    FILE *out = output_stream(file);
+
     fprintf(out, "%zu templated_functions_MULTI_TIME\n# Name Calls Subrs Excl Incl ProfileCalls\n",
-            profile->count);
-    for (size_t i = 0; i < profile->count; i++)
-        write_row(out, trace, &profile->rows[i]);
+            tau->profile->count);
+    for (size_t i = 0; i < tau->profile->count; i++)
+        write_row(out, trace, &tau->profile->rows[i]);
     fputs("0 aggregates\n", out);
-
-    bool failed = ferror(out);
-
-    return fclose(out) == 0 && !failed;
+    return output_close(file, true);
 }
 
-bool write_tau(const char *folder, struct trace *trace)
+bool write_tau(const char *folder, const struct trace *trace, const struct profile *profile,
+               uint32_t *empty_ranks)
 {
-    const struct profile *profile = trace_result(trace, &profile_analysis);
+    static const struct thread_profile EMPTY;
+    ARRAY(struct tau_file) files = {0};
     uint32_t next = 0;
+    int error = 0;
 
     EACH (thread, profile->threads) {
         const struct location *location = &trace->locations.items[thread->location];
 
         /* pprof stops at the first missing number, so a rank that is left out gets an empty file.
          */
-        for (; next < location->rank; next++)
-            if (!write_thread(folder, trace, next, 0, &(struct thread_profile){0}))
-                return false;
+        for (; next < location->rank; next++, ++*empty_ranks)
+            *ARRAY_ADD(files) =
+                (struct tau_file){xasprintf("%s/profile.%u.0.0", folder, next), &EMPTY};
         next = location->rank + 1;
-        if (!write_thread(folder, trace, location->rank, location->thread, thread))
-            return false;
+        *ARRAY_ADD(files) = (struct tau_file){
+            xasprintf("%s/profile.%u.0.%u", folder, location->rank, location->thread), thread};
     }
-    return true;
+
+    /* pprof starts with the first file, so that is written last. */
+    size_t left = files.count;
+
+    while (left > 0 && (error = write_file(&files.items[left - 1], trace)) == 0)
+        left--;
+    for (size_t i = 0; i < files.count; i++) {
+        if (error != 0 && i >= left)
+            unlink(files.items[i].path);
+        free(files.items[i].path);
+    }
+    free(files.items);
+    errno = error;
+    return error == 0;
 }

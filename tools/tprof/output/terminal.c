@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <termios.h>
 #include <unistd.h>
 
 #define LINE_WIDTH 100
@@ -47,6 +48,7 @@ bool terminal_has_colour(void)
 {
     const char *terminal = getenv("TERM"), *refused = getenv("NO_COLOR");
 
-    return isatty(STDOUT_FILENO) && terminal != NULL && strcmp(terminal, "dumb") != 0 &&
+    /* mpirun gives its processes a terminal that is not theirs, and may copy it into a file. */
+    return tcgetsid(STDOUT_FILENO) == getsid(0) && terminal != NULL && strcmp(terminal, "dumb") != 0 &&
            (refused == NULL || *refused == '\0');
 }

@@ -10,7 +10,7 @@ void print_wrapped(FILE *out, const char *text, int column, int indent);
 /* Returns `text` as one word for a shell, to free. */
 char *shell_word(const char *text);
 
-/* Whether standard output is a terminal that takes colours. */
+/* Whether standard output is the user's terminal, and takes colours. */
 bool terminal_has_colour(void);
 
 #endif

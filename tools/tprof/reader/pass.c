@@ -27,6 +27,17 @@ static bool is_read(const struct trace *trace, uint32_t location)
            location % trace->reader->shares == trace->reader->share;
 }
 
+/* A location that the view selects is left to the process in whose share it is. */
+static bool needs_check(const struct trace *trace, uint32_t location)
+{
+    const struct process *process =
+        &trace->processes.items[trace->locations.items[location].process];
+
+    if (trace->reader->has_checked_files || !process->recorded)
+        return false;
+    return process->selected ? is_read(trace, location) : trace->reader->share == 0;
+}
+
 static struct stream *read_one(struct pass *pass, uint32_t location)
 {
     struct stream *stream = xcalloc(1, sizeof *stream);
@@ -40,7 +51,7 @@ static struct stream *read_one(struct pass *pass, uint32_t location)
         pass->is_task_scan || stream->all.listeners.count + stream->viewed.listeners.count > 0;
     if (stream->was_read)
         read_location(stream, pass->callbacks, &pass->progress);
-    else if (!pass->trace->reader->has_checked_files && is_read(pass->trace, location))
+    else if (needs_check(pass->trace, location))
         check_location(stream);
     stream_end(stream);
     return stream;

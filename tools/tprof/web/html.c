@@ -1,8 +1,8 @@
 /* tprof html: the whole report as one file. */
 #include "tools/tprof/cli/command.h"
+#include "tools/tprof/output/file.h"
 #include "tools/tprof/web/content.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,21 +10,16 @@
 
 static int write_file(const struct content *content, const char *path)
 {
-    if (strcmp(path, "-") == 0) {
-        content_write(content, stdout);
-        return STATUS_OK;
-    }
+    struct output_file *file = output_open(path, false);
+    int status = STATUS_OK;
 
-    FILE *out = fopen(path, "w");
-
-    if (out == NULL)
-        return fail(STATUS_BAD_RESULT, "cannot write %s: %s", path, strerror(errno));
-    content_write(content, out);
-
-    bool failed = ferror(out) != 0;
-
-    if (fclose(out) != 0 || failed)
-        return fail(STATUS_BAD_RESULT, "cannot write %s: %s", path, strerror(errno));
+    if (file != NULL)
+        content_write(content, output_stream(file));
+    for (size_t i = 0; file != NULL && i < MAX_RUNS && content->runs[i] != NULL; i++)
+        status = status ?: check_reading(content->runs[i]->trace);
+    status = finish_output(file, path, status);
+    if (status != STATUS_OK || strcmp(path, "-") == 0)
+        return status;
     return fail(STATUS_OK, "wrote %s; open it in a browser", path);
 }
 

@@ -1,6 +1,7 @@
 /* tprof serve: the page for a folder of results, with the details that one file has no room for. */
 #include "common/base/files.h"
 #include "tools/tprof/cli/command.h"
+#include "tools/tprof/output/file.h"
 #include "tools/tprof/reader/safe_text.h"
 #include "tools/tprof/web/access.h"
 #include "tools/tprof/web/results.h"
@@ -54,7 +55,6 @@ static void print_address(const char *folder, uint16_t port, const char *token)
         puts("The browser asks for a password: give the passphrase, with any user name.");
     printf("On another machine, first run\n\n    ssh -N -L %u:127.0.0.1:%u %s%s%s\n\n", port, port,
            user != NULL ? user->pw_name : "", user != NULL ? "@" : "", host);
-    fflush(stdout);
     free(name);
 }
 
@@ -77,7 +77,9 @@ static int serve(const char *folder, bool has_source, uint16_t port, struct secr
 
     if (server != NULL) {
         print_address(folder, port, secrets.token);
-        sigwait(&endings, &ending);
+        /* Nobody could reach a server whose address was not printed. */
+        if (stdout_error() == 0)
+            sigwait(&endings, &ending);
         /* A second Ctrl-C does not wait for a request that is being answered. */
         pthread_sigmask(SIG_UNBLOCK, &endings, NULL);
         server_stop(server);

@@ -5,6 +5,8 @@ TPROF_SOURCES += tools/tprof/topics/profile/calltree.c tools/tprof/topics/profil
 	tools/tprof/topics/profile/topic.c tools/tprof/topics/profile/tree.c \
 	tools/tprof/topics/profile/distributed/distributed.c \
 	tools/tprof/topics/profile/distributed/distributed.h \
+	tools/tprof/topics/profile/distributed/launch.c \
+	tools/tprof/topics/profile/distributed/launch.h \
 	tools/tprof/topics/profile/distributed/transport.h
 
 # Sharing the reading over MPI.

@@ -3,6 +3,8 @@
 #include "common/base/install.h"
 #include "common/base/sort.h"
 #include "tools/tprof/cli/result.h"
+#include "tools/tprof/reader/safe_text.h"
+#include "tools/tprof/topics/profile/distributed/launch.h"
 #include "tools/tprof/topics/profile/distributed/transport.h"
 
 #include <dlfcn.h>
@@ -13,17 +15,11 @@
 static const char *const SONAMES[] = {MPI_SONAMES NULL};
 
 static struct {
+    struct launch launch;
     const struct transport *transport;
     int rank, size;
     bool others_wait; /* for a request from the first process */
 } job;
-
-static long number_in(const char *variable)
-{
-    const char *value = getenv(variable);
-
-    return value != NULL ? strtol(value, NULL, 10) : 0;
-}
 
 static const struct transport *load_transport(bool is_open_mpi)
 {
@@ -118,11 +114,17 @@ static struct buffer read_share(const char *text)
     if (trace != NULL &&
         fingerprint(trace) == json_integer_value(json_object_get(request, "fingerprint")) &&
         trace_set_view(trace, &view, &error)) {
-        FILE *out = open_memstream(&buffer.bytes, &buffer.size);
-
         trace_share(trace, job.rank, job.size);
-        pack(out, trace, trace_result(trace, &profile_analysis));
-        fclose(out);
+
+        const struct profile *profile = trace_result(trace, &profile_analysis);
+
+        error = trace_read_error(trace);
+        if (error == NULL) {
+            FILE *out = open_memstream(&buffer.bytes, &buffer.size);
+
+            pack(out, trace, profile);
+            fclose(out);
+        }
     }
     trace_close(trace);
     json_decref(request);
@@ -144,20 +146,38 @@ static void serve_first(void)
     job.transport->stop();
 }
 
-bool distributed_begin(bool uses_profile)
+static void start_mpi(char **argv)
 {
-    bool is_open_mpi = number_in("OMPI_COMM_WORLD_SIZE") > 0;
+    bool is_doubtful = job.launch.company == COMPANY_LIKELY;
 
-    if (number_in(is_open_mpi ? "OMPI_COMM_WORLD_SIZE" : "PMI_SIZE") <= 1)
-        return true;
-    job.transport = uses_profile ? load_transport(is_open_mpi) : NULL;
-    if (job.transport == NULL)
-        return number_in(is_open_mpi ? "OMPI_COMM_WORLD_RANK" : "PMI_RANK") == 0;
+    if (is_doubtful)
+        launch_doubt(&job.launch, argv);
     job.transport->start(&job.rank, &job.size);
-    job.others_wait = job.rank == 0;
-    if (job.rank > 0)
+    if (is_doubtful)
+        launch_confirm();
+}
+
+bool distributed_begin(char **argv, bool uses_profile, int *status)
+{
+    job.launch = launch_meet(argv);
+
+    enum company company = job.launch.company;
+
+    if (company == COMPANY_NONE)
+        return true;
+    if (company == COMPANY_LIKELY || (company == COMPANY_LAUNCHED && uses_profile))
+        job.transport = load_transport(job.launch.is_open_mpi);
+    job.rank = (int)job.launch.rank;
+    if (job.transport != NULL)
+        start_mpi(argv);
+    job.others_wait = job.transport != NULL && job.rank == 0;
+    if (job.rank == 0)
+        return true;
+    if (job.transport != NULL)
         serve_first();
-    return job.rank == 0;
+    /* A launcher makes its own status of the first process's, and a script may ask on any rank. */
+    *status = company == COMPANY_IN_SCRIPTS ? launch_await_status(&job.launch) : EXIT_SUCCESS;
+    return false;
 }
 
 static void send_requests(struct buffer request)
@@ -167,19 +187,21 @@ static void send_requests(struct buffer request)
     job.others_wait = false;
 }
 
-void distributed_end(void)
+void distributed_end(int status)
 {
     send_requests((struct buffer){0});
     if (job.transport != NULL)
         job.transport->stop();
+    launch_send_status(&job.launch, status);
 }
 
 /* The view as JSON, a zero byte, and the result's path, which need not be UTF-8. */
 static struct buffer write_request(const struct trace *trace)
 {
+    char *phase = trace->view.phase != NULL ? safe_text(trace->view.phase) : NULL;
     json_t *request = json_pack("{sI ss* sf sf ss*}", "fingerprint", fingerprint(trace), "ranks",
                                 trace->view.ranks, "from", trace->view.from, "to", trace->view.to,
-                                "phase", trace->view.phase);
+                                "phase", phase);
     struct buffer buffer = {0};
     FILE *out = open_memstream(&buffer.bytes, &buffer.size);
 
@@ -187,6 +209,7 @@ static struct buffer write_request(const struct trace *trace)
     fprintf(out, "%c%s", '\0', trace->path);
     fclose(out);
     json_decref(request);
+    free(phase);
     return buffer;
 }
 
