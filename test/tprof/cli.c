@@ -122,3 +122,38 @@ Test(cli, a_terminal_sees_progress)
                     "\rtprof: reading [");
     cr_assert_str_empty(run_expecting(0, "%s", slow).err);
 }
+
+Test(cli, a_phase_may_be_named_as_a_report_prints_it)
+{
+    static const struct {
+        const char *name, *given;
+    } NAMES[] = {{"CG(int)", "CG"},
+                 {"CG2(int)", "'CG2(int)'"},
+                 {"Grid::relax(double) const", "Grid::relax"},
+                 {"Grid::smooth(CG) const", "smooth"},
+                 {"void sort<int>(std::vector<int>&)", "'void sort<...>(std::vector<...>&)'"},
+                 {"void scan<int>(int)", "scan"},
+                 {"tab\there", "'tab\\x09here'"},
+                 {"caf\xe9", "$'caf\\xe9'"},
+                 {"=a;\"b\"", "\"'=a:'b'\""},
+                 {"tiny", "'tiny [throttled]'"},
+                 {"f(int)", "'f(int)'"},
+                 {"f(double)", "'f(double)'"},
+                 {"g(int)", "'g(int)'"},
+                 {"g", "g"}};
+    struct builder *trace = start_trace("r", 1, (struct build_options){0});
+
+    build_thread(trace, 0, 0);
+    build_rank_property(trace, "TPROF::THROTTLED", "@tiny");
+    for (uint64_t i = 0; i < COUNT_OF(NAMES); i++)
+        build_call(trace, 100 * i, 101 * i + 1, NAMES[i].name);
+    build_close(trace);
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
+        const json_t *summary = ask("summary r --phase %s", NAMES[i].given);
+
+        cr_assert_eq(length_at(summary, "functions"), 1);
+        assert_figure(summary, "functions.0.exclusive_s", (double)(i + 1) / 1000);
+    }
+    assert_refused("summary --phase f r", 2, "give one of them in full: 'f(int)', 'f(double)'");
+    assert_refused("summary --phase C r", 2, "no phase or function named 'C'");
+}

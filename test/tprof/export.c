@@ -109,3 +109,91 @@ Test(export, carries_samples)
                     " 12ms 75.00% hot\n");
     cr_assert_eq(count_of(run_ok(TPROF "export --to perfetto -o - r"), "\"name\":\"hot\""), 2);
 }
+
+Test(export, flamegraph_keeps_names_that_end_in_numbers_and_short_calls_add_up)
+{
+    struct builder *trace =
+        start_trace("r", 1, (struct build_options){.ticks_per_second = 10000000});
+
+    build_thread(trace, 0, 0);
+    build_call(trace, 0, 1000, "level 1");
+    build_enter(trace, 1000, "level 2.5");
+    build_call(trace, 1000, 2000, "f");
+    build_leave(trace, 3000);
+    for (uint64_t i = 0; i < 1000; i++) {
+        char *name = xasprintf("short%lu", i);
+
+        build_call(trace, 3000 + i, 3001 + i, name);
+        free(name);
+    }
+    build_close(trace);
+
+    const char *graph =
+        run_ok(TPROF "export --to folded -o - r | perl \"$(find /usr/share "
+                     "/usr/lib/*/perl5 -name flamegraph.pl -print -quit)\" --countname us");
+
+    assert_contains(graph, "all (400 us, 100%)");
+    assert_contains(graph, "level 1  (100 us, 25.00%)");
+    assert_contains(graph, "level 2.5  (200 us, 50.00%)");
+}
+
+#define DEEP 600
+
+Test(export, deep_calls_are_all_there_and_are_said_to_be_deep)
+{
+    struct builder *trace = start_trace("r", 1, (struct build_options){0});
+
+    build_thread(trace, 0, 0);
+    for (uint64_t i = 0; i < DEEP; i++)
+        build_enter(trace, i, "deep");
+    for (uint64_t i = 1; i <= DEEP; i++)
+        build_leave(trace, DEEP + i);
+    build_close(trace);
+
+    json_t *file = json_loads(run_ok(TPROF "export --to perfetto -o - r"), 0, NULL);
+    int open[4] = {0}, begun = 0;
+    const json_t *event;
+    size_t i;
+
+    json_array_foreach (rows_at(file, "traceEvents"), i, event) {
+        size_t track = (size_t)number_at(event, "tid");
+        char phase = *text_at(event, "ph");
+
+        cr_assert_lt(track, COUNT_OF(open));
+        begun += phase == 'B';
+        open[track] += (phase == 'B') - (phase == 'E');
+        cr_assert(open[track] >= 0 && open[track] <= 255);
+    }
+    cr_assert_eq(begun, DEEP);
+    cr_assert_eq(open[1] + open[2] + open[3], 0);
+    json_decref(file);
+
+    struct outcome folded = run_expecting(
+        0, TPROF "export --to folded -o - r | awk '{ sum += $NF } END { print sum }'");
+
+    cr_assert_eq(number_in(folded.out), 2 * DEEP * 1000);
+    assert_contains(folded.err, "Calls more than 512 deep");
+    assert_contains(run_expecting(0, TPROF "export --to pprof -o out r").err, "512 deep");
+    assert_contains(run_ok("HOME=$PWD go tool pprof -top -sample_index calls out"), "600 total");
+    assert_figure(ask("tree r --depth 1"), "nodes.0.inclusive_s", 2 * DEEP / 1000.0);
+}
+
+Test(export, calls_that_are_open_when_the_view_begins_have_their_rows)
+{
+    write_recursion("r");
+    assert_contains(run_ok(TPROF "export --to tau --from 1 -o out r && cat out/profile.0.0.0"),
+                    "\"main\" 1 1 399750 1000000 0 GROUP=\"TAU_DEFAULT\"\n"
+                    "\"f\" 1 0 600000 600000 0 GROUP=\"TAU_DEFAULT\"\n");
+    cr_assert_str_eq(run_ok(TPROF "export --to folded --from 1 -o - r"),
+                     "main 399750\nmain;f 600000\nmain;g 250\n");
+    assert_contains(run_ok(TPROF "export --to pprof --from 1 -o out.pb r && HOME=$PWD go tool "
+                                 "pprof -top -unit ms out.pb | tr -s ' '"),
+                    " 600ms 60.00% f\n");
+}
+
+Test(export, tau_says_that_omitted_ranks_count_in_its_means)
+{
+    write_two_ranks("r", (struct build_options){0});
+    assert_contains(run_expecting(0, TPROF "export --to tau --ranks 1 -o out r").err,
+                    "1 omitted rank in their means");
+}

@@ -20,8 +20,19 @@ TESTS += test/tprof/suite
 test_tprof_suite_SOURCES = test/tprof/support.c test/tprof/support.h test/tprof/cli.c \
 	test/tprof/diagnosis.c test/tprof/export.c test/tprof/faults.c test/tprof/gaps.c \
 	test/tprof/profile.c test/tprof/schedules.c test/tprof/tables.c \
+	test/tprof/large.c test/tprof/launch.c test/tprof/reading.c test/tprof/writing.c \
 	tools/tprof/output/pprof.c
 test_tprof_suite_CPPFLAGS = $(TEST_CPPFLAGS)
 test_tprof_suite_LDADD = test/tprof/libbuilder.la $(TEST_LIBS)
 EXTRA_test_tprof_suite_DEPENDENCIES = test/tprof/sanitized$(EXEEXT) bench/reading/generate$(EXEEXT)
+
+check_PROGRAMS += test/tprof/unit
+TESTS += test/tprof/unit
+test_tprof_unit_SOURCES = test/tprof/rows.c tools/tprof/output/json.c tools/tprof/output/report.c \
+	tools/tprof/output/rows.c tools/tprof/output/terminal.c tools/tprof/output/text.c \
+	tools/tprof/output/units.c tools/tprof/reader/safe_text.c
+test_tprof_unit_CPPFLAGS = $(TEST_CPPFLAGS)
+test_tprof_unit_CFLAGS = $(SANITIZE_CFLAGS)
+test_tprof_unit_LDADD = common/base/libbase.la $(CRITERION_LIBS) $(JANSSON_LIBS) -lm
+
 EXTRA_DIST += test/tprof/programs

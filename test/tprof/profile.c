@@ -1,6 +1,9 @@
 /* Tests `tprof summary` and `tprof tree`, and the views by rank, time and phase that every command
  * offers. */
+#include "test/support/random.h"
 #include "test/tprof/support.h"
+
+#include <stdio.h>
 
 static void assert_function(const json_t *summary, const char *name, double calls, double exclusive,
                             double inclusive)
@@ -241,11 +244,51 @@ Test(profile, processes_share_the_reading_and_print_the_same)
             run_ok("%s tprof summary --by-thread --from 1ms --format json r", LAUNCHERS[i]), alone);
 
     /* The first process reads its own share of the event files and leaves the rest to the other. */
-    const char *opened = run_ok("mpirun.mpich -n 1 strace -f -o calls -e trace=openat tprof -s r :"
-                                " -n 1 tprof -s r >/dev/null; cat calls");
+    const char *opened =
+        run_ok("mpirun.mpich -n 1 strace -D -f -o calls -e trace=openat tprof -s r :"
+               " -n 1 tprof -s r >/dev/null; cat calls");
 
     assert_contains(opened, ".evt");
     assert_lacks(opened, "/3.evt");
     cr_assert_eq(count_of(run_ok("mpirun.mpich -n 2 tprof info r"), "Recorded by"), 1);
     assert_lacks(run_ok("ldd \"$(command -v tprof)\""), "mpi");
+}
+
+/* Each rank calls only some of the functions, and ties are frequent. */
+Test(profile, the_least_and_greatest_rank_count_those_that_never_call)
+{
+    enum {
+        RANKS = 5,
+        FUNCTIONS = 60
+    };
+    struct builder *trace = start_trace("r", RANKS, (struct build_options){0});
+    uint64_t ticks[FUNCTIONS][RANKS], seed = 1;
+    char names[FUNCTIONS][8];
+
+    for (uint32_t rank = 0; rank < RANKS; rank++) {
+        build_thread(trace, rank, 0);
+        for (uint64_t f = 0; f < FUNCTIONS; f++) {
+            snprintf(names[f], sizeof names[f], "f%lu", f);
+            ticks[f][rank] = f > 0 ? random_below(&seed, 4) : 0;
+            if (ticks[f][rank] > 0 || rank == 3)
+                build_call(trace, 4 * f, 4 * f + ticks[f][rank], names[f]);
+        }
+    }
+    build_close(trace);
+
+    const json_t *summary = ask("summary r");
+
+    for (size_t f = 0; f < FUNCTIONS; f++) {
+        const json_t *row = row_named(summary, "functions", names[f]);
+        uint32_t least = 0, greatest = 0;
+
+        for (uint32_t rank = 0; rank < RANKS; rank++) {
+            least = ticks[f][rank] < ticks[f][least] ? rank : least;
+            greatest = ticks[f][rank] > ticks[f][greatest] ? rank : greatest;
+        }
+        assert_figure(row, "min_rank", least);
+        assert_figure(row, "max_rank", greatest);
+        assert_figure(row, "min_s", (double)ticks[f][least] / 1000);
+        assert_figure(row, "max_s", (double)ticks[f][greatest] / 1000);
+    }
 }

@@ -64,7 +64,8 @@ int main(int argc, char **argv)
 
     if (!distributed_begin(argv, call.command->is_distributed, &status))
         return status;
-    status = check_stdout(parse_call(&call, argc - (named != NULL), argv + (named != NULL)) ?: run(&call));
+    status = check_stdout(parse_call(&call, argc - (named != NULL), argv + (named != NULL))
+                              ?: run(&call));
     free(call.options.items);
     distributed_end(status);
     return status;

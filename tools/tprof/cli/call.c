@@ -40,7 +40,9 @@ int call_open(const struct call *call, const char *path, struct trace **trace)
     if (*trace != NULL) {
         bool is_valid = trace_set_view(*trace, &call->view, &error);
 
-        status = check_reading(*trace) ?: is_valid ? STATUS_OK : fail(STATUS_WRONG_CALL, "%s", error);
+        status = check_reading(*trace)
+                     ?: is_valid ? STATUS_OK
+                                 : fail(STATUS_WRONG_CALL, "%s", error);
     } else if (error != NULL) {
         fail(status, "%s", error);
     }
@@ -97,6 +99,7 @@ int call_report(const struct call *call, struct trace *trace, struct report *rep
 
     int status = call->command->report(call, trace, report);
 
+    trace_check_files(trace);
     report_gaps(report, trace);
     return status;
 }

@@ -12,7 +12,8 @@
 
 static void note_damage(struct report *report, const struct trace *trace)
 {
-    bool is_samples = trace->samplers.count > 0 && property_text(&trace->properties, PROPERTY_FORMAT);
+    bool is_samples =
+        trace->samplers.count > 0 && property_text(&trace->properties, PROPERTY_FORMAT);
     const struct location *first = NULL;
     size_t count = 0;
 
@@ -23,7 +24,8 @@ static void note_damage(struct report *report, const struct trace *trace)
         report_note(report,
                     "Incomplete: %s damaged in %zu of %zu threads, and only what could "
                     "be read is counted. Thread %u of rank %u %s.",
-                    is_samples ? "the samples are" : "the archive is", count, trace->locations.count, first->thread, first->rank, first->found.damage);
+                    is_samples ? "the samples are" : "the archive is", count,
+                    trace->locations.count, first->thread, first->rank, first->found.damage);
 }
 
 static void note_stop(struct report *report, const struct trace *trace, const char *ranks)

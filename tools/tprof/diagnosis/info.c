@@ -225,10 +225,10 @@ static void add_facts(struct report *report, const struct trace *trace, const ch
     struct run_totals run = sum_run(trace);
     unsigned gaps = gaps_of_trace(trace);
     double violations = property_number(&trace->properties, PROPERTY_CLOCK_VIOLATIONS);
-    const char *state = gaps & GAP_RUNNING   ? "running"
-                        : gaps & GAP_DIED    ? "died"
+    const char *state = gaps & GAP_RUNNING                                 ? "running"
+                        : gaps & GAP_DIED                                  ? "died"
                         : gaps & GAP_DAMAGED || has_damaged_samples(trace) ? "damaged"
-                                             : "ended";
+                                                                           : "ended";
 
     report_heading(report, "Run");
     report_fact(report, "result", "Result", UNIT_TEXT, cell_text(trace->path), NULL);

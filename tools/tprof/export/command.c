@@ -17,6 +17,7 @@ static int choose_stacks(const struct call *call, struct trace *trace, struct st
 
     if (source != NULL ? strcmp(source, "samples") == 0 : !trace_has_own_functions(trace))
         *stacks = stacks_from_samples(trace);
+    trace_check_files(trace);
     if (stacks->is_sampled)
         return STATUS_OK;
     if (check_reading(trace) != STATUS_OK)
@@ -79,7 +80,8 @@ static int export_tau(struct trace *trace, const char *folder)
         !write_tau(folder, trace, profile, &empty_ranks))
         return fail(STATUS_BAD_RESULT, "cannot write into %s: %s", folder, strerror(errno));
     if (empty_ranks > 0)
-        fail(STATUS_OK, "TAU's tools will count the empty files of %u omitted rank%s in their means",
+        fail(STATUS_OK,
+             "TAU's tools will count the empty files of %u omitted rank%s in their means",
              empty_ranks, plural(empty_ranks));
     return STATUS_OK;
 }

@@ -46,7 +46,8 @@ static uint64_t nanoseconds(const struct writer *writer, uint64_t ticks)
 static void start_on_tier(struct writer *writer, char phase, uint32_t location, size_t tier,
                           uint64_t time)
 {
-    uint32_t track = tier > 0 ? writer->deep_tracks.items[tier - 1] : writer->first_track + location;
+    uint32_t track =
+        tier > 0 ? writer->deep_tracks.items[tier - 1] : writer->first_track + location;
 
     fprintf(writer->out, "%s{\"ph\":\"%c\",\"pid\":%u,\"tid\":%u,\"ts\":%" PRIu64 ".%03u",
             writer->between, phase, writer->trace->locations.items[location].rank, track,
@@ -59,7 +60,8 @@ static void start_event(struct writer *writer, char phase, uint32_t location, ui
     start_on_tier(writer, phase, location, 0, time);
 }
 
-static void name_track(struct writer *writer, uint32_t location, size_t tier, const char *what, char *name)
+static void name_track(struct writer *writer, uint32_t location, size_t tier, const char *what,
+                       char *name)
 {
     char *quoted = quote(name);
 
@@ -257,7 +259,8 @@ void write_perfetto(FILE *out, struct trace *trace)
     struct writer writer = {.out = out, .first_track = 1, .between = "\n"};
     struct trace *samples = trace_samples(trace);
 
-    writer.next_track = 1 + trace->locations.count + (samples != NULL ? samples->locations.count : 0);
+    writer.next_track =
+        1 + trace->locations.count + (samples != NULL ? samples->locations.count : 0);
     fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", out);
     write_tracks(&writer, trace, &slice_analysis);
     if (trace->has_mpi)

@@ -80,8 +80,8 @@ static int open_temporary(struct output_file *file)
     struct stat old;
     bool exists = lstat(file->path, &old) == 0;
 
-    if (exists && (!S_ISREG(old.st_mode) || old.st_nlink > 1 || old.st_uid != geteuid() || old.st_gid != getegid() ||
-                   access(file->path, W_OK) != 0))
+    if (exists && (!S_ISREG(old.st_mode) || old.st_nlink > 1 || old.st_uid != geteuid() ||
+                   old.st_gid != getegid() || access(file->path, W_OK) != 0))
         return -1;
 
     char *name = xasprintf("%s.partial-%d", file->path, getpid());

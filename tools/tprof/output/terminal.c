@@ -49,6 +49,6 @@ bool terminal_has_colour(void)
     const char *terminal = getenv("TERM"), *refused = getenv("NO_COLOR");
 
     /* mpirun gives its processes a terminal that is not theirs, and may copy it into a file. */
-    return tcgetsid(STDOUT_FILENO) == getsid(0) && terminal != NULL && strcmp(terminal, "dumb") != 0 &&
-           (refused == NULL || *refused == '\0');
+    return tcgetsid(STDOUT_FILENO) == getsid(0) && terminal != NULL &&
+           strcmp(terminal, "dumb") != 0 && (refused == NULL || *refused == '\0');
 }

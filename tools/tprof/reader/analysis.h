@@ -76,6 +76,10 @@ void trace_want_into(struct trace *trace, const struct analysis *analysis, void 
 /* Makes that pass now, if anything is wanted. */
 void trace_read(struct trace *trace);
 
+/* Finds the files of the trace and its samples that are missing or cut off (gaps.h). Every pass
+ * does so, and only a command that may make none has to ask. */
+void trace_check_files(struct trace *trace);
+
 /* The analysis's result for the current view, read now if need be. The trace owns it. */
 const void *trace_result(struct trace *trace, const struct analysis *analysis);
 

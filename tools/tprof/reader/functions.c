@@ -45,7 +45,8 @@ void name_functions(struct trace *trace)
     EACH (region, trace->regions)
         has_kernels |= is_of_device(region->paradigm);
     EACH (region, trace->regions)
-        if (has_kernels && !is_of_device(region->paradigm) && region->paradigm != OTF2_PARADIGM_SAMPLING)
+        if (has_kernels && !is_of_device(region->paradigm) &&
+            region->paradigm != OTF2_PARADIGM_SAMPLING)
             map_set(&on_host, (uintptr_t)region->name, 0);
     EACH (region, trace->regions) {
         const char *name = region->name;

@@ -151,21 +151,18 @@ static void run(struct pass *pass)
     while (started > 0)
         pthread_join(helpers[--started], NULL);
     otf2_release_errors(previous);
+    trace->reader->has_checked_files |= !pass->is_task_scan;
     progress_end(&pass->progress);
     OTF2_EvtReaderCallbacks_Delete(pass->callbacks);
 }
 
-/* The first pass checks the files that it does not read. The samples get a pass that reads none. */
-static void finish_checking_files(struct trace *trace)
+/* The first pass checks the files that it does not read, so one without analyses checks all. */
+void trace_check_files(struct trace *trace)
 {
-    struct reader *reader = trace->reader;
-
-    reader->has_checked_files |= reader->shares == 1;
-    if (reader->share != 0 || trace_samples(trace) == NULL ||
-        trace->samples->reader->has_checked_files)
-        return;
-    run(&(struct pass){.trace = trace->samples});
-    trace->samples->reader->has_checked_files = true;
+    if (!trace->reader->has_checked_files)
+        run(&(struct pass){.trace = trace});
+    if (trace->reader->share == 0 && trace_samples(trace) != NULL)
+        trace_check_files(trace->samples);
 }
 
 void trace_read(struct trace *trace)
@@ -189,7 +186,7 @@ void trace_read(struct trace *trace)
         end_task_scan(trace);
     }
     run(&pass);
-    finish_checking_files(trace);
+    trace_check_files(trace);
     EACH (job, pass.jobs)
         if (job->analysis->finish != NULL)
             job->analysis->finish(job->result, trace);

@@ -133,7 +133,8 @@ static void renumber_groups(struct trace *trace, const uint32_t *process_of)
     reader->ids[ID_PROCESS].dense = 0;
     for (size_t i = 0; i < reader->raw_processes.count; i++)
         if (process_of[i] != NONE)
-            map_set(&reader->ids[ID_PROCESS].others, reader->raw_processes.items[i].id, process_of[i]);
+            map_set(&reader->ids[ID_PROCESS].others, reader->raw_processes.items[i].id,
+                    process_of[i]);
     EACH (process, trace->processes)
         process->parent =
             process->parent != NONE ? index_of(trace, ID_PROCESS, process->parent) : NONE;

@@ -99,7 +99,9 @@ struct trace *trace_open_anchor(const char *path, char *anchor, char *scratch, c
     trace->reader->scratch = scratch;
     if (problem == NULL)
         return trace;
-    *error = trace_read_error(trace) ?: xasprintf("cannot read %s: %s; copy the result again, or repeat the run", path, problem);
+    *error = trace_read_error(trace)
+                 ?: xasprintf("cannot read %s: %s; copy the result again, or repeat the run", path,
+                              problem);
     trace_close(trace);
     return NULL;
 }

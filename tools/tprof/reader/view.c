@@ -99,7 +99,8 @@ static char *select_time(struct trace *trace, const struct view *view)
     struct interval window = {to_ticks(trace, view->from),
                               view->to > 0 ? to_ticks(trace, view->to) : UINT64_MAX, 0};
     char *ambiguity = NULL;
-    struct phases phases = {view->phase ? trace_find_function(trace, view->phase, &ambiguity) : NONE,
+    struct phases phases = {view->phase ? trace_find_function(trace, view->phase, &ambiguity)
+                                        : NONE,
                             xcalloc(trace->processes.count, sizeof(struct intervals))};
     size_t found = 0;
 

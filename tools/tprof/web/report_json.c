@@ -178,7 +178,8 @@ bool report_has_rows(const struct report *report, const char *key)
 
 json_t *page_report_json(struct report *report, size_t rows, uint32_t rank_count)
 {
-    json_t *data = report_json_without_tables(report), *facts = json_array(), *tables = json_array();
+    json_t *data = report_json_without_tables(report), *facts = json_array(),
+           *tables = json_array();
     const char *heading = NULL;
 
     EACH (part, report->parts) {
