@@ -128,6 +128,22 @@ async function testRefusals(server) {
 }
 
 /** @param {Server} server */
+async function testRereading({ url }) {
+    const events = async () => {
+        const page = await (await fetch(`${url.href}&result=copied`)).text();
+        const { data } = /** @type {any} */ (partsOf(page).get("0/info"));
+        return [data.complete, data.events];
+    };
+
+    shell(`cp -r results/slow results/copied
+        mv results/copied/traces/1.evt late.evt`);
+    assert.equal((await events())[0], false);
+    shell("mv late.evt results/copied/traces/1.evt");
+    assert.deepEqual(await events(), [true, report("info results/slow").events]);
+    shell("rm -r results/copied");
+}
+
+/** @param {Server} server */
 async function testAnswerTypes({ url }) {
     const types = new DeclaredTypes();
     const detail = "&result=slow&from=0&to=1&first=0&last=1";
@@ -211,6 +227,10 @@ export async function testServer(browser) {
     await withServer("tprof", [], (server) => testPages(browser, server));
     await test("the list and every route answer with their declared types", () =>
         withServer("tprof", [], testAnswerTypes));
+    await test("a result that lacked a file is read again for the next page", () =>
+        withServer(SANITIZED, [], testRereading));
+    await test("a server that cannot print its address ends", () =>
+        assert.match(failure("timeout 20 tprof serve results >/dev/full", 1), /No space left/));
     await test("a passphrase takes the token's place", () =>
         withServer(SANITIZED, ["--passphrase-file", "passphrase"], (server) =>
             testPassphrase(browser, server),

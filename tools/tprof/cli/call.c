@@ -40,9 +40,9 @@ int call_open(const struct call *call, const char *path, struct trace **trace)
     if (*trace != NULL) {
         bool is_valid = trace_set_view(*trace, &call->view, &error);
 
-        status = check_reading(*trace)
-                     ?: is_valid ? STATUS_OK
-                                 : fail(STATUS_WRONG_CALL, "%s", error);
+        status = check_reading(*trace);
+        if (status == STATUS_OK && !is_valid)
+            status = fail(STATUS_WRONG_CALL, "%s", error);
     } else if (error != NULL) {
         fail(status, "%s", error);
     }

@@ -204,7 +204,9 @@ static int run_diff(const struct call *call)
         struct report *report = report_new();
         double change = report_diff(report, before, after);
 
-        status = check_reading(before) ?: check_reading(after) ?: call_print(call, report) ?: judge(call, before, after, change);
+        status = check_reading(before) ?: check_reading(after);
+        if (status == STATUS_OK)
+            status = call_print(call, report) ?: judge(call, before, after, change);
         report_free(report);
     }
     trace_close(before);

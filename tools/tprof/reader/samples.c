@@ -20,7 +20,7 @@ static bool may_exist(const struct trace *owner, const char *name)
     return found;
 }
 
-static bool has_traces_of_samples(const struct trace *owner)
+static bool has_files_of_samples(const struct trace *owner)
 {
     return may_exist(owner, SAMPLES_ANCHOR) ||
            (owner->reader->is_own &&
@@ -29,7 +29,7 @@ static bool has_traces_of_samples(const struct trace *owner)
 
 static struct trace *open_samples(struct trace *owner)
 {
-    if (strcmp(basename(owner->anchor), SAMPLES_ANCHOR) == 0 || !has_traces_of_samples(owner))
+    if (strcmp(basename(owner->anchor), SAMPLES_ANCHOR) == 0 || !has_files_of_samples(owner))
         return NULL;
 
     char *anchor = beside(owner, SAMPLES_ANCHOR);
