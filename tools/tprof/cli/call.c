@@ -2,8 +2,10 @@
 #include "tools/tprof/cli/command.h"
 #include "tools/tprof/cli/notes.h"
 #include "tools/tprof/cli/result.h"
+#include "tools/tprof/output/file.h"
 #include "tools/tprof/reader/safe_text.h"
 
+#include <errno.h>
 #include <string.h>
 
 int fail(int status, const char *format, ...)
@@ -20,17 +22,31 @@ int fail(int status, const char *format, ...)
     return status;
 }
 
+int check_reading(const struct trace *trace)
+{
+    char *error = trace_read_error(trace);
+    int status = error != NULL ? fail(STATUS_BAD_RESULT, "%s", error) : STATUS_OK;
+
+    free(error);
+    return status;
+}
+
 int call_open(const struct call *call, const char *path, struct trace **trace)
 {
     char *found = path == NULL ? find_default_result() : NULL, *error = NULL;
     int status = STATUS_BAD_RESULT;
 
     *trace = path != NULL || found != NULL ? result_open(path ? path : found, &error) : NULL;
-    if (*trace != NULL)
-        status = trace_set_view(*trace, &call->view, &error) ? STATUS_OK : STATUS_WRONG_CALL;
+    if (*trace != NULL) {
+        bool is_valid = trace_set_view(*trace, &call->view, &error);
+
+        status = check_reading(*trace);
+        if (status == STATUS_OK && !is_valid)
+            status = fail(STATUS_WRONG_CALL, "%s", error);
+    } else if (error != NULL) {
+        fail(status, "%s", error);
+    }
     if (status != STATUS_OK) {
-        if (error != NULL)
-            fail(status, "%s", error);
         trace_close(*trace);
         *trace = NULL;
     } else if (found != NULL) {
@@ -39,6 +55,16 @@ int call_open(const struct call *call, const char *path, struct trace **trace)
     free(error);
     free(found);
     return status;
+}
+
+int finish_output(struct output_file *file, const char *path, int status)
+{
+    int error = file != NULL ? output_close(file, status == STATUS_OK) : errno;
+
+    if (error == 0 || status != STATUS_OK)
+        return status;
+    return fail(STATUS_BAD_RESULT, "cannot write %s: %s",
+                strcmp(path, "-") == 0 ? "to standard output" : path, strerror(error));
 }
 
 int call_print(const struct call *call, struct report *report)
@@ -73,6 +99,7 @@ int call_report(const struct call *call, struct trace *trace, struct report *rep
 
     int status = call->command->report(call, trace, report);
 
+    trace_check_files(trace);
     report_gaps(report, trace);
     return status;
 }

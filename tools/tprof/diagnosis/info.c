@@ -225,10 +225,10 @@ static void add_facts(struct report *report, const struct trace *trace, const ch
     struct run_totals run = sum_run(trace);
     unsigned gaps = gaps_of_trace(trace);
     double violations = property_number(&trace->properties, PROPERTY_CLOCK_VIOLATIONS);
-    const char *state = gaps & GAP_RUNNING   ? "running"
-                        : gaps & GAP_DIED    ? "died"
-                        : gaps & GAP_DAMAGED ? "damaged"
-                                             : "ended";
+    const char *state = gaps & GAP_RUNNING                                 ? "running"
+                        : gaps & GAP_DIED                                  ? "died"
+                        : gaps & GAP_DAMAGED || has_damaged_samples(trace) ? "damaged"
+                                                                           : "ended";
 
     report_heading(report, "Run");
     report_fact(report, "result", "Result", UNIT_TEXT, cell_text(trace->path), NULL);
@@ -346,6 +346,8 @@ static int report_info(const struct call *call, struct trace *trace, struct repo
     const struct program *program = trace_result(trace, &program_analysis);
 
     (void)call;
+    if (trace_samples(trace) != NULL)
+        trace_result(trace_samples(trace), &program_analysis);
     report_prefer_facts(report);
     add_facts(report, trace, program->name);
     add_processes(report, trace);

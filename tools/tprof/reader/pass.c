@@ -27,6 +27,17 @@ static bool is_read(const struct trace *trace, uint32_t location)
            location % trace->reader->shares == trace->reader->share;
 }
 
+/* A location that the view selects is left to the process in whose share it is. */
+static bool needs_check(const struct trace *trace, uint32_t location)
+{
+    const struct process *process =
+        &trace->processes.items[trace->locations.items[location].process];
+
+    if (trace->reader->has_checked_files || !process->recorded)
+        return false;
+    return process->selected ? is_read(trace, location) : trace->reader->share == 0;
+}
+
 static struct stream *read_one(struct pass *pass, uint32_t location)
 {
     struct stream *stream = xcalloc(1, sizeof *stream);
@@ -40,6 +51,8 @@ static struct stream *read_one(struct pass *pass, uint32_t location)
         pass->is_task_scan || stream->all.listeners.count + stream->viewed.listeners.count > 0;
     if (stream->was_read)
         read_location(stream, pass->callbacks, &pass->progress);
+    else if (needs_check(pass->trace, location))
+        check_location(stream);
     stream_end(stream);
     return stream;
 }
@@ -56,8 +69,12 @@ static void merge_finished(struct pass *pass)
     struct stream *stream;
 
     while ((stream = pass->finished[pass->merged % READ_AHEAD]) != NULL) {
+        struct location_scan *found = &pass->trace->locations.items[pass->merged].found;
+
         if (stream->was_read && !pass->is_task_scan)
-            pass->trace->locations.items[pass->merged].found = stream->found;
+            *found = stream->found;
+        else if (!stream->was_read && found->damage == NULL)
+            found->damage = stream->found.damage;
         merge_listeners(&stream->all);
         merge_listeners(&stream->viewed);
         stream_free(stream);
@@ -125,13 +142,27 @@ static void run(struct pass *pass)
     pthread_cond_init(&pass->merged_more, NULL);
     pass->callbacks = new_event_callbacks(families);
     progress_start(&pass->progress, events);
+
+    OTF2_ErrorCallback previous = otf2_catch_errors();
+
     while (started + 1 < wanted && pthread_create(&helpers[started], NULL, work, pass) == 0)
         started++;
     work(pass);
     while (started > 0)
         pthread_join(helpers[--started], NULL);
+    otf2_release_errors(previous);
+    trace->reader->has_checked_files |= !pass->is_task_scan;
     progress_end(&pass->progress);
     OTF2_EvtReaderCallbacks_Delete(pass->callbacks);
+}
+
+/* The first pass checks the files that it does not read, so one without analyses checks all. */
+void trace_check_files(struct trace *trace)
+{
+    if (!trace->reader->has_checked_files)
+        run(&(struct pass){.trace = trace});
+    if (trace->reader->share == 0 && trace_samples(trace) != NULL)
+        trace_check_files(trace->samples);
 }
 
 void trace_read(struct trace *trace)
@@ -155,6 +186,7 @@ void trace_read(struct trace *trace)
         end_task_scan(trace);
     }
     run(&pass);
+    trace_check_files(trace);
     EACH (job, pass.jobs)
         if (job->analysis->finish != NULL)
             job->analysis->finish(job->result, trace);
