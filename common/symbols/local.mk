@@ -1,5 +1,7 @@
 # Whoever links it also links common/base/libbase.la.
-SYMBOLS_SOURCES = common/symbols/own_line.c common/symbols/own_line.h common/symbols/scopes.c \
+SYMBOLS_SOURCES = common/symbols/copy_name.h common/symbols/demangle.c common/symbols/demangle.h \
+	common/symbols/module_file.c common/symbols/module_file.h \
+	common/symbols/own_line.c common/symbols/own_line.h common/symbols/scopes.c \
 	common/symbols/scopes.h common/symbols/shorten.c common/symbols/shorten.h \
 	common/symbols/stripped.c common/symbols/stripped.h common/symbols/symbols.c \
 	common/symbols/symbols.h

@@ -18,10 +18,21 @@ static int add_function(Dwarf_Die *die, void *data)
     return DWARF_CB_OK;
 }
 
-static struct unit_functions *functions_of(struct scopes *scopes, uint32_t module, Dwarf_Die *unit)
+/* Returns the functions of the unit that holds `*address`, or NULL. `*address` and `unit` are as
+ * for symbols_unit. */
+static struct unit_functions *functions_at(struct scopes *scopes, struct symbols *symbols,
+                                           uint32_t module, uint64_t *address, Dwarf_Die *unit)
 {
+    if (!symbols_unit(symbols, module, address, unit))
+        return NULL;
+
+    /* The offset of a split unit counts from the start of its own file, so it is no key. */
     uint64_t key[2] = {module, dwarf_dieoffset(unit)};
     bool is_new;
+
+    if (!symbols_whole_unit(symbols, module, unit))
+        return NULL;
+
     uint32_t id = intern(&scopes->units, key, sizeof key, &is_new);
 
     if (is_new)
@@ -31,12 +42,10 @@ static struct unit_functions *functions_of(struct scopes *scopes, uint32_t modul
 
 /* dwarf_getscopes would walk the unit for each address, and misses nested functions such as
  * OpenMP's outlined bodies. */
-static bool find_function(struct scopes *scopes, uint32_t module, Dwarf_Die *unit, uint64_t address,
+static bool find_function(const struct unit_functions *functions, uint64_t address,
                           Dwarf_Die *function)
 {
-    const range_array *ranges = &functions_of(scopes, module, unit)->ranges;
-
-    EACH (range, *ranges)
+    EACH (range, functions->ranges)
         if (address >= range->start && address < range->end) {
             *function = range->die;
             return true;
@@ -93,6 +102,9 @@ static struct function_scope describe(struct scopes *scopes, Dwarf_Die *die)
     const char *symbol =
         dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute));
 
+    /* Before DWARF 4 the attribute has another name. */
+    if (symbol == NULL)
+        symbol = dwarf_formstring(dwarf_attr_integrate(die, DW_AT_MIPS_linkage_name, &attribute));
     return (struct function_scope){symbol != NULL ? symbol : dwarf_diename(die),
                                    location_of(scopes, die, DW_AT_decl_file, DW_AT_decl_line),
                                    location_of(scopes, die, DW_AT_call_file, DW_AT_call_line)};
@@ -103,9 +115,9 @@ size_t scopes_at(struct scopes *scopes, struct symbols *symbols, uint32_t module
 {
     Dwarf_Die unit, die;
     size_t count = 0;
+    const struct unit_functions *functions = functions_at(scopes, symbols, module, &address, &unit);
 
-    if (!symbols_unit(symbols, module, &address, &unit) ||
-        !find_function(scopes, module, &unit, address, &die))
+    if (functions == NULL || !find_function(functions, address, &die))
         return 0;
     found[count++] = describe(scopes, &die);
     while (count < MAX_SCOPES && descend(&die, address))
@@ -134,12 +146,10 @@ const char *scopes_declared_before(struct scopes *scopes, struct symbols *symbol
 {
     struct function_scope best = {0};
     Dwarf_Die unit;
+    struct unit_functions *functions = functions_at(scopes, symbols, module, &address, &unit);
 
-    if (!symbols_unit(symbols, module, &address, &unit))
+    if (functions == NULL)
         return NULL;
-
-    struct unit_functions *functions = functions_of(scopes, module, &unit);
-
     if (!functions->has_declarations)
         dwarf_getfuncs(&unit, add_declaration, &(struct declaration_reader){scopes, functions}, 0);
     functions->has_declarations = true;

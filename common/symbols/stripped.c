@@ -55,7 +55,7 @@ static void read_index(extent_array *functions, const char *image, size_t size,
 
 static void read_functions(extent_array *functions, const char *path)
 {
-    int fd = *path == '/' ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 
     if (fd < 0)
         return;

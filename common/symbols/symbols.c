@@ -1,18 +1,13 @@
 #include "common/symbols/symbols.h"
 
-#include "common/base/files.h"
 #include "common/base/intern.h"
 #include "common/base/sort.h"
+#include "common/symbols/module_file.h"
 
 #include <dwarf.h>
-#include <elfutils/libdwfl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-
-/* From the C++ runtime. */
-char *__cxa_demangle(const char *mangled, char *buffer, size_t *size, int *status);
 
 /* The code of one function, or a piece of one compilation unit. */
 struct address_range {
@@ -26,11 +21,10 @@ struct address_range {
 typedef ARRAY(struct address_range) address_ranges;
 
 struct binary {
-    char *path, *problem;
-    const void *build_id;
-    size_t build_id_size;
+    struct module_identity identity;
+    char *problem;
     bool is_read;
-    Dwfl *session;
+    struct module_file file;
     Dwarf *dwarf;
     Dwarf_Addr dwarf_bias;
     /* We keep sorted tables of our own, because libdw searches symbols linearly, and finds a unit
@@ -42,6 +36,7 @@ struct symbols {
     struct intern module_keys, address_keys, texts;
     ARRAY(struct binary) binaries; /* one for each of `module_keys` */
     ARRAY(struct symbol *) found;  /* one for each of `address_keys` */
+    char *copies;
 };
 
 struct symbols *symbols_new(void)
@@ -52,8 +47,7 @@ struct symbols *symbols_new(void)
 void symbols_free(struct symbols *symbols)
 {
     EACH (binary, symbols->binaries) {
-        dwfl_end(binary->session);
-        free(binary->path);
+        module_file_close(&binary->file);
         free(binary->problem);
         free(binary->functions.items);
         free(binary->units.items);
@@ -65,7 +59,14 @@ void symbols_free(struct symbols *symbols)
     intern_free(&symbols->texts);
     free(symbols->binaries.items);
     free(symbols->found.items);
+    free(symbols->copies);
     free(symbols);
+}
+
+void symbols_use_copies(struct symbols *symbols, const char *folder)
+{
+    free(symbols->copies);
+    symbols->copies = xstrdup(folder);
 }
 
 uint32_t symbols_add_module(struct symbols *symbols, const char *path, const void *build_id,
@@ -79,13 +80,11 @@ uint32_t symbols_add_module(struct symbols *symbols, const char *path, const voi
         memcpy(key + path_size, build_id, build_id_size);
 
     uint32_t module = intern(&symbols->module_keys, key, path_size + build_id_size, &is_new);
+    const char *kept = intern_key(&symbols->module_keys, module);
 
     if (is_new)
-        *ARRAY_ADD(symbols->binaries) = (struct binary){
-            .path = xstrdup(path),
-            .build_id = (const char *)intern_key(&symbols->module_keys, module) + path_size,
-            .build_id_size = build_id_size,
-        };
+        *ARRAY_ADD(symbols->binaries) =
+            (struct binary){.identity = {kept, kept + path_size, build_id_size}};
     free(key);
     return module;
 }
@@ -173,51 +172,17 @@ static void read_units(struct binary *binary)
     SORT(binary->units, by_start);
 }
 
-static bool has_build_id(const struct binary *binary, Dwfl_Module *module)
+static void read_debug_information(struct binary *binary)
 {
-    const unsigned char *bits;
-    GElf_Addr address;
-    int size = dwfl_module_build_id(module, &bits, &address);
+    bool is_unreadable;
 
-    return binary->build_id_size == 0 || (size == (int)binary->build_id_size &&
-                                          memcmp(bits, binary->build_id, (size_t)size) == 0);
-}
-
-/* elfutils' standard search ends by loading a network client, which takes longer than converting a
- * small run, and may ask a server. So we use it only for the one case that the search by build id
- * misses: a debug file that is named by a link and exists. */
-static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
-                           const char *path, const char *link, GElf_Word checksum, char **found)
-{
-    int fd = dwfl_build_id_find_debuginfo(module, data, name, base, path, link, checksum, found);
-
-    if (fd >= 0 || path == NULL || link == NULL)
-        return fd;
-
-    char *folder = xasprintf("%.*s", (int)(basename(path) - path), path);
-    char *hidden = xasprintf("%s.debug", folder);
-
-    if (*link == '/' ? file_exists("", link)
-                     : file_exists(folder, link) || file_exists(hidden, link))
-        fd = dwfl_standard_find_debuginfo(module, data, name, base, path, link, checksum, found);
-    free(folder);
-    free(hidden);
-    return fd;
-}
-
-static Dwfl_Module *open_module(struct binary *binary)
-{
-    static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_debug_file};
-    struct stat status;
-
-    if (stat(binary->path, &status) != 0 || !S_ISREG(status.st_mode))
-        return NULL;
-    binary->session = dwfl_begin(&callbacks);
-
-    Dwfl_Module *module = dwfl_report_elf(binary->session, binary->path, binary->path, -1, 0, true);
-
-    dwfl_report_end(binary->session, NULL, NULL);
-    return module;
+    binary->dwarf = module_file_dwarf(&binary->file, &binary->dwarf_bias, &is_unreadable);
+    if (binary->dwarf != NULL)
+        read_units(binary);
+    if (is_unreadable)
+        binary->problem = xasprintf("elfutils cannot read the debug information of %s, so its "
+                                    "functions may lack their files and lines",
+                                    binary->identity.path);
 }
 
 static struct binary *binary_of(struct symbols *symbols, uint32_t number)
@@ -231,20 +196,37 @@ static struct binary *binary_of(struct symbols *symbols, uint32_t number)
         return binary;
     binary->is_read = true;
 
-    Dwfl_Module *module = open_module(binary);
-
-    if (module != NULL && has_build_id(binary, module)) {
-        read_functions(binary, module);
-        binary->dwarf = dwfl_module_getdwarf(module, &binary->dwarf_bias);
-        if (binary->dwarf != NULL)
-            read_units(binary);
-    } else if (*binary->path == '/') { /* the kernel's vDSO never was a file */
-        binary->problem =
-            xasprintf("%s %s, so its functions are shown as addresses", binary->path,
-                      module != NULL ? "has been rebuilt since the run (its build id differs)"
-                                     : "could not be read when the result was finished");
+    if (module_file_open(&binary->file, &binary->identity, symbols->copies)) {
+        read_functions(binary, binary->file.module);
+        read_debug_information(binary);
+    } else if (*binary->identity.path == '/') { /* the kernel's vDSO never was a file */
+        binary->problem = xasprintf(
+            "%s %s, so its functions are shown as addresses", binary->identity.path,
+            binary->file.is_rebuilt ? "has been rebuilt since the run (its build id differs)"
+                                    : "could not be read when the result was finished");
     }
     return binary;
+}
+
+const char *symbols_file(struct symbols *symbols, uint32_t module)
+{
+    const struct binary *binary = binary_of(symbols, module);
+
+    return binary != NULL ? binary->file.path : NULL;
+}
+
+bool symbols_function(struct symbols *symbols, uint32_t module, size_t index,
+                      struct function_symbol *function)
+{
+    const struct binary *binary = binary_of(symbols, module);
+
+    if (binary == NULL || index >= binary->functions.count)
+        return false;
+
+    const struct address_range *range = &binary->functions.items[index];
+
+    *function = (struct function_symbol){range->name, range->start, range->end};
+    return true;
 }
 
 bool symbols_unit(struct symbols *symbols, uint32_t module, uint64_t *address, Dwarf_Die *unit)
@@ -257,6 +239,26 @@ bool symbols_unit(struct symbols *symbols, uint32_t module, uint64_t *address, D
         return false;
     *address -= binary->dwarf_bias;
     return true;
+}
+
+bool symbols_whole_unit(struct symbols *symbols, uint32_t module, Dwarf_Die *unit)
+{
+    struct binary *binary = &symbols->binaries.items[module];
+    Dwarf_Die split;
+    uint8_t type;
+
+    if (dwarf_cu_info(unit->cu, NULL, &type, NULL, &split, NULL, NULL, NULL) != 0 ||
+        type != DW_UT_skeleton)
+        return true;
+    if (split.addr != NULL) {
+        *unit = split;
+        return true;
+    }
+    if (binary->problem == NULL)
+        binary->problem = xasprintf("a .dwo file of %s is missing or has changed, so some inlined "
+                                    "functions count as part of their callers",
+                                    binary->identity.path);
+    return false;
 }
 
 /* The line table may have several rows for a function's first address. The first is the function's
@@ -324,32 +326,6 @@ static void find_line(struct symbols *symbols, uint32_t module, uint64_t address
     }
 }
 
-/* gfortran's "__solver_MOD_step" is "solver::step", as a debugger shows it. */
-static char *demangle(const char *symbol)
-{
-    const char *separator = strncmp(symbol, "__", 2) == 0 ? strstr(symbol + 2, "_MOD_") : NULL;
-
-    if (separator != NULL)
-        return xasprintf("%.*s::%s", (int)(separator - symbol - 2), symbol + 2, separator + 5);
-    return strncmp(symbol, "_Z", 2) == 0 ? __cxa_demangle(symbol, NULL, NULL, NULL) : NULL;
-}
-
-char *symbols_readable(const char *mangled)
-{
-    char *plain = xstrdup(mangled);
-
-    /* Cuts off suffixes such as ".constprop.0", "._omp_fn.1" and "@GLIBC_2.2.5". */
-    if (*plain != '.')
-        plain[strcspn(plain, ".@")] = '\0';
-
-    char *demangled = demangle(plain);
-
-    if (demangled == NULL)
-        return plain;
-    free(plain);
-    return demangled;
-}
-
 const struct symbol *symbols_find(struct symbols *symbols, uint32_t module, uint64_t address)
 {
     uint64_t key[2] = {module, address};
@@ -364,7 +340,7 @@ const struct symbol *symbols_find(struct symbols *symbols, uint32_t module, uint
     const struct address_range *range =
         binary != NULL ? range_at(&binary->functions, address) : NULL;
 
-    symbol->module = binary != NULL ? binary->path : "[unknown]";
+    symbol->module = binary != NULL ? binary->identity.path : "[unknown]";
     if (range != NULL) {
         symbol->mangled = range->name;
         symbol->name = keep_text(symbols, symbols_readable(range->name));

@@ -2,6 +2,8 @@
  * an executable or a shared library. Its file is read when an address in it is first looked up. */
 #ifndef TPROF_SYMBOLS_SYMBOLS_H
 #define TPROF_SYMBOLS_SYMBOLS_H
+#include "common/symbols/demangle.h"
+
 #include <elfutils/libdw.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -22,6 +24,11 @@ struct symbols;
 struct symbols *symbols_new(void);
 void symbols_free(struct symbols *symbols);
 
+/* Names a folder with copies of modules, each under the name that copy_name.h gives it. A copy is
+ * read if the module's own file is missing or has another build id, or if the module has no build
+ * id. Call this before the first look-up. */
+void symbols_use_copies(struct symbols *symbols, const char *folder);
+
 /* Adds a module, unless it is known, and returns its number. If the file no longer has this build
  * id, it gives no names. Without a build id any file is trusted. */
 uint32_t symbols_add_module(struct symbols *symbols, const char *path, const void *build_id,
@@ -35,17 +42,30 @@ const struct symbol *symbols_find(struct symbols *symbols, uint32_t module, uint
  * DWARF uses for the same place. Returns false if there is no such unit. */
 bool symbols_unit(struct symbols *symbols, uint32_t module, uint64_t *address, Dwarf_Die *unit);
 
+/* With -gsplit-dwarf, symbols_unit finds a skeleton that has only the lines. This replaces it by
+ * the unit that has the functions. Returns false if that cannot be found. */
+bool symbols_whole_unit(struct symbols *symbols, uint32_t module, Dwarf_Die *unit);
+
 /* Returns the path, to be freed, of a source file that `unit` names. It is absolute if the unit
  * says where it was compiled. */
 char *symbols_source_path(Dwarf_Die *unit, const char *file);
 
-/* Returns a symbol's name as the programmer wrote it, to be freed: demangled, and without the
- * suffix of a compiler's clone or of a symbol version. */
-char *symbols_readable(const char *mangled);
+struct function_symbol {
+    const char *mangled;
+    uint64_t start, end;
+};
+
+/* Gives the module's function symbols by rising address, and false after the last. Of several
+ * symbols for one address, the last is the one that symbols_find gives. */
+bool symbols_function(struct symbols *symbols, uint32_t module, size_t index,
+                      struct function_symbol *function);
+
+/* Returns the path of the file that is read for the module, its own or a copy, or NULL. */
+const char *symbols_file(struct symbols *symbols, uint32_t module);
 
 uint32_t symbols_module_count(const struct symbols *symbols);
 
-/* Returns a sentence on why the module gave no names, or NULL if it did or was never asked. */
+/* Returns a sentence on what the module could not tell, and why, or NULL. */
 const char *symbols_problem(const struct symbols *symbols, uint32_t module);
 
 #endif

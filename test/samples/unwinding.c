@@ -68,6 +68,18 @@ Test(samples_unwinding, separate_debug_files_give_names_and_lines)
                     "libc_start_call_main.h");
 }
 
+Test(samples_unwinding, names_that_differ_after_a_dot_have_rows_of_their_own)
+{
+    write_text("names", "heavy solver.heavy\nlight solver.light\n");
+    build("ratio");
+    run_ok("objcopy --redefine-syms=names ratio; " SAMPLED "./ratio threads 0.2");
+
+    json_t *hot = report("hotspots result");
+
+    cr_assert_gt(of_function(hot, "solver.heavy", "total_s"),
+                 of_function(hot, "solver.light", "total_s"));
+}
+
 Test(samples_unwinding, a_killed_run_keeps_its_samples)
 {
     build_stacks();

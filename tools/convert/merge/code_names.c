@@ -60,9 +60,10 @@ static bool is_from_clang(struct symbols *symbols, uint32_t module, uint64_t add
 {
     Dwarf_Attribute attribute;
     Dwarf_Die unit;
-    const char *producer = symbols_unit(symbols, module, &address, &unit)
-                               ? dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute))
-                               : NULL;
+    const char *producer =
+        symbols_unit(symbols, module, &address, &unit) && symbols_whole_unit(symbols, module, &unit)
+            ? dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute))
+            : NULL;
 
     return producer != NULL && strstr(producer, "clang") != NULL;
 }
