@@ -1,11 +1,9 @@
 /* Parsing a filter's text into rules. */
-#include "common/base/files.h"
-#include "common/filter/rule_list.h"
+#include "common/filter/rules.h"
 
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define PATTERN_LIMIT 65536
@@ -41,8 +39,6 @@ struct parser {
     size_t error_size;
 
     struct rules *rules;
-    size_t capacity;
-    char *next_pattern; /* where in rules->patterns the next word goes */
 
     enum keyword block;  /* the keyword that began the present block, or NO_KEYWORD */
     enum keyword action; /* EXCLUDE, INCLUDE or NO_KEYWORD */
@@ -100,23 +96,29 @@ static bool find_word(struct parser *parser)
     return false;
 }
 
-/* Backslashes stay in the word, since fnmatch reads them in the same way. */
+/* Backslashes stay in the word, since fnmatch reads them in the same way. A no-break space after
+ * one stands for a plain space. */
 static bool copy_word(struct parser *parser, char *word)
 {
-    const char *start = parser->at;
+    size_t length = 0;
 
     while (parser->at < parser->end && *parser->at != '#' && blank_length(parser) == 0) {
-        if (*parser->at == '\\' && (++parser->at == parser->end || ends_line(*parser->at)))
-            return fail(parser, "a line cannot end in a backslash; rules run on without one");
-        parser->at++;
+        if (*parser->at == '\\') {
+            word[length++] = *parser->at++;
+            if (parser->at == parser->end || ends_line(*parser->at))
+                return fail(parser, "a line cannot end in a backslash; rules run on without one");
+        }
+        if (blank_length(parser) > 1) {
+            parser->at += blank_length(parser);
+            word[length++] = ' ';
+        } else {
+            word[length++] = *parser->at++;
+        }
     }
-    size_t length = (size_t)(parser->at - start);
-
-    if (memchr(start, '\0', length) != NULL)
+    if (memchr(word, '\0', length) != NULL)
         return fail(parser, "a zero byte: save the filter as plain UTF-8 text");
     if (length > PATTERN_LIMIT)
         return fail(parser, "a pattern is longer than %d bytes", PATTERN_LIMIT);
-    memcpy(word, start, length);
     word[length] = '\0';
     return true;
 }
@@ -149,19 +151,12 @@ static bool add_rule(struct parser *parser, const char *pattern)
         return fail(parser, "expected EXCLUDE or INCLUDE, not \"%.60s\"", pattern);
     if (strncmp(pattern, "SCOREP_", strlen("SCOREP_")) == 0 && strstr(pattern, "_NAME") != NULL)
         return fail(parser, "expected %s, not \"%.60s\"", keywords[parser->block + 1], pattern);
-    if (rules->count == parser->capacity) {
-        struct rule *items = reallocarray(rules->items, 2 * rules->count + 16, sizeof *items);
 
-        if (items == NULL)
-            return fail(parser, "out of memory");
-        rules->items = items;
-        parser->capacity = 2 * rules->count + 16;
-    }
     enum subject region = parser->mangled ? SUBJECT_MANGLED : SUBJECT_NAME;
 
-    rules->items[rules->count++] = (struct rule){
-        pattern, parser->block == FILES_BEGIN ? SUBJECT_FILE : region, parser->action == EXCLUDE};
-    parser->next_pattern += strlen(pattern) + 1;
+    rules_add(rules, pattern, parser->block == FILES_BEGIN ? SUBJECT_FILE : region,
+              parser->action == EXCLUDE);
+    rules->patterns_size += strlen(pattern) + 1;
     return true;
 }
 
@@ -204,10 +199,49 @@ static bool take_word(struct parser *parser, const char *word)
     return true;
 }
 
-struct rules *rules_parse(const char *path, const char *text, size_t size, char *error,
-                          size_t error_size)
+/* Memory */
+
+/* Returns a power of two that is above the number of words, and so of rules. */
+static uint32_t capacity_for(const char *text, size_t size)
 {
-    struct rules *rules = calloc(1, sizeof *rules);
+    struct parser parser = {.at = text, .end = text + size};
+    uint32_t words = 1, capacity = 16;
+
+    /* Each word but the first follows a blank. Comments and escapes only lower their number. */
+    for (bool follows_blank = false; parser.at < parser.end;) {
+        size_t blank = blank_length(&parser);
+
+        words += follows_blank && blank == 0;
+        follows_blank = blank > 0;
+        parser.at += blank > 0 ? blank : 1;
+    }
+    while (capacity <= words)
+        capacity *= 2;
+    return capacity;
+}
+
+size_t rules_room(const char *text, size_t size)
+{
+    return sizeof(struct rules) +
+           capacity_for(text, size) * (sizeof(struct rule) + 2 * sizeof(uint32_t)) + size + 1;
+}
+
+static struct rules *lay_out(void *room, uint32_t capacity)
+{
+    struct rules *rules = room;
+
+    rules->items = (struct rule *)(rules + 1);
+    rules->buckets = (uint32_t *)(rules->items + capacity);
+    rules->bucket_mask = capacity - 1;
+    rules->matched = rules->buckets + capacity;
+    rules->patterns = (char *)(rules->matched + capacity);
+    return rules;
+}
+
+struct rules *rules_parse_in(void *room, const char *path, const char *text, size_t size,
+                             char *error, size_t error_size)
+{
+    struct rules *rules = lay_out(room, capacity_for(text, size));
     struct parser parser = {.path = path,
                             .at = text,
                             .end = text + size,
@@ -216,45 +250,24 @@ struct rules *rules_parse(const char *path, const char *text, size_t size, char 
                             .error_size = error_size,
                             .rules = rules,
                             .block = NO_KEYWORD};
-    bool good = rules != NULL && (parser.next_pattern = rules->patterns = malloc(size + 1)) != NULL;
 
-    if (!good)
-        fail(&parser, "out of memory");
     if (size >= strlen(BYTE_ORDER_MARK) && !memcmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
         parser.at += strlen(BYTE_ORDER_MARK);
     /* As in Score-P, the last block needs no end. */
-    while (good && find_word(&parser))
-        good = copy_word(&parser, parser.next_pattern) && take_word(&parser, parser.next_pattern);
-    if (good)
-        return rules;
-    rules_free(rules);
-    return NULL;
-}
+    while (find_word(&parser)) {
+        char *word = rules->patterns + rules->patterns_size;
 
-struct rules *rules_load(const char *path, char *error, size_t error_size)
-{
-    size_t size;
-    char *text = read_file(path, RULES_FILE_LIMIT, &size);
-
-    if (text == NULL) {
-        if (errno == EFBIG)
-            snprintf(error, error_size, "%s: a filter may hold at most %zu MiB", path,
-                     RULES_FILE_LIMIT >> 20);
-        else
-            snprintf(error, error_size, "%s: cannot read the filter: %s", path, strerror(errno));
-        return NULL;
+        if (!copy_word(&parser, word) || !take_word(&parser, word))
+            return NULL;
     }
-    struct rules *rules = rules_parse(path, text, size, error, error_size);
-
-    free(text);
     return rules;
 }
 
-void rules_free(struct rules *rules)
+void rules_explain_unreadable(const char *path, int cause, char *error, size_t error_size)
 {
-    if (rules == NULL)
-        return;
-    free(rules->items);
-    free(rules->patterns);
-    free(rules);
+    if (cause == EFBIG)
+        snprintf(error, error_size, "%s: a filter may hold at most %zu MiB", path,
+                 RULES_FILE_LIMIT >> 20);
+    else
+        snprintf(error, error_size, "%s: cannot read the filter: %s", path, strerror(cause));
 }

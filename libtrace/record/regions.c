@@ -8,30 +8,20 @@
 #include "libtrace/record/process.h"
 
 #include <string.h>
-#include <uthash.h>
-
-#define NAME_BUCKETS 4096
-#define MAX_NAME 4096
 
 struct address_map *function_regions = EMPTY_ADDRESS_MAP, *site_regions = EMPTY_ADDRESS_MAP;
 static struct address_map *construct_regions = EMPTY_ADDRESS_MAP;
 
-struct named_region {
-    struct named_region *next;
-    uint32_t region;
-    uint16_t paradigm, role;
-    char name[];
-};
-
-static struct named_region *named_regions[NAME_BUCKETS];
-
 /* Needs the lock. */
-static uint32_t new_region(struct spool_region region, const char *name)
+static uint32_t new_region(struct spool_region region, const char *name, size_t length)
 {
+    static char text[MAX_REGION_NAME + 1];
+
     region.id = tprof_new_id(TPROF_ID_REGION);
     if (region.id >= SPOOL_MAX_ID)
         return TPROF_NO_REGION;
-    define_and_remember(SPOOL_REGION, &region, sizeof region, name, strlen(name) + 1);
+    *(char *)mempcpy(text, name, length) = '\0';
+    define_and_remember(SPOOL_REGION, &region, sizeof region, text, length + 1);
     return region.id;
 }
 
@@ -44,7 +34,7 @@ static uint32_t define_at(struct address_map **map, const void *address, uint32_
     uint32_t region = address_map_get(map, address, tag);
 
     if (region == 0) {
-        region = new_region(definition, name);
+        region = new_region(definition, name, strnlen(name, MAX_REGION_NAME));
         address_map_put(map, address, tag, region);
     }
     recorder_unlock();
@@ -88,45 +78,31 @@ uint32_t tprof_region_at(const char *prefix, const void *site, enum tprof_paradi
     return region != 0 ? region : define_at(&construct_regions, site, tag, definition, prefix);
 }
 
-static const struct named_region *find_named(const struct named_region *named, const char *name,
-                                             size_t length, enum tprof_paradigm paradigm,
-                                             enum tprof_role role)
+uint32_t region_define_named(struct region_name name)
 {
-    while (named != NULL && (named->paradigm != paradigm || named->role != role ||
-                             strncmp(named->name, name, length) != 0 || named->name[length]))
-        named = named->next;
-    return named;
+    struct spool_region definition = {
+        .form = SPOOL_NAMED, .paradigm = name.paradigm, .role = name.role};
+    bool is_excluded =
+        name.paradigm == TPROF_PARADIGM_USER && filter_excludes_name(name.text, name.length);
+    uint32_t region;
+
+    recorder_lock();
+    process_start();
+    if (!named_regions_get(name, &region)) {
+        region = is_excluded ? TPROF_NO_REGION : new_region(definition, name.text, name.length);
+        if (!named_regions_put(name, region)) {
+            region = TPROF_NO_REGION;
+            tprof_lose(TPROF_LOSS_LIMIT, 1);
+        }
+    }
+    recorder_unlock();
+    return region;
 }
 
 uint32_t tprof_region(const char *name, enum tprof_paradigm paradigm, enum tprof_role role)
 {
-    size_t length = strnlen(name, MAX_NAME);
-    unsigned hash;
-
-    HASH_VALUE(name, length, hash);
-
-    struct named_region **bucket = &named_regions[hash % NAME_BUCKETS], *fresh;
-    const struct named_region *named = find_named(LOAD(*bucket), name, length, paradigm, role);
-
-    if (named != NULL)
-        return named->region;
-
-    bool is_excluded = paradigm == TPROF_PARADIGM_USER && filter_excludes_name(name);
-    struct spool_region definition = {.form = SPOOL_NAMED, .paradigm = paradigm, .role = role};
-
-    recorder_lock();
-    process_start();
-    named = find_named(*bucket, name, length, paradigm, role);
-    if (named == NULL && (fresh = tprof_alloc(sizeof *fresh + length + 1)) != NULL) {
-        *fresh = (struct named_region){.next = *bucket, .paradigm = paradigm, .role = role};
-        memcpy(fresh->name, name, length);
-        fresh->name[length] = '\0';
-        fresh->region = is_excluded ? TPROF_NO_REGION : new_region(definition, fresh->name);
-        STORE(*bucket, fresh);
-        named = fresh;
-    }
-    recorder_unlock();
-    return named != NULL ? named->region : TPROF_NO_REGION;
+    return region_of_name(
+        (struct region_name){name, (uint32_t)strnlen(name, MAX_REGION_NAME), paradigm, role});
 }
 
 void region_throttle(const void *function, uint64_t time)

@@ -3,6 +3,10 @@
 #ifndef TPROF_RECORD_REGIONS_H
 #define TPROF_RECORD_REGIONS_H
 #include "libtrace/record/address_map.h"
+#include "libtrace/record/named_regions.h"
+
+/* A longer name is cut to this many bytes. */
+#define MAX_REGION_NAME 4096
 
 /* The region of a function that is throttled or filtered out. */
 #define REGION_OFF UINT32_MAX
@@ -15,9 +19,18 @@ static inline uint32_t region_of_function(const void *function)
     return address_map_get(&function_regions, function, 0);
 }
 
-/* The slow paths, for a function or a call site that has no region yet. */
+/* The slow paths, for a function, a call site or a name that has no region yet. */
 uint32_t region_define_function(const void *function);
 uint32_t region_define_site(uint32_t base, const void *site);
+uint32_t region_define_named(struct region_name name);
+
+/* The region of that name, or 0 if it is filtered out. */
+static inline uint32_t region_of_name(struct region_name name)
+{
+    uint32_t region;
+
+    return LIKELY(named_regions_get(name, &region)) ? region : region_define_named(name);
+}
 
 /* The region that stands for `base` when it is called from `site`. */
 static inline uint32_t region_of_site(uint32_t base, const void *site)

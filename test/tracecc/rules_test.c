@@ -1,8 +1,9 @@
 #include "common/base/alloc.h"
-#include "common/filter/rules.h"
+#include "common/filter/load.h"
 #include "test/support/random.h"
 
 #include <criterion/criterion.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -21,8 +22,16 @@ static bool excludes(const char *text, const char *name, const char *mangled, co
     struct rules *rules = parse(text, strlen(text));
 
     cr_assert_not_null(rules, "%s", error);
-    bool excluded = rules_exclude(rules, name, mangled, file);
+    struct rule_matches matches = {0};
+    char *copy = xstrdup(name);
 
+    rules_match_name(rules, copy, &matches);
+    rules_match(rules, SUBJECT_MANGLED, mangled, &matches);
+    if (file != NULL)
+        rules_match_file(rules, file, &matches);
+    bool excluded = rules_exclude(rules, matches);
+
+    free(copy);
     rules_free(rules);
     return excluded;
 }
@@ -74,6 +83,53 @@ Test(filter_rules, a_name_matches_without_its_parameters)
     cr_assert_not(excludes_name(text, "ns::f2(int)"));
 }
 
+Test(filter_rules, a_name_with_square_brackets_matches_itself)
+{
+    const char *text = REGIONS("EXCLUDE Grid::operator[](int) f[abi:cxx11](int,\\ int) g");
+
+    cr_assert(excludes_name(text, "Grid::operator[](int)"));
+    cr_assert(excludes_name(text, "f[abi:cxx11](int, int)"));
+    cr_assert(excludes_name(text, "g[abi:cxx11](int)"));
+    cr_assert_not(excludes_name(text, "f[abi:cxx11](int)"));
+}
+
+static void add_random_pieces(char *text, uint64_t *seed, size_t kinds)
+{
+    static const char *const pieces[] = {"a", "b", "c", "*", "?", "[ab]", "[!a]", "\\a", "\\*"};
+
+    for (uint64_t count = 1 + random_below(seed, 4); count > 0; count--)
+        text = stpcpy(text, pieces[random_below(seed, kinds)]);
+}
+
+Test(filter_rules, the_index_finds_every_rule_that_fnmatch_accepts)
+{
+    uint64_t seed = 11;
+
+    for (int round = 0; round < 500; round++) {
+        char text[1024] = "SCOREP_REGION_NAMES_BEGIN EXCLUDE", patterns[30][20], name[20];
+        char *end = text + strlen(text);
+        struct rule_matches matches = {0};
+        uint32_t last = 0;
+
+        for (size_t i = 0; i < COUNT_OF(patterns); i++) {
+            add_random_pieces(patterns[i], &seed, 9);
+            end = stpcpy(stpcpy(end, " "), patterns[i]);
+        }
+        add_random_pieces(name, &seed, 4);
+        struct rules *rules = parse(text, strlen(text));
+
+        rules_match(rules, SUBJECT_NAME, name, &matches);
+        for (uint32_t i = 0; i < COUNT_OF(patterns); i++) {
+            bool is_match = fnmatch(patterns[i], name, 0) == 0;
+
+            cr_assert_eq(rules->items[i + 1].has_matched, is_match, "%s %s", patterns[i], name);
+            last = is_match ? i + 1 : last;
+        }
+        cr_assert_eq(matches.of_region, last);
+        rules_free(rules);
+    }
+}
+
 Test(filter_rules, backslashes_escape_and_comments_end_with_the_line)
 {
     const char *text = REGIONS("EXCLUDE f(int,\\ char\\*) a\\#1 b# c\n\\include # d \\\n e");
@@ -85,6 +141,7 @@ Test(filter_rules, backslashes_escape_and_comments_end_with_the_line)
     cr_assert_not(excludes_name(text, "c"));
     cr_assert(excludes_name(text, "include"));
     cr_assert(excludes_name(text, "e"));
+    cr_assert(excludes_name(REGIONS("EXCLUDE phase\\\xc2\xa0x"), "phase x"));
 }
 
 Test(filter_rules, other_ways_of_typing_mean_the_same)

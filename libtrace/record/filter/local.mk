@@ -1,6 +1,7 @@
-pkglib_LTLIBRARIES += libtrace/record/filter/libtrace-filter.la
-libtrace_record_filter_libtrace_filter_la_SOURCES = libtrace/record/filter/library.c
-libtrace_record_filter_libtrace_filter_la_LIBADD = common/filter/libfilter.la \
+RECORDER_SOURCES += $(RULES_SOURCES) libtrace/record/filter/verdicts.h \
+	libtrace/record/filter_program.c libtrace/record/filter_program.h
+
+private_PROGRAMS += libtrace/record/filter/tprof-filter
+libtrace_record_filter_tprof_filter_SOURCES = libtrace/record/filter/main.c
+libtrace_record_filter_tprof_filter_LDADD = common/filter/libfilter.la \
 	common/symbols/libsymbols.la common/base/libbase.la
-libtrace_record_filter_libtrace_filter_la_LDFLAGS = $(RECORDER_LDFLAGS) $(ADAPTER_LIBS)
-EXTRA_libtrace_record_filter_libtrace_filter_la_DEPENDENCIES = libtrace/libtrace.la
