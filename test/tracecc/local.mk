@@ -10,7 +10,8 @@ check_PROGRAMS += test/tracecc/suite
 TESTS += test/tracecc/suite
 test_tracecc_suite_SOURCES = test/tracecc/traced.c test/tracecc/traced.h \
 	test/tracecc/choice_test.c test/tracecc/clang_test.c test/tracecc/control_test.c \
-	test/tracecc/delicate_test.c test/tracecc/throttle_test.c test/tracecc/wrapper_test.c
+	test/tracecc/delicate_test.c test/tracecc/filter_test.c test/tracecc/phases_test.c \
+	test/tracecc/tail_calls_test.c test/tracecc/throttle_test.c test/tracecc/wrapper_test.c
 test_tracecc_suite_CPPFLAGS = $(TEST_CPPFLAGS)
 test_tracecc_suite_LDADD = $(TEST_LIBS)
 

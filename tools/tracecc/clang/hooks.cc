@@ -6,6 +6,7 @@
 #undef PIC
 
 #include "tools/tracecc/clang/relay.h"
+#include "tools/tracecc/clang/tail_calls.h"
 
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Config/llvm-config.h>
@@ -107,7 +108,7 @@ void remove_marks(Function &function)
     function.removeFnAttr(EXIT_MARK);
 }
 
-void choose(Function &function, const Triple &target)
+void choose(Function &function, const Triple &target, const call_set &endless)
 {
     if (!can_have_hooks(function, target) || !is_worth_hooks(function)) {
         remove_marks(function);
@@ -118,7 +119,7 @@ void choose(Function &function, const Triple &target)
     if (may_yet_be_inlined(function) && !function.doesNotThrow())
         function.addFnAttr(Attribute::NoInline);
     if (suits_relays(function, target)) {
-        add_relayed_hooks(function);
+        add_relayed_hooks(function, endless);
         remove_marks(function);
     }
 }
@@ -127,10 +128,11 @@ struct choose_hooks : PassInfoMixin<choose_hooks> {
     static PreservedAnalyses run(Module &module, ModuleAnalysisManager &)
     {
         Triple target(module.getTargetTriple());
+        call_set endless = tail_calls_in_cycles(module);
 
         for (Function &function : module)
             if (!function.isDeclaration() && function.hasFnAttribute(EXIT_MARK))
-                choose(function, target);
+                choose(function, target, endless);
         return PreservedAnalyses::none();
     }
 

@@ -84,20 +84,25 @@ void call_relay(IRBuilder<> &at, const relay &relay)
 
 } // namespace
 
-void add_relayed_hooks(Function &function)
+void add_relayed_hooks(Function &function, const call_set &endless)
 {
     IRBuilder<> at(&*function.getEntryBlock().getFirstInsertionPt());
 
     /* A call with no source line counts as part of the prologue, so a debugger stops after it. */
     at.SetCurrentDebugLocation({});
     call_relay(at, ENTRY);
+    for (BasicBlock &block : function)
+        if (endless.count(tail_call_of(block)) > 0)
+            give_own_return(block);
     for (BasicBlock &block : function) {
         if (!isa<ReturnInst>(block.getTerminator()))
             continue;
 
-        /* Nothing may come between such a call and its return. */
-        Instruction *tail_call = block.getTerminatingMustTailCall();
+        /* These calls must become jumps, so nothing may come between them and the return. */
+        CallInst *tail_call = tail_call_of(block);
 
+        if (endless.count(tail_call) == 0)
+            tail_call = block.getTerminatingMustTailCall();
         at.SetInsertPoint(tail_call != nullptr ? tail_call : block.getTerminator());
         call_relay(at, EXIT);
     }

@@ -6,9 +6,12 @@
  * no symbol of tprof's. common/format/relay.h has what the recorder relies on. */
 #ifndef TPROF_TRACECC_CLANG_RELAY_H
 #define TPROF_TRACECC_CLANG_RELAY_H
+#include "tools/tracecc/clang/tail_calls.h"
+
 #include <llvm/IR/Function.h>
 
-/* Adds calls of the relays at the function's entry and at its returns. For x86-64 only. */
-void add_relayed_hooks(llvm::Function &function);
+/* Adds calls of the relays at the function's entry and at its returns, or before those of its tail
+ * calls that are in `endless`. For x86-64 only. */
+void add_relayed_hooks(llvm::Function &function, const call_set &endless);
 
 #endif

@@ -19,12 +19,35 @@
 #include <cfgloop.h>
 #include <diagnostic-core.h>
 #include <gimple-iterator.h>
+#include <graphds.h>
+#include <ipa-utils.h>
 #include <langhooks.h>
 #include <tree-cfg.h>
+#include <tracer.h>
+#include <tree-eh.h>
 #include <tree-inline.h>
+#include <tree-into-ssa.h>
 #include <tree-ssa-loop.h>
 #include <tree-ssa-loop-niter.h>
 #include <tree-scalar-evolution.h>
 // clang-format on
+
+/* A pass of the plugin. With these operators the plugin needs no C++ runtime, whose loading would
+ * slow every compilation. */
+template <class kind> struct plugin_pass : kind {
+    explicit plugin_pass(const pass_data &data) : kind(data, g)
+    {
+    }
+
+    static void *operator new(size_t size)
+    {
+        return xmalloc(size);
+    }
+
+    static void operator delete(void *memory)
+    {
+        free(memory);
+    }
+};
 
 #endif

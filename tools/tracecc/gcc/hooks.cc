@@ -5,6 +5,7 @@
  * already inlined and its larger ones already judged, and loses its hooks before any caller looks
  * at it. Without optimisation those passes do not run, and the program keeps all its hooks. */
 #include "common/format/patch_marker.h"
+#include "tools/tracecc/gcc/tail_calls.h"
 #include "tools/tracecc/gcc/trivial.h"
 
 #include <plugin-version.h>
@@ -134,20 +135,9 @@ const pass_data choose_hooks_data = {
     GIMPLE_PASS, "tprof", OPTGROUP_NONE, TV_NONE, PROP_cfg | PROP_ssa, 0, 0, 0, 0,
 };
 
-struct choose_hooks : gimple_opt_pass {
-    choose_hooks() : gimple_opt_pass(choose_hooks_data, g)
+struct choose_hooks : plugin_pass<gimple_opt_pass> {
+    choose_hooks() : plugin_pass(choose_hooks_data)
     {
-    }
-
-    /* With these the plugin needs no C++ runtime, whose loading would slow every compilation. */
-    static void *operator new(size_t size)
-    {
-        return xmalloc(size);
-    }
-
-    static void operator delete(void *memory)
-    {
-        free(memory);
     }
 
     unsigned execute(function *fun) override
@@ -213,8 +203,11 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *running)
     }
     /* After the first propagation of constants, which settles loop bounds and dead branches. */
     register_pass_info pass = {new choose_hooks, "ccp", 1, PASS_POS_INSERT_AFTER};
+    register_pass_info tail_pass = {new_tail_call_pass(), "opt_local_passes", 1,
+                                    PASS_POS_INSERT_AFTER};
 
     register_callback(plugin->base_name, PLUGIN_PASS_MANAGER_SETUP, NULL, &pass);
+    register_callback(plugin->base_name, PLUGIN_PASS_MANAGER_SETUP, NULL, &tail_pass);
     register_callback(plugin->base_name, PLUGIN_PRE_GENERICIZE, exclude_foreign_function, NULL);
     register_callback(plugin->base_name, PLUGIN_START_UNIT, declare_hooks_nothrow, NULL);
     return 0;
