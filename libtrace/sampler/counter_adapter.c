@@ -58,8 +58,12 @@ static bool read_counters(uint64_t *values)
     start_counting();
     if (this_thread.state != COUNTING)
         return false;
-    if (counter_set_read(this_thread.set, values))
+    if (counter_set_read(this_thread.set, values)) {
+        if (this_thread.set->has_gap)
+            tprof_note("perf's counters had to be opened again, as when the program closes their "
+                       "descriptors, so some events were not counted");
         return true;
+    }
     tprof_warn("a thread's counters could no longer be read, so its later counts are missing");
     this_thread.state = ENDED;
     return false;

@@ -80,6 +80,7 @@ static bool read_group(const struct counter_set *set, uint64_t *group)
 static bool reopen_group(struct counter_set *set)
 {
     close_group(set);
+    set->has_gap = true;
     for (uint32_t i = 0; i < set->list->count; i++)
         if (set->list->items[i].source == FROM_PERF)
             set->baselines[i] = -set->latest[i];

@@ -16,6 +16,7 @@ struct counter_set {
     } perf[TPROF_MAX_COUNTERS]; /* a perf group, whose leader is the first */
     int papi_set;
     bool has_papi_set;
+    bool has_gap; /* its perf group had to be opened again */
 };
 
 /* Returns NULL, or else the reason for a failure, after which nothing needs stopping. `list` must

@@ -76,6 +76,7 @@ Test(samples_counters, perf_events_survive_fork_and_lost_descriptors)
     assert_valid("result");
     assert_near(of_function(report("summary result"), "touch", "page-faults"), 5025, 25);
     cr_assert_eq(of_function(report("summary result"), "touch", "alignment-faults"), 0);
+    assert_contains(run_ok("tprof info result"), "had to be opened again");
 }
 
 Test(samples_counters, papi_counts_beside_the_others)
