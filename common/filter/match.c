@@ -110,7 +110,7 @@ static bool cut_abi_tags(char *name)
     bool is_cut = false;
 
     for (char *tag, *end; (tag = strstr(name, ABI_TAG)) && (end = strchr(tag, ']')); is_cut = true)
-        memmove(tag, end + 1, strlen(end));
+        memmove(tag, end + 1, strlen(end + 1) + 1);
     return is_cut;
 }
 

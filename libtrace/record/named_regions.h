@@ -3,7 +3,6 @@
  * may still be using it. */
 #ifndef TPROF_RECORD_NAMED_REGIONS_H
 #define TPROF_RECORD_NAMED_REGIONS_H
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -13,10 +12,17 @@ struct region_name {
     uint16_t paradigm, role;
 };
 
-/* Returns false if the name has no entry. */
-bool named_regions_get(struct region_name name, uint32_t *region);
+/* It never changes and is never freed. */
+struct named_region {
+    uint32_t hash, region, length;
+    uint16_t paradigm, role;
+    char text[];
+};
 
-/* The name must have no entry yet. Returns false if there is no memory for one. */
-bool named_regions_put(struct region_name name, uint32_t region);
+/* Returns NULL if the name has no entry. */
+const struct named_region *named_regions_get(struct region_name name);
+
+/* Adds an entry for a name that has none. Returns NULL if there is no memory for it. */
+const struct named_region *named_regions_put(struct region_name name, uint32_t region);
 
 #endif

@@ -6,6 +6,11 @@
 #include "libtrace/record/regions.h"
 #include "libtrace/record/shadow_stack.h"
 
+#include <string.h>
+
+/* The phase that this thread began last is the most likely to end next. */
+static TPROF_THREAD_LOCAL const struct named_region *last_begun;
+
 static struct region_name phase_name(const char *text, size_t length)
 {
     return (struct region_name){text, length < MAX_REGION_NAME ? (uint32_t)length : MAX_REGION_NAME,
@@ -44,8 +49,10 @@ void tprof_phase_begin(const char *text, size_t length)
     if (UNLIKELY(thread->region_capacity == 0))
         tprof_keep_process();
 
-    uint32_t region = region_of_name(phase_name(text, length));
+    const struct named_region *named = region_of_name(phase_name(text, length));
+    uint32_t region = named != NULL ? named->region : TPROF_NO_REGION;
 
+    last_begun = named;
     if (region == TPROF_NO_REGION || !count_as_open(thread, region))
         return;
     if (UNLIKELY(LOAD(recorder.is_paused)))
@@ -82,17 +89,16 @@ void tprof_phase_end(const char *text, size_t length)
 {
     struct tprof_thread *thread = thread_current(0);
     struct region_name name = phase_name(text, length);
-    uint32_t region;
+    const struct named_region *named = last_begun;
 
     if (thread == NULL)
         return;
-
-    bool is_known = named_regions_get(name, &region);
-
-    if (is_known && region == TPROF_NO_REGION)
+    if (named == NULL || named->length != length || memcmp(named->text, text, length) != 0)
+        named = named_regions_get(name);
+    if (named != NULL && named->region == TPROF_NO_REGION)
         return;
-    if (is_known && count_as_closed(thread, region))
-        tprof_call_end(thread, region);
+    if (named != NULL && count_as_closed(thread, named->region))
+        tprof_call_end(thread, named->region);
     else
         tprof_note("tprof_end(\"%.*s\") matched no phase that was open on its thread, so it did "
                    "nothing. Only the first such call is named.",

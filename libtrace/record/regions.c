@@ -78,31 +78,33 @@ uint32_t tprof_region_at(const char *prefix, const void *site, enum tprof_paradi
     return region != 0 ? region : define_at(&construct_regions, site, tag, definition, prefix);
 }
 
-uint32_t region_define_named(struct region_name name)
+const struct named_region *region_define_named(struct region_name name)
 {
     struct spool_region definition = {
         .form = SPOOL_NAMED, .paradigm = name.paradigm, .role = name.role};
     bool is_excluded =
         name.paradigm == TPROF_PARADIGM_USER && filter_excludes_name(name.text, name.length);
-    uint32_t region;
 
     recorder_lock();
     process_start();
-    if (!named_regions_get(name, &region)) {
-        region = is_excluded ? TPROF_NO_REGION : new_region(definition, name.text, name.length);
-        if (!named_regions_put(name, region)) {
-            region = TPROF_NO_REGION;
-            tprof_lose(TPROF_LOSS_LIMIT, 1);
-        }
-    }
+
+    const struct named_region *named = named_regions_get(name);
+
+    if (named == NULL)
+        named = named_regions_put(
+            name, is_excluded ? TPROF_NO_REGION : new_region(definition, name.text, name.length));
     recorder_unlock();
-    return region;
+    if (named == NULL)
+        tprof_lose(TPROF_LOSS_LIMIT, 1);
+    return named;
 }
 
 uint32_t tprof_region(const char *name, enum tprof_paradigm paradigm, enum tprof_role role)
 {
-    return region_of_name(
+    const struct named_region *named = region_of_name(
         (struct region_name){name, (uint32_t)strnlen(name, MAX_REGION_NAME), paradigm, role});
+
+    return named != NULL ? named->region : TPROF_NO_REGION;
 }
 
 void region_throttle(const void *function, uint64_t time)

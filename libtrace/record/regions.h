@@ -22,14 +22,14 @@ static inline uint32_t region_of_function(const void *function)
 /* The slow paths, for a function, a call site or a name that has no region yet. */
 uint32_t region_define_function(const void *function);
 uint32_t region_define_site(uint32_t base, const void *site);
-uint32_t region_define_named(struct region_name name);
+const struct named_region *region_define_named(struct region_name name);
 
-/* The region of that name, or 0 if it is filtered out. */
-static inline uint32_t region_of_name(struct region_name name)
+/* Returns NULL if there is no memory. The entry's region is 0 if the name is filtered out. */
+static inline const struct named_region *region_of_name(struct region_name name)
 {
-    uint32_t region;
+    const struct named_region *named = named_regions_get(name);
 
-    return LIKELY(named_regions_get(name, &region)) ? region : region_define_named(name);
+    return LIKELY(named != NULL) ? named : region_define_named(name);
 }
 
 /* The region that stands for `base` when it is called from `site`. */
