@@ -152,9 +152,6 @@ void tprof_enter_counted(struct tprof_thread *thread, uint32_t region, uint64_t 
 /* Like tprof_enter_counted, and `site` becomes the entry's TPROF::CALL_SITE. */
 void tprof_enter_from(struct tprof_thread *thread, uint32_t region, uint64_t calls,
                       const void *site);
-/* Keeps the innermost region open past the return of the function that entered it. The region then
- * goes on as a continuation, which counts as no new call. */
-void tprof_outlive_caller(struct tprof_thread *thread);
 /* Whether nothing is open inside `region`. The region itself must be open. */
 bool tprof_is_innermost(const struct tprof_thread *thread, uint32_t region);
 /* Leaves `region` and whatever is still open inside it. Does nothing if `region` is not open. */
@@ -173,6 +170,12 @@ void tprof_record(struct tprof_thread *thread, uint16_t kind, const void *payloa
 struct tprof_thread *tprof_call_begin(uint32_t region, const void *site);
 /* tprof_stamp and tprof_leave in one. */
 void tprof_call_end(struct tprof_thread *thread, uint32_t region);
+
+/* Begin and end a phase of <tprof.h> on this thread. The name need not end in a zero byte. A phase
+ * stays open past the return of the function that began it, as a continuation that counts as no new
+ * call. */
+void tprof_phase_begin(const char *text, size_t length);
+void tprof_phase_end(const char *text, size_t length);
 
 /* Pauses or resumes recording in the whole process. */
 void tprof_set_paused(bool paused);

@@ -31,13 +31,13 @@ RECORDER_SOURCES = libtrace/adapter.h $(PATCH_SOURCES) libtrace/record/address_m
 	libtrace/record/suspend_threads.h libtrace/record/thread.c libtrace/record/thread.h \
 	libtrace/record/throttle.c libtrace/record/throttle.h libtrace/record/ticks.c \
 	libtrace/record/wrap.h libtrace/record/wrap_dlclose.c libtrace/record/wrap_exec.c \
-	libtrace/record/wrap_exit.c libtrace/record/wrap_longjmp.c libtrace/record/filter/library.h \
+	libtrace/record/wrap_exit.c libtrace/record/wrap_longjmp.c \
+	libtrace/record/named_regions.c libtrace/record/named_regions.h libtrace/record/phases.c \
 	libtrace/record/environment.c libtrace/record/environment.h libtrace/record/sanitizer.h \
 	libtrace/record/side_task.c libtrace/record/side_task.h libtrace/record/watcher.c \
 	libtrace/record/watcher.h libtrace/record/run_notes.c libtrace/record/run_notes.h \
 	libtrace/record/own_stack.c libtrace/record/own_stack.h libtrace/record/worker.c \
-	libtrace/record/worker.h \
-	libtrace/record/wrap_dlopen.c libtrace/record/wrap_thread_name.c
+	libtrace/record/worker.h libtrace/record/wrap_dlopen.c libtrace/record/wrap_thread_name.c
 
 include libtrace/record/filter/local.mk
 include libtrace/sampler/local.mk

@@ -78,6 +78,9 @@ enum spool_core_definition {
     SPOOL_PROPERTY,  /* two texts: a name from names.h without its prefix, and a value */
     SPOOL_COMMAND,   /* texts: the program and its arguments */
     SPOOL_LOCATION,  /* only in a digest: the converter's struct spool_location */
+
+    SPOOL_FILTER,         /* texts: the pattern of each rule of the filter */
+    SPOOL_FILTER_MATCHES, /* uint32_t[]: rules that have matched, numbered from 1 */
 };
 
 /* A module is the program or a shared library. */

@@ -65,12 +65,6 @@ void tprof_enter(struct tprof_thread *thread, uint32_t region)
     tprof_enter_from(thread, region, 1, NULL);
 }
 
-void tprof_outlive_caller(struct tprof_thread *thread)
-{
-    if (thread->top > thread->frames && thread->top->function == NULL)
-        thread->top->site = FRAME_OUTLIVES;
-}
-
 bool tprof_is_innermost(const struct tprof_thread *thread, uint32_t region)
 {
     return frame_is_of_region(thread->top, region);

@@ -1,33 +1,28 @@
 /* A process that has called exec always sends SIGCHLD to its parent. So tprof-filter is the child
- * of a go-between, which calls no exec and sends no signal. The go-between shares the program's
- * memory, but has a stack and descriptors of its own. The calling thread sleeps until it ends. */
+ * of a go-between, a side task that calls no exec and sends no signal. */
 #include "libtrace/record/filter_program.h"
 
 #include "common/base/sys.h"
 #include "common/settings/settings.h"
 #include "libtrace/record/allocator.h"
+#include "libtrace/record/lock.h"
 #include "libtrace/record/module_search.h"
+#include "libtrace/record/side_task.h"
 
 #include <limits.h>
-#include <sched.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#define STACK_SIZE ((size_t)128 * 1024)
 #define LIBRARY_PATH "LD_LIBRARY_PATH"
 /* The go-between closes these descriptors, so its socket pair gets them. */
 #define OWN_END STDIN_FILENO
 #define FILTER_END STDOUT_FILENO
 
-/* ThreadSanitizer takes a call of `clone` for a fork. This is the C library's other name for it. */
-int plain_clone(int (*run)(void *), void *stack, int flags, void *argument, ...) __asm__("__clone");
-
 struct exchange {
     struct filter_request request;
     const char *module_path, *text;
-    char *stacks; /* that of tprof-filter until its exec, then that of the go-between */
     struct verdicts *verdicts;
 };
 
@@ -100,8 +95,7 @@ static int go_between(void *data)
     if (SYS(socketpair, AF_UNIX, SOCK_STREAM, 0, ends) != 0)
         return 1;
 
-    int child = plain_clone(exec_filter, exchange->stacks + STACK_SIZE,
-                            CLONE_VM | CLONE_VFORK | SIGCHLD, exchange);
+    int child = side_task_run(exec_filter, exchange, SIGCHLD);
 
     SYS(close, FILTER_END);
     if (child < 0)
@@ -121,17 +115,10 @@ const struct verdicts *filter_program_run(const struct module *module, const cha
 
     module_search_run(&search);
 
-    struct exchange exchange = {
-        {search.definition, size}, module->path, text, pages_new(2 * STACK_SIZE), NULL};
+    struct exchange exchange = {{search.definition, size}, module->path, text, NULL};
 
-    if (exchange.stacks == NULL)
-        return NULL;
-
-    int child = plain_clone(go_between, exchange.stacks + 2 * STACK_SIZE, CLONE_VM | CLONE_VFORK,
-                            &exchange);
-
-    if (child > 0)
-        SYS(wait4, child, NULL, __WCLONE, NULL);
-    pages_free(exchange.stacks, 2 * STACK_SIZE);
+    recorder_lock();
+    side_task_run_unseen(go_between, &exchange);
+    recorder_unlock();
     return exchange.verdicts;
 }

@@ -15,12 +15,11 @@ struct frame {
     uint32_t base;           /* the region that the adapter named, without its call site */
 };
 
-/* The `site` of an adapter's region that stays open when its caller returns: see
- * tprof_outlive_caller. */
+/* The `site` of a phase, which stays open when its caller returns. */
 #define FRAME_OUTLIVES ((const void *)1)
 
 /* The number and the summed time of one function's calls on one thread, since the throttle last
- * judged that function. */
+ * judged that function. phases.c uses `calls` for a phase. */
 struct recent_calls {
     uint64_t calls, ticks;
 };

@@ -5,6 +5,7 @@
 #include "libtrace/record/recorder.h"
 
 #include <sched.h>
+#include <sys/wait.h>
 
 #define STACK_SIZE (32 * 1024)
 
@@ -31,6 +32,14 @@ int side_task_run(int (*work)(void *), void *argument, int flags)
 
     depth--;
     return task;
+}
+
+void side_task_run_unseen(int (*work)(void *), void *argument)
+{
+    int task = side_task_run(work, argument, 0);
+
+    if (task > 0)
+        SYS(wait4, task, NULL, __WCLONE, NULL);
 }
 
 static int retry_with_free_descriptor(void *argument)

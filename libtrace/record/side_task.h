@@ -8,6 +8,10 @@
  * task's id, or -1. A side task may itself make one more. Needs the lock. */
 int side_task_run(int (*work)(void *), void *argument, int flags);
 
+/* Runs `work` in a process of which the program learns nothing: no SIGCHLD comes, and wait does not
+ * find it. Needs the lock. */
+void side_task_run_unseen(int (*work)(void *), void *argument);
+
 /* Calls `work`, which opens a file and closes it again. If that returns -EMFILE, because the
  * program has used up its descriptors, it is called once more in a side task that has some free. */
 int with_descriptor(int (*work)(void *), void *argument);

@@ -11,7 +11,6 @@
 #include <inttypes.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/wait.h>
 
 static char program[PATH_MAX];
 static struct spool_identity watcher; /* its pid is 0 if there is none */
@@ -107,14 +106,8 @@ static bool adopts_orphans(void)
 static void start_watcher(void)
 {
     watcher.pid = 0;
-    if (adopts_orphans())
-        return;
-
-    /* Without SIGCHLD among the flags, the program learns nothing of this child's end. */
-    int between = side_task_run(start_orphan, NULL, 0);
-
-    if (between > 0)
-        SYS(wait4, between, NULL, __WCLONE, NULL);
+    if (!adopts_orphans())
+        side_task_run_unseen(start_orphan, NULL);
 }
 
 void watcher_add_process(void)

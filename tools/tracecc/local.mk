@@ -36,6 +36,7 @@ $(STAND_INS):
 if HAVE_GCC_PLUGIN
 pkglib_LTLIBRARIES += tools/tracecc/tprof_gcc.la
 tools_tracecc_tprof_gcc_la_SOURCES = tools/tracecc/gcc/gcc.h tools/tracecc/gcc/hooks.cc \
+	tools/tracecc/gcc/tail_calls.cc tools/tracecc/gcc/tail_calls.h \
 	tools/tracecc/gcc/trivial.cc tools/tracecc/gcc/trivial.h
 tools_tracecc_tprof_gcc_la_CPPFLAGS = -I$(srcdir) -isystem $(GCC_PLUGIN_INCLUDE)
 tools_tracecc_tprof_gcc_la_CXXFLAGS = -fno-rtti -fno-exceptions -Wall -Wextra $(WERROR)
@@ -48,7 +49,8 @@ endif
 if HAVE_CLANG_PLUGIN
 pkglib_LTLIBRARIES += tools/tracecc/tprof_clang.la
 tools_tracecc_tprof_clang_la_SOURCES = tools/tracecc/clang/hooks.cc \
-	tools/tracecc/clang/relay.cc tools/tracecc/clang/relay.h
+	tools/tracecc/clang/relay.cc tools/tracecc/clang/relay.h \
+	tools/tracecc/clang/tail_calls.cc tools/tracecc/clang/tail_calls.h
 tools_tracecc_tprof_clang_la_CPPFLAGS = -I$(srcdir) -isystem $(CLANG_PLUGIN_INCLUDE)
 tools_tracecc_tprof_clang_la_CXXFLAGS = $(CLANG_PLUGIN_CXXFLAGS) -Wall -Wextra $(WERROR)
 tools_tracecc_tprof_clang_la_LDFLAGS = -module -avoid-version

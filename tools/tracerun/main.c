@@ -3,7 +3,7 @@
 #include "common/base/alloc.h"
 #include "common/base/files.h"
 #include "common/base/program.h"
-#include "common/filter/rules.h"
+#include "common/filter/load.h"
 #include "tools/tracerun/collectors.h"
 #include "tools/tracerun/options.h"
 #include "tools/tracerun/preload.h"

@@ -4,7 +4,6 @@
 #include "common/format/watch.h"
 
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -24,13 +23,12 @@ void binaries_add(binary_array *binaries, const struct spool_module *module, con
 
     /* What the user cannot replace, such as a centre's libraries, needs no copy. */
     if (fstat(binary.fd, &status) != 0 || !S_ISREG(status.st_mode) ||
-        (status.st_uid != geteuid() && access(path, W_OK) != 0) || module->build_id_size == 0 ||
+        (status.st_uid != geteuid() && access(path, W_OK) != 0) ||
         module->build_id_size > sizeof module->build_id) {
         close(binary.fd);
         return;
     }
-    for (size_t i = 0; i < module->build_id_size; i++)
-        snprintf(binary.name + 2 * i, sizeof "ff", "%02x", module->build_id[i]);
+    module_copy_name(binary.name, path, module->build_id, module->build_id_size);
     binary.size = status.st_size;
     *ARRAY_ADD(*binaries) = binary;
 }

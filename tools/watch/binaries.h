@@ -4,11 +4,12 @@
 #define TPROF_WATCH_BINARIES_H
 #include "common/base/alloc.h"
 #include "common/format/core.h"
+#include "common/symbols/copy_name.h"
 #include "tools/watch/copy.h"
 
 struct binary {
     int fd; /* -1 once it needs no more work */
-    char name[2 * sizeof((struct spool_module){0}.build_id) + 1]; /* its build id in hex */
+    char name[COPY_NAME_SIZE];
     off_t size;
     struct copy copy;
 };

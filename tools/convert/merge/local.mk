@@ -2,6 +2,7 @@ CONVERT_SOURCES += tools/convert/merge/clocks.c tools/convert/merge/clocks.h \
 	tools/convert/merge/code_names.c tools/convert/merge/code_names.h \
 	tools/convert/merge/core_definitions.c tools/convert/merge/core_definitions.h \
 	tools/convert/merge/definitions.c tools/convert/merge/definitions.h \
+	tools/convert/merge/filter_patterns.c tools/convert/merge/filter_patterns.h \
 	tools/convert/merge/locations.c tools/convert/merge/locations.h tools/convert/merge/merge.c \
 	tools/convert/merge/merge.h tools/convert/merge/merged_run.c tools/convert/merge/merged_run.h \
 	tools/convert/merge/properties.c tools/convert/merge/properties.h \

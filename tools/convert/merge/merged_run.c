@@ -111,6 +111,7 @@ void merged_run_free(struct merged_run *run)
     free(run->groups.items);
     free(run->properties.items);
     definitions_free(&run->definitions);
+    filter_patterns_free(&run->filter);
     scopes_free(&run->scopes);
     symbols_free(run->symbols);
     intern_free(&run->hosts);

@@ -7,6 +7,7 @@
 #include "common/symbols/symbols.h"
 #include "tools/convert/merge/clocks.h"
 #include "tools/convert/merge/definitions.h"
+#include "tools/convert/merge/filter_patterns.h"
 
 /* A thread or a device's queue. */
 struct location {
@@ -55,6 +56,7 @@ struct merged_run {
     struct definitions definitions;
     struct symbols *symbols;
     struct scopes scopes;
+    struct filter_patterns filter;
     struct intern hosts;                 /* host N is system tree node N + 1 */
     ARRAY(struct location_group) groups; /* the processes, then the devices */
     ARRAY(struct property) properties;

@@ -117,6 +117,7 @@ void properties_from_digest(struct merged_run *run, struct process *process,
 {
     struct record record;
 
+    filter_patterns_read(&run->filter, digest);
     for (size_t cursor = 0; records_next(digest, &cursor, &record);) {
         if (record.kind == SPOOL_LOCATION && record.size >= sizeof(struct spool_location)) {
             add_thread(run, process, record.data);
@@ -220,6 +221,7 @@ void properties_of_run(struct merged_run *run, size_t unreadable)
 {
     const struct process *first = run->processes.items;
     bool is_complete = unreadable == 0;
+    char *unmatched = filter_patterns_note(&run->filter);
 
     EACH (process, run->processes) {
         if (process->folder == NULL)
@@ -233,6 +235,9 @@ void properties_of_run(struct merged_run *run, size_t unreadable)
         if (symbols_problem(run->symbols, module) != NULL)
             merged_run_property(run, first, PROPERTY_NOTE, "%s",
                                 symbols_problem(run->symbols, module));
+    if (unmatched != NULL)
+        merged_run_property(run, first, PROPERTY_NOTE, "%s", unmatched);
+    free(unmatched);
     if (unreadable > 0)
         merged_run_property(run, first, PROPERTY_NOTE,
                             "the spools of %zu processes are too damaged to read", unreadable);

@@ -31,8 +31,9 @@ static char *name_by_address(struct frames *frames, uint32_t module, const char 
      * Nor do we look for them in a file that has changed since the run. */
     if (module >= symbols_module_count(symbols))
         return xstrdup(path);
-    if (symbols_problem(symbols, module) == NULL)
-        address = stripped_function_start(&frames->stripped, path, address);
+    if (symbols_file(symbols, module) != NULL)
+        address =
+            stripped_function_start(&frames->stripped, symbols_file(symbols, module), address);
     return xasprintf("%s+0x%" PRIx64, basename(path), address);
 }
 
