@@ -4,7 +4,13 @@
 #include "mpi/memory.h"
 #include "mpi/world.h"
 
-static struct handle_table groups;
+struct remembered_group {
+    struct table_entry entry;
+    const struct group *group;
+};
+
+/* The first is keyed by identity, and the second by handle. */
+static struct handle_table groups, remembered_groups;
 
 /* The longest run that starts at `members`. */
 static struct spool_rank_run run_at(const int *members, uint32_t left)
@@ -16,7 +22,7 @@ static struct spool_rank_run run_at(const int *members, uint32_t left)
     return run;
 }
 
-static struct group *define(uint64_t identity, const int *members, uint32_t size)
+static struct group *add(uint64_t identity, const int *members, uint32_t size)
 {
     uint32_t runs = 0;
 
@@ -27,7 +33,6 @@ static struct group *define(uint64_t identity, const int *members, uint32_t size
         memory_zeroed(sizeof *group + runs * (sizeof group->runs[0] + sizeof group->starts[0]));
     if (group == NULL)
         return NULL;
-    group->id = tprof_new_id(TPROF_ID_GROUP);
     group->size = size;
     group->run_count = runs;
     group->starts = (uint32_t *)&group->runs[runs];
@@ -36,25 +41,34 @@ static struct group *define(uint64_t identity, const int *members, uint32_t size
         group->runs[i] = run_at(members + at, size - at);
     }
     table_add(&groups, &group->entry, identity);
-
-    struct spool_group head = {identity, group->id, size};
-    tprof_define(SPOOL_MPI_GROUP, &head, sizeof head, group->runs, runs * sizeof group->runs[0]);
     return group;
 }
 
-static const struct group *with_members(const int *members, uint32_t size)
+static void define(struct group *group)
+{
+    group->inside = group;
+    group->id = tprof_new_id(TPROF_ID_GROUP);
+
+    struct spool_group head = {group->entry.key, group->id, group->size};
+    tprof_define(SPOOL_MPI_GROUP, &head, sizeof head, group->runs,
+                 group->run_count * sizeof group->runs[0]);
+}
+
+/* `inside` is used only if `is_whole` is false. */
+static const struct group *with_members(const int *members, uint32_t size, bool is_whole,
+                                        const struct group *inside)
 {
     uint64_t identity = size;
 
-    for (uint32_t i = 0; i < size; i++) {
-        if (members[i] == MPI_UNDEFINED)
-            return NULL;
+    for (uint32_t i = 0; i < size; i++)
         identity = spool_mix(identity, members[i]);
-    }
     tables_lock();
     struct group *group = table_find(&groups, identity);
-    if (group == NULL)
-        group = define(identity, members, size);
+    if (group == NULL && (group = add(identity, members, size)) != NULL) {
+        group->inside = inside;
+        if (is_whole)
+            define(group);
+    }
     tables_unlock();
     return group;
 }
@@ -75,7 +89,44 @@ const struct group *group_of(MPI_Group handle)
     if (size > 0 && handle != world.group)
         real.Group_translate_ranks(handle, size, ranks, world.group, members);
 
-    const struct group *group = with_members(members, size);
+    int count = 0;
+    for (int i = 0; i < size; i++) {
+        if (members[i] != MPI_UNDEFINED)
+            ranks[count++] = members[i];
+        else
+            members[i] = (int)SPOOL_MPI_NONE;
+    }
+    const struct group *group =
+        count > 0 || size == 0 ? with_members(ranks, count, true, NULL) : NULL;
+    if (count < size)
+        group = with_members(members, size, false, group);
     memory_free(ranks);
     return group;
+}
+
+const struct group *group_remembered(MPI_Group handle)
+{
+    tables_lock();
+    const struct remembered_group *known = table_find(&remembered_groups, KEY(handle));
+    const struct group *group = known != NULL ? known->group : NULL;
+    tables_unlock();
+    if (group != NULL || (group = group_of(handle)) == NULL)
+        return group;
+
+    /* Another thread may have added the handle meanwhile. */
+    tables_lock();
+    struct remembered_group *added =
+        table_find(&remembered_groups, KEY(handle)) == NULL ? memory_zeroed(sizeof *added) : NULL;
+    if (added != NULL) {
+        added->group = group;
+        table_add(&remembered_groups, &added->entry, KEY(handle));
+    }
+    tables_unlock();
+    return group;
+}
+
+void group_forget(const MPI_Group *handle)
+{
+    if (world.is_tracked && handle != NULL)
+        memory_free(table_take_locking(&remembered_groups, KEY(*handle)));
 }

@@ -109,3 +109,19 @@ void *table_take(struct handle_table *table, uint64_t key)
         table_remove(table, entry);
     return entry;
 }
+
+struct table_entry *table_take_all(struct handle_table *table)
+{
+    struct table_entry *all = table->only_bucket;
+
+    for (size_t i = 0; table->buckets != NULL && i <= table->mask; i++) {
+        for (struct table_entry *entry = table->buckets[i], *next; entry != NULL; entry = next) {
+            next = entry->next;
+            entry->next = all;
+            all = entry;
+        }
+    }
+    memory_free(table->buckets);
+    *table = (struct handle_table){0};
+    return all;
+}

@@ -27,6 +27,8 @@ void *table_next(const struct table_entry *entry);
 void table_remove(struct handle_table *table, const struct table_entry *entry);
 /* Removes and returns what table_find would return. */
 void *table_take(struct handle_table *table, uint64_t key);
+/* Empties the table, and returns its entries as a list that is linked through `next`. */
+struct table_entry *table_take_all(struct handle_table *table);
 
 /* One lock guards all tables. It is taken only if threads may call MPI at the same time, and is
  * never held across a call of MPI. */

@@ -5,10 +5,13 @@
 #include "mpi/request.h"
 #include "mpi/world.h"
 
-/* A transfer that has not been completed. */
-struct pending_transfer {
-    uint64_t id;
-    uint32_t target;
+/* The ids of the transfers to one target that have not been completed. */
+struct pending_transfers {
+    struct table_entry entry; /* its key is the target */
+    uint64_t *ids;
+    size_t count, capacity;
+    bool is_listed;
+    struct pending_transfers *next_listed;
 };
 
 struct window {
@@ -16,8 +19,10 @@ struct window {
     uint32_t id, own_rank;
     const struct group *group;
     const struct group *epochs[EPOCHS];
-    struct pending_transfer *pending; /* under the tables' lock */
-    size_t pending_count, pending_capacity;
+    /* The tables' lock guards these. The list has the targets of all transfers since the last call
+     * that completed those of every target. */
+    struct handle_table targets;
+    struct pending_transfers *listed;
 };
 
 static struct handle_table windows;
@@ -54,23 +59,31 @@ static void record(const struct mpi_call *call, enum spool_mpi_kind kind, uint32
     record_rma(call, kind, &(struct spool_rma){window, target, id, {0, 0}});
 }
 
+static void complete_target(const struct mpi_call *call, const struct window *window,
+                            struct pending_transfers *pending)
+{
+    for (size_t i = 0; i < pending->count; i++)
+        record(call, SPOOL_RMA_DONE, window->id, pending->entry.key, pending->ids[i]);
+    pending->count = 0;
+}
+
 /* Records the completion of the pending transfers to `target`, which is a world rank, or
  * SPOOL_MPI_NONE for all targets. */
 static void complete(struct mpi_call *call, struct window *window, uint32_t target)
 {
-    size_t kept = 0;
-
     tables_lock();
     call_returned(call);
-    for (size_t i = 0; i < window->pending_count; i++) {
-        struct pending_transfer pending = window->pending[i];
+    if (target != SPOOL_MPI_NONE) {
+        struct pending_transfers *pending = table_find(&window->targets, target);
 
-        if (target == SPOOL_MPI_NONE || pending.target == target)
-            record(call, SPOOL_RMA_DONE, window->id, pending.target, pending.id);
-        else
-            window->pending[kept++] = pending;
+        if (pending != NULL)
+            complete_target(call, window, pending);
+    } else {
+        for (; window->listed != NULL; window->listed = window->listed->next_listed) {
+            complete_target(call, window, window->listed);
+            window->listed->is_listed = false;
+        }
     }
-    window->pending_count = kept;
     tables_unlock();
 }
 
@@ -116,22 +129,39 @@ void window_freed(struct mpi_call *call, struct window *window, int result)
         return;
     }
     record_collective(call, window, SPOOL_DESTROY);
-    memory_free(window->pending);
+    for (struct table_entry *entry = table_take_all(&window->targets), *next; entry != NULL;
+         entry = next) {
+        next = entry->next;
+        memory_free(((struct pending_transfers *)entry)->ids);
+        memory_free(entry);
+    }
     memory_free(window);
 }
 
-static void add_pending(struct window *window, struct pending_transfer pending)
+static void add_pending(struct window *window, uint32_t target, uint64_t id)
 {
-    if (window->pending_count == window->pending_capacity) {
-        size_t capacity = 2 * window->pending_capacity + 16;
-        struct pending_transfer *grown = memory_resize(window->pending, capacity * sizeof *grown);
+    struct pending_transfers *pending = table_find(&window->targets, target);
+
+    if (pending == NULL) {
+        if ((pending = memory_zeroed(sizeof *pending)) == NULL)
+            return;
+        table_add(&window->targets, &pending->entry, target);
+    }
+    if (!pending->is_listed) {
+        pending->is_listed = true;
+        pending->next_listed = window->listed;
+        window->listed = pending;
+    }
+    if (pending->count == pending->capacity) {
+        size_t capacity = 2 * pending->capacity + 2;
+        uint64_t *grown = memory_resize(pending->ids, capacity * sizeof *grown);
 
         if (grown == NULL)
             return;
-        window->pending = grown;
-        window->pending_capacity = capacity;
+        pending->ids = grown;
+        pending->capacity = capacity;
     }
-    window->pending[window->pending_count++] = pending;
+    pending->ids[pending->count++] = id;
 }
 
 static void end_transfer(const struct mpi_call *call, const struct request *request,
@@ -145,7 +175,7 @@ static void end_transfer(const struct mpi_call *call, const struct request *requ
 void rma_transfer(const struct mpi_call *call, enum spool_mpi_kind kind, MPI_Win handle, int target,
                   uint64_t sent, uint64_t received, const MPI_Request *request)
 {
-    static const struct request_kind request_kind = {NULL, end_transfer};
+    static const struct request_kind request_kind = {.end = end_transfer};
     static uint64_t transfers;
     struct spool_rma rma = {.volume = {sent, received}};
     struct window *window = call->thread != NULL ? find_target(handle, target, &rma.target) : NULL;
@@ -156,7 +186,7 @@ void rma_transfer(const struct mpi_call *call, enum spool_mpi_kind kind, MPI_Win
         rma.window = window->id;
         rma.id = ++transfers;
         if (request == NULL)
-            add_pending(window, (struct pending_transfer){rma.id, rma.target});
+            add_pending(window, rma.target, rma.id);
         tables_unlock();
         record_rma(call, kind, &rma);
         model = (struct request){.kind = &request_kind, .words = {rma.window, rma.target, rma.id}};
@@ -194,7 +224,8 @@ void epoch_begun(struct mpi_call *call, MPI_Win handle, enum epoch epoch, MPI_Gr
     if (window == NULL)
         return;
     call_returned(call);
-    window->epochs[epoch] = group_of(group);
+    const struct group *members = group_remembered(group);
+    window->epochs[epoch] = members != NULL ? members->inside : NULL;
     if (window->epochs[epoch] != NULL)
         record(call, SPOOL_RMA_EPOCH_BEGIN, window->id, window->epochs[epoch]->id, 0);
 }
