@@ -1,6 +1,7 @@
 #include "mpi/collective.h"
 
 #include "mpi/request.h"
+#include "mpi/unrecorded.h"
 
 static uint32_t world_root(const struct comm *comm, int root)
 {
@@ -21,7 +22,7 @@ struct collective collective_on(MPI_Comm handle, enum spool_operation operation,
     struct spool_collective record = {comm->id, world_root(comm, root), comm->collectives,
                                       operation, root == NEIGHBOURS || comm->peers != comm->group};
     if (record.root == SPOOL_MPI_NONE && root != NO_ROOT && root != NEIGHBOURS)
-        return (struct collective){0}; /* MPI will refuse this root */
+        return (struct collective){0}; /* the root is invalid, or lies beyond the world */
     comm->collectives++;
     return (struct collective){comm, root, record};
 }
@@ -30,9 +31,44 @@ void collective_begin(struct mpi_call *call, const struct collective *collective
 {
     if (collective->comm == NULL)
         return;
+    if (call->thread != NULL)
+        unrecorded_flush(call);
     call_record(call, SPOOL_MPI_COLLECTIVE_BEGIN, &collective->record, sizeof collective->record);
     call->is_in_collective = true;
     call->volume = NO_VOLUME;
+}
+
+/* Whether an error is about the call's arguments, so that the other members saw nothing of it. */
+static bool is_refusal(int error)
+{
+    static const int classes[] = {MPI_ERR_ARG,  MPI_ERR_BUFFER, MPI_ERR_COMM, MPI_ERR_COUNT,
+                                  MPI_ERR_DIMS, MPI_ERR_GROUP,  MPI_ERR_INFO, MPI_ERR_OP,
+                                  MPI_ERR_RANK, MPI_ERR_ROOT,   MPI_ERR_TAG,  MPI_ERR_TOPOLOGY,
+                                  MPI_ERR_TYPE};
+    int class = error_class(error);
+
+    for (size_t i = 0; i < sizeof classes / sizeof *classes; i++)
+        if (class == classes[i])
+            return true;
+    return false;
+}
+
+/* The beginning of a blocking collective is recorded before the call, so that it is there if the
+ * process dies. A definition takes it back, since the converter reads those first. */
+void collective_not_recorded(struct mpi_call *call, const struct collective *collective, int result)
+{
+    const struct spool_collective *record = &collective->record;
+
+    if (result != MPI_SUCCESS && (!call->is_in_collective || is_refusal(result))) {
+        if (call->is_in_collective && call->thread != NULL)
+            tprof_define(SPOOL_MPI_REFUSED, record, sizeof *record, NULL, 0);
+        call->is_in_collective = false;
+        collective->comm->collectives--;
+    } else if (call->is_in_collective && call_is_unrecorded(call) &&
+               collective->root != NEIGHBOURS && record->operation < SPOOL_CREATE) {
+        unrecorded_count(call, SPOOL_UNRECORDED_COLLECTIVES,
+                         &(struct spool_message){.comm = record->comm, .tag = record->operation});
+    }
 }
 
 static void start(const struct mpi_call *call, const struct request *request)
@@ -46,12 +82,13 @@ static void end(const struct mpi_call *call, const struct request *request,
     struct spool_posted_collective done = {request->collective.what, request->collective.volume,
                                            request->id};
 
-    (void)outcome;
     (void)status;
+    if (outcome == REQUEST_CANCELLED || outcome == REQUEST_TRUNCATED)
+        done.volume = NO_VOLUME;
     call_record(call, SPOOL_MPI_COLLECTIVE_DONE, &done, sizeof done);
 }
 
-static const struct request_kind kind = {start, end};
+static const struct request_kind kind = {start, end, false};
 
 void collective_posted(const struct mpi_call *call, const struct collective *collective,
                        struct spool_volume volume, const MPI_Request *request)

@@ -1,6 +1,7 @@
 /* Records collective operations: blocking, non-blocking and persistent ones. */
 #ifndef TPROF_MPI_COLLECTIVE_H
 #define TPROF_MPI_COLLECTIVE_H
+#include "common/base/compiler.h"
 #include "mpi/comm.h"
 
 #include <limits.h>
@@ -27,6 +28,18 @@ void collective_begin(struct mpi_call *call, const struct collective *collective
 static inline void collective_end(struct mpi_call *call, struct spool_volume volume)
 {
     call->volume = volume;
+}
+
+void collective_not_recorded(struct mpi_call *call, const struct collective *collective,
+                             int result);
+
+/* Call this after any form of a collective, whatever its result. One that MPI has refused leaves no
+ * record and gives its number back. */
+static inline void collective_returned(struct mpi_call *call, const struct collective *collective,
+                                       int result)
+{
+    if (UNLIKELY(result != MPI_SUCCESS || call->thread == NULL) && collective->comm != NULL)
+        collective_not_recorded(call, collective, result);
 }
 
 /* These two are for a non-blocking and for a persistent collective. */

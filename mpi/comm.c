@@ -9,7 +9,7 @@ enum {
     MAX_DIMENSIONS = 255 /* as in OTF2 */
 };
 
-/* How often the same members have made a communicator without a common parent. */
+/* How often one kind of communicator has been made that no common parent numbers. */
 struct creation_count {
     struct table_entry entry;
     uint32_t count;
@@ -48,10 +48,11 @@ static bool find_members(MPI_Comm handle, struct comm *comm)
     real.Comm_rank(handle, &rank);
     *comm = (struct comm){.rank = rank, .group = ask_group(real.Comm_group, handle)};
     comm->peers = is_inter ? ask_group(real.Comm_remote_group, handle) : comm->group;
-    if (comm->group != NULL && comm->peers != NULL)
-        return true;
-    tprof_note("messages on a communicator that reaches beyond MPI_COMM_WORLD are not recorded");
-    return false;
+    if (comm->group == NULL || comm->peers == NULL)
+        return false;
+    if (comm->group->inside != comm->group || comm->peers->inside != comm->peers)
+        tprof_note("messages to and from processes beyond MPI_COMM_WORLD are not recorded");
+    return comm->group->inside != NULL && comm->peers->inside != NULL;
 }
 
 /* The hash is the same on both sides of an inter-communicator. */
@@ -60,23 +61,33 @@ static uint64_t members_hash(const struct comm *comm)
     return comm->group->entry.key + comm->peers->entry.key;
 }
 
+static void define(struct comm *comm, const struct comm *members, uint64_t origin,
+                   const struct comm *parent, const char *name)
+{
+    static bool is_first = true;
+
+    if (__atomic_exchange_n(&is_first, false, __ATOMIC_RELAXED))
+        tprof_define(SPOOL_MPI_COUNTS_UNRECORDED, NULL, 0, NULL, 0);
+    *comm = (struct comm){.identity = spool_mix(origin, members_hash(members)),
+                          .id = tprof_new_id(TPROF_ID_COMM),
+                          .rank = members->rank,
+                          .group = members->group,
+                          .peers = members->peers};
+
+    struct spool_comm head = {comm->identity, comm->id, comm->group->inside->id,
+                              comm->peers != comm->group ? comm->peers->inside->id : SPOOL_MPI_NONE,
+                              parent != NULL ? parent->id : SPOOL_MPI_NONE};
+    tprof_define(SPOOL_MPI_COMM, &head, sizeof head, name, strlen(name) + 1);
+}
+
 static struct comm *add(MPI_Comm handle, const struct comm *members, uint64_t origin,
                         const struct comm *parent, const char *name)
 {
-    struct comm *comm = memory_zeroed(sizeof *comm);
+    struct comm *comm = memory_resize(NULL, sizeof *comm);
 
     if (comm == NULL)
         return NULL;
-    comm->identity = spool_mix(origin, members_hash(members));
-    comm->id = tprof_new_id(TPROF_ID_COMM);
-    comm->rank = members->rank;
-    comm->group = members->group;
-    comm->peers = members->peers;
-
-    struct spool_comm head = {comm->identity, comm->id, comm->group->id,
-                              comm->peers != comm->group ? comm->peers->id : SPOOL_MPI_NONE,
-                              parent != NULL ? parent->id : SPOOL_MPI_NONE};
-    tprof_define(SPOOL_MPI_COMM, &head, sizeof head, name, strlen(name) + 1);
+    define(comm, members, origin, parent, name);
     table_add_locking(&comms, &comm->entry, KEY(handle));
     return comm;
 }
@@ -114,19 +125,37 @@ uint64_t comm_next_child(struct comm *comm)
     return spool_mix(comm->identity, __atomic_fetch_add(&comm->children, 1, __ATOMIC_RELAXED));
 }
 
-/* An origin tells apart communicators with the same members. Where no common parent numbers them,
- * it is made from how often these members have made a communicator with this tag. */
-static uint64_t origin_without_parent(const struct comm *members, uint64_t tag)
+/* Returns how often it was called with this `kind` before. */
+static uint32_t count_creation(uint64_t kind)
 {
-    uint64_t kind = spool_mix(members_hash(members), tag);
-
     tables_lock();
     struct creation_count *counter = table_find(&creation_counts, kind);
     if (counter == NULL && (counter = memory_zeroed(sizeof *counter)) != NULL)
         table_add(&creation_counts, &counter->entry, kind);
     uint32_t count = counter != NULL ? counter->count++ : 0;
     tables_unlock();
-    return spool_mix(kind, count);
+    return count;
+}
+
+/* An origin tells apart communicators with the same members. Where no common parent numbers them,
+ * it is made from how often these members have made a communicator with this tag. */
+static uint64_t origin_without_parent(const struct comm *members, uint64_t tag)
+{
+    uint64_t kind = spool_mix(members_hash(members), tag);
+
+    return spool_mix(kind, count_creation(kind));
+}
+
+uint32_t comm_for_partitions(MPI_Comm handle, bool is_send, int peer, int tag)
+{
+    static const char name[] = "partitioned messages";
+    const struct comm *parent = comm_find(handle);
+    uint64_t base = spool_mix(parent->identity, text_hash(name));
+    uint64_t channel = spool_mix(base + is_send, (uint64_t)peer << 32 | (uint32_t)tag);
+    struct comm made;
+
+    define(&made, parent, spool_mix(base, count_creation(channel)), parent, name);
+    return made.id;
 }
 
 static void define_grid(MPI_Comm handle, const struct comm *comm)
@@ -135,7 +164,8 @@ static void define_grid(MPI_Comm handle, const struct comm *comm)
     int sizes[MAX_DIMENSIONS], periods[MAX_DIMENSIONS], place[MAX_DIMENSIONS];
     struct spool_dimension dimensions[MAX_DIMENSIONS];
 
-    if (comm == NULL || real.Topo_test(handle, &topology) != MPI_SUCCESS || topology != MPI_CART)
+    if (comm == NULL || comm->group->inside != comm->group ||
+        real.Topo_test(handle, &topology) != MPI_SUCCESS || topology != MPI_CART)
         return;
     real.Cartdim_get(handle, &count);
     if (count < 1 || count > MAX_DIMENSIONS)
@@ -147,11 +177,12 @@ static void define_grid(MPI_Comm handle, const struct comm *comm)
                  count * sizeof dimensions[0]);
 }
 
-void comm_creation_begin(struct mpi_call *call, MPI_Comm parent)
+struct collective comm_creation_begin(struct mpi_call *call, MPI_Comm parent)
 {
     struct collective collective = collective_on(parent, SPOOL_CREATE, NO_ROOT);
 
     collective_begin(call, &collective);
+    return collective;
 }
 
 void comm_derived(const struct mpi_call *call, MPI_Comm parent, MPI_Comm made)
@@ -161,7 +192,7 @@ void comm_derived(const struct mpi_call *call, MPI_Comm parent, MPI_Comm made)
 
     if (!find_members(made, &members))
         return;
-    /* A part of a communicator that reached beyond the world may lie within it. */
+    /* The parent is not tracked if its remote group lies beyond the world. */
     if (from == NULL)
         origin = origin_without_parent(&members, 0);
     define_grid(made, add(made, &members, origin, from, function_names[call->function]));
@@ -215,28 +246,25 @@ void comm_connected(const struct mpi_call *call, MPI_Comm made)
             function_names[call->function]);
 }
 
-struct comm *comm_destruction_begin(struct mpi_call *call, const MPI_Comm *handle)
+struct collective comm_destruction_begin(struct mpi_call *call, const MPI_Comm *handle)
 {
     if (handle == NULL || *handle == MPI_COMM_WORLD || *handle == MPI_COMM_SELF)
-        return NULL;
+        return (struct collective){0};
     struct collective collective = collective_on(*handle, SPOOL_DESTROY, NO_ROOT);
 
     collective_begin(call, &collective);
-    if (collective.comm != NULL) {
-        tables_lock();
-        table_remove(&comms, &collective.comm->entry);
-        tables_unlock();
-    }
-    return collective.comm;
+    return collective;
 }
 
-void comm_destruction_end(struct comm *comm, int result)
+void comm_destruction_end(struct mpi_call *call, const struct collective *destruction, int result)
 {
-    if (comm == NULL || result == MPI_SUCCESS) {
-        memory_free(comm);
+    collective_returned(call, destruction, result);
+    if (destruction->comm == NULL || result != MPI_SUCCESS)
         return;
-    }
-    table_add_locking(&comms, &comm->entry, comm->entry.key);
+    tables_lock();
+    table_remove(&comms, &destruction->comm->entry);
+    tables_unlock();
+    memory_free(destruction->comm);
 }
 
 void comm_named(MPI_Comm handle, const char *name)

@@ -19,8 +19,9 @@ struct comm {
 
 struct comm *comm_look_up(MPI_Comm handle);
 
-/* Returns NULL if nothing is recorded on `handle`: it is invalid or reaches outside MPI_COMM_WORLD,
- * or the world is not tracked. The result is valid until the program frees the communicator. */
+/* Returns NULL if nothing is recorded on `handle`: it is invalid, all its peers lie beyond
+ * MPI_COMM_WORLD, or the world is not tracked. The result is valid until the program frees the
+ * communicator. */
 static inline struct comm *comm_find(MPI_Comm handle)
 {
     if (!world.is_tracked)
@@ -34,8 +35,10 @@ uint64_t comm_next_child(struct comm *comm);
 /* Defines MPI_COMM_WORLD. */
 void comms_begin(void);
 
+struct collective;
+
 /* Begins the collective on `parent` in which a communicator is made. */
-void comm_creation_begin(struct mpi_call *call, MPI_Comm parent);
+struct collective comm_creation_begin(struct mpi_call *call, MPI_Comm parent);
 /* These three define a communicator that all members of `parent` made together. For comm_derived,
  * `made` may be MPI_COMM_NULL. */
 void comm_derived(const struct mpi_call *call, MPI_Comm parent, MPI_Comm made);
@@ -47,9 +50,15 @@ void comm_made_by_members(struct mpi_call *call, MPI_Comm parent, uint64_t tag, 
 /* Defines an inter-communicator that two groups made, each from a communicator of its own. */
 void comm_connected(const struct mpi_call *call, MPI_Comm made);
 
-/* The communicator is forgotten before MPI frees it, since another thread may get its handle. */
-struct comm *comm_destruction_begin(struct mpi_call *call, const MPI_Comm *handle);
-void comm_destruction_end(struct comm *comm, int result);
+/* Defines the communicator that stands for a new partitioned request on `handle`, which must be
+ * tracked, and returns its id. The n-th such send with one peer and tag matches the n-th such
+ * receive and nothing else, so each pair gets a communicator that no other message uses. */
+uint32_t comm_for_partitions(MPI_Comm handle, bool is_send, int peer, int tag);
+
+/* The communicator is known until MPI has freed it, since a callback may use it. If another thread
+ * gets its handle meanwhile, that newer entry is found first. */
+struct collective comm_destruction_begin(struct mpi_call *call, const MPI_Comm *handle);
+void comm_destruction_end(struct mpi_call *call, const struct collective *destruction, int result);
 
 void comm_named(MPI_Comm handle, const char *name);
 uint64_t text_hash(const char *text);

@@ -4,6 +4,14 @@
 #include "mpi/comm.h"
 #include "mpi/world.h"
 
+/* Like tprof_note, but a repetition does not take the recorder's lock. */
+#define NOTE_ONCE(text)                                                                            \
+    do {                                                                                           \
+        static bool is_noted;                                                                      \
+        if (!__atomic_exchange_n(&is_noted, true, __ATOMIC_RELAXED))                               \
+            tprof_note(text);                                                                      \
+    } while (0)
+
 static struct handle_table matches;
 
 /* These two fill in `message`, and return false if there is no message to record. */
@@ -29,45 +37,67 @@ static inline bool incoming(uint32_t comm, const struct group *peers, const MPI_
     return true;
 }
 
-/* `request` is NULL for a blocking call. */
-ALWAYS_INLINE void record(const struct mpi_call *call, bool is_send, struct spool_message message,
-                          const struct request *request)
+/* `request` is 0 for a blocking call. */
+ALWAYS_INLINE void record(const struct mpi_call *call, uint16_t kind, uint16_t short_kind,
+                          struct spool_message message, uint64_t request)
 {
-    static const uint16_t kinds[2][2][2] = {
-        {{SPOOL_MPI_RECEIVE, SPOOL_MPI_SHORT_RECEIVE},
-         {SPOOL_MPI_RECEIVE_DONE, SPOOL_MPI_SHORT_RECEIVE_DONE}},
-        {{SPOOL_MPI_SEND, SPOOL_MPI_SHORT_SEND},
-         {SPOOL_MPI_SEND_POSTED, SPOOL_MPI_SHORT_SEND_POSTED}}};
-    const uint16_t *kind = kinds[is_send][request != NULL];
-    uint64_t id = request != NULL ? request->id : 0, words[2] = {0, id};
-    size_t id_size = request != NULL ? sizeof id : 0;
+    uint64_t words[2] = {0, request};
+    size_t id_size = request != 0 ? sizeof request : 0;
 
+    unrecorded_flush(call);
     if (spool_shorten(message, words))
-        call_record(call, kind[true], words, sizeof *words + id_size);
+        call_record(call, short_kind, words, sizeof *words + id_size);
     else
-        call_record(call, kind[false], &(struct spool_posted_message){message, id},
+        call_record(call, kind, &(struct spool_posted_message){message, request},
                     sizeof message + id_size);
 }
+
+static void record_request(const struct mpi_call *call, uint16_t kind, uint64_t request)
+{
+    call_record(call, kind, &request, sizeof request);
+}
+
+/* Blocking calls */
 
 void message_sent(const struct mpi_call *call, MPI_Comm comm, int peer, int tag, uint64_t bytes)
 {
     struct spool_message message;
 
-    if (call->thread != NULL && outgoing(comm, peer, tag, bytes, &message))
-        record(call, true, message, NULL);
+    if (!outgoing(comm, peer, tag, bytes, &message))
+        return;
+    if (call->thread != NULL)
+        record(call, SPOOL_MPI_SEND, SPOOL_MPI_SHORT_SEND, message, 0);
+    else if (call_is_unrecorded(call))
+        unrecorded_count(call, SPOOL_UNRECORDED_SENDS, &message);
+}
+
+__attribute__((cold)) static void note_truncation(void)
+{
+    NOTE_ONCE("a receive failed because its message was too long; that message is recorded only "
+              "at its sender");
 }
 
 void message_received(struct mpi_call *call, MPI_Comm handle, const MPI_Status *status, int result)
 {
     struct spool_message message;
 
-    if (call->thread == NULL || !took_message(result))
+    if ((call->thread == NULL && !call_is_unrecorded(call)) || !took_message(result))
         return;
+    freed_poll(call);
     call_returned(call);
 
     const struct comm *comm = comm_find(handle);
-    if (comm != NULL && incoming(comm->id, comm->peers, status, &message))
-        record(call, false, message, NULL);
+    if (comm == NULL || !incoming(comm->id, comm->peers, status, &message))
+        return;
+    if (LIKELY(call->thread != NULL && result == MPI_SUCCESS)) {
+        record(call, SPOOL_MPI_RECEIVE, SPOOL_MPI_SHORT_RECEIVE, message, 0);
+        return;
+    }
+    unrecorded_count(call, SPOOL_UNRECORDED_RECEIVES, &message);
+    if (call->thread != NULL) {
+        unrecorded_flush(call);
+        note_truncation();
+    }
 }
 
 void messages_exchanged(struct mpi_call *call, MPI_Comm comm, int peer, int tag, MPI_Count count,
@@ -78,22 +108,41 @@ void messages_exchanged(struct mpi_call *call, MPI_Comm comm, int peer, int tag,
     message_received(call, comm, status, result);
 }
 
+/* Non-blocking and persistent sends */
+
+static inline void record_send_start(const struct mpi_call *call,
+                                     const struct spool_message *message, uint64_t id)
+{
+    if (call->thread != NULL)
+        record(call, SPOOL_MPI_SEND_POSTED, SPOOL_MPI_SHORT_SEND_POSTED, *message, id);
+    else
+        unrecorded_count(call, SPOOL_UNRECORDED_SENDS, message);
+}
+
 static void start_send(const struct mpi_call *call, const struct request *request)
 {
-    record(call, true, request->send, request);
+    record_send_start(call, &request->send, request->id);
 }
 
 static void end_send(const struct mpi_call *call, const struct request *request,
                      enum request_outcome outcome, const MPI_Status *status)
 {
     (void)status;
-    call_record(call, outcome == REQUEST_CANCELLED ? SPOOL_MPI_CANCELLED : SPOOL_MPI_SEND_DONE,
-                &request->id, sizeof request->id);
+    if (LIKELY(outcome != REQUEST_CANCELLED)) {
+        if (!request->is_unrecorded)
+            record_request(call, SPOOL_MPI_SEND_DONE, request->id);
+    } else if (request->is_unrecorded) {
+        unrecorded_lose_count(); /* a count that is written cannot be taken back */
+    } else if (call->thread == NULL) {
+        unrecorded_request_ended(call, request->id, NULL);
+    } else {
+        record_request(call, SPOOL_MPI_CANCELLED, request->id);
+    }
 }
 
 static struct request send_request(MPI_Comm comm, int peer, int tag, uint64_t bytes)
 {
-    static const struct request_kind kind = {start_send, end_send};
+    static const struct request_kind kind = {start_send, end_send, true};
     struct request request = {0};
 
     if (outgoing(comm, peer, tag, bytes, &request.send))
@@ -116,55 +165,198 @@ void send_prepared(MPI_Comm comm, int peer, int tag, uint64_t bytes, const MPI_R
     request_prepared(&model, request);
 }
 
-static void start_receive(const struct mpi_call *call, const struct request *request)
+/* Non-blocking and persistent receives */
+
+static bool has_wildcard(const struct spool_message *wanted)
 {
-    call_record(call, SPOOL_MPI_RECEIVE_POSTED, &request->id, sizeof request->id);
+    return wanted->peer == SPOOL_MPI_NONE || wanted->tag == SPOOL_MPI_NONE;
 }
 
-/* If the program frees an active receive, its message is never known, so no end is recorded. */
+static void start_receive(const struct mpi_call *call, const struct request *request)
+{
+    if (call->thread != NULL)
+        record(call, SPOOL_MPI_RECEIVE_WANTED, SPOOL_MPI_SHORT_RECEIVE_WANTED,
+               request->receive.wanted, request->id);
+    else
+        unrecorded_receive_posted(call, &request->receive.wanted, request->id);
+}
+
+/* `message` is NULL if the receive took none. */
+static inline void record_receive_end(const struct mpi_call *call, const struct request *request,
+                                      const struct spool_message *message, bool is_truncated)
+{
+    if (UNLIKELY(call->thread == NULL || request->is_unrecorded)) {
+        unrecorded_request_ended(call, request->id, message);
+    } else if (UNLIKELY(message == NULL || is_truncated)) {
+        if (message != NULL) {
+            unrecorded_request_ended(call, request->id, message);
+            note_truncation();
+        }
+        record_request(call, SPOOL_MPI_CANCELLED, request->id);
+    } else if (UNLIKELY(request->is_freed)) {
+        call_record(call, SPOOL_MPI_FREED_RECEIVE_DONE,
+                    &(struct spool_posted_message){*message, request->id},
+                    sizeof(struct spool_posted_message));
+    } else {
+        record(call, SPOOL_MPI_RECEIVE_DONE, SPOOL_MPI_SHORT_RECEIVE_DONE, *message, request->id);
+    }
+}
+
+/* The request stays open. Which message it takes is known only if it has no choice. */
+static void abandon_receive(const struct mpi_call *call, const struct request *request)
+{
+    if (request->may_be_cancelled)
+        return;
+    if (!has_wildcard(&request->receive.wanted))
+        unrecorded_receive_abandoned(call, request->id, &request->receive.wanted);
+    NOTE_ONCE("a receive was freed and never seen to complete; its message is recorded only at "
+              "its sender");
+}
+
 static void end_receive(const struct mpi_call *call, const struct request *request,
                         enum request_outcome outcome, const MPI_Status *status)
 {
     struct spool_message message;
 
-    if (outcome == REQUEST_FREED)
+    if (outcome == REQUEST_FREED) {
+        abandon_receive(call, request);
         return;
-    if (outcome == REQUEST_DONE &&
-        incoming(request->receive.comm, request->receive.peers, status, &message))
-        record(call, false, message, request);
-    else
-        call_record(call, SPOOL_MPI_CANCELLED, &request->id, sizeof request->id);
+    }
+    bool took = outcome != REQUEST_CANCELLED &&
+                incoming(request->receive.wanted.comm, request->receive.peers, status, &message);
+    record_receive_end(call, request, took ? &message : NULL, outcome == REQUEST_TRUNCATED);
 }
 
-static struct request receive_request(MPI_Comm handle, int peer)
+const struct request_kind receive_kind = {start_receive, end_receive, true};
+
+static struct request receive_request(MPI_Comm handle, int peer, int tag)
 {
-    static const struct request_kind kind = {start_receive, end_receive};
     const struct comm *comm = comm_find(handle);
+    uint32_t sender = comm != NULL ? group_member(comm->peers, peer) : SPOOL_MPI_NONE;
 
-    if (comm == NULL || peer == MPI_PROC_NULL)
+    if (comm == NULL || (sender == SPOOL_MPI_NONE && peer != MPI_ANY_SOURCE))
         return (struct request){0};
-    return (struct request){.kind = &kind, .receive = {comm->id, comm->peers}};
+
+    struct spool_message wanted = {.comm = comm->id,
+                                   .peer = sender,
+                                   .tag = tag == MPI_ANY_TAG ? SPOOL_MPI_NONE : (uint32_t)tag};
+    return (struct request){.kind = &receive_kind, .receive = {wanted, comm->peers, {handle}}};
 }
 
-void receive_posted(const struct mpi_call *call, MPI_Comm comm, int peer,
+void receive_posted(const struct mpi_call *call, MPI_Comm comm, int peer, int tag,
                     const MPI_Request *request)
 {
-    struct request model = receive_request(comm, peer);
+    struct request model = receive_request(comm, peer, tag);
 
     request_posted(call, &model, request);
 }
 
-void receive_prepared(MPI_Comm comm, int peer, const MPI_Request *request)
+void receive_prepared(MPI_Comm comm, int peer, int tag, const MPI_Request *request)
 {
-    struct request model = receive_request(comm, peer);
+    struct request model = receive_request(comm, peer, tag);
 
     request_prepared(&model, request);
 }
 
-void message_matched(const struct mpi_call *call, MPI_Comm comm, MPI_Message message)
+/* MPI_Isendrecv has one request for two messages. The receive has the request's id. */
+
+static uint64_t id_of_send(const struct request *exchange)
 {
-    struct request model =
-        receive_request(comm, message == MPI_MESSAGE_NO_PROC ? MPI_PROC_NULL : MPI_ANY_SOURCE);
+    return exchange->id | UINT64_C(1) << 62;
+}
+
+/* MPICH fills in the status of such a request only if it sends nothing. */
+static bool has_status(const struct request *exchange)
+{
+#ifdef MPICH
+    return !exchange->receive.also_sends;
+#else
+    (void)exchange;
+    return true;
+#endif
+}
+
+static void end_exchange(const struct mpi_call *call, const struct request *request,
+                         enum request_outcome outcome, const MPI_Status *status)
+{
+    if (request->receive.also_sends && !request->is_unrecorded)
+        record_request(call, SPOOL_MPI_SEND_DONE, id_of_send(request));
+    if (request->receive.peers == NULL)
+        return;
+    if (has_status(request) || outcome == REQUEST_FREED || outcome == REQUEST_CANCELLED) {
+        end_receive(call, request, outcome, status);
+        return;
+    }
+    record_receive_end(call, request, &request->receive.wanted, outcome == REQUEST_TRUNCATED);
+}
+
+void exchange_posted(const struct mpi_call *call, MPI_Comm comm, struct exchange_half send,
+                     struct exchange_half receive, const MPI_Request *handle)
+{
+    static const struct request_kind kind = {NULL, end_exchange, true};
+    struct request model = receive_request(comm, receive.peer, receive.tag);
+    struct spool_message sent;
+    bool receives = model.kind != NULL;
+
+    model.kind = &kind;
+    model.receive.also_sends = outgoing(comm, send.peer, send.tag, send.bytes, &sent);
+    model.receive.wanted.bytes = receive.bytes;
+
+    bool is_unknown = receives && !has_status(&model) && has_wildcard(&model.receive.wanted);
+    if (is_unknown)
+        model.receive.peers = NULL;
+
+    struct request *request = request_start(call, &model);
+    if (request != NULL && request->is_active) {
+        if (model.receive.also_sends)
+            record_send_start(call, &sent, id_of_send(request));
+        if (is_unknown) {
+            unrecorded_receive_posted(call, &model.receive.wanted, request->id);
+            if (call->thread != NULL)
+                unrecorded_flush(call);
+            NOTE_ONCE("MPICH does not say what an MPI_Isendrecv with a wildcard receives; that "
+                      "message is recorded only at its sender");
+        } else if (receives) {
+            start_receive(call, request);
+            if (!has_status(request))
+                NOTE_ONCE(
+                    "MPICH does not say how much an MPI_Isendrecv receives; its received bytes "
+                    "are an estimate, the size of its buffer");
+        }
+    }
+    request_set_handle(request, handle);
+}
+
+/* Partitioned communication */
+
+void partitioned_send_prepared(MPI_Comm comm, int peer, int tag, uint64_t bytes,
+                               const MPI_Request *request)
+{
+    struct request model = send_request(comm, peer, tag, bytes);
+
+    if (model.kind != NULL)
+        model.send.comm = comm_for_partitions(comm, true, peer, tag);
+    request_prepared(&model, request);
+}
+
+void partitioned_receive_prepared(MPI_Comm comm, int peer, int tag, const MPI_Request *request)
+{
+    static const struct request_kind kind = {start_receive, end_receive, true};
+    struct request model = receive_request(comm, peer, tag);
+
+    if (model.kind != NULL) {
+        model.kind = &kind;
+        model.receive.wanted.comm = comm_for_partitions(comm, false, peer, tag);
+    }
+    request_prepared(&model, request);
+}
+
+/* Matched probes */
+
+void message_matched(const struct mpi_call *call, MPI_Comm comm, int peer, int tag,
+                     MPI_Message message)
+{
+    struct request model = receive_request(comm, peer, tag);
     struct request *matched = request_start(call, &model);
 
     if (matched == NULL)
@@ -179,18 +371,25 @@ struct request *match_take(const MPI_Message *message)
     return table_take_locking(&matches, KEY(*message));
 }
 
-void match_received(struct mpi_call *call, struct request *matched, const MPI_Status *status,
-                    int result)
+/* If MPI refuses the call, the program still has the message. */
+void match_received(struct mpi_call *call, struct request *matched, const MPI_Message *message,
+                    const MPI_Status *status, int result)
 {
-    if (matched != NULL)
+    if (matched == NULL)
+        return;
+    if (took_message(result))
         request_end(call, matched, result, status);
+    else if (KEY(*message) == matched->entry.key)
+        table_add_locking(&matches, &matched->entry, matched->entry.key);
+    else
+        request_end(call, matched, result, NULL);
 }
 
-void match_posted(struct mpi_call *call, struct request *matched, const MPI_Request *request,
-                  int result)
+void match_posted(struct mpi_call *call, struct request *matched, const MPI_Message *message,
+                  const MPI_Request *request, int result)
 {
     if (result == MPI_SUCCESS)
         request_set_handle(matched, request);
     else
-        match_received(call, matched, &call->status, MPI_ERR_OTHER);
+        match_received(call, matched, message, NULL, result);
 }

@@ -1,6 +1,7 @@
 #include "mpi/request.h"
 
 #include "mpi/memory.h"
+#include "mpi/unrecorded.h"
 #include "mpi/world.h"
 
 /* The tables' lock guards all of these. `requests` is keyed by handle. When a newer request gets
@@ -33,6 +34,8 @@ static struct request *copy_of(const struct request *model)
         request = memory_resize(NULL, sizeof *request);
     if (request != NULL)
         *request = *model;
+    else
+        unrecorded_lose_count();
     return request;
 }
 
@@ -46,7 +49,10 @@ static void activate(const struct mpi_call *call, struct request *request)
 {
     request->id = tick();
     request->may_be_cancelled = false;
-    request->is_active = call->thread != NULL && request->kind != NULL;
+    request->is_unrecorded = call->thread == NULL;
+    request->is_active =
+        request->kind != NULL &&
+        (call->thread != NULL || (request->kind->counts_unrecorded && call_is_unrecorded(call)));
 }
 
 static void record_start(const struct mpi_call *call, const struct request *request)
@@ -166,13 +172,15 @@ static enum request_outcome outcome_of(const struct request *request, int error,
         return REQUEST_FREED;
     if (request->may_be_cancelled)
         real.Test_cancelled(status, &is_cancelled);
-    return is_cancelled || !took_message(error) ? REQUEST_CANCELLED : REQUEST_DONE;
+    if (is_cancelled || !took_message(error))
+        return REQUEST_CANCELLED;
+    return error == MPI_SUCCESS ? REQUEST_DONE : REQUEST_TRUNCATED;
 }
 
 static void record_end(struct mpi_call *call, const struct request *request, int error,
                        const MPI_Status *status)
 {
-    if (!request->is_active || call->thread == NULL)
+    if (!request->is_active || (call->thread == NULL && !request->kind->counts_unrecorded))
         return;
     call->is_idle = false;
     call_returned(call);
@@ -186,6 +194,25 @@ void request_end(struct mpi_call *call, struct request *request, int error,
     tables_lock();
     recycle(request);
     tables_unlock();
+}
+
+static void remove_from_table(struct request *request)
+{
+    table_remove(&requests, &request->entry);
+    if (request->is_alias)
+        table_remove(&aliases, &request->alias);
+}
+
+struct request *request_take(struct passed_request passed, const struct request_kind *kind)
+{
+    tables_lock();
+    struct request *request = find(passed);
+    if (request != NULL && request->kind == kind && request->is_active && !request->is_unrecorded)
+        remove_from_table(request);
+    else
+        request = NULL;
+    tables_unlock();
+    return request;
 }
 
 enum removal {
@@ -209,9 +236,7 @@ static void end_passed(struct mpi_call *call, struct passed_request passed, enum
     request->is_active = false;
     if (removal == REMOVE_ALWAYS ||
         (removal == REMOVE_UNLESS_PERSISTENT && !request->is_persistent)) {
-        table_remove(&requests, &request->entry);
-        if (request->is_alias)
-            table_remove(&aliases, &request->alias);
+        remove_from_table(request);
         recycle(request);
     }
     tables_unlock();

@@ -7,17 +7,20 @@
 enum request_outcome {
     REQUEST_DONE,
     REQUEST_CANCELLED, /* or failed */
+    REQUEST_TRUNCATED, /* it failed, but took a message */
     REQUEST_FREED,     /* the program freed it while it was active */
 };
 
 struct request;
 
-/* The functions that record one kind of request. Neither is called for a silent call, and `end` is
- * not called if the start was silent. `status` is valid for REQUEST_DONE only. */
+/* The functions that record one kind of request. Unless `counts_unrecorded` is set, neither is
+ * called for a silent call, and `end` is not called if the start was silent. `status` is valid for
+ * REQUEST_DONE, and its source and tag also for REQUEST_TRUNCATED. */
 struct request_kind {
     void (*start)(const struct mpi_call *call, const struct request *request);
     void (*end)(const struct mpi_call *call, const struct request *request,
                 enum request_outcome outcome, const MPI_Status *status);
+    bool counts_unrecorded;
 };
 
 struct request {
@@ -27,11 +30,17 @@ struct request {
     uint64_t created_at;             /* on the clock of requests_now */
     const MPI_Request *variable;     /* the program's variable that received the handle */
     bool is_persistent, is_active, may_be_cancelled, is_alias;
+    bool is_unrecorded; /* its start left no record */
+    bool is_freed;      /* by the program: see freed.h */
     union {
         struct spool_message send;
         struct {
-            uint32_t comm;
-            const struct group *peers;
+            struct spool_message wanted; /* a wildcard is SPOOL_MPI_NONE */
+            const struct group *peers;   /* NULL if MPI_Isendrecv receives nothing */
+            union {
+                MPI_Comm handle;
+                bool also_sends; /* for MPI_Isendrecv */
+            };
         } receive;
         struct {
             struct spool_collective what;
@@ -54,7 +63,7 @@ void request_cancelled(const MPI_Request *handle);
 /* The steps of request_posted, for a request that starts before it has a handle. */
 struct request *request_start(const struct mpi_call *call, const struct request *model);
 void request_set_handle(struct request *request, const MPI_Request *handle);
-/* Ends and frees a request that never got a handle. */
+/* Ends and frees a request that has no handle. `status` is NULL if its outcome is unknown. */
 void request_end(struct mpi_call *call, struct request *request, int error,
                  const MPI_Status *status);
 
@@ -76,6 +85,9 @@ void request_completed(struct mpi_call *call, struct passed_request passed, int 
 void request_seen_complete(struct mpi_call *call, struct passed_request passed,
                            const MPI_Status *status);
 void request_freed(struct mpi_call *call, struct passed_request passed);
+/* Forgets the handle of an active request of that kind whose start was recorded, and returns the
+ * request for request_end. Returns NULL for any other. */
+struct request *request_take(struct passed_request passed, const struct request_kind *kind);
 
 int error_class(int error);
 

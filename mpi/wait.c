@@ -1,7 +1,7 @@
 /* The wrappers of the calls that complete requests. MPI overwrites the handle of a completed
  * request, so they copy the handles first. */
+#include "mpi/freed.h"
 #include "mpi/memory.h"
-#include "mpi/request.h"
 #include "mpi/world.h"
 
 enum {
@@ -65,8 +65,10 @@ static void complete_one(struct mpi_call *call, const struct request_batch *batc
 {
     if (index < 0 || index >= batch->count)
         return;
-    if (took_message(result) || batch->variables[index] == MPI_REQUEST_NULL)
-        request_completed(call, batch_at(batch, index), result, status);
+    if (!took_message(result) && batch->variables[index] != MPI_REQUEST_NULL)
+        return;
+    freed_poll(call);
+    request_completed(call, batch_at(batch, index), result, status);
 }
 
 /* `indices` names the completed requests, or is NULL if all are. */
@@ -75,6 +77,7 @@ static void complete_many(struct mpi_call *call, const struct request_batch *bat
 {
     if (batch->count == 0 || (result != MPI_SUCCESS && error_class(result) != MPI_ERR_IN_STATUS))
         return;
+    freed_poll(call);
     for (int i = 0; i < *count; i++) {
         int error = result == MPI_SUCCESS ? result : batch->statuses[i].MPI_ERROR;
         int index = indices != NULL ? indices[i] : i;
@@ -221,6 +224,10 @@ TPROF_EXPORT int MPI_Request_free(MPI_Request *request)
 
     call_begin(&call, FUNCTION_Request_free);
     batch_begin(&batch, 1, request, NULL);
+    if (batch.count > 0 && freed_keep(&call, batch_at(&batch, 0))) {
+        *request = MPI_REQUEST_NULL;
+        return batch_end(&call, &batch, MPI_SUCCESS);
+    }
     int result = real.Request_free(request);
     if (result == MPI_SUCCESS && batch.count > 0)
         request_freed(&call, batch_at(&batch, 0));

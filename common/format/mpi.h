@@ -16,6 +16,10 @@ enum spool_mpi_kind {
     SPOOL_MPI_GRID,                                    /* uint32_t comm, then dimension[] */
     SPOOL_MPI_WINDOW,                                  /* window */
     SPOOL_MPI_MARKS,                                   /* mark[]; only in a digest */
+    SPOOL_MPI_COUNTS_UNRECORDED, /* no payload: all its missing messages are in UNRECORDED records
+                                  */
+    SPOOL_MPI_REFUSED,           /* collective: MPI refused it, so its BEGIN is void */
+    SPOOL_MPI_HAS_UNRECORDED,    /* no payload; only in a digest */
 
     /* Records. A non-blocking operation is POSTED, and later DONE or CANCELLED with the same
      * request id. */
@@ -35,6 +39,11 @@ enum spool_mpi_kind {
     SPOOL_MPI_SHORT_RECEIVE,
     SPOOL_MPI_SHORT_SEND_POSTED,
     SPOOL_MPI_SHORT_RECEIVE_DONE,
+    /* A RECEIVE_POSTED that says what it wants. A wildcard is SPOOL_MPI_NONE. */
+    SPOOL_MPI_RECEIVE_WANTED, /* posted_message */
+    SPOOL_MPI_SHORT_RECEIVE_WANTED,
+    SPOOL_MPI_FREED_RECEIVE_DONE, /* posted_message: a RECEIVE_DONE that no call waited for */
+    SPOOL_MPI_UNRECORDED,         /* unrecorded */
 
     /* Records of one-sided communication. Each has an rma, whose last words are left out if they
      * are zeros. */
@@ -121,6 +130,30 @@ static inline struct spool_message spool_lengthen(uint64_t word)
                                   .peer = word >> 10 & 0xffff,
                                   .tag = word >> 26 & 0x3ffff};
 }
+
+/* Archives hold these numbers too, as TPROF::UNRECORDED::KIND. */
+enum spool_unrecorded_kind {
+    /* So many came before the next one that is recorded. For blocking collectives, the tag is the
+     * operation. Those among neighbours are not counted. */
+    SPOOL_UNRECORDED_SENDS,
+    SPOOL_UNRECORDED_RECEIVES,
+    SPOOL_UNRECORDED_COLLECTIVES,
+    /* The receive `request` wants such a message, and may have taken one. If its start has no
+     * record, it was posted here. A wildcard is SPOOL_MPI_NONE. */
+    SPOOL_OPEN_RECEIVE,
+    /* The receive `request` took such a message. With a count of 0, the request was cancelled. */
+    SPOOL_ENDED_REQUEST,
+    /* The counts of this process are wrong. */
+    SPOOL_LOST_COUNT,
+    SPOOL_UNRECORDED_KINDS
+};
+
+/* Stands for messages or collectives that took place but have no records of their own. */
+struct spool_unrecorded {
+    uint64_t count, request;
+    uint32_t kind; /* enum spool_unrecorded_kind */
+    uint32_t comm, peer, tag;
+};
 
 /* OTF2 gives its collective operations the same numbers. */
 enum spool_operation {

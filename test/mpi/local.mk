@@ -1,7 +1,7 @@
 check_PROGRAMS += test/mpi/suite
 TESTS += test/mpi/suite
 test_mpi_suite_SOURCES = test/mpi/launch.c test/mpi/launch.h test/mpi/fortran.c test/mpi/loading.c \
-	test/mpi/ranks.c test/mpi/records.c test/mpi/report.c
+	test/mpi/pairing.c test/mpi/ranks.c test/mpi/records.c test/mpi/report.c
 test_mpi_suite_CPPFLAGS = $(TEST_CPPFLAGS)
 test_mpi_suite_LDADD = test/tprof/libbuilder.la $(TEST_LIBS)
 
@@ -12,7 +12,7 @@ test_mpi_units_SOURCES = test/mpi/align.c test/mpi/damage.c test/mpi/table.c mpi
 	tools/convert/families/mpi/clock_fit_squares.c tools/convert/families/mpi/events.c \
 	tools/convert/families/mpi/grid.c tools/convert/families/mpi/groups.c \
 	tools/convert/families/mpi/mark_sampler.c tools/convert/families/mpi/rma.c \
-	tools/convert/families/mpi/unify.c
+	tools/convert/families/mpi/unify.c tools/convert/families/mpi/unrecorded.c
 test_mpi_units_CPPFLAGS = $(TEST_CPPFLAGS)
 test_mpi_units_CFLAGS = $(SANITIZE_CFLAGS)
 test_mpi_units_LDADD = tools/convert/libconvert.la $(TEST_LIBS)
@@ -22,4 +22,4 @@ check_PROGRAMS += bench/ranks/generate
 bench_ranks_generate_SOURCES = bench/ranks/generate.c
 bench_ranks_generate_LDADD = tools/convert/libconvert.la common/base/libbase.la
 
-EXTRA_DIST += test/mpi/matched.awk test/mpi/records.awk test/mpi/programs
+EXTRA_DIST += test/mpi/arrows.awk test/mpi/matched.awk test/mpi/records.awk test/mpi/programs

@@ -26,6 +26,7 @@ $1 == "MPI_REQUEST_CANCELLED" { record("cancelled") }
 $1 == "MPI_COLLECTIVE_END" || $1 == "NON_BLOCKING_COLLECTIVE_COMPLETE" {
     record("collective", "Operation Root Sent Received")
 }
+$1 == "PARAMETER_UINT64" { record("unrecorded", "Value") }
 $1 == "RMA_WIN_CREATE" { record("created") }
 $1 == "RMA_WIN_DESTROY" { record("destroyed") }
 $1 == "RMA_COLLECTIVE_END" { record("synchronised", "Operation") }

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 /* The trace must hold the records that the program says it should, as programs/expect.h describes.
- * Returns the number of messages. */
-static long assert_as_expected(const char *mpi, const char *program, int ranks)
+ */
+static void assert_records(const char *mpi, const char *program, int ranks)
 {
     build_app(mpi, program);
     trace_app(mpi, ranks, "./app");
@@ -13,6 +13,12 @@ static long assert_as_expected(const char *mpi, const char *program, int ranks)
     for (int rank = 0; rank < ranks; rank++)
         run_ok("test -s expected.%d && sed -n 's/^%d //p' records | diff expected.%d -", rank, rank,
                rank);
+}
+
+/* The same for a program whose messages all have their records. Returns their number. */
+static long assert_as_expected(const char *mpi, const char *program, int ranks)
+{
+    assert_records(mpi, program, ranks);
     return assert_matched("result");
 }
 
@@ -27,6 +33,29 @@ TEST_BOTH(point_to_point)
     cr_assert_eq(number_at(rank_call(mpi_report, 1, "MPI_Waitall"), "bytes"), 0);
     /* The call that the error handler jumped out of is closed, and hides no later one. */
     cr_assert_eq(calls_at(report("tree result"), ".application/MPI_Finalize"), 2);
+}
+
+TEST_BOTH(failed_calls)
+{
+    assert_records(mpi, "failures", 2);
+    assert_valid_partial("result");
+    assert_number(report("waits result"), "unmatched", 0);
+    assert_contains(run_ok("tprof info result"), "its message was too long");
+}
+
+TEST_BOTH(freed_receives)
+{
+    assert_records(mpi, "freed", 2);
+    assert_valid_partial("result");
+    assert_number(report("waits result"), "unmatched", 0);
+    assert_number(rank_call(report("mpi result"), 1, "MPI_Irecv"), "bytes", 4 * (1 + 2 + 3));
+}
+
+Test(mpi_mpich, exchanges_and_partitions)
+{
+    cr_assert_eq(assert_as_expected("mpich", "partitions", 2), 14);
+    assert_number(report("waits result"), "unmatched", 0);
+    assert_contains(run_ok("tprof info result"), "are an estimate");
 }
 
 TEST_BOTH(collectives)
@@ -70,6 +99,19 @@ TEST_BOTH(one_sided)
     /* What moves from rank 0 to rank 1 is rank 0's put, accumulate and fetch, and the four results
      * that rank 1 fetches. */
     assert_contains(run_ok("tprof mpi --format csv --table rma_matrix result"), "\n0,1,7,56");
+}
+
+/* The program prints the processor time of its flushes, without and with pending transfers. */
+Test(mpi_openmpi, a_flush_ignores_other_targets)
+{
+    build_app("openmpi", "flushes");
+
+    char *second;
+    double alone = strtod(trace_app("openmpi", 2, "./app"), &second),
+           crowded = number_in(second + 1);
+
+    cr_assert(alone > 0 && crowded < 30 * alone, "%g s alone, %g s crowded", alone, crowded);
+    cr_assert_str_eq(run_ok("otf2-print result/traces.otf2 | grep -c ^RMA_OP_COMPLETE"), "60000\n");
 }
 
 TEST_BOTH(threads)
@@ -128,8 +170,8 @@ Test(mpi_mpich, sessions)
 {
     build_app("mpich", "session");
     trace_app("mpich", 2, "./app");
-    cr_assert_eq(assert_matched("result"), 2);
-    cr_assert_str_eq(matrix_of("result"), "0 1 1 4\n1 0 1 4\n");
+    cr_assert_eq(assert_matched("result"), 3);
+    cr_assert_str_eq(matrix_of("result"), "0 1 2 12\n1 0 1 4\n");
 
     json_t *summary = report("summary result");
     cr_assert_eq(calls_of(summary, "MPI_Session_init"), 2);

@@ -3,6 +3,7 @@
 #include "tools/convert/families/mpi/groups.h"
 #include "tools/convert/families/mpi/mark_sampler.h"
 #include "tools/convert/families/mpi/rma.h"
+#include "tools/convert/families/mpi/unrecorded.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,7 +24,9 @@ struct mpi_converter {
     uint32_t world_size;
     size_t id_limit;
     identity_array groups, comms, windows;
+    struct map refusals; /* for a communicator and a sequence number, how many BEGINs are void */
     struct mark_sampler marks;
+    struct unrecorded_writer unrecorded;
 };
 
 /* What a blocking collective keeps in its scope's data until it ends. */
@@ -46,6 +49,25 @@ static void set_identity(const struct mpi_converter *converter, identity_array *
     }
 }
 
+static void add_refusal(struct mpi_converter *converter, const struct spool_collective *refused)
+{
+    uint64_t key = map_key(refused->comm, refused->sequence);
+    uint32_t count = map_get(&converter->refusals, key);
+
+    map_set(&converter->refusals, key, count != MAP_ABSENT ? count + 1 : 1);
+}
+
+/* A refused collective gives its number to the next one, so the first with that number are void. */
+static bool take_refusal(struct mpi_converter *converter, const struct spool_collective *begun)
+{
+    uint64_t key = map_key(begun->comm, begun->sequence);
+    uint32_t count = map_take(&converter->refusals, key);
+
+    if (count != MAP_ABSENT && count > 1)
+        map_set(&converter->refusals, key, count - 1);
+    return count != MAP_ABSENT;
+}
+
 static void read_definition(struct mpi_converter *converter, const struct record *record)
 {
     const struct spool_group *group;
@@ -63,6 +85,11 @@ static void read_definition(struct mpi_converter *converter, const struct record
     } else if (record->kind == SPOOL_MPI_WINDOW && window != NULL) {
         if (identity_of(&converter->comms, window->comm))
             set_identity(converter, &converter->windows, window->id, window->identity);
+    } else if (record->kind == SPOOL_MPI_REFUSED &&
+               record->size >= sizeof(struct spool_collective)) {
+        add_refusal(converter, record->data);
+    } else if (record->kind == SPOOL_MPI_COUNTS_UNRECORDED) {
+        converter->marks.knows_all_sends = true;
     }
 }
 
@@ -73,9 +100,9 @@ void *mpi_convert_begin(struct conversion *conversion)
 
     converter->world_size = conversion->header.world_size;
     converter->id_limit = conversion->digest.words.count; /* each id takes a definition */
+    mark_sampler_begin(&converter->marks, &conversion->header);
     for (size_t cursor = 0; records_next(&conversion->digest, &cursor, &record);)
         read_definition(converter, &record);
-    mark_sampler_begin(&converter->marks, &conversion->header);
     return converter;
 }
 
@@ -84,8 +111,10 @@ static bool read_message(const struct record *record, bool is_blocking,
                          struct spool_posted_message *posted)
 {
     const uint64_t *words = record->data;
-    size_t length =
-        record->kind >= SPOOL_MPI_SHORT_SEND ? 1 : sizeof posted->message / sizeof *words;
+    bool is_short =
+        (record->kind >= SPOOL_MPI_SHORT_SEND && record->kind <= SPOOL_MPI_SHORT_RECEIVE_DONE) ||
+        record->kind == SPOOL_MPI_SHORT_RECEIVE_WANTED;
+    size_t length = is_short ? 1 : sizeof posted->message / sizeof *words;
 
     if (record->size < (length + !is_blocking) * sizeof *words)
         return false;
@@ -105,14 +134,20 @@ static void write_message(struct mpi_converter *converter, struct timeline *time
     uint64_t comm = identity_of(&converter->comms, message->comm);
     if (comm == 0 || message->peer >= converter->world_size)
         return;
+    if (!is_blocking && !is_send)
+        unrecorded_close_request(&converter->unrecorded, posted.request);
+
+    OTF2_AttributeList *attributes = record->kind == SPOOL_MPI_FREED_RECEIVE_DONE
+                                         ? unrecorded_freed(&converter->unrecorded, timeline)
+                                         : NULL;
     if (is_blocking)
         (is_send ? OTF2_EvtWriter_MpiSend
                  : OTF2_EvtWriter_MpiRecv)(timeline->writer, NULL, timeline->time, message->peer,
                                            message->comm, message->tag, message->bytes);
     else
         (is_send ? OTF2_EvtWriter_MpiIsend : OTF2_EvtWriter_MpiIrecv)(
-            timeline->writer, NULL, timeline->time, message->peer, message->comm, message->tag,
-            message->bytes, posted.request);
+            timeline->writer, attributes, timeline->time, message->peer, message->comm,
+            message->tag, message->bytes, posted.request);
     mark_sampler_message(&converter->marks, timeline, comm, message,
                          is_send ? MARK_DEPARTURE : MARK_ARRIVAL);
 }
@@ -124,6 +159,48 @@ static void write_request(struct timeline *timeline, const struct record *record
 
     if (request != NULL)
         write(timeline->writer, NULL, timeline->time, *request);
+}
+
+static bool is_valid_channel(const struct mpi_converter *converter, uint32_t comm, uint32_t peer)
+{
+    return identity_of(&converter->comms, comm) &&
+           (peer < converter->world_size || peer == SPOOL_MPI_NONE);
+}
+
+static void write_wanted(struct mpi_converter *converter, struct timeline *timeline,
+                         const struct record *record)
+{
+    struct spool_posted_message wanted;
+
+    if (!read_message(record, false, &wanted))
+        return;
+    OTF2_EvtWriter_MpiIrecvRequest(timeline->writer, NULL, timeline->time, wanted.request);
+    if (is_valid_channel(converter, wanted.message.comm, wanted.message.peer))
+        unrecorded_open_receive(&converter->unrecorded, &wanted);
+}
+
+static void write_cancelled(struct mpi_converter *converter, struct timeline *timeline,
+                            const struct record *record)
+{
+    const uint64_t *request = RECORD_AS(record, uint64_t);
+
+    if (request != NULL)
+        unrecorded_close_request(&converter->unrecorded, *request);
+    write_request(timeline, record, OTF2_EvtWriter_MpiRequestCancelled);
+}
+
+static void write_unrecorded(struct mpi_converter *converter, struct timeline *timeline,
+                             const struct spool_unrecorded *record)
+{
+    if (record == NULL || record->kind >= SPOOL_UNRECORDED_KINDS ||
+        ((record->count > 0 || record->kind == SPOOL_OPEN_RECEIVE) &&
+         !is_valid_channel(converter, record->comm, record->peer)))
+        return;
+    unrecorded_write(&converter->unrecorded, timeline, record);
+    if (record->kind == SPOOL_ENDED_REQUEST)
+        unrecorded_close_request(&converter->unrecorded, record->request);
+    mark_sampler_unrecorded(&converter->marks, timeline,
+                            identity_of(&converter->comms, record->comm), record);
 }
 
 static bool is_valid_collective(const struct mpi_converter *converter,
@@ -161,7 +238,8 @@ static void begin_collective(struct mpi_converter *converter, struct timeline *t
     struct open_scope scope = {.close = close_collective};
 
     _Static_assert(sizeof(struct begun_collective) <= sizeof scope.data, "it fits a scope");
-    if (collective == NULL || !is_valid_collective(converter, collective))
+    if (collective == NULL || !is_valid_collective(converter, collective) ||
+        take_refusal(converter, collective))
         return;
     memcpy(scope.data, &(struct begun_collective){*collective, timeline->time},
            sizeof(struct begun_collective));
@@ -241,6 +319,7 @@ void mpi_convert_record(void *state, struct timeline *timeline, const struct rec
         break;
     case SPOOL_MPI_RECEIVE_DONE:
     case SPOOL_MPI_SHORT_RECEIVE_DONE:
+    case SPOOL_MPI_FREED_RECEIVE_DONE:
         write_message(state, timeline, record, false, false);
         break;
     case SPOOL_MPI_SEND_DONE:
@@ -249,8 +328,15 @@ void mpi_convert_record(void *state, struct timeline *timeline, const struct rec
     case SPOOL_MPI_RECEIVE_POSTED:
         write_request(timeline, record, OTF2_EvtWriter_MpiIrecvRequest);
         break;
+    case SPOOL_MPI_RECEIVE_WANTED:
+    case SPOOL_MPI_SHORT_RECEIVE_WANTED:
+        write_wanted(state, timeline, record);
+        break;
     case SPOOL_MPI_CANCELLED:
-        write_request(timeline, record, OTF2_EvtWriter_MpiRequestCancelled);
+        write_cancelled(state, timeline, record);
+        break;
+    case SPOOL_MPI_UNRECORDED:
+        write_unrecorded(state, timeline, RECORD_AS(record, struct spool_unrecorded));
         break;
     case SPOOL_MPI_COLLECTIVE_POSTED:
         write_request(timeline, record, OTF2_EvtWriter_NonBlockingCollectiveRequest);
@@ -269,11 +355,18 @@ void mpi_convert_record(void *state, struct timeline *timeline, const struct rec
     }
 }
 
+void mpi_convert_thread_end(void *state, struct timeline *timeline)
+{
+    unrecorded_end_thread(&((struct mpi_converter *)state)->unrecorded, timeline);
+}
+
 void mpi_convert_end(void *state, struct conversion *conversion)
 {
     struct mpi_converter *converter = state;
 
     mark_sampler_end(&converter->marks, conversion);
+    unrecorded_end(&converter->unrecorded, conversion);
+    map_free(&converter->refusals);
     free(converter->groups.items);
     free(converter->comms.items);
     free(converter->windows.items);

@@ -5,6 +5,7 @@
 
 void *mpi_convert_begin(struct conversion *conversion);
 void mpi_convert_record(void *state, struct timeline *timeline, const struct record *record);
+void mpi_convert_thread_end(void *state, struct timeline *timeline);
 void mpi_convert_end(void *state, struct conversion *conversion);
 
 #endif

@@ -18,6 +18,7 @@ enum {
 struct channel {
     uint64_t key_base;
     uint64_t count, last_time; /* of the messages that `thread` has handled */
+    uint64_t unrecorded;       /* how many more it has handled since `last_time` */
     enum mark_side side;
     uint32_t thread;
     bool has_several_threads;
@@ -81,16 +82,17 @@ static void offer_latest(struct mark_sampler *sampler, uint32_t index, bool is_l
           channel->last_time, channel->side == MARK_DEPARTURE ? (int32_t)index : NO_CHANNEL);
 }
 
-void mark_sampler_message(struct mark_sampler *sampler, const struct timeline *timeline,
-                          uint64_t comm, const struct spool_message *message, enum mark_side side)
+/* Returns NULL for a message to oneself. */
+static struct channel *channel_of(struct mark_sampler *sampler, const struct timeline *timeline,
+                                  uint64_t comm, uint32_t peer, uint32_t tag, enum mark_side side)
 {
-    uint64_t from = side == MARK_DEPARTURE ? sampler->rank : message->peer;
-    uint64_t to = side == MARK_DEPARTURE ? message->peer : sampler->rank;
-    uint64_t key_base = spool_mix(comm + message->tag % TAG_CLASSES, from << 32 | to);
+    uint64_t from = side == MARK_DEPARTURE ? sampler->rank : peer;
+    uint64_t to = side == MARK_DEPARTURE ? peer : sampler->rank;
+    uint64_t key_base = spool_mix(comm + tag % TAG_CLASSES, from << 32 | to);
     bool is_new;
 
     if (from == to)
-        return;
+        return NULL;
     uint32_t index = intern(&sampler->channel_index, &key_base, sizeof key_base, &is_new);
     if (is_new)
         *ARRAY_ADD(sampler->channels) =
@@ -100,11 +102,38 @@ void mark_sampler_message(struct mark_sampler *sampler, const struct timeline *t
     if (channel->thread != timeline->thread) {
         channel->thread = timeline->thread;
         channel->has_several_threads = true;
-        channel->count = 0;
+        channel->count = channel->unrecorded = 0;
     }
-    channel->count++;
+    return channel;
+}
+
+void mark_sampler_message(struct mark_sampler *sampler, const struct timeline *timeline,
+                          uint64_t comm, const struct spool_message *message, enum mark_side side)
+{
+    struct channel *channel =
+        channel_of(sampler, timeline, comm, message->peer, message->tag, side);
+
+    if (channel == NULL)
+        return;
+    channel->count += channel->unrecorded + 1;
+    channel->unrecorded = 0;
     channel->last_time = timeline->time;
-    offer_latest(sampler, index, false);
+    offer_latest(sampler, channel - sampler->channels.items, false);
+}
+
+/* The message of an ended request is left out, since it may not have arrived yet. */
+void mark_sampler_unrecorded(struct mark_sampler *sampler, const struct timeline *timeline,
+                             uint64_t comm, const struct spool_unrecorded *record)
+{
+    sampler->has_lost_count |= record->kind == SPOOL_LOST_COUNT;
+    if (record->kind != SPOOL_UNRECORDED_SENDS && record->kind != SPOOL_UNRECORDED_RECEIVES)
+        return;
+
+    struct channel *channel =
+        channel_of(sampler, timeline, comm, record->peer, record->tag,
+                   record->kind == SPOOL_UNRECORDED_SENDS ? MARK_DEPARTURE : MARK_ARRIVAL);
+    if (channel != NULL)
+        channel->unrecorded += record->count;
 }
 
 /* A rank waits in a collective only for data. So an operation without bytes says nothing about the
@@ -149,15 +178,17 @@ void mark_sampler_end(struct mark_sampler *sampler, struct conversion *conversio
 
     struct spool_mark *sample = xcalloc(sampler->kept.count + 1, sizeof *sample);
     size_t count = 0;
+    bool counted_sends =
+        (sampler->knows_all_sends || !conversion->header.was_paused) && !sampler->has_lost_count;
 
-    /* A send's mark is right only if all sends before it on its channel were counted, which a pause
-     * or a second thread prevents. Receives that were not counted do no harm: they only loosen the
+    /* A send's mark is right only if all sends before it on its channel were counted, which a
+     * second thread prevents. Receives that were not counted do no harm: they only loosen the
      * bound. */
     for (size_t i = 0; i < sampler->kept.count; i++) {
         int32_t sent_on = sampler->kept.items[i].sent_on;
 
-        if (sent_on == NO_CHANNEL || (!conversion->header.was_paused &&
-                                      !sampler->channels.items[sent_on].has_several_threads))
+        if (sent_on == NO_CHANNEL ||
+            (counted_sends && !sampler->channels.items[sent_on].has_several_threads))
             sample[count++] = sampler->kept.items[i].mark;
     }
     if (count > 0)

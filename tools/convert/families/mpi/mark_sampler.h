@@ -18,6 +18,8 @@ enum mark_side {
 
 struct mark_sampler {
     uint32_t rank;
+    bool knows_all_sends; /* each one is either recorded or counted */
+    bool has_lost_count;
     size_t budget;    /* how many marks may be kept */
     double threshold; /* a mark is kept if its cost is below this */
     struct intern channel_index;
@@ -30,6 +32,8 @@ void mark_sampler_begin(struct mark_sampler *sampler, const struct spool_process
 /* `comm` is the communicator's identity. A message's mark gets the timeline's current time. */
 void mark_sampler_message(struct mark_sampler *sampler, const struct timeline *timeline,
                           uint64_t comm, const struct spool_message *message, enum mark_side side);
+void mark_sampler_unrecorded(struct mark_sampler *sampler, const struct timeline *timeline,
+                             uint64_t comm, const struct spool_unrecorded *record);
 void mark_sampler_collective(struct mark_sampler *sampler, uint64_t comm,
                              const struct spool_collective *collective, struct spool_volume volume,
                              uint64_t begin, uint64_t end);

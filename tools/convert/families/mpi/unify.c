@@ -6,6 +6,7 @@
 #include "tools/convert/families/mpi/events.h"
 #include "tools/convert/families/mpi/grid.h"
 #include "tools/convert/families/mpi/groups.h"
+#include "tools/convert/families/mpi/unrecorded.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -45,6 +46,7 @@ struct mpi_unifier {
     ARRAY(struct merged_window) windows;
     ARRAY(struct comm_use) uses;
     ARRAY(struct clock_mark) marks;
+    OTF2_StringRef unrecorded_name; /* of the parameter, or 0 if no process uses it */
 };
 
 /* For each of one process's ids, the index into the unifier's array plus 1, or 0. */
@@ -176,6 +178,13 @@ static void read_marks(const struct digest_reader *reader, const struct record *
             (struct clock_mark){marks[i].key, marks[i].time, reader->process->clock};
 }
 
+static void read_has_unrecorded(const struct digest_reader *reader)
+{
+    unrecorded_map_attributes(reader->run, reader->process);
+    reader->unifier->unrecorded_name =
+        define_string(&reader->run->definitions, PARAMETER_UNRECORDED);
+}
+
 static void *unify_begin(struct merged_run *run)
 {
     (void)run;
@@ -201,6 +210,10 @@ static void unify_process(void *state, struct merged_run *run, struct process *p
             read_window(&reader, &record);
         else if (record.kind == SPOOL_MPI_MARKS)
             read_marks(&reader, &record);
+        else if (record.kind == SPOOL_MPI_HAS_UNRECORDED)
+            read_has_unrecorded(&reader);
+        else if (record.kind == SPOOL_MPI_COUNTS_UNRECORDED)
+            merged_run_property(run, process, PROPERTY_COUNTS_UNRECORDED, "true");
     }
     free(reader.groups.items);
     free(reader.comms.items);
@@ -228,11 +241,13 @@ static void unify_end(void *state, struct merged_run *run)
     }
 }
 
-static void write_windows_and_grids(void *state, OTF2_GlobalDefWriter *writer)
+static void write_last(void *state, OTF2_GlobalDefWriter *writer)
 {
     const struct mpi_unifier *unifier = state;
     struct grid_ids next_ids = {0};
 
+    if (unifier->unrecorded_name != 0)
+        unrecorded_write_parameter(writer, unifier->unrecorded_name);
     for (size_t i = 0; i < unifier->windows.count; i++) {
         struct merged_window window = unifier->windows.items[i];
 
@@ -265,10 +280,11 @@ static void release(void *state)
 const struct family mpi_family = {
     .convert_begin = mpi_convert_begin,
     .convert_record = mpi_convert_record,
+    .convert_thread_end = mpi_convert_thread_end,
     .convert_end = mpi_convert_end,
     .unify_begin = unify_begin,
     .unify_process = unify_process,
     .unify_end = unify_end,
-    .write_last = write_windows_and_grids,
+    .write_last = write_last,
     .release = release,
 };

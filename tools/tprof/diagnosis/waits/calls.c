@@ -52,6 +52,7 @@ bool is_finalize(const struct mpi_run *run, const struct mpi_call *call)
 
 struct call_collector {
     const uint8_t *roles;
+    const struct hole_attributes *attributes;
     struct mpi_thread thread;
     size_t depth; /* of the open outermost MPI call, or 0 */
     uint8_t role; /* of that call */
@@ -60,6 +61,7 @@ struct call_collector {
     struct map requests; /* from an active request to the op that started it */
     ARRAY(uint64_t) place_keys;
     ARRAY(struct unpaired_request) unpaired;
+    ARRAY(struct hole) holes;
 };
 
 void *begin_calls(void *run, const struct cursor *at)
@@ -71,6 +73,7 @@ void *begin_calls(void *run, const struct cursor *at)
     struct call_collector *local = xcalloc(1, sizeof *local);
 
     local->roles = ((struct mpi_run *)run)->roles;
+    local->attributes = &((struct mpi_run *)run)->attributes;
     local->keeps_bytes = ((struct mpi_run *)run)->visit != NULL;
     local->thread = (struct mpi_thread){.location = at->index,
                                         .rank = at->location->process,
@@ -168,7 +171,12 @@ static void end_request(struct call_collector *local, const struct cursor *at,
     struct channel channel = {event->mpi.comm, event->mpi.peer, event->mpi.tag};
     uint32_t start = map_take(&local->requests, event->mpi.request);
     enum op_kind started_as = start != NONE ? local->thread.ops.items[start].kind : OP_VOID;
-    uint32_t end = add_op(local, OP_VOID, NONE, false);
+    uint64_t is_freed = 0;
+
+    cursor_attribute(at, local->attributes->freed, &is_freed);
+
+    uint32_t end = add_op(local, is_freed && event->kind == EVENT_IRECV ? OP_FREED_DONE : OP_VOID,
+                          NONE, false);
     struct op *ops = local->thread.ops.items;
 
     if (start == NONE) {
@@ -178,11 +186,12 @@ static void end_request(struct call_collector *local, const struct cursor *at,
     } else if (event->kind == EVENT_IRECV && started_as == OP_IRECV) {
         ops[start].link = channel_of(local, channel);
         ops[start].is_tiny = event->mpi.bytes < TINY_BYTES;
-        ops[end] = (struct op){start, ops[end].call, OP_RECV_DONE, ops[start].is_tiny};
+        ops[end] = (struct op){start, ops[end].call, is_freed ? OP_FREED_DONE : OP_RECV_DONE,
+                               ops[start].is_tiny};
     } else if (event->kind == EVENT_ISEND_COMPLETE && started_as == OP_ISEND) {
         ops[end] = (struct op){start, ops[end].call, OP_SEND_DONE, ops[start].is_tiny};
     } else {
-        ops[start].kind = OP_VOID;
+        ops[start].kind = ops[end].kind = OP_VOID;
     }
 }
 
@@ -232,6 +241,43 @@ static void add_collective(struct call_collector *local, const struct cursor *at
                            (kind == OP_BROADCAST || kind == OP_REDUCE ? 1 : comm->group->size));
 }
 
+static uint32_t number_attribute(const struct cursor *at, uint32_t attribute)
+{
+    uint64_t value = NONE;
+
+    cursor_attribute(at, attribute, &value);
+    return value < NONE ? value : NONE;
+}
+
+static void add_hole(struct call_collector *local, const struct cursor *at, uint64_t count)
+{
+    const struct hole_attributes *attributes = local->attributes;
+    const struct mpi_thread *thread = &local->thread;
+    uint32_t kind = number_attribute(at, attributes->kind);
+    struct hole hole = {
+        .time = local->depth > 0 ? thread->calls.items[thread->calls.count - 1].enter : at->time,
+        .op = thread->ops.count,
+        .rank = thread->rank,
+        .count = count,
+        .kind = kind,
+        .channel = {number_attribute(at, attributes->comm), number_attribute(at, attributes->peer),
+                    number_attribute(at, attributes->tag)}};
+
+    /* Only the collectives that get ops are numbered. */
+    if (kind >= SPOOL_UNRECORDED_KINDS ||
+        (kind == SPOOL_UNRECORDED_COLLECTIVES &&
+         (hole.channel.comm >= at->trace->comms.count ||
+          kind_of_collective(hole.channel.tag, false) == OP_VOID)))
+        return;
+    cursor_attribute(at, attributes->request, &hole.request);
+    *ARRAY_ADD(local->holes) = hole;
+
+    /* The start is put where pair_requests finds it, whatever record ends the request here. */
+    uint32_t start = kind == SPOOL_ENDED_REQUEST ? map_take(&local->requests, hole.request) : NONE;
+    if (start != NONE)
+        add_unpaired_start(local, hole.request, start);
+}
+
 static void see_pause(struct call_collector *local, const struct cursor *at, bool pauses)
 {
     struct mpi_thread *thread = &local->thread;
@@ -259,6 +305,8 @@ void see_record(void *state, const struct cursor *at, const struct event *event)
 
     if (event->kind == EVENT_PAUSE || event->kind == EVENT_RESUME)
         see_pause(local, at, event->kind == EVENT_PAUSE);
+    if (event->kind == EVENT_PARAMETER)
+        add_hole(local, at, event->mpi.bytes);
     if (local->depth == 0)
         return;
     if (local->keeps_bytes && (event->kind == EVENT_RECV || event->kind == EVENT_IRECV))
@@ -317,8 +365,12 @@ static void add_thread(struct mpi_run *run, struct call_collector *local)
     run->op_count += thread->ops.count;
     number_places(run, local);
     EACH (op, thread->ops)
-        if (op->kind == OP_SEND_DONE || op->kind == OP_RECV_DONE)
+        if (ends_request(op) && op->link != NONE)
             op->link += thread->first_op;
+    EACH (hole, local->holes) {
+        hole->op += thread->first_op;
+        *ARRAY_ADD(run->holes) = *hole;
+    }
     EACH (end, local->unpaired) {
         end->op += thread->first_op;
         end->rank = thread->rank;
@@ -328,6 +380,9 @@ static void add_thread(struct mpi_run *run, struct call_collector *local)
     thread->calls.items =
         xreallocarray(thread->calls.items, thread->calls.count, sizeof(struct mpi_call));
     thread->ops.items = xreallocarray(thread->ops.items, thread->ops.count, sizeof(struct op));
+    thread->channels.capacity = thread->channels.count;
+    thread->channels.items =
+        xreallocarray(thread->channels.items, thread->channels.count, sizeof(struct channel));
     *ARRAY_ADD(run->threads) = *thread;
 }
 
@@ -347,7 +402,8 @@ void merge_calls(void *result, void *state, const struct cursor *at)
 
     run->too_large |= local->too_large || local->thread.ops.count >= NONE - run->op_count ||
                       local->place_keys.count + run->waits.places.count > MAX_PLACES;
-    if (!run->too_large && (at->location->thread == 0 || local->thread.calls.count > 0))
+    if (!run->too_large &&
+        (at->location->thread == 0 || local->thread.calls.count > 0 || local->holes.count > 0))
         add_thread(run, local);
     else
         free_thread(&local->thread);
@@ -357,5 +413,6 @@ void merge_calls(void *result, void *state, const struct cursor *at)
     map_free(&local->requests);
     free(local->place_keys.items);
     free(local->unpaired.items);
+    free(local->holes.items);
     free(local);
 }

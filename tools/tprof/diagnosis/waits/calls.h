@@ -5,6 +5,7 @@
 #define TPROF_DIAGNOSIS_WAITS_CALLS_H
 #include "common/base/map.h"
 #include "common/base/sort.h"
+#include "common/format/mpi.h"
 #include "tools/tprof/diagnosis/waits/waits.h"
 
 #define MAX_CALLS ((1U << 27) - 1)
@@ -30,6 +31,7 @@ enum op_kind {
     /* `link` is the op that started the request, or NONE. */
     OP_SEND_DONE,
     OP_RECV_DONE,
+    OP_FREED_DONE, /* of a receive that the program had freed, so that no call waits for it */
     /* `link` is a channel. Matching turns it into the collective's instance. */
     OP_BARRIER,
     OP_NXN,
@@ -82,6 +84,21 @@ struct unpaired_request {
     struct channel channel;
 };
 
+/* Messages or collectives that took place, or may have, but have no ops. They keep their place in
+ * the order of their channel. */
+struct hole {
+    uint64_t time; /* `time` and `op` say where: before that op, in a call that begins then */
+    uint32_t op, rank;
+    uint64_t count, request; /* `request` is 0 for none */
+    enum spool_unrecorded_kind kind;
+    struct channel channel; /* NONE stands for any */
+};
+
+/* The indexes of the attributes that describe a hole, and of TPROF::FREED. */
+struct hole_attributes {
+    uint32_t kind, comm, peer, tag, request, freed;
+};
+
 struct mpi_run {
     struct waits waits; /* first, so that a pointer to the run is one to the result */
     const struct trace *trace;
@@ -93,6 +110,8 @@ struct mpi_run {
     ARRAY(struct mpi_thread) threads; /* each rank's main thread, and its others that call MPI */
     uint32_t op_count;
     ARRAY(struct unpaired_request) unpaired;
+    struct hole_attributes attributes;
+    ARRAY(struct hole) holes;
     ARRAY(struct instance) instances;
     ARRAY(struct wait_sample) samples;
 };
@@ -134,12 +153,15 @@ static inline struct op_at find_op(const struct mpi_run *run, uint32_t number)
     return (struct op_at){thread, op, &thread->calls.items[op->call]};
 }
 
+static inline bool ends_request(const struct op *op)
+{
+    return op->kind == OP_SEND_DONE || op->kind == OP_RECV_DONE || op->kind == OP_FREED_DONE;
+}
+
 /* The op on the other side of a message, or NONE. */
 static inline uint32_t partner_of(const struct mpi_run *run, const struct op *op)
 {
-    bool is_done = op->kind == OP_SEND_DONE || op->kind == OP_RECV_DONE;
-
-    return is_done && op->link != NONE ? find_op(run, op->link).op->link : op->link;
+    return ends_request(op) && op->link != NONE ? find_op(run, op->link).op->link : op->link;
 }
 
 /* How much of a span lies in the window and the view. */
@@ -162,7 +184,7 @@ void see_record(void *local, const struct cursor *at, const struct event *event)
 void merge_calls(void *run, void *local, const struct cursor *at);
 void free_thread(struct mpi_thread *thread);
 
-/* match.c */
+/* match.c and the files of match.h */
 void match_ops(struct mpi_run *run);
 void visit_matches(const struct mpi_run *run);
 

@@ -3,6 +3,8 @@ TPROF_SOURCES += tools/tprof/diagnosis/waits/blame.c tools/tprof/diagnosis/waits
 	tools/tprof/diagnosis/waits/causes.h tools/tprof/diagnosis/waits/command.c \
 	tools/tprof/diagnosis/waits/command.h tools/tprof/diagnosis/waits/critical_path.c \
 	tools/tprof/diagnosis/waits/find_wait.c tools/tprof/diagnosis/waits/ideal_network.c \
-	tools/tprof/diagnosis/waits/match.c tools/tprof/diagnosis/waits/reservoir.c \
+	tools/tprof/diagnosis/waits/match.c tools/tprof/diagnosis/waits/match.h \
+	tools/tprof/diagnosis/waits/match_collectives.c tools/tprof/diagnosis/waits/match_messages.c \
+	tools/tprof/diagnosis/waits/requests.c tools/tprof/diagnosis/waits/reservoir.c \
 	tools/tprof/diagnosis/waits/reservoir.h tools/tprof/diagnosis/waits/sums.c \
 	tools/tprof/diagnosis/waits/waits.c tools/tprof/diagnosis/waits/waits.h

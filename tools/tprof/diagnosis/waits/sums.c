@@ -175,7 +175,10 @@ void sum_waits(struct mpi_run *run)
         add_other_calls(run, thread);
         for (size_t first = 0, end = 1; end <= thread->ops.count; end++)
             if (end == thread->ops.count || ops[end].call != ops[first].call) {
-                add_call(&totals, thread, first, end);
+                /* MPI_Finalize may find that a freed receive has ended. */
+                if (thread->calls.items[ops[first].call].enter != thread->before_finalize ||
+                    !is_finalize(run, &thread->calls.items[ops[first].call]))
+                    add_call(&totals, thread, first, end);
                 first = end;
             }
     }

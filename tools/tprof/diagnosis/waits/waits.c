@@ -39,6 +39,13 @@ static void *create(const struct trace *trace)
 
     run->trace = trace;
     run->roles = mpi_roles(trace);
+    run->attributes =
+        (struct hole_attributes){trace_find_attribute(trace, ATTRIBUTE_UNRECORDED_KIND),
+                                 trace_find_attribute(trace, ATTRIBUTE_UNRECORDED_COMM),
+                                 trace_find_attribute(trace, ATTRIBUTE_UNRECORDED_PEER),
+                                 trace_find_attribute(trace, ATTRIBUTE_UNRECORDED_TAG),
+                                 trace_find_attribute(trace, ATTRIBUTE_UNRECORDED_REQUEST),
+                                 trace_find_attribute(trace, ATTRIBUTE_FREED)};
     waits->location_count = trace->locations.count;
     waits->mpi_time = xcalloc(trace->processes.count, sizeof *waits->mpi_time);
     waits->wait_time = xcalloc(trace->processes.count, sizeof *waits->wait_time);
@@ -188,6 +195,7 @@ static void destroy(void *result)
                             run->roles,
                             run->threads.items,
                             run->unpaired.items,
+                            run->holes.items,
                             run->instances.items,
                             run->samples.items,
                             run};
