@@ -111,6 +111,10 @@ void match_ops(struct mpi_run *run)
     match_messages(&matcher);
     match_collectives(&matcher);
     free(matcher.ranks);
+    EACH (thread, run->threads) {
+        free(thread->channels.items);
+        thread->channels = (__typeof__(thread->channels)){0};
+    }
 }
 
 void visit_matches(const struct mpi_run *run)

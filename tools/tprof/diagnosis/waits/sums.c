@@ -10,8 +10,11 @@ struct cause_share {
 struct wait_totals {
     struct mpi_run *run;
     uint64_t latency, shortest_single;
-    struct map rows, causes, shares;
+    struct map causes;
     ARRAY(struct reservoir) reservoirs; /* for each cause */
+    /* These are of one rank at a time, since all ranks together have a share for each pair. */
+    struct map rows, shares;
+    size_t first_row;
     ARRAY(struct cause_share) share_times;
 };
 
@@ -81,7 +84,8 @@ static uint32_t add_to_cause(struct wait_totals *totals, uint32_t place, const s
 static void add_to_row(struct wait_totals *totals, struct wait_row one)
 {
     struct waits *waits = &totals->run->waits;
-    uint32_t index = map_number(&totals->rows, key_of(one.kind, one.place, one.rank));
+    uint32_t index =
+        totals->first_row + map_number(&totals->rows, key_of(one.kind, one.place, one.rank));
     uint32_t share = map_number(&totals->shares, map_key(index, one.cause));
 
     if (index == waits->rows.count)
@@ -110,6 +114,9 @@ static void add_call(struct wait_totals *totals, const struct mpi_thread *thread
         trace_time_in_view(run->trace, thread->rank, call->enter, call_leave(thread, call));
     bool is_tiny = true;
 
+    /* MPI_Finalize may find that a freed receive has ended. */
+    if (call->enter == thread->before_finalize && is_finalize(run, call))
+        return;
     for (const struct op *op = &thread->ops.items[first]; op < &thread->ops.items[end]; op++) {
         is_tiny &= op->is_tiny;
         place->tiny_messages += whole > 0 && op->is_tiny &&
@@ -153,6 +160,25 @@ static void add_other_calls(const struct mpi_run *run, const struct mpi_thread *
     }
 }
 
+/* Gives each of the rank's rows its largest cause. */
+static void end_rank(struct wait_totals *totals)
+{
+    struct waits *waits = &totals->run->waits;
+
+    EACH (share, totals->share_times) {
+        struct wait_row *row = &waits->rows.items[share->row];
+
+        if (share->time > row->cause_time) {
+            row->cause = share->cause;
+            row->cause_time = share->time;
+        }
+    }
+    totals->share_times.count = 0;
+    totals->first_row = waits->rows.count;
+    map_free(&totals->rows);
+    map_free(&totals->shares);
+}
+
 static int by_time(const void *left, const void *right)
 {
     const struct wait_row *a = left, *b = right;
@@ -170,34 +196,24 @@ void sum_waits(struct mpi_run *run)
     EACH (thread, run->threads) {
         const struct op *ops = thread->ops.items;
 
+        if (thread > run->threads.items && thread[-1].rank != thread->rank)
+            end_rank(&totals);
         if (!run->trace->processes.items[thread->rank].selected)
             continue;
         add_other_calls(run, thread);
         for (size_t first = 0, end = 1; end <= thread->ops.count; end++)
             if (end == thread->ops.count || ops[end].call != ops[first].call) {
-                /* MPI_Finalize may find that a freed receive has ended. */
-                if (thread->calls.items[ops[first].call].enter != thread->before_finalize ||
-                    !is_finalize(run, &thread->calls.items[ops[first].call]))
-                    add_call(&totals, thread, first, end);
+                add_call(&totals, thread, first, end);
                 first = end;
             }
     }
-    EACH (share, totals.share_times) {
-        struct wait_row *row = &waits->rows.items[share->row];
-
-        if (share->time > row->cause_time) {
-            row->cause = share->cause;
-            row->cause_time = share->time;
-        }
-    }
+    end_rank(&totals);
     for (uint32_t i = 0; i < totals.reservoirs.count; i++)
         reservoir_take(run, i, &totals.reservoirs.items[i]);
     keep_longest(&totals);
     SORT(waits->singles, by_location_and_time);
     SORT(waits->rows, by_time);
-    map_free(&totals.rows);
     map_free(&totals.causes);
-    map_free(&totals.shares);
     free(totals.reservoirs.items);
     free(totals.share_times.items);
 }

@@ -43,20 +43,6 @@ static void add_flow(struct flow_table *table, uint32_t from, uint32_t to, uint6
     flow->bytes += count * bytes;
 }
 
-void add_flows(struct flow_table *sum, const struct flow_table *part)
-{
-    for (size_t i = 0; i < part->rows.count; i++) {
-        struct mpi_flow *flow = flow_of(sum, part->rows.items[i].from, part->rows.items[i].to);
-
-        flow->messages += part->rows.items[i].messages;
-        flow->bytes += part->rows.items[i].bytes;
-    }
-    for (int i = 0; i < MPI_SIZE_CLASSES; i++) {
-        sum->sizes[i].messages += part->sizes[i].messages;
-        sum->sizes[i].bytes += part->sizes[i].bytes;
-    }
-}
-
 static bool is_mpi(const struct cursor *at, const struct frame *frame)
 {
     return at->trace->functions.items[frame->function].paradigm == OTF2_PARADIGM_MPI;

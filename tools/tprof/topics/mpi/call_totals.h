@@ -37,7 +37,6 @@ struct call_totals {
 /* The row for a function and a site, which is added if it is new. */
 struct mpi_cost *cost_of(struct usage_table *table, uint32_t function, uint32_t site);
 void add_cost(struct mpi_cost *sum, struct mpi_cost cost);
-void add_flows(struct flow_table *sum, const struct flow_table *part);
 
 /* For struct analysis; `local` is a struct call_totals. */
 void call_totals_enter(void *local, const struct cursor *at, const struct frame *frame);

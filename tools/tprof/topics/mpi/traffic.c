@@ -3,13 +3,10 @@
 #include "common/base/sort.h"
 #include "tools/tprof/topics/mpi/call_totals.h"
 
-#include <string.h>
-
 struct traffic_state {
     struct mpi_traffic traffic;
     struct call_totals process; /* the last of traffic.ranks */
     struct usage_table functions, sites;
-    struct flow_table messages, transfers;
 };
 
 static void *begin(void *result, const struct cursor *at)
@@ -21,11 +18,25 @@ static void *begin(void *result, const struct cursor *at)
     return totals;
 }
 
+/* A pair of ranks may get several rows, which sum_flows joins. An index of all pairs would take
+ * more memory than the rows. */
+static void append_flows(mpi_flows *flows, struct mpi_sizes *sizes, const struct flow_table *part)
+{
+    EACH (flow, part->rows)
+        *ARRAY_ADD(*flows) = *flow;
+    for (int i = 0; i < MPI_SIZE_CLASSES; i++) {
+        sizes[i].messages += part->sizes[i].messages;
+        sizes[i].bytes += part->sizes[i].bytes;
+    }
+}
+
 /* Hands the flows to `result` and empties the totals. */
 static void take_flows(struct traffic_state *result, struct call_totals *totals)
 {
-    add_flows(&result->messages, &totals->messages);
-    add_flows(&result->transfers, &totals->transfers);
+    struct mpi_traffic *traffic = &result->traffic;
+
+    append_flows(&traffic->messages, traffic->message_sizes, &totals->messages);
+    append_flows(&traffic->transfers, traffic->transfer_sizes, &totals->transfers);
     call_totals_clear(totals);
 }
 
@@ -106,18 +117,23 @@ static int by_ranks(const void *left, const void *right)
     return COMPARE(a->to, b->to);
 }
 
-static mpi_flows sorted_flows(struct flow_table *table, struct mpi_sizes *sizes)
+/* Leaves one row for each pair that has messages, in the order of the ranks. */
+static void sum_flows(mpi_flows *flows)
 {
     size_t count = 0;
 
-    for (size_t i = 0; i < table->rows.count; i++)
-        if (table->rows.items[i].messages > 0)
-            table->rows.items[count++] = table->rows.items[i];
-    table->rows.count = count;
-    SORT(table->rows, by_ranks);
-    memcpy(sizes, table->sizes, sizeof table->sizes);
-    map_free(&table->index);
-    return table->rows;
+    SORT(*flows, by_ranks);
+    for (size_t next = 0; next < flows->count;) {
+        struct mpi_flow sum = flows->items[next++];
+
+        for (; next < flows->count && by_ranks(&sum, &flows->items[next]) == 0; next++) {
+            sum.messages += flows->items[next].messages;
+            sum.bytes += flows->items[next].bytes;
+        }
+        if (sum.messages > 0)
+            flows->items[count++] = sum;
+    }
+    flows->count = count;
 }
 
 static void *create(const struct trace *trace)
@@ -135,8 +151,8 @@ static void finish(void *state, const struct trace *trace)
     end_process(result);
     traffic->functions = sorted_usages(&result->functions);
     traffic->sites = sorted_usages(&result->sites);
-    traffic->messages = sorted_flows(&result->messages, traffic->message_sizes);
-    traffic->transfers = sorted_flows(&result->transfers, traffic->transfer_sizes);
+    sum_flows(&traffic->messages);
+    sum_flows(&traffic->transfers);
 }
 
 static void destroy(void *state)
