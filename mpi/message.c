@@ -4,14 +4,6 @@
 #include "mpi/comm.h"
 #include "mpi/world.h"
 
-/* Like tprof_note, but a repetition does not take the recorder's lock. */
-#define NOTE_ONCE(text)                                                                            \
-    do {                                                                                           \
-        static bool is_noted;                                                                      \
-        if (!__atomic_exchange_n(&is_noted, true, __ATOMIC_RELAXED))                               \
-            tprof_note(text);                                                                      \
-    } while (0)
-
 static struct handle_table matches;
 
 /* These two fill in `message`, and return false if there is no message to record. */
@@ -128,16 +120,21 @@ static void end_send(const struct mpi_call *call, const struct request *request,
                      enum request_outcome outcome, const MPI_Status *status)
 {
     (void)status;
-    if (LIKELY(outcome != REQUEST_CANCELLED)) {
-        if (!request->is_unrecorded)
-            record_request(call, SPOOL_MPI_SEND_DONE, request->id);
-    } else if (request->is_unrecorded) {
-        unrecorded_lose_count(); /* a count that is written cannot be taken back */
-    } else if (call->thread == NULL) {
-        unrecorded_request_ended(call, request->id, NULL);
-    } else {
-        record_request(call, SPOOL_MPI_CANCELLED, request->id);
+    /* A count cannot be taken back, and a freed send does not tell if it was cancelled. */
+    if (UNLIKELY(outcome == REQUEST_CANCELLED
+                     ? request->is_unrecorded
+                     : outcome == REQUEST_FREED && request->may_be_cancelled)) {
+        unrecorded_count(call, SPOOL_DOUBTFUL_SENDS, &request->send);
+        unrecorded_flush(call);
     }
+    if (request->is_unrecorded)
+        return;
+    if (LIKELY(outcome != REQUEST_CANCELLED))
+        record_request(call, SPOOL_MPI_SEND_DONE, request->id);
+    else if (call->thread == NULL)
+        unrecorded_request_ended(call, request->id, NULL);
+    else
+        record_request(call, SPOOL_MPI_CANCELLED, request->id);
 }
 
 static struct request send_request(MPI_Comm comm, int peer, int tag, uint64_t bytes)

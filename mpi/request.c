@@ -121,13 +121,18 @@ static struct request *find(struct passed_request passed)
 {
     struct request *newest = table_find(&requests, KEY(passed.handle));
 
-    while (newest != NULL && newest->created_at >= passed.before)
-        newest = table_next(&newest->entry);
-    if (newest == NULL || newest->variable == passed.variable || aliases.count == 0)
+    if (newest == NULL ||
+        (newest->variable == passed.variable && newest->created_at < passed.before))
         return newest;
 
     char *alias = table_find(&aliases, spool_mix(KEY(passed.handle), KEY(passed.variable)));
-    return alias != NULL ? (struct request *)(alias - offsetof(struct request, alias)) : newest;
+    struct request *older =
+        alias != NULL ? (struct request *)(alias - offsetof(struct request, alias)) : NULL;
+    if (older != NULL && older->created_at < passed.before)
+        return older;
+    while (newest != NULL && newest->created_at >= passed.before)
+        newest = table_next(&newest->entry);
+    return newest;
 }
 
 void requests_started(const struct mpi_call *call, int count, const MPI_Request *handles)
@@ -141,6 +146,9 @@ void requests_started(const struct mpi_call *call, int count, const MPI_Request 
             activate(call, request);
         tables_unlock();
         record_start(call, request);
+        if (UNLIKELY(request == NULL) && call->thread != NULL)
+            NOTE_ONCE("the program started a request of an unknown kind, such as that of "
+                      "MPIX_Allreduce_init; what it moves is not recorded");
     }
 }
 

@@ -143,6 +143,8 @@ enum spool_unrecorded_kind {
     SPOOL_OPEN_RECEIVE,
     /* The receive `request` took such a message. With a count of 0, the request was cancelled. */
     SPOOL_ENDED_REQUEST,
+    /* So many of the channel's sends, recorded or counted, may have been cancelled. */
+    SPOOL_DOUBTFUL_SENDS,
     /* The counts of this process are wrong. */
     SPOOL_LOST_COUNT,
     SPOOL_UNRECORDED_KINDS

@@ -142,6 +142,47 @@ Test(mpi_align, no_message_arrives_early)
     }
 }
 
+/* Only one side records this message, and the other counts it. */
+static void send_half(struct cluster *cluster, uint32_t from, uint32_t to, uint64_t time,
+                      bool is_sent_recorded)
+{
+    uint32_t seeing = is_sent_recorded ? from : to, counting = is_sent_recorded ? to : from;
+
+    mark_sampler_message(&cluster->samplers[seeing],
+                         &(struct timeline){.time = reading(cluster, seeing, time)}, 1,
+                         &(struct spool_message){.peer = counting},
+                         is_sent_recorded ? MARK_DEPARTURE : MARK_ARRIVAL);
+    mark_sampler_unrecorded(&cluster->samplers[counting], &(struct timeline){0}, 1,
+                            &(struct spool_unrecorded){.count = 1,
+                                                       .kind = is_sent_recorded
+                                                                   ? SPOOL_UNRECORDED_RECEIVES
+                                                                   : SPOOL_UNRECORDED_SENDS,
+                                                       .peer = seeing});
+}
+
+Test(mpi_align, counted_messages_keep_their_places)
+{
+    uint64_t seed = 5, steps = 1000, whole = 0;
+    struct cluster cluster = random_cluster(&seed, 2, 1e-4);
+
+    begin(&cluster, 2, (steps + 1) * 1000000);
+    for (uint64_t step = 0; step < steps; step++) {
+        uint32_t from = step % 2, way = random_below(&seed, 4);
+
+        if (way < 2)
+            send_half(&cluster, from, 1 - from, step * 1000000, way);
+        else
+            send(&cluster, from, 1 - from, step * 1000000, random_delay(&seed));
+        whole += way >= 2;
+    }
+
+    struct alignment result = align(&cluster);
+    cr_assert_eq(result.checks, whole);
+    cr_assert_eq(result.violations, 0);
+    cr_assert_eq(count_early(&cluster), 0);
+    cr_assert_lt(error_at(&cluster, 1, steps * 500000), 100000);
+}
+
 Test(mpi_align, a_small_sample_serves_all_messages)
 {
     uint64_t seed = 1, steps = 100000;

@@ -35,6 +35,36 @@ Test(mpi_openmpi, an_open_receive_spoils_only_its_channel)
     cr_assert_geq(number_at(report("waits result"), "unmatched"), 1);
 }
 
+/* Only the last message has a receive whose turn is known. */
+Test(mpi_mpich, an_exchange_with_a_wildcard_is_not_guessed)
+{
+    build_app("mpich", "wild_exchange");
+    trace_app("mpich", 2, "./app");
+    cr_assert_str_eq(true_arrows(), "7\n");
+    assert_number(report("waits result"), "unmatched", 1);
+    assert_contains(run_ok("tprof info result"), "MPI_Isendrecv with a wildcard");
+}
+
+Test(mpi_openmpi, another_thread_may_use_a_pause)
+{
+    build_app("openmpi", "paused_thread");
+    trace_app("openmpi", 2, "./app");
+    assert_valid_partial("result");
+    cr_assert_str_eq(true_arrows(), "5\n7\n");
+    assert_number(report("waits result"), "unmatched", 0);
+}
+
+Test(mpi_openmpi, an_unknown_request_is_named)
+{
+    write_text("app.c", "#include <mpi.h>\n#include <mpi-ext.h>\n"
+                        "int main(void) { MPI_Request r; MPI_Init(0, 0);\n"
+                        "MPIX_Barrier_init(MPI_COMM_WORLD, MPI_INFO_NULL, &r); MPI_Start(&r);\n"
+                        "MPI_Wait(&r, MPI_STATUS_IGNORE); return MPI_Finalize(); }\n");
+    run_ok("mpicc.openmpi app.c -o app");
+    trace_app("openmpi", 1, "./app");
+    assert_contains(run_ok("tprof info result"), "a request of an unknown kind");
+}
+
 Test(mpi_openmpi, each_spawned_job_has_its_own_messages)
 {
     build_app("openmpi", "spawn_merge");

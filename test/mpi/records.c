@@ -48,7 +48,8 @@ TEST_BOTH(freed_receives)
     assert_records(mpi, "freed", 2);
     assert_valid_partial("result");
     assert_number(report("waits result"), "unmatched", 0);
-    assert_number(rank_call(report("mpi result"), 1, "MPI_Irecv"), "bytes", 4 * (1 + 2 + 3));
+    /* Three freed receives have 24 bytes, and one that is waited for has 4. */
+    assert_number(rank_call(report("mpi result"), 1, "MPI_Irecv"), "bytes", 28);
 }
 
 Test(mpi_mpich, exchanges_and_partitions)

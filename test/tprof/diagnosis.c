@@ -226,3 +226,28 @@ Test(diagnosis, diff_compares_the_mean_rank_and_can_fail)
     assert_contains(slower.err, "four takes 10.0% longer than two");
     run_ok(TPROF "diff four two --fail-above 0");
 }
+
+/* Every rank waits once for every other. The trace has 64 bytes for each pair. */
+Test(diagnosis, all_pairs_take_memory_like_their_trace)
+{
+    enum {
+        RANKS = 700
+    };
+    struct builder *trace = start_trace("r", RANKS, (struct build_options){0});
+
+    for (uint32_t rank = 0; rank < RANKS; rank++) {
+        build_thread(trace, rank, 0);
+        for (uint64_t step = 1; step < RANKS; step++) {
+            build_recv(trace, 10 * step, 10 * step + 5,
+                       (struct message){.peer = (rank + RANKS - step) % RANKS});
+            build_send(trace, 10 * step + 6, 10 * step + 7,
+                       (struct message){.peer = (rank + step) % RANKS});
+        }
+    }
+    build_close(trace);
+
+    double kibibytes = number_in(run_ok("/usr/bin/time -f %%M tprof waits r 2>&1 >waits"));
+
+    assert_contains(run_ok("cat waits"), " 699 ");
+    cr_assert_lt(1024 * kibibytes, 170.0 * RANKS * RANKS);
+}

@@ -147,6 +147,32 @@ Test(gaps, a_pause_does_not_shift_the_matching)
     assert_figure(ask("snapshot r"), "efficiency.communication", 29.0 / 60);
 }
 
+/* The trace says nothing more of rank 1's first receive, as in one from another tool. It may have
+ * taken the first message with tag 0, but not the one with tag 1, which has its receive. */
+Test(gaps, an_open_receive_does_not_shift_the_matching)
+{
+    struct builder *trace = start_trace("r", 2, (struct build_options){.foreign = true});
+
+    build_thread(trace, 0, 0);
+    build_send(trace, 20, 21, (struct message){.peer = 1});
+    build_send(trace, 50, 51, (struct message){.peer = 1});
+    build_send(trace, 67, 68, (struct message){.peer = 1, .tag = 1});
+
+    OTF2_EvtWriter *events = build_thread(trace, 1, 0);
+
+    build_enter(trace, 0, "MPI_Irecv");
+    OTF2_EvtWriter_MpiIrecvRequest(events, NULL, build_time(trace, 0), 1);
+    build_leave(trace, 1);
+    build_recv(trace, 10, 52, (struct message){.peer = 0});
+    build_recv(trace, 60, 70, (struct message){.peer = 0, .tag = 1});
+    build_close(trace);
+
+    const json_t *waits = ask("waits r");
+
+    cr_assert_float_eq(waiting(waits, "late_sender", 1), 0.007, 1e-9);
+    assert_figure(waits, "unmatched", 1);
+}
+
 Test(gaps, efficiencies_need_a_time_without_a_pause)
 {
     struct builder *trace = start_trace("r", 2, (struct build_options){0});

@@ -109,6 +109,30 @@ static void outlive_communicator(void)
     check(word == 1);
 }
 
+/* The send cannot be cancelled, since its receive is posted. But the program does not ask. */
+static void cancel_and_free_send(void)
+{
+    static int word;
+    MPI_Request request;
+
+    if (rank == 1) {
+        MPI_Irecv(&word, 1, MPI_INT, 0, 5, WORLD, &request);
+        expect("Irecv posted");
+        send(GO, 0);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+        expect("Wait irecv 0 5 4");
+        return;
+    }
+    receive(GO);
+    expect("Recv recv 1 %d 0", GO);
+    MPI_Isend(&word, 1, MPI_INT, 1, 5, WORLD, &request);
+    expect("Isend isend 1 5 4");
+    MPI_Cancel(&request);
+    MPI_Request_free(&request);
+    expect("Request_free unrecorded 1");
+    expect("Request_free sent 5");
+}
+
 int main(void)
 {
     begin();
@@ -121,6 +145,7 @@ int main(void)
     }
     truncate_unseen();
     outlive_communicator();
+    cancel_and_free_send();
     return end();
 }
 // NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)

@@ -1,5 +1,5 @@
 /* Rank 1 never completes two of its receives, and then ends the job. The first waits for a tag that
- * nobody sends, and the second takes the message of 4 bytes with tag 1. The sizes are in bytes. */
+ * nobody sends, and the second takes the message of 4 bytes with tag 1. */
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): the requests stay open on purpose
 #include "expect.h"
 

@@ -30,8 +30,10 @@ void sort_by_posting(const struct matcher *matcher, struct numbers *numbers)
 
 static uint64_t range_key(const struct hole *hole)
 {
+    if (hole->kind == SPOOL_UNRECORDED_SENDS || hole->kind == SPOOL_DOUBTFUL_SENDS)
+        return map_key(SPOOL_UNRECORDED_SENDS, hole->channel.peer);
     return map_key(hole->kind == SPOOL_OPEN_RECEIVE ? SPOOL_UNRECORDED_RECEIVES : hole->kind,
-                   hole->kind == SPOOL_UNRECORDED_SENDS ? hole->channel.peer : hole->rank);
+                   hole->rank);
 }
 
 static int by_range_and_posting(const void *left, const void *right, void *context)

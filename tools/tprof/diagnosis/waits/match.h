@@ -40,8 +40,8 @@ void gather_ops(const struct mpi_run *run, size_t *next, uint32_t rank, struct n
 /* `numbers` must be in rising order. */
 void sort_by_posting(const struct matcher *matcher, struct numbers *numbers);
 
-/* The holes among the sends to `rank`, among its receives, or among its collectives. The second
- * include its open receives. */
+/* The holes among the sends to `rank`, among its receives, or among its collectives. The first
+ * include the doubtful sends, and the second the open receives. */
 struct hole_range holes_of(const struct matcher *matcher, enum spool_unrecorded_kind kind,
                            uint32_t rank);
 /* Takes the next hole of the range if it comes before the op `number`, and else returns NULL. */

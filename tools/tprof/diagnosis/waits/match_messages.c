@@ -7,7 +7,8 @@ struct queue {
     uint32_t first, last;    /* its sends that are still unpaired, as places in the inbox */
     uint64_t sent, received; /* how many it has in all, holes included */
     uint64_t taken;          /* by the receives so far */
-    bool is_wanted;          /* by an open receive so far; only such a channel has wildcards */
+    bool is_doubtful;        /* one of its sends may have been cancelled */
+    bool is_wanted;          /* by an open receive so far, for which it may have wildcards */
     struct channel channel;  /* `peer` is the sender */
 };
 
@@ -38,6 +39,16 @@ static struct queue *queue_of(struct inbox *inbox, struct channel channel, uint3
     return &inbox->queues.items[index];
 }
 
+static void queue_hole(struct inbox *inbox, const struct hole *hole)
+{
+    struct queue *queue = queue_of(inbox, hole->channel, hole->rank);
+
+    if (hole->kind == SPOOL_DOUBTFUL_SENDS)
+        queue->is_doubtful = true;
+    else
+        queue->sent += hole->count;
+}
+
 static void queue_sends(struct inbox *inbox)
 {
     const struct matcher *matcher = inbox->matcher;
@@ -46,7 +57,7 @@ static void queue_sends(struct inbox *inbox)
     ARRAY_RESERVE(inbox->queued, inbox->sends.count);
     for (uint32_t i = 0; i < inbox->sends.count; i++) {
         for (const struct hole *hole; (hole = hole_before(matcher, &holes, inbox->sends.items[i]));)
-            queue_of(inbox, hole->channel, hole->rank)->sent += hole->count;
+            queue_hole(inbox, hole);
 
         struct op_at at = find_op(matcher->run, inbox->sends.items[i]);
         struct queue *queue =
@@ -58,7 +69,7 @@ static void queue_sends(struct inbox *inbox)
         at.op->link = NONE;
     }
     for (; holes.next != holes.end; holes.next++)
-        queue_of(inbox, holes.next->channel, holes.next->rank)->sent += holes.next->count;
+        queue_hole(inbox, holes.next);
 }
 
 /* Counts the receives of each channel, and links each to its queue. */
@@ -105,8 +116,8 @@ static bool may_be_taken(const struct inbox *inbox, struct channel at)
 }
 
 /* If all of a channel's sends are known, and known receives account for them, then no open receive
- * took one. For a trace that does not count what it misses, equal numbers are the only sign that it
- * misses nothing here. */
+ * took one and none was cancelled. For a trace that does not count what it misses, equal numbers
+ * are the only sign that it misses nothing here. */
 static bool is_order_known(const struct inbox *inbox, const struct queue *queue)
 {
     struct rank_order sender = inbox->matcher->ranks[queue->channel.peer];
@@ -116,7 +127,8 @@ static bool is_order_known(const struct inbox *inbox, const struct queue *queue)
 
     if (order == ORDER_UNKNOWN || (order == ORDER_UNCOUNTED && !is_even))
         return false;
-    return (is_even && !sender.is_cut) || !may_be_taken(inbox, queue->channel);
+    return (is_even && !sender.is_cut) ||
+           (!queue->is_doubtful && !may_be_taken(inbox, queue->channel));
 }
 
 /* Returns the send for the channel's next receive, or NONE. */
