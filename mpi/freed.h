@@ -12,7 +12,7 @@
 bool freed_keep(struct mpi_call *call, struct passed_request passed);
 
 extern bool has_freed_receives HIDDEN;
-void freed_poll_some(struct mpi_call *call);
+__attribute__((cold)) void freed_poll_some(struct mpi_call *call);
 
 /* Looks at a fixed number of the kept requests, and records those that are complete. */
 static inline void freed_poll(struct mpi_call *call)

@@ -36,7 +36,6 @@ ALWAYS_INLINE void record(const struct mpi_call *call, uint16_t kind, uint16_t s
     uint64_t words[2] = {0, request};
     size_t id_size = request != 0 ? sizeof request : 0;
 
-    unrecorded_flush(call);
     if (spool_shorten(message, words))
         call_record(call, short_kind, words, sizeof *words + id_size);
     else
@@ -51,16 +50,25 @@ static void record_request(const struct mpi_call *call, uint16_t kind, uint64_t 
 
 /* Blocking calls */
 
+NEVER_INLINE void count_send(const struct mpi_call *call, MPI_Comm comm, int peer, int tag)
+{
+    struct spool_message message;
+
+    if (call_is_unrecorded(call) && outgoing(comm, peer, tag, 0, &message))
+        unrecorded_count(call, SPOOL_UNRECORDED_SENDS, &message);
+}
+
 void message_sent(const struct mpi_call *call, MPI_Comm comm, int peer, int tag, uint64_t bytes)
 {
     struct spool_message message;
 
-    if (!outgoing(comm, peer, tag, bytes, &message))
+    if (UNLIKELY(call->thread == NULL)) {
+        count_send(call, comm, peer, tag);
         return;
-    if (call->thread != NULL)
+    }
+    unrecorded_flush(call);
+    if (outgoing(comm, peer, tag, bytes, &message))
         record(call, SPOOL_MPI_SEND, SPOOL_MPI_SHORT_SEND, message, 0);
-    else if (call_is_unrecorded(call))
-        unrecorded_count(call, SPOOL_UNRECORDED_SENDS, &message);
 }
 
 __attribute__((cold)) static void note_truncation(void)
@@ -69,27 +77,37 @@ __attribute__((cold)) static void note_truncation(void)
               "at its sender");
 }
 
-void message_received(struct mpi_call *call, MPI_Comm handle, const MPI_Status *status, int result)
+/* For a receive that is silent or has failed. */
+NEVER_INLINE void count_receive(const struct mpi_call *call, MPI_Comm handle,
+                                const MPI_Status *status, int result)
 {
+    const struct comm *comm = call->is_outermost && took_message(result) ? comm_find(handle) : NULL;
     struct spool_message message;
 
-    if ((call->thread == NULL && !call_is_unrecorded(call)) || !took_message(result))
-        return;
-    freed_poll(call);
-    call_returned(call);
-
-    const struct comm *comm = comm_find(handle);
     if (comm == NULL || !incoming(comm->id, comm->peers, status, &message))
         return;
-    if (LIKELY(call->thread != NULL && result == MPI_SUCCESS)) {
-        record(call, SPOOL_MPI_RECEIVE, SPOOL_MPI_SHORT_RECEIVE, message, 0);
-        return;
-    }
     unrecorded_count(call, SPOOL_UNRECORDED_RECEIVES, &message);
     if (call->thread != NULL) {
         unrecorded_flush(call);
         note_truncation();
     }
+}
+
+void message_received(struct mpi_call *call, MPI_Comm handle, const MPI_Status *status, int result)
+{
+    struct spool_message message;
+
+    if (UNLIKELY(call->thread == NULL || result != MPI_SUCCESS)) {
+        count_receive(call, handle, status, result);
+        return;
+    }
+    freed_poll(call);
+    call_returned(call);
+    unrecorded_flush(call);
+
+    const struct comm *comm = comm_find(handle);
+    if (comm != NULL && incoming(comm->id, comm->peers, status, &message))
+        record(call, SPOOL_MPI_RECEIVE, SPOOL_MPI_SHORT_RECEIVE, message, 0);
 }
 
 void messages_exchanged(struct mpi_call *call, MPI_Comm comm, int peer, int tag, MPI_Count count,
@@ -105,10 +123,12 @@ void messages_exchanged(struct mpi_call *call, MPI_Comm comm, int peer, int tag,
 static inline void record_send_start(const struct mpi_call *call,
                                      const struct spool_message *message, uint64_t id)
 {
-    if (call->thread != NULL)
-        record(call, SPOOL_MPI_SEND_POSTED, SPOOL_MPI_SHORT_SEND_POSTED, *message, id);
-    else
+    if (UNLIKELY(call->thread == NULL)) {
         unrecorded_count(call, SPOOL_UNRECORDED_SENDS, message);
+        return;
+    }
+    unrecorded_flush(call);
+    record(call, SPOOL_MPI_SEND_POSTED, SPOOL_MPI_SHORT_SEND_POSTED, *message, id);
 }
 
 static void start_send(const struct mpi_call *call, const struct request *request)
@@ -137,7 +157,7 @@ static void end_send(const struct mpi_call *call, const struct request *request,
         record_request(call, SPOOL_MPI_CANCELLED, request->id);
 }
 
-static struct request send_request(MPI_Comm comm, int peer, int tag, uint64_t bytes)
+ALWAYS_INLINE struct request send_request(MPI_Comm comm, int peer, int tag, uint64_t bytes)
 {
     static const struct request_kind kind = {start_send, end_send, true};
     struct request request = {0};
@@ -171,15 +191,29 @@ static bool has_wildcard(const struct spool_message *wanted)
 
 static void start_receive(const struct mpi_call *call, const struct request *request)
 {
-    if (call->thread != NULL)
-        record(call, SPOOL_MPI_RECEIVE_WANTED, SPOOL_MPI_SHORT_RECEIVE_WANTED,
-               request->receive.wanted, request->id);
-    else
+    static TPROF_THREAD_LOCAL uint64_t previous_id;
+
+    if (UNLIKELY(call->thread == NULL)) {
         unrecorded_receive_posted(call, &request->receive.wanted, request->id);
+        return;
+    }
+    unrecorded_flush(call);
+
+    struct spool_message wanted = request->receive.wanted;
+    uint64_t word;
+
+    wanted.bytes = request->id - previous_id;
+    previous_id = request->id;
+    if (spool_shorten(wanted, &word))
+        call_record(call, SPOOL_MPI_SHORT_RECEIVE_WANTED, &word, sizeof word);
+    else
+        call_record(call, SPOOL_MPI_RECEIVE_WANTED,
+                    &(struct spool_posted_message){request->receive.wanted, request->id},
+                    sizeof(struct spool_posted_message));
 }
 
 /* `message` is NULL if the receive took none. */
-static inline void record_receive_end(const struct mpi_call *call, const struct request *request,
+ALWAYS_INLINE void record_receive_end(const struct mpi_call *call, const struct request *request,
                                       const struct spool_message *message, bool is_truncated)
 {
     if (UNLIKELY(call->thread == NULL || request->is_unrecorded)) {
@@ -200,7 +234,8 @@ static inline void record_receive_end(const struct mpi_call *call, const struct 
 }
 
 /* The request stays open. Which message it takes is known only if it has no choice. */
-static void abandon_receive(const struct mpi_call *call, const struct request *request)
+__attribute__((cold, noinline)) static void abandon_receive(const struct mpi_call *call,
+                                                            const struct request *request)
 {
     if (request->may_be_cancelled)
         return;
@@ -226,7 +261,7 @@ static void end_receive(const struct mpi_call *call, const struct request *reque
 
 const struct request_kind receive_kind = {start_receive, end_receive, true};
 
-static struct request receive_request(MPI_Comm handle, int peer, int tag)
+ALWAYS_INLINE struct request receive_request(MPI_Comm handle, int peer, int tag)
 {
     const struct comm *comm = comm_find(handle);
     uint32_t sender = comm != NULL ? group_member(comm->peers, peer) : SPOOL_MPI_NONE;

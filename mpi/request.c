@@ -45,7 +45,7 @@ static void recycle(struct request *request)
     free_list = &request->entry;
 }
 
-static void activate(const struct mpi_call *call, struct request *request)
+static inline void activate(const struct mpi_call *call, struct request *request)
 {
     request->id = tick();
     request->may_be_cancelled = false;
@@ -99,7 +99,16 @@ void request_set_handle(struct request *request, const MPI_Request *handle)
 void request_posted(const struct mpi_call *call, const struct request *model,
                     const MPI_Request *handle)
 {
-    request_set_handle(request_start(call, model), handle);
+    if (!world.is_tracked)
+        return;
+    tables_lock();
+    struct request *request = copy_of(model);
+    if (request != NULL) {
+        activate(call, request);
+        add_to_table(request, handle);
+    }
+    tables_unlock();
+    record_start(call, request);
 }
 
 void request_prepared(const struct request *model, const MPI_Request *handle)

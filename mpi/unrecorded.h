@@ -43,7 +43,7 @@ void unrecorded_receive_abandoned(const struct mpi_call *call, uint64_t request,
 void unrecorded_lose_count(void);
 
 extern bool has_unrecorded_counts HIDDEN;
-void unrecorded_write_counts(const struct mpi_call *call);
+__attribute__((cold)) void unrecorded_write_counts(const struct mpi_call *call);
 
 static inline void unrecorded_flush(const struct mpi_call *call)
 {

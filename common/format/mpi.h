@@ -41,6 +41,8 @@ enum spool_mpi_kind {
     SPOOL_MPI_SHORT_RECEIVE_DONE,
     /* A RECEIVE_POSTED that says what it wants. A wildcard is SPOOL_MPI_NONE. */
     SPOOL_MPI_RECEIVE_WANTED, /* posted_message */
+    /* The same in one word of spool_shorten, whose bytes are how much its request id exceeds that
+     * of the thread's previous record of these two kinds, or 0. */
     SPOOL_MPI_SHORT_RECEIVE_WANTED,
     SPOOL_MPI_FREED_RECEIVE_DONE, /* posted_message: a RECEIVE_DONE that no call waited for */
     SPOOL_MPI_UNRECORDED,         /* unrecorded */

@@ -24,7 +24,8 @@ struct mpi_converter {
     uint32_t world_size;
     size_t id_limit;
     identity_array groups, comms, windows;
-    struct map refusals; /* for a communicator and a sequence number, how many BEGINs are void */
+    struct map refusals;  /* for a communicator and a sequence number, how many BEGINs are void */
+    uint64_t last_wanted; /* the request of this thread's latest RECEIVE_WANTED */
     struct mark_sampler marks;
     struct unrecorded_writer unrecorded;
 };
@@ -112,8 +113,7 @@ static bool read_message(const struct record *record, bool is_blocking,
 {
     const uint64_t *words = record->data;
     bool is_short =
-        (record->kind >= SPOOL_MPI_SHORT_SEND && record->kind <= SPOOL_MPI_SHORT_RECEIVE_DONE) ||
-        record->kind == SPOOL_MPI_SHORT_RECEIVE_WANTED;
+        record->kind >= SPOOL_MPI_SHORT_SEND && record->kind <= SPOOL_MPI_SHORT_RECEIVE_DONE;
     size_t length = is_short ? 1 : sizeof posted->message / sizeof *words;
 
     if (record->size < (length + !is_blocking) * sizeof *words)
@@ -172,8 +172,13 @@ static void write_wanted(struct mpi_converter *converter, struct timeline *timel
 {
     struct spool_posted_message wanted;
 
-    if (!read_message(record, false, &wanted))
+    if (record->kind == SPOOL_MPI_SHORT_RECEIVE_WANTED && record->size >= sizeof(uint64_t)) {
+        wanted.message = spool_lengthen(*(const uint64_t *)record->data);
+        wanted.request = converter->last_wanted + wanted.message.bytes;
+    } else if (!read_message(record, false, &wanted)) {
         return;
+    }
+    converter->last_wanted = wanted.request;
     OTF2_EvtWriter_MpiIrecvRequest(timeline->writer, NULL, timeline->time, wanted.request);
     if (is_valid_channel(converter, wanted.message.comm, wanted.message.peer))
         unrecorded_open_receive(&converter->unrecorded, &wanted);
@@ -357,7 +362,10 @@ void mpi_convert_record(void *state, struct timeline *timeline, const struct rec
 
 void mpi_convert_thread_end(void *state, struct timeline *timeline)
 {
-    unrecorded_end_thread(&((struct mpi_converter *)state)->unrecorded, timeline);
+    struct mpi_converter *converter = state;
+
+    unrecorded_end_thread(&converter->unrecorded, timeline);
+    converter->last_wanted = 0;
 }
 
 void mpi_convert_end(void *state, struct conversion *conversion)
