@@ -1,6 +1,5 @@
 #include "mpi/freed.h"
 
-#include "mpi/comm.h"
 #include "mpi/message.h"
 
 enum {
@@ -34,50 +33,54 @@ static struct request *pop(void)
     return (struct request *)entry;
 }
 
-static MPI_Request handle_of(const struct request *request)
-{
-    return (MPI_Request)(uintptr_t)request->entry.key;
-}
-
 #ifdef OPEN_MPI
 /* Open MPI raises no error for a request that is only looked at. */
-static bool can_look_at(const struct request *request)
+static bool can_look(void)
 {
-    (void)request;
     return true;
 }
 
-static int look_at(const struct request *request, int *is_complete, MPI_Status *status)
+static int look_at(MPI_Request handle, int *is_complete, MPI_Status *status)
 {
-    return real.Request_get_status(handle_of(request), is_complete, status);
+    return real.Request_get_status(handle, is_complete, status);
 }
 #else
-/* MPICH raises the error of a truncated receive, which the program would never have seen. The error
- * handlers are therefore set aside meanwhile, which no other thread must notice. */
-static bool can_look_at(const struct request *request)
+/* MPICH raises the error of a truncated receive, which the program would never have seen. It does
+ * so on MPI_COMM_WORLD or, in later versions, on MPI_COMM_SELF. Their error handlers are therefore
+ * set aside meanwhile, which no other thread must notice. */
+static bool can_look(void)
 {
-    const struct comm *comm = comm_find(request->receive.handle);
-
-    return !tables_are_shared && comm != NULL && comm->id == request->receive.wanted.comm;
+    return !tables_are_shared;
 }
 
-static int look_at(const struct request *request, int *is_complete, MPI_Status *status)
+/* Returns the handler to restore, or MPI_ERRHANDLER_NULL. Until the program sets a handler on
+ * MPI_COMM_SELF, MPICH reports it as fatal but uses the world's. That could not be restored. */
+static MPI_Errhandler set_aside(MPI_Comm comm)
 {
-    enum {
-        COMMS = 3
-    };
-    const MPI_Comm comms[COMMS] = {MPI_COMM_WORLD, MPI_COMM_SELF, request->receive.handle};
-    MPI_Errhandler handlers[COMMS];
+    MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
 
-    for (int i = 0; i < COMMS; i++) {
-        real.Comm_get_errhandler(comms[i], &handlers[i]);
-        real.Comm_set_errhandler(comms[i], MPI_ERRORS_RETURN);
-    }
-    int error = real.Request_get_status(handle_of(request), is_complete, status);
-    for (int i = COMMS - 1; i >= 0; i--) {
-        real.Comm_set_errhandler(comms[i], handlers[i]);
-        real.Errhandler_free(&handlers[i]);
-    }
+    real.Comm_get_errhandler(comm, &handler);
+    if (handler == MPI_ERRORS_RETURN || (handler == MPI_ERRORS_ARE_FATAL && comm == MPI_COMM_SELF))
+        return MPI_ERRHANDLER_NULL;
+    real.Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+    return handler;
+}
+
+static void restore(MPI_Comm comm, MPI_Errhandler handler)
+{
+    if (handler == MPI_ERRHANDLER_NULL)
+        return;
+    real.Comm_set_errhandler(comm, handler);
+    real.Errhandler_free(&handler);
+}
+
+static int look_at(MPI_Request handle, int *is_complete, MPI_Status *status)
+{
+    MPI_Errhandler of_world = set_aside(MPI_COMM_WORLD), of_self = set_aside(MPI_COMM_SELF);
+    int error = real.Request_get_status(handle, is_complete, status);
+
+    restore(MPI_COMM_SELF, of_self);
+    restore(MPI_COMM_WORLD, of_world);
     return error;
 }
 #endif
@@ -85,14 +88,10 @@ static int look_at(const struct request *request, int *is_complete, MPI_Status *
 /* Ends and frees the request if it is complete or if `must_end` is set, and else queues it. */
 static void check(struct mpi_call *call, struct request *request, bool must_end)
 {
-    MPI_Request handle = handle_of(request);
+    MPI_Request handle = (MPI_Request)(uintptr_t)request->entry.key;
     MPI_Status status;
-    int is_complete = 0, error = MPI_SUCCESS;
+    int is_complete = 0, error = look_at(handle, &is_complete, &status);
 
-    if (can_look_at(request))
-        error = look_at(request, &is_complete, &status);
-    else
-        must_end = true;
     is_complete |= error != MPI_SUCCESS;
     if (!is_complete && !must_end) {
         push(request);
@@ -107,8 +106,9 @@ static void check(struct mpi_call *call, struct request *request, bool must_end)
 
 bool freed_keep(struct mpi_call *call, struct passed_request passed)
 {
-    struct request *request =
-        call->is_outermost && !LOAD(has_ended) ? request_take(passed, &receive_kind) : NULL;
+    struct request *request = call->is_outermost && can_look() && !LOAD(has_ended)
+                                  ? request_take(passed, &receive_kind)
+                                  : NULL;
 
     if (request == NULL)
         return false;

@@ -272,7 +272,7 @@ ALWAYS_INLINE struct request receive_request(MPI_Comm handle, int peer, int tag)
     struct spool_message wanted = {.comm = comm->id,
                                    .peer = sender,
                                    .tag = tag == MPI_ANY_TAG ? SPOOL_MPI_NONE : (uint32_t)tag};
-    return (struct request){.kind = &receive_kind, .receive = {wanted, comm->peers, {handle}}};
+    return (struct request){.kind = &receive_kind, .receive = {wanted, comm->peers}};
 }
 
 void receive_posted(const struct mpi_call *call, MPI_Comm comm, int peer, int tag,
@@ -298,13 +298,13 @@ static uint64_t id_of_send(const struct request *exchange)
 }
 
 /* MPICH fills in the status of such a request only if it sends nothing. */
-static bool has_status(const struct request *exchange)
+static bool lacks_status(struct exchange_half send)
 {
 #ifdef MPICH
-    return !exchange->receive.also_sends;
+    return send.peer != MPI_PROC_NULL;
 #else
-    (void)exchange;
-    return true;
+    (void)send;
+    return false;
 #endif
 }
 
@@ -315,11 +315,28 @@ static void end_exchange(const struct mpi_call *call, const struct request *requ
         record_request(call, SPOOL_MPI_SEND_DONE, id_of_send(request));
     if (request->receive.peers == NULL)
         return;
-    if (has_status(request) || outcome == REQUEST_FREED || outcome == REQUEST_CANCELLED) {
+    if (!request->receive.lacks_status || outcome == REQUEST_FREED ||
+        outcome == REQUEST_CANCELLED) {
         end_receive(call, request, outcome, status);
         return;
     }
     record_receive_end(call, request, &request->receive.wanted, outcome == REQUEST_TRUNCATED);
+}
+
+static void start_exchange_receive(const struct mpi_call *call, const struct request *request)
+{
+    if (request->receive.peers == NULL) {
+        unrecorded_receive_posted(call, &request->receive.wanted, request->id);
+        if (call->thread != NULL)
+            unrecorded_flush(call);
+        NOTE_ONCE("MPICH does not say what an MPI_Isendrecv with a wildcard receives; that "
+                  "message is recorded only at its sender");
+        return;
+    }
+    start_receive(call, request);
+    if (request->receive.lacks_status)
+        NOTE_ONCE("MPICH does not say how much an MPI_Isendrecv receives; its received bytes "
+                  "are an estimate, the size of its buffer");
 }
 
 void exchange_posted(const struct mpi_call *call, MPI_Comm comm, struct exchange_half send,
@@ -332,29 +349,17 @@ void exchange_posted(const struct mpi_call *call, MPI_Comm comm, struct exchange
 
     model.kind = &kind;
     model.receive.also_sends = outgoing(comm, send.peer, send.tag, send.bytes, &sent);
+    model.receive.lacks_status = lacks_status(send);
     model.receive.wanted.bytes = receive.bytes;
-
-    bool is_unknown = receives && !has_status(&model) && has_wildcard(&model.receive.wanted);
-    if (is_unknown)
+    if (model.receive.lacks_status && has_wildcard(&model.receive.wanted))
         model.receive.peers = NULL;
 
     struct request *request = request_start(call, &model);
     if (request != NULL && request->is_active) {
         if (model.receive.also_sends)
             record_send_start(call, &sent, id_of_send(request));
-        if (is_unknown) {
-            unrecorded_receive_posted(call, &model.receive.wanted, request->id);
-            if (call->thread != NULL)
-                unrecorded_flush(call);
-            NOTE_ONCE("MPICH does not say what an MPI_Isendrecv with a wildcard receives; that "
-                      "message is recorded only at its sender");
-        } else if (receives) {
-            start_receive(call, request);
-            if (!has_status(request))
-                NOTE_ONCE(
-                    "MPICH does not say how much an MPI_Isendrecv receives; its received bytes "
-                    "are an estimate, the size of its buffer");
-        }
+        if (receives)
+            start_exchange_receive(call, request);
     }
     request_set_handle(request, handle);
 }

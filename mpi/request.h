@@ -35,12 +35,9 @@ struct request {
     union {
         struct spool_message send;
         struct {
-            struct spool_message wanted; /* a wildcard is SPOOL_MPI_NONE */
-            const struct group *peers;   /* NULL if MPI_Isendrecv receives nothing */
-            union {
-                MPI_Comm handle;
-                bool also_sends; /* for MPI_Isendrecv */
-            };
+            struct spool_message wanted;   /* a wildcard is SPOOL_MPI_NONE */
+            const struct group *peers;     /* NULL if no end can be recorded */
+            bool also_sends, lacks_status; /* for MPI_Isendrecv */
         } receive;
         struct {
             struct spool_collective what;

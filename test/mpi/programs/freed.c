@@ -146,6 +146,11 @@ int main(void)
     truncate_unseen();
     outlive_communicator();
     cancel_and_free_send();
+#ifdef MPICH
+    /* MPICH uses the world's error handler for MPI_COMM_SELF, unless that was given its own. */
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
+    check(MPI_Send(NULL, 0, MPI_INT, 99, 0, MPI_COMM_SELF) != MPI_SUCCESS);
+#endif
     return end();
 }
 // NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
