@@ -16,8 +16,7 @@ enum spool_mpi_kind {
     SPOOL_MPI_GRID,                                    /* uint32_t comm, then dimension[] */
     SPOOL_MPI_WINDOW,                                  /* window */
     SPOOL_MPI_MARKS,                                   /* mark[]; only in a digest */
-    SPOOL_MPI_COUNTS_UNRECORDED, /* no payload: all its missing messages are in UNRECORDED records
-                                  */
+    SPOOL_MPI_COUNTS_UNRECORDED, /* no payload: UNRECORDED records cover all that is missing */
     SPOOL_MPI_REFUSED,           /* collective: MPI refused it, so its BEGIN is void */
     SPOOL_MPI_HAS_UNRECORDED,    /* no payload; only in a digest */
 
@@ -41,8 +40,8 @@ enum spool_mpi_kind {
     SPOOL_MPI_SHORT_RECEIVE_DONE,
     /* A RECEIVE_POSTED that says what it wants. A wildcard is SPOOL_MPI_NONE. */
     SPOOL_MPI_RECEIVE_WANTED, /* posted_message */
-    /* The same in one word of spool_shorten, whose bytes are how much its request id exceeds that
-     * of the thread's previous record of these two kinds, or 0. */
+    /* The same in one word of spool_shorten. In place of the bytes, it has the request id minus
+     * that of the thread's previous record of these two kinds, if there is one. */
     SPOOL_MPI_SHORT_RECEIVE_WANTED,
     SPOOL_MPI_FREED_RECEIVE_DONE, /* posted_message: a RECEIVE_DONE that no call waited for */
     SPOOL_MPI_UNRECORDED,         /* unrecorded */
