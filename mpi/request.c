@@ -1,6 +1,7 @@
 #include "mpi/request.h"
 
 #include "mpi/memory.h"
+#include "mpi/unrecorded.h"
 #include "mpi/world.h"
 
 /* The tables' lock guards all of these. `requests` is keyed by handle. When a newer request gets
@@ -33,6 +34,8 @@ static struct request *copy_of(const struct request *model)
         request = memory_resize(NULL, sizeof *request);
     if (request != NULL)
         *request = *model;
+    else
+        unrecorded_lose_count();
     return request;
 }
 
@@ -42,11 +45,14 @@ static void recycle(struct request *request)
     free_list = &request->entry;
 }
 
-static void activate(const struct mpi_call *call, struct request *request)
+static inline void activate(const struct mpi_call *call, struct request *request)
 {
     request->id = tick();
     request->may_be_cancelled = false;
-    request->is_active = call->thread != NULL && request->kind != NULL;
+    request->is_unrecorded = call->thread == NULL;
+    request->is_active =
+        request->kind != NULL &&
+        (call->thread != NULL || (request->kind->counts_unrecorded && call_is_unrecorded(call)));
 }
 
 static void record_start(const struct mpi_call *call, const struct request *request)
@@ -93,7 +99,16 @@ void request_set_handle(struct request *request, const MPI_Request *handle)
 void request_posted(const struct mpi_call *call, const struct request *model,
                     const MPI_Request *handle)
 {
-    request_set_handle(request_start(call, model), handle);
+    if (!world.is_tracked)
+        return;
+    tables_lock();
+    struct request *request = copy_of(model);
+    if (request != NULL) {
+        activate(call, request);
+        add_to_table(request, handle);
+    }
+    tables_unlock();
+    record_start(call, request);
 }
 
 void request_prepared(const struct request *model, const MPI_Request *handle)
@@ -115,13 +130,18 @@ static struct request *find(struct passed_request passed)
 {
     struct request *newest = table_find(&requests, KEY(passed.handle));
 
-    while (newest != NULL && newest->created_at >= passed.before)
-        newest = table_next(&newest->entry);
-    if (newest == NULL || newest->variable == passed.variable || aliases.count == 0)
+    if (newest == NULL ||
+        (newest->variable == passed.variable && newest->created_at < passed.before))
         return newest;
 
     char *alias = table_find(&aliases, spool_mix(KEY(passed.handle), KEY(passed.variable)));
-    return alias != NULL ? (struct request *)(alias - offsetof(struct request, alias)) : newest;
+    struct request *older =
+        alias != NULL ? (struct request *)(alias - offsetof(struct request, alias)) : NULL;
+    if (older != NULL && older->created_at < passed.before)
+        return older;
+    while (newest != NULL && newest->created_at >= passed.before)
+        newest = table_next(&newest->entry);
+    return newest;
 }
 
 void requests_started(const struct mpi_call *call, int count, const MPI_Request *handles)
@@ -135,6 +155,9 @@ void requests_started(const struct mpi_call *call, int count, const MPI_Request 
             activate(call, request);
         tables_unlock();
         record_start(call, request);
+        if (UNLIKELY(request == NULL) && call->thread != NULL)
+            NOTE_ONCE("the program started a request of an unknown kind, such as that of "
+                      "MPIX_Allreduce_init; what it moves is not recorded");
     }
 }
 
@@ -166,13 +189,15 @@ static enum request_outcome outcome_of(const struct request *request, int error,
         return REQUEST_FREED;
     if (request->may_be_cancelled)
         real.Test_cancelled(status, &is_cancelled);
-    return is_cancelled || !took_message(error) ? REQUEST_CANCELLED : REQUEST_DONE;
+    if (is_cancelled || !took_message(error))
+        return REQUEST_CANCELLED;
+    return error == MPI_SUCCESS ? REQUEST_DONE : REQUEST_TRUNCATED;
 }
 
 static void record_end(struct mpi_call *call, const struct request *request, int error,
                        const MPI_Status *status)
 {
-    if (!request->is_active || call->thread == NULL)
+    if (!request->is_active || (call->thread == NULL && !request->kind->counts_unrecorded))
         return;
     call->is_idle = false;
     call_returned(call);
@@ -186,6 +211,25 @@ void request_end(struct mpi_call *call, struct request *request, int error,
     tables_lock();
     recycle(request);
     tables_unlock();
+}
+
+static void remove_from_table(struct request *request)
+{
+    table_remove(&requests, &request->entry);
+    if (request->is_alias)
+        table_remove(&aliases, &request->alias);
+}
+
+struct request *request_take(struct passed_request passed, const struct request_kind *kind)
+{
+    tables_lock();
+    struct request *request = find(passed);
+    if (request != NULL && request->kind == kind && request->is_active && !request->is_unrecorded)
+        remove_from_table(request);
+    else
+        request = NULL;
+    tables_unlock();
+    return request;
 }
 
 enum removal {
@@ -209,9 +253,7 @@ static void end_passed(struct mpi_call *call, struct passed_request passed, enum
     request->is_active = false;
     if (removal == REMOVE_ALWAYS ||
         (removal == REMOVE_UNLESS_PERSISTENT && !request->is_persistent)) {
-        table_remove(&requests, &request->entry);
-        if (request->is_alias)
-            table_remove(&aliases, &request->alias);
+        remove_from_table(request);
         recycle(request);
     }
     tables_unlock();
