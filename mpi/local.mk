@@ -25,6 +25,7 @@ MPI_ADAPTER_FILES = mpi/wrappers.h mpi/wait.c mpi/file.c mpi/file.h mpi/memory.h
 	mpi/call.c mpi/call.h mpi/collective.c mpi/collective.h mpi/comm.c mpi/comm.h \
 	mpi/functions.c mpi/functions.h mpi/group.c mpi/group.h mpi/message.c mpi/message.h \
 	mpi/request.c mpi/request.h mpi/site.c mpi/site.h mpi/table.c mpi/table.h \
+	mpi/freed.c mpi/freed.h mpi/unrecorded.c mpi/unrecorded.h \
 	mpi/volume.c mpi/volume.h mpi/window.c mpi/window.h mpi/world.c mpi/world.h
 MPI_TABLES = mpi/wrappers.table mpi/file.table
 # Open MPI still has the functions that MPI 3 removed, and old binaries call them.

@@ -34,12 +34,10 @@ void world_begin(void)
     MPI_Group group = MPI_GROUP_NULL;
     int level = MPI_THREAD_MULTIPLE;
 
-    /* The ranks of a spawned job would be taken for those of the job that the user started. */
     real.Comm_get_parent(&parent);
-    if (parent != MPI_COMM_NULL) {
-        tprof_note("MPI_Comm_spawn started this process: its calls are recorded, its messages not");
-        return;
-    }
+    if (parent != MPI_COMM_NULL)
+        tprof_note("MPI_Comm_spawn started this process: its messages to and from its parents are "
+                   "not recorded");
     real.Query_thread(&level);
     real.Comm_group(MPI_COMM_WORLD, &group);
     start_tracking(group, level == MPI_THREAD_MULTIPLE);

@@ -7,8 +7,7 @@
 
 extern struct world {
     /* This is false before MPI_Init and after MPI_Finalize, in a rank that is not recorded, and in
-     * a forked or spawned process. No tables are kept then, and a call records at most its entry
-     * and exit. */
+     * a forked process. No tables are kept then, and a call has at most its entry and exit. */
     bool is_tracked;
     MPI_Group group;
     struct comm *comm; /* NULL if there are only sessions */

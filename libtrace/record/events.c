@@ -110,9 +110,11 @@ void tprof_record(struct tprof_thread *thread, uint16_t kind, const void *payloa
 
     uintptr_t outer = guard_enter();
 
-    /* Most of MPI's records are one word, which needs no loop. */
+    /* Most of MPI's records are one word or two, which need no loop. */
     if (size == sizeof(uint64_t))
         emit(thread, thread->time, SPOOL_RECORD_CODE(kind, 1), payload, sizeof(uint64_t));
+    else if (size == 2 * sizeof(uint64_t))
+        emit(thread, thread->time, SPOOL_RECORD_CODE(kind, 2), payload, 2 * sizeof(uint64_t));
     else if (size <= TPROF_MAX_PAYLOAD)
         emit_record(thread, thread->time, kind, payload, size);
     else

@@ -74,6 +74,7 @@ function plan_collective(entry, form,    moves) {
     else
         after = "collective_" form "(&call, &collective, " moves ", request)"
     after = "if (collective.comm != NULL)\n            " after
+    always = "collective_returned(&call, &collective, result)"
 }
 
 function print_wrapper(name, result) {

@@ -22,6 +22,9 @@ enum {
 
     /* I/O. Its ids leave room for more of those above. */
     FETCHED_BYTES_ATTRIBUTE = 16,
+
+    /* MPI has the ids from here on: see families/mpi/unrecorded.c. */
+    FIRST_MPI_ATTRIBUTE = 24,
 };
 
 /* Defines the first two. No other attribute may be defined before them. */

@@ -32,6 +32,7 @@ enum event_kind {
     EVENT_COLLECTIVE_END,      /* op comm peer (the root) bytes (sent) received */
     EVENT_COLLECTIVE_REQUEST,  /* request */
     EVENT_COLLECTIVE_COMPLETE, /* op comm peer bytes received request */
+    EVENT_PARAMETER,           /* bytes (its value); for ParameterUnsignedInt */
     /* EVENTS_RMA: `mpi`, with the window's communicator */
     EVENT_RMA_PUT,            /* peer comm bytes request */
     EVENT_RMA_GET,            /* peer comm received request */
@@ -109,7 +110,8 @@ struct trace;
 uint32_t trace_find_attribute(const struct trace *trace, const char *name);
 
 /* An attribute of the record that is being delivered, an Enter or a Leave too; false if it has
- * none. An integer is given as it is, and a region, site or calling context as its index. */
+ * none. An integer is given as it is, and a region, site, calling context or communicator as its
+ * index. */
 bool cursor_attribute(const struct cursor *at, uint32_t attribute, uint64_t *value);
 
 #endif

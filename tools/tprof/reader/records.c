@@ -146,6 +146,10 @@ RECORD(NonBlockingCollectiveRequest, request(stream, EVENT_COLLECTIVE_REQUEST, i
 RECORD(NonBlockingCollectiveComplete,
        collective(stream, EVENT_COLLECTIVE_COMPLETE, op, comm, root, sent, got, id), COLLECTIVE,
        uint64_t id)
+RECORD(ParameterUnsignedInt,
+       emit(stream, EVENTS_MPI,
+            (struct event){EVENT_PARAMETER, .mpi = {NONE, NONE, .bytes = value}}),
+       OTF2_ParameterRef parameter, uint64_t value)
 RECORD(RmaPut, rma(stream, EVENT_RMA_PUT, 0, window, peer, bytes, 0, id), uint32_t window,
        uint32_t peer, uint64_t bytes, uint64_t id)
 RECORD(RmaGet, rma(stream, EVENT_RMA_GET, 0, window, peer, 0, bytes, id), uint32_t window,
@@ -164,6 +168,7 @@ static void listen_for_mpi(OTF2_EvtReaderCallbacks *callbacks)
     LISTEN(MpiCollectiveBegin), LISTEN(MpiCollectiveEnd);
     LISTEN(NonBlockingCollectiveRequest), LISTEN(NonBlockingCollectiveComplete);
     LISTEN(RmaPut), LISTEN(RmaGet), LISTEN(RmaAtomic), LISTEN(RmaCollectiveEnd);
+    LISTEN(ParameterUnsignedInt);
 }
 
 /* Threads and tasks */

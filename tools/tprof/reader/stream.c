@@ -306,6 +306,9 @@ bool cursor_attribute(const struct cursor *at, uint32_t attribute, uint64_t *val
     case OTF2_TYPE_SOURCE_CODE_LOCATION:
         index = index_of(at->trace, ID_SITE, found.sourceCodeLocationRef);
         break;
+    case OTF2_TYPE_COMM:
+        index = index_of(at->trace, ID_COMM, found.commRef);
+        break;
     case OTF2_TYPE_CALLING_CONTEXT:
         index = index_of(at->trace, ID_CONTEXT, found.callingContextRef);
         break;
