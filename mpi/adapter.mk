@@ -31,7 +31,7 @@ mpi/for-$1/%.o: mpi/%.c mpi/for-$1/functions.inc
 mpi/for-$1/%.o: libtrace/unwind/%.c mpi/for-$1/functions.inc
 	$$(call mpi_compile,$1) $$< -o $$@
 
-# The adapter must depend on its MPI although it names none of its symbols: see functions.c.
+# The adapter depends on its MPI even if it names none of its symbols, to keep that library loaded.
 # It is linked without UNWIND_LDFLAGS, because the program's exceptions pass through its wrappers,
 # whose cleanups must be run by the same unwinder that threw them.
 mpi/libtrace-for-$1: $(call mpi_objects,$1) | mpi/libtrace-mpi.la

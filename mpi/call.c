@@ -1,5 +1,7 @@
 #include "mpi/call.h"
 
+#include "common/base/compiler.h"
+#include "mpi/callback.h"
 #include "mpi/site.h"
 
 #include <string.h>
@@ -10,13 +12,18 @@ static struct {
     enum tprof_mpi_context context; /* TPROF_OUTSIDE_MPI until the function is first called */
 } functions[FUNCTIONS];
 
-/* This thread's outermost MPI call. Between calls, only `was_idle` is used. */
+enum {
+    MAX_SUSPENDED = 4
+};
+
 static TPROF_THREAD_LOCAL struct {
-    struct caller caller;
-    bool had_address_on_stack;
-    uint32_t region;
-    bool was_idle;
-} outermost;
+    struct open_call outermost;
+    bool was_idle; /* of the last call that ended */
+    /* The calls that are running a callback, from the outside in, and the innermost callback. */
+    uint32_t depth;
+    struct open_call suspended[MAX_SUSPENDED];
+    word callback;
+} calls;
 
 /* Fills in the function's entry of `functions` on its first call, and returns its context. */
 __attribute__((cold, noinline)) static enum tprof_mpi_context define_region(enum function function)
@@ -33,52 +40,91 @@ __attribute__((cold, noinline)) static enum tprof_mpi_context define_region(enum
     return context;
 }
 
-/* Whether a call is nested in the outermost one. It need not be, since an error handler may have
+/* Whether a call from `caller` is nested in `open`. It need not be, since an error handler may have
  * left that call by longjmp. Its frame is then no longer above `caller`, or its return address has
  * been overwritten. */
-static bool is_within_outermost(struct caller caller)
+static bool is_within(const struct open_call *open, struct caller caller)
 {
-    return caller.stack_pointer < outermost.caller.stack_pointer &&
-           (!outermost.had_address_on_stack || has_address_on_stack(outermost.caller));
+    return caller.stack_pointer < open->caller.stack_pointer &&
+           (!open->had_address_on_stack || has_address_on_stack(open->caller));
 }
 
-__attribute__((cold, noinline)) static void abandon_outermost(void)
+static void abandon(const struct open_call *open)
 {
     struct tprof_thread *thread = tprof_thread();
 
     if (thread != NULL)
-        tprof_call_end(thread, outermost.region);
+        tprof_call_end(thread, open->region);
     tprof_mpi_context = TPROF_OUTSIDE_MPI;
+    tprof_mpi_file = NULL;
+}
+
+/* For a call that is made while others are open. Ends those that a longjmp has left. */
+NEVER_INLINE bool is_made_by_program(struct caller caller)
+{
+    if (tprof_mpi_context != TPROF_OUTSIDE_MPI) {
+        if (is_within(&calls.outermost, caller))
+            return false;
+        abandon(&calls.outermost);
+    }
+    while (calls.depth > 0 && !is_within(&calls.suspended[calls.depth - 1], caller))
+        abandon(&calls.suspended[--calls.depth]);
+    return true;
+}
+
+void call_suspend(struct suspension *suspension, word callback)
+{
+    *suspension = (struct suspension){tprof_mpi_context, calls.depth, calls.outermost,
+                                      tprof_mpi_file, calls.callback};
+    calls.callback = callback;
+    if (tprof_mpi_context == TPROF_OUTSIDE_MPI)
+        return;
+    /* Deeper calls are not listed. If a longjmp leaves one, it ends with the call around it. */
+    if (calls.depth < MAX_SUSPENDED)
+        calls.suspended[calls.depth++] = calls.outermost;
+    tprof_mpi_context = TPROF_OUTSIDE_MPI;
+    tprof_mpi_file = NULL;
+}
+
+void call_resume(const struct suspension *suspension)
+{
+    calls.depth = suspension->depth;
+    calls.outermost = suspension->call;
+    calls.callback = suspension->outer_callback;
+    tprof_mpi_context = suspension->context;
+    tprof_mpi_file = suspension->file;
 }
 
 void call_begin(struct mpi_call *call, enum function function)
 {
     /* The fields are loaded one by one, because a single wide load would have to wait until the
      * stub's two stores have reached the cache. */
-    struct caller caller = {__atomic_load_n(&tprof_mpi_caller.address, __ATOMIC_RELAXED),
-                            __atomic_load_n(&tprof_mpi_caller.stack_pointer, __ATOMIC_RELAXED)};
+    struct caller caller = {
+        __atomic_load_n(&tprof_mpi_caller.frame.address, __ATOMIC_RELAXED),
+        __atomic_load_n(&tprof_mpi_caller.frame.stack_pointer, __ATOMIC_RELAXED)};
 
     call->thread = NULL;
     call->function = function;
     call->is_outermost = call->has_returned = call->is_idle = call->is_in_collective = false;
-    if (tprof_mpi_context != TPROF_OUTSIDE_MPI) {
-        if (is_within_outermost(caller))
-            return;
-        abandon_outermost();
-    }
-    outermost.caller = caller;
-    outermost.had_address_on_stack = has_address_on_stack(caller);
+    if (UNLIKELY(tprof_mpi_context != TPROF_OUTSIDE_MPI || calls.depth > 0) &&
+        !is_made_by_program(caller))
+        return;
+    calls.outermost.caller = caller;
+    calls.outermost.had_address_on_stack = has_address_on_stack(caller);
 
-    const void *site = site_in_program(&outermost.caller, function);
+    const void *site = site_in_program(&calls.outermost.caller, function);
     if (site == NULL)
         return;
+    /* A site is a return address, so one past the callback's start stands for that start. */
+    if (UNLIKELY(calls.depth > 0) && is_in_relay((uintptr_t)site))
+        site = (const void *)(calls.callback + 1);
 
     enum tprof_mpi_context context =
         __atomic_load_n(&functions[function].context, __ATOMIC_ACQUIRE);
     if (context == TPROF_OUTSIDE_MPI)
         context = define_region(function);
     call->is_outermost = true;
-    call->region = outermost.region = functions[function].region;
+    call->region = calls.outermost.region = functions[function].region;
     tprof_mpi_context = context;
     if (call->region != TPROF_NO_REGION)
         call->thread = tprof_call_begin(call->region, site);
@@ -98,13 +144,13 @@ void call_end(struct mpi_call *call)
             tprof_leave(call->thread, call->region);
     }
     call->is_outermost = false;
-    outermost.was_idle = call->is_idle;
+    calls.was_idle = call->is_idle;
     tprof_mpi_context = TPROF_OUTSIDE_MPI;
 }
 
 void call_read_clock(struct mpi_call *call)
 {
-    call->is_idle = outermost.was_idle;
+    call->is_idle = calls.was_idle;
 }
 
 uint64_t bytes_of(MPI_Count count, MPI_Datatype type)

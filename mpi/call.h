@@ -11,13 +11,17 @@
  *         return result;
  *     }
  *
- * A call that records nothing is called silent. That is a call during a pause, inside another MPI
- * call, or one that a Fortran binding made for itself. It must still keep the tables up to date. */
+ * A call that records nothing is called silent. That is a call during a pause, or one that the
+ * library or a Fortran binding made for itself. It must still keep the tables up to date.
+ *
+ * A call that the program makes is called outermost. That includes a call from a callback, since
+ * the call that runs the callback is suspended meanwhile. */
 #ifndef TPROF_MPI_CALL_H
 #define TPROF_MPI_CALL_H
 #include "common/format/mpi.h"
 #include "libtrace/adapter.h"
 #include "mpi/functions.h"
+#include "mpi/stub/adapter.h"
 
 struct mpi_call {
     struct tprof_thread *thread; /* NULL if the call is silent */
@@ -32,6 +36,25 @@ struct mpi_call {
 
 void call_begin(struct mpi_call *call, enum function function);
 void call_end(struct mpi_call *call);
+
+/* What a thread remembers of its outermost call. */
+struct open_call {
+    struct caller caller;
+    uint32_t region;
+    bool had_address_on_stack;
+};
+
+struct suspension {
+    enum tprof_mpi_context context;
+    uint32_t depth;
+    struct open_call call;
+    const struct tprof_mpi_file *file;
+    word outer_callback;
+};
+
+/* Between these two, MPI runs the program's `callback`, and the thread counts as outside MPI. */
+void call_suspend(struct suspension *suspension, word callback);
+void call_resume(const struct suspension *suspension);
 
 /* Ends the call if an error handler throws an exception through the wrapper. */
 #define ENDS_IF_UNWOUND __attribute__((cleanup(call_end_if_open)))

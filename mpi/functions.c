@@ -1,6 +1,6 @@
 #include "mpi/functions.h"
 
-#include <dlfcn.h>
+#include "mpi/stub/adapter.h"
 
 struct real_functions real;
 
@@ -10,11 +10,10 @@ const char *const function_names[FUNCTIONS] = {
 #undef FUNCTION
 };
 
-/* The next library in the adapter's own scope is the MPI that it was linked with. A function that
- * is missing there stays NULL; the stub never forwards it. */
-__attribute__((constructor)) static void find_real_functions(void)
+/* A function that the loaded library lacks stays NULL, and no call of it can reach the adapter. */
+void tprof_mpi_adapter_start(const struct forwarder *functions)
 {
-#define FUNCTION(name) real.name = (__typeof__(real.name))dlsym(RTLD_NEXT, "PMPI_" #name);
+#define FUNCTION(name) real.name = (__typeof__(real.name))functions[FUNCTION_##name].original;
 #include "functions.inc"
 #undef FUNCTION
 }

@@ -1,27 +1,25 @@
 # The stub, which programs load, and one adapter for each MPI, which the stub loads.
 MPI_SONAMES = $(foreach library,$(MPI_LIBRARIES),$(firstword $(subst =, ,$(library))))
 MPI_DECLARATIONS = $(MPI_SONAMES:%=mpi/for-%/declarations)
-MPI_SONAMES_CPPFLAGS = -DMPI_SONAMES='$(MPI_SONAMES:%="%",)'
 
 pkglib_LTLIBRARIES += mpi/libtrace-mpi.la
-mpi_libtrace_mpi_la_SOURCES = mpi/stub/resolve.c mpi/stub/forward.h mpi/stub/caller.h \
-	common/base/module_path.h
+mpi_libtrace_mpi_la_SOURCES = mpi/stub/adapter.h mpi/stub/forward.h mpi/stub/module.c \
+	mpi/stub/module.h mpi/stub/redirect.c mpi/stub/resolve.c
 nodist_mpi_libtrace_mpi_la_SOURCES = mpi/forward.c
-mpi_libtrace_mpi_la_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_SONAMES_CPPFLAGS)
 mpi_libtrace_mpi_la_LDFLAGS = $(RECORDER_LDFLAGS) $(ADAPTER_LIBS) \
 	-Wl,--version-script=$(srcdir)/mpi/stub/exports.map
 EXTRA_mpi_libtrace_mpi_la_DEPENDENCIES = libtrace/libtrace.la mpi/stub/exports.map
 
-$(mpi_libtrace_mpi_la_OBJECTS): Makefile
-
-mpi/forward.c: mpi/generate/stub.awk $(MPI_DECLARATIONS)
+mpi/forward.c: mpi/generate/stub.awk mpi/fortran_routines.h $(MPI_DECLARATIONS) Makefile
 	@$(MKDIR_P) mpi
-	$(AM_V_GEN)$(AWK) -f $(srcdir)/mpi/generate/stub.awk $(MPI_DECLARATIONS) /dev/null >$@.tmp
+	$(AM_V_GEN)$(AWK) -f $(srcdir)/mpi/generate/stub.awk $(srcdir)/mpi/fortran_routines.h \
+		$(MPI_DECLARATIONS) >$@.tmp
 	@mv $@.tmp $@
 
 # The files that each adapter is built from. Automake cannot write rules for a list of libraries
 # that configure finds, so the rules are in adapter.mk, which only make reads.
 MPI_ADAPTER_FILES = mpi/wrappers.h mpi/wait.c mpi/file.c mpi/file.h mpi/memory.h \
+	mpi/callback.c mpi/callback.h mpi/fortran.c mpi/fortran_routines.h \
 	mpi/call.c mpi/call.h mpi/collective.c mpi/collective.h mpi/comm.c mpi/comm.h \
 	mpi/functions.c mpi/functions.h mpi/group.c mpi/group.h mpi/message.c mpi/message.h \
 	mpi/request.c mpi/request.h mpi/site.c mpi/site.h mpi/table.c mpi/table.h \
@@ -38,7 +36,6 @@ EXTRA_DIST += $(MPI_ADAPTER_FILES) mpi/adapter.mk mpi/generate $(MPI_TABLES) \
 	mpi/stub/exports.map
 CLEANFILES += mpi/forward.c $(MPI_ADAPTERS) mpi/for-*/*
 
-LINT_CPPFLAGS += $(MPI_SONAMES_CPPFLAGS)
 if HAVE_MPI
 LINT_CPPFLAGS += -isystem $(MPI_INCLUDE) $(MPI_CPPFLAGS) -Impi/for-$(firstword $(MPI_SONAMES))
 endif

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <unwind.h>
 
 /* On whose behalf the call that returns to an address is made. From SITE_BINDING on, a Fortran
  * binding passes on a call of the program, and the kind also says how large the binding's frame is.
@@ -16,7 +17,8 @@ enum site_kind {
     SITE_PROGRAM,
     SITE_INTERNAL,         /* the MPI library or a binding makes a call of its own */
     SITE_BINDING,          /* its frame has not been measured */
-    SITE_BINDING_VARIABLE, /* its frame has no fixed size */
+    SITE_BINDING_VARIABLE, /* only the unwinder can leave its frame */
+    SITE_BINDING_LINKED,   /* it has a frame pointer, as each frame does whose size varies */
     /* SITE_BINDING_FIXED + N: its frame has N words, of which the last is its return address */
     SITE_BINDING_FIXED,
     SITE_KINDS = 1024
@@ -25,7 +27,9 @@ enum site_kind {
 enum {
     CACHE_BITS = 13,
     PROBES = 8,
-    MAX_BINDING_DEPTH = 8
+    MAX_BINDING_DEPTH = 8,
+    DWARF_RBP = 6,
+    LINK_SIZE = 2 * sizeof(uintptr_t) /* the caller's frame pointer, and the return address */
 };
 
 /* An entry holds an address and its kind in one word, so threads need no lock. */
@@ -129,16 +133,48 @@ static enum site_kind kind_of(uintptr_t site, enum function function)
     return kind;
 }
 
-/* Caches the size of a binding's frame. Once two sizes have been seen, it stays variable. */
+struct frame_query {
+    struct caller frame;
+    uintptr_t frame_pointer;
+};
+
+static _Unwind_Reason_Code read_frame_pointer(struct _Unwind_Context *context, void *data)
+{
+    struct frame_query *query = data;
+
+    if (_Unwind_GetCFA(context) != query->frame.stack_pointer)
+        return _URC_NO_REASON;
+#ifdef __x86_64__
+    query->frame_pointer = _Unwind_GetGR(context, DWARF_RBP);
+#endif
+    return _URC_END_OF_STACK;
+}
+
+static bool has_frame_pointer(struct caller frame, struct caller caller)
+{
+    struct frame_query query = {frame, 0};
+
+    _Unwind_Backtrace(read_frame_pointer, &query);
+    return query.frame_pointer + LINK_SIZE == caller.stack_pointer;
+}
+
+/* Caches how to leave a binding's frame. If a frame without a frame pointer shows two sizes, it
+ * stays variable. */
 static void measure_binding(struct caller frame, struct caller caller)
 {
     uintptr_t words = (caller.stack_pointer - frame.stack_pointer) / sizeof(uintptr_t);
     uintptr_t fixed = SITE_BINDING_FIXED + words;
-    enum site_kind before = cached_kind(frame.address);
-    bool is_fixed = words > 0 && fixed < SITE_KINDS && has_address_on_stack(caller) &&
-                    (before == SITE_BINDING || before == fixed);
+    enum site_kind before = cached_kind(frame.address), kind = SITE_BINDING_VARIABLE;
 
-    cache_kind(frame.address, is_fixed ? fixed : SITE_BINDING_VARIABLE);
+    if (before == SITE_BINDING_LINKED || before == fixed)
+        return;
+    if (before == SITE_BINDING && has_address_on_stack(caller)) {
+        if (has_frame_pointer(frame, caller))
+            kind = SITE_BINDING_LINKED;
+        else if (words > 0 && fixed < SITE_KINDS)
+            kind = fixed;
+    }
+    cache_kind(frame.address, kind);
 }
 
 static bool leave_binding(struct caller frame, struct caller caller, void *data)
@@ -164,9 +200,31 @@ __attribute__((cold, noinline)) static const void *find_uncached(struct caller c
     return kind == SITE_INTERNAL ? NULL : (const void *)site;
 }
 
+/* Skips the frames of a binding by their sizes or their frame pointers, and returns the kind of the
+ * frame at which that ends. Beyond a frame without a frame pointer, the next one's is unknown. */
+static inline enum site_kind skip_binding(struct caller *frame, enum site_kind kind)
+{
+    uintptr_t link = tprof_mpi_caller.frame_pointer;
+
+    for (int depth = 0; depth < MAX_BINDING_DEPTH; depth++) {
+        if (kind > SITE_BINDING_FIXED) {
+            frame->stack_pointer += (kind - SITE_BINDING_FIXED) * sizeof(uintptr_t);
+            link = 0;
+        } else if (kind == SITE_BINDING_LINKED && link != 0) {
+            frame->stack_pointer = link + LINK_SIZE;
+            link = *(const uintptr_t *)link;
+        } else {
+            break;
+        }
+        frame->address = word_below(frame->stack_pointer);
+        kind = cached_kind(frame->address);
+    }
+    return kind;
+}
+
 /* A walk takes a microsecond, so it is done once for each site. After that a binding's frames are
- * skipped by their sizes, if that leads to a known site of the program. The cache of
- * libtrace/unwind/steps.h would not do, since it must walk again at each new depth of the stack. */
+ * skipped, if that leads to a known site of the program. The cache of libtrace/unwind/steps.h would
+ * not do, since it must walk again at each new depth of the stack. */
 const void *site_in_program(const struct caller *caller, enum function function)
 {
     struct caller frame = *caller;
@@ -174,10 +232,7 @@ const void *site_in_program(const struct caller *caller, enum function function)
 
     if (kind == SITE_INTERNAL)
         return NULL;
-    for (int depth = 0; kind > SITE_BINDING_FIXED && depth < MAX_BINDING_DEPTH; depth++) {
-        frame.stack_pointer += (kind - SITE_BINDING_FIXED) * sizeof(uintptr_t);
-        frame.address = word_below(frame.stack_pointer);
-        kind = cached_kind(frame.address);
-    }
+    if (kind >= SITE_BINDING_LINKED)
+        kind = skip_binding(&frame, kind);
     return kind == SITE_PROGRAM ? (const void *)frame.address : find_uncached(*caller, function);
 }

@@ -3,7 +3,7 @@
 #ifndef TPROF_MPI_SITE_H
 #define TPROF_MPI_SITE_H
 #include "mpi/functions.h"
-#include "mpi/stub/caller.h"
+#include "mpi/stub/adapter.h"
 
 /* Returns the return address in the program, beyond any Fortran binding. Returns NULL if the
  * program did not ask for this call, because a binding or the library made it for itself. */

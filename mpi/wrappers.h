@@ -1,6 +1,7 @@
 /* Declares all that the wrappers generated from wrappers.table and file.table may use. */
 #ifndef TPROF_MPI_WRAPPERS_H
 #define TPROF_MPI_WRAPPERS_H
+#include "mpi/callback.h"
 #include "mpi/file.h"
 #include "mpi/message.h"
 #include "mpi/volume.h"

@@ -1,24 +1,76 @@
-# Reads the declarations of every MPI and prints the stub's functions: see mpi/stub/forward.h.
-function forward(name, result, count,    i, parameters, arguments) {
-    if (seen[name]++)
-        return
-    for (i = 1; i <= count; i++) {
+# Reads mpi/fortran_routines.h, then the declarations of every MPI, and prints the stub's forwarders
+# and its list of libraries: see mpi/stub/forward.h.
+
+# Adds a forwarder to the library that is being read. `extra` is passed after its arguments.
+function forward(symbol, wrapper, result, words, extra,    i, parameters, arguments) {
+    for (i = 1; i <= words; i++) {
         parameters = parameters (i > 1 ? ", " : "") "word a" i
         arguments = arguments (i > 1 ? ", " : "") "a" i
     }
-    if (count == 0)
-        parameters = "void"
-    printf "FORWARD(%s, MPI_%s, (%s), (%s))\n", result, name, parameters, arguments
-    printf "FORWARD(%s, PMPI_%s, (%s), (%s))\n", result, name, parameters, arguments
+    code[count] = sprintf("FORWARD(library%d, %d, %s, (%s), (%s), %s)", libraries, count, result,
+                          words > 0 ? parameters : "void", arguments, extra)
+    entry[count] = sprintf("    {.symbol = \"%s\", .wrapper = \"%s\", .code = library%d_%d},",
+                           symbol, wrapper, libraries, count)
+    count++
+}
+
+function end_library(kind, mark,    i, name) {
+    name = "library" libraries++
+    printf "\nstatic struct forwarder %s_forwarders[%d];\n", name, count
+    printf "static struct library %s = {%s, \"%s\", %s_forwarders, %d, false, NULL};\n",
+           name, kind, mark, name, count
+    for (i = 0; i < count; i++)
+        print code[i]
+    printf "static struct forwarder %s_forwarders[%d] = {\n", name, count
+    for (i = 0; i < count; i++)
+        print entry[i]
+    print "};"
+    list = list "&" name ", "
+    count = 0
+}
+
+function end_mpi(    soname) {
+    soname = declarations
+    gsub(/^.*for-|\/declarations$/, "", soname)
+    if (count > 0)
+        end_library("LIBRARY_MPI", soname)
+}
+
+function add_binding(suffix,    i) {
+    for (i = 0; i < routines; i++)
+        forward("pmpi_" tolower(routine[i]) suffix, "tprof_fortran_" routine[i], "word", 5,
+                "AND_ORIGINAL")
+    end_library("LIBRARY_BINDING", "mpi_comm_get_attr" suffix)
 }
 
 BEGIN {
     FS = "|"
+    libraries = count = routines = 0
     print "#include \"mpi/stub/forward.h\""
-    # Even a build without MPI notices an MPI program, and says that it has no adapter.
-    forward("Init", "word", 2)
-    forward("Init_thread", "word", 4)
+}
+
+FILENAME ~ /\.h$/ {
+    if (match($0, /^ROUTINE\([A-Za-z_]+/))
+        routine[routines++] = substr($0, RSTART + 8, RLENGTH - 8)
+    next
+}
+
+FNR == 1 {
+    end_mpi()
+    declarations = FILENAME
 }
 
 # A variadic function passes on six words, which are as many as registers hold.
-{ forward($1, $2 == "double" ? "double" : "word", $NF == "..." ? 6 : NF - 2) }
+{ forward("PMPI_" $1, "MPI_" $1, $2 == "double" ? "double" : "word", $NF == "..." ? 6 : NF - 2) }
+
+END {
+    end_mpi()
+    add_binding("_")
+    add_binding("_f08_")
+    # Even a build without MPI notices an MPI program, and says that it has no adapter.
+    forward("MPI_Init", "", "word", 2)
+    forward("MPI_Init_thread", "", "word", 4)
+    forward("MPI_Session_init", "", "word", 3)
+    end_library("LIBRARY_UNKNOWN", "MPI_Comm_rank")
+    print "\nstruct library *const libraries[] = {" list "NULL};"
+}

@@ -44,6 +44,13 @@ function role_of(name, entry) {
     return name ~ /^File_/ ? "FILE_IO_METADATA" : "FUNCTION"
 }
 
+# The callbacks of the tool interface are left alone, since MPI may run them in a signal handler.
+function argument(name, declaration) {
+    if (declaration ~ /_(function|function_c|fn) \*/ && declaration !~ /^MPI_T_/)
+        return "CALLBACK(&call, " name ")"
+    return name
+}
+
 # Sets `declared` and `passed` to the wrapper's parameters and to the arguments that it passes on.
 # `form` is "posted" for a non-blocking collective, "prepared" for a persistent one, and else "".
 # The last parameter of those two forms is the request.
@@ -56,7 +63,7 @@ function name_parameters(fields, count, entry, form,    names, i, name, declarat
             name = "request"
         declaration = fields[i + 2]
         if (sub(/@/, name, declaration))
-            passed = passed (i > 1 ? ", " : "") name
+            passed = passed (i > 1 ? ", " : "") argument(name, declaration)
         declared = declared (i > 1 ? ", " : "") declaration
     }
     if (declared == "")

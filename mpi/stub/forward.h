@@ -1,31 +1,57 @@
-/* The stub is the library that programs load. It defines every MPI function, as MPI_Name and as
- * PMPI_Name, and forwards each call to the adapter for the MPI that the process has loaded. It
- * needs no mpi.h: each argument of an MPI function is an integer or a pointer, so it is passed on
- * as one word. */
+/* The stub is the library that programs load. It defines no MPI symbol, so a program finds exactly
+ * the functions that it finds untraced. Once an MPI library is loaded, redirect.c makes that
+ * library's own symbols lead to forwarders, which pass each call on to the adapter for the library.
+ * A forwarder needs no mpi.h, since it passes each argument on as one word. */
 #ifndef TPROF_MPI_STUB_FORWARD_H
 #define TPROF_MPI_STUB_FORWARD_H
-#include "mpi/stub/caller.h"
+#include "common/base/compiler.h"
+#include "mpi/stub/adapter.h"
 
-typedef uintptr_t word;
+enum library_kind {
+    LIBRARY_MPI,     /* an MPI that has an adapter; `mark` is its soname */
+    LIBRARY_BINDING, /* a Fortran binding; `mark` is a function that only such a binding has */
+    LIBRARY_UNKNOWN  /* any other MPI; `mark` is a function that every MPI has */
+};
 
-/* Returns the function that serves `name`, never NULL. Unless no library has that name yet, the
- * function is also stored in `*slot` for later calls. */
-void *stub_resolve(void **slot, const char *name) __attribute__((cold));
+struct library {
+    enum library_kind kind;
+    const char *mark;
+    struct forwarder *forwarders;
+    size_t count;
+    bool is_redirected;
+    void *adapter;
+};
 
-/* The name is exported as the library's first version, and not as a default one. The dynamic
- * linker binds a program's calls to such a symbol, but dlsym and the static linker pass it over, so
- * code that asks them for an MPI function gets the answer that it would get untraced. */
-#define FORWARD(result, name, parameters, arguments)                                               \
-    TPROF_EXPORT result forward_##name parameters                                                  \
+/* generate/stub.awk defines these. The list is in the order of the kinds, and ends with NULL. */
+extern struct library *const libraries[];
+
+/* The first MPI with an adapter whose calls lead to the stub, or NULL. */
+struct library *redirected_mpi(void);
+
+/* Sets the forwarder's target and returns it. */
+void *stub_resolve(struct library *library, struct forwarder *forwarder) __attribute__((cold));
+
+/* The first call takes a function of its own, so that the later ones save no registers. */
+#define FORWARD(library, index, result, parameters, arguments, extra)                              \
+    __attribute__((cold, noinline)) static result library##_##index##_first parameters             \
     {                                                                                              \
-        static void *slot;                                                                         \
-        void *target = __atomic_load_n(&slot, __ATOMIC_ACQUIRE);                                   \
+        struct forwarder *self = &library##_forwarders[index];                                     \
                                                                                                    \
-        if (target == NULL)                                                                        \
-            target = stub_resolve(&slot, #name);                                                   \
-        tprof_mpi_caller = THIS_CALLER;                                                            \
-        return ((__typeof__(forward_##name) *)target)arguments; /* NOLINT: a list */               \
+        return ((result(*)())stub_resolve(&(library), self))(UNPARENTHESIZE arguments extra);      \
     }                                                                                              \
-    __asm__(".symver forward_" #name ", " #name "@TPROF_MPI");
+    static result library##_##index parameters                                                     \
+    {                                                                                              \
+        struct forwarder *self = &library##_forwarders[index];                                     \
+        result (*target)() = LOAD(self->target);                                                   \
+                                                                                                   \
+        tprof_mpi_caller.frame = THIS_CALLER;                                                      \
+        tprof_mpi_caller.frame_pointer = *(const uintptr_t *)__builtin_frame_address(0);           \
+        if (UNLIKELY(target == NULL))                                                              \
+            return library##_##index##_first arguments;                                            \
+        return target(UNPARENTHESIZE arguments extra);                                             \
+    }
+
+/* The `extra` of a Fortran routine's forwarder. */
+#define AND_ORIGINAL , self->original
 
 #endif

@@ -1,16 +1,47 @@
-/* Looks for MPI in the two ways in which libraries do. */
+/* Looks for MPI's functions by weak references and by dlsym, as libraries do, and uses them if they
+ * exist. Open MPI 4 has no MPI_Bcast_c. With -DNEEDS_ALL, the references are not weak. */
 #include <dlfcn.h>
 #include <stdio.h>
 
-int MPI_Initialized(int *flag) __attribute__((weak));
+#ifdef NEEDS_ALL
+#define WEAK
+#else
+#define WEAK __attribute__((weak))
+#endif
 
-int main(void)
+WEAK int MPI_Init(int *argc, char ***argv);
+WEAK int MPI_Initialized(int *flag);
+WEAK int PMPI_Finalized(int *flag);
+WEAK int MPI_Finalize(void);
+WEAK int MPI_Bcast_c(void);
+WEAK int PMPI_Bcast_c(void);
+WEAK void mpi_comm_get_attr_(void);
+
+/* The loader writes this address into read-only data. */
+int (*const queries[])(int *) = {PMPI_Finalized};
+
+static void look(const char *name, void *reference)
 {
-    void *self = dlopen(NULL, RTLD_LAZY);
-    int is_running = MPI_Initialized != NULL;
+    printf("%s %d %d\n", name, reference != NULL, dlsym(RTLD_DEFAULT, name) != NULL);
+}
 
-    if (MPI_Initialized != NULL)
-        MPI_Initialized(&is_running);
-    printf("found %d, running %d\n", dlsym(self, "MPI_Init") != NULL, is_running);
-    return 0;
+#define LOOK(name) look(#name, (void *)(name))
+
+int main(int argc, char **argv)
+{
+    volatile int first = 0;
+    int flag = 0;
+
+    LOOK(MPI_Init);
+    LOOK(MPI_Bcast_c);
+    LOOK(PMPI_Bcast_c);
+#ifndef NEEDS_ALL
+    LOOK(mpi_comm_get_attr_);
+#endif
+    if (dlsym(RTLD_DEFAULT, "MPI_Init") == NULL)
+        return 0;
+    MPI_Init(&argc, &argv);
+    MPI_Initialized(&flag);
+    queries[first](&flag);
+    return MPI_Finalize();
 }

@@ -1,6 +1,7 @@
-/* Calls the barrier of binding.c 100 times from each of two lines. From the second round on, both
- * paths reach MPI with the same stack pointer, and the return address of the one is still on the
- * stack during the other. */
+/* Calls the barrier of binding.c 100 times from each of two lines. The binding's frame has the same
+ * size in the first two rounds. From then on it is larger on the path from main, so that both paths
+ * reach MPI with the same stack pointer, and the return address of the one is still on the stack
+ * during the other. */
 #include <mpi.h>
 
 long mpi_barrier_(long frame_size, const void *reference);
@@ -15,13 +16,14 @@ __attribute__((noinline)) static long from_deeper(const void *reference)
 
 int main(int argc, char **argv)
 {
-    long frame_size = 64;
+    volatile long frame_size = 128;
 
     MPI_Init(&argc, &argv);
-    for (int i = 0; i < 100; i++) {
+    for (volatile int i = 0; i < 100; i++) {
         long depth_from_main = mpi_barrier_(frame_size, &argc);
+        long difference = from_deeper(&argc) - depth_from_main;
 
-        frame_size += from_deeper(&argc) - depth_from_main;
+        frame_size += i > 0 ? difference : 0;
     }
     MPI_Finalize();
     return 0;

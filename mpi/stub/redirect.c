@@ -1,0 +1,161 @@
+/* Notices when an MPI library is loaded, and makes its functions lead to the forwarders.
+ *
+ * The library's own symbols are changed, so that lazy binding, dlsym and later libraries get a
+ * forwarder wherever they would get the function. The references that the loader has already bound
+ * are changed as well. See module.h for what this file must not call. */
+#include "common/base/compiler.h"
+#include "mpi/stub/forward.h"
+#include "mpi/stub/module.h"
+
+static const char *without_p(const char *name)
+{
+    return name + (name[0] == 'P' || name[0] == 'p');
+}
+
+static bool may_be_of_mpi(const char *name)
+{
+    const char *rest = without_p(name);
+
+    return (rest[0] == 'M' && rest[1] == 'P' && rest[2] == 'I') ||
+           (rest[0] == 'm' && rest[1] == 'p' && rest[2] == 'i');
+}
+
+static uintptr_t forwarder_for(const char *name, const void *slot, void *data)
+{
+    const struct library *library = data;
+    void *bound = may_be_of_mpi(name) ? *(void *const *)slot : NULL;
+
+    for (size_t i = 0; bound != NULL && i < library->count; i++) {
+        const struct forwarder *forwarder = &library->forwarders[i];
+
+        if ((bound == forwarder->original || bound == forwarder->alias) &&
+            is_same_text(without_p(name), without_p(forwarder->symbol)))
+            return (uintptr_t)forwarder->code;
+    }
+    return 0;
+}
+
+/* Returns true on failure, which ends the visits. */
+static bool rebind(struct module *module, void *library)
+{
+    return !module_rebind(module, forwarder_for, library);
+}
+
+static bool redirect_symbols(struct module *module, struct forwarder *forwarder)
+{
+    ElfW(Sym) *symbol = module_function(module, forwarder->symbol);
+    ElfW(Sym) *alias = module_function(module, without_p(forwarder->symbol));
+
+    forwarder->target = NULL;
+    forwarder->original = (void *)module_address(module, symbol != NULL ? symbol : alias);
+    forwarder->alias = (void *)module_address(module, alias);
+    return (symbol == NULL || module_redirect(module, symbol, (uintptr_t)forwarder->code)) &&
+           (alias == NULL || module_redirect(module, alias, (uintptr_t)forwarder->code));
+}
+
+/* A library may be closed and loaded again, so only its symbols tell whether they were changed. */
+static bool was_changed(const struct module *module, const struct library *library)
+{
+    for (size_t i = 0; i < library->count; i++) {
+        const struct forwarder *forwarder = &library->forwarders[i];
+        const ElfW(Sym) *symbol = module_function(module, without_p(forwarder->symbol));
+
+        if (symbol != NULL)
+            return module_address(module, symbol) == (uintptr_t)forwarder->code;
+    }
+    return false;
+}
+
+static bool is_library(struct module *module, void *data)
+{
+    const struct library *library = data;
+
+    if (library->kind == LIBRARY_MPI)
+        return module_has_soname(module, library->mark);
+    return module->path[0] != '\0' && module_function(module, library->mark) != NULL;
+}
+
+static bool redirect_if_library(struct module *module, void *data)
+{
+    struct library *library = data;
+    bool is_done = true;
+
+    if (!is_library(module, library))
+        return false;
+    if (was_changed(module, library))
+        return true;
+    for (size_t i = 0; i < library->count; i++)
+        is_done &= redirect_symbols(module, &library->forwarders[i]);
+    STORE(library->is_redirected, is_done && !modules_visit(rebind, library));
+    return true;
+}
+
+struct library *redirected_mpi(void)
+{
+    for (struct library *const *library = libraries; (*library)->kind == LIBRARY_MPI; library++)
+        if (LOAD((*library)->is_redirected))
+            return *library;
+    return NULL;
+}
+
+/* This runs as a visit of the first module, which keeps other threads out. */
+static bool redirect_new_libraries(struct module *first, void *unused)
+{
+    static uint64_t seen;
+    uint64_t loaded = modules_loaded();
+    bool has_mpi = false;
+
+    (void)first;
+    (void)unused;
+    for (struct library *const *next = libraries; loaded != seen && *next != NULL; next++) {
+        struct library *library = *next;
+
+        if (library->kind == (has_mpi ? LIBRARY_UNKNOWN : LIBRARY_BINDING))
+            continue;
+        if (modules_visit(redirect_if_library, library))
+            has_mpi |= library->kind == LIBRARY_MPI;
+        else
+            STORE(library->is_redirected, false);
+    }
+    seen = loaded;
+    return true;
+}
+
+/* The start-up code of every library calls gprof's __gmon_start__, if that exists. The loader has
+ * then relocated all that it is loading, and the library's constructors have yet to run. Since the
+ * name has no default version, dlsym and the static linker pass it over. */
+TPROF_EXPORT void stub_notice_libraries(void)
+{
+    modules_visit(redirect_new_libraries, NULL);
+}
+__asm__(".symver stub_notice_libraries, __gmon_start__@TPROF_MPI");
+
+/* A program built with -pg has a __gmon_start__ of its own, which acts only once. The program calls
+ * it directly, so the libraries that are loaded later can call ours. */
+static bool take_over_gmon_start(struct module *program, void *unused)
+{
+    ElfW(Sym) *symbol = module_function(program, "__gmon_start__");
+
+    (void)unused;
+    if (symbol != NULL)
+        module_redirect(program, symbol, (uintptr_t)stub_notice_libraries);
+    return true;
+}
+
+__attribute__((constructor)) static void start(void)
+{
+    modules_visit(take_over_gmon_start, NULL);
+    stub_notice_libraries();
+}
+
+__attribute__((destructor)) static void report_missed_libraries(void)
+{
+    for (struct library *const *library = libraries; (*library)->kind == LIBRARY_MPI; library++) {
+        if (!LOAD((*library)->is_redirected) && modules_visit(is_library, *library) &&
+            tprof_collects(TPROF_COLLECT_MPI)) {
+            tprof_keep_process();
+            tprof_warn("MPI calls were not recorded: the functions of %s could not be redirected",
+                       (*library)->mark);
+        }
+    }
+}
