@@ -88,6 +88,9 @@ void call_suspend(struct suspension *suspension, word callback)
 
 void call_resume(const struct suspension *suspension)
 {
+    /* A longjmp within the callback may have left a call that it made. */
+    while (calls.depth > suspension->depth + 1)
+        abandon(&calls.suspended[--calls.depth]);
     calls.depth = suspension->depth;
     calls.outermost = suspension->call;
     calls.callback = suspension->outer_callback;

@@ -4,7 +4,7 @@ MPI_DECLARATIONS = $(MPI_SONAMES:%=mpi/for-%/declarations)
 
 pkglib_LTLIBRARIES += mpi/libtrace-mpi.la
 mpi_libtrace_mpi_la_SOURCES = mpi/stub/adapter.h mpi/stub/forward.h mpi/stub/module.c \
-	mpi/stub/module.h mpi/stub/redirect.c mpi/stub/resolve.c
+	mpi/stub/module.h mpi/stub/redirect.c mpi/stub/resolve.c mpi/stub/wrap_dladdr.c
 nodist_mpi_libtrace_mpi_la_SOURCES = mpi/forward.c
 mpi_libtrace_mpi_la_LDFLAGS = $(RECORDER_LDFLAGS) $(ADAPTER_LIBS) \
 	-Wl,--version-script=$(srcdir)/mpi/stub/exports.map

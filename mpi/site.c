@@ -10,8 +10,8 @@
 #include <unwind.h>
 
 /* On whose behalf the call that returns to an address is made. From SITE_BINDING on, a Fortran
- * binding passes on a call of the program, and the kind also says how large the binding's frame is.
- */
+ * binding or another tool passes on a call of the program, and the kind also says how to leave its
+ * frame. */
 enum site_kind {
     SITE_UNKNOWN,
     SITE_PROGRAM,
@@ -103,6 +103,16 @@ static bool stands_for(const char *symbol, enum function function)
     return strcasestr(symbol, name) != NULL;
 }
 
+/* Whether `symbol` is another tool's form of `function`, which passes the program's call on. */
+static bool is_tool_function(const char *symbol, enum function function)
+{
+    if (symbol == NULL)
+        return false;
+    symbol += symbol[0] == 'P';
+    return function == FUNCTIONS ? strncmp(symbol, "MPI_", strlen("MPI_")) == 0
+                                 : strcmp(symbol, function_names[function]) == 0;
+}
+
 /* `function` is the MPI function that is called at `site`. It is FUNCTIONS for a frame further out,
  * of which it only matters whether it lies in a binding. */
 static enum site_kind classify(uintptr_t site, enum function function)
@@ -113,6 +123,8 @@ static enum site_kind classify(uintptr_t site, enum function function)
         return SITE_PROGRAM;
     if (module.dli_fbase == library.dli_fbase)
         return SITE_INTERNAL;
+    if (is_tool_function(module.dli_sname, function))
+        return SITE_BINDING;
     /* Only a library can be opened by its name. */
     if (strstr(module.dli_fname, ".so") == NULL)
         return SITE_PROGRAM;

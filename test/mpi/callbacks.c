@@ -32,6 +32,7 @@ TEST_BOTH(calls_in_callbacks)
     cr_assert_eq(calls_at(tree, ".application/MPI_Finalize/MPI_File_close"), 2);
     cr_assert_eq(number_at(rank_call(mpi_report, 1, "MPI_Type_size"), "calls"),
                  number_in(run_ok("cat expected.1")));
+    cr_assert_gt(number_at(rank_call(mpi_report, 1, "MPI_File_write_at_all"), "time_s"), 0);
     /* The callback has left its frame when it makes this last call. */
     assert_contains(text_at(find_row(mpi_report, "sites", "name", "MPI_File_close"), "file"),
                     "programs/callbacks.c");

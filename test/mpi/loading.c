@@ -62,6 +62,8 @@ static void assert_both_tools_work(const char *output)
     cr_assert_str_eq(matrix_of("result"), RING_OF_2);
     cr_assert_eq(number_at(rank_call(mpi_report, 1, "MPI_Init"), "calls"), 1);
     cr_assert_eq(number_at(rank_call(mpi_report, 1, "MPI_Sendrecv_replace"), "calls"), 100);
+    assert_contains(text_at(find_row(mpi_report, "sites", "name", "MPI_Sendrecv_replace"), "file"),
+                    "ring.c");
     run_ok("rm -r result");
 }
 
@@ -80,15 +82,16 @@ TEST_BOTH(a_preloaded_tool_keeps_its_place)
 TEST_BOTH(a_tool_with_both_names_keeps_its_place)
 {
     run_ok("mpicc.%s -shared -fPIC -DBOTH_NAMES " NEXT_TOOL " -o tool.so", mpi);
-    run_ok("mpicc.%s " PROGRAMS "/ring.c ./tool.so -o app", mpi);
+    run_ok("mpicc.%s -g " PROGRAMS "/ring.c ./tool.so -o app", mpi);
     assert_both_tools_work(trace_app(mpi, 2, "./app"));
-    run_ok("mpicc.%s " PROGRAMS "/ring.c -DBOTH_NAMES " NEXT_TOOL " -o app", mpi);
+    run_ok("mpicc.%s -g " PROGRAMS "/ring.c -DBOTH_NAMES " NEXT_TOOL " -o app", mpi);
     assert_both_tools_work(trace_app(mpi, 2, "./app"));
 }
 
 Test(mpi_stub, an_unknown_mpi_gets_one_line)
 {
-    run_ok("cc -shared -fPIC -DLIBRARY " PROGRAMS "/unknown.c -o libothermpi.so && "
+    run_ok("cc -shared -fPIC -Wl,--hash-style=sysv -DLIBRARY " PROGRAMS "/unknown.c "
+           "-o libothermpi.so && "
            "cc " PROGRAMS "/unknown.c -L. -lothermpi -Wl,-rpath,\"$PWD\" -o app");
 
     struct outcome traced = assert_same_run("./app", "tracerun -q -o result ./app");
@@ -137,8 +140,12 @@ TEST_BOTH(a_probe_finds_the_functions_of_its_library)
         cr_assert_str_eq(trace_app(mpi, 1, "./app"), functions_of(mpi));
         assert_probe_was_recorded();
     }
-    cr_assert_str_eq(run_ok("mpirun.%s -n 1 ./app", mpi), functions_of(mpi));
-    cr_assert_str_eq(trace_app(mpi, 1, "-c -mpi ./app"), functions_of(mpi));
+
+    const char *plain = run_ok("mpirun.%s -n 1 ./app where", mpi);
+
+    assert_contains(plain, functions_of(mpi));
+    assert_contains(plain, "/libmpi");
+    cr_assert_str_eq(trace_app(mpi, 1, "-c -mpi ./app where"), plain);
     run_ok("rm -r result; TPROF_CC=mpicc.%s tracecc " PROBE " -o app", mpi);
     cr_assert_str_eq(run_ok("TPROF_DIR=result LD_BIND_NOW=1 mpirun.%s -n 1 ./app", mpi),
                      functions_of(mpi));

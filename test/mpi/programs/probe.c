@@ -1,5 +1,6 @@
 /* Looks for MPI's functions by weak references and by dlsym, as libraries do, and uses them if they
- * exist. Open MPI 4 has no MPI_Bcast_c. With -DNEEDS_ALL, the references are not weak. */
+ * exist. Open MPI 4 has no MPI_Bcast_c. With -DNEEDS_ALL, the references are not weak. With an
+ * argument, it also prints the library that has MPI_Init. */
 #include <dlfcn.h>
 #include <stdio.h>
 
@@ -31,6 +32,7 @@ int main(int argc, char **argv)
 {
     volatile int first = 0;
     int flag = 0;
+    Dl_info library;
 
     LOOK(MPI_Init);
     LOOK(MPI_Bcast_c);
@@ -38,8 +40,10 @@ int main(int argc, char **argv)
 #ifndef NEEDS_ALL
     LOOK(mpi_comm_get_attr_);
 #endif
-    if (dlsym(RTLD_DEFAULT, "MPI_Init") == NULL)
+    if (MPI_Init == NULL || MPI_Initialized == NULL || MPI_Finalize == NULL)
         return 0;
+    if (argc > 1 && dladdr((void *)MPI_Init, &library))
+        puts(library.dli_fname);
     MPI_Init(&argc, &argv);
     MPI_Initialized(&flag);
     queries[first](&flag);
