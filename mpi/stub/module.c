@@ -40,8 +40,14 @@ static const char *text_at(const struct module *module, size_t offset)
 
 bool module_has_soname(const struct module *module, const char *soname)
 {
-    return module->dynamic[DT_SONAME] != 0 &&
-           is_same_text(text_at(module, module->dynamic[DT_SONAME]), soname);
+    const char *file = module->path;
+
+    for (const char *letter = file; *letter != '\0'; letter++)
+        if (*letter == '/')
+            file = letter + 1;
+    return is_same_text(file, soname) ||
+           (module->dynamic[DT_SONAME] != 0 &&
+            is_same_text(text_at(module, module->dynamic[DT_SONAME]), soname));
 }
 
 static bool is_function(const struct module *module, uint32_t index, const char *name)
@@ -191,7 +197,7 @@ static int iterate(int (*visit)(struct dl_phdr_info *, size_t, void *), void *da
 
     for (const struct link_map *map = _r_debug.r_map; function == NULL && map != NULL;
          map = map->l_next) {
-        struct module module = {.base = map->l_addr};
+        struct module module = {.base = map->l_addr, .path = map->l_name};
 
         read_dynamic_section(&module, map->l_ld);
         if (module_has_soname(&module, LIBC_SO))

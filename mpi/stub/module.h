@@ -28,6 +28,7 @@ bool modules_visit(bool (*visit)(struct module *module, void *data), void *data)
 /* A number that changes whenever a module is loaded. */
 uint64_t modules_loaded(void);
 
+/* The name of its file counts too, since a link of that name may lead to a compatible library. */
 bool module_has_soname(const struct module *module, const char *soname);
 
 /* The symbol by which the module defines the function `name`, or NULL. */
