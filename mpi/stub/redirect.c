@@ -7,6 +7,8 @@
 #include "mpi/stub/forward.h"
 #include "mpi/stub/module.h"
 
+#include <unistd.h>
+
 static const char *without_p(const char *name)
 {
     return name + (name[0] == 'P' || name[0] == 'p');
@@ -142,14 +144,20 @@ static bool take_over_gmon_start(struct module *program, void *unused)
     return true;
 }
 
+static pid_t first_process;
+
 __attribute__((constructor)) static void start(void)
 {
+    first_process = getpid();
     modules_visit(take_over_gmon_start, NULL);
     stub_notice_libraries();
 }
 
 __attribute__((destructor)) static void report_missed_libraries(void)
 {
+    /* In a forked child, the list of modules may be locked by a thread that no longer exists. */
+    if (getpid() != first_process)
+        return;
     for (struct library *const *library = libraries; (*library)->kind == LIBRARY_MPI; library++) {
         if (!LOAD((*library)->is_redirected) && modules_visit(is_library, *library) &&
             tprof_collects(TPROF_COLLECT_MPI)) {

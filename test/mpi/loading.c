@@ -229,6 +229,12 @@ Test(mpi_stub, a_missed_library_is_reported)
     assert_contains(run_ok("tprof info result"), "libmpi.so.40");
 }
 
+Test(mpi_stub, a_forked_child_does_not_wait_for_the_loader)
+{
+    run_ok("cc -D_GNU_SOURCE -pthread " PROGRAMS "/locked_fork.c -o app; ./app");
+    run_ok("tracerun -q -o result ./app");
+}
+
 Test(mpi_openmpi, spawning_does_no_harm)
 {
     build_app("openmpi", "spawn");
