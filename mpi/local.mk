@@ -1,6 +1,7 @@
 # The stub, which programs load, and one adapter for each MPI, which the stub loads.
 MPI_SONAMES = $(foreach library,$(MPI_LIBRARIES),$(firstword $(subst =, ,$(library))))
 MPI_DECLARATIONS = $(MPI_SONAMES:%=mpi/for-%/declarations)
+MPI_SONAMES_CPPFLAGS = -DMPI_SONAMES='$(MPI_SONAMES:%="%",)'
 
 pkglib_LTLIBRARIES += mpi/libtrace-mpi.la
 mpi_libtrace_mpi_la_SOURCES = mpi/stub/adapter.h mpi/stub/forward.h mpi/stub/module.c \
@@ -36,6 +37,7 @@ EXTRA_DIST += $(MPI_ADAPTER_FILES) mpi/adapter.mk mpi/generate $(MPI_TABLES) \
 	mpi/stub/exports.map
 CLEANFILES += mpi/forward.c $(MPI_ADAPTERS) mpi/for-*/*
 
+LINT_CPPFLAGS += $(MPI_SONAMES_CPPFLAGS)
 if HAVE_MPI
 LINT_CPPFLAGS += -isystem $(MPI_INCLUDE) $(MPI_CPPFLAGS) -Impi/for-$(firstword $(MPI_SONAMES))
 endif
