@@ -1,7 +1,7 @@
 check_PROGRAMS += test/mpi/suite
 TESTS += test/mpi/suite
 test_mpi_suite_SOURCES = test/mpi/launch.c test/mpi/launch.h test/mpi/fortran.c test/mpi/loading.c \
-	test/mpi/pairing.c test/mpi/ranks.c test/mpi/records.c test/mpi/report.c
+	test/mpi/callbacks.c test/mpi/pairing.c test/mpi/ranks.c test/mpi/records.c test/mpi/report.c
 test_mpi_suite_CPPFLAGS = $(TEST_CPPFLAGS)
 test_mpi_suite_LDADD = test/tprof/libbuilder.la $(TEST_LIBS)
 

@@ -181,13 +181,11 @@ Test(mpi_mpich, sessions)
 
 TEST_BOTH(every_function_is_wrapped)
 {
-    const char *list = "nm -D --defined-only %s | sed -n 's/.* PMPI_\\([A-Za-z_0-9]*\\).*/\\1/p' | "
-                       "grep '[a-z]' | sort >%s";
-
     build_app(mpi, "ring");
     run_ok("ldd app | awk '/libmpi/ { print $3 }' | xargs -I{} cp -s {} libmpi.so");
-    run_ok(list, "libmpi.so", "library");
-    run_ok(list, "\"$BUILD/mpi/.libs/libtrace-mpi.so\"", "stub");
+    run_ok("nm -D --defined-only libmpi.so | sed -n 's/.* PMPI_\\([A-Za-z_0-9]*\\).*/\\1/p' | "
+           "grep '[a-z]' | sort >library");
+    run_ok("strings \"$BUILD/mpi/.libs/libtrace-mpi.so\" | sed -n 's/^PMPI_//p' | sort -u >stub");
     run_ok("nm -D --defined-only \"$BUILD/mpi/libtrace-for-$(basename \"$(readlink libmpi.so)\")\" "
            "| sed -n 's/.* MPI_//p' | sort >adapter");
     cr_assert_str_eq(run_ok("comm -23 library stub; comm -23 library adapter"), "");

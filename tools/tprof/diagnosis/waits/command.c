@@ -64,7 +64,7 @@ static void add_waits(struct report *report, const struct trace *trace, const st
     table->text_rows = 15;
     table->if_empty = trace->has_mpi
                           ? "No rank was seen to wait for another."
-                          : "The program does not use MPI; tprof omp shows its threads' waits.";
+                          : "No MPI call was recorded; tprof omp shows the waits of threads.";
     EACH (row, waits->rows) {
         const struct cause *cause = &waits->causes.items[row->cause];
         const struct place *place = &waits->places.items[row->place];

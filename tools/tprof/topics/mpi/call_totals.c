@@ -58,7 +58,7 @@ void call_totals_enter(void *local, const struct cursor *at, const struct frame 
     totals->depth += is_mpi(at, frame);
 }
 
-/* Another tracer may show an MPI call inside an MPI call; the outer one has the time. */
+/* The time of an MPI call inside another, as in a callback, is taken from the outer call. */
 void call_totals_leave(void *local, const struct cursor *at, const struct frame *frame)
 {
     struct call_totals *totals = local;
@@ -68,8 +68,15 @@ void call_totals_leave(void *local, const struct cursor *at, const struct frame 
         return;
     struct mpi_cost *cost = cost_of(&totals->usages, frame->function, frame->site);
     cost->calls += frame->calls;
+    cost->ticks += at->time - frame->enter;
     if (--totals->depth == 0)
-        cost->ticks += at->time - frame->enter;
+        return;
+
+    const struct frame *outer = &at->frames[at->depth - 2];
+
+    while (!is_mpi(at, outer))
+        outer--;
+    cost_of(&totals->usages, outer->function, outer->site)->ticks -= at->time - frame->enter;
 }
 
 /* Adds the bytes of `end` to the call that has `start`. The two may be the same. */
