@@ -8,11 +8,31 @@
  * about to report on this thread, as a return address. Whoever uses it clears it. */
 TPROF_EXPORT extern TPROF_THREAD_LOCAL const void *tprof_omp_site;
 
-/* libtrace-omp defines these. They stand in for OMPT's callbacks for a lock that libomp does not
- * see. */
-TPROF_EXPORT void tprof_omp_lock_asked(void);
-TPROF_EXPORT void tprof_omp_lock_acquired(const void *lock, const void *site);
-TPROF_EXPORT void tprof_omp_lock_released(const void *lock);
+/* libtrace-gomp serves locks and loops itself, so libomp does not see them. libtrace-omp defines
+ * the functions below, which stand in for OMPT's callbacks. */
+
+enum exclusion {
+    EXCLUSION_CRITICAL,
+    EXCLUSION_ORDERED,
+    EXCLUSION_ATOMIC,
+    EXCLUSION_LOCK, /* a lock routine */
+};
+
+/* The thread has got the lock at once. */
+TPROF_EXPORT void tprof_omp_lock_taken(enum exclusion kind, const void *lock, const void *site);
+/* Call these before and after a thread waits for a lock. */
+TPROF_EXPORT void tprof_omp_lock_wait_begin(enum exclusion kind, const void *site);
+TPROF_EXPORT void tprof_omp_lock_wait_end(enum exclusion kind, const void *lock, const void *site);
+TPROF_EXPORT void tprof_omp_lock_released(enum exclusion kind, const void *lock);
+
+enum work {
+    WORK_LOOP,
+    WORK_SECTIONS,
+    WORK_TASKLOOP,
+};
+
+TPROF_EXPORT void tprof_omp_work_begin(enum work kind, const void *site);
+TPROF_EXPORT void tprof_omp_work_end(enum work kind);
 
 /* libtrace-gomp defines these. Call them before and after libomp reads its settings. */
 TPROF_EXPORT void tprof_gomp_settings_begin(void);

@@ -2,11 +2,12 @@
 #include "config.h"
 #include "libtrace/adapter.h"
 #include "omp/swap/swap.h"
+#include "omp/swap/symbols.h"
 
 #include <errno.h>
 #include <stdatomic.h>
 
-struct loaded_object observed_runtime;
+struct loaded_object observed_runtime, swap_library;
 static const char *observed_version;
 
 #ifdef HAVE_OMPT
@@ -22,14 +23,52 @@ void runtime_observe(const void *code, const char *version)
     observed_version = version;
 }
 
-void runtime_decline(const char *reason)
-{
-    other_reason = reason;
-}
-
 bool tprof_omp_is_runtime(const void *address)
 {
     return object_holds(&observed_runtime, address);
+}
+
+struct unseen_constructs {
+    bool is_past_program;
+    bool offloads, has_doacross;
+};
+
+static bool find_unseen(const struct loaded_object *object, void *context)
+{
+    struct unseen_constructs *unseen = context;
+    struct symbol_file file;
+    const char *path = unseen->is_past_program ? object->path : "/proc/self/exe";
+
+    unseen->is_past_program = true;
+    if (!symbol_file_open(&file, path))
+        return false;
+    for (size_t i = 0; i < file.count; i++) {
+        const char *name = symbol_file_import(&file, i) ?: "";
+
+        unseen->offloads |= starts_with(name, "__tgt_target");
+        unseen->has_doacross |= starts_with(name, "__kmpc_doacross_wait");
+    }
+    symbol_file_close(&file);
+    return false;
+}
+
+/* tprof_note tells its sentences apart by their formats, so each needs a literal of its own. */
+#define REPORT_UNSEEN(sentence)                                                                    \
+    (tprof_property(PROPERTY_OPENMP_UNSEEN, sentence), tprof_note(sentence))
+
+static void report_unseen(void)
+{
+    struct unseen_constructs unseen = {0};
+    int saved_errno = errno;
+
+    objects_visit(find_unseen, &unseen);
+    errno = saved_errno;
+    if (unseen.offloads)
+        REPORT_UNSEEN("The program has OpenMP target constructs. Their transfers and their time on "
+                      "a device were not recorded, and count as work of the host.");
+    if (unseen.has_doacross)
+        REPORT_UNSEEN("The program has doacross loops. The runtime does not report the waits at "
+                      "their `ordered depend`, so these count as work.");
 }
 
 void runtime_report_use(void)
@@ -39,6 +78,8 @@ void runtime_report_use(void)
     if (swap_is_done())
         tprof_note("The program was built for libgomp, which cannot be observed, and ran on LLVM's "
                    "libomp instead; --omp-swap off (TPROF_OMP_SWAP=off) keeps libgomp.");
+    else
+        report_unseen();
 }
 
 static void report_missing(enum runtime runtime)
@@ -57,6 +98,24 @@ static void report_missing(enum runtime runtime)
     }
     tprof_property(PROPERTY_OPENMP_MISSING, "%s%s", preface, reason);
     tprof_note("OpenMP constructs were not recorded: %s%s.", preface, reason);
+}
+
+void runtime_decline(const char *reason)
+{
+    other_reason = reason;
+    tprof_keep_process();
+    report_missing(RUNTIME_OTHER);
+}
+
+void runtime_report_paused_fork(void)
+{
+    static atomic_flag reported = ATOMIC_FLAG_INIT;
+
+    if (atomic_flag_test_and_set(&reported))
+        return;
+    tprof_property(PROPERTY_OPENMP_PAUSED_FORK, "yes");
+    tprof_note("Recording was resumed inside a parallel region that began in a pause. That region "
+               "was not recorded, though the constructs in it were.");
 }
 
 void runtime_check_thread(const void *start_routine)

@@ -1,27 +1,20 @@
-/* The OMPT callbacks for worksharing, waits and mutual exclusion. */
+/* The OMPT callbacks for worksharing and waits. */
 #include "omp/gomp.h"
-#include "omp/locks.h"
 #include "omp/ompt/callbacks.h"
 #include "omp/runtime.h"
 
-struct construct {
-    const char *name; /* NULL for one that is not recorded */
-    enum tprof_role role;
-    enum frame_kind kind;
-};
-
-static void begin(struct omp_thread *self, struct construct construct, const void *reported_site)
+void construct_begin_counted(struct omp_thread *self, struct construct construct, const void *site,
+                             uint64_t calls)
 {
-    struct omp_frame *frame =
-        frames_push(self, construct.kind, construct_site(self, reported_site));
+    struct omp_frame *frame = frames_push(self, construct.kind, site);
 
     if (frame != NULL && is_recording(self)) {
-        frame->region = construct_region(construct.name, frame->site, construct.role);
-        tprof_enter(self->location, frame->region);
+        frame->region = construct_region(construct.name, site, construct.role);
+        tprof_enter_counted(self->location, frame->region, calls);
     }
 }
 
-static void end(struct omp_thread *self, enum frame_kind kind)
+void construct_end(struct omp_thread *self, enum frame_kind kind)
 {
     const struct omp_frame *frame = frames_find(self, kind);
 
@@ -50,12 +43,17 @@ static void begin_or_end(struct construct construct, ompt_scope_endpoint_t endpo
     tasks_return_to(self, task);
     stamp(self);
     if (endpoint == ompt_scope_end) {
-        end(self, construct.kind);
+        construct_end(self, construct.kind);
         return;
     }
     if (follows_worksharing)
         end_worksharing(self);
-    begin(self, construct, site);
+    construct_begin(self, construct,
+                    construct.kind == FRAME_TASKLOOP ? taskloop_site(self, site)
+                    : construct.kind == FRAME_WAIT   ? last_call_site(self, site)
+                                                     : construct_site(self, site));
+    if (construct.kind == FRAME_TASKLOOP && frames_top(self) != NULL)
+        frames_top(self)->reported_site = site;
 }
 
 static struct construct work_construct(ompt_work_t work)
@@ -132,108 +130,23 @@ static void on_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, omp
     begin_or_end(wait, endpoint, wait.role != TPROF_ROLE_TASK_WAIT, task, site);
 }
 
-/* Returns the construct that a mutex guards, which has no name for a lock routine. The construct's
- * own time is the wait, and its body is a region inside it. */
-static struct construct exclusive_construct(ompt_mutex_t kind, bool body)
+static struct construct served_construct(enum work kind)
 {
-    enum frame_kind frame = body ? FRAME_EXCLUSIVE_BODY : FRAME_EXCLUSIVE;
-
-    switch (kind) {
-    case ompt_mutex_critical:
-        return body ? (struct construct){"omp critical body", TPROF_ROLE_CRITICAL_SBLOCK, frame}
-                    : (struct construct){"omp critical", TPROF_ROLE_CRITICAL, frame};
-    case ompt_mutex_ordered:
-        return body ? (struct construct){"omp ordered body", TPROF_ROLE_CRITICAL_SBLOCK, frame}
-                    : (struct construct){"omp ordered", TPROF_ROLE_ORDERED, frame};
-    case ompt_mutex_atomic:
-        return body ? (struct construct){"omp atomic body", TPROF_ROLE_CRITICAL_SBLOCK, frame}
-                    : (struct construct){"omp atomic", TPROF_ROLE_ATOMIC, frame};
-    default:
-        return (struct construct){0};
-    }
+    return work_construct(kind == WORK_LOOP       ? ompt_work_loop
+                          : kind == WORK_SECTIONS ? ompt_work_sections
+                                                  : ompt_work_taskloop);
 }
 
-static void on_mutex_acquire(ompt_mutex_t kind, unsigned hint, unsigned implementation,
-                             ompt_wait_id_t lock, const void *site)
-{
-    struct construct construct = exclusive_construct(kind, false);
-    struct omp_thread *self = omp_thread();
-
-    (void)hint, (void)implementation, (void)lock;
-    if (self == NULL)
-        return;
-    /* No further callback follows a failed omp_test_lock, which libomp reports just like
-     * omp_set_lock, or a nested lock that is held already. So a lock routine is recorded only once
-     * it has the lock. */
-    if (construct.name == NULL) {
-        self->lock_asked_at = tprof_now();
-        return;
-    }
-    stamp(self);
-    begin(self, construct, site);
-}
-
-static void record_lock_routine(struct omp_thread *self, ompt_wait_id_t lock, const void *site)
-{
-    uint32_t region = construct_region("omp lock", construct_site(self, site), TPROF_ROLE_WRAPPER);
-
-    tprof_stamp_at(self->location, self->lock_asked_at);
-    tprof_enter(self->location, region);
-    tprof_stamp(self->location);
-    record_acquire(self->location, TPROF_PARADIGM_OPENMP, lock);
-    tprof_leave(self->location, region);
-}
-
-static void on_mutex_acquired(ompt_mutex_t kind, ompt_wait_id_t lock, const void *site)
-{
-    struct construct body = exclusive_construct(kind, true);
-    struct omp_thread *self = omp_thread();
-
-    if (self == NULL || !is_recording(self))
-        return;
-    if (body.name == NULL) {
-        record_lock_routine(self, lock, site);
-        return;
-    }
-    tprof_stamp(self->location);
-    record_acquire(self->location, TPROF_PARADIGM_OPENMP, lock);
-    begin(self, body, NULL);
-}
-
-static void on_mutex_released(ompt_mutex_t kind, ompt_wait_id_t lock, const void *site)
-{
-    struct omp_thread *self = omp_thread();
-    const struct omp_frame *construct;
-
-    (void)site;
-    if (self == NULL)
-        return;
-    construct = exclusive_construct(kind, false).name ? frames_find(self, FRAME_EXCLUSIVE) : NULL;
-    stamp(self);
-    if (construct != NULL)
-        frames_pop_inside(self, construct);
-    if (is_recording(self))
-        record_release(self->location, TPROF_PARADIGM_OPENMP, lock);
-    if (construct != NULL)
-        frames_pop(self, construct);
-}
-
-void tprof_omp_lock_asked(void)
+void tprof_omp_work_begin(enum work kind, const void *site)
 {
     if (runtime_is_observed())
-        on_mutex_acquire(ompt_mutex_lock, 0, 0, 0, NULL);
+        begin_or_end(served_construct(kind), ompt_scope_begin, kind != WORK_TASKLOOP, NULL, site);
 }
 
-void tprof_omp_lock_acquired(const void *lock, const void *site)
+void tprof_omp_work_end(enum work kind)
 {
     if (runtime_is_observed())
-        on_mutex_acquired(ompt_mutex_lock, (uintptr_t)lock, site);
-}
-
-void tprof_omp_lock_released(const void *lock)
-{
-    if (runtime_is_observed())
-        on_mutex_released(ompt_mutex_lock, (uintptr_t)lock, NULL);
+        begin_or_end(served_construct(kind), ompt_scope_end, false, NULL, NULL);
 }
 
 void constructs_register(ompt_set_callback_t set)
@@ -241,7 +154,4 @@ void constructs_register(ompt_set_callback_t set)
     SET_CALLBACK(set, work, work, on_work);
     SET_CALLBACK(set, masked, masked, on_masked);
     SET_CALLBACK(set, sync_region_wait, sync_region, on_wait);
-    SET_CALLBACK(set, mutex_acquire, mutex_acquire, on_mutex_acquire);
-    SET_CALLBACK(set, mutex_acquired, mutex, on_mutex_acquired);
-    SET_CALLBACK(set, mutex_released, mutex, on_mutex_released);
 }

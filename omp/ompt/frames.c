@@ -1,5 +1,6 @@
 #include "omp/ompt/frames.h"
 #include "common/format/threads.h"
+#include "omp/ompt/throttle.h"
 #include "omp/runtime.h"
 
 #include <errno.h>
@@ -9,7 +10,7 @@
 #define CACHE_ALIGNMENT 128
 #define FIRST_CAPACITY 64
 
-static TPROF_THREAD_LOCAL struct omp_thread *current;
+TPROF_THREAD_LOCAL struct omp_thread *known_omp_thread;
 static atomic_flag is_announced = ATOMIC_FLAG_INIT;
 
 void *alloc_cache_aligned(size_t size)
@@ -24,22 +25,20 @@ static struct omp_thread *first_use(void)
 {
     if (!atomic_flag_test_and_set(&is_announced))
         runtime_report_use();
-    current = alloc_cache_aligned(sizeof *current);
-    return current;
+    known_omp_thread = alloc_cache_aligned(sizeof *known_omp_thread);
+    return known_omp_thread;
 }
 
 struct omp_thread *omp_thread(void)
 {
-    struct omp_thread *self = current != NULL ? current : first_use();
+    struct omp_thread *self = known_omp_thread != NULL ? known_omp_thread : first_use();
 
-    if (self != NULL)
-        self->location = tprof_thread();
+    if (self == NULL)
+        return NULL;
+    self->location = tprof_thread();
+    if (self->counted_sites != 0 && is_recording(self))
+        throttle_record_uses(self);
     return self;
-}
-
-bool omp_thread_is_known(void)
-{
-    return current != NULL;
 }
 
 void omp_thread_release(struct omp_thread *self)
@@ -52,9 +51,9 @@ void omp_thread_release(struct omp_thread *self)
 
 void omp_thread_forget(void)
 {
-    if (current != NULL)
-        omp_thread_release(current);
-    current = NULL;
+    if (known_omp_thread != NULL)
+        omp_thread_release(known_omp_thread);
+    known_omp_thread = NULL;
     atomic_flag_clear(&is_announced);
 }
 

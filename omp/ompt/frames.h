@@ -29,9 +29,16 @@ struct omp_frame {
     uint32_t region;  /* the region that was entered, or TPROF_NO_REGION */
     const void *site; /* the construct's place in the program, or NULL */
     bool has_records; /* for a fork, team or task: its beginning was recorded */
+    bool was_paused;  /* for a fork: it came during a pause */
     union {
-        struct series *series; /* a fork's series; NULL if the fork is not recorded */
-        uint64_t task;
+        struct series *series;     /* a fork's series; NULL if the fork is not recorded */
+        uint64_t lock;             /* what an exclusive construct holds */
+        const void *reported_site; /* a taskloop's site as the runtime reported it */
+        const void *next_site;     /* what a wait for dependences keeps of tprof_omp_site */
+        struct frame_task {
+            uint64_t bits;
+            bool has_passed_on_count; /* see tasks.c */
+        } task;
         struct frame_team {
             struct series *series;
             uint32_t index; /* OpenMP's thread number */
@@ -50,12 +57,19 @@ struct omp_thread {
     struct series *series;   /* the list of the series that this thread forks */
     uint64_t lock_asked_at;  /* when it last asked for a lock */
     bool is_starting_league; /* its next fork is the runtime's own */
+
+    /* These belong to throttle.c. */
+    struct throttle *throttle;
+    uint64_t counted_sites; /* a bit for each site with uses that have no event yet */
+    uint32_t lock_uses;
 };
 
-/* Returns the calling thread's state, or NULL if memory ran out. Call it anew in each callback. */
+/* The calling thread's state if omp_thread was called on this thread before, and else NULL. */
+extern TPROF_THREAD_LOCAL struct omp_thread *known_omp_thread;
+
+/* Returns the calling thread's state, or NULL if memory ran out. Call it anew in each callback,
+ * since it also records the uses of locks that have only been counted. */
 struct omp_thread *omp_thread(void);
-/* Whether omp_thread was called on this thread before. */
-bool omp_thread_is_known(void);
 /* Frees the stack of a thread that ends. */
 void omp_thread_release(struct omp_thread *self);
 /* Drops the parent's state in a forked child. */

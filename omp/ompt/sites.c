@@ -1,4 +1,5 @@
 /* Names constructs after their site, which is their place in the program. */
+#include "libtrace/unwind/unwind.h"
 #include "omp/gomp.h"
 #include "omp/ompt/callbacks.h"
 #include "omp/ompt/series.h"
@@ -8,6 +9,36 @@
 
 TPROF_THREAD_LOCAL const void *tprof_omp_site;
 
+static atomic_bool may_lose_sites;
+
+void sites_may_be_lost(void)
+{
+    if (!atomic_load_explicit(&may_lose_sites, memory_order_relaxed))
+        atomic_store_explicit(&may_lose_sites, true, memory_order_relaxed);
+}
+
+static bool is_in_program(const void *site)
+{
+    return site != NULL && !object_holds(&observed_runtime, site) &&
+           !object_holds(&swap_library, site);
+}
+
+/* Returns the call through which this thread has entered the runtime, or NULL. */
+__attribute__((noinline)) static const void *caller_of_runtime(void)
+{
+    struct call_stack stack;
+    bool has_passed_runtime = false;
+
+    unwind(&stack, THIS_CALLER);
+    for (uint32_t i = 0; i < stack.depth; i++) {
+        if (!is_in_program((const void *)stack.frames[i]))
+            has_passed_runtime = true;
+        else if (has_passed_runtime)
+            return (const void *)stack.frames[i];
+    }
+    return NULL;
+}
+
 const void *construct_site(struct omp_thread *self, const void *reported)
 {
     const struct omp_frame *team = frames_team(self);
@@ -16,7 +47,10 @@ const void *construct_site(struct omp_thread *self, const void *reported)
         reported = tprof_omp_site;
         tprof_omp_site = NULL;
     }
-    if (reported == NULL || object_holds(&observed_runtime, reported))
+    if (!is_in_program(reported) && team != NULL && team->team.index == 0 &&
+        atomic_load_explicit(&may_lose_sites, memory_order_relaxed))
+        reported = caller_of_runtime();
+    if (!is_in_program(reported))
         return self->depth > 0 ? frames_top(self)->site : NULL;
     /* The runtime reports the closing barrier at its own site for the region, which may have been
      * corrected since. */
@@ -33,8 +67,8 @@ static bool enters_function(const void *site, const char *target)
     enum {
         STUB_BYTES = 12
     };
-    static _Atomic uintptr_t known[256];
-    _Atomic uintptr_t *slot = &known[(uintptr_t)site % 256];
+    static _Atomic uintptr_t known[4096];
+    _Atomic uintptr_t *slot = &known[(uintptr_t)site * UINT64_C(0x9e3779b97f4a7c15) >> 52];
     uintptr_t answer = atomic_load_explicit(slot, memory_order_relaxed);
 
     if (answer >> 1 != (uintptr_t)site) {
@@ -48,8 +82,8 @@ static bool enters_function(const void *site, const char *target)
     return answer & 1;
 }
 
-/* Clang may end a function by jumping to the runtime, which then reports the place from which that
- * function was called. The function's own start is the better answer. */
+/* A compiler may end a function by jumping to the runtime, which then reports the place from which
+ * that function was called. The function's own start is the better answer. */
 static const void *see_through_tail_call(const void *site)
 {
     enum {
@@ -68,11 +102,16 @@ static const void *see_through_tail_call(const void *site)
 #define see_through_tail_call(site) (site)
 #endif
 
-const void *region_site(struct omp_thread *self, const void *reported)
+const void *last_call_site(struct omp_thread *self, const void *reported)
 {
     const void *site = construct_site(self, reported);
 
     return site != NULL && site == reported ? see_through_tail_call(site) : site;
+}
+
+const void *taskloop_site(struct omp_thread *self, const void *reported)
+{
+    return construct_site(self, is_in_program(reported) ? reported : caller_of_runtime());
 }
 
 uint32_t construct_region(const char *name, const void *site, enum tprof_role role)

@@ -8,6 +8,14 @@
  * construct makes, points here. */
 static char league_marker;
 
+/* How many of the open regions that are not nested were forked during a pause. */
+static _Atomic uint32_t paused_forks;
+
+bool teams_have_paused_fork(void)
+{
+    return paused_forks > 0;
+}
+
 /* Ends the last share of a worker that has been idle since, at the time when its region ended. */
 static void end_idle_worker_share(struct omp_thread *self)
 {
@@ -52,10 +60,13 @@ static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *task_frame,
     if (self == NULL)
         return;
     tasks_return_to(self, task);
-    fork = frames_push(self, FRAME_FORK, region_site(self, reported_site));
+    fork = frames_push(self, FRAME_FORK, last_call_site(self, reported_site));
     if (fork != NULL && parallel->ptr == NULL && !self->is_starting_league && is_recording(self)) {
         parallel->ptr = fork->series = record_fork(self, requested, fork->site, reported_site);
         fork->has_records = fork->series != NULL;
+    } else if (fork != NULL && self->team == 0 && tprof_is_paused()) {
+        fork->was_paused = true;
+        paused_forks++;
     }
     self->is_starting_league = false;
 }
@@ -67,8 +78,11 @@ static void on_parallel_end(ompt_data_t *parallel, ompt_data_t *task, int flags,
     const struct omp_frame *fork = self != NULL ? frames_find(self, FRAME_FORK) : NULL;
 
     (void)parallel, (void)task, (void)flags, (void)reported_site;
-    if (fork != NULL)
-        frames_pop(self, fork);
+    if (fork == NULL)
+        return;
+    if (fork->was_paused)
+        paused_forks--;
+    frames_pop(self, fork);
 }
 
 static void record_share(struct omp_thread *self, struct omp_frame *team, uint32_t size)
@@ -151,7 +165,7 @@ static void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parall
 
 static void on_thread_end(ompt_data_t *thread)
 {
-    struct omp_thread *self = omp_thread_is_known() ? omp_thread() : NULL;
+    struct omp_thread *self = known_omp_thread != NULL ? omp_thread() : NULL;
 
     (void)thread;
     if (self != NULL) {

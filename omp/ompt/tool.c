@@ -1,5 +1,6 @@
 /* The entry point through which an OpenMP runtime finds its tool. */
 #include "omp/gomp.h"
+#include "omp/next.h"
 #include "omp/ompt/callbacks.h"
 #include "omp/runtime.h"
 
@@ -8,11 +9,32 @@
 #pragma weak tprof_gomp_settings_begin
 #pragma weak tprof_gomp_settings_end
 
+/* Under ThreadSanitizer libomp starts the tool Archer, without which its own synchronisation looks
+ * like races. */
+__attribute__((weak)) void __tsan_init(void);
+
 static const char *runtime_version;
+
+static void record_counted_uses(void)
+{
+    if (known_omp_thread != NULL && known_omp_thread->counted_sites != 0)
+        omp_thread();
+}
+
+static void before_pause_change(void)
+{
+    record_counted_uses();
+    if (tprof_is_paused() && teams_have_paused_fork())
+        runtime_report_paused_fork();
+}
 
 static int initialize(ompt_function_lookup_t lookup, int initial_device, ompt_data_t *data)
 {
-    static const struct tprof_observer observer = {.forked = omp_thread_forget};
+    static const struct tprof_observer observer = {.forked = omp_thread_forget,
+                                                   .thread_end = record_counted_uses,
+                                                   .before_pause_change = before_pause_change,
+                                                   .before_exec = record_counted_uses,
+                                                   .process_end = record_counted_uses};
     ompt_set_callback_t set = (ompt_set_callback_t)lookup("ompt_set_callback");
 
     (void)initial_device, (void)data;
@@ -26,6 +48,7 @@ static int initialize(ompt_function_lookup_t lookup, int initial_device, ompt_da
     teams_register(set);
     tasks_register(set);
     constructs_register(set);
+    exclusion_register(set);
     return 1;
 }
 
@@ -34,18 +57,35 @@ static void finalize(ompt_data_t *data)
     (void)data;
 }
 
+static bool names_tool_libraries(void)
+{
+    const char *libraries = getenv("OMP_TOOL_LIBRARIES");
+
+    return libraries != NULL && *libraries != '\0';
+}
+
+/* A runtime serves only one tool, so tprof stands back for one that would have been started without
+ * it. That does not hold after a swap, since libgomp starts none. */
 TPROF_EXPORT ompt_start_tool_result_t *ompt_start_tool(unsigned openmp_version, const char *version)
 {
     static ompt_start_tool_result_t tool = {.initialize = initialize, .finalize = finalize};
-    const char *other_tools = getenv("OMP_TOOL_LIBRARIES");
+    ompt_start_tool_result_t *other = NULL;
 
-    (void)openmp_version;
-    if (tprof_gomp_settings_begin != NULL) {
-        tprof_gomp_settings_begin();
-    } else if (other_tools != NULL && *other_tools != '\0') {
-        runtime_decline("OMP_TOOL_LIBRARIES names another tool, and a runtime serves only one");
-        return NULL;
-    }
     runtime_version = version;
-    return &tool;
+    if (tprof_gomp_settings_begin != NULL) {
+        swap_library = object_at((const void *)tprof_gomp_settings_begin);
+        tprof_gomp_settings_begin();
+        return &tool;
+    }
+    if (NEXT(ompt_start_tool) != NULL)
+        other = NEXT(ompt_start_tool)(openmp_version, version);
+    if (other != NULL)
+        runtime_decline("the program has another OMPT tool, and a runtime serves only one");
+    else if (names_tool_libraries())
+        runtime_decline("OMP_TOOL_LIBRARIES names another tool, and a runtime serves only one");
+    else if (__tsan_init != NULL)
+        runtime_decline("ThreadSanitizer needs its own OMPT tool, and a runtime serves only one");
+    else
+        return &tool;
+    return other;
 }

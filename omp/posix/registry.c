@@ -1,10 +1,10 @@
 #include "omp/posix/registry.h"
+#include "common/base/sys.h"
 #include "libtrace/adapter.h"
 
-#include <sched.h>
 #include <stdatomic.h>
 
-#define BUCKET_BITS 10
+#define FIRST_BUCKET_BITS 8
 
 /* An entry is free once both the parent and the new thread have called registry_arrive, and its
  * handle is no longer registered. A thread that nobody joins stays registered until its handle is
@@ -18,7 +18,9 @@ struct thread_entry {
 };
 
 static struct registry {
-    struct thread_entry *buckets[1 << BUCKET_BITS];
+    struct thread_entry **buckets; /* NULL before the first thread */
+    unsigned bucket_bits;
+    size_t registered;
     struct thread_entry *free;
     uint64_t count;
     atomic_bool is_locked; /* not a mutex, whose functions may be wrapped */
@@ -29,18 +31,12 @@ static void forget_parent(void)
     registry = (struct registry){0};
 }
 
-static void observe_forks(void)
-{
-    pthread_atfork(NULL, NULL, forget_parent);
-}
-
+/* A new thread gets here before ThreadSanitizer knows it, if that is linked into the program. Its
+ * versions of the C library's functions may crash then, so this calls none. */
 static void lock(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-
-    pthread_once(&once, observe_forks);
     while (atomic_exchange(&registry.is_locked, true))
-        sched_yield();
+        SYS(sched_yield, 0);
 }
 
 static void unlock(void)
@@ -60,7 +56,7 @@ static void free_if_unused(struct thread_entry *entry)
 static struct thread_entry **find_link(pthread_t handle)
 {
     uint64_t hash = (uint64_t)handle * UINT64_C(0x9e3779b97f4a7c15);
-    struct thread_entry **link = &registry.buckets[hash >> (64 - BUCKET_BITS)];
+    struct thread_entry **link = &registry.buckets[hash >> (64 - registry.bucket_bits)];
 
     while (*link != NULL && !pthread_equal((*link)->handle, handle))
         link = &(*link)->next;
@@ -73,14 +69,49 @@ static void unregister(struct thread_entry **link)
 
     *link = entry->next;
     entry->is_registered = false;
+    registry.registered--;
     free_if_unused(entry);
+}
+
+/* Returns false if there are no buckets and no memory for them. The lock is dropped while they are
+ * allocated, since that may take long. */
+static bool make_room(void)
+{
+    size_t old_count = registry.buckets != NULL ? (size_t)1 << registry.bucket_bits : 0;
+    unsigned bits = old_count > 0 ? registry.bucket_bits + 2 : FIRST_BUCKET_BITS;
+    struct thread_entry **old = registry.buckets, **larger;
+
+    if (registry.registered < old_count)
+        return true;
+    unlock();
+    larger = tprof_alloc(sizeof(struct thread_entry *) << bits);
+    lock();
+    if (larger == NULL || registry.buckets != old)
+        return registry.buckets != NULL;
+    registry.buckets = larger;
+    registry.bucket_bits = bits;
+    for (size_t i = 0; i < old_count; i++) {
+        for (struct thread_entry *entry = old[i], *next; entry != NULL; entry = next) {
+            next = entry->next;
+            entry->next = NULL;
+            *find_link(entry->handle) = entry;
+        }
+    }
+    return true;
 }
 
 struct thread_entry *registry_prepare(struct thread_start *start)
 {
+    static atomic_flag observes_forks = ATOMIC_FLAG_INIT;
     struct thread_entry *entry;
 
+    if (!atomic_flag_test_and_set(&observes_forks))
+        pthread_atfork(NULL, NULL, forget_parent);
     lock();
+    if (!make_room()) {
+        unlock();
+        return NULL;
+    }
     entry = registry.free;
     if (entry != NULL)
         registry.free = entry->next;
@@ -113,6 +144,7 @@ struct thread_start registry_arrive(struct thread_entry *entry, const pthread_t 
             unregister(link);
         entry->handle = *handle;
         entry->is_registered = true;
+        registry.registered++;
         entry->next = *link;
         *link = entry;
     }
@@ -127,7 +159,7 @@ uint64_t registry_find(pthread_t handle)
     uint64_t number;
 
     lock();
-    entry = *find_link(handle);
+    entry = registry.buckets != NULL ? *find_link(handle) : NULL;
     number = entry != NULL ? entry->start.number : 0;
     unlock();
     return number;
@@ -138,8 +170,8 @@ void registry_remove(pthread_t handle, uint64_t number)
     struct thread_entry **link;
 
     lock();
-    link = find_link(handle);
-    if (*link != NULL && (*link)->start.number == number)
+    link = registry.buckets != NULL ? find_link(handle) : NULL;
+    if (link != NULL && *link != NULL && (*link)->start.number == number)
         unregister(link);
     unlock();
 }

@@ -7,7 +7,7 @@
 #include <sys/auxv.h>
 
 /* The entry points that libomp has, but that do not act as libgomp's do. Each `name` is a prefix.
- * Differences that a few lines can correct are corrected in entries.c instead. */
+ * Differences that a few lines can correct are corrected in libtrace-gomp instead. */
 static const struct difference {
     const char *name, *construct;
 } differences[] = {
@@ -20,9 +20,7 @@ static const struct difference {
     /* libomp ends the program if the loop is empty. */
     {"GOMP_loop_doacross", "a doacross loop"},
     {"GOMP_loop_ull_doacross", "a doacross loop"},
-    /* libomp runs an empty loop without end, and damages firstprivate objects. */
-    {"GOMP_taskloop", "a taskloop"},
-    /* libomp's nested locks belong to a thread, and libgomp's to a task. */
+    /* After a swap a nested lock belongs to a thread, and in libgomp to a task. */
     {"omp_test_nest_lock", "the test of a nested lock"},
     /* These do nothing in libomp. */
     {"GOMP_target", "a target construct"},
@@ -76,7 +74,8 @@ static bool may_be_from_libgomp(const char *name)
 static void check_import(struct import_check *check, const char *user, const char *name,
                          const char *version)
 {
-    if (starts_with(name, "GOMP_parallel"))
+    if (starts_with(name, "GOMP_parallel") || starts_with(name, "GOMP_teams") ||
+        starts_with(name, "GOMP_target"))
         check->result->forks_teams = true;
     if (!symbol_file_exports(&check->libomp, name, version))
         SET_OBSTACLE(check->result, "%s uses %s%s%s, which libomp lacks", user, name,

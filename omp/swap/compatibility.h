@@ -4,7 +4,7 @@
 #include <stdbool.h>
 
 struct compatibility {
-    bool forks_teams;                /* some object has a parallel region for libgomp to run */
+    bool forks_teams;                /* some object has a parallel, teams or target construct */
     bool loads_plugins;              /* the program's own file calls dlopen */
     const char *conflicting_library; /* a second OpenMP runtime or a sanitizer, or NULL */
     char obstacle[400];              /* a clause that says what libomp cannot serve, or "" */

@@ -2,6 +2,7 @@
  * environment, so its answers become the variables that libomp sees while it starts. */
 #include "omp/gomp.h"
 #include "omp/swap/libgomp.h"
+#include "omp/swap/waiting.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -81,8 +82,6 @@ static void set_schedule(void)
         set("OMP_SCHEDULE=%s,%d", kinds[kind], chunk);
     else
         set("OMP_SCHEDULE=%s", kinds[kind]);
-    /* GCC's own static loops are split like this, and two static loops must be split alike. */
-    set("KMP_SCHEDULE=static,balanced");
 }
 
 /* Sets how long an idle thread spins before it sleeps. libomp would spin for 200 ms. */
@@ -100,6 +99,8 @@ static void set_spinning(void)
         spins = strcasestr(policy, "active")    ? 3e10
                 : strcasestr(policy, "passive") ? 0
                                                 : DEFAULT_SPINS;
+    waiting_configure(spins < (double)INT64_MAX ? (uint64_t)spins : INT64_MAX,
+                      ask_libgomp("omp_get_num_procs"));
     if (ask_libgomp("omp_get_max_threads") > ask_libgomp("omp_get_num_procs"))
         spins = 0;
     if (spins / SPINS_PER_MILLISECOND >= INT_MAX)

@@ -218,7 +218,7 @@ static void start_again(const char *program, char **arguments, char **environmen
 static void decide(char **arguments, char **environment)
 {
     const char *program = (const char *)getauxval(AT_EXECFN);
-    char start[2 * PATH_MAX];
+    static char start[2 * PATH_MAX];
 
     write_preload_start(start, sizeof start);
     is_done = restore_preload(environment, start);

@@ -1,12 +1,25 @@
 /* tprof omp: which parallel region is unbalanced, and where threads wait for locks. */
 #include "tools/tprof/cli/command.h"
 #include "common/base/sort.h"
+#include "common/symbols/shorten.h"
 #include "tools/tprof/output/cells.h"
 #include "tools/tprof/topics/omp/openmp.h"
 
 #include <math.h>
+#include <string.h>
 
 #define TEXT_ROWS 15
+#define LONG_NAME 80
+
+/* A name that is too long for a line has "..." for its template arguments. `site` may be NULL. */
+static json_t *cell_label(const char *name, const char *site)
+{
+    char *text = strlen(name) > LONG_NAME ? shorten_name(name, SHORTEN_TEMPLATES) : xstrdup(name);
+    json_t *cell = site != NULL ? cell_format("%s at %s", text, site) : cell_text(text);
+
+    free(text);
+    return cell;
+}
 
 static struct table *add_table(struct report *report, const char *key, const char *title,
                                const struct column *columns)
@@ -46,7 +59,8 @@ static void add_regions(struct report *report, const struct trace *trace,
                         const struct openmp *openmp)
 {
     bool has_ranks = openmp->measured > 1;
-    const struct column columns[] = {{"name", "Region", UNIT_TEXT},
+    const struct column columns[] = {{NULL, "Region", UNIT_TEXT},
+                                     {"name", NULL, UNIT_TEXT},
                                      {"calls", "Calls", UNIT_COUNT},
                                      {"time_s", "Time", UNIT_SECONDS},
                                      {NULL, "Team", UNIT_TEXT},
@@ -72,8 +86,8 @@ static void add_regions(struct report *report, const struct trace *trace,
         const struct function *function = &trace->functions.items[region->function];
         uint32_t worst = region->worst_process;
 
-        TABLE_ADD(table, cell_text(function->name), cell_count(region->calls),
-                  cell_ticks(trace, region->time), cell_team(region),
+        TABLE_ADD(table, cell_label(function->name, NULL), cell_text(function->name),
+                  cell_count(region->calls), cell_ticks(trace, region->time), cell_team(region),
                   cell_number(region->mean_team), cell_id(region->smallest_team),
                   cell_id(region->smallest_team != NONE ? region->largest_team : NONE),
                   cell_ticks(trace, region->imbalance),
@@ -92,7 +106,8 @@ static void add_regions(struct report *report, const struct trace *trace,
 static void add_barriers(struct report *report, const struct trace *trace,
                          const struct openmp *openmp)
 {
-    static const struct column columns[] = {{"name", "Barrier", UNIT_TEXT},
+    static const struct column columns[] = {{NULL, "Barrier", UNIT_TEXT},
+                                            {"name", NULL, UNIT_TEXT},
                                             {"imbalance_s", "Imbalance", UNIT_SECONDS},
                                             {"region", NULL, UNIT_TEXT},
                                             {0}};
@@ -102,8 +117,9 @@ static void add_barriers(struct report *report, const struct trace *trace,
     /* With one barrier to a region it would repeat the table above. */
     table->not_in_text = openmp->barriers.count <= openmp->regions.count;
     EACH (barrier, openmp->barriers)
-        TABLE_ADD(table, cell_function(trace, barrier->function),
-                  cell_ticks(trace, barrier->imbalance), cell_function(trace, barrier->region));
+        TABLE_ADD(table, cell_label(trace->functions.items[barrier->function].name, NULL),
+                  cell_function(trace, barrier->function), cell_ticks(trace, barrier->imbalance),
+                  cell_function(trace, barrier->region));
 }
 
 static void add_locks(struct report *report, const struct trace *trace, const struct openmp *openmp)
@@ -123,9 +139,9 @@ static void add_locks(struct report *report, const struct trace *trace, const st
         const char *name = trace->functions.items[lock->function].name;
         const char *site = trace_site_text(trace, lock->site);
 
-        TABLE_ADD(table, site != NULL ? cell_format("%s at %s", name, site) : cell_text(name),
-                  cell_text(name), cell_text(site), cell_count(lock->calls),
-                  cell_ticks(trace, lock->wait), cell_ticks(trace, lock->longest_wait));
+        TABLE_ADD(table, cell_label(name, site), cell_text(name), cell_text(site),
+                  cell_count(lock->calls), cell_ticks(trace, lock->wait),
+                  cell_ticks(trace, lock->longest_wait));
     }
 }
 
@@ -168,12 +184,27 @@ static bool lacks_posix_locks(const struct trace *trace)
     return has_threads;
 }
 
+static void note_omissions(struct report *report, const struct process *process)
+{
+    EACH (property, process->properties) {
+        if (strcmp(property->name, PROPERTY_OPENMP_UNSEEN) == 0)
+            report_note(report, "%s", property->text);
+        else if (strcmp(property->name, PROPERTY_OPENMP_PAUSED_FORK) == 0)
+            report_note(report,
+                        "A parallel region that began in a pause and outlasted it was not "
+                        "recorded, so its imbalance is left out and serial time is unknown.");
+    }
+}
+
 static void add_notes(struct report *report, const struct trace *trace, const struct openmp *openmp)
 {
     for (size_t i = 0; i < trace->processes.count; i++)
         if (openmp->processes[i].missing != NULL)
             report_note(report, "OpenMP constructs were not recorded: %s.",
                         openmp->processes[i].missing);
+    EACH (process, trace->processes)
+        if (process->selected)
+            note_omissions(report, process);
     if (openmp->mean.missing != NULL && openmp->has_regions)
         report_note(report, "The figures cover only the processes whose constructs were recorded.");
     if (openmp->mean.missing == NULL && !openmp->has_regions)

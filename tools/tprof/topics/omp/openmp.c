@@ -54,6 +54,15 @@ static void add_totals(struct construct_totals *sum, const struct construct_tota
         sum->longest = part->longest;
 }
 
+/* A region that was forked in a pause would pass for serial time: if it outlasts the pause, or if
+ * the main thread did not see the pause because another thread made it. */
+static bool is_serial_time_known(const struct properties *properties,
+                                 const struct thread_waits *main_thread)
+{
+    return property_text(properties, PROPERTY_OPENMP_PAUSED_FORK) == NULL &&
+           (main_thread->has_paused || !(property_number(properties, PROPERTY_PAUSED_SECONDS) > 0));
+}
+
 static void merge(void *result, void *local, const struct cursor *at)
 {
     struct openmp_state *sums = result;
@@ -73,9 +82,7 @@ static void merge(void *result, void *local, const struct cursor *at)
         *ARRAY_ADD(sums->result.threads) = *thread;
     process->lock_wait += thread->lock_wait;
     if (at->index == owner->first) {
-        /* Regions that ran in a pause which another thread made would pass for serial time. */
-        bool is_known = waits->has_paused ||
-                        !(property_number(&owner->properties, PROPERTY_PAUSED_SECONDS) > 0);
+        bool is_known = is_serial_time_known(&owner->properties, waits);
 
         process->serial = is_known ? waits->serial : NAN;
         process->serial_outside_mpi = is_known ? waits->serial_outside_mpi : NAN;
