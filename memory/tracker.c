@@ -2,6 +2,7 @@
 
 #include "libtrace/adapter.h"
 #include "memory/heap.h"
+#include "memory/history.h"
 #include "memory/rate_limit.h"
 
 #include <errno.h>
@@ -20,12 +21,14 @@
 /* A forked child finds all of this zeroed: unlocked, and with an empty heap of its own. */
 static struct tracker {
     _Atomic bool is_locked;
-    struct rate_limit limit;
+    struct rate_limit size_limit, sums_limit;
+    struct size_history history;
     struct heap heap;
 } * _Atomic tracker;
 
 static _Atomic bool has_failed;
 static TPROF_THREAD_LOCAL bool is_tracking;
+TPROF_THREAD_LOCAL const void *tracker_last_block;
 
 /* The lock is never held across a call of the recorder, the loader or the allocator, each of which
  * has locks of its own and may be the caller. A thread that finds it taken backs off for a while,
@@ -63,7 +66,7 @@ static void store_sums(void)
         lock();
         totals = tracker->heap.totals;
         count = heap_take_changes(&tracker->heap, sums, SUMS_AT_ONCE);
-        rate_limit_spend(&tracker->limit, count);
+        rate_limit_spend(&tracker->sums_limit, count);
         unlock();
         tprof_define(HEAP_SUMS, &totals, sizeof totals, sums, count * sizeof *sums);
     } while (count == SUMS_AT_ONCE && (stored += count) < MAX_STACKS);
@@ -80,45 +83,59 @@ static uint32_t gauge(void)
     return id_plus_one - 1;
 }
 
-/* The time is taken with the size, so that the sizes of all threads are in order. */
-static void store(void)
-{
-    struct tprof_thread *thread = tprof_thread();
-    uint64_t bytes, highest, time;
-
-    if (thread == NULL)
-        return;
-    lock();
-    time = tprof_now();
-    bytes = tracker->heap.live_bytes;
-    highest = rate_limit_note_stored(&tracker->limit, bytes);
-    rate_limit_spend(&tracker->limit, 1);
-    unlock();
-    tprof_stamp_at(thread, time);
-    if (highest > bytes)
-        tprof_gauge(thread, gauge(), highest);
-    tprof_gauge(thread, gauge(), bytes);
-    store_sums();
-}
-
-/* Ends a change of the heap. A change inside an MPI call stores nothing, so that the MPI library's
- * own threads get no location. */
-static void unlock_and_store(void)
+/* Needs the lock, and releases it. The time is taken under the lock, so that the sizes of all
+ * threads are in order. The sums have a limit of their own, since there may be thousands. */
+__attribute__((noinline)) static void unlock_and_store(uint64_t now, bool is_forced)
 {
     uint64_t bytes = tracker->heap.live_bytes;
-    bool is_due = rate_limit_note_size(&tracker->limit, bytes) &&
-                  tprof_mpi_context == TPROF_OUTSIDE_MPI && !tprof_is_paused() &&
-                  rate_limit_allows(&tracker->limit, bytes, tprof_now());
+    uint64_t highest = rate_limit_note_stored(&tracker->size_limit, bytes);
+    bool stores_sums = rate_limit_allows(&tracker->sums_limit, bytes, now) || is_forced;
+    struct heap_size sizes[HISTORY_SIZES];
+    size_t count = history_take(&tracker->history, now, bytes, sizes);
+    struct tprof_thread *thread;
 
+    rate_limit_spend(&tracker->size_limit, count);
+    if (stores_sums) {
+        rate_limit_note_stored(&tracker->sums_limit, bytes);
+        rate_limit_spend(&tracker->sums_limit, 1);
+    }
     unlock();
-    if (is_due)
-        store();
+    /* The MPI adapter records some events of a call afterwards, with the time of its entry. An
+     * event inside the call would push them back. */
+    thread = tprof_mpi_context == TPROF_OUTSIDE_MPI || is_forced ? tprof_thread() : NULL;
+    if (thread != NULL) {
+        tprof_stamp_at(thread, now);
+        if (highest > bytes)
+            tprof_gauge(thread, gauge(), highest);
+        tprof_gauge(thread, gauge(), bytes);
+    }
+    tprof_define(HEAP_SIZES, sizes, count * sizeof *sizes, NULL, 0);
+    if (stores_sums)
+        store_sums();
+}
+
+/* Needs the lock, and releases it. */
+static void end_change(void)
+{
+    uint64_t bytes = tracker->heap.live_bytes;
+
+    if (rate_limit_note_size(&tracker->size_limit, bytes) && !tprof_is_paused()) {
+        uint64_t now = tprof_now();
+
+        if (rate_limit_allows(&tracker->size_limit, bytes, now)) {
+            unlock_and_store(now, false);
+            return;
+        }
+        history_skip(&tracker->history, now, bytes);
+    }
+    unlock();
 }
 
 static void store_now(void)
 {
     if (tracker != NULL && tracker->heap.totals.change > 0 && tracker_begin()) {
-        store();
+        lock();
+        unlock_and_store(tprof_now(), true);
         tracker_end();
     }
 }
@@ -198,6 +215,7 @@ __attribute__((noinline)) void tracker_allocated(const void *address, size_t siz
     bool is_new = false, is_kept;
     uint64_t hash;
 
+    tracker_last_block = address;
     if (address == NULL || tprof_is_paused())
         return;
     unwind(&stack, THIS_CALLER);
@@ -205,7 +223,7 @@ __attribute__((noinline)) void tracker_allocated(const void *address, size_t siz
     lock();
     block.stack = number_stack(&stack, hash, &is_new);
     is_kept = block.stack != NO_STACK && heap_add(&tracker->heap, block, true);
-    unlock_and_store();
+    end_change();
     if (is_new)
         define_stack(block.stack, &stack);
     if (!is_kept)
@@ -221,7 +239,7 @@ struct heap_block tracker_releasing(const void *address)
     lock();
     block = heap_remove(&tracker->heap, (uintptr_t)address);
     if (block.address != 0)
-        unlock_and_store();
+        end_change();
     else
         unlock();
     errno = saved_errno;
@@ -236,6 +254,6 @@ void tracker_restore(struct heap_block block)
         return;
     lock();
     heap_add(&tracker->heap, block, false);
-    unlock_and_store();
+    end_change();
     errno = saved_errno;
 }

@@ -2,6 +2,7 @@
  * changes errno. */
 #ifndef TPROF_MEMORY_TRACKER_H
 #define TPROF_MEMORY_TRACKER_H
+#include "libtrace/adapter.h"
 #include "memory/blocks.h"
 
 /* Returns false, with nothing to end, if the heap is not tracked or the allocator was called by
@@ -11,6 +12,9 @@ void tracker_end(void);
 
 /* Call this straight from the wrapper, where the recorded stack starts. `address` may be NULL. */
 void tracker_allocated(const void *address, size_t size);
+
+/* The address that this thread last passed to tracker_allocated. Anyone may clear it. */
+extern TPROF_THREAD_LOCAL const void *tracker_last_block;
 
 /* Call it before the block is released: afterwards another thread may have the address. */
 struct heap_block tracker_releasing(const void *address);

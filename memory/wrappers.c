@@ -1,4 +1,6 @@
 /* The wrappers of the allocator's functions. C++'s new and Fortran's allocate call them too. */
+#include "memory/wrappers.h"
+
 #include "common/base/compiler.h"
 #include "libtrace/adapter.h"
 #include "memory/tracker.h"
@@ -150,20 +152,22 @@ static bool is_defined_before(const char *name)
            symbol->st_shndx != SHN_UNDEF && info.dli_fbase != module_of(early_memory);
 }
 
-/* Warns of memory that bypasses the wrappers. A program's own malloc comes before this library's,
- * and the operator new of an allocator such as jemalloc never calls malloc. */
-__attribute__((constructor)) static void report_bypasses(void)
+bool is_in_allocator(const void *function)
 {
-    bool has_own_malloc, has_own_new;
+    return resolve() && module_of(function) == module_of((const void *)real.malloc);
+}
 
-    if (!tprof_collects(TPROF_COLLECT_MEMORY) || !resolve() || !tprof_hold())
+/* A malloc that comes before this library's bypasses the wrappers. */
+__attribute__((constructor)) static void report_bypass(void)
+{
+    bool is_bypassed;
+
+    if (!tprof_collects(TPROF_COLLECT_MEMORY) || !tprof_hold())
         return;
-    has_own_malloc = is_defined_before("malloc");
-    has_own_new = module_of(dlsym(RTLD_DEFAULT, "_Znwm")) == module_of((const void *)real.malloc);
+    is_bypassed = is_defined_before("malloc");
     dlerror();
     tprof_release();
-    if (has_own_malloc)
-        tprof_warn("the program has a malloc of its own, whose memory is not tracked");
-    else if (has_own_new)
-        tprof_warn("the program's allocator replaces operator new, whose memory is not tracked");
+    if (is_bypassed)
+        tprof_warn(
+            "the program has a malloc of its own or a sanitizer's, whose memory is not tracked");
 }

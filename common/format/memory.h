@@ -1,6 +1,8 @@
 /* The definitions of heap tracking. Allocations are not events. The adapter sums them by the call
  * stack that made them, and stores the sums again and again while they change. Of one stack's sums,
- * those with the highest `change` are valid. The heap's size over time is an ordinary gauge. */
+ * those with the highest `change` are valid. The heap's size over time is an ordinary gauge. It is
+ * also stored in definitions, which unlike a thread's events can be written late and at any place.
+ */
 #ifndef TPROF_FORMAT_MEMORY_H
 #define TPROF_FORMAT_MEMORY_H
 #include "common/format/kinds.h"
@@ -13,6 +15,14 @@
 enum heap_kind {
     HEAP_STACK = TPROF_KIND(TPROF_FAMILY_MEMORY, 0), /* heap_stack, then its code addresses */
     HEAP_SUMS,                                       /* heap_totals, then any number of heap_sums */
+    HEAP_SIZES,                                      /* any number of heap_size */
+};
+
+/* The heap had this size from `time` on. */
+struct heap_size {
+    uint64_t time;
+    uint64_t bytes : 63;
+    uint64_t follows_gap : 1; /* some sizes just before it were left out */
 };
 
 /* The addresses are return addresses, innermost first. The first lies in the allocating wrapper. */

@@ -2,6 +2,7 @@
 #include "common/base/alloc.h"
 #include "test/support/result.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -172,4 +173,106 @@ Test(memory, an_allocator_may_open_files_as_it_starts_and_be_instrumented)
     outcome = assert_same_run("TPROF_DIR=alone ./program", TRACK "./program");
     assert_contains(outcome.err, "malloc of its own");
     assert_valid("result");
+}
+
+static double peak_in(const char *view)
+{
+    return number_at(report("memory %s result", view), "peak_bytes");
+}
+
+/* The MPI library holds a few MiB of its own. */
+static void check_spike(const char *way)
+{
+    json_t *memory;
+
+    run_ok("rm -rf result; mpirun -n 1 " TRACK "./program %s", way);
+    assert_valid("result");
+    cr_assert_geq(peak_in("--phase spike"), 210 * MIB, "%s", way);
+    cr_assert_float_eq(peak_in("--phase before"), 20 * MIB, 10 * MIB, "%s", way);
+    cr_assert_float_eq(peak_in("--phase after"), 20 * MIB, 10 * MIB, "%s", way);
+    memory = report("memory result");
+    cr_assert_geq(time_above(memory, 200 * MIB), 0.04);
+    cr_assert_geq(time_above(memory, 10 * MIB) - time_above(memory, 200 * MIB), 0.5);
+}
+
+/* Returns the time at which the heap first has at least `bytes`. */
+static double time_of_rise(const json_t *memory, double bytes)
+{
+    json_t *point;
+    size_t i;
+
+    json_array_foreach (rows_at(memory, "heap"), i, point)
+        if (number_at(point, "bytes") >= bytes)
+            return number_at(point, "time_s");
+    cr_assert_fail("the heap never has %.0f bytes", bytes);
+    return 0;
+}
+
+Test(memory, a_spike_is_short_and_only_in_its_own_span)
+{
+    json_t *memory;
+    char view[100];
+    double rise;
+
+    run_ok("mpicc -g -I\"$SRC\"/libtrace/user " PROGRAMS "spike.c -o program");
+    check_spike("inside");
+    check_spike("");
+    rise = time_of_rise(report("memory result"), 200 * MIB);
+    snprintf(view, sizeof view, "--to %f", rise - 0.1);
+    cr_assert_float_eq(peak_in(view), 20 * MIB, 10 * MIB);
+    /* The heap does not change within this window. */
+    snprintf(view, sizeof view, "--from %f --to %f", rise + 0.01, rise + 0.02);
+    cr_assert_geq(peak_in(view), 210 * MIB);
+    memory = report("memory %s result", view);
+    cr_assert(json_is_null(json_object_get(memory, "allocations")));
+    cr_assert(json_is_null(json_object_get(memory, "never_freed_bytes")));
+    cr_assert_eq(length_at(memory, "objects"), 0);
+
+    /* A process that starts late has its sizes at the right time too. */
+    run_ok("rm -r result; mpirun -n 1 " TRACK "./program : -n 1 sh -c 'sleep 1; exec " TRACK
+           "./program'");
+    cr_assert_gt(time_of_rise(report("memory --ranks 1 result"), 200 * MIB),
+                 time_of_rise(report("memory --ranks 0 result"), 200 * MIB) - 0.5);
+}
+
+Test(memory, a_busy_heap_keeps_the_sizes_that_last)
+{
+    run_ok("mpicc -g -I\"$SRC\"/libtrace/user " PROGRAMS "spike.c -o program");
+    run_ok("MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=1000000000 mpirun -n 1 " TRACK
+           "./program busy");
+    cr_assert_float_eq(peak_in("--phase after"), 20 * MIB, 10 * MIB);
+    assert_contains(run_ok("tprof memory --phase after result"), "too often");
+}
+
+static void assert_operators(const json_t *memory)
+{
+    assert_object(memory, "operators.cpp", "one", 1, sizeof(long), 0);
+    assert_object(memory, "operators.cpp", "many", 1, 1001, 1001);
+    assert_object(memory, "operators.cpp", "aligned", 1, 512, 0);
+    assert_object(memory, "operators.cpp", "quiet", 1, 3000, 0);
+    assert_object(memory, "operators.cpp", "plain", 1, 5000, 0);
+}
+
+Test(memory, another_allocator_serves_the_program_and_is_tracked)
+{
+    run_ok("g++ -g " PROGRAMS "operators.cpp -o program && g++ -g " PROGRAMS
+           "operators.cpp -Wl,--no-as-needed -l:libjemalloc.so.2 -o linked");
+    cr_assert_str_neq(run_ok("./program"), run_ok("./linked"));
+    assert_same_run("./linked", "LD_PRELOAD=libjemalloc.so.2 " TRACK "./program");
+    assert_operators(report("memory result"));
+    assert_object(report("memory result"), "operators.cpp", "caught", 1, 77, 77);
+    assert_same_run("./linked", "rm -r result; " TRACK "./linked");
+    assert_operators(report("memory result"));
+}
+
+Test(memory, a_plugin_of_a_c_program_keeps_its_own_operator_new)
+{
+    write_text("host.c", "#include <dlfcn.h>\n"
+                         "int main(void) {\n"
+                         "  return ((int (*)(void))dlsym(dlopen(\"./plugin.so\", 2), \"run\"))();\n"
+                         "}\n");
+    run_ok("gcc host.c -o host && g++ -g -DPLUGIN -shared -fPIC " PROGRAMS
+           "operators.cpp -o plugin.so");
+    assert_same_run("./host", TRACK "./host");
+    assert_object(report("memory result"), "operators.cpp", "aligned", 1, 512, 0);
 }

@@ -5,6 +5,7 @@
 #include "common/format/names.h"
 #include "tools/convert/families/family.h"
 #include "tools/convert/families/memory/origin.h"
+#include "tools/convert/families/memory/sizes.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -123,6 +124,7 @@ static void unify_process(void *state, struct merged_run *run, struct process *p
     if (latest.totals.change > 0)
         merged_run_property(run, process, PROPERTY_HEAP_PEAK_BYTES, "%" PRIu64,
                             latest.totals.peak_bytes);
+    sizes_write(run, process, digest);
     for (uint32_t i = 0; objects.items != NULL && i < intern_count(&keys); i++)
         write_object(run, process, &origins->texts, intern_key(&keys, i), &objects.items[i]);
     intern_free(&latest.stack_ids);

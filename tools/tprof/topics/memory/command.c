@@ -28,23 +28,30 @@ static json_t *cell_short_name(const char *name)
     return cell;
 }
 
+/* The sums are known only for the whole run. */
+static json_t *cell_sum(const struct heap_objects *heap, uint64_t sum)
+{
+    return heap->has_sums ? cell_count(sum) : json_null();
+}
+
 static void report_totals(struct report *report, const struct trace *trace,
                           const struct heap_objects *heap)
 {
     const struct heap_process *highest = heap->processes.count > 0 ? heap->processes.items : NULL;
     bool has_several = heap->processes.count > 1;
-    const char *summed = has_several ? "summed over ranks" : NULL;
+    const char *summed = has_several && heap->has_sums ? "summed over ranks" : NULL;
 
     report_fact(report, "peak_bytes", "Peak of the heap", UNIT_BYTES,
-                highest ? cell_count(highest->amounts.peak_bytes) : json_null(), NULL);
+                highest ? cell_count(highest->amounts.peak_bytes) : json_null(),
+                highest && !heap->has_sums ? "an estimate" : NULL);
     report_fact(report, "peak_rank", has_several ? "On rank" : NULL, UNIT_ID,
                 cell_id(highest ? rank_of(trace, highest->process) : NONE), NULL);
-    report_fact(report, "allocations", "Allocations", UNIT_COUNT,
-                highest ? cell_count(heap->all.count) : json_null(), summed);
-    report_fact(report, "allocated_bytes", "Allocated", UNIT_BYTES,
-                highest ? cell_count(heap->all.bytes) : json_null(), summed);
+    report_fact(report, "allocations", "Allocations", UNIT_COUNT, cell_sum(heap, heap->all.count),
+                summed);
+    report_fact(report, "allocated_bytes", "Allocated", UNIT_BYTES, cell_sum(heap, heap->all.bytes),
+                summed);
     report_fact(report, "never_freed_bytes", "Never freed", UNIT_BYTES,
-                highest ? cell_count(heap->all.never_freed_bytes) : json_null(), summed);
+                cell_sum(heap, heap->all.never_freed_bytes), summed);
 }
 
 static void report_objects(struct report *report, const struct trace *trace,
@@ -98,9 +105,9 @@ static void report_ranks(struct report *report, const struct trace *trace,
     table->not_in_text = heap->processes.count < 2;
     EACH (process, heap->processes)
         TABLE_ADD(table, cell_id(rank_of(trace, process->process)),
-                  cell_count(process->amounts.peak_bytes), cell_count(process->amounts.count),
-                  cell_count(process->amounts.bytes),
-                  cell_count(process->amounts.never_freed_bytes));
+                  cell_count(process->amounts.peak_bytes), cell_sum(heap, process->amounts.count),
+                  cell_sum(heap, process->amounts.bytes),
+                  cell_sum(heap, process->amounts.never_freed_bytes));
 }
 
 static void report_curves(struct report *report, const struct trace *trace,
@@ -170,16 +177,20 @@ static void draw_curve(struct report *report, const struct trace *trace, uint32_
 static void report_caveats(struct report *report, const struct trace *trace,
                            const struct heap_objects *heap)
 {
-    if (heap->processes.count == 0)
+    if (!heap_was_tracked(trace))
         report_note(report, "The heap was not tracked. Run the program with `tracerun --collect "
                             "memory`; if you did, `tprof info` says what stood in the way.");
     else if (view_limits_time(&trace->view))
-        report_note(report, "Only the heap over time follows the time window or phase; the other "
-                            "figures are the whole run's.");
+        report_note(report, "In a time window or phase, the peak comes from the sizes that were "
+                            "saved, in steps of 1%% of the run's peak. The sums and the objects "
+                            "are known only for the whole run.");
     EACH (process, heap->processes) {
-        const char *state =
-            property_text(&trace->processes.items[process->process].properties, PROPERTY_STATE);
+        const struct properties *properties = &trace->processes.items[process->process].properties;
+        const char *state = property_text(properties, PROPERTY_STATE);
 
+        if (!heap->has_sums && property_text(properties, PROPERTY_HEAP_SIZES_THINNED) != NULL)
+            report_note(report, "The heap changed too often for each step to be saved, so the peak "
+                                "of a short span may be that of a moment near it.");
         if (state != NULL && (strcmp(state, "died") == 0 || strcmp(state, "running") == 0))
             report_note(report, "For a process that did not end, the figures are those that it "
                                 "stored last, and \"never freed\" is what it held then.");
@@ -189,7 +200,8 @@ static void report_caveats(struct report *report, const struct trace *trace,
 static int report_memory(const struct call *call, struct trace *trace, struct report *report)
 {
     const struct heap_curves *curves = trace_result(trace, &heap_analysis);
-    struct heap_objects heap = heap_objects_read(trace);
+    struct heap_objects heap = view_limits_time(&trace->view) ? heap_peaks_in_view(trace, curves)
+                                                              : heap_objects_read(trace);
 
     (void)call;
     report_totals(report, trace, &heap);

@@ -1,4 +1,4 @@
-/* The size of each process's heap over time, from the gauge that the recorder writes. The run is
+/* The size of each process's heap over time, within the view. The view's time is
  * cut into slices; of each, the highest and the last size are kept. */
 #ifndef TPROF_TOPICS_MEMORY_CURVE_H
 #define TPROF_TOPICS_MEMORY_CURVE_H
@@ -12,12 +12,13 @@ struct heap_point {
 };
 
 struct heap_curve {
+    uint64_t peak_bytes;
     size_t count;
     struct heap_point points[2 * HEAP_SLICES]; /* by rising time */
 };
 
 struct heap_curves {
-    struct heap_curve **of_process; /* NULL for a process that has none */
+    struct heap_curve **of_process; /* NULL for a process that has no size in the view */
 };
 
 /* Its result is a `struct heap_curves`. */

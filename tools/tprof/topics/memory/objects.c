@@ -124,7 +124,29 @@ struct heap_objects heap_objects_read(const struct trace *trace)
     intern_free(&keys);
     SORT(heap.processes, compare_processes);
     SORT(heap.objects, compare_objects);
+    heap.has_sums = heap.processes.count > 0;
     return heap;
+}
+
+struct heap_objects heap_peaks_in_view(const struct trace *trace, const struct heap_curves *curves)
+{
+    struct heap_objects heap = {0};
+
+    for (uint32_t i = 0; i < trace->processes.count; i++)
+        if (curves->of_process[i] != NULL)
+            *ARRAY_ADD(heap.processes) =
+                (struct heap_process){i, {.peak_bytes = curves->of_process[i]->peak_bytes}};
+    SORT(heap.processes, compare_processes);
+    return heap;
+}
+
+bool heap_was_tracked(const struct trace *trace)
+{
+    EACH (process, trace->processes)
+        if (process->selected &&
+            property_text(&process->properties, PROPERTY_HEAP_PEAK_BYTES) != NULL)
+            return true;
+    return false;
 }
 
 void heap_objects_free(struct heap_objects *objects)

@@ -2,7 +2,7 @@
  * over the events, and cover the whole run of the view's ranks. */
 #ifndef TPROF_TOPICS_MEMORY_OBJECTS_H
 #define TPROF_TOPICS_MEMORY_OBJECTS_H
-#include "tools/tprof/reader/trace.h"
+#include "tools/tprof/topics/memory/curve.h"
 
 struct heap_amounts {
     uint64_t count, bytes;
@@ -25,6 +25,7 @@ struct heap_process {
 };
 
 struct heap_objects {
+    bool has_sums;                        /* if not, only the processes' peaks are known */
     struct heap_amounts all;              /* summed over the processes */
     ARRAY(struct heap_process) processes; /* those that were tracked, the highest peak first */
     ARRAY(struct heap_object) objects;    /* the largest at the peak first */
@@ -32,6 +33,10 @@ struct heap_objects {
 
 /* The texts are the trace's. */
 struct heap_objects heap_objects_read(const struct trace *trace);
+/* What is known of a time window or phase: the peak of each process that has a size in it. */
+struct heap_objects heap_peaks_in_view(const struct trace *trace, const struct heap_curves *curves);
+/* Whether the heap of any rank of the view was tracked. */
+bool heap_was_tracked(const struct trace *trace);
 void heap_objects_free(struct heap_objects *objects);
 
 #endif

@@ -12,7 +12,7 @@ struct memory_peaks memory_peaks(const struct trace *trace, const char *property
     EACH (process, trace->processes) {
         double bytes = property_number(&process->properties, property);
 
-        if (!is_selected_rank(process) || isnan(bytes))
+        if (!is_selected_rank(process) || isnan(bytes) || view_limits_time(&trace->view))
             continue;
         ranks[process->rank] = bytes;
         if (process->host != NONE)

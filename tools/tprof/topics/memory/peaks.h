@@ -8,7 +8,8 @@ struct memory_peaks {
     struct mean_and_max of_ranks, of_hosts;
 };
 
-/* `property` is PROPERTY_PEAK_RSS_BYTES or PROPERTY_PEAK_VIRTUAL_BYTES. */
+/* `property` is PROPERTY_PEAK_RSS_BYTES or PROPERTY_PEAK_VIRTUAL_BYTES. The peaks of a time window
+ * or phase are not known. */
 struct memory_peaks memory_peaks(const struct trace *trace, const char *property);
 
 #endif

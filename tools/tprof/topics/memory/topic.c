@@ -20,7 +20,7 @@ static void add_memory(const struct snapshot *snapshot)
                        true, of_host);
     snapshot_add_bytes(snapshot, "memory.host_virtual", NULL, virtual.of_hosts, true, "");
     EACH (process, snapshot->trace->processes)
-        if (process->selected)
+        if (process->selected && !view_limits_time(&snapshot->trace->view))
             heap = fmax(heap, property_number(&process->properties, PROPERTY_HEAP_PEAK_BYTES));
     snapshot_add(snapshot, "memory.heap_peak_bytes", isnan(heap) ? NULL : "Heap at its peak",
                  UNIT_BYTES, heap, "on one rank; tprof memory shows what it holds");
