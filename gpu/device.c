@@ -1,6 +1,7 @@
 #include "gpu/device.h"
 
 #include "gpu/lanes.h"
+#include "gpu/ranges.h"
 #include "gpu/watcher.h"
 
 #include <errno.h>
@@ -17,6 +18,14 @@
  * thread collects by itself after this many commands without a wait. */
 #define COLLECT_EVERY 256
 #define LOCK_TIMEOUT_NS 50000000
+/* A wait of the program looks at no more queues than this, and leaves the rest to the next wait. */
+#define FEW_QUEUES 16
+
+enum reach {
+    SOME_QUEUES,
+    ALL_QUEUES,
+    ALL_COMMANDS, /* also those of long queues that may run them in any order */
+};
 
 struct pending_command {
     struct pending_command *prev, *next;
@@ -56,6 +65,10 @@ static struct known_device *devices;
 static struct device_queue *active; /* the queues with commands, or with lanes to release */
 static uint64_t unfinished, untimed;
 static unsigned forks;
+/* The events of all pending commands, but only once device_holds has been called. The flag is set
+ * under both locks. */
+static struct ranges held_events = RANGES_EMPTY;
+static bool lists_held_events;
 static TPROF_THREAD_LOCAL bool is_inspecting;
 static TPROF_THREAD_LOCAL unsigned submitted_since_wait;
 
@@ -90,6 +103,8 @@ static int by_start(const struct pending_command *a, const struct pending_comman
 static void release_command(const struct device_queue *queue, struct pending_command *pending)
 {
     __atomic_sub_fetch(&unfinished, 1, __ATOMIC_RELAXED);
+    if (lists_held_events)
+        ranges_take(&held_events, pending->event);
     queue->api->release(pending->event);
     free(pending);
 }
@@ -137,10 +152,21 @@ static void collect_queue(struct device_queue *queue)
     }
 }
 
+/* Needs both locks. Moves the active queues before `first` to the end of the list. The `prev` of a
+ * list's head is its tail, so those links form a ring and stay as they are. */
+static void start_list_at(struct device_queue *first)
+{
+    active->prev->next = active;
+    first->prev->next = NULL;
+    active = first;
+}
+
 /* Needs `collecting`. No other function takes queues off the list, so this one may drop `lock`
  * while it walks the list. */
-static void collect(bool is_thorough)
+static void collect(enum reach reach)
 {
+    size_t visited = 0;
+
     pthread_mutex_lock(&lock);
     for (struct device_queue *queue = active, *next; queue != NULL; queue = next) {
         bool has_ended = queue->has_ended;
@@ -151,7 +177,7 @@ static void collect(bool is_thorough)
         if (queue->forks != forks)
             queue->lanes = (struct lanes){.device = queue->lanes.device};
         queue->forks = forks;
-        if (is_thorough || queue->left_over <= SHORT_QUEUE)
+        if (reach == ALL_COMMANDS || queue->left_over <= SHORT_QUEUE)
             collect_queue(queue);
         if (has_ended && queue->polled == NULL)
             lanes_release(&queue->lanes);
@@ -160,6 +186,10 @@ static void collect(bool is_thorough)
         if (queue->polled == NULL && queue->submitted == NULL && queue->has_ended == has_ended) {
             DL_DELETE(active, queue);
             queue->is_active = false;
+        }
+        if (reach == SOME_QUEUES && ++visited == FEW_QUEUES && next != NULL) {
+            start_list_at(next);
+            break;
         }
     }
     pthread_mutex_unlock(&lock);
@@ -179,13 +209,13 @@ static bool begin_collecting(void)
     return pthread_mutex_timedlock(&collecting, &limit) == 0;
 }
 
-static void collect_and_inspect(bool is_thorough, void (*inspect)(void *data), void *data)
+static void collect_and_inspect(enum reach reach, void (*inspect)(void *data), void *data)
 {
     int saved = errno;
     bool is_collecting = begin_collecting();
 
     if (is_collecting)
-        collect(is_thorough);
+        collect(reach);
     errno = saved;
     if (inspect != NULL) {
         is_inspecting = is_collecting;
@@ -199,31 +229,42 @@ static void collect_and_inspect(bool is_thorough, void (*inspect)(void *data), v
 void device_collect(void)
 {
     submitted_since_wait = 0;
-    collect_and_inspect(false, NULL, NULL);
+    collect_and_inspect(SOME_QUEUES, NULL, NULL);
+}
+
+void device_collect_all_queues(void)
+{
+    collect_and_inspect(ALL_QUEUES, NULL, NULL);
 }
 
 void device_inspect(void (*inspect)(void *data), void *data)
 {
-    collect_and_inspect(true, inspect, data);
+    collect_and_inspect(SOME_QUEUES, inspect, data);
+}
+
+static void list_events(const struct pending_command *commands)
+{
+    for (const struct pending_command *pending = commands; pending != NULL; pending = pending->next)
+        ranges_put(&held_events, pending->event, 1, true);
 }
 
 bool device_holds(const void *event)
 {
-    struct pending_command *found = NULL;
-
     pthread_mutex_lock(&lock);
-    for (struct device_queue *queue = active; queue != NULL && found == NULL; queue = queue->next) {
-        DL_SEARCH_SCALAR(queue->submitted, found, event, event);
-        if (found == NULL && is_inspecting)
-            DL_SEARCH_SCALAR(queue->polled, found, event, event);
+    for (struct device_queue *queue = active; !lists_held_events && is_inspecting && queue != NULL;
+         queue = queue->next) {
+        list_events(queue->submitted);
+        list_events(queue->polled);
     }
+    if (is_inspecting)
+        lists_held_events = true;
     pthread_mutex_unlock(&lock);
-    return found != NULL;
+    return ranges_get(&held_events, event);
 }
 
 static bool collect_all(void)
 {
-    collect_and_inspect(true, NULL, NULL);
+    collect_and_inspect(ALL_COMMANDS, NULL, NULL);
     return __atomic_load_n(&unfinished, __ATOMIC_RELAXED) > 0;
 }
 
@@ -269,6 +310,7 @@ static void forget_parent(void)
         known->device.queues = 0;
     }
     active = NULL;
+    held_events = (struct ranges)RANGES_EMPTY;
     unfinished = untimed = 0;
     forks++;
     watcher_forget();
@@ -324,12 +366,14 @@ void device_submit(struct device_queue *queue, const struct device_command *comm
     __atomic_add_fetch(&unfinished, 1, __ATOMIC_RELAXED);
     pthread_mutex_lock(&lock);
     DL_APPEND(queue->submitted, pending);
+    if (lists_held_events)
+        ranges_put(&held_events, event, 1, true);
     queue->has_ended = false;
     activate(queue);
     pthread_mutex_unlock(&lock);
     watcher_start(collect_all);
     if (++submitted_since_wait % COLLECT_EVERY == 0 && pthread_mutex_trylock(&collecting) == 0) {
-        collect(false);
+        collect(SOME_QUEUES);
         pthread_mutex_unlock(&collecting);
     }
 }

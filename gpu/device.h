@@ -39,8 +39,11 @@ void device_submit(struct device_queue *queue, const struct device_command *comm
                    uint64_t called, uint64_t returned);
 
 /* Records the commands that have ended, and releases their events. The watcher thread does so every
- * 10 ms; call this when the program has waited for the device. */
+ * 10 ms; call this when the program has waited for the device. If many queues have pending
+ * commands, it looks at only some, in turn. */
 void device_collect(void);
+/* The same for every queue, for a call whose outcome depends on the events that are still held. */
+void device_collect_all_queues(void);
 
 /* Collects, and then calls `inspect`. During that call no event is released, and device_holds says
  * whether this side still owns a given event. */

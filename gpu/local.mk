@@ -9,7 +9,7 @@ gpu_libtrace_gpu_la_SOURCES = gpu/clock.c gpu/clock.h \
 	gpu/opencl/calls.c gpu/opencl/commands.c gpu/opencl/commands.h gpu/opencl/entry.c \
 	gpu/opencl/events.c gpu/opencl/kernels.c gpu/opencl/memory.c gpu/opencl/memory.h \
 	gpu/opencl/opencl.h \
-	gpu/opencl/queues.c gpu/opencl/queues.h gpu/opencl/transfers.c
+	gpu/opencl/queues.c gpu/opencl/queues.h gpu/opencl/transfers.c gpu/opencl/unrecorded.c
 gpu_libtrace_gpu_la_LDFLAGS = $(RECORDER_LDFLAGS) $(ADAPTER_LIBS) \
 	-Wl,--version-script=$(srcdir)/gpu/opencl/exports.map
 EXTRA_gpu_libtrace_gpu_la_DEPENDENCIES = libtrace/libtrace.la gpu/opencl/exports.map

@@ -76,6 +76,7 @@ const cl_icd_dispatch *calls_begin(const cl_icd_dispatch *target)
     handle_kernels(&handlers);
     handle_transfers(&handlers);
     handle_memory(&handlers);
+    handle_extensions(&handlers);
 #define FUNCTION(version, type, name, parameters, arguments)                                       \
     recorded_calls.name = target->name != NULL ? record_##name : NULL;
 #include "gpu/opencl/functions.h"

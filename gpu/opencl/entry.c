@@ -11,6 +11,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 
 static cl_icd_dispatch loader;
@@ -71,17 +72,18 @@ TPROF_EXPORT cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch *target,
  * libraries. */
 static void *open_loader(void)
 {
-    char path[PATH_MAX];
+    char *path = malloc(PATH_MAX);
+    void *scope = NULL;
 
-    for (size_t i = 0; module_path_at(i, path); i++) {
-        void *scope = dlopen(*path != '\0' ? path : NULL, RTLD_LAZY | RTLD_NOLOAD);
-
-        if (scope != NULL && dlsym(scope, "clGetPlatformIDs") != NULL)
-            return scope;
-        if (scope != NULL)
+    for (size_t i = 0; scope == NULL && path != NULL && module_path_at(i, path); i++) {
+        scope = dlopen(*path != '\0' ? path : NULL, RTLD_LAZY | RTLD_NOLOAD);
+        if (scope != NULL && dlsym(scope, "clGetPlatformIDs") == NULL) {
             dlclose(scope);
+            scope = NULL;
+        }
     }
-    return RTLD_NEXT;
+    free(path);
+    return scope != NULL ? scope : RTLD_NEXT;
 }
 
 static void find_loader(void)

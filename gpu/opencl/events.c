@@ -100,13 +100,13 @@ static cl_int get_context_info(cl_context context, cl_context_info name, size_t 
                                size_t *size_needed)
 {
     if (name == CL_CONTEXT_REFERENCE_COUNT)
-        device_collect();
+        device_collect_all_queues();
     return runtime.clGetContextInfo(context, name, size, value, size_needed);
 }
 
 static cl_int release_context(cl_context context)
 {
-    device_collect();
+    device_collect_all_queues();
     return runtime.clReleaseContext(context);
 }
 

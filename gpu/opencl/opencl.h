@@ -37,6 +37,7 @@ void handle_events(cl_icd_dispatch *handlers);
 void handle_kernels(cl_icd_dispatch *handlers);
 void handle_transfers(cl_icd_dispatch *handlers);
 void handle_memory(cl_icd_dispatch *handlers);
+void handle_extensions(cl_icd_dispatch *handlers);
 
 /* Each event that it is given is a cl_event, to which the adapter holds a reference of its own. */
 extern const struct device_api events_api;

@@ -174,7 +174,7 @@ static cl_int get_info(cl_command_queue handle, cl_command_queue_info name, size
     cl_command_queue_properties flags;
 
     if (name == CL_QUEUE_REFERENCE_COUNT)
-        device_collect();
+        device_collect_all_queues();
     if (name == CL_QUEUE_PROPERTIES_ARRAY && queue != NULL && queue->has_other_list)
         return get_list(handle, queue, size, value, size_needed);
 

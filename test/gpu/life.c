@@ -102,3 +102,28 @@ Test(gpu_life, a_run_that_hangs_and_is_killed_keeps_what_has_run)
     cr_assert(json_is_false(json_object_get(gpu, "complete")));
     cr_assert(json_is_null(json_object_get(gpu, "unfinished")));
 }
+
+Test(gpu_life, many_pending_queues_lose_no_command_and_show_no_reference)
+{
+    build_program("pending");
+    assert_same_run("./pending", TRACED "./pending");
+    assert_valid("result");
+    assert_moved(report("gpu result"), "other", "fill memory", 301, 4 * 301);
+}
+
+Test(gpu_life, a_way_to_the_device_that_is_not_recorded_is_named)
+{
+    write_text("empty.c", "int unused;\n");
+    write_text("other.c", "#define CL_TARGET_OPENCL_VERSION 300\n"
+                          "#include <CL/cl.h>\n"
+                          "int main(void) {\n"
+                          "  cl_platform_id platform;\n"
+                          "  clGetPlatformIDs(1, &platform, NULL);\n"
+                          "  return !clGetExtensionFunctionAddressForPlatform(\n"
+                          "      platform, \"clEnqueueCommandBufferKHR\");\n"
+                          "}\n");
+    run_ok("gcc -shared empty.c -o libcuda.so.1 && "
+           "gcc other.c -o other -lOpenCL -Wl,--no-as-needed ./libcuda.so.1 && " TRACED "./other");
+    assert_contains(run_ok("tprof info result"), "libcuda.so. Work");
+    assert_contains(run_ok("tprof info result"), "clEnqueueCommandBufferKHR");
+}
