@@ -43,7 +43,7 @@ static void record_released(enum exclusion kind, uint64_t lock)
     if (self == NULL)
         return;
     construct = kind != EXCLUSION_LOCK ? frames_find(self, FRAME_EXCLUSIVE) : NULL;
-    if (kind != EXCLUSION_LOCK && (construct == NULL || construct->lock != lock))
+    if (kind == EXCLUSION_LOCK ? !is_recording(self) : construct == NULL || construct->lock != lock)
         return;
     stamp(self);
     if (construct != NULL)
@@ -157,7 +157,7 @@ void tprof_omp_lock_taken(enum exclusion kind, const void *lock, const void *sit
         throttle_hold(self, lock);
         return;
     }
-    self = recorded_thread();
+    self = tprof_is_paused() ? NULL : recorded_thread();
     if (self == NULL)
         return;
     self->lock_asked_at = tprof_stamp(self->location);

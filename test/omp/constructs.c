@@ -38,8 +38,8 @@ Test(omp_constructs, under_gcc)
     build_plain("gcc", "constructs.c");
     build_wrapped("gcc", "constructs.c");
     summary = check_constructs("TPROF_DIR=run ./wrapped");
-    /* Under GCC the sections construct is reported as a third loop. */
-    cr_assert_eq(sum_like(summary, "omp loop share@*", "calls"), 2 * 3);
+    cr_assert_eq(sum_like(summary, "omp loop share@*", "calls"), 2 * 2);
+    cr_assert_eq(sum_like(summary, "omp sections share@*", "calls"), 2);
     cr_assert_eq(sum_like(summary, "omp barrier share@*", "calls"), 2 * 5);
     cr_assert_eq(calls_of(summary, "share"), 2);
 }
@@ -86,4 +86,32 @@ Test(omp_constructs, a_single_without_barrier_ends_no_function)
     run_ok("TPROF_CC=gcc tracecc -fopenmp single.c -o single && TPROF_DIR=run ./single");
     assert_valid("run");
     cr_assert_eq(number_at(row_like(report("summary run"), "functions", "later"), "subrs"), 4);
+}
+
+Test(omp_constructs, a_busy_lock_keeps_its_calls_and_waits_with_few_events)
+{
+    json_t *summary;
+
+    build_plain("gcc", "busy_locks.c");
+    assert_same_run("./plain", "tracerun -o run ./plain");
+    assert_valid("run");
+    summary = report("summary run");
+    cr_assert_eq(sum_like(summary, "omp critical add@*", "calls"), 400000 + 2);
+    cr_assert_eq(sum_like(summary, "omp lock main@*", "calls"), 200000);
+    cr_assert_geq(sum_like(summary, "omp critical add@*", "exclusive_s"), 0.9 * told("waited"));
+    cr_assert_lt(count_events("run", "THREAD_ACQUIRE_LOCK"), 300000);
+    assert_contains(run_ok("tprof summary run | grep 'omp critical body'"), "[throttled]");
+
+    run_ok("rm -r run; tracerun --throttle off -o run ./plain");
+    cr_assert_eq(sum_like(report("summary run"), "omp critical body *", "calls"), 400000 + 2);
+    run_ok("rm -r run");
+}
+
+/* libomp forgets the first thread's site whenever another thread leaves a critical section. */
+Test(omp_constructs, no_site_is_lost_beside_a_busy_critical_section)
+{
+    build_plain("clang", "busy_locks.c");
+    run_ok("tracerun -o run ./plain");
+    cr_assert_eq(sum_like(report("summary run"), "omp critical add@*", "calls"), 400000 + 2);
+    run_ok("rm -r run");
 }

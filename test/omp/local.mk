@@ -3,8 +3,8 @@ TESTS += test/omp/suite test/omp/unit
 EXTRA_DIST += test/omp/programs test/omp/places.awk
 
 test_omp_suite_SOURCES = test/omp/common.c test/omp/common.h test/omp/constructs.c \
-	test/omp/hybrid.c test/omp/regions.c test/omp/report.c test/omp/swap.c test/omp/tasks.c \
-	test/omp/threads.c
+	test/omp/hybrid.c test/omp/omissions.c test/omp/regions.c test/omp/report.c \
+	test/omp/sanitizer.c test/omp/swap.c test/omp/tasks.c test/omp/threads.c
 test_omp_suite_CPPFLAGS = $(TEST_CPPFLAGS)
 test_omp_suite_LDADD = test/tprof/libbuilder.la $(TEST_LIBS)
 

@@ -105,7 +105,16 @@ Test(omp_swap, keeps_libgomp_for_what_libomp_lacks)
 Test(omp_swap, keeps_libgomp_for_what_libomp_gets_wrong)
 {
     check_unsafe("gcc -DSCAN", "scan");
-    check_unsafe("gcc -DTASKLOOP", "a taskloop");
+}
+
+/* libgomp is the judge of what tprof's own loops, taskloops and locks must compute. */
+Test(omp_swap, serves_loops_and_locks_as_libgomp_does)
+{
+    run_ok("g++ -fopenmp " PROGRAMS "/served.cc -o plain");
+    compare("OMP_CANCELLATION=true OMP_WAIT_POLICY=passive", "./plain", "tracerun ./plain");
+    assert_swapped();
+    assert_valid("run");
+    compare("OMP_CANCELLATION=true GOMP_SPINCOUNT=2000", "./plain", "tracerun ./plain");
 }
 
 Test(omp_swap, checks_the_libraries_too)

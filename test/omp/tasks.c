@@ -86,3 +86,44 @@ Test(omp_tasks, under_clang)
     check_cancelled();
     check_recursive(1 + 7);
 }
+
+static double calls_at_mark(const json_t *summary, const char *construct, const char *mark)
+{
+    return number_at(row_like(summary, "functions", "%s %s@task_waits.c:%d", construct, mark,
+                              marked_line("task_waits.c", mark)),
+                     "calls");
+}
+
+static void check_waits_and_taskloops(const char *compiler)
+{
+    json_t *summary;
+
+    build_plain(compiler, "task_waits.c");
+    assert_same_run("./plain", "tracerun -o run ./plain");
+    assert_valid("run");
+    summary = report("summary run");
+    assert_within_tenth(sum_like(summary, "omp taskwait awaits@*", "exclusive_s"), told("awaits"));
+    assert_within_tenth(sum_like(summary, "omp taskwait undeferred@*", "exclusive_s"),
+                        told("undeferred"));
+    cr_assert_eq(calls_at_mark(summary, "omp task", "undeferred"), 1);
+    cr_assert_eq(calls_at_mark(summary, "omp taskloop", "few"), 1);
+    cr_assert_eq(calls_at_mark(summary, "omp task", "few"), 4);
+    cr_assert_eq(calls_at_mark(summary, "omp task", "many"), 500);
+    cr_assert_eq(calls_at_mark(summary, "omp task create", "many"), 500);
+    cr_assert_eq(sum_like(summary, "omp taskgroup wait few@*", "calls"), 1);
+    cr_assert_eq(sum_like(summary, "omp taskwait last_call@*", "calls"), 1);
+    /* GCC may give a wait the line of the inlined statement before it. */
+    cr_assert_eq(sum_like(summary, "omp *@task_waits.c:*", "calls") +
+                     sum_like(summary, "omp *@clock.h:*", "calls"),
+                 sum_like(summary, "omp *", "calls"));
+}
+
+Test(omp_tasks, dependences_and_taskloops_under_gcc)
+{
+    check_waits_and_taskloops("gcc");
+}
+
+Test(omp_tasks, dependences_and_taskloops_under_clang)
+{
+    check_waits_and_taskloops("clang");
+}

@@ -32,12 +32,6 @@ int compute(void)
         partial[i] = sum;
     }
     sum += partial[4];
-#elif defined TASKLOOP
-    volatile int first = 5;
-
-#pragma omp taskloop shared(sum)
-    for (int i = first; i < 2; i++)
-        sum = -1;
 #elif defined HOST
     int (*plugin)(void) = (int (*)(void))dlsym(dlopen("./plugin.so", RTLD_NOW), "compute");
 
