@@ -99,8 +99,8 @@ static void set_spinning(void)
         spins = strcasestr(policy, "active")    ? 3e10
                 : strcasestr(policy, "passive") ? 0
                                                 : DEFAULT_SPINS;
-    waiting_configure(spins < (double)INT64_MAX ? (uint64_t)spins : INT64_MAX,
-                      ask_libgomp("omp_get_num_procs"));
+    tprof_waiting_configure(spins < (double)INT64_MAX ? (uint64_t)spins : INT64_MAX,
+                            ask_libgomp("omp_get_num_procs"));
     if (ask_libgomp("omp_get_max_threads") > ask_libgomp("omp_get_num_procs"))
         spins = 0;
     if (spins / SPINS_PER_MILLISECOND >= INT_MAX)

@@ -15,7 +15,7 @@ static void acquire(enum exclusion kind, mutex_word *mutex, uint32_t holder, con
         return;
     }
     tprof_omp_lock_wait_begin(kind, site);
-    mutex_wait(mutex, holder);
+    tprof_mutex_wait(mutex, holder);
     tprof_omp_lock_wait_end(kind, mutex, site);
 }
 
@@ -29,7 +29,7 @@ static bool try_lock(mutex_word *mutex, uint32_t holder, const void *site)
 
 static void release(enum exclusion kind, mutex_word *mutex)
 {
-    mutex_release(mutex);
+    tprof_mutex_release(mutex);
     tprof_omp_lock_released(kind, mutex);
 }
 
@@ -84,11 +84,11 @@ struct nested_lock {
 
 static uint32_t this_holder(void)
 {
-    static _Atomic uint32_t last;
+    static _Atomic uint32_t threads;
     static TPROF_THREAD_LOCAL uint32_t holder;
 
-    while (holder == 0)
-        holder = last += 2;
+    if (holder == 0)
+        holder = 2 * (atomic_fetch_add(&threads, 1) % INT32_MAX + 1);
     return holder;
 }
 

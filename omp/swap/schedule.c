@@ -73,10 +73,10 @@ static void go_to_next_loop(struct member *member, const struct loop_plan *plan)
 
     if (!last->is_next_ready) {
         if (!mutex_try(lock, ANY_HOLDER))
-            mutex_wait(lock, ANY_HOLDER);
+            tprof_mutex_wait(lock, ANY_HOLDER);
         if (!last->is_next_ready)
             prepare_next(last, member->team_size, plan);
-        mutex_release(lock);
+        tprof_mutex_release(lock);
     }
     member->loop = last->next;
     last->departures++;

@@ -82,12 +82,14 @@ static bool has_fixed_size(const struct taskloop *loop)
 static uint64_t count_tasks(const struct taskloop *loop)
 {
     uint64_t count = loop->iterations.count;
-    uint64_t tasks = loop->clause > 0 ? loop->clause : (uint64_t)omp_get_num_threads();
+    uint64_t tasks = loop->clause;
 
-    if (has_fixed_size(loop))
-        return (count - 1) / loop->clause + 1;
-    if (loop->flags & FLAG_GRAINSIZE)
-        return count / loop->clause > 0 ? count / loop->clause : 1;
+    if (loop->clause == 0)
+        tasks = omp_get_num_threads();
+    else if (has_fixed_size(loop))
+        tasks = (count - 1) / loop->clause + 1;
+    else if (loop->flags & FLAG_GRAINSIZE)
+        tasks = count > loop->clause ? count / loop->clause : 1;
     return tasks < count ? tasks : count;
 }
 

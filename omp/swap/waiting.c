@@ -21,7 +21,7 @@ int omp_get_num_threads(void);
 static uint64_t usual_spins;
 static int processor_count;
 
-void waiting_configure(uint64_t spins, int processors)
+void tprof_waiting_configure(uint64_t spins, int processors)
 {
     usual_spins = spins;
     processor_count = processors;
@@ -74,7 +74,7 @@ static bool spin_for_mutex(mutex_word *mutex, uint32_t holder)
     return false;
 }
 
-void mutex_wait(mutex_word *mutex, uint32_t holder)
+void tprof_mutex_wait(mutex_word *mutex, uint32_t holder)
 {
     if (spin_for_mutex(mutex, holder))
         return;
@@ -87,7 +87,7 @@ void mutex_wait(mutex_word *mutex, uint32_t holder)
     }
 }
 
-void mutex_release(mutex_word *mutex)
+void tprof_mutex_release(mutex_word *mutex)
 {
     if (atomic_exchange_explicit(mutex, 0, memory_order_release) & MUTEX_HAS_SLEEPERS)
         wake_up(mutex, 1, FUTEX_BITSET_MATCH_ANY);
@@ -99,7 +99,7 @@ static uint32_t bit_of_turn(uint64_t number)
     return 1U << (number * UINT64_C(0x9e3779b97f4a7c15) >> 59);
 }
 
-void turn_wait(struct turns *turns, uint64_t number)
+void tprof_turn_wait(struct turns *turns, uint64_t number)
 {
     for (uint64_t count = 1, limit = spin_limit(); count <= limit; count++) {
         spin(count);
@@ -112,7 +112,7 @@ void turn_wait(struct turns *turns, uint64_t number)
     turns->sleepers--;
 }
 
-void turn_pass(struct turns *turns, uint64_t next_number)
+void tprof_turn_pass(struct turns *turns, uint64_t next_number)
 {
     turns->current = next_number;
     if (turns->sleepers > 0) {

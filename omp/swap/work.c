@@ -41,8 +41,8 @@ static bool take_chunk(struct share *share)
 
     /* Some iteration of the last chunk had no ordered block, so the turn was not passed on. */
     if (member->ordered_left > 0) {
-        turn_wait(&member->loop->turns, member->chunk.first);
-        turn_pass(&member->loop->turns, member->chunk.end);
+        tprof_turn_wait(&member->loop->turns, member->chunk.first);
+        tprof_turn_pass(&member->loop->turns, member->chunk.end);
     }
     if (loop_take_chunk(member))
         return true;
@@ -52,7 +52,7 @@ static bool take_chunk(struct share *share)
 }
 
 #define TAKE_VALUES(name, type)                                                                    \
-    static bool name(struct share *share, type *first, type *end)                                  \
+    static bool name(struct share *share, __typeof__(type) *first, __typeof__(type) *end)          \
     {                                                                                              \
         const struct member *member = &share->member;                                              \
                                                                                                    \
@@ -131,7 +131,7 @@ TPROF_EXPORT void GOMP_ordered_start(void)
         return;
     }
     tprof_omp_lock_wait_begin(EXCLUSION_ORDERED, CALLER);
-    turn_wait(turns, share->member.chunk.first);
+    tprof_turn_wait(turns, share->member.chunk.first);
     tprof_omp_lock_wait_end(EXCLUSION_ORDERED, turns, CALLER);
 }
 
@@ -144,7 +144,7 @@ TPROF_EXPORT void GOMP_ordered_end(void)
         return;
     }
     if (share->member.ordered_left > 0 && --share->member.ordered_left == 0)
-        turn_pass(&share->member.loop->turns, share->member.chunk.end);
+        tprof_turn_pass(&share->member.loop->turns, share->member.chunk.end);
     tprof_omp_lock_released(EXCLUSION_ORDERED, &share->member.loop->turns);
 }
 

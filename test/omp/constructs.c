@@ -115,3 +115,10 @@ Test(omp_constructs, no_site_is_lost_beside_a_busy_critical_section)
     cr_assert_eq(sum_like(report("summary run"), "omp critical add@*", "calls"), 400000 + 2);
     run_ok("rm -r run");
 }
+
+Test(omp_constructs, spinning_for_a_lock_is_sampled_as_the_programs_time)
+{
+    build_plain("gcc", "busy_locks.c");
+    run_ok("OMP_WAIT_POLICY=active tracerun -c samples -o run ./plain");
+    assert_contains(run_ok("tprof hotspots run --top 0"), "tprof_mutex_wait");
+}
