@@ -9,16 +9,26 @@
 
 #define RECORDER "libtrace.so"
 
-static void add_entry(const char *variable, const char *entry)
+static void add_entry(const char *variable, const char *entry, bool is_first)
 {
     const char *old = getenv(variable);
-    char *list = old == NULL || *old == '\0' ? xstrdup(entry) : xasprintf("%s:%s", old, entry);
+    char *list = old == NULL || *old == '\0' ? xstrdup(entry)
+                 : is_first                  ? xasprintf("%s:%s", entry, old)
+                                             : xasprintf("%s:%s", old, entry);
 
     setenv(variable, list, 1);
     free(list);
 }
 
-/* Our libraries come after the user's own, since a sanitizer's runtime must be the first.
+/* The heap's adapter must come before a preloaded allocator, to which it passes each call on. */
+static bool goes_first(const char *library, const char *preloaded)
+{
+    return strcmp(library, collector_table[TPROF_COLLECT_MEMORY].library) == 0 &&
+           preloaded != NULL && strstr(preloaded, "san.so") == NULL &&
+           strstr(preloaded, "libclang_rt.") == NULL;
+}
+
+/* Our other libraries come after the user's own, since a sanitizer's runtime must be the first.
  * LD_PRELOAD cannot hold a path with a blank, so such a folder goes into LD_LIBRARY_PATH. */
 static void preload(const char *library)
 {
@@ -27,9 +37,9 @@ static void preload(const char *library)
     const char *entry = has_blank ? library : path, *preloaded = getenv("LD_PRELOAD");
 
     if (has_blank && strcmp(library, RECORDER) == 0)
-        add_entry("LD_LIBRARY_PATH", folder);
+        add_entry("LD_LIBRARY_PATH", folder, false);
     if (library_is_installed(library) && (preloaded == NULL || strstr(preloaded, entry) == NULL))
-        add_entry("LD_PRELOAD", entry);
+        add_entry("LD_PRELOAD", entry, goes_first(library, preloaded));
     free(folder);
     free(path);
 }
@@ -41,7 +51,7 @@ static void add_opencl_layer(void)
     const char *layers = getenv("OPENCL_LAYERS");
 
     if (layers == NULL || strstr(layers, path) == NULL)
-        add_entry("OPENCL_LAYERS", path);
+        add_entry("OPENCL_LAYERS", path, false);
     free(path);
 }
 
