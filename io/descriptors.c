@@ -1,19 +1,18 @@
 #include "io/descriptors.h"
 
 #include "common/base/sys.h"
+#include "io/paths.h"
+#include "io/scratch.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-/* This many pages are enough for Linux's default limit on descriptors, fs.nr_open. */
-#define PAGES 1024
+#define PAGES (MAX_DESCRIPTORS / DESCRIPTORS_PER_PAGE)
 
 struct descriptor first_descriptors[DESCRIPTORS_PER_PAGE];
 static struct descriptor *_Atomic pages[PAGES] = {first_descriptors};
+static _Atomic bool had_file;
 
 struct descriptor *descriptor_find_high(int fd)
 {
@@ -38,12 +37,15 @@ uint32_t descriptor_set(int fd, uint32_t state)
     struct descriptor *descriptor =
         state == DESCRIPTOR_UNKNOWN ? descriptor_find(fd) : descriptor_make(fd);
 
-    return descriptor != NULL ? atomic_exchange(&descriptor->state, state) : DESCRIPTOR_UNKNOWN;
+    if (descriptor == NULL)
+        return DESCRIPTOR_UNKNOWN;
+    STORE_RELAXED(descriptor->is_used, false);
+    return atomic_exchange(&descriptor->state, state);
 }
 
-int descriptor_next(int fd)
+int descriptor_next(int fd, unsigned last)
 {
-    for (; fd >= 0 && fd < PAGES * DESCRIPTORS_PER_PAGE; fd++) {
+    for (; fd >= 0 && fd < MAX_DESCRIPTORS && (unsigned)fd <= last; fd++) {
         if (descriptor_find(fd) == NULL)
             fd |= DESCRIPTORS_PER_PAGE - 1;
         else if (descriptor_state(fd) != DESCRIPTOR_UNKNOWN)
@@ -52,14 +54,9 @@ int descriptor_next(int fd)
     return -1;
 }
 
-static bool starts_with(const char *text, const char *start)
+bool descriptors_had_file(void)
 {
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
-bool is_kernel_path(const char *path)
-{
-    return starts_with(path, "/proc/") || starts_with(path, "/sys/") || starts_with(path, "/dev/");
+    return had_file;
 }
 
 int descriptor_flags(int fd)
@@ -69,82 +66,102 @@ int descriptor_flags(int fd)
     return flags < 0 ? 0 : flags;
 }
 
+/* This calls no function of the C library, as scratch.h requires. */
+static bool starts_with(const char *text, const char *start)
+{
+    while (*start != '\0' && *text == *start)
+        text++, start++;
+    return *start == '\0';
+}
+
 /* Asks the kernel for the file's name, which is the same whatever folder and links the program came
- * through. */
-static bool read_name(int fd, const struct stat *status, char name[PATH_MAX])
+ * through. Returns its length, or 0. */
+static size_t read_name(int fd, bool is_deleted, char name[SCRATCH_SIZE])
 {
     static const char folder[] = "/proc/thread-self/fd/", deleted[] = " (deleted)";
-    const ssize_t mark_length = sizeof deleted - 1;
+    const long mark_length = sizeof deleted - 1;
     char link[sizeof folder + 10];
     char *start = &link[sizeof link - 1];
-    ssize_t length;
+    long length;
 
     *start = '\0';
     do
         *--start = (char)('0' + fd % 10);
     while ((fd /= 10) > 0);
     start = memcpy(start - (sizeof folder - 1), folder, sizeof folder - 1);
-    length = readlink(start, name, PATH_MAX - 1);
+    length = SYS(readlinkat, AT_FDCWD, start, name, SCRATCH_SIZE - 1);
     if (length <= 0)
-        return false;
+        return 0;
+    if (is_deleted && length > mark_length && starts_with(&name[length - mark_length], deleted))
+        length -= mark_length;
     name[length] = '\0';
-    if (status->st_nlink == 0 && length > mark_length &&
-        strcmp(&name[length - mark_length], deleted) == 0)
-        name[length - mark_length] = '\0';
-    return true;
+    return (size_t)length;
 }
 
-/* This is not inlined, so that only a regular file costs a page of stack for its name. */
-__attribute__((noinline)) static uint32_t
-examine_file(int fd, const struct stat *status, const char *path, struct io_definition *definition)
+static uint32_t define_named(int fd, bool is_folder, const char *name, size_t length,
+                             struct io_definition *definition)
 {
-    char name[PATH_MAX];
-
-    if (read_name(fd, status, name))
-        path = name;
-    else if (path == NULL)
-        path = "(unnamed file)";
-    if (is_kernel_path(path) || starts_with(path, "/memfd:") || tprof_thread() == NULL)
+    if (is_kernel_path(name) || starts_with(name, "/memfd:") || tprof_thread() == NULL)
         return DESCRIPTOR_IGNORED;
     if (descriptor_make(fd) == NULL) {
-        tprof_note("File I/O on descriptors from %d on was not recorded.", fd);
+        tprof_note(IO_UNRECORDED "on descriptors from %d on was not recorded.", fd);
         return DESCRIPTOR_IGNORED;
     }
+    if (is_folder)
+        return state_of_path(path_id(IO_NO_PATH, name));
+    if (definition->is_inherited)
+        definition->flags = (uint32_t)descriptor_flags(fd);
     definition->handle = tprof_new_id(TPROF_ID_IO_HANDLE);
-    tprof_define(IO_DEFINE_HANDLE, definition, sizeof *definition, path, strlen(path) + 1);
+    tprof_define(IO_DEFINE_HANDLE, definition, sizeof *definition, name, length + 1);
+    STORE_RELAXED(had_file, true);
     return DESCRIPTOR_FIRST_HANDLE + definition->handle;
 }
 
-static bool is_hidden(void)
+struct file_type {
+    mode_t mode; /* 0 if the descriptor is not open */
+    bool is_deleted;
+};
+
+/* This is not inlined, so that the status is off the stack before the recorder is called. */
+NEVER_INLINE struct file_type type_of(int fd)
 {
-    if (!tprof_hold())
-        return true;
-    tprof_release();
-    return false;
+    struct stat status = {0};
+
+    SYS(fstat, fd, &status);
+    return (struct file_type){status.st_mode, status.st_nlink == 0};
+}
+
+static uint32_t examine(int fd, const char *path, struct io_definition *definition)
+{
+    struct file_type type = type_of(fd);
+    uint32_t state;
+
+    if (!S_ISREG(type.mode) && !S_ISDIR(type.mode))
+        return type.mode != 0 ? DESCRIPTOR_IGNORED : DESCRIPTOR_UNKNOWN;
+
+    char *name = scratch_take();
+    size_t length = name != NULL ? read_name(fd, type.is_deleted, name) : 0;
+
+    if (length > 0)
+        path = name;
+    else if (path == NULL)
+        path = "(unnamed file)";
+    state =
+        define_named(fd, S_ISDIR(type.mode), path, length > 0 ? length : strlen(path), definition);
+    scratch_return(name);
+    return state;
 }
 
 uint32_t descriptor_examine(int fd, const char *path, struct io_definition definition)
 {
-    int saved_errno = errno;
-    uint32_t state = DESCRIPTOR_UNKNOWN;
-    struct stat status;
-
-    if (is_hidden())
+    if (io_is_hidden())
         return DESCRIPTOR_UNKNOWN;
     /* The settings are not known until libc has set up the environment. */
     if (!tprof_collects(TPROF_COLLECT_IO))
         return environ != NULL ? DESCRIPTOR_IGNORED : DESCRIPTOR_UNKNOWN;
     if (tprof_is_paused() || tprof_in_vfork_child())
         return DESCRIPTOR_UNKNOWN;
-    if (fstat(fd, &status) == 0) {
-        if (!S_ISREG(status.st_mode))
-            return DESCRIPTOR_IGNORED;
-        if (definition.is_inherited)
-            definition.flags = (uint32_t)descriptor_flags(fd);
-        state = examine_file(fd, &status, path, &definition);
-    }
-    errno = saved_errno;
-    return state;
+    return examine(fd, path, &definition);
 }
 
 uint32_t descriptor_define_inherited(int fd, enum io_layer layer)
@@ -159,8 +176,7 @@ uint32_t descriptor_define_inherited(int fd, enum io_layer layer)
     struct descriptor *descriptor = state != DESCRIPTOR_UNKNOWN ? descriptor_make(fd) : NULL;
 
     if (descriptor == NULL)
-        return IO_NO_HANDLE;
+        return DESCRIPTOR_UNKNOWN;
     /* If another thread was faster, its handle holds. */
-    return handle_of_state(
-        atomic_compare_exchange_strong(&descriptor->state, &found, state) ? state : found);
+    return atomic_compare_exchange_strong(&descriptor->state, &found, state) ? state : found;
 }

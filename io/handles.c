@@ -1,12 +1,14 @@
 #include "io/handles.h"
 #include "io/descriptors.h"
+#include "io/metadata_call.h"
+#include "io/paths.h"
+#include "io/rings.h"
+#include "io/site.h"
 #include "io/streams.h"
 
 #include <errno.h>
 #include <limits.h>
-#include <link.h>
 #include <string.h>
-#include <sys/auxv.h>
 
 static bool is_mpi_file(const char *path)
 {
@@ -19,34 +21,19 @@ static bool is_mpi_file(const char *path)
            (colon != NULL && strcmp(path, colon + 1) == 0);
 }
 
-static bool is_in_executable(const void *address)
-{
-    const ElfW(Phdr) *segments = (const void *)getauxval(AT_PHDR);
-    size_t count = getauxval(AT_PHNUM);
-    uintptr_t offset = (uintptr_t)address;
-
-    for (size_t i = 0; i < count; i++) {
-        if (segments[i].p_type == PT_PHDR)
-            offset -= (uintptr_t)segments - segments[i].p_vaddr;
-        if (segments[i].p_type == PT_LOAD && offset - segments[i].p_vaddr < segments[i].p_memsz)
-            return true;
-    }
-    return false;
-}
-
-/* Whether the MPI library made the call for itself. Inside an MPI call that is assumed, unless the
- * call comes from the executable, as it does from a callback of the program. */
-static bool is_mpi_library(const struct io_call *call)
-{
-    return tprof_mpi_context != TPROF_OUTSIDE_MPI && !is_in_executable(call->site);
-}
-
 static void record_handle(struct tprof_thread *thread, uint16_t kind, uint32_t handle)
 {
     struct io_reference reference = {handle};
 
     if (handle != IO_NO_HANDLE)
         tprof_record(thread, kind, &reference, sizeof reference);
+}
+
+static void leave_closed(struct tprof_thread *thread, const struct io_call *call, uint32_t handle)
+{
+    tprof_stamp(thread);
+    record_handle(thread, IO_CLOSE, handle);
+    tprof_leave(thread, io_region(call->function));
 }
 
 /* Returns false if it could not be recorded. */
@@ -57,7 +44,7 @@ static bool record_change(const struct io_call *call, uint32_t closed, uint32_t 
     if (thread == NULL)
         return false;
     record_handle(thread, IO_OPEN, opened);
-    handle_closed(thread, call, closed);
+    leave_closed(thread, call, closed);
     return true;
 }
 
@@ -76,11 +63,10 @@ static void record_and_set_state(const struct io_call *call, int fd, uint32_t st
 /* A failed open is recorded too, because searching for a file costs time. */
 static void record_failure(const struct io_call *call, const struct open_result *opening)
 {
-    bool is_disk = errno != EFAULT && opening->path != NULL && !is_kernel_path(opening->path);
-
-    if ((is_disk || opening->replaced != IO_NO_HANDLE) && !is_mpi_library(call) &&
-        tprof_collects(TPROF_COLLECT_IO) && !tprof_in_vfork_child())
+    if (opening->replaced != IO_NO_HANDLE)
         record_change(call, opening->replaced, IO_NO_HANDLE);
+    else if (opening->path != NULL)
+        metadata_on_path(call, opening->at, opening->path, errno);
 }
 
 void handle_opened(const struct io_call *call, struct open_result opening)
@@ -101,8 +87,10 @@ void handle_opened(const struct io_call *call, struct open_result opening)
     handle_take(opening.fd); /* an earlier file may have been closed past the wrappers */
     if (is_mpi_file(opening.path))
         definition.parent = tprof_mpi_file->handle;
-    if (definition.parent != IO_NO_HANDLE || !is_mpi_library(call))
+    if (definition.parent != IO_NO_HANDLE || !site_is_mpi_library(call->site))
         state = descriptor_examine(opening.fd, opening.path, definition);
+    if (path_of_state(state) != IO_NO_PATH && opening.replaced == IO_NO_HANDLE)
+        metadata_on_state(call, state, 0);
     record_and_set_state(call, opening.fd, state, opening.replaced);
 }
 
@@ -126,43 +114,63 @@ void handle_duplicated(const struct io_call *call, int original, int fd, int fla
     if (fd < 0 || fd == original || tprof_in_vfork_child())
         return;
     closed = handle_take(fd);
-    if (state >= DESCRIPTOR_FIRST_HANDLE)
+    if (handle_of_state(state) != IO_NO_HANDLE)
         state = define_duplicate(handle_of_state(state), flags);
     record_and_set_state(call, fd, state, closed);
 }
 
-uint32_t handle_take(int fd)
+static uint32_t take_state(int fd)
 {
     if (descriptor_state(fd) == DESCRIPTOR_UNKNOWN || tprof_in_vfork_child())
-        return IO_NO_HANDLE;
+        return DESCRIPTOR_UNKNOWN;
     stream_release(fd);
-    return handle_of_state(descriptor_set(fd, DESCRIPTOR_UNKNOWN));
+    return descriptor_set(fd, DESCRIPTOR_UNKNOWN);
+}
+
+uint32_t handle_take(int fd)
+{
+    return handle_of_state(take_state(fd));
 }
 
 void handle_take_range(unsigned first, unsigned last)
 {
-    int fd = first <= INT_MAX ? descriptor_next((int)first) : -1;
+    int fd = first <= INT_MAX ? descriptor_next((int)first, last) : -1;
 
-    for (; fd >= 0 && (unsigned)fd <= last; fd = descriptor_next(fd + 1))
+    for (; fd >= 0; fd = descriptor_next(fd + 1, last))
         handle_take(fd);
 }
 
-void handle_closed(struct tprof_thread *thread, const struct io_call *call, uint32_t handle)
+struct closing closing_begin(struct io_call call, int fd)
 {
-    tprof_stamp(thread);
-    record_handle(thread, IO_CLOSE, handle);
-    tprof_leave(thread, io_region(call->function));
+    uint32_t state = take_state(fd), handle = handle_of_state(state);
+
+    return (struct closing){
+        call, handle != IO_NO_HANDLE ? io_enter(&call) : metadata_begin(&call, state), handle};
+}
+
+void closing_end(const struct closing *closing)
+{
+    if (closing->thread != NULL)
+        leave_closed(closing->thread, &closing->call, closing->handle);
 }
 
 /* The parent's handles mean nothing in a child, which defines each file anew when it first uses
  * it. */
 static void forget_parents_files(void)
 {
-    for (int fd = descriptor_next(0); fd >= 0; fd = descriptor_next(fd + 1)) {
+    paths_forget();
+    for (int fd = descriptor_next(0, INT_MAX); fd >= 0; fd = descriptor_next(fd + 1, INT_MAX)) {
         stream_discard(fd);
         if (descriptor_state(fd) != DESCRIPTOR_IGNORED)
             descriptor_set(fd, DESCRIPTOR_UNKNOWN);
     }
+}
+
+static void end_process(void)
+{
+    streams_record_batches();
+    if (descriptors_had_file())
+        rings_look();
 }
 
 __attribute__((constructor)) static void observe_process(void)
@@ -170,7 +178,7 @@ __attribute__((constructor)) static void observe_process(void)
     static const struct tprof_observer observer = {.forked = forget_parents_files,
                                                    .before_exec = streams_record_batches,
                                                    .before_pause_change = streams_record_batches,
-                                                   .process_end = streams_record_batches};
+                                                   .process_end = end_process};
 
     tprof_observe(&observer);
 }

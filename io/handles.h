@@ -7,13 +7,14 @@
 
 struct open_result {
     int fd;           /* negative if the call failed */
+    int at;           /* the folder that a relative path starts at, or AT_FDCWD */
     const char *path; /* as the program gave it, or NULL */
     int flags;
     enum io_layer layer;
     uint32_t replaced; /* a handle that the same call has closed, or IO_NO_HANDLE */
 };
 
-/* Records a TIMED_CALL that has returned, unless what it opened is no disk file. */
+/* Records a TIMED_CALL that has returned, unless what it opened is on no disk. */
 void handle_opened(const struct io_call *call, struct open_result opening);
 
 /* The same for a call that has made `fd` a duplicate of `original`, or failed. */
@@ -24,7 +25,15 @@ void handle_duplicated(const struct io_call *call, int original, int fd, int fla
 uint32_t handle_take(int fd);
 void handle_take_range(unsigned first, unsigned last);
 
-/* Records that `handle` is closed, and leaves the call. */
-void handle_closed(struct tprof_thread *thread, const struct io_call *call, uint32_t handle);
+/* A call that closes a descriptor. It is recorded if `thread` is not NULL. */
+struct closing {
+    struct io_call call;
+    struct tprof_thread *thread;
+    uint32_t handle;
+};
+
+/* These go before and after the real call. `fd` may be negative. */
+struct closing closing_begin(struct io_call call, int fd);
+void closing_end(const struct closing *closing);
 
 #endif

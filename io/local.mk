@@ -2,9 +2,12 @@ pkglib_LTLIBRARIES += io/libtrace-io.la
 io_libtrace_io_la_SOURCES = io/wrapper.c io/wrapper.h io/descriptors.c io/descriptors.h \
 	io/handles.c io/handles.h io/streams.c io/streams.h io/read_position.c io/read_position.h \
 	io/posix_open.c io/posix_data.c io/stdio_open.c io/stdio_data.c io/stdio_format.c \
-	io/stream_call.c io/stream_call.h io/site.c io/site.h $(UNWIND_FILES)
+	io/stream_call.c io/stream_call.h io/site.c io/site.h io/scratch.c io/scratch.h io/paths.c \
+	io/paths.h io/metadata_call.c io/metadata_call.h io/metadata.c io/folders.c io/mapping.c \
+	io/rings.c io/rings.h io/asynchronous.c $(UNWIND_FILES)
 # A distribution's default flags must not rename the calls that are wrapped.
 io_libtrace_io_la_CPPFLAGS = $(AM_CPPFLAGS) -U_FORTIFY_SOURCE
-io_libtrace_io_la_CFLAGS = $(AM_CFLAGS) $(UNWIND_CFLAGS) -fno-plt
+# The wrappers run on the program's stack, which may be small.
+io_libtrace_io_la_CFLAGS = $(AM_CFLAGS) $(UNWIND_CFLAGS) -fno-plt -Wframe-larger-than=512
 io_libtrace_io_la_LDFLAGS = $(RECORDER_LDFLAGS) $(ADAPTER_LIBS) $(UNWIND_LDFLAGS)
 EXTRA_io_libtrace_io_la_DEPENDENCIES = libtrace/libtrace.la

@@ -1,8 +1,8 @@
 /* The wrappers of the POSIX calls that read, write, seek and synchronise. Each records its entry
  * before the real call runs, so that a run that hangs or dies in the call shows it. */
 #include "io/descriptors.h"
+#include "io/metadata_call.h"
 
-#include <aio.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -40,6 +40,7 @@ static uint64_t vector_bytes(const struct iovec *vector, int count, ssize_t resu
         type result = CALL_REAL(symbol, arguments);                                                \
                                                                                                    \
         if (access.thread != NULL) {                                                               \
+            descriptor_note_use(fd);                                                               \
             io_record_transfer(access.thread, access.handle, mode, asked, io_bytes(result));       \
             io_leave(access.thread, &access.call);                                                 \
         }                                                                                          \
@@ -80,11 +81,28 @@ TRANSFERS(ssize_t, __pread64_chk, pread, IO_READ,
           (int fd, void *data, size_t size, off64_t at, size_t room), (fd, data, size, at, room),
           size)
 
-TRANSFERS(int, fsync, fsync, IO_FLUSH, (int fd), (fd), 0)
-TRANSFERS(int, fdatasync, fdatasync, IO_FLUSH, (int fd), (fd), 0)
-TRANSFERS(int, syncfs, syncfs, IO_FLUSH, (int fd), (fd), 0)
-TRANSFERS(int, sync_file_range, sync_file_range, IO_FLUSH,
-          (int fd, off64_t at, off64_t size, unsigned flags), (fd, at, size, flags), 0)
+/* A folder has no handle, so its flush is recorded as a metadata call. */
+#define FLUSHES(symbol, parameters, arguments)                                                     \
+    WRAPPER(int, symbol, symbol, FILE_IO, parameters)                                              \
+    {                                                                                              \
+        struct posix_access access = access_begin(THIS_CALL(symbol), fd);                          \
+        struct tprof_thread *on_folder = access.handle == IO_NO_HANDLE                             \
+                                             ? metadata_begin(&access.call, descriptor_state(fd))  \
+                                             : NULL;                                               \
+        int result = CALL_REAL(symbol, arguments);                                                 \
+                                                                                                   \
+        metadata_end(on_folder, &access.call, error_of(result));                                   \
+        if (access.thread != NULL) {                                                               \
+            io_record_transfer(access.thread, access.handle, IO_FLUSH, 0, io_bytes(result));       \
+            io_leave(access.thread, &access.call);                                                 \
+        }                                                                                          \
+        return result;                                                                             \
+    }
+
+FLUSHES(fsync, (int fd), (fd))
+FLUSHES(fdatasync, (int fd), (fd))
+FLUSHES(syncfs, (int fd), (fd))
+FLUSHES(sync_file_range, (int fd, off64_t at, off64_t size, unsigned flags), (fd, at, size, flags))
 
 /* sync takes no descriptor, so it is recorded as a call without a file. */
 WRAPPER(void, sync, sync, FILE_IO, (void))
@@ -127,10 +145,14 @@ static void record_copy(const struct io_call *call, int from, int to, ssize_t re
     thread = io_enter_late(call);
     if (thread == NULL)
         return;
-    if (target != IO_NO_HANDLE)
+    if (target != IO_NO_HANDLE) {
+        descriptor_note_use(to);
         io_record_transfer(thread, target, IO_WRITE, result, result);
-    if (source != IO_NO_HANDLE)
+    }
+    if (source != IO_NO_HANDLE) {
+        descriptor_note_use(from);
         io_record_transfer(thread, source, IO_READ, result, result);
+    }
     io_leave(thread, call);
 }
 
@@ -152,23 +174,3 @@ COPIES(copy_file_range, copy_file_range,
 COPIES(splice, splice,
        (int from, off64_t *from_at, int to, off64_t *to_at, size_t size, unsigned flags),
        (from, from_at, to, to_at, size, flags))
-
-/* libc carries out asynchronous I/O on threads of its own, which pass no wrapper. Under MPI-IO no
- * note is needed, since the MPI adapter records the bytes. */
-static void report_asynchronous(int fd)
-{
-    if (tprof_mpi_context == TPROF_OUTSIDE_MPI && descriptor_handle(fd, IO_POSIX) != IO_NO_HANDLE)
-        tprof_note("File I/O through aio_read and aio_write was not recorded.");
-}
-
-#define ASYNCHRONOUS(verb, bits)                                                                   \
-    WRAPPER(int, aio_##verb##bits, aio_##verb, FILE_IO, (struct aiocb##bits * request))            \
-    {                                                                                              \
-        report_asynchronous(request->aio_fildes);                                                  \
-        return REAL(aio_##verb##bits)(request);                                                    \
-    }
-
-ASYNCHRONOUS(read, )
-ASYNCHRONOUS(read, 64)
-ASYNCHRONOUS(write, )
-ASYNCHRONOUS(write, 64)

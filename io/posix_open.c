@@ -1,21 +1,27 @@
 /* The wrappers of the POSIX calls that open, duplicate and close descriptors. */
+#include "io/descriptors.h"
 #include "io/handles.h"
+#include "io/metadata_call.h"
+#include "io/rings.h"
 
 #include <fcntl.h>
 #include <stdarg.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-/* A wrapper that returns a new descriptor for `path`. */
-#define OPENS(symbol, name, parameters, arguments, path, flags)                                    \
+/* A wrapper that returns a new descriptor for `path`, which may be relative to `at`. */
+#define OPENS_AT(symbol, name, parameters, arguments, at, path, flags)                             \
     WRAPPER(int, symbol, name, FILE_IO_METADATA, parameters)                                       \
     {                                                                                              \
         struct io_call call = TIMED_CALL(symbol);                                                  \
         int fd = CALL_REAL(symbol, arguments);                                                     \
                                                                                                    \
-        handle_opened(&call, (struct open_result){fd, path, flags, IO_POSIX, IO_NO_HANDLE});       \
+        handle_opened(&call, (struct open_result){fd, at, path, flags, IO_POSIX, IO_NO_HANDLE});   \
         return fd;                                                                                 \
     }
+
+#define OPENS(symbol, name, parameters, arguments, path, flags)                                    \
+    OPENS_AT(symbol, name, parameters, arguments, AT_FDCWD, path, flags)
 
 /* The argument that follows `flags` only when they create a file. */
 #define MODE_AFTER(flags)                                                                          \
@@ -36,11 +42,11 @@
 #define OPEN_FAMILY(bits)                                                                          \
     OPENS(open##bits, open, (const char *path, int flags, ...), (path, flags, MODE_AFTER(flags)),  \
           path, flags)                                                                             \
-    OPENS(openat##bits, openat, (int at, const char *path, int flags, ...),                        \
-          (at, path, flags, MODE_AFTER(flags)), path, flags)                                       \
+    OPENS_AT(openat##bits, openat, (int at, const char *path, int flags, ...),                     \
+             (at, path, flags, MODE_AFTER(flags)), at, path, flags)                                \
     OPENS(__open##bits##_2, open, (const char *path, int flags), (path, flags), path, flags)       \
-    OPENS(__openat##bits##_2, openat, (int at, const char *path, int flags), (at, path, flags),    \
-          path, flags)                                                                             \
+    OPENS_AT(__openat##bits##_2, openat, (int at, const char *path, int flags), (at, path, flags), \
+             at, path, flags)                                                                      \
     OPENS(creat##bits, creat, (const char *path, mode_t mode), (path, mode), path, CREAT_FLAGS)    \
     OPENS(mkstemp##bits, mkstemp, (char *path), (path), path, TEMP_FLAGS)                          \
     OPENS(mkstemps##bits, mkstemps, (char *path, int suffix), (path, suffix), path, TEMP_FLAGS)    \
@@ -66,20 +72,32 @@ DUPLICATES(dup, (int fd), (fd), 0)
 DUPLICATES(dup2, (int fd, int target), (fd, target), 0)
 DUPLICATES(dup3, (int fd, int target, int flags), (fd, target, flags), flags)
 
+static bool is_lock_command(int command)
+{
+    return command == F_GETLK || command == F_SETLK || command == F_SETLKW ||
+           command == F_OFD_GETLK || command == F_OFD_SETLK || command == F_OFD_SETLKW;
+}
+
 static int control(struct io_call call, int fd, int command, va_list rest)
 {
     int (*real)(int, int, ...) = io_real(call.function);
     /* The argument may be an int, a pointer or absent. It is passed on as one word, as libc does
      * too. */
     void *argument = va_arg(rest, void *);
-    int copy;
+    struct tprof_thread *thread = NULL;
+    int result;
 
-    if (command != F_DUPFD && command != F_DUPFD_CLOEXEC)
-        return real(fd, command, argument);
-    call.start = tprof_now();
-    copy = real(fd, command, argument);
-    handle_duplicated(&call, fd, copy, command == F_DUPFD ? 0 : O_CLOEXEC);
-    return copy;
+    if (command == F_DUPFD || command == F_DUPFD_CLOEXEC) {
+        call.start = tprof_now();
+        result = real(fd, command, argument);
+        handle_duplicated(&call, fd, result, command == F_DUPFD ? 0 : O_CLOEXEC);
+        return result;
+    }
+    if (is_lock_command(command))
+        thread = metadata_begin(&call, descriptor_learn(fd, IO_POSIX));
+    result = real(fd, command, argument);
+    metadata_end(thread, &call, error_of(result));
+    return result;
 }
 
 #define CONTROLS(symbol)                                                                           \
@@ -97,15 +115,21 @@ static int control(struct io_call call, int fd, int command, va_list rest)
 CONTROLS(fcntl)
 CONTROLS(fcntl64)
 
+static bool is_idle_file(int fd)
+{
+    return handle_of_state(descriptor_state(fd)) != IO_NO_HANDLE &&
+           !LOAD_RELAXED(descriptor_find(fd)->is_used);
+}
+
 WRAPPER(int, close, close, FILE_IO_METADATA, (int fd))
 {
-    struct io_call call = THIS_CALL(close);
-    uint32_t handle = handle_take(fd);
-    struct tprof_thread *thread = handle != IO_NO_HANDLE ? io_enter(&call) : NULL;
+    if (is_idle_file(fd) && !tprof_in_vfork_child())
+        rings_look_at_idle_file();
+
+    struct closing closing = closing_begin(THIS_CALL(close), fd);
     int result = REAL(close)(fd);
 
-    if (thread != NULL)
-        handle_closed(thread, &call, handle);
+    closing_end(&closing);
     return result;
 }
 

@@ -1,11 +1,12 @@
 #include "io/site.h"
 
+#include "libtrace/adapter.h"
 #include "libtrace/unwind/unwind.h"
 
 #include <link.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 #define MAX_RUNTIMES 8
 
@@ -74,4 +75,24 @@ __attribute__((noinline)) static const void *beyond_runtime(const void *site)
 const void *site_in_program(const void *site)
 {
     return is_in_runtime((uintptr_t)site) ? beyond_runtime(site) : site;
+}
+
+static bool is_in_executable(const void *address)
+{
+    const ElfW(Phdr) *segments = (const void *)getauxval(AT_PHDR);
+    size_t count = getauxval(AT_PHNUM);
+    uintptr_t offset = (uintptr_t)address;
+
+    for (size_t i = 0; i < count; i++) {
+        if (segments[i].p_type == PT_PHDR)
+            offset -= (uintptr_t)segments - segments[i].p_vaddr;
+        if (segments[i].p_type == PT_LOAD && offset - segments[i].p_vaddr < segments[i].p_memsz)
+            return true;
+    }
+    return false;
+}
+
+bool site_is_mpi_library(const void *site)
+{
+    return tprof_mpi_context != TPROF_OUTSIDE_MPI && !is_in_executable(site);
 }

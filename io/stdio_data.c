@@ -1,6 +1,7 @@
 /* The wrappers of the stdio calls that move characters, lines and blocks. */
 #include "io/stream_call.h"
 
+#include <errno.h>
 #include <string.h>
 
 #define LOCKED true
@@ -130,6 +131,35 @@ DATA_FAMILY(_unlocked, UNLOCKED)
 
 STREAM_TRANSFERS(int, puts, puts, (const char *text), (text), stdout, LOCKED, IO_WRITE,
                  strlen(text) + 1, current.size, result != EOF ? current.size : IO_FAILED)
+
+/* getw gives EOF for a word of that value too, so the stream's flags say whether it has failed. */
+STREAM_TRANSFERS(int, getw, getw, (FILE * file), (file), file, LOCKED, IO_READ, sizeof(int),
+                 sizeof(int),
+                 result != EOF || !(feof_unlocked(file) || ferror_unlocked(file)) ? sizeof(int) : 0)
+STREAM_TRANSFERS(int, putw, putw, (int word, FILE *file), (word, file), file, LOCKED, IO_WRITE,
+                 sizeof(int), sizeof(int), result == 0 ? sizeof(int) : IO_FAILED)
+
+static size_t message_length(const char *prefix, int error)
+{
+    char unknown[64];
+    size_t length = strlen(strerror_r(error, unknown, sizeof unknown)) + strlen("\n");
+
+    return prefix != NULL && *prefix != '\0' ? strlen(prefix) + strlen(": ") + length : length;
+}
+
+WRAPPER(void, perror, perror, FILE_IO, (const char *prefix))
+{
+    struct stream_call current;
+    int error = errno;
+    bool is_disk = !stream_is_ignored(stderr) && stream_begin(&current, THIS_CALL(perror), stderr,
+                                                              LOCKED, IO_WRITE, UNKNOWN_SIZE);
+    size_t length = is_disk ? message_length(prefix, error) : 0;
+
+    errno = error;
+    REAL(perror)(prefix);
+    if (is_disk)
+        stream_end_transfer(&current, IO_WRITE, length, length);
+}
 
 #define GETS_LINE(symbol, name, parameters, arguments)                                             \
     STREAM_TRANSFERS(ssize_t, symbol, name, parameters, arguments, file, LOCKED, IO_READ,          \

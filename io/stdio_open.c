@@ -28,7 +28,8 @@ static int flags_of(const char *mode)
         FILE *opened = CALL_REAL(symbol, arguments);                                               \
         int fd = opened != NULL ? stream_descriptor(opened) : -1;                                  \
                                                                                                    \
-        handle_opened(&call, (struct open_result){fd, path, flags_of(mode), IO_STDIO, closed});    \
+        handle_opened(&call,                                                                       \
+                      (struct open_result){fd, AT_FDCWD, path, flags_of(mode), IO_STDIO, closed}); \
         if (opened != NULL)                                                                        \
             stream_opened(opened);                                                                 \
         return opened;                                                                             \
@@ -46,13 +47,10 @@ OPEN_FAMILY(64)
 
 WRAPPER(int, fclose, fclose, FILE_IO_METADATA, (FILE * file))
 {
-    struct io_call call = THIS_CALL(fclose);
-    uint32_t handle = handle_take(stream_descriptor(file));
-    struct tprof_thread *thread = handle != IO_NO_HANDLE ? io_enter(&call) : NULL;
+    struct closing closing = closing_begin(THIS_CALL(fclose), stream_descriptor(file));
     int result = REAL(fclose)(file);
 
-    if (thread != NULL)
-        handle_closed(thread, &call, handle);
+    closing_end(&closing);
     return result;
 }
 
@@ -61,6 +59,7 @@ WRAPPER(int, fclose, fclose, FILE_IO_METADATA, (FILE * file))
 WRAPPER(int, fcloseall, fcloseall, FILE_IO_METADATA, (void))
 {
     streams_record_batches();
+    streams_report_wide();
     return REAL(fcloseall)();
 }
 

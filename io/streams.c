@@ -2,12 +2,20 @@
 
 #include <errno.h>
 #include <sched.h>
-#include <string.h>
 
 static struct io_function inlined_calls[] = {
     [IO_READ] = {.name = "getc_unlocked", .role = TPROF_ROLE_FILE_IO},
     [IO_WRITE] = {.name = "putc_unlocked", .role = TPROF_ROLE_FILE_IO},
 };
+
+/* A bit for each descriptor with a tracked FILE, and one for each word of those that was ever set.
+ * A visit of all streams thus takes no longer for the process's other descriptors. */
+static _Atomic uint64_t tracked_bits[MAX_DESCRIPTORS / 64], used_words[MAX_DESCRIPTORS / 64 / 64];
+
+static uint64_t bit_of(int number)
+{
+    return UINT64_C(1) << number % 64;
+}
 
 int stream_descriptor(FILE *file)
 {
@@ -60,10 +68,16 @@ static int64_t distance_moved(const FILE *file, const char *from, const char *to
     return from >= base && from <= end && to >= base && to <= end ? to - from : otherwise;
 }
 
+/* This must not become a call of memset. ThreadSanitizer watches that function, but does not see
+ * the lock of the FILE. */
 static void clear_batches(struct stdio_stream *stream)
 {
-    if (stream->batch_count > 0)
-        memset(stream->batches, 0, sizeof stream->batches);
+    for (size_t slot = 0; stream->batch_count > 0 && slot < BATCH_SLOTS; slot++) {
+        volatile struct call_batch *batch = &stream->batches[slot];
+
+        if (batch->function != NULL)
+            *batch = (struct call_batch){0};
+    }
     stream->batch_count = 0;
 }
 
@@ -94,7 +108,7 @@ void stream_record_batches(struct stdio_stream *stream, const FILE *file,
 
 static void report_wide(void)
 {
-    tprof_note("File I/O through the wide-character functions of stdio was not recorded.");
+    tprof_note(IO_UNRECORDED "through the wide-character functions of stdio was not recorded.");
 }
 
 typedef void stream_action(struct stdio_stream *stream, const FILE *file, void *context);
@@ -151,15 +165,34 @@ static struct stdio_stream *stream_on(int fd)
 
 static void visit_all(stream_action *act, void *context)
 {
-    for (int fd = descriptor_next(0); fd >= 0; fd = descriptor_next(fd + 1)) {
-        if (stream_on(fd) != NULL)
-            visit(stream_on(fd), fd, act, context);
+    for (int group = 0; group < MAX_DESCRIPTORS / 64 / 64; group++) {
+        for (uint64_t words = used_words[group]; words != 0; words &= words - 1) {
+            int word = 64 * group + __builtin_ctzll(words);
+
+            for (uint64_t bits = tracked_bits[word]; bits != 0; bits &= bits - 1) {
+                int fd = 64 * word + __builtin_ctzll(bits);
+
+                visit(stream_on(fd), fd, act, context);
+            }
+        }
     }
 }
 
 void streams_record_batches(void)
 {
     visit_all(record_batches_now, NULL);
+}
+
+/* These are glibc's own objects, which stay valid whatever the program assigns to stdout. */
+extern FILE _IO_2_1_stdin_, _IO_2_1_stdout_, _IO_2_1_stderr_;
+
+void streams_report_wide(void)
+{
+    const FILE *const standard[] = {&_IO_2_1_stdin_, &_IO_2_1_stdout_, &_IO_2_1_stderr_, NULL};
+
+    for (const FILE *const *file = standard; *file != NULL; file++)
+        if ((*file)->_mode > 0 && descriptor_handle((*file)->_fileno, IO_STDIO) != IO_NO_HANDLE)
+            report_wide();
 }
 
 void streams_flushed(const struct io_call *call)
@@ -187,6 +220,7 @@ void stream_release(int fd)
         return;
     await_visitor(stream);
     visit(stream, fd, record_batches_now, NULL);
+    tracked_bits[fd / 64] &= ~bit_of(fd);
     stream->file = NULL;
     await_visitor(stream); /* The FILE may be freed as soon as this returns. */
 }
@@ -196,6 +230,7 @@ void stream_discard(int fd)
     struct stdio_stream *stream = stream_on(fd);
 
     if (stream != NULL) {
+        tracked_bits[fd / 64] &= ~bit_of(fd);
         stream->file = NULL;
         stream->is_visited = false;
     }
@@ -217,6 +252,8 @@ struct stdio_stream *stream_track(FILE *file, uint32_t handle)
     stream->recorded_until = pointers_of(file);
     stream->largest_transfer = stream->pushed_back = 0;
     stream->kernel_offset = -1;
+    tracked_bits[file->_fileno / 64] |= bit_of(file->_fileno);
+    used_words[file->_fileno / 64 / 64] |= bit_of(file->_fileno / 64);
     return stream;
 }
 

@@ -139,6 +139,9 @@ void stream_opened(FILE *file);
 
 /* Records the batches of every stream that no other thread is using. */
 void streams_record_batches(void);
+/* Notes it if a standard stream on a disk is used for wide characters. No wrapper has seen such a
+ * stream, so it is not tracked. */
+void streams_report_wide(void);
 /* Records a TIMED_CALL that has flushed all streams since streams_record_batches. */
 void streams_flushed(const struct io_call *call);
 

@@ -39,6 +39,14 @@ uint32_t io_region(struct io_function *function)
     return region;
 }
 
+bool io_is_hidden(void)
+{
+    if (!tprof_hold())
+        return true;
+    tprof_release();
+    return false;
+}
+
 struct tprof_thread *io_enter(const struct io_call *call)
 {
     if (LOAD_RELAXED(call->function->region) == TPROF_NO_REGION && tprof_thread() == NULL)

@@ -61,6 +61,9 @@ struct io_call {
 
 uint32_t io_region(struct io_function *function);
 
+/* Whether this thread's calls are tprof's own or a hidden thread's. */
+bool io_is_hidden(void);
+
 /* These record a call's entry. They return NULL if nothing may be recorded now; otherwise io_leave
  * must follow. io_enter_late is for a call that began at `call->start` and only later proved worth
  * recording. io_enter_batch is for `calls` calls that returned long ago. */

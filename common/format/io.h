@@ -8,22 +8,30 @@
 #include <stdint.h>
 
 #define IO_NO_HANDLE UINT32_MAX
+#define IO_NO_PATH UINT32_MAX
 #define IO_NO_COMM UINT32_MAX
 /* This takes the place of a byte count or an offset if the call failed. */
 #define IO_FAILED UINT64_MAX
 
-/* The first kind is a definition, and the others are records. */
+/* The notes that begin with this say what was not recorded, and `tprof io` repeats them. */
+#define IO_UNRECORDED "File I/O "
+
+/* The kinds that begin with IO_DEFINE are definitions, and the others are records. */
 enum io_kind {
     IO_DEFINE_HANDLE = TPROF_KIND(TPROF_FAMILY_IO, 0), /* io_definition, then the file's path */
     IO_OPEN,                                           /* io_reference; also for a duplicate */
     IO_CLOSE,                                          /* io_reference */
     IO_SEEK,                                           /* io_seek */
-    IO_TRANSFER, /* io_transfer: begins now and ends with the call around it */
-    IO_BEGIN,    /* io_operation: blocks until the next IO_END */
-    IO_END,      /* io_outcome */
-    IO_ISSUE,    /* io_operation: goes on until the IO_COMPLETE with its id, on any thread */
-    IO_COMPLETE, /* io_outcome */
-    IO_FETCH,    /* uint64_t: the bytes that stdio really read for the next transfer or seek */
+    IO_TRANSFER,    /* io_transfer: begins now and ends with the call around it */
+    IO_BEGIN,       /* io_operation: blocks until the next IO_END */
+    IO_END,         /* io_outcome */
+    IO_ISSUE,       /* io_operation: goes on until the IO_COMPLETE with its id, on any thread */
+    IO_COMPLETE,    /* io_outcome */
+    IO_FETCH,       /* uint64_t: the bytes that stdio really read for the next transfer or seek */
+    IO_DEFINE_PATH, /* io_path, then the path as the program gave it */
+    IO_SUBJECT,     /* io_subject: what the call around it, which moves no data, was made on */
+    IO_ERROR,       /* uint64_t: the errno of the call that has the last IO_SUBJECT */
+    IO_MAPPED,      /* uint64_t: the bytes that this call has mapped */
 };
 
 /* The interface that a handle belongs to. */
@@ -50,6 +58,16 @@ struct io_definition {
     uint8_t layer;        /* enum io_layer */
     uint8_t is_inherited; /* it was not seen being opened, and has no IO_OPEN */
     uint16_t deletes_on_close;
+};
+
+struct io_path {
+    uint32_t id;
+    uint32_t folder; /* the earlier path that it is relative to, or IO_NO_PATH */
+};
+
+/* At most one member is set. The other is IO_NO_HANDLE or IO_NO_PATH. */
+struct io_subject {
+    uint32_t handle, path;
 };
 
 struct io_reference {

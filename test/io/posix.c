@@ -98,6 +98,14 @@ Test(io_posix, children_leave_their_parents_files_alone)
     assert_contains(run_ok("otf2-print -G result/traces.otf2"), "IO_PRE_CREATED_HANDLE_STATE");
 }
 
+Test(io_posix, a_child_of_a_parent_with_many_files_keeps_its_own)
+{
+    run_ok("TPROF_CC=gcc tracecc -D_GNU_SOURCE " PROGRAMS "/descriptors.c -o program && "
+           "TPROF_DIR=result ./program late_child");
+    assert_valid("result");
+    assert_bytes(report("io result"), "child", 0, 300);
+}
+
 Test(io_posix, a_signal_handler_may_write)
 {
     json_t *io = play("signals");

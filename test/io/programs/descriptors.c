@@ -1,5 +1,6 @@
 /* Uses file descriptors in the scenario that the argument names. */
 #include "check.h"
+#include "scenes.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -135,6 +136,20 @@ static void children(void)
     put(fd, 4000);
 }
 
+/* The child's handles get numbers far above the count of its own. */
+static void late_child(void)
+{
+    int fd = make("parent");
+
+    for (int i = 0; i < 3000; i++)
+        close(dup(fd));
+    if (fork() == 0) {
+        put(dup(make("child")), 300);
+        _exit(0);
+    }
+    wait(NULL);
+}
+
 static int alarm_fd;
 static volatile sig_atomic_t alarms;
 
@@ -210,22 +225,17 @@ static void outside_main(void)
 
 int main(int count, char **arguments)
 {
-#define SCENE(name)                                                                                \
-    {                                                                                              \
-#name, name                                                                                \
-    }
-    static const struct {
-        const char *name;
-        void (*play)(void);
-    } scenes[] = {SCENE(duplicates),   SCENE(results),        SCENE(no_disk),
-                  SCENE(names),        SCENE(children),       SCENE(signals),
-                  SCENE(cancellation), SCENE(loader_message), SCENE(outside_main)};
+    static const struct scene scenes[] = {SCENE(duplicates),
+                                          SCENE(results),
+                                          SCENE(no_disk),
+                                          SCENE(names),
+                                          SCENE(children),
+                                          SCENE(signals),
+                                          SCENE(cancellation),
+                                          SCENE(loader_message),
+                                          SCENE(outside_main),
+                                          SCENE(late_child),
+                                          {0}};
 
-    for (size_t i = 0; count > 1 && i < sizeof scenes / sizeof *scenes; i++) {
-        if (strcmp(arguments[1], scenes[i].name) == 0) {
-            scenes[i].play();
-            return 0;
-        }
-    }
-    return 2;
+    return play(scenes, count, arguments);
 }

@@ -3,13 +3,14 @@
 #include "common/base/sort.h"
 #include "tools/convert/attributes.h"
 #include "tools/convert/families/io/handles.h"
+#include "tools/convert/families/io/paths.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
 struct io_converter {
     struct handle_table table;
-    struct handle_entry *recent; /* saves the look-up when calls on one file follow each other */
+    struct path_table paths;
     uint64_t operations;
     uint64_t fetched; /* the bytes of an IO_FETCH, for the next event */
     bool has_gaps;
@@ -21,6 +22,14 @@ enum {
     SCOPE_HANDLE,
     SCOPE_MOVED,
     SCOPE_ID
+};
+
+/* What a metadata call keeps in its scope's data. */
+enum {
+    SUBJECT_HANDLE,
+    SUBJECT_FILE,
+    SUBJECT_ERROR,
+    SUBJECT_MAPPED
 };
 
 /* Blocking operations are numbered here and get even ids. Non-blocking ones are numbered by the
@@ -39,19 +48,23 @@ void *io_convert_begin(struct conversion *conversion)
 {
     struct io_converter *converter = xcalloc(1, sizeof *converter);
 
-    handle_table_read(&converter->table, &conversion->digest, &conversion->header);
+    handle_table_read(&converter->table, &conversion->digest,
+                      conversion->header.ids[TPROF_ID_IO_HANDLE]);
+    handle_table_renumber(&converter->table, &conversion->digest);
+    path_table_read(&converter->paths, &conversion->digest, &conversion->header);
     converter->has_gaps = conversion->has_gaps;
     return converter;
 }
 
-/* Returns NULL if the handle's definition is missing, in which case its records are dropped. */
-static struct handle_entry *use_handle(struct io_converter *converter, uint32_t handle)
+/* Returns the number that the events give to the process's `handle`. That is IO_NO_HANDLE if the
+ * handle's definition is missing, in which case its records are dropped. */
+static OTF2_IoHandleRef use_handle(struct io_converter *converter, uint32_t handle)
 {
-    if (converter->recent == NULL || converter->recent->definition.handle != handle)
-        converter->recent = handle_table_find(&converter->table, handle);
-    if (converter->recent != NULL)
-        converter->recent->is_used = true;
-    return converter->recent;
+    uint32_t index = handle_table_index(&converter->table, handle);
+
+    if (index != IO_NO_HANDLE)
+        converter->table.handles.items[index].is_used = true;
+    return index;
 }
 
 static OTF2_AttributeList *attributes_of(struct io_converter *converter, struct timeline *timeline)
@@ -65,20 +78,32 @@ static OTF2_AttributeList *attributes_of(struct io_converter *converter, struct 
 
 static void convert_open(struct io_converter *converter, struct timeline *timeline, uint32_t handle)
 {
-    struct handle_entry *entry = use_handle(converter, handle);
+    struct handle_entry *entry = handle_table_find(&converter->table, handle);
     const struct io_definition *definition;
 
     if (entry == NULL)
         return;
     entry->is_opened = true;
     definition = &entry->definition;
-    if (definition->original != IO_NO_HANDLE && use_handle(converter, definition->original) != NULL)
+    if (definition->original != IO_NO_HANDLE) {
+        converter->table.handles.items[definition->original].is_used = true;
         OTF2_EvtWriter_IoDuplicateHandle(timeline->writer, NULL, timeline->time,
-                                         definition->original, handle, io_status_flags(definition));
-    else
-        OTF2_EvtWriter_IoCreateHandle(timeline->writer, NULL, timeline->time, handle,
+                                         definition->original, definition->handle,
+                                         io_status_flags(definition));
+    } else {
+        OTF2_EvtWriter_IoCreateHandle(timeline->writer, NULL, timeline->time, definition->handle,
                                       io_access_mode(definition), io_creation_flags(definition),
                                       io_status_flags(definition));
+    }
+}
+
+static void convert_close(struct io_converter *converter, struct timeline *timeline,
+                          uint32_t handle)
+{
+    OTF2_IoHandleRef ref = use_handle(converter, handle);
+
+    if (ref != IO_NO_HANDLE)
+        OTF2_EvtWriter_IoDestroyHandle(timeline->writer, NULL, timeline->time, ref);
 }
 
 static void convert_seek(struct io_converter *converter, struct timeline *timeline,
@@ -89,27 +114,29 @@ static void convert_seek(struct io_converter *converter, struct timeline *timeli
         [SEEK_END] = OTF2_IO_SEEK_FROM_END,   [SEEK_DATA] = OTF2_IO_SEEK_DATA,
         [SEEK_HOLE] = OTF2_IO_SEEK_HOLE,
     };
+    OTF2_IoHandleRef ref = seek != NULL ? use_handle(converter, seek->handle) : IO_NO_HANDLE;
 
-    if (seek != NULL && seek->whence < COUNT_OF(origins) &&
-        use_handle(converter, seek->handle) != NULL)
+    if (ref != IO_NO_HANDLE && seek->whence < COUNT_OF(origins))
         OTF2_EvtWriter_IoSeek(timeline->writer, attributes_of(converter, timeline), timeline->time,
-                              seek->handle, seek->offset, origins[seek->whence], seek->result);
+                              ref, seek->offset, origins[seek->whence], seek->result);
 }
 
-static bool write_begin(struct io_converter *converter, struct timeline *timeline, uint32_t handle,
-                        uint32_t mode, OTF2_IoOperationFlag flags, uint64_t asked, uint64_t id)
+/* Returns what use_handle does, or IO_NO_HANDLE if nothing was written. */
+static OTF2_IoHandleRef write_begin(struct io_converter *converter, struct timeline *timeline,
+                                    uint32_t handle, uint32_t mode, OTF2_IoOperationFlag flags,
+                                    uint64_t asked, uint64_t id)
 {
     static const OTF2_IoOperationMode modes[IO_MODES] = {
         [IO_READ] = OTF2_IO_OPERATION_MODE_READ,
         [IO_WRITE] = OTF2_IO_OPERATION_MODE_WRITE,
         [IO_FLUSH] = OTF2_IO_OPERATION_MODE_FLUSH,
     };
+    OTF2_IoHandleRef ref = mode < IO_MODES ? use_handle(converter, handle) : IO_NO_HANDLE;
 
-    if (mode >= IO_MODES || use_handle(converter, handle) == NULL)
-        return false;
-    OTF2_EvtWriter_IoOperationBegin(timeline->writer, attributes_of(converter, timeline),
-                                    timeline->time, handle, modes[mode], flags, asked, id);
-    return true;
+    if (ref != IO_NO_HANDLE)
+        OTF2_EvtWriter_IoOperationBegin(timeline->writer, attributes_of(converter, timeline),
+                                        timeline->time, ref, modes[mode], flags, asked, id);
+    return ref;
 }
 
 static void close_operation(struct timeline *timeline, const struct open_scope *scope)
@@ -123,11 +150,13 @@ static void convert_transfer(struct io_converter *converter, struct timeline *ti
                              const struct io_transfer *transfer)
 {
     uint64_t id = blocking_id(converter);
+    OTF2_IoHandleRef ref = transfer != NULL
+                               ? write_begin(converter, timeline, transfer->handle, transfer->mode,
+                                             OTF2_IO_OPERATION_FLAG_NONE, transfer->asked, id)
+                               : IO_NO_HANDLE;
 
-    if (transfer != NULL && write_begin(converter, timeline, transfer->handle, transfer->mode,
-                                        OTF2_IO_OPERATION_FLAG_NONE, transfer->asked, id))
-        timeline_open(timeline, (struct open_scope){close_operation,
-                                                    {transfer->handle, transfer->moved, id}});
+    if (ref != IO_NO_HANDLE)
+        timeline_open(timeline, (struct open_scope){close_operation, {ref, transfer->moved, id}});
 }
 
 static OTF2_IoOperationFlag flags_of(const struct io_operation *operation)
@@ -140,29 +169,37 @@ static void convert_operation_begin(struct io_converter *converter, struct timel
                                     const struct io_operation *operation)
 {
     uint64_t id = blocking_id(converter);
+    OTF2_IoHandleRef ref =
+        operation != NULL ? write_begin(converter, timeline, operation->handle, operation->mode,
+                                        flags_of(operation), operation->asked, id)
+                          : IO_NO_HANDLE;
 
-    if (operation != NULL && write_begin(converter, timeline, operation->handle, operation->mode,
-                                         flags_of(operation), operation->asked, id))
-        timeline_open(timeline,
-                      (struct open_scope){close_operation, {operation->handle, IO_FAILED, id}});
+    if (ref != IO_NO_HANDLE)
+        timeline_open(timeline, (struct open_scope){close_operation, {ref, IO_FAILED, id}});
 }
 
-static void convert_operation_end(struct timeline *timeline, const struct io_outcome *outcome)
+static void convert_operation_end(struct io_converter *converter, struct timeline *timeline,
+                                  const struct io_outcome *outcome)
 {
     struct open_scope *scope = timeline_find(timeline, close_operation);
 
-    if (outcome != NULL && scope != NULL && scope->data[SCOPE_HANDLE] == outcome->handle)
+    if (outcome != NULL && scope != NULL &&
+        scope->data[SCOPE_HANDLE] == use_handle(converter, outcome->handle))
         scope->data[SCOPE_MOVED] = outcome->moved;
 }
 
 static void convert_issue(struct io_converter *converter, struct timeline *timeline,
                           const struct io_operation *operation)
 {
-    if (operation == NULL || !write_begin(converter, timeline, operation->handle, operation->mode,
-                                          flags_of(operation) | OTF2_IO_OPERATION_FLAG_NON_BLOCKING,
-                                          operation->asked, issued_id(operation->id)))
+    OTF2_IoHandleRef ref =
+        operation != NULL ? write_begin(converter, timeline, operation->handle, operation->mode,
+                                        flags_of(operation) | OTF2_IO_OPERATION_FLAG_NON_BLOCKING,
+                                        operation->asked, issued_id(operation->id))
+                          : IO_NO_HANDLE;
+
+    if (ref == IO_NO_HANDLE)
         return;
-    OTF2_EvtWriter_IoOperationIssued(timeline->writer, NULL, timeline->time, operation->handle,
+    OTF2_EvtWriter_IoOperationIssued(timeline->writer, NULL, timeline->time, ref,
                                      issued_id(operation->id));
     if (converter->has_gaps)
         intern(&converter->issued, &operation->id, sizeof operation->id, NULL);
@@ -171,14 +208,63 @@ static void convert_issue(struct io_converter *converter, struct timeline *timel
 static void convert_complete(struct io_converter *converter, struct timeline *timeline,
                              const struct io_outcome *outcome)
 {
+    OTF2_IoHandleRef ref = outcome != NULL ? use_handle(converter, outcome->handle) : IO_NO_HANDLE;
     uint32_t index;
 
-    if (outcome == NULL || use_handle(converter, outcome->handle) == NULL ||
+    if (ref == IO_NO_HANDLE ||
         (converter->has_gaps &&
          !intern_find(&converter->issued, &outcome->id, sizeof outcome->id, &index)))
         return;
-    OTF2_EvtWriter_IoOperationComplete(timeline->writer, NULL, timeline->time, outcome->handle,
-                                       outcome->moved, issued_id(outcome->id));
+    OTF2_EvtWriter_IoOperationComplete(timeline->writer, NULL, timeline->time, ref, outcome->moved,
+                                       issued_id(outcome->id));
+}
+
+/* OTF2 has no event for most metadata calls, so what is known of one goes to its Leave. */
+static void close_subject(struct timeline *timeline, const struct open_scope *scope)
+{
+    const uint64_t *data = scope->data;
+    OTF2_AttributeList *list = timeline->attributes;
+
+    if (data[SUBJECT_HANDLE] != IO_NO_HANDLE)
+        OTF2_AttributeList_AddIoHandleRef(list, IO_HANDLE_ATTRIBUTE,
+                                          (uint32_t)data[SUBJECT_HANDLE]);
+    if (data[SUBJECT_FILE] != IO_NO_PATH)
+        OTF2_AttributeList_AddIoFileRef(list, IO_FILE_ATTRIBUTE, (uint32_t)data[SUBJECT_FILE]);
+    if (data[SUBJECT_ERROR] != 0)
+        OTF2_AttributeList_AddUint64(list, IO_ERROR_ATTRIBUTE, data[SUBJECT_ERROR]);
+    if (data[SUBJECT_MAPPED] != 0)
+        OTF2_AttributeList_AddUint64(list, MAPPED_BYTES_ATTRIBUTE, data[SUBJECT_MAPPED]);
+    timeline->has_attributes = true;
+}
+
+static struct open_scope *innermost_scope(const struct timeline *timeline)
+{
+    size_t depth = timeline->scopes.count;
+
+    return depth > 0 ? &timeline->scopes.items[depth - 1] : NULL;
+}
+
+static void convert_subject(struct io_converter *converter, struct timeline *timeline,
+                            const struct io_subject *subject)
+{
+    const struct open_scope *call = innermost_scope(timeline);
+
+    if (subject == NULL || call == NULL || call->close != NULL)
+        return;
+
+    uint32_t handle = use_handle(converter, subject->handle);
+    uint32_t file = path_table_file(&converter->paths, subject->path);
+
+    if (handle != IO_NO_HANDLE || file != IO_NO_PATH)
+        timeline_open(timeline, (struct open_scope){close_subject, {handle, file}});
+}
+
+static void add_to_subject(const struct timeline *timeline, int member, const uint64_t *value)
+{
+    struct open_scope *scope = innermost_scope(timeline);
+
+    if (value != NULL && scope != NULL && scope->close == close_subject)
+        scope->data[member] = *value;
 }
 
 void io_convert_record(void *state, struct timeline *timeline, const struct record *record)
@@ -192,9 +278,8 @@ void io_convert_record(void *state, struct timeline *timeline, const struct reco
             convert_open(converter, timeline, reference->handle);
         break;
     case IO_CLOSE:
-        if (reference != NULL && use_handle(converter, reference->handle) != NULL)
-            OTF2_EvtWriter_IoDestroyHandle(timeline->writer, NULL, timeline->time,
-                                           reference->handle);
+        if (reference != NULL)
+            convert_close(converter, timeline, reference->handle);
         break;
     case IO_SEEK:
         convert_seek(converter, timeline, RECORD_AS(record, struct io_seek));
@@ -206,7 +291,7 @@ void io_convert_record(void *state, struct timeline *timeline, const struct reco
         convert_operation_begin(converter, timeline, RECORD_AS(record, struct io_operation));
         break;
     case IO_END:
-        convert_operation_end(timeline, RECORD_AS(record, struct io_outcome));
+        convert_operation_end(converter, timeline, RECORD_AS(record, struct io_outcome));
         break;
     case IO_ISSUE:
         convert_issue(converter, timeline, RECORD_AS(record, struct io_operation));
@@ -218,6 +303,15 @@ void io_convert_record(void *state, struct timeline *timeline, const struct reco
         if (RECORD_AS(record, uint64_t) != NULL)
             converter->fetched = *RECORD_AS(record, uint64_t);
         break;
+    case IO_SUBJECT:
+        convert_subject(converter, timeline, RECORD_AS(record, struct io_subject));
+        break;
+    case IO_ERROR:
+        add_to_subject(timeline, SUBJECT_ERROR, RECORD_AS(record, uint64_t));
+        break;
+    case IO_MAPPED:
+        add_to_subject(timeline, SUBJECT_MAPPED, RECORD_AS(record, uint64_t));
+        break;
     default:
         break;
     }
@@ -226,6 +320,7 @@ void io_convert_record(void *state, struct timeline *timeline, const struct reco
 void io_convert_end(void *state, struct conversion *conversion)
 {
     struct io_converter *converter = state;
+    const struct intern *files = &converter->paths.files;
 
     EACH (entry, converter->table.handles) {
         struct io_reference reference = {entry->definition.handle};
@@ -234,6 +329,10 @@ void io_convert_end(void *state, struct conversion *conversion)
             records_add(&conversion->digest, IO_OPENED_UNSEEN, &reference, sizeof reference, NULL,
                         0);
     }
+    for (uint32_t file = 0; file < intern_count(files); file++)
+        records_add(&conversion->digest, IO_NAMED_FILE, intern_key(files, file),
+                    intern_size(files, file) + 1, NULL, 0);
+    path_table_free(&converter->paths);
     handle_table_free(&converter->table);
     intern_free(&converter->issued);
     free(converter);

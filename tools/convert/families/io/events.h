@@ -6,6 +6,8 @@
 /* A definition that this step adds to the digest, with a struct io_reference: the handle is used,
  * but the record of its opening was lost. */
 #define IO_OPENED_UNSEEN TPROF_KIND(TPROF_FAMILY_IO, 128)
+/* Another, with a text: the path of a file that the events refer to. They count these from 0. */
+#define IO_NAMED_FILE TPROF_KIND(TPROF_FAMILY_IO, 129)
 
 void *io_convert_begin(struct conversion *conversion);
 void io_convert_record(void *state, struct timeline *timeline, const struct record *record);

@@ -1,15 +1,22 @@
 #include "tools/convert/families/io/handles.h"
 
+#include "common/base/sort.h"
+
 #include <fcntl.h>
 #include <stdlib.h>
 
+uint32_t handle_table_index(const struct handle_table *table, uint32_t handle)
+{
+    uint32_t index = map_get(&table->ids, handle);
+
+    return index != MAP_ABSENT ? index : IO_NO_HANDLE;
+}
+
 struct handle_entry *handle_table_find(const struct handle_table *table, uint32_t handle)
 {
-    uint32_t index;
+    uint32_t index = handle_table_index(table, handle);
 
-    if (!intern_find(&table->ids, &handle, sizeof handle, &index))
-        return NULL;
-    return &table->handles.items[index];
+    return index != IO_NO_HANDLE ? &table->handles.items[index] : NULL;
 }
 
 static void add_handle(struct handle_table *table, struct io_definition definition,
@@ -25,31 +32,45 @@ static void add_handle(struct handle_table *table, struct io_definition definiti
         definition.parent = original->definition.parent;
         definition.flags |= original->definition.flags & ~(uint32_t)O_CLOEXEC;
     }
-    intern(&table->ids, &definition.handle, sizeof definition.handle, NULL);
+    map_number(&table->ids, definition.handle);
     *ARRAY_ADD(table->handles) = (struct handle_entry){.definition = definition, .path = path};
 }
 
-void handle_table_read(struct handle_table *table, const struct records *digest,
-                       const struct spool_process *header)
+void handle_table_read(struct handle_table *table, const struct records *digest, uint64_t limit)
 {
     struct record record;
 
     for (size_t cursor = 0; records_next(digest, &cursor, &record);) {
         const struct io_definition *definition = RECORD_AS(&record, struct io_definition);
 
-        /* A handle's number is later used as an index, so it must be small. Each handle takes at
-         * least one word to define, so a number beyond the digest's size is damage. */
         if (record.kind == IO_DEFINE_HANDLE && definition != NULL &&
-            definition->layer < IO_LAYERS && definition->handle < header->ids[TPROF_ID_IO_HANDLE] &&
-            definition->handle < digest->words.count &&
+            definition->layer < IO_LAYERS && definition->handle < limit &&
             handle_table_find(table, definition->handle) == NULL)
             add_handle(table, *definition, record_text(&record, sizeof *definition));
     }
 }
 
+static void renumber(const struct handle_table *table, struct io_definition *definition)
+{
+    definition->handle = handle_table_index(table, definition->handle);
+    definition->original = handle_table_index(table, definition->original);
+    definition->parent = handle_table_index(table, definition->parent);
+}
+
+void handle_table_renumber(struct handle_table *table, struct records *digest)
+{
+    struct record record;
+
+    EACH (entry, table->handles)
+        renumber(table, &entry->definition);
+    for (size_t cursor = 0; records_next(digest, &cursor, &record);)
+        if (record.kind == IO_DEFINE_HANDLE && record.size >= sizeof(struct io_definition))
+            renumber(table, (struct io_definition *)record.data);
+}
+
 void handle_table_free(struct handle_table *table)
 {
-    intern_free(&table->ids);
+    map_free(&table->ids);
     free(table->handles.items);
 }
 

@@ -2,9 +2,8 @@
  * them from the digest. */
 #ifndef TPROF_CONVERT_FAMILIES_IO_HANDLES_H
 #define TPROF_CONVERT_FAMILIES_IO_HANDLES_H
-#include "common/base/intern.h"
+#include "common/base/map.h"
 #include "common/format/io.h"
-#include "common/format/process.h"
 #include "tools/convert/records.h"
 
 #include <otf2/otf2.h>
@@ -17,13 +16,18 @@ struct handle_entry {
 
 /* The handles that one process has defined, in the order of their definitions. */
 struct handle_table {
-    struct intern ids; /* from the process's number to the index in `handles` */
+    struct map ids; /* from the process's number to the index in `handles` */
     ARRAY(struct handle_entry) handles;
 };
 
-/* Leaves out a definition that is damaged. */
-void handle_table_read(struct handle_table *table, const struct records *digest,
-                       const struct spool_process *header);
+/* Leaves out a definition that is damaged, or whose number is not below `limit`. */
+void handle_table_read(struct handle_table *table, const struct records *digest, uint64_t limit);
+/* Gives each handle its index as its number, in its definition here and in the digest. A forked
+ * child goes on with its parent's numbers, which would make its mapping table as long as the
+ * parent's. handle_table_find still takes the process's numbers. */
+void handle_table_renumber(struct handle_table *table, struct records *digest);
+/* Returns IO_NO_HANDLE if the handle is not defined. */
+uint32_t handle_table_index(const struct handle_table *table, uint32_t handle);
 struct handle_entry *handle_table_find(const struct handle_table *table, uint32_t handle);
 void handle_table_free(struct handle_table *table);
 

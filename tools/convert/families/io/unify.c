@@ -28,7 +28,8 @@ struct global_handle {
 };
 
 struct io_unifier {
-    struct intern files; /* the key is the reference of the path's string */
+    struct map file_numbers; /* from the reference of a path's string to the index in `files` */
+    ARRAY(OTF2_StringRef) files;
     ARRAY(struct global_handle) handles;
     OTF2_StringRef identifications[IO_LAYERS], names[IO_LAYERS];
 };
@@ -54,10 +55,50 @@ static void mark_unseen_openings(struct handle_table *table, const struct record
     }
 }
 
+static OTF2_IoFileRef define_file(struct io_unifier *unifier, struct merged_run *run,
+                                  const char *path)
+{
+    OTF2_StringRef name = define_string(&run->definitions, path);
+    OTF2_IoFileRef file = map_number(&unifier->file_numbers, name);
+
+    if (file == unifier->files.count)
+        *ARRAY_ADD(unifier->files) = name;
+    return file;
+}
+
+/* Returns their number. */
+static uint32_t add_named_files(struct io_unifier *unifier, struct merged_run *run,
+                                struct process *process, const struct records *digest)
+{
+    struct record record;
+    uint32_t count = 0;
+
+    for (size_t cursor = 0; records_next(digest, &cursor, &record);)
+        if (record.kind == IO_NAMED_FILE)
+            process_map(process, OTF2_MAPPING_IO_FILE, count++,
+                        define_file(unifier, run, record_text(&record, 0)));
+    return count;
+}
+
+static void map_attributes(struct merged_run *run, struct process *process)
+{
+    attributes_map(run, process, FETCHED_BYTES_ATTRIBUTE, ATTRIBUTE_FETCHED_BYTES,
+                   "What stdio read from the kernel in this call");
+    attributes_map(run, process, IO_ERROR_ATTRIBUTE, ATTRIBUTE_IO_ERROR,
+                   "The errno with which this call failed");
+    attributes_map(run, process, MAPPED_BYTES_ATTRIBUTE, ATTRIBUTE_MAPPED_BYTES,
+                   "The length of the mapping that this call made");
+    process_map(process, OTF2_MAPPING_ATTRIBUTE, IO_FILE_ATTRIBUTE,
+                define_attribute(&run->definitions, ATTRIBUTE_IO_FILE,
+                                 "The path that this call was made on", OTF2_TYPE_IO_FILE));
+    process_map(process, OTF2_MAPPING_ATTRIBUTE, IO_HANDLE_ATTRIBUTE,
+                define_attribute(&run->definitions, ATTRIBUTE_IO_HANDLE,
+                                 "The open file that this call was made on", OTF2_TYPE_IO_HANDLE));
+}
+
 static void add_handle(struct io_unifier *unifier, struct merged_run *run, struct process *process,
                        const struct handle_entry *entry)
 {
-    OTF2_StringRef name = define_string(&run->definitions, entry->path);
     uint32_t parent = process_mapped(process, OTF2_MAPPING_IO_HANDLE, entry->definition.parent);
 
     process_map(process, OTF2_MAPPING_IO_HANDLE, entry->definition.handle,
@@ -65,7 +106,7 @@ static void add_handle(struct io_unifier *unifier, struct merged_run *run, struc
     *ARRAY_ADD(unifier->handles) = (struct global_handle){
         .definition = entry->definition,
         .process = process->ref,
-        .file = intern(&unifier->files, &name, sizeof name, NULL),
+        .file = define_file(unifier, run, entry->path),
         .parent = parent,
     };
 }
@@ -75,11 +116,12 @@ static void unify_process(void *state, struct merged_run *run, struct process *p
 {
     struct handle_table table = {0};
 
-    handle_table_read(&table, digest, &process->header);
+    /* A handle's number is used as an index, so it must be small. Each handle takes at least one
+     * word to define, so a number beyond the digest's size is damage. */
+    handle_table_read(&table, digest, digest->words.count);
     mark_unseen_openings(&table, digest);
-    if (table.handles.count > 0)
-        attributes_map(run, process, FETCHED_BYTES_ATTRIBUTE, ATTRIBUTE_FETCHED_BYTES,
-                       "What stdio read from the kernel in this call");
+    if (add_named_files(state, run, process, digest) > 0 || table.handles.count > 0)
+        map_attributes(run, process);
     /* MPI-IO's handles are added first, because they are the parents of the others. */
     for (int is_mpi_io = 1; is_mpi_io >= 0; is_mpi_io--) {
         EACH (entry, table.handles)
@@ -114,25 +156,20 @@ static void write_paradigms(void *state, OTF2_GlobalDefWriter *writer)
                                              paradigms[layer].flags, 0, NULL, NULL, NULL);
 }
 
-static OTF2_StringRef name_of(const struct io_unifier *unifier, OTF2_IoFileRef file)
-{
-    return *(const OTF2_StringRef *)intern_key(&unifier->files, file);
-}
-
 static void write_files_and_handles(void *state, OTF2_GlobalDefWriter *writer)
 {
     const struct io_unifier *unifier = state;
     const OTF2_SystemTreeNodeRef whole_machine = 0;
 
-    for (uint32_t file = 0; file < intern_count(&unifier->files); file++)
-        OTF2_GlobalDefWriter_WriteIoRegularFile(writer, file, name_of(unifier, file),
+    for (uint32_t file = 0; file < unifier->files.count; file++)
+        OTF2_GlobalDefWriter_WriteIoRegularFile(writer, file, unifier->files.items[file],
                                                 whole_machine);
     for (uint32_t ref = 0; ref < unifier->handles.count; ref++) {
         const struct global_handle *handle = &unifier->handles.items[ref];
         const struct io_definition *definition = &handle->definition;
 
         OTF2_GlobalDefWriter_WriteIoHandle(
-            writer, ref, name_of(unifier, handle->file), handle->file, definition->layer,
+            writer, ref, unifier->files.items[handle->file], handle->file, definition->layer,
             definition->is_inherited ? OTF2_IO_HANDLE_FLAG_PRE_CREATED : OTF2_IO_HANDLE_FLAG_NONE,
             handle->comm, handle->parent);
         if (definition->is_inherited)
@@ -145,7 +182,8 @@ static void release(void *state)
 {
     struct io_unifier *unifier = state;
 
-    intern_free(&unifier->files);
+    map_free(&unifier->file_numbers);
+    free(unifier->files.items);
     free(unifier->handles.items);
     free(unifier);
 }

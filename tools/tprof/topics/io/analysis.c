@@ -13,10 +13,7 @@ struct operation {
         uint32_t process, handle;
         uint64_t id;
     } key;
-    struct io_key row;
-    const char *layer;
-    enum io_activity activity;
-    bool is_lower, is_small;
+    uint32_t entry;
     uint64_t moved; /* in a completion that is waiting for its begin */
     bool is_open;
 };
@@ -27,31 +24,29 @@ struct open_operations {
     ARRAY(struct operation) slots; /* by the number of the key; free unless `is_open` */
 };
 
-/* The row that an open call's time is added to. The first I/O record in the call decides it. */
+/* The entry that an open call's time is added to. The first I/O record in the call decides it. */
 struct charge {
     size_t depth;
-    struct io_key row;
-    const char *layer;
-    enum io_activity activity;
-    int small_direction; /* or -1 */
+    uint32_t entry; /* NONE if the time is not counted */
 };
 
 struct io_state {
     struct io_result result; /* first, so that a pointer to the state is one to the result */
-    struct io_table details;
     /* Operations that one thread began and another completed. */
     struct open_operations begun;
     ARRAY(struct operation) completed;
 };
 
 struct thread_io {
-    struct io_table details;
+    struct io_entry_table table;
     struct open_operations begun;
     ARRAY(struct operation) completed;
     ARRAY(struct charge) charges; /* outermost first */
     size_t io_depth;              /* open calls with a role of file I/O */
     bool has_batches;
-    uint32_t fetched_attribute;
+    struct {
+        uint32_t fetched, file, handle, error, mapped;
+    } attributes;
     /* What has moved since the last flush or seek. */
     uint32_t recent_handle;
     uint64_t recent_bytes;
@@ -105,20 +100,31 @@ static const struct io_handle *upper_layer_of(const struct thread_io *local,
                                                                                            : NULL;
 }
 
-static struct io_totals *totals_of(struct io_table *table, struct io_key key, const char *layer)
+static struct io_entry *entry_of(const struct thread_io *local, uint32_t index)
 {
-    return &io_table_row(table, key, layer)->totals;
+    return &local->table.entries.items[index];
 }
 
-static void charge_call(struct thread_io *local, const struct cursor *at, struct charge charge)
+static bool is_charged(const struct thread_io *local, const struct cursor *at)
 {
     size_t count = local->charges.count;
 
-    if (library_call(at) == NULL ||
-        (count > 0 && local->charges.items[count - 1].depth == at->depth))
-        return;
-    charge.depth = at->depth;
-    *ARRAY_ADD(local->charges) = charge;
+    return count > 0 && local->charges.items[count - 1].depth == at->depth;
+}
+
+static void charge_call(struct thread_io *local, const struct cursor *at, uint32_t entry)
+{
+    if (library_call(at) != NULL && !is_charged(local, at))
+        *ARRAY_ADD(local->charges) = (struct charge){at->depth, entry};
+}
+
+/* The entry of the current call, if that is neither an operation nor an opening or a seek. */
+static uint32_t other_entry(struct thread_io *local, const struct cursor *at, uint32_t file,
+                            const char *layer)
+{
+    struct io_entry_key key = {layer, key_at(at, file), IO_OTHER, .small_direction = -1};
+
+    return io_entry_index(&local->table, &key);
 }
 
 /* Which direction's small requests a flush or a seek belongs to, or -1. */
@@ -139,28 +145,12 @@ static void note_recent(struct thread_io *local, uint32_t handle, int direction,
     local->recent_bytes += bytes;
 }
 
-static void count_request(struct io_totals *totals, struct operation *operation, uint64_t calls,
-                          uint64_t asked)
+static void count_outcome(struct io_entry *entry, uint64_t moved)
 {
-    int direction = (int)operation->activity;
-
-    if (calls == 0)
-        return;
-    totals->sizes[direction][io_size_class(asked / calls)] += calls;
-    operation->is_small = asked / calls < IO_SMALL_BYTES;
-    totals->small_calls[direction] += operation->is_small ? calls : 0;
-}
-
-static void count_outcome(struct io_table *table, const struct operation *operation, uint64_t moved)
-{
-    struct io_totals *totals = totals_of(table, operation->row, operation->layer);
-
     if (moved == FAILED)
-        totals->failures += !operation->is_lower;
-    if (moved == FAILED || operation->activity >= IO_DIRECTIONS)
-        return;
-    (operation->is_lower ? totals->lower_bytes : totals->bytes)[operation->activity] += moved;
-    totals->small_bytes[operation->activity] += operation->is_small ? moved : 0;
+        entry->failures++;
+    else
+        entry->bytes += moved;
 }
 
 /* Returns NULL if no such operation is open. The result holds until the next open_operation. */
@@ -205,28 +195,33 @@ static enum io_activity activity_of(const struct event *event)
     }
 }
 
-/* Counts the call that `event` lies in. */
-static void count_call(struct thread_io *local, const struct cursor *at, const struct event *event,
-                       struct operation *operation)
+/* Counts the call that `event` lies in, and returns its entry. */
+static uint32_t count_call(struct thread_io *local, const struct cursor *at,
+                           const struct event *event, const struct io_handle *handle)
 {
     const struct frame *call = library_call(at);
-    uint64_t calls = call != NULL && call->calls > 1 ? call->calls : 1;
-    struct io_totals *totals = totals_of(&local->details, operation->row, operation->layer);
-    struct charge charge = {0, operation->row, operation->layer, operation->activity, -1};
-    uint64_t fetched;
+    uint64_t calls = call != NULL && call->calls > 1 ? call->calls : 1, fetched;
+    enum io_activity activity = activity_of(event);
+    struct io_entry_key key = {handle->layer, key_at(at, handle->file), activity,
+                               .small_direction = -1};
+    uint32_t index;
 
-    totals->calls[operation->activity] += calls;
-    if (cursor_attribute(at, local->fetched_attribute, &fetched))
-        totals->fetched_bytes += fetched;
-    local->has_batches |= calls > 1;
-    if (operation->activity < IO_DIRECTIONS) {
-        count_request(totals, operation, calls, event->io.bytes);
-        note_recent(local, event->io.handle, (int)operation->activity, event->io.bytes);
-        charge.small_direction = operation->is_small ? (int)operation->activity : -1;
-    } else if (operation->activity == IO_FLUSHING || operation->activity == IO_SEEKING) {
-        charge.small_direction = end_recent(local, event->io.handle);
+    if (activity < IO_DIRECTIONS) {
+        key.size_class = (uint8_t)io_size_class(event->io.bytes / calls);
+        key.small_direction =
+            (int8_t)(event->io.bytes / calls < IO_SMALL_BYTES ? (int)activity : -1);
+        note_recent(local, event->io.handle, (int)activity, event->io.bytes);
+    } else if (activity == IO_FLUSHING || activity == IO_SEEKING) {
+        key.small_direction = (int8_t)end_recent(local, event->io.handle);
     }
-    charge_call(local, at, charge);
+    index = io_entry_index(&local->table, &key);
+    /* dup2 and freopen also close a handle, and are still one call. */
+    if (activity != IO_OTHER || !is_charged(local, at))
+        entry_of(local, index)->calls += calls;
+    if (cursor_attribute(at, local->attributes.fetched, &fetched))
+        entry_of(local, index)->fetched_bytes += fetched;
+    local->has_batches |= calls > 1;
+    return index;
 }
 
 static void start(struct thread_io *local, const struct cursor *at, const struct event *event,
@@ -234,20 +229,23 @@ static void start(struct thread_io *local, const struct cursor *at, const struct
 {
     const struct io_handle *handle = &at->trace->handles.items[key.handle];
     const struct io_handle *upper = upper_layer_of(local, at->trace, handle);
-    struct operation operation = {.key = key, .activity = activity_of(event)};
+    struct operation operation = {.key = key, .entry = NONE};
 
+    if (upper == NULL)
+        operation.entry = count_call(local, at, event, handle);
+    charge_call(local, at, operation.entry);
+    if (event->kind != EVENT_IO_BEGIN)
+        return;
     if (upper != NULL) {
-        operation.row = (struct io_key){upper->file, key.process, NONE, NONE, NONE};
-        operation.layer = upper->layer;
-        operation.is_lower = true;
-        charge_call(local, at, (struct charge){.activity = IO_ACTIVITIES});
-    } else {
-        operation.row = key_at(at, handle->file);
-        operation.layer = handle->layer;
-        count_call(local, at, event, &operation);
+        struct io_entry_key lower = {upper->layer,
+                                     {upper->file, key.process, NONE, NONE, NONE},
+                                     activity_of(event),
+                                     .small_direction = -1,
+                                     .is_lower = true};
+
+        operation.entry = io_entry_index(&local->table, &lower);
     }
-    if (event->kind == EVENT_IO_BEGIN)
-        open_operation(&local->begun, operation);
+    open_operation(&local->begun, operation);
 }
 
 static void complete(struct thread_io *local, const struct cursor *at, struct operation_key key,
@@ -260,15 +258,12 @@ static void complete(struct thread_io *local, const struct cursor *at, struct op
 
         *ARRAY_ADD(local->completed) = (struct operation){.key = key, .moved = moved};
         if (upper_layer_of(local, at->trace, handle) == NULL)
-            charge_call(local, at,
-                        (struct charge){0, key_at(at, handle->file), handle->layer, IO_OTHER, -1});
+            charge_call(local, at, other_entry(local, at, handle->file, handle->layer));
         return;
     }
-    count_outcome(&local->details, operation, moved);
-    if (!operation->is_lower)
-        charge_call(local, at,
-                    (struct charge){0, operation->row, operation->layer, operation->activity,
-                                    operation->is_small ? (int)operation->activity : -1});
+    count_outcome(entry_of(local, operation->entry), moved);
+    if (!entry_of(local, operation->entry)->key.is_lower)
+        charge_call(local, at, operation->entry);
 }
 
 static void on_event(void *state, const struct cursor *at, const struct event *event)
@@ -279,7 +274,7 @@ static void on_event(void *state, const struct cursor *at, const struct event *e
     /* Other tracers record pipes and terminals, as handles without a file. */
     if (handle->file == NONE || event->kind == EVENT_IO_ISSUED) {
         if (handle->file == NONE)
-            charge_call(state, at, (struct charge){.activity = IO_ACTIVITIES});
+            charge_call(state, at, NONE);
         return;
     }
     if (event->kind >= EVENT_IO_BEGIN)
@@ -297,27 +292,49 @@ static void on_enter(void *state, const struct cursor *at, const struct frame *f
     local->io_depth += is_io_call(at->trace, frame);
 }
 
+/* Counts an I/O call without an I/O record as it is left, and returns its entry. The attributes of
+ * its Leave may say what it was made on. */
+static uint32_t count_metadata(struct thread_io *local, const struct cursor *at,
+                               const struct frame *frame)
+{
+    uint64_t file = NONE, handle, mapped = 0, error;
+    const char *layer = NULL;
+    struct io_entry *entry;
+    uint32_t index;
+
+    if (cursor_attribute(at, local->attributes.handle, &handle) &&
+        handle < at->trace->handles.count) {
+        const struct io_handle *opened = &at->trace->handles.items[handle];
+
+        if (upper_layer_of(local, at->trace, opened) != NULL)
+            return NONE;
+        file = opened->file;
+        if (cursor_attribute(at, local->attributes.mapped, &mapped))
+            layer = opened->layer;
+    } else {
+        cursor_attribute(at, local->attributes.file, &file);
+    }
+    index = other_entry(local, at, file < at->trace->files.count ? (uint32_t)file : NONE, layer);
+    entry = entry_of(local, index);
+    entry->calls += frame->calls;
+    entry->bytes += mapped;
+    entry->failures += cursor_attribute(at, local->attributes.error, &error);
+    return index;
+}
+
 static void on_leave(void *state, const struct cursor *at, const struct frame *frame)
 {
     struct thread_io *local = state;
-    size_t count = local->charges.count;
     bool is_io = is_io_call(at->trace, frame);
-    struct charge charge;
+    uint32_t entry = NONE;
 
     local->io_depth -= is_io;
-    if (count > 0 && local->charges.items[count - 1].depth == at->depth)
-        charge = local->charges.items[--local->charges.count];
-    else if (is_io)
-        charge = (struct charge){0, key_at(at, NONE), NULL, IO_OTHER, -1};
-    else
-        return;
-    if (charge.activity != IO_ACTIVITIES && local->io_depth == 0) {
-        struct io_totals *totals = totals_of(&local->details, charge.row, charge.layer);
-
-        totals->ticks[charge.activity] += at->time - frame->enter;
-        if (charge.small_direction >= 0)
-            totals->small_ticks[charge.small_direction] += at->time - frame->enter;
-    }
+    if (is_charged(local, at))
+        entry = local->charges.items[--local->charges.count].entry;
+    else if (is_io && local->io_depth == 0)
+        entry = count_metadata(local, at, frame);
+    if (entry != NONE && local->io_depth == 0)
+        entry_of(local, entry)->ticks += at->time - frame->enter;
 }
 
 static void *create(const struct trace *trace)
@@ -328,13 +345,19 @@ static void *create(const struct trace *trace)
 
 static void *begin(void *result, const struct cursor *at)
 {
-    struct thread_io *local = at->trace->handles.count > 0 ? xcalloc(1, sizeof *local) : NULL;
+    const struct trace *trace = at->trace;
+    struct thread_io *local;
 
     (void)result;
-    if (local != NULL) {
-        local->recent_handle = NONE;
-        local->fetched_attribute = trace_find_attribute(at->trace, ATTRIBUTE_FETCHED_BYTES);
-    }
+    if (trace->handles.count == 0 && trace->files.count == 0)
+        return NULL;
+    local = xcalloc(1, sizeof *local);
+    local->recent_handle = NONE;
+    local->attributes.fetched = trace_find_attribute(trace, ATTRIBUTE_FETCHED_BYTES);
+    local->attributes.file = trace_find_attribute(trace, ATTRIBUTE_IO_FILE);
+    local->attributes.handle = trace_find_attribute(trace, ATTRIBUTE_IO_HANDLE);
+    local->attributes.error = trace_find_attribute(trace, ATTRIBUTE_IO_ERROR);
+    local->attributes.mapped = trace_find_attribute(trace, ATTRIBUTE_MAPPED_BYTES);
     return local;
 }
 
@@ -344,18 +367,15 @@ static void merge(void *result, void *finished, const struct cursor *at)
     struct thread_io *local = finished;
 
     (void)at;
-    for (size_t i = 0; i < local->details.rows.count; i++) {
-        const struct io_row *row = &local->details.rows.items[i];
-
-        io_totals_add(totals_of(&state->details, row->key, row->layer), &row->totals);
-    }
-    EACH (operation, local->begun.slots)
+    EACH (operation, local->begun.slots) {
+        operation->entry += (uint32_t)state->result.entries.count;
         if (operation->is_open)
             open_operation(&state->begun, *operation);
+    }
+    io_entry_table_move(&local->table, &state->result.entries);
     for (size_t i = 0; i < local->completed.count; i++)
         *ARRAY_ADD(state->completed) = local->completed.items[i];
     state->result.has_batches |= local->has_batches;
-    io_table_free(&local->details);
     free_operations(&local->begun);
     free(local->completed.items);
     free(local->charges.items);
@@ -372,9 +392,10 @@ static void finish(void *result, const struct trace *trace)
             close_operation(&state->begun, &state->completed.items[i].key);
 
         if (operation != NULL)
-            count_outcome(&state->details, operation, state->completed.items[i].moved);
+            count_outcome(&state->result.entries.items[operation->entry],
+                          state->completed.items[i].moved);
     }
-    io_result_build(&state->result, &state->details.rows);
+    io_result_sum(&state->result);
 }
 
 static void destroy(void *result)
@@ -383,7 +404,6 @@ static void destroy(void *result)
 
     free_operations(&state->begun);
     free(state->completed.items);
-    io_table_free(&state->details);
     io_result_free(&state->result);
     free(state);
 }

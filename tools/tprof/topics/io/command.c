@@ -1,5 +1,7 @@
 /* tprof io: what each file cost. */
 #include "tools/tprof/cli/command.h"
+#include "common/base/sort.h"
+#include "common/format/io.h"
 #include "tools/tprof/output/cells.h"
 #include "tools/tprof/topics/io/analysis.h"
 
@@ -9,6 +11,8 @@
 #include <unistd.h>
 
 #define TEXT_ROWS 15
+#define FEWER_TEXT_ROWS 10
+#define NAMED_MAPPINGS 3
 #define BAR_WIDTH 30
 
 /* The columns that add_row fills. */
@@ -23,6 +27,13 @@
         "metadata_s", NULL, UNIT_SECONDS                                                           \
     }
 #define TOTAL_COLUMN_COUNT 14
+/* add_row fills these too. They come last, so that the others keep their places in CSV. */
+#define LAST_COLUMNS                                                                               \
+    {"metadata_calls", NULL, UNIT_COUNT}, {"metadata_failures", NULL, UNIT_COUNT},                 \
+    {                                                                                              \
+        "mapped_bytes", NULL, UNIT_BYTES                                                           \
+    }
+#define LAST_COLUMN_COUNT 3
 #define MAX_OWN_COLUMNS 4
 #define PATH_COLUMNS                                                                               \
     {"path", NULL, UNIT_TEXT},                                                                     \
@@ -40,32 +51,29 @@ static json_t *cell_bandwidth(const struct trace *trace, const struct io_row *ro
                                    : NAN);
 }
 
-/* Adds the totals of `row`, then `own`. */
+/* Adds the cells of TOTAL_COLUMNS, then `own`, then those of LAST_COLUMNS. */
 static json_t *add_row(struct table *table, const struct trace *trace, const struct io_row *row,
                        json_t *const *own, size_t own_count)
 {
     const struct io_totals *totals = &row->totals;
     const uint64_t *ticks = totals->ticks;
-    json_t *cells[TOTAL_COLUMN_COUNT + MAX_OWN_COLUMNS] = {
-        cell_ticks(trace, io_ticks(totals)),
-        cell_count(totals->bytes[IO_READING]),
-        cell_count(totals->calls[IO_READING]),
-        cell_count(totals->bytes[IO_WRITING]),
-        cell_count(totals->calls[IO_WRITING]),
-        cell_bandwidth(trace, row),
-        cell_count(totals->calls[IO_OPENING]),
-        cell_count(totals->calls[IO_SEEKING]),
-        cell_count(totals->calls[IO_FLUSHING]),
-        cell_count(totals->failures),
-        cell_ticks(trace, ticks[IO_READING]),
-        cell_ticks(trace, ticks[IO_WRITING]),
-        cell_ticks(trace, ticks[IO_FLUSHING]),
-        cell_ticks(trace, ticks[IO_OPENING] + ticks[IO_SEEKING] + ticks[IO_OTHER]),
+    json_t *cells[TOTAL_COLUMN_COUNT + MAX_OWN_COLUMNS + LAST_COLUMN_COUNT] = {
+        cell_ticks(trace, io_ticks(totals)),    cell_count(totals->bytes[IO_READING]),
+        cell_count(totals->calls[IO_READING]),  cell_count(totals->bytes[IO_WRITING]),
+        cell_count(totals->calls[IO_WRITING]),  cell_bandwidth(trace, row),
+        cell_count(totals->calls[IO_OPENING]),  cell_count(totals->calls[IO_SEEKING]),
+        cell_count(totals->calls[IO_FLUSHING]), cell_count(totals->failures),
+        cell_ticks(trace, ticks[IO_READING]),   cell_ticks(trace, ticks[IO_WRITING]),
+        cell_ticks(trace, ticks[IO_FLUSHING]),  cell_ticks(trace, io_metadata_ticks(totals)),
     };
+    size_t count = TOTAL_COLUMN_COUNT;
 
     for (size_t i = 0; i < own_count; i++)
-        cells[TOTAL_COLUMN_COUNT + i] = own[i];
-    return table_add(table, cells, TOTAL_COLUMN_COUNT + own_count);
+        cells[count++] = own[i];
+    cells[count++] = cell_count(io_metadata_calls(totals));
+    cells[count++] = cell_count(totals->metadata_failures);
+    cells[count++] = cell_count(totals->mapped_bytes);
+    return table_add(table, cells, count);
 }
 
 #define ADD_ROW(table, trace, row, ...)                                                            \
@@ -113,55 +121,136 @@ static json_t *json_sizes(const struct io_totals *totals)
     return sizes;
 }
 
+/* Seeking about in a buffered file makes stdio read far more than the program takes. */
+static void report_read_ahead(struct report *report, const struct trace *trace,
+                              const struct io_row *file)
+{
+    const uint64_t noticeable = 1 << 20;
+    const struct io_totals *totals = &file->totals;
+
+    if (totals->fetched_bytes > 2 * totals->bytes[IO_READING] + noticeable)
+        report_note(report, "stdio read %s of %s from the kernel to give the program %s.",
+                    in_words(UNIT_BYTES, (double)totals->fetched_bytes).text,
+                    basename(trace->files.items[file->key.file].path),
+                    in_words(UNIT_BYTES, (double)totals->bytes[IO_READING]).text);
+}
+
+static void add_file(struct table *table, const struct trace *trace, const struct io_row *row)
+{
+    json_t *object = ADD_ROW(table, trace, row, cell_count(row->processes), cell_layer(row),
+                             PATH_CELLS(trace, row));
+    const uint64_t *lower = row->totals.lower_bytes;
+
+    if (row->totals.fetched_bytes > 0)
+        json_object_set_new(object, "stdio_fetched_bytes", cell_count(row->totals.fetched_bytes));
+    json_object_set_new(object, "sizes", json_sizes(&row->totals));
+    if (lower[IO_READING] + lower[IO_WRITING] > 0)
+        json_object_set_new(object, "lower_layer",
+                            json_pack("{so so}", "bytes_read", cell_count(lower[IO_READING]),
+                                      "bytes_written", cell_count(lower[IO_WRITING])));
+}
+
 static struct table *report_files(struct report *report, const struct trace *trace,
-                                  const struct io_rows *files)
+                                  const struct io_result *result)
 {
     static const struct column columns[] = {TOTAL_COLUMNS,
+
                                             {"ranks", "Ranks", UNIT_COUNT},
                                             {"layer", "Layer", UNIT_TEXT},
                                             PATH_COLUMNS,
+                                            LAST_COLUMNS,
                                             {0}};
     struct table *table = report_table(report, "files", "Files", columns);
+    struct io_groups files = io_groups_make(&result->entries, IO_BY_FILE);
+    size_t count = 0, mapped = 0;
 
     table->text_rows = TEXT_ROWS;
-    for (const struct io_row *row = files->items; row < files->items + files->count; row++) {
-        json_t *object = ADD_ROW(table, trace, row, cell_count(row->processes), cell_layer(row),
-                                 PATH_CELLS(trace, row));
-        const uint64_t *lower = row->totals.lower_bytes;
+    EACH (group, files.list) {
+        struct io_row row = io_group_row(&files, group);
 
-        if (row->totals.fetched_bytes > 0)
-            json_object_set_new(object, "stdio_fetched_bytes",
-                                cell_count(row->totals.fetched_bytes));
-        json_object_set_new(object, "sizes", json_sizes(&row->totals));
-        if (lower[IO_READING] + lower[IO_WRITING] > 0)
-            json_object_set_new(object, "lower_layer",
-                                json_pack("{so so}", "bytes_read", cell_count(lower[IO_READING]),
-                                          "bytes_written", cell_count(lower[IO_WRITING])));
+        if (!row.has_handle)
+            continue;
+        add_file(table, trace, &row);
+        if (count++ < TEXT_ROWS)
+            report_read_ahead(report, trace, &row);
+        if (row.totals.mapped_bytes > 0 && mapped++ < NAMED_MAPPINGS)
+            report_note(report, "The program mapped %s of %s.",
+                        in_words(UNIT_BYTES, (double)row.totals.mapped_bytes).text,
+                        basename(trace->files.items[row.key.file].path));
     }
+    if (mapped > NAMED_MAPPINGS)
+        report_note(report, "It mapped %s files in all.",
+                    in_words(UNIT_COUNT, (double)mapped).text);
+    io_groups_free(&files);
     return table;
 }
 
 static void report_ranks(struct report *report, const struct trace *trace,
                          const struct io_result *result)
 {
-    static const struct column rank_columns[] = {TOTAL_COLUMNS, {"rank", "Rank", UNIT_ID}, {0}};
+    static const struct column rank_columns[] = {
+        TOTAL_COLUMNS, {"rank", "Rank", UNIT_ID}, LAST_COLUMNS, {0}};
     static const struct column share_columns[] = {
-        TOTAL_COLUMNS, {"rank", "Rank", UNIT_ID}, PATH_COLUMNS, {0}};
+        TOTAL_COLUMNS, {"rank", "Rank", UNIT_ID}, PATH_COLUMNS, LAST_COLUMNS, {0}};
     struct table *ranks = report_table(report, "ranks", "Ranks", rank_columns);
-    struct table *shares = report_table(report, "file_ranks", "Files by rank", share_columns);
+    struct table *table = report_table(report, "file_ranks", "Files by rank", share_columns);
+    struct io_groups shares = io_groups_make(&result->entries, IO_BY_FILE | IO_BY_PROCESS);
 
-    ranks->text_rows = shares->text_rows = TEXT_ROWS;
-    ranks->not_in_text = shares->not_in_text = trace->processes.count == 1;
-    for (size_t i = 0; i < result->processes.count; i++) {
-        const struct io_row *row = &result->processes.items[i];
-
+    ranks->text_rows = table->text_rows = TEXT_ROWS;
+    ranks->not_in_text = table->not_in_text = trace->processes.count == 1;
+    EACH (row, result->processes)
         ADD_ROW(ranks, trace, row, cell_rank(trace, row));
-    }
-    for (size_t i = 0; i < result->shares.count; i++) {
-        const struct io_row *row = &result->shares.items[i];
+    EACH (group, shares.list) {
+        struct io_row row = io_group_row(&shares, group);
 
-        ADD_ROW(shares, trace, row, cell_rank(trace, row), PATH_CELLS(trace, row));
+        if (row.has_handle)
+            ADD_ROW(table, trace, &row, cell_rank(trace, &row), PATH_CELLS(trace, &row));
     }
+    io_groups_free(&shares);
+}
+
+#define METADATA_COLUMNS                                                                           \
+    {"time_s", "Time", UNIT_SECONDS}, {"calls", "Calls", UNIT_COUNT},                              \
+        {"failures", "Failed", UNIT_COUNT},                                                        \
+    {                                                                                              \
+        "ranks", "Ranks", UNIT_COUNT                                                               \
+    }
+#define METADATA_CELLS(trace, row)                                                                 \
+    cell_ticks(trace, io_ticks(&(row).totals)), cell_count(io_calls(&(row).totals)),               \
+        cell_count((row).totals.metadata_failures), cell_count((row).processes)
+
+static void report_metadata_calls(struct report *report, const struct trace *trace,
+                                  const struct io_result *result)
+{
+    static const struct column columns[] = {METADATA_COLUMNS, {"name", "Call", UNIT_TEXT}, {0}};
+    struct table *table = report_table(report, "metadata", "Metadata calls", columns);
+    struct io_groups calls = io_groups_make(&result->entries, IO_BY_CALL | IO_ONLY_METADATA);
+
+    table->text_rows = FEWER_TEXT_ROWS;
+    EACH (group, calls.list) {
+        struct io_row row = io_group_row(&calls, group);
+
+        if (io_calls(&row.totals) > 0)
+            TABLE_ADD(table, METADATA_CELLS(trace, row), cell_function(trace, row.key.call));
+    }
+    io_groups_free(&calls);
+}
+
+static void report_metadata_paths(struct report *report, const struct trace *trace,
+                                  const struct io_result *result)
+{
+    static const struct column columns[] = {METADATA_COLUMNS, PATH_COLUMNS, {0}};
+    struct table *table = report_table(report, "metadata_paths", "Metadata calls by path", columns);
+    struct io_groups paths = io_groups_make(&result->entries, IO_BY_FILE | IO_ONLY_METADATA);
+
+    table->text_rows = FEWER_TEXT_ROWS;
+    EACH (group, paths.list) {
+        struct io_row row = io_group_row(&paths, group);
+
+        if (io_calls(&row.totals) > 0)
+            TABLE_ADD(table, METADATA_CELLS(trace, row), PATH_CELLS(trace, &row));
+    }
+    io_groups_free(&paths);
 }
 
 static json_t *cell_size_range(unsigned size)
@@ -201,63 +290,55 @@ static void report_sizes(struct report *report, const struct io_totals *totals)
     }
 }
 
-static bool knows_callers(const struct io_rows *callers)
+static bool knows_callers(const io_entries *entries)
 {
-    for (size_t i = 0; i < callers->count; i++) {
-        if (callers->items[i].key.caller != NONE)
+    EACH (entry, *entries)
+        if (entry->key.place.caller != NONE && entry->key.place.file != NONE)
             return true;
-    }
     return false;
 }
 
 static void report_callers(struct report *report, const struct trace *trace,
-                           const struct io_rows *callers)
+                           const io_entries *entries)
 {
     const struct column columns[] = {{"time_s", "Time", UNIT_SECONDS},
                                      {"calls", "Calls", UNIT_COUNT},
                                      {"bytes", "Bytes", UNIT_BYTES},
                                      {"name", "Call", UNIT_TEXT},
-                                     {"function", knows_callers(callers) ? "In" : NULL, UNIT_TEXT},
+                                     {"function", knows_callers(entries) ? "In" : NULL, UNIT_TEXT},
                                      {"site", "At", UNIT_TEXT},
                                      PATH_COLUMNS,
                                      {0}};
     struct table *table = report_table(report, "callers", "Where the calls are made", columns);
+    struct io_groups callers = io_groups_make(entries, IO_BY_FILE | IO_BY_CALLER | IO_BY_CALL);
 
-    table->text_rows = 10;
-    for (const struct io_row *row = callers->items; row < callers->items + callers->count; row++) {
-        uint64_t calls = 0;
+    table->text_rows = FEWER_TEXT_ROWS;
+    EACH (group, callers.list) {
+        struct io_row row = io_group_row(&callers, group);
 
-        for (int activity = 0; activity < IO_ACTIVITIES; activity++)
-            calls += row->totals.calls[activity];
-        if (calls > 0)
-            TABLE_ADD(table, cell_ticks(trace, io_ticks(&row->totals)), cell_count(calls),
-                      cell_count(row->totals.bytes[IO_READING] + row->totals.bytes[IO_WRITING]),
-                      cell_function(trace, row->key.call), cell_function(trace, row->key.caller),
-                      cell_text(trace_site_text(trace, row->key.site)), PATH_CELLS(trace, row));
+        if (io_calls(&row.totals) > 0)
+            TABLE_ADD(table, cell_ticks(trace, io_ticks(&row.totals)),
+                      cell_count(io_calls(&row.totals)),
+                      cell_count(row.totals.bytes[IO_READING] + row.totals.bytes[IO_WRITING]),
+                      cell_function(trace, row.key.call), cell_function(trace, row.key.caller),
+                      cell_text(trace_site_text(trace, row.key.site)), PATH_CELLS(trace, &row));
     }
+    io_groups_free(&callers);
 }
 
-/* Seeking about in a buffered file makes stdio read far more than the program takes. */
-static void report_read_ahead(struct report *report, const struct trace *trace,
-                              const struct io_rows *files)
+static void report_unrecorded(struct report *report, const struct trace *trace)
 {
-    const uint64_t noticeable = 1 << 20;
-
-    for (size_t i = 0; i < files->count && i < TEXT_ROWS; i++) {
-        const struct io_totals *totals = &files->items[i].totals;
-
-        if (totals->fetched_bytes > 2 * totals->bytes[IO_READING] + noticeable)
-            report_note(report, "stdio read %s of %s from the kernel to give the program %s.",
-                        in_words(UNIT_BYTES, (double)totals->fetched_bytes).text,
-                        basename(trace->files.items[files->items[i].key.file].path),
-                        in_words(UNIT_BYTES, (double)totals->bytes[IO_READING]).text);
-    }
+    EACH (process, trace->processes)
+        EACH (property, process->properties)
+            if (process->selected && strcmp(property->name, PROPERTY_NOTE) == 0 &&
+                strncmp(property->text, IO_UNRECORDED, strlen(IO_UNRECORDED)) == 0)
+                report_note(report, "%s", property->text);
 }
 
 static int report_io(const struct call *call, struct trace *trace, struct report *report)
 {
     const struct io_result *result = trace_result(trace, &io_analysis);
-    const struct io_totals *totals = &result->all.totals;
+    const struct io_totals *totals = &result->all;
     bool is_known = io_was_collected(trace);
 
     (void)call;
@@ -268,13 +349,17 @@ static int report_io(const struct call *call, struct trace *trace, struct report
     report_fact(report, "time_s", "Time in I/O calls", UNIT_SECONDS,
                 is_known ? cell_ticks(trace, io_ticks(totals)) : json_null(),
                 is_known && trace->locations.count > 1 ? "summed over ranks and threads" : NULL);
-    report_files(report, trace, &result->files)->if_empty =
-        is_known ? "No file on a disk was read or written."
-                 : "File I/O was not recorded in this run.";
+    report_fact(report, "metadata_s", "In metadata calls", UNIT_SECONDS,
+                is_known ? cell_ticks(trace, io_metadata_ticks(totals)) : json_null(), NULL);
+    report_files(report, trace, result)->if_empty = is_known
+                                                        ? "No file on a disk was read or written."
+                                                        : "File I/O was not recorded in this run.";
     report_ranks(report, trace, result);
     report_sizes(report, totals);
-    report_callers(report, trace, &result->callers);
-    report_read_ahead(report, trace, &result->files);
+    report_metadata_calls(report, trace, result);
+    report_metadata_paths(report, trace, result);
+    report_callers(report, trace, &result->entries);
+    report_unrecorded(report, trace);
     if (totals->failures > 0)
         report_note(report, "%s reads, writes or flushes failed or never returned.",
                     in_words(UNIT_COUNT, (double)totals->failures).text);
@@ -289,7 +374,8 @@ static const struct command command = {
     .summary = "show what each file cost",
     .description =
         "For each file and rank: the bytes, operations, time and bandwidth of POSIX, stdio and "
-        "MPI-IO calls, with a histogram of request sizes and the lines that made the calls.\n"
+        "MPI-IO calls, with a histogram of request sizes and the lines that made the calls. "
+        "Metadata calls, such as stat and mkdir, are shown by call and by path.\n"
         "Only the outermost layer counts, so what MPI-IO writes through POSIX counts once. "
         "Bandwidth is the bytes over the time of the rank that spent longest on the file.",
     .analysis = &io_analysis,

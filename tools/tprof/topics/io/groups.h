@@ -1,0 +1,63 @@
+/* Sums the entries of file I/O into the rows of a table. */
+#ifndef TPROF_TOPICS_IO_GROUPS_H
+#define TPROF_TOPICS_IO_GROUPS_H
+#include "tools/tprof/topics/io/entries.h"
+
+/* Class 0 is an empty request; class n is from 4^(n-1) bytes to below 4^n, and the last has no end.
+ */
+#define IO_SIZE_CLASSES 17
+unsigned io_size_class(uint64_t bytes);
+uint64_t io_class_minimum(unsigned size_class);
+
+struct io_totals {
+    uint64_t calls[IO_ACTIVITIES], ticks[IO_ACTIVITIES];
+    uint64_t bytes[IO_DIRECTIONS], lower_bytes[IO_DIRECTIONS];
+    uint64_t fetched_bytes; /* what stdio read from the kernel to serve its calls */
+    uint64_t mapped_bytes;
+    uint64_t failures; /* of reads, writes and flushes */
+    uint64_t metadata_failures;
+    /* Small reads and writes, and their time with that of the small flushes and seeks. */
+    uint64_t small_calls[IO_DIRECTIONS], small_bytes[IO_DIRECTIONS], small_ticks[IO_DIRECTIONS];
+    uint64_t sizes[IO_DIRECTIONS][IO_SIZE_CLASSES]; /* requests */
+};
+
+uint64_t io_calls(const struct io_totals *totals);
+uint64_t io_ticks(const struct io_totals *totals);
+uint64_t io_metadata_calls(const struct io_totals *totals);
+uint64_t io_metadata_ticks(const struct io_totals *totals);
+
+struct io_row {
+    struct io_key key; /* a member that the row is summed over is NONE */
+    struct io_totals totals;
+    bool has_handle;        /* false if only calls such as stat were made */
+    const char *layer;      /* the identification of its handles' paradigm; NULL if they differ */
+    uint32_t processes;     /* how many took part */
+    uint64_t slowest_ticks; /* the time of the one that took longest */
+};
+
+enum io_grouping {
+    IO_BY_FILE = 1, /* leaves out the calls without a file */
+    IO_BY_PROCESS = 2,
+    IO_BY_CALLER = 4, /* the calling function and the site */
+    IO_BY_CALL = 8,
+    IO_ONLY_METADATA = 16,
+};
+
+struct io_group {
+    uint32_t first, count; /* its part of `order` */
+    uint64_t ticks;
+};
+
+struct io_groups {
+    const struct io_entry *entries;
+    unsigned by;
+    ARRAY(uint32_t) order;       /* indexes of `entries` */
+    ARRAY(struct io_group) list; /* the longest time first */
+};
+
+/* `by` is a set of enum io_grouping. */
+struct io_groups io_groups_make(const io_entries *entries, unsigned by);
+struct io_row io_group_row(const struct io_groups *groups, const struct io_group *group);
+void io_groups_free(struct io_groups *groups);
+
+#endif
