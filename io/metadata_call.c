@@ -82,17 +82,13 @@ static uint32_t state_of_subject(int at, const char *path)
     return state_of_path(path_id(path_of_state(start), path));
 }
 
-static bool is_recording(void)
-{
-    return tprof_collects(TPROF_COLLECT_IO) && !tprof_is_paused() && !tprof_in_vfork_child();
-}
-
+/* A call of a vfork child counts for its parent, which waits for it meanwhile. */
 bool metadata_on_path(const struct io_call *call, int at, const char *path, int error)
 {
     uint64_t end = tprof_now();
 
     if (error == EFAULT || (path != NULL && is_kernel_path(path)) || io_is_hidden() ||
-        site_is_mpi_library(call->site) || !is_recording())
+        site_is_mpi_library(call->site) || !tprof_collects(TPROF_COLLECT_IO) || tprof_is_paused())
         return false;
     /* A call that is on no disk must not give the thread a location. */
     if (at != AT_FDCWD && (path == NULL || *path != '/') &&

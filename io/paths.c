@@ -1,5 +1,6 @@
 #include "io/paths.h"
 
+#include "common/format/core.h"
 #include "io/wrapper.h"
 
 #include <limits.h>
@@ -26,6 +27,7 @@ struct path_table {
 
 /* A table that was outgrown is not freed, since another thread may still read it. */
 static struct path_table *_Atomic table;
+static _Atomic uint32_t defined;
 
 /* This calls no function of the C library, as scratch.h requires. */
 static bool is_in_folder(const char *path, const char *folder)
@@ -129,11 +131,15 @@ uint32_t path_id(uint32_t folder, const char *path)
     uint64_t hash = hash_of(folder, path, &length);
     struct io_path definition = {find(table, hash), folder};
 
-    if (definition.id == IO_NO_PATH && length < PATH_MAX) {
-        definition.id = tprof_new_id(TPROF_ID_IO_FILE);
-        tprof_define(IO_DEFINE_PATH, &definition, sizeof definition, path, length + 1);
-        remember(hash, definition.id);
+    if (definition.id != IO_NO_PATH || length == PATH_MAX)
+        return definition.id;
+    if (defined >= SPOOL_MAX_ID) {
+        tprof_note("The program named too many paths. The later ones appear in no table of files.");
+        return IO_NO_PATH;
     }
+    definition.id = defined++;
+    tprof_define(IO_DEFINE_PATH, &definition, sizeof definition, path, length + 1);
+    remember(hash, definition.id);
     return definition.id;
 }
 

@@ -10,7 +10,7 @@
 bool is_kernel_path(const char *path);
 
 /* `folder` is IO_NO_PATH for an absolute path. Returns IO_NO_PATH if `path` is too long for the
- * kernel. Call it only while tprof_thread is not NULL. */
+ * kernel, or if the ids have run out. Call it only while tprof_thread is not NULL. */
 uint32_t path_id(uint32_t folder, const char *path);
 
 /* For a forked child, in which the parent's definitions do not exist. */

@@ -99,6 +99,37 @@ Test(io_metadata, all_spellings_of_a_path_share_its_row)
     cr_assert_eq(length_at(io, "metadata_paths"), 3);
 }
 
+/* Python's realpath says where each random path leads. */
+Test(io_metadata, random_paths_are_resolved_as_the_kernel_resolves_them)
+{
+    write_text("walk.py", "import os, random\n"
+                          "random.seed(7)\n"
+                          "for n in range(300):\n"
+                          "    folder = 'a/b'\n"
+                          "    for _ in range(random.randrange(8)):\n"
+                          "        names = sorted(os.listdir(folder)) + ['.', '']\n"
+                          "        names += ['..'] * (not os.path.samefile(folder, 'a'))\n"
+                          "        folder += '/' + random.choice(names)\n"
+                          "    os.access(f'{folder}/leaf{n}', os.F_OK)\n"
+                          "    print(f'{os.path.realpath(folder)}/leaf{n}')\n");
+    run_ok(
+        "mkdir -p a/b/c a/d && ln -s ../../d a/b/c/across && ln -s \"$PWD\"/a/b/c a/d/absolute && "
+        "ln -s d/absolute/across a/chain && ln -s . a/b/self");
+    run_ok("tracerun -q -o result /usr/bin/python3 walk.py | sort >expected");
+    cr_assert_eq(number_in(run_ok("wc -l <expected")), 300);
+    run_ok(
+        "tprof io --format csv --table metadata_paths result | tr -d '\\r' | grep -o '/.*leaf.*' | "
+        "sort | diff - expected");
+}
+
+Test(io_metadata, a_link_that_the_run_makes_is_not_followed)
+{
+    run_ok("mkdir first second && tracerun -q -o result /usr/bin/python3 -c \"import os, time; "
+           "time.sleep(0.1); os.symlink('first', 'link'); os.access('link/x', 0); "
+           "os.unlink('link'); os.symlink('second', 'link')\"");
+    assert_number(path_row(report("io result"), "link/x"), "calls", 1);
+}
+
 Test(io_metadata, a_folder_is_listed_and_flushed)
 {
     json_t *io = play("listing");

@@ -34,3 +34,19 @@ Test(io_report, what_was_not_collected_is_not_zero)
     cr_assert(json_is_null(json_object_get(io, "bytes_written")));
     assert_contains(run_ok("tprof io result"), "not recorded");
 }
+
+static double peak_kib(const char *command)
+{
+    return number_in(run_ok("command time -f %%M -o peak tprof %s result >out; cat peak", command));
+}
+
+Test(io_report, many_files_take_memory_of_the_order_of_the_trace)
+{
+    double trace_kib;
+
+    run_ok("gcc -D_GNU_SOURCE -pthread " PROGRAMS "/metadata.c -o program && "
+           "tracerun -q -o result ./program many_files | cat");
+    trace_kib = number_in(run_ok("du -sk --apparent-size result"));
+    cr_assert_lt(peak_kib("snapshot") - peak_kib("summary"), 6 * trace_kib);
+    assert_number(report("snapshot result"), "io.written.max_bytes", 60000);
+}

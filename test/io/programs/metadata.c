@@ -173,6 +173,19 @@ static void threads_and_child(void)
     wait(NULL);
 }
 
+static void many_files(void)
+{
+    char path[32];
+
+    for (int i = 0; i < 20000; i++) {
+        snprintf(path, sizeof path, "file%d", i);
+
+        int fd = open(path, O_WRONLY | O_CREAT, 0644);
+
+        CHECK(write(fd, "abc", 3) == 3 && close(fd) == 0 && unlink(path) == 0);
+    }
+}
+
 static void die(int number)
 {
     (void)number;
@@ -191,17 +204,11 @@ static void stuck_in_lock(void)
 
 int main(int count, char **arguments)
 {
-    static const struct scene scenes[] = {SCENE(rounds),
-                                          SCENE(each_call),
-                                          SCENE(old_forms),
-                                          SCENE(spellings),
-                                          SCENE(listing),
-                                          SCENE(failures),
-                                          SCENE(no_disk),
-                                          SCENE(many_paths),
-                                          SCENE(threads_and_child),
-                                          SCENE(stuck_in_lock),
-                                          {0}};
+    static const struct scene scenes[] = {
+        SCENE(rounds),        SCENE(each_call),  SCENE(old_forms),
+        SCENE(spellings),     SCENE(listing),    SCENE(failures),
+        SCENE(no_disk),       SCENE(many_paths), SCENE(threads_and_child),
+        SCENE(stuck_in_lock), SCENE(many_files), {0}};
 
     return play(scenes, count, arguments);
 }
