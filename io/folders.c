@@ -1,7 +1,7 @@
 /* The wrappers of the calls that make, remove and list folders. */
 #include "io/descriptors.h"
 #include "io/handles.h"
-#include "io/metadata_call.h"
+#include "io/path_call.h"
 
 #include <dirent.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "io/handles.h"
 #include "io/descriptors.h"
-#include "io/metadata_call.h"
+#include "io/path_call.h"
 #include "io/paths.h"
 #include "io/rings.h"
 #include "io/site.h"
@@ -66,7 +66,7 @@ static void record_failure(const struct io_call *call, const struct open_result 
     if (opening->replaced != IO_NO_HANDLE)
         record_change(call, opening->replaced, IO_NO_HANDLE);
     else if (opening->path != NULL)
-        metadata_on_path(call, opening->at, opening->path, errno);
+        path_call_record(call, opening->at, opening->path, errno);
 }
 
 void handle_opened(const struct io_call *call, struct open_result opening)
@@ -90,7 +90,8 @@ void handle_opened(const struct io_call *call, struct open_result opening)
     if (definition.parent != IO_NO_HANDLE || !site_is_mpi_library(call->site))
         state = descriptor_examine(opening.fd, opening.path, definition);
     if (path_of_state(state) != IO_NO_PATH && opening.replaced == IO_NO_HANDLE)
-        metadata_on_state(call, state, 0);
+        metadata_record(&(struct io_call){call->function, site_in_program(call->site), call->start},
+                        state, 0, tprof_now());
     record_and_set_state(call, opening.fd, state, opening.replaced);
 }
 

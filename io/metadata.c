@@ -1,7 +1,7 @@
 /* The wrappers of the calls that ask about, name, size and lock files. A call with two paths is
  * charged to the one that it renames, or to the link that it makes. */
 #include "io/descriptors.h"
-#include "io/metadata_call.h"
+#include "io/path_call.h"
 
 #include <fcntl.h>
 #include <sys/types.h>

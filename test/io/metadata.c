@@ -169,8 +169,9 @@ Test(io_metadata, a_path_is_defined_once)
 {
     build();
     run_expecting(KILLED, "tracerun -q -o result ./program many_paths");
-    cr_assert_eq(number_in(run_ok("find result -type f -exec cat {} + | grep -aoc 'missing/2999'")),
-                 1);
+    cr_assert_eq(
+        number_in(run_ok("find result -type f -exec cat {} + | grep -ao 'missing/2999' | wc -l")),
+        1);
     assert_many_paths(report("io result"), 1);
 }
 
@@ -189,6 +190,21 @@ Test(io_metadata, a_run_that_dies_in_a_lock_names_the_file)
     assert_number(call_row(report("io result"), "flock"), "calls", 2);
     assert_number(path_row(report("io result"), "lock"), "calls", 4);
     assert_valid_partial("result");
+}
+
+Test(io_metadata, a_shells_search_for_a_command_gives_it_no_row)
+{
+    build();
+    run_ok("tracerun -q -o result sh -ec 'test ! -e none; mkdir made; ./program each_call; true' | "
+           "cat");
+    cr_assert_eq(length_at(report("io result"), "ranks"), 1);
+    assert_number(path_row(report("io result"), "file"), "calls", 25);
+
+    run_ok("tracerun -q -o alone rmdir made");
+    assert_number(call_row(report("io alone"), "rmdir"), "calls", 1);
+
+    assert_contains(run_ok("tracerun -q -o idle sh -ec 'mkdir made; true'; tprof io idle"),
+                    "only a few metadata calls");
 }
 
 Test(io_metadata, find_is_counted_as_strace_counts_it)
