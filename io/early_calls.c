@@ -41,12 +41,21 @@ static void record_all(void)
     forget();
 }
 
-static bool has_had_children(void)
+/* This grows with every child that the process has waited for. */
+static long faults_of_children(void)
 {
     struct rusage usage = {0};
 
     SYS(getrusage, RUSAGE_CHILDREN, &usage);
-    return usage.ru_maxrss > 0;
+    return usage.ru_minflt;
+}
+
+/* Children of the recorder, and those from before an exec, are not the program's. */
+static long faults_at_start;
+
+__attribute__((constructor)) static void note_earlier_children(void)
+{
+    faults_at_start = faults_of_children();
 }
 
 /* A process that has a spool without events is the first of its run. If it has started no other,
@@ -55,7 +64,7 @@ static void end_process(void)
 {
     if (call_count == 0 || !tprof_has_files())
         return;
-    if (tprof_has_events() || !has_had_children())
+    if (tprof_has_events() || faults_of_children() == faults_at_start)
         record_all();
     else
         tprof_note(IO_UNRECORDED
@@ -73,7 +82,7 @@ static void observe_once(void)
     is_observing = true;
 }
 
-/* Asking for the clock's rate may take a millisecond, so that is left out while the ticks are too
+/* Asking for the clock's rate may have to wait for it, so that is left out while the ticks are too
  * few even for a slow clock. */
 static bool were_quick(void)
 {
