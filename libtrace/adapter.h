@@ -60,6 +60,11 @@ struct tprof_mpi_file {
 };
 extern TPROF_THREAD_LOCAL const struct tprof_mpi_file *tprof_mpi_file;
 
+/* Whether this process has a spool, and whether any of its threads has a location. A process that a
+ * traced one has started gets both with its first tprof_thread. */
+bool tprof_has_files(void);
+bool tprof_has_events(void);
+
 /* True in a child of vfork, which must not touch the adapter's state. Makes a system call. */
 bool tprof_in_vfork_child(void);
 

@@ -180,3 +180,15 @@ bool tprof_collects(enum tprof_collector collector)
 {
     return (tprof_settings()->collect >> collector & 1) && LOAD(recorder.phase) != PHASE_OFF;
 }
+
+bool tprof_has_files(void)
+{
+    process_ensure_started();
+    return recorder_has_files();
+}
+
+bool tprof_has_events(void)
+{
+    process_ensure_started();
+    return LOAD(LOAD(recorder.header)->has_events);
+}

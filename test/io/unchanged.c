@@ -24,16 +24,13 @@ Test(io_unchanged, a_call_takes_little_more_stack)
     assert_bytes(report("io result"), "inherited", 0, 1);
 }
 
-/* Only the adapter is under test, so threads are not collected and calls from the recorder are not
- * watched. */
 static void assert_no_report(const char *compiler)
 {
     json_t *io;
 
-    write_text("suppressions", "called_from_lib:libtrace.so\n");
     run_ok("%s -g -pthread " PROGRAMS "/shared_files.c -o program", compiler);
-    cr_assert_str_empty(run_ok("rm -rf result; TSAN_OPTIONS=suppressions=suppressions setarch -R "
-                               "tracerun -q -c -threads -o result ./program 2>&1"));
+    cr_assert_str_empty(run_ok("rm -rf result; setarch -R "
+                               "tracerun -q -o result ./program 2>&1"));
     io = report("io result");
     assert_bytes(io, "stream", 0, 3 * 20000);
     assert_bytes(io, "descriptor", 0, 3 * 100);

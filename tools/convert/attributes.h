@@ -22,6 +22,10 @@ enum {
 
     /* I/O. Its ids leave room for more of those above. */
     FETCHED_BYTES_ATTRIBUTE = 16,
+    IO_FILE_ATTRIBUTE,
+    IO_HANDLE_ATTRIBUTE,
+    IO_ERROR_ATTRIBUTE,
+    MAPPED_BYTES_ATTRIBUTE,
 
     /* MPI has the ids from here on: see families/mpi/unrecorded.c. */
     FIRST_MPI_ATTRIBUTE = 24,

@@ -103,7 +103,9 @@ static inline void close_top(struct timeline *timeline)
 
     region->open--;
     before_region_event(timeline);
-    OTF2_EvtWriter_Leave(timeline->writer, NULL, timeline->time, region->base);
+    OTF2_EvtWriter_Leave(timeline->writer, timeline->has_attributes ? timeline->attributes : NULL,
+                         timeline->time, region->base);
+    timeline->has_attributes = false;
 }
 
 void timeline_close_to(struct timeline *timeline, size_t depth)

@@ -22,7 +22,8 @@ struct open_scope {
 struct timeline {
     OTF2_EvtWriter *writer;
     OTF2_AttributeList *attributes;  /* empty between events, unless `has_attributes` is set */
-    bool has_attributes;             /* a family has left attributes there for the next Enter */
+    bool has_attributes;             /* a family has left attributes there for the next Enter,
+                                        or its scope's closer for the next Leave */
     OTF2_TimeStamp time;             /* of the current record; it never decreases */
     uint32_t thread;                 /* the stream's number, as tprof_thread_number gave it */
     ARRAY(struct open_scope) scopes; /* outermost first */

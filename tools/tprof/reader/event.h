@@ -110,8 +110,8 @@ struct trace;
 uint32_t trace_find_attribute(const struct trace *trace, const char *name);
 
 /* An attribute of the record that is being delivered, an Enter or a Leave too; false if it has
- * none. An integer is given as it is, and a region, site, calling context or communicator as its
- * index. */
+ * none. An integer is given as it is, and a region, site, calling context, communicator, file or
+ * handle as its index. */
 bool cursor_attribute(const struct cursor *at, uint32_t attribute, uint64_t *value);
 
 #endif

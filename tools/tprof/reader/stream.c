@@ -309,6 +309,12 @@ bool cursor_attribute(const struct cursor *at, uint32_t attribute, uint64_t *val
     case OTF2_TYPE_COMM:
         index = index_of(at->trace, ID_COMM, found.commRef);
         break;
+    case OTF2_TYPE_IO_FILE:
+        index = index_of(at->trace, ID_FILE, found.ioFileRef);
+        break;
+    case OTF2_TYPE_IO_HANDLE:
+        index = index_of(at->trace, ID_HANDLE, found.ioHandleRef);
+        break;
     case OTF2_TYPE_CALLING_CONTEXT:
         index = index_of(at->trace, ID_CONTEXT, found.callingContextRef);
         break;

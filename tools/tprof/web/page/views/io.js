@@ -26,7 +26,7 @@ function ranksCard(rows) {
         { key: "read_s", title: "Reading" },
         { key: "write_s", title: "Writing" },
         { key: "flush_s", title: "Flushing" },
-        { key: "metadata_s", title: "Opening, closing and seeking" },
+        { key: "metadata_s", title: "Metadata calls" },
     ]);
     return card(
         "Time on each rank",
@@ -38,7 +38,7 @@ function ranksCard(rows) {
 /** @param {Run} run */
 async function draw(run) {
     const report = await run.report("io");
-    if (report.rows("files").length === 0) {
+    if (report.rows("files").length === 0 && report.rows("metadata").length === 0) {
         const how =
             "POSIX, stdio and MPI-IO calls on files are recorded by default, unless --collect takes them away.";
         return [
