@@ -98,6 +98,8 @@ static void complete(struct request_call *current, const struct aiocb *request, 
     if (enter_once(current) != NULL) {
         tprof_stamp(current->thread);
         tprof_record(current->thread, IO_COMPLETE, &outcome, sizeof outcome);
+        if (moved != IO_FAILED)
+            tprof_moved_file_bytes(moved);
     }
 }
 

@@ -82,6 +82,8 @@ void io_record_transfer(struct tprof_thread *thread, uint32_t handle, enum io_mo
     struct io_transfer transfer = {handle, mode, asked, moved};
 
     tprof_record(thread, IO_TRANSFER, &transfer, sizeof transfer);
+    if (moved != IO_FAILED)
+        tprof_moved_file_bytes(moved);
 }
 
 void io_record_seek(struct tprof_thread *thread, uint32_t handle, int64_t offset, int whence,

@@ -76,9 +76,12 @@ static const char *canonical_name(const char *name, char path[PATH_MAX])
 {
     int saved_errno = errno;
     const char *colon = strchr(name, ':');
+    bool is_held = tprof_hold();
     bool is_found =
         realpath(name, path) != NULL || (colon != NULL && realpath(colon + 1, path) != NULL);
 
+    if (is_held)
+        tprof_release();
     errno = saved_errno;
     return is_found ? path : name;
 }

@@ -72,13 +72,13 @@ static const char *elf_obstacle(int fd, const Elf64_Ehdr *elf)
     Elf64_Phdr segment = {0};
 
     if (elf->e_ident[EI_CLASS] != ELFCLASS64)
-        return "is a 32-bit program, so it runs untraced; build it for 64 bits";
+        return " is a 32-bit program, so it runs untraced; build it for 64 bits";
     for (size_t i = 0; i < elf->e_phnum; i++)
         if (!read_at(fd, &segment, sizeof segment, elf->e_phoff + i * sizeof segment) ||
             segment.p_type == PT_INTERP ||
             (segment.p_type == PT_DYNAMIC && has_soname(fd, &segment)))
             return NULL;
-    return "is statically linked, so it runs untraced; link it without -static";
+    return " is statically linked, so it runs untraced; link it without -static";
 }
 
 static bool gains_privileges(const char *path, const struct stat *status)
@@ -103,7 +103,7 @@ const char *program_obstacle(const char *path)
     /* The kernel ignores the set-uid bits of a script. */
     if ((fd < 0 || is_elf) && gains_privileges(path, &status))
         obstacle =
-            "is set-uid or otherwise privileged, so it runs untraced; trace a plain copy of it";
+            " is set-uid or otherwise privileged, so it runs untraced; trace a plain copy of it";
     else if (is_elf)
         obstacle = elf_obstacle(fd, &elf);
     SYS(close, fd);

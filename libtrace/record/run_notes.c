@@ -10,17 +10,13 @@
 #include <string.h>
 #include <uthash.h>
 
-struct note {
-    const char *subject, *rest;
-    bool is_warning;
-};
-
 /* The file is named after a hash of its text, so that all processes agree on it. */
 static void write_note(void *argument)
 {
     static char text[SPOOL_MAX_NOTE], name[16];
-    const struct note *note = argument;
-    size_t length = strlen(PRINT_INTO(text, "%s %s", note->subject, note->rest));
+    const struct run_note *note = argument;
+    size_t length =
+        strlen(PRINT_INTO(text, "%s %s%s%s", note->property, note->start, note->name, note->end));
     unsigned hash;
 
     HASH_FNV(text, length, hash);
@@ -36,10 +32,10 @@ static void write_note(void *argument)
     sys_write_at(fd, text, length, 0);
     SYS(close, fd);
     if (fd >= 0 && note->is_warning)
-        message("%s", text);
+        message("%s", text + strlen(note->property) + 1);
 }
 
-void run_note(const char *subject, const char *rest, bool is_warning)
+void run_note(struct run_note note)
 {
-    call_locked(write_note, &(struct note){subject, rest, is_warning});
+    call_locked(write_note, &note);
 }

@@ -4,7 +4,13 @@
 #define TPROF_RECORD_RUN_NOTES_H
 #include <stdbool.h>
 
-/* Keeps the note "`subject` `rest`", once for the run. A warning is also printed. */
-void run_note(const char *subject, const char *rest, bool is_warning);
+struct run_note {
+    const char *property;           /* PROPERTY_NOTE or PROPERTY_UNSEEN */
+    const char *start, *name, *end; /* the parts of its text */
+    bool is_warning;                /* it is also printed */
+};
+
+/* Keeps the note, once for the run. */
+void run_note(struct run_note note);
 
 #endif

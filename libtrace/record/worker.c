@@ -3,6 +3,7 @@
 #include "libtrace/record/worker.h"
 
 #include "common/base/sys.h"
+#include "common/format/io.h"
 #include "common/format/layout.h"
 #include "libtrace/record/own_stack.h"
 #include "libtrace/record/process_files.h"
@@ -76,8 +77,7 @@ void tprof_moved_file_bytes(uint64_t bytes)
 void worker_note_if_left_out(void)
 {
     if (!recorder.header->is_kept && moved_bytes > 0 && has_kept_ancestor())
-        run_note(recorder.program_name,
-                 "was started by the program, and is left out because it read and wrote less than "
-                 "1 MiB",
-                 false);
+        run_note((struct run_note){
+            PROPERTY_NOTE, IO_UNRECORDED "of ", recorder.program_name,
+            " is left out: the program started it, but it moved less than 1 MiB", false});
 }

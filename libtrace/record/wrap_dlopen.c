@@ -3,6 +3,7 @@
  * dlopen looks for a bare name along the RUNPATH of its caller, which it knows by the return
  * address. So the wrapper must end in a jump, and C cannot promise one. */
 #include "libtrace/adapter.h"
+#include "libtrace/record/run_notes.h"
 #include "libtrace/record/wrap.h"
 
 DECLARE_REAL(dlopen)
@@ -10,9 +11,10 @@ DECLARE_REAL(dlopen)
 __attribute__((used)) void *before_dlopen(const char *name, int flags)
 {
     if ((flags & RTLD_DEEPBIND) != 0 && name != NULL)
-        tprof_note("%s was loaded with RTLD_DEEPBIND, so its own calls for I/O, memory, threads, "
-                   "OpenMP and MPI may pass tprof by and be missing",
-                   name);
+        run_note((struct run_note){PROPERTY_UNSEEN, "", name,
+                                   " was loaded with RTLD_DEEPBIND, so the I/O, allocations and "
+                                   "threads that it makes by itself are not recorded",
+                                   false});
     return (void *)REAL(dlopen);
 }
 

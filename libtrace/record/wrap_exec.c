@@ -46,7 +46,7 @@ static void check_program(const char *name, bool searches_path)
     const char *obstacle = is_system_tool(path) ? NULL : program_obstacle(path);
 
     if (obstacle != NULL)
-        run_note(path, obstacle, true);
+        run_note((struct run_note){PROPERTY_UNSEEN, "", path, obstacle, true});
 }
 
 TPROF_EXPORT int posix_spawn(pid_t *child, const char *path,

@@ -1,4 +1,5 @@
 #include "omp/swap/swap.h"
+#include "common/base/sys.h"
 #include "common/settings/settings.h"
 #include "config.h"
 #include "omp/objects.h"
@@ -78,9 +79,10 @@ static bool is_interpreter(const char *path)
  * if the loader was called by name. */
 static bool names_this_program(const char *path)
 {
-    struct stat named, running;
+    struct stat named = {0}, running = {0};
 
-    return stat(path, &named) == 0 && stat("/proc/self/exe", &running) == 0 &&
+    return SYS(newfstatat, AT_FDCWD, path, &named, 0) == 0 &&
+           SYS(newfstatat, AT_FDCWD, "/proc/self/exe", &running, 0) == 0 &&
            named.st_dev == running.st_dev && named.st_ino == running.st_ino;
 }
 

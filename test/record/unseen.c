@@ -34,7 +34,7 @@ Test(unseen, the_io_of_a_started_program_is_recorded_or_named)
     cr_assert_eq(number_at(row_of_file("sample"), "bytes_read"), 2 * MEBIBYTE,
                  "the script's own commands are no workers");
     cr_assert_eq(process_count(report("info result")), 2);
-    assert_contains(run_ok("tprof io result"), "cksum was started by the program");
+    assert_contains(run_ok("tprof io result"), "File I/O of cksum is left out");
 }
 
 Test(unseen, a_static_program_behind_a_script_is_named)

@@ -92,7 +92,7 @@ int main(int argc, char **argv)
 
     free(path);
     if (obstacle != NULL)
-        fprintf(stderr, "tprof: %s %s\n", command[0], obstacle);
+        fprintf(stderr, "tprof: %s%s\n", command[0], obstacle);
     else
         preload_libraries(&settings);
     allow_sanitizer();

@@ -67,6 +67,10 @@ static void note_gap(struct report *report, const struct trace *trace, enum gap 
     else if (gap == GAP_DIED)
         report_note(report, "Incomplete: %s died. The figures end there; tprof info says where.",
                     ranks);
+    else if (gap == GAP_UNKNOWN_END)
+        report_note(report,
+                    "It is not known whether %s ended normally. The figures reach to that end.",
+                    ranks);
     else if (gap == GAP_RUNNING)
         report_note(report, "Incomplete: %s may still be running. The figures are those so far.",
                     ranks);
@@ -105,6 +109,19 @@ static void note_throttled(struct report *report, const struct trace *trace)
     free(names);
 }
 
+static void note_properties(struct report *report, const struct trace *trace, const char *name)
+{
+    size_t count = 0;
+
+    EACH (process, trace->processes)
+        EACH (property, process->properties)
+            if (process->selected && strcmp(property->name, name) == 0 &&
+                count <= MAX_RECORDER_NOTES)
+                count += report_note(report, "%s", property->text);
+    if (count > MAX_RECORDER_NOTES)
+        report_note(report, "The processes may have more notes; --ranks shows those of a few.");
+}
+
 void report_gaps(struct report *report, const struct trace *trace)
 {
     double violations = property_number(&trace->properties, PROPERTY_CLOCK_VIOLATIONS);
@@ -135,20 +152,13 @@ void report_gaps(struct report *report, const struct trace *trace)
                     "Calls more than %d deep appear in call paths as if made at that depth. Their "
                     "number and time are whole.",
                     MAX_PATH_DEPTH);
+    note_properties(report, trace, PROPERTY_UNSEEN);
     note_throttled(report, trace);
 }
 
 void report_recorder_notes(struct report *report, const struct trace *trace)
 {
-    size_t count = 0;
-
-    EACH (process, trace->processes)
-        EACH (property, process->properties)
-            if (process->selected && strcmp(property->name, PROPERTY_NOTE) == 0 &&
-                count <= MAX_RECORDER_NOTES)
-                count += report_note(report, "%s", property->text);
-    if (count > MAX_RECORDER_NOTES)
-        report_note(report, "The processes may have more notes; --ranks shows those of a few.");
+    note_properties(report, trace, PROPERTY_NOTE);
 }
 
 void report_samples_hint(struct report *report, struct trace *trace)

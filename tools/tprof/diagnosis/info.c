@@ -227,6 +227,7 @@ static void add_facts(struct report *report, const struct trace *trace, const ch
     double violations = property_number(&trace->properties, PROPERTY_CLOCK_VIOLATIONS);
     const char *state = gaps & GAP_RUNNING                                 ? "running"
                         : gaps & GAP_DIED                                  ? "died"
+                        : gaps & GAP_UNKNOWN_END                           ? "unknown"
                         : gaps & GAP_DAMAGED || has_damaged_samples(trace) ? "damaged"
                                                                            : "ended";
 

@@ -1,4 +1,5 @@
 /* tprof snapshot: a run on one screen, and what to look at first. */
+#include "tools/tprof/cli/notes.h"
 #include "tools/tprof/diagnosis/advice/advice.h"
 #include "tools/tprof/diagnosis/processors.h"
 #include "tools/tprof/diagnosis/waits/command.h"
@@ -153,6 +154,7 @@ static int report_snapshot(const struct call *call, struct trace *trace, struct 
     add_topics(&snapshot, SNAPSHOT_TABLES);
     add_advice(&snapshot, &overview);
     note_incomplete_waits(report, trace, overview.waits);
+    report_recorder_notes(report, trace);
     return STATUS_OK;
 }
 

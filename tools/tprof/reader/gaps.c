@@ -36,6 +36,7 @@ unsigned gaps_of_process(const struct trace *trace, const struct process *proces
     if (!process->recorded)
         return process->is_rank ? GAP_UNRECORDED : 0;
     gaps |= strcmp(state, "died") == 0 ? GAP_DIED : 0;
+    gaps |= strcmp(state, "unknown") == 0 ? GAP_UNKNOWN_END : 0;
     gaps |= strcmp(state, "running") == 0 ? GAP_RUNNING : 0;
     gaps |= property_text(&process->properties, PROPERTY_STOP_REASON) != NULL ? GAP_STOPPED : 0;
     gaps |= paused_seconds(trace, process) > 0 ? GAP_PAUSED : 0;

@@ -11,8 +11,9 @@ enum gap {
     GAP_STOPPED = 1 << 3, /* recording ended before the process did */
     GAP_DAMAGED = 1 << 4,
     GAP_PAUSED = 1 << 5,
-    GAP_LOST = 1 << 6, /* single events */
-    GAPS_THAT_CUT = GAP_DIED | GAP_RUNNING | GAP_STOPPED | GAP_DAMAGED,
+    GAP_LOST = 1 << 6,        /* single events */
+    GAP_UNKNOWN_END = 1 << 7, /* it may have exited or died */
+    GAPS_THAT_CUT = GAP_UNKNOWN_END | GAP_DIED | GAP_RUNNING | GAP_STOPPED | GAP_DAMAGED,
 };
 
 unsigned gaps_of_process(const struct trace *trace, const struct process *process);
