@@ -2,14 +2,15 @@
 
 #include "common/base/alloc.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static char *read_open_file(int fd, size_t limit, size_t *size)
@@ -62,6 +63,17 @@ bool file_exists(const char *folder, const char *name)
     return exists;
 }
 
+bool is_passing_error(int error)
+{
+    static const int passing[] = {EIO,    ESTALE, EMFILE,    ENFILE,   ENOSPC,    EDQUOT,   ENOMEM,
+                                  EAGAIN, EINTR,  ETIMEDOUT, ENOTCONN, ESHUTDOWN, EREMOTEIO};
+
+    for (size_t i = 0; i < COUNT_OF(passing); i++)
+        if (error == passing[i])
+            return true;
+    return false;
+}
+
 bool link_or_copy(const char *from, const char *to)
 {
     unlink(to);
@@ -79,15 +91,44 @@ bool link_or_copy(const char *from, const char *to)
     return target >= 0 && close(target) == 0 && sent == 0;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+static bool remove_at(int parent, const char *name, bool is_folder);
+
+static void remove_entries(int folder)
 {
-    (void)status, (void)type, (void)walk;
-    return remove(path) != 0 && errno != ENOENT;
+    _Alignas(struct dirent64) char entries[2048];
+    long size;
+
+    while ((size = syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0) {
+        for (const char *at = entries; at < entries + size;) {
+            const char *name = at + offsetof(struct dirent64, d_name);
+            unsigned short length;
+
+            if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
+                remove_at(folder, name, at[offsetof(struct dirent64, d_type)] == DT_DIR);
+            memcpy(&length, at + offsetof(struct dirent64, d_reclen), sizeof length);
+            at += length;
+        }
+    }
+}
+
+/* `is_folder` is only a hint, which saves a call. */
+static bool remove_at(int parent, const char *name, bool is_folder)
+{
+    if (!is_folder && (unlinkat(parent, name, 0) == 0 || errno == ENOENT))
+        return true;
+
+    int folder = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+
+    if (folder >= 0) {
+        remove_entries(folder);
+        close(folder);
+    }
+    return unlinkat(parent, name, AT_REMOVEDIR) == 0 || errno == ENOENT;
 }
 
 bool remove_tree(const char *path)
 {
-    return nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT;
+    return remove_at(AT_FDCWD, path, false);
 }
 
 char *make_scratch_folder(void)

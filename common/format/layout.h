@@ -4,7 +4,7 @@
  * write their raw events. The converter turns the spool into the OTF2 archive, and then deletes it.
  *
  *   RESULT/traces.spool/
- *       key, job, lock, claims/, live/ …  how the run's processes find each other; see below
+ *       key, job, claims/, live/ …        how the run's processes find each other; see below
  *       processes/TOKEN.IMAGE/            one folder for each process
  *           process                       its header (process.h)
  *           N.buffer, N.spool             its stream N (process.h, pack.h)
@@ -22,13 +22,13 @@
 /* The main file of the finished archive, and the spool. Both lie in the result. */
 #define RESULT_ANCHOR "traces.otf2"
 #define SPOOL_FOLDER "traces.spool"
+/* The archive's folder of event files. Its time of modification is the run's start. */
+#define RESULT_EVENTS "traces"
 
 /* Holds the key of the launch that owns the result. A launch is one run of mpirun or the like. */
 #define SPOOL_KEY SPOOL_FOLDER "/key"
 /* Holds the key of the launch whose MPI job is in the result. It appears at the first MPI_Init. */
 #define SPOOL_JOB SPOOL_FOLDER "/job"
-/* A process locks this file shared to enter the spool, and exclusively to finish the archive. */
-#define SPOOL_LOCK SPOOL_FOLDER "/lock"
 /* Exists once the run has a process that is more than a helper: see `is_kept` in process.h. */
 #define SPOOL_KEPT SPOOL_FOLDER "/kept"
 /* Exists once some process has said that recording stopped or converting failed, so that the others
@@ -45,6 +45,9 @@
 #define SPOOL_CLAIMS SPOOL_FOLDER "/claims"
 /* Has a folder TOKEN.IMAGE for each process. IMAGE counts from 0, and rises with each exec. */
 #define SPOOL_PROCESSES SPOOL_FOLDER "/processes"
+/* Exists while the spool is about to be deleted. A process looks for it after it has made its token
+ * or its folder, and withdraws if it is there. */
+#define SPOOL_CLOSED SPOOL_PROCESSES "/.closed"
 
 /* Files in a process's folder. */
 #define SPOOL_HEADER "process"

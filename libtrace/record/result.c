@@ -81,16 +81,22 @@ bool result_has_predecessor(void)
         result_entry_path(SPOOL_PROCESSES, PRINT_INTO(first, "%s.0", recorder.token)));
 }
 
+/* Returns -ENOENT if the result is finished. The marker of a closed spool goes with the spool, so
+ * its absence counts only if this process's folder is still there afterwards. */
+static int enter_inherited(void)
+{
+    int error = make_process_folder();
+
+    if (error != 0 || (!sys_exists(result_path(SPOOL_CLOSED)) && sys_exists(process_path(""))))
+        return error;
+    SYS(unlinkat, AT_FDCWD, process_path(""), AT_REMOVEDIR);
+    return -ENOENT;
+}
+
 int result_enter(bool may_claim, bool *is_root)
 {
-    int error = -ENOENT;
+    int error = is_inherited ? enter_inherited() : -ENOENT;
 
-    if (is_inherited) {
-        int lock = claim_lock_spool();
-
-        error = make_process_folder();
-        SYS(close, lock);
-    }
     *is_root = error == -ENOENT && may_claim;
     if (*is_root)
         error = result_name_is_given()

@@ -9,25 +9,11 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <sys/file.h>
 
 #define MAX_GENERATIONS 100000
-/* The wait for the spool's lock ends after 30 seconds, because the program matters more. */
-#define LOCK_TRIES 3000
-#define LOCK_RETRY_NS 10000000
 
 /* Beside 0 and an error, an attempt may return this: the directory belongs to another run. */
 #define TAKEN 1
-
-int claim_lock_spool(void)
-{
-    int fd = sys_open(result_path(SPOOL_LOCK), O_RDWR | O_CREAT);
-
-    for (int tries = 0; tries < LOCK_TRIES && SYS(flock, fd, LOCK_SH | LOCK_NB) == -EWOULDBLOCK;
-         tries++)
-        SYS(nanosleep, &(struct timespec){.tv_nsec = LOCK_RETRY_NS}, NULL);
-    return fd;
-}
 
 /* Creates the file `name` with `text` in it, unless it exists. No reader sees it half written.
  * Returns 0 if the file now holds `text`, else TAKEN or an error. `*is_ours`, unless NULL, is set
@@ -64,6 +50,14 @@ static int claim_number(const char *what)
     return error == -EEXIST ? TAKEN : error;
 }
 
+static bool holds_archive(void)
+{
+    return sys_exists(result_path(RESULT_ANCHOR)) || sys_exists(result_path("traces.def")) ||
+           sys_exists(result_path("traces")) ||
+           ((recorder.settings.collect >> TPROF_COLLECT_SAMPLES & 1) &&
+            sys_exists(result_path("samples")));
+}
+
 static int take_token(void)
 {
     int error = -ENOENT;
@@ -72,6 +66,10 @@ static int take_token(void)
     for (int tries = 0; tries < 8 && error == -ENOENT; tries++) {
         sys_mkdir(result_path(SPOOL_LIVE));
         error = sys_create(result_entry_path(SPOOL_LIVE, recorder.token));
+    }
+    if (error == 0 && sys_exists(result_path(SPOOL_CLOSED))) {
+        claim_drop_token();
+        return TAKEN;
     }
     return error == -EEXIST ? 0 : error;
 }
@@ -84,14 +82,6 @@ bool claim_holds_token(void)
 void claim_drop_token(void)
 {
     SYS(unlinkat, AT_FDCWD, result_entry_path(SPOOL_LIVE, recorder.token), 0);
-}
-
-static bool holds_archive(void)
-{
-    return sys_exists(result_path(RESULT_ANCHOR)) || sys_exists(result_path("traces.def")) ||
-           sys_exists(result_path("traces")) ||
-           ((recorder.settings.collect >> TPROF_COLLECT_SAMPLES & 1) &&
-            sys_exists(result_path("samples")));
 }
 
 /* Like mkdir -p. */
@@ -127,7 +117,7 @@ static int claim_for_launch(bool *is_first)
         SYS(unlinkat, AT_FDCWD, result_path(SPOOL_FOLDER), AT_REMOVEDIR);
         return TAKEN;
     }
-    return error == -ENOENT && holds_archive() ? TAKEN : error;
+    return error;
 }
 
 /* Two launches may have the same key. So a process never joins an MPI job that has ended, nor a
@@ -151,15 +141,10 @@ static int try_to_enter(int (*enter)(void), bool *is_first)
 {
     int error = claim_for_launch(is_first);
 
-    if (error != 0)
-        return error;
-
-    int lock = claim_lock_spool();
-
-    error = claim_slot();
+    error = error == 0 ? claim_slot() : error;
     error = error == 0 ? enter() : error;
-    SYS(close, lock);
-    return error;
+    /* The result may have been finished, and its spool deleted, in the meantime. */
+    return error == -ENOENT && holds_archive() ? TAKEN : error;
 }
 
 int claim_first_free_name(const char *base, unsigned generation, int (*enter)(void))

@@ -4,21 +4,16 @@
  * The first rank to arrive writes the launch's key (launcher.h) into the directory's spool. A later
  * rank joins if it finds its own key there, and otherwise tries the next name. Each rank also
  * claims its slot, which keeps two launches apart if a launcher gives both the same key. Last, it
- * puts a token into the folder live/, which says that the archive must wait for it.
+ * puts a token into the folder live/, which says that the archive must wait for it. No step waits
+ * for another process.
  *
  * Every function needs the recorder's lock. An int is 0 for success, or minus an errno. */
 #ifndef TPROF_RECORD_RESULT_CLAIM_H
 #define TPROF_RECORD_RESULT_CLAIM_H
 #include <stdbool.h>
 
-/* Takes a shared lock on the spool, and returns the descriptor to close to release it. The process
- * that finishes the archive takes the same lock exclusively. So a process that enters the spool
- * under this lock is either seen by that one, or finds the spool gone. */
-int claim_lock_spool(void);
-
 /* Tries the names of result_name_try from `generation` on, until one is free or belongs to this
- * launch, and leaves it in recorder.result. `enter` then creates this process's folder there; it is
- * called under the spool's lock. */
+ * launch, and leaves it in recorder.result. `enter` then creates this process's folder there. */
 int claim_first_free_name(const char *base, unsigned generation, int (*enter)(void));
 
 /* Claims this process's rank in the MPI job that is about to start. If the result already holds

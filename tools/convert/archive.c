@@ -3,98 +3,100 @@
 
 #include "common/base/files.h"
 #include "common/format/layout.h"
+#include "tools/convert/failure.h"
+#include "tools/convert/merge/merge.h"
 #include "tools/convert/result/finish.h"
 #include "tools/convert/result/import.h"
-#include "tools/convert/result/lock.h"
+#include "tools/convert/result/owner.h"
+#include "tools/convert/result/scratch.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+
+/* How often a reader starts again because the run has changed its spool under it. */
+#define MAX_READS 8
 
 bool archive_has_spool(const char *folder)
 {
-    return spool_exists(folder);
+    bool exists = spool_exists(folder);
+
+    failure_forget();
+    return exists;
 }
 
-/* Puts the result's name in front of `*error`, and returns false. */
-static bool fail(const char *folder, char **error)
+/* Returns true if no failure is noted. Otherwise moves it to `*error`, after the result's name. */
+static bool conclude(const char *folder, char **error)
 {
-    char *cause = *error;
+    char *cause = failure_take();
 
-    *error = xasprintf("%s: %s", folder, cause);
+    *error = cause != NULL ? xasprintf("%s: %s", folder, cause) : NULL;
     free(cause);
-    return false;
+    return *error == NULL;
 }
 
-static bool finish_a_copy(const struct spool_scan *scan, struct archive_view *view, char **error)
+static void make_copy(const struct spool_scan *scan, struct archive_view *view)
 {
-    struct spool_scan copy;
-
-    view->scratch = make_scratch_folder();
+    view->scratch = scratch_new();
     if (view->scratch == NULL) {
-        *error = xasprintf("there is no room for a copy to read (%s); set TMPDIR", strerror(errno));
-        return false;
+        failure_note("there is no room for a copy to read (%s); set TMPDIR", strerror(errno));
+        return;
     }
-    if (!import_processes(view->scratch, scan, error) ||
-        !spool_scan_read(&copy, view->scratch, true, error))
-        return false;
-    copy.unreadable = scan->unreadable;
 
-    bool is_done = finish_scanned(view->scratch, &copy, error);
+    struct merge merge = {
+        .target = view->scratch, .unreadable = scan->unreadable, .is_temporary = true};
+    char *draft = xasprintf("%s/draft", view->scratch);
 
-    spool_scan_free(&copy);
-    return is_done;
+    if (import_processes(view->scratch, scan, draft, &merge.folders))
+        merge_processes(&merge);
+    names_free(&merge.folders);
+    free(draft);
 }
 
-static bool copy_unless_current(const char *folder, struct archive_view *view, char **error)
+/* The archive of a live run may be replaced at any moment, so it is never read in place. The copy
+ * is made without a lock. Returns false if that failed, and the run has changed its spool
+ * meanwhile. */
+static bool copy_unless_current(const char *folder, struct archive_view *view)
 {
-    int lock = lock_spool(folder, false);
-    struct spool_scan scan;
-    bool is_done = true;
+    struct spool_scan scan = {0};
+    bool is_settled = true;
 
-    if (spool_exists(folder) && (is_done = spool_scan_read(&scan, folder, false, error))) {
-        if (!finish_is_current(folder, &scan))
-            is_done = finish_a_copy(&scan, view, error);
-        spool_scan_free(&scan);
-    }
-    lock_release(lock);
-    return is_done;
-}
-
-/* This scan takes no lock, because the lock would keep the new processes of a live run waiting. */
-static bool has_ended(const char *folder)
-{
-    struct spool_scan scan;
-    char *error = NULL;
-    bool is_ended = spool_scan_read(&scan, folder, false, &error) && !scan.is_running;
-
+    if (spool_exists(folder) && spool_scan_read(&scan, folder, false) &&
+        (scan.is_running || !finish_is_current(folder, &scan)))
+        make_copy(&scan, view);
+    if (failure_is_noted())
+        is_settled = spool_exists(folder) && !spool_scan_is_outdated(&scan, folder);
     spool_scan_free(&scan);
-    free(error);
-    return is_ended;
+    return is_settled;
+}
+
+/* A failure is no error here: if the disk is full, a copy in the scratch folder can still be read.
+ */
+static void try_to_finish(const char *folder)
+{
+    struct own_rights rights = owner_adopt(folder);
+    bool is_written;
+
+    if (!failure_is_noted())
+        finish_result(folder, FINISHER_REPORT, FINISH_IF_ALL_ENDED, &is_written);
+    owner_restore(rights);
+    failure_forget();
 }
 
 bool archive_open(const char *folder, struct archive_view *view, char **error)
 {
-    char *spool = xasprintf("%s/" SPOOL_FOLDER, folder);
-    bool can_write = access(folder, W_OK) == 0 && access(spool, W_OK) == 0;
-    bool is_written;
-
-    free(spool);
     *view = (struct archive_view){0};
-    *error = NULL;
     signal(SIGXFSZ, SIG_IGN);
-    /* A failure is no error here: if the disk is full, a copy in the scratch folder can still be
-     * read. */
-    if (can_write && has_ended(folder) &&
-        !finish_result(folder, FINISH_IF_ALL_ENDED, &is_written, error)) {
-        free(*error);
-        *error = NULL;
-    }
-    if (!copy_unless_current(folder, view, error)) {
+    if (owner_is_us(folder))
+        try_to_finish(folder);
+    for (int reads = 1; !copy_unless_current(folder, view) && reads < MAX_READS; reads++) {
+        failure_forget();
         archive_close(view);
-        return fail(folder, error);
+    }
+    if (!conclude(folder, error)) {
+        archive_close(view);
+        return false;
     }
     view->anchor = xasprintf("%s/" RESULT_ANCHOR, view->scratch != NULL ? view->scratch : folder);
     return true;
@@ -109,23 +111,30 @@ void archive_close(struct archive_view *view)
     *view = (struct archive_view){0};
 }
 
+static void import_shares(const char *result, const char *const *shares, size_t count)
+{
+    struct result_lock lock;
+
+    if (!lock_take(&lock, result, FINISHER_COMMAND))
+        failure_note("%s is not one host's share of a run", result);
+    for (size_t i = 0; i < count && !failure_is_noted(); i++)
+        import_share(result, shares[i], lock.draft);
+    lock_release(&lock);
+}
+
 bool archive_finish(const char *const *folders, size_t count, char **error)
 {
     const char *result = folders[0];
-    bool is_done = true, is_written;
+    struct own_rights rights = owner_adopt(result);
+    bool is_written;
 
-    *error = NULL;
     signal(SIGXFSZ, SIG_IGN);
-    if (!spool_exists(result) && !file_exists(result, RESULT_ANCHOR)) {
-        *error = xstrdup("there is no result to finish");
-        return fail(result, error);
-    }
-
-    int lock = lock_spool(result, true);
-
-    for (size_t i = 1; is_done && i < count; i++)
-        is_done = import_share(result, folders[i], error);
-    lock_release(lock);
-    return (is_done && finish_result(result, FINISH_RUN_IS_OVER, &is_written, error)) ||
-           fail(result, error);
+    if (!spool_exists(result) && !checked_exists(result, RESULT_ANCHOR))
+        failure_note("there is no result to finish");
+    if (count > 1 && !failure_is_noted())
+        import_shares(result, folders + 1, count - 1);
+    if (!failure_is_noted())
+        finish_result(result, FINISHER_COMMAND, FINISH_RUN_IS_OVER, &is_written);
+    owner_restore(rights);
+    return conclude(result, error);
 }

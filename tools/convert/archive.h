@@ -10,7 +10,8 @@
  * result/ decides when each step runs, and families/ has what is special to MPI, threads, I/O and
  * so on in both steps.
  *
- * A function that fails returns false and one line in `*error`, which the caller frees. */
+ * A function that fails returns false and one line in `*error`, which the caller frees. Nothing is
+ * lost then, and it can be called again. failure.h says how failures are passed on within. */
 #ifndef TPROF_CONVERT_ARCHIVE_H
 #define TPROF_CONVERT_ARCHIVE_H
 #include <stdbool.h>
@@ -24,9 +25,9 @@ struct archive_view {
     char *scratch; /* the private folder that holds it, or NULL if it lies in the result */
 };
 
-/* Makes the result in `folder` readable. If its processes are known to be gone it is finished in
- * place. If some may be alive, or the folder is read-only, it is left as it is and what has been
- * recorded so far is converted into a scratch folder, which archive_close deletes. */
+/* Makes the result in `folder` readable. If it is this user's and its processes are known to be
+ * gone, it is finished in place. Otherwise, or if that fails, what has been recorded so far is
+ * converted into a scratch folder, which archive_close deletes. */
 bool archive_open(const char *folder, struct archive_view *view, char **error);
 void archive_close(struct archive_view *view);
 

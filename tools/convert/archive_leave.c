@@ -1,9 +1,10 @@
 /* The functions of archive.h that tprof-convert calls, on behalf of a traced process that ends. */
-#include "common/base/files.h"
 #include "common/format/layout.h"
 #include "tools/convert/archive.h"
+#include "tools/convert/failure.h"
 #include "tools/convert/process/spool_files.h"
 #include "tools/convert/result/finish.h"
+#include "tools/convert/result/owner.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -18,62 +19,88 @@ static bool converts_itself(const struct spool_process *header)
     return header->is_kept || header->local_folder[0] != '\0';
 }
 
-/* Converts the spools of the programs that this process ran before its last exec. */
-static void convert_predecessors(const char *folder, const char *process)
+/* Converts one program that the process ran, and reads its header. Returns false if that has failed
+ * and another host may be unable to make up for it. */
+static bool convert_image(const char *folder, struct spool_process *header)
+{
+    char *draft = xasprintf("%s/draft", folder);
+    bool is_stranded;
+
+    spool_files_header(folder, header, &is_stranded);
+
+    bool is_reachable = !failure_is_noted() && header->local_folder[0] == '\0';
+    bool is_done =
+        !failure_is_noted() && (!converts_itself(header) || finish_process(folder, draft));
+
+    free(draft);
+    return is_done || is_reachable;
+}
+
+/* Converts the programs that this process ran before its last exec, and then the last one. */
+static bool convert_images(const char *result, const char *process, struct spool_process *header)
 {
     size_t stem = strcspn(process, ".");
-    unsigned long images = process[stem] != '\0' ? strtoul(process + stem + 1, NULL, 10) : 0;
+    unsigned long last = process[stem] != '\0' ? strtoul(process + stem + 1, NULL, 10) : 0;
+    bool may_leave = true;
 
-    for (unsigned long image = 0; image < images; image++) {
-        char *earlier =
-            xasprintf("%s/" SPOOL_PROCESSES "/%.*s.%lu", folder, (int)stem, process, image);
-        struct spool_process header;
-        char *error = NULL;
-        bool is_stranded;
+    for (unsigned long image = 0; image <= last; image++) {
+        char *folder =
+            xasprintf("%s/" SPOOL_PROCESSES "/%.*s.%lu", result, (int)stem, process, image);
 
-        /* A failure is ignored here. The process that finishes the archive tries again, and reports
-         * it. */
-        if (spool_files_header(earlier, &header, &is_stranded) == HEADER_GOOD &&
-            converts_itself(&header))
-            finish_process(earlier, &error);
-        free(error);
-        free(earlier);
+        may_leave &= convert_image(folder, header);
+        free(folder);
     }
+    return may_leave;
+}
+
+/* Removes the process's token, and returns whether it is the last to end. Of the processes with a
+ * token, that is the one whose rmdir of `live` succeeds. A process without one may end later still,
+ * when the folder has gone. */
+static bool leave_live_folder(const char *result, const char *process)
+{
+    char *live = xasprintf("%s/" SPOOL_LIVE, result);
+    char *token = xasprintf("%s/%.*s", live, (int)strcspn(process, "."), process);
+    bool had_token = unlink(token) == 0, is_last = false;
+
+    if (!had_token)
+        failure_note_unless_absent("delete", token);
+    if (!failure_is_noted()) {
+        is_last = rmdir(live) == 0 || (errno == ENOENT && !had_token);
+        if (!is_last && errno != ENOTEMPTY && errno != EEXIST)
+            failure_note_unless_absent("delete", live);
+    }
+    free(token);
+    free(live);
+    return is_last;
 }
 
 bool archive_leave(const char *folder, const char *process, bool *finished, char **error)
 {
-    char *own = xasprintf("%s/" SPOOL_PROCESSES "/%s", folder, process);
-    char *live = xasprintf("%s/" SPOOL_LIVE, folder);
-    char *token = xasprintf("%s/%.*s", live, (int)strcspn(process, "."), process);
-    bool had_anchor = file_exists(folder, RESULT_ANCHOR), is_stranded, is_done = true;
+    /* The program may have changed its umask. */
+    struct own_rights rights = owner_adopt(folder);
+    bool had_anchor = checked_exists(folder, RESULT_ANCHOR);
     struct spool_process header;
 
-    *error = NULL;
     *finished = false;
-    convert_predecessors(folder, process);
-    spool_files_header(own, &header, &is_stranded);
-    if (converts_itself(&header))
-        is_done = finish_process(own, error);
-    unlink(token);
-    /* Each process has a token in `live`, so the one whose rmdir succeeds is the last to end. */
-    if (is_done && (rmdir(live) == 0 || errno == ENOENT))
-        is_done = finish_result(folder, FINISH_WHAT_HAS_ENDED, finished, error);
+    /* A token that stays keeps other hosts from finishing without this host's buffers. */
+    if (convert_images(folder, process, &header) && leave_live_folder(folder, process))
+        finish_result(folder, FINISHER_PROGRAM, FINISH_WHAT_HAS_ENDED, finished);
     /* A traced script also tries when tokens are left, because the ranks that it started may have
      * died without removing theirs. */
-    else if (is_done && header.is_root && header.slots == 1)
-        is_done = finish_result(folder, FINISH_IF_ALL_ENDED, finished, error);
+    else if (!failure_is_noted() && header.is_root && header.slots == 1)
+        finish_result(folder, FINISHER_PROGRAM, FINISH_IF_ALL_ENDED, finished);
+    else if (failure_is_noted())
+        finish_excuse_failure(folder);
     *finished = *finished && !had_anchor;
-    free(token);
-    free(live);
-    free(own);
-    return is_done;
+    owner_restore(rights);
+    *error = failure_take();
+    return *error == NULL;
 }
 
 bool archive_may_warn(const char *folder)
 {
     char *marker = xasprintf("%s/" SPOOL_WARNED, folder);
-    bool is_first = mknod(marker, S_IFREG | 0666, 0) == 0 || errno != EEXIST;
+    bool is_first = mknod(marker, S_IFREG | 0644, 0) == 0 || errno != EEXIST;
 
     free(marker);
     return is_first;

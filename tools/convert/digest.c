@@ -1,8 +1,9 @@
 #include "tools/convert/digest.h"
 
-#include "common/base/files.h"
 #include "common/format/core.h"
 #include "common/format/layout.h"
+#include "tools/convert/checked_files.h"
+#include "tools/convert/failure.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,35 +23,34 @@ static uint64_t checksum(const struct spool_process *header, const void *words, 
 
 bool digest_exists(const char *folder)
 {
-    return file_exists(folder, SPOOL_DIGEST);
+    return checked_exists(folder, SPOOL_DIGEST);
 }
 
 bool digest_write(const char *folder, const struct spool_process *header,
                   const struct records *digest)
 {
-    char *draft = xasprintf("%s/" SPOOL_DIGEST ".new", folder);
     char *path = xasprintf("%s/" SPOOL_DIGEST, folder);
     size_t size = digest->words.count * sizeof(uint64_t);
     uint64_t sum = checksum(header, digest->words.items, size);
-    FILE *file = fopen(draft, "we");
+    FILE *file = fopen(path, "we");
     bool is_written = file != NULL && fwrite(header, sizeof *header, 1, file) == 1 &&
                       (size == 0 || fwrite(digest->words.items, size, 1, file) == 1) &&
                       fwrite(&sum, sizeof sum, 1, file) == 1;
 
-    is_written = file != NULL && fclose(file) == 0 && is_written && rename(draft, path) == 0;
-    free(draft);
+    if (!is_written)
+        failure_note_errno("write", path);
+    if (file != NULL && fclose(file) != 0)
+        is_written = failure_note_errno("write", path);
     free(path);
     return is_written;
 }
 
 bool digest_read(const char *folder, struct spool_process *header, struct records *digest)
 {
-    char *path = xasprintf("%s/" SPOOL_DIGEST, folder);
     size_t size = 0;
-    char *bytes = read_file(path, MAX_DIGEST_BYTES, &size);
+    char *bytes = checked_read(folder, SPOOL_DIGEST, MAX_DIGEST_BYTES, &size);
     uint64_t sum;
 
-    free(path);
     *digest = (struct records){0};
     if (bytes == NULL || size < sizeof *header + sizeof sum || size % sizeof sum != 0) {
         free(bytes);

@@ -18,11 +18,11 @@ struct spool_location {
 
 bool digest_exists(const char *folder);
 
-/* The file appears whole or not at all. */
+/* A digest says that its process is converted, so write it in a private folder and move it last. */
 bool digest_write(const char *folder, const struct spool_process *header,
                   const struct records *digest);
 
-/* Returns false if the digest is missing or damaged. */
+/* Returns false if the digest is missing or damaged, or if a failure to read it was noted. */
 bool digest_read(const char *folder, struct spool_process *header, struct records *digest);
 
 #endif

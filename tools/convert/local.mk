@@ -1,8 +1,9 @@
 # The converter: a library for tprof, and the program that the recorder starts.
 CONVERT_SOURCES = tools/convert/archive.c tools/convert/archive.h tools/convert/archive_leave.c \
-	tools/convert/attributes.c tools/convert/attributes.h tools/convert/digest.c \
-	tools/convert/digest.h tools/convert/otf2_output.c tools/convert/otf2_output.h \
-	tools/convert/records.c tools/convert/records.h
+	tools/convert/attributes.c tools/convert/attributes.h tools/convert/checked_files.c \
+	tools/convert/checked_files.h tools/convert/digest.c tools/convert/digest.h \
+	tools/convert/failure.c tools/convert/failure.h tools/convert/otf2_output.c \
+	tools/convert/otf2_output.h tools/convert/records.c tools/convert/records.h
 
 include tools/convert/process/local.mk
 include tools/convert/merge/local.mk

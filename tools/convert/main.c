@@ -1,15 +1,11 @@
 /* tprof-convert, which the recorder starts when a traced process ends. */
 #include "tools/convert/archive.h"
 
-#include "common/base/alloc.h"
-#include "common/format/layout.h"
-
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* The program may have closed the standard descriptors. They are opened on /dev/null, so that none
@@ -23,18 +19,6 @@ static void fill_standard_descriptors(void)
     while (fd >= 0 && fd <= STDERR_FILENO);
     if (fd >= 0)
         close(fd);
-}
-
-/* The program may have changed its umask. The spool's folder was made with the user's own umask, so
- * its mode tells us what that was. */
-static void restore_umask(const char *result)
-{
-    char *spool = xasprintf("%s/" SPOOL_FOLDER, result);
-    struct stat status;
-
-    if (stat(spool, &status) == 0)
-        umask(~status.st_mode & 0777);
-    free(spool);
 }
 
 static const char *relative_to_cwd(const char *path)
@@ -57,7 +41,6 @@ int main(int argc, char **argv)
         return 2;
     }
     fill_standard_descriptors();
-    restore_umask(argv[1]);
     signal(SIGXFSZ, SIG_IGN);
 
     bool is_done = archive_leave(argv[1], argv[2], &finished, &error);

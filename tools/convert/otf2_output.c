@@ -1,9 +1,11 @@
 #include "tools/convert/otf2_output.h"
 
 #include "common/base/alloc.h"
+#include "tools/convert/failure.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,8 +14,16 @@
 
 #define CHUNK_SIZE ((uint64_t)256 * 1024)
 
-static OTF2_ErrorCallback former_callback;
-static int first_errno;
+/* The archive that is open. */
+static __thread struct open_archive {
+    const char *folder, *name;
+    OTF2_ErrorCallback former_callback;
+    OTF2_ErrorCode refusal;
+    /* The chunks that the latest writer of each type of file has begun. */
+    struct chunk_count {
+        uint64_t count, size;
+    } chunks[OTF2_FILETYPE_SIONRANKMAP + 1];
+} output;
 
 /* libotf2 mixes this into an archive's id, along with the time and the process. The C library's
  * version looks up the host's address, and so waits for a name server that may never answer. */
@@ -25,13 +35,26 @@ __attribute__((visibility("default"))) long gethostid(void)
     return (long)crc32(0, (const Bytef *)name, (uInt)strlen(name));
 }
 
+/* The codes up to OTF2_ERROR_EXDEV stand for values of errno. */
+static bool is_from_system(OTF2_ErrorCode code)
+{
+    return code <= OTF2_ERROR_EXDEV || code == OTF2_ERROR_MEM_FAULT ||
+           code == OTF2_ERROR_MEM_ALLOC_FAILED;
+}
+
+/* The library's function returns what this returns. A write that fails is made to succeed, because
+ * libotf2 3.0 would otherwise free the file's buffer and go on using it. */
 static OTF2_ErrorCode note_error(void *data, const char *file, uint64_t line, const char *function,
                                  OTF2_ErrorCode code, const char *format, va_list arguments)
 {
-    (void)data, (void)file, (void)line, (void)function, (void)format, (void)arguments;
-    if (first_errno == 0 && code > OTF2_SUCCESS)
-        first_errno = errno;
-    return code;
+    (void)data, (void)file, (void)line, (void)format, (void)arguments;
+    if (code <= OTF2_SUCCESS || output.folder == NULL)
+        return code;
+    if (is_from_system(code))
+        failure_note_errno("write in", output.folder);
+    else if (output.refusal == OTF2_SUCCESS)
+        output.refusal = code;
+    return strcmp(function, "otf2_file_posix_write") == 0 ? OTF2_SUCCESS : code;
 }
 
 static OTF2_FlushType always_flush(void *data, OTF2_FileType type, OTF2_LocationRef location,
@@ -51,15 +74,18 @@ struct chunk {
 static void *lend_chunk(void *data, OTF2_FileType type, OTF2_LocationRef location, void **own,
                         uint64_t size)
 {
-    (void)data, (void)type, (void)location;
-    if (*own == NULL)
+    (void)data, (void)location;
+    if (*own == NULL) {
         *own = memset(xreallocarray(NULL, 1, sizeof(struct chunk) + size), 0, sizeof(struct chunk));
+        output.chunks[type] = (struct chunk_count){.size = size};
+    }
 
     struct chunk *chunk = *own;
 
     if (chunk->is_lent)
         return NULL;
     chunk->is_lent = true;
+    output.chunks[type].count++;
     return chunk->bytes;
 }
 
@@ -75,14 +101,25 @@ static void return_chunk(void *data, OTF2_FileType type, OTF2_LocationRef locati
     }
 }
 
+static void stop_listening(void)
+{
+    if (output.refusal != OTF2_SUCCESS)
+        failure_note("cannot write in %s (libotf2 says: %s)", output.folder,
+                     OTF2_Error_GetDescription(output.refusal));
+    OTF2_Error_RegisterCallback(output.former_callback, NULL);
+    output = (struct open_archive){0};
+}
+
 OTF2_Archive *otf2_output_open(const char *folder, const char *name, uint64_t largest_definition)
 {
     static const OTF2_FlushCallbacks flush = {always_flush, NULL};
     static const OTF2_MemoryCallbacks memory = {lend_chunk, return_chunk};
     uint64_t chunk = (largest_definition / CHUNK_SIZE + 1) * CHUNK_SIZE;
 
-    first_errno = 0;
-    former_callback = OTF2_Error_RegisterCallback(note_error, NULL);
+    if (failure_is_noted())
+        return NULL;
+    output = (struct open_archive){.folder = folder, .name = name};
+    output.former_callback = OTF2_Error_RegisterCallback(note_error, NULL);
 
     OTF2_Archive *archive =
         OTF2_Archive_Open(folder, name, OTF2_FILEMODE_WRITE, CHUNK_SIZE,
@@ -94,45 +131,65 @@ OTF2_Archive *otf2_output_open(const char *folder, const char *name, uint64_t la
         OTF2_Archive_SetSerialCollectiveCallbacks(archive) == OTF2_SUCCESS &&
         OTF2_Archive_OpenEvtFiles(archive) == OTF2_SUCCESS)
         return archive;
-    OTF2_Error_RegisterCallback(former_callback, NULL);
+    stop_listening();
+    failure_note("cannot start an archive in %s", folder);
     return NULL;
+}
+
+/* A whole file has all the chunks that its writer began, and ends with OTF2's end mark. Frees
+ * `path`. */
+static bool is_whole(char *path, OTF2_FileType type)
+{
+    static const char end_mark[] = {2, 1};
+    const struct chunk_count *chunks = &output.chunks[type];
+    int fd = failure_is_noted() ? -1 : open(path, O_RDONLY | O_CLOEXEC);
+    off_t last = fd < 0 ? -1 : lseek(fd, -(off_t)sizeof end_mark, SEEK_END);
+    char end[sizeof end_mark] = "";
+
+    if (last < 0 || read(fd, end, sizeof end) < 0)
+        failure_note_errno("check", path);
+    else if (memcmp(end, end_mark, sizeof end) != 0 || chunks->count == 0 ||
+             ((uint64_t)last + 1) / chunks->size != chunks->count - 1)
+        failure_note("%s was not written whole", path);
+    if (fd >= 0)
+        close(fd);
+    free(path);
+    return !failure_is_noted();
+}
+
+static char *path_of(OTF2_LocationRef location, const char *suffix)
+{
+    return xasprintf("%s/%s/%" PRIu64 ".%s", output.folder, output.name, location, suffix);
+}
+
+bool otf2_output_close_events(OTF2_Archive *archive, OTF2_EvtWriter *writer,
+                              OTF2_LocationRef location)
+{
+    OTF2_Archive_CloseEvtWriter(archive, writer);
+    return is_whole(path_of(location, "evt"), OTF2_FILETYPE_EVENTS);
+}
+
+bool otf2_output_close_definitions(OTF2_Archive *archive, OTF2_DefWriter *writer,
+                                   OTF2_LocationRef location)
+{
+    OTF2_Archive_CloseDefWriter(archive, writer);
+    return is_whole(path_of(location, "def"), OTF2_FILETYPE_LOCAL_DEFS);
+}
+
+bool otf2_output_take_refusal(void)
+{
+    bool is_refused = output.refusal != OTF2_SUCCESS;
+
+    output.refusal = OTF2_SUCCESS;
+    return is_refused;
 }
 
 bool otf2_output_close(OTF2_Archive *archive)
 {
     OTF2_Archive_CloseEvtFiles(archive);
-
-    bool is_closed = OTF2_Archive_Close(archive) == OTF2_SUCCESS;
-
-    OTF2_Error_RegisterCallback(former_callback, NULL);
-    return is_closed && !otf2_output_has_failed();
-}
-
-bool otf2_output_has_failed(void)
-{
-    return first_errno == ENOSPC || first_errno == EDQUOT || first_errno == EFBIG ||
-           first_errno == EIO;
-}
-
-bool otf2_output_is_whole(const char *path)
-{
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    char mark[2] = "";
-
-    if (fd < 0)
-        return false;
-
-    bool is_whole =
-        lseek(fd, -2, SEEK_END) >= 0 && read(fd, mark, 2) == 2 && mark[0] == 2 && mark[1] == 1;
-
-    close(fd);
-    return is_whole;
-}
-
-char *otf2_output_failure(const char *folder)
-{
-    int cause = first_errno != 0 ? first_errno : errno != 0 ? errno : EIO;
-
-    first_errno = 0;
-    return xasprintf("cannot write in %s (%s)", folder, strerror(cause));
+    OTF2_Archive_Close(archive);
+    if (output.chunks[OTF2_FILETYPE_GLOBAL_DEFS].count > 0)
+        is_whole(xasprintf("%s/%s.def", output.folder, output.name), OTF2_FILETYPE_GLOBAL_DEFS);
+    stop_listening();
+    return !failure_is_noted();
 }

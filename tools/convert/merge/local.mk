@@ -5,5 +5,6 @@ CONVERT_SOURCES += tools/convert/merge/clocks.c tools/convert/merge/clocks.h \
 	tools/convert/merge/locations.c tools/convert/merge/locations.h tools/convert/merge/merge.c \
 	tools/convert/merge/merge.h tools/convert/merge/merged_run.c tools/convert/merge/merged_run.h \
 	tools/convert/merge/properties.c tools/convert/merge/properties.h \
+	tools/convert/merge/rewrite_events.c tools/convert/merge/rewrite_events.h \
 	tools/convert/merge/write_archive.c tools/convert/merge/write_archive.h \
 	tools/convert/merge/write_definitions.c tools/convert/merge/write_definitions.h

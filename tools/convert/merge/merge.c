@@ -3,13 +3,14 @@
 #include "common/base/sort.h"
 #include "tools/convert/attributes.h"
 #include "tools/convert/digest.h"
+#include "tools/convert/failure.h"
 #include "tools/convert/families/family.h"
 #include "tools/convert/merge/core_definitions.h"
 #include "tools/convert/merge/locations.h"
 #include "tools/convert/merge/properties.h"
 #include "tools/convert/merge/write_archive.h"
-#include "tools/convert/otf2_output.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 /* OTF2 wants a group that lists the location of each MPI rank. */
@@ -30,8 +31,12 @@ static void unify_process(struct merged_run *run, struct process *process)
     struct spool_process header;
     struct records digest;
 
-    if (process->folder == NULL || !digest_read(process->folder, &header, &digest))
+    if (process->folder == NULL)
         return;
+    if (!digest_read(process->folder, &header, &digest)) {
+        failure_note("%s changed while it was read", process->folder);
+        return;
+    }
     core_definitions_unify(run, process, &digest);
     properties_from_digest(run, process, &digest);
     for (int i = 0; i < TPROF_FAMILIES; i++)
@@ -56,22 +61,32 @@ static void unify(struct merged_run *run)
     clocks_finish(run);
 }
 
-bool merge_processes(char *const *folders, size_t count, size_t unreadable, const char *target,
-                     char **error)
+/* Names are looked up only once, so an archive that is kept must not lack them by bad luck. */
+static void check_symbols(const struct merged_run *run)
+{
+    const char *path;
+
+    errno = symbols_passing_error(run->symbols, &path);
+    if (errno != 0)
+        failure_note_errno("read the symbols of", path);
+}
+
+bool merge_processes(struct merge *merge)
 {
     struct merged_run run = {.symbols = symbols_new()};
     bool is_done = false;
 
-    unreadable += locations_read(&run, folders, count);
+    merge->unreadable += locations_read(&run, merge->folders.items, merge->folders.count);
     if (run.processes.count == 0) {
-        *error = xstrdup(unreadable > 0 ? "its spool is too damaged to read; run the program again"
-                                        : "no process has recorded anything in it");
-    } else {
+        failure_note(merge->unreadable > 0
+                         ? "its spool is too damaged to read; run the program again"
+                         : "no process has recorded anything in it");
+    } else if (!failure_is_noted()) {
         unify(&run);
-        properties_of_run(&run, unreadable);
-        is_done = write_archive(&run, target);
-        if (!is_done)
-            *error = otf2_output_failure(target);
+        if (!merge->is_temporary)
+            check_symbols(&run);
+        properties_of_run(&run, merge->unreadable);
+        is_done = write_archive(&run, merge->target);
         for (int i = 0; i < TPROF_FAMILIES; i++)
             if (families[i] != NULL && families[i]->release != NULL)
                 families[i]->release(run.family_states[i]);

@@ -3,12 +3,18 @@
  * is to give equal definitions one id in the archive, and to map each process's ids to those. */
 #ifndef TPROF_CONVERT_MERGE_MERGE_H
 #define TPROF_CONVERT_MERGE_MERGE_H
-#include <stdbool.h>
-#include <stddef.h>
+#include "tools/convert/checked_files.h"
 
-/* Writes the archive of the converted processes in `folders` into the new folder `target`.
- * `unreadable` is the number of further processes that were too damaged to convert. */
-bool merge_processes(char *const *folders, size_t count, size_t unreadable, const char *target,
-                     char **error);
+struct merge {
+    name_array folders; /* those of the converted processes */
+    const char *target; /* the folder that gets the archive */
+    /* The number of further processes that are too damaged to read. The merge adds those whose
+     * digest is damaged. */
+    size_t unreadable;
+    bool is_temporary; /* the archive serves one report, and replaces nothing */
+};
+
+/* Returns false with a failure noted (failure.h). */
+bool merge_processes(struct merge *merge);
 
 #endif

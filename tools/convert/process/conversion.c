@@ -5,13 +5,17 @@
 #include "common/format/clock.h"
 #include "common/format/identity.h"
 #include "common/format/layout.h"
+#include "tools/convert/checked_files.h"
 #include "tools/convert/digest.h"
+#include "tools/convert/failure.h"
 #include "tools/convert/families/family.h"
 #include "tools/convert/otf2_output.h"
 #include "tools/convert/process/event_file.h"
 #include "tools/convert/process/spool_files.h"
 #include "tools/convert/process/stream_reader.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -133,51 +137,73 @@ static bool convert_streams(struct process_converter *converter, const stream_ar
     return is_whole;
 }
 
-static bool convert(struct process_converter *converter, bool is_alive, bool is_stranded)
+/* Writes the event files and the digest into the draft. */
+static bool write_draft(struct process_converter *converter, const stream_array *streams,
+                        bool is_alive, bool is_stranded)
 {
     struct conversion *conversion = &converter->conversion;
     struct spool_process *header = &conversion->header;
-    stream_array streams = spool_files_streams(converter->source, header);
 
     /* The end time is fixed before the definitions are read. A live process has then already
      * defined all that its events up to that time refer to. */
-    find_end_time(converter, &streams, is_alive);
+    find_end_time(converter, streams, is_alive);
     if (is_stranded && header->stop == SPOOL_NOT_STOPPED) {
         header->stop = SPOOL_STOP_STRANDED;
-        header->stop_time = last_sign_of_life(converter, &streams);
+        header->stop_time = last_sign_of_life(converter, streams);
     }
     read_definitions(converter);
     conversion->has_gaps =
         lacks_proper_end(header) || header->stop != SPOOL_NOT_STOPPED || header->was_paused;
     converter->archive = otf2_output_open(converter->draft, "traces", 0);
+    if (converter->archive == NULL)
+        return false;
 
-    bool is_whole = converter->archive != NULL && convert_streams(converter, &streams);
+    bool is_whole = convert_streams(converter, streams);
 
-    if (converter->archive != NULL)
-        otf2_output_close(converter->archive);
-    free(streams.items);
-    return is_whole && digest_write(converter->target, header, &conversion->digest);
+    return otf2_output_close(converter->archive) && is_whole &&
+           digest_write(converter->draft, header, &conversion->digest);
 }
 
-bool convert_process(const char *source, const char *target, bool is_alive, char **error)
+static bool move_draft(const char *draft, const stream_array *streams, const char *target)
 {
-    struct process_converter converter = {.source = source, .target = target};
+    char *events = xasprintf("%s/traces", draft), name[32];
+    bool is_moved = true;
+
+    for (size_t i = 0; is_moved && i < streams->count; i++) {
+        snprintf(name, sizeof name, "%" PRIu32 ".evt", streams->items[i]);
+        is_moved = checked_move(events, target, name);
+    }
+    free(events);
+    return is_moved && checked_move(draft, target, SPOOL_DIGEST);
+}
+
+/* Whoever deletes a process's streams has first written its digest or deleted its header. If
+ * neither has happened by now, all the streams were there while they were read. */
+static bool is_untouched(const char *source)
+{
+    return (!digest_exists(source) && checked_exists(source, SPOOL_HEADER) &&
+            !failure_is_noted()) ||
+           failure_note("%s changed while it was read", source);
+}
+
+bool convert_process(const char *source, const char *target, const char *draft, bool is_alive)
+{
+    struct process_converter converter = {.source = source, .draft = draft};
+    struct spool_process *header = &converter.conversion.header;
     bool is_stranded;
 
-    if (spool_files_header(source, &converter.conversion.header, &is_stranded) != HEADER_GOOD) {
-        *error = xasprintf("%s/" SPOOL_HEADER " cannot be read", source);
-        return false;
-    }
-    converter.draft = xasprintf("%s/draft", target);
+    if (spool_files_header(source, header, &is_stranded) != HEADER_GOOD)
+        return failure_note("%s/" SPOOL_HEADER " cannot be read", source);
 
-    bool is_done = remove_tree(converter.draft) && convert(&converter, is_alive, is_stranded);
+    stream_array streams = spool_files_streams(source, header);
+    bool is_done = (remove_tree(draft) || failure_note_errno("delete", draft)) &&
+                   write_draft(&converter, &streams, is_alive, is_stranded) &&
+                   is_untouched(source) && move_draft(draft, &streams, target);
 
-    if (!is_done)
-        *error = otf2_output_failure(target);
-    else if (strcmp(source, target) == 0)
-        spool_files_delete(source, &converter.conversion.header);
-    remove_tree(converter.draft);
-    free(converter.draft);
+    if (is_done && strcmp(source, target) == 0)
+        spool_files_delete(source, header);
+    remove_tree(draft);
     records_free(&converter.conversion.digest);
+    free(streams.items);
     return is_done;
 }

@@ -17,8 +17,12 @@ struct conversion {
 };
 
 /* Converts the spool in the process folder `source` into the folder `target`. If that is the same
- * folder, the streams are deleted afterwards. The digest is written last, once all event files are
- * known to be complete. `is_alive` tells a process that still runs from one that died. */
-bool convert_process(const char *source, const char *target, bool is_alive, char **error);
+ * folder, the streams are deleted afterwards. All is written in `draft`, a folder that no other
+ * process uses, and is moved to `target` once it is known to be whole, the digest last. `is_alive`
+ * tells a process that still runs from one that died.
+ *
+ * Returns false with a failure noted (failure.h). That includes the case that another process has
+ * converted `source` meanwhile. */
+bool convert_process(const char *source, const char *target, const char *draft, bool is_alive);
 
 #endif

@@ -1,13 +1,12 @@
 #include "tools/convert/process/event_file.h"
 
 #include "tools/convert/digest.h"
+#include "tools/convert/failure.h"
 #include "tools/convert/families/family.h"
 #include "tools/convert/otf2_output.h"
 #include "tools/convert/process/core_records.h"
 #include "tools/convert/process/stream_reader.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #define MAX_ARGUMENTS 256
@@ -148,25 +147,18 @@ bool event_file_write(struct process_converter *converter, uint32_t stream)
     struct timeline timeline = {
         .writer = OTF2_Archive_GetEvtWriter(converter->archive, stream),
         .thread = stream,
-
     };
 
     if (timeline.writer == NULL)
-        return false;
+        return failure_note("cannot start an event file in %s", converter->draft);
     timeline.attributes = OTF2_AttributeList_New();
     write_timeline(converter, &timeline, &location);
     OTF2_EvtWriter_GetNumberOfEvents(timeline.writer, &location.events);
-    OTF2_Archive_CloseEvtWriter(converter->archive, timeline.writer);
+    /* Trying again would not help with a record that libotf2 refuses. */
+    if (otf2_output_take_refusal())
+        note_damage(converter, location.first_time);
     OTF2_AttributeList_Delete(timeline.attributes);
     free(timeline.scopes.items);
     records_add(&converter->conversion.digest, SPOOL_LOCATION, &location, sizeof location, NULL, 0);
-
-    char *from = xasprintf("%s/traces/%" PRIu32 ".evt", converter->draft, stream);
-    char *to = xasprintf("%s/%" PRIu32 ".evt", converter->target, stream);
-    bool is_whole =
-        !otf2_output_has_failed() && otf2_output_is_whole(from) && rename(from, to) == 0;
-
-    free(from);
-    free(to);
-    return is_whole;
+    return otf2_output_close_events(converter->archive, timeline.writer, stream);
 }

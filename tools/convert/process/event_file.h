@@ -12,8 +12,8 @@
 /* What the streams of one process share. */
 struct process_converter {
     struct conversion conversion;
-    const char *source, *target; /* as given to convert_process */
-    char *draft; /* the folder of a private archive, whose event files are moved to `target` */
+    const char *source; /* the process's folder */
+    const char *draft;  /* the folder of a private archive, which gets the event files */
     OTF2_Archive *archive;
     struct regions regions;
     void *states[TPROF_FAMILIES];
@@ -21,7 +21,7 @@ struct process_converter {
     uint64_t end_time;      /* later events are left out */
 };
 
-/* Writes `stream`.evt into the target folder, and adds the location's summary to the digest.
+/* Writes `stream`.evt into the private archive, and adds the location's summary to the digest.
  * Returns false if the file could not be written. */
 bool event_file_write(struct process_converter *converter, uint32_t stream);
 

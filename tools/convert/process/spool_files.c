@@ -3,26 +3,18 @@
 #include "common/base/sort.h"
 #include "common/format/core.h"
 #include "common/format/layout.h"
+#include "tools/convert/checked_files.h"
+#include "tools/convert/failure.h"
 
-#include <dirent.h>
-#include <fcntl.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static int open_in(const char *folder, const char *name)
-{
-    char *path = xasprintf("%s/%s", folder, name);
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-
-    free(path);
-    return fd;
-}
-
 static enum header_status read_header(const char *folder, struct spool_process *header)
 {
-    int fd = open_in(folder, SPOOL_HEADER);
+    int fd = checked_open(folder, SPOOL_HEADER);
 
     *header = (struct spool_process){0};
     if (fd < 0)
@@ -30,6 +22,8 @@ static enum header_status read_header(const char *folder, struct spool_process *
 
     ssize_t size = read(fd, header, sizeof *header);
 
+    if (size < 0)
+        failure_note_errno("read the header in", folder);
     close(fd);
     if (header->magic == 0)
         return HEADER_ABSENT;
@@ -49,6 +43,12 @@ static enum header_status read_header(const char *folder, struct spool_process *
     return HEADER_GOOD;
 }
 
+/* The local folder is private, so another user's reader must do without it. */
+static bool is_forbidden(const char *folder)
+{
+    return access(folder, X_OK) != 0 && errno == EACCES;
+}
+
 enum header_status spool_files_header(const char *folder, struct spool_process *header,
                                       bool *is_stranded)
 {
@@ -58,7 +58,8 @@ enum header_status spool_files_header(const char *folder, struct spool_process *
     *is_stranded = false;
     if (status != HEADER_GOOD || header->local_folder[0] == '\0')
         return status;
-    if (read_header(header->local_folder, &local) == HEADER_GOOD &&
+    if (!is_forbidden(header->local_folder) &&
+        read_header(header->local_folder, &local) == HEADER_GOOD &&
         memcmp(&local.identity, &header->identity, sizeof local.identity) == 0 &&
         strcmp(local.local_folder, header->local_folder) == 0) {
         *header = local;
@@ -76,18 +77,16 @@ static const char *buffer_folder(const char *folder, const struct spool_process 
 
 static void list_streams(stream_array *streams, const char *folder, const char *suffix)
 {
-    DIR *directory = opendir(folder);
-    const struct dirent *entry;
+    name_array names = checked_list(folder);
 
-    while (directory != NULL && (entry = readdir(directory)) != NULL) {
+    EACH (name, names) {
         char *rest;
-        unsigned long number = strtoul(entry->d_name, &rest, 10);
+        unsigned long number = strtoul(*name, &rest, 10);
 
-        if (rest != entry->d_name && strcmp(rest, suffix) == 0 && number < SPOOL_MAX_STREAMS)
+        if (rest != *name && strcmp(rest, suffix) == 0 && number < SPOOL_MAX_STREAMS)
             *ARRAY_ADD(*streams) = (uint32_t)number;
     }
-    if (directory != NULL)
-        closedir(directory);
+    names_free(&names);
 }
 
 static int by_number(const void *a, const void *b)
@@ -116,7 +115,7 @@ stream_array spool_files_streams(const char *folder, const struct spool_process 
 static int open_stream_file(const char *folder, uint32_t stream, const char *suffix)
 {
     char *name = xasprintf("%" PRIu32 ".%s", stream, suffix);
-    int fd = open_in(folder, name);
+    int fd = checked_open(folder, name);
 
     free(name);
     return fd;

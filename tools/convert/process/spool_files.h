@@ -2,7 +2,9 @@
  *
  * The process has a header, and a stream of events for each thread or device queue. A stream has
  * two files: N.buffer holds its latest events, and N.spool those that were written out before. The
- * buffers may lie in a local folder, on a disk of the process's own host. */
+ * buffers may lie in a local folder, on a disk of the process's own host.
+ *
+ * A file that cannot be read counts as missing here, and the failure is noted (failure.h). */
 #ifndef TPROF_CONVERT_PROCESS_SPOOL_FILES_H
 #define TPROF_CONVERT_PROCESS_SPOOL_FILES_H
 #include "common/base/alloc.h"

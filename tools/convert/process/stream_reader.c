@@ -1,6 +1,7 @@
 #include "tools/convert/process/stream_reader.h"
 
 #include "common/format/pack.h"
+#include "tools/convert/failure.h"
 #include "tools/convert/process/spool_files.h"
 
 #include <stdlib.h>
@@ -11,9 +12,18 @@
 #define PACKED_BYTES ((size_t)64 * 1024)
 #define MAX_BUFFER_WORDS ((size_t)1 << 20)
 
-static bool read_stream_header(int fd, struct spool_stream *header)
+/* Passes on what a system call returned, and notes it if that is an error. */
+static ssize_t checked(const struct stream_reader *reader, ssize_t outcome)
 {
-    if (fd < 0 || pread(fd, header, sizeof *header, 0) != sizeof *header)
+    if (outcome < 0)
+        failure_note_errno("read the events in", reader->folder);
+    return outcome;
+}
+
+static bool read_stream_header(const struct stream_reader *reader, int fd,
+                               struct spool_stream *header)
+{
+    if (fd < 0 || checked(reader, pread(fd, header, sizeof *header, 0)) != sizeof *header)
         return false;
     header->name[sizeof header->name - 2] = header->name[sizeof header->name - 1] = '\0';
     return header->magic == SPOOL_MAGIC && header->version == SPOOL_VERSION &&
@@ -27,20 +37,20 @@ static bool read_buffer(struct stream_reader *reader, int fd)
 {
     struct spool_stream after;
 
-    if (!read_stream_header(fd, &reader->header))
+    if (!read_stream_header(reader, fd, &reader->header))
         return false;
 
     size_t words = reader->header.written - reader->header.spooled;
 
     reader->tail = xcalloc(words, sizeof(uint64_t));
 
-    ssize_t size = pread(fd, reader->tail, words * sizeof(uint64_t), sizeof after);
+    ssize_t size = checked(reader, pread(fd, reader->tail, words * sizeof(uint64_t), sizeof after));
 
     reader->tail_words = size > 0 ? (size_t)size / sizeof(uint64_t) : 0;
     reader->is_cut = reader->tail_words < words;
-    if (!read_stream_header(fd, &after) || after.begin_time != reader->header.begin_time) {
+    if (!read_stream_header(reader, fd, &after) || after.begin_time != reader->header.begin_time) {
         /* The thread has ended, and another thread has taken over its buffer. */
-        *reader = (struct stream_reader){.tail = reader->tail};
+        *reader = (struct stream_reader){.folder = reader->folder, .tail = reader->tail};
         return false;
     }
     if (after.spooled > reader->header.spooled) {
@@ -56,19 +66,20 @@ bool stream_reader_open(struct stream_reader *reader, const char *folder,
 {
     int buffer = spool_files_open_buffer(folder, header, stream);
 
-    *reader = (struct stream_reader){0};
+    *reader = (struct stream_reader){.folder = folder};
 
     bool has_header = read_buffer(reader, buffer);
 
     if (buffer >= 0)
         close(buffer);
     reader->spool = spool_files_open_spool(folder, stream);
-    if (!has_header && !read_stream_header(reader->spool, &reader->header)) {
+    if (!has_header && !read_stream_header(reader, reader->spool, &reader->header)) {
         stream_reader_close(reader);
         return false;
     }
     reader->is_cut |= !has_header && buffer >= 0 && reader->header.end_time == 0;
-    lseek(reader->spool, sizeof reader->header, SEEK_SET);
+    if (reader->spool >= 0)
+        checked(reader, lseek(reader->spool, sizeof reader->header, SEEK_SET));
     reader->packed = xreallocarray(NULL, PACKED_BYTES, 1);
     reader->next = reader->end = reader->window = xcalloc(WINDOW_WORDS, sizeof(uint64_t));
     return true;
@@ -80,7 +91,10 @@ static bool read_packed(struct stream_reader *reader)
 
     memmove(reader->packed, reader->packed + reader->packed_start, held);
 
-    ssize_t size = read(reader->spool, reader->packed + held, PACKED_BYTES - held);
+    ssize_t size =
+        reader->spool < 0
+            ? 0
+            : checked(reader, read(reader->spool, reader->packed + held, PACKED_BYTES - held));
 
     reader->packed_start = 0;
     reader->packed_end = held + (size > 0 ? (size_t)size : 0);
@@ -123,7 +137,7 @@ bool stream_reader_refill(struct stream_reader *reader, size_t words)
     size_t held = (size_t)(reader->end - reader->next), more = 1;
 
     reader->next = memmove(reader->window, reader->next, held * sizeof(uint64_t));
-    for (; held < words && more > 0; held += more) {
+    for (; held < words && more > 0 && !failure_is_noted(); held += more) {
         bool is_in_spool = reader->spool_read < reader->header.spooled;
 
         more = (is_in_spool ? read_spool : read_tail)(reader, reader->window + held,

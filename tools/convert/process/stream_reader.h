@@ -13,6 +13,7 @@ struct stream_reader {
     bool is_cut;                /* the stream ended before its header said it would */
 
     /* The rest is private. */
+    const char *folder;
     uint64_t *window;    /* the memory that `next` and `end` point into */
     int spool;           /* the .spool file */
     uint64_t spool_read; /* how many of its words have been unpacked */
@@ -28,7 +29,7 @@ bool stream_reader_open(struct stream_reader *reader, const char *folder,
                         const struct spool_process *header, uint32_t stream);
 
 /* Makes at least `words` words ready, which is at most the length of a record. Returns false if the
- * stream has fewer left. */
+ * stream has fewer left, or once a failure is noted (failure.h). */
 bool stream_reader_refill(struct stream_reader *reader, size_t words);
 
 void stream_reader_close(struct stream_reader *reader);

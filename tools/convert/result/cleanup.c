@@ -3,8 +3,10 @@
 #include "common/base/files.h"
 #include "common/base/sort.h"
 #include "common/format/layout.h"
+#include "tools/convert/failure.h"
 #include "tools/convert/process/spool_files.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,31 +43,85 @@ static void delete_local_buffers(const char *folder)
         spool_files_delete(folder, &header);
 }
 
+static void remove_stale_tokens(const char *result, const struct spool_scan *scan)
+{
+    EACH (token, scan->stale_tokens) {
+        char *path = xasprintf("%s/" SPOOL_LIVE "/%s", result, *token);
+
+        if (unlink(path) != 0)
+            failure_note_unless_absent("delete", path);
+        free(path);
+    }
+}
+
+/* Returns false if a process has a token in the folder. */
+static bool remove_live_folder(const char *result)
+{
+    char *live = xasprintf("%s/" SPOOL_LIVE, result);
+    bool is_gone = rmdir(live) == 0 || errno == ENOENT;
+
+    if (!is_gone && errno != ENOTEMPTY && errno != EEXIST)
+        failure_note_errno("delete", live);
+    free(live);
+    return is_gone;
+}
+
+/* Whether a process that belongs in the archive has entered since `scan`. */
+static bool has_newcomer(const char *result, const struct spool_scan *scan)
+{
+    struct spool_scan again;
+
+    if (!spool_scan_is_outdated(scan, result))
+        return false;
+
+    bool has_one = !spool_scan_read(&again, result, scan->is_over) || again.is_running ||
+                   again.processes.count != scan->processes.count ||
+                   again.has_kept != scan->has_kept;
+
+    spool_scan_free(&again);
+    return has_one;
+}
+
+/* An entering process makes its token or folder and then looks for the marker, and we do it the
+ * other way round. So either it finds the spool closed, or we find it. Neither has to wait. */
+static bool close_spool(const char *result, const struct spool_scan *scan)
+{
+    char *marker = xasprintf("%s/" SPOOL_CLOSED, result);
+    bool is_closed = checked_make_marker(result, SPOOL_CLOSED) && remove_live_folder(result) &&
+                     !has_newcomer(result, scan) && !failure_is_noted();
+
+    if (!is_closed)
+        unlink(marker);
+    free(marker);
+    return is_closed;
+}
+
 /* The spool is renamed before it is deleted. If we were killed halfway through deleting it in
  * place, the next reader would finish the remains into an archive that lacks processes. */
-static void delete_spool(const char *result, const struct spool_scan *scan)
+static void delete_spool(const char *result, const struct spool_scan *scan,
+                         const struct result_lock *lock)
 {
     char *spool = xasprintf("%s/" SPOOL_FOLDER, result), *old = xasprintf("%s/" DISCARDED, result);
 
     EACH (helper, scan->helpers)
         delete_local_buffers(*helper);
     remove_tree(old);
-    if (rename(spool, old) == 0)
+    if (lock_confirm(lock) && (rename(spool, old) == 0 || failure_note_errno("delete", spool)))
         remove_tree(old);
     free(spool);
     free(old);
 }
 
-void cleanup_result(const char *result, const struct spool_scan *scan)
+void cleanup_result(const char *result, const struct spool_scan *scan,
+                    const struct result_lock *lock)
 {
-    char *live = xasprintf("%s/" SPOOL_LIVE, result);
-
-    remove_tree(live);
-    free(live);
+    remove_stale_tokens(result, scan);
     if (scan->has_job || !scan->lacks_ranks)
         remove_name_link(result);
     /* A converted spool is small. Keeping it lets a late process, or the processes of another host,
      * be added to the archive. */
-    if (!scan->lacks_ranks && scan->unreadable == 0)
-        delete_spool(result, scan);
+    if (scan->lacks_ranks || scan->unreadable > 0)
+        remove_live_folder(result);
+    else if (close_spool(result, scan))
+        delete_spool(result, scan, lock);
 }

@@ -1,47 +1,48 @@
 #include "tools/convert/result/finish.h"
 
-#include "common/base/files.h"
 #include "common/base/sort.h"
 #include "common/format/layout.h"
 #include "tools/convert/digest.h"
+#include "tools/convert/failure.h"
 #include "tools/convert/merge/merge.h"
-#include "tools/convert/otf2_output.h"
 #include "tools/convert/process/conversion.h"
 #include "tools/convert/result/cleanup.h"
 #include "tools/convert/result/install.h"
-#include "tools/convert/result/lock.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#define DRAFT SPOOL_FOLDER "/draft"
 /* An empty marker file, whose name ends in the number of processes that the archive holds.
  * Stored spools have this name. */
 #define MERGED_MARKER SPOOL_FOLDER "/assembled-%zu"
 
-bool finish_process(const char *folder, char **error)
+bool finish_process(const char *folder, const char *draft)
 {
-    int lock = lock_process(folder);
-    bool is_done = digest_exists(folder) || convert_process(folder, folder, false, error);
+    bool is_converted = digest_exists(folder);
 
-    lock_release(lock);
-    return is_done;
+    if (failure_is_noted())
+        return false;
+    if (is_converted || convert_process(folder, folder, draft, false))
+        return true;
+    /* Another process may have converted it at the same time. */
+    if (!digest_exists(folder))
+        return false;
+    failure_forget();
+    return true;
 }
 
-static char *marker_path(const char *result, const struct spool_scan *scan)
+static char *marker_name(const struct spool_scan *scan)
 {
     size_t converted = 0;
 
     EACH (process, scan->processes)
         converted += process->is_converted;
-    return xasprintf("%s/" MERGED_MARKER "%s", result, converted, scan->has_kept ? "" : "-helpers");
+    return xasprintf(MERGED_MARKER "%s", converted, scan->has_kept ? "" : "-helpers");
 }
 
 static bool has_marker(const char *result, const struct spool_scan *scan)
 {
-    char *marker = marker_path(result, scan);
-    bool exists = access(marker, F_OK) == 0 && file_exists(result, RESULT_ANCHOR);
+    char *marker = marker_name(scan);
+    bool exists = checked_exists(result, marker) && checked_exists(result, RESULT_ANCHOR);
 
     free(marker);
     return exists;
@@ -55,75 +56,91 @@ bool finish_is_current(const char *result, const struct spool_scan *scan)
     return has_marker(result, scan);
 }
 
-static bool replace_archive(const char *result, const struct spool_scan *scan, char **error)
+/* An archive that lacks a process with a damaged digest gets no marker, and its spool stays. */
+static bool replace_archive(const char *result, struct spool_scan *scan,
+                            const struct result_lock *lock)
 {
-    char *draft = xasprintf("%s/" DRAFT, result), *marker = marker_path(result, scan);
-    char **folders = xcalloc(scan->processes.count, sizeof *folders);
-    size_t count = 0;
+    struct merge merge = {.target = lock->draft, .unreadable = scan->unreadable};
+    char *marker = marker_name(scan);
 
     EACH (process, scan->processes)
         if (process->is_converted)
-            folders[count++] = process->folder;
-    remove_tree(draft);
+            *ARRAY_ADD(merge.folders) = xstrdup(process->folder);
 
-    bool is_done = merge_processes(folders, count, scan->unreadable, draft, error);
+    bool is_done = lock_confirm(lock) && merge_processes(&merge) && install_archive(result, lock) &&
+                   (merge.unreadable > scan->unreadable || checked_make_marker(result, marker));
 
-    if (is_done && !install_archive(result, draft)) {
-        *error = otf2_output_failure(result);
-        is_done = false;
-    }
-    if (is_done)
-        mknod(marker, S_IFREG | 0666, 0);
-    remove_tree(draft);
-    free(folders);
+    scan->unreadable = merge.unreadable;
+    names_free(&merge.folders);
     free(marker);
-    free(draft);
     return is_done;
 }
 
-bool finish_scanned(const char *result, struct spool_scan *scan, char **error)
+static void finish_scanned(const char *result, struct spool_scan *scan,
+                           const struct result_lock *lock, bool *is_written)
 {
     EACH (process, scan->processes) {
-        if (process->has_ended && !process->is_converted && !finish_process(process->folder, error))
-            return false;
+        if (process->has_ended && !process->is_converted &&
+            !(lock_confirm(lock) && finish_process(process->folder, lock->draft)))
+            return;
         process->is_converted |= process->has_ended;
     }
-    if (!has_marker(result, scan) && !replace_archive(result, scan, error))
-        return false;
-    if (!scan->is_running)
-        cleanup_result(result, scan);
-    return true;
+    if (!has_marker(result, scan))
+        *is_written = replace_archive(result, scan, lock);
+    if (!scan->is_running && !failure_is_noted())
+        cleanup_result(result, scan, lock);
 }
 
-static bool scan_and_finish(const char *result, enum finish_mode mode, bool *is_written,
-                            char **error)
+/* Scans the spool, and returns whether `mode` lets it be finished. */
+static bool may_finish(struct spool_scan *scan, const char *result, enum finish_mode mode)
 {
-    struct spool_scan scan;
-    bool is_done = true;
-
-    if (!spool_scan_read(&scan, result, mode == FINISH_RUN_IS_OVER, error))
+    if (!spool_scan_read(scan, result, mode == FINISH_RUN_IS_OVER))
         return false;
-    if (scan.is_running && mode == FINISH_RUN_IS_OVER) {
-        *error = xstrdup("the run is still alive on this host; `tprof info` shows where it stands");
-        is_done = false;
-    } else if (!scan.is_running || mode == FINISH_WHAT_HAS_ENDED) {
-        bool was_current = finish_is_current(result, &scan);
+    if (scan->is_running && mode == FINISH_RUN_IS_OVER)
+        failure_note("the run is still alive on this host; `tprof info` shows where it stands");
+    return !scan->is_running || mode == FINISH_WHAT_HAS_ENDED;
+}
 
-        is_done = finish_scanned(result, &scan, error);
-        *is_written = is_done && !was_current;
-    }
+/* Whoever may have nothing to do looks first, so as to leave a live run's spool and lock alone. */
+static bool has_work(const char *result, enum finish_mode mode)
+{
+    struct spool_scan scan = {0};
+    bool is_due = mode == FINISH_WHAT_HAS_ENDED || may_finish(&scan, result, mode);
+
     spool_scan_free(&scan);
-    return is_done;
+    return is_due;
 }
 
-bool finish_result(const char *result, enum finish_mode mode, bool *is_written, char **error)
+void finish_excuse_failure(const char *result)
 {
-    int lock = lock_spool(result, true);
+    char *cause = failure_take();
+    bool is_finished =
+        !spool_exists(result) && checked_exists(result, RESULT_ANCHOR) && !failure_is_noted();
+
+    failure_forget();
+    if (cause != NULL && !is_finished)
+        failure_note("%s", cause);
+    free(cause);
+}
+
+bool finish_result(const char *result, enum finisher finisher, enum finish_mode mode,
+                   bool *is_written)
+{
+    struct result_lock lock = {0};
+    struct spool_scan scan = {0};
 
     *is_written = false;
-
-    bool is_done = !spool_exists(result) || scan_and_finish(result, mode, is_written, error);
-
-    lock_release(lock);
-    return is_done;
+    if (has_work(result, mode) && lock_take(&lock, result, finisher) &&
+        may_finish(&scan, result, mode))
+        finish_scanned(result, &scan, &lock, is_written);
+    if (failure_is_noted() && lock_is_lost(&lock)) {
+        failure_forget();
+        if (finisher == FINISHER_COMMAND)
+            failure_note("another process has taken over finishing it");
+    }
+    if (failure_is_noted())
+        finish_excuse_failure(result);
+    lock_release(&lock);
+    spool_scan_free(&scan);
+    return !failure_is_noted();
 }

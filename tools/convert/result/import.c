@@ -5,112 +5,99 @@
 #include "common/format/core.h"
 #include "common/format/layout.h"
 #include "tools/convert/digest.h"
-#include "tools/convert/otf2_output.h"
+#include "tools/convert/failure.h"
 #include "tools/convert/process/conversion.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define MAX_KEY 64
 
-static bool copy_entry(const char *from, const char *to, const char *name)
+static bool copy_event_files(const char *from, const char *to, const struct records *digest)
 {
-    char *source = xasprintf("%s/%s", from, name), *target = xasprintf("%s/%s", to, name);
-    bool is_copied = link_or_copy(source, target);
-
-    free(source);
-    free(target);
-    return is_copied;
-}
-
-static bool copy_converted(const char *from, const char *to)
-{
-    struct spool_process header;
-    struct records digest;
     struct record record;
-
-    /* A damaged digest is copied as it is. The merge will count that process as unreadable. */
-    if (!digest_read(from, &header, &digest))
-        return copy_entry(from, to, SPOOL_DIGEST);
-
     bool is_copied = true;
 
-    for (size_t cursor = 0; is_copied && records_next(&digest, &cursor, &record);) {
+    for (size_t cursor = 0; is_copied && records_next(digest, &cursor, &record);) {
         const struct spool_location *location = RECORD_AS(&record, struct spool_location);
         char name[32];
 
         if (record.kind == SPOOL_LOCATION && location != NULL) {
             snprintf(name, sizeof name, "%" PRIu32 ".evt", location->stream);
-            is_copied = copy_entry(from, to, name);
+            is_copied = checked_copy(from, to, name);
         }
     }
-    is_copied = is_copied && digest_write(to, &header, &digest);
+    return is_copied;
+}
+
+/* A damaged digest is copied as it is. The merge will count that process as unreadable. */
+static bool copy_converted(const char *from, const char *to, const char *draft)
+{
+    struct spool_process header;
+    struct records digest;
+
+    digest_read(from, &header, &digest);
+
+    bool is_copied = !failure_is_noted() && copy_event_files(from, to, &digest) &&
+                     checked_make_folder(draft, "") && checked_copy(from, draft, SPOOL_DIGEST) &&
+                     checked_move(draft, to, SPOOL_DIGEST);
+
+    remove_tree(draft);
     records_free(&digest);
     return is_copied;
 }
 
-static void make_folder(const char *result, const char *name)
+static bool import_into(const char *target, const struct scanned_process *process,
+                        const char *draft)
 {
-    char *path = xasprintf("%s/%s", result, name);
-
-    mkdir(path, 0777);
-    free(path);
+    if (!process->is_converted) {
+        if (convert_process(process->folder, target, draft, !process->has_ended))
+            return true;
+        /* The process may have ended and converted its own spool while we read it. */
+        if (!digest_exists(process->folder))
+            return false;
+        failure_forget();
+    }
+    return copy_converted(process->folder, target, draft);
 }
 
-static bool import_process(const char *result, const struct scanned_process *process, char **error)
+bool import_processes(const char *result, const struct spool_scan *scan, const char *draft,
+                      name_array *folders)
 {
-    char *target = xasprintf("%s/" SPOOL_PROCESSES "/%s", result, process->name);
-    bool is_done = digest_exists(target);
+    bool is_done =
+        checked_make_folder(result, SPOOL_FOLDER) && checked_make_folder(result, SPOOL_PROCESSES);
 
-    make_folder(result, SPOOL_FOLDER);
-    make_folder(result, SPOOL_PROCESSES);
-    mkdir(target, 0777);
-    if (!is_done && !process->is_converted)
-        is_done = convert_process(process->folder, target, !process->has_ended, error);
-    /* A process that ends while we read it deletes its streams, but not before it has written its
-     * digest. So if there is a digest now, its own converted files replace what we made. */
-    if (digest_exists(process->folder) && (!is_done || !process->is_converted)) {
-        free(*error);
-        is_done = copy_converted(process->folder, target);
-        *error = is_done ? NULL : otf2_output_failure(target);
+    for (size_t i = 0; is_done && i < scan->processes.count; i++) {
+        const struct scanned_process *process = &scan->processes.items[i];
+        char *target = xasprintf("%s/" SPOOL_PROCESSES "/%s", result, process->name);
+
+        *ARRAY_ADD(*folders) = target;
+        is_done =
+            digest_exists(target) || (checked_make_folder(target, "") && !failure_is_noted() &&
+                                      import_into(target, process, draft));
     }
-    free(target);
     return is_done;
 }
 
-bool import_processes(const char *result, const struct spool_scan *scan, char **error)
+bool import_share(const char *result, const char *share, const char *draft)
 {
-    EACH (process, scan->processes)
-        if (!import_process(result, process, error))
-            return false;
-    return true;
-}
-
-/* Returns the key that identifies the launch which wrote the result, or NULL. */
-static char *key_of(const char *folder)
-{
-    char *path = xasprintf("%s/" SPOOL_KEY, folder), *key = read_file(path, MAX_KEY, NULL);
-
-    free(path);
-    return key;
-}
-
-bool import_share(const char *result, const char *share, char **error)
-{
-    char *ours = key_of(result), *theirs = key_of(share);
+    /* A key identifies the launch that wrote the result. */
+    char *ours = checked_read(result, SPOOL_KEY, MAX_KEY, NULL);
+    char *theirs = checked_read(share, SPOOL_KEY, MAX_KEY, NULL);
     struct spool_scan scan = {0};
+    name_array folders = {0};
     bool is_done = false;
 
     if (ours == NULL || theirs == NULL)
-        *error = xasprintf("%s is not one host's share of a run", ours == NULL ? result : share);
+        failure_note("%s is not one host's share of a run", ours == NULL ? result : share);
     else if (strcmp(ours, theirs) != 0)
-        *error = xasprintf("%s is from another run", share);
+        failure_note("%s is from another run", share);
     else
         is_done =
-            spool_scan_read(&scan, share, true, error) && import_processes(result, &scan, error);
+            spool_scan_read(&scan, share, true) && import_processes(result, &scan, draft, &folders);
+    names_free(&folders);
     spool_scan_free(&scan);
     free(ours);
     free(theirs);

@@ -1,19 +1,21 @@
 #include "tools/convert/result/spool_scan.h"
 
-#include "common/base/files.h"
 #include "common/base/intern.h"
 #include "common/base/ranks.h"
 #include "common/base/sort.h"
 #include "common/format/identity.h"
 #include "common/format/layout.h"
 #include "tools/convert/digest.h"
+#include "tools/convert/failure.h"
 #include "tools/convert/process/spool_files.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+#include <zlib.h>
 
 #define MAX_SELECTION ((size_t)1 << 20)
+#define BOOT_ID "/proc/sys/kernel/random/boot_id"
 
 struct found_process {
     struct scanned_process process;
@@ -30,9 +32,19 @@ struct scanner {
     struct intern present; /* the launcher's slots that have a process */
 };
 
+/* Folders that lie beside an archive without a key are the remains of a spool. */
 bool spool_exists(const char *result)
 {
-    return file_exists(result, SPOOL_KEY) || file_exists(result, SPOOL_PROCESSES);
+    return checked_exists(result, SPOOL_KEY) ||
+           (checked_exists(result, SPOOL_PROCESSES) && !checked_exists(result, RESULT_ANCHOR));
+}
+
+bool spool_read_own_identity(struct spool_identity *self)
+{
+    identity_of_self(self);
+    /* Without the boot id, each process of this host would seem to be from before a reboot. */
+    return self->boot[0] != '\0' || access(BOOT_ID, R_OK) != 0 ||
+           failure_note("cannot read " BOOT_ID);
 }
 
 /* A process's folder is named TOKEN.IMAGE, where IMAGE counts the traced programs that it ran
@@ -40,7 +52,7 @@ bool spool_exists(const char *result)
 static bool holds_token(const char *result, const char *name)
 {
     char *token = xasprintf(SPOOL_LIVE "/%.*s", (int)strcspn(name, "."), name);
-    bool exists = file_exists(result, token);
+    bool exists = checked_exists(result, token);
 
     free(token);
     return exists;
@@ -52,7 +64,7 @@ static bool has_successor(const char *result, const char *name)
     size_t stem = strcspn(name, ".");
     char *next = xasprintf(SPOOL_PROCESSES "/%.*s.%lu", (int)stem, name,
                            name[stem] != '\0' ? strtoul(name + stem + 1, NULL, 10) + 1 : 0);
-    bool exists = file_exists(result, next);
+    bool exists = checked_exists(result, next);
 
     free(next);
     return exists;
@@ -65,15 +77,19 @@ static bool is_gone(const struct scanner *scanner, const struct spool_identity *
     return liveness == IS_GONE || (liveness == MAY_BE_ALIVE && scanner->is_over);
 }
 
-/* After an exec the process keeps its token, because the new program may be traced too. */
+/* A process that has exited keeps its token while it converts its spool. After an exec it keeps it
+ * too, because the new program may be traced. */
 static bool has_ended(const struct scanner *scanner, const struct found_process *found,
                       const struct spool_process *header)
 {
-    if (found->process.is_converted || header->state == SPOOL_EXITED ||
-        header->state == SPOOL_DIED || (header->state == SPOOL_REPLACED && !found->holds_token))
+    if (header->state == SPOOL_DIED ||
+        (!found->holds_token && (found->process.is_converted || header->state != SPOOL_RUNNING)))
         return true;
-    return has_successor(scanner->result, found->process.name) ||
-           is_gone(scanner, &header->identity);
+    if (has_successor(scanner->result, found->process.name))
+        return true;
+    return found->process.is_converted
+               ? identity_liveness(&header->identity, &scanner->self) != IS_ALIVE
+               : is_gone(scanner, &header->identity);
 }
 
 /* A process that has only just made its folder has no header yet, but the folder's name contains
@@ -106,12 +122,12 @@ static void count_headerless(const struct scanner *scanner, const struct scanned
                              enum header_status status)
 {
     bool has_files =
-        file_exists(process->folder, "0.buffer") || file_exists(process->folder, "0.spool");
+        checked_exists(process->folder, "0.buffer") || checked_exists(process->folder, "0.spool");
 
     if (status == HEADER_ABSENT && may_be_starting(scanner, process->name))
         scanner->scan->is_running |= strstr(process->name, SPOOL_FORKED) != NULL ||
                                      holds_token(scanner->result, process->name) ||
-                                     !file_exists(scanner->result, SPOOL_KEPT);
+                                     !checked_exists(scanner->result, SPOOL_KEPT);
     else
         scanner->scan->unreadable += status == HEADER_DAMAGED || has_files;
 }
@@ -127,6 +143,10 @@ static void add_found(struct scanner *scanner, struct scanned_process process,
 
     found.process.has_ended = has_ended(scanner, &found, header);
     *ARRAY_ADD(scanner->found) = found;
+    if (found.process.has_ended && found.holds_token &&
+        !has_successor(scanner->result, process.name))
+        *ARRAY_ADD(scanner->scan->stale_tokens) =
+            xasprintf("%.*s", (int)strcspn(process.name, "."), process.name);
     scanner->scan->has_kept |= found.is_kept;
     if (header->slots > scanner->slots && header->slots <= SPOOL_MAX_RANKS)
         scanner->slots = header->slots;
@@ -176,53 +196,80 @@ static void choose_processes(struct scanner *scanner)
 
 static bool lacks_ranks(const struct scanner *scanner)
 {
-    char *path = xasprintf("%s/" SPOOL_SELECTION, scanner->result);
-    char *selection = read_file(path, MAX_SELECTION, NULL);
+    char *selection = checked_read(scanner->result, SPOOL_SELECTION, MAX_SELECTION, NULL);
     bool is_lacking = false;
     uint32_t unused;
 
     for (uint32_t slot = 0; slot < scanner->slots && !is_lacking; slot++)
         is_lacking = !intern_find(&scanner->present, &slot, sizeof slot, &unused) &&
                      (selection == NULL || ranks_contain(selection, slot));
-    free(path);
     free(selection);
     return is_lacking;
 }
 
-bool spool_scan_read(struct spool_scan *scan, const char *result, bool is_over, char **error)
+/* A process may have died with a token and no folder. */
+static void find_stale_tokens(const struct scanner *scanner)
+{
+    char *live = xasprintf("%s/" SPOOL_LIVE, scanner->result);
+    name_array tokens = checked_list(live);
+
+    EACH (token, tokens)
+        if (!may_be_starting(scanner, *token))
+            *ARRAY_ADD(scanner->scan->stale_tokens) = xstrdup(*token);
+    names_free(&tokens);
+    free(live);
+}
+
+static name_array list_processes(const char *result, uint64_t *checksum)
+{
+    char *path = xasprintf("%s/" SPOOL_PROCESSES, result);
+    name_array names = checked_list(path);
+
+    *checksum = (uint64_t)names.count << 32;
+    EACH (name, names)
+        *checksum += crc32_z(0, (const Bytef *)*name, strlen(*name));
+    free(path);
+    return names;
+}
+
+bool spool_scan_read(struct spool_scan *scan, const char *result, bool is_over)
 {
     struct scanner scanner = {.scan = scan, .result = result, .is_over = is_over};
-    char *path = xasprintf("%s/" SPOOL_PROCESSES, result);
-    DIR *directory = opendir(path);
-    const struct dirent *entry;
-    bool is_newer = false;
 
-    *scan = (struct spool_scan){.has_job = file_exists(result, SPOOL_JOB)};
-    identity_of_self(&scanner.self);
-    while (directory != NULL && (entry = readdir(directory)) != NULL)
-        if (entry->d_name[0] != '.')
-            is_newer |= scan_process(&scanner, entry->d_name) == HEADER_NEWER;
-    if (directory != NULL)
-        closedir(directory);
+    *scan = (struct spool_scan){.is_over = is_over, .has_job = checked_exists(result, SPOOL_JOB)};
+    spool_read_own_identity(&scanner.self);
+
+    name_array names = list_processes(result, &scan->names_checksum);
+
+    EACH (name, names)
+        if (scan_process(&scanner, *name) == HEADER_NEWER)
+            failure_note("a later release of tprof wrote its spool; finish it with that one");
+    names_free(&names);
     choose_processes(&scanner);
+    find_stale_tokens(&scanner);
     scan->lacks_ranks = lacks_ranks(&scanner);
-    free(path);
     free(scanner.found.items);
     intern_free(&scanner.present);
-    if (is_newer) {
-        *error = xstrdup("a later release of tprof wrote its spool; finish it with that one");
-        spool_scan_free(scan);
-    }
-    return !is_newer;
+    if (!spool_exists(result))
+        failure_note("its spool has gone");
+    return !failure_is_noted();
+}
+
+bool spool_scan_is_outdated(const struct spool_scan *scan, const char *result)
+{
+    uint64_t checksum;
+    name_array names = list_processes(result, &checksum);
+
+    names_free(&names);
+    return checksum != scan->names_checksum;
 }
 
 void spool_scan_free(struct spool_scan *scan)
 {
     EACH (process, scan->processes)
         free(process->folder);
-    EACH (helper, scan->helpers)
-        free(*helper);
     free(scan->processes.items);
-    free(scan->helpers.items);
+    names_free(&scan->helpers);
+    names_free(&scan->stale_tokens);
     *scan = (struct spool_scan){0};
 }
