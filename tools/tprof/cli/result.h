@@ -15,6 +15,9 @@ struct trace *result_open(const char *path, char **error);
  * that the further folders hold. */
 bool result_finish(const char *const *folders, size_t count, char **error);
 
+/* Prints a warning if a later run found the result `path` taken, and lies beside it. */
+void result_warn_of_newer(const char *path);
+
 /* The result to read if the user names none, to free; or NULL, after saying why. */
 char *find_default_result(void);
 
