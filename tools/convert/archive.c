@@ -54,17 +54,35 @@ static void make_copy(const struct spool_scan *scan, struct archive_view *view)
     free(draft);
 }
 
-/* The archive of a live run may be replaced at any moment, so it is never read in place. The copy
- * is made without a lock. Returns false if that failed, and the run has changed its spool
- * meanwhile. */
-static bool copy_unless_current(const char *folder, struct archive_view *view)
+/* Ranks without MPI may run one after the other, and each replaces the archive when it ends. If
+ * there is no room for a copy, the archive is read in place all the same. */
+static void copy_if_ranks_may_follow(const char *folder, const struct spool_scan *scan,
+                                     struct archive_view *view)
+{
+    if (scan->has_job || !scan->lacks_ranks || failure_is_noted())
+        return;
+    view->scratch = scratch_new();
+    if (view->scratch != NULL && !import_archive(view->scratch, folder)) {
+        failure_forget();
+        archive_close(view);
+    }
+    if (spool_scan_is_outdated(scan, folder))
+        failure_note("it changed while it was read");
+}
+
+/* Makes a copy unless the archive is current and will stay as it is. No lock is taken. Returns
+ * false if that failed, and the run has changed its spool meanwhile. */
+static bool copy_unless_final(const char *folder, struct archive_view *view)
 {
     struct spool_scan scan = {0};
     bool is_settled = true;
 
-    if (spool_exists(folder) && spool_scan_read(&scan, folder, false) &&
-        (scan.is_running || !finish_is_current(folder, &scan)))
-        make_copy(&scan, view);
+    if (spool_exists(folder) && spool_scan_read(&scan, folder, false)) {
+        if (scan.is_running || !finish_is_current(folder, &scan))
+            make_copy(&scan, view);
+        else
+            copy_if_ranks_may_follow(folder, &scan, view);
+    }
     if (failure_is_noted())
         is_settled = spool_exists(folder) && !spool_scan_is_outdated(&scan, folder);
     spool_scan_free(&scan);
@@ -90,7 +108,7 @@ bool archive_open(const char *folder, struct archive_view *view, char **error)
     signal(SIGXFSZ, SIG_IGN);
     if (owner_is_us(folder))
         try_to_finish(folder);
-    for (int reads = 1; !copy_unless_current(folder, view) && reads < MAX_READS; reads++) {
+    for (int reads = 1; !copy_unless_final(folder, view) && reads < MAX_READS; reads++) {
         failure_forget();
         archive_close(view);
     }

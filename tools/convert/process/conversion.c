@@ -190,17 +190,19 @@ bool convert_process(const char *source, const char *target, const char *draft, 
 {
     struct process_converter converter = {.source = source, .draft = draft};
     struct spool_process *header = &converter.conversion.header;
-    bool is_stranded;
+    bool is_stranded, is_in_place = strcmp(source, target) == 0;
 
     if (spool_files_header(source, header, &is_stranded) != HEADER_GOOD)
         return failure_note("%s/" SPOOL_HEADER " cannot be read", source);
+    if (is_in_place && is_stranded && spool_files_are_private(source))
+        return failure_note("only the owner can read the buffers of %s", source);
 
     stream_array streams = spool_files_streams(source, header);
     bool is_done = (remove_tree(draft) || failure_note_errno("delete", draft)) &&
                    write_draft(&converter, &streams, is_alive, is_stranded) &&
                    is_untouched(source) && move_draft(draft, &streams, target);
 
-    if (is_done && strcmp(source, target) == 0)
+    if (is_done && is_in_place)
         spool_files_delete(source, header);
     remove_tree(draft);
     records_free(&converter.conversion.digest);

@@ -70,6 +70,13 @@ enum header_status spool_files_header(const char *folder, struct spool_process *
     return status;
 }
 
+bool spool_files_are_private(const char *folder)
+{
+    struct spool_process header;
+
+    return read_header(folder, &header) == HEADER_GOOD && is_forbidden(header.local_folder);
+}
+
 static const char *buffer_folder(const char *folder, const struct spool_process *header)
 {
     return header->local_folder[0] != '\0' ? header->local_folder : folder;

@@ -24,6 +24,9 @@ enum header_status {
 enum header_status spool_files_header(const char *folder, struct spool_process *header,
                                       bool *is_stranded);
 
+/* Whether the buffers are out of reach only because they are another user's. */
+bool spool_files_are_private(const char *folder);
+
 /* Returns the numbers of the event streams, in rising order: 0 and all others that have a file.
  * The caller frees the items. */
 typedef ARRAY(uint32_t) stream_array;

@@ -84,13 +84,14 @@ static bool has_newcomer(const char *result, const struct spool_scan *scan)
 
 /* An entering process makes its token or folder and then looks for the marker, and we do it the
  * other way round. So either it finds the spool closed, or we find it. Neither has to wait. */
-static bool close_spool(const char *result, const struct spool_scan *scan)
+static bool close_spool(const char *result, const struct spool_scan *scan,
+                        const struct result_lock *lock)
 {
     char *marker = xasprintf("%s/" SPOOL_CLOSED, result);
     bool is_closed = checked_make_marker(result, SPOOL_CLOSED) && remove_live_folder(result) &&
                      !has_newcomer(result, scan) && !failure_is_noted();
 
-    if (!is_closed)
+    if (!is_closed && !lock_is_lost(lock))
         unlink(marker);
     free(marker);
     return is_closed;
@@ -106,8 +107,9 @@ static void delete_spool(const char *result, const struct spool_scan *scan,
     EACH (helper, scan->helpers)
         delete_local_buffers(*helper);
     remove_tree(old);
-    if (lock_confirm(lock) && (rename(spool, old) == 0 || failure_note_errno("delete", spool)))
-        remove_tree(old);
+    if (lock_confirm(lock) && (rename(spool, old) == 0 || failure_note_errno("delete", spool)) &&
+        !remove_tree(old))
+        remove_tree(old); /* No later command would try again. */
     free(spool);
     free(old);
 }
@@ -122,6 +124,6 @@ void cleanup_result(const char *result, const struct spool_scan *scan,
      * be added to the archive. */
     if (scan->lacks_ranks || scan->unreadable > 0)
         remove_live_folder(result);
-    else if (close_spool(result, scan))
+    else if (close_spool(result, scan, lock))
         delete_spool(result, scan, lock);
 }

@@ -103,3 +103,27 @@ bool import_share(const char *result, const char *share, const char *draft)
     free(theirs);
     return is_done;
 }
+
+static bool copy_folder(const char *from, const char *to, const char *name)
+{
+    char *source = xasprintf("%s/%s", from, name), *target = xasprintf("%s/%s", to, name);
+    name_array files = checked_list(source);
+    bool is_copied = checked_make_folder(to, name);
+
+    EACH (file, files)
+        is_copied = is_copied && checked_copy(source, target, *file);
+    names_free(&files);
+    free(source);
+    free(target);
+    return is_copied;
+}
+
+bool import_archive(const char *target, const char *result)
+{
+    if (checked_exists(result, "samples.otf2") && copy_folder(result, target, "samples") &&
+        checked_copy(result, target, "samples.def"))
+        checked_copy(result, target, "samples.otf2");
+    return copy_folder(result, target, RESULT_EVENTS) &&
+           checked_copy(result, target, "traces.def") &&
+           checked_copy(result, target, RESULT_ANCHOR) && !failure_is_noted();
+}

@@ -14,4 +14,7 @@ bool import_processes(const char *result, const struct spool_scan *scan, const c
  * both results come from the same run. */
 bool import_share(const char *result, const char *share, const char *draft);
 
+/* Copies the archive of `result`, as it is, into the folder `target`. */
+bool import_archive(const char *target, const char *result);
+
 #endif

@@ -4,8 +4,10 @@
 #include "common/format/layout.h"
 #include "tools/convert/failure.h"
 
-#include <errno.h>
+#include <linux/securebits.h>
 #include <stdlib.h>
+#include <sys/fsuid.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -29,13 +31,15 @@ struct own_rights owner_adopt(const char *result)
         failure_note_unless_absent("read", spool);
 
     struct own_rights rights = {.umask = umask(~status.st_mode & ACCESSPERMS),
-                                .group = getegid(),
-                                .was_root = geteuid() == 0 && status.st_uid != 0};
+                                .is_root = geteuid() == 0 && status.st_uid != 0};
 
-    /* EINVAL means that the owner has no id in this container. */
-    if (rights.was_root && (setegid(status.st_gid) != 0 || seteuid(status.st_uid) != 0) &&
-        errno != EINVAL)
-        failure_note_errno("act as the owner of", spool);
+    /* With this bit, root can still read the binaries and buffers that the owner cannot. */
+    if (rights.is_root) {
+        rights.secure_bits = prctl(PR_GET_SECUREBITS);
+        prctl(PR_SET_SECUREBITS, (unsigned long)rights.secure_bits | SECBIT_NO_SETUID_FIXUP);
+        setfsgid(status.st_gid);
+        setfsuid(status.st_uid);
+    }
     free(spool);
     return rights;
 }
@@ -43,6 +47,9 @@ struct own_rights owner_adopt(const char *result)
 void owner_restore(struct own_rights rights)
 {
     umask(rights.umask);
-    if (rights.was_root && (seteuid(0) != 0 || setegid(rights.group) != 0))
-        failure_note_errno("become", "root again");
+    if (rights.is_root) {
+        setfsuid(geteuid());
+        setfsgid(getegid());
+        prctl(PR_SET_SECUREBITS, (unsigned long)rights.secure_bits);
+    }
 }

@@ -10,12 +10,12 @@ bool owner_is_us(const char *result);
 /* What owner_adopt has replaced. */
 struct own_rights {
     mode_t umask;
-    gid_t group;
-    bool was_root;
+    bool is_root; /* and the result is another user's */
+    int secure_bits;
 };
 
 /* Until owner_restore, new files get the permissions of the spool's folder, which was made with the
- * owner's umask. Root also takes on the owner's user and group. A failure is noted (failure.h). */
+ * owner's umask. Root's also get the owner's user and group. A failure is noted (failure.h). */
 struct own_rights owner_adopt(const char *result);
 void owner_restore(struct own_rights rights);
 
