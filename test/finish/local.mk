@@ -1,0 +1,11 @@
+check_PROGRAMS += test/finish/suite
+TESTS += test/finish/suite
+EXTRA_DIST += test/finish/programs
+
+test_finish_suite_SOURCES = test/finish/counted.c test/finish/counted.h test/finish/errors.c \
+	test/finish/finishers.c test/finish/readers.c test/finish/tables.c
+test_finish_suite_CPPFLAGS = $(TEST_CPPFLAGS)
+test_finish_suite_LDADD = $(TEST_LIBS)
+
+# That suite has the converter under the sanitizers.
+test_record_unit_SOURCES += test/finish/unit.c
