@@ -7,6 +7,9 @@
  * them. In a family's folder, events.c has the first step, and unify.c has the second and
  * defines the `struct family`.
  *
+ * What libotf2's writers return needs no test (otf2_output.h). Each kind of OTF2 event that a
+ * family writes must be listed in merge/rewrite_events.c.
+ *
  * A spool may be damaged: check every size, id and count that comes from one. */
 #ifndef TPROF_CONVERT_FAMILIES_FAMILY_H
 #define TPROF_CONVERT_FAMILIES_FAMILY_H

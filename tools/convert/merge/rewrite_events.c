@@ -48,7 +48,8 @@ static OTF2_AttributeList *mapped_attributes(const struct rewriter *rewriter,
 /* clang-format off */
 #define EVENTS(X) \
     X(MeasurementOnOff, U8) X(ProgramEnd, I64) X(Enter, REGION) X(Leave, REGION) \
-    X(CallingContextSample, CONTEXT, U32, GENERATOR) \
+    X(ParameterString, PARAMETER, STRING) X(ParameterInt, PARAMETER, I64) \
+    X(ParameterUnsignedInt, PARAMETER, U64) X(CallingContextSample, CONTEXT, U32, GENERATOR) \
     X(MpiSend, U32, COMM, U32, U64) X(MpiIsend, U32, COMM, U32, U64, U64) \
     X(MpiRecv, U32, COMM, U32, U64) X(MpiIrecv, U32, COMM, U32, U64, U64) \
     X(MpiIsendComplete, U64) X(MpiIrecvRequest, U64) X(MpiRequestTest, U64) \
@@ -79,6 +80,8 @@ static OTF2_AttributeList *mapped_attributes(const struct rewriter *rewriter,
 #define FIELD_U32(USE, name) USE##_NUMBER(uint32_t, name)
 #define FIELD_U64(USE, name) USE##_NUMBER(uint64_t, name)
 #define FIELD_I64(USE, name) USE##_NUMBER(int64_t, name)
+#define FIELD_STRING(USE, name) USE##_REFERENCE(OTF2_MAPPING_STRING, name)
+#define FIELD_PARAMETER(USE, name) USE##_REFERENCE(OTF2_MAPPING_PARAMETER, name)
 #define FIELD_REGION(USE, name) USE##_REFERENCE(OTF2_MAPPING_REGION, name)
 #define FIELD_COMM(USE, name) USE##_REFERENCE(OTF2_MAPPING_COMM, name)
 #define FIELD_GROUP(USE, name) USE##_REFERENCE(OTF2_MAPPING_GROUP, name)

@@ -82,6 +82,9 @@ static bool is_gone(const struct scanner *scanner, const struct spool_identity *
 static bool has_ended(const struct scanner *scanner, const struct found_process *found,
                       const struct spool_process *header)
 {
+    /* Only its own host can convert such a process in full, and is about to. */
+    if (header->state == SPOOL_EXITED && found->process.is_stranded && !found->process.is_converted)
+        return is_gone(scanner, &header->identity);
     if (header->state == SPOOL_DIED ||
         (!found->holds_token && (found->process.is_converted || header->state != SPOOL_RUNNING)))
         return true;
@@ -106,8 +109,7 @@ static enum header_status read_any_header(struct scanned_process *process,
                                           struct spool_process *header)
 {
     struct records digest;
-    bool is_stranded;
-    enum header_status status = spool_files_header(process->folder, header, &is_stranded);
+    enum header_status status = spool_files_header(process->folder, header, &process->is_stranded);
 
     process->is_converted = digest_exists(process->folder);
     if (status == HEADER_GOOD || status == HEADER_NEWER || !process->is_converted)

@@ -9,6 +9,7 @@ struct scanned_process {
     char *folder;
     const char *name;  /* the last component of `folder` */
     bool is_converted; /* it has a digest */
+    bool is_stranded;  /* its buffers are out of reach */
     bool has_ended;    /* false if it is running, or if we cannot tell */
 };
 
