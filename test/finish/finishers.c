@@ -1,9 +1,12 @@
 /* Tests that one process at a time finishes a result, with no help from flock. */
 #include "test/finish/counted.h"
 
+/* The delays let several ranks remove their tokens before the first has removed their folder, and
+ * make two merges overlap if there are two. */
 #define WITHOUT_FLOCK                                                                              \
-    "strace -f -o /dev/null --seccomp-bpf -e 'trace=flock,?rmdir' -e inject=flock:error=ENOSYS"    \
-    " -e 'inject=?rmdir:delay_enter=20000'"
+    "strace -f -o /dev/null --seccomp-bpf -e 'trace=flock,?rmdir,/^link' -e "                      \
+    "inject=flock:error=ENOSYS"                                                                    \
+    " -e 'inject=?rmdir:delay_enter=50000' -e inject=/^link:delay_enter=10000"
 
 Test(finishers, eight_ranks_that_end_together_lose_nothing)
 {
