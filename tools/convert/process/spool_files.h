@@ -2,7 +2,9 @@
  *
  * The process has a header, and a stream of events for each thread or device queue. A stream has
  * two files: N.buffer holds its latest events, and N.spool those that were written out before. The
- * buffers may lie in a local folder, on a disk of the process's own host. */
+ * buffers may lie in a local folder, on a disk of the process's own host.
+ *
+ * A file that cannot be read counts as missing here, and the failure is noted (failure.h). */
 #ifndef TPROF_CONVERT_PROCESS_SPOOL_FILES_H
 #define TPROF_CONVERT_PROCESS_SPOOL_FILES_H
 #include "common/base/alloc.h"
@@ -21,6 +23,9 @@ enum header_status {
  * reach, `*is_stranded` is set and `header->local_folder` is left empty. */
 enum header_status spool_files_header(const char *folder, struct spool_process *header,
                                       bool *is_stranded);
+
+/* Whether the buffers are out of reach only because they are another user's. */
+bool spool_files_are_private(const char *folder);
 
 /* Returns the numbers of the event streams, in rising order: 0 and all others that have a file.
  * The caller frees the items. */
