@@ -5,6 +5,7 @@
 #include "common/symbols/copy_name.h"
 
 #include <dwarf.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,14 +20,15 @@ static int find_debug_file(Dwfl_Module *module, void **data, const char *name, D
 {
     int fd = dwfl_build_id_find_debuginfo(module, data, name, base, path, link, checksum, found);
 
-    if (fd >= 0 || path == NULL || link == NULL)
+    if (fd >= 0 || path == NULL || link == NULL || is_passing_error(errno))
         return fd;
 
     char *folder = xasprintf("%.*s", (int)(basename(path) - path), path);
     char *hidden = xasprintf("%s.debug", folder);
 
-    if (*link == '/' ? file_exists("", link)
-                     : file_exists(folder, link) || file_exists(hidden, link))
+    if (*link == '/'
+            ? file_exists("", link)
+            : file_exists(folder, link) || (!is_passing_error(errno) && file_exists(hidden, link)))
         fd = dwfl_standard_find_debuginfo(module, data, name, base, path, link, checksum, found);
     free(folder);
     free(hidden);
@@ -89,10 +91,25 @@ static bool try_copy(struct module_file *file, const struct module_identity *ide
 bool module_file_open(struct module_file *file, const struct module_identity *identity,
                       const char *copies)
 {
+    errno = 0;
+
     /* Without a build id nothing tells whether the module's own file has changed. */
-    if (identity->build_id_size == 0)
-        return try_copy(file, identity, copies) || try_file(file, identity, identity->path);
-    return try_file(file, identity, identity->path) || try_copy(file, identity, copies);
+    bool is_copy_first = identity->build_id_size == 0;
+
+    if (is_copy_first && try_copy(file, identity, copies))
+        return true;
+    if (is_passing_error(errno))
+        return false;
+    if (try_file(file, identity, identity->path))
+        return true;
+
+    int cause = errno;
+
+    errno = 0;
+    if (!is_copy_first && try_copy(file, identity, copies))
+        return true;
+    errno = is_passing_error(errno) ? errno : cause;
+    return false;
 }
 
 void module_file_close(struct module_file *file)

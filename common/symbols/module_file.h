@@ -18,7 +18,8 @@ struct module_file {
     bool is_rebuilt; /* a file was refused because it has another build id */
 };
 
-/* `copies` is as for symbols_use_copies, or NULL. Returns false if there is no such file. */
+/* `copies` is as for symbols_use_copies, or NULL. Returns false if there is no such file, and
+ * leaves a passing error (files.h) in errno if that may be the cause. */
 bool module_file_open(struct module_file *file, const struct module_identity *identity,
                       const char *copies);
 void module_file_close(struct module_file *file);

@@ -1,10 +1,12 @@
 #include "common/symbols/symbols.h"
 
+#include "common/base/files.h"
 #include "common/base/intern.h"
 #include "common/base/sort.h"
 #include "common/symbols/module_file.h"
 
 #include <dwarf.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,6 +39,8 @@ struct symbols {
     ARRAY(struct binary) binaries; /* one for each of `module_keys` */
     ARRAY(struct symbol *) found;  /* one for each of `address_keys` */
     char *copies;
+    const char *failed_path; /* see symbols_passing_error */
+    int failed_errno;
 };
 
 struct symbols *symbols_new(void)
@@ -97,6 +101,21 @@ uint32_t symbols_module_count(const struct symbols *symbols)
 const char *symbols_problem(const struct symbols *symbols, uint32_t module)
 {
     return symbols->binaries.items[module].problem;
+}
+
+int symbols_passing_error(const struct symbols *symbols, const char **path)
+{
+    *path = symbols->failed_path;
+    return symbols->failed_errno;
+}
+
+/* libdw takes a file that it cannot read for one without symbols, but leaves the cause in errno. */
+static void note_passing_error(struct symbols *symbols, const struct binary *binary)
+{
+    if (is_passing_error(errno)) {
+        symbols->failed_path = binary->identity.path;
+        symbols->failed_errno = errno;
+    }
 }
 
 static int by_start(const void *left, const void *right)
@@ -196,9 +215,14 @@ static struct binary *binary_of(struct symbols *symbols, uint32_t number)
         return binary;
     binary->is_read = true;
 
-    if (module_file_open(&binary->file, &binary->identity, symbols->copies)) {
+    bool is_open = module_file_open(&binary->file, &binary->identity, symbols->copies);
+
+    note_passing_error(symbols, binary);
+    if (is_open) {
         read_functions(binary, binary->file.module);
+        note_passing_error(symbols, binary);
         read_debug_information(binary);
+        note_passing_error(symbols, binary);
     } else if (*binary->identity.path == '/') { /* the kernel's vDSO never was a file */
         binary->problem = xasprintf(
             "%s %s, so its functions are shown as addresses", binary->identity.path,
@@ -247,6 +271,7 @@ bool symbols_whole_unit(struct symbols *symbols, uint32_t module, Dwarf_Die *uni
     Dwarf_Die split;
     uint8_t type;
 
+    errno = 0;
     if (dwarf_cu_info(unit->cu, NULL, &type, NULL, &split, NULL, NULL, NULL) != 0 ||
         type != DW_UT_skeleton)
         return true;
@@ -254,6 +279,7 @@ bool symbols_whole_unit(struct symbols *symbols, uint32_t module, Dwarf_Die *uni
         *unit = split;
         return true;
     }
+    note_passing_error(symbols, binary);
     if (binary->problem == NULL)
         binary->problem = xasprintf("a .dwo file of %s is missing or has changed, so some inlined "
                                     "functions count as part of their callers",

@@ -68,4 +68,8 @@ uint32_t symbols_module_count(const struct symbols *symbols);
 /* Returns a sentence on what the module could not tell, and why, or NULL. */
 const char *symbols_problem(const struct symbols *symbols, uint32_t module);
 
+/* Returns the errno and the module's path if an error that may pass, such as EIO, has cost names or
+ * lines. Returns 0 if none has. */
+int symbols_passing_error(const struct symbols *symbols, const char **path);
+
 #endif

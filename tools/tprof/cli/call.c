@@ -51,6 +51,8 @@ int call_open(const struct call *call, const char *path, struct trace **trace)
         *trace = NULL;
     } else if (found != NULL) {
         fail(STATUS_OK, "reading %s", found);
+    } else if (call->operand_count == 1) {
+        result_warn_of_newer(path);
     }
     free(error);
     free(found);
