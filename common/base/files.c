@@ -1,6 +1,7 @@
 #include "common/base/files.h"
 
 #include "common/base/alloc.h"
+#include "common/base/program.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -144,20 +145,5 @@ char *make_scratch_folder(void)
 
 char *find_program(const char *name)
 {
-    const char *folders = getenv("PATH");
-    struct stat status;
-
-    if (strchr(name, '/') != NULL)
-        return xstrdup(name);
-    for (const char *at = folders != NULL ? folders : "/bin:/usr/bin";; at++) {
-        int length = (int)strcspn(at, ":");
-        char *path = xasprintf("%.*s%s%s", length, at, length > 0 ? "/" : "", name);
-
-        if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0)
-            return path;
-        free(path);
-        at += length;
-        if (*at == '\0')
-            return xstrdup(name);
-    }
+    return program_find(name, xcalloc(program_path_size(name), 1));
 }

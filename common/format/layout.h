@@ -43,6 +43,11 @@
 /* Has the empty files slot-N and rank-N, which say that the launcher's rank N has entered the
  * result and the MPI job. */
 #define SPOOL_CLAIMS SPOOL_FOLDER "/claims"
+/* Has copies of the run's binaries, which the watcher (watch.h) makes. */
+#define SPOOL_MODULES SPOOL_FOLDER "/modules"
+/* Has a file for each note about the whole run: the name of a property, a blank, and its text. */
+#define SPOOL_NOTES SPOOL_FOLDER "/notes"
+#define SPOOL_MAX_NOTE 4096
 /* Has a folder TOKEN.IMAGE for each process. IMAGE counts from 0, and rises with each exec. */
 #define SPOOL_PROCESSES SPOOL_FOLDER "/processes"
 /* Exists while the spool is about to be deleted. A process looks for it after it has made its token

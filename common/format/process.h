@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 #define SPOOL_MAGIC UINT64_C(0x314c4f4f50535054) /* "TPSPOOL1" on a little-endian machine */
-#define SPOOL_VERSION 1
+#define SPOOL_VERSION 2
 #define SPOOL_MAX_RANKS (UINT32_C(1) << 22)
 #define SPOOL_NO_RANK UINT32_MAX
 
@@ -16,8 +16,9 @@
 enum spool_state {
     SPOOL_RUNNING,
     SPOOL_EXITED,
-    SPOOL_REPLACED, /* by exec */
-    SPOOL_DIED,     /* it was killed, or it exited from within an MPI call */
+    SPOOL_REPLACED,       /* by exec */
+    SPOOL_DIED,           /* it was killed, or it exited from within an MPI call */
+    SPOOL_EXITED_OR_DIED, /* only in a digest: there was no way to tell */
 };
 
 /* Why a process has no events after some time before its end. */

@@ -13,10 +13,6 @@
 /* Holds the token (identity.h) of the watcher, for the processes that a traced one starts. */
 #define WATCH_VARIABLE "TPROF_WATCHER"
 
-#define SPOOL_MODULES "traces.spool/modules"
-#define SPOOL_NOTES "traces.spool/notes"
-#define SPOOL_MAX_NOTE 4096
-
 /* The watcher reads requests from a pipe on its standard input, which a process opens anew through
  * /proc for each request. */
 enum watch_request_kind {

@@ -2,12 +2,12 @@
 
 #include "common/base/sys.h"
 #include "common/format/layout.h"
+#include "libtrace/record/environment.h"
 #include "libtrace/record/recorder.h"
 #include "libtrace/record/result_claim.h"
 #include "libtrace/record/result_name.h"
 #include "libtrace/record/result_paths.h"
 
-#include <string.h>
 #include <sys/stat.h>
 
 static bool is_inherited, has_fork_mark;
@@ -31,24 +31,9 @@ bool result_locate(void)
 
 void result_export(void)
 {
-    static char variable[PATH_MAX + 16];
-    size_t count = 0;
-
     is_inherited = true;
-    snprintf(variable, sizeof variable, TPROF_RUN_VARIABLE "=%s", recorder.result);
-    if (environ == NULL || settings_variable(TPROF_RUN_VARIABLE) != NULL)
-        return;
-    while (environ[count] != NULL)
-        count++;
-
-    /* This avoids setenv, which calls malloc, and which a shell may replace with its own. */
-    char **extended = tprof_alloc((count + 2) * sizeof *extended);
-
-    if (extended != NULL) {
-        memcpy(extended, environ, count * sizeof *extended);
-        extended[count] = variable;
-        environ = extended;
-    }
+    if (settings_variable(TPROF_RUN_VARIABLE) == NULL)
+        environment_set(TPROF_RUN_VARIABLE, recorder.result);
 }
 
 int result_create_file(const char *path, int flags)

@@ -1,7 +1,7 @@
 #include "libtrace/record/run_notes.h"
 
 #include "common/base/sys.h"
-#include "common/format/watch.h"
+#include "common/format/layout.h"
 #include "libtrace/record/messages.h"
 #include "libtrace/record/own_stack.h"
 #include "libtrace/record/recorder.h"

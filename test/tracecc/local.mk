@@ -1,7 +1,7 @@
 check_PROGRAMS += test/tracecc/units
 TESTS += test/tracecc/units
 test_tracecc_units_SOURCES = test/tracecc/rules_test.c test/tracecc/patch_test.c $(FILTER_SOURCES) \
-	$(PATCH_SOURCES) common/base/alloc.c common/base/files.c
+	$(PATCH_SOURCES) common/base/alloc.c common/base/files.c common/base/program.c
 test_tracecc_units_CPPFLAGS = $(TEST_CPPFLAGS)
 test_tracecc_units_CFLAGS = $(SANITIZE_CFLAGS)
 test_tracecc_units_LDADD = $(CRITERION_LIBS)

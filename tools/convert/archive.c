@@ -36,7 +36,7 @@ static bool conclude(const char *folder, char **error)
     return *error == NULL;
 }
 
-static void make_copy(const struct spool_scan *scan, struct archive_view *view)
+static void make_copy(const char *folder, const struct spool_scan *scan, struct archive_view *view)
 {
     view->scratch = scratch_new();
     if (view->scratch == NULL) {
@@ -44,8 +44,10 @@ static void make_copy(const struct spool_scan *scan, struct archive_view *view)
         return;
     }
 
-    struct merge merge = {
-        .target = view->scratch, .unreadable = scan->unreadable, .is_temporary = true};
+    struct merge merge = {.result = folder,
+                          .target = view->scratch,
+                          .unreadable = scan->unreadable,
+                          .is_temporary = true};
     char *draft = xasprintf("%s/draft", view->scratch);
 
     if (import_processes(view->scratch, scan, draft, &merge.folders))
@@ -79,7 +81,7 @@ static bool copy_unless_final(const char *folder, struct archive_view *view)
 
     if (spool_exists(folder) && spool_scan_read(&scan, folder, false)) {
         if (scan.is_running || !finish_is_current(folder, &scan))
-            make_copy(&scan, view);
+            make_copy(folder, &scan, view);
         else
             copy_if_ranks_may_follow(folder, &scan, view);
     }

@@ -61,7 +61,7 @@ bool digest_read(const char *folder, struct spool_process *header, struct record
     memcpy(&sum, bytes + sizeof *header + size, sizeof sum);
     digest->words.items = memmove(bytes, bytes + sizeof *header, size);
     digest->words.count = digest->words.capacity = size / sizeof sum;
-    if (header->version == SPOOL_VERSION && checksum(header, bytes, size) == sum)
+    if (header->version <= SPOOL_VERSION && checksum(header, bytes, size) == sum)
         return true;
     records_free(digest);
     return false;

@@ -1,7 +1,7 @@
 #include "tools/watch/binaries.h"
 
 #include "common/base/sort.h"
-#include "common/format/watch.h"
+#include "common/format/layout.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

@@ -1,6 +1,7 @@
 #include "tools/convert/merge/merge.h"
 
 #include "common/base/sort.h"
+#include "common/format/layout.h"
 #include "tools/convert/attributes.h"
 #include "tools/convert/digest.h"
 #include "tools/convert/failure.h"
@@ -74,8 +75,10 @@ static void check_symbols(const struct merged_run *run)
 bool merge_processes(struct merge *merge)
 {
     struct merged_run run = {.symbols = symbols_new()};
+    char *copies = xasprintf("%s/" SPOOL_MODULES, merge->result);
     bool is_done = false;
 
+    symbols_use_copies(run.symbols, copies);
     merge->unreadable += locations_read(&run, merge->folders.items, merge->folders.count);
     if (run.processes.count == 0) {
         failure_note(merge->unreadable > 0
@@ -85,12 +88,13 @@ bool merge_processes(struct merge *merge)
         unify(&run);
         if (!merge->is_temporary)
             check_symbols(&run);
-        properties_of_run(&run, merge->unreadable);
+        properties_of_run(&run, merge->result, merge->unreadable);
         is_done = write_archive(&run, merge->target);
         for (int i = 0; i < TPROF_FAMILIES; i++)
             if (families[i] != NULL && families[i]->release != NULL)
                 families[i]->release(run.family_states[i]);
     }
     merged_run_free(&run);
+    free(copies);
     return is_done;
 }

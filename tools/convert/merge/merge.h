@@ -7,6 +7,7 @@
 
 struct merge {
     name_array folders; /* those of the converted processes */
+    const char *result; /* the one whose spool has the notes and the copies of binaries */
     const char *target; /* the folder that gets the archive */
     /* The number of further processes that are too damaged to read. The merge adds those whose
      * digest is damaged. */

@@ -3,7 +3,9 @@
 #include "common/base/ranks.h"
 #include "common/base/sort.h"
 #include "common/format/core.h"
+#include "common/format/layout.h"
 #include "common/format/names.h"
+#include "tools/convert/checked_files.h"
 #include "tools/convert/digest.h"
 
 #include <inttypes.h>
@@ -203,21 +205,45 @@ static bool add_process(struct merged_run *run, const struct process *process)
     static const char *const states[] = {[SPOOL_RUNNING] = "running",
                                          [SPOOL_EXITED] = "exited",
                                          [SPOOL_REPLACED] = "replaced",
-                                         [SPOOL_DIED] = "died"};
+                                         [SPOOL_DIED] = "died",
+                                         [SPOOL_EXITED_OR_DIED] = "unknown"};
     const struct spool_process *header = &process->header;
+    /* A pool of workers is commonly ended by a signal, with nothing left undone. */
+    bool is_terminated = header->state == SPOOL_DIED && header->is_kept == SPOOL_KEPT_FOR_IO;
 
     merged_run_property(run, process, PROPERTY_STATE, "%s",
-                        states[header->state % COUNT_OF(states)]);
+                        is_terminated ? "terminated" : states[header->state % COUNT_OF(states)]);
     count_property(run, process, PROPERTY_PID, header->identity.pid);
     if (header->state == SPOOL_EXITED)
         merged_run_property(run, process, PROPERTY_EXIT_STATUS, "%" PRId32, header->exit_status);
     add_gaps(run, process);
     add_usage(run, process);
-    return (header->state == SPOOL_EXITED || header->state == SPOOL_REPLACED) &&
+    return (header->state == SPOOL_EXITED || header->state == SPOOL_REPLACED || is_terminated) &&
            header->stop == SPOOL_NOT_STOPPED;
 }
 
-void properties_of_run(struct merged_run *run, size_t unreadable)
+static void add_run_notes(struct merged_run *run, const struct process *process, const char *result)
+{
+    char *folder = xasprintf("%s/" SPOOL_NOTES, result);
+    name_array names = checked_list(folder);
+
+    EACH (name, names) {
+        char *note = checked_read(folder, *name, SPOOL_MAX_NOTE, NULL);
+        const char *text = note != NULL ? strchr(note, ' ') : NULL;
+
+        if (text != NULL)
+            merged_run_property(run, process,
+                                strncmp(note, PROPERTY_UNSEEN, strlen(PROPERTY_UNSEEN)) == 0
+                                    ? PROPERTY_UNSEEN
+                                    : PROPERTY_NOTE,
+                                "%s", text + 1);
+        free(note);
+    }
+    names_free(&names);
+    free(folder);
+}
+
+void properties_of_run(struct merged_run *run, const char *result, size_t unreadable)
 {
     const struct process *first = run->processes.items;
     bool is_complete = unreadable == 0;
@@ -231,6 +257,7 @@ void properties_of_run(struct merged_run *run, size_t unreadable)
     }
     while (first->folder == NULL)
         first++;
+    add_run_notes(run, first, result);
     for (uint32_t module = 0; module < symbols_module_count(run->symbols); module++)
         if (symbols_problem(run->symbols, module) != NULL)
             merged_run_property(run, first, PROPERTY_NOTE, "%s",

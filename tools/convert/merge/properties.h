@@ -9,8 +9,8 @@
 void properties_from_digest(struct merged_run *run, struct process *process,
                             const struct records *digest);
 
-/* Adds the properties that need the whole run and its final clocks. `unreadable` is the number of
- * processes that were left out as damaged. */
-void properties_of_run(struct merged_run *run, size_t unreadable);
+/* Adds the properties that need the whole run and its final clocks, and the notes in the spool of
+ * `result`. `unreadable` is the number of processes that were left out as damaged. */
+void properties_of_run(struct merged_run *run, const char *result, size_t unreadable);
 
 #endif

@@ -5,12 +5,14 @@
 #include "common/format/clock.h"
 #include "common/format/identity.h"
 #include "common/format/layout.h"
+#include "common/format/names.h"
 #include "tools/convert/checked_files.h"
 #include "tools/convert/digest.h"
 #include "tools/convert/failure.h"
 #include "tools/convert/families/family.h"
 #include "tools/convert/otf2_output.h"
 #include "tools/convert/process/event_file.h"
+#include "tools/convert/process/pulse.h"
 #include "tools/convert/process/spool_files.h"
 #include "tools/convert/process/stream_reader.h"
 
@@ -66,13 +68,13 @@ static void read_definitions(struct process_converter *converter)
          cursor = next)
         if (record.kind == SPOOL_COMMAND)
             converter->command_words = count_words(&record);
-    if (cursor < digest->words.count && header->state == SPOOL_EXITED &&
-        header->stop == SPOOL_NOT_STOPPED)
+    if (cursor < digest->words.count && converter->has_final_header &&
+        header->state == SPOOL_EXITED && header->stop == SPOOL_NOT_STOPPED)
         note_damage(converter, header->first.ticks);
     digest->words.count = cursor;
 }
 
-/* The time of death is not recorded, so we take the latest time that any of the streams has. */
+/* The latest time that the process itself has recorded. */
 static uint64_t last_sign_of_life(const struct process_converter *converter,
                                   const stream_array *streams)
 {
@@ -90,25 +92,53 @@ static uint64_t last_sign_of_life(const struct process_converter *converter,
     return last;
 }
 
-static void find_end_time(struct process_converter *converter, const stream_array *streams,
-                          bool is_alive)
+/* Ends a process that has not recorded its own end. Returns whether that moment is known. */
+static bool find_unrecorded_end(struct process_converter *converter, const stream_array *streams,
+                                bool is_alive)
 {
     struct spool_process *header = &converter->conversion.header;
+    struct spool_anchor now = clock_anchor(header->is_monotonic);
     struct spool_identity self;
 
     identity_of_self(&self);
-    if (header->state == SPOOL_RUNNING) {
-        bool has_same_clock = identity_shares_clocks(&header->identity, &self);
-        struct spool_anchor now = clock_anchor(header->is_monotonic);
 
-        header->end_time =
-            is_alive && has_same_clock ? now.ticks : last_sign_of_life(converter, streams);
-        header->state = is_alive ? SPOOL_RUNNING : SPOOL_DIED;
-        /* The process's own two readings of the clocks may be too close together. */
-        if (has_same_clock &&
-            header->last.monotonic_ns - header->first.monotonic_ns < MIN_RATE_SPAN_NS)
-            header->last = now;
-    }
+    bool has_same_clock = identity_shares_clocks(&header->identity, &self);
+
+    header->end_time =
+        is_alive && has_same_clock ? now.ticks : last_sign_of_life(converter, streams);
+
+    bool has_pulse = pulse_extend_life(&converter->pulse, header);
+
+    if (!is_alive)
+        pulse_set_ending(&converter->pulse, header);
+    /* The process's own two readings of the clocks may be too close together. */
+    if (has_same_clock && header->last.monotonic_ns - header->first.monotonic_ns < MIN_RATE_SPAN_NS)
+        header->last = now;
+    return is_alive || has_pulse || converter->pulse.ending != SPOOL_NOT_ENDED;
+}
+
+static void note_unknown_end(struct process_converter *converter)
+{
+    static const char text[] =
+        "A process was not watched, so the moment of its death is not known: "
+        "its open calls end at its last event.";
+    const char *name = &PROPERTY_UNSEEN[strlen(NAME_PREFIX)];
+
+    records_add(&converter->conversion.digest, SPOOL_PROPERTY, name, strlen(name) + 1, text,
+                sizeof text);
+}
+
+/* Returns whether the end is known. */
+static bool find_end_time(struct process_converter *converter, const stream_array *streams,
+                          bool is_alive)
+{
+    struct spool_process *header = &converter->conversion.header;
+
+    converter->has_final_header = header->state != SPOOL_RUNNING;
+
+    bool is_known =
+        converter->has_final_header || find_unrecorded_end(converter, streams, is_alive);
+
     if (header->first.ticks >> 62 != 0)
         header->first.ticks = 0;
     if (header->end_time - header->first.ticks > MAX_RUN_TICKS) {
@@ -118,6 +148,7 @@ static void find_end_time(struct process_converter *converter, const stream_arra
     converter->end_time = header->end_time;
     if (header->stop != SPOOL_NOT_STOPPED && header->stop_time < converter->end_time)
         converter->end_time = header->stop_time;
+    return is_known;
 }
 
 static bool convert_streams(struct process_converter *converter, const stream_array *streams)
@@ -146,12 +177,15 @@ static bool write_draft(struct process_converter *converter, const stream_array 
 
     /* The end time is fixed before the definitions are read. A live process has then already
      * defined all that its events up to that time refer to. */
-    find_end_time(converter, streams, is_alive);
+    bool is_end_known = find_end_time(converter, streams, is_alive);
+
     if (is_stranded && header->stop == SPOOL_NOT_STOPPED) {
         header->stop = SPOOL_STOP_STRANDED;
         header->stop_time = last_sign_of_life(converter, streams);
     }
     read_definitions(converter);
+    if (!is_end_known)
+        note_unknown_end(converter);
     conversion->has_gaps =
         lacks_proper_end(header) || header->stop != SPOOL_NOT_STOPPED || header->was_paused;
     converter->archive = otf2_output_open(converter->draft, "traces", 0);
@@ -190,12 +224,15 @@ bool convert_process(const char *source, const char *target, const char *draft, 
 {
     struct process_converter converter = {.source = source, .draft = draft};
     struct spool_process *header = &converter.conversion.header;
+    struct spool_process_file file;
     bool is_stranded, is_in_place = strcmp(source, target) == 0;
 
-    if (spool_files_header(source, header, &is_stranded) != HEADER_GOOD)
+    if (spool_files_read(source, &file, &is_stranded) != HEADER_GOOD)
         return failure_note("%s/" SPOOL_HEADER " cannot be read", source);
     if (is_in_place && is_stranded && spool_files_are_private(source))
         return failure_note("only the owner can read the buffers of %s", source);
+    *header = file.header;
+    converter.pulse = file.pulse;
 
     stream_array streams = spool_files_streams(source, header);
     bool is_done = (remove_tree(draft) || failure_note_errno("delete", draft)) &&

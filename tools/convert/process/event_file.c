@@ -127,6 +127,9 @@ static void write_timeline(struct process_converter *converter, struct timeline 
     location->header = is_open ? reader.header : (struct spool_stream){0};
     if (location->stream == 0 || location->header.kind == SPOOL_DEFINITIONS)
         location->header.kind = SPOOL_THREAD;
+    /* A thread's processor time is read only when the thread or its process ends. */
+    if (location->header.end_time == 0 && !converter->has_final_header)
+        location->header.cpu_ns = 0;
     timeline->time = location->first_time = header->first.ticks;
     timeline_begin(timeline, &converter->regions, location->header.counters);
     if (location->stream == 0)
@@ -134,7 +137,8 @@ static void write_timeline(struct process_converter *converter, struct timeline 
     /* A stream without a header is no damage if the process died or stopped recording, which can
      * happen between making the stream's file and writing its header. */
     if (is_open ? !convert_events(converter, timeline, &reader, &last_fold)
-                : !lacks_proper_end(header) && header->stop == SPOOL_NOT_STOPPED)
+                : converter->has_final_header && !lacks_proper_end(header) &&
+                      header->stop == SPOOL_NOT_STOPPED)
         note_damage(converter, timeline->time);
     if (is_open)
         stream_reader_close(&reader);

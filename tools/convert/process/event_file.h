@@ -1,6 +1,7 @@
 /* Converts one stream of a process into an OTF2 event file. Only conversion.c uses this. */
 #ifndef TPROF_CONVERT_PROCESS_EVENT_FILE_H
 #define TPROF_CONVERT_PROCESS_EVENT_FILE_H
+#include "common/format/watch.h"
 #include "tools/convert/process/conversion.h"
 #include "tools/convert/process/regions.h"
 
@@ -11,6 +12,8 @@
 
 /* What the streams of one process share. */
 struct process_converter {
+    struct spool_pulse pulse;
+    bool has_final_header; /* the process recorded its own end */
     struct conversion conversion;
     const char *source; /* the process's folder */
     const char *draft;  /* the folder of a private archive, which gets the event files */
@@ -38,7 +41,7 @@ static inline void note_damage(struct process_converter *converter, uint64_t tim
 /* Whether the process died or is still running, so that its streams may stop anywhere. */
 static inline bool lacks_proper_end(const struct spool_process *header)
 {
-    return header->state == SPOOL_RUNNING || header->state == SPOOL_DIED;
+    return header->state != SPOOL_EXITED && header->state != SPOOL_REPLACED;
 }
 
 #endif

@@ -1,6 +1,7 @@
 CONVERT_SOURCES += tools/convert/process/conversion.c tools/convert/process/conversion.h \
 	tools/convert/process/core_records.c tools/convert/process/core_records.h \
 	tools/convert/process/event_file.c tools/convert/process/event_file.h \
+	tools/convert/process/pulse.c tools/convert/process/pulse.h \
 	tools/convert/process/regions.c tools/convert/process/regions.h \
 	tools/convert/process/spool_files.c tools/convert/process/spool_files.h \
 	tools/convert/process/stream_reader.c tools/convert/process/stream_reader.h \

@@ -12,15 +12,16 @@
 #include <string.h>
 #include <unistd.h>
 
-static enum header_status read_header(const char *folder, struct spool_process *header)
+static enum header_status read_header(const char *folder, struct spool_process_file *file)
 {
+    struct spool_process *header = &file->header;
     int fd = checked_open(folder, SPOOL_HEADER);
 
-    *header = (struct spool_process){0};
+    *file = (struct spool_process_file){0};
     if (fd < 0)
         return HEADER_ABSENT;
 
-    ssize_t size = read(fd, header, sizeof *header);
+    ssize_t size = read(fd, file, sizeof *file);
 
     if (size < 0)
         failure_note_errno("read the header in", folder);
@@ -29,9 +30,11 @@ static enum header_status read_header(const char *folder, struct spool_process *
         return HEADER_ABSENT;
     if (header->magic == SPOOL_MAGIC && header->version > SPOOL_VERSION)
         return HEADER_NEWER;
-    if (size != sizeof *header || header->magic != SPOOL_MAGIC || header->version == 0 ||
+    if (size < (ssize_t)sizeof *header || header->magic != SPOOL_MAGIC || header->version == 0 ||
         header->state > SPOOL_DIED || header->stop >= SPOOL_STOPS)
         return HEADER_DAMAGED;
+    if (size != sizeof *file)
+        file->pulse = (struct spool_pulse){0};
     header->identity.host[sizeof header->identity.host - 1] = '\0';
     header->identity.boot[sizeof header->identity.boot - 1] = '\0';
     header->local_folder[sizeof header->local_folder - 1] = '\0';
@@ -49,32 +52,43 @@ static bool is_forbidden(const char *folder)
     return access(folder, X_OK) != 0 && errno == EACCES;
 }
 
-enum header_status spool_files_header(const char *folder, struct spool_process *header,
-                                      bool *is_stranded)
+enum header_status spool_files_read(const char *folder, struct spool_process_file *file,
+                                    bool *is_stranded)
 {
-    enum header_status status = read_header(folder, header);
-    struct spool_process local;
+    enum header_status status = read_header(folder, file);
+    struct spool_process *header = &file->header;
+    struct spool_process_file local;
 
     *is_stranded = false;
     if (status != HEADER_GOOD || header->local_folder[0] == '\0')
         return status;
     if (!is_forbidden(header->local_folder) &&
         read_header(header->local_folder, &local) == HEADER_GOOD &&
-        memcmp(&local.identity, &header->identity, sizeof local.identity) == 0 &&
-        strcmp(local.local_folder, header->local_folder) == 0) {
-        *header = local;
+        memcmp(&local.header.identity, &header->identity, sizeof header->identity) == 0 &&
+        strcmp(local.header.local_folder, header->local_folder) == 0) {
+        *file = local;
     } else {
-        *is_stranded = true;
+        *is_stranded = !file->pulse.has_saved_buffers;
         header->local_folder[0] = '\0';
     }
     return status;
 }
 
+enum header_status spool_files_header(const char *folder, struct spool_process *header,
+                                      bool *is_stranded)
+{
+    struct spool_process_file file;
+    enum header_status status = spool_files_read(folder, &file, is_stranded);
+
+    *header = file.header;
+    return status;
+}
+
 bool spool_files_are_private(const char *folder)
 {
-    struct spool_process header;
+    struct spool_process_file file;
 
-    return read_header(folder, &header) == HEADER_GOOD && is_forbidden(header.local_folder);
+    return read_header(folder, &file) == HEADER_GOOD && is_forbidden(file.header.local_folder);
 }
 
 static const char *buffer_folder(const char *folder, const struct spool_process *header)

@@ -8,7 +8,7 @@
 #ifndef TPROF_CONVERT_PROCESS_SPOOL_FILES_H
 #define TPROF_CONVERT_PROCESS_SPOOL_FILES_H
 #include "common/base/alloc.h"
-#include "common/format/process.h"
+#include "common/format/watch.h"
 
 #include <stdbool.h>
 
@@ -20,9 +20,13 @@ enum header_status {
 };
 
 /* Reads the header of the process in `folder`. If its buffers are in a local folder that we cannot
- * reach, `*is_stranded` is set and `header->local_folder` is left empty. */
+ * reach, `header->local_folder` is left empty, and `*is_stranded` is set unless the watcher has
+ * saved them. */
 enum header_status spool_files_header(const char *folder, struct spool_process *header,
                                       bool *is_stranded);
+/* The same, with the watcher's pulse. */
+enum header_status spool_files_read(const char *folder, struct spool_process_file *file,
+                                    bool *is_stranded);
 
 /* Whether the buffers are out of reach only because they are another user's. */
 bool spool_files_are_private(const char *folder);

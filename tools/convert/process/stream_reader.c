@@ -26,7 +26,7 @@ static bool read_stream_header(const struct stream_reader *reader, int fd,
     if (fd < 0 || checked(reader, pread(fd, header, sizeof *header, 0)) != sizeof *header)
         return false;
     header->name[sizeof header->name - 2] = header->name[sizeof header->name - 1] = '\0';
-    return header->magic == SPOOL_MAGIC && header->version == SPOOL_VERSION &&
+    return header->magic == SPOOL_MAGIC && header->version <= SPOOL_VERSION &&
            header->kind < SPOOL_STREAM_KINDS && header->spooled <= header->written &&
            header->written - header->spooled <= MAX_BUFFER_WORDS;
 }

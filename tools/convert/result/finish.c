@@ -60,7 +60,7 @@ bool finish_is_current(const char *result, const struct spool_scan *scan)
 static bool replace_archive(const char *result, struct spool_scan *scan,
                             const struct result_lock *lock)
 {
-    struct merge merge = {.target = lock->draft, .unreadable = scan->unreadable};
+    struct merge merge = {.result = result, .target = lock->draft, .unreadable = scan->unreadable};
     char *marker = marker_name(scan);
 
     EACH (process, scan->processes)

@@ -81,6 +81,21 @@ bool import_processes(const char *result, const struct spool_scan *scan, const c
     return is_done;
 }
 
+static bool copy_folder(const char *from, const char *to, const char *name)
+{
+    char *source = xasprintf("%s/%s", from, name), *target = xasprintf("%s/%s", to, name);
+    name_array files = checked_list(source);
+    bool is_copied = checked_make_folder(to, name);
+
+    EACH (file, files)
+        is_copied =
+            is_copied && (checked_exists(target, *file) || checked_copy(source, target, *file));
+    names_free(&files);
+    free(source);
+    free(target);
+    return is_copied;
+}
+
 bool import_share(const char *result, const char *share, const char *draft)
 {
     /* A key identifies the launch that wrote the result. */
@@ -95,27 +110,15 @@ bool import_share(const char *result, const char *share, const char *draft)
     else if (strcmp(ours, theirs) != 0)
         failure_note("%s is from another run", share);
     else
-        is_done =
-            spool_scan_read(&scan, share, true) && import_processes(result, &scan, draft, &folders);
+        is_done = spool_scan_read(&scan, share, true) &&
+                  import_processes(result, &scan, draft, &folders) &&
+                  copy_folder(share, result, SPOOL_NOTES) &&
+                  copy_folder(share, result, SPOOL_MODULES);
     names_free(&folders);
     spool_scan_free(&scan);
     free(ours);
     free(theirs);
     return is_done;
-}
-
-static bool copy_folder(const char *from, const char *to, const char *name)
-{
-    char *source = xasprintf("%s/%s", from, name), *target = xasprintf("%s/%s", to, name);
-    name_array files = checked_list(source);
-    bool is_copied = checked_make_folder(to, name);
-
-    EACH (file, files)
-        is_copied = is_copied && checked_copy(source, target, *file);
-    names_free(&files);
-    free(source);
-    free(target);
-    return is_copied;
 }
 
 bool import_archive(const char *target, const char *result)

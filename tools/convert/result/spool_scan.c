@@ -3,10 +3,12 @@
 #include "common/base/intern.h"
 #include "common/base/ranks.h"
 #include "common/base/sort.h"
+#include "common/format/clock.h"
 #include "common/format/identity.h"
 #include "common/format/layout.h"
 #include "tools/convert/digest.h"
 #include "tools/convert/failure.h"
+#include "tools/convert/process/pulse.h"
 #include "tools/convert/process/spool_files.h"
 
 #include <stdlib.h>
@@ -15,6 +17,7 @@
 #include <zlib.h>
 
 #define MAX_SELECTION ((size_t)1 << 20)
+#define WATCHER_WAIT_NS UINT64_C(3000000000)
 #define BOOT_ID "/proc/sys/kernel/random/boot_id"
 
 struct found_process {
@@ -27,6 +30,7 @@ struct scanner {
     const char *result;
     bool is_over;
     struct spool_identity self;
+    uint64_t watchers_deadline_ns;
     ARRAY(struct found_process) found;
     uint32_t slots;        /* how many processes the launcher announced */
     struct intern present; /* the launcher's slots that have a process */
@@ -163,6 +167,8 @@ static enum header_status scan_process(struct scanner *scanner, const char *name
     enum header_status status = read_any_header(&process, &header);
 
     if (status == HEADER_GOOD) {
+        if (!process.is_converted && (header.state == SPOOL_RUNNING || header.state == SPOOL_DIED))
+            pulse_await(folder, &scanner->self, scanner->watchers_deadline_ns);
         add_found(scanner, process, &header);
     } else {
         count_headerless(scanner, &process, status);
@@ -236,7 +242,10 @@ static name_array list_processes(const char *result, uint64_t *checksum)
 
 bool spool_scan_read(struct spool_scan *scan, const char *result, bool is_over)
 {
-    struct scanner scanner = {.scan = scan, .result = result, .is_over = is_over};
+    struct scanner scanner = {.scan = scan,
+                              .result = result,
+                              .is_over = is_over,
+                              .watchers_deadline_ns = clock_ns(CLOCK_MONOTONIC) + WATCHER_WAIT_NS};
 
     *scan = (struct spool_scan){.is_over = is_over, .has_job = checked_exists(result, SPOOL_JOB)};
     spool_read_own_identity(&scanner.self);
