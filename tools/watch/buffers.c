@@ -26,18 +26,24 @@ static bool save_buffer(DIR *local, const char *name, const char *folder)
     return is_saved;
 }
 
-void buffers_save(struct spool_process_file *file, const char *folder)
+static bool save_buffers(const char *local_folder, const char *folder)
 {
-    DIR *local = opendir(file->header.local_folder);
+    DIR *local = opendir(local_folder);
     bool is_whole = true;
 
     if (local == NULL)
-        return;
+        return false;
     for (const struct dirent *entry; (entry = readdir(local)) != NULL;)
         if (fnmatch("*.buffer", entry->d_name, 0) == 0)
             is_whole &= save_buffer(local, entry->d_name, folder);
     closedir(local);
-    file->pulse.has_saved_buffers = is_whole;
+    return is_whole;
+}
+
+void buffers_save(struct spool_process_file *file, const char *folder)
+{
+    if (!file->pulse.has_saved_buffers)
+        file->pulse.has_saved_buffers = save_buffers(file->header.local_folder, folder);
 
     char *path = xasprintf("%s/" SPOOL_HEADER, folder);
     int fd = open(path, O_WRONLY);

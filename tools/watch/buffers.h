@@ -3,7 +3,8 @@
 #define TPROF_WATCH_BUFFERS_H
 #include "common/format/watch.h"
 
-/* Copies the buffers into the process's `folder` in the spool, and then writes `file` there. */
+/* Copies the buffers into the process's `folder` in the spool, unless that is done, and then writes
+ * `file` there. */
 void buffers_save(struct spool_process_file *file, const char *folder);
 
 #endif

@@ -168,12 +168,15 @@ static bool look_after_death(struct watched *process, uint64_t now)
     struct spool_process_file *file = &process->file;
     enum spool_ending ending = ask_for_ending(process, now);
 
+    /* A scheduler may be about to kill the watcher too, so the most valuable comes first. */
     write_pulse(process);
+    if (file->header.local_folder[0] != '\0')
+        buffers_save(file, process->folder);
     binaries_save_all(&process->binaries, process->folder);
     process->next_look_ns = process->gone_since_ns + PARENT_WAIT_NS;
+    file->pulse.ending = ending;
     if (ending == SPOOL_NOT_ENDED)
         return true;
-    file->pulse.ending = ending;
     if (file->header.local_folder[0] != '\0')
         buffers_save(file, process->folder);
     write_pulse(process);

@@ -184,7 +184,7 @@ static bool write_draft(struct process_converter *converter, const stream_array 
         header->stop_time = last_sign_of_life(converter, streams);
     }
     read_definitions(converter);
-    if (!is_end_known)
+    if (!is_end_known && !is_stranded)
         note_unknown_end(converter);
     conversion->has_gaps =
         lacks_proper_end(header) || header->stop != SPOOL_NOT_STOPPED || header->was_paused;
@@ -232,7 +232,9 @@ bool convert_process(const char *source, const char *target, const char *draft, 
     if (is_in_place && is_stranded && spool_files_are_private(source))
         return failure_note("only the owner can read the buffers of %s", source);
     *header = file.header;
-    converter.pulse = file.pulse;
+    /* Without the buffers, the calls that were open at the end are not known. */
+    if (!is_stranded)
+        converter.pulse = file.pulse;
 
     stream_array streams = spool_files_streams(source, header);
     bool is_done = (remove_tree(draft) || failure_note_errno("delete", draft)) &&
