@@ -140,6 +140,9 @@ struct tprof_thread *tprof_thread(void);
 uint32_t tprof_thread_number(const struct tprof_thread *thread);
 bool tprof_is_paused(void);
 
+/* Encloses what an adapter does on a new thread before it calls the thread's own routine. */
+void tprof_set_thread_starting(bool is_starting);
+
 /* Hides what the adapter itself does on this thread from all adapters and hooks. If it returns
  * true, call tprof_release to end that. If it returns false, this thread is hidden already. */
 bool tprof_hold(void);

@@ -34,6 +34,7 @@ RECORDER_SOURCES = libtrace/adapter.h $(PATCH_SOURCES) libtrace/record/address_m
 	libtrace/record/wrap_exit.c libtrace/record/wrap_longjmp.c \
 	libtrace/record/named_regions.c libtrace/record/named_regions.h libtrace/record/phases.c \
 	libtrace/record/environment.c libtrace/record/environment.h libtrace/record/sanitizer.h \
+	libtrace/record/sanitizer.c \
 	libtrace/record/side_task.c libtrace/record/side_task.h libtrace/record/watcher.c \
 	libtrace/record/watcher.h libtrace/record/run_notes.c libtrace/record/run_notes.h \
 	libtrace/record/own_stack.c libtrace/record/own_stack.h libtrace/record/worker.c \

@@ -15,6 +15,8 @@ static void record_number(struct tprof_thread *thread, uint16_t kind, uint64_t n
 
 static struct thread_start begin_thread(struct thread_entry *entry)
 {
+    tprof_set_thread_starting(true);
+
     struct thread_start start = registry_arrive(entry, &(pthread_t){pthread_self()});
     struct tprof_thread *thread = start.is_hidden ? NULL : tprof_thread();
 
@@ -24,6 +26,7 @@ static struct thread_start begin_thread(struct thread_entry *entry)
         tprof_stamp(thread);
         record_number(thread, THREADS_BEGIN, start.number);
     }
+    tprof_set_thread_starting(false);
     return start;
 }
 

@@ -118,7 +118,8 @@ Test(errors, a_spool_or_binary_that_cannot_be_read_is_named_and_tried_again)
 
     record_dead_run("200000 0 0");
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
-        run_ok("rm -rf result; cp -r dead result");
+        /* The watcher's copy would stand in for the binary. */
+        run_ok("rm -rf result; cp -r dead result; rm -rf result/traces.spool/modules");
         assert_contains(run_expecting(1, "strace -o calls %s tprof finish result", faults[i]).err,
                         "(Input/output error)");
         run_ok("test ! -e result/traces.otf2; tprof finish result");

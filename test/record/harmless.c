@@ -92,7 +92,7 @@ Test(harmless, thread_sanitizer_finds_the_programs_races_and_no_others)
         struct outcome racy = run_expecting(66, "setarch -R tracerun -q -o result2 ./locked race");
 
         cr_assert_str_eq(clean.err, "");
-        cr_assert_eq(number_at(report("info result"), "thread_count"), 9);
+        cr_assert_eq(calls_of(report("summary result"), "pthread_join"), 8);
         cr_assert_eq(count_of(racy.err, "WARNING: ThreadSanitizer"), 1, "%s", racy.err);
         assert_contains(racy.err, "global 'racy'");
     }

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -70,6 +71,7 @@ void enter_test_folder(void)
     cr_assert(remove_tree(criterion_current_test->name));
     descend(criterion_current_test->name);
     set_environment();
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
 static const char *captured(int fd)
@@ -103,6 +105,13 @@ static int open_capture(const char *name)
     return fd;
 }
 
+/* The watcher of a run that has died writes into its result a moment longer. */
+static void await_orphans(void)
+{
+    for (int naps = 0; naps < 2000 && waitpid(-1, NULL, WNOHANG) >= 0; naps++)
+        usleep(500);
+}
+
 /* Returns the program's status as a shell gives it. */
 static int spawn_and_wait(const char *const *words, int out, int err)
 {
@@ -116,7 +125,9 @@ static int spawn_and_wait(const char *const *words, int out, int err)
     posix_spawn_file_actions_adddup2(&actions, err, 2);
     cr_assert_eq(posix_spawnp(&child, words[0], &actions, NULL, (char **)words, environ), 0);
     posix_spawn_file_actions_destroy(&actions);
-    cr_assert_eq(waitpid(child, &status, 0), child);
+    for (pid_t ended = 0; ended != child;)
+        cr_assert_gt(ended = wait(&status), 0);
+    await_orphans();
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 

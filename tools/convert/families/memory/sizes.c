@@ -13,6 +13,8 @@
 #define SLICES 2000
 /* Two numbers of at most 20 digits, each after a space. */
 #define PAIR_LENGTH 42
+/* A longer text would be cut off. */
+#define PAIRS_IN_PROPERTY 90
 
 typedef ARRAY(struct heap_size) size_list;
 
@@ -52,20 +54,25 @@ static void thin_out(size_list *sizes)
     sizes->count = kept;
 }
 
-static char *format_sizes(const size_list *sizes, const struct clock *clock, uint64_t start)
+static void write_sizes(struct merged_run *run, const struct process *process,
+                        const size_list *sizes)
 {
-    char *text = xcalloc(sizes->count * PAIR_LENGTH + 1, 1), *end = text;
-    uint64_t before = clock_correct(clock, start);
+    const struct clock *clock = &run->clocks.items[process->clock];
+    uint64_t before = clock_correct(clock, process->locations.items[0].first_time);
+    char text[PAIRS_IN_PROPERTY * PAIR_LENGTH + 1], *end = text;
 
-    EACH (size, *sizes) {
-        uint64_t time = clock_correct(clock, size->time);
+    for (size_t i = 0; i < sizes->count; i++) {
+        uint64_t time = clock_correct(clock, sizes->items[i].time);
         uint64_t distance = time > before ? time - before : 0;
 
         end += sprintf(end, "%s%" PRIu64 " %" PRIu64, end > text ? " " : "", distance,
-                       (uint64_t)size->bytes);
+                       (uint64_t)sizes->items[i].bytes);
         before += distance;
+        if ((i + 1) % PAIRS_IN_PROPERTY == 0 || i + 1 == sizes->count) {
+            merged_run_property(run, process, PROPERTY_HEAP_SIZES, "%s", text);
+            end = text;
+        }
     }
-    return text;
 }
 
 void sizes_write(struct merged_run *run, const struct process *process,
@@ -79,13 +86,8 @@ void sizes_write(struct merged_run *run, const struct process *process,
         thin_out(&sizes);
     EACH (size, sizes)
         is_thinned |= size->follows_gap;
-    if (sizes.count > 0 && process->locations.count > 0) {
-        char *text = format_sizes(&sizes, &run->clocks.items[process->clock],
-                                  process->locations.items[0].first_time);
-
-        merged_run_property(run, process, PROPERTY_HEAP_SIZES, "%s", text);
-        free(text);
-    }
+    if (process->locations.count > 0)
+        write_sizes(run, process, &sizes);
     if (is_thinned)
         merged_run_property(run, process, PROPERTY_HEAP_SIZES_THINNED, "yes");
     free(sizes.items);

@@ -89,7 +89,9 @@ static int by_time(const void *left, const void *right)
 
 static void parse_sizes(struct heap_history *history, const char *text)
 {
-    for (uint64_t time = history->begin;;) {
+    size_t count = history->points.count;
+
+    for (uint64_t time = count > 0 ? history->points.items[count - 1].time : history->begin;;) {
         char *middle, *end;
         uint64_t distance = strtoull(text, &middle, 10), bytes = strtoull(middle, &end, 10);
 
@@ -104,7 +106,6 @@ static void parse_sizes(struct heap_history *history, const char *text)
 static void complete_history(struct heap_history *history, const struct trace *trace, size_t index)
 {
     const struct process *process = &trace->processes.items[index];
-    const char *listed = listed_sizes(trace, index);
 
     if (!process->selected || process->first == process->end)
         return;
@@ -112,10 +113,10 @@ static void complete_history(struct heap_history *history, const struct trace *t
     for (uint32_t i = process->first; i < process->end; i++)
         if (trace->locations.items[i].found.last > history->end)
             history->end = trace->locations.items[i].found.last;
-    if (listed != NULL)
-        parse_sizes(history, listed);
-    else
-        SORT(history->points, by_time);
+    SORT(history->points, by_time);
+    EACH (property, process->properties)
+        if (strcmp(property->name, PROPERTY_HEAP_SIZES) == 0)
+            parse_sizes(history, property->text);
 }
 
 /* Returns the time of tick number `number` among those from `begin` to `end` that are in view. */
