@@ -1,4 +1,4 @@
-/* Tests that the archive and the spool which the first release stored can still be read in full. A
+/* Tests that each version of the archive and of the spool can still be read in full. A
  * spool holds the raw records of a run until they are converted to an archive. The expected values
  * follow from programs/fixture.c. */
 #include "common/format/process.h"
@@ -37,12 +37,24 @@ Test(stored, an_archive_of_format_1_is_read)
     cr_assert_eq(calls_at(report("tree result"), ".application/main/talk/MPI_Send"), 2);
 }
 
-Test(stored, a_spool_of_version_1_is_finished)
+static void assert_finishes_the_dead_run(void)
 {
-    run_ok(COPY("dead") " && tprof finish result");
+    run_ok("tprof finish result");
     assert_valid_partial("result");
     assert_holds_the_run();
     cr_assert_str_eq(text_at(report("info result"), "ranks.1.state"), "died");
+}
+
+Test(stored, a_spool_of_version_1_is_finished)
+{
+    run_ok(COPY("dead"));
+    assert_finishes_the_dead_run();
+}
+
+Test(stored, a_spool_of_version_2_is_finished)
+{
+    run_ok(COPY("dead-2"));
+    assert_finishes_the_dead_run();
 }
 
 #define FIRST_PROCESS "\"$(ls -d result/traces.spool/processes/* | head -n 1)\""
