@@ -73,9 +73,10 @@ Test(watcher, a_rebuild_after_the_death_costs_no_names)
 {
     build(toolchains, "life");
     build(toolchains, "stack");
-    run_ok("cp life app; TPROF_DIR=result expect_status 137 ./app ends kill\n"
-           "until [[ -n $(find result -path '*/modules/*' ! -name '*.part') ]]; do sleep 0.01; done\n"
-           "cp stack app; cp -r result bare; rm -r bare/traces.spool/modules");
+    run_ok(
+        "cp life app; TPROF_DIR=result expect_status 137 ./app ends kill\n"
+        "until [[ -n $(find result -path '*/modules/*' ! -name '*.part') ]]; do sleep 0.01; done\n"
+        "cp stack app; cp -r result bare; rm -r bare/traces.spool/modules");
     cr_assert_eq(calls_at(report("tree result"), ".application/main/first/second/third"), 1);
     assert_lacks(run_ok("tprof info result"), "rebuilt");
     run_ok("test ! -e result/traces.spool");
