@@ -27,10 +27,12 @@ Test(launch, one_rank_alone_prints_the_profile)
 Test(launch, variables_left_in_a_shell_change_nothing)
 {
     static const char *const LEFT_OVER[] = {
-        "PMI_SIZE=2 PMI_RANK=1", "PMI_SIZE=2 PMI_RANK=0",
+        "PMI_SIZE=2 PMI_RANK=1",
+        "PMI_SIZE=2 PMI_RANK=0",
         "PMI_SIZE=2 PMI_RANK=1 PMI_FD=0 MPI_LOCALNRANKS=1 MPI_LOCALRANKID=0",
         "OMPI_COMM_WORLD_SIZE=2 OMPI_COMM_WORLD_RANK=1",
-        "SLURM_JOB_ID=9 SLURM_STEP_ID=0 SLURM_NTASKS=2 SLURM_PROCID=1 PMI_SIZE=2 PMI_RANK=1"};
+        "SLURM_JOB_ID=9 SLURM_STEP_ID=0 SLURM_NTASKS=2 SLURM_PROCID=1 PMI_SIZE=2 PMI_RANK=1",
+        "SLURM_STEP_NUM_TASKS=2 SLURM_PROCID=1 SLURM_LOCALID=0 SLURM_GTIDS=1"};
     const char *alone = profile_alone();
 
     for (size_t i = 0; i < COUNT_OF(LEFT_OVER); i++) {
@@ -41,20 +43,57 @@ Test(launch, variables_left_in_a_shell_change_nothing)
     }
 }
 
-Test(launch, a_script_in_every_rank_prints_once_and_all_get_the_status)
+Test(launch, each_call_in_a_script_runs_at_once_and_by_itself)
 {
     const char *alone = profile_alone();
 
-    write_text("rank.sh", TPROF "-s r\n" TPROF "-s r\n" TPROF "info nope\n"
-                                "echo $? >status." RANK "\n");
+    write_text("rank.sh", "strace -o calls." RANK " -e trace=socket tprof -s r >out." RANK
+                          "\n" TPROF "info nope\n"
+                          "echo $? >status." RANK "\n");
     for (size_t i = 0; i < COUNT_OF(LAUNCHERS); i++) {
-        struct outcome outcome =
-            run_expecting(0, "rm -f status.*; %s -n 2 sh rank.sh", LAUNCHERS[i]);
-
-        cr_assert_eq(count_of(outcome.out, alone), 2, "%s", outcome.out);
-        cr_assert_eq(count_of(outcome.err, "nope: No such file"), 1, "%s", outcome.err);
+        run_expecting(0, "rm -f status.* out.*; %s -n 2 sh rank.sh", LAUNCHERS[i]);
+        cr_assert_str_eq(run_ok("cmp out.0 out.1; cat out.0"), alone);
         cr_assert_str_eq(run_ok("cat status.0 status.1"), "1\n1\n");
+        assert_lacks(run_ok("cat calls.0 calls.1"), "socket");
     }
+}
+
+Test(launch, a_script_may_end_with_tprof_after_an_mpi_program)
+{
+    const char *alone = profile_alone();
+
+    write_text("first.c", "#include <mpi.h>\n"
+                          "int main(void) { MPI_Init(0, 0); return MPI_Finalize(); }\n");
+    cr_assert_str_eq(run_ok("mpicc.mpich first.c -o first\n"
+                            "mpirun.mpich -n 2 sh -c './first; exec tprof -s r'"),
+                     alone);
+}
+
+/* A shell of that name stands in for Slurm's daemon, which starts the tasks of one host. */
+static struct outcome run_tasks(int size, const char *tasks)
+{
+    write_text("host.sh", "local=0\n"
+                          "for task in $(echo $SLURM_GTIDS | tr , ' '); do\n"
+                          "  SLURM_PROCID=$task SLURM_LOCALID=$local " TPROF "-s r &\n"
+                          "  local=$((local + 1))\n"
+                          "done; wait\n");
+    return run_expecting(0,
+                         "cp /bin/sh slurmstepd\n"
+                         "SLURM_STEP_NUM_TASKS=%d SLURM_GTIDS=%s ./slurmstepd host.sh",
+                         size, tasks);
+}
+
+Test(launch, only_the_first_task_of_srun_prints)
+{
+    const char *alone = profile_alone();
+
+    cr_assert_str_eq(run_tasks(3, "0,1,2").out, alone);
+    cr_assert_str_eq(run_tasks(4, "0,2").out, alone);
+
+    struct outcome second_host = run_tasks(4, "1,3");
+
+    cr_assert_str_empty(second_host.out);
+    cr_assert_str_eq(second_host.err, "tprof: rank 1 and its host leave this command to rank 0\n");
 }
 
 Test(launch, two_hosts_print_once_and_one_of_them_goes_on_alone)

@@ -60,13 +60,14 @@ int main(int argc, char **argv)
 
     const struct command *named = argc > 1 && *argv[1] != '\0' ? command_find(argv[1]) : NULL;
     struct call call = {.command = named != NULL ? named : command_find("")};
-    int status;
 
-    if (!distributed_begin(argv, call.command->is_distributed, &status))
-        return status;
-    status = check_stdout(parse_call(&call, argc - (named != NULL), argv + (named != NULL))
-                              ?: run(&call));
+    if (!distributed_begin(argv, call.command->is_distributed))
+        return STATUS_OK;
+
+    int status = check_stdout(parse_call(&call, argc - (named != NULL), argv + (named != NULL))
+                                  ?: run(&call));
+
     free(call.options.items);
-    distributed_end(status);
+    distributed_end();
     return status;
 }

@@ -2,6 +2,7 @@
 
 #include "common/base/install.h"
 #include "common/base/sort.h"
+#include "tools/tprof/cli/command.h"
 #include "tools/tprof/cli/result.h"
 #include "tools/tprof/reader/safe_text.h"
 #include "tools/tprof/topics/profile/distributed/launch.h"
@@ -15,7 +16,6 @@
 static const char *const SONAMES[] = {MPI_SONAMES NULL};
 
 static struct {
-    struct launch launch;
     const struct transport *transport;
     int rank, size;
     bool others_wait; /* for a request from the first process */
@@ -146,38 +146,32 @@ static void serve_first(void)
     job.transport->stop();
 }
 
-static void start_mpi(char **argv)
+static void start_mpi(const struct launch *launch, char **argv)
 {
-    bool is_doubtful = job.launch.company == COMPANY_LIKELY;
-
-    if (is_doubtful)
-        launch_doubt(&job.launch, argv);
+    if (launch->has_other_hosts)
+        launch_doubt(launch, argv);
     job.transport->start(&job.rank, &job.size);
-    if (is_doubtful)
+    if (launch->has_other_hosts)
         launch_confirm();
 }
 
-bool distributed_begin(char **argv, bool uses_profile, int *status)
+bool distributed_begin(char **argv, bool uses_profile)
 {
-    job.launch = launch_meet(argv);
+    struct launch launch = launch_meet(argv);
 
-    enum company company = job.launch.company;
-
-    if (company == COMPANY_NONE)
-        return true;
-    if (company == COMPANY_LIKELY || (company == COMPANY_LAUNCHED && uses_profile))
-        job.transport = load_transport(job.launch.is_open_mpi);
-    job.rank = (int)job.launch.rank;
-    if (job.transport != NULL)
-        start_mpi(argv);
-    job.others_wait = job.transport != NULL && job.rank == 0;
-    if (job.rank == 0)
-        return true;
-    if (job.transport != NULL)
+    if (launch.can_start_mpi && (uses_profile || launch.has_other_hosts))
+        job.transport = load_transport(launch.is_open_mpi);
+    if (job.transport == NULL) {
+        /* Nothing proves that rank 0 runs tprof, so this host must not end in silence. */
+        if (launch.rank > 0 && launch.is_first_of_host)
+            fail(STATUS_OK, "rank %ld and its host leave this command to rank 0", launch.rank);
+        return launch.rank == 0;
+    }
+    start_mpi(&launch, argv);
+    job.others_wait = job.rank == 0;
+    if (job.rank > 0)
         serve_first();
-    /* A launcher makes its own status of the first process's, and a script may ask on any rank. */
-    *status = company == COMPANY_IN_SCRIPTS ? launch_await_status(&job.launch) : EXIT_SUCCESS;
-    return false;
+    return job.rank == 0;
 }
 
 static void send_requests(struct buffer request)
@@ -187,12 +181,11 @@ static void send_requests(struct buffer request)
     job.others_wait = false;
 }
 
-void distributed_end(int status)
+void distributed_end(void)
 {
     send_requests((struct buffer){0});
     if (job.transport != NULL)
         job.transport->stop();
-    launch_send_status(&job.launch, status);
 }
 
 /* The view as JSON, a zero byte, and the result's path, which need not be UTF-8. */

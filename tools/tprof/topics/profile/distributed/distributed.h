@@ -4,10 +4,10 @@
 #define TPROF_TOPICS_PROFILE_DISTRIBUTED_DISTRIBUTED_H
 #include "tools/tprof/topics/profile/profile.h"
 
-/* Returns false in a process that is not the first, once it has done its part, and gives its exit
- * `*status`. On one host, MPI is started only if the command `uses_profile`. */
-bool distributed_begin(char **argv, bool uses_profile, int *status);
-void distributed_end(int status);
+/* Returns false in a process that is not the first, once it has done its part. On one host, MPI is
+ * started only if the command `uses_profile`. */
+bool distributed_begin(char **argv, bool uses_profile);
+void distributed_end(void);
 
 /* The flat profile of the trace's view, from all processes if there are several. */
 const struct profile *distributed_profile(struct trace *trace);

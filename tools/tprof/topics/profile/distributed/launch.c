@@ -1,5 +1,6 @@
 #include "tools/tprof/topics/profile/distributed/launch.h"
 
+#include "common/base/alloc.h"
 #include "common/base/sort.h"
 
 #include <errno.h>
@@ -21,7 +22,14 @@
 #define START_SECONDS 10
 #define RANKS_PER_SECOND 10
 
-/* The names of a launcher's variables. */
+/* What the processes of a host tell each other. The least of their answers holds for all. */
+enum answer {
+    ANSWER_ALONE,
+    ANSWER_MET,
+    ANSWER_MET_WITH_MPI,
+};
+
+/* The names of a launcher's variables. Slurm lists a host's ranks where the others count them. */
 struct launcher {
     const char *size, *rank, *local_size, *local_rank;
 };
@@ -30,6 +38,8 @@ static const struct launcher OPEN_MPI = {"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORL
                                          "OMPI_COMM_WORLD_LOCAL_SIZE",
                                          "OMPI_COMM_WORLD_LOCAL_RANK"};
 static const struct launcher HYDRA = {"PMI_SIZE", "PMI_RANK", "MPI_LOCALNRANKS", "MPI_LOCALRANKID"};
+static const struct launcher SLURM = {"SLURM_STEP_NUM_TASKS", "SLURM_PROCID", "SLURM_GTIDS",
+                                      "SLURM_LOCALID"};
 
 /* -1 if the variable is not set. */
 static long number_in(const char *variable)
@@ -55,54 +65,66 @@ static struct ucred peer_of(int socket)
     return peer;
 }
 
-/* A launcher sets the rank for its children, and does not have it itself. */
-static bool parent_has(const char *variable)
+static bool parent_is(const char *program)
 {
-    char *path = xasprintf("/proc/%d/environ", getppid()), *entry = NULL;
-    FILE *entries = fopen(path, "re");
-    size_t room = 0, length = strlen(variable);
-    bool found = false;
+    char *path = xasprintf("/proc/%d/comm", getppid()), name[16] = "";
+    FILE *file = fopen(path, "re");
+    bool is_it = file != NULL && fscanf(file, "%15s", name) == 1 && strcmp(name, program) == 0;
 
-    while (entries != NULL && !found && getdelim(&entry, &room, '\0', entries) > 0)
-        found = strncmp(entry, variable, length) == 0 && entry[length] == '=';
-    if (entries != NULL)
-        fclose(entries);
-    free(entry);
+    if (file != NULL)
+        fclose(file);
     free(path);
-    return found;
+    return is_it;
 }
 
-/* A shell that ends with exec leaves no parent behind, but Open MPI says what it started. */
-static bool is_started_by(const struct launcher *launcher)
+/* Returns the launcher that has itself started this process, or NULL. Its variables alone prove
+ * nothing, since every script and shell below it has them too. */
+static const struct launcher *find_launcher(void)
 {
-    const char *started = launcher == &OPEN_MPI ? getenv("OMPI_COMMAND") : NULL;
-
-    return !parent_has(launcher->rank) &&
-           (started == NULL || strcmp(basename(started), program_invocation_short_name) == 0);
+    if (strcmp(basename(getenv("OMPI_COMMAND") ?: ""), program_invocation_short_name) == 0)
+        return &OPEN_MPI;
+    if (parent_is("slurmstepd"))
+        return &SLURM;
+    return peer_of((int)number_in("PMI_FD")).pid == getppid() ? &HYDRA : NULL;
 }
 
-/* The name is made of the launch, the current folder and the arguments. False if no launcher is
- * there, whatever the variables say. */
-static bool name_meeting(const struct launcher *launcher, char **argv, struct sockaddr_un *address)
+static long local_size_of(const struct launcher *launcher)
 {
-    const char *job = launcher == &OPEN_MPI ? getenv("PMIX_NAMESPACE") : "";
-    pid_t proxy = launcher == &HYDRA ? peer_of((int)number_in("PMI_FD")).pid : 1;
-    char folder[PATH_MAX] = "";
+    const char *list = getenv(launcher->local_size);
+    long count = 1;
 
-    if (job == NULL || proxy <= 0)
-        return false;
+    if (launcher != &SLURM || list == NULL)
+        return number_in(launcher->local_size);
+    for (; *list != '\0'; list++)
+        count += *list == ',';
+    return count;
+}
 
+/* MPICH talks to the launcher through a socket. That is closed once a program has used it, as one
+ * may have in a script that ends with exec. */
+static bool can_start_mpi(const struct launcher *launcher)
+{
+    struct pollfd pmi = {(int)number_in("PMI_FD"), POLLIN, 0};
+
+    return launcher == &OPEN_MPI || (pmi.fd >= 0 && poll(&pmi, 1, 0) == 0);
+}
+
+/* The name is made of the launch, the current folder and the arguments. */
+static struct sockaddr_un name_meeting(char **argv)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    const char *job = getenv("PMIX_NAMESPACE") ?: "";
     uLong sum = crc32_z(0, (const Bytef *)job, strlen(job));
+    char folder[PATH_MAX] = "";
 
     if (getcwd(folder, sizeof folder) != NULL)
         sum = crc32_z(sum, (const Bytef *)folder, strlen(folder));
     while (*++argv != NULL)
         sum = crc32_z(sum, (const Bytef *)*argv, strlen(*argv) + 1);
     /* A name that begins with a zero byte is no file, and goes away with its socket. */
-    *address = (struct sockaddr_un){.sun_family = AF_UNIX};
-    snprintf(address->sun_path + 1, sizeof address->sun_path - 1, "tprof-%u-%d-%lx", geteuid(),
-             proxy, sum);
-    return true;
+    snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "tprof-%u-%d-%lx", geteuid(),
+             getppid(), sum);
+    return address;
 }
 
 static bool is_ready(int socket, long deadline)
@@ -112,63 +134,54 @@ static bool is_ready(int socket, long deadline)
     return poll(&(struct pollfd){socket, POLLIN, 0}, 1, left > 0 ? (int)left : 0) > 0;
 }
 
-static void send_byte(int socket, int value)
+static void send_answer(int socket, enum answer answer)
 {
-    send(socket, &(unsigned char){(unsigned char)value}, 1, MSG_NOSIGNAL);
+    send(socket, &(unsigned char){(unsigned char)answer}, 1, MSG_NOSIGNAL);
 }
 
-static int receive_byte(int socket, int otherwise)
+static enum answer receive_answer(int socket)
 {
-    unsigned char value;
+    unsigned char answer;
 
-    return recv(socket, &value, 1, 0) == 1 ? value : otherwise;
+    return recv(socket, &answer, 1, 0) == 1 ? answer : ANSWER_ALONE;
 }
 
-/* Returns whether all `others` came. Each says whether the launcher itself started it. */
-static bool gather(struct launch *launch, const struct sockaddr_un *address, size_t others,
-                   bool *all_launched)
+static enum answer lead(const struct sockaddr_un *address, size_t others, enum answer answer)
 {
     long deadline = milliseconds() + MEETING_MS;
+    ARRAY(int) sockets = {0};
     int door = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     bool is_open = door >= 0 &&
                    bind(door, (const struct sockaddr *)address, sizeof *address) == 0 &&
                    listen(door, SOMAXCONN) == 0;
 
-    while (is_open && launch->sockets.count < others && is_ready(door, deadline)) {
+    while (is_open && sockets.count < others && is_ready(door, deadline)) {
         int other = accept4(door, NULL, NULL, SOCK_CLOEXEC);
 
         if (other < 0)
             break;
         if (peer_of(other).uid == geteuid() && is_ready(other, deadline)) {
-            *all_launched &= receive_byte(other, false) != 0;
-            *ARRAY_ADD(launch->sockets) = other;
+            enum answer theirs = receive_answer(other);
+
+            answer = theirs < answer ? theirs : answer;
+            *ARRAY_ADD(sockets) = other;
         } else {
             close(other);
         }
     }
     if (door >= 0)
         close(door);
-    return launch->sockets.count == others;
-}
-
-static enum company lead(struct launch *launch, const struct sockaddr_un *address, long local_size,
-                         bool is_launched)
-{
-    enum company company = COMPANY_NONE;
-
-    if (gather(launch, address, local_size - 1, &is_launched)) {
-        if (local_size == launch->size)
-            company = is_launched ? COMPANY_LAUNCHED : COMPANY_IN_SCRIPTS;
-        else if (is_launched)
-            company = COMPANY_LIKELY;
+    if (sockets.count < others)
+        answer = ANSWER_ALONE;
+    EACH (other, sockets) {
+        send_answer(*other, answer);
+        close(*other);
     }
-    EACH (other, launch->sockets)
-        send_byte(*other, company);
-    return company;
+    free(sockets.items);
+    return answer;
 }
 
-static enum company follow(struct launch *launch, const struct sockaddr_un *address,
-                           bool is_launched)
+static enum answer follow(const struct sockaddr_un *address, enum answer answer)
 {
     for (long deadline = milliseconds() + MEETING_MS; milliseconds() < deadline;) {
         int first = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
@@ -177,57 +190,43 @@ static enum company follow(struct launch *launch, const struct sockaddr_un *addr
             break;
         if (connect(first, (const struct sockaddr *)address, sizeof *address) == 0 &&
             peer_of(first).uid == geteuid()) {
-            *ARRAY_ADD(launch->sockets) = first;
-            send_byte(first, is_launched);
-            return receive_byte(first, COMPANY_NONE);
+            send_answer(first, answer);
+            answer = receive_answer(first);
+            close(first);
+            return answer;
         }
         close(first);
         poll(NULL, 0, RETRY_MS);
     }
-    return COMPANY_NONE;
+    return ANSWER_ALONE;
 }
 
 struct launch launch_meet(char **argv)
 {
-    const struct launcher *launcher = number_in(OPEN_MPI.size) > 0 ? &OPEN_MPI : &HYDRA;
-    struct launch launch = {.is_open_mpi = launcher == &OPEN_MPI,
-                            .rank = number_in(launcher->rank),
-                            .size = number_in(launcher->size)};
-    long local_size = number_in(launcher->local_size), local_rank = number_in(launcher->local_rank);
-    struct sockaddr_un address;
+    const struct launcher *launcher = find_launcher();
 
-    if (launch.size <= 1 || local_size < 1 || local_rank < 0 ||
-        !name_meeting(launcher, argv, &address))
-        return launch;
-    launch.company = local_rank == 0 ? lead(&launch, &address, local_size, is_started_by(launcher))
-                                     : follow(&launch, &address, is_started_by(launcher));
-    return launch;
-}
+    if (launcher == NULL)
+        return (struct launch){0};
 
-static void leave(struct launch *launch)
-{
-    EACH (socket, launch->sockets)
-        close(*socket);
-    free(launch->sockets.items);
-    *launch = (struct launch){0};
-}
+    long size = number_in(launcher->size), rank = number_in(launcher->rank);
+    long local_size = local_size_of(launcher), local_rank = number_in(launcher->local_rank);
 
-void launch_send_status(struct launch *launch, int status)
-{
-    EACH (other, launch->sockets)
-        if (launch->company != COMPANY_NONE)
-            send_byte(*other, status);
-    leave(launch);
-}
+    if (size <= 1 || rank < 0 || local_size < 1 || local_rank < 0)
+        return (struct launch){0};
 
-int launch_await_status(struct launch *launch)
-{
-    int status = EXIT_SUCCESS;
+    struct sockaddr_un address = name_meeting(argv);
+    enum answer answer = can_start_mpi(launcher) ? ANSWER_MET_WITH_MPI : ANSWER_MET;
 
-    EACH (first, launch->sockets)
-        status = receive_byte(*first, EXIT_FAILURE);
-    leave(launch);
-    return status;
+    answer = local_rank == 0 ? lead(&address, local_size - 1, answer) : follow(&address, answer);
+    if (answer == ANSWER_ALONE)
+        return (struct launch){0};
+    return (struct launch){.rank = rank,
+                           .size = size,
+                           .size_variable = launcher->size,
+                           .is_open_mpi = launcher == &OPEN_MPI,
+                           .can_start_mpi = answer == ANSWER_MET_WITH_MPI,
+                           .has_other_hosts = local_size < size,
+                           .is_first_of_host = local_rank == 0};
 }
 
 /* What the signal handler starts. */
@@ -248,7 +247,7 @@ static void start_anew(int signal)
 
 void launch_doubt(const struct launch *launch, char **argv)
 {
-    const char *size = launch->is_open_mpi ? OPEN_MPI.size : HYDRA.size;
+    const char *size = launch->size_variable;
 
     anew.arguments = argv;
     for (char **entry = environ; *entry != NULL; entry++)
