@@ -74,6 +74,22 @@ Test(writing, a_failed_file_leaves_the_earlier_one)
     }
 }
 
+Test(writing, an_interrupted_export_leaves_only_the_earlier_file)
+{
+    static const char *const SIGNALS[] = {"INT", "TERM", "HUP"};
+
+    write_two_ranks("r", (struct build_options){0});
+    run_ok("mkdir out; echo earlier >out/new");
+    for (size_t i = 0; i < COUNT_OF(SIGNALS); i++) {
+        run_ok("env --default-signal strace -o calls -e inject=write:signal=%s "
+               "tprof %s -o out/new r & wait $! || grep 'killed by SIG%s' calls",
+               SIGNALS[i], TO_FILE[i], SIGNALS[i]);
+        cr_assert_str_eq(run_ok("ls out; cat out/new"), "new\nearlier\n");
+    }
+    run_ok("env --ignore-signal=HUP strace -o calls -e inject=write:signal=HUP "
+           "tprof html -o out/new r; tail -n1 out/new | grep '</html>'");
+}
+
 Test(writing, a_failed_tau_export_leaves_no_profile)
 {
     write_two_ranks("r", (struct build_options){0});

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +17,7 @@ struct output_file {
     int descriptor, error;
     gzFile compressor; /* or NULL */
     char *path;        /* NULL for standard output */
-    char *temporary;   /* the name while it is written; NULL if it is written in place */
+    bool is_partial;   /* whether it is written under another name, and not in place */
 };
 
 static struct output_file standard = {.descriptor = STDOUT_FILENO};
@@ -73,6 +74,36 @@ int stdout_error(void)
     return standard.error != EPIPE ? standard.error : 0;
 }
 
+static const int ENDINGS[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+
+/* Only one file is written at a time. */
+static struct {
+    char path[PATH_MAX];
+    struct sigaction former[NSIG];
+} partial;
+
+/* The former handler may have more to delete. */
+static void delete_partial(int number)
+{
+    unlink(partial.path);
+    sigaction(number, &partial.former[number], NULL);
+    raise(number);
+}
+
+static void catch_endings(void)
+{
+    for (size_t i = 0; i < COUNT_OF(ENDINGS); i++)
+        if (sigaction(ENDINGS[i], NULL, &partial.former[ENDINGS[i]]) == 0 &&
+            partial.former[ENDINGS[i]].sa_handler != SIG_IGN)
+            sigaction(ENDINGS[i], &(struct sigaction){.sa_handler = delete_partial}, NULL);
+}
+
+static void release_endings(void)
+{
+    for (size_t i = 0; i < COUNT_OF(ENDINGS); i++)
+        sigaction(ENDINGS[i], &partial.former[ENDINGS[i]], NULL);
+}
+
 /* A device, a pipe, a link or a file of another owner or group must stay what it is, so it gets
  * no temporary file. */
 static int open_temporary(struct output_file *file)
@@ -83,18 +114,20 @@ static int open_temporary(struct output_file *file)
     if (exists && (!S_ISREG(old.st_mode) || old.st_nlink > 1 || old.st_uid != geteuid() ||
                    old.st_gid != getegid() || access(file->path, W_OK) != 0))
         return -1;
+    if (snprintf(partial.path, PATH_MAX, "%s.partial-%d", file->path, getpid()) >= PATH_MAX)
+        return -1;
+    catch_endings();
 
-    char *name = xasprintf("%s.partial-%d", file->path, getpid());
-    int descriptor = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+    int descriptor = open(partial.path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                           exists ? S_IRUSR | S_IWUSR : DEFFILEMODE);
 
     if (descriptor < 0) {
-        free(name);
+        release_endings();
         return -1;
     }
     if (exists)
         fchmod(descriptor, old.st_mode & ACCESSPERMS);
-    file->temporary = name;
+    file->is_partial = true;
     return descriptor;
 }
 
@@ -132,8 +165,8 @@ FILE *output_stream(const struct output_file *file)
 
 static void discard(struct output_file *file)
 {
-    if (file->temporary != NULL)
-        unlink(file->temporary);
+    if (file->is_partial)
+        unlink(partial.path);
     /* Only a regular file can be emptied, and anything else refuses with EINVAL. */
     else if (file->path != NULL && file->descriptor >= 0)
         note_failure(file, truncate(file->path, 0) != 0 && errno != EINVAL);
@@ -147,14 +180,15 @@ int output_close(struct output_file *file, bool keep)
         note_failure(file, gzclose(file->compressor) != Z_OK);
     else if (file->descriptor >= 0)
         note_failure(file, close(file->descriptor) != 0);
-    if (keep && file->error == 0 && file->temporary != NULL)
-        note_failure(file, rename(file->temporary, file->path) != 0);
+    if (keep && file->error == 0 && file->is_partial)
+        note_failure(file, rename(partial.path, file->path) != 0);
     if (!keep || file->error != 0)
         discard(file);
+    if (file->is_partial)
+        release_endings();
 
     int error = file->error != EPIPE ? file->error : 0;
 
-    free(file->temporary);
     free(file->path);
     free(file);
     return error;

@@ -13,7 +13,8 @@ int stdout_error(void);
 
 struct output_file;
 
-/* A `path` of "-" is standard output. NULL with errno set on failure. */
+/* A `path` of "-" is standard output. NULL with errno set on failure. Only one file may be open at
+ * a time. */
 struct output_file *output_open(const char *path, bool compressed);
 FILE *output_stream(const struct output_file *file);
 
