@@ -157,3 +157,22 @@ Test(cli, a_phase_may_be_named_as_a_report_prints_it)
     assert_refused("summary --phase f r", 2, "give one of them in full: 'f(int)', 'f(double)'");
     assert_refused("summary --phase C r", 2, "no phase or function named 'C'");
 }
+
+Test(cli, the_summarys_text_shortens_only_the_long_name_of_a_construct)
+{
+#define SOLVE                                                                                      \
+    "void solve<std::map<long, double, std::less<long> > >(std::map<long, double, "                \
+    "std::less<long> >&)"
+    struct builder *trace = start_trace("r", 1, (struct build_options){0});
+
+    build_thread(trace, 0, 0);
+    build_call(trace, 0, 1, SOLVE);
+    build_call(trace, 1, 2, "!$omp critical " SOLVE);
+    build_close(trace);
+
+    const char *text = run_ok(TPROF "summary r");
+
+    assert_contains(text, "  " SOLVE "\n");
+    assert_contains(text, "!$omp critical void solve<...>(std::map<...>&)\n");
+    row_named(ask("summary r"), "functions", "!$omp critical " SOLVE);
+}

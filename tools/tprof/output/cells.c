@@ -1,5 +1,11 @@
 #include "tools/tprof/output/cells.h"
 
+#include "common/symbols/shorten.h"
+
+#include <string.h>
+
+#define LONG_NAME 80
+
 json_t *cell_ticks(const struct trace *trace, double ticks)
 {
     return cell_number(trace_seconds(trace, ticks));
@@ -8,6 +14,15 @@ json_t *cell_ticks(const struct trace *trace, double ticks)
 json_t *cell_function(const struct trace *trace, uint32_t function)
 {
     return cell_text(function != NONE ? trace->functions.items[function].name : NULL);
+}
+
+json_t *cell_label(int indent, const char *name, const char *after)
+{
+    char *shorter = strlen(name) > LONG_NAME ? shorten_name(name, SHORTEN_TEMPLATES) : NULL;
+    json_t *cell = cell_format("%*s%s%s", indent, "", shorter != NULL ? shorter : name, after);
+
+    free(shorter);
+    return cell;
 }
 
 json_t *cell_path(const struct trace *trace, uint32_t path)

@@ -1,12 +1,13 @@
 #include "tools/tprof/topics/hotspots/tables.h"
 
 #include "common/base/sort.h"
-#include "tools/tprof/topics/hotspots/label.h"
+#include "tools/tprof/output/cells.h"
 #include "tools/tprof/topics/hotspots/tree.h"
 
 #include <math.h>
 #include <string.h>
 
+#define INLINED " [inlined]"
 #define TEXT_ROWS 20
 #define TREE_MIN_PERCENT 0.5
 #define MAX_INDENT 40
@@ -35,7 +36,7 @@ static struct table *add_functions(const struct hotspots_report *hotspots)
                   cell_text(routine->line > 0 ? routine->file : NULL),
                   cell_id(routine->line > 0 ? routine->line : NONE),
                   json_boolean(function->is_inlined),
-                  cell_label(routine->name, 0, function->is_inlined));
+                  cell_label(0, routine->name, function->is_inlined ? INLINED : ""));
     }
     return table;
 }
@@ -73,7 +74,7 @@ static struct table *add_lines(const struct hotspots_report *hotspots)
         TABLE_ADD(table, cell_text(line->site->file), cell_id(line->site->line),
                   cell_number(line->self), share(hotspots, line->self),
                   cell_format("%s:%u", basename(line->site->file), line->site->line),
-                  cell_text(line->routine->name), cell_label(line->routine->name, 0, false));
+                  cell_text(line->routine->name), cell_label(0, line->routine->name, ""));
         seconds += line->self;
     }
     note_missing_lines(hotspots, seconds);
@@ -220,7 +221,8 @@ void add_tree_tables(const struct hotspots_report *hotspots, bool is_bottom_up)
                   json_boolean(branch->is_inlined));
         if (percent >= text_min)
             TABLE_ADD(text, share(hotspots, branch->total), cell_number(branch->total),
-                      cell_number(branch->self), cell_label(name, 2 * indent, branch->is_inlined));
+                      cell_number(branch->self),
+                      cell_label(2 * indent, name, branch->is_inlined ? INLINED : ""));
     }
     if (hidden > 0)
         report_paragraph(hotspots->report, "%s paths below %g%% are left out; --min 0 shows all.",

@@ -1,8 +1,8 @@
 /* What samples and counters add to the snapshot and the page. */
 #include "tools/tprof/topics/topic.h"
+#include "tools/tprof/output/cells.h"
 #include "tools/tprof/topics/hotspots/flat.h"
 #include "tools/tprof/topics/hotspots/hardware.h"
-#include "tools/tprof/topics/hotspots/label.h"
 #include "tools/tprof/topics/profile/profile.h"
 
 #define HOTTEST 5
@@ -29,7 +29,7 @@ static void add_hottest(const struct snapshot *snapshot)
         TABLE_ADD(table, cell_text(functions.items[i].routine->name),
                   cell_number(functions.items[i].self),
                   cell_number(functions.items[i].self / stacks->seconds),
-                  cell_label(functions.items[i].routine->name, 0, false));
+                  cell_label(0, functions.items[i].routine->name, ""));
     free(functions.items);
 }
 

@@ -1,6 +1,7 @@
 /* What MPI adds to the snapshot and the page. Its times and its advice need the waits, and so are
  * in diagnosis/. */
 #include "tools/tprof/topics/topic.h"
+#include "tools/tprof/output/rows.h"
 #include "tools/tprof/topics/profile/profile.h"
 
 #include <string.h>
@@ -24,8 +25,7 @@ static void add_mpi_calls(const struct snapshot *snapshot)
         double mean = trace_seconds(trace, (double)total->sum.inclusive) / snapshot->ranks;
 
         if (function->paradigm == OTF2_PARADIGM_MPI &&
-            strcmp(function->name, "MPI_Finalize") != 0 &&
-            json_array_size(table->rows) < LARGEST_CALLS)
+            strcmp(function->name, "MPI_Finalize") != 0 && table_row_count(table) < LARGEST_CALLS)
             TABLE_ADD(table, cell_text(function->name), cell_number(mean),
                       cell_number(mean / snapshot->elapsed), cell_count(total->sum.calls));
     }

@@ -1,7 +1,6 @@
 /* tprof omp: which parallel region is unbalanced, and where threads wait for locks. */
 #include "tools/tprof/cli/command.h"
 #include "common/base/sort.h"
-#include "common/symbols/shorten.h"
 #include "tools/tprof/output/cells.h"
 #include "tools/tprof/topics/omp/openmp.h"
 
@@ -9,17 +8,6 @@
 #include <string.h>
 
 #define TEXT_ROWS 15
-#define LONG_NAME 80
-
-/* A name that is too long for a line has "..." for its template arguments. `site` may be NULL. */
-static json_t *cell_label(const char *name, const char *site)
-{
-    char *text = strlen(name) > LONG_NAME ? shorten_name(name, SHORTEN_TEMPLATES) : xstrdup(name);
-    json_t *cell = site != NULL ? cell_format("%s at %s", text, site) : cell_text(text);
-
-    free(text);
-    return cell;
-}
 
 static struct table *add_table(struct report *report, const char *key, const char *title,
                                const struct column *columns)
@@ -86,7 +74,7 @@ static void add_regions(struct report *report, const struct trace *trace,
         const struct function *function = &trace->functions.items[region->function];
         uint32_t worst = region->worst_process;
 
-        TABLE_ADD(table, cell_label(function->name, NULL), cell_text(function->name),
+        TABLE_ADD(table, cell_label(0, function->name, ""), cell_text(function->name),
                   cell_count(region->calls), cell_ticks(trace, region->time), cell_team(region),
                   cell_number(region->mean_team), cell_id(region->smallest_team),
                   cell_id(region->smallest_team != NONE ? region->largest_team : NONE),
@@ -117,7 +105,7 @@ static void add_barriers(struct report *report, const struct trace *trace,
     /* With one barrier to a region it would repeat the table above. */
     table->not_in_text = openmp->barriers.count <= openmp->regions.count;
     EACH (barrier, openmp->barriers)
-        TABLE_ADD(table, cell_label(trace->functions.items[barrier->function].name, NULL),
+        TABLE_ADD(table, cell_label(0, trace->functions.items[barrier->function].name, ""),
                   cell_function(trace, barrier->function), cell_ticks(trace, barrier->imbalance),
                   cell_function(trace, barrier->region));
 }
@@ -138,10 +126,12 @@ static void add_locks(struct report *report, const struct trace *trace, const st
     EACH (lock, openmp->locks) {
         const char *name = trace->functions.items[lock->function].name;
         const char *site = trace_site_text(trace, lock->site);
+        char *place = site != NULL ? xasprintf(" at %s", site) : NULL;
 
-        TABLE_ADD(table, cell_label(name, site), cell_text(name), cell_text(site),
+        TABLE_ADD(table, cell_label(0, name, place ?: ""), cell_text(name), cell_text(site),
                   cell_count(lock->calls), cell_ticks(trace, lock->wait),
                   cell_ticks(trace, lock->longest_wait));
+        free(place);
     }
 }
 

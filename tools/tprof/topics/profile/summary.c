@@ -56,7 +56,10 @@ static void add_row(struct table *table, const struct trace *trace,
         *ARRAY_ADD(cells) = fixed[i];
     for (size_t i = 0; i < counters; i++)
         *ARRAY_ADD(cells) = cell_number(total->counts[i]);
-    *ARRAY_ADD(cells) = cell_text(function->label);
+    /* A construct has a file and a line, but only its arguments tell a template from its kin. */
+    *ARRAY_ADD(cells) = function->paradigm == OTF2_PARADIGM_OPENMP
+                            ? cell_label(0, function->label, "")
+                            : cell_text(function->label);
     table_add(table, cells.items, cells.count);
     free(cells.items);
 }
