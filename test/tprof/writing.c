@@ -97,6 +97,7 @@ Test(writing, a_failed_tau_export_leaves_no_profile)
         "strace -o calls -e inject=write:error=ENOSPC:when=2 tprof export --to tau -o out r",
         "No space left");
     cr_assert_str_empty(run_ok("ls out"));
+    assert_contains(run_expecting(2, TPROF "export --to tau -o - r").err, "is a folder");
     cr_assert_str_eq(run_ok("tprof export --to tau -o out r; ls out"),
                      "profile.0.0.0\nprofile.1.0.0\n");
 }

@@ -94,6 +94,9 @@ static int run_export(const struct call *call)
     if (format == NULL || path == NULL || call->operand_count > 1)
         return fail(STATUS_WRONG_CALL,
                     "use tprof export --to perfetto|folded|pprof|tau -o PATH [RESULT]");
+    if (strcmp(format, "tau") == 0 && strcmp(path, "-") == 0)
+        return fail(STATUS_WRONG_CALL,
+                    "tau is a folder of files, and cannot go to standard output");
 
     int status = call_open(call, call->operand_count > 0 ? call->operands[0] : NULL, &trace);
 
