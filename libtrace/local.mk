@@ -4,41 +4,40 @@ PATCH_SOURCES = libtrace/record/code_layout.c libtrace/record/code_layout.h \
 	libtrace/record/patch_x86.h
 RECORDER_SOURCES = libtrace/adapter.h $(PATCH_SOURCES) libtrace/record/address_map.c \
 	libtrace/record/address_map.h libtrace/record/allocator.c libtrace/record/allocator.h \
-	libtrace/record/converter.c libtrace/record/converter.h \
-	libtrace/record/definitions.c libtrace/record/definitions.h libtrace/record/emit.c \
-	libtrace/record/emit.h libtrace/record/events.c libtrace/record/filter.c \
-	libtrace/record/filter.h libtrace/record/flush.c libtrace/record/flush.h \
-	libtrace/record/fold.c libtrace/record/hook_cost.c libtrace/record/hook_cost.h \
-	libtrace/record/hook_fast_path.h libtrace/record/hooks.c libtrace/record/launcher.c \
-	libtrace/record/launcher.h libtrace/record/location.c libtrace/record/location.h \
-	libtrace/record/lock.c libtrace/record/lock.h libtrace/record/mapped_file.c \
-	libtrace/record/mapped_file.h libtrace/record/messages.c libtrace/record/messages.h \
-	libtrace/record/metrics.c libtrace/record/metrics.h libtrace/record/module_search.c \
-	libtrace/record/module_search.h libtrace/record/modules.c libtrace/record/modules.h \
-	libtrace/record/observers.c libtrace/record/observers.h libtrace/record/pause.c \
+	libtrace/record/converter.c libtrace/record/converter.h libtrace/record/definitions.c \
+	libtrace/record/definitions.h libtrace/record/emit.c libtrace/record/emit.h \
+	libtrace/record/environment.c libtrace/record/environment.h libtrace/record/events.c \
+	libtrace/record/filter.c libtrace/record/filter.h libtrace/record/flush.c \
+	libtrace/record/flush.h libtrace/record/fold.c libtrace/record/hook_cost.c \
+	libtrace/record/hook_cost.h libtrace/record/hook_fast_path.h libtrace/record/hooks.c \
+	libtrace/record/launcher.c libtrace/record/launcher.h libtrace/record/location.c \
+	libtrace/record/location.h libtrace/record/lock.c libtrace/record/lock.h \
+	libtrace/record/mapped_file.c libtrace/record/mapped_file.h libtrace/record/messages.c \
+	libtrace/record/messages.h libtrace/record/metrics.c libtrace/record/metrics.h \
+	libtrace/record/module_search.c libtrace/record/module_search.h libtrace/record/modules.c \
+	libtrace/record/modules.h libtrace/record/named_regions.c libtrace/record/named_regions.h \
+	libtrace/record/observers.c libtrace/record/observers.h libtrace/record/own_stack.c \
+	libtrace/record/own_stack.h libtrace/record/pause.c libtrace/record/phases.c \
 	libtrace/record/private_path.c libtrace/record/process.c libtrace/record/process.h \
 	libtrace/record/process_files.c libtrace/record/process_files.h libtrace/record/properties.c \
 	libtrace/record/rank.c libtrace/record/rank.h libtrace/record/recorder.c \
 	libtrace/record/recorder.h libtrace/record/regions.c libtrace/record/regions.h \
 	libtrace/record/result.c libtrace/record/result.h libtrace/record/result_claim.c \
 	libtrace/record/result_claim.h libtrace/record/result_name.c libtrace/record/result_name.h \
-	libtrace/record/result_paths.c libtrace/record/result_paths.h libtrace/record/shadow_stack.c \
-	libtrace/record/shadow_stack.h libtrace/record/shutdown.c libtrace/record/shutdown.h \
+	libtrace/record/result_paths.c libtrace/record/result_paths.h libtrace/record/run_notes.c \
+	libtrace/record/run_notes.h libtrace/record/sanitizer.c libtrace/record/sanitizer.h \
+	libtrace/record/shadow_stack.c libtrace/record/shadow_stack.h libtrace/record/shutdown.c \
+	libtrace/record/shutdown.h libtrace/record/side_task.c libtrace/record/side_task.h \
 	libtrace/record/signal_mask.c libtrace/record/signal_mask.h libtrace/record/space.c \
 	libtrace/record/space.h libtrace/record/startup.c libtrace/record/stop.c \
 	libtrace/record/stop.h libtrace/record/storage.c libtrace/record/storage.h \
 	libtrace/record/stream.c libtrace/record/stream.h libtrace/record/suspend_threads.c \
 	libtrace/record/suspend_threads.h libtrace/record/thread.c libtrace/record/thread.h \
 	libtrace/record/throttle.c libtrace/record/throttle.h libtrace/record/ticks.c \
-	libtrace/record/wrap.h libtrace/record/wrap_dlclose.c libtrace/record/wrap_exec.c \
-	libtrace/record/wrap_exit.c libtrace/record/wrap_longjmp.c \
-	libtrace/record/named_regions.c libtrace/record/named_regions.h libtrace/record/phases.c \
-	libtrace/record/environment.c libtrace/record/environment.h libtrace/record/sanitizer.h \
-	libtrace/record/sanitizer.c \
-	libtrace/record/side_task.c libtrace/record/side_task.h libtrace/record/watcher.c \
-	libtrace/record/watcher.h libtrace/record/run_notes.c libtrace/record/run_notes.h \
-	libtrace/record/own_stack.c libtrace/record/own_stack.h libtrace/record/worker.c \
-	libtrace/record/worker.h libtrace/record/wrap_dlopen.c libtrace/record/wrap_thread_name.c
+	libtrace/record/watcher.c libtrace/record/watcher.h libtrace/record/worker.c \
+	libtrace/record/worker.h libtrace/record/wrap.h libtrace/record/wrap_dlclose.c \
+	libtrace/record/wrap_dlopen.c libtrace/record/wrap_exec.c libtrace/record/wrap_exit.c \
+	libtrace/record/wrap_longjmp.c libtrace/record/wrap_thread_name.c
 
 include libtrace/record/filter/local.mk
 include libtrace/sampler/local.mk
