@@ -48,6 +48,10 @@ void tprof_phase_begin(const char *text, size_t length)
     /* That is said at each thread's first phase, because the child of a fork inherits the names. */
     if (UNLIKELY(thread->region_capacity == 0))
         tprof_keep_process();
+    if (UNLIKELY(length > MAX_REGION_NAME))
+        tprof_note("The names of phases were cut off after %d bytes, so those that differ only "
+                   "later count as one.",
+                   MAX_REGION_NAME);
 
     const struct named_region *named = region_of_name(phase_name(text, length));
     uint32_t region = named != NULL ? named->region : TPROF_NO_REGION;
