@@ -106,6 +106,14 @@ bool identity_shares_clocks(const struct spool_identity *a, const struct spool_i
            a->time_namespace == b->time_namespace;
 }
 
+bool identity_proc_is_own(void)
+{
+    char link[16] = "";
+
+    SYS(readlinkat, AT_FDCWD, "/proc/self", link, sizeof link - 1);
+    return strtol(link, NULL, 10) == SYS(getpid, 0);
+}
+
 enum liveness identity_liveness(const struct spool_identity *other,
                                 const struct spool_identity *self)
 {
@@ -117,7 +125,7 @@ enum liveness identity_liveness(const struct spool_identity *other,
         return MAY_BE_ALIVE;
     if (other->pid == 0 || other->pid > INT32_MAX || SYS(kill, other->pid, 0) == -ESRCH)
         return IS_GONE;
-    if (!read_status_of(other->pid, &status))
+    if (!identity_proc_is_own() || !read_status_of(other->pid, &status))
         return SYS(kill, other->pid, 0) == -ESRCH ? IS_GONE : MAY_BE_ALIVE;
     /* A start time is shown in the reader's time namespace. */
     if (other->time_namespace == self->time_namespace && status.start_time != other->start_time)

@@ -23,6 +23,10 @@ bool identity_from_token(const char *token, struct spool_identity *identity);
 /* Whether both processes read the same clocks. */
 bool identity_shares_clocks(const struct spool_identity *a, const struct spool_identity *b);
 
+/* Whether /proc knows processes by the ids that this one does. In a PID namespace that has not
+ * mounted its own, an id there is some other process's. */
+bool identity_proc_is_own(void);
+
 enum liveness {
     IS_GONE,
     IS_ALIVE,

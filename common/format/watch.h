@@ -10,7 +10,8 @@
 
 #include <limits.h>
 
-/* Holds the token (identity.h) of the watcher, for the processes that a traced one starts. */
+/* Holds the token (identity.h) of the watcher, for the processes that a traced one starts. A token
+ * with the id 0 tells them to start none, because that process would adopt it. */
 #define WATCH_VARIABLE "TPROF_WATCHER"
 
 /* The watcher reads requests from a pipe on its standard input, which a process opens anew through

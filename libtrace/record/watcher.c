@@ -11,10 +11,21 @@
 #include <inttypes.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 
 static char program[PATH_MAX];
 static struct spool_identity watcher; /* its pid is 0 if there is none */
+static bool is_barred; /* a watcher that this process started would disturb it or an ancestor */
 static struct watch_request request;
+
+/* The first process of a PID namespace adopts orphans too. */
+static bool adopts_orphans(void)
+{
+    int is_reaper = 0;
+
+    SYS(prctl, PR_GET_CHILD_SUBREAPER, &is_reaper);
+    return is_reaper || recorder.header->identity.pid == 1;
+}
 
 void watcher_locate(void)
 {
@@ -25,8 +36,11 @@ void watcher_locate(void)
         return;
     tprof_private_path(program, sizeof program, "tprof-watch");
     inherited = recorder.header->identity;
-    if (token != NULL && identity_from_token(token, &inherited))
+    if (token != NULL && identity_from_token(token, &inherited)) {
         watcher = inherited;
+        is_barred = watcher.pid == 0;
+    }
+    is_barred |= adopts_orphans();
 }
 
 static bool fill_request(enum watch_request_kind kind, const char *path)
@@ -94,29 +108,37 @@ static int start_orphan(void *unused)
     return 0;
 }
 
-/* An orphan would become this process's child after all. */
-static bool adopts_orphans(void)
+/* The first child in a new PID namespace takes the namespace with it when it ends. Until there is
+ * one, the link leads nowhere. */
+static bool has_children_in_other_namespace(void)
 {
-    int is_reaper = 0;
+    static const char link[] = "/proc/thread-self/ns/pid_for_children";
+    struct stat status = {0};
 
-    SYS(prctl, PR_GET_CHILD_SUBREAPER, &is_reaper);
-    return is_reaper || recorder.header->identity.pid == 1;
+    return SYS(newfstatat, AT_FDCWD, link, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+           (SYS(newfstatat, AT_FDCWD, link, &status, 0) != 0 ||
+            status.st_ino != recorder.header->identity.pid_namespace);
 }
 
 static void start_watcher(void)
 {
     watcher.pid = 0;
-    if (!adopts_orphans())
+    is_barred |= adopts_orphans();
+    if (!is_barred && !has_children_in_other_namespace())
         side_task_run_unseen(start_orphan, NULL);
 }
 
 void watcher_add_process(void)
 {
     struct spool_pulse *pulse = &((struct spool_process_file *)recorder.header)->pulse;
+    bool can_be_seen = identity_proc_is_own();
 
     watcher_locate();
     pulse->exits_unseen = module_search_program_is_go();
-    if (!fill_request(WATCH_PROCESS, process_path("")))
+    /* Across PID namespaces, the watcher's id would lead to the input of some other process. */
+    if (watcher.pid_namespace != recorder.header->identity.pid_namespace || !can_be_seen)
+        watcher.pid = 0;
+    if (!can_be_seen || !fill_request(WATCH_PROCESS, process_path("")))
         return;
     if (with_descriptor(send_request, NULL) != 0)
         start_watcher();
@@ -142,8 +164,12 @@ void watcher_export(void)
 {
     static char token[IDENTITY_TOKEN_SIZE];
 
-    if (watcher.pid != 0) {
-        identity_token(&watcher, token);
-        environment_set(WATCH_VARIABLE, token);
+    if (watcher.pid == 0 && !is_barred)
+        return;
+    if (watcher.pid == 0) {
+        watcher = recorder.header->identity;
+        watcher.pid = 0;
     }
+    identity_token(&watcher, token);
+    environment_set(WATCH_VARIABLE, token);
 }
