@@ -14,9 +14,11 @@
 #include "libtrace/record/result.h"
 #include "libtrace/record/result_name.h"
 #include "libtrace/record/result_paths.h"
+#include "libtrace/record/space.h"
 #include "libtrace/record/storage.h"
 #include "libtrace/record/thread.h"
 #include "libtrace/record/watcher.h"
+#include "libtrace/record/worker.h"
 
 #include <stdio.h>
 
@@ -59,7 +61,9 @@ static void begin_recording(void)
 static void open_files(bool is_first)
 {
     bool is_root = false;
-    int error = result_enter(is_first || recorder.header->is_kept, &is_root);
+    int error = space_allows_a_buffer()
+                    ? result_enter(is_first || recorder.header->is_kept, &is_root)
+                    : -EFBIG;
 
     recorder.header->is_root = is_root;
     error = error == 0 ? storage_open() : error;
@@ -109,6 +113,8 @@ static void keep_as_program(void *unused)
 {
     (void)unused;
     process_keep(SPOOL_KEPT_AS_PROGRAM);
+    if (recorder_has_files())
+        worker_note_early_ones();
 }
 
 void tprof_keep_process(void)

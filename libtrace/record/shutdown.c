@@ -23,6 +23,7 @@
 #include <stdlib.h>
 
 static int quick_status;
+static bool is_registered_late;
 
 static int read_peak_memory(void *unused)
 {
@@ -63,7 +64,12 @@ static void trim_helper(void)
 /* Needs the lock. Returns whether the converter has work to do for this process. */
 static bool close_files(enum spool_state state, int status)
 {
-    bool has_files = recorder_has_files(), is_kept = recorder.header->is_kept;
+    bool has_files = recorder_has_files();
+
+    if (has_files)
+        worker_end();
+
+    bool is_kept = recorder.header->is_kept;
     bool is_in_result = recorder.process_folder[0] != '\0' && recorder.result[0] != '\0';
     bool must_convert = is_in_result && ((has_files && is_kept) || claim_holds_token());
 
@@ -71,7 +77,6 @@ static bool close_files(enum spool_state state, int status)
         return must_convert;
     recorder.header->exit_status = status & 0xff;
     write_final_header(state);
-    worker_note_if_left_out();
     /* The archive leaves helpers out as soon as the run has one kept process. */
     if (!is_kept && sys_exists(result_path(SPOOL_KEPT))) {
         storage_discard();
@@ -180,8 +185,17 @@ static void on_quick_exit(void)
     shutdown_process(quick_status);
 }
 
-void shutdown_register(void)
+/* A handler that is registered while the destructors run is called after the last of them. */
+__attribute__((destructor)) static void register_late(void)
 {
-    on_exit(at_exit, NULL);
+    if (is_registered_late)
+        on_exit(at_exit, NULL);
+}
+
+void shutdown_register(bool is_late)
+{
+    is_registered_late = is_late;
+    if (!is_late)
+        on_exit(at_exit, NULL);
     at_quick_exit(on_quick_exit);
 }

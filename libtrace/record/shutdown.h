@@ -5,8 +5,9 @@
 
 /* Has exit and quick_exit call shutdown_process. Call it from the library's constructor. That runs
  * before the C library registers the exit handler that calls all destructors, so the handler
- * registered here runs after them. */
-void shutdown_register(void);
+ * registered here runs after them. `is_late` says that the program may be running already, and have
+ * exit handlers that must come first too. */
+void shutdown_register(bool is_late);
 
 /* Ends the recording and has the spool converted. Safe in a signal handler. */
 void shutdown_process(int status);

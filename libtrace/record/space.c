@@ -34,6 +34,11 @@ uint64_t space_file_size_limit(void)
     return limit.rlim_cur;
 }
 
+bool space_allows_a_buffer(void)
+{
+    return space_file_size_limit() >= SMALLEST_BUFFER;
+}
+
 /* The converter's file for these words is larger than the spool's, and has the same limit. */
 bool space_file_can_hold(uint64_t words)
 {

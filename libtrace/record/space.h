@@ -20,6 +20,9 @@ void space_give_back(size_t size);
 /* RLIMIT_FSIZE in bytes. A write beyond it would raise SIGXFSZ in the program. */
 uint64_t space_file_size_limit(void);
 
+/* Whether that limit leaves room for the smallest buffer. */
+bool space_allows_a_buffer(void);
+
 /* Whether a stream of this many words stays within that limit, also once it is converted. */
 bool space_file_can_hold(uint64_t words);
 

@@ -27,17 +27,27 @@ static void load_adapter(const char *what, const char *library, bool needs_prelo
         tprof_warn("%s cannot be recorded: %s", what, dlerror());
 }
 
-/* If the recorder is loaded late, as by dlopen, the C library's empty hooks take precedence. */
-static void check_hooks(void)
+/* If the recorder is loaded late, as by dlopen, the C library's empty hooks take precedence.
+ * Returns the file whose hooks do, or NULL. */
+static const char *file_with_other_hooks(void)
 {
     Dl_info ours, found;
 
-    if (dladdr(&recorder, &ours) != 0 &&
-        dladdr(dlsym(RTLD_DEFAULT, "__cyg_profile_func_enter"), &found) != 0 &&
-        found.dli_fbase != ours.dli_fbase)
+    return dladdr(&recorder, &ours) != 0 &&
+                   dladdr(dlsym(RTLD_DEFAULT, "__cyg_profile_func_enter"), &found) != 0 &&
+                   found.dli_fbase != ours.dli_fbase
+               ? found.dli_fname
+               : NULL;
+}
+
+static void check_hooks(void)
+{
+    const char *file = file_with_other_hooks();
+
+    if (file != NULL)
         tprof_warn("functions are not recorded, because the hooks of %s come first; link the "
                    "program with tracecc, or start it under tracerun",
-                   found.dli_fname);
+                   file);
 }
 
 static void load_adapters(void)
@@ -55,7 +65,7 @@ static void prepare_for_exit_and_fork(void)
     bool is_held = tprof_hold();
 
     converter_locate();
-    shutdown_register();
+    shutdown_register(file_with_other_hooks() != NULL);
     pthread_atfork(NULL, NULL, process_start_or_restart);
     if (is_held)
         tprof_release();

@@ -43,41 +43,78 @@ static bool is_kept(const struct spool_identity *process)
     return true;
 }
 
-static bool has_kept_ancestor(void)
+/* Returns whether `visit` returns true for one of the process's ancestors, the nearest first. */
+static bool any_ancestor(bool (*visit)(const struct spool_identity *))
 {
     struct spool_identity ancestor = recorder.header->identity;
 
     for (int i = 0; i < MAX_GENERATIONS && ancestor.parent_pid > 0; i++) {
         identity_of_other(ancestor.parent_pid, &ancestor);
-        if (is_kept(&ancestor))
+        if (visit(&ancestor))
             return true;
     }
     return false;
 }
 
+static uint64_t least_bytes(void)
+{
+    return is_fork_of_kept ? 1 : LEAST_BYTES_AFTER_EXEC;
+}
+
 static void keep_if_worker(void *unused)
 {
     (void)unused;
-    if (is_fork_of_kept || has_kept_ancestor())
+    if (is_fork_of_kept || any_ancestor(is_kept))
         process_keep(SPOOL_KEPT_FOR_IO);
 }
 
+/* A program may start its workers before it is kept itself, as one that forks before MPI_Init does.
+ * So the question is asked again whenever the bytes pass a power of two, and at the end. */
 void tprof_moved_file_bytes(uint64_t bytes)
 {
     if (LIKELY(LOAD(LOAD(recorder.header)->is_kept)))
         return;
 
-    uint64_t least = is_fork_of_kept ? 1 : LEAST_BYTES_AFTER_EXEC;
     uint64_t before = __atomic_fetch_add(&moved_bytes, bytes, __ATOMIC_RELAXED);
+    uint64_t after = before + bytes;
 
-    if (before < least && before + bytes >= least)
+    if (after >= least_bytes() && (before ^ after) > before)
         call_locked(keep_if_worker, NULL);
 }
 
-void worker_note_if_left_out(void)
+static bool leave_mark_for(const struct spool_identity *ancestor)
 {
-    if (!recorder.header->is_kept && moved_bytes > 0 && has_kept_ancestor())
+    char token[IDENTITY_TOKEN_SIZE];
+
+    identity_token(ancestor, token);
+    sys_mkdir(result_path(SPOOL_EARLY_IO));
+    /* If the mark is there, so are those of the older ancestors. */
+    return sys_create(result_entry_path(SPOOL_EARLY_IO, token)) != 0;
+}
+
+void worker_end(void)
+{
+    if (recorder.header->is_kept || recorder.header->is_root || moved_bytes == 0)
+        return;
+
+    bool is_large = moved_bytes >= least_bytes();
+
+    if (!any_ancestor(is_kept)) {
+        if (is_large)
+            any_ancestor(leave_mark_for);
+    } else if (is_large) {
+        process_keep(SPOOL_KEPT_FOR_IO);
+    } else {
         run_note((struct run_note){
             PROPERTY_NOTE, IO_UNRECORDED "of ", recorder.program_name,
             " is left out: the program started it, but it moved less than 1 MiB", false});
+    }
+}
+
+void worker_note_early_ones(void)
+{
+    if (sys_exists(result_entry_path(SPOOL_EARLY_IO, recorder.token)))
+        run_note((struct run_note){PROPERTY_NOTE, IO_UNRECORDED "of processes that ended before ",
+                                   recorder.program_name,
+                                   " first used MPI, OpenMP or OpenCL is left out", false});
 }

@@ -54,7 +54,7 @@ Test(harmless, no_limit_on_a_files_size_raises_a_signal)
     run_ok("for size in 0 1 20 700 5000 70000; do\n"
            "  prlimit --fsize=$size tracerun -o result$size cat /etc/passwd 2>&1 | cat >out\n"
            "  grep -q ^root: out\n"
-           "done");
+           "done; test ! -e result0");
 }
 
 Test(harmless, threads_that_start_together_do_not_poll)
@@ -76,6 +76,50 @@ Test(harmless, the_program_finds_no_thread_child_or_signal_of_the_watcher)
                     "plain/delicate prepares - ./delicate looks-for-company");
     assert_same_run("plain/delicate prepares reaper plain/delicate looks-for-company",
                     "plain/delicate prepares reaper ./delicate looks-for-company");
+}
+
+Test(harmless, a_program_that_adopts_orphans_finds_only_its_own_children)
+{
+    static const char *const starters[] = {"plain/delicate prepares reaper",
+                                           "unshare -rpf --mount-proc"};
+
+    build(toolchains, "delicate");
+    for (size_t i = 0; i < 2; i++) {
+        assert_contains(run_ok("timeout 20 %s ./delicate counts-children", starters[i]),
+                        "3 children");
+        /* The shell passes its children on to the program that replaces it. */
+        assert_contains(run_ok("timeout 20 %s tracerun sh -ec 'cat /etc/passwd >copy;"
+                               " exec plain/delicate counts-children'",
+                               starters[i]),
+                        "3 children");
+    }
+}
+
+Test(harmless, the_programs_first_child_is_the_first_of_its_new_namespace)
+{
+    cr_assert_eq(number_in(run_ok("unshare -rp tracerun sh -ec 'sh -c \"echo \\$\\$\"; true'")), 1);
+}
+
+/* The inner namespace sees the outer one's /proc, where the small ids are those of the sleepers. */
+Test(harmless, a_proc_of_another_namespace_misleads_nobody)
+{
+    run_ok("echo precious >input; cat >inner.sh <<'EOF'\n"
+           "read line <input; cat input >copy; tprof summary result >profile\n"
+           "test -d result/traces.spool\n"
+           "EOF\n"
+           "unshare -rpf --mount-proc bash -ec 'for i in {1..9}; do sleep 60 <input & done\n"
+           "  sleep 0.05; unshare -pf sh -ec \"tracerun -o result sh -e inner.sh; true\"'");
+    assert_contains(run_ok("cat input"), "precious");
+    cr_assert(is_complete(report("info result")));
+}
+
+Test(harmless, exit_handlers_get_their_signals_when_the_recorder_is_loaded_late)
+{
+    build(toolchains, "delicate");
+    run_ok("echo 'void f(void) {}' >late.c; TPROF_CC=gcc tracecc -shared -fPIC late.c -o late.so");
+    assert_contains(run_ok("TPROF_DIR=result plain/delicate loads-a-library-last ./late.so"),
+                    "caught");
+    run_ok("test -f result/traces.otf2");
 }
 
 /* Clang 14's ThreadSanitizer cannot place its memory unless address randomisation is off. */

@@ -37,6 +37,20 @@ Test(unseen, the_io_of_a_started_program_is_recorded_or_named)
     assert_contains(run_ok("tprof io result"), "File I/O of cksum is left out");
 }
 
+Test(unseen, a_worker_that_starts_before_the_program_is_kept_is_recorded_or_named)
+{
+    run_ok("TPROF_CC=gcc tracecc -finstrument-functions-exclude-function-list=main " PROGRAMS
+           "/ending.c -o ending; head -c %d /dev/zero >sample",
+           MEBIBYTE);
+    for (int later = 0; later <= 3; later += 3) {
+        run_ok("rm -rf result; TPROF_DIR=result ./ending forks-early %d", later);
+        cr_assert_eq(number_at(row_of_file("sample"), "bytes_read"), (1 + later) * MEBIBYTE);
+        assert_lacks(run_ok("tprof io result"), "left out");
+    }
+    run_ok("rm -r result; TPROF_DIR=result ./ending forks-early never");
+    assert_contains(run_ok("tprof io result"), "processes that ended before ending first used");
+}
+
 Test(unseen, a_static_program_behind_a_script_is_named)
 {
     static const char *const starters[] = {

@@ -2,6 +2,7 @@
 #include "common.h"
 
 #include <dirent.h>
+#include <dlfcn.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -145,6 +146,41 @@ UNTRACED void looks_for_company(void)
     printf("a child %d\n", waitpid(-1, NULL, WNOHANG | __WALL) != -1);
 }
 
+/* Prints how many children it finds after it has forked three. */
+UNTRACED void counts_children(void)
+{
+    int count = 0;
+
+    for (int i = 0; i < 3; i++) {
+        if (fork() == 0) {
+            a();
+            _exit(0);
+        }
+    }
+    while (wait(NULL) > 0)
+        count++;
+    printf("%d children\n", count);
+}
+
+UNTRACED void say_caught(int number)
+{
+    (void)number;
+    puts("caught");
+}
+
+UNTRACED void raise_a_signal(void)
+{
+    raise(SIGUSR1);
+}
+
+UNTRACED void loads_a_library_last(void)
+{
+    signal(SIGUSR1, say_caught);
+    atexit(raise_a_signal);
+    if (dlopen(arguments[2], RTLD_NOW) == NULL)
+        exit(1);
+}
+
 /* Runs the rest of its arguments with SIGCHLD blocked, as a reaper of orphans or not. */
 UNTRACED void prepares(void)
 {
@@ -195,6 +231,8 @@ int main(int argc, char **argv)
                                                 {"uses-up-descriptors", uses_up_descriptors},
                                                 {"starts-many-threads", starts_many_threads},
                                                 {"looks-for-company", looks_for_company},
+                                                {"counts-children", counts_children},
+                                                {"loads-a-library-last", loads_a_library_last},
                                                 {"prepares", prepares},
                                                 {"names-threads", names_threads},
                                                 {NULL, NULL}};

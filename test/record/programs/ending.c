@@ -70,6 +70,26 @@ UNTRACED void forks_workers(void)
     }
 }
 
+/* The worker reads the sample once before the program's first recorded call, and then as often as
+ * the argument says. With "never" it has ended by then. */
+UNTRACED void forks_early(void)
+{
+    pid_t child = fork();
+
+    if (child == 0) {
+        read_sample();
+        if (!asks_for("never"))
+            raise(SIGSTOP);
+        for (long i = strtol(arguments[2], NULL, 10); i > 0; i--)
+            read_sample();
+        _exit(0);
+    }
+    waitpid(child, NULL, WUNTRACED);
+    a();
+    if (!asks_for("never") && kill(child, SIGCONT) == 0)
+        await(child);
+}
+
 UNTRACED void runs(void)
 {
     a();
@@ -88,6 +108,7 @@ int main(int argc, char **argv)
                                                 {"exits-raw", exits_raw},
                                                 {"becomes-a-daemon", becomes_a_daemon},
                                                 {"forks-workers", forks_workers},
+                                                {"forks-early", forks_early},
                                                 {"runs", runs},
                                                 {"loads", loads},
                                                 {NULL, NULL}};
