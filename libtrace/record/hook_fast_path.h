@@ -33,10 +33,14 @@ ALWAYS_INLINE bool enter_fast(struct tprof_thread *thread, const void *function,
     const struct frame *parent = frame++;
 
     /* A callee's stack pointer is below its caller's, or equal to it if the call is inlined. If
-     * not, or if this same call is open already, the slow path must repair the shadow stack. */
-    for (; UNLIKELY(parent->stack_pointer <= stack_pointer); parent--)
+     * not, or if this same call is open already, the slow path must repair the shadow stack. The
+     * search ends at a phase, because a program may leave any number of those open. */
+    for (; UNLIKELY(parent->stack_pointer <= stack_pointer); parent--) {
         if (parent->stack_pointer < stack_pointer || parent->site == site)
             return false;
+        if (parent->site == FRAME_OUTLIVES)
+            break;
+    }
     if (UNLIKELY(frame > thread->last_frame))
         return false;
     frame->function = function;

@@ -105,8 +105,10 @@ const struct frame *stack_innermost_alive(const struct tprof_thread *thread,
             frame--;
     }
     /* Inlined calls share a stack pointer. But if one of them was entered from this very site, it
-     * must have ended, since an inlined call cannot be inside itself. */
-    for (const struct frame *inlined = frame; inlined->stack_pointer == stack_pointer; inlined--)
+     * must have ended, since an inlined call cannot be inside itself. As in enter_fast, the search
+     * ends at a phase. */
+    for (const struct frame *inlined = frame;
+         inlined->stack_pointer == stack_pointer && inlined->site != FRAME_OUTLIVES; inlined--)
         if (inlined->site == site)
             return inlined - 1;
     return frame;

@@ -156,3 +156,24 @@ Test(stack, the_recorder_has_no_data_race)
     cr_assert_eq(count_of(outcome.err, "ThreadSanitizer"), 0, "%s", outcome.err);
     cr_assert_eq(calls_of(report("summary result"), "race"), 4);
 }
+
+static double instructions_with_open_phases(int count)
+{
+    return number_in(run_ok("rm -rf result; TPROF_THROTTLE=off TPROF_DIR=result valgrind -q"
+                            " --tool=callgrind --toggle-collect=leak --callgrind-out-file=counts"
+                            " ./leak %d; sed -n 's/^totals: //p' counts",
+                            count));
+}
+
+Test(stack, an_inlined_call_costs_no_more_below_many_open_phases)
+{
+    write_text("leak.c", "#include <stdlib.h>\n#include <tprof.h>\nvolatile int sum;\n"
+                         "static inline __attribute__((always_inline)) void inner(int n)\n"
+                         "{ for (int i = 0; i < n; i++) sum++; if (sum == -1) abort(); }\n"
+                         "__attribute__((noipa)) void leak(int n) { while (n--) "
+                         "tprof_begin(\"x\"), inner(sum & 1); }\n"
+                         "int main(int n, char **w) { leak(atoi(w[1])); }\n");
+    run_ok("TPROF_CC=gcc tracecc -O2 leak.c -o leak");
+    cr_assert_lt(instructions_with_open_phases(5000), 15 * instructions_with_open_phases(500));
+    cr_assert_gt(calls_of(report("summary result"), "inner"), 0);
+}
