@@ -119,6 +119,10 @@ void shutdown_process(int status)
 
     if (tprof_in_vfork_child() || LOAD(recorder.phase) == PHASE_UNSTARTED || !is_first_shutdown())
         return;
+
+    bool had_files = recorder_has_files();
+    uint64_t mask = signals_block();
+
     /* The program has finished, so a timer that it left running must not change its status. Only
      * job control goes on working. */
     signals_restore(~(SIGNAL_BIT(SIGTSTP) | SIGNAL_BIT(SIGTTIN) | SIGNAL_BIT(SIGTTOU)));
@@ -133,6 +137,9 @@ void shutdown_process(int status)
     if (ending.must_convert)
         converter_run();
     resume_threads_soon();
+    /* at_exit has left such a process's streams to exit, which may block or raise SIGPIPE. */
+    if (!had_files)
+        signals_restore(mask);
 }
 
 static void end_program(void *unused)

@@ -2,6 +2,8 @@
  */
 #include "test/record/toolchains.h"
 
+#include <signal.h>
+
 #define CALLS 40000
 
 /* The converter starts half a second late. */
@@ -120,6 +122,16 @@ Test(harmless, exit_handlers_get_their_signals_when_the_recorder_is_loaded_late)
     assert_contains(run_ok("TPROF_DIR=result plain/delicate loads-a-library-last ./late.so"),
                     "caught");
     run_ok("test -f result/traces.otf2");
+}
+
+/* The shell's helper has no files, and its output is first written by exit. */
+Test(harmless, the_last_output_into_a_closed_pipe_raises_its_signal)
+{
+    write_text("print.c", "#include <stdio.h>\n#include <unistd.h>\n"
+                          "int main(void) { int ends[2]; pipe(ends); close(ends[0]);\n"
+                          "  dup2(ends[1], 1); printf(\"%d\", 1); }\n");
+    run_ok("gcc -w print.c -o print");
+    run_expecting(128 + SIGPIPE, "env --default-signal tracerun -c -io sh -c './print; exit'");
 }
 
 /* Clang 14's ThreadSanitizer cannot place its memory unless address randomisation is off. */
