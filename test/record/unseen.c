@@ -78,3 +78,13 @@ Test(unseen, a_library_that_is_loaded_past_the_wrappers_is_named)
     trace(toolchains, "ending", "loads");
     assert_lacks(run_ok("tprof info result"), "RTLD_DEEPBIND");
 }
+
+Test(unseen, a_phase_whose_name_is_cut_off_gets_a_note)
+{
+    write_text("long.c", "#include <tprof.h>\n"
+                         "int main(int n, char **w) { tprof_begin(w[1]); tprof_end(w[1]); }\n");
+    run_ok("tracecc long.c -o long; TPROF_DIR=whole ./long $(printf %%04096d 1)\n"
+           "TPROF_DIR=cut ./long $(printf %%04097d 1)");
+    assert_lacks(run_ok("tprof info whole"), "cut off");
+    assert_contains(run_ok("tprof info cut"), "cut off after 4096 bytes");
+}
