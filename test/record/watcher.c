@@ -43,6 +43,12 @@ Test(watcher, a_dead_run_is_as_long_as_it_lived)
     cr_assert_gt(number_at(call, "exclusive_s"), 2.29);
 }
 
+Test(watcher, a_process_lives_on_without_its_main_thread)
+{
+    build(toolchains, "ending");
+    assert_lived(let_it_hang("./ending leaves-its-main-thread", ""), "ranks.0");
+}
+
 /* A scheduler kills all processes of a job at once. The names come from the copy that the watcher
  * made while the program lived. */
 Test(watcher, it_may_die_with_the_program)
@@ -73,9 +79,10 @@ Test(watcher, a_rebuild_after_the_death_costs_no_names)
 {
     build(toolchains, "life");
     build(toolchains, "stack");
-    run_ok("cp life app; TPROF_DIR=result expect_status 137 ./app ends kill\n"
-           "until [[ -n $(find result -path '*/modules/*' ! -name '*.part') ]]; do sleep 0.01; done\n"
-           "cp stack app; cp -r result bare; rm -r bare/traces.spool/modules");
+    run_ok(
+        "cp life app; TPROF_DIR=result expect_status 137 ./app ends kill\n"
+        "until [[ -n $(find result -path '*/modules/*' ! -name '*.part') ]]; do sleep 0.01; done\n"
+        "cp stack app; cp -r result bare; rm -r bare/traces.spool/modules");
     cr_assert_eq(calls_at(report("tree result"), ".application/main/first/second/third"), 1);
     assert_lacks(run_ok("tprof info result"), "rebuilt");
     run_ok("test ! -e result/traces.spool");

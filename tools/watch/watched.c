@@ -7,6 +7,7 @@
 #include "common/format/usage.h"
 #include "tools/watch/buffers.h"
 
+#include <dirent.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -127,19 +128,41 @@ static void write_pulse(const struct watched *process)
                  sizeof process->file - start, start);
 }
 
+/* Any thread shows the memory of the process, except a main thread that has left before the others.
+ */
+static void read_memory(uint32_t pid, struct spool_pulse *pulse)
+{
+    char path[32 + NAME_MAX], status[4096];
+
+    snprintf(path, sizeof path, "/proc/%u/task", pid);
+
+    DIR *threads = opendir(path);
+
+    if (threads == NULL)
+        return;
+    for (const struct dirent *thread; (thread = readdir(threads)) != NULL;) {
+        if (thread->d_name[0] == '.')
+            continue;
+        snprintf(path, sizeof path, "/proc/%u/task/%s/status", pid, thread->d_name);
+        sys_read_text(path, status, sizeof status);
+        if (usage_bytes(status, USAGE_PEAK_RSS) != 0) {
+            pulse->peak_rss_bytes = usage_bytes(status, USAGE_PEAK_RSS);
+            pulse->peak_virtual_bytes = usage_bytes(status, USAGE_PEAK_VIRTUAL);
+            break;
+        }
+    }
+    closedir(threads);
+}
+
 /* Returns whether the process still lived after the readings, which are then its own. */
 static bool take_pulse(struct watched *process)
 {
     const struct spool_process *header = &process->file.header;
     struct spool_pulse pulse = process->file.pulse;
-    char path[32], status[4096];
     clockid_t clock;
 
     pulse.alive = clock_anchor(header->is_monotonic);
-    snprintf(path, sizeof path, "/proc/%u/status", header->identity.pid);
-    sys_read_text(path, status, sizeof status);
-    pulse.peak_rss_bytes = usage_bytes(status, USAGE_PEAK_RSS) ?: pulse.peak_rss_bytes;
-    pulse.peak_virtual_bytes = usage_bytes(status, USAGE_PEAK_VIRTUAL) ?: pulse.peak_virtual_bytes;
+    read_memory(header->identity.pid, &pulse);
     if (clock_getcpuclockid((pid_t)header->identity.pid, &clock) == 0)
         pulse.cpu_ns = clock_ns(clock) ?: pulse.cpu_ns;
     if (is_gone(process))

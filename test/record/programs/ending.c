@@ -27,6 +27,21 @@ TRACED void stand_still(void)
     pause();
 }
 
+UNTRACED void *stand_still_later(void *main_thread)
+{
+    pthread_join((pthread_t)main_thread, NULL);
+    stand_still();
+    return NULL;
+}
+
+UNTRACED void leaves_its_main_thread(void)
+{
+    pthread_t thread;
+
+    pthread_create(&thread, NULL, stand_still_later, (void *)pthread_self());
+    pthread_exit(NULL);
+}
+
 UNTRACED void exits_raw(void)
 {
     a();
@@ -105,6 +120,7 @@ UNTRACED void loads(void)
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {{"stands-still", stand_still},
+                                                {"leaves-its-main-thread", leaves_its_main_thread},
                                                 {"exits-raw", exits_raw},
                                                 {"becomes-a-daemon", becomes_a_daemon},
                                                 {"forks-workers", forks_workers},

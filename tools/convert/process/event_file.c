@@ -109,10 +109,14 @@ static void end_timeline(struct process_converter *converter, struct timeline *t
     if (timeline->time < end)
         timeline->time = end;
     timeline_close_to(timeline, 0);
-    if (location->stream == 0)
+    if (location->stream == 0) {
+        /* The main thread may have left before the others, by pthread_exit. */
+        if (timeline->time < converter->end_time)
+            timeline->time = converter->end_time;
         OTF2_EvtWriter_ProgramEnd(timeline->writer, NULL, timeline->time,
                                   header->state == SPOOL_EXITED ? header->exit_status
                                                                 : OTF2_UNDEFINED_INT64);
+    }
     location->last_time = timeline->time;
 }
 
