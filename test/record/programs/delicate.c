@@ -165,7 +165,8 @@ UNTRACED void counts_children(void)
 UNTRACED void say_caught(int number)
 {
     (void)number;
-    puts("caught");
+    if (write(STDOUT_FILENO, "caught\n", 7) < 0)
+        _exit(1);
 }
 
 UNTRACED void raise_a_signal(void)
