@@ -43,6 +43,12 @@ Test(watcher, a_dead_run_is_as_long_as_it_lived)
     cr_assert_gt(number_at(call, "exclusive_s"), 2.29);
 }
 
+Test(watcher, a_process_lives_on_without_its_main_thread)
+{
+    build(toolchains, "ending");
+    assert_lived(let_it_hang("./ending leaves-its-main-thread", ""), "ranks.0");
+}
+
 /* A scheduler kills all processes of a job at once. The names come from the copy that the watcher
  * made while the program lived. */
 Test(watcher, it_may_die_with_the_program)

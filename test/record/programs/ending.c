@@ -27,6 +27,21 @@ TRACED void stand_still(void)
     pause();
 }
 
+UNTRACED void *stand_still_later(void *main_thread)
+{
+    pthread_join((pthread_t)main_thread, NULL);
+    stand_still();
+    return NULL;
+}
+
+UNTRACED void leaves_its_main_thread(void)
+{
+    pthread_t thread;
+
+    pthread_create(&thread, NULL, stand_still_later, (void *)pthread_self());
+    pthread_exit(NULL);
+}
+
 UNTRACED void exits_raw(void)
 {
     a();
@@ -70,6 +85,26 @@ UNTRACED void forks_workers(void)
     }
 }
 
+/* The worker reads the sample once before the program's first recorded call, and then as often as
+ * the argument says. With "never" it has ended by then. */
+UNTRACED void forks_early(void)
+{
+    pid_t child = fork();
+
+    if (child == 0) {
+        read_sample();
+        if (!asks_for("never"))
+            raise(SIGSTOP);
+        for (long i = strtol(arguments[2], NULL, 10); i > 0; i--)
+            read_sample();
+        _exit(0);
+    }
+    waitpid(child, NULL, WUNTRACED);
+    a();
+    if (!asks_for("never") && kill(child, SIGCONT) == 0)
+        await(child);
+}
+
 UNTRACED void runs(void)
 {
     a();
@@ -85,9 +120,11 @@ UNTRACED void loads(void)
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {{"stands-still", stand_still},
+                                                {"leaves-its-main-thread", leaves_its_main_thread},
                                                 {"exits-raw", exits_raw},
                                                 {"becomes-a-daemon", becomes_a_daemon},
                                                 {"forks-workers", forks_workers},
+                                                {"forks-early", forks_early},
                                                 {"runs", runs},
                                                 {"loads", loads},
                                                 {NULL, NULL}};
