@@ -7,23 +7,29 @@
 #include "libtrace/record/allocator.h"
 #include "libtrace/record/lock.h"
 #include "libtrace/record/module_search.h"
+#include "libtrace/record/recorder.h"
 #include "libtrace/record/side_task.h"
 
 #include <limits.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #define LIBRARY_PATH "LD_LIBRARY_PATH"
 /* The go-between closes these descriptors, so its socket pair gets them. */
 #define OWN_END STDIN_FILENO
 #define FILTER_END STDOUT_FILENO
+/* This holds the verdicts on ten million functions. */
+#define SHARED_ROOM ((size_t)256 << 20)
 
 struct exchange {
     struct filter_request request;
     const char *module_path, *text;
     struct verdicts *verdicts;
+    bool is_shared; /* it lies in shared memory, and the verdicts follow it there */
 };
 
 static char program[PATH_MAX];
@@ -57,17 +63,25 @@ static bool transfer(long call, const void *bytes, size_t size)
     return true;
 }
 
-static struct verdicts *read_verdicts(void)
+static struct verdicts *room_for(struct exchange *exchange, size_t size)
+{
+    if (!exchange->is_shared)
+        return pages_new(size);
+    return size <= SHARED_ROOM - sizeof *exchange ? (struct verdicts *)(exchange + 1) : NULL;
+}
+
+static struct verdicts *read_verdicts(struct exchange *exchange)
 {
     struct verdicts head = {0}, *verdicts;
 
     if (!transfer(SYS_read, &head, sizeof head) ||
-        (verdicts = pages_new(verdicts_size(&head))) == NULL)
+        (verdicts = room_for(exchange, verdicts_size(&head))) == NULL)
         return NULL;
     *verdicts = head;
     if (transfer(SYS_read, verdicts->functions, verdicts_size(&head) - sizeof head))
         return verdicts;
-    pages_free(verdicts, verdicts_size(&head));
+    if (!exchange->is_shared)
+        pages_free(verdicts, verdicts_size(&head));
     return NULL;
 }
 
@@ -102,10 +116,32 @@ static int go_between(void *data)
         return 1;
     if (transfer(SYS_write, &exchange->request, sizeof exchange->request) &&
         transfer(SYS_write, exchange->text, exchange->request.text_size))
-        exchange->verdicts = read_verdicts();
+        exchange->verdicts = read_verdicts(exchange);
     SYS(close, OWN_END);
     SYS(wait4, child, NULL, 0, NULL);
     return 0;
+}
+
+/* Under valgrind the go-between has only a copy of the program's private memory. */
+static struct exchange *share(struct exchange *exchange)
+{
+    struct exchange *shared = mmap(NULL, SHARED_ROOM, PROT_READ | PROT_WRITE,
+                                   MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+    if (shared == MAP_FAILED)
+        return exchange;
+    *shared = *exchange;
+    shared->is_shared = true;
+    return shared;
+}
+
+static void trim(struct exchange *shared)
+{
+    size_t page = (size_t)getpagesize();
+    size_t used = sizeof *shared + (shared->verdicts != NULL ? verdicts_size(shared->verdicts) : 0);
+
+    used = (used + page - 1) / page * page;
+    pages_free((char *)shared + used, SHARED_ROOM - used);
 }
 
 const struct verdicts *filter_program_run(const struct module *module, const char *text,
@@ -115,10 +151,13 @@ const struct verdicts *filter_program_run(const struct module *module, const cha
 
     module_search_run(&search);
 
-    struct exchange exchange = {{search.definition, size}, module->path, text, NULL};
+    struct exchange own = {{search.definition, size}, module->path, text, NULL, false};
+    struct exchange *exchange = recorder.is_under_valgrind ? share(&own) : &own;
 
     recorder_lock();
-    side_task_run_unseen(go_between, &exchange);
+    side_task_run_unseen(go_between, exchange);
     recorder_unlock();
-    return exchange.verdicts;
+    if (exchange->is_shared)
+        trim(exchange);
+    return exchange->verdicts;
 }

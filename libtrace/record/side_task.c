@@ -5,14 +5,16 @@
 #include "libtrace/record/recorder.h"
 
 #include <sched.h>
+#include <signal.h>
 #include <sys/wait.h>
+#include <time.h>
 
 #define STACK_SIZE (32 * 1024)
 
 /* This is clone by its other name. ThreadSanitizer intercepts `clone`, and takes it for a fork. */
 int __clone(int (*work)(void *), void *stack, int flags, void *argument, ...);
 
-struct retry {
+struct call {
     int (*work)(void *);
     void *argument;
     int result;
@@ -23,8 +25,8 @@ int side_task_run(int (*work)(void *), void *argument, int flags)
     static _Alignas(16) char stacks[2][STACK_SIZE];
     static int depth;
 
-    /* valgrind cannot run such a task, and would end the program or report on the task. */
-    if (recorder.is_under_valgrind)
+    /* valgrind cannot run such a thread, and would end the program. */
+    if (recorder.is_under_valgrind && (flags & CLONE_THREAD))
         return -1;
 
     int task =
@@ -34,9 +36,23 @@ int side_task_run(int (*work)(void *), void *argument, int flags)
     return task;
 }
 
+/* valgrind prints a report for each process whose end it sees, so a timer kills this one. */
+static int work_and_vanish(void *argument)
+{
+    const struct call *call = argument;
+    struct sigevent death = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGKILL};
+    int timer = 0;
+
+    call->work(call->argument);
+    if (recorder.is_under_valgrind && SYS(timer_create, CLOCK_MONOTONIC, &death, &timer) == 0 &&
+        SYS(timer_settime, timer, 0, &(struct itimerspec){.it_value.tv_nsec = 1}, NULL) == 0)
+        SYS(ppoll, NULL, 0, &(struct timespec){.tv_sec = 1}, NULL, 0);
+    return 0;
+}
+
 void side_task_run_unseen(int (*work)(void *), void *argument)
 {
-    int task = side_task_run(work, argument, 0);
+    int task = side_task_run(work_and_vanish, &(struct call){work, argument, 0}, 0);
 
     if (task > 0)
         SYS(wait4, task, NULL, __WCLONE, NULL);
@@ -44,7 +60,7 @@ void side_task_run_unseen(int (*work)(void *), void *argument)
 
 static int retry_with_free_descriptor(void *argument)
 {
-    struct retry *retry = argument;
+    struct call *retry = argument;
 
     SYS(close, STDIN_FILENO);
     retry->result = retry->work(retry->argument);
@@ -53,7 +69,7 @@ static int retry_with_free_descriptor(void *argument)
 
 int with_descriptor(int (*work)(void *), void *argument)
 {
-    struct retry retry = {work, argument, work(argument)};
+    struct call retry = {work, argument, work(argument)};
 
     if (retry.result == -EMFILE) {
         recorder_lock();

@@ -1,6 +1,7 @@
 /* A side task is a short-lived thread or process that the recorder makes without the C library's
  * knowledge. It shares the program's memory, but has its own copy of the descriptors. Its maker
- * stands still until it has ended or called exec. */
+ * stands still until it has ended or called exec. Under valgrind it has only a copy of the memory,
+ * and cannot be a thread. */
 #ifndef TPROF_RECORD_SIDE_TASK_H
 #define TPROF_RECORD_SIDE_TASK_H
 

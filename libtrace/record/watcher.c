@@ -124,7 +124,7 @@ static void start_watcher(void)
 {
     watcher.pid = 0;
     is_barred |= adopts_orphans();
-    if (!is_barred && !has_children_in_other_namespace())
+    if (!is_barred && !recorder.is_under_valgrind && !has_children_in_other_namespace())
         side_task_run_unseen(start_orphan, NULL);
 }
 

@@ -37,6 +37,19 @@ Test(filter, the_program_sees_no_child_and_needs_no_free_descriptor)
     cr_assert_eq(calls_of(filtered("EXCLUDE other", "./unnoticed </dev/null"), "dropped"), 1);
 }
 
+Test(filter, it_applies_under_valgrind_which_reports_on_the_program_alone)
+{
+    write_text("library.c", "void dropped(void) {}\n");
+    run_ok("tracecc -shared -fPIC library.c -o library.so\n"
+           "tracecc " PROGRAMS "unnoticed.c $PWD/library.so -o unnoticed");
+    json_t *functions = filtered("EXCLUDE dropped", "valgrind ./unnoticed >out 2>log </dev/null");
+
+    cr_assert_str_eq(run_ok("cat out"), "errno 33, 0 signals, child -1\n");
+    cr_assert_str_eq(run_ok("grep -o 'ERROR SUMMARY: [0-9]*' log"), "ERROR SUMMARY: 0\n");
+    cr_assert_eq(calls_of(functions, "main"), 1);
+    cr_assert_eq(calls_of(functions, "dropped") + calls_like(functions, "+0x"), 0);
+}
+
 Test(filter, it_applies_to_constructors_that_run_before_the_recorders)
 {
     write_text("early.c", "void dropped(void) {}\n"
