@@ -2,7 +2,7 @@
 
 #include "common/base/compiler.h"
 #include "common/base/sys.h"
-#include "libtrace/adapter.h"
+#include "libtrace/record/recorder.h"
 #include "libtrace/record/sanitizer.h"
 #include "libtrace/record/signal_mask.h"
 
@@ -15,9 +15,11 @@ enum {
 };
 
 static uint32_t state;
+static uint64_t most_ticks;
 static TPROF_THREAD_LOCAL struct {
     int depth, saved_errno;
     uint64_t saved_mask;
+    uint64_t asked_at, ticks; /* `asked_at` is 0 while the process is still starting */
 } holder;
 
 void recorder_lock(void)
@@ -27,6 +29,7 @@ void recorder_lock(void)
         return;
     }
 
+    uint64_t asked_at = recorder_has_files() ? recorder_now() : 0;
     uint64_t mask = signals_block();
     uint32_t expected = FREE;
 
@@ -36,6 +39,7 @@ void recorder_lock(void)
             SYS(futex, &state, FUTEX_WAIT_PRIVATE, AWAITED, NULL);
     holder.depth = 1;
     holder.saved_mask = mask;
+    holder.asked_at = asked_at;
     holder.saved_errno = errno;
     sanitizer_look_away();
 }
@@ -44,6 +48,10 @@ void recorder_unlock(void)
 {
     if (--holder.depth > 0)
         return;
+    if (holder.asked_at != 0)
+        holder.ticks += recorder_now() - holder.asked_at;
+    if (holder.ticks > most_ticks)
+        most_ticks = holder.ticks;
     sanitizer_look_again();
     errno = holder.saved_errno;
     if (__atomic_exchange_n(&state, FREE, __ATOMIC_RELEASE) == AWAITED)
@@ -51,7 +59,13 @@ void recorder_unlock(void)
     signals_restore(holder.saved_mask);
 }
 
+uint64_t recorder_locked_ticks(void)
+{
+    return most_ticks;
+}
+
 void recorder_reset_lock_after_fork(void)
 {
+    most_ticks = holder.ticks = 0;
     state = holder.depth > 0 ? TAKEN : FREE;
 }

@@ -19,6 +19,7 @@
 #include "libtrace/record/thread.h"
 #include "libtrace/record/worker.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -61,6 +62,16 @@ static void trim_helper(void)
     }
 }
 
+static void store_setup_cost(void)
+{
+    struct spool_anchor now = clock_anchor(recorder.is_monotonic);
+    double rate = clock_rate(&recorder.header->first, &now);
+
+    if (rate > 0)
+        tprof_property(PROPERTY_SETUP_COST_NS, "%" PRIu64,
+                       (uint64_t)(1e9 * (double)recorder_locked_ticks() / rate));
+}
+
 /* Needs the lock. Returns whether the converter has work to do for this process. */
 static bool close_files(enum spool_state state, int status)
 {
@@ -76,6 +87,7 @@ static bool close_files(enum spool_state state, int status)
     if (!has_files)
         return must_convert;
     recorder.header->exit_status = status & 0xff;
+    store_setup_cost();
     write_final_header(state);
     /* The archive leaves helpers out as soon as the run has one kept process. */
     if (!is_kept && sys_exists(result_path(SPOOL_KEPT))) {

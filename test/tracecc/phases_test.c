@@ -31,6 +31,14 @@ Test(phases, each_of_many_names_has_its_row)
     assert_lacks(run_ok("tprof info result"), NO_MATCH);
 }
 
+/* The program does nothing else, and the same events under one name cost next to nothing. */
+Test(phases, setting_up_names_counts_as_the_tracers_cost)
+{
+    run_ok("tracecc " PROGRAMS "many_phases.c -o many");
+    trace("./many 100000 names");
+    cr_assert_gt(number_at(report("info result"), "overhead"), 0.15);
+}
+
 Test(phases, an_end_that_matches_no_phase_is_named)
 {
     run_ok("tracecc " PROGRAMS "many_phases.c -o many");
