@@ -37,6 +37,12 @@ Test(stored, an_archive_of_format_1_is_read)
     cr_assert_eq(calls_at(report("tree result"), ".application/main/talk/MPI_Send"), 2);
 }
 
+Test(stored, finish_fails_for_an_archive_that_lacks_a_file)
+{
+    run_ok(COPY("whole") " && tprof finish result && rm result/traces/0.evt");
+    assert_contains(run_expecting(1, "tprof finish result").err, "is damaged");
+}
+
 static void assert_finishes_the_dead_run(void)
 {
     run_ok("tprof finish result");

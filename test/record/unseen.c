@@ -17,6 +17,9 @@ Test(unseen, the_io_of_forked_workers_is_recorded)
     const json_t *info = report("info result");
 
     cr_assert_eq(number_at(row_of_file("sample"), "bytes_read"), 2000);
+    cr_assert_eq(number_at(report("snapshot result"), "io.workers.bytes_read"), 2000);
+    assert_contains(run_ok("tprof summary result"), "The sums include processes 1-2");
+    assert_lacks(run_ok("tprof io --ranks 0 result"), "The sums include");
     cr_assert_eq(process_count(info), 3);
     cr_assert_eq(number_at(info, "rank_count"), 1);
     cr_assert_str_eq(text_at(info, "processes.1.state"), "terminated");

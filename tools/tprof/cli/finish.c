@@ -1,6 +1,19 @@
 /* tprof finish: completes the archive of a run that died, or joins the shares of several hosts. */
 #include "tools/tprof/cli/command.h"
 #include "tools/tprof/cli/result.h"
+#include "tools/tprof/reader/analysis.h"
+#include "tools/tprof/reader/gaps.h"
+
+static int check_files(struct trace *trace)
+{
+    trace_check_files(trace);
+
+    int status = check_reading(trace);
+
+    if (status == STATUS_OK && (gaps_of_trace(trace) & GAP_DAMAGED || has_damaged_samples(trace)))
+        return fail(STATUS_BAD_RESULT, "%s is damaged; tprof info says how", trace->path);
+    return status;
+}
 
 static int finish_folders(const struct call *call, const char *const *folders, size_t count)
 {
@@ -15,6 +28,8 @@ static int finish_folders(const struct call *call, const char *const *folders, s
 
     int status = call_open(call, folders[0], &trace);
 
+    if (status == STATUS_OK)
+        status = check_files(trace);
     if (status == STATUS_OK)
         fail(STATUS_OK, "%s is finished", folders[0]);
     trace_close(trace);

@@ -47,6 +47,14 @@ static void note_stop(struct report *report, const struct trace *trace, const ch
                 ranks, reason, in_words(UNIT_SECONDS, earliest).text);
 }
 
+static bool has_positions(const struct trace *trace)
+{
+    EACH (location, trace->locations)
+        if (has_position(location))
+            return true;
+    return false;
+}
+
 static void note_gap(struct report *report, const struct trace *trace, enum gap gap)
 {
     bool *chosen = xcalloc(trace->processes.count, sizeof *chosen);
@@ -65,8 +73,8 @@ static void note_gap(struct report *report, const struct trace *trace, enum gap 
     if (gap == GAP_UNRECORDED)
         report_note(report, "Not recorded: %s. The figures cover the other ranks.", ranks);
     else if (gap == GAP_DIED)
-        report_note(report, "Incomplete: %s died. The figures end there; tprof info says where.",
-                    ranks);
+        report_note(report, "Incomplete: %s died. The figures end there%s.", ranks,
+                    has_positions(trace) ? "; tprof info says where" : "");
     else if (gap == GAP_UNKNOWN_END)
         report_note(report,
                     "It is not known whether %s ended normally. The figures reach to that end.",
@@ -159,6 +167,24 @@ void report_gaps(struct report *report, const struct trace *trace)
 void report_recorder_notes(struct report *report, const struct trace *trace)
 {
     note_properties(report, trace, PROPERTY_NOTE);
+}
+
+void report_other_processes(struct report *report, const struct trace *trace)
+{
+    bool *chosen = xcalloc(trace->processes.count, sizeof *chosen), has_any = false;
+
+    EACH (process, trace->processes)
+        has_any |= chosen[process->rank] = process->selected && !process->is_rank;
+
+    char *names = name_ranks(trace, chosen);
+
+    if (has_any && trace_selected_ranks(trace) > 0)
+        report_note(report,
+                    "The sums include %s beside the ranks. tprof info lists them, and --ranks "
+                    "leaves them out.",
+                    names);
+    free(names);
+    free(chosen);
 }
 
 void report_samples_hint(struct report *report, struct trace *trace)

@@ -8,6 +8,8 @@
 void report_gaps(struct report *report, const struct trace *trace);
 /* Adds what the recorder had to tell the user, such as why OpenMP could not be seen. */
 void report_recorder_notes(struct report *report, const struct trace *trace);
+/* Says so if the view has processes that are no ranks, such as workers. */
+void report_other_processes(struct report *report, const struct trace *trace);
 /* Points to tprof hotspots if the result has samples but no functions of the program's own. */
 void report_samples_hint(struct report *report, struct trace *trace);
 

@@ -134,6 +134,7 @@ static struct run_totals sum_process(const struct trace *trace, const struct pro
         run.cost = fmax(run.cost, (double)location->found.events * 1e-9 *
                                       property_number(properties, PROPERTY_EVENT_COST_NS));
     }
+    run.cost += 1e-9 * fmax(0, property_number(properties, PROPERTY_SETUP_COST_NS));
     return run;
 }
 
@@ -214,8 +215,8 @@ static void add_cost(struct report *report, const struct run_totals *run)
     if (run->cost_share > COST_WARNING)
         report_note(report,
                     "Warning: recording took about %s of the run, which is more than 5%%. tprof "
-                    "summary --sort calls shows the busiest functions; throttling or tracerun "
-                    "--filter leaves them out.",
+                    "summary --sort calls shows what is called most. tracerun --filter leaves out "
+                    "functions and phases, and --collect other kinds of calls.",
                     in_words(UNIT_FRACTION, run->cost_share).text);
     free(remark);
 }
@@ -309,8 +310,7 @@ static void add_threads(struct report *report, const struct trace *trace)
                   cell_text(location->name), cell_count(location->found.events),
                   cell_number(property_number(own, PROPERTY_CPU_SECONDS)),
                   text_of(own, PROPERTY_CPUS), cell_text(location->found.damage));
-        if (property_text(own, PROPERTY_LAST_FUNCTION) ||
-            property_text(own, PROPERTY_LAST_MPI_CALL))
+        if (has_position(location))
             TABLE_ADD(positions, cell_id(location->rank), cell_id(location->thread),
                       text_of(own, PROPERTY_LAST_FUNCTION), text_of(own, PROPERTY_LAST_MPI_CALL),
                       text_of(own, PROPERTY_LAST_CALL_SITE));

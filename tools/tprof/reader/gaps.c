@@ -78,6 +78,12 @@ bool is_complete(const struct trace *trace)
            (gaps_of_trace(trace) & GAPS_THAT_CUT) == 0;
 }
 
+bool has_position(const struct location *location)
+{
+    return property_text(&location->properties, PROPERTY_LAST_FUNCTION) != NULL ||
+           property_text(&location->properties, PROPERTY_LAST_MPI_CALL) != NULL;
+}
+
 void process_span(const struct trace *trace, const struct process *process, uint64_t *first,
                   uint64_t *last)
 {

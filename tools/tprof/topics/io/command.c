@@ -2,6 +2,7 @@
 #include "tools/tprof/cli/command.h"
 #include "common/base/sort.h"
 #include "common/format/io.h"
+#include "tools/tprof/cli/notes.h"
 #include "tools/tprof/output/cells.h"
 #include "tools/tprof/topics/io/analysis.h"
 
@@ -360,6 +361,7 @@ static int report_io(const struct call *call, struct trace *trace, struct report
     report_metadata_paths(report, trace, result);
     report_callers(report, trace, &result->entries);
     report_unrecorded(report, trace);
+    report_other_processes(report, trace);
     if (totals->failures > 0)
         report_note(report, "%s reads, writes or flushes failed or never returned.",
                     in_words(UNIT_COUNT, (double)totals->failures).text);

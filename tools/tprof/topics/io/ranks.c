@@ -31,3 +31,19 @@ struct io_of_ranks io_of_ranks(struct trace *trace)
     free(written);
     return result;
 }
+
+struct io_of_others io_of_others(struct trace *trace)
+{
+    const struct io_result *io = trace_result(trace, &io_analysis);
+    struct io_of_others sum = {0};
+
+    EACH (row, io->processes) {
+        if (trace->processes.items[row->key.process].is_rank)
+            continue;
+        sum.processes++;
+        sum.seconds += trace_seconds(trace, (double)io_ticks(&row->totals));
+        sum.bytes_read += (double)row->totals.bytes[IO_READING];
+        sum.bytes_written += (double)row->totals.bytes[IO_WRITING];
+    }
+    return sum;
+}

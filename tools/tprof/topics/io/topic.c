@@ -6,16 +6,29 @@
 
 static void add_time(const struct snapshot *snapshot)
 {
+    struct io_of_others others = io_of_others(snapshot->trace);
+
     snapshot_add_time(snapshot, "io.time_s", "Disk I/O", io_of_ranks(snapshot->trace).seconds.mean,
                       "");
+    if (others.processes > 0)
+        snapshot_add(snapshot, "io.workers.time_s", "Disk I/O of a worker", UNIT_SECONDS,
+                     others.seconds / others.processes, "mean of %u, beside the ranks",
+                     others.processes);
 }
 
 static void add_bytes(const struct snapshot *snapshot)
 {
     struct io_of_ranks io = io_of_ranks(snapshot->trace);
+    struct io_of_others others = io_of_others(snapshot->trace);
 
     snapshot_add_bytes(snapshot, "io.read", "Read by a rank", io.bytes_read, false, "");
     snapshot_add_bytes(snapshot, "io.written", "Written by a rank", io.bytes_written, false, "");
+    if (others.processes == 0)
+        return;
+    snapshot_add(snapshot, "io.workers.bytes_read", "Read by workers", UNIT_BYTES,
+                 others.bytes_read, "in all");
+    snapshot_add(snapshot, "io.workers.bytes_written", "Written by workers", UNIT_BYTES,
+                 others.bytes_written, "in all");
 }
 
 const struct topic io_topic = {

@@ -130,6 +130,7 @@ static int report_summary(const struct call *call, struct trace *trace, struct r
         add_row(table, trace, &totals, total, profile->counters.count);
     if (call_option(call, "by-thread") != NULL)
         add_threads(report, trace, profile);
+    report_other_processes(report, trace);
     report_samples_hint(report, trace);
     profile_totals_free(&totals);
     return STATUS_OK;
