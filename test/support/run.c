@@ -117,7 +117,7 @@ static int spawn_and_wait(const char *const *words, int out, int err)
 {
     posix_spawn_file_actions_t actions;
     pid_t child;
-    int status;
+    int status = 0;
 
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, 0, "/dev/null", O_RDONLY, 0);

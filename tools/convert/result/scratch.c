@@ -2,6 +2,7 @@
 
 #include "common/base/alloc.h"
 #include "common/base/compiler.h"
+#include "common/base/endings.h"
 #include "common/base/files.h"
 
 #include <errno.h>
@@ -12,8 +13,6 @@
 
 /* Another thread may still be adding files to a folder while it is deleted. */
 #define DELETE_TRIES 16
-
-static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
 /* The list only grows, so that a signal handler can walk it without a lock. */
 static struct scratch {
@@ -30,31 +29,9 @@ static void delete_folders(void)
                 break;
 }
 
-static void delete_and_die(int number)
+static void delete_at_the_end(void)
 {
-    delete_folders();
-    sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-    raise(number);
-}
-
-static sigset_t set_of_endings(void)
-{
-    sigset_t set;
-
-    sigemptyset(&set);
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        sigaddset(&set, endings[i]);
-    return set;
-}
-
-/* A signal that is ignored, as under nohup, stays ignored. */
-static void catch_endings(void)
-{
-    struct sigaction ours = {.sa_handler = delete_and_die, .sa_mask = set_of_endings()}, former;
-
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (sigaction(endings[i], NULL, &former) == 0 && former.sa_handler == SIG_DFL)
-            sigaction(endings[i], &ours, NULL);
+    at_ending_signal(delete_folders);
     atexit(delete_folders);
 }
 
@@ -71,9 +48,9 @@ static void remember(const char *path)
 char *scratch_new(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    sigset_t blocked = set_of_endings(), former;
+    sigset_t blocked = ending_signals(), former;
 
-    pthread_once(&once, catch_endings);
+    pthread_once(&once, delete_at_the_end);
     pthread_sigmask(SIG_BLOCK, &blocked, &former);
 
     char *path = make_scratch_folder();

@@ -1,10 +1,12 @@
 #include "tools/tprof/output/file.h"
 
 #include "common/base/alloc.h"
+#include "common/base/endings.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -74,57 +76,39 @@ int stdout_error(void)
     return standard.error != EPIPE ? standard.error : 0;
 }
 
-static const int ENDINGS[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+/* Only one file is written at a time, and its name has this process's id. */
+static char partial_path[PATH_MAX];
 
-/* Only one file is written at a time. */
-static struct {
-    char path[PATH_MAX];
-    struct sigaction former[NSIG];
-} partial;
-
-/* The former handler may have more to delete. */
-static void delete_partial(int number)
+static void delete_partial(void)
 {
-    unlink(partial.path);
-    sigaction(number, &partial.former[number], NULL);
-    raise(number);
+    unlink(partial_path);
 }
 
-static void catch_endings(void)
+static void delete_at_a_signal(void)
 {
-    for (size_t i = 0; i < COUNT_OF(ENDINGS); i++)
-        if (sigaction(ENDINGS[i], NULL, &partial.former[ENDINGS[i]]) == 0 &&
-            partial.former[ENDINGS[i]].sa_handler != SIG_IGN)
-            sigaction(ENDINGS[i], &(struct sigaction){.sa_handler = delete_partial}, NULL);
-}
-
-static void release_endings(void)
-{
-    for (size_t i = 0; i < COUNT_OF(ENDINGS); i++)
-        sigaction(ENDINGS[i], &partial.former[ENDINGS[i]], NULL);
+    at_ending_signal(delete_partial);
 }
 
 /* A device, a pipe, a link or a file of another owner or group must stay what it is, so it gets
  * no temporary file. */
 static int open_temporary(struct output_file *file)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
     struct stat old;
     bool exists = lstat(file->path, &old) == 0;
 
     if (exists && (!S_ISREG(old.st_mode) || old.st_nlink > 1 || old.st_uid != geteuid() ||
                    old.st_gid != getegid() || access(file->path, W_OK) != 0))
         return -1;
-    if (snprintf(partial.path, PATH_MAX, "%s.partial-%d", file->path, getpid()) >= PATH_MAX)
+    if (snprintf(partial_path, PATH_MAX, "%s.partial-%d", file->path, getpid()) >= PATH_MAX)
         return -1;
-    catch_endings();
+    pthread_once(&once, delete_at_a_signal);
 
-    int descriptor = open(partial.path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+    int descriptor = open(partial_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                           exists ? S_IRUSR | S_IWUSR : DEFFILEMODE);
 
-    if (descriptor < 0) {
-        release_endings();
+    if (descriptor < 0)
         return -1;
-    }
     if (exists)
         fchmod(descriptor, old.st_mode & ACCESSPERMS);
     file->is_partial = true;
@@ -166,7 +150,7 @@ FILE *output_stream(const struct output_file *file)
 static void discard(struct output_file *file)
 {
     if (file->is_partial)
-        unlink(partial.path);
+        unlink(partial_path);
     /* Only a regular file can be emptied, and anything else refuses with EINVAL. */
     else if (file->path != NULL && file->descriptor >= 0)
         note_failure(file, truncate(file->path, 0) != 0 && errno != EINVAL);
@@ -181,11 +165,9 @@ int output_close(struct output_file *file, bool keep)
     else if (file->descriptor >= 0)
         note_failure(file, close(file->descriptor) != 0);
     if (keep && file->error == 0 && file->is_partial)
-        note_failure(file, rename(partial.path, file->path) != 0);
+        note_failure(file, rename(partial_path, file->path) != 0);
     if (!keep || file->error != 0)
         discard(file);
-    if (file->is_partial)
-        release_endings();
 
     int error = file->error != EPIPE ? file->error : 0;
 
