@@ -15,6 +15,8 @@
 
 /* The notes that begin with this say what was not recorded, and `tprof io` repeats them. */
 #define IO_UNRECORDED "File I/O "
+/* Such a note on a helper. It does not hold in a run whose archive has the helpers. */
+#define IO_LEFT_OUT IO_UNRECORDED "of a process named "
 
 /* The kinds that begin with IO_DEFINE are definitions, and the others are records. */
 enum io_kind {

@@ -48,9 +48,6 @@
 /* Has a file for each note about the whole run: the name of a property, a blank, and its text. */
 #define SPOOL_NOTES SPOOL_FOLDER "/notes"
 #define SPOOL_MAX_NOTE 4096
-/* Has an empty file TOKEN for each process of which a descendant moved much data and ended, while
- * neither was kept. */
-#define SPOOL_EARLY_IO SPOOL_FOLDER "/early-io"
 /* Has a folder TOKEN.IMAGE for each process. IMAGE counts from 0, and rises with each exec. */
 #define SPOOL_PROCESSES SPOOL_FOLDER "/processes"
 /* Exists while the spool is about to be deleted. A process looks for it after it has made its token

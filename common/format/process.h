@@ -69,7 +69,7 @@ struct spool_process {
     uint16_t has_events;   /* some thread has begun to record */
     uint16_t is_root;      /* it claimed the result itself, and did not inherit it */
     uint32_t is_monotonic; /* ticks come from CLOCK_MONOTONIC, not the processor's counter */
-    int32_t exit_status;
+    int32_t exit_status;   /* or minus the signal that ended it, if that is known */
     struct spool_anchor first, last; /* taken at its start, and at its latest flush or its end */
     uint64_t end_time;               /* of its exit or exec, or else set by the converter */
     uint64_t stop_time;              /* when recording stopped early, if `stop` says that it did */

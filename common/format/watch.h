@@ -30,7 +30,7 @@ struct watch_request {
 
 enum spool_ending {
     SPOOL_NOT_ENDED,
-    SPOOL_ENDED_BY_EXIT, /* see `exit_status` */
+    SPOOL_ENDED_BY_EXIT,
     SPOOL_ENDED_BY_SIGNAL,
     SPOOL_ENDED_SOMEHOW, /* the kernel does not tell how */
 };
@@ -44,8 +44,8 @@ struct spool_pulse {
     uint32_t exits_unseen;     /* the program is of a kind that ends without the C library */
     struct spool_anchor alive; /* the latest moment of the process's life, or zeros */
     uint64_t peak_rss_bytes, peak_virtual_bytes, cpu_ns;
-    uint32_t ending; /* enum spool_ending; the watcher sets it when it has done all else */
-    int32_t exit_status;
+    uint32_t ending;     /* enum spool_ending; the watcher sets it when it has done all else */
+    int32_t exit_status; /* as in the header */
     uint64_t has_saved_buffers; /* the node-local buffers have copies in the process's folder */
 };
 

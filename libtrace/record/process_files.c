@@ -2,11 +2,13 @@
 
 #include "common/base/sys.h"
 #include "common/format/core.h"
+#include "common/format/io.h"
 #include "common/format/layout.h"
 #include "libtrace/record/definitions.h"
 #include "libtrace/record/flush.h"
 #include "libtrace/record/hook_cost.h"
 #include "libtrace/record/messages.h"
+#include "libtrace/record/module_search.h"
 #include "libtrace/record/modules.h"
 #include "libtrace/record/own_stack.h"
 #include "libtrace/record/process.h"
@@ -18,7 +20,6 @@
 #include "libtrace/record/storage.h"
 #include "libtrace/record/thread.h"
 #include "libtrace/record/watcher.h"
-#include "libtrace/record/worker.h"
 
 #include <stdio.h>
 
@@ -49,6 +50,8 @@ static void begin_recording(void)
     if (definitions_open()) {
         define_command();
         define_collectors();
+        if (tprof_collects(TPROF_COLLECT_IO) && module_search_program_is_go())
+            tprof_note(IO_UNRECORDED "in Go code, which bypasses the C library, was not recorded.");
     }
     watcher_add_process();
     modules_tell_watcher();
@@ -113,8 +116,6 @@ static void keep_as_program(void *unused)
 {
     (void)unused;
     process_keep(SPOOL_KEPT_AS_PROGRAM);
-    if (recorder_has_files())
-        worker_note_early_ones();
 }
 
 void tprof_keep_process(void)

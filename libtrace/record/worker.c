@@ -18,9 +18,9 @@
 static bool is_fork_of_kept;
 static uint64_t moved_bytes;
 
-void worker_start_after_fork(bool has_kept_ancestor)
+void worker_start_after_fork(bool is_of_kept)
 {
-    is_fork_of_kept = has_kept_ancestor;
+    is_fork_of_kept = is_of_kept;
     moved_bytes = 0;
 }
 
@@ -43,14 +43,13 @@ static bool is_kept(const struct spool_identity *process)
     return true;
 }
 
-/* Returns whether `visit` returns true for one of the process's ancestors, the nearest first. */
-static bool any_ancestor(bool (*visit)(const struct spool_identity *))
+static bool has_kept_ancestor(void)
 {
     struct spool_identity ancestor = recorder.header->identity;
 
     for (int i = 0; i < MAX_GENERATIONS && ancestor.parent_pid > 0; i++) {
         identity_of_other(ancestor.parent_pid, &ancestor);
-        if (visit(&ancestor))
+        if (is_kept(&ancestor))
             return true;
     }
     return false;
@@ -64,7 +63,7 @@ static uint64_t least_bytes(void)
 static void keep_if_worker(void *unused)
 {
     (void)unused;
-    if (is_fork_of_kept || any_ancestor(is_kept))
+    if (is_fork_of_kept || has_kept_ancestor())
         process_keep(SPOOL_KEPT_FOR_IO);
 }
 
@@ -82,39 +81,25 @@ void tprof_moved_file_bytes(uint64_t bytes)
         call_locked(keep_if_worker, NULL);
 }
 
-static bool leave_mark_for(const struct spool_identity *ancestor)
+static void note_left_out(const char *why)
 {
-    char token[IDENTITY_TOKEN_SIZE];
-
-    identity_token(ancestor, token);
-    sys_mkdir(result_path(SPOOL_EARLY_IO));
-    /* If the mark is there, so are those of the older ancestors. */
-    return sys_create(result_entry_path(SPOOL_EARLY_IO, token)) != 0;
+    run_note((struct run_note){PROPERTY_NOTE, IO_LEFT_OUT, recorder.program_name, why, false});
 }
 
 void worker_end(void)
 {
-    if (recorder.header->is_kept || recorder.header->is_root || moved_bytes == 0)
+    if (recorder.header->is_kept || moved_bytes == 0)
         return;
 
     bool is_large = moved_bytes >= least_bytes();
 
-    if (!any_ancestor(is_kept)) {
+    if (!has_kept_ancestor()) {
         if (is_large)
-            any_ancestor(leave_mark_for);
+            note_left_out(" is left out: it is part of a script, or it ended before the program "
+                          "first used MPI, OpenMP or OpenCL");
     } else if (is_large) {
         process_keep(SPOOL_KEPT_FOR_IO);
     } else {
-        run_note((struct run_note){
-            PROPERTY_NOTE, IO_UNRECORDED "of ", recorder.program_name,
-            " is left out: the program started it, but it moved less than 1 MiB", false});
+        note_left_out(" is left out: the program started it, but it moved less than 1 MiB");
     }
-}
-
-void worker_note_early_ones(void)
-{
-    if (sys_exists(result_entry_path(SPOOL_EARLY_IO, recorder.token)))
-        run_note((struct run_note){PROPERTY_NOTE, IO_UNRECORDED "of processes that ended before ",
-                                   recorder.program_name,
-                                   " first used MPI, OpenMP or OpenCL is left out", false});
 }

@@ -3,12 +3,9 @@
 #define TPROF_RECORD_WORKER_H
 #include <stdbool.h>
 
-void worker_start_after_fork(bool has_kept_ancestor);
+void worker_start_after_fork(bool is_of_kept);
 
 /* Decides for the last time whether the ending process is a worker. */
 void worker_end(void);
-
-/* Call it when a program is kept. It tells of the workers that had ended by then. */
-void worker_note_early_ones(void);
 
 #endif

@@ -166,6 +166,7 @@ Test(harmless, threads_have_the_names_that_the_program_gave_them)
     cr_assert_str_eq(text_at(info, "threads.2.name"), "by its maker");
     cr_assert_str_eq(text_at(info, "threads.3.name"), "Thread 3");
     cr_assert_str_eq(text_at(info, "threads.4.name"), "by prctl");
+    assert_contains(run_ok("tprof summary --by-thread result"), "by its maker");
 
     trace_expecting(KILLED, toolchains, "delicate", "names-threads kill");
     info = report("info result");

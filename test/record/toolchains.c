@@ -65,3 +65,8 @@ size_t process_count(const json_t *info)
 {
     return length_at(info, "ranks") + length_at(info, "processes");
 }
+
+bool kernel_tells_endings(void)
+{
+    return run("uname -r | cat <(echo 6.15) - | sort -VC").status == 0;
+}

@@ -31,4 +31,7 @@ struct outcome trace(const struct toolchain *toolchain, const char *program, con
 bool is_complete(const json_t *info);
 size_t process_count(const json_t *info);
 
+/* Whether the kernel tells the watcher how a process has ended. */
+bool kernel_tells_endings(void);
+
 #endif

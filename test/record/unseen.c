@@ -1,6 +1,8 @@
 /* Tests that the work of other processes and libraries is recorded, or else named in the result. */
 #include "test/record/toolchains.h"
 
+#include <signal.h>
+
 #define MEBIBYTE (1 << 20)
 
 static const json_t *row_of_file(const char *name)
@@ -37,7 +39,8 @@ Test(unseen, the_io_of_a_started_program_is_recorded_or_named)
     cr_assert_eq(number_at(row_of_file("sample"), "bytes_read"), 2 * MEBIBYTE,
                  "the script's own commands are no workers");
     cr_assert_eq(process_count(report("info result")), 2);
-    assert_contains(run_ok("tprof io result"), "File I/O of cksum is left out");
+    assert_contains(run_ok("tprof io result"), "cksum is left out: the program started it");
+    assert_contains(run_ok("tprof io result"), "md5sum is left out: it is part of a script");
 }
 
 Test(unseen, a_worker_that_starts_before_the_program_is_kept_is_recorded_or_named)
@@ -51,7 +54,39 @@ Test(unseen, a_worker_that_starts_before_the_program_is_kept_is_recorded_or_name
         assert_lacks(run_ok("tprof io result"), "left out");
     }
     run_ok("rm -r result; TPROF_DIR=result ./ending forks-early never");
-    assert_contains(run_ok("tprof io result"), "processes that ended before ending first used");
+    assert_contains(run_ok("tprof io result"), "it ended before the program first used");
+}
+
+Test(unseen, a_plain_program_is_not_replaced_by_a_command_that_it_runs)
+{
+    build(toolchains, "ending");
+    run_ok("head -c %d /dev/zero >sample\n"
+           "tracerun -o busy plain/ending computes-and-runs 'md5sum sample; sleep 0.4 <sample'\n"
+           "tracerun -o idle sh -ec 'sleep 1; md5sum sample; true'",
+           MEBIBYTE);
+    assert_contains(text_at(report("info busy"), "ranks.0.command"), "plain/ending");
+    cr_assert_gt(number_at(report("info idle"), "elapsed_s"), 1);
+    cr_assert_eq(number_at(report("io busy"), "bytes_read"), MEBIBYTE);
+    assert_lacks(run_ok("tprof io busy"), "left out");
+}
+
+static const char *state_of_worker(const char *start, int signal)
+{
+    run_ok("rm -rf result; TPROF_DIR=result %s signals-worker %d", start, signal);
+    return text_at(report("info result"), "processes.0.state");
+}
+
+Test(unseen, a_worker_that_crashes_has_died_and_one_that_is_asked_to_end_has_not)
+{
+    bool knows_signals = kernel_tells_endings();
+
+    build(toolchains, "ending");
+    run_ok("echo x >sample");
+    cr_assert_str_eq(state_of_worker("./ending", SIGKILL), "terminated");
+    cr_assert_str_eq(state_of_worker("./ending", SIGSEGV), knows_signals ? "died" : "terminated");
+    cr_assert_str_eq(state_of_worker("tracerun plain/ending", SIGSEGV), "died");
+    cr_assert_str_eq(state_of_worker("tracerun plain/ending", SIGTERM),
+                     knows_signals ? "terminated" : "died");
 }
 
 Test(unseen, a_static_program_behind_a_script_is_named)

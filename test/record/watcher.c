@@ -146,12 +146,13 @@ Test(watcher, a_raw_exit_is_an_exit_or_unknown)
 
     const json_t *info = report("info result");
 
-    if (run("uname -r | cat <(echo 6.15) - | sort -VC").status == 0) {
+    if (kernel_tells_endings()) {
         cr_assert(is_complete(info));
         cr_assert_eq(number_at(info, "ranks.0.exit_status"), 3);
     } else {
         cr_assert_str_eq(text_at(info, "ranks.0.state"), "unknown");
     }
     cr_assert_eq(calls_of(report("summary result"), "a"), 1);
+    assert_contains(run_ok("tprof io result"), "File I/O in Go code");
     assert_valid("result");
 }

@@ -181,7 +181,8 @@ static enum spool_ending ask_for_ending(struct watched *process, uint64_t now)
     if ((query.mask & HAS_EXIT_STATUS) == 0)
         return now < process->gone_since_ns + PARENT_WAIT_NS ? SPOOL_NOT_ENDED
                                                              : SPOOL_ENDED_SOMEHOW;
-    process->file.pulse.exit_status = WEXITSTATUS(query.status);
+    process->file.pulse.exit_status =
+        WIFEXITED(query.status) ? WEXITSTATUS(query.status) : -WTERMSIG(query.status);
     return WIFEXITED(query.status) ? SPOOL_ENDED_BY_EXIT : SPOOL_ENDED_BY_SIGNAL;
 }
 

@@ -111,6 +111,29 @@ UNTRACED void runs(void)
     printf("%d\n", system(arguments[2]));
 }
 
+UNTRACED void computes_and_runs(void)
+{
+    while (clock() < CLOCKS_PER_SEC / 5)
+        continue;
+    runs();
+}
+
+/* The worker lives long enough for the watcher to have met it. */
+UNTRACED void signals_worker(void)
+{
+    a();
+    read_sample();
+
+    pid_t child = fork();
+
+    if (child == 0) {
+        read_sample();
+        usleep(300000);
+        raise((int)strtol(arguments[2], NULL, 10));
+    }
+    await(child);
+}
+
 UNTRACED void loads(void)
 {
     a();
@@ -126,6 +149,8 @@ int main(int argc, char **argv)
                                                 {"forks-workers", forks_workers},
                                                 {"forks-early", forks_early},
                                                 {"runs", runs},
+                                                {"computes-and-runs", computes_and_runs},
+                                                {"signals-worker", signals_worker},
                                                 {"loads", loads},
                                                 {NULL, NULL}};
 

@@ -3,12 +3,14 @@
 #include "common/base/ranks.h"
 #include "common/base/sort.h"
 #include "common/format/core.h"
+#include "common/format/io.h"
 #include "common/format/layout.h"
 #include "common/format/names.h"
 #include "tools/convert/checked_files.h"
 #include "tools/convert/digest.h"
 
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -199,6 +201,27 @@ static void add_usage(struct merged_run *run, const struct process *process)
         number_property(run, process, PROPERTY_CPU_SECONDS, (double)header->cpu_ns / 1e9);
 }
 
+static bool is_crash(int signal)
+{
+    return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE ||
+           signal == SIGABRT;
+}
+
+/* A pool of workers is commonly ended by a signal, with nothing left undone. In a run of helpers, a
+ * child may as well be the program behind a script, so it must be known that it was asked to end.
+ */
+static bool was_terminated(const struct merged_run *run, const struct process *process)
+{
+    const struct spool_process *header = &process->header;
+
+    if (header->state != SPOOL_DIED || header->is_kept == SPOOL_KEPT_AS_PROGRAM)
+        return false;
+    if (header->is_kept == SPOOL_KEPT_FOR_IO)
+        return !is_crash(-header->exit_status);
+    return -header->exit_status == SIGTERM &&
+           run->groups.items[process->ref].creator != OTF2_UNDEFINED_LOCATION_GROUP;
+}
+
 /* Returns whether the process was recorded up to its normal end. */
 static bool add_process(struct merged_run *run, const struct process *process)
 {
@@ -208,8 +231,7 @@ static bool add_process(struct merged_run *run, const struct process *process)
                                          [SPOOL_DIED] = "died",
                                          [SPOOL_EXITED_OR_DIED] = "unknown"};
     const struct spool_process *header = &process->header;
-    /* A pool of workers is commonly ended by a signal, with nothing left undone. */
-    bool is_terminated = header->state == SPOOL_DIED && header->is_kept == SPOOL_KEPT_FOR_IO;
+    bool is_terminated = was_terminated(run, process);
 
     merged_run_property(run, process, PROPERTY_STATE, "%s",
                         is_terminated ? "terminated" : states[header->state % COUNT_OF(states)]);
@@ -231,7 +253,8 @@ static void add_run_notes(struct merged_run *run, const struct process *process,
         char *note = checked_read(folder, *name, SPOOL_MAX_NOTE, NULL);
         const char *text = note != NULL ? strchr(note, ' ') : NULL;
 
-        if (text != NULL)
+        if (text != NULL &&
+            (process->header.is_kept || strncmp(text + 1, IO_LEFT_OUT, strlen(IO_LEFT_OUT)) != 0))
             merged_run_property(run, process,
                                 strncmp(note, PROPERTY_UNSEEN, strlen(PROPERTY_UNSEEN)) == 0
                                     ? PROPERTY_UNSEEN

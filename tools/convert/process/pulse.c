@@ -58,8 +58,7 @@ void pulse_set_ending(const struct spool_pulse *pulse, struct spool_process *hea
     header->state = SPOOL_DIED;
     if (pulse->ending == SPOOL_ENDED_SOMEHOW && pulse->exits_unseen)
         header->state = SPOOL_EXITED_OR_DIED;
-    if (pulse->ending == SPOOL_ENDED_BY_EXIT) {
+    if (pulse->ending == SPOOL_ENDED_BY_EXIT)
         header->state = SPOOL_EXITED;
-        header->exit_status = pulse->exit_status;
-    }
+    header->exit_status = pulse->exit_status;
 }

@@ -8,6 +8,7 @@
 #include "common/format/layout.h"
 #include "tools/convert/digest.h"
 #include "tools/convert/failure.h"
+#include "tools/convert/process/event_file.h"
 #include "tools/convert/process/pulse.h"
 #include "tools/convert/process/spool_files.h"
 
@@ -18,11 +19,14 @@
 
 #define MAX_SELECTION ((size_t)1 << 20)
 #define WATCHER_WAIT_NS UINT64_C(3000000000)
+/* A shell that only starts commands needs less time than this. */
+#define SHELL_NS UINT64_C(100000000)
 #define BOOT_ID "/proc/sys/kernel/random/boot_id"
 
 struct found_process {
     struct scanned_process process;
     bool is_kept, holds_token, has_events;
+    uint64_t life_ns, cpu_ns;
 };
 
 struct scanner {
@@ -110,15 +114,16 @@ static bool may_be_starting(const struct scanner *scanner, const char *name)
 
 /* Reads the header from the process's own file or, failing that, from its digest. */
 static enum header_status read_any_header(struct scanned_process *process,
-                                          struct spool_process *header)
+                                          struct spool_process_file *file)
 {
     struct records digest;
-    enum header_status status = spool_files_header(process->folder, header, &process->is_stranded);
+    enum header_status status = spool_files_read(process->folder, file, &process->is_stranded);
 
     process->is_converted = digest_exists(process->folder);
     if (status == HEADER_GOOD || status == HEADER_NEWER || !process->is_converted)
         return status;
-    status = digest_read(process->folder, header, &digest) ? HEADER_GOOD : HEADER_DAMAGED;
+    file->pulse = (struct spool_pulse){0};
+    status = digest_read(process->folder, &file->header, &digest) ? HEADER_GOOD : HEADER_DAMAGED;
     records_free(&digest);
     return status;
 }
@@ -145,7 +150,9 @@ static void add_found(struct scanner *scanner, struct scanned_process process,
     struct found_process found = {.process = process,
                                   .is_kept = header->is_kept != 0,
                                   .holds_token = holds_token(scanner->result, process.name),
-                                  .has_events = header->has_events != 0};
+                                  .has_events = header->has_events != 0,
+                                  .life_ns = header->last.monotonic_ns - header->first.monotonic_ns,
+                                  .cpu_ns = header->cpu_ns};
 
     found.process.has_ended = has_ended(scanner, &found, header);
     *ARRAY_ADD(scanner->found) = found;
@@ -163,10 +170,14 @@ static enum header_status scan_process(struct scanner *scanner, const char *name
 {
     char *folder = xasprintf("%s/" SPOOL_PROCESSES "/%s", scanner->result, name);
     struct scanned_process process = {.folder = folder, .name = strrchr(folder, '/') + 1};
-    struct spool_process header;
-    enum header_status status = read_any_header(&process, &header);
+    struct spool_process_file file;
+    enum header_status status = read_any_header(&process, &file);
 
     if (status == HEADER_GOOD) {
+        struct spool_process header = file.header;
+
+        if (lacks_proper_end(&header))
+            pulse_extend_life(&file.pulse, &header);
         if (!process.is_converted && (header.state == SPOOL_RUNNING || header.state == SPOOL_DIED))
             pulse_await(folder, &scanner->self, scanner->watchers_deadline_ns);
         add_found(scanner, process, &header);
@@ -178,18 +189,26 @@ static enum header_status scan_process(struct scanner *scanner, const char *name
 }
 
 /* Helpers would dilute every mean, so they go into the archive only if the run has nothing else.
- * Even then, those without events go in only if no helper has any. */
+ * Even then, one without events goes in only if none has any, or if it has computed or lived far
+ * longer than they. It is then the program, and they are commands that it ran. */
 static void choose_processes(struct scanner *scanner)
 {
     struct spool_scan *scan = scanner->scan;
     bool any_has_events = false;
+    uint64_t longest_ns = 0;
 
-    EACH (found, scanner->found)
-        any_has_events |= found->has_events;
     EACH (found, scanner->found) {
-        bool counts = scan->has_kept   ? found->is_kept
-                      : any_has_events ? found->has_events
-                                       : !has_successor(scanner->result, found->process.name);
+        any_has_events |= found->has_events;
+        if (found->has_events && found->life_ns > longest_ns)
+            longest_ns = found->life_ns;
+    }
+    EACH (found, scanner->found) {
+        bool stands_out = !any_has_events || found->cpu_ns > SHELL_NS ||
+                          found->life_ns > 2 * longest_ns + SHELL_NS;
+        bool counts = scan->has_kept ? found->is_kept
+                                     : found->has_events ||
+                                           (stands_out &&
+                                            !has_successor(scanner->result, found->process.name));
 
         scan->is_running |=
             !found->process.has_ended && (counts || found->holds_token || !scan->has_kept);

@@ -80,6 +80,7 @@ static void add_threads(struct report *report, const struct trace *trace,
                                                    {"calls", "Calls", UNIT_COUNT},
                                                    {"exclusive_s", "Exclusive", UNIT_SECONDS},
                                                    {"inclusive_s", "Inclusive", UNIT_SECONDS},
+                                                   {"thread_name", "Thread's name", UNIT_TEXT},
                                                    {0}};
     struct table *table = report_table(report, "threads", "By thread", THREAD_COLUMNS);
 
@@ -92,7 +93,7 @@ static void add_threads(struct report *report, const struct trace *trace,
             TABLE_ADD(table, cell_text(trace->functions.items[row->function].name),
                       cell_id(location->rank), cell_id(location->thread), cell_count(row->calls),
                       cell_ticks(trace, (double)row->exclusive),
-                      cell_ticks(trace, (double)row->inclusive));
+                      cell_ticks(trace, (double)row->inclusive), cell_text(location->name));
         }
 }
 
