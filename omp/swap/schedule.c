@@ -100,6 +100,7 @@ void loop_begin(struct member *member, const struct loop_plan *plan)
                               ? divide_up(member->plan.iterations.count, member->plan.chunk_size)
                               : member->team_size;
     member->next_static_chunk = member->index;
+    member->chunk = (struct chunk){0};
 }
 
 static struct chunk chunk_from(const struct loop_plan *plan, uint64_t first, uint64_t size)
@@ -144,6 +145,5 @@ bool loop_take_chunk(struct member *member)
         member->chunk = numbered_chunk(member, member->next_static_chunk);
         member->next_static_chunk += member->team_size;
     }
-    member->ordered_left = member->plan.is_ordered ? member->chunk.end - member->chunk.first : 0;
     return member->chunk.first < member->chunk.end;
 }

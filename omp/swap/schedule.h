@@ -50,8 +50,7 @@ struct member {
     uint32_t index, team_size;
     uint64_t chunk_count;
     uint64_t next_static_chunk;
-    struct chunk chunk;
-    uint64_t ordered_left; /* the ordered blocks that the chunk may yet run */
+    struct chunk chunk; /* empty until it has taken one */
 };
 
 /* Returns memory that is aligned for a loop. Without it the program ends, as it does in libgomp. */

@@ -101,6 +101,8 @@ static uint32_t bit_of_turn(uint64_t number)
 
 void tprof_turn_wait(struct turns *turns, uint64_t number)
 {
+    if (turn_has_come(turns, number))
+        return;
     for (uint64_t count = 1, limit = spin_limit(); count <= limit; count++) {
         spin(count);
         if (turn_has_come(turns, number))

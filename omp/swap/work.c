@@ -34,13 +34,19 @@ struct share *begin_work(const struct work_plan *plan, const void *site)
     return share;
 }
 
+static bool has_ordered_chunk(const struct member *member)
+{
+    return member->plan.is_ordered && member->chunk.first < member->chunk.end;
+}
+
 /* Returns false at the end of the thread's work. */
 static bool take_chunk(struct share *share)
 {
     struct member *member = &share->member;
 
-    /* Some iteration of the last chunk had no ordered block, so the turn was not passed on. */
-    if (member->ordered_left > 0) {
+    /* As in libgomp, a thread keeps its turn to the end of its chunk. It must wait for the turn
+     * here if the chunk had no ordered block. */
+    if (has_ordered_chunk(member)) {
         tprof_turn_wait(&member->loop->turns, member->chunk.first);
         tprof_turn_pass(&member->loop->turns, member->chunk.end);
     }
@@ -126,7 +132,7 @@ TPROF_EXPORT void GOMP_ordered_start(void)
         return;
     }
     turns = &share->member.loop->turns;
-    if (share->member.ordered_left == 0 || turn_has_come(turns, share->member.chunk.first)) {
+    if (!has_ordered_chunk(&share->member) || turn_has_come(turns, share->member.chunk.first)) {
         tprof_omp_lock_taken(EXCLUSION_ORDERED, turns, CALLER);
         return;
     }
@@ -139,13 +145,10 @@ TPROF_EXPORT void GOMP_ordered_end(void)
 {
     struct share *share = share_with_work();
 
-    if (share == NULL) {
+    if (share == NULL)
         NEXT(GOMP_ordered_end)();
-        return;
-    }
-    if (share->member.ordered_left > 0 && --share->member.ordered_left == 0)
-        tprof_turn_pass(&share->member.loop->turns, share->member.chunk.end);
-    tprof_omp_lock_released(EXCLUSION_ORDERED, &share->member.loop->turns);
+    else
+        tprof_omp_lock_released(EXCLUSION_ORDERED, &share->member.loop->turns);
 }
 
 /* Sections are numbered from 1, and 0 says that none is left. */

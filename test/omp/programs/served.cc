@@ -115,6 +115,19 @@ static void print_loops_apart()
     printf("%llx\n", sum.load());
 }
 
+// libgomp lets a thread keep its turn after an ordered block, so the second is in order too.
+static void print_two_ordered_blocks()
+{
+#pragma omp parallel for ordered schedule(static, 1) num_threads(3)
+    for (int i = 0; i < 9; i++) {
+        for (int block = 0; block < 2; block++) {
+#pragma omp ordered
+            printf("%d\n", 2 * i + block);
+            usleep(2000);
+        }
+    }
+}
+
 static void print_copies()
 {
     std::string text = "a text that is too long to lie within the string itself";
@@ -218,6 +231,7 @@ int main()
     print_loops<long>(LONG_MAX - 1000);
     print_loops<unsigned long long>(LLONG_MAX);
     print_loops_apart();
+    print_two_ordered_blocks();
     print_copies();
     print_counts_under_locks();
     print_old_loop();
