@@ -28,7 +28,7 @@ extern struct library *const libraries[];
 /* The first MPI with an adapter whose calls lead to the stub, or NULL. */
 struct library *redirected_mpi(void);
 
-/* Sets the forwarder's target and returns it. */
+/* Sets the targets of all the library's forwarders, and returns that of `forwarder`. */
 void *stub_resolve(struct library *library, struct forwarder *forwarder) __attribute__((cold));
 
 /* The first call takes a function of its own, so that the later ones save no registers. */

@@ -1,4 +1,4 @@
-/* Finds the wrapper that a forwarder calls, in the adapter for its MPI library. */
+/* Finds the wrappers that the forwarders call, in the adapter for their MPI library. */
 #include "common/base/compiler.h"
 #include "mpi/stub/forward.h"
 
@@ -33,8 +33,7 @@ static void *open_adapter(struct library *mpi, const char **why)
     return adapter;
 }
 
-static void *find_wrapper(struct library *library, const struct forwarder *forwarder,
-                          const char **why)
+static void *find_adapter(struct library *library, const char **why)
 {
     struct library *mpi = library->kind == LIBRARY_MPI ? library : redirected_mpi();
 
@@ -43,10 +42,19 @@ static void *find_wrapper(struct library *library, const struct forwarder *forwa
     /* Beside a known MPI, an unknown one is another tool, whose calls of MPI are recorded. */
     if (mpi == NULL || library->kind == LIBRARY_UNKNOWN)
         return NULL;
+    return LOAD(mpi->adapter) ?: open_adapter(mpi, why);
+}
 
-    void *adapter = LOAD(mpi->adapter) ?: open_adapter(mpi, why);
+/* All are looked up at once, because dlsym would do harm later. It waits for the loader's lock, and
+ * it frees the message of dlerror that the program may be about to print. */
+static void set_targets(struct library *library, void *adapter)
+{
+    for (size_t i = 0; i < library->count; i++) {
+        struct forwarder *forwarder = &library->forwarders[i];
+        void *wrapper = adapter != NULL ? dlsym(adapter, forwarder->wrapper) : NULL;
 
-    return adapter != NULL ? dlsym(adapter, forwarder->wrapper) : NULL;
+        STORE(forwarder->target, wrapper ?: forwarder->original);
+    }
 }
 
 void *stub_resolve(struct library *library, struct forwarder *forwarder)
@@ -54,17 +62,16 @@ void *stub_resolve(struct library *library, struct forwarder *forwarder)
     int saved_errno = errno;
     bool is_held = tprof_hold();
     const char *why = NULL;
-    void *target = find_wrapper(library, forwarder, &why) ?: forwarder->original;
     Dl_info module;
 
-    STORE(forwarder->target, target);
+    set_targets(library, find_adapter(library, &why));
     if (is_held)
         tprof_release();
-    if (why != NULL && tprof_collects(TPROF_COLLECT_MPI) && dladdr(target, &module)) {
+    if (why != NULL && tprof_collects(TPROF_COLLECT_MPI) && dladdr(forwarder->original, &module)) {
         tprof_keep_process();
         tprof_warn("MPI calls are not recorded with %s: %s", module.dli_fname, why);
     }
     dlerror(); /* the program must not find our failed look-ups there */
     errno = saved_errno;
-    return target;
+    return LOAD(forwarder->target);
 }

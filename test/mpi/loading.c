@@ -208,6 +208,23 @@ TEST_BOTH(a_constructor_may_start_mpi)
     cr_assert_str_eq(matrix_of("result"), "0 0 1 4\n");
 }
 
+TEST_BOTH(a_first_call_keeps_the_message_of_dlerror)
+{
+    write_text("app.c", "#include <dlfcn.h>\n"
+                        "#include <mpi.h>\n"
+                        "#include <stdio.h>\n"
+                        "int main(void) {\n"
+                        "  int rank;\n"
+                        "  MPI_Init(0, 0);\n"
+                        "  dlopen(\"./missing.so\", RTLD_NOW);\n"
+                        "  MPI_Comm_rank(MPI_COMM_WORLD, &rank);\n"
+                        "  puts(dlerror() ?: \"no message\");\n"
+                        "  return MPI_Finalize();\n"
+                        "}\n");
+    run_ok("mpicc.%s app.c -o app", mpi);
+    assert_contains(trace_app(mpi, 1, "./app"), "missing.so");
+}
+
 Test(mpi_openmpi, calls_through_addresses_from_dlsym)
 {
     cr_assert_str_eq(trace_app("openmpi", 1, "/usr/bin/python3 " PROGRAMS "/by_address.py"),
