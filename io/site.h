@@ -8,7 +8,7 @@
 const void *site_in_program(const void *site);
 
 /* Whether the MPI library made the call for itself. Inside an MPI call that is assumed, unless the
- * call comes from the executable, as it does from a callback of the program. */
+ * call comes from the executable, as it does from a signal handler of the program. */
 bool site_is_mpi_library(const void *site);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include <link.h>
 #include <string.h>
+#include <unistd.h>
 
 /* A command that an extension's function submits does not pass through the loader. */
 static void *note_extension(const char *name, void *function)
@@ -46,8 +47,16 @@ static int note_library(struct dl_phdr_info *library, size_t size, void *unused)
     return 0;
 }
 
+static pid_t first_process;
+
+__attribute__((constructor)) static void note_process(void)
+{
+    first_process = getpid();
+}
+
 __attribute__((destructor)) static void note_libraries(void)
 {
-    if (tprof_collects(TPROF_COLLECT_GPU))
+    /* In a forked child, the list of modules may be locked by a thread that no longer exists. */
+    if (getpid() == first_process && tprof_collects(TPROF_COLLECT_GPU))
         dl_iterate_phdr(note_library, NULL);
 }

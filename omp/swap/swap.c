@@ -32,11 +32,19 @@ static struct compatibility compatibility;
 static bool is_done, is_check_deferred;
 static const char *obstacle =
     "it loaded its OpenMP code while running, as interpreters do" PRELOAD_HINT;
+static long first_process;
+
+/* In a forked child, the list of modules may be locked by a thread that no longer exists. */
+static void check_again(void)
+{
+    if (SYS(getpid, 0) == first_process)
+        compatibility_check(&compatibility, LIBOMP);
+}
 
 bool swap_was_wanted(void)
 {
     if (is_check_deferred)
-        compatibility_check(&compatibility, LIBOMP);
+        check_again();
     return compatibility.forks_teams;
 }
 
@@ -47,7 +55,7 @@ bool swap_is_done(void)
 
 bool swap_proved_unsafe(void)
 {
-    compatibility_check(&compatibility, LIBOMP);
+    check_again();
     /* A file that has been deleted since proves nothing. */
     if (strstr(compatibility.obstacle, " uses ") == NULL)
         return false;
@@ -260,6 +268,7 @@ __attribute__((constructor)) static void swap_if_safe(int count, char **argument
     int saved_errno = errno;
 
     (void)count;
+    first_process = SYS(getpid, 0);
     is_check_deferred = program_starts_early();
     if (is_check_deferred)
         obstacle = "it has a sanitizer, or other code that must run first";

@@ -250,6 +250,9 @@ Test(mpi_stub, a_forked_child_does_not_wait_for_the_loader)
 {
     run_ok("cc -D_GNU_SOURCE -pthread " PROGRAMS "/locked_fork.c -o app; ./app");
     run_ok("tracerun -q -o result ./app");
+    run_ok("tracerun -q -c gpu -o with_gpu ./app");
+    run_ok("cc -D_GNU_SOURCE -fopenmp " PROGRAMS "/locked_fork.c -o swapped");
+    run_ok("tracerun -q -o with_swap ./swapped");
 }
 
 Test(mpi_openmpi, spawning_does_no_harm)

@@ -28,6 +28,10 @@ int main(void)
     pthread_t thread;
     int status = 1;
 
+#ifdef _OPENMP
+#pragma omp parallel num_threads(1)
+    getpid();
+#endif
     pthread_barrier_init(&turn, NULL, 2);
     pthread_create(&thread, NULL, list_modules, NULL);
     pthread_barrier_wait(&turn);
