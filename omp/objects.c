@@ -1,5 +1,6 @@
 #include "omp/objects.h"
 
+#include <dlfcn.h>
 #include <link.h>
 #include <string.h>
 
@@ -80,4 +81,19 @@ enum runtime object_runtime(const struct loaded_object *object)
         if (starts_with(name, others[i]))
             return RUNTIME_OTHER;
     return RUNTIME_NONE;
+}
+
+enum runtime runtime_at(const void *address)
+{
+#ifdef DLFO_EH_SEGMENT_TYPE
+    struct dl_find_object found;
+    struct loaded_object object = {.path = ""};
+
+    if (_dl_find_object((void *)address, &found) == 0)
+        object.path = found.dlfo_link_map->l_name;
+#else
+    struct loaded_object object = object_at(address);
+#endif
+
+    return object_runtime(&object);
 }

@@ -34,5 +34,8 @@ enum runtime {
 
 /* Tells from an object's file name which OpenMP runtime it is. */
 enum runtime object_runtime(const struct loaded_object *object);
+/* The same for the object that holds `address`. Since glibc 2.35 this does not take the loader's
+ * lock, which in a forked child may belong to a thread that no longer exists. */
+enum runtime runtime_at(const void *address);
 
 #endif

@@ -120,11 +120,11 @@ void runtime_report_paused_fork(void)
 
 void runtime_check_thread(const void *start_routine)
 {
-    struct loaded_object object = object_at(start_routine);
+    enum runtime runtime = runtime_at(start_routine);
 
-    if (object_runtime(&object) != RUNTIME_NONE) {
+    if (runtime != RUNTIME_NONE) {
         tprof_keep_process();
-        report_missing(object_runtime(&object));
+        report_missing(runtime);
     }
 }
 

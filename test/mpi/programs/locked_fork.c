@@ -1,4 +1,5 @@
-/* Forks while another thread holds the loader's list of modules. The child then exits. */
+/* Forks while another thread holds the loader's list of modules. The child then runs a thread of
+ * its own, and exits. */
 #include <link.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -23,6 +24,11 @@ static void *list_modules(void *unused)
     return unused;
 }
 
+static void *do_nothing(void *unused)
+{
+    return unused;
+}
+
 int main(void)
 {
     pthread_t thread;
@@ -37,7 +43,8 @@ int main(void)
     pthread_barrier_wait(&turn);
     if (fork() == 0) {
         alarm(20);
-        exit(0);
+        pthread_create(&thread, NULL, do_nothing, NULL);
+        exit(pthread_join(thread, NULL));
     }
     pthread_barrier_wait(&turn);
     pthread_join(thread, NULL);
