@@ -38,6 +38,14 @@ TEST_BOTH(calls_in_callbacks)
                     "programs/callbacks.c");
 }
 
+TEST_BOTH(files_of_a_signal_handler_within_a_call)
+{
+    build_app(mpi, "interrupted");
+    trace_app(mpi, 2, "./app");
+    cr_assert_eq(bytes_written("saved"), 5);
+    cr_assert_eq(calls_at(report("tree result"), ".application/MPI_Sendrecv_replace/open"), 1);
+}
+
 TEST_BOTH(fortran_attributes_and_callbacks)
 {
     for (const char **binding = (const char *[]){"USE_MPI", "USE_MPI_F08", NULL}; *binding != NULL;
