@@ -208,6 +208,23 @@ TEST_BOTH(a_constructor_may_start_mpi)
     cr_assert_str_eq(matrix_of("result"), "0 0 1 4\n");
 }
 
+TEST_BOTH(a_first_call_keeps_the_message_of_dlerror)
+{
+    write_text("app.c", "#include <dlfcn.h>\n"
+                        "#include <mpi.h>\n"
+                        "#include <stdio.h>\n"
+                        "int main(void) {\n"
+                        "  int rank;\n"
+                        "  MPI_Init(0, 0);\n"
+                        "  dlopen(\"./missing.so\", RTLD_NOW);\n"
+                        "  MPI_Comm_rank(MPI_COMM_WORLD, &rank);\n"
+                        "  puts(dlerror() ?: \"no message\");\n"
+                        "  return MPI_Finalize();\n"
+                        "}\n");
+    run_ok("mpicc.%s app.c -o app", mpi);
+    assert_contains(trace_app(mpi, 1, "./app"), "missing.so");
+}
+
 Test(mpi_openmpi, calls_through_addresses_from_dlsym)
 {
     cr_assert_str_eq(trace_app("openmpi", 1, "/usr/bin/python3 " PROGRAMS "/by_address.py"),
@@ -233,6 +250,9 @@ Test(mpi_stub, a_forked_child_does_not_wait_for_the_loader)
 {
     run_ok("cc -D_GNU_SOURCE -pthread " PROGRAMS "/locked_fork.c -o app; ./app");
     run_ok("tracerun -q -o result ./app");
+    run_ok("tracerun -q -c gpu -o with_gpu ./app");
+    run_ok("cc -D_GNU_SOURCE -fopenmp " PROGRAMS "/locked_fork.c -o swapped");
+    run_ok("tracerun -q -o with_swap ./swapped");
 }
 
 Test(mpi_openmpi, spawning_does_no_harm)
