@@ -25,8 +25,7 @@ static void record_mapping(const struct io_call *call, int fd, uint64_t size, in
 }
 
 /* Allocators map memory before any constructor has run and while they hold their locks, so for them
- * dlsym is not called. Only a descriptor that is known already counts, which leaves out the
- * recorder's own files. */
+ * dlsym is not called. */
 static void *map(struct io_call call, void *address, size_t size, int protection, int flags, int fd,
                  off64_t offset)
 {
@@ -36,7 +35,7 @@ static void *map(struct io_call call, void *address, size_t size, int protection
     if (real == NULL)
         return (void *)syscall(SYS_mmap, address, size, (long)protection, (long)flags, (long)fd,
                                offset);
-    if ((flags & MAP_ANONYMOUS) != 0 || handle_of_state(descriptor_state(fd)) == IO_NO_HANDLE)
+    if ((flags & MAP_ANONYMOUS) != 0 || descriptor_handle(fd, IO_POSIX) == IO_NO_HANDLE)
         return real(address, size, protection, flags, fd, offset);
     call.start = tprof_now();
     mapping = real(address, size, protection, flags, fd, offset);

@@ -35,6 +35,18 @@ static inline int sys_open(const char *path, int flags)
     return (int)SYS(openat, AT_FDCWD, path, flags | O_CLOEXEC, 0666);
 }
 
+/* Maps the first `size` bytes of a file. Returns the address, or minus the errno. */
+static inline long sys_map(int fd, size_t size, int protection, int flags)
+{
+    int saved = errno;
+    long result = syscall(SYS_mmap, NULL, size, (long)protection, (long)flags, (long)fd, 0L);
+
+    if (result == -1)
+        result = -errno;
+    errno = saved;
+    return result;
+}
+
 static inline int sys_mkdir(const char *path)
 {
     return (int)SYS(mkdirat, AT_FDCWD, path, 0777);

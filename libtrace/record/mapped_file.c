@@ -51,8 +51,12 @@ static int create_and_map(void *argument)
     int error = fd < 0 ? fd : preallocate(fd, file->size);
 
     if (error == 0) {
-        file->mapping = mmap(NULL, file->size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-        error = file->mapping == MAP_FAILED ? -errno : 0;
+        long address = sys_map(fd, file->size, PROT_READ | PROT_WRITE, MAP_SHARED);
+
+        if (address < 0)
+            error = (int)address;
+        else
+            file->mapping = (void *)address;
     }
     if (fd >= 0)
         SYS(close, fd);

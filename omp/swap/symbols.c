@@ -73,20 +73,20 @@ static bool find_sections(struct symbol_file *file)
     return names != NULL && file->names->sh_size > 0 && names[file->names->sh_size - 1] == '\0';
 }
 
-/* It makes plain system calls, since open and close may be wrappers that would start the
+/* It makes plain system calls, since open, mmap and close may be wrappers that would start the
  * recorder. */
 bool symbol_file_open(struct symbol_file *file, const char *path)
 {
     int fd = sys_open(path, O_RDONLY);
     long size = fd >= 0 ? SYS(lseek, fd, 0, SEEK_END) : 0;
-    void *bytes = size > 0 ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0) : MAP_FAILED;
+    long address = size > 0 ? sys_map(fd, size, PROT_READ, MAP_PRIVATE) : -1;
 
     if (fd >= 0)
         SYS(close, fd);
     *file = (struct symbol_file){0};
-    if (bytes == MAP_FAILED)
+    if (address < 0)
         return false;
-    file->bytes = bytes;
+    file->bytes = (const void *)address;
     file->size = size;
     if (find_sections(file))
         return true;

@@ -26,6 +26,10 @@ Test(io_other_ways, a_mapped_file_is_named)
     assert_noted("through mmap was not recorded");
     cr_assert_eq(calls_of(report("summary result"), "msync"), 1);
 
+    run_ok("rm -r result && tracerun -q -o result ./program inherited_mapping <data");
+    assert_number(file_row(report("io result"), "data"), "mapped_bytes", 8192);
+    assert_noted("through mmap was not recorded");
+
     io = play("memory_only");
     assert_number(file_row(io, "data"), "mapped_bytes", 0);
     cr_assert_eq(length_at(io, "notes"), 0, "%s", notes_of(io));

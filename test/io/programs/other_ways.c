@@ -37,6 +37,11 @@ static void mapping(void)
     close(fd);
 }
 
+static void inherited_mapping(void)
+{
+    CHECK(mmap(NULL, sizeof data, PROT_READ, MAP_SHARED, STDIN_FILENO, 0) != MAP_FAILED);
+}
+
 static void memory_only(void)
 {
     int fd = make(), memory = memfd_create("memory", 0);
@@ -156,10 +161,11 @@ static void wide_output(void)
 
 int main(int count, char **arguments)
 {
-    static const struct scene scenes[] = {
-        SCENE(mapping),          SCENE(memory_only), SCENE(uring),
-        SCENE(linux_aio),        SCENE(posix_aio),   SCENE(forgotten_aio),
-        SCENE(words_and_errors), SCENE(wide_output), {0}};
+    static const struct scene scenes[] = {SCENE(mapping),       SCENE(inherited_mapping),
+                                          SCENE(memory_only),   SCENE(uring),
+                                          SCENE(linux_aio),     SCENE(posix_aio),
+                                          SCENE(forgotten_aio), SCENE(words_and_errors),
+                                          SCENE(wide_output),   {0}};
 
     return play(scenes, count, arguments);
 }
