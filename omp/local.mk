@@ -17,9 +17,9 @@ omp_libtrace_locks_la_LDFLAGS = $(RECORDER_LDFLAGS) $(ADAPTER_LIBS) -Wl,omp/.lib
 EXTRA_omp_libtrace_locks_la_DEPENDENCIES = omp/libtrace-omp.la
 
 if HAVE_OMPT
-omp_libtrace_omp_la_SOURCES += omp/ompt/callbacks.h omp/ompt/constructs.c omp/ompt/exclusion.c \
-	omp/ompt/frames.c omp/ompt/frames.h omp/ompt/series.c omp/ompt/series.h omp/ompt/sites.c \
-	omp/ompt/taskloops.c omp/ompt/taskloops.h omp/ompt/tasks.c omp/ompt/teams.c \
+omp_libtrace_omp_la_SOURCES += omp/ompt/callbacks.h omp/ompt/constructs.c omp/ompt/doacross.c \
+	omp/ompt/exclusion.c omp/ompt/frames.c omp/ompt/frames.h omp/ompt/series.c omp/ompt/series.h \
+	omp/ompt/sites.c omp/ompt/taskloops.c omp/ompt/taskloops.h omp/ompt/tasks.c omp/ompt/teams.c \
 	omp/ompt/throttle.c omp/ompt/throttle.h omp/ompt/tool.c $(UNWIND_FILES)
 
 # libtrace-gomp is only ever preloaded beside libomp and libtrace-omp, which define the symbols that

@@ -28,47 +28,33 @@ bool tprof_omp_is_runtime(const void *address)
     return object_holds(&observed_runtime, address);
 }
 
-struct unseen_constructs {
-    bool is_past_program;
-    bool offloads, has_doacross;
-};
-
-static bool find_unseen(const struct loaded_object *object, void *context)
+/* `context` is the number of objects that were visited before. The first is the program. */
+static bool offloads(const struct loaded_object *object, void *context)
 {
-    struct unseen_constructs *unseen = context;
+    size_t *visited = context;
     struct symbol_file file;
-    const char *path = unseen->is_past_program ? object->path : "/proc/self/exe";
+    bool is_found = false;
 
-    unseen->is_past_program = true;
-    if (!symbol_file_open(&file, path))
+    if (!symbol_file_open(&file, (*visited)++ > 0 ? object->path : "/proc/self/exe"))
         return false;
-    for (size_t i = 0; i < file.count; i++) {
-        const char *name = symbol_file_import(&file, i) ?: "";
-
-        unseen->offloads |= starts_with(name, "__tgt_target");
-        unseen->has_doacross |= starts_with(name, "__kmpc_doacross_wait");
-    }
+    for (size_t i = 0; i < file.count && !is_found; i++)
+        is_found = starts_with(symbol_file_import(&file, i) ?: "", "__tgt_target");
     symbol_file_close(&file);
-    return false;
+    return is_found;
 }
-
-/* tprof_note tells its sentences apart by their formats, so each needs a literal of its own. */
-#define REPORT_UNSEEN(sentence)                                                                    \
-    (tprof_property(PROPERTY_OPENMP_UNSEEN, sentence), tprof_note(sentence))
 
 static void report_unseen(void)
 {
-    struct unseen_constructs unseen = {0};
+    static const char text[] =
+        "The program has OpenMP target constructs. Their transfers and their "
+        "time on a device were not recorded, and count as work of the host.";
     int saved_errno = errno;
 
-    objects_visit(find_unseen, &unseen);
+    if (objects_visit(offloads, &(size_t){0})) {
+        tprof_property(PROPERTY_OPENMP_UNSEEN, "%s", text);
+        tprof_note(text);
+    }
     errno = saved_errno;
-    if (unseen.offloads)
-        REPORT_UNSEEN("The program has OpenMP target constructs. Their transfers and their time on "
-                      "a device were not recorded, and count as work of the host.");
-    if (unseen.has_doacross)
-        REPORT_UNSEEN("The program has doacross loops. The runtime does not report the waits at "
-                      "their `ordered depend`, so these count as work.");
 }
 
 void runtime_report_use(void)

@@ -122,3 +122,35 @@ Test(omp_constructs, spinning_for_a_lock_is_sampled_as_the_programs_time)
     run_ok("OMP_WAIT_POLICY=active tracerun -c samples -o run ./plain");
     assert_contains(run_ok("tprof hotspots run --top 0"), "tprof_mutex_wait");
 }
+
+static void assert_doacross_wait(const char *command)
+{
+    run_ok("rm -rf run; %s", command);
+    assert_valid("run");
+    cr_assert_gt(number_at(report("omp run"), "lock_wait_s"), 0.2, "%s", command);
+    cr_assert_lt(number_at(report("omp run"), "lock_wait_s"),
+                 number_at(report("info run"), "elapsed_s"));
+}
+
+/* The second thread waits for the first, which sleeps for 0.3 s once both have begun. */
+Test(omp_constructs, the_wait_of_a_doacross_loop_is_no_work)
+{
+    write_text("loop.c", "#include <unistd.h>\n"
+                         "int main(void) {\n"
+                         "#pragma omp parallel num_threads(2)\n"
+                         "{\n"
+                         "#pragma omp barrier\n"
+                         "#pragma omp for ordered(1)\n"
+                         "  for (int i = 0; i < 2; i++) {\n"
+                         "#pragma omp ordered depend(sink : i - 1)\n"
+                         "    usleep(i == 0 ? 300000 : 0);\n"
+                         "#pragma omp ordered depend(source)\n"
+                         "  }\n"
+                         "}}\n");
+    run_ok("clang -fopenmp loop.c -o plain; TPROF_CC=clang tracecc -fopenmp loop.c -o wrapped\n"
+           "TPROF_CC=clang tracecc -fopenmp -fPIC -shared loop.c -o plugin.so");
+    assert_doacross_wait("tracerun -o run ./plain");
+    assert_doacross_wait("TPROF_DIR=run ./wrapped");
+    assert_doacross_wait(
+        "tracerun -o run python3 -c 'import ctypes; ctypes.CDLL(\"./plugin.so\").main()'");
+}

@@ -36,18 +36,6 @@ Test(omp_omissions, offloading)
     assert_named("GOMP_target");
 }
 
-Test(omp_omissions, doacross_waits)
-{
-    run_main("clang", "",
-             "#pragma omp parallel for ordered(1) num_threads(2)\n"
-             "for (int i = 1; i < 9; i++) {\n"
-             "#pragma omp ordered depend(sink : i - 1)\n"
-             "  values[i] = values[i - 1] + 1;\n"
-             "#pragma omp ordered depend(source)\n"
-             "}\n");
-    assert_named("doacross");
-}
-
 Test(omp_omissions, a_region_that_outlasts_the_pause_of_its_fork)
 {
     run_main("gcc", "--paused",

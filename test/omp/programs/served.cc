@@ -56,6 +56,13 @@ static hash mix(hash value)
             sum += mix(mix(i) + own++);                                                            \
     }
 
+// GCC builds this program. The linter, which is Clang 14, does not know `strict`.
+#ifdef __clang__
+#define STRICT_GRAINSIZE grainsize(size)
+#else
+#define STRICT_GRAINSIZE grainsize(strict : size)
+#endif
+
 #define ALL_LOOPS(header)                                                                          \
     LOOPS(header, omp_get_thread_num(), static)                                                    \
     LOOPS(header, omp_get_thread_num(), static, size)                                              \
@@ -65,7 +72,7 @@ static hash mix(hash value)
     TASKLOOP(header, )                                                                             \
     TASKLOOP(header, num_tasks(size) if (threads % 2))                                             \
     TASKLOOP(header, grainsize(size))                                                              \
-    TASKLOOP(header, grainsize(strict : size))
+    TASKLOOP(header, STRICT_GRAINSIZE)
 
 template <typename type> static void print_loops(type middle)
 {
