@@ -34,6 +34,13 @@ WRAPPER(int, closedir, closedir, FILE_IO_METADATA, (DIR * folder))
     return result;
 }
 
+static void note_walk(void)
+{
+    if (!io_is_hidden() && tprof_mpi_context == TPROF_OUTSIDE_MPI &&
+        tprof_collects(TPROF_COLLECT_IO))
+        tprof_note(IO_UNRECORDED "by which ftw or nftw walks through folders was not recorded.");
+}
+
 /* readdir returns NULL at the end of a folder too, so it is never counted as failed. */
 #define LIST_FAMILY(bits)                                                                          \
     ON_DESCRIPTOR_WITH(void *, readdir##bits, readdir, (DIR * folder), (folder), dirfd(folder), 0) \
@@ -49,6 +56,25 @@ WRAPPER(int, closedir, closedir, FILE_IO_METADATA, (DIR * folder))
 
 LIST_FAMILY()
 LIST_FAMILY(64)
+
+/* fts_read is charged to the current folder, which by default is the one that it reads. The time of
+ * ftw cannot be told from that of the function that it calls for each file. */
+#define WALK_FAMILY(bits)                                                                          \
+    ON_PATH_WITH(void *, fts##bits##_read, fts_read, (void *walk), (walk), AT_FDCWD, NULL, 0)      \
+    WRAPPER(int, ftw##bits, ftw, FILE_IO_METADATA, (const char *path, void *visit, int most))      \
+    {                                                                                              \
+        note_walk();                                                                               \
+        return REAL(ftw##bits)(path, visit, most);                                                 \
+    }                                                                                              \
+    WRAPPER(int, nftw##bits, nftw, FILE_IO_METADATA,                                               \
+            (const char *path, void *visit, int most, int flags))                                  \
+    {                                                                                              \
+        note_walk();                                                                               \
+        return REAL(nftw##bits)(path, visit, most, flags);                                         \
+    }
+
+WALK_FAMILY()
+WALK_FAMILY(64)
 
 #if __GLIBC_PREREQ(2, 30)
 ON_DESCRIPTOR(ssize_t, getdents64, getdents64, (int fd, void *entries, size_t size),

@@ -53,6 +53,9 @@ Test(io_other_ways, posix_aio_is_recorded)
     assert_number(file, "flushes", 1);
     assert_number(file, "failures", 1);
     assert_lacks(notes_of(io), "not recorded");
+    /* One request completes on another thread. Its time is no metadata time either. */
+    cr_assert_float_eq(number_at(io, "metadata_s"),
+                       number_at(find_row(io, "metadata", "name", "open"), "time_s"), 1e-8);
 
     run_ok("rm -r result && tracerun -q -o result ./program forgotten_aio");
     assert_noted("never asked for the result");
@@ -68,6 +71,17 @@ Test(io_other_ways, words_and_error_messages_are_recorded)
     assert_bytes(io, "data", 8000, 12000);
     assert_number(file_row(io, "data"), "writes", 3000);
     assert_bytes(io, "errors", 0, number_in(run_ok("stat -c %%s errors")));
+}
+
+Test(io_other_ways, a_walk_through_folders_is_recorded_or_noticed)
+{
+    run_ok("mkdir -p top/empty; touch top/file");
+
+    json_t *io = play("walks");
+
+    /* Each folder is met twice, the file once, and the last call finds the end. */
+    assert_number(find_row(io, "metadata", "name", "fts_read"), "calls", 6);
+    assert_noted("nftw walks through folders was not recorded");
 }
 
 Test(io_other_ways, wide_standard_output_is_noticed)

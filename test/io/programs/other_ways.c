@@ -5,6 +5,8 @@
 #include <aio.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fts.h>
+#include <ftw.h>
 #include <linux/aio_abi.h>
 #include <linux/io_uring.h>
 #include <semaphore.h>
@@ -159,13 +161,35 @@ static void wide_output(void)
     CHECK(wprintf(L"%d\n", 42) == 3);
 }
 
+static int stop_at_file(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)path, (void)status, (void)place;
+    return kind == FTW_F ? 7 : 0;
+}
+
+static void walks(void)
+{
+    FTS *walk = fts_open((char *[]){"top", NULL}, FTS_PHYSICAL, NULL);
+
+    CHECK(walk != NULL);
+    while (fts_read(walk) != NULL)
+        continue;
+    CHECK(errno == 0 && fts_close(walk) == 0 && nftw("top", stop_at_file, 4, 0) == 7);
+}
+
 int main(int count, char **arguments)
 {
-    static const struct scene scenes[] = {SCENE(mapping),       SCENE(inherited_mapping),
-                                          SCENE(memory_only),   SCENE(uring),
-                                          SCENE(linux_aio),     SCENE(posix_aio),
-                                          SCENE(forgotten_aio), SCENE(words_and_errors),
-                                          SCENE(wide_output),   {0}};
+    static const struct scene scenes[] = {SCENE(mapping),
+                                          SCENE(inherited_mapping),
+                                          SCENE(memory_only),
+                                          SCENE(uring),
+                                          SCENE(linux_aio),
+                                          SCENE(posix_aio),
+                                          SCENE(forgotten_aio),
+                                          SCENE(words_and_errors),
+                                          SCENE(wide_output),
+                                          SCENE(walks),
+                                          {0}};
 
     return play(scenes, count, arguments);
 }

@@ -14,7 +14,8 @@ struct operation {
         uint64_t id;
     } key;
     uint32_t entry;
-    uint64_t moved; /* in a completion that is waiting for its begin */
+    /* In a completion that is waiting for its begin. Its call's ticks are in `entry` till then. */
+    uint64_t moved, ticks;
     bool is_open;
 };
 
@@ -27,7 +28,8 @@ struct open_operations {
 /* The entry that an open call's time is added to. The first I/O record in the call decides it. */
 struct charge {
     size_t depth;
-    uint32_t entry; /* NONE if the time is not counted */
+    uint32_t entry;      /* NONE if the time is not counted */
+    uint32_t completion; /* the index of the one in `completed` that decided it, or NONE */
 };
 
 struct io_state {
@@ -112,10 +114,16 @@ static bool is_charged(const struct thread_io *local, const struct cursor *at)
     return count > 0 && local->charges.items[count - 1].depth == at->depth;
 }
 
-static void charge_call(struct thread_io *local, const struct cursor *at, uint32_t entry)
+static void charge_completion(struct thread_io *local, const struct cursor *at, uint32_t entry,
+                              uint32_t completion)
 {
     if (library_call(at) != NULL && !is_charged(local, at))
-        *ARRAY_ADD(local->charges) = (struct charge){at->depth, entry};
+        *ARRAY_ADD(local->charges) = (struct charge){at->depth, entry, completion};
+}
+
+static void charge_call(struct thread_io *local, const struct cursor *at, uint32_t entry)
+{
+    charge_completion(local, at, entry, NONE);
 }
 
 /* The entry of the current call, if that is neither an operation nor an opening or a seek. */
@@ -255,10 +263,13 @@ static void complete(struct thread_io *local, const struct cursor *at, struct op
 
     if (operation == NULL) {
         const struct io_handle *handle = &at->trace->handles.items[key.handle];
+        uint32_t entry = NONE;
 
-        *ARRAY_ADD(local->completed) = (struct operation){.key = key, .moved = moved};
-        if (upper_layer_of(local, at->trace, handle) == NULL)
-            charge_call(local, at, other_entry(local, at, handle->file, handle->layer));
+        if (upper_layer_of(local, at->trace, handle) == NULL) {
+            entry = other_entry(local, at, handle->file, handle->layer);
+            charge_completion(local, at, entry, (uint32_t)local->completed.count);
+        }
+        *ARRAY_ADD(local->completed) = (struct operation){key, entry, .moved = moved};
         return;
     }
     count_outcome(entry_of(local, operation->entry), moved);
@@ -326,15 +337,18 @@ static void on_leave(void *state, const struct cursor *at, const struct frame *f
 {
     struct thread_io *local = state;
     bool is_io = is_io_call(at->trace, frame);
-    uint32_t entry = NONE;
+    struct charge charge = {.entry = NONE, .completion = NONE};
 
     local->io_depth -= is_io;
     if (is_charged(local, at))
-        entry = local->charges.items[--local->charges.count].entry;
+        charge = local->charges.items[--local->charges.count];
     else if (is_io && local->io_depth == 0)
-        entry = count_metadata(local, at, frame);
-    if (entry != NONE && local->io_depth == 0)
-        entry_of(local, entry)->ticks += at->time - frame->enter;
+        charge.entry = count_metadata(local, at, frame);
+    if (charge.entry == NONE || local->io_depth > 0)
+        return;
+    entry_of(local, charge.entry)->ticks += at->time - frame->enter;
+    if (charge.completion != NONE)
+        local->completed.items[charge.completion].ticks = at->time - frame->enter;
 }
 
 static void *create(const struct trace *trace)
@@ -372,9 +386,11 @@ static void merge(void *result, void *finished, const struct cursor *at)
         if (operation->is_open)
             open_operation(&state->begun, *operation);
     }
+    EACH (completion, local->completed) {
+        completion->entry += (uint32_t)state->result.entries.count;
+        *ARRAY_ADD(state->completed) = *completion;
+    }
     io_entry_table_move(&local->table, &state->result.entries);
-    for (size_t i = 0; i < local->completed.count; i++)
-        *ARRAY_ADD(state->completed) = local->completed.items[i];
     state->result.has_batches |= local->has_batches;
     free_operations(&local->begun);
     free(local->completed.items);
@@ -387,13 +403,19 @@ static void finish(void *result, const struct trace *trace)
     struct io_state *state = result;
 
     (void)trace;
-    for (size_t i = 0; i < state->completed.count; i++) {
-        const struct operation *operation =
-            close_operation(&state->begun, &state->completed.items[i].key);
+    EACH (completion, state->completed) {
+        const struct operation *operation = close_operation(&state->begun, &completion->key);
 
-        if (operation != NULL)
-            count_outcome(&state->result.entries.items[operation->entry],
-                          state->completed.items[i].moved);
+        if (operation == NULL)
+            continue;
+
+        struct io_entry *entry = &state->result.entries.items[operation->entry];
+
+        count_outcome(entry, completion->moved);
+        if (completion->ticks > 0 && !entry->key.is_lower) {
+            state->result.entries.items[completion->entry].ticks -= completion->ticks;
+            entry->ticks += completion->ticks;
+        }
     }
     io_result_sum(&state->result);
 }
