@@ -113,6 +113,8 @@ Test(unseen, a_library_that_is_loaded_past_the_wrappers_is_named)
     trace(toolchains, "ending", "loads deep");
     assert_contains(run_ok("tprof info result"), "libm.so.6 was loaded with RTLD_DEEPBIND");
     assert_contains(run_ok("tprof io result"), "RTLD_DEEPBIND");
+    assert_contains(trace(toolchains, "ending", "loads apart").out, "1\n1\n");
+    assert_contains(run_ok("tprof info result"), "libm.so.6 was loaded into another namespace");
     trace(toolchains, "ending", "loads");
     assert_lacks(run_ok("tprof info result"), "RTLD_DEEPBIND");
 }

@@ -37,6 +37,7 @@ extern "C" int run()
 #ifndef PLUGIN
     try {
         many = new char[too_much];
+        delete[] many;
     } catch (const std::bad_alloc &) {
         many = new char[77]; /* caught */
     }

@@ -137,6 +137,8 @@ UNTRACED void signals_worker(void)
 UNTRACED void loads(void)
 {
     a();
+    if (asks_for("apart"))
+        printf("%d\n", dlmopen(LM_ID_NEWLM, "libm.so.6", RTLD_NOW) != NULL);
     printf("%d\n", dlopen("libm.so.6", RTLD_NOW | (asks_for("deep") ? RTLD_DEEPBIND : 0)) != NULL);
 }
 
