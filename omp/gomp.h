@@ -7,6 +7,9 @@
 /* libtrace-omp defines this. Unless it is NULL, it is the site of the construct that libomp is
  * about to report on this thread, as a return address. Whoever uses it clears it. */
 TPROF_EXPORT extern TPROF_THREAD_LOCAL const void *tprof_omp_site;
+/* The same kind of variable. It says that the task or the taskgroup wait that libomp is about to
+ * report is not the program's, but stands in for a wait for dependences. */
+TPROF_EXPORT extern TPROF_THREAD_LOCAL bool tprof_omp_is_stand_in;
 
 /* libtrace-gomp serves locks and loops itself, so libomp does not see them. libtrace-omp defines
  * the functions below, which stand in for OMPT's callbacks. */

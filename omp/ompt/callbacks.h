@@ -50,6 +50,9 @@ uint32_t construct_region(const char *name, const void *site, enum tprof_role ro
 /* Whether any thread is in a parallel region that it forked during a pause. */
 bool teams_have_paused_fork(void);
 
+/* Returns tprof_omp_is_stand_in, and clears it. */
+bool take_stand_in(void);
+
 /* Ends the untied tasks whose end went unreported, given that `running` is the current task. */
 void tasks_return_to(struct omp_thread *self, const ompt_data_t *running);
 

@@ -122,7 +122,7 @@ static struct construct wait_construct(ompt_sync_region_t kind)
 static void on_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t *parallel,
                     ompt_data_t *task, const void *site)
 {
-    struct construct wait = wait_construct(kind);
+    struct construct wait = wait_construct(take_stand_in() ? ompt_sync_region_taskwait : kind);
 
     /* This is the barrier that closes a parallel region. It ends with the thread's share of it. */
     if (endpoint == ompt_scope_end && parallel == NULL)

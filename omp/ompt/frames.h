@@ -34,7 +34,6 @@ struct omp_frame {
         struct series *series;     /* a fork's series; NULL if the fork is not recorded */
         uint64_t lock;             /* what an exclusive construct holds */
         const void *reported_site; /* a taskloop's site as the runtime reported it */
-        const void *next_site;     /* what a wait for dependences keeps of tprof_omp_site */
         struct frame_task {
             uint64_t bits;
             bool has_passed_on_count; /* see tasks.c */

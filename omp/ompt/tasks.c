@@ -28,6 +28,16 @@ _Static_assert(THREADS_MAX_TEAM <= 1 << 12, "a task holds its creator's index");
 #define TASK_IS_WAIT 0x10
 #define WAIT_IS_OVER 8
 
+TPROF_THREAD_LOCAL bool tprof_omp_is_stand_in;
+
+bool take_stand_in(void)
+{
+    bool is_stand_in = tprof_omp_is_stand_in;
+
+    tprof_omp_is_stand_in = false;
+    return is_stand_in;
+}
+
 static union task_data task_of(const ompt_data_t *data)
 {
     return (union task_data){.bits = data != NULL ? data->value : 0};
@@ -139,44 +149,33 @@ static void create_task(struct omp_thread *self, ompt_data_t *data, int flags,
 {
     const struct omp_frame *top = frames_top(self);
     union task_data task = {0};
-    const void *site = task_site(self, reported_site, &task);
+    bool is_stand_in = take_stand_in();
+    const void *site = is_stand_in ? NULL : task_site(self, reported_site, &task);
 
     task.generation = self->tasks_created++ % MAX_GENERATION + 1;
     task.creator = self->team > 0 ? frames_team(self)->team.index : 0;
     task.is_untied = (flags & ompt_task_untied) != 0;
-    if (is_recording(self))
+    if (is_recording(self) && !is_stand_in)
         record_creation(self, &task, site);
     if (top != NULL && top->kind == FRAME_TASKLOOP && task.region != TPROF_NO_REGION)
         taskloop_remember(task.region, site, top->reported_site);
     data->value = task.bits;
 }
 
-/* A wait for dependences is that of `taskwait depend`, or of a task whose `if` is false. Such a
- * task is created after the wait, and needs the same site. */
+/* A wait for dependences is that of `taskwait depend`, or of a task whose `if` is false. */
 static void begin_dependence_wait(struct omp_thread *self, const void *reported_site)
 {
-    const void *given_site = tprof_omp_site;
-    uint32_t depth = self->depth;
-
     stamp(self);
     construct_begin(self, (struct construct){"omp taskwait", TPROF_ROLE_TASK_WAIT, FRAME_WAIT},
                     construct_site(self, reported_site));
-    if (self->depth > depth)
-        frames_top(self)->next_site = given_site;
 }
 
 static void end_dependence_wait(struct omp_thread *self)
 {
-    const struct omp_frame *wait;
-
     /* The end of an untied task that ran during the wait may have gone unreported. */
     if (is_untied(frames_top(self)))
         frames_pop(self, frames_top(self));
-    wait = frames_find(self, FRAME_WAIT);
-    if (wait != NULL) {
-        tprof_omp_site = wait->next_site;
-        frames_pop(self, wait);
-    }
+    construct_end(self, FRAME_WAIT);
 }
 
 static void on_task_create(ompt_data_t *parent, const ompt_frame_t *parent_frame, ompt_data_t *data,

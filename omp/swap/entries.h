@@ -22,4 +22,12 @@ typedef void body_function(void *data);
         tprof_omp_site = NULL;                                                                     \
     } while (0)
 
+/* Makes a call of libomp that is part of a wait for dependences. */
+#define AS_STAND_IN(call)                                                                          \
+    do {                                                                                           \
+        tprof_omp_is_stand_in = true;                                                              \
+        call;                                                                                      \
+        tprof_omp_is_stand_in = false;                                                             \
+    } while (0)
+
 #endif

@@ -1,4 +1,5 @@
 /* libgomp's entry points for tasks, where libomp's own versions are not enough. */
+#include "omp/swap/dependences.h"
 #include "omp/swap/entries.h"
 #include "omp/swap/iterations.h"
 
@@ -10,6 +11,7 @@ typedef void copy_function(void *to, void *from);
 enum {
     FLAG_UNTIED = 1 << 0,
     FLAG_FINAL = 1 << 1,
+    FLAG_DEPEND = 1 << 3,
     FLAG_COUNTS_UP = 1 << 8,
     FLAG_GRAINSIZE = 1 << 9,
     FLAG_IF = 1 << 10,
@@ -23,14 +25,51 @@ void GOMP_taskgroup_start(void);
 void GOMP_taskgroup_end(void);
 void GOMP_taskgroup_reduction_register(uintptr_t *reductions);
 
-/* libomp ignores the copy function of a task whose `if` is false, and runs it on the wrong data. */
 TPROF_EXPORT void GOMP_task(body_function *body, void *data, copy_function *copy, long size,
                             long alignment, bool is_deferred, unsigned flags, void **depend,
-                            int priority, void *detach)
-{
-    bool copies_here = copy != NULL && !is_deferred;
-    char room[copies_here ? size + alignment : 1];
+                            int priority, void *detach);
 
+static void do_nothing(void *unused)
+{
+    (void)unused;
+}
+
+/* When libomp waits for dependences itself, other threads go on writing to the stack of that call
+ * after it has returned. So an empty task has the dependences, and a taskgroup waits for it. */
+static void await_dependences(void *const *depend, const void *site)
+{
+    size_t count = dependences_count(depend);
+    void *plain[PLAIN_LIST_HEAD + count];
+
+    if (count == 0)
+        return;
+    dependences_make_plain(depend, plain);
+    GOMP_taskgroup_start();
+    AS_STAND_IN(NEXT(GOMP_task)(do_nothing, NULL, NULL, 0, 1, true, FLAG_DEPEND, plain, 0, NULL));
+    AS_STAND_IN(AT_SITE(site, GOMP_taskgroup_end()));
+}
+
+TPROF_EXPORT void GOMP_taskwait_depend(void **depend)
+{
+    await_dependences(depend, CALLER);
+}
+
+void GOMP_task(body_function *body, void *data, copy_function *copy, long size, long alignment,
+               bool is_deferred, unsigned flags, void **depend, int priority, void *detach)
+{
+    /* libomp ignores the copy function of a task whose `if` is false, and runs it on the wrong
+     * data. */
+    bool copies_here = copy != NULL && !is_deferred;
+    size_t count = is_deferred && flags & FLAG_DEPEND ? dependences_count(depend) : 0;
+    char room[copies_here ? size + alignment : 1];
+    void *plain[PLAIN_LIST_HEAD + count];
+
+    if (!is_deferred && flags & FLAG_DEPEND)
+        await_dependences(depend, START_OF(body));
+    if (count > 0)
+        dependences_make_plain(depend, plain);
+    else
+        flags &= ~FLAG_DEPEND;
     if (copies_here) {
         void *aligned = room + -(uintptr_t)room % alignment;
 
@@ -39,7 +78,7 @@ TPROF_EXPORT void GOMP_task(body_function *body, void *data, copy_function *copy
         copy = NULL;
     }
     AT_SITE(START_OF(body), NEXT(GOMP_task)(body, data, copy, size, alignment, is_deferred, flags,
-                                            depend, priority, detach));
+                                            plain, priority, detach));
 }
 
 /* A taskloop becomes plain tasks. libomp would run an empty loop without end, and damage

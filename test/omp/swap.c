@@ -117,6 +117,18 @@ Test(omp_swap, serves_loops_and_locks_as_libgomp_does)
     compare("OMP_CANCELLATION=true GOMP_SPINCOUNT=2000", "./plain", "tracerun ./plain");
 }
 
+/* This program crashes with libomp 14's own wait for dependences. */
+Test(omp_swap, waits_for_dependences_as_libgomp_does)
+{
+    run_ok("gcc -O1 -fopenmp " PROGRAMS "/dependences.c -o plain");
+    for (int round = 0; round < 4; round++)
+        compare("", "./plain", "tracerun ./plain");
+    assert_swapped();
+    cr_assert_eq(sum_like(report("summary run"), "omp task create *", "calls"),
+                 2 * 60000 + 4 * 6000);
+    cr_assert_eq(sum_like(report("summary run"), "omp taskgroup*", "calls"), 0);
+}
+
 Test(omp_swap, checks_the_libraries_too)
 {
     run_ok("gcc -fopenmp -DTARGET -DLIBRARY -shared -fPIC " PROGRAMS "/unsafe.c -o libteams.so");
