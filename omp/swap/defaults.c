@@ -60,7 +60,7 @@ static void set_sizes(void)
         set("OMP_NUM_THREADS=%d", ask_libgomp("omp_get_max_threads"));
     set("OMP_MAX_ACTIVE_LEVELS=%d", ask_libgomp("omp_get_max_active_levels"));
     set("OMP_DYNAMIC=%s", ask_libgomp("omp_get_dynamic") ? "true" : "false");
-    set("OMP_CANCELLATION=%s", ask_libgomp("omp_get_cancellation") ? "true" : "false");
+    set("OMP_CANCELLATION=false");
     if (*variable("OMP_STACKSIZE") == '\0' && *variable("GOMP_STACKSIZE") == '\0' &&
         pthread_getattr_default_np(&defaults) == 0) {
         pthread_attr_getstacksize(&defaults, &stack);

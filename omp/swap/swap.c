@@ -130,6 +130,9 @@ static const char *environment_objection(char **environment, struct tprof_settin
         objection = "OMP_TOOL forbids tools";
     else if (variable_is("OMP_DISPLAY_AFFINITY", "true"))
         objection = "OMP_DISPLAY_AFFINITY is set, and libomp would print another text";
+    /* libomp can abort at a cancelled loop, and destroys no object of a cancelled task. */
+    else if (variable_is("OMP_CANCELLATION", "true"))
+        objection = "OMP_CANCELLATION is set, and libomp cancels differently";
     environ = before;
     return objection;
 }

@@ -105,16 +105,19 @@ Test(omp_swap, keeps_libgomp_for_what_libomp_lacks)
 Test(omp_swap, keeps_libgomp_for_what_libomp_gets_wrong)
 {
     check_unsafe("gcc -DSCAN", "scan");
+    build_plain("gcc", "unsafe.c");
+    compare("OMP_CANCELLATION=' True'", "./plain", "tracerun ./plain");
+    assert_kept("libomp cancels differently");
 }
 
 /* libgomp is the judge of what tprof's own loops, taskloops and locks must compute. */
 Test(omp_swap, serves_loops_and_locks_as_libgomp_does)
 {
     run_ok("g++ -fopenmp " PROGRAMS "/served.cc -o plain");
-    compare("OMP_CANCELLATION=true OMP_WAIT_POLICY=passive", "./plain", "tracerun ./plain");
+    compare("OMP_WAIT_POLICY=passive", "./plain", "tracerun ./plain");
     assert_swapped();
     assert_valid("run");
-    compare("OMP_CANCELLATION=true GOMP_SPINCOUNT=2000", "./plain", "tracerun ./plain");
+    compare("GOMP_SPINCOUNT=2000", "./plain", "tracerun ./plain");
 }
 
 /* This program crashes with libomp 14's own wait for dependences. */

@@ -2,14 +2,15 @@
 #include "test/omp/common.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static json_t *run_tasks(const char *way)
 {
+    const char *setting = strcmp(way, "cancel") == 0 ? "OMP_CANCELLATION=true" : "";
     char plain[100], traced[100];
 
-    snprintf(plain, sizeof plain, "OMP_CANCELLATION=true ./plain %s", way);
-    snprintf(traced, sizeof traced, "rm -rf run; OMP_CANCELLATION=true tracerun -o run ./plain %s",
-             way);
+    snprintf(plain, sizeof plain, "%s ./plain %s", setting, way);
+    snprintf(traced, sizeof traced, "rm -rf run; %s tracerun -o run ./plain %s", setting, way);
     assert_same_run(plain, traced);
     assert_valid("run");
     return report("summary run");
@@ -72,7 +73,6 @@ Test(omp_tasks, under_gcc)
     build_plain("gcc", "tasks.c");
     check_barrier();
     check_untied("untied");
-    check_cancelled();
     check_recursive(1);
 }
 
