@@ -1,5 +1,6 @@
 #include "tools/tprof/topics/profile/profile.h"
 
+#include "common/base/compiler.h"
 #include "common/base/sort.h"
 
 #include <math.h>
@@ -67,18 +68,24 @@ static struct function_totals *totals_of(const struct thread_totals *local,
     return &local->functions.items[*slot_of(local, frame->function) - 1];
 }
 
+NEVER_INLINE struct function_totals *add_function(struct thread_totals *local, uint32_t function)
+{
+    uint32_t **page = &local->pages[function / PAGE_SLOTS];
+    struct function_totals *totals = ARRAY_ADD(local->functions);
+
+    *page = *page ?: xcalloc(PAGE_SLOTS, sizeof **page);
+    *slot_of(local, function) = local->functions.count;
+    totals->row.function = function;
+    return totals;
+}
+
 static void enter(void *state, const struct cursor *at, const struct frame *frame)
 {
     struct thread_totals *local = state;
-
-    if (local->pages[frame->function / PAGE_SLOTS] == NULL)
-        local->pages[frame->function / PAGE_SLOTS] = xcalloc(PAGE_SLOTS, sizeof(uint32_t));
-    if (*slot_of(local, frame->function) == 0) {
-        ARRAY_ADD(local->functions)->row.function = frame->function;
-        *slot_of(local, frame->function) = local->functions.count;
-    }
-
-    struct function_totals *totals = totals_of(local, frame);
+    bool is_known =
+        local->pages[frame->function / PAGE_SLOTS] != NULL && *slot_of(local, frame->function) != 0;
+    struct function_totals *totals =
+        is_known ? totals_of(local, frame) : add_function(local, frame->function);
 
     totals->open++;
     totals->row.calls += frame->calls;
