@@ -19,7 +19,8 @@ struct output_file {
     int descriptor, error;
     gzFile compressor; /* or NULL */
     char *path;        /* NULL for standard output */
-    bool is_partial;   /* whether it is written under another name, and not in place */
+    bool has_bytes;
+    bool is_partial; /* whether it is written under another name, and not in place */
 };
 
 static struct output_file standard = {.descriptor = STDOUT_FILENO};
@@ -35,6 +36,7 @@ static ssize_t write_bytes(void *cookie, const char *bytes, size_t size)
 {
     struct output_file *file = cookie;
 
+    file->has_bytes = true;
     for (size_t done = 0; done < size && file->error == 0;) {
         ssize_t count = file->compressor != NULL
                             ? (ssize_t)gzfwrite(bytes + done, 1, size - done, file->compressor)
@@ -70,7 +72,7 @@ int stdout_error(void)
 {
     fflush(stdout);
     /* NFS reports a failed write only when a descriptor is closed. */
-    int copy = dup(STDOUT_FILENO);
+    int copy = standard.has_bytes ? dup(STDOUT_FILENO) : -1;
 
     note_failure(&standard, copy >= 0 && close(copy) != 0);
     return standard.error != EPIPE ? standard.error : 0;
