@@ -14,6 +14,10 @@ void tasks_register(ompt_set_callback_t set);
 void constructs_register(ompt_set_callback_t set);
 void exclusion_register(ompt_set_callback_t set);
 
+/* Takes the function for doacross waits from the runtime that holds `address`. A worker cannot look
+ * it up later if its team was forked inside dlopen, which holds the loader's lock. */
+void doacross_use_runtime(const void *address);
+
 struct construct {
     const char *name; /* NULL for one that is not recorded */
     enum tprof_role role;

@@ -9,26 +9,35 @@
 
 typedef void wait_function(void *location, int32_t thread, const int64_t *iteration);
 
+static const char NAME[] = "__kmpc_doacross_wait";
+static void *_Atomic real_wait;
+
 /* Looks in the module that holds `address`, and in those that it needs. */
 static void *find_from(const void *address, const char *name)
 {
     Dl_info place;
     void *module =
         dladdr(address, &place) != 0 ? dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    void *function = module != NULL ? dlsym(module, name) : NULL;
 
-    return module != NULL ? dlsym(module, name) : NULL;
+    if (module != NULL)
+        dlclose(module);
+    return function;
 }
 
-/* A runtime that came with a plugin is not in the global scope. It is found by a function that
- * tprof does not define. */
+void doacross_use_runtime(const void *address)
+{
+    real_wait = find_from(address, NAME);
+    dlerror();
+}
+
+/* A runtime that starts no tool is looked for now. If it came with a plugin, it is not in the
+ * global scope, and is found by a function that tprof does not define. */
 static wait_function *function_for(const void *caller)
 {
-    static const char name[] = "__kmpc_doacross_wait";
-    static void *_Atomic known;
-
-    if (find_next(&known, name, NULL) == NULL)
-        known = find_from(find_from(caller, "__kmpc_doacross_post"), name);
-    return (wait_function *)(void *)known;
+    if (find_next(&real_wait, NAME, NULL) == NULL)
+        doacross_use_runtime(find_from(caller, "__kmpc_doacross_post"));
+    return (wait_function *)(void *)real_wait;
 }
 
 static uint64_t shortest_wait(void)

@@ -77,6 +77,7 @@ TPROF_EXPORT ompt_start_tool_result_t *ompt_start_tool(unsigned openmp_version, 
         tprof_gomp_settings_begin();
         return &tool;
     }
+    doacross_use_runtime(version);
     if (NEXT(ompt_start_tool) != NULL)
         other = NEXT(ompt_start_tool)(openmp_version, version);
     if (other != NULL)

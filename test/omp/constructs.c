@@ -154,3 +154,28 @@ Test(omp_constructs, the_wait_of_a_doacross_loop_is_no_work)
     assert_doacross_wait(
         "tracerun -o run python3 -c 'import ctypes; ctypes.CDLL(\"./plugin.so\").main()'");
 }
+
+/* The second thread is the first to wait, while the first is inside dlopen. */
+Test(omp_constructs, a_plugin_with_a_doacross_loop_is_loaded_and_unloaded_as_before)
+{
+    write_text("plugin.c", "#include <stdio.h>\n#include <unistd.h>\n"
+                           "static int loads;\n"
+                           "__attribute__((constructor)) static void start(void) {\n"
+                           "#pragma omp parallel for ordered(1) num_threads(2)\n"
+                           "  for (int i = 0; i < 2; i++) {\n"
+                           "    usleep(i == 0 ? 50000 : 0);\n"
+                           "#pragma omp ordered depend(sink : i - 1)\n"
+                           "#pragma omp ordered depend(source)\n"
+                           "  }\n"
+                           "  printf(\"%d\\n\", ++loads);\n"
+                           "}\n");
+    write_text("host.c", "#include <dlfcn.h>\n"
+                         "int main(void) {\n"
+                         "  dlopen(\"libomp.so.5\", RTLD_NOW);\n"
+                         "  for (int i = 0; i < 2; i++)\n"
+                         "    dlclose(dlopen(\"./plugin.so\", RTLD_NOW));\n"
+                         "}\n");
+    run_ok("clang -fopenmp -fPIC -shared plugin.c -o plugin.so; gcc host.c -o host");
+    cr_assert_str_eq(run_ok("./host"), "1\n1\n");
+    cr_assert_str_eq(run_ok("timeout -s KILL 60 tracerun -o run ./host"), "1\n1\n");
+}
