@@ -83,17 +83,13 @@ static struct outcome run_tasks(int size, const char *tasks)
                          size, tasks);
 }
 
-Test(launch, only_the_first_task_of_srun_prints)
+Test(launch, only_a_hosts_first_task_of_srun_prints)
 {
     const char *alone = profile_alone();
 
     cr_assert_str_eq(run_tasks(3, "0,1,2").out, alone);
     cr_assert_str_eq(run_tasks(4, "0,2").out, alone);
-
-    struct outcome second_host = run_tasks(4, "1,3");
-
-    cr_assert_str_empty(second_host.out);
-    cr_assert_str_eq(second_host.err, "tprof: rank 1 and its host leave this command to rank 0\n");
+    cr_assert_str_eq(run_tasks(4, "1,3").out, alone);
 }
 
 Test(launch, two_hosts_print_once_and_one_of_them_goes_on_alone)

@@ -161,12 +161,9 @@ bool distributed_begin(char **argv, bool uses_profile)
 
     if (launch.can_start_mpi && (uses_profile || launch.has_other_hosts))
         job.transport = load_transport(launch.is_open_mpi);
-    if (job.transport == NULL) {
-        /* Nothing proves that rank 0 runs tprof, so this host must not end in silence. */
-        if (launch.rank > 0 && launch.is_first_of_host)
-            fail(STATUS_OK, "rank %ld and its host leave this command to rank 0", launch.rank);
-        return launch.rank == 0;
-    }
+    /* Without MPI nothing proves that the other hosts run the same command, so each runs it. */
+    if (job.transport == NULL)
+        return launch.rank == 0 || launch.is_first_of_host;
     start_mpi(&launch, argv);
     job.others_wait = job.rank == 0;
     if (job.rank > 0)
