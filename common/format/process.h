@@ -40,6 +40,9 @@ enum spool_keeping {
     SPOOL_KEPT_FOR_IO,     /* it is a "worker", which a kept process started and which uses files */
 };
 
+/* A helper that takes more processor time than this does more than start other commands. */
+#define SPOOL_SHELL_CPU_NS UINT64_C(100000000)
+
 /* One moment as three clocks show it. Two anchors give the rate of the ticks, and the wall clock
  * relates the ticks of different hosts. */
 struct spool_anchor {

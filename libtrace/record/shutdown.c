@@ -9,6 +9,7 @@
 #include "libtrace/record/metrics.h"
 #include "libtrace/record/observers.h"
 #include "libtrace/record/own_stack.h"
+#include "libtrace/record/process_files.h"
 #include "libtrace/record/result.h"
 #include "libtrace/record/result_claim.h"
 #include "libtrace/record/result_paths.h"
@@ -107,6 +108,16 @@ static bool is_first_shutdown(void)
     return __atomic_exchange_n(&ended_pid, pid, __ATOMIC_ACQ_REL) != pid;
 }
 
+/* A process that has only computed has no events, but may be the program behind a script. */
+static void open_files_if_computed(void *unused)
+{
+    (void)unused;
+    if (recorder.phase == PHASE_NO_FILES && result_is_inherited() &&
+        clock_ns(CLOCK_PROCESS_CPUTIME_ID) > SPOOL_SHELL_CPU_NS &&
+        !sys_exists(result_path(SPOOL_KEPT)))
+        process_open_files();
+}
+
 struct ending {
     int status;
     bool must_convert;
@@ -141,6 +152,7 @@ void shutdown_process(int status)
     /* The caller may be a signal handler that has interrupted the recorder. */
     guard_abandon();
     observers_notify(OBSERVE_PROCESS_END);
+    call_locked(open_files_if_computed, NULL);
     if (recorder.process_folder[0] != '\0')
         suspend_other_threads();
     if (this_thread.location != NULL && tprof_thread() != NULL)

@@ -95,11 +95,11 @@ void worker_end(void)
 
     if (!has_kept_ancestor()) {
         if (is_large)
-            note_left_out(" is left out: it is part of a script, or it ended before the program "
-                          "first used MPI, OpenMP or OpenCL");
+            note_left_out(" is left out: the program did not start it, or it ended before the "
+                          "program first used MPI, OpenMP or OpenCL.");
     } else if (is_large) {
         process_keep(SPOOL_KEPT_FOR_IO);
     } else {
-        note_left_out(" is left out: the program started it, but it moved less than 1 MiB");
+        note_left_out(" is left out: the program started it, but it moved less than 1 MiB.");
     }
 }

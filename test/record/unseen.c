@@ -40,7 +40,7 @@ Test(unseen, the_io_of_a_started_program_is_recorded_or_named)
                  "the script's own commands are no workers");
     cr_assert_eq(process_count(report("info result")), 2);
     assert_contains(run_ok("tprof io result"), "cksum is left out: the program started it");
-    assert_contains(run_ok("tprof io result"), "md5sum is left out: it is part of a script");
+    assert_contains(run_ok("tprof io result"), "md5sum is left out: the program did not start it");
 }
 
 Test(unseen, a_worker_that_starts_before_the_program_is_kept_is_recorded_or_named)
@@ -61,11 +61,15 @@ Test(unseen, a_plain_program_is_not_replaced_by_a_command_that_it_runs)
 {
     build(toolchains, "ending");
     run_ok("head -c %d /dev/zero >sample\n"
-           "tracerun -o busy plain/ending computes-and-runs 'md5sum sample; sleep 0.4 <sample'\n"
-           "tracerun -o idle sh -ec 'sleep 1; md5sum sample; true'",
+           "tracerun -o busy plain/ending computes-and-runs 'md5sum sample'\n"
+           "tracerun -o behind sh -ec 'plain/ending computes-and-runs true; md5sum sample; true'\n"
+           "tracerun -o series sh -ec 'for i in 1 2 3 4; do sleep 0.1; md5sum sample; done'",
            MEBIBYTE);
     assert_contains(text_at(report("info busy"), "ranks.0.command"), "plain/ending");
-    cr_assert_gt(number_at(report("info idle"), "elapsed_s"), 1);
+    assert_contains(text_at(report("info behind"), "ranks.0.command"), "plain/ending");
+    cr_assert_gt(number_at(report("info behind"), "elapsed_s"), 0.19);
+    assert_valid("behind");
+    cr_assert_eq(number_at(report("info series"), "rank_count"), 4);
     cr_assert_eq(number_at(report("io busy"), "bytes_read"), MEBIBYTE);
     assert_lacks(run_ok("tprof io busy"), "left out");
 }
@@ -87,6 +91,10 @@ Test(unseen, a_worker_that_crashes_has_died_and_one_that_is_asked_to_end_has_not
     cr_assert_str_eq(state_of_worker("tracerun plain/ending", SIGSEGV), "died");
     cr_assert_str_eq(state_of_worker("tracerun plain/ending", SIGTERM),
                      knows_signals ? "terminated" : "died");
+    /* A script that passes on its program's failure has not asked for that end. */
+    run_ok("echo 'plain/ending stands-still <sample & sleep 0.5; kill $!; wait $!' >job.sh\n"
+           "expect_status 143 tracerun -o job bash job.sh");
+    cr_assert_not(is_complete(report("info job")));
 }
 
 Test(unseen, a_static_program_behind_a_script_is_named)

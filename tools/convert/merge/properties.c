@@ -208,8 +208,8 @@ static bool is_crash(int signal)
 }
 
 /* A pool of workers is commonly ended by a signal, with nothing left undone. In a run of helpers, a
- * child may as well be the program behind a script, so it must be known that it was asked to end.
- */
+ * child may as well be the program behind a script, so it must have been asked to end, and its
+ * parent must have succeeded. */
 static bool was_terminated(const struct merged_run *run, const struct process *process)
 {
     const struct spool_process *header = &process->header;
@@ -218,8 +218,12 @@ static bool was_terminated(const struct merged_run *run, const struct process *p
         return false;
     if (header->is_kept == SPOOL_KEPT_FOR_IO)
         return !is_crash(-header->exit_status);
-    return -header->exit_status == SIGTERM &&
-           run->groups.items[process->ref].creator != OTF2_UNDEFINED_LOCATION_GROUP;
+
+    OTF2_LocationGroupRef creator = run->groups.items[process->ref].creator;
+
+    return -header->exit_status == SIGTERM && creator != OTF2_UNDEFINED_LOCATION_GROUP &&
+           run->processes.items[creator].header.state == SPOOL_EXITED &&
+           run->processes.items[creator].header.exit_status == 0;
 }
 
 /* Returns whether the process was recorded up to its normal end. */

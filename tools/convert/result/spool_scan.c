@@ -19,14 +19,11 @@
 
 #define MAX_SELECTION ((size_t)1 << 20)
 #define WATCHER_WAIT_NS UINT64_C(3000000000)
-/* A shell that only starts commands needs less time than this. */
-#define SHELL_NS UINT64_C(100000000)
 #define BOOT_ID "/proc/sys/kernel/random/boot_id"
 
 struct found_process {
     struct scanned_process process;
-    bool is_kept, holds_token, has_events;
-    uint64_t life_ns, cpu_ns;
+    bool is_kept, holds_token, has_worked;
 };
 
 struct scanner {
@@ -150,9 +147,8 @@ static void add_found(struct scanner *scanner, struct scanned_process process,
     struct found_process found = {.process = process,
                                   .is_kept = header->is_kept != 0,
                                   .holds_token = holds_token(scanner->result, process.name),
-                                  .has_events = header->has_events != 0,
-                                  .life_ns = header->last.monotonic_ns - header->first.monotonic_ns,
-                                  .cpu_ns = header->cpu_ns};
+                                  .has_worked = header->has_events != 0 ||
+                                                header->cpu_ns > SPOOL_SHELL_CPU_NS};
 
     found.process.has_ended = has_ended(scanner, &found, header);
     *ARRAY_ADD(scanner->found) = found;
@@ -189,26 +185,18 @@ static enum header_status scan_process(struct scanner *scanner, const char *name
 }
 
 /* Helpers would dilute every mean, so they go into the archive only if the run has nothing else.
- * Even then, one without events goes in only if none has any, or if it has computed or lived far
- * longer than they. It is then the program, and they are commands that it ran. */
+ * Even then, those that have neither events nor computed go in only if all are like that. */
 static void choose_processes(struct scanner *scanner)
 {
     struct spool_scan *scan = scanner->scan;
-    bool any_has_events = false;
-    uint64_t longest_ns = 0;
+    bool any_has_worked = false;
 
+    EACH (found, scanner->found)
+        any_has_worked |= found->has_worked;
     EACH (found, scanner->found) {
-        any_has_events |= found->has_events;
-        if (found->has_events && found->life_ns > longest_ns)
-            longest_ns = found->life_ns;
-    }
-    EACH (found, scanner->found) {
-        bool stands_out = !any_has_events || found->cpu_ns > SHELL_NS ||
-                          found->life_ns > 2 * longest_ns + SHELL_NS;
-        bool counts = scan->has_kept ? found->is_kept
-                                     : found->has_events ||
-                                           (stands_out &&
-                                            !has_successor(scanner->result, found->process.name));
+        bool counts = scan->has_kept   ? found->is_kept
+                      : any_has_worked ? found->has_worked
+                                       : !has_successor(scanner->result, found->process.name);
 
         scan->is_running |=
             !found->process.has_ended && (counts || found->holds_token || !scan->has_kept);
