@@ -16,7 +16,7 @@ ON_PATH(int, rmdir, rmdir, (const char *path), (path))
 WRAPPER(DIR *, opendir, opendir, FILE_IO_METADATA, (const char *path))
 {
     struct io_call call = TIMED_CALL(opendir);
-    DIR *folder = REAL(opendir)(path);
+    DIR *folder = CALL_PENDING(call, opendir, (path));
 
     handle_opened(&call, (struct open_result){folder != NULL ? dirfd(folder) : -1, AT_FDCWD, path,
                                               O_RDONLY, IO_POSIX, IO_NO_HANDLE});

@@ -14,7 +14,7 @@ void path_call_record(const struct io_call *call, int at, const char *path, int 
     WRAPPER(type, symbol, name, FILE_IO_METADATA, parameters)                                      \
     {                                                                                              \
         struct io_call call = TIMED_CALL(symbol);                                                  \
-        __typeof__(type) result = CALL_REAL(symbol, arguments);                                    \
+        __typeof__(type) result = CALL_PENDING(call, symbol, arguments);                           \
                                                                                                    \
         path_call_record(&call, at, path, error);                                                  \
         return result;                                                                             \

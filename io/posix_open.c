@@ -14,7 +14,7 @@
     WRAPPER(int, symbol, name, FILE_IO_METADATA, parameters)                                       \
     {                                                                                              \
         struct io_call call = TIMED_CALL(symbol);                                                  \
-        int fd = CALL_REAL(symbol, arguments);                                                     \
+        int fd = CALL_PENDING(call, symbol, arguments);                                            \
                                                                                                    \
         handle_opened(&call, (struct open_result){fd, at, path, flags, IO_POSIX, IO_NO_HANDLE});   \
         return fd;                                                                                 \

@@ -25,7 +25,7 @@ static int flags_of(const char *mode)
     {                                                                                              \
         struct io_call call = TIMED_CALL(symbol);                                                  \
         uint32_t closed = replaced;                                                                \
-        FILE *opened = CALL_REAL(symbol, arguments);                                               \
+        FILE *opened = CALL_PENDING(call, symbol, arguments);                                      \
         int fd = opened != NULL ? stream_descriptor(opened) : -1;                                  \
                                                                                                    \
         handle_opened(&call,                                                                       \

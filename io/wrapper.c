@@ -39,6 +39,14 @@ uint32_t io_region(struct io_function *function)
     return region;
 }
 
+/* Inside MPI, the MPI call is the one that is open. */
+void io_pending_begin(const struct io_call *call)
+{
+    if (tprof_has_events() && tprof_mpi_context == TPROF_OUTSIDE_MPI && !io_is_hidden() &&
+        tprof_collects(TPROF_COLLECT_IO))
+        tprof_pending_begin(io_region(call->function), call->start);
+}
+
 bool io_is_hidden(void)
 {
     if (!tprof_hold())

@@ -61,6 +61,17 @@ struct io_call {
 
 uint32_t io_region(struct io_function *function);
 
+void io_pending_begin(const struct io_call *call);
+
+/* CALL_REAL for a TIMED_CALL on a path, which may block for long before it is recorded. */
+#define CALL_PENDING(call, symbol, arguments)                                                      \
+    ({                                                                                             \
+        io_pending_begin(&(call));                                                                 \
+        __auto_type returned = CALL_REAL(symbol, arguments);                                       \
+        tprof_pending_end();                                                                       \
+        returned;                                                                                  \
+    })
+
 /* Whether this thread's calls are tprof's own or a hidden thread's. */
 bool io_is_hidden(void);
 

@@ -179,6 +179,11 @@ struct tprof_thread *tprof_call_begin(uint32_t region, const void *site);
 /* tprof_stamp and tprof_leave in one. */
 void tprof_call_end(struct tprof_thread *thread, uint32_t region);
 
+/* These enclose a call that can be recorded only once it has returned. If the process dies or is
+ * read meanwhile, the call appears as open since `start`. */
+void tprof_pending_begin(uint32_t region, uint64_t start);
+void tprof_pending_end(void);
+
 /* Begin and end a phase of <tprof.h> on this thread. The name need not end in a zero byte. A phase
  * stays open past the return of the function that began it, as a continuation that counts as no new
  * call. */

@@ -115,8 +115,11 @@ struct spool_stream {
     uint32_t tid;                  /* the kernel's id of the thread, or 0 */
     uint64_t counters;             /* 1 + the id of its counters' metric, or 0 without counters */
     uint64_t cpus[16];             /* the thread's affinity mask */
-    char name[288]; /* the name that the program gave a thread; or a queue's device, a zero, and its
+    char name[276]; /* the name that the program gave a thread; or a queue's device, a zero, and its
                        own name */
+    /* A call that has begun and has no event yet, unless `pending_since` is 0. */
+    uint32_t pending_region;
+    uint64_t pending_since;
 };
 
 _Static_assert(sizeof(struct spool_stream) == 512, "the header's size is part of the format");

@@ -153,3 +153,24 @@ void tprof_lose(enum tprof_loss cause, uint64_t events)
     if (header != NULL && LOAD(epoch.value) != 0)
         __atomic_add_fetch(&header->lost[cause], events, __ATOMIC_RELAXED);
 }
+
+static void set_pending(uint32_t region, uint64_t since)
+{
+    struct tprof_thread *thread = this_thread.location != NULL ? thread_current(0) : NULL;
+
+    if (thread != NULL) {
+        thread->stream.header->pending_region = region;
+        STORE(thread->stream.header->pending_since, since);
+    }
+}
+
+void tprof_pending_begin(uint32_t region, uint64_t start)
+{
+    if (!LOAD(recorder.is_paused))
+        set_pending(region, start);
+}
+
+void tprof_pending_end(void)
+{
+    set_pending(TPROF_NO_REGION, 0);
+}

@@ -43,6 +43,16 @@ Test(watcher, a_dead_run_is_as_long_as_it_lived)
     cr_assert_gt(number_at(call, "exclusive_s"), 2.29);
 }
 
+/* Nothing ever opens the pipe's other end. */
+Test(watcher, a_call_on_a_path_that_never_returns_has_its_time)
+{
+    build(toolchains, "ending");
+    run_ok("mkfifo pipe");
+    assert_lived(let_it_hang("./ending stands-still in-open", ""), "ranks.0");
+    cr_assert_eq(calls_at(report("tree result"), ".application/main/stand_still/open"), 1);
+    cr_assert_gt(number_at(report("io result"), "metadata_s"), 1.9);
+}
+
 Test(watcher, a_process_lives_on_without_its_main_thread)
 {
     build(toolchains, "ending");

@@ -24,6 +24,10 @@ TRACED void stand_still(void)
     while (clock() < 3 * CLOCKS_PER_SEC / 10)
         continue;
     syscall(SYS_write, STDOUT_FILENO, "still\n", 6);
+    if (asks_for("in-open"))
+        open("pipe", O_RDONLY);
+    /* This call gets no event, and must not seem to be open afterwards. */
+    access("/proc/self", F_OK);
     pause();
 }
 

@@ -93,6 +93,16 @@ static void note_last_calls(const struct timeline *timeline, struct spool_locati
         location->last_mpi_call = last_fold;
 }
 
+/* A later event shows that the call was left without returning, as by longjmp. */
+static void enter_pending_call(struct timeline *timeline, const struct spool_stream *header,
+                               uint64_t end)
+{
+    if (header->pending_since >= timeline->time && header->pending_since < end) {
+        timeline->time = header->pending_since;
+        timeline_enter(timeline, header->pending_region);
+    }
+}
+
 static void end_timeline(struct process_converter *converter, struct timeline *timeline,
                          struct spool_location *location, uint32_t last_fold)
 {
@@ -101,8 +111,10 @@ static void end_timeline(struct process_converter *converter, struct timeline *t
     uint64_t end = closed != 0 && closed < converter->end_time ? closed : converter->end_time;
 
     timeline_close_throttled(timeline, end);
-    if (lacks_proper_end(header) && header->stop == SPOOL_NOT_STOPPED && closed == 0)
+    if (lacks_proper_end(header) && header->stop == SPOOL_NOT_STOPPED && closed == 0) {
         note_last_calls(timeline, location, last_fold);
+        enter_pending_call(timeline, &location->header, end);
+    }
     for (int i = 0; i < TPROF_FAMILIES; i++)
         if (families[i] != NULL && families[i]->convert_thread_end != NULL)
             families[i]->convert_thread_end(converter->states[i], timeline);

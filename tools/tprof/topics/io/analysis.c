@@ -37,6 +37,7 @@ struct io_state {
     /* Operations that one thread began and another completed. */
     struct open_operations begun;
     ARRAY(struct operation) completed;
+    bool has_io;
 };
 
 struct thread_io {
@@ -55,11 +56,14 @@ struct thread_io {
     int recent_direction;
 };
 
+static bool is_io_role(OTF2_RegionRole role)
+{
+    return role == OTF2_REGION_ROLE_FILE_IO || role == OTF2_REGION_ROLE_FILE_IO_METADATA;
+}
+
 static bool is_io_call(const struct trace *trace, const struct frame *frame)
 {
-    OTF2_RegionRole role = trace->regions.items[frame->region].role;
-
-    return role == OTF2_REGION_ROLE_FILE_IO || role == OTF2_REGION_ROLE_FILE_IO_METADATA;
+    return is_io_role(trace->regions.items[frame->region].role);
 }
 
 /* The call that a record lies in, unless it lies directly in one of the program's functions. */
@@ -353,8 +357,13 @@ static void on_leave(void *state, const struct cursor *at, const struct frame *f
 
 static void *create(const struct trace *trace)
 {
-    (void)trace;
-    return xcalloc(1, sizeof(struct io_state));
+    struct io_state *state = xcalloc(1, sizeof *state);
+
+    state->has_io = trace->handles.count > 0 || trace->files.count > 0;
+    /* A call that never returned has no file. */
+    EACH (region, trace->regions)
+        state->has_io |= is_io_role(region->role) && region->paradigm == OTF2_PARADIGM_NONE;
+    return state;
 }
 
 static void *begin(void *result, const struct cursor *at)
@@ -362,8 +371,7 @@ static void *begin(void *result, const struct cursor *at)
     const struct trace *trace = at->trace;
     struct thread_io *local;
 
-    (void)result;
-    if (trace->handles.count == 0 && trace->files.count == 0)
+    if (!((const struct io_state *)result)->has_io)
         return NULL;
     local = xcalloc(1, sizeof *local);
     local->recent_handle = NONE;
