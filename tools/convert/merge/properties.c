@@ -201,10 +201,10 @@ static void add_usage(struct merged_run *run, const struct process *process)
         number_property(run, process, PROPERTY_CPU_SECONDS, (double)header->cpu_ns / 1e9);
 }
 
-static bool is_crash(int signal)
+static bool is_crash(int status)
 {
-    return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE ||
-           signal == SIGABRT;
+    return status == -SIGSEGV || status == -SIGBUS || status == -SIGILL || status == -SIGFPE ||
+           status == -SIGABRT;
 }
 
 /* A pool of workers is commonly ended by a signal, with nothing left undone. In a run of helpers, a
@@ -217,11 +217,11 @@ static bool was_terminated(const struct merged_run *run, const struct process *p
     if (header->state != SPOOL_DIED || header->is_kept == SPOOL_KEPT_AS_PROGRAM)
         return false;
     if (header->is_kept == SPOOL_KEPT_FOR_IO)
-        return !is_crash(-header->exit_status);
+        return !is_crash(header->exit_status);
 
     OTF2_LocationGroupRef creator = run->groups.items[process->ref].creator;
 
-    return -header->exit_status == SIGTERM && creator != OTF2_UNDEFINED_LOCATION_GROUP &&
+    return header->exit_status == -SIGTERM && creator != OTF2_UNDEFINED_LOCATION_GROUP &&
            run->processes.items[creator].header.state == SPOOL_EXITED &&
            run->processes.items[creator].header.exit_status == 0;
 }
