@@ -27,8 +27,8 @@ TRACED void stand_still(void)
     if (asks_for("in-open"))
         open("pipe", O_RDONLY);
     /* This call gets no event, and must not seem to be open afterwards. */
-    access("/proc/self", F_OK);
-    pause();
+    if (access("/proc/self", F_OK) == 0)
+        pause();
 }
 
 UNTRACED void *stand_still_later(void *main_thread)
