@@ -73,8 +73,8 @@ void message_sent(const struct mpi_call *call, MPI_Comm comm, int peer, int tag,
 
 __attribute__((cold)) static void note_truncation(void)
 {
-    NOTE_ONCE("a receive failed because its message was too long; that message is recorded only "
-              "at its sender");
+    tprof_note("a receive failed because its message was too long; that message is recorded only "
+               "at its sender");
 }
 
 /* For a receive that is silent or has failed. */
@@ -241,8 +241,8 @@ __attribute__((cold, noinline)) static void abandon_receive(const struct mpi_cal
         return;
     if (!has_wildcard(&request->receive.wanted))
         unrecorded_receive_abandoned(call, request->id, &request->receive.wanted);
-    NOTE_ONCE("a receive was freed and never seen to complete; its message is recorded only at "
-              "its sender");
+    tprof_note("a receive was freed and never seen to complete; its message is recorded only at "
+               "its sender");
 }
 
 static void end_receive(const struct mpi_call *call, const struct request *request,
@@ -329,14 +329,14 @@ static void start_exchange_receive(const struct mpi_call *call, const struct req
         unrecorded_receive_posted(call, &request->receive.wanted, request->id);
         if (call->thread != NULL)
             unrecorded_flush(call);
-        NOTE_ONCE("MPICH does not say what an MPI_Isendrecv with a wildcard receives; that "
-                  "message is recorded only at its sender");
+        tprof_note("MPICH does not say what an MPI_Isendrecv with a wildcard receives; that "
+                   "message is recorded only at its sender");
         return;
     }
     start_receive(call, request);
     if (request->receive.lacks_status)
-        NOTE_ONCE("MPICH does not say how much an MPI_Isendrecv receives; its received bytes "
-                  "are an estimate, the size of its buffer");
+        tprof_note("MPICH does not say how much an MPI_Isendrecv receives; its received bytes "
+                   "are an estimate, the size of its buffer");
 }
 
 void exchange_posted(const struct mpi_call *call, MPI_Comm comm, struct exchange_half send,

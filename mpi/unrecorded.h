@@ -8,14 +8,6 @@
 #include "common/base/compiler.h"
 #include "mpi/call.h"
 
-/* Like tprof_note, but a repetition does not take the recorder's lock. */
-#define NOTE_ONCE(text)                                                                            \
-    do {                                                                                           \
-        static bool is_noted;                                                                      \
-        if (!__atomic_exchange_n(&is_noted, true, __ATOMIC_RELAXED))                               \
-            tprof_note(text);                                                                      \
-    } while (0)
-
 /* Whether the program made this call, but it is not recorded. The other silent calls are the MPI
  * library's own, whose messages are missing on both sides. */
 static inline bool call_is_unrecorded(const struct mpi_call *call)
