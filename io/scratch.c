@@ -12,12 +12,9 @@ static _Atomic uint64_t taken; /* a bit for each buffer */
 
 static char *map_buffer(void)
 {
-    int saved_errno = errno;
-    long buffer = syscall(SYS_mmap, NULL, (long)SCRATCH_SIZE, (long)(PROT_READ | PROT_WRITE),
-                          (long)(MAP_PRIVATE | MAP_ANONYMOUS), -1L, 0L);
+    long buffer = sys_map(-1, SCRATCH_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS);
 
-    errno = saved_errno;
-    return buffer != -1 ? (char *)buffer : NULL;
+    return buffer >= 0 ? (char *)buffer : NULL;
 }
 
 char *scratch_take(void)

@@ -35,7 +35,8 @@ static inline int sys_open(const char *path, int flags)
     return (int)SYS(openat, AT_FDCWD, path, flags | O_CLOEXEC, 0666);
 }
 
-/* Maps the first `size` bytes of a file. Returns the address, or minus the errno. */
+/* Maps the first `size` bytes of a file, or anonymous memory. Returns the address, or minus the
+ * errno. */
 static inline long sys_map(int fd, size_t size, int protection, int flags)
 {
     int saved = errno;
