@@ -35,11 +35,6 @@ Test(io_report, what_was_not_collected_is_not_zero)
     assert_contains(run_ok("tprof io result"), "not recorded");
 }
 
-static double peak_kib(const char *command)
-{
-    return number_in(run_ok("command time -f %%M -o peak tprof %s result >out; cat peak", command));
-}
-
 Test(io_report, many_files_take_memory_of_the_order_of_the_trace)
 {
     double trace_kib;
@@ -47,6 +42,7 @@ Test(io_report, many_files_take_memory_of_the_order_of_the_trace)
     run_ok("gcc -D_GNU_SOURCE -pthread " PROGRAMS "/metadata.c -o program && "
            "tracerun -q -o result ./program many_files | cat");
     trace_kib = number_in(run_ok("du -sk --apparent-size result"));
-    cr_assert_lt(peak_kib("snapshot") - peak_kib("summary"), 6 * trace_kib);
+    cr_assert_lt(peak_bytes_of("tprof snapshot result") - peak_bytes_of("tprof summary result"),
+                 6 * trace_kib * 1024);
     assert_number(report("snapshot result"), "io.written.max_bytes", 60000);
 }

@@ -157,14 +157,6 @@ Test(stack, the_recorder_has_no_data_race)
     cr_assert_eq(calls_of(report("summary result"), "race"), 4);
 }
 
-static double instructions_with_open_phases(int count)
-{
-    return number_in(run_ok("rm -rf result; TPROF_THROTTLE=off TPROF_DIR=result valgrind -q"
-                            " --tool=callgrind --toggle-collect=leak --callgrind-out-file=counts"
-                            " ./leak %d; sed -n 's/^totals: //p' counts",
-                            count));
-}
-
 Test(stack, an_inlined_call_costs_no_more_below_many_open_phases)
 {
     write_text("leak.c", "#include <stdlib.h>\n#include <tprof.h>\nvolatile int sum;\n"
@@ -174,6 +166,8 @@ Test(stack, an_inlined_call_costs_no_more_below_many_open_phases)
                          "tprof_begin(\"x\"), inner(sum & 1); }\n"
                          "int main(int n, char **w) { leak(atoi(w[1])); }\n");
     run_ok("TPROF_CC=gcc tracecc -O2 leak.c -o leak");
-    cr_assert_lt(instructions_with_open_phases(5000), 15 * instructions_with_open_phases(500));
+    setenv("TPROF_THROTTLE", "off", 1);
+    cr_assert_lt(instructions_in("leak", "./leak 5000"),
+                 15 * instructions_in("leak", "./leak 500"));
     cr_assert_gt(calls_of(report("summary result"), "inner"), 0);
 }

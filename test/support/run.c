@@ -226,6 +226,29 @@ double number_in(const char *text)
     return number;
 }
 
+double peak_bytes_of(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    const char *command = formatted(format, arguments);
+    va_end(arguments);
+    return 1024 * number_in(run_ok("/usr/bin/time -f %%M %s 2>&1 >out", command));
+}
+
+double instructions_in(const char *function, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    const char *command = formatted(format, arguments);
+    va_end(arguments);
+    return number_in(run_ok("rm -rf result; TPROF_DIR=result valgrind -q --tool=callgrind"
+                            " --toggle-collect=%s --callgrind-out-file=counts %s\n"
+                            "sed -n 's/^totals: //p' counts",
+                            function, command));
+}
+
 struct outcome assert_same_run_expecting(int status, const char *plain, const char *traced)
 {
     struct outcome expected = run_checked(status, plain);

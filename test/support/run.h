@@ -56,6 +56,12 @@ int count_of(const char *text, const char *part);
 /* Returns the number with which `text` must begin. */
 double number_in(const char *text);
 
+/* Runs a program, which must succeed, with its output in ./out. Returns its peak memory. */
+double peak_bytes_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Traces a program into a new ./result. Returns the instructions that it took within `function`. */
+double instructions_in(const char *function, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
 #define assert_contains(text, part)                                                                \
     do {                                                                                           \
         const char *searched = (text);                                                             \

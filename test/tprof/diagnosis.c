@@ -246,8 +246,8 @@ Test(diagnosis, all_pairs_take_memory_like_their_trace)
     }
     build_close(trace);
 
-    double kibibytes = number_in(run_ok("/usr/bin/time -f %%M tprof waits r 2>&1 >waits"));
+    double bytes = peak_bytes_of("tprof waits r");
 
-    assert_contains(run_ok("cat waits"), " 699 ");
-    cr_assert_lt(1024 * kibibytes, 170.0 * RANKS * RANKS);
+    assert_contains(run_ok("cat out"), " 699 ");
+    cr_assert_lt(bytes, 170.0 * RANKS * RANKS);
 }

@@ -6,10 +6,10 @@
 /* Returns how many more bytes the command needs at its peak for `many` than for `few`. */
 static double growth(const char *command)
 {
-    double few = number_in(run_ok("/usr/bin/time -f %%M tprof %s few 2>&1 >out", command));
-    double many = number_in(run_ok("/usr/bin/time -f %%M tprof %s many 2>&1 >out", command));
+    double few = peak_bytes_of("tprof %s few", command);
+    double many = peak_bytes_of("tprof %s many", command);
 
-    return 1024 * (many - few);
+    return many - few;
 }
 
 static void write_phases(const char *name, uint64_t count)

@@ -223,10 +223,8 @@ Test(profile, more_threads_than_descriptors_and_more_events_than_memory)
     assert_contains(run_ok("ulimit -n 24 && tprof summary wide --format csv | cut -d, -f1,5"),
                     "\nMPI_Init,300\n");
     /* The events take about 45 MB. */
-    cr_assert_lt(
-        number_in(run_ok("/usr/bin/time -f %%M tprof summary long --format csv 2>&1 >out.csv")),
-        16 * 1024);
-    assert_contains(run_ok("cut -d, -f1,5 out.csv; rm -r long"), "\nMPI_Waitall,250000\n");
+    cr_assert_lt(peak_bytes_of("tprof summary long --format csv"), 16 * 1024 * 1024);
+    assert_contains(run_ok("cut -d, -f1,5 out; rm -r long"), "\nMPI_Waitall,250000\n");
 }
 
 Test(profile, processes_share_the_reading_and_print_the_same)

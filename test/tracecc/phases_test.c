@@ -6,10 +6,7 @@
 /* Returns the instructions that the program's phases take. */
 static double instructions(int count, const char *way)
 {
-    return number_in(run_ok("rm -rf result; TPROF_DIR=result valgrind --tool=callgrind -q "
-                            "--toggle-collect=run_phases --callgrind-out-file=counts ./many %d %s\n"
-                            "sed -n 's/^totals: //p' counts",
-                            count, way));
+    return instructions_in("run_phases", "./many %d %s", count, way);
 }
 
 Test(phases, the_cost_of_one_does_not_grow_with_their_number)
