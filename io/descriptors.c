@@ -1,6 +1,7 @@
 #include "io/descriptors.h"
 
 #include "common/base/sys.h"
+#include "common/base/text.h"
 #include "io/paths.h"
 #include "io/scratch.h"
 
@@ -64,14 +65,6 @@ int descriptor_flags(int fd)
     int flags = (int)SYS(fcntl, fd, F_GETFL);
 
     return flags < 0 ? 0 : flags;
-}
-
-/* This calls no function of the C library, as scratch.h requires. */
-static bool starts_with(const char *text, const char *start)
-{
-    while (*start != '\0' && *text == *start)
-        text++, start++;
-    return *start == '\0';
 }
 
 /* Asks the kernel for the file's name, which is the same whatever folder and links the program came

@@ -1,6 +1,7 @@
 #include "mpi/site.h"
 
 #include "common/base/compiler.h"
+#include "common/base/text.h"
 #include "libtrace/unwind/walk.h"
 
 #include <dlfcn.h>
@@ -97,7 +98,7 @@ static bool stands_for(const char *symbol, enum function function)
     int length = snprintf(name, sizeof name, "%s", function_names[function] + strlen("MPI_"));
 
     if (symbol == NULL)
-        return strncmp(name, "Type_", strlen("Type_")) != 0;
+        return !starts_with(name, "Type_");
     if (length > 2 && length < (int)sizeof name && strcmp(name + length - 2, "_c") == 0)
         name[length - 2] = '\0';
     return strcasestr(symbol, name) != NULL;
@@ -109,7 +110,7 @@ static bool is_tool_function(const char *symbol, enum function function)
     if (symbol == NULL)
         return false;
     symbol += symbol[0] == 'P';
-    return function == FUNCTIONS ? strncmp(symbol, "MPI_", strlen("MPI_")) == 0
+    return function == FUNCTIONS ? starts_with(symbol, "MPI_")
                                  : strcmp(symbol, function_names[function]) == 0;
 }
 

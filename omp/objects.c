@@ -1,5 +1,7 @@
 #include "omp/objects.h"
 
+#include "common/base/text.h"
+
 #include <dlfcn.h>
 #include <link.h>
 #include <string.h>
@@ -63,11 +65,6 @@ const char *file_name(const char *path)
     const char *slash = strrchr(path, '/');
 
     return slash != NULL ? slash + 1 : path;
-}
-
-bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
 }
 
 enum runtime object_runtime(const struct loaded_object *object)

@@ -24,7 +24,6 @@ static inline bool object_holds(const struct loaded_object *object, const void *
 
 /* The last part of a path. */
 const char *file_name(const char *path);
-bool starts_with(const char *text, const char *start);
 
 enum runtime {
     RUNTIME_NONE,

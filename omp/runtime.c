@@ -1,4 +1,5 @@
 #include "omp/runtime.h"
+#include "common/base/text.h"
 #include "config.h"
 #include "libtrace/adapter.h"
 #include "omp/swap/swap.h"

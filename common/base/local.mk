@@ -2,7 +2,8 @@ BASE_SOURCES = common/base/alloc.c common/base/alloc.h common/base/compiler.h \
 	common/base/endings.c common/base/endings.h common/base/files.c common/base/files.h \
 	common/base/intern.c common/base/intern.h common/base/map.c common/base/map.h \
 	common/base/program.c common/base/program.h \
-	common/base/ranks.c common/base/ranks.h common/base/sort.h common/base/sys.h
+	common/base/ranks.c common/base/ranks.h common/base/sort.h common/base/sys.h \
+	common/base/text.h
 
 noinst_LTLIBRARIES += common/base/libbase.la common/base/libinstall.la common/base/libperf.la
 common_base_libbase_la_SOURCES = $(BASE_SOURCES)

@@ -1,6 +1,7 @@
 #include "common/symbols/demangle.h"
 
 #include "common/base/alloc.h"
+#include "common/base/text.h"
 
 #include <fnmatch.h>
 #include <stdbool.h>
@@ -122,7 +123,7 @@ static size_t read_rust_escape(const char *at, char *letter)
                                           "$GT$", "$LP$", "$RP$", "$C$"};
 
     for (size_t i = 0; i < COUNT_OF(escapes); i++)
-        if (strncmp(at, escapes[i], strlen(escapes[i])) == 0) {
+        if (starts_with(at, escapes[i])) {
             *letter = "@*&<>(),"[i];
             return strlen(escapes[i]);
         }

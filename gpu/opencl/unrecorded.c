@@ -1,4 +1,5 @@
 /* Names in the result the ways to a device that the adapter does not see. */
+#include "common/base/text.h"
 #include "gpu/opencl/opencl.h"
 
 #include <link.h>
@@ -8,7 +9,7 @@
 /* A command that an extension's function submits does not pass through the loader. */
 static void *note_extension(const char *name, void *function)
 {
-    if (function != NULL && strncmp(name, "clEnqueue", strlen("clEnqueue")) == 0)
+    if (function != NULL && starts_with(name, "clEnqueue"))
         tprof_note("The program looked up %s. The commands of OpenCL extensions were not recorded, "
                    "so the device may have been less idle than it seems.",
                    name);

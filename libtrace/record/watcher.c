@@ -1,6 +1,7 @@
 #include "libtrace/record/watcher.h"
 
 #include "common/base/sys.h"
+#include "common/base/text.h"
 #include "common/format/watch.h"
 #include "libtrace/record/environment.h"
 #include "libtrace/record/module_search.h"
@@ -148,9 +149,8 @@ void watcher_add_process(void)
 
 static bool is_part_of_system(const char *path)
 {
-    return strncmp(path, "/lib", strlen("/lib")) == 0 ||
-           strncmp(path, "/usr/lib", strlen("/usr/lib")) == 0 ||
-           strncmp(path, "/usr/bin/", strlen("/usr/bin/")) == 0;
+    return starts_with(path, "/lib") || starts_with(path, "/usr/lib") ||
+           starts_with(path, "/usr/bin/");
 }
 
 void watcher_add_module(const struct spool_module *module, const char *path)

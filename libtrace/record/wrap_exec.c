@@ -1,6 +1,7 @@
 /* The wrappers of the functions that start a program. An exec ends the recording of the present
  * one, and any of them may start a program that cannot be traced. */
 #include "common/base/program.h"
+#include "common/base/text.h"
 #include "libtrace/record/recorder.h"
 #include "libtrace/record/run_notes.h"
 #include "libtrace/record/shutdown.h"
@@ -25,9 +26,8 @@ DECLARE_REAL(posix_spawnp)
 /* The system's own tools are helpers, which the archive leaves out in any case. */
 static bool is_system_tool(const char *path)
 {
-    path += strncmp(path, "/usr/", strlen("/usr/")) == 0 ? strlen("/usr") : 0;
-    return strncmp(path, "/bin/", strlen("/bin/")) == 0 ||
-           strncmp(path, "/sbin/", strlen("/sbin/")) == 0;
+    path += starts_with(path, "/usr/") ? strlen("/usr") : 0;
+    return starts_with(path, "/bin/") || starts_with(path, "/sbin/");
 }
 
 /* Only tracerun passes the recorder on to the programs that are started. */

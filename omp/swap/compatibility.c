@@ -1,4 +1,5 @@
 #include "omp/swap/compatibility.h"
+#include "common/base/text.h"
 #include "omp/objects.h"
 #include "omp/swap/symbols.h"
 

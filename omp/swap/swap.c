@@ -1,5 +1,6 @@
 #include "omp/swap/swap.h"
 #include "common/base/sys.h"
+#include "common/base/text.h"
 #include "common/settings/settings.h"
 #include "config.h"
 #include "omp/objects.h"

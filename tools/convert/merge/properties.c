@@ -2,6 +2,7 @@
 
 #include "common/base/ranks.h"
 #include "common/base/sort.h"
+#include "common/base/text.h"
 #include "common/format/core.h"
 #include "common/format/io.h"
 #include "common/format/layout.h"
@@ -257,13 +258,10 @@ static void add_run_notes(struct merged_run *run, const struct process *process,
         char *note = checked_read(folder, *name, SPOOL_MAX_NOTE, NULL);
         const char *text = note != NULL ? strchr(note, ' ') : NULL;
 
-        if (text != NULL &&
-            (process->header.is_kept || strncmp(text + 1, IO_LEFT_OUT, strlen(IO_LEFT_OUT)) != 0))
-            merged_run_property(run, process,
-                                strncmp(note, PROPERTY_UNSEEN, strlen(PROPERTY_UNSEEN)) == 0
-                                    ? PROPERTY_UNSEEN
-                                    : PROPERTY_NOTE,
-                                "%s", text + 1);
+        if (text != NULL && (process->header.is_kept || !starts_with(text + 1, IO_LEFT_OUT)))
+            merged_run_property(
+                run, process, starts_with(note, PROPERTY_UNSEEN) ? PROPERTY_UNSEEN : PROPERTY_NOTE,
+                "%s", text + 1);
         free(note);
     }
     names_free(&names);

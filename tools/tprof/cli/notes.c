@@ -1,6 +1,7 @@
 #include "tools/tprof/cli/notes.h"
 
 #include "common/base/sort.h"
+#include "common/base/text.h"
 #include "common/format/io.h"
 #include "tools/tprof/reader/gaps.h"
 #include "tools/tprof/reader/paths.h"
@@ -126,8 +127,7 @@ static void note_properties(struct report *report, const struct trace *trace, co
     EACH (process, trace->processes)
         EACH (property, process->properties)
             if (process->selected && strcmp(property->name, name) == 0 &&
-                strncmp(property->text, IO_LEFT_OUT, strlen(IO_LEFT_OUT)) != 0 &&
-                count <= MAX_RECORDER_NOTES)
+                !starts_with(property->text, IO_LEFT_OUT) && count <= MAX_RECORDER_NOTES)
                 count += report_note(report, "%s", property->text);
     if (count > MAX_RECORDER_NOTES)
         report_note(report, "The processes may have more notes; --ranks shows those of a few.");

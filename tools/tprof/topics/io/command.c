@@ -1,6 +1,7 @@
 /* tprof io: what each file cost. */
 #include "tools/tprof/cli/command.h"
 #include "common/base/sort.h"
+#include "common/base/text.h"
 #include "common/format/io.h"
 #include "tools/tprof/cli/notes.h"
 #include "tools/tprof/output/cells.h"
@@ -332,7 +333,7 @@ static void report_unrecorded(struct report *report, const struct trace *trace)
     EACH (process, trace->processes)
         EACH (property, process->properties)
             if (process->selected && strcmp(property->name, PROPERTY_NOTE) == 0 &&
-                strncmp(property->text, IO_UNRECORDED, strlen(IO_UNRECORDED)) == 0)
+                starts_with(property->text, IO_UNRECORDED))
                 report_note(report, "%s", property->text);
 }
 
