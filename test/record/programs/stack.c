@@ -118,8 +118,10 @@ UNTRACED void is_interrupted(void)
     sigaltstack(&stack, NULL);
     sigaction(SIGALRM, &action, NULL);
     leaf();
-    if (sigsetjmp(out_of_handler, 1) == 0)
+    /* A jump that unblocked the signal itself would let handlers pile up on the signal stack. */
+    if (sigsetjmp(out_of_handler, 0) == 0)
         setitimer(ITIMER_REAL, &often, NULL);
+    sigprocmask(SIG_SETMASK, &action.sa_mask, NULL);
     for (; handled < 100; calls++)
         leaf();
     signal(SIGALRM, SIG_IGN);
