@@ -11,6 +11,7 @@
 #define TPROF_ADAPTER_H
 #include "common/format/kinds.h"
 #include "common/format/names.h"
+#include "common/format/schedule.h"
 #include "common/settings/settings.h"
 
 #include <stdbool.h>
@@ -189,6 +190,9 @@ void tprof_pending_end(void);
  * call. */
 void tprof_phase_begin(const char *text, size_t length);
 void tprof_phase_end(const char *text, size_t length);
+
+/* Says that the thread's current time is one at which the totals of all threads must be known. */
+void tprof_mark(struct tprof_thread *thread, enum schedule_edge_kind kind);
 
 /* Pauses or resumes recording in the whole process. */
 void tprof_set_paused(bool paused);

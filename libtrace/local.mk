@@ -5,7 +5,9 @@ PATCH_SOURCES = libtrace/record/code_layout.c libtrace/record/code_layout.h \
 RECORDER_SOURCES = libtrace/adapter.h $(PATCH_SOURCES) libtrace/record/address_map.c \
 	libtrace/record/address_map.h libtrace/record/allocator.c libtrace/record/allocator.h \
 	libtrace/record/converter.c libtrace/record/converter.h libtrace/record/definitions.c \
-	libtrace/record/definitions.h libtrace/record/emit.c libtrace/record/emit.h \
+	libtrace/record/definitions.h libtrace/record/detail.c libtrace/record/detail.h \
+	libtrace/record/long_stream.c libtrace/record/long_stream.h libtrace/record/piece_file.c \
+	libtrace/record/piece_file.h libtrace/record/emit.c libtrace/record/emit.h \
 	libtrace/record/environment.c libtrace/record/environment.h libtrace/record/events.c \
 	libtrace/record/filter.c libtrace/record/filter.h libtrace/record/flush.c \
 	libtrace/record/flush.h libtrace/record/fold.c libtrace/record/hook_cost.c \
@@ -45,7 +47,7 @@ include libtrace/unwind/local.mk
 include libtrace/user/local.mk
 
 pkglib_LTLIBRARIES += libtrace/libtrace.la
-libtrace_libtrace_la_SOURCES = $(RECORDER_SOURCES) $(FORMAT_SOURCES) common/base/program.c \
-	common/base/ranks.c
+libtrace_libtrace_la_SOURCES = $(RECORDER_SOURCES) $(FORMAT_SOURCES) $(SUMS_SOURCES) \
+	common/base/pages.c common/base/program.c common/base/ranks.c
 libtrace_libtrace_la_LIBADD = common/settings/libsettings.la -ldl
 libtrace_libtrace_la_LDFLAGS = $(RECORDER_LDFLAGS) -Wl,-Bsymbolic-functions

@@ -80,6 +80,12 @@ static inline void call_record(const struct mpi_call *call, uint16_t kind, const
         tprof_record(call->thread, kind, payload, size);
 }
 
+static inline void call_mark(const struct mpi_call *call, enum schedule_edge_kind kind)
+{
+    if (call->thread != NULL)
+        tprof_mark(call->thread, kind);
+}
+
 /* Returns the status to pass to MPI: the program's, or the call's own if the program ignores it. */
 static inline MPI_Status *call_status(struct mpi_call *call, MPI_Status *status)
 {

@@ -1,7 +1,7 @@
 BASE_SOURCES = common/base/alloc.c common/base/alloc.h common/base/compiler.h \
 	common/base/endings.c common/base/endings.h common/base/files.c common/base/files.h \
 	common/base/intern.c common/base/intern.h common/base/map.c common/base/map.h \
-	common/base/program.c common/base/program.h \
+	common/base/pages.c common/base/pages.h common/base/program.c common/base/program.h \
 	common/base/ranks.c common/base/ranks.h common/base/sort.h common/base/sys.h \
 	common/base/text.h
 

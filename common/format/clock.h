@@ -51,4 +51,16 @@ struct spool_anchor clock_anchor(bool is_monotonic);
 /* The ticks in a second, as measured between two anchors; 0 unless `last` is later. */
 double clock_rate(const struct spool_anchor *first, const struct spool_anchor *last);
 
+/* Adds to `time` the offset on the line through two known offsets, as OTF2's readers do. */
+static inline uint64_t clock_on_line(const uint64_t times[2], const int64_t offsets[2],
+                                     uint64_t time)
+{
+    double span = (double)(times[1] - times[0]);
+    double drift = (double)(int64_t)((uint64_t)offsets[1] - (uint64_t)offsets[0]);
+    double since = (double)(int64_t)(time - times[0]);
+
+    return time + (uint64_t)offsets[0] +
+           (uint64_t)(span > 0 ? __builtin_llrint(drift / span * since) : 0);
+}
+
 #endif

@@ -56,6 +56,11 @@ enum spool_core_record {
     SPOOL_RESUME,   /* no payload: this thread ended the pause */
     SPOOL_COUNTERS, /* uint64_t[]: the counters at the entry or exit that follows */
     SPOOL_GAUGE,    /* struct spool_gauge */
+    /* No payload: the thread has ended, with all its calls. Another may go on in this stream. */
+    SPOOL_THREAD_END,
+    /* These two occur only in a stream's state (piece.h). */
+    SPOOL_OPEN,      /* struct spool_open */
+    SPOOL_STATE_END, /* struct spool_state_end */
 };
 
 /* A "fold" stands for calls of one region that did nothing, such as failed polls, with their number
@@ -70,6 +75,19 @@ struct spool_gauge {
     uint64_t metric, value;
 };
 
+/* Says more of the call or scope that the event before it has opened. Its times are in full. */
+struct spool_open {
+    uint64_t enter, calls;
+    uint64_t children;  /* the ticks in the calls from it that have returned */
+    uint64_t accounted; /* those of its own ticks that some slice has already */
+};
+
+struct spool_state_end {
+    uint64_t last_call; /* the time of the latest entry or exit */
+    uint64_t reached;   /* the time up to which the events are summed */
+    uint64_t calls;     /* how many the next entry stands for */
+};
+
 enum spool_core_definition {
     SPOOL_MODULE,    /* struct spool_module, then its path */
     SPOOL_REGION,    /* struct spool_region, then its name or prefix */
@@ -81,6 +99,20 @@ enum spool_core_definition {
 
     SPOOL_FILTER,         /* texts: the pattern of each rule of the filter */
     SPOOL_FILTER_MATCHES, /* uint32_t[]: rules that have matched, numbered from 1 */
+    SPOOL_DETAIL,         /* struct spool_detail; the last one counts */
+    SPOOL_EDGE,           /* struct schedule_edge (schedule.h) */
+    /* These two are only in the digest of a summed process. totals.h has their structs. */
+    SPOOL_SUMMED,        /* uint64_t step, then schedule_edge[] */
+    SPOOL_SUMMED_STREAM, /* totals_stream, with its number as the location; totals_stretch[] */
+};
+
+#define SPOOL_ALL_DETAIL UINT64_MAX
+
+/* Which single events the process keeps. A spool without this keeps all. */
+struct spool_detail {
+    uint64_t room;           /* their bytes in the archive, or SPOOL_ALL_DETAIL */
+    uint64_t origin_wall_ns; /* when the run began; all its processes have the same */
+    uint64_t from_ns, to_ns; /* the one stretch of the run that the user chose; else zeros */
 };
 
 /* A module is the program or a shared library. */

@@ -8,6 +8,7 @@
  *       processes/TOKEN.IMAGE/            one folder for each process
  *           process                       its header (process.h)
  *           N.buffer, N.spool             its stream N (process.h, pack.h)
+ *           N.totals, N.windows, N.tail0, N.tail1    what is kept of a long stream (piece.h)
  *           N.evt, digest                 what replaces the streams once they are converted
  *
  * A "stream" is a sequence of 8-byte words. Each thread has one for its events, and each process
@@ -24,8 +25,11 @@
 #define SPOOL_FOLDER "traces.spool"
 /* The archive's folder of event files. Its time of modification is the run's start. */
 #define RESULT_EVENTS "traces"
+/* The folder of totals (totals.h), if some process has too many events to keep them all. */
+#define RESULT_TOTALS "traces.totals"
 
-/* Holds the key of the launch that owns the result. A launch is one run of mpirun or the like. */
+/* Holds the key of the launch that owns the result. A launch is one run of mpirun or the like.
+ * Its time of modification is the start of the run, on the clock of the process that wrote it. */
 #define SPOOL_KEY SPOOL_FOLDER "/key"
 /* Holds the key of the launch whose MPI job is in the result. It appears at the first MPI_Init. */
 #define SPOOL_JOB SPOOL_FOLDER "/job"
@@ -34,6 +38,8 @@
 /* Exists once some process has said that recording stopped or converting failed, so that the others
  * do not repeat it. */
 #define SPOOL_WARNED SPOOL_FOLDER "/warned"
+/* The same for the warning that the disk is nearly full. */
+#define SPOOL_SHORT_OF_DISK SPOOL_FOLDER "/short-of-disk"
 /* Holds the value of --ranks, if that was given. */
 #define SPOOL_SELECTION SPOOL_FOLDER "/selection"
 /* Has an empty file, named by its token (identity.h), for each process that the archive must wait
@@ -57,6 +63,7 @@
 /* Files in a process's folder. */
 #define SPOOL_HEADER "process"
 #define SPOOL_DIGEST "digest"
+#define SPOOL_TOTALS "totals" /* beside the digest, if the process was summed (totals.h) */
 
 /* The file TOKEN.forked, beside those folders, stands for a forked child that has recorded nothing
  * so far. */

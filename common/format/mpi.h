@@ -5,6 +5,7 @@
 #include "common/format/kinds.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* The comments name the structs below without their prefix spool_. */
@@ -45,6 +46,13 @@ enum spool_mpi_kind {
     SPOOL_MPI_SHORT_RECEIVE_WANTED,
     SPOOL_MPI_FREED_RECEIVE_DONE, /* posted_message: a RECEIVE_DONE that no call waited for */
     SPOOL_MPI_UNRECORDED,         /* unrecorded */
+    /* Says where the request was started that the next record ends. It is there if another thread
+     * started it, or if SPOOL_MPI_OLD_REQUEST or more requests have been started since. */
+    SPOOL_MPI_STARTED_IN, /* pending */
+    /* These occur only in a stream's state (piece.h), in this order. */
+    SPOOL_MPI_STATE,   /* mpi_state */
+    SPOOL_MPI_CHANNEL, /* unrecorded: all the SENDS, or ended RECEIVES, of this thread so far */
+    SPOOL_MPI_PENDING, /* pending: a request that has not ended; they come in any order */
 
     /* Records of one-sided communication. Each has an rma, whose last words are left out if they
      * are zeros. */
@@ -132,6 +140,35 @@ static inline struct spool_message spool_lengthen(uint64_t word)
                                   .tag = word >> 26 & 0x3ffff};
 }
 
+/* Reads the payload of a record with a message, which has a request unless `is_blocking`. Returns
+ * false if it is too short. */
+static inline bool spool_read_message(uint16_t kind, const uint64_t *words, size_t size,
+                                      bool is_blocking, struct spool_posted_message *posted)
+{
+    bool is_short = kind >= SPOOL_MPI_SHORT_SEND && kind <= SPOOL_MPI_SHORT_RECEIVE_DONE;
+    size_t length = is_short ? 1 : sizeof posted->message / sizeof *words;
+
+    if (size < (length + !is_blocking) * sizeof *words)
+        return false;
+    posted->message = is_short ? spool_lengthen(*words) : *(const struct spool_message *)words;
+    posted->request = is_blocking ? 0 : words[length];
+    return true;
+}
+
+/* The same for both kinds of RECEIVE_WANTED. `*last` is the request of the thread's latest. */
+static inline bool spool_read_wanted(uint16_t kind, const uint64_t *words, size_t size,
+                                     uint64_t *last, struct spool_posted_message *wanted)
+{
+    if (kind == SPOOL_MPI_SHORT_RECEIVE_WANTED && size >= sizeof *words) {
+        wanted->message = spool_lengthen(*words);
+        wanted->request = *last + wanted->message.bytes;
+    } else if (!spool_read_message(kind, words, size, false, wanted)) {
+        return false;
+    }
+    *last = wanted->request;
+    return true;
+}
+
 /* Archives hold these numbers too, as TPROF::UNRECORDED::KIND. */
 enum spool_unrecorded_kind {
     /* So many came before the next one that is recorded. For blocking collectives, the tag is the
@@ -156,6 +193,23 @@ struct spool_unrecorded {
     uint64_t count, request;
     uint32_t kind; /* enum spool_unrecorded_kind */
     uint32_t comm, peer, tag;
+};
+
+#define SPOOL_MPI_OLD_REQUEST 16384
+
+struct spool_pending {
+    struct spool_posted_message posted; /* what a send sends, or a receive wants; else zeros */
+    uint32_t region;                    /* of the call that started it, with its call site */
+    uint32_t kind; /* SPOOL_MPI_SEND_POSTED, RECEIVE_WANTED, RECEIVE_POSTED or COLLECTIVE_POSTED */
+};
+
+/* A thread counts the messages of this many channels. */
+#define SPOOL_MPI_MAX_CHANNELS 4096
+
+struct spool_mpi_state {
+    uint64_t last_wanted;    /* the request that the next SHORT_RECEIVE_WANTED counts from */
+    uint32_t lacks_channels; /* a channel without a SPOOL_MPI_CHANNEL may have had messages */
+    uint32_t has_lost_count; /* the counts are wrong */
 };
 
 /* OTF2 gives its collective operations the same numbers. */
@@ -206,6 +260,18 @@ struct spool_rma {
     uint64_t id;     /* pairs a transfer with its SPOOL_RMA_DONE */
     struct spool_volume volume;
 };
+
+/* Reads a payload of at least one word. */
+static inline struct spool_rma spool_read_rma(const uint64_t *words, size_t size)
+{
+    const struct spool_rma *head = (const struct spool_rma *)words;
+    size_t count = size / sizeof *words;
+
+    return (struct spool_rma){head->window,
+                              head->target,
+                              count > 1 ? words[1] : 0,
+                              {count > 2 ? words[2] : 0, count > 3 ? words[3] : 0}};
+}
 
 /* Mixes `value` into a hash. Identities and keys are made with it, so it is part of the format. */
 static inline uint64_t spool_mix(uint64_t hash, uint64_t value)

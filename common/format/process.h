@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 #define SPOOL_MAGIC UINT64_C(0x314c4f4f50535054) /* "TPSPOOL1" on a little-endian machine */
-#define SPOOL_VERSION 2
+#define SPOOL_VERSION 3
 #define SPOOL_MAX_RANKS (UINT32_C(1) << 22)
 #define SPOOL_NO_RANK UINT32_MAX
 
@@ -24,8 +24,8 @@ enum spool_state {
 /* Why a process has no events after some time before its end. */
 enum spool_stop {
     SPOOL_NOT_STOPPED,
-    SPOOL_STOP_MAX_SIZE, /* it reached --max-size */
-    SPOOL_STOP_RESERVE,  /* the disk was nearly full */
+    SPOOL_STOP_MAX_SIZE, /* it reached --max-size; only up to version 2 */
+    SPOOL_STOP_RESERVE,  /* the disk was nearly full; only up to version 2 */
     SPOOL_STOP_ERROR,    /* see `stop_errno` */
     SPOOL_STOP_DAMAGED,  /* the converter found a file damaged */
     SPOOL_STOP_STRANDED, /* the converter could not reach a buffer on another host */

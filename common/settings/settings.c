@@ -77,7 +77,7 @@ static const char *read_decimal(const char *text, double *number)
     }
 }
 
-static const char *parse_max_size(struct tprof_settings *settings, const char *value)
+static const char *parse_size(uint64_t *setting, const char *value)
 {
     static const char *const units[][3] = {
         {"", "b", "bytes"}, {"k", "kb", "kib"}, {"m", "mb", "mib"},
@@ -92,10 +92,69 @@ static const char *parse_max_size(struct tprof_settings *settings, const char *v
             continue;
         if (!(size >= 0x1p16 && size <= 0x1p60))
             return "the size must lie between 64K and 1048576T";
-        settings->max_size = (uint64_t)size;
+        *setting = (uint64_t)size;
         return NULL;
     }
     return "expected a size such as 500M or 1.5G";
+}
+
+static const char *parse_max_size(struct tprof_settings *settings, const char *value)
+{
+    return parse_size(&settings->max_size, value);
+}
+
+static const char *parse_detail(struct tprof_settings *settings, const char *value)
+{
+    if (equals_word(value, "all") || equals_word(value, "none"))
+        settings->detail = equals_word(value, "all") ? UINT64_MAX : 0;
+    else if (parse_size(&settings->detail, value) != NULL)
+        return "expected all, none, or a size of at least 64K, such as 500M or 1.5G";
+    settings->has_detail = true;
+    return NULL;
+}
+
+static const char *parse_time(uint64_t *setting, const char *value)
+{
+    static const struct {
+        double ns;
+        const char *words[5];
+    } units[] = {{1e6, {"ms", "msec"}},
+                 {1e9, {"", "s", "sec", "second", "seconds"}},
+                 {6e10, {"m", "min", "minute", "minutes"}},
+                 {36e11, {"h", "hour", "hours"}}};
+    double time;
+    const char *unit = read_decimal(value, &time);
+
+    for (size_t i = 0; unit != NULL && i < sizeof units / sizeof *units; i++) {
+        for (size_t k = 0; k < 5 && units[i].words[k] != NULL; k++) {
+            if (!equals_word(unit, units[i].words[k]))
+                continue;
+            if (!(time * units[i].ns <= 36e15))
+                return "the time must be at most 10000h";
+            *setting = (uint64_t)(time * units[i].ns);
+            return NULL;
+        }
+    }
+    return "expected a time such as 200ms, 5s, 30min or 1.5h";
+}
+
+static const char *parse_detail_from(struct tprof_settings *settings, const char *value)
+{
+    const char *problem = parse_time(&settings->detail_from_ns, value);
+
+    settings->has_detail_from |= problem == NULL;
+    return problem;
+}
+
+static const char *parse_detail_for(struct tprof_settings *settings, const char *value)
+{
+    uint64_t ns = 0;
+    const char *problem = parse_time(&ns, value);
+
+    if (problem == NULL && ns == 0)
+        return "the time must be above 0; --detail none keeps no single events";
+    settings->detail_for_ns = problem == NULL ? ns : settings->detail_for_ns;
+    return problem;
 }
 
 static const char *parse_sample_rate(struct tprof_settings *settings, const char *value)
@@ -198,7 +257,8 @@ const struct setting setting_table[] = {
      "Samples for each second of a thread's processor time. The default is 1000.",
      parse_sample_rate},
     {"throttle", 0, "TPROF_THROTTLE", "on|off",
-     "With off, record every call, also of functions that are very frequent and very short.",
+     "With off, record every call, also of functions that are very frequent and very short. It "
+     "implies --detail all, unless --detail or --max-size is given.",
      parse_throttle},
     {"filter", 0, "TPROF_FILTER", "FILE",
      "Include and exclude functions by rules in Score-P's filter syntax.", parse_filter},
@@ -210,9 +270,20 @@ const struct setting setting_table[] = {
      parse_omp_swap},
     {"clock", 0, "TPROF_CLOCK", "auto|monotonic",
      "With monotonic, use clock_gettime in place of the processor's counter.", parse_clock},
+    {"detail", 0, "TPROF_DETAIL", "SIZE|all|none",
+     "The room in the archive for one process's single events. The default is 32M, and less beyond "
+     "128 ranks. A run that needs more keeps its beginning, its end and windows between them. The "
+     "totals always cover the whole run.",
+     parse_detail},
+    {"detail-from", 0, "TPROF_DETAIL_FROM", "TIME",
+     "Spend that room on one stretch, which begins this long after the run does, such as 30min.",
+     parse_detail_from},
+    {"detail-for", 0, "TPROF_DETAIL_FOR", "TIME",
+     "End that stretch after this time, such as 5s, unless the room is used up earlier.",
+     parse_detail_for},
     {"max-size", 0, "TPROF_MAX_SIZE", "SIZE",
-     "Stop recording when one process's trace reaches this size, such as 2G. Without it, recording "
-     "stops only when the disk gets short of room.",
+     "What one process may write, such as 2G. It is also the room for single events, unless "
+     "--detail gives less.",
      parse_max_size},
     {"buffer-dir", 0, "TPROF_BUFFER_DIR", "DIR",
      "Keep the threads' buffers in a private folder under this node-local one. By default they lie "

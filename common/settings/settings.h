@@ -32,7 +32,10 @@ struct tprof_settings {
     const char *filter;
     const char *counters;
     const char *buffer_dir;
-    uint64_t max_size;    /* bytes; 0 for no limit */
+    uint64_t max_size; /* bytes; 0 for no limit */
+    uint64_t detail;   /* bytes, or UINT64_MAX for all; only if `has_detail` */
+    uint64_t detail_from_ns, detail_for_ns;
+    bool has_detail, has_detail_from;
     uint32_t collect;     /* one bit for each enum tprof_collector */
     uint32_t sample_rate; /* samples a second */
     bool quiet;

@@ -3,40 +3,9 @@
 #include "libtrace/adapter.h"
 #include "libtrace/record/lock.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #define ARENA_SIZE ((size_t)64 * 1024)
-
-void *pages_new(size_t size)
-{
-    int saved = errno;
-    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
-    errno = saved;
-    return pages == MAP_FAILED ? NULL : pages;
-}
-
-void *pages_resize(void *pages, size_t old_size, size_t size)
-{
-    void *grown = pages_new(size);
-
-    if (grown != NULL && pages != NULL) {
-        memcpy(grown, pages, old_size);
-        pages_free(pages, old_size);
-    }
-    return grown;
-}
-
-void pages_free(void *pages, size_t size)
-{
-    int saved = errno;
-
-    if (pages != NULL)
-        munmap(pages, size);
-    errno = saved;
-}
 
 void *tprof_alloc(size_t size)
 {

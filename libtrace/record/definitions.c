@@ -93,7 +93,7 @@ uint32_t tprof_new_id(enum tprof_id_space space)
     uint32_t id = recorder.header->ids[space]++;
 
     if (id >= SPOOL_MAX_ID)
-        stop_recording(SPOOL_STOP_ERROR, -EMFILE);
+        stop_recording(-EMFILE);
     recorder_unlock();
     return id;
 }

@@ -38,7 +38,7 @@ bool location_grow_frames(struct tprof_thread *location)
         location->top = frames + depth;
         location->last_frame = frames + capacity - 1;
     } else {
-        stop_recording(SPOOL_STOP_ERROR, -ENOMEM);
+        stop_recording(-ENOMEM);
     }
     signals_restore(mask);
     return frames != NULL;
@@ -55,7 +55,7 @@ bool location_grow_recent_calls(struct tprof_thread *location, uint32_t region)
         location->recent_calls = recent;
         location->region_capacity = count;
     } else {
-        stop_recording(SPOOL_STOP_ERROR, -ENOMEM);
+        stop_recording(-ENOMEM);
     }
     signals_restore(mask);
     return recent != NULL;
@@ -84,7 +84,7 @@ struct tprof_thread *location_open(enum spool_stream_kind kind, uint64_t begin_t
     else
         location = tprof_alloc(sizeof *location);
     if (location == NULL || recorder.header->streams == SPOOL_MAX_STREAMS) {
-        stop_recording(SPOOL_STOP_ERROR, -ENOMEM);
+        stop_recording(-ENOMEM);
         return NULL;
     }
     *location = (struct tprof_thread){

@@ -1,4 +1,5 @@
 /* Pausing and resuming the recording of the whole process. */
+#include "libtrace/record/detail.h"
 #include "libtrace/record/emit.h"
 #include "libtrace/record/lock.h"
 #include "libtrace/record/observers.h"
@@ -29,6 +30,7 @@ void tprof_set_paused(bool paused)
         STORE(recorder.is_paused, paused);
         recorder_new_epoch();
         emit_record(thread, time, paused ? SPOOL_PAUSE : SPOOL_RESUME, NULL, 0);
+        detail_mark(paused ? EDGE_PAUSE : EDGE_RESUME, time);
         if (!paused)
             stack_emit_unrecorded(thread, time);
         guard_leave(outer);

@@ -1,6 +1,7 @@
 #include "libtrace/record/rank.h"
 
 #include "common/base/ranks.h"
+#include "libtrace/record/detail.h"
 #include "libtrace/record/location.h"
 #include "libtrace/record/lock.h"
 #include "libtrace/record/result_claim.h"
@@ -52,7 +53,7 @@ void tprof_rank_expect(void)
 
         is_expected = true;
         if (error != 0)
-            stop_recording(SPOOL_STOP_ERROR, error);
+            stop_recording(error);
         /* The claim may have moved the process's folder. */
         watcher_add_process();
         /* With the launcher's slot, a rank that dies or hangs in MPI_Init still has a number. */
@@ -67,6 +68,7 @@ void tprof_rank_set(uint32_t rank, uint32_t world_size)
     recorder_lock();
     if (recorder.phase == PHASE_RECORDING || recorder.phase == PHASE_STOPPED) {
         set_rank(rank, world_size);
+        detail_set_ranks(world_size);
         locations_measure();
         if (!recorder.launcher.is_known && world_size > 1 && rank == 0)
             tprof_warn("this launcher is unknown, so each rank writes a result of its own; start "

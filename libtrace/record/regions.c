@@ -2,6 +2,7 @@
 
 #include "common/format/core.h"
 #include "libtrace/record/definitions.h"
+#include "libtrace/record/detail.h"
 #include "libtrace/record/filter.h"
 #include "libtrace/record/lock.h"
 #include "libtrace/record/modules.h"
@@ -114,8 +115,10 @@ void region_throttle(const void *function, uint64_t time)
     struct spool_throttled throttled = {region_of_function(function), time};
 
     if (throttled.region != REGION_OFF &&
-        address_map_put(&function_regions, function, 0, REGION_OFF))
+        address_map_put(&function_regions, function, 0, REGION_OFF)) {
         define_and_remember(SPOOL_THROTTLED, &throttled, sizeof throttled, NULL, 0);
+        detail_add_throttled(throttled);
+    }
     recorder_unlock();
 }
 

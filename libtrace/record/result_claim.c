@@ -27,6 +27,11 @@ static int write_once(const char *name, const char *text, bool *is_ours)
         int fd = sys_open(draft, O_WRONLY | O_CREAT | O_TRUNC);
         int error = fd < 0 ? fd : sys_write_at(fd, text, strlen(text), 0);
 
+        uint64_t now = recorder.header->first.wall_ns;
+        struct timespec start = {(time_t)(now / 1000000000), (long)(now % 1000000000)};
+
+        /* A file server's own clock may be far from those of the hosts. */
+        SYS(utimensat, fd, NULL, ((struct timespec[]){start, start}), 0);
         SYS(close, fd);
         if (error == 0)
             error = (int)SYS(linkat, AT_FDCWD, draft, AT_FDCWD, result_path(name), 0);

@@ -1,9 +1,8 @@
 #include "libtrace/record/space.h"
 
 #include "common/base/sys.h"
-#include "libtrace/record/lock.h"
+#include "common/sums/windows.h"
 #include "libtrace/record/recorder.h"
-#include "libtrace/record/stop.h"
 
 #include <sys/resource.h>
 
@@ -11,15 +10,13 @@
 #define LARGEST_BUFFER ((size_t)256 * 1024)
 /* The smallest one holds its header and the largest record. */
 #define SMALLEST_BUFFER ((size_t)8 * 1024)
-/* An 8-byte event takes up to this many bytes in OTF2. */
-#define OTF2_BYTES_PER_WORD 13
 #define LEAST_PACKED_BYTES_PER_WORD 2
 /* The reserve is a tenth of the space that was free at the start. It is left to the program. */
 #define RESERVE_DIVISOR 10
 #define UNKNOWN_SPACE UINT64_MAX
 
 static size_t buffer_size;
-static uint64_t taken_bytes, free_at_start;
+static uint64_t free_at_start;
 
 static uint64_t free_bytes(const struct statfs *disk)
 {
@@ -39,10 +36,14 @@ bool space_allows_a_buffer(void)
     return space_file_size_limit() >= SMALLEST_BUFFER;
 }
 
-/* The converter's file for these words is larger than the spool's, and has the same limit. */
-bool space_file_can_hold(uint64_t words)
+/* The converter's file for a stream is larger than any of the spool, and has the same limit. */
+uint64_t space_room_in_a_file(void)
 {
-    return words * OTF2_BYTES_PER_WORD + 2 * buffer_size <= space_file_size_limit();
+    uint64_t limit = space_file_size_limit();
+
+    if (limit == RLIM_INFINITY)
+        return SPOOL_ALL_DETAIL;
+    return limit > 2 * buffer_size ? limit - 2 * buffer_size : 0;
 }
 
 static bool is_small_beside_limits(size_t size)
@@ -56,7 +57,6 @@ static bool is_small_beside_limits(size_t size)
 void space_start(const struct statfs *disk)
 {
     free_at_start = free_bytes(disk);
-    taken_bytes = 0;
     buffer_size = LARGEST_BUFFER;
     while (buffer_size > SMALLEST_BUFFER && !is_small_beside_limits(buffer_size))
         buffer_size /= 2;
@@ -80,40 +80,16 @@ static uint64_t words_of_run(uint64_t own_words, uint64_t free_now)
     return most_words > own_words ? most_words : own_words;
 }
 
-/* Whether the disk has room for the whole run's OTF2 files beside its spool, and the reserve. */
-static bool leaves_reserve(uint64_t own_words)
+uint64_t space_words_on_disk(uint64_t words)
 {
     struct statfs disk = {0};
 
-    recorder_lock();
+    if (free_at_start == UNKNOWN_SPACE || SYS(statfs, recorder.result, &disk) != 0)
+        return words;
 
-    long error = SYS(statfs, recorder.result, &disk);
+    uint64_t free_now = free_bytes(&disk), reserve = free_at_start / RESERVE_DIVISOR;
 
-    recorder_unlock();
-    if (free_at_start == UNKNOWN_SPACE || error != 0)
-        return true;
-
-    uint64_t free_now = free_bytes(&disk);
-
-    return free_now > words_of_run(own_words, free_now) * OTF2_BYTES_PER_WORD +
-                          free_at_start / RESERVE_DIVISOR;
-}
-
-bool space_take(size_t size)
-{
-    uint64_t words = __atomic_add_fetch(&taken_bytes, size, __ATOMIC_RELAXED) / sizeof(uint64_t);
-    uint64_t max_size = recorder.settings.max_size;
-
-    if (max_size != 0 && words * OTF2_BYTES_PER_WORD > max_size)
-        stop_recording(SPOOL_STOP_MAX_SIZE, 0);
-    else if (!leaves_reserve(words))
-        stop_recording(SPOOL_STOP_RESERVE, 0);
-    else
-        return true;
-    return false;
-}
-
-void space_give_back(size_t size)
-{
-    __atomic_sub_fetch(&taken_bytes, size, __ATOMIC_RELAXED);
+    while (words > 0 && free_now <= words_of_run(words, free_now) * OTF2_BYTES_PER_WORD + reserve)
+        words = words * 3 / 4;
+    return words;
 }

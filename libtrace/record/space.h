@@ -1,5 +1,5 @@
-/* How much disk space this process's events may take. The limits are --max-size, the free space of
- * the result's disk, and RLIMIT_FSIZE. */
+/* The limits that the system sets on this process's files: the free space of the result's disk,
+ * and RLIMIT_FSIZE. */
 #ifndef TPROF_RECORD_SPACE_H
 #define TPROF_RECORD_SPACE_H
 #include <stdbool.h>
@@ -7,15 +7,15 @@
 #include <stdint.h>
 #include <sys/statfs.h>
 
-/* Starts the account at zero, and chooses the size of buffers. `disk` holds the result. */
+/* Chooses the size of buffers. `disk` holds the result. */
 void space_start(const struct statfs *disk);
 
 /* The size of each stream's buffer in bytes, with its header. */
 size_t space_buffer_size(void);
 
-/* Takes space for `size` more bytes of unpacked events, or stops recording and returns false. */
-bool space_take(size_t size);
-void space_give_back(size_t size);
+/* How many of `words` this process may keep, so that the disk has room for the whole run's archive
+ * beside its spool, and a reserve for the program. Needs the lock. */
+uint64_t space_words_on_disk(uint64_t words);
 
 /* RLIMIT_FSIZE in bytes. A write beyond it would raise SIGXFSZ in the program. */
 uint64_t space_file_size_limit(void);
@@ -23,7 +23,7 @@ uint64_t space_file_size_limit(void);
 /* Whether that limit leaves room for the smallest buffer. */
 bool space_allows_a_buffer(void);
 
-/* Whether a stream of this many words stays within that limit, also once it is converted. */
-bool space_file_can_hold(uint64_t words);
+/* The room for single events (detail.h) that this limit leaves. */
+uint64_t space_room_in_a_file(void);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "common/base/sys.h"
 #include "common/format/layout.h"
+#include "common/format/piece.h"
 #include "common/format/watch.h"
 #include "libtrace/record/allocator.h"
 #include "libtrace/record/lock.h"
@@ -34,12 +35,11 @@ static const char *buffer_name(uint32_t stream)
     return name;
 }
 
-static const char *spool_name(uint32_t stream)
+static const char *file_path(uint32_t stream, const char *suffix)
 {
-    static char name[32];
+    char name[32];
 
-    snprintf(name, sizeof name, "%" PRIu32 ".spool", stream);
-    return name;
+    return process_path(PRINT_INTO(name, "%" PRIu32 ".%s", stream, suffix));
 }
 
 static const char *spare_name(uint32_t spare)
@@ -136,7 +136,7 @@ static int write_header_copy(void *unused)
 
 void storage_copy_header(void)
 {
-    if (!storage_is_node_local() || !space_file_can_hold(0))
+    if (!storage_is_node_local() || space_room_in_a_file() == 0)
         return;
     recorder_lock();
     with_descriptor(write_header_copy, NULL);
@@ -173,22 +173,40 @@ void storage_return_buffer(uint32_t stream, struct spool_stream *buffer)
     recorder_unlock();
 }
 
-int storage_open_spool(uint32_t stream)
+int storage_open_file(uint32_t stream, const char *suffix)
 {
     recorder_lock();
 
-    int fd = result_create_file(process_path(spool_name(stream)), O_WRONLY);
+    int fd = result_create_file(file_path(stream, suffix), O_RDWR);
 
     recorder_unlock();
     return fd;
+}
+
+int storage_rename_file(uint32_t stream, const char *from, const char *to)
+{
+    static char path[2 * PATH_MAX];
+
+    recorder_lock();
+
+    const char *source = PRINT_INTO(path, "%s", file_path(stream, from));
+    int error = (int)SYS(renameat2, AT_FDCWD, source, AT_FDCWD, file_path(stream, to), 0);
+
+    recorder_unlock();
+    return error;
 }
 
 /* Giving the files up */
 
 static void discard_stream(uint32_t stream)
 {
+    static const char *const suffixes[] = {STREAM_SUFFIXES};
+
     mapped_file_remove(buffer_name(stream));
-    SYS(unlinkat, AT_FDCWD, process_path(spool_name(stream)), 0);
+    /* A stream that has never been flushed has none of the others. */
+    for (size_t i = 0; i < sizeof suffixes / sizeof *suffixes; i++)
+        if (SYS(unlinkat, AT_FDCWD, file_path(stream, suffixes[i]), 0) != 0 && i == 0)
+            break;
 }
 
 void storage_discard(void)

@@ -26,8 +26,9 @@ int storage_map_buffer(uint32_t stream, struct spool_stream **buffer);
 /* Takes back the buffer of a stream that has ended, and with it the buffer's file. */
 void storage_return_buffer(uint32_t stream, struct spool_stream *buffer);
 
-/* Opens or creates a stream's spool file for writing, and returns the descriptor. */
-int storage_open_spool(uint32_t stream);
+/* Opens or creates the file N.`suffix` of a stream, and returns the descriptor. */
+int storage_open_file(uint32_t stream, const char *suffix);
+int storage_rename_file(uint32_t stream, const char *from, const char *to);
 
 /* Deletes all files of this process, which the archive turns out not to need. */
 void storage_discard(void);

@@ -3,6 +3,8 @@
 #include "common/base/sys.h"
 #include "common/format/pack.h"
 #include "libtrace/record/allocator.h"
+#include "libtrace/record/lock.h"
+#include "libtrace/record/long_stream.h"
 #include "libtrace/record/own_stack.h"
 #include "libtrace/record/recorder.h"
 #include "libtrace/record/side_task.h"
@@ -29,25 +31,17 @@ static size_t free_bytes(const struct stream *stream)
     return (stream->limit - stream->header->written) * sizeof(uint64_t);
 }
 
-/* Events would be of no use without their definitions, so definitions are never refused space. */
-static bool counts_against_space(enum spool_stream_kind kind)
-{
-    return kind != SPOOL_DEFINITIONS;
-}
-
 bool stream_open(struct stream *stream, uint32_t number, enum spool_stream_kind kind,
                  uint64_t begin_time)
 {
     struct spool_stream *buffer = NULL;
 
     *stream = (struct stream){.number = number};
-    if (counts_against_space(kind) && !space_take(space_buffer_size()))
-        return false;
 
     int error = storage_map_buffer(number, &buffer);
 
     if (error != 0) {
-        stop_recording(SPOOL_STOP_ERROR, error);
+        stop_recording(error);
         return false;
     }
     stream->header = buffer;
@@ -67,8 +61,9 @@ static size_t scratch_size(void)
 
 struct flush {
     struct stream *stream;
+    bool is_last;
     uint8_t *packed;
-    size_t size;
+    size_t size; /* of the packed words that go to N.spool */
     int error;
 };
 
@@ -78,7 +73,7 @@ static int append_to_spool(void *argument)
 {
     const struct flush *flush = argument;
     const struct stream *stream = flush->stream;
-    int fd = storage_open_spool(stream->number);
+    int fd = storage_open_file(stream->number, "spool");
 
     if (fd < 0)
         return fd;
@@ -96,51 +91,115 @@ static int append_to_spool(void *argument)
     return error != 0 ? error : close_error;
 }
 
-static void pack_and_append(void *argument)
+static int keep_whole(struct flush *flush)
 {
-    struct flush *flush = argument;
-    const struct stream *stream = flush->stream;
+    struct stream *stream = flush->stream;
 
     flush->size = pack(stream_word(stream, stream->header->spooled), stream_buffered_words(stream),
                        flush->packed);
-    flush->error = space_file_can_hold(stream->header->written)
-                       ? with_descriptor(append_to_spool, flush)
-                       : -EFBIG;
+
+    int error = with_descriptor(append_to_spool, flush);
+
+    stream->spool_size += error == 0 ? flush->size : 0;
+    flush->size = 0;
+    return error;
+}
+
+static bool is_lack_of_room(int error)
+{
+    return error == -ENOSPC || error == -EDQUOT || error == -EFBIG;
+}
+
+/* `fresh` is how many of the stream's words the plan has not counted yet. */
+static struct detail_plan plan_for(const struct stream *stream, uint64_t fresh, bool gives_way)
+{
+    recorder_lock();
+    if (gives_way)
+        detail_give_way();
+
+    struct detail_plan plan = detail_plan(stream->header->written, fresh);
+
+    recorder_unlock();
+    return plan;
+}
+
+/* A full disk costs single events first: their files are shortened, to make room for the tail. */
+static int keep_in_tail(struct flush *flush, struct detail_plan *plan)
+{
+    struct stream *stream = flush->stream;
+    int error = long_stream_store(stream->long_stream, stream, plan);
+
+    /* Until the first checkpoint is there, N.spool is the only copy, so it gives way only once. */
+    for (bool may_try = true; is_lack_of_room(error) && plan->room > 0 && may_try;
+         may_try = long_stream_is_cut(stream->long_stream)) {
+        *plan = plan_for(stream, 0, true);
+        long_stream_trim(stream->long_stream, stream, plan);
+        error = long_stream_store(stream->long_stream, stream, plan);
+    }
+    if (error == 0)
+        long_stream_trim(stream->long_stream, stream, plan);
+    return error == 0 && flush->is_last ? with_descriptor(append_to_spool, flush) : error;
+}
+
+/* Every stream keeps its first buffer, so that all of them have the run's beginning. */
+static int keep_events(struct flush *flush)
+{
+    struct stream *stream = flush->stream;
+    struct detail_plan plan = plan_for(stream, stream_buffered_words(stream), false);
+    bool is_cut =
+        long_stream_is_cut(stream->long_stream) || (plan.is_over && stream->header->spooled > 0);
+    int error = is_cut ? 0 : keep_whole(flush);
+
+    if (flush->is_last && !is_cut && !is_lack_of_room(error))
+        return error;
+    if (stream->long_stream == NULL && (stream->long_stream = long_stream_new(stream)) == NULL)
+        return -ENOMEM;
+    if (is_lack_of_room(error))
+        plan = plan_for(stream, 0, true);
+    if (is_cut || is_lack_of_room(error))
+        error = keep_in_tail(flush, &plan);
+    if (error != 0 || flush->is_last)
+        return error;
+    /* The events are stored, so they must leave the buffer even if their sums fail. */
+    error = long_stream_sum(stream->long_stream, stream, &plan);
+    if (error != 0)
+        stop_recording(error);
+    return 0;
+}
+
+/* Events would be of no use without their definitions, so those are all kept. */
+static void empty_buffer(void *argument)
+{
+    struct flush *flush = argument;
+
+    flush->error =
+        flush->stream->header->kind == SPOOL_DEFINITIONS ? keep_whole(flush) : keep_events(flush);
 }
 
 /* On failure the words stay in the buffer. Signals must be blocked. */
-static bool move_buffer_to_spool(struct stream *stream)
+static bool move_buffer_to_spool(struct stream *stream, bool is_last)
 {
-    struct flush flush = {.stream = stream, .error = -ENOMEM};
+    struct flush flush = {.stream = stream, .is_last = is_last, .error = -ENOMEM};
 
     if (stream->scratch == NULL)
         stream->scratch = pages_new(scratch_size());
     if (stream->scratch != NULL) {
         flush.packed = stream->scratch + OWN_STACK_SIZE;
-        call_on_stack(pack_and_append, &flush, stream->scratch);
+        call_on_stack(empty_buffer, &flush, stream->scratch);
     }
     if (flush.error != 0) {
-        stop_recording(SPOOL_STOP_ERROR, flush.error);
+        stop_recording(flush.error);
         return false;
     }
     STORE(stream->header->spooled, stream->header->written);
-    stream->spool_size += flush.size;
     rewind_buffer(stream);
     return true;
-}
-
-/* Asks for the space that the buffer will need to take as many words again. */
-static bool may_refill(const struct stream *stream)
-{
-    return !counts_against_space(stream->header->kind) ||
-           space_take(stream_buffered_words(stream) * sizeof(uint64_t));
 }
 
 bool stream_flush(struct stream *stream)
 {
     uint64_t mask = signals_block();
-    bool is_done = LOAD(recorder.phase) == PHASE_RECORDING && may_refill(stream) &&
-                   move_buffer_to_spool(stream);
+    bool is_done = LOAD(recorder.phase) == PHASE_RECORDING && move_buffer_to_spool(stream, false);
 
     signals_restore(mask);
     return is_done;
@@ -180,14 +239,11 @@ void stream_close(struct stream *stream, uint64_t end_time)
     if (stream->header == NULL)
         return;
 
-    size_t unused = free_bytes(stream);
-
     stream->header->end_time = end_time;
     /* If the words cannot be moved, the buffer's file stays and the converter reads them there. */
-    if (LOAD(recorder.phase) == PHASE_RECORDING && move_buffer_to_spool(stream)) {
+    if (LOAD(recorder.phase) == PHASE_RECORDING && move_buffer_to_spool(stream, true)) {
         storage_return_buffer(stream->number, stream->header);
         stream->header = NULL;
-        space_give_back(unused);
     }
     stream_forget(stream);
 }
@@ -208,5 +264,6 @@ void stream_forget(struct stream *stream)
 {
     pages_free(stream->header, space_buffer_size());
     pages_free(stream->scratch, scratch_size());
+    long_stream_free(stream->long_stream);
     *stream = (struct stream){0};
 }

@@ -6,6 +6,9 @@
  *     0               header->spooled       header->written       limit
  *     | in N.spool    | in N.buffer         | free in N.buffer    |
  *
+ * A flush also sums the events. Once they exceed their room, it keeps only some of them
+ * (long_stream.h).
+ *
  * One thread at a time writes to a stream. No descriptor stays open, so the program may close them
  * all. A function that returns false has stopped recording, or has found it stopped. */
 #ifndef TPROF_RECORD_STREAM_H
@@ -16,12 +19,13 @@
 #include <stddef.h>
 
 struct stream {
-    struct spool_stream *header; /* the start of the mapped buffer; NULL unless it is open */
-    uintptr_t origin;            /* where word 0 would be if the buffer reached that far back */
-    uint64_t limit;              /* the first word for which the buffer has no room */
-    uint32_t number;             /* the N in the files' names */
-    uint64_t spool_size;         /* the bytes in the spool file after its header */
-    uint8_t *scratch;            /* the memory that a flush works in, allocated by the first */
+    struct spool_stream *header;     /* the start of the mapped buffer; NULL unless it is open */
+    uintptr_t origin;                /* where word 0 would be if the buffer reached that far back */
+    uint64_t limit;                  /* the first word for which the buffer has no room */
+    uint32_t number;                 /* the N in the files' names */
+    uint64_t spool_size;             /* the bytes in the spool file after its header */
+    uint8_t *scratch;                /* the memory that a flush works in, allocated by the first */
+    struct long_stream *long_stream; /* its sums, from the first flush on */
 };
 
 bool stream_open(struct stream *stream, uint32_t number, enum spool_stream_kind kind,

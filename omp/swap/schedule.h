@@ -9,7 +9,7 @@
 #include <stddef.h>
 
 /* The numbers are those of omp_sched_t. */
-enum schedule {
+enum loop_schedule {
     SCHEDULE_RUNTIME,
     SCHEDULE_STATIC,
     SCHEDULE_DYNAMIC,
@@ -19,7 +19,7 @@ enum schedule {
 struct loop_plan {
     struct iterations iterations;
     uint64_t chunk_size; /* 0 if the program gave none */
-    enum schedule schedule;
+    enum loop_schedule schedule;
     bool is_ordered;
 };
 

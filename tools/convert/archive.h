@@ -40,6 +40,9 @@ bool archive_finish(const char *const *folders, size_t count, char **error);
  * the result got its first archive that way. */
 bool archive_leave(const char *folder, const char *process, bool *finished, char **error);
 
+/* The part of a finished run that has single events: 1, unless the result has totals. */
+double archive_detail_share(const char *folder);
+
 /* True for the first process of a run to ask, so that one fault gives one warning. */
 bool archive_may_warn(const char *folder);
 

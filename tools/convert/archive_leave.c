@@ -1,6 +1,8 @@
 /* The functions of archive.h that tprof-convert calls, on behalf of a traced process that ends. */
 #include "common/format/layout.h"
+#include "common/format/totals.h"
 #include "tools/convert/archive.h"
+#include "tools/convert/checked_files.h"
 #include "tools/convert/failure.h"
 #include "tools/convert/process/spool_files.h"
 #include "tools/convert/result/finish.h"
@@ -95,6 +97,18 @@ bool archive_leave(const char *folder, const char *process, bool *finished, char
     owner_restore(rights);
     *error = failure_take();
     return *error == NULL;
+}
+
+double archive_detail_share(const char *folder)
+{
+    int fd = checked_open(folder, RESULT_TOTALS "/" TOTALS_INDEX);
+    struct totals_index head;
+    bool is_summed = fd >= 0 && read(fd, &head, sizeof head) == sizeof head && head.length > 0;
+
+    if (fd >= 0)
+        close(fd);
+    failure_forget();
+    return is_summed ? (double)head.detail / (double)head.length : 1;
 }
 
 bool archive_may_warn(const char *folder)

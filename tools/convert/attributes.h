@@ -20,6 +20,7 @@ enum {
     GLOBAL_SIZE_ATTRIBUTE,
     LOCAL_SIZE_ATTRIBUTE = GLOBAL_SIZE_ATTRIBUTE + DEVICE_DIMENSIONS,
 
+    SUMMED_ATTRIBUTE = 15,
     /* I/O. Its ids leave room for more of those above. */
     FETCHED_BYTES_ATTRIBUTE = 16,
     IO_FILE_ATTRIBUTE,

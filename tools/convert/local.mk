@@ -12,7 +12,7 @@ include tools/convert/families/local.mk
 
 # Whoever links it also links common/base/libbase.la.
 noinst_LTLIBRARIES += tools/convert/libconvert.la
-tools_convert_libconvert_la_SOURCES = $(CONVERT_SOURCES) $(FORMAT_SOURCES)
+tools_convert_libconvert_la_SOURCES = $(CONVERT_SOURCES) $(FORMAT_SOURCES) $(SUMS_SOURCES)
 tools_convert_libconvert_la_LIBADD = common/symbols/libsymbols.la $(OTF2_LIBS) $(ZLIB_LIBS) -lm
 
 private_PROGRAMS += tools/convert/tprof-convert

@@ -1,4 +1,5 @@
 /* tprof-convert, which the recorder starts when a traced process ends. */
+#include "common/base/alloc.h"
 #include "tools/convert/archive.h"
 
 #include <fcntl.h>
@@ -31,6 +32,21 @@ static const char *relative_to_cwd(const char *path)
     return is_below ? path + length + 1 : path;
 }
 
+static void announce(const char *result)
+{
+    double share = archive_detail_share(result);
+    char *detail = share < 1
+                       ? xasprintf(". Totals cover the whole run, and single events %.*f%% of "
+                                   "it; --detail all keeps every event",
+                                   share < 0.0995 ? share < 0.00095 ? 3 : 1 : 0,
+                                   share < 0.99 ? 100 * share : 99)
+                       : xstrdup("");
+
+    fprintf(stderr, "tprof: the result is in %s; `tprof -s` prints its profile%s\n",
+            relative_to_cwd(result), detail);
+    free(detail);
+}
+
 int main(int argc, char **argv)
 {
     bool finished;
@@ -48,8 +64,7 @@ int main(int argc, char **argv)
     if (!is_done && strcmp(argv[3], "silent") != 0 && archive_may_warn(argv[1]))
         fprintf(stderr, "tprof: %s; what was recorded is kept, and tprof can read it\n", error);
     if (finished && strcmp(argv[3], "loud") == 0)
-        fprintf(stderr, "tprof: the result is in %s; `tprof -s` prints its profile\n",
-                relative_to_cwd(argv[1]));
+        announce(argv[1]);
     free(error);
     return !is_done;
 }

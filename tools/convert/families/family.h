@@ -13,6 +13,7 @@
  * A spool may be damaged: check every size, id and count that comes from one. */
 #ifndef TPROF_CONVERT_FAMILIES_FAMILY_H
 #define TPROF_CONVERT_FAMILIES_FAMILY_H
+#include "common/sums/sums.h"
 #include "tools/convert/merge/merged_run.h"
 #include "tools/convert/process/conversion.h"
 #include "tools/convert/process/timeline.h"
@@ -25,6 +26,15 @@ struct family {
     /* Called after a location's last record, before its time moves on to its end and its open
      * scopes are closed. Locations come in the order of their numbers. */
     void (*convert_thread_end)(void *state, struct timeline *timeline);
+    /* For a summed process, these two are called for all its streams before any event is converted.
+     * The first comes when a stream's last event has been summed. The second may change the ids in
+     * a slice's rows to those that the events have. It gets each stream's whole life as one slice
+     * before the next stream is summed, and the shorter slices later. */
+    void (*convert_sums_end)(void *state, struct sums *sums, uint32_t thread);
+    void (*convert_slice)(void *state, struct totals_slice *slice);
+    /* Called where a gap begins (process/stretches.h), before the open scopes are closed. The next
+     * records are those of the stream's state at the gap's end (common/format/piece.h). */
+    void (*convert_gap)(void *state, struct timeline *timeline);
     /* May add to the digest. Frees `state`. */
     void (*convert_end)(void *state, struct conversion *conversion);
 

@@ -14,12 +14,8 @@
 
 uint64_t clock_correct(const struct clock *clock, uint64_t time)
 {
-    double span = (double)(clock->last.time - clock->first.time);
-    double drift = (double)(int64_t)((uint64_t)clock->last.offset - (uint64_t)clock->first.offset);
-    double since = (double)(int64_t)(time - clock->first.time);
-
-    return time + (uint64_t)clock->first.offset +
-           (uint64_t)(span > 0 ? llrint(drift / span * since) : 0);
+    return clock_on_line((const uint64_t[]){clock->first.time, clock->last.time},
+                         (const int64_t[]){clock->first.offset, clock->last.offset}, time);
 }
 
 static uint64_t span_of(const struct spool_process *header)

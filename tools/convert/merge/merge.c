@@ -9,6 +9,7 @@
 #include "tools/convert/merge/core_definitions.h"
 #include "tools/convert/merge/locations.h"
 #include "tools/convert/merge/properties.h"
+#include "tools/convert/merge/totals_index.h"
 #include "tools/convert/merge/write_archive.h"
 
 #include <errno.h>
@@ -40,6 +41,7 @@ static void unify_process(struct merged_run *run, struct process *process)
     }
     core_definitions_unify(run, process, &digest);
     properties_from_digest(run, process, &digest);
+    totals_index_read(run, process, &digest);
     for (int i = 0; i < TPROF_FAMILIES; i++)
         if (families[i] != NULL && families[i]->unify_process != NULL)
             families[i]->unify_process(run->family_states[i], run, process, &digest);
@@ -89,7 +91,7 @@ bool merge_processes(struct merge *merge)
         if (!merge->is_temporary)
             check_symbols(&run);
         properties_of_run(&run, merge->result, merge->unreadable);
-        is_done = write_archive(&run, merge->target);
+        is_done = write_archive(&run, merge->target) && totals_index_write(&run, merge->target);
         for (int i = 0; i < TPROF_FAMILIES; i++)
             if (families[i] != NULL && families[i]->release != NULL)
                 families[i]->release(run.family_states[i]);

@@ -103,6 +103,7 @@ void merged_run_free(struct merged_run *run)
         free(process->locations.items);
         free(process->samples.items);
         free(process->modules.items);
+        records_free(&process->totals);
         for (int type = 0; type < OTF2_MAPPING_MAX; type++)
             free(process->maps[type].items);
     }

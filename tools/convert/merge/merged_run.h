@@ -8,6 +8,7 @@
 #include "tools/convert/merge/clocks.h"
 #include "tools/convert/merge/definitions.h"
 #include "tools/convert/merge/filter_patterns.h"
+#include "tools/convert/records.h"
 
 /* A thread or a device's queue. */
 struct location {
@@ -29,6 +30,7 @@ struct process {
     uint32_t clock;                   /* index into the run's clocks */
     ARRAY(struct location) locations; /* by rising stream; the first is the main thread */
     ARRAY(struct location) samples;   /* for samples.otf2; `stream` is that of the sampled thread */
+    struct records totals;            /* what its digest says of its totals, if it is summed */
     ARRAY(uint32_t) modules;          /* from its module numbers to those of `struct symbols` */
     ARRAY(uint32_t) maps[OTF2_MAPPING_MAX]; /* from its own ids to the archive's */
 };

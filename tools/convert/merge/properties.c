@@ -9,6 +9,7 @@
 #include "common/format/names.h"
 #include "tools/convert/checked_files.h"
 #include "tools/convert/digest.h"
+#include "tools/convert/merge/totals_index.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -293,6 +294,7 @@ void properties_of_run(struct merged_run *run, const char *result, size_t unread
     if (unreadable > 0)
         merged_run_property(run, first, PROPERTY_NOTE,
                             "the spools of %zu processes are too damaged to read", unreadable);
-    merged_run_property(run, NULL, PROPERTY_FORMAT, "1");
+    merged_run_property(run, NULL, PROPERTY_FORMAT,
+                        totals_index_is_needed(run) ? FORMAT_SUMMED : FORMAT_WHOLE);
     merged_run_property(run, NULL, PROPERTY_COMPLETE, is_complete ? "true" : "false");
 }

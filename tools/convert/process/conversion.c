@@ -15,6 +15,7 @@
 #include "tools/convert/process/pulse.h"
 #include "tools/convert/process/spool_files.h"
 #include "tools/convert/process/stream_reader.h"
+#include "tools/convert/process/totals_file.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -23,6 +24,7 @@
 
 /* Two readings of the clocks that are closer together than this give no reliable rate. */
 #define MIN_RATE_SPAN_NS 10000000
+#define MAX_TRIES 8
 
 /* Copies the stream of definitions into the digest. Returns false if it is damaged. */
 static bool load_definitions(struct process_converter *converter)
@@ -34,9 +36,9 @@ static bool load_definitions(struct process_converter *converter)
                             SPOOL_DEFINITIONS_STREAM))
         return conversion->header.state == SPOOL_RUNNING ||
                conversion->header.stop != SPOOL_NOT_STOPPED;
-    while (stream_reader_refill(&reader, 1))
-        while (reader.next < reader.end)
-            *ARRAY_ADD(conversion->digest.words) = *reader.next++;
+    while (stream_reader_refill(&reader))
+        for (; reader.words.count > 0; reader.words.count--)
+            *ARRAY_ADD(conversion->digest.words) = *reader.words.items++;
 
     bool is_whole = !reader.is_cut;
 
@@ -53,6 +55,11 @@ static uint32_t count_words(const struct record *command)
     return count;
 }
 
+static bool is_of_converter(uint16_t kind)
+{
+    return kind == SPOOL_LOCATION || kind == SPOOL_SUMMED || kind == SPOOL_SUMMED_STREAM;
+}
+
 static void read_definitions(struct process_converter *converter)
 {
     const struct spool_process *header = &converter->conversion.header;
@@ -63,8 +70,8 @@ static void read_definitions(struct process_converter *converter)
     if (!load_definitions(converter))
         note_damage(converter, header->first.ticks);
     /* The definitions end before one that is incomplete, since the process may have died while it
-     * wrote that. They also end before a SPOOL_LOCATION, which no recorder writes. */
-    for (size_t next = 0; records_next(digest, &next, &record) && record.kind != SPOOL_LOCATION;
+     * wrote that. They also end before one that no recorder writes. */
+    for (size_t next = 0; records_next(digest, &next, &record) && !is_of_converter(record.kind);
          cursor = next)
         if (record.kind == SPOOL_COMMAND)
             converter->command_words = count_words(&record);
@@ -151,7 +158,7 @@ static bool find_end_time(struct process_converter *converter, const stream_arra
     return is_known;
 }
 
-static bool convert_streams(struct process_converter *converter, const stream_array *streams)
+static bool convert_streams(struct process_converter *converter)
 {
     bool is_whole = true;
 
@@ -159,8 +166,12 @@ static bool convert_streams(struct process_converter *converter, const stream_ar
     for (int i = 0; i < TPROF_FAMILIES; i++)
         if (families[i] != NULL && families[i]->convert_begin != NULL)
             converter->states[i] = families[i]->convert_begin(&converter->conversion);
-    for (size_t i = 0; is_whole && i < streams->count; i++)
-        is_whole = event_file_write(converter, streams->items[i]);
+    summing_run(converter);
+    if (converter->conversion.is_summed)
+        totals_file_join_slices(converter);
+    EACH (plan, converter->streams)
+        is_whole = is_whole && event_file_write(converter, plan);
+    is_whole = is_whole && (!converter->conversion.is_summed || totals_file_write(converter));
     for (int i = 0; i < TPROF_FAMILIES; i++)
         if (families[i] != NULL && families[i]->convert_end != NULL)
             families[i]->convert_end(converter->states[i], &converter->conversion);
@@ -183,6 +194,9 @@ static bool write_draft(struct process_converter *converter, const stream_array 
         header->stop = SPOOL_STOP_STRANDED;
         header->stop_time = last_sign_of_life(converter, streams);
     }
+    EACH (stream, *streams)
+        *ARRAY_ADD(converter->streams) = (struct stream_plan){.stream = *stream};
+    summing_read_tails(converter);
     read_definitions(converter);
     if (!is_end_known && !is_stranded)
         note_unknown_end(converter);
@@ -192,14 +206,16 @@ static bool write_draft(struct process_converter *converter, const stream_array 
     if (converter->archive == NULL)
         return false;
 
-    bool is_whole = convert_streams(converter, streams);
+    bool is_whole = convert_streams(converter);
 
     return otf2_output_close(converter->archive) && is_whole &&
            digest_write(converter->draft, header, &conversion->digest);
 }
 
-static bool move_draft(const char *draft, const stream_array *streams, const char *target)
+static bool move_draft(const struct process_converter *converter, const stream_array *streams,
+                       const char *target)
 {
+    const char *draft = converter->draft;
     char *events = xasprintf("%s/traces", draft), name[32];
     bool is_moved = true;
 
@@ -208,7 +224,9 @@ static bool move_draft(const char *draft, const stream_array *streams, const cha
         is_moved = checked_move(events, target, name);
     }
     free(events);
-    return is_moved && checked_move(draft, target, SPOOL_DIGEST);
+    return is_moved &&
+           (!converter->conversion.is_summed || checked_move(draft, target, SPOOL_TOTALS)) &&
+           checked_move(draft, target, SPOOL_DIGEST);
 }
 
 /* Whoever deletes a process's streams has first written its digest or deleted its header. If
@@ -220,7 +238,19 @@ static bool is_untouched(const char *source)
            failure_note("%s changed while it was read", source);
 }
 
-bool convert_process(const char *source, const char *target, const char *draft, bool is_alive)
+/* A live process that cuts a stream shortens its file, so what was read of it may be wrong. */
+static bool was_overtaken(const struct process_converter *converter)
+{
+    bool has_damage = converter->conversion.header.stop == SPOOL_STOP_DAMAGED;
+
+    EACH (plan, converter->streams)
+        if (has_damage && plan->tail == NULL && tail_exists(converter->source, plan->stream))
+            return true;
+    return false;
+}
+
+static bool try_to_convert(const char *source, const char *target, const char *draft, bool is_alive,
+                           bool *must_retry)
 {
     struct process_converter converter = {.source = source, .draft = draft};
     struct spool_process *header = &converter.conversion.header;
@@ -239,12 +269,27 @@ bool convert_process(const char *source, const char *target, const char *draft, 
     stream_array streams = spool_files_streams(source, header);
     bool is_done = (remove_tree(draft) || failure_note_errno("delete", draft)) &&
                    write_draft(&converter, &streams, is_alive, is_stranded) &&
-                   is_untouched(source) && move_draft(draft, &streams, target);
+                   is_untouched(source) &&
+                   !(must_retry != NULL && (*must_retry = was_overtaken(&converter))) &&
+                   move_draft(&converter, &streams, target);
 
     if (is_done && is_in_place)
         spool_files_delete(source, header);
     remove_tree(draft);
     records_free(&converter.conversion.digest);
+    summing_free(&converter);
     free(streams.items);
     return is_done;
+}
+
+bool convert_process(const char *source, const char *target, const char *draft, bool is_alive)
+{
+    for (int tries = 1;; tries++) {
+        bool must_retry = false;
+        bool is_done = try_to_convert(source, target, draft, is_alive,
+                                      is_alive && tries < MAX_TRIES ? &must_retry : NULL);
+
+        if (!must_retry)
+            return is_done;
+    }
 }

@@ -14,6 +14,9 @@ struct conversion {
     /* Whether the process was paused, stopped or killed, so that the record of a beginning or of an
      * end may be missing. */
     bool has_gaps;
+    /* Whether it has totals, and the archive only some of its events. That is known only after
+     * convert_begin. */
+    bool is_summed;
 };
 
 /* Converts the spool in the process folder `source` into the folder `target`. If that is the same

@@ -27,6 +27,10 @@ void core_convert_record(struct timeline *timeline, const struct record *record)
         OTF2_EvtWriter_MeasurementOnOff(timeline->writer, NULL, timeline->time,
                                         record->kind == SPOOL_PAUSE ? OTF2_MEASUREMENT_OFF
                                                                     : OTF2_MEASUREMENT_ON);
+    else if (record->kind == SPOOL_THREAD_END && timeline->thread != 0)
+        timeline_close_to(timeline, 0);
+    else if (record->kind == SPOOL_STATE_END && record->size >= sizeof(struct spool_state_end))
+        timeline->calls = RECORD_AS(record, struct spool_state_end)->calls;
     else if (record->kind == SPOOL_COUNTERS && record->size == counters_size)
         memcpy(timeline->counters, record->data, counters_size);
     else if (record->kind == SPOOL_GAUGE && gauge != NULL &&

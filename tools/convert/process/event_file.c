@@ -4,62 +4,11 @@
 #include "tools/convert/failure.h"
 #include "tools/convert/families/family.h"
 #include "tools/convert/otf2_output.h"
-#include "tools/convert/process/core_records.h"
-#include "tools/convert/process/stream_reader.h"
+#include "tools/convert/process/stretches.h"
 
 #include <stdlib.h>
 
 #define MAX_ARGUMENTS 256
-
-static void convert_record(struct process_converter *converter, struct timeline *timeline,
-                           const struct record *record)
-{
-    unsigned number = TPROF_FAMILY_OF(record->kind);
-    const struct family *family = number < TPROF_FAMILIES ? families[number] : NULL;
-
-    if (number == TPROF_FAMILY_CORE)
-        core_convert_record(timeline, record);
-    else if (family != NULL && family->convert_record != NULL)
-        family->convert_record(converter->states[number], timeline, record);
-}
-
-/* Returns false if the stream is damaged. If its last record is a fold, `*last_fold` is the folded
- * region; otherwise it is 0. */
-static bool convert_events(struct process_converter *converter, struct timeline *timeline,
-                           struct stream_reader *reader, uint32_t *last_fold)
-{
-    uint64_t time = 0, latest = converter->conversion.header.first.ticks + MAX_RUN_TICKS;
-
-    while (reader->next < reader->end || stream_reader_refill(reader, 1)) {
-        uint32_t code = (uint32_t)*reader->next, type = SPOOL_TYPE_OF(code);
-        size_t words = type == SPOOL_RECORD ? 1 + SPOOL_WORDS_OF(code) : 1;
-
-        if (type == 0 || words > 1 + SPOOL_WORDS(TPROF_MAX_PAYLOAD) ||
-            ((size_t)(reader->end - reader->next) < words && !stream_reader_refill(reader, words)))
-            return false;
-
-        const uint64_t *word = reader->next;
-
-        reader->next += words;
-        time = code == SPOOL_RECORD_CODE(SPOOL_TIME, 1) ? word[1] : time + (*word >> 32);
-        if (time > converter->end_time)
-            return time <= latest;
-        if (converter->regions.has_throttled)
-            timeline_close_throttled(timeline, time);
-        if (timeline->time < time)
-            timeline->time = time;
-        *last_fold = code == SPOOL_RECORD_CODE(SPOOL_FOLD, 3) ? (uint32_t)word[1] : 0;
-        if (type == SPOOL_ENTER)
-            timeline_enter(timeline, SPOOL_REGION_OF(code));
-        else if (type == SPOOL_LEAVE)
-            timeline_leave(timeline, SPOOL_REGION_OF(code));
-        else
-            convert_record(
-                converter, timeline,
-                &(struct record){SPOOL_KIND_OF(code), (words - 1) * sizeof *word, word + 1});
-    }
-    return !reader->is_cut;
-}
 
 /* The main thread begins with the program's command. The merge maps the process's strings 0, 1, 2…
  * to the words of that command. */
@@ -81,10 +30,10 @@ static void begin_program(const struct process_converter *converter, struct time
 
 /* Notes where a thread was when its stream stopped. One that was polling is between two MPI calls,
  * so the polled call counts as its last. */
-static void note_last_calls(const struct timeline *timeline, struct spool_location *location,
-                            uint32_t last_fold)
+static void note_last_calls(const struct timeline *timeline, struct spool_location *location)
 {
     const struct regions *regions = timeline->regions;
+    uint32_t last_fold = timeline->last_fold;
 
     location->last_function = timeline_innermost(timeline, TPROF_PARADIGM_COMPILER);
     location->last_mpi_call = timeline_innermost(timeline, TPROF_PARADIGM_MPI);
@@ -104,15 +53,14 @@ static void enter_pending_call(struct timeline *timeline, const struct spool_str
 }
 
 static void end_timeline(struct process_converter *converter, struct timeline *timeline,
-                         struct spool_location *location, uint32_t last_fold)
+                         struct spool_location *location)
 {
     const struct spool_process *header = &converter->conversion.header;
-    uint64_t closed = location->header.end_time;
-    uint64_t end = closed != 0 && closed < converter->end_time ? closed : converter->end_time;
+    uint64_t end = end_of_stream(converter, &location->header);
 
     timeline_close_throttled(timeline, end);
-    if (lacks_proper_end(header) && header->stop == SPOOL_NOT_STOPPED && closed == 0) {
-        note_last_calls(timeline, location, last_fold);
+    if (is_cut_short(converter, &location->header)) {
+        note_last_calls(timeline, location);
         enter_pending_call(timeline, &location->header, end);
     }
     for (int i = 0; i < TPROF_FAMILIES; i++)
@@ -132,15 +80,29 @@ static void end_timeline(struct process_converter *converter, struct timeline *t
     location->last_time = timeline->time;
 }
 
-static void write_timeline(struct process_converter *converter, struct timeline *timeline,
-                           struct spool_location *location)
+/* `reader` is NULL for a stream without a header. That is no damage if the process died or stopped
+ * recording, which can happen between making the stream's file and writing its header. */
+static void write_all_events(struct process_converter *converter, struct timeline *timeline,
+                             struct stream_plan *plan, struct stream_reader *reader)
 {
     const struct spool_process *header = &converter->conversion.header;
-    uint32_t last_fold = 0;
+
+    if (reader != NULL
+            ? events_convert_stream(converter, timeline, reader, SIZE_MAX) == SUMS_DAMAGED
+            : converter->has_final_header && !lacks_proper_end(header) &&
+                  header->stop == SPOOL_NOT_STOPPED)
+        note_damage(converter, timeline->time);
+    *ARRAY_ADD(plan->stretches) = (struct totals_stretch){0, UINT64_MAX};
+}
+
+static void write_timeline(struct process_converter *converter, struct timeline *timeline,
+                           struct stream_plan *plan, struct spool_location *location)
+{
+    const struct spool_process *header = &converter->conversion.header;
     struct stream_reader reader;
     bool is_open = stream_reader_open(&reader, converter->source, header, location->stream);
 
-    location->header = is_open ? reader.header : (struct spool_stream){0};
+    location->header = is_open ? reader.header : plan->header;
     if (location->stream == 0 || location->header.kind == SPOOL_DEFINITIONS)
         location->header.kind = SPOOL_THREAD;
     /* A thread's processor time is read only when the thread or its process ends. */
@@ -150,19 +112,18 @@ static void write_timeline(struct process_converter *converter, struct timeline 
     timeline_begin(timeline, &converter->regions, location->header.counters);
     if (location->stream == 0)
         begin_program(converter, timeline);
-    /* A stream without a header is no damage if the process died or stopped recording, which can
-     * happen between making the stream's file and writing its header. */
-    if (is_open ? !convert_events(converter, timeline, &reader, &last_fold)
-                : converter->has_final_header && !lacks_proper_end(header) &&
-                      header->stop == SPOOL_NOT_STOPPED)
-        note_damage(converter, timeline->time);
+    if (converter->conversion.is_summed && !plan->is_whole)
+        stretches_write(converter, timeline, plan, is_open ? &reader : NULL);
+    else
+        write_all_events(converter, timeline, plan, is_open ? &reader : NULL);
     if (is_open)
         stream_reader_close(&reader);
-    end_timeline(converter, timeline, location, last_fold);
+    end_timeline(converter, timeline, location);
 }
 
-bool event_file_write(struct process_converter *converter, uint32_t stream)
+bool event_file_write(struct process_converter *converter, struct stream_plan *plan)
 {
+    uint32_t stream = plan->stream;
     struct spool_location location = {.stream = stream};
     struct timeline timeline = {
         .writer = OTF2_Archive_GetEvtWriter(converter->archive, stream),
@@ -172,7 +133,7 @@ bool event_file_write(struct process_converter *converter, uint32_t stream)
     if (timeline.writer == NULL)
         return failure_note("cannot start an event file in %s", converter->draft);
     timeline.attributes = OTF2_AttributeList_New();
-    write_timeline(converter, &timeline, &location);
+    write_timeline(converter, &timeline, plan, &location);
     OTF2_EvtWriter_GetNumberOfEvents(timeline.writer, &location.events);
     /* Trying again would not help with a record that libotf2 refuses. */
     if (otf2_output_take_refusal())

@@ -3,6 +3,7 @@
 #include "common/base/sort.h"
 #include "common/format/core.h"
 #include "common/format/layout.h"
+#include "common/format/piece.h"
 #include "tools/convert/checked_files.h"
 #include "tools/convert/failure.h"
 
@@ -152,15 +153,24 @@ int spool_files_open_spool(const char *folder, uint32_t stream)
     return open_stream_file(folder, stream, "spool");
 }
 
+static int delete_stream_file(const char *folder, uint32_t stream, const char *suffix)
+{
+    char *path = xasprintf("%s/%" PRIu32 ".%s", folder, stream, suffix);
+    int result = unlink(path);
+
+    free(path);
+    return result;
+}
+
+/* A stream that has never been flushed has only its buffer. */
 static void delete_stream(const char *folder, const char *buffers, uint32_t stream)
 {
-    char *spool = xasprintf("%s/%" PRIu32 ".spool", folder, stream);
-    char *buffer = xasprintf("%s/%" PRIu32 ".buffer", buffers, stream);
+    static const char *const suffixes[] = {STREAM_SUFFIXES};
 
-    unlink(spool);
-    unlink(buffer);
-    free(spool);
-    free(buffer);
+    if (delete_stream_file(folder, stream, suffixes[0]) == 0)
+        for (size_t i = 1; i < COUNT_OF(suffixes); i++)
+            delete_stream_file(folder, stream, suffixes[i]);
+    delete_stream_file(buffers, stream, "buffer");
 }
 
 void spool_files_delete(const char *folder, const struct spool_process *header)

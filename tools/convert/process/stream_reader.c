@@ -42,21 +42,21 @@ static bool read_buffer(struct stream_reader *reader, int fd)
 
     size_t words = reader->header.written - reader->header.spooled;
 
-    reader->tail = xcalloc(words, sizeof(uint64_t));
+    reader->buffered.items = reader->copy = xcalloc(words, sizeof(uint64_t));
 
-    ssize_t size = checked(reader, pread(fd, reader->tail, words * sizeof(uint64_t), sizeof after));
+    ssize_t size = checked(reader, pread(fd, reader->copy, words * sizeof(uint64_t), sizeof after));
 
-    reader->tail_words = size > 0 ? (size_t)size / sizeof(uint64_t) : 0;
-    reader->is_cut = reader->tail_words < words;
+    reader->buffered.count = size > 0 ? (size_t)size / sizeof(uint64_t) : 0;
+    reader->is_cut = reader->buffered.count < words;
     if (!read_stream_header(reader, fd, &after) || after.begin_time != reader->header.begin_time) {
         /* The thread has ended, and another thread has taken over its buffer. */
-        *reader = (struct stream_reader){.folder = reader->folder, .tail = reader->tail};
+        *reader = (struct stream_reader){.folder = reader->folder, .copy = reader->copy};
         return false;
     }
     if (after.spooled > reader->header.spooled) {
         /* The process has emptied the buffer, so those words are in the .spool file by now. */
         reader->header.spooled = reader->header.written = after.spooled;
-        reader->tail_words = 0;
+        reader->buffered.count = 0;
     }
     return true;
 }
@@ -81,7 +81,7 @@ bool stream_reader_open(struct stream_reader *reader, const char *folder,
     if (reader->spool >= 0)
         checked(reader, lseek(reader->spool, sizeof reader->header, SEEK_SET));
     reader->packed = xreallocarray(NULL, PACKED_BYTES, 1);
-    reader->next = reader->end = reader->window = xcalloc(WINDOW_WORDS, sizeof(uint64_t));
+    reader->words.items = reader->window = xcalloc(WINDOW_WORDS, sizeof(uint64_t));
     return true;
 }
 
@@ -120,32 +120,30 @@ static size_t read_spool(struct stream_reader *reader, uint64_t *into, size_t ro
     return total;
 }
 
-static size_t read_tail(struct stream_reader *reader, uint64_t *into, size_t room)
+static size_t read_buffered(struct stream_reader *reader, uint64_t *into, size_t room)
 {
-    size_t words = reader->tail_words < room ? reader->tail_words : room;
+    struct words *left = &reader->buffered;
+    size_t words = left->count < room ? left->count : room;
 
-    if (words == 0)
-        return 0;
-    reader->tail_words -= words;
-    memcpy(into, reader->tail, words * sizeof *into);
-    memmove(reader->tail, reader->tail + words, reader->tail_words * sizeof *into);
+    if (words > 0) {
+        memcpy(into, left->items, words * sizeof *into);
+        *left = (struct words){left->items + words, left->count - words};
+    }
     return words;
 }
 
-bool stream_reader_refill(struct stream_reader *reader, size_t words)
+bool stream_reader_refill(struct stream_reader *reader)
 {
-    size_t held = (size_t)(reader->end - reader->next), more = 1;
+    size_t held = reader->words.count;
+    bool is_in_spool = reader->spool_read < reader->header.spooled;
 
-    reader->next = memmove(reader->window, reader->next, held * sizeof(uint64_t));
-    for (; held < words && more > 0 && !failure_is_noted(); held += more) {
-        bool is_in_spool = reader->spool_read < reader->header.spooled;
-
-        more = (is_in_spool ? read_spool : read_tail)(reader, reader->window + held,
-                                                      WINDOW_WORDS - held);
-        reader->is_cut |= is_in_spool && more == 0;
-    }
-    reader->end = reader->window + held;
-    return held >= words;
+    if (failure_is_noted())
+        return false;
+    reader->words.items = memmove(reader->window, reader->words.items, held * sizeof(uint64_t));
+    reader->words.count += (is_in_spool ? read_spool : read_buffered)(reader, reader->window + held,
+                                                                      WINDOW_WORDS - held);
+    reader->is_cut |= is_in_spool && reader->words.count == held;
+    return reader->words.count > held;
 }
 
 void stream_reader_close(struct stream_reader *reader)
@@ -154,5 +152,5 @@ void stream_reader_close(struct stream_reader *reader)
         close(reader->spool);
     free(reader->packed);
     free(reader->window);
-    free(reader->tail);
+    free(reader->copy);
 }

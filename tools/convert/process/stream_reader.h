@@ -3,24 +3,25 @@
 #ifndef TPROF_CONVERT_PROCESS_STREAM_READER_H
 #define TPROF_CONVERT_PROCESS_STREAM_READER_H
 #include "common/format/process.h"
+#include "common/sums/sums.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 
 struct stream_reader {
     struct spool_stream header;
-    const uint64_t *next, *end; /* the words that are ready; the caller advances `next` */
-    bool is_cut;                /* the stream ended before its header said it would */
+    struct words words;    /* those that are ready; the caller moves past the ones that it uses */
+    struct words buffered; /* what is left to read of the copy of the buffer */
+    bool is_cut;           /* the stream ended before its header said it would */
 
     /* The rest is private. */
     const char *folder;
-    uint64_t *window;    /* the memory that `next` and `end` point into */
+    uint64_t *window;    /* the memory that `words` points into */
     int spool;           /* the .spool file */
     uint64_t spool_read; /* how many of its words have been unpacked */
     uint8_t *packed;     /* bytes that have been read from it, and not yet unpacked */
     size_t packed_start, packed_end;
-    uint64_t *tail; /* a copy of the words in the buffer */
-    size_t tail_words;
+    uint64_t *copy; /* of the buffer */
 };
 
 /* `header` is that of the process in `folder`. Returns false, with nothing to close, if neither of
@@ -28,9 +29,9 @@ struct stream_reader {
 bool stream_reader_open(struct stream_reader *reader, const char *folder,
                         const struct spool_process *header, uint32_t stream);
 
-/* Makes at least `words` words ready, which is at most the length of a record. Returns false if the
- * stream has fewer left, or once a failure is noted (failure.h). */
-bool stream_reader_refill(struct stream_reader *reader, size_t words);
+/* Adds words to those that are ready, which must be fewer than the longest record has. Returns
+ * false if the stream has no more, or once a failure is noted (failure.h). */
+bool stream_reader_refill(struct stream_reader *reader);
 
 void stream_reader_close(struct stream_reader *reader);
 

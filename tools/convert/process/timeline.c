@@ -45,7 +45,8 @@ static __attribute__((noinline)) void enter_slow(struct timeline *timeline, uint
     uint64_t calls = timeline->calls;
 
     timeline->calls = 1;
-    if (region == NULL) {
+    /* The root is open already when the state after a gap enters it. */
+    if (region == NULL || (id == SPOOL_ROOT_REGION && timeline->is_after_gap)) {
         OTF2_AttributeList_RemoveAllAttributes(timeline->attributes);
         return;
     }

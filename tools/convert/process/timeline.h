@@ -28,6 +28,13 @@ struct timeline {
     uint32_t thread;                 /* the stream's number, as tprof_thread_number gave it */
     ARRAY(struct open_scope) scopes; /* outermost first */
 
+    bool is_after_gap; /* some of the earlier events are only in the totals (stretches.h) */
+    bool has_thread;   /* the outermost scope is the thread itself, which no gap closes */
+
+    uint64_t stream_time; /* the time that the next event's delta counts from */
+    uint64_t next_word;   /* that event's place in the stream */
+    uint32_t last_fold;   /* the folded region if the last event was a fold, else 0 */
+
     /* The rest is for entering and leaving regions; families do not use it. */
     struct regions *regions;
     OTF2_TimeStamp earliest; /* the earliest time that the next Enter or Leave may have */
@@ -59,6 +66,12 @@ void timeline_leave(struct timeline *timeline, uint32_t id);
 
 /* Closes scopes, innermost first, until `depth` are left. */
 void timeline_close_to(struct timeline *timeline, size_t depth);
+
+/* How many of the outermost scopes stay open over a gap: the root region, or the thread. */
+static inline size_t timeline_lasting_scopes(const struct timeline *timeline)
+{
+    return timeline->scopes.count > 0 && (timeline->thread == 0 || timeline->has_thread);
+}
 
 /* A function that is throttled while it is open may never report its return. This closes the
  * innermost regions that were throttled by `time`, each at the moment of its throttling. */

@@ -27,6 +27,8 @@ static bool copy_event_files(const char *from, const char *to, const struct reco
         if (record.kind == SPOOL_LOCATION && location != NULL) {
             snprintf(name, sizeof name, "%" PRIu32 ".evt", location->stream);
             is_copied = checked_copy(from, to, name);
+        } else if (record.kind == SPOOL_SUMMED) {
+            is_copied = checked_copy(from, to, SPOOL_TOTALS);
         }
     }
     return is_copied;
@@ -126,6 +128,8 @@ bool import_archive(const char *target, const char *result)
     if (checked_exists(result, "samples.otf2") && copy_folder(result, target, "samples") &&
         checked_copy(result, target, "samples.def"))
         checked_copy(result, target, "samples.otf2");
+    if (checked_exists(result, RESULT_TOTALS))
+        copy_folder(result, target, RESULT_TOTALS);
     return copy_folder(result, target, RESULT_EVENTS) &&
            checked_copy(result, target, "traces.def") &&
            checked_copy(result, target, RESULT_ANCHOR) && !failure_is_noted();

@@ -62,19 +62,23 @@ static void keep_start_time(const char *result, const char *draft)
  * beside the files of another archive. */
 bool install_archive(const char *result, const struct result_lock *lock)
 {
-    static const char *const parts[] = {"samples",     "samples.def", "samples.otf2",
+    static const char *const parts[] = {"samples",     "samples.def", "samples.otf2", RESULT_TOTALS,
                                         RESULT_EVENTS, "traces.def",  RESULT_ANCHOR};
-    const size_t first = checked_exists(lock->draft, parts[0]) ? 0 : COUNT_OF(parts) / 2;
+    bool is_wanted[COUNT_OF(parts)] = {[4] = true, true, true};
+
+    is_wanted[0] = is_wanted[1] = is_wanted[2] = checked_exists(lock->draft, parts[0]);
+    is_wanted[3] = checked_exists(lock->draft, RESULT_TOTALS);
+
     char *draft = xasprintf("%s/draft", lock->held);
 
     keep_start_time(result, lock->draft);
 
     bool is_done = !failure_is_noted() && checked_move(lock->work, lock->held, "draft");
 
-    for (size_t i = COUNT_OF(parts); is_done && i-- > first;)
-        is_done = make_way_for(result, parts[i], lock);
-    for (size_t i = first; is_done && i < COUNT_OF(parts); i++)
-        is_done = checked_move(draft, result, parts[i]);
+    for (size_t i = COUNT_OF(parts); is_done && i-- > 0;)
+        is_done = !is_wanted[i] || make_way_for(result, parts[i], lock);
+    for (size_t i = 0; is_done && i < COUNT_OF(parts); i++)
+        is_done = !is_wanted[i] || checked_move(draft, result, parts[i]);
     free(draft);
     return is_done;
 }

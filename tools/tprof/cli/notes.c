@@ -5,6 +5,7 @@
 #include "common/format/io.h"
 #include "tools/tprof/reader/gaps.h"
 #include "tools/tprof/reader/paths.h"
+#include "tools/tprof/reader/summed.h"
 
 #include <math.h>
 #include <string.h>
@@ -133,6 +134,21 @@ static void note_properties(struct report *report, const struct trace *trace, co
         report_note(report, "The processes may have more notes; --ranks shows those of a few.");
 }
 
+static void note_rounding(struct report *report, const struct trace *trace)
+{
+    struct rounding rounding = trace_rounding(trace);
+
+    if (rounding.is_rounded)
+        report_note(report,
+                    "Rounded: this part of the run has totals for slices of time, so the figures "
+                    "are for %.6g s to %.6g s.",
+                    trace_seconds(trace, (double)rounding.from),
+                    trace_seconds(trace, (double)rounding.to));
+    if (rounding.has_shares)
+        report_note(report, "Estimated: for samples, and for threads that do not enter the phase "
+                            "themselves, the totals give only their share of its time.");
+}
+
 void report_gaps(struct report *report, const struct trace *trace)
 {
     double violations = property_number(&trace->properties, PROPERTY_CLOCK_VIOLATIONS);
@@ -163,6 +179,13 @@ void report_gaps(struct report *report, const struct trace *trace)
                     "Calls more than %d deep appear in call paths as if made at that depth. Their "
                     "number and time are whole.",
                     MAX_PATH_DEPTH);
+    if (trace_has_shared_paths(trace))
+        report_note(
+            report,
+            "Call paths more than %d deep, or past the first %s of a thread, leave out some "
+            "callers. The number and time of their calls are whole.",
+            TOTALS_MAX_DEPTH, in_words(UNIT_COUNT, TOTALS_MAX_PATHS).text);
+    note_rounding(report, trace);
     note_properties(report, trace, PROPERTY_UNSEEN);
     note_throttled(report, trace);
 }

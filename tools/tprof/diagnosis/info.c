@@ -4,6 +4,7 @@
 #include "tools/tprof/cli/notes.h"
 #include "tools/tprof/output/cells.h"
 #include "tools/tprof/reader/gaps.h"
+#include "tools/tprof/reader/summed.h"
 
 #include <math.h>
 #include <string.h>
@@ -85,7 +86,8 @@ static void merge_program(void *result, void *local, const struct cursor *at)
     free(local);
 }
 
-static const struct analysis program_analysis = {.events = EVENTS_PROGRAM,
+static const struct analysis program_analysis = {.reads = READS_EVENTS,
+                                                 .events = EVENTS_PROGRAM,
                                                  .create = create_program,
                                                  .begin = begin_program,
                                                  .event = see_program,
@@ -131,7 +133,7 @@ static struct run_totals sum_process(const struct trace *trace, const struct pro
 
         run.events += location->found.events;
         run.threads += location->kind == LOCATION_THREAD;
-        run.cost = fmax(run.cost, (double)location->found.events * 1e-9 *
+        run.cost = fmax(run.cost, (double)location->found.recorded * 1e-9 *
                                       property_number(properties, PROPERTY_EVENT_COST_NS));
     }
     run.cost += 1e-9 * fmax(0, property_number(properties, PROPERTY_SETUP_COST_NS));
@@ -221,6 +223,36 @@ static void add_cost(struct report *report, const struct run_totals *run)
     free(remark);
 }
 
+static void add_detail(struct report *report, const struct trace *trace)
+{
+    struct stretches windows = trace_windows(trace);
+    char *remark = xasprintf("of the run, in %zu %s; the totals cover all of it", windows.count,
+                             windows.count == 1 ? "stretch" : "stretches");
+
+    report_fact(report, "detail_share", trace_is_summed(trace) ? "Single events" : NULL,
+                UNIT_FRACTION, cell_number(trace_detail_share(trace)), remark);
+    if (trace_is_summed(trace))
+        report_note(report, "To keep every event, run with tracerun --detail all, or set "
+                            "TPROF_DETAIL=all. --detail-from and --detail-for keep one stretch.");
+    free(remark);
+}
+
+static void add_windows(struct report *report, const struct trace *trace)
+{
+    struct stretches windows = trace_windows(trace);
+    struct table *table = report_table(report, "windows", "When all threads have single events",
+                                       (const struct column[]){{"from_s", "From", UNIT_SECONDS},
+                                                               {"to_s", NULL, UNIT_SECONDS},
+                                                               {"length_s", "For", UNIT_SECONDS},
+                                                               {0}});
+
+    table->text_rows = 8;
+    EACH (window, windows)
+        TABLE_ADD(table, cell_ticks(trace, (double)window->begin),
+                  cell_ticks(trace, (double)window->end),
+                  cell_ticks(trace, (double)(window->end - window->begin)));
+}
+
 static void add_facts(struct report *report, const struct trace *trace, const char *program)
 {
     struct run_totals run = sum_run(trace);
@@ -244,6 +276,7 @@ static void add_facts(struct report *report, const struct trace *trace, const ch
     add_rank_facts(report, trace);
     report_fact(report, "thread_count", "Threads", UNIT_COUNT, cell_count(run.threads), NULL);
     report_fact(report, "events", "Events", UNIT_COUNT, cell_count(run.events), NULL);
+    add_detail(report, trace);
     report_fact(report, "lost_events", "Lost events", UNIT_COUNT, whole_number(run.lost), NULL);
     report_fact(report, "repairs", run.repairs > 0 ? "Repaired calls" : NULL, UNIT_COUNT,
                 whole_number(run.repairs), "closed without their return, as after longjmp");
@@ -354,6 +387,7 @@ static int report_info(const struct call *call, struct trace *trace, struct repo
     add_processes(report, trace);
     add_threads(report, trace);
     add_losses(report, trace);
+    add_windows(report, trace);
     report_recorder_notes(report, trace);
     return STATUS_OK;
 }

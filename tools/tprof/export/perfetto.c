@@ -147,7 +147,8 @@ static void see_gauges(void *state, const struct cursor *at, const struct event 
     }
 }
 
-static const struct analysis slice_analysis = {.events = EVENTS_METRICS,
+static const struct analysis slice_analysis = {.reads = READS_EVENTS,
+                                               .events = EVENTS_METRICS,
                                                .in_order = true,
                                                .begin = begin_thread,
                                                .enter = enter,
@@ -159,7 +160,7 @@ static bool is_in_view(const struct trace *trace, uint32_t index, uint64_t time)
     const struct location *location = &trace->locations.items[index];
 
     return trace_selects(trace, location) &&
-           trace_time_in_view(trace, location->process, time, time + 1) > 0;
+           trace_event_time_in_view(trace, location->process, time, time + 1) > 0;
 }
 
 /* A flow binds to the slices around its ends, so it ends just before the receive does. */
@@ -234,7 +235,8 @@ static void end_samples(void *result, void *state, const struct cursor *at)
     undraw(writer, at->index, 0, writer->drawn_until);
 }
 
-static const struct analysis sample_analysis = {.events = EVENTS_SAMPLES,
+static const struct analysis sample_analysis = {.reads = READS_EVENTS,
+                                                .events = EVENTS_SAMPLES,
                                                 .in_order = true,
                                                 .begin = begin_samples,
                                                 .event = see_sample,

@@ -300,7 +300,7 @@ const char *read_definitions(struct trace *trace)
     const char *format = property_text(&trace->properties, PROPERTY_FORMAT);
 
     trace->reader->is_own = format != NULL;
-    if (format != NULL && strcmp(format, "1") != 0)
+    if (format != NULL && strcmp(format, FORMAT_WHOLE) != 0 && strcmp(format, FORMAT_SUMMED) != 0)
         problem = "it is damaged, or a later release of tprof wrote it";
     else if (trace->reader->event_chunk == 0 || trace->reader->definition_chunk == 0)
         problem = "its anchor file is damaged";

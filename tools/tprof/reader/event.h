@@ -15,6 +15,7 @@ enum event_family {
     EVENTS_METRICS = 1 << 4,
     EVENTS_SAMPLES = 1 << 5,
     EVENTS_PROGRAM = 1 << 6,
+    EVENTS_SUMS = 1 << 7,
 };
 
 /* Each is named after its OTF2 record. The comments list the fields that it sets. */
@@ -70,6 +71,13 @@ enum event_kind {
     EVENT_PROGRAM_END,
     EVENT_PAUSE,
     EVENT_RESUME,
+    /* Between these two lies a gap, whose events are only in the totals. All calls but the root are
+     * left before it, and those that are open after it are entered with `calls` 0. */
+    EVENT_GAP_BEGIN,
+    EVENT_GAP_END,
+    /* EVENTS_SUMS, which only totals have */
+    EVENT_SLICE, /* `slice` begins */
+    EVENT_SUM,   /* `sum` is a fact of the innermost call; summed.h maps its ids */
 };
 
 struct event {
@@ -98,7 +106,12 @@ struct event {
         } metric;
         struct {
             uint32_t context, sampler;
+            uint64_t count; /* 1, unless it comes from totals */
         } sample;
+        struct {
+            uint64_t begin, end;
+        } slice;
+        const struct totals_row *sum;
         const char *program;
     };
 };

@@ -7,4 +7,7 @@ TPROF_SOURCES += tools/tprof/reader/analysis.h tools/tprof/reader/anchor.c \
 	tools/tprof/reader/records.c tools/tprof/reader/references.c tools/tprof/reader/safe_text.c \
 	tools/tprof/reader/safe_text.h tools/tprof/reader/stream.c tools/tprof/reader/stream.h \
 	tools/tprof/reader/tasks.c tools/tprof/reader/trace.c tools/tprof/reader/trace.h \
-	tools/tprof/reader/lookup.c tools/tprof/reader/samples.c tools/tprof/reader/view.c
+	tools/tprof/reader/lookup.c tools/tprof/reader/samples.c tools/tprof/reader/view.c \
+	tools/tprof/reader/phases.c tools/tprof/reader/replay.c tools/tprof/reader/replay.h \
+	tools/tprof/reader/slices.c tools/tprof/reader/summed.h tools/tprof/reader/totals.c \
+	tools/tprof/reader/totals.h

@@ -1,6 +1,7 @@
 /* One pass over the events: shares the locations out over threads, and merges them in order. */
 #include "tools/tprof/reader/progress.h"
 #include "tools/tprof/reader/stream.h"
+#include "tools/tprof/reader/totals.h"
 
 #include <sched.h>
 
@@ -11,7 +12,7 @@
 struct pass {
     struct trace *trace;
     ARRAY(struct job) jobs;
-    bool is_task_scan;
+    bool is_task_scan, needs_slices;
     OTF2_EvtReaderCallbacks *callbacks;
     struct progress progress;
 
@@ -38,22 +39,71 @@ static bool needs_check(const struct trace *trace, uint32_t location)
     return process->selected ? is_read(trace, location) : trace->reader->share == 0;
 }
 
-static struct stream *read_one(struct pass *pass, uint32_t location)
+static struct stream *new_stream(const struct pass *pass, uint32_t location)
 {
     struct stream *stream = xcalloc(1, sizeof *stream);
 
     stream_start(stream, pass->trace, location);
     stream->is_task_scan = pass->is_task_scan;
-    if (is_read(pass->trace, location))
-        EACH (job, pass->jobs)
-            stream_listen(stream, job);
+    return stream;
+}
+
+static void read_stream(struct pass *pass, struct stream *stream)
+{
     stream->was_read =
         pass->is_task_scan || stream->all.listeners.count + stream->viewed.listeners.count > 0;
-    if (stream->was_read)
+    if (stream->was_read && stream->all.at.is_summed)
+        read_slices(stream, pass->needs_slices);
+    else if (stream->was_read)
         read_location(stream, pass->callbacks, &pass->progress);
-    else if (needs_check(pass->trace, location))
-        check_location(stream);
     stream_end(stream);
+}
+
+/* The events of a location with totals say nothing about its gaps. */
+static void find_in_index(struct stream *stream, const struct summed_location *summed)
+{
+    const struct totals_stream *entry = summed->entry;
+
+    if (entry->last > 0) {
+        stream->found.first = summed_time(stream->trace, &summed->process, entry->first);
+        stream->found.last = summed_time(stream->trace, &summed->process, entry->last);
+    }
+    stream->found.paused = entry->paused;
+    stream->found.recorded = entry->words;
+}
+
+static struct stream *read_one(struct pass *pass, uint32_t location)
+{
+    const struct summed_location *summed = summed_location(pass->trace, location);
+    struct stream *stream = new_stream(pass, location), *events = stream;
+
+    if (trace_reads_totals(pass->trace)) {
+        events = stream->of_events = new_stream(pass, location);
+        events->view = pass->trace->reader->events_in_view;
+        stream->all.at.is_summed = summed != NULL;
+        stream->view = summed != NULL ? NULL : stream->view;
+    }
+    if (is_read(pass->trace, location))
+        EACH (job, pass->jobs)
+            stream_listen(job->analysis->reads == READS_EVENTS ? events : stream, job);
+    read_stream(pass, stream);
+    if (events != stream) {
+        read_stream(pass, events);
+        if (stream->was_read)
+            pass->trace->reader->totals->was_read = true;
+        if (events->was_read) {
+            stream_damaged(events, stream->found.damage);
+            stream->found = events->found;
+            stream->was_read = true;
+        }
+    }
+    if (needs_check(pass->trace, location) && (summed != NULL || !stream->was_read))
+        check_location(stream);
+    if (needs_check(pass->trace, location) && summed != NULL)
+        check_slices(stream);
+    stream->found.recorded = stream->found.events;
+    if (summed != NULL)
+        find_in_index(stream, summed);
     return stream;
 }
 
@@ -62,6 +112,16 @@ static void merge_listeners(const struct listener_group *group)
     EACH (listener, group->listeners)
         if (listener->analysis->merge != NULL)
             listener->analysis->merge(listener->job->result, listener->local, &group->at);
+}
+
+static void merge_stream(struct stream *stream)
+{
+    merge_listeners(&stream->all);
+    merge_listeners(&stream->viewed);
+    if (stream->of_events != NULL)
+        merge_stream(stream->of_events);
+    stream_free(stream);
+    free(stream);
 }
 
 static void merge_finished(struct pass *pass)
@@ -75,10 +135,7 @@ static void merge_finished(struct pass *pass)
             *found = stream->found;
         else if (!stream->was_read && found->damage == NULL)
             found->damage = stream->found.damage;
-        merge_listeners(&stream->all);
-        merge_listeners(&stream->viewed);
-        stream_free(stream);
-        free(stream);
+        merge_stream(stream);
         pass->finished[pass->merged++ % READ_AHEAD] = NULL;
     }
     pthread_cond_broadcast(&pass->merged_more);
@@ -127,15 +184,17 @@ static void run(struct pass *pass)
     const struct trace *trace = pass->trace;
     size_t wanted = count_workers(pass), started = 0;
     pthread_t helpers[MAX_WORKERS];
-    bool sees_all = pass->is_task_scan;
+    bool sees_all = pass->is_task_scan, reads_events = !trace_reads_totals(trace);
     unsigned families = 0;
     double events = 0;
 
     EACH (job, pass->jobs) {
         families |= job->analysis->events;
         sees_all |= job->analysis->sees_all;
+        reads_events |= job->analysis->reads == READS_EVENTS;
+        pass->needs_slices |= job->analysis->reads == READS_SLICES;
     }
-    for (uint32_t i = 0; i < trace->locations.count; i++)
+    for (uint32_t i = 0; i < trace->locations.count && reads_events; i++)
         if (is_read(trace, i) && (sees_all || trace_selects(trace, &trace->locations.items[i])))
             events += (double)trace->locations.items[i].events;
     pthread_mutex_init(&pass->lock, NULL);

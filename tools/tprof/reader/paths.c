@@ -32,6 +32,11 @@ bool trace_has_deep_paths(const struct trace *trace)
     return trace->reader->has_deep_paths;
 }
 
+bool trace_has_shared_paths(const struct trace *trace)
+{
+    return trace->reader->has_shared_paths;
+}
+
 struct path trace_path(const struct trace *trace, uint32_t path)
 {
     return trace->reader->paths.items[path];

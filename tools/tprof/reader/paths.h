@@ -17,6 +17,8 @@ struct path {
 uint32_t trace_path_count(const struct trace *trace);
 /* Whether a call was so deep that its path leaves out some of its callers. */
 bool trace_has_deep_paths(const struct trace *trace);
+/* Whether the totals have paths that leave out callers, because a thread had too many. */
+bool trace_has_shared_paths(const struct trace *trace);
 struct path trace_path(const struct trace *trace, uint32_t path);
 
 /* Fills `functions`, outermost first, and returns how many there are. */

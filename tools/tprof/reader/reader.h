@@ -81,9 +81,11 @@ struct job {
 };
 
 struct reader {
-    char *scratch; /* a folder to delete when the trace is closed, or NULL */
-    char *stem;    /* the anchor without ".otf2" */
-    bool is_own;   /* written by tprof */
+    char *scratch;         /* a folder to delete when the trace is closed, or NULL */
+    char *stem;            /* the anchor without ".otf2" */
+    bool is_own;           /* written by tprof */
+    bool is_samples;       /* the second archive of a result */
+    struct totals *totals; /* NULL unless the run is summed */
     uint64_t offset, event_chunk, definition_chunk;
 
     struct intern texts; /* owns the trace's texts */
@@ -93,14 +95,17 @@ struct reader {
     ARRAY(struct raw_process) raw_processes;
     ARRAY(struct raw_group) groups;
     ARRAY(struct metric_class) metric_classes;
-    uint32_t calls_attribute, site_attribute;
+    uint32_t calls_attribute, site_attribute, summed_attribute;
 
-    struct intervals *in_view; /* for each process; NULL if the view has all of the time */
+    /* For each process; NULL if the view has all of the time. The two are the same, unless totals
+     * are read: then the first is rounded to slices, and has a phase where it is replayed. */
+    struct intervals *in_view, *events_in_view;
     ARRAY(struct job) jobs;
     uint32_t share, shares; /* this process reads the locations with index % shares == share */
 
-    atomic_int read_error;      /* the errno of a read that failed, or 0 */
-    atomic_bool has_deep_paths; /* some call is deeper than a call path can be */
+    atomic_int read_error;        /* the errno of a read that failed, or 0 */
+    atomic_bool has_deep_paths;   /* some call is deeper than a call path can be */
+    atomic_bool has_shared_paths; /* the totals have calls on paths past a limit */
     bool has_tried_samples, has_checked_files;
     struct task_runs *task_runs; /* see tasks.c */
 
@@ -134,10 +139,13 @@ static inline void note_read_error(const struct trace *trace, int error)
 /* Takes over `anchor`. */
 struct trace *new_trace(const char *path, char *anchor);
 /* Reads the definitions. Returns NULL, or what is wrong. */
-const char *load_trace(struct trace *trace);
+const char *load_archive(struct trace *trace);
 /* As trace_keep_text, and frees `text`. */
 const char *keep_and_free(struct trace *trace, char *text);
 const char *string_of(const struct trace *trace, OTF2_StringRef id);
+
+/* The path of a file beside the anchor, to free. */
+char *path_beside(const struct trace *trace, const char *name);
 
 /* anchor.c */
 /* Returns the anchor file of a folder or anchor `path`, to free; or NULL and a line in `*error`. */
@@ -186,6 +194,10 @@ void forget_results(struct trace *trace);
 /* `cache` belongs to the calling thread. */
 uint32_t find_path(const struct trace *trace, struct map *cache, uint32_t parent,
                    uint32_t function);
+
+/* phases.c. Adds to each process's intervals when it is in `function`. `in_totals` may be NULL. */
+void find_phase(struct trace *trace, uint32_t function, struct intervals *in_events,
+                struct intervals *in_totals);
 
 /* view.c */
 void free_view(struct trace *trace);

@@ -1,5 +1,6 @@
 /* Turns libotf2's callbacks into the stream's events. */
 #include "tools/tprof/reader/stream.h"
+#include "tools/tprof/reader/summed.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
@@ -86,6 +87,11 @@ static uint32_t world_rank(struct stream *stream, uint32_t comm, uint32_t peer)
     else if (peer < group->size)
         rank = group->members[peer];
     return rank < stream->trace->rank_count ? rank : NONE;
+}
+
+uint32_t cursor_world_rank(const struct cursor *at, uint32_t comm, uint32_t peer)
+{
+    return world_rank(((const struct listener_group *)at)->stream, comm, peer);
 }
 
 static bool with_peer(struct stream *stream, enum event_family family, struct event event)
@@ -276,7 +282,7 @@ static bool metrics(struct stream *stream, uint32_t id, uint8_t count, const OTF
 static bool sample(struct stream *stream, uint32_t context, uint32_t sampler)
 {
     struct event event = {EVENT_SAMPLE, .sample = {resolve(stream, ID_CONTEXT, context),
-                                                   resolve(stream, ID_SAMPLER, sampler)}};
+                                                   resolve(stream, ID_SAMPLER, sampler), 1}};
 
     return event.sample.context == NONE || event.sample.sampler == NONE ||
            emit(stream, EVENTS_SAMPLES, event);
@@ -284,10 +290,22 @@ static bool sample(struct stream *stream, uint32_t context, uint32_t sampler)
 
 static bool program(struct stream *stream, enum event_kind kind, uint32_t name)
 {
-    if (kind == EVENT_PAUSE || kind == EVENT_RESUME)
-        stream_pause(stream, kind == EVENT_PAUSE);
     return emit(stream, EVENTS_PROGRAM,
                 (struct event){kind, .program = string_of(stream->trace, name)});
+}
+
+/* A pause that outlasts a gap begins again after it. */
+static bool measurement(struct stream *stream, bool is_off)
+{
+    uint64_t unused;
+    bool is_gap =
+        cursor_attribute(&stream->all.at, stream->trace->reader->summed_attribute, &unused);
+
+    if (!is_gap || stream->is_paused) {
+        stream_pause(stream, is_off && !is_gap);
+        program(stream, stream->is_paused ? EVENT_PAUSE : EVENT_RESUME, NONE);
+    }
+    return !is_gap || program(stream, is_off ? EVENT_GAP_BEGIN : EVENT_GAP_END, NONE);
 }
 
 RECORD(Metric, metrics(stream, id, count, types, values), uint32_t id, uint8_t count,
@@ -297,8 +315,7 @@ RECORD(CallingContextSample, sample(stream, context, sampler), uint32_t context,
 RECORD(ProgramBegin, program(stream, EVENT_PROGRAM_BEGIN, name), uint32_t name, uint32_t count,
        const OTF2_StringRef *arguments)
 RECORD(ProgramEnd, program(stream, EVENT_PROGRAM_END, NONE), int64_t status)
-RECORD(MeasurementOnOff,
-       program(stream, mode == OTF2_MEASUREMENT_OFF ? EVENT_PAUSE : EVENT_RESUME, NONE),
+RECORD(MeasurementOnOff, measurement(stream, mode == OTF2_MEASUREMENT_OFF),
        OTF2_MeasurementMode mode)
 
 OTF2_EvtReaderCallbacks *new_event_callbacks(unsigned families)

@@ -1,19 +1,13 @@
 /* The second archive of a result, which holds its samples. */
-#include "tools/tprof/reader/reader.h"
+#include "tools/tprof/reader/totals.h"
 
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
-/* The path of a file beside the anchor, to free. */
-static char *beside(const struct trace *owner, const char *name)
-{
-    return xasprintf("%.*s%s", (int)(basename(owner->anchor) - owner->anchor), owner->anchor, name);
-}
-
 static bool may_exist(const struct trace *owner, const char *name)
 {
-    char *path = beside(owner, name);
+    char *path = path_beside(owner, name);
     bool found = access(path, F_OK) == 0 || !means_absent(errno);
 
     free(path);
@@ -27,14 +21,25 @@ static bool has_files_of_samples(const struct trace *owner)
             (may_exist(owner, "samples.def") || may_exist(owner, "samples/0.evt")));
 }
 
+/* Both archives count their time from the owner's first event. */
+static const char *load_samples(struct trace *samples, const struct trace *owner)
+{
+    const char *problem = load_archive(samples);
+    uint64_t end = samples->reader->offset + samples->length;
+
+    samples->reader->offset = owner->reader->offset;
+    samples->length = end > owner->reader->offset ? end - owner->reader->offset : 0;
+    return problem == NULL && trace_is_summed(owner) ? totals_open(samples) : problem;
+}
+
 static struct trace *open_samples(struct trace *owner)
 {
-    if (strcmp(basename(owner->anchor), SAMPLES_ANCHOR) == 0 || !has_files_of_samples(owner))
+    if (owner->reader->is_samples || !has_files_of_samples(owner))
         return NULL;
 
-    char *anchor = beside(owner, SAMPLES_ANCHOR);
+    char *anchor = path_beside(owner, SAMPLES_ANCHOR);
     struct trace *samples = new_trace(owner->path, anchor);
-    const char *problem = load_trace(samples);
+    const char *problem = load_samples(samples, owner);
 
     if (problem != NULL) {
         note_read_error(owner, samples->reader->read_error);
@@ -43,10 +48,6 @@ static struct trace *open_samples(struct trace *owner)
         return NULL;
     }
 
-    uint64_t end = samples->reader->offset + samples->length;
-
-    samples->reader->offset = owner->reader->offset;
-    samples->length = end > owner->reader->offset ? end - owner->reader->offset : 0;
     copy_view(samples, owner);
     return samples;
 }

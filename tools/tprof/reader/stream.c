@@ -223,6 +223,7 @@ void stream_start(struct stream *stream, const struct trace *trace, uint32_t loc
         .trace = trace,
         .all = group,
         .viewed = group,
+        .view = trace->reader->in_view,
         .offset = trace->reader->offset,
         .latest = trace->reader->is_own ? trace->length + trace->ticks_per_second : INT64_MAX,
         .found.first = UINT64_MAX,
@@ -234,7 +235,7 @@ void stream_listen(struct stream *stream, const struct job *job)
 {
     const struct analysis *analysis = job->analysis;
     const struct location *location = stream->all.at.location;
-    const struct intervals *in_view = analysis->sees_all ? NULL : stream->trace->reader->in_view;
+    const struct intervals *in_view = analysis->sees_all ? NULL : stream->view;
     struct listener_group *group = in_view != NULL ? &stream->viewed : &stream->all;
 
     if (!analysis->sees_all && !trace_selects(stream->trace, location))

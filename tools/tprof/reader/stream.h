@@ -37,6 +37,7 @@ struct stream {
     const struct trace *trace;
     struct listener_group all;    /* sees all of the time */
     struct listener_group viewed; /* sees the time in the view, if that is less */
+    const struct intervals *view; /* for each process, or NULL if nothing is to be cut */
     const struct interval *interval, *last_interval; /* the one that is open or comes next */
     bool in_view;
 
@@ -45,6 +46,7 @@ struct stream {
     OTF2_AttributeList *attributes; /* of the record that is being delivered, or NULL */
     uint64_t offset, latest;        /* of the archive's clock; a later time is damage */
     struct location_scan found;
+    struct stream *of_events; /* a second reading, for analyses that want no totals; or NULL */
     bool was_read, is_paused;
     uint64_t paused_at;
 
@@ -105,5 +107,9 @@ void read_location(struct stream *stream, const OTF2_EvtReaderCallbacks *callbac
                    struct progress *progress);
 /* Only looks whether those files are there and whole. */
 void check_location(struct stream *stream);
+
+/* slices.c: the same two for a location that has totals. */
+void read_slices(struct stream *stream, bool needs_slices);
+void check_slices(struct stream *stream);
 
 #endif

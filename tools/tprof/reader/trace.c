@@ -2,6 +2,7 @@
 #include "common/base/files.h"
 #include "tools/tprof/reader/safe_text.h"
 #include "tools/tprof/reader/stream.h"
+#include "tools/tprof/reader/totals.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -45,6 +46,11 @@ uint32_t trace_find_attribute(const struct trace *trace, const char *name)
     return NONE;
 }
 
+char *path_beside(const struct trace *trace, const char *name)
+{
+    return xasprintf("%.*s%s", (int)(basename(trace->anchor) - trace->anchor), trace->anchor, name);
+}
+
 static const char *load_definitions(struct trace *trace)
 {
     struct stat status;
@@ -60,7 +66,7 @@ static const char *load_definitions(struct trace *trace)
     return read_definitions(trace);
 }
 
-const char *load_trace(struct trace *trace)
+const char *load_archive(struct trace *trace)
 {
     OTF2_ErrorCallback previous = otf2_catch_errors();
     const char *problem = load_definitions(trace);
@@ -77,6 +83,7 @@ struct trace *new_trace(const char *path, char *anchor)
     trace->path = xstrdup(path);
     trace->anchor = anchor;
     trace->reader = xcalloc(1, sizeof *trace->reader);
+    trace->reader->is_samples = strcmp(basename(anchor), SAMPLES_ANCHOR) == 0;
     trace->reader->shares = 1;
     pthread_mutex_init(&trace->reader->lock, NULL);
     return trace;
@@ -94,8 +101,11 @@ char *trace_read_error(const struct trace *trace)
 struct trace *trace_open_anchor(const char *path, char *anchor, char *scratch, char **error)
 {
     struct trace *trace = new_trace(path, anchor);
-    const char *problem = load_trace(trace);
+    const char *problem = load_archive(trace);
 
+    if (problem == NULL &&
+        strcmp(property_text(&trace->properties, PROPERTY_FORMAT) ?: "", FORMAT_SUMMED) == 0)
+        problem = totals_open(trace);
     trace->reader->scratch = scratch;
     if (problem == NULL)
         return trace;
@@ -146,6 +156,7 @@ static void free_reader(struct reader *reader)
         map_free(&reader->ids[kind].others);
     map_free(&reader->path_index);
     intern_free(&reader->texts);
+    totals_close(reader->totals);
     free_task_runs(reader->task_runs);
     if (reader->scratch != NULL)
         remove_tree(reader->scratch);

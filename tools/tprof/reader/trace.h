@@ -85,6 +85,7 @@ enum location_kind {
  * zeros until the location has been read. */
 struct location_scan {
     uint64_t events;
+    uint64_t recorded;    /* about how many events it had, with those that are only in totals */
     uint64_t first, last; /* the times of its first and last event */
     uint64_t paused;      /* ticks */
     const char *damage;   /* NULL, or what is wrong, as in "has calls that do not nest" */
@@ -208,9 +209,13 @@ char *trace_read_error(const struct trace *trace);
  * if the view names no rank, time or phase of this trace. */
 bool trace_set_view(struct trace *trace, const struct view *view, char **error);
 
-/* How much of the time from `begin` to `end` is in the view, for one process. */
+/* How much of the time from `begin` to `end` is in the view, for one process. Where totals are read
+ * (summed.h) it agrees with them, and so is exact only for whole slices. */
 uint64_t trace_time_in_view(const struct trace *trace, uint32_t process, uint64_t begin,
                             uint64_t end);
+/* The same for a time that has single events, as an analysis with READS_EVENTS sees it. */
+uint64_t trace_event_time_in_view(const struct trace *trace, uint32_t process, uint64_t begin,
+                                  uint64_t end);
 
 uint32_t trace_selected_ranks(const struct trace *trace);
 

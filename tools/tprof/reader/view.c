@@ -1,62 +1,10 @@
 /* Turns a view into the selected processes and, for each, the intervals of time that are in it. */
 #include "common/base/ranks.h"
-#include "tools/tprof/reader/reader.h"
+#include "tools/tprof/reader/stream.h"
+#include "tools/tprof/reader/totals.h"
 
 #include <math.h>
 #include <string.h>
-
-/* Finds when each process is in a phase. */
-struct phases {
-    uint32_t function;
-    struct intervals *of_process;
-};
-
-struct local_phases {
-    uint32_t function, open;
-    struct intervals found;
-};
-
-static void *begin_phases(void *result, const struct cursor *at)
-{
-    struct local_phases *local = xcalloc(1, sizeof *local);
-
-    (void)at;
-    local->function = ((struct phases *)result)->function;
-    return local;
-}
-
-static void enter_phase(void *state, const struct cursor *at, const struct frame *frame)
-{
-    struct local_phases *local = state;
-
-    (void)at;
-    local->open += frame->function == local->function;
-}
-
-static void leave_phase(void *state, const struct cursor *at, const struct frame *frame)
-{
-    struct local_phases *local = state;
-
-    if (frame->function == local->function && --local->open == 0)
-        *ARRAY_ADD(local->found) = (struct interval){frame->enter, at->time, 0};
-}
-
-static void merge_phases(void *result, void *state, const struct cursor *at)
-{
-    struct intervals *all = &((struct phases *)result)->of_process[at->location->process];
-    struct local_phases *local = state;
-
-    EACH (interval, local->found)
-        *ARRAY_ADD(*all) = *interval;
-    free(local->found.items);
-    free(local);
-}
-
-static const struct analysis phase_analysis = {.sees_all = true,
-                                               .begin = begin_phases,
-                                               .enter = enter_phase,
-                                               .leave = leave_phase,
-                                               .merge = merge_phases};
 
 static int by_begin(const void *left, const void *right)
 {
@@ -94,27 +42,88 @@ static uint64_t to_ticks(const struct trace *trace, double seconds)
     return ticks < 0x1p64 ? (uint64_t)ticks : UINT64_MAX;
 }
 
+static bool is_in_window(const struct trace *trace, struct interval wanted)
+{
+    struct stretches windows = trace_windows(trace);
+
+    EACH (window, windows)
+        if (window->begin <= wanted.begin &&
+            (wanted.end <= window->end || trace->length <= window->end))
+            return true;
+    return false;
+}
+
+/* Takes the slices whose middle is wanted, or else the one that has the middle of that time. */
+static struct interval round_to_slices(const struct trace *trace, struct interval wanted)
+{
+    struct stretches slices = trace_slices(trace);
+    uint64_t end = wanted.end < trace->length ? wanted.end : trace->length;
+    struct interval rounded = {UINT64_MAX, 0, 0};
+
+    EACH (slice, slices) {
+        uint64_t middle = slice->begin / 2 + slice->end / 2, own = wanted.begin / 2 + end / 2;
+
+        if ((middle >= wanted.begin && middle < end) || (own >= slice->begin && own < slice->end)) {
+            rounded.begin = slice->begin < rounded.begin ? slice->begin : rounded.begin;
+            rounded.end = slice + 1 < slices.items + slices.count ? slice->end : UINT64_MAX;
+        }
+    }
+    return rounded;
+}
+
+/* Returns how many intervals the selected processes have. */
+static size_t clip_processes(const struct trace *trace, struct intervals *of_process,
+                             struct interval window)
+{
+    size_t found = 0;
+
+    for (size_t i = 0; i < trace->processes.count; i++) {
+        if (trace->view.phase == NULL)
+            *ARRAY_ADD(of_process[i]) = window;
+        join_and_clip(&of_process[i], window);
+        found += trace->processes.items[i].selected ? of_process[i].count : 0;
+    }
+    return found;
+}
+
+static size_t select_in_totals(struct trace *trace, struct interval window, uint32_t phase)
+{
+    struct totals *totals = trace->reader->totals;
+
+    totals->window = round_to_slices(trace, window);
+    totals->is_rounded = totals->window.begin != window.begin ||
+                         (totals->window.end != window.end && window.end < trace->length) ||
+                         (totals->window.end < trace->length && window.end >= trace->length);
+    totals->phase = phase;
+    totals->was_read = false;
+    return clip_processes(trace, trace->reader->in_view, totals->window);
+}
+
 static char *select_time(struct trace *trace, const struct view *view)
 {
+    struct reader *reader = trace->reader;
     struct interval window = {to_ticks(trace, view->from),
                               view->to > 0 ? to_ticks(trace, view->to) : UINT64_MAX, 0};
     char *ambiguity = NULL;
-    struct phases phases = {view->phase ? trace_find_function(trace, view->phase, &ambiguity)
-                                        : NONE,
-                            xcalloc(trace->processes.count, sizeof(struct intervals))};
-    size_t found = 0;
+    uint32_t phase = view->phase ? trace_find_function(trace, view->phase, &ambiguity) : NONE;
 
-    if (phases.function != NONE) {
-        trace_want_into(trace, &phase_analysis, &phases);
-        trace_read(trace);
-    }
-    for (size_t i = 0; i < trace->processes.count; i++) {
-        if (view->phase == NULL)
-            *ARRAY_ADD(phases.of_process[i]) = window;
-        join_and_clip(&phases.of_process[i], window);
-        found += trace->processes.items[i].selected ? phases.of_process[i].count : 0;
-    }
-    trace->reader->in_view = phases.of_process;
+    if (trace_is_summed(trace))
+        reader->totals->is_unused = is_in_window(trace, window);
+
+    bool has_two = trace_reads_totals(trace);
+    struct intervals *in_events = xcalloc(trace->processes.count, sizeof *in_events);
+    struct intervals *in_totals =
+        has_two ? xcalloc(trace->processes.count, sizeof *in_totals) : NULL;
+
+    if (phase != NONE)
+        find_phase(trace, phase, in_events, in_totals);
+    reader->events_in_view = in_events;
+    reader->in_view = in_totals ?: in_events;
+
+    size_t found = clip_processes(trace, in_events, window);
+
+    if (has_two)
+        found = select_in_totals(trace, window, phase);
     if (ambiguity != NULL)
         return ambiguity;
     if (view->to > 0 && view->to <= view->from)
@@ -141,24 +150,54 @@ static bool select_ranks(struct trace *trace, const char *ranks)
     return any || ranks == NULL;
 }
 
+static void free_intervals(const struct trace *trace, struct intervals *of_process)
+{
+    for (size_t i = 0; of_process != NULL && i < trace->processes.count; i++)
+        free(of_process[i].items);
+    free(of_process);
+}
+
 void free_view(struct trace *trace)
 {
     struct reader *reader = trace->reader;
+    struct totals *totals = reader->totals;
 
-    for (size_t i = 0; reader->in_view != NULL && i < trace->processes.count; i++)
-        free(reader->in_view[i].items);
-    free(reader->in_view);
-    reader->in_view = NULL;
+    if (reader->events_in_view != reader->in_view)
+        free_intervals(trace, reader->events_in_view);
+    free_intervals(trace, reader->in_view);
+    reader->in_view = reader->events_in_view = NULL;
+    if (totals == NULL)
+        return;
+    for (size_t i = 0; i < trace->locations.count; i++)
+        totals->locations[i].is_in_phase = false;
+    map_free(&totals->share_of);
+    totals->shares.count = 0;
+    totals->window = (struct interval){0, UINT64_MAX, 0};
+    totals->phase = NONE;
+    totals->is_unused = totals->is_rounded = totals->was_read = totals->has_shares = false;
+}
+
+static struct intervals *copy_intervals(const struct trace *samples, const struct trace *owner,
+                                        const struct intervals *of_owner)
+{
+    struct intervals *copy = of_owner ? xcalloc(samples->processes.count, sizeof *copy) : NULL;
+
+    EACH (location, samples->locations)
+        if (copy != NULL && copy[location->process].count == 0 &&
+            index_of(owner, ID_LOCATION, location->id) != NONE)
+            EACH (interval, of_owner[location->rank])
+                *ARRAY_ADD(copy[location->process]) = *interval;
+    return copy;
 }
 
 /* Not every process has samples, so the processes are matched by their locations' ids. */
 void copy_view(struct trace *samples, const struct trace *owner)
 {
+    struct totals *totals = samples->reader->totals;
+
     forget_results(samples);
     free_view(samples);
     samples->view = owner->view;
-    if (owner->reader->in_view != NULL)
-        samples->reader->in_view = xcalloc(samples->processes.count, sizeof(struct intervals));
     EACH (location, samples->locations) {
         uint32_t twin = index_of(owner, ID_LOCATION, location->id);
         struct process *process = &samples->processes.items[location->process];
@@ -168,10 +207,14 @@ void copy_view(struct trace *samples, const struct trace *owner)
         process->rank = location->rank = owner->locations.items[twin].rank;
         process->selected = owner->processes.items[process->rank].selected;
         location->thread = owner->locations.items[twin].thread;
-        if (owner->reader->in_view != NULL &&
-            samples->reader->in_view[location->process].count == 0)
-            EACH (interval, owner->reader->in_view[process->rank])
-                *ARRAY_ADD(samples->reader->in_view[location->process]) = *interval;
+    }
+    samples->reader->in_view = copy_intervals(samples, owner, owner->reader->in_view);
+    samples->reader->events_in_view = copy_intervals(samples, owner, owner->reader->events_in_view);
+    if (totals != NULL) {
+        totals->is_unused = owner->reader->totals->is_unused;
+        totals->window = owner->reader->totals->window;
+        totals->is_rounded = owner->reader->totals->is_rounded;
+        totals->phase = owner->reader->totals->phase;
     }
 }
 
@@ -216,16 +259,32 @@ static uint64_t time_before(const struct intervals *intervals, uint64_t time)
     return last->before + (time < last->end ? time : last->end) - last->begin;
 }
 
+static uint64_t time_within(const struct intervals *of_process, uint32_t process, uint64_t begin,
+                            uint64_t end)
+{
+    if (end <= begin)
+        return 0;
+    if (of_process == NULL)
+        return end - begin;
+    return time_before(&of_process[process], end) - time_before(&of_process[process], begin);
+}
+
 uint64_t trace_time_in_view(const struct trace *trace, uint32_t process, uint64_t begin,
                             uint64_t end)
 {
-    const struct intervals *in_view = trace->reader->in_view;
+    return time_within(trace->reader->in_view, process, begin, end);
+}
 
-    if (end <= begin)
-        return 0;
-    if (in_view == NULL)
-        return end - begin;
-    return time_before(&in_view[process], end) - time_before(&in_view[process], begin);
+uint64_t trace_event_time_in_view(const struct trace *trace, uint32_t process, uint64_t begin,
+                                  uint64_t end)
+{
+    return time_within(trace->reader->events_in_view, process, begin, end);
+}
+
+uint64_t cursor_time_in_view(const struct cursor *at, uint64_t begin, uint64_t end)
+{
+    return time_within(((const struct listener_group *)at)->stream->view, at->location->process,
+                       begin, end);
 }
 
 uint32_t trace_selected_ranks(const struct trace *trace)

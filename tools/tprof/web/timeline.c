@@ -120,8 +120,12 @@ static void merge(void *result, void *track, const struct cursor *at)
     free(track);
 }
 
-static const struct analysis timeline_analysis = {
-    .needs_paths = true, .begin = begin, .enter = enter, .leave = leave, .merge = merge};
+static const struct analysis timeline_analysis = {.reads = READS_EVENTS,
+                                                  .needs_paths = true,
+                                                  .begin = begin,
+                                                  .enter = enter,
+                                                  .leave = leave,
+                                                  .merge = merge};
 
 struct timeline *timeline_want(struct trace *trace, struct timeline_window window)
 {

@@ -107,29 +107,13 @@ void *mpi_convert_begin(struct conversion *conversion)
     return converter;
 }
 
-/* Returns false if the record is too short. */
-static bool read_message(const struct record *record, bool is_blocking,
-                         struct spool_posted_message *posted)
-{
-    const uint64_t *words = record->data;
-    bool is_short =
-        record->kind >= SPOOL_MPI_SHORT_SEND && record->kind <= SPOOL_MPI_SHORT_RECEIVE_DONE;
-    size_t length = is_short ? 1 : sizeof posted->message / sizeof *words;
-
-    if (record->size < (length + !is_blocking) * sizeof *words)
-        return false;
-    posted->message = length == 1 ? spool_lengthen(*words) : *(const struct spool_message *)words;
-    posted->request = is_blocking ? 0 : words[length];
-    return true;
-}
-
 static void write_message(struct mpi_converter *converter, struct timeline *timeline,
                           const struct record *record, bool is_send, bool is_blocking)
 {
     struct spool_posted_message posted;
     const struct spool_message *message = &posted.message;
 
-    if (!read_message(record, is_blocking, &posted))
+    if (!spool_read_message(record->kind, record->data, record->size, is_blocking, &posted))
         return;
     uint64_t comm = identity_of(&converter->comms, message->comm);
     if (comm == 0 || message->peer >= converter->world_size)
@@ -172,13 +156,9 @@ static void write_wanted(struct mpi_converter *converter, struct timeline *timel
 {
     struct spool_posted_message wanted;
 
-    if (record->kind == SPOOL_MPI_SHORT_RECEIVE_WANTED && record->size >= sizeof(uint64_t)) {
-        wanted.message = spool_lengthen(*(const uint64_t *)record->data);
-        wanted.request = converter->last_wanted + wanted.message.bytes;
-    } else if (!read_message(record, false, &wanted)) {
+    if (!spool_read_wanted(record->kind, record->data, record->size, &converter->last_wanted,
+                           &wanted))
         return;
-    }
-    converter->last_wanted = wanted.request;
     OTF2_EvtWriter_MpiIrecvRequest(timeline->writer, NULL, timeline->time, wanted.request);
     if (is_valid_channel(converter, wanted.message.comm, wanted.message.peer))
         unrecorded_open_receive(&converter->unrecorded, &wanted);
@@ -288,20 +268,14 @@ static bool has_valid_target(const struct mpi_converter *converter, enum spool_m
     return target < converter->world_size || target == SPOOL_MPI_NONE;
 }
 
-/* The recorder leaves out the words of zeros at the end of these records. */
 static void write_rma(const struct mpi_converter *converter, struct timeline *timeline,
                       const struct record *record)
 {
-    const uint64_t *words = record->data;
-    const struct spool_rma *head = record->data;
-    size_t count = record->size / sizeof *words;
-
-    if (count == 0)
+    if (record->size == 0)
         return;
-    struct spool_rma rma = {head->window,
-                            head->target,
-                            count > 1 ? words[1] : 0,
-                            {count > 2 ? words[2] : 0, count > 3 ? words[3] : 0}};
+
+    struct spool_rma rma = spool_read_rma(record->data, record->size);
+
     if (identity_of(&converter->windows, rma.window) &&
         has_valid_target(converter, record->kind, rma.target))
         rma_write(timeline, record->kind, &rma);

@@ -134,6 +134,47 @@ void samples_convert_thread_end(void *state, struct timeline *timeline)
     converter->depth = 0;
 }
 
+/* Sets up the levels of the stack that ends with the row `index`, and returns its sampler's row.
+ * That is 0 if the row is no frame of a whole stack. */
+static size_t push_rows(struct samples_converter *converter, const struct totals_slice *slice,
+                        size_t index, size_t depth)
+{
+    struct totals_row row = totals_row_at(slice, index);
+
+    if (row.kind == TOTALS_SAMPLER)
+        return index;
+
+    size_t sampler = row.kind == TOTALS_FRAME && depth < SAMPLES_MAX_DEPTH
+                         ? push_rows(converter, slice, row.parent, depth + 1)
+                         : 0;
+
+    if (sampler != 0)
+        push_frame(converter, (uint64_t)row.other << 32 | row.id);
+    return sampler;
+}
+
+/* A row's callers come before it, and keep their addresses until it is done. */
+void samples_convert_slice(void *state, struct totals_slice *slice)
+{
+    struct samples_converter *converter = state;
+
+    for (size_t index = slice->rows; index-- > 1; converter->depth = 0) {
+        struct totals_row row = totals_row_at(slice, index);
+
+        if (row.kind != TOTALS_FRAME)
+            continue;
+
+        size_t sampler = row.values.count > 0 ? push_rows(converter, slice, index, 0) : 0;
+        struct totals_row source = totals_row_at(slice, sampler);
+        struct samples_clock clock = {source.id, source.other};
+
+        row.id = sampler != 0 ? converter->levels[converter->depth - 1].context : 0;
+        row.other = sampler != 0 ? intern(&converter->clocks, &clock, sizeof clock, NULL) : 0;
+        row.values.count = sampler != 0 ? row.values.count : 0;
+        totals_set_row(slice, index, &row);
+    }
+}
+
 static void add_table(struct records *digest, uint16_t kind, struct intern *table, size_t size)
 {
     char *items = xcalloc(intern_count(table), size);

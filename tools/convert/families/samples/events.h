@@ -9,6 +9,7 @@
 void *samples_convert_begin(struct conversion *conversion);
 void samples_convert_record(void *state, struct timeline *timeline, const struct record *record);
 void samples_convert_thread_end(void *state, struct timeline *timeline);
+void samples_convert_slice(void *state, struct totals_slice *slice);
 void samples_convert_end(void *state, struct conversion *conversion);
 
 #endif

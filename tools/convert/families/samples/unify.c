@@ -149,6 +149,8 @@ static void release(void *state)
 const struct family samples_family = {.convert_begin = samples_convert_begin,
                                       .convert_record = samples_convert_record,
                                       .convert_thread_end = samples_convert_thread_end,
+                                      .convert_slice = samples_convert_slice,
+                                      .convert_gap = samples_convert_thread_end,
                                       .convert_end = samples_convert_end,
                                       .unify_begin = unify_begin,
                                       .unify_process = unify_process,

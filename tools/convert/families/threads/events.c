@@ -21,6 +21,7 @@ enum {
 
 static void close_posix_thread(struct timeline *timeline, const struct open_scope *thread)
 {
+    timeline->has_thread = false;
     OTF2_EvtWriter_ThreadEnd(timeline->writer, NULL, timeline->time, thread->data[THREAD_COMM],
                              thread->data[THREAD_NUMBER]);
 }
@@ -42,6 +43,7 @@ static void convert_posix_thread(struct threads_converter *converter, struct tim
         OTF2_EvtWriter_ThreadBegin(timeline->writer, NULL, timeline->time, comm, number);
         if (!intern_find(&converter->joined, &number, sizeof number, &unused))
             number = OTF2_UNDEFINED_UINT64;
+        timeline->has_thread = timeline->scopes.count == 0;
         timeline_open(timeline, (struct open_scope){close_posix_thread, {comm, number}});
     }
 }
@@ -119,6 +121,25 @@ void threads_convert_thread_end(void *state, struct timeline *timeline)
 
     locks_forget_held(&converter->locks);
     openmp_end_idle_worker(timeline, converter->conversion->header.state == SPOOL_EXITED);
+}
+
+void threads_convert_sums_end(void *state, struct sums *sums, uint32_t thread)
+{
+    const struct threads_converter *converter = state;
+
+    openmp_end_idle_sums(&converter->teams, sums, thread,
+                         converter->conversion->header.state == SPOOL_EXITED);
+}
+
+void threads_convert_slice(void *state, struct totals_slice *slice)
+{
+    openmp_convert_slice(&((struct threads_converter *)state)->teams, slice);
+}
+
+void threads_convert_gap(void *state, struct timeline *timeline)
+{
+    (void)timeline;
+    locks_forget_held(&((struct threads_converter *)state)->locks);
 }
 
 void *threads_convert_begin(struct conversion *conversion)

@@ -74,6 +74,14 @@ void openmp_begin_team(const struct teams *teams, struct timeline *timeline,
         (struct open_scope){close_team, {(uintptr_t)membership, share->instance, share->index}});
 }
 
+static void note_end(struct membership *membership, uint64_t instance, uint64_t time)
+{
+    if (membership != NULL && instance >= membership->ended_instance) {
+        membership->ended_instance = instance;
+        membership->ended_at = time;
+    }
+}
+
 void openmp_end_team(struct timeline *timeline)
 {
     struct open_scope team;
@@ -81,10 +89,8 @@ void openmp_end_team(struct timeline *timeline)
     if (!timeline_take(timeline, close_team, &team))
         return;
     close_team(timeline, &team);
-    if (team.data[TEAM_INDEX] == 0 && membership_of(&team) != NULL) {
-        membership_of(&team)->ended_instance = team.data[TEAM_INSTANCE];
-        membership_of(&team)->ended_at = timeline->time;
-    }
+    if (team.data[TEAM_INDEX] == 0)
+        note_end(membership_of(&team), team.data[TEAM_INSTANCE], timeline->time);
 }
 
 /* Returns the innermost scope that is a task or a team; a team stands for the thread's implicit
@@ -108,7 +114,8 @@ void openmp_convert_task(struct timeline *timeline, uint16_t kind, const struct 
     uint64_t id = task_id(task->creator, task->generation), below;
     OTF2_CommRef comm;
 
-    if (running == NULL)
+    /* OTF2 wants the creation of each task, which may lie in a gap. */
+    if (running == NULL || timeline->is_after_gap)
         return;
     if (running->close == close_task) {
         comm = running->data[TASK_COMM];
@@ -146,25 +153,71 @@ void openmp_leave_task(struct timeline *timeline, bool is_finished)
     close_task(timeline, &task);
 }
 
-void openmp_end_idle_worker(struct timeline *timeline, bool has_exited)
+/* Whether the forking thread has ended an instance of `thread`'s team. If so, `*time` becomes that
+ * moment where it is known and later. */
+static bool has_ended(const struct membership *membership, uint64_t instance, uint32_t thread,
+                      bool has_exited, uint64_t *time)
 {
-    const struct open_scope *team = timeline_find(timeline, close_team);
-    const struct membership *membership = team != NULL ? membership_of(team) : NULL;
-
     if (membership == NULL)
-        return;
-
+        return false;
+    if (membership->ended_instance == instance && membership->ended_at > *time)
+        *time = membership->ended_at;
     /* In a nested team the forking thread may not have been converted yet, so we cannot tell
      * whether it ended the region. If the process exited normally we assume so: losing one real
      * wait is better than reporting idle time as a wait. */
-    bool is_over = membership->forker > timeline->thread
-                       ? has_exited
-                       : membership->ended_instance >= team->data[TEAM_INSTANCE];
+    return membership->forker > thread ? has_exited : membership->ended_instance >= instance;
+}
 
-    if (!is_over)
-        return;
-    if (membership->ended_instance == team->data[TEAM_INSTANCE] &&
-        membership->ended_at > timeline->time)
-        timeline->time = membership->ended_at;
-    openmp_end_team(timeline);
+void openmp_end_idle_worker(struct timeline *timeline, bool has_exited)
+{
+    const struct open_scope *team = timeline_find(timeline, close_team);
+    uint64_t time = timeline->time;
+
+    if (team != NULL && has_ended(membership_of(team), team->data[TEAM_INSTANCE], timeline->thread,
+                                  has_exited, &time)) {
+        timeline->time = time;
+        openmp_end_team(timeline);
+    }
+}
+
+void openmp_end_idle_sums(const struct teams *teams, struct sums *sums, uint32_t thread,
+                          bool has_exited)
+{
+    const struct threads_share *share = sums_open_team(sums);
+    uint64_t time = sums_time(sums);
+
+    if (share != NULL &&
+        has_ended(teams_find(teams, share), share->instance, thread, has_exited, &time))
+        sums_end_team(sums, time);
+}
+
+/* The rows of a team's end follow each other, and the team's own row has its series still. */
+static void see_team_end(const struct teams *teams, const struct totals_slice *slice, size_t index)
+{
+    struct totals_row instance = totals_row_at(slice, index - 1),
+                      time = totals_row_at(slice, index);
+    struct membership *membership =
+        teams_find(teams, &(struct threads_share){instance.values.most,
+                                                  totals_row_at(slice, time.parent).id, 0});
+
+    if (instance.kind == TOTALS_TEAM_END)
+        note_end(membership, instance.values.most, time.values.most);
+}
+
+void openmp_convert_slice(const struct teams *teams, struct totals_slice *slice)
+{
+    for (size_t index = slice->rows; index-- > 1;) {
+        struct totals_row row = totals_row_at(slice, index);
+
+        if (row.kind == TOTALS_TEAM_END && row.variant == 1)
+            see_team_end(teams, slice, index);
+        if (row.kind != TOTALS_TEAM)
+            continue;
+
+        const struct membership *membership =
+            teams_find(teams, &(struct threads_share){row.values.most, row.id, row.other});
+
+        row.id = membership != NULL ? membership->comm : OTF2_UNDEFINED_COMM;
+        totals_set_row(slice, index, &row);
+    }
 }

@@ -2,6 +2,7 @@
  * between, each member of the team begins and ends its part, and runs tasks within it. */
 #ifndef TPROF_CONVERT_FAMILIES_THREADS_OPENMP_H
 #define TPROF_CONVERT_FAMILIES_THREADS_OPENMP_H
+#include "common/sums/sums.h"
 #include "tools/convert/families/threads/teams.h"
 #include "tools/convert/process/timeline.h"
 
@@ -20,5 +21,12 @@ void openmp_leave_task(struct timeline *timeline, bool is_finished);
  * ended has not recorded the end of its last parallel region, so this ends it when the forking
  * thread did. `has_exited` says whether the process ended normally. */
 void openmp_end_idle_worker(struct timeline *timeline, bool has_exited);
+
+/* The same for a thread's sums. */
+void openmp_end_idle_sums(const struct teams *teams, struct sums *sums, uint32_t thread,
+                          bool has_exited);
+
+/* Gives each team's row its communicator, and notes when the forking threads ended their teams. */
+void openmp_convert_slice(const struct teams *teams, struct totals_slice *slice);
 
 #endif

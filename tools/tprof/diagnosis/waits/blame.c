@@ -224,7 +224,8 @@ static void merge(void *result, void *state, const struct cursor *at)
     free(local);
 }
 
-static const struct analysis blame_analysis = {.events = EVENTS_THREADS | EVENTS_PROGRAM,
+static const struct analysis blame_analysis = {.reads = READS_EVENTS,
+                                               .events = EVENTS_THREADS | EVENTS_PROGRAM,
                                                .needs_paths = true,
                                                .sees_all = true,
                                                .begin = begin,

@@ -109,9 +109,9 @@ static void add_call(struct wait_totals *totals, const struct mpi_thread *thread
     const struct mpi_call *call = &thread->calls.items[thread->ops.items[first].call];
     struct place *place = &run->waits.places.items[call->place];
     struct wait wait = wait_of(run, thread, first, end);
-    uint64_t time = trace_time_in_view(run->trace, thread->rank, call->enter, wait.end);
+    uint64_t time = trace_event_time_in_view(run->trace, thread->rank, call->enter, wait.end);
     uint64_t whole =
-        trace_time_in_view(run->trace, thread->rank, call->enter, call_leave(thread, call));
+        trace_event_time_in_view(run->trace, thread->rank, call->enter, call_leave(thread, call));
     bool is_tiny = true;
 
     /* MPI_Finalize may find that a freed receive has ended. */

@@ -109,7 +109,7 @@ static void sum_mpi_time(struct mpi_run *run)
             if (span.begin == thread->before_finalize && is_finalize(run, call))
                 continue;
             if (is_alone)
-                *sum += trace_time_in_view(run->trace, thread->rank, span.begin, span.end);
+                *sum += trace_event_time_in_view(run->trace, thread->rank, span.begin, span.end);
             else
                 *ARRAY_ADD(spans) = span;
         }
@@ -117,8 +117,8 @@ static void sum_mpi_time(struct mpi_run *run)
             continue;
         SORT(spans, by_begin);
         EACH (span, spans) {
-            *sum += trace_time_in_view(run->trace, thread->rank,
-                                       span->begin > covered ? span->begin : covered, span->end);
+            *sum += trace_event_time_in_view(
+                run->trace, thread->rank, span->begin > covered ? span->begin : covered, span->end);
             covered = span->end > covered ? span->end : covered;
         }
         spans.count = 0;
@@ -208,7 +208,8 @@ static void destroy(void *result)
         free(blocks[i]);
 }
 
-const struct analysis waits_analysis = {.events = EVENTS_MPI | EVENTS_PROGRAM,
+const struct analysis waits_analysis = {.reads = READS_EVENTS,
+                                        .events = EVENTS_MPI | EVENTS_PROGRAM,
                                         .needs_paths = true,
                                         .sees_all = true,
                                         .create = create,

@@ -127,11 +127,12 @@ static void count_sample(void *state, const struct cursor *at, const struct even
     const struct sampler *sampler = &at->trace->samplers.items[event->sample.sampler];
     const struct stacks *stacks = local->stacks;
     uint32_t node = stacks->leaves[event->sample.context];
+    double seconds = sampler->period * (double)event->sample.count;
 
     if (!sampler->counts_time)
         return;
     if (stacks->routines.items[stacks->nodes.items[node].routine].is_tracer) {
-        local->tracer_seconds += sampler->period;
+        local->tracer_seconds += seconds;
         return;
     }
 
@@ -139,9 +140,9 @@ static void count_sample(void *state, const struct cursor *at, const struct even
 
     if (hit == local->thread.hits.count)
         ARRAY_ADD(local->thread.hits)->node = node;
-    local->thread.hits.items[hit].seconds += sampler->period;
-    local->thread.seconds += sampler->period;
-    local->samples++;
+    local->thread.hits.items[hit].seconds += seconds;
+    local->thread.seconds += seconds;
+    local->samples += event->sample.count;
 }
 
 static void merge(void *result, void *state, const struct cursor *at)

@@ -1,6 +1,7 @@
 #include "tools/tprof/topics/mpi/call_totals.h"
 
 #include "common/base/sort.h"
+#include "tools/tprof/reader/summed.h"
 
 struct mpi_cost *cost_of(struct usage_table *table, uint32_t function, uint32_t site)
 {
@@ -28,19 +29,24 @@ void add_cost(struct mpi_cost *sum, struct mpi_cost cost)
     sum->received += cost.received;
 }
 
-/* A `count` of -1 takes a message back. */
+/* Negative sums take messages back. */
+static void add_flows(struct flow_table *table, struct mpi_flow sum, unsigned size_class)
+{
+    table->sizes[size_class].messages += sum.messages;
+    table->sizes[size_class].bytes += sum.bytes;
+    if (sum.from == NONE || sum.to == NONE)
+        return;
+    struct mpi_flow *flow = flow_of(table, sum.from, sum.to);
+    flow->messages += sum.messages;
+    flow->bytes += sum.bytes;
+}
+
 static void add_flow(struct flow_table *table, uint32_t from, uint32_t to, uint64_t bytes,
                      int count)
 {
-    struct mpi_sizes *class = &table->sizes[bytes > 0 ? 64 - __builtin_clzll(bytes) : 0];
-
-    class->messages += count;
-    class->bytes += count * bytes;
-    if (from == NONE || to == NONE)
-        return;
-    struct mpi_flow *flow = flow_of(table, from, to);
-    flow->messages += count;
-    flow->bytes += count * bytes;
+    add_flows(table,
+              (struct mpi_flow){.from = from, .to = to, .messages = count, .bytes = count * bytes},
+              totals_size_class(bytes));
 }
 
 static bool is_mpi(const struct cursor *at, const struct frame *frame)
@@ -143,6 +149,57 @@ static void count_transfer(struct call_totals *totals, const struct request_even
         add_flow(&totals->transfers, event->mpi.peer, totals->rank, received, 1);
 }
 
+static void count_flows(struct call_totals *totals, const struct cursor *at,
+                        const struct totals_row *row, uint32_t comm)
+{
+    uint32_t own = totals->rank, peer = cursor_world_rank(at, comm, row->other);
+    uint64_t sign = row->kind == TOTALS_CANCELLED ? -(uint64_t)1 : 1;
+    bool is_got = row->kind == TOTALS_GOT;
+
+    if (row->variant < MPI_SIZE_CLASSES)
+        add_flows(is_got || row->kind == TOTALS_PUT ? &totals->transfers : &totals->messages,
+                  (struct mpi_flow){.from = is_got ? peer : own,
+                                    .to = is_got ? own : peer,
+                                    .messages = sign * row->values.count,
+                                    .bytes = sign * row->values.bytes},
+                  row->variant);
+}
+
+/* The communicator of a row of totals, or NONE. */
+static uint32_t comm_of(const struct cursor *at, const struct totals_row *row)
+{
+    bool is_transfer = row->kind == TOTALS_PUT || row->kind == TOTALS_GOT;
+    uint32_t index =
+        cursor_sum_index(at, is_transfer ? TOTALS_MAP_WINDOW : TOTALS_MAP_COMM, row->id);
+
+    index = is_transfer && index != NONE ? at->trace->windows.items[index] : index;
+    return index != NONE && at->trace->comms.items[index].paradigm == OTF2_PARADIGM_MPI ? index
+                                                                                        : NONE;
+}
+
+static void count_sum(struct call_totals *totals, const struct cursor *at,
+                      const struct totals_row *row)
+{
+    uint32_t comm = row->kind <= TOTALS_GOT ? comm_of(at, row) : NONE;
+    uint32_t function = cursor_top(at)->function, site = cursor_top(at)->site;
+    struct mpi_cost cost = {.sent = row->values.bytes, .received = row->values.more};
+
+    if (comm == NONE)
+        return;
+    if (row->kind == TOTALS_REQUEST) {
+        uint32_t region = cursor_sum_index(at, TOTALS_MAP_REGION, row->other);
+
+        function = region != NONE ? at->trace->regions.items[region].function : function;
+        site = cursor_sum_index(at, TOTALS_MAP_SITE, row->other);
+    } else if (row->kind != TOTALS_RECEIVED && row->kind != TOTALS_COLLECTIVE) {
+        count_flows(totals, at, row, comm);
+    }
+    if (row->kind == TOTALS_RECEIVED || row->kind == TOTALS_GOT)
+        cost = (struct mpi_cost){.received = row->values.bytes};
+    if (row->kind != TOTALS_CANCELLED)
+        add_cost(cost_of(&totals->usages, function, site), cost);
+}
+
 void call_totals_event(void *local, const struct cursor *at, const struct event *event)
 {
     struct call_totals *totals = local;
@@ -181,6 +238,9 @@ void call_totals_event(void *local, const struct cursor *at, const struct event 
     case EVENT_RMA_GET:
     case EVENT_RMA_ATOMIC:
         count_transfer(totals, &record);
+        break;
+    case EVENT_SUM:
+        count_sum(totals, at, event->sum);
         break;
     default:
         break;

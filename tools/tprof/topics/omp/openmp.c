@@ -118,7 +118,7 @@ static void add_region(struct openmp *result, struct rows *rows, const struct co
     region->calls += totals->calls;
     region->time += (double)totals->time;
     region->mean_team += (double)totals->calls * size;
-    region->is_nested &= totals->nested_forks == totals->forks;
+    region->is_nested &= totals->forks > 0 && totals->nested_forks == totals->forks;
     if (size < region->smallest_team)
         region->smallest_team = size;
     if (size > region->largest_team)
@@ -139,7 +139,7 @@ static double outermost_share(const struct construct_table *constructs,
     if (!intern_find(&constructs->keys, &key, sizeof key, &index))
         return 1;
     region = &constructs->values.items[index];
-    return 1 - (double)region->nested_forks / (double)region->forks;
+    return region->forks > 0 ? 1 - (double)region->nested_forks / (double)region->forks : 1;
 }
 
 /* Constructs come in the order of the locations, and so process by process. */

@@ -99,7 +99,7 @@ void thread_waits_free(struct thread_waits *waits)
 
 static uint64_t in_view(const struct cursor *at, uint64_t begin, uint64_t end)
 {
-    return trace_time_in_view(at->trace, at->location->process, begin, end);
+    return cursor_time_in_view(at, begin, end);
 }
 
 static struct open_call *call_at(struct thread_waits *waits, size_t depth)
@@ -161,12 +161,15 @@ static uint32_t find_construct(struct thread_waits *waits, const struct cursor *
 static void enter_region(struct thread_waits *waits, const struct cursor *at,
                          struct open_call *call)
 {
+    uint64_t forks = cursor_top(at)->calls;
+
     call->team = waits->next_team;
     call->outer_region = waits->innermost_region;
     if (waits->has_forked) {
         call->totals = find_construct(waits, at, call->function, call, NONE);
-        waits->constructs.values.items[call->totals].forks++;
-        waits->constructs.values.items[call->totals].nested_forks += call->outer_region > 0;
+        waits->constructs.values.items[call->totals].forks += forks;
+        waits->constructs.values.items[call->totals].nested_forks +=
+            call->outer_region > 0 ? forks : 0;
     }
     waits->has_forked = false;
     waits->next_team = NONE;
@@ -212,16 +215,18 @@ static void count_call(struct thread_waits *waits, const struct cursor *at,
 {
     struct construct_totals *totals = &waits->constructs.values.items[call->totals];
     uint64_t own = at->time - frame->enter - frame->children;
+    uint64_t shortest = frame->sums != NULL ? frame->sums->shortest : own;
+    uint64_t longest = frame->sums != NULL ? frame->sums->longest : own;
 
     if (call->activity == ACTIVITY_PARALLEL && !is_within_itself(waits, call))
         totals->time += in_view(at, frame->enter, at->time);
     if (in_view(at, frame->enter, frame->enter + 1) == 0)
         return;
     totals->calls += frame->calls;
-    if (own < totals->shortest)
-        totals->shortest = own;
-    if (own > totals->longest)
-        totals->longest = own;
+    if (shortest < totals->shortest)
+        totals->shortest = shortest;
+    if (longest > totals->longest)
+        totals->longest = longest;
 }
 
 void thread_waits_leave(void *state, const struct cursor *at, const struct frame *frame)

@@ -79,6 +79,11 @@ NEVER_INLINE struct function_totals *add_function(struct thread_totals *local, u
     return totals;
 }
 
+static bool is_shared(const struct frame *frame)
+{
+    return frame->sums != NULL && frame->sums->is_shared;
+}
+
 static void enter(void *state, const struct cursor *at, const struct frame *frame)
 {
     struct thread_totals *local = state;
@@ -90,7 +95,8 @@ static void enter(void *state, const struct cursor *at, const struct frame *fram
     totals->open++;
     totals->row.calls += frame->calls;
     if (at->depth > 1 && !frame->starts_task)
-        totals_of(local, frame - 1)->row.subrs += frame->calls;
+        totals_of(local, frame - 1)->row.subrs +=
+            is_shared(frame) ? frame->sums->direct_calls : frame->calls;
     /* The view resumes here, so what the counters gained since it broke off does not count. */
     if (frame->calls == 0 && at->depth == 1)
         forget_readings(local);
@@ -103,7 +109,13 @@ static void leave(void *state, const struct cursor *at, const struct frame *fram
     double square = (double)(int64_t)own * (double)(int64_t)own;
 
     totals->row.exclusive += own;
-    totals->row.squares += frame->calls > 1 ? square / (double)frame->calls : square;
+    totals->row.squares += frame->sums != NULL ? frame->sums->squares
+                           : frame->calls > 1  ? square / (double)frame->calls
+                                               : square;
+    if (is_shared(frame)) {
+        totals->row.subrs += frame->sums->inner_calls;
+        duration = frame->sums->inclusive;
+    }
     if (--totals->open == 0)
         totals->row.inclusive += duration;
 }

@@ -1,0 +1,301 @@
+/* MPI's records: the bytes of calls, peers and sizes. The state has how many messages each channel
+ * has had, from which those in a window get their places. */
+#include "common/base/sort.h"
+#include "common/sums/summer.h"
+
+#include <string.h>
+
+_Static_assert(sizeof(struct spool_pending) - 8 <= sizeof((struct slot){0}.value), "it fits");
+
+/* `change` may be -1. */
+static void count_messages(struct sums *sums, enum spool_unrecorded_kind side,
+                           const struct spool_message *message, uint64_t change)
+{
+    struct slots *channels = &sums->mpi.channels;
+    uint64_t key = (uint64_t)(message->comm << 1 | side) << 32 | message->peer;
+    struct slot *slot = slots_get(channels, key, message->tag);
+
+    if (slot == NULL && channels->used < SPOOL_MPI_MAX_CHANNELS && !sums->mpi.state.lacks_channels)
+        slot = slots_put(channels, key, message->tag);
+    if (slot != NULL)
+        slot->value[0] += change;
+    else
+        sums->mpi.state.lacks_channels = true;
+}
+
+static void add_bytes(struct totals_values *values, uint64_t sent, uint64_t received)
+{
+    values->count++;
+    values->bytes += sent;
+    values->more += received;
+}
+
+static void add_flow(struct sums *sums, unsigned kind, uint32_t id, uint32_t peer, uint64_t bytes)
+{
+    add_bytes(fact(sums, kind, totals_size_class(bytes), id, peer), bytes, 0);
+}
+
+/* A request that another thread ends stays here, so the old ones are dropped. */
+static void add_pending(struct sums *sums, const struct spool_pending *pending)
+{
+    struct slots *all = &sums->mpi.pending;
+    uint64_t request = pending->posted.request;
+
+    if (all->used >= 2 * (size_t)SPOOL_MPI_OLD_REQUEST && request > SPOOL_MPI_OLD_REQUEST)
+        slots_remove_below(all, request - SPOOL_MPI_OLD_REQUEST);
+
+    struct slot *slot = slots_put(all, request, 0);
+
+    sums->rows.has_failed |= slot == NULL;
+    if (slot != NULL) {
+        memcpy(slot->value, &pending->posted.message, sizeof pending->posted.message);
+        slot->value[3] = (uint64_t)pending->kind << 32 | pending->region;
+    }
+}
+
+static struct spool_pending pending_in(const struct slot *slot)
+{
+    struct spool_pending pending = {.posted.request = slot->key,
+                                    .region = (uint32_t)slot->value[3],
+                                    .kind = (uint32_t)(slot->value[3] >> 32)};
+
+    memcpy(&pending.posted.message, slot->value, sizeof pending.posted.message);
+    return pending;
+}
+
+static uint32_t present_region(const struct sums *sums)
+{
+    return row_of(sums, top_call(sums))->totals.id;
+}
+
+static void start_request(struct sums *sums, uint16_t kind, struct spool_posted_message posted)
+{
+    add_pending(sums, &(struct spool_pending){posted, present_region(sums), kind});
+}
+
+/* A request whose start is not known counts for the call that ends it. */
+static struct spool_pending end_request(struct sums *sums, uint64_t request)
+{
+    struct slot *slot = slots_get(&sums->mpi.pending, request, 0);
+    struct spool_pending start = sums->mpi.started_in;
+
+    sums->mpi.started_in.kind = 0;
+    if (slot != NULL) {
+        start = pending_in(slot);
+        slots_remove(&sums->mpi.pending, slot);
+    } else if (start.kind == 0 || start.posted.request != request) {
+        start = (struct spool_pending){.region = present_region(sums)};
+    }
+    return start;
+}
+
+static void add_to_start(struct sums *sums, const struct spool_pending *start, uint32_t comm,
+                         uint64_t sent, uint64_t received)
+{
+    add_bytes(fact(sums, TOTALS_REQUEST, 0, comm, start->region), sent, received);
+}
+
+static void sum_message(struct sums *sums, const struct payload *record, bool is_send,
+                        bool is_blocking)
+{
+    struct spool_posted_message posted;
+    const struct spool_message *message = &posted.message;
+
+    if (!spool_read_message(record->kind, record->data, record->size, is_blocking, &posted))
+        return;
+    count_messages(sums, is_send ? SPOOL_UNRECORDED_SENDS : SPOOL_UNRECORDED_RECEIVES, message, 1);
+    if (is_send) {
+        add_flow(sums, TOTALS_SENT, message->comm, message->peer, message->bytes);
+        if (!is_blocking)
+            start_request(sums, SPOOL_MPI_SEND_POSTED, posted);
+    } else if (is_blocking) {
+        add_bytes(fact(sums, TOTALS_RECEIVED, 0, message->comm, 0), message->bytes, 0);
+    } else {
+        struct spool_pending start = end_request(sums, posted.request);
+
+        add_to_start(sums, &start, message->comm, 0, message->bytes);
+    }
+}
+
+static void sum_wanted(struct sums *sums, const struct payload *record)
+{
+    struct spool_posted_message wanted;
+
+    if (spool_read_wanted(record->kind, record->data, record->size, &sums->mpi.state.last_wanted,
+                          &wanted))
+        start_request(sums, SPOOL_MPI_RECEIVE_WANTED, wanted);
+}
+
+static void sum_cancelled(struct sums *sums, uint64_t request)
+{
+    struct spool_pending start = end_request(sums, request);
+    const struct spool_message *message = &start.posted.message;
+
+    if (start.kind != SPOOL_MPI_SEND_POSTED)
+        return;
+    count_messages(sums, SPOOL_UNRECORDED_SENDS, message, -(uint64_t)1);
+    add_flow(sums, TOTALS_CANCELLED, message->comm, message->peer, message->bytes);
+    add_to_start(sums, &start, message->comm, -message->bytes, 0);
+}
+
+static void sum_request(struct sums *sums, uint16_t kind, uint64_t request)
+{
+    if (kind == SPOOL_MPI_SEND_DONE)
+        end_request(sums, request);
+    else if (kind == SPOOL_MPI_CANCELLED)
+        sum_cancelled(sums, request);
+    else
+        start_request(sums, kind, (struct spool_posted_message){.request = request});
+}
+
+static void sum_unrecorded(struct sums *sums, const struct spool_unrecorded *record)
+{
+    struct spool_message channel = {0, record->comm, record->peer, record->tag, 0};
+
+    if (record->kind == SPOOL_UNRECORDED_SENDS || record->kind == SPOOL_UNRECORDED_RECEIVES) {
+        count_messages(sums, record->kind, &channel, record->count);
+    } else if (record->kind == SPOOL_OPEN_RECEIVE) {
+        start_request(sums, SPOOL_MPI_RECEIVE_WANTED,
+                      (struct spool_posted_message){channel, record->request});
+    } else if (record->kind == SPOOL_ENDED_REQUEST && record->count > 0) {
+        end_request(sums, record->request);
+        count_messages(sums, SPOOL_UNRECORDED_RECEIVES, &channel, record->count);
+    } else if (record->kind == SPOOL_ENDED_REQUEST) {
+        sums->mpi.state.has_lost_count |=
+            end_request(sums, record->request).kind == SPOOL_MPI_SEND_POSTED;
+    } else if (record->kind != SPOOL_UNRECORDED_COLLECTIVES) {
+        sums->mpi.state.has_lost_count = true;
+    }
+}
+
+static void end_collective(struct sums *sums, const struct spool_volume *volume)
+{
+    const struct spool_collective *collective = &sums->mpi.collective;
+
+    add_bytes(fact(sums, TOTALS_COLLECTIVE, collective->operation, collective->comm, 0),
+              volume->sent, volume->received);
+    sums->mpi.is_in_collective = false;
+}
+
+static void complete_collective(struct sums *sums, const struct spool_posted_collective *done)
+{
+    struct spool_pending start = end_request(sums, done->request);
+
+    add_to_start(sums, &start, done->collective.comm, done->volume.sent, done->volume.received);
+}
+
+static void sum_transfer(struct sums *sums, const struct payload *record)
+{
+    struct spool_rma rma = spool_read_rma(record->data, record->size);
+    uint64_t sent = record->kind != SPOOL_RMA_GET ? rma.volume.sent : 0;
+    uint64_t received = record->kind != SPOOL_RMA_PUT ? rma.volume.received : 0;
+
+    if (sent > 0 || received == 0)
+        add_flow(sums, TOTALS_PUT, rma.window, rma.target, sent);
+    if (received > 0)
+        add_flow(sums, TOTALS_GOT, rma.window, rma.target, received);
+}
+
+/* The records that are rare enough for a chain of tests. */
+static void sum_other(struct sums *sums, const struct payload *record)
+{
+    const struct spool_pending *pending = PAYLOAD_AS(record, struct spool_pending);
+    struct mpi_sums *mpi = &sums->mpi;
+    uint16_t kind = record->kind;
+
+    if (kind == SPOOL_MPI_COLLECTIVE_BEGIN && record->size >= sizeof mpi->collective) {
+        mpi->collective = *PAYLOAD_AS(record, struct spool_collective);
+        mpi->is_in_collective = true;
+    } else if (kind == SPOOL_MPI_COLLECTIVE_END && record->size >= sizeof(struct spool_volume)) {
+        end_collective(sums, record->data);
+    } else if (kind == SPOOL_MPI_COLLECTIVE_DONE &&
+               record->size >= sizeof(struct spool_posted_collective)) {
+        complete_collective(sums, record->data);
+    } else if ((kind == SPOOL_MPI_UNRECORDED || kind == SPOOL_MPI_CHANNEL) &&
+               record->size >= sizeof(struct spool_unrecorded)) {
+        /* The state's own channels are all counted, whatever it says of others. */
+        bool lacks_channels = mpi->state.lacks_channels;
+
+        mpi->state.lacks_channels &= kind != SPOOL_MPI_CHANNEL;
+        sum_unrecorded(sums, record->data);
+        mpi->state.lacks_channels |= lacks_channels;
+    } else if (kind == SPOOL_MPI_STARTED_IN && pending != NULL) {
+        mpi->started_in = *pending;
+    } else if (kind == SPOOL_MPI_PENDING && pending != NULL) {
+        add_pending(sums, pending);
+    } else if (kind == SPOOL_MPI_STATE && record->size >= sizeof mpi->state) {
+        mpi->state = *PAYLOAD_AS(record, struct spool_mpi_state);
+    }
+}
+
+void mpi_sum(struct sums *sums, const struct payload *record)
+{
+    sums->mpi.is_used = true;
+    switch (record->kind) {
+    case SPOOL_MPI_SEND:
+    case SPOOL_MPI_SHORT_SEND:
+        sum_message(sums, record, true, true);
+        break;
+    case SPOOL_MPI_RECEIVE:
+    case SPOOL_MPI_SHORT_RECEIVE:
+        sum_message(sums, record, false, true);
+        break;
+    case SPOOL_MPI_SEND_POSTED:
+    case SPOOL_MPI_SHORT_SEND_POSTED:
+        sum_message(sums, record, true, false);
+        break;
+    case SPOOL_MPI_RECEIVE_DONE:
+    case SPOOL_MPI_SHORT_RECEIVE_DONE:
+    case SPOOL_MPI_FREED_RECEIVE_DONE:
+        sum_message(sums, record, false, false);
+        break;
+    case SPOOL_MPI_RECEIVE_WANTED:
+    case SPOOL_MPI_SHORT_RECEIVE_WANTED:
+        sum_wanted(sums, record);
+        break;
+    case SPOOL_MPI_SEND_DONE:
+    case SPOOL_MPI_CANCELLED:
+    case SPOOL_MPI_RECEIVE_POSTED:
+    case SPOOL_MPI_COLLECTIVE_POSTED:
+        if (PAYLOAD_AS(record, uint64_t) != NULL)
+            sum_request(sums, record->kind, *PAYLOAD_AS(record, uint64_t));
+        break;
+    case SPOOL_RMA_PUT:
+    case SPOOL_RMA_GET:
+    case SPOOL_RMA_ACCUMULATE:
+    case SPOOL_RMA_FETCH_AND_ACCUMULATE:
+    case SPOOL_RMA_COMPARE_AND_SWAP:
+        if (record->size > 0)
+            sum_transfer(sums, record);
+        break;
+    default:
+        if (record->kind < SPOOL_RMA_COLLECTIVE_BEGIN)
+            sum_other(sums, record);
+    }
+}
+
+void mpi_add_state(struct sums *sums)
+{
+    const struct mpi_sums *mpi = &sums->mpi;
+
+    if (!mpi->is_used)
+        return;
+    state_add(sums, SPOOL_MPI_STATE, &mpi->state, sizeof mpi->state);
+    EACH (slot, mpi->channels.all)
+        if (slot->is_used)
+            state_add(sums, SPOOL_MPI_CHANNEL,
+                      &(struct spool_unrecorded){slot->value[0], 0, slot->key >> 32 & 1,
+                                                 (uint32_t)(slot->key >> 33), (uint32_t)slot->key,
+                                                 slot->key_rest},
+                      sizeof(struct spool_unrecorded));
+    EACH (slot, mpi->pending.all) {
+        struct spool_pending pending = pending_in(slot);
+
+        if (slot->is_used)
+            state_add(sums, SPOOL_MPI_PENDING, &pending, sizeof pending);
+    }
+    if (mpi->started_in.kind != 0)
+        state_add(sums, SPOOL_MPI_STARTED_IN, &mpi->started_in, sizeof mpi->started_in);
+    if (mpi->is_in_collective)
+        state_add(sums, SPOOL_MPI_COLLECTIVE_BEGIN, &mpi->collective, sizeof mpi->collective);
+}

@@ -1,0 +1,163 @@
+#include "libtrace/record/detail.h"
+
+#include "common/base/sys.h"
+#include "common/format/layout.h"
+#include "common/sums/windows.h"
+#include "libtrace/record/definitions.h"
+#include "libtrace/record/location.h"
+#include "libtrace/record/lock.h"
+#include "libtrace/record/messages.h"
+#include "libtrace/record/recorder.h"
+#include "libtrace/record/result_paths.h"
+#include "libtrace/record/space.h"
+
+#define ROOM_OF_PROCESS (UINT64_C(32) << 20)
+#define ROOM_OF_RUN (UINT64_C(4) << 30)
+#define LEAST_ROOM (UINT64_C(2) << 20)
+/* A stream with a tiny share still gets this much of each window. */
+#define LEAST_WINDOW_WORDS 256
+/* Past the room, the files hardly grow, so the disk is asked only after this many flushes. */
+#define FLUSHES_BETWEEN_LOOKS 16
+
+static struct schedule schedule;
+static const struct throttled_list *throttled;
+static uint32_t stored_edges;
+static uint64_t all_words, flushes;
+
+static uint64_t least_of(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static uint64_t room_by_settings(uint32_t ranks)
+{
+    const struct tprof_settings *settings = &recorder.settings;
+    uint64_t most = settings->max_size ?: SPOOL_ALL_DETAIL, share = ROOM_OF_RUN / (ranks ?: 1);
+
+    if (settings->has_detail)
+        return least_of(settings->detail, most);
+    if (settings->max_size != 0 || !settings->throttle)
+        return most;
+    return share > LEAST_ROOM ? least_of(share, ROOM_OF_PROCESS) : LEAST_ROOM;
+}
+
+static void shrink_room(uint64_t room)
+{
+    if (room >= schedule.detail.room)
+        return;
+    schedule.detail.room = room;
+    define(SPOOL_DETAIL, &schedule.detail, sizeof schedule.detail, NULL, 0);
+}
+
+/* The first process of the run has dated its key. */
+static uint64_t origin_of_run(void)
+{
+    struct stat key;
+
+    if (SYS(newfstatat, AT_FDCWD, result_path(SPOOL_KEY), &key, 0) != 0)
+        return recorder.header->first.wall_ns;
+    return (uint64_t)key.st_mtim.tv_sec * 1000000000 + (uint64_t)key.st_mtim.tv_nsec;
+}
+
+void detail_start(void)
+{
+    const struct tprof_settings *settings = &recorder.settings;
+    struct spool_detail detail = {
+        least_of(room_by_settings(recorder.launcher.slots), space_room_in_a_file()),
+        origin_of_run(), settings->detail_from_ns, 0};
+
+    if (settings->has_detail_from || settings->detail_for_ns > 0)
+        detail.to_ns =
+            settings->detail_for_ns > 0 ? detail.from_ns + settings->detail_for_ns : UINT64_MAX;
+    schedule_start(&schedule, &detail, &recorder.header->first);
+    define(SPOOL_DETAIL, &detail, sizeof detail, NULL, 0);
+    stored_edges = schedule.count;
+    all_words = flushes = 0;
+}
+
+void detail_set_ranks(uint32_t ranks)
+{
+    shrink_room(room_by_settings(ranks));
+}
+
+static void store_edges(void)
+{
+    for (; stored_edges < schedule.count; stored_edges++)
+        define(SPOOL_EDGE, &schedule.edges[stored_edges], sizeof *schedule.edges, NULL, 0);
+}
+
+static void make_way_for_the_program(uint64_t words)
+{
+    shrink_room(words * OTF2_BYTES_PER_WORD);
+    tprof_note("The disk ran short, so fewer single events were kept. The totals are whole.");
+    if ((recorder.header->is_kept || recorder.header->is_root) &&
+        sys_create(result_path(SPOOL_SHORT_OF_DISK)) != -EEXIST)
+        message("the disk of %s is nearly full: fewer single events are kept, and the totals go on",
+                recorder.result);
+}
+
+static uint64_t kept_words(void)
+{
+    return least_of(all_words, schedule.detail.room / OTF2_BYTES_PER_WORD);
+}
+
+void detail_give_way(void)
+{
+    make_way_for_the_program(kept_words() / 2);
+}
+
+struct detail_plan detail_plan(uint64_t written, uint64_t fresh)
+{
+    struct spool_anchor now = clock_anchor(recorder.is_monotonic);
+
+    schedule_extend(&schedule, &now, now.ticks);
+    store_edges();
+    all_words += fresh;
+    if (kept_words() == all_words || ++flushes % FLUSHES_BETWEEN_LOOKS == 0) {
+        uint64_t words = space_words_on_disk(kept_words());
+
+        if (words < kept_words())
+            make_way_for_the_program(words);
+    }
+
+    uint64_t whole = schedule.detail.room, room = room_share(whole, written, all_words);
+    bool has_choice = schedule_has_choice(&schedule);
+    struct detail_plan plan = {kept_words() < all_words || has_choice, 0, room_for_end(room), room};
+
+    if (whole > 0 && (has_choice || all_words > whole / OTF2_BYTES_PER_WORD / 4))
+        plan.window = room_for_window(&schedule, room) + LEAST_WINDOW_WORDS;
+    return plan;
+}
+
+struct sums_owner detail_sums_owner(void)
+{
+    return (struct sums_owner){.schedule = &schedule, .throttled = &throttled};
+}
+
+void detail_add_throttled(struct spool_throttled region)
+{
+    struct throttled_list *entry = tprof_alloc(sizeof *entry);
+
+    if (entry != NULL) {
+        *entry = (struct throttled_list){throttled, region};
+        STORE(throttled, entry);
+    }
+}
+
+void detail_mark(enum schedule_edge_kind kind, uint64_t time)
+{
+    struct spool_anchor now = clock_anchor(recorder.is_monotonic);
+
+    if (recorder.phase != PHASE_RECORDING)
+        return;
+    schedule_extend(&schedule, &now, time);
+    schedule_mark(&schedule, kind, time);
+    store_edges();
+}
+
+void tprof_mark(struct tprof_thread *thread, enum schedule_edge_kind kind)
+{
+    recorder_lock();
+    detail_mark(kind, thread->time);
+    recorder_unlock();
+}

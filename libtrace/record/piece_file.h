@@ -1,0 +1,28 @@
+/* Writing the files of pieces (common/format/piece.h). No descriptor stays open. A function that
+ * returns an int returns minus an errno on failure, and has then left `size` as it was. */
+#ifndef TPROF_RECORD_PIECE_FILE_H
+#define TPROF_RECORD_PIECE_FILE_H
+#include "common/base/alloc.h"
+#include "common/format/piece.h"
+
+/* Whole pieces, one after the other, in pages (pages.h). */
+typedef ARRAY(uint64_t) piece_buffer;
+
+/* Returns false if there is no memory. */
+bool piece_buffer_add(piece_buffer *buffer, const struct piece *head, const uint64_t *state,
+                      const uint64_t *words);
+
+struct piece_file {
+    uint32_t stream;
+    const char *suffix;
+    uint64_t size; /* where the next piece goes; what lies there is overwritten */
+};
+
+int piece_file_append(struct piece_file *file, const piece_buffer *pieces);
+void piece_file_truncate(struct piece_file *file, uint64_t size);
+
+/* Replaces the file in one step by a copy with only the pieces that `is_kept` accepts. */
+int piece_file_filter(struct piece_file *file, piece_buffer *scratch,
+                      bool (*is_kept)(void *context, const struct piece *head), void *context);
+
+#endif
