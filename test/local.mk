@@ -50,6 +50,7 @@ include test/memory/local.mk
 include test/gpu/local.mk
 include test/samples/local.mk
 include test/record/local.mk
+include test/long/local.mk
 include test/finish/local.mk
 include test/tracecc/local.mk
 include test/tprof/local.mk

@@ -1,0 +1,1 @@
+#include "test/long/long.h"
