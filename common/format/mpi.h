@@ -49,9 +49,9 @@ enum spool_mpi_kind {
     /* Says where the request was started that the next record ends. It is there if another thread
      * started it, or if SPOOL_MPI_OLD_REQUEST or more requests have been started since. */
     SPOOL_MPI_STARTED_IN, /* pending */
-    /* These occur only in a stream's state (piece.h), in this order. */
+    /* These occur only in a stream's state (piece.h), where the first comes last. */
     SPOOL_MPI_STATE,   /* mpi_state */
-    SPOOL_MPI_CHANNEL, /* unrecorded: all the SENDS, or ended RECEIVES, of this thread so far */
+    SPOOL_MPI_CHANNEL, /* lane_count (channels.h) */
     SPOOL_MPI_PENDING, /* pending: a request that has not ended; they come in any order */
 
     /* Records of one-sided communication. Each has an rma, whose last words are left out if they
@@ -203,7 +203,7 @@ struct spool_pending {
     uint32_t kind; /* SPOOL_MPI_SEND_POSTED, RECEIVE_WANTED, RECEIVE_POSTED or COLLECTIVE_POSTED */
 };
 
-/* A thread counts the messages of this many channels. */
+/* A thread counts the messages of this many lanes (channels.h). */
 #define SPOOL_MPI_MAX_CHANNELS 4096
 
 struct spool_mpi_state {

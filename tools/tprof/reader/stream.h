@@ -56,6 +56,9 @@ struct stream {
     bool is_task_scan;
     uint64_t task_switches;
 
+    uint32_t late_attributes[6]; /* records.c looks them up when it first needs them */
+    bool has_late_attributes;
+
     uint32_t inter_comm; /* the last one used, and the group in which its peers are */
     const struct group *remote;
 };
