@@ -7,7 +7,8 @@ RECORDER_SOURCES = libtrace/adapter.h $(PATCH_SOURCES) libtrace/record/address_m
 	libtrace/record/converter.c libtrace/record/converter.h libtrace/record/definitions.c \
 	libtrace/record/definitions.h libtrace/record/detail.c libtrace/record/detail.h \
 	libtrace/record/long_stream.c libtrace/record/long_stream.h libtrace/record/piece_file.c \
-	libtrace/record/piece_file.h libtrace/record/emit.c libtrace/record/emit.h \
+	libtrace/record/piece_file.h \
+	libtrace/record/slice_file.c libtrace/record/slice_file.h libtrace/record/emit.c libtrace/record/emit.h \
 	libtrace/record/environment.c libtrace/record/environment.h libtrace/record/events.c \
 	libtrace/record/filter.c libtrace/record/filter.h libtrace/record/flush.c \
 	libtrace/record/flush.h libtrace/record/fold.c libtrace/record/hook_cost.c \

@@ -3,7 +3,8 @@
  * N.spool then has only the stream's beginning, and may end anywhere. Four more files are each a
  * sequence of "pieces":
  *
- *   N.totals           one piece for each finished slice (totals.h), which is its words
+ *   N.totals           one piece for each finished slice (totals.h), which is its words. Early
+ *                      ones are joined from time to time.
  *   N.windows          the events of the windows. A window's first piece has a state.
  *   N.tail0, N.tail1   each has a "checkpoint", and then one piece for each buffer since. They are
  *                      overwritten in turn, so the pieces end where `first_word` does not follow.
@@ -12,9 +13,9 @@
  * scopes, gives the counts of messages and the like, and ends with SPOOL_STATE_END. After it, the
  * events from `first_word` on can be summed or converted without those before them.
  *
- * A checkpoint has a state, and as its words the slice that is not finished yet. With the first
- * `totals_size` bytes of N.totals, it has the sums of all events before `first_word`. So one
- * checkpoint, the pieces after it and the buffer have each event exactly once. */
+ * A checkpoint has a state, and as its words the slice that is not finished yet. With the pieces of
+ * N.totals up to its own count of `slices`, it has the sums of all events before `first_word`. So
+ * one checkpoint, the pieces after it and the buffer have each event exactly once. */
 #ifndef TPROF_FORMAT_PIECE_H
 #define TPROF_FORMAT_PIECE_H
 #include "common/format/pack.h"
@@ -24,7 +25,7 @@
 #define PIECES_TOTALS "totals"
 #define PIECES_WINDOWS "windows"
 #define PIECES_TAIL(half) ((half) == 0 ? "tail0" : "tail1")
-#define PIECES_DRAFT "draft" /* the next N.windows, while it is written */
+#define PIECES_DRAFT "draft" /* the next N.windows or N.totals, while it is written */
 /* What follows "N." in the names of all of a stream's files but its buffer. */
 #define STREAM_SUFFIXES "spool", PIECES_TOTALS, PIECES_WINDOWS, "tail0", "tail1", PIECES_DRAFT
 
@@ -33,10 +34,10 @@ struct piece {
     uint64_t check; /* of all that follows, so that a piece which is half written is not used */
     uint64_t size;  /* in bytes, with this header */
     uint64_t state_words, words;
-    uint64_t first_word;  /* the place of its events in the stream */
-    uint64_t begin, end;  /* of a window: it has all events between these times */
-    uint64_t window;      /* the position (schedule.h) at which its window began */
-    uint64_t totals_size; /* of a checkpoint */
+    uint64_t first_word; /* the place of its events in the stream */
+    uint64_t begin, end; /* of a window: it has all events between these times */
+    uint64_t window;     /* the position (schedule.h) at which its window began */
+    uint64_t slices;     /* how many its stream has finished, up to this checkpoint or slice */
 };
 
 static inline size_t piece_bound(const struct piece *head)

@@ -86,10 +86,9 @@ static void store_edges(void)
         define(SPOOL_EDGE, &schedule.edges[stored_edges], sizeof *schedule.edges, NULL, 0);
 }
 
-static void make_way_for_the_program(uint64_t words)
+static void say_that_disk_is_short(void)
 {
-    shrink_room(words * OTF2_BYTES_PER_WORD);
-    tprof_note("The disk ran short, so fewer single events were kept. The totals are whole.");
+    tprof_note("The disk ran short, so fewer single events were kept.");
     if ((recorder.header->is_kept || recorder.header->is_root) &&
         sys_create(result_path(SPOOL_SHORT_OF_DISK)) != -EEXIST)
         message("the disk of %s is nearly full: fewer single events are kept, and the totals go on",
@@ -103,7 +102,14 @@ static uint64_t kept_words(void)
 
 void detail_give_way(void)
 {
-    make_way_for_the_program(kept_words() / 2);
+    shrink_room(kept_words() / 2 * OTF2_BYTES_PER_WORD);
+}
+
+void detail_say_that_it_gave_way(void)
+{
+    recorder_lock();
+    say_that_disk_is_short();
+    recorder_unlock();
 }
 
 struct detail_plan detail_plan(uint64_t written, uint64_t fresh)
@@ -116,8 +122,10 @@ struct detail_plan detail_plan(uint64_t written, uint64_t fresh)
     if (kept_words() == all_words || ++flushes % FLUSHES_BETWEEN_LOOKS == 0) {
         uint64_t words = space_words_on_disk(kept_words());
 
-        if (words < kept_words())
-            make_way_for_the_program(words);
+        if (words < kept_words()) {
+            shrink_room(words * OTF2_BYTES_PER_WORD);
+            say_that_disk_is_short();
+        }
     }
 
     uint64_t whole = schedule.detail.room, room = room_share(whole, written, all_words);

@@ -26,6 +26,8 @@ struct detail_plan detail_plan(uint64_t written, uint64_t fresh);
 
 /* Halves the room, because a write has found the disk full. */
 void detail_give_way(void);
+/* Warns of that once it has helped. It takes the lock itself. */
+void detail_say_that_it_gave_way(void);
 
 /* The lists that the sums of each stream read. */
 struct sums_owner detail_sums_owner(void);

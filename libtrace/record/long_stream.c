@@ -4,24 +4,25 @@
 #include "libtrace/record/allocator.h"
 #include "libtrace/record/piece_file.h"
 #include "libtrace/record/recorder.h"
+#include "libtrace/record/slice_file.h"
+#include "libtrace/record/space.h"
 
 #include <errno.h>
 
-/* Finished slices are held back up to this size, so that a short run writes none. */
-#define HELD_BYTES ((size_t)128 * 1024)
 /* The events after a checkpoint have at least this many times its words. */
 #define EVENTS_TO_CHECKPOINT 4
-/* On a full disk, N.spool gives up at most this much for the first checkpoint. */
-#define FIRST_CUT_BYTES ((uint64_t)1 << 20)
+/* Until the first checkpoint, N.spool is the only copy and cannot give way to it on a full disk. So
+ * once it has the size of this many buffers, the second half of the tail holds one in reserve. */
+#define BUFFERS_BEFORE_RESERVE 2
 /* The file of windows is rewritten without the dropped ones when it has this many. */
 #define MOST_WINDOWS (SCHEDULE_WINDOWS + SCHEDULE_WINDOWS / 4)
 
 struct long_stream {
     struct windows cutter;
-    struct piece_file totals, windows, tail;
-    piece_buffer slices; /* those that are finished, and not yet in their file */
-    piece_buffer piece;  /* the one that is being written */
-    bool is_cut, is_out_of_memory;
+    struct piece_file windows, tail;
+    struct slice_file slices;
+    piece_buffer piece; /* the one that is being written */
+    bool is_cut, has_reserve;
     unsigned half;        /* of the tail */
     uint64_t half_words;  /* the events in it */
     uint64_t least_words; /* before the next checkpoint */
@@ -35,10 +36,7 @@ struct long_stream {
 
 static void take_slice(void *context, struct words slice)
 {
-    struct long_stream *state = context;
-
-    state->is_out_of_memory |=
-        !piece_buffer_add(&state->slices, &(struct piece){.words = slice.count}, NULL, slice.items);
+    slice_file_add(&((struct long_stream *)context)->slices, slice);
 }
 
 static int write_piece(struct long_stream *state, struct piece_file *file, const struct piece *head,
@@ -50,14 +48,16 @@ static int write_piece(struct long_stream *state, struct piece_file *file, const
                : -ENOMEM;
 }
 
-static bool is_kept_window(void *context, const struct piece *head)
+static int copy_window(void *context, const piece_buffer *piece, struct piece_file *copy)
 {
     struct long_stream *state = context;
-    bool is_kept = schedule_keeps_window(head->window, state->last_window);
+    const struct piece *head = piece != NULL ? (const void *)piece->items : NULL;
 
-    state->window_count += is_kept && head->state_words > 0;
-    state->window_words += is_kept ? head->words : 0;
-    return is_kept;
+    if (head == NULL || !schedule_keeps_window(head->window, state->last_window))
+        return 0;
+    state->window_count += head->state_words > 0;
+    state->window_words += head->words;
+    return piece_file_append(copy, piece);
 }
 
 /* A window that cannot be written is only missing. */
@@ -72,7 +72,7 @@ static void keep_window(void *context, const struct piece *head, const uint64_t 
         if (state->window_count >= MOST_WINDOWS) {
             state->window_count = state->window_words = 0;
             state->lacks_window =
-                piece_file_filter(&state->windows, &state->piece, is_kept_window, state) != 0;
+                piece_file_rewrite(&state->windows, &state->piece, copy_window, state) != 0;
         }
         state->window_count = state->lacks_window ? MOST_WINDOWS : state->window_count + 1;
     }
@@ -93,7 +93,7 @@ struct long_stream *long_stream_new(const struct stream *stream)
     owner.counters = &stream->header->counters;
     state->cutter =
         (struct windows){sums_new(&owner), owner.schedule, keep_window, state, .edge = 0};
-    state->totals = (struct piece_file){stream->number, PIECES_TOTALS, 0};
+    state->slices.file = (struct piece_file){stream->number, PIECES_TOTALS, 0};
     state->windows = (struct piece_file){stream->number, PIECES_WINDOWS, 0};
     if (state->cutter.sums == NULL) {
         long_stream_free(state);
@@ -110,7 +110,7 @@ void long_stream_free(struct long_stream *state)
     if (state == NULL)
         return;
     sums_free(state->cutter.sums);
-    PAGES_FREE(state->slices);
+    PAGES_FREE(state->slices.held);
     PAGES_FREE(state->piece);
     pages_free(state, sizeof *state);
 }
@@ -120,27 +120,19 @@ bool long_stream_is_cut(const struct long_stream *state)
     return state != NULL && state->is_cut;
 }
 
-static int write_slices(struct long_stream *state)
-{
-    int error = state->slices.count > 0 ? piece_file_append(&state->totals, &state->slices) : 0;
-
-    state->slices.count = error == 0 ? 0 : state->slices.count;
-    return error;
-}
-
 /* The other half stays whole meanwhile, so a death at any point leaves one good checkpoint. */
 static int write_checkpoint(struct long_stream *state, const struct stream *stream)
 {
     unsigned half = state->is_cut ? !state->half : 0;
     struct piece_file tail = {stream->number, PIECES_TAIL(half), 0};
     struct sums *sums = state->cutter.sums;
-    int error = write_slices(state);
+    int error = slice_file_write(&state->slices);
     struct words slice = sums_unfinished(sums), words = sums_state(sums, sums_time(sums));
     struct piece head = {.state_words = words.count,
                          .words = slice.count,
                          .first_word = stream->header->spooled,
                          .begin = sums_time(sums),
-                         .totals_size = state->totals.size};
+                         .slices = state->slices.finished};
 
     if (error == 0)
         error = sums_have_failed(sums) ? -ENOMEM
@@ -154,6 +146,7 @@ static int write_checkpoint(struct long_stream *state, const struct stream *stre
     state->is_cut = true;
     state->tail = tail;
     state->half = half;
+    state->slices.cuts[half] = head.slices;
     state->half_words = 0;
     state->least_words = EVENTS_TO_CHECKPOINT * (words.count + slice.count);
     return 0;
@@ -182,24 +175,43 @@ int long_stream_store(struct long_stream *state, const struct stream *stream,
     return error;
 }
 
+static void hold_reserve(struct long_stream *state, const struct stream *stream)
+{
+    piece_buffer zeros = {.count = space_buffer_size() / sizeof *zeros.items};
+
+    if (state->is_cut || state->has_reserve ||
+        stream->spool_size < BUFFERS_BEFORE_RESERVE * space_buffer_size())
+        return;
+    state->has_reserve = true;
+    if (PAGES_RESERVE(zeros, zeros.count))
+        piece_file_append(&(struct piece_file){stream->number, PIECES_TAIL(1), 0}, &zeros);
+    PAGES_FREE(zeros);
+}
+
 int long_stream_sum(struct long_stream *state, const struct stream *stream,
                     const struct detail_plan *plan)
 {
     struct words events = buffered(stream);
 
     windows_add(&state->cutter, &events, plan->window, UINT64_MAX);
-    if (state->slices.count * sizeof(uint64_t) > HELD_BYTES)
-        write_slices(state);
-    if (state->is_out_of_memory || sums_have_failed(state->cutter.sums))
+    hold_reserve(state, stream);
+    slice_file_tidy(&state->slices, state->cutter.schedule, &state->piece);
+    if (state->slices.is_out_of_memory || sums_have_failed(state->cutter.sums))
         return -ENOMEM;
     return events.count == 0 ? 0 : -EBADMSG;
 }
 
-void long_stream_trim(struct long_stream *state, const struct stream *stream,
+bool long_stream_trim(struct long_stream *state, const struct stream *stream,
                       const struct detail_plan *plan)
 {
-    uint64_t words = state->is_cut ? state->spool_words : stream->header->spooled;
-    uint64_t size = state->is_cut ? state->spool_size : stream->spool_size;
+    bool has_freed = state->has_reserve;
+
+    if (state->has_reserve)
+        piece_file_truncate(&(struct piece_file){stream->number, PIECES_TAIL(1), 0}, 0);
+    state->has_reserve = false;
+    if (!state->is_cut)
+        return has_freed;
+
     uint64_t late =
         state->window_words * SCHEDULE_WINDOWS /
         (state->window_count > SCHEDULE_WINDOWS ? state->window_count : SCHEDULE_WINDOWS);
@@ -208,16 +220,19 @@ void long_stream_trim(struct long_stream *state, const struct stream *stream,
     /* The beginning keeps a third of the room, whatever the windows seem to take for now. */
     if (!schedule_has_choice(state->cutter.schedule) && kept < plan->room / OTF2_BYTES_PER_WORD / 3)
         kept = plan->room / OTF2_BYTES_PER_WORD / 3;
-    size = room_share(size, kept, words);
-    if (!state->is_cut && size + FIRST_CUT_BYTES < stream->spool_size)
-        size = stream->spool_size - FIRST_CUT_BYTES;
-    if (!state->is_cut || size < state->trimmed_size - state->trimmed_size / 16) {
+
+    uint64_t size = room_share(state->spool_size, kept, state->spool_words);
+
+    if (size < state->trimmed_size - state->trimmed_size / 16) {
         piece_file_truncate(&(struct piece_file){stream->number, "spool", 0},
                             sizeof *stream->header + size);
         state->trimmed_size = size;
+        has_freed = true;
     }
     if (plan->window == 0 && state->windows.size > 0) {
         piece_file_truncate(&state->windows, 0);
         state->window_count = state->window_words = 0;
+        has_freed = true;
     }
+    return has_freed;
 }

@@ -22,8 +22,9 @@ int long_stream_store(struct long_stream *state, const struct stream *stream,
 int long_stream_sum(struct long_stream *state, const struct stream *stream,
                     const struct detail_plan *plan);
 
-/* Shortens N.spool to the room that the windows and the end leave. */
-void long_stream_trim(struct long_stream *state, const struct stream *stream,
+/* Shortens N.spool to the room that the windows and the end leave, and gives up what was held in
+ * reserve. Returns whether that has freed any of the disk. */
+bool long_stream_trim(struct long_stream *state, const struct stream *stream,
                       const struct detail_plan *plan);
 
 #endif

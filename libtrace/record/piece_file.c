@@ -73,31 +73,31 @@ void piece_file_truncate(struct piece_file *file, uint64_t size)
         file->size = size;
 }
 
-static int copy_piece(const struct piece_file *from, uint64_t offset, uint64_t size,
-                      struct piece_file *to, piece_buffer *scratch)
+static int read_piece(const struct piece_file *file, uint64_t offset, piece_buffer *into)
 {
-    scratch->count = size / sizeof *scratch->items;
-    if (!PAGES_RESERVE(*scratch, scratch->count))
+    struct piece head = {0};
+    int error = with_descriptor(read_bytes, &(struct access){file, &head, sizeof head, offset});
+
+    if (error != 0 || head.size < sizeof head || head.size > file->size - offset)
+        return error ?: -EBADMSG;
+    into->count = head.size / sizeof *into->items;
+    if (!PAGES_RESERVE(*into, into->count + 1))
         return -ENOMEM;
-    return with_descriptor(read_bytes, &(struct access){from, scratch->items, size, offset})
-               ?: piece_file_append(to, scratch);
+    error = with_descriptor(read_bytes, &(struct access){file, into->items, head.size, offset});
+    return error ?: piece_is_whole((const void *)into->items, head.size) ? 0 : -EBADMSG;
 }
 
-int piece_file_filter(struct piece_file *file, piece_buffer *scratch,
-                      bool (*is_kept)(void *context, const struct piece *head), void *context)
+int piece_file_rewrite(struct piece_file *file, piece_buffer *scratch, piece_copier *copy_piece,
+                       void *context)
 {
     struct piece_file copy = {file->stream, PIECES_DRAFT, 0};
-    struct piece head = {0};
     int error = 0;
 
     piece_file_truncate(&copy, 0);
-    for (uint64_t offset = 0; offset < file->size && error == 0; offset += head.size) {
-        error = with_descriptor(read_bytes, &(struct access){file, &head, sizeof head, offset});
-        if (error == 0 && (head.size < sizeof head || head.size > file->size - offset))
-            error = -EBADMSG;
-        if (error == 0 && is_kept(context, &head))
-            error = copy_piece(file, offset, head.size, &copy, scratch);
-    }
+    for (uint64_t offset = 0; offset < file->size && error == 0;
+         offset += scratch->count * sizeof *scratch->items)
+        error = read_piece(file, offset, scratch) ?: copy_piece(context, scratch, &copy);
+    error = error ?: copy_piece(context, NULL, &copy);
     error = error ?: storage_rename_file(file->stream, copy.suffix, file->suffix);
     if (error == 0)
         file->size = copy.size;

@@ -21,8 +21,11 @@ struct piece_file {
 int piece_file_append(struct piece_file *file, const piece_buffer *pieces);
 void piece_file_truncate(struct piece_file *file, uint64_t size);
 
-/* Replaces the file in one step by a copy with only the pieces that `is_kept` accepts. */
-int piece_file_filter(struct piece_file *file, piece_buffer *scratch,
-                      bool (*is_kept)(void *context, const struct piece *head), void *context);
+/* Gets each piece in turn, and last NULL. It appends to `copy` what is to be kept of them. */
+typedef int piece_copier(void *context, const piece_buffer *piece, struct piece_file *copy);
+
+/* Replaces the file by that copy, in one step. On failure the file stays as it was. */
+int piece_file_rewrite(struct piece_file *file, piece_buffer *scratch, piece_copier *copy_piece,
+                       void *context);
 
 #endif

@@ -63,7 +63,8 @@ struct flush {
     struct stream *stream;
     bool is_last;
     uint8_t *packed;
-    size_t size; /* of the packed words that go to N.spool */
+    size_t size;        /* of the packed words that go to N.spool */
+    bool has_given_way; /* to a full disk */
     int error;
 };
 
@@ -111,13 +112,14 @@ static bool is_lack_of_room(int error)
 }
 
 /* `fresh` is how many of the stream's words the plan has not counted yet. */
-static struct detail_plan plan_for(const struct stream *stream, uint64_t fresh, bool gives_way)
+static struct detail_plan plan_for(struct flush *flush, uint64_t fresh, bool gives_way)
 {
+    flush->has_given_way |= gives_way;
     recorder_lock();
     if (gives_way)
         detail_give_way();
 
-    struct detail_plan plan = detail_plan(stream->header->written, fresh);
+    struct detail_plan plan = detail_plan(flush->stream->header->written, fresh);
 
     recorder_unlock();
     return plan;
@@ -129,11 +131,10 @@ static int keep_in_tail(struct flush *flush, struct detail_plan *plan)
     struct stream *stream = flush->stream;
     int error = long_stream_store(stream->long_stream, stream, plan);
 
-    /* Until the first checkpoint is there, N.spool is the only copy, so it gives way only once. */
-    for (bool may_try = true; is_lack_of_room(error) && plan->room > 0 && may_try;
-         may_try = long_stream_is_cut(stream->long_stream)) {
-        *plan = plan_for(stream, 0, true);
-        long_stream_trim(stream->long_stream, stream, plan);
+    for (bool may_help = true; is_lack_of_room(error) && may_help;) {
+        *plan = plan_for(flush, 0, true);
+        may_help = long_stream_trim(stream->long_stream, stream, plan) ||
+                   (plan->room > 0 && long_stream_is_cut(stream->long_stream));
         error = long_stream_store(stream->long_stream, stream, plan);
     }
     if (error == 0)
@@ -145,7 +146,7 @@ static int keep_in_tail(struct flush *flush, struct detail_plan *plan)
 static int keep_events(struct flush *flush)
 {
     struct stream *stream = flush->stream;
-    struct detail_plan plan = plan_for(stream, stream_buffered_words(stream), false);
+    struct detail_plan plan = plan_for(flush, stream_buffered_words(stream), false);
     bool is_cut =
         long_stream_is_cut(stream->long_stream) || (plan.is_over && stream->header->spooled > 0);
     int error = is_cut ? 0 : keep_whole(flush);
@@ -155,7 +156,7 @@ static int keep_events(struct flush *flush)
     if (stream->long_stream == NULL && (stream->long_stream = long_stream_new(stream)) == NULL)
         return -ENOMEM;
     if (is_lack_of_room(error))
-        plan = plan_for(stream, 0, true);
+        plan = plan_for(flush, 0, true);
     if (is_cut || is_lack_of_room(error))
         error = keep_in_tail(flush, &plan);
     if (error != 0 || flush->is_last)
@@ -174,6 +175,8 @@ static void empty_buffer(void *argument)
 
     flush->error =
         flush->stream->header->kind == SPOOL_DEFINITIONS ? keep_whole(flush) : keep_events(flush);
+    if (flush->has_given_way && flush->error == 0)
+        detail_say_that_it_gave_way();
 }
 
 /* On failure the words stay in the buffer. Signals must be blocked. */

@@ -166,9 +166,9 @@ Test(death, torture)
 
     build(toolchains, "tortured");
     for (long seed = 1; seed <= rounds; seed++) {
-        int status = run("rm -rf result; TPROF_DIR=result mpirun.openmpi -n 2"
+        int status = run("rm -rf result; TPROF_DIR=result TPROF_DETAIL=%s mpirun.openmpi -n 2"
                          " --mca odls_base_sigkill_timeout 0 ./tortured %ld",
-                         seed * 7919)
+                         seed % 2 == 0 ? "all" : "64K", seed * 7919)
                          .status;
 
         cr_assert(status == 0 || status == KILLED, "seed %ld: status %d", seed, status);

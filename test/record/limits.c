@@ -1,5 +1,5 @@
 /* Tests what happens when the recorder runs out of room. The program must end as it does untraced,
- * with one warning, and the part of the trace that fitted must be readable. */
+ * with one warning at most. Single events give way first, and what fitted must be readable. */
 #include "test/record/toolchains.h"
 
 #include <stdlib.h>
@@ -25,15 +25,28 @@ static void assert_stopped(struct outcome outcome, const char *reason)
     assert_valid("result");
 }
 
+static void assert_summed(struct outcome outcome, int warnings)
+{
+    const json_t *info = report("info result");
+
+    cr_assert_eq(count_of(outcome.err, "tprof: "), 1 + warnings, "%s", outcome.err);
+    cr_assert_eq(count_of(outcome.err, "nearly full"), warnings, "%s", outcome.err);
+    cr_assert(is_complete(info));
+    cr_assert(number_at(info, "events") > 1000 && number_at(info, "events") < CALLS);
+    cr_assert_eq(calls_of(report("summary result"), "a"), CALLS);
+    assert_valid_partial("result");
+}
+
 Test(limits, max_size_bounds_the_trace)
 {
     FOR_EACH_TOOLCHAIN (toolchain) {
         build(toolchain, "life");
-        assert_stopped(
+        assert_summed(
             assert_same_run("plain/life " FLOOD,
                             "tracerun -o result --throttle off --max-size 300k ./life " FLOOD),
-            "--max-size");
-        cr_assert_leq(number_in(run_ok("cat result/traces/* | wc -c")), 300 * 1024);
+            0);
+        cr_assert_leq(number_in(run_ok("cat result/traces/* result/traces.totals/* | wc -c")),
+                      300 * 1024);
     }
 }
 
@@ -49,13 +62,13 @@ Test(limits, helpers_that_have_ended_hold_little_room)
 Test(limits, a_small_disk_gets_a_trace_and_keeps_room_for_the_program)
 {
     build(toolchains, "life");
-    assert_stopped(
-        assert_same_run("plain/life " FLOOD,
-                        "mkdir disk; TPROF_THROTTLE=off TPROF_DIR=disk/result unshare -rm"
-                        " sh -c 'mount -t tmpfs -o size=1m none disk && ./life " FLOOD
-                        " && head -c 100k /dev/zero >disk/own &&"
-                        " test -f disk/result/traces.otf2 && cp -r disk/result .'"),
-        "nearly full");
+    assert_summed(assert_same_run("plain/life " FLOOD,
+                                  "mkdir disk; TPROF_THROTTLE=off TPROF_DIR=disk/result unshare -rm"
+                                  " sh -c 'mount -t tmpfs -o size=1m none disk && ./life " FLOOD
+                                  " && head -c 100k /dev/zero >disk/own &&"
+                                  " test -f disk/result/traces.otf2 && cp -r disk/result .'"),
+                  1);
+    assert_contains(run_ok("tprof info result"), "The disk ran short");
 }
 
 /* strace makes the recorder's writes fail from some point on, as a quota would. */
@@ -71,10 +84,10 @@ Test(limits, a_quota_stops_the_recording)
 Test(limits, a_file_size_limit_raises_no_signal)
 {
     build(toolchains, "life");
-    assert_stopped(
+    assert_summed(
         assert_same_run("plain/life " FLOOD,
                         "ulimit -f 500; TPROF_THROTTLE=off TPROF_DIR=result ./life " FLOOD),
-        "File too large");
+        0);
 }
 
 Test(limits, a_spool_that_cannot_be_converted_is_kept_and_read)

@@ -67,7 +67,7 @@ Test(stored, a_spool_of_version_2_is_finished)
 
 Test(stored, a_spool_of_a_later_version_is_refused_and_kept)
 {
-    run_ok(COPY("dead") " && printf '\\3' | dd of=" FIRST_PROCESS
+    run_ok(COPY("dead") " && printf '\\4' | dd of=" FIRST_PROCESS
                         "/process bs=1 seek=8 conv=notrunc status=none");
 
     struct outcome outcome = run_expecting(1, "tprof finish result");

@@ -147,6 +147,11 @@ Test(throttle, calls_in_a_pause_count)
     with_each_plugin(check_pause);
 }
 
+/* The first flush of a small buffer fails. */
+#define STOPPED                                                                                    \
+    "env TPROF_MAX_SIZE=100k strace -f --seccomp-bpf -o /dev/null -e trace=pwrite64 -e "           \
+    "inject=pwrite64:error=EIO:when=2+"
+
 Test(throttle, hooks_stop_costing_once_recording_has_stopped)
 {
     static const char *const cases[] = {"repeat", "spread"};
@@ -154,7 +159,7 @@ Test(throttle, hooks_stop_costing_once_recording_has_stopped)
     build("tracecc");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct outcome outcome = run_expecting(
-            0, "rm -rf result; tracerun -o result --max-size 100k ./frequent %s 5000000", cases[i]);
+            0, "rm -rf result; TPROF_DIR=result " STOPPED " ./frequent %s 5000000", cases[i]);
 
         assert_contains(outcome.out, "errno kept");
         assert_contains(outcome.err, "recording stops");
@@ -162,5 +167,5 @@ Test(throttle, hooks_stop_costing_once_recording_has_stopped)
         assert_valid_partial("result");
         cr_assert(is_throttled(summary(), "one_line"));
     }
-    assert_contains(record("tracerun --max-size 100k ./frequent slow 210000").err, "code as built");
+    assert_contains(record(STOPPED " ./frequent slow 210000").err, "code as built");
 }

@@ -14,6 +14,9 @@
 #include <stdlib.h>
 #include <zlib.h>
 
+/* In ticks. The exits that close a stream take a few, and make no window. */
+#define SHORTEST_WINDOW 100
+
 static const OTF2_MappingType MAPPINGS[TOTALS_MAPS] = {
     [TOTALS_MAP_REGION] = OTF2_MAPPING_REGION,
     [TOTALS_MAP_SITE] = OTF2_MAPPING_SOURCE_CODE_LOCATION,
@@ -85,7 +88,7 @@ static void narrow(stretch_array *windows, const struct merged_run *run,
         struct totals_stretch both = {a.begin > b.begin ? a.begin : b.begin,
                                       a.end < b.end ? a.end : b.end};
 
-        if (both.begin < both.end)
+        if (both.begin < both.end && both.end - both.begin >= SHORTEST_WINDOW)
             *ARRAY_ADD(shared) = both;
         *(a.end < b.end ? &at : &own) += 1;
     }

@@ -238,13 +238,13 @@ static bool is_untouched(const char *source)
            failure_note("%s changed while it was read", source);
 }
 
-/* A live process that cuts a stream shortens its file, so what was read of it may be wrong. */
+/* A live process shortens and rewrites the files of a long stream, which may look like damage. */
 static bool was_overtaken(const struct process_converter *converter)
 {
     bool has_damage = converter->conversion.header.stop == SPOOL_STOP_DAMAGED;
 
     EACH (plan, converter->streams)
-        if (has_damage && plan->tail == NULL && tail_exists(converter->source, plan->stream))
+        if (has_damage && tail_exists(converter->source, plan->stream))
             return true;
     return false;
 }

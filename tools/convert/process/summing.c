@@ -209,20 +209,19 @@ static bool sum_from_checkpoint(struct stream_summer *summer)
     piece_list windows = pieces_read(folder, plan->stream, PIECES_WINDOWS);
     struct words events = {plan->tail->events.items, plan->tail->events.count};
     struct unpacked unpacked = {0};
-    uint64_t size = 0;
+    uint64_t taken = 0;
 
-    EACH_PIECE(piece, slices)
-    {
-        if (size + piece->size > checkpoint->totals_size || !pieces_unpack(piece, &unpacked))
+    EACH_PIECE (piece, slices) {
+        if (piece->slices > checkpoint->slices || !pieces_unpack(piece, &unpacked))
             break;
         take_slice(summer, unpacked.words);
-        size += piece->size;
+        taken = piece->slices;
     }
-    EACH_PIECE(piece, windows)
-    if (piece->first_word < checkpoint->first_word && pieces_unpack(piece, &unpacked))
-        keep_window(summer, piece, unpacked.state.items, unpacked.words.items);
+    EACH_PIECE (piece, windows)
+        if (piece->first_word < checkpoint->first_word && pieces_unpack(piece, &unpacked))
+            keep_window(summer, piece, unpacked.state.items, unpacked.words.items);
 
-    bool is_whole = size == checkpoint->totals_size && pieces_unpack(checkpoint, &unpacked);
+    bool is_whole = taken == checkpoint->slices && pieces_unpack(checkpoint, &unpacked);
 
     if (is_whole && unpacked.words.count > 0)
         take_slice(summer, unpacked.words);
