@@ -1,26 +1,65 @@
-/* MPI's records: the bytes of calls, peers and sizes. The state has how many messages each channel
- * has had, from which those in a window get their places. */
+/* MPI's records: the bytes of calls, peers and sizes. The state has what each lane (channels.h) has
+ * had, from which the messages in a window get their places. */
+#include "common/sums/mpi.h"
+
 #include "common/base/sort.h"
+#include "common/format/channels.h"
 #include "common/sums/summer.h"
 
 #include <string.h>
 
+#define ANY_MESSAGE                                                                                \
+    {                                                                                              \
+        0, SPOOL_MPI_NONE, SPOOL_MPI_NONE, SPOOL_MPI_NONE, 0                                       \
+    }
+
 _Static_assert(sizeof(struct spool_pending) - 8 <= sizeof((struct slot){0}.value), "it fits");
 
-/* `change` may be -1. */
-static void count_messages(struct sums *sums, enum spool_unrecorded_kind side,
-                           const struct spool_message *message, uint64_t change)
+static void add_to_lane(struct sums *sums, struct spool_lane_count more)
 {
-    struct slots *channels = &sums->mpi.channels;
-    uint64_t key = (uint64_t)(message->comm << 1 | side) << 32 | message->peer;
-    struct slot *slot = slots_get(channels, key, message->tag);
+    struct slots *lanes = &sums->mpi.channels;
+    uint64_t key = (uint64_t)more.lane.comm << 32 | more.lane.peer;
+    uint32_t rest = more.lane.side * TAG_CLASSES + more.lane.tag_class;
+    struct slot *slot = slots_get(lanes, key, rest);
 
-    if (slot == NULL && channels->used < SPOOL_MPI_MAX_CHANNELS && !sums->mpi.state.lacks_channels)
-        slot = slots_put(channels, key, message->tag);
-    if (slot != NULL)
-        slot->value[0] += change;
-    else
+    if (slot == NULL && lanes->used < SPOOL_MPI_MAX_CHANNELS && !sums->mpi.state.lacks_channels)
+        slot = slots_put(lanes, key, rest);
+    if (slot == NULL) {
         sums->mpi.state.lacks_channels = true;
+        return;
+    }
+    slot->value[0] += more.count;
+    slot->value[1] += more.tags;
+    slot->value[2] = more.latest > slot->value[2] ? more.latest : slot->value[2];
+}
+
+static struct spool_lane_count lane_in(const struct slot *slot)
+{
+    return (struct spool_lane_count){{slot->key_rest / TAG_CLASSES, (uint32_t)(slot->key >> 32),
+                                      (uint32_t)slot->key, slot->key_rest % TAG_CLASSES},
+                                     slot->value[0],
+                                     slot->value[1],
+                                     slot->value[2]};
+}
+
+/* Messages without a request were posted after all that have one so far. */
+static void count_messages(struct sums *sums, enum spool_unrecorded_kind side,
+                           const struct spool_posted_message *posted, uint64_t count)
+{
+    const struct spool_message *message = &posted->message;
+
+    add_to_lane(sums, (struct spool_lane_count){
+                          {side, message->comm, message->peer, message->tag % TAG_CLASSES},
+                          count,
+                          count * tag_hash(message->tag),
+                          posted->request ?: sums->mpi.state.last_wanted});
+}
+
+static void count_collectives(struct sums *sums, uint32_t comm, uint32_t operation, uint64_t count)
+{
+    if (is_counted_operation(operation))
+        add_to_lane(sums, (struct spool_lane_count){{SPOOL_UNRECORDED_COLLECTIVES, comm, 0, 0},
+                                                    .count = count});
 }
 
 static void add_bytes(struct totals_values *values, uint64_t sent, uint64_t received)
@@ -103,7 +142,7 @@ static void sum_message(struct sums *sums, const struct payload *record, bool is
 
     if (!spool_read_message(record->kind, record->data, record->size, is_blocking, &posted))
         return;
-    count_messages(sums, is_send ? SPOOL_UNRECORDED_SENDS : SPOOL_UNRECORDED_RECEIVES, message, 1);
+    count_messages(sums, is_send ? SPOOL_UNRECORDED_SENDS : SPOOL_UNRECORDED_RECEIVES, &posted, 1);
     if (is_send) {
         add_flow(sums, TOTALS_SENT, message->comm, message->peer, message->bytes);
         if (!is_blocking)
@@ -133,7 +172,8 @@ static void sum_cancelled(struct sums *sums, uint64_t request)
 
     if (start.kind != SPOOL_MPI_SEND_POSTED)
         return;
-    count_messages(sums, SPOOL_UNRECORDED_SENDS, message, -(uint64_t)1);
+    /* The send has been counted in every state since it began. */
+    sums->mpi.state.has_lost_count = true;
     add_flow(sums, TOTALS_CANCELLED, message->comm, message->peer, message->bytes);
     add_to_start(sums, &start, message->comm, -message->bytes, 0);
 }
@@ -145,25 +185,27 @@ static void sum_request(struct sums *sums, uint16_t kind, uint64_t request)
     else if (kind == SPOOL_MPI_CANCELLED)
         sum_cancelled(sums, request);
     else
-        start_request(sums, kind, (struct spool_posted_message){.request = request});
+        start_request(sums, kind, (struct spool_posted_message){ANY_MESSAGE, request});
 }
 
 static void sum_unrecorded(struct sums *sums, const struct spool_unrecorded *record)
 {
-    struct spool_message channel = {0, record->comm, record->peer, record->tag, 0};
+    struct spool_posted_message channel = {{0, record->comm, record->peer, record->tag, 0},
+                                           record->request};
 
     if (record->kind == SPOOL_UNRECORDED_SENDS || record->kind == SPOOL_UNRECORDED_RECEIVES) {
         count_messages(sums, record->kind, &channel, record->count);
     } else if (record->kind == SPOOL_OPEN_RECEIVE) {
-        start_request(sums, SPOOL_MPI_RECEIVE_WANTED,
-                      (struct spool_posted_message){channel, record->request});
+        start_request(sums, SPOOL_MPI_RECEIVE_POSTED, channel);
     } else if (record->kind == SPOOL_ENDED_REQUEST && record->count > 0) {
         end_request(sums, record->request);
         count_messages(sums, SPOOL_UNRECORDED_RECEIVES, &channel, record->count);
     } else if (record->kind == SPOOL_ENDED_REQUEST) {
         sums->mpi.state.has_lost_count |=
             end_request(sums, record->request).kind == SPOOL_MPI_SEND_POSTED;
-    } else if (record->kind != SPOOL_UNRECORDED_COLLECTIVES) {
+    } else if (record->kind == SPOOL_UNRECORDED_COLLECTIVES) {
+        count_collectives(sums, record->comm, record->tag, record->count);
+    } else {
         sums->mpi.state.has_lost_count = true;
     }
 }
@@ -174,6 +216,7 @@ static void end_collective(struct sums *sums, const struct spool_volume *volume)
 
     add_bytes(fact(sums, TOTALS_COLLECTIVE, collective->operation, collective->comm, 0),
               volume->sent, volume->received);
+    count_collectives(sums, collective->comm, collective->operation, !collective->is_partial);
     sums->mpi.is_in_collective = false;
 }
 
@@ -211,14 +254,10 @@ static void sum_other(struct sums *sums, const struct payload *record)
     } else if (kind == SPOOL_MPI_COLLECTIVE_DONE &&
                record->size >= sizeof(struct spool_posted_collective)) {
         complete_collective(sums, record->data);
-    } else if ((kind == SPOOL_MPI_UNRECORDED || kind == SPOOL_MPI_CHANNEL) &&
-               record->size >= sizeof(struct spool_unrecorded)) {
-        /* The state's own channels are all counted, whatever it says of others. */
-        bool lacks_channels = mpi->state.lacks_channels;
-
-        mpi->state.lacks_channels &= kind != SPOOL_MPI_CHANNEL;
+    } else if (kind == SPOOL_MPI_UNRECORDED && record->size >= sizeof(struct spool_unrecorded)) {
         sum_unrecorded(sums, record->data);
-        mpi->state.lacks_channels |= lacks_channels;
+    } else if (kind == SPOOL_MPI_CHANNEL && record->size >= sizeof(struct spool_lane_count)) {
+        add_to_lane(sums, *PAYLOAD_AS(record, struct spool_lane_count));
     } else if (kind == SPOOL_MPI_STARTED_IN && pending != NULL) {
         mpi->started_in = *pending;
     } else if (kind == SPOOL_MPI_PENDING && pending != NULL) {
@@ -274,26 +313,30 @@ void mpi_sum(struct sums *sums, const struct payload *record)
     }
 }
 
+const struct spool_mpi_state *sums_mpi_state(const struct sums *sums)
+{
+    return sums->mpi.is_used ? &sums->mpi.state : NULL;
+}
+
 void mpi_add_state(struct sums *sums)
 {
     const struct mpi_sums *mpi = &sums->mpi;
 
     if (!mpi->is_used)
         return;
-    state_add(sums, SPOOL_MPI_STATE, &mpi->state, sizeof mpi->state);
-    EACH (slot, mpi->channels.all)
+    EACH (slot, mpi->channels.all) {
+        struct spool_lane_count lane = lane_in(slot);
+
         if (slot->is_used)
-            state_add(sums, SPOOL_MPI_CHANNEL,
-                      &(struct spool_unrecorded){slot->value[0], 0, slot->key >> 32 & 1,
-                                                 (uint32_t)(slot->key >> 33), (uint32_t)slot->key,
-                                                 slot->key_rest},
-                      sizeof(struct spool_unrecorded));
+            state_add(sums, SPOOL_MPI_CHANNEL, &lane, sizeof lane);
+    }
     EACH (slot, mpi->pending.all) {
         struct spool_pending pending = pending_in(slot);
 
         if (slot->is_used)
             state_add(sums, SPOOL_MPI_PENDING, &pending, sizeof pending);
     }
+    state_add(sums, SPOOL_MPI_STATE, &mpi->state, sizeof mpi->state);
     if (mpi->started_in.kind != 0)
         state_add(sums, SPOOL_MPI_STARTED_IN, &mpi->started_in, sizeof mpi->started_in);
     if (mpi->is_in_collective)

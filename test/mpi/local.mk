@@ -12,7 +12,8 @@ test_mpi_units_SOURCES = test/mpi/align.c test/mpi/damage.c test/mpi/table.c mpi
 	tools/convert/families/mpi/clock_fit_squares.c tools/convert/families/mpi/events.c \
 	tools/convert/families/mpi/grid.c tools/convert/families/mpi/groups.c \
 	tools/convert/families/mpi/mark_sampler.c tools/convert/families/mpi/rma.c \
-	tools/convert/families/mpi/unify.c tools/convert/families/mpi/unrecorded.c
+	tools/convert/families/mpi/unify.c tools/convert/families/mpi/unrecorded.c \
+	tools/convert/families/mpi/late.c
 test_mpi_units_CPPFLAGS = $(TEST_CPPFLAGS)
 test_mpi_units_CFLAGS = $(SANITIZE_CFLAGS)
 test_mpi_units_LDADD = tools/convert/libconvert.la $(TEST_LIBS)

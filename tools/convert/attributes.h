@@ -28,7 +28,7 @@ enum {
     IO_ERROR_ATTRIBUTE,
     MAPPED_BYTES_ATTRIBUTE,
 
-    /* MPI has the ids from here on: see families/mpi/unrecorded.c. */
+    /* MPI has the ids from here on: see families/mpi/unrecorded.h. */
     FIRST_MPI_ATTRIBUTE = 24,
 };
 

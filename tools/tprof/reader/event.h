@@ -29,7 +29,7 @@ enum event_kind {
     EVENT_IRECV,               /* peer comm tag bytes request */
     EVENT_REQUEST_TEST,        /* request */
     EVENT_REQUEST_CANCELLED,   /* request */
-    EVENT_COLLECTIVE_BEGIN,    /* none */
+    EVENT_COLLECTIVE_BEGIN,    /* none; after a gap there is only the end */
     EVENT_COLLECTIVE_END,      /* op comm peer (the root) bytes (sent) received */
     EVENT_COLLECTIVE_REQUEST,  /* request */
     EVENT_COLLECTIVE_COMPLETE, /* op comm peer bytes received request */

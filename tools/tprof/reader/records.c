@@ -1,4 +1,5 @@
 /* Turns libotf2's callbacks into the stream's events. */
+#include "common/format/channels.h"
 #include "tools/tprof/reader/stream.h"
 #include "tools/tprof/reader/summed.h"
 
@@ -134,6 +135,80 @@ static bool rma(struct stream *stream, enum event_kind kind, OTF2_CollectiveOp o
                      (struct event){kind, .mpi = {peer, comm, 0, op, sent, received, id}});
 }
 
+enum late_attribute {
+    LATE_KIND,
+    LATE_COMM,
+    LATE_PEER,
+    LATE_TAG,
+    LATE_REQUEST,
+    LATE_RECEIVED
+};
+
+static uint64_t late_attribute(struct stream *stream, enum late_attribute which, uint64_t absent)
+{
+    static const char *const NAMES[COUNT_OF(stream->late_attributes)] = {
+        ATTRIBUTE_UNRECORDED_KIND, ATTRIBUTE_UNRECORDED_COMM,    ATTRIBUTE_UNRECORDED_PEER,
+        ATTRIBUTE_UNRECORDED_TAG,  ATTRIBUTE_UNRECORDED_REQUEST, ATTRIBUTE_UNRECORDED_RECEIVED};
+
+    for (size_t i = 0; !stream->has_late_attributes && i < COUNT_OF(NAMES); i++)
+        stream->late_attributes[i] = trace_find_attribute(stream->trace, NAMES[i]);
+    stream->has_late_attributes = true;
+    cursor_attribute(&stream->all.at, stream->late_attributes[which], &absent);
+    return absent;
+}
+
+static bool late_operation(struct stream *stream, struct event event, bool is_collective)
+{
+    uint64_t comm = late_attribute(stream, LATE_COMM, NONE);
+    uint32_t tag = late_attribute(stream, LATE_TAG, 0);
+
+    event.mpi.comm = comm < stream->trace->comms.count ? comm : NONE;
+    event.mpi.peer = late_attribute(stream, LATE_PEER, NONE);
+    event.mpi.request = late_attribute(stream, LATE_REQUEST, 0);
+    if (is_collective) {
+        event.mpi.op = tag;
+        event.mpi.received = late_attribute(stream, LATE_RECEIVED, 0);
+    } else {
+        event.mpi.tag = tag;
+    }
+    if (event.mpi.comm == NONE)
+        stream_damaged(stream, "refers to things that are not defined");
+    return with_peer(stream, EVENTS_MPI, event);
+}
+
+/* After a gap, a parameter stands for each record that viewers would pair by its order. */
+static bool parameter(struct stream *stream, uint64_t value)
+{
+    static const enum event_kind KINDS[] = {EVENT_SEND,
+                                            EVENT_RECV,
+                                            EVENT_ISEND,
+                                            EVENT_ISEND_COMPLETE,
+                                            EVENT_IRECV_REQUEST,
+                                            EVENT_IRECV,
+                                            EVENT_REQUEST_CANCELLED,
+                                            EVENT_COLLECTIVE_END,
+                                            EVENT_COLLECTIVE_REQUEST,
+                                            EVENT_COLLECTIVE_COMPLETE};
+    uint64_t index = late_attribute(stream, LATE_KIND, 0) - LATE_SEND;
+    struct event event = {index < COUNT_OF(KINDS) ? KINDS[index] : EVENT_PARAMETER,
+                          .mpi = {NONE, NONE, .bytes = value}};
+
+    switch (event.kind) {
+    case EVENT_PARAMETER:
+        return emit(stream, EVENTS_MPI, event);
+    case EVENT_SEND:
+    case EVENT_RECV:
+    case EVENT_ISEND:
+    case EVENT_IRECV:
+        return late_operation(stream, event, false);
+    case EVENT_COLLECTIVE_END:
+    case EVENT_COLLECTIVE_COMPLETE:
+        return late_operation(stream, event, true);
+    default:
+        return request(stream, event.kind, value);
+    }
+}
+
 #define MESSAGE uint32_t peer, uint32_t comm, uint32_t tag, uint64_t bytes
 #define COLLECTIVE OTF2_CollectiveOp op, uint32_t comm, uint32_t root, uint64_t sent, uint64_t got
 
@@ -152,10 +227,7 @@ RECORD(NonBlockingCollectiveRequest, request(stream, EVENT_COLLECTIVE_REQUEST, i
 RECORD(NonBlockingCollectiveComplete,
        collective(stream, EVENT_COLLECTIVE_COMPLETE, op, comm, root, sent, got, id), COLLECTIVE,
        uint64_t id)
-RECORD(ParameterUnsignedInt,
-       emit(stream, EVENTS_MPI,
-            (struct event){EVENT_PARAMETER, .mpi = {NONE, NONE, .bytes = value}}),
-       OTF2_ParameterRef parameter, uint64_t value)
+RECORD(ParameterUnsignedInt, parameter(stream, value), OTF2_ParameterRef id, uint64_t value)
 RECORD(RmaPut, rma(stream, EVENT_RMA_PUT, 0, window, peer, bytes, 0, id), uint32_t window,
        uint32_t peer, uint64_t bytes, uint64_t id)
 RECORD(RmaGet, rma(stream, EVENT_RMA_GET, 0, window, peer, 0, bytes, id), uint32_t window,

@@ -1,6 +1,7 @@
 #include "tools/convert/families/mpi/events.h"
 
 #include "tools/convert/families/mpi/groups.h"
+#include "tools/convert/families/mpi/late.h"
 #include "tools/convert/families/mpi/mark_sampler.h"
 #include "tools/convert/families/mpi/rma.h"
 #include "tools/convert/families/mpi/unrecorded.h"
@@ -28,12 +29,15 @@ struct mpi_converter {
     uint64_t last_wanted; /* the request of this thread's latest RECEIVE_WANTED */
     struct mark_sampler marks;
     struct unrecorded_writer unrecorded;
+    struct late_writer late;
+    struct rma_writer rma;
+    uint64_t state_time; /* of the thread's latest state, which has the collective that is open */
 };
 
 /* What a blocking collective keeps in its scope's data until it ends. */
 struct begun_collective {
     struct spool_collective collective;
-    uint64_t time;
+    uint64_t time; /* 0 if it began in a gap */
 };
 
 static uint64_t identity_of(const identity_array *known, uint32_t id)
@@ -101,6 +105,8 @@ void *mpi_convert_begin(struct conversion *conversion)
 
     converter->world_size = conversion->header.world_size;
     converter->id_limit = conversion->digest.words.count; /* each id takes a definition */
+    converter->late.unrecorded = &converter->unrecorded;
+    converter->late.marks = &converter->marks;
     mark_sampler_begin(&converter->marks, &conversion->header);
     for (size_t cursor = 0; records_next(&conversion->digest, &cursor, &record);)
         read_definition(converter, &record);
@@ -121,27 +127,39 @@ static void write_message(struct mpi_converter *converter, struct timeline *time
     if (!is_blocking && !is_send)
         unrecorded_close_request(&converter->unrecorded, posted.request);
 
-    OTF2_AttributeList *attributes = record->kind == SPOOL_MPI_FREED_RECEIVE_DONE
-                                         ? unrecorded_freed(&converter->unrecorded, timeline)
-                                         : NULL;
-    if (is_blocking)
+    bool is_freed = record->kind == SPOOL_MPI_FREED_RECEIVE_DONE;
+
+    if (late_applies(&converter->late, timeline))
+        late_write_message(&converter->late, timeline, comm,
+                           is_blocking ? is_send ? LATE_SEND : LATE_RECV
+                           : is_send   ? LATE_ISEND
+                                       : LATE_IRECV,
+                           &posted, is_freed);
+    else if (is_blocking)
         (is_send ? OTF2_EvtWriter_MpiSend
                  : OTF2_EvtWriter_MpiRecv)(timeline->writer, NULL, timeline->time, message->peer,
                                            message->comm, message->tag, message->bytes);
     else
         (is_send ? OTF2_EvtWriter_MpiIsend : OTF2_EvtWriter_MpiIrecv)(
-            timeline->writer, attributes, timeline->time, message->peer, message->comm,
-            message->tag, message->bytes, posted.request);
+            timeline->writer, is_freed ? unrecorded_freed(&converter->unrecorded, timeline) : NULL,
+            timeline->time, message->peer, message->comm, message->tag, message->bytes,
+            posted.request);
     mark_sampler_message(&converter->marks, timeline, comm, message,
                          is_send ? MARK_DEPARTURE : MARK_ARRIVAL);
 }
 
-static void write_request(struct timeline *timeline, const struct record *record,
-                          __typeof__(OTF2_EvtWriter_MpiIsendComplete) *write)
+static void write_request(struct mpi_converter *converter, struct timeline *timeline,
+                          enum late_kind kind, const uint64_t *request)
 {
-    const uint64_t *request = RECORD_AS(record, uint64_t);
+    __typeof__(OTF2_EvtWriter_MpiIsendComplete) *write =
+        kind == LATE_ISEND_COMPLETE      ? OTF2_EvtWriter_MpiIsendComplete
+        : kind == LATE_IRECV_REQUEST     ? OTF2_EvtWriter_MpiIrecvRequest
+        : kind == LATE_REQUEST_CANCELLED ? OTF2_EvtWriter_MpiRequestCancelled
+                                         : OTF2_EvtWriter_NonBlockingCollectiveRequest;
 
-    if (request != NULL)
+    if (request != NULL && late_applies(&converter->late, timeline))
+        late_write_request(&converter->late, timeline, kind, *request);
+    else if (request != NULL)
         write(timeline->writer, NULL, timeline->time, *request);
 }
 
@@ -159,7 +177,7 @@ static void write_wanted(struct mpi_converter *converter, struct timeline *timel
     if (!spool_read_wanted(record->kind, record->data, record->size, &converter->last_wanted,
                            &wanted))
         return;
-    OTF2_EvtWriter_MpiIrecvRequest(timeline->writer, NULL, timeline->time, wanted.request);
+    write_request(converter, timeline, LATE_IRECV_REQUEST, &wanted.request);
     if (is_valid_channel(converter, wanted.message.comm, wanted.message.peer))
         unrecorded_open_receive(&converter->unrecorded, &wanted);
 }
@@ -171,7 +189,7 @@ static void write_cancelled(struct mpi_converter *converter, struct timeline *ti
 
     if (request != NULL)
         unrecorded_close_request(&converter->unrecorded, *request);
-    write_request(timeline, record, OTF2_EvtWriter_MpiRequestCancelled);
+    write_request(converter, timeline, LATE_REQUEST_CANCELLED, request);
 }
 
 static void write_unrecorded(struct mpi_converter *converter, struct timeline *timeline,
@@ -181,11 +199,14 @@ static void write_unrecorded(struct mpi_converter *converter, struct timeline *t
         ((record->count > 0 || record->kind == SPOOL_OPEN_RECEIVE) &&
          !is_valid_channel(converter, record->comm, record->peer)))
         return;
+
+    uint64_t comm = identity_of(&converter->comms, record->comm);
+
+    late_prepare_unrecorded(&converter->late, timeline, comm, record);
     unrecorded_write(&converter->unrecorded, timeline, record);
     if (record->kind == SPOOL_ENDED_REQUEST)
         unrecorded_close_request(&converter->unrecorded, record->request);
-    mark_sampler_unrecorded(&converter->marks, timeline,
-                            identity_of(&converter->comms, record->comm), record);
+    mark_sampler_unrecorded(&converter->marks, timeline, comm, record);
 }
 
 static bool is_valid_collective(const struct mpi_converter *converter,
@@ -217,45 +238,90 @@ static void close_collective(struct timeline *timeline, const struct open_scope 
     write_end(timeline, begun_in(scope).collective, (struct spool_volume){0, 0});
 }
 
+/* A late collective has one record, at its end. One that does not end leaves none. */
+static void close_late_collective(struct timeline *timeline, const struct open_scope *scope)
+{
+    (void)timeline;
+    (void)scope;
+}
+
 static void begin_collective(struct mpi_converter *converter, struct timeline *timeline,
                              const struct spool_collective *collective)
 {
-    struct open_scope scope = {.close = close_collective};
+    bool is_late = late_applies(&converter->late, timeline);
+    struct open_scope scope = {.close = is_late ? close_late_collective : close_collective};
+    uint64_t time = timeline->time != converter->state_time ? timeline->time : 0;
 
     _Static_assert(sizeof(struct begun_collective) <= sizeof scope.data, "it fits a scope");
     if (collective == NULL || !is_valid_collective(converter, collective) ||
-        take_refusal(converter, collective))
+        (!is_late && take_refusal(converter, collective)))
         return;
-    memcpy(scope.data, &(struct begun_collective){*collective, timeline->time},
+    memcpy(scope.data, &(struct begun_collective){*collective, time},
            sizeof(struct begun_collective));
-    OTF2_EvtWriter_MpiCollectiveBegin(timeline->writer, NULL, timeline->time);
+    if (!is_late)
+        OTF2_EvtWriter_MpiCollectiveBegin(timeline->writer, NULL, timeline->time);
     timeline_open(timeline, scope);
 }
 
 static void end_collective(struct mpi_converter *converter, struct timeline *timeline,
                            const struct spool_volume *volume)
 {
+    bool is_late = late_applies(&converter->late, timeline);
     struct open_scope scope;
 
-    if (volume == NULL || !timeline_take(timeline, close_collective, &scope))
+    if (volume == NULL ||
+        !timeline_take(timeline, is_late ? close_late_collective : close_collective, &scope))
         return;
 
     struct begun_collective begun = begun_in(&scope);
 
-    write_end(timeline, begun.collective, *volume);
-    mark_sampler_collective(&converter->marks,
+    if (is_late)
+        late_write_collective(&converter->late, timeline, LATE_COLLECTIVE_END,
+                              &(struct spool_posted_collective){begun.collective, *volume, 0});
+    else
+        write_end(timeline, begun.collective, *volume);
+    mark_sampler_collective(&converter->marks, timeline,
                             identity_of(&converter->comms, begun.collective.comm),
-                            &begun.collective, *volume, begun.time, timeline->time);
+                            &begun.collective, *volume, begun.time);
 }
 
-static void complete_collective(const struct mpi_converter *converter, struct timeline *timeline,
+static void complete_collective(struct mpi_converter *converter, struct timeline *timeline,
                                 const struct spool_posted_collective *done)
 {
-    if (done != NULL && is_valid_collective(converter, &done->collective))
+    if (done == NULL || !is_valid_collective(converter, &done->collective))
+        return;
+    if (late_applies(&converter->late, timeline))
+        late_write_collective(&converter->late, timeline, LATE_COLLECTIVE_COMPLETE, done);
+    else
         OTF2_EvtWriter_NonBlockingCollectiveComplete(
             timeline->writer, NULL, timeline->time, done->collective.operation,
             done->collective.comm, done->collective.root, done->volume.sent, done->volume.received,
             done->request);
+}
+
+static void read_state(struct mpi_converter *converter, struct timeline *timeline,
+                       const struct record *record)
+{
+    const struct spool_lane_count *count = RECORD_AS(record, struct spool_lane_count);
+    const struct spool_pending *pending = RECORD_AS(record, struct spool_pending);
+    const struct spool_mpi_state *state = RECORD_AS(record, struct spool_mpi_state);
+
+    if (record->kind == SPOOL_MPI_CHANNEL && count != NULL &&
+        count->lane.peer < converter->world_size &&
+        identity_of(&converter->comms, count->lane.comm)) {
+        late_read_lane(&converter->late, timeline, identity_of(&converter->comms, count->lane.comm),
+                       count);
+    } else if (record->kind == SPOOL_MPI_PENDING && pending != NULL) {
+        const struct spool_message *wanted = &pending->posted.message;
+
+        if (wanted->comm == SPOOL_MPI_NONE ||
+            is_valid_channel(converter, wanted->comm, wanted->peer))
+            late_read_pending(&converter->late, pending);
+    } else if (record->kind == SPOOL_MPI_STATE && state != NULL) {
+        converter->last_wanted = state->last_wanted;
+        converter->state_time = timeline->time;
+        late_read_state(&converter->late, timeline, state);
+    }
 }
 
 static bool has_valid_target(const struct mpi_converter *converter, enum spool_mpi_kind kind,
@@ -268,7 +334,7 @@ static bool has_valid_target(const struct mpi_converter *converter, enum spool_m
     return target < converter->world_size || target == SPOOL_MPI_NONE;
 }
 
-static void write_rma(const struct mpi_converter *converter, struct timeline *timeline,
+static void write_rma(struct mpi_converter *converter, struct timeline *timeline,
                       const struct record *record)
 {
     if (record->size == 0)
@@ -278,7 +344,7 @@ static void write_rma(const struct mpi_converter *converter, struct timeline *ti
 
     if (identity_of(&converter->windows, rma.window) &&
         has_valid_target(converter, record->kind, rma.target))
-        rma_write(timeline, record->kind, &rma);
+        rma_write(&converter->rma, timeline, record->kind, &rma);
 }
 
 void mpi_convert_record(void *state, struct timeline *timeline, const struct record *record)
@@ -302,10 +368,10 @@ void mpi_convert_record(void *state, struct timeline *timeline, const struct rec
         write_message(state, timeline, record, false, false);
         break;
     case SPOOL_MPI_SEND_DONE:
-        write_request(timeline, record, OTF2_EvtWriter_MpiIsendComplete);
+        write_request(state, timeline, LATE_ISEND_COMPLETE, RECORD_AS(record, uint64_t));
         break;
     case SPOOL_MPI_RECEIVE_POSTED:
-        write_request(timeline, record, OTF2_EvtWriter_MpiIrecvRequest);
+        write_request(state, timeline, LATE_IRECV_REQUEST, RECORD_AS(record, uint64_t));
         break;
     case SPOOL_MPI_RECEIVE_WANTED:
     case SPOOL_MPI_SHORT_RECEIVE_WANTED:
@@ -318,7 +384,7 @@ void mpi_convert_record(void *state, struct timeline *timeline, const struct rec
         write_unrecorded(state, timeline, RECORD_AS(record, struct spool_unrecorded));
         break;
     case SPOOL_MPI_COLLECTIVE_POSTED:
-        write_request(timeline, record, OTF2_EvtWriter_NonBlockingCollectiveRequest);
+        write_request(state, timeline, LATE_COLLECTIVE_REQUEST, RECORD_AS(record, uint64_t));
         break;
     case SPOOL_MPI_COLLECTIVE_BEGIN:
         begin_collective(state, timeline, RECORD_AS(record, struct spool_collective));
@@ -329,17 +395,40 @@ void mpi_convert_record(void *state, struct timeline *timeline, const struct rec
     case SPOOL_MPI_COLLECTIVE_DONE:
         complete_collective(state, timeline, RECORD_AS(record, struct spool_posted_collective));
         break;
+    case SPOOL_MPI_CHANNEL:
+    case SPOOL_MPI_PENDING:
+    case SPOOL_MPI_STATE:
+        read_state(state, timeline, record);
+        break;
+    case SPOOL_MPI_STARTED_IN:
+        break;
     default:
         write_rma(state, timeline, record);
     }
+}
+
+void mpi_convert_sums_end(void *state, struct sums *sums, uint32_t thread)
+{
+    (void)thread;
+    late_see_sums(&((struct mpi_converter *)state)->late, sums);
+}
+
+void mpi_convert_gap(void *state, struct timeline *timeline)
+{
+    struct mpi_converter *converter = state;
+
+    rma_end_stretch(&converter->rma, timeline);
+    mpi_convert_thread_end(state, timeline);
 }
 
 void mpi_convert_thread_end(void *state, struct timeline *timeline)
 {
     struct mpi_converter *converter = state;
 
-    unrecorded_end_thread(&converter->unrecorded, timeline);
-    converter->last_wanted = 0;
+    unrecorded_write_open(&converter->unrecorded, timeline);
+    late_forget_state(&converter->late);
+    rma_forget(&converter->rma);
+    converter->last_wanted = converter->state_time = 0;
 }
 
 void mpi_convert_end(void *state, struct conversion *conversion)

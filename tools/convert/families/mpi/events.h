@@ -5,6 +5,8 @@
 
 void *mpi_convert_begin(struct conversion *conversion);
 void mpi_convert_record(void *state, struct timeline *timeline, const struct record *record);
+void mpi_convert_sums_end(void *state, struct sums *sums, uint32_t thread);
+void mpi_convert_gap(void *state, struct timeline *timeline);
 void mpi_convert_thread_end(void *state, struct timeline *timeline);
 void mpi_convert_end(void *state, struct conversion *conversion);
 

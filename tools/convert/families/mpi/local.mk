@@ -7,4 +7,5 @@ CONVERT_SOURCES += tools/convert/families/mpi/clock_align.c \
 	tools/convert/families/mpi/mark_sampler.c tools/convert/families/mpi/mark_sampler.h \
 	tools/convert/families/mpi/rma.c tools/convert/families/mpi/rma.h \
 	tools/convert/families/mpi/unify.c tools/convert/families/mpi/unrecorded.c \
-	tools/convert/families/mpi/unrecorded.h
+	tools/convert/families/mpi/unrecorded.h tools/convert/families/mpi/late.c \
+	tools/convert/families/mpi/late.h

@@ -9,7 +9,6 @@ enum {
     MARKS_OF_RUN = 1 << 21, /* divided among the ranks, within the next two limits */
     MOST_MARKS = 1 << 15,
     FEWEST_MARKS = 1 << 7,
-    TAG_CLASSES = 64, /* limits the number of channels if a program never uses a tag twice */
     NO_CHANNEL = -1
 };
 
@@ -19,9 +18,11 @@ struct channel {
     uint64_t key_base;
     uint64_t count, last_time; /* of the messages that `thread` has handled */
     uint64_t unrecorded;       /* how many more it has handled since `last_time` */
+    uint64_t summed;           /* how many of those two lie in gaps */
     enum mark_side side;
     uint32_t thread;
     bool has_several_threads;
+    bool is_uncounted; /* since the latest gap */
 };
 
 struct sampled_mark {
@@ -59,13 +60,14 @@ static void thin_out(struct mark_sampler *sampler)
 /* Gives a mark a cost, and keeps it if that is low enough. The chance of the `index`-th mark of a
  * channel or communicator falls with the square root of `index`. A busy channel then cannot crowd
  * out a quiet one, and is still sampled throughout. The first and last marks are favoured, because
- * they tell most about drift. */
-static void offer(struct mark_sampler *sampler, uint64_t key_base, uint64_t index, bool is_last,
+ * they tell most about drift. `seen` is the index without the marks in gaps, so that the windows of
+ * a long run are sampled as well as its beginning; it is 0 for a last mark. */
+static void offer(struct mark_sampler *sampler, uint64_t key_base, uint64_t index, uint64_t seen,
                   enum mark_side side, uint64_t time, int32_t sent_on)
 {
     uint64_t key = spool_mix(key_base, index) & ~UINT64_C(1);
     double random = (double)(key >> 32) / 0x1p32;
-    float cost = random * random * (index == 0 || is_last ? 1.0 / 16 : (double)index);
+    float cost = random * random * (seen == 0 ? 1.0 / 16 : (double)seen);
 
     if (cost >= sampler->threshold)
         return;
@@ -78,8 +80,20 @@ static void offer_latest(struct mark_sampler *sampler, uint32_t index, bool is_l
 {
     const struct channel *channel = &sampler->channels.items[index];
 
-    offer(sampler, channel->key_base, channel->count - 1, is_last, channel->side,
-          channel->last_time, channel->side == MARK_DEPARTURE ? (int32_t)index : NO_CHANNEL);
+    offer(sampler, channel->key_base, channel->count - 1,
+          is_last ? 0 : channel->count - 1 - channel->summed, channel->side, channel->last_time,
+          channel->side == MARK_DEPARTURE ? (int32_t)index : NO_CHANNEL);
+}
+
+static struct channel *find_channel(struct mark_sampler *sampler, struct channel fresh)
+{
+    bool is_new;
+    uint32_t index =
+        intern(&sampler->channel_index, &fresh.key_base, sizeof fresh.key_base, &is_new);
+
+    if (is_new)
+        *ARRAY_ADD(sampler->channels) = fresh;
+    return &sampler->channels.items[index];
 }
 
 /* Returns NULL for a message to oneself. */
@@ -89,20 +103,17 @@ static struct channel *channel_of(struct mark_sampler *sampler, const struct tim
     uint64_t from = side == MARK_DEPARTURE ? sampler->rank : peer;
     uint64_t to = side == MARK_DEPARTURE ? peer : sampler->rank;
     uint64_t key_base = spool_mix(comm + tag % TAG_CLASSES, from << 32 | to);
-    bool is_new;
 
     if (from == to)
         return NULL;
-    uint32_t index = intern(&sampler->channel_index, &key_base, sizeof key_base, &is_new);
-    if (is_new)
-        *ARRAY_ADD(sampler->channels) =
-            (struct channel){.key_base = key_base, .side = side, .thread = timeline->thread};
 
-    struct channel *channel = &sampler->channels.items[index];
+    struct channel *channel = find_channel(
+        sampler, (struct channel){.key_base = key_base, .side = side, .thread = timeline->thread});
+
     if (channel->thread != timeline->thread) {
         channel->thread = timeline->thread;
         channel->has_several_threads = true;
-        channel->count = channel->unrecorded = 0;
+        channel->count = channel->unrecorded = channel->summed = 0;
     }
     return channel;
 }
@@ -113,7 +124,7 @@ void mark_sampler_message(struct mark_sampler *sampler, const struct timeline *t
     struct channel *channel =
         channel_of(sampler, timeline, comm, message->peer, message->tag, side);
 
-    if (channel == NULL)
+    if (channel == NULL || channel->is_uncounted)
         return;
     channel->count += channel->unrecorded + 1;
     channel->unrecorded = 0;
@@ -136,11 +147,36 @@ void mark_sampler_unrecorded(struct mark_sampler *sampler, const struct timeline
         channel->unrecorded += record->count;
 }
 
+void mark_sampler_resume(struct mark_sampler *sampler, const struct timeline *timeline,
+                         uint64_t comm, const struct spool_lane *lane, const uint64_t *count)
+{
+    struct channel *channel =
+        channel_of(sampler, timeline, comm, lane->peer, lane->tag_class,
+                   lane->side == SPOOL_UNRECORDED_SENDS ? MARK_DEPARTURE : MARK_ARRIVAL);
+
+    if (channel == NULL)
+        return;
+    channel->is_uncounted = count == NULL || *count < channel->count + channel->unrecorded;
+    if (channel->is_uncounted)
+        return;
+    channel->summed += *count - channel->count - channel->unrecorded;
+    channel->unrecorded = *count - channel->count;
+}
+
+/* A communicator's collectives have a channel too, which only counts those that are seen. */
+static uint64_t collectives_seen(struct mark_sampler *sampler, const struct timeline *timeline,
+                                 uint64_t comm, uint32_t sequence)
+{
+    uint64_t seen = find_channel(sampler, (struct channel){.key_base = comm})->unrecorded++;
+
+    return timeline->is_after_gap ? seen : sequence;
+}
+
 /* A rank waits in a collective only for data. So an operation without bytes says nothing about the
  * order of events, unless it is a barrier. */
-void mark_sampler_collective(struct mark_sampler *sampler, uint64_t comm,
-                             const struct spool_collective *collective, struct spool_volume volume,
-                             uint64_t begin, uint64_t end)
+void mark_sampler_collective(struct mark_sampler *sampler, const struct timeline *timeline,
+                             uint64_t comm, const struct spool_collective *collective,
+                             struct spool_volume volume, uint64_t begin)
 {
     bool departs = volume.sent > 0, arrives = volume.received > 0;
 
@@ -164,10 +200,13 @@ void mark_sampler_collective(struct mark_sampler *sampler, uint64_t comm,
     default:
         return;
     }
-    if (departs)
-        offer(sampler, comm, collective->sequence, false, MARK_DEPARTURE, begin, NO_CHANNEL);
+
+    uint64_t seen = collectives_seen(sampler, timeline, comm, collective->sequence);
+
+    if (departs && begin != 0)
+        offer(sampler, comm, collective->sequence, seen, MARK_DEPARTURE, begin, NO_CHANNEL);
     if (arrives)
-        offer(sampler, comm, collective->sequence, false, MARK_ARRIVAL, end, NO_CHANNEL);
+        offer(sampler, comm, collective->sequence, seen, MARK_ARRIVAL, timeline->time, NO_CHANNEL);
 }
 
 void mark_sampler_end(struct mark_sampler *sampler, struct conversion *conversion)

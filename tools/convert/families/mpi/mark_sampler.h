@@ -7,7 +7,7 @@
 #ifndef TPROF_CONVERT_FAMILIES_MPI_MARK_SAMPLER_H
 #define TPROF_CONVERT_FAMILIES_MPI_MARK_SAMPLER_H
 #include "common/base/intern.h"
-#include "common/format/mpi.h"
+#include "common/format/channels.h"
 #include "tools/convert/process/conversion.h"
 #include "tools/convert/process/timeline.h"
 
@@ -34,9 +34,14 @@ void mark_sampler_message(struct mark_sampler *sampler, const struct timeline *t
                           uint64_t comm, const struct spool_message *message, enum mark_side side);
 void mark_sampler_unrecorded(struct mark_sampler *sampler, const struct timeline *timeline,
                              uint64_t comm, const struct spool_unrecorded *record);
-void mark_sampler_collective(struct mark_sampler *sampler, uint64_t comm,
-                             const struct spool_collective *collective, struct spool_volume volume,
-                             uint64_t begin, uint64_t end);
+/* `begin` is 0 if the collective began in a gap. */
+void mark_sampler_collective(struct mark_sampler *sampler, const struct timeline *timeline,
+                             uint64_t comm, const struct spool_collective *collective,
+                             struct spool_volume volume, uint64_t begin);
+
+/* After a gap, says how many messages the thread has had on a lane, or NULL if that is unknown. */
+void mark_sampler_resume(struct mark_sampler *sampler, const struct timeline *timeline,
+                         uint64_t comm, const struct spool_lane *lane, const uint64_t *count);
 
 /* Adds the kept marks to the digest, and frees the sampler. */
 void mark_sampler_end(struct mark_sampler *sampler, struct conversion *conversion);

@@ -39,11 +39,53 @@ static void write_atomic(struct timeline *timeline, OTF2_RmaAtomicType type,
                              rma->volume.sent, rma->volume.received, rma->id);
 }
 
-void rma_write(struct timeline *timeline, enum spool_mpi_kind kind, const struct spool_rma *rma)
+/* Keeps track of what has begun, and returns whether the record may be written. After a gap, that
+ * excludes the end of what began before it, and the records that viewers pair by their order. */
+static bool admit(struct rma_writer *open, bool is_after_gap, enum spool_mpi_kind kind,
+                  const struct spool_rma *rma)
+{
+    switch (kind) {
+    case SPOOL_RMA_PUT ... SPOOL_RMA_COMPARE_AND_SWAP:
+        if (is_after_gap)
+            map_set(&open->transfers, rma->id, 0);
+        return true;
+    case SPOOL_RMA_DONE:
+        return !is_after_gap || map_take(&open->transfers, rma->id) != MAP_ABSENT;
+    case SPOOL_RMA_LOCK_EXCLUSIVE:
+    case SPOOL_RMA_LOCK_SHARED:
+        map_set(&open->locks, map_key(rma->window, rma->target), 0);
+        return true;
+    case SPOOL_RMA_UNLOCK:
+        return map_take(&open->locks, map_key(rma->window, rma->target)) != MAP_ABSENT ||
+               !is_after_gap;
+    default:
+        return !is_after_gap || kind == SPOOL_RMA_SYNC;
+    }
+}
+
+void rma_end_stretch(const struct rma_writer *open, struct timeline *timeline)
+{
+    for (size_t i = 0; open->locks.slots != NULL && i <= open->locks.mask; i++)
+        if (open->locks.slots[i].stored != 0)
+            OTF2_EvtWriter_RmaReleaseLock(timeline->writer, NULL, timeline->time,
+                                          open->locks.slots[i].key >> 32,
+                                          (uint32_t)open->locks.slots[i].key, LOCK_ID);
+}
+
+void rma_forget(struct rma_writer *open)
+{
+    map_free(&open->transfers);
+    map_free(&open->locks);
+}
+
+void rma_write(struct rma_writer *open, struct timeline *timeline, enum spool_mpi_kind kind,
+               const struct spool_rma *rma)
 {
     OTF2_EvtWriter *writer = timeline->writer;
     OTF2_TimeStamp time = timeline->time;
 
+    if (!admit(open, timeline->is_after_gap, kind, rma))
+        return;
     switch (kind) {
     case SPOOL_RMA_COLLECTIVE_BEGIN:
     case SPOOL_RMA_COLLECTIVE_END:

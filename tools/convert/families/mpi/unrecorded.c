@@ -1,20 +1,15 @@
 #include "tools/convert/families/mpi/unrecorded.h"
 
 #include "common/base/sort.h"
-#include "common/format/names.h"
-#include "tools/convert/attributes.h"
+#include "common/format/channels.h"
 
-/* This is an archive's only parameter. */
-#define UNRECORDED_PARAMETER 0
-
-enum {
-    FREED_ATTRIBUTE = FIRST_MPI_ATTRIBUTE,
-    KIND_ATTRIBUTE,
-    COMM_ATTRIBUTE,
-    PEER_ATTRIBUTE,
-    TAG_ATTRIBUTE,
-    REQUEST_ATTRIBUTE
-};
+void unrecorded_write_value(struct unrecorded_writer *writer, struct timeline *timeline,
+                            uint64_t value)
+{
+    OTF2_EvtWriter_ParameterUnsignedInt(timeline->writer, timeline->attributes, timeline->time,
+                                        UNRECORDED_PARAMETER, value);
+    writer->has_written = true;
+}
 
 void unrecorded_write(struct unrecorded_writer *writer, struct timeline *timeline,
                       const struct spool_unrecorded *record)
@@ -23,7 +18,7 @@ void unrecorded_write(struct unrecorded_writer *writer, struct timeline *timelin
     bool has_channel = record->count > 0 || record->kind == SPOOL_OPEN_RECEIVE;
 
     OTF2_AttributeList_AddUint64(attributes, KIND_ATTRIBUTE, record->kind);
-    if (has_channel)
+    if (has_channel && record->comm != SPOOL_MPI_NONE)
         OTF2_AttributeList_AddCommRef(attributes, COMM_ATTRIBUTE, record->comm);
     if (has_channel && record->peer != SPOOL_MPI_NONE &&
         record->kind != SPOOL_UNRECORDED_COLLECTIVES)
@@ -32,9 +27,7 @@ void unrecorded_write(struct unrecorded_writer *writer, struct timeline *timelin
         OTF2_AttributeList_AddUint64(attributes, TAG_ATTRIBUTE, record->tag);
     if (record->request != 0)
         OTF2_AttributeList_AddUint64(attributes, REQUEST_ATTRIBUTE, record->request);
-    OTF2_EvtWriter_ParameterUnsignedInt(timeline->writer, attributes, timeline->time,
-                                        UNRECORDED_PARAMETER, record->count);
-    writer->has_written = true;
+    unrecorded_write_value(writer, timeline, record->count);
 }
 
 OTF2_AttributeList *unrecorded_freed(struct unrecorded_writer *writer, struct timeline *timeline)
@@ -64,7 +57,7 @@ void unrecorded_close_request(struct unrecorded_writer *writer, uint64_t request
     map_set(&writer->open_index, writer->open.items[at].request, at);
 }
 
-void unrecorded_end_thread(struct unrecorded_writer *writer, struct timeline *timeline)
+void unrecorded_write_open(struct unrecorded_writer *writer, struct timeline *timeline)
 {
     EACH (open, writer->open)
         unrecorded_write(writer, timeline, open);
@@ -94,6 +87,14 @@ void unrecorded_map_attributes(struct merged_run *run, struct process *process)
     process_map(process, OTF2_MAPPING_ATTRIBUTE, COMM_ATTRIBUTE,
                 define_attribute(&run->definitions, ATTRIBUTE_UNRECORDED_COMM, "Its communicator",
                                  OTF2_TYPE_COMM));
+    if (process->totals.words.count == 0)
+        return;
+    attributes_map(run, process, RECEIVED_ATTRIBUTE, ATTRIBUTE_UNRECORDED_RECEIVED,
+                   "The bytes that a collective received");
+    attributes_map(run, process, TAGS_ATTRIBUTE, ATTRIBUTE_UNRECORDED_TAGS,
+                   "The sum of the hashes of the messages' tags");
+    attributes_map(run, process, OVERTAKEN_ATTRIBUTE, ATTRIBUTE_UNRECORDED_OVERTAKEN,
+                   "A receive that was posted later may have ended in the gap");
 }
 
 void unrecorded_write_parameter(OTF2_GlobalDefWriter *writer, OTF2_StringRef name)

@@ -4,7 +4,24 @@
 #define TPROF_CONVERT_FAMILIES_MPI_UNRECORDED_H
 #include "common/base/map.h"
 #include "common/format/mpi.h"
+#include "tools/convert/attributes.h"
 #include "tools/convert/families/family.h"
+
+/* This is an archive's only parameter. */
+#define UNRECORDED_PARAMETER 0
+
+enum {
+    FREED_ATTRIBUTE = FIRST_MPI_ATTRIBUTE,
+    KIND_ATTRIBUTE,
+    COMM_ATTRIBUTE,
+    PEER_ATTRIBUTE,
+    TAG_ATTRIBUTE,
+    REQUEST_ATTRIBUTE,
+    /* Only a summed process has these (late.h). */
+    RECEIVED_ATTRIBUTE,
+    TAGS_ATTRIBUTE,
+    OVERTAKEN_ATTRIBUTE
+};
 
 /* A writer of all zeros is empty. */
 struct unrecorded_writer {
@@ -17,14 +34,18 @@ struct unrecorded_writer {
 
 void unrecorded_write(struct unrecorded_writer *writer, struct timeline *timeline,
                       const struct spool_unrecorded *record);
+/* Writes the parameter with the timeline's attributes. */
+void unrecorded_write_value(struct unrecorded_writer *writer, struct timeline *timeline,
+                            uint64_t value);
 /* Returns the attributes for the MpiIrecv of a freed receive. */
 OTF2_AttributeList *unrecorded_freed(struct unrecorded_writer *writer, struct timeline *timeline);
 
-/* A receive that has not ended when its thread does is written with what it wanted. */
+/* A receive that has not ended when its thread does, or a gap begins, is written with what it
+ * wanted. */
 void unrecorded_open_receive(struct unrecorded_writer *writer,
                              const struct spool_posted_message *wanted);
 void unrecorded_close_request(struct unrecorded_writer *writer, uint64_t request);
-void unrecorded_end_thread(struct unrecorded_writer *writer, struct timeline *timeline);
+void unrecorded_write_open(struct unrecorded_writer *writer, struct timeline *timeline);
 
 /* Adds SPOOL_MPI_HAS_UNRECORDED to the digest if that is so, and frees the writer. */
 void unrecorded_end(struct unrecorded_writer *writer, struct conversion *conversion);

@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+/* A call that ends within so many ticks of a gap may have been cut by it. */
+#define GAP_MARGIN 1024
+
 enum role {
     ROLE_MPI = 1 << 0,
     ROLE_INIT = 1 << 1,
@@ -56,7 +59,9 @@ struct call_collector {
     struct mpi_thread thread;
     size_t depth; /* of the open outermost MPI call, or 0 */
     uint8_t role; /* of that call */
-    bool too_large, keeps_bytes, starts_paused;
+    bool too_large, keeps_bytes, starts_paused, is_summed;
+    uint32_t gaps;       /* so far */
+    struct hole stretch; /* the place at which the latest gap ended */
     struct map places, peers, channels;
     struct map requests; /* from an active request to the op that started it */
     ARRAY(uint64_t) place_keys;
@@ -75,6 +80,8 @@ void *begin_calls(void *run, const struct cursor *at)
     local->roles = ((struct mpi_run *)run)->roles;
     local->attributes = &((struct mpi_run *)run)->attributes;
     local->keeps_bytes = ((struct mpi_run *)run)->visit != NULL;
+    local->is_summed = location_stretches(at->trace, at->index).count > 0;
+    local->stretch = (struct hole){.rank = at->location->process, .location = at->index};
     local->thread = (struct mpi_thread){.location = at->index,
                                         .rank = at->location->process,
                                         .after_init = UINT64_MAX,
@@ -101,6 +108,7 @@ void enter_call(void *state, const struct cursor *at, const struct frame *frame)
     *ARRAY_ADD(local->thread.calls) =
         (struct mpi_call){.enter = at->time,
                           .place = place,
+                          .began_in_gap = frame->calls == 0 && local->gaps > 0,
                           .can_wait = !(role & ROLE_TEST),
                           .is_synchronous = (role & ROLE_SYNCHRONOUS) != 0};
     local->depth = at->depth;
@@ -156,6 +164,12 @@ static void add_unpaired_start(struct call_collector *local, uint64_t request, u
                                   .kind = EVENT_ISEND};
 }
 
+/* A request that outlasts a gap is another one after it. */
+static uint64_t request_key(const struct call_collector *local, uint64_t request)
+{
+    return request != 0 ? request + ((uint64_t)local->gaps << 48) : 0;
+}
+
 static void start_request(struct call_collector *local, uint64_t request, uint32_t op)
 {
     uint32_t earlier = map_get(&local->requests, request);
@@ -165,23 +179,58 @@ static void start_request(struct call_collector *local, uint64_t request, uint32
     map_set(&local->requests, request, op);
 }
 
+/* A hole before the op `op` of the thread. */
+static struct hole hole_at(const struct call_collector *local, uint32_t op, uint64_t time)
+{
+    return (struct hole){time, op, local->thread.rank, local->thread.location, .count = 0};
+}
+
+/* A receive whose place in the order of posting is not known gets no partner, but still counts.
+ * One that was posted elsewhere may precede any other of the stretch. */
+static void end_without_place(struct call_collector *local, uint32_t start, uint32_t end,
+                              struct channel channel)
+{
+    struct op *ops = local->thread.ops.items;
+    uint32_t posted = start != NONE ? start : end;
+    struct hole taken = hole_at(local, posted, local->thread.calls.items[ops[posted].call].enter);
+    struct hole open = local->stretch;
+
+    taken.kind = SPOOL_UNRECORDED_RECEIVES;
+    taken.count = 1;
+    open.kind = SPOOL_OPEN_RECEIVE;
+    taken.channel = open.channel = channel;
+    *ARRAY_ADD(local->holes) = taken;
+    if (start == NONE)
+        *ARRAY_ADD(local->holes) = open;
+    else
+        ops[start].kind = OP_VOID;
+    ops[end].kind = ops[end].kind == OP_FREED_DONE ? OP_FREED_DONE : OP_RECV_DONE;
+}
+
 static void end_request(struct call_collector *local, const struct cursor *at,
                         const struct event *event)
 {
     struct channel channel = {event->mpi.comm, event->mpi.peer, event->mpi.tag};
-    uint32_t start = map_take(&local->requests, event->mpi.request);
+    uint64_t request = request_key(local, event->mpi.request), is_overtaken = 0;
+    uint32_t start = map_take(&local->requests, request);
     enum op_kind started_as = start != NONE ? local->thread.ops.items[start].kind : OP_VOID;
     uint64_t is_freed = 0;
 
     cursor_attribute(at, local->attributes->freed, &is_freed);
+    if (local->gaps > 0 && event->kind == EVENT_IRECV)
+        cursor_attribute(at, local->attributes->overtaken, &is_overtaken);
 
     uint32_t end = add_op(local, is_freed && event->kind == EVENT_IRECV ? OP_FREED_DONE : OP_VOID,
                           NONE, false);
     struct op *ops = local->thread.ops.items;
 
-    if (start == NONE) {
+    if (local->is_summed && event->kind == EVENT_IRECV && (start == NONE || is_overtaken)) {
+        end_without_place(local, start, end, channel);
+    } else if (local->is_summed && start == NONE) {
+        ops[end].kind = event->kind == EVENT_ISEND_COMPLETE ? OP_SEND_DONE : OP_VOID;
+    } else if (start == NONE) {
         *ARRAY_ADD(local->unpaired) =
-            (struct unpaired_request){event->mpi.request, at->time, 0, end, event->kind, channel};
+            (struct unpaired_request){request, at->time, 0, end, event->kind, channel};
         ops[end].is_tiny = event->kind == EVENT_IRECV && event->mpi.bytes < TINY_BYTES;
     } else if (event->kind == EVENT_IRECV && started_as == OP_IRECV) {
         ops[start].link = channel_of(local, channel);
@@ -249,20 +298,55 @@ static uint32_t number_attribute(const struct cursor *at, uint32_t attribute)
     return value < NONE ? value : NONE;
 }
 
+/* A receive that is pending when a gap ends is posted again, in a call of no length if need be. */
+static void add_earlier_request(struct call_collector *local, uint64_t request)
+{
+    struct mpi_thread *thread = &local->thread;
+
+    if (thread->calls.count == 0 ||
+        thread->calls.items[thread->calls.count - 1].enter < local->stretch.time) {
+        local->too_large |= thread->calls.count == MAX_CALLS;
+        if (local->too_large)
+            return;
+        *ARRAY_ADD(thread->calls) =
+            (struct mpi_call){.enter = local->stretch.time, .began_in_gap = true};
+    }
+    start_request(local, request_key(local, request), add_op(local, OP_IRECV, NONE, false));
+}
+
+/* It is written before the lane's first record, but holds from the end of the gap. */
+static void add_restart(struct call_collector *local, const struct cursor *at, struct hole written)
+{
+    struct hole hole = local->stretch;
+
+    hole.kind = written.kind - EARLIER_SENDS;
+    hole.count = written.count;
+    hole.channel = written.channel;
+    hole.channel.tag = hole.channel.tag != NONE ? hole.channel.tag : 0;
+    hole.is_restart = true;
+    hole.is_counted = cursor_attribute(at, local->attributes->tags, &hole.tags);
+    if (hole.channel.comm < at->trace->comms.count)
+        *ARRAY_ADD(local->holes) = hole;
+}
+
 static void add_hole(struct call_collector *local, const struct cursor *at, uint64_t count)
 {
     const struct hole_attributes *attributes = local->attributes;
     const struct mpi_thread *thread = &local->thread;
     uint32_t kind = number_attribute(at, attributes->kind);
-    struct hole hole = {
-        .time = local->depth > 0 ? thread->calls.items[thread->calls.count - 1].enter : at->time,
-        .op = thread->ops.count,
-        .rank = thread->rank,
-        .count = count,
-        .kind = kind,
-        .channel = {number_attribute(at, attributes->comm), number_attribute(at, attributes->peer),
-                    number_attribute(at, attributes->tag)}};
+    struct hole hole =
+        hole_at(local, thread->ops.count,
+                local->depth > 0 ? thread->calls.items[thread->calls.count - 1].enter : at->time);
 
+    hole.count = count;
+    hole.kind = kind;
+    hole.channel = (struct channel){number_attribute(at, attributes->comm),
+                                    number_attribute(at, attributes->peer),
+                                    number_attribute(at, attributes->tag)};
+    if (kind == EARLIER_REQUEST)
+        add_earlier_request(local, count);
+    else if (kind >= EARLIER_SENDS && kind <= EARLIER_COLLECTIVES)
+        add_restart(local, at, hole);
     /* Only the collectives that get ops are numbered. */
     if (kind >= SPOOL_UNRECORDED_KINDS ||
         (kind == SPOOL_UNRECORDED_COLLECTIVES &&
@@ -270,6 +354,7 @@ static void add_hole(struct call_collector *local, const struct cursor *at, uint
           kind_of_collective(hole.channel.tag, false) == OP_VOID)))
         return;
     cursor_attribute(at, attributes->request, &hole.request);
+    hole.request = request_key(local, hole.request);
     *ARRAY_ADD(local->holes) = hole;
 
     /* The start is put where pair_requests finds it, whatever record ends the request here. */
@@ -290,6 +375,20 @@ static void see_pause(struct call_collector *local, const struct cursor *at, boo
     thread->paused = pauses ? at->time : UINT64_MAX;
 }
 
+static void see_gap(struct call_collector *local, const struct cursor *at, bool begins)
+{
+    struct mpi_thread *thread = &local->thread;
+
+    if (!begins) {
+        local->gaps++;
+        local->stretch = hole_at(local, thread->ops.count, at->time);
+    } else if (thread->calls.count > 0) {
+        struct mpi_call *last = &thread->calls.items[thread->calls.count - 1];
+
+        last->ends_in_gap |= at->time - call_leave(thread, last) < GAP_MARGIN;
+    }
+}
+
 /* For the op that is added next. */
 static void keep_bytes(struct mpi_thread *thread, uint64_t bytes)
 {
@@ -305,6 +404,8 @@ void see_record(void *state, const struct cursor *at, const struct event *event)
 
     if (event->kind == EVENT_PAUSE || event->kind == EVENT_RESUME)
         see_pause(local, at, event->kind == EVENT_PAUSE);
+    if (event->kind == EVENT_GAP_BEGIN || event->kind == EVENT_GAP_END)
+        see_gap(local, at, event->kind == EVENT_GAP_BEGIN);
     if (event->kind == EVENT_PARAMETER)
         add_hole(local, at, event->mpi.bytes);
     if (local->depth == 0)
@@ -318,11 +419,12 @@ void see_record(void *state, const struct cursor *at, const struct event *event)
                is_tiny);
         break;
     case EVENT_ISEND:
-        start_request(local, event->mpi.request,
+        start_request(local, request_key(local, event->mpi.request),
                       add_op(local, OP_ISEND, channel_of(local, channel), is_tiny));
         break;
     case EVENT_IRECV_REQUEST:
-        start_request(local, event->mpi.request, add_op(local, OP_IRECV, NONE, false));
+        start_request(local, request_key(local, event->mpi.request),
+                      add_op(local, OP_IRECV, NONE, false));
         break;
     case EVENT_IRECV:
     case EVENT_ISEND_COMPLETE:
@@ -339,7 +441,7 @@ void see_record(void *state, const struct cursor *at, const struct event *event)
 
 static void number_places(struct mpi_run *run, struct call_collector *local)
 {
-    uint32_t *numbers = xcalloc(local->place_keys.count, sizeof *numbers);
+    uint32_t *numbers = xcalloc(local->place_keys.count + 1, sizeof *numbers);
 
     for (size_t i = 0; i < local->place_keys.count; i++) {
         uint64_t key = local->place_keys.items[i];
@@ -361,6 +463,7 @@ static void add_thread(struct mpi_run *run, struct call_collector *local)
         if (local->requests.slots[i].stored != 0)
             add_unpaired_start(local, local->requests.slots[i].key,
                                local->requests.slots[i].stored - 1);
+    thread->has_holes = local->holes.count > 0;
     thread->first_op = run->op_count;
     run->op_count += thread->ops.count;
     number_places(run, local);

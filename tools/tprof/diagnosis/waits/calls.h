@@ -5,16 +5,19 @@
 #define TPROF_DIAGNOSIS_WAITS_CALLS_H
 #include "common/base/map.h"
 #include "common/base/sort.h"
-#include "common/format/mpi.h"
+#include "common/format/channels.h"
 #include "tools/tprof/diagnosis/waits/waits.h"
+#include "tools/tprof/reader/summed.h"
 
 #define MAX_CALLS ((1U << 27) - 1)
-#define MAX_PLACES ((1U << 28) - 1)
+#define MAX_PLACES ((1U << 26) - 1)
 
 struct mpi_call {
     uint64_t enter;
     uint32_t duration; /* or, if `is_long`, an index of its thread's long_durations */
-    uint32_t place : 28;
+    uint32_t place : 26;
+    uint32_t began_in_gap : 1; /* so that `enter` is not its true entry */
+    uint32_t ends_in_gap : 1;
     uint32_t is_long : 1;
     uint32_t can_wait : 1;       /* false for MPI_Test and the like */
     uint32_t is_synchronous : 1; /* its sends end only once they are received */
@@ -60,6 +63,7 @@ struct channel {
 struct mpi_thread {
     uint32_t location, rank;
     uint32_t first_op;
+    bool has_holes;
     uint64_t after_init, before_finalize; /* UINT64_MAX without that call */
     uint64_t resumed;                     /* the end of a pause that it began with, or 0 */
     uint64_t paused; /* the start of a pause that it ends with, or UINT64_MAX */
@@ -88,15 +92,19 @@ struct unpaired_request {
  * the order of their channel. */
 struct hole {
     uint64_t time; /* `time` and `op` say where: before that op, in a call that begins then */
-    uint32_t op, rank;
+    uint32_t op, rank, location;
     uint64_t count, request; /* `request` is 0 for none */
     enum spool_unrecorded_kind kind;
     struct channel channel; /* NONE stands for any */
+    /* A restart follows a gap, and has all that its thread has had on a lane (channels.h) so far.
+     */
+    bool is_restart, is_counted;
+    uint64_t tags;
 };
 
 /* The indexes of the attributes that describe a hole, and of TPROF::FREED. */
 struct hole_attributes {
-    uint32_t kind, comm, peer, tag, request, freed;
+    uint32_t kind, comm, peer, tag, request, freed, tags, overtaken;
 };
 
 struct mpi_run {
@@ -162,6 +170,18 @@ static inline bool ends_request(const struct op *op)
 static inline uint32_t partner_of(const struct mpi_run *run, const struct op *op)
 {
     return ends_request(op) && op->link != NONE ? find_op(run, op->link).op->link : op->link;
+}
+
+/* The latest stretch of a location's events that begins by `time`. */
+static inline struct span stretch_at(const struct trace *trace, uint32_t location, uint64_t time)
+{
+    struct stretches all = location_stretches(trace, location);
+    struct span found = {0, UINT64_MAX};
+
+    EACH (stretch, all)
+        if (stretch->begin <= time)
+            found = (struct span){stretch->begin, stretch->end};
+    return found;
 }
 
 /* How much of a span lies in the window and the view. */

@@ -48,7 +48,8 @@ struct wait wait_of(const struct mpi_run *run, const struct mpi_thread *thread, 
         struct op_at late = find_op(run, awaited);
         uint64_t until = late.call->enter < leave ? late.call->enter : leave;
 
-        if (until <= call->enter || (kind == LATE_RECEIVER && late.call->enter >= leave))
+        if (until <= call->enter || late.call->began_in_gap ||
+            (kind == LATE_RECEIVER && late.call->enter >= leave))
             continue;
         /* Any late sender comes before a late receiver. */
         if ((kind == LATE_RECEIVER) == (wait.kind == LATE_RECEIVER) ? until > wait.end

@@ -108,7 +108,7 @@ static bool satisfy(struct replay *replay, uint32_t index, const struct op *op)
         return !run->threads.items[index].calls.items[op->call].is_synchronous ||
                await_op(replay, index, op->link);
     case OP_SEND_DONE:
-        return !find_op(run, op->link).call->is_synchronous ||
+        return op->link == NONE || !find_op(run, op->link).call->is_synchronous ||
                await_op(replay, index, partner_of(run, op));
     case OP_RECV:
     case OP_RECV_DONE:

@@ -7,4 +7,5 @@ TPROF_SOURCES += tools/tprof/diagnosis/waits/blame.c tools/tprof/diagnosis/waits
 	tools/tprof/diagnosis/waits/match_collectives.c tools/tprof/diagnosis/waits/match_messages.c \
 	tools/tprof/diagnosis/waits/requests.c tools/tprof/diagnosis/waits/reservoir.c \
 	tools/tprof/diagnosis/waits/reservoir.h tools/tprof/diagnosis/waits/sums.c \
-	tools/tprof/diagnosis/waits/waits.c tools/tprof/diagnosis/waits/waits.h
+	tools/tprof/diagnosis/waits/waits.c tools/tprof/diagnosis/waits/waits.h \
+	tools/tprof/diagnosis/waits/lane_counts.c tools/tprof/diagnosis/waits/match_lanes.c

@@ -42,7 +42,8 @@ static int by_range_and_posting(const void *left, const void *right, void *conte
     const struct hole *a = left, *b = right;
 
     return COMPARE(range_key(a), range_key(b))
-               ?: (matcher->is_threaded ? COMPARE(a->time, b->time) : 0) ?: COMPARE(a->op, b->op);
+               ?: (matcher->is_threaded ? COMPARE(a->time, b->time) : 0) ?: COMPARE(a->op, b->op)
+               ?: COMPARE(a->time, b->time) ?: COMPARE(b->is_restart, a->is_restart);
 }
 
 /* The first hole whose range_key is not below `key`. */
@@ -81,6 +82,51 @@ const struct hole *hole_before(const struct matcher *matcher, struct hole_range 
     return (by_time ?: COMPARE(holes->next->op, number)) <= 0 ? holes->next++ : NULL;
 }
 
+bool has_order_at(const struct matcher *matcher, uint32_t rank, uint64_t time)
+{
+    const struct rank_order *order = &matcher->ranks[rank];
+
+    if (!order->has_shared_order)
+        return true;
+    EACH (span, order->shared)
+        if (time <= span->end)
+            return time >= span->begin;
+    return false;
+}
+
+static void narrow(struct spans *spans, struct stretches stretches)
+{
+    struct spans both = {0};
+
+    EACH (span, *spans)
+        EACH (stretch, stretches) {
+            struct span common = overlap(*span, (struct span){stretch->begin, stretch->end});
+
+            if (common.begin < common.end)
+                *ARRAY_ADD(both) = common;
+        }
+    free(spans->items);
+    *spans = both;
+}
+
+static void find_shared_orders(const struct mpi_run *run, struct rank_order *ranks)
+{
+    uint32_t previous = NONE;
+
+    EACH (thread, run->threads) {
+        struct stretches own = location_stretches(run->trace, thread->location);
+        struct rank_order *order = &ranks[thread->rank];
+
+        if (own.count == 0 || (thread->ops.count == 0 && !thread->has_holes))
+            continue;
+        order->has_shared_order = thread->rank == previous;
+        if (thread->rank != previous)
+            *ARRAY_ADD(order->shared) = (struct span){0, UINT64_MAX};
+        narrow(&order->shared, own);
+        previous = thread->rank;
+    }
+}
+
 static struct rank_order *rank_orders(const struct mpi_run *run)
 {
     const struct trace *trace = run->trace;
@@ -98,6 +144,7 @@ static struct rank_order *rank_orders(const struct mpi_run *run)
     EACH (hole, run->holes)
         if (hole->kind == SPOOL_LOST_COUNT)
             ranks[hole->rank].order = ORDER_UNKNOWN;
+    find_shared_orders(run, ranks);
     return ranks;
 }
 
@@ -112,6 +159,8 @@ void match_ops(struct mpi_run *run)
     SORT_WITH(run->holes, by_range_and_posting, &matcher);
     match_messages(&matcher);
     match_collectives(&matcher);
+    for (uint32_t rank = 0; rank < run->trace->rank_count; rank++)
+        free(matcher.ranks[rank].shared.items);
     free(matcher.ranks);
     EACH (thread, run->threads) {
         free(thread->channels.items);

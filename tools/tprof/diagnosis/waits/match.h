@@ -15,6 +15,9 @@ enum order {
 struct rank_order {
     enum order order;
     bool is_cut; /* its last messages may be missing */
+    /* If several threads of a summed rank have records: when none of them is in a gap. */
+    bool has_shared_order;
+    struct spans shared;
 };
 
 struct matcher {
@@ -47,6 +50,30 @@ struct hole_range holes_of(const struct matcher *matcher, enum spool_unrecorded_
 /* Takes the next hole of the range if it comes before the op `number`, and else returns NULL. */
 const struct hole *hole_before(const struct matcher *matcher, struct hole_range *holes,
                                uint32_t number);
+
+/* Whether the events of all the rank's threads are there at `time`, so that its order is known. */
+bool has_order_at(const struct matcher *matcher, uint32_t rank, uint64_t time);
+
+/* lane_counts.c: what one side has had on a lane (channels.h), as the sum over its threads. */
+struct lane_count {
+    uint64_t count, tags;
+    uint32_t unknown; /* how many of the threads have not counted it */
+};
+
+/* The threads' parts in the counts of some lanes, which the caller numbers. */
+struct lane_parts {
+    struct map index;
+    ARRAY(struct lane_count) all;
+};
+
+/* Adds a hole to the count, or lets a restart replace its thread's part. */
+void count_in_lane(struct lane_parts *parts, uint32_t lane, struct lane_count *sum,
+                   const struct hole *hole);
+void free_lane_parts(struct lane_parts *parts);
+
+/* match_lanes.c: pairs the messages to one rank of a summed run. They are in order of posting. */
+void match_lanes(const struct matcher *matcher, uint32_t rank, const struct numbers *sends,
+                 const struct numbers *receives);
 
 /* requests.c: joins the requests that one thread starts and another completes, and leaves one hole
  * for each receive whose message has no record. */

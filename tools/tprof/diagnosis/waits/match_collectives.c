@@ -11,8 +11,8 @@ struct turn_block {
 };
 
 struct comm_progress {
-    uint32_t rank; /* the rank that is being added */
-    uint64_t made; /* its count so far */
+    uint32_t rank;          /* the rank that is being added */
+    struct lane_count made; /* by it so far */
     bool is_uncounted, is_uneven;
 };
 
@@ -27,6 +27,7 @@ struct agreement {
 struct collective_matcher {
     const struct matcher *matcher;
     struct comm_progress *comms; /* for each communicator */
+    struct lane_parts parts;     /* of the rank that is being added */
     struct map block_index;
     ARRAY(struct turn_block) blocks;
     ARRAY(struct agreement) agreements; /* for each instance */
@@ -37,7 +38,7 @@ static struct comm_progress *progress_of(struct collective_matcher *state, uint3
 {
     struct comm_progress *progress = &state->comms[comm];
 
-    progress->made = progress->rank == rank ? progress->made : 0;
+    progress->made = progress->rank == rank ? progress->made : (struct lane_count){0};
     progress->rank = rank;
     return progress;
 }
@@ -80,6 +81,19 @@ static void join_instance(struct mpi_run *run, struct instance *instance,
         at.op->kind = OP_IDLE_MEMBER;
 }
 
+/* Collectives between two groups are not counted through a gap. */
+static void count_turns(struct collective_matcher *state, struct hole hole)
+{
+    const struct trace *trace = state->matcher->run->trace;
+    struct lane_count *made = &progress_of(state, hole.channel.comm, hole.rank)->made;
+
+    hole.is_counted &= trace->comms.items[hole.channel.comm].other == NULL;
+    if (trace_is_summed(trace))
+        count_in_lane(&state->parts, hole.channel.comm, made, &hole);
+    else
+        made->count += hole.count;
+}
+
 static void add_rank(struct collective_matcher *state, uint32_t rank, const struct numbers *ops)
 {
     const struct matcher *matcher = state->matcher;
@@ -89,15 +103,21 @@ static void add_rank(struct collective_matcher *state, uint32_t rank, const stru
 
     EACH (number, *ops) {
         for (const struct hole *hole; (hole = hole_before(matcher, &holes, *number));)
-            progress_of(state, hole->channel.comm, rank)->made += hole->count;
+            count_turns(state, *hole);
 
         struct op_at at = find_op(run, *number);
         uint32_t comm = at.thread->channels.items[at.op->link].comm;
         struct comm_progress *progress = progress_of(state, comm, rank);
-        uint32_t index = instance_at(state, comm, progress->made++);
+        bool has_turn = progress->made.unknown == 0 && !at.call->began_in_gap &&
+                        has_order_at(matcher, rank, at.call->enter);
+        uint32_t index = instance_at(state, comm, has_turn ? progress->made.count : UINT64_MAX);
 
+        count_turns(state, (struct hole){.rank = rank,
+                                         .location = at.thread->location,
+                                         .count = 1,
+                                         .channel.comm = comm});
         progress->is_uncounted |= order == ORDER_UNCOUNTED;
-        state->agreements.items[index].broken |= order == ORDER_UNKNOWN;
+        state->agreements.items[index].broken |= order == ORDER_UNKNOWN || !has_turn;
         join_instance(run, &run->instances.items[index], &state->agreements.items[index], *number);
         at.op->link = index;
     }
@@ -142,6 +162,7 @@ void match_collectives(const struct matcher *matcher)
         gather_ops(matcher->run, &next, rank, &ops, is_collective);
         sort_by_posting(matcher, &ops);
         add_rank(&state, rank, &ops);
+        free_lane_parts(&state.parts);
     }
     check_instances(&state);
     map_free(&state.block_index);

@@ -149,8 +149,6 @@ static void match_inbox(struct inbox *inbox)
     const struct matcher *matcher = inbox->matcher;
     struct hole_range holes = holes_of(matcher, SPOOL_UNRECORDED_RECEIVES, inbox->rank);
 
-    sort_by_posting(matcher, &inbox->sends);
-    sort_by_posting(matcher, &inbox->receives);
     queue_sends(inbox);
     count_receives(inbox, holes);
     EACH (number, inbox->receives) {
@@ -165,7 +163,7 @@ static void match_inbox(struct inbox *inbox)
         else
             find_op(matcher->run, receive->link).op->link = *number;
     }
-    inbox->receives.count = inbox->queues.count = 0;
+    inbox->queues.count = 0;
     inbox->has_open_receive = false;
     map_free(&inbox->peers);
     map_free(&inbox->channels);
@@ -205,7 +203,13 @@ void match_messages(const struct matcher *matcher)
     for (; inbox.rank < matcher->run->trace->rank_count; inbox.rank++) {
         gather_ops(matcher->run, &next, inbox.rank, &inbox.receives, is_receive);
         inbox.sends = sends[inbox.rank];
-        match_inbox(&inbox);
+        sort_by_posting(matcher, &inbox.sends);
+        sort_by_posting(matcher, &inbox.receives);
+        if (trace_is_summed(matcher->run->trace))
+            match_lanes(matcher, inbox.rank, &inbox.sends, &inbox.receives);
+        else
+            match_inbox(&inbox);
+        inbox.receives.count = 0;
         free(inbox.sends.items);
     }
     free(sends);

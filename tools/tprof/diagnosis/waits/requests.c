@@ -60,6 +60,7 @@ static bool is_open_receive(const struct op *op)
 static void put_hole_at(const struct mpi_run *run, struct hole *hole, uint32_t op)
 {
     hole->op = op;
+    hole->location = find_op(run, op).thread->location;
     hole->time = find_op(run, op).call->enter;
 }
 

@@ -45,7 +45,9 @@ static void *create(const struct trace *trace)
                                  trace_find_attribute(trace, ATTRIBUTE_UNRECORDED_PEER),
                                  trace_find_attribute(trace, ATTRIBUTE_UNRECORDED_TAG),
                                  trace_find_attribute(trace, ATTRIBUTE_UNRECORDED_REQUEST),
-                                 trace_find_attribute(trace, ATTRIBUTE_FREED)};
+                                 trace_find_attribute(trace, ATTRIBUTE_FREED),
+                                 trace_find_attribute(trace, ATTRIBUTE_UNRECORDED_TAGS),
+                                 trace_find_attribute(trace, ATTRIBUTE_UNRECORDED_OVERTAKEN)};
     waits->location_count = trace->locations.count;
     waits->mpi_time = xcalloc(trace->processes.count, sizeof *waits->mpi_time);
     waits->wait_time = xcalloc(trace->processes.count, sizeof *waits->wait_time);

@@ -69,6 +69,12 @@ struct span {
     uint64_t begin, end;
 };
 
+/* It is empty unless it begins before it ends. */
+static inline struct span overlap(struct span a, struct span b)
+{
+    return (struct span){a.begin > b.begin ? a.begin : b.begin, a.end < b.end ? a.end : b.end};
+}
+
 struct spans {
     struct span *items;
     size_t count, capacity;
