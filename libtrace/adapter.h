@@ -114,7 +114,16 @@ uint32_t tprof_region(const char *name, enum tprof_paradigm paradigm, enum tprof
 uint32_t tprof_region_at(const char *prefix, const void *site, enum tprof_paradigm paradigm,
                          enum tprof_role role);
 
+/* The id that events have for `region` when it is entered from `site`, which may be NULL. */
+uint32_t tprof_region_from(uint32_t region, const void *site);
+
 uint32_t tprof_new_id(enum tprof_id_space space);
+
+/* Definitions must not grow with the length of a run, so past a limit things share them. The first
+ * says that the user wants every event, which lifts those limits; it follows from the settings
+ * alone. The second says that the process has had more events than it keeps. */
+bool tprof_keeps_all_events(void);
+bool tprof_is_over_room(void);
 
 /* Stores a definition for the converter: `head`, then `tail`, which may be empty. */
 void tprof_define(uint16_t kind, const void *head, size_t head_size, const void *tail,
@@ -139,6 +148,10 @@ struct tprof_thread;
 struct tprof_thread *tprof_thread(void);
 /* 0 for the main thread, then 1, 2… */
 uint32_t tprof_thread_number(const struct tprof_thread *thread);
+/* In a long run, a new thread may go on in the location of one that has ended. The first returns
+ * when that one ended, or 0. The second is the OpenMP adapter's, and outlasts the thread. */
+uint64_t tprof_predecessor_end(const struct tprof_thread *thread);
+void **tprof_openmp_state(struct tprof_thread *thread);
 bool tprof_is_paused(void);
 
 /* Encloses what an adapter does on a new thread before it calls the thread's own routine. */

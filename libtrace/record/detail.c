@@ -100,6 +100,31 @@ static uint64_t kept_words(void)
     return least_of(all_words, schedule.detail.room / OTF2_BYTES_PER_WORD);
 }
 
+static bool is_over_room(void)
+{
+    return kept_words() < all_words || schedule_has_choice(&schedule);
+}
+
+bool tprof_is_over_room(void)
+{
+    recorder_lock();
+
+    bool is_over = is_over_room();
+
+    recorder_unlock();
+    return is_over;
+}
+
+bool tprof_keeps_all_events(void)
+{
+    return room_by_settings(1) == SPOOL_ALL_DETAIL;
+}
+
+uint64_t detail_room(void)
+{
+    return schedule.detail.room;
+}
+
 void detail_give_way(void)
 {
     shrink_room(kept_words() / 2 * OTF2_BYTES_PER_WORD);
@@ -130,7 +155,7 @@ struct detail_plan detail_plan(uint64_t written, uint64_t fresh)
 
     uint64_t whole = schedule.detail.room, room = room_share(whole, written, all_words);
     bool has_choice = schedule_has_choice(&schedule);
-    struct detail_plan plan = {kept_words() < all_words || has_choice, 0, room_for_end(room), room};
+    struct detail_plan plan = {is_over_room(), 0, room_for_end(room), room};
 
     if (whole > 0 && (has_choice || all_words > whole / OTF2_BYTES_PER_WORD / 4))
         plan.window = room_for_window(&schedule, room) + LEAST_WINDOW_WORDS;

@@ -21,6 +21,15 @@ static inline uint32_t region_from(uint32_t region, const void *site)
     return at_site != TPROF_NO_REGION ? at_site : region;
 }
 
+uint32_t tprof_region_from(uint32_t region, const void *site)
+{
+    uintptr_t outer = guard_enter();
+    uint32_t at_site = region_from(region, site);
+
+    guard_leave(outer);
+    return at_site;
+}
+
 /* This is stack_push for an adapter's region. It is inlined, and takes no struct by value, because
  * loading a struct waits for all earlier stores. After an MPI call those include a slow one to
  * another rank's memory. */

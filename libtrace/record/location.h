@@ -48,8 +48,14 @@ struct tprof_thread {
     uint64_t entry_start, entry_end, time_before_entry;
     uint64_t folds_start, folds_end;
 
+    bool has_paused; /* its last pause record began a pause */
+
+    /* For a location that has had other threads before this one. */
+    uint64_t predecessor_end, earlier_cpu_ns;
+    void *openmp_state;
+
     struct tprof_thread *samples;         /* the location of this thread's samples, or NULL */
-    struct tprof_thread *next, *previous; /* in the list of open locations, or of free ones */
+    struct tprof_thread *next, *previous; /* in the list of open, vacant or free locations */
 };
 
 static inline bool frame_is_of_region(const struct frame *frame, uint32_t region)
@@ -72,6 +78,11 @@ bool location_grow_recent_calls(struct tprof_thread *location, uint32_t region);
 /* Returns NULL if the process is not recording, or has had to stop. */
 struct tprof_thread *location_open(enum spool_stream_kind kind, uint64_t begin_time);
 void location_close(struct tprof_thread *location);
+
+/* Keeps the location of a thread that has ended at `end_time`, with its buffer and its samples. */
+void location_vacate(struct tprof_thread *location, uint64_t end_time);
+/* Returns such a location for a new thread to go on in, or NULL. */
+struct tprof_thread *location_take_vacant(void);
 
 /* Stores the new name of the thread with this clock of processor time, if it has a location. */
 void location_rename(clockid_t thread_clock, const char *name);

@@ -24,6 +24,7 @@ void tprof_set_paused(bool paused)
         uint64_t time = tprof_stamp(thread);
         uintptr_t outer = guard_enter();
 
+        thread->has_paused = paused;
         header->was_paused = true;
         header->paused_ticks += paused ? 0 : time - header->paused_since;
         header->paused_since = paused ? time : 0;

@@ -1,11 +1,13 @@
 /* The adapter for --counters, libtrace-counters.so. It gives each thread a counter set, which the
  * recorder reads at each entry and exit. */
 #include "common/base/perf.h"
+#include "common/base/sys.h"
 #include "libtrace/adapter.h"
 #include "libtrace/sampler/counter_papi.h"
 #include "libtrace/sampler/counter_set.h"
 
 #include <errno.h>
+#include <sys/mman.h>
 
 static struct event_list events;
 static bool uses_papi, is_off;
@@ -27,8 +29,10 @@ static void start_counting(void)
 
     bool is_held = tprof_hold();
 
-    this_thread.set =
-        this_thread.set != NULL ? this_thread.set : tprof_alloc(sizeof *this_thread.set);
+    long memory =
+        sys_map(-1, sizeof *this_thread.set, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS);
+
+    this_thread.set = memory > 0 ? (struct counter_set *)memory : NULL;
 
     const char *obstacle =
         this_thread.set != NULL ? counter_set_start(this_thread.set, &events) : "out of memory";
@@ -48,6 +52,9 @@ static void stop_counting(void)
         counter_set_stop(this_thread.set);
     if (this_thread.state == COUNTING && uses_papi)
         papi_leave_thread();
+    if (this_thread.set != NULL)
+        SYS(munmap, this_thread.set, sizeof *this_thread.set);
+    this_thread.set = NULL;
     this_thread.state = ENDED;
     if (is_held)
         tprof_release();
