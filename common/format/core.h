@@ -104,6 +104,8 @@ enum spool_core_definition {
     /* These two are only in the digest of a summed process. totals.h has their structs. */
     SPOOL_SUMMED,        /* uint64_t step, then schedule_edge[] */
     SPOOL_SUMMED_STREAM, /* totals_stream, with its number as the location; totals_stretch[] */
+
+    SPOOL_SHARED_STREAM, /* uint32_t: a stream that has several threads, one after the other */
 };
 
 #define SPOOL_ALL_DETAIL UINT64_MAX

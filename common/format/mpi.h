@@ -47,7 +47,7 @@ enum spool_mpi_kind {
     SPOOL_MPI_FREED_RECEIVE_DONE, /* posted_message: a RECEIVE_DONE that no call waited for */
     SPOOL_MPI_UNRECORDED,         /* unrecorded */
     /* Says where the request was started that the next record ends. It is there if another thread
-     * started it, or if SPOOL_MPI_OLD_REQUEST or more requests have been started since. */
+     * started it, or if ids have risen by SPOOL_MPI_OLD_REQUEST or more since. */
     SPOOL_MPI_STARTED_IN, /* pending */
     /* These occur only in a stream's state (piece.h), where the first comes last. */
     SPOOL_MPI_STATE,   /* mpi_state */

@@ -3,7 +3,7 @@
  * A "team" is the threads of one parallel region, and a "share" is one thread's part in it. A
  * thread does not know the team's other members when it begins its share, so the converter puts
  * teams together afterwards. For that, the parallel regions that one thread forks, at one nesting
- * depth and with one requested size, form a "series", and are its "instances" 1, 2, 3 and so on. An
+ * depth and with one size, form a "series", and are its "instances" 1, 2, 3 and so on. An
  * event names a series and an instance. A THREADS_MEMBER definition says from which instance on a
  * thread has which index in that series' teams. */
 #ifndef TPROF_FORMAT_THREADS_H
@@ -28,17 +28,26 @@ enum threads_kind {
     THREADS_ACQUIRE,      /* threads_lock */
     THREADS_RELEASE,      /* threads_lock, whose order is not used */
     THREADS_CREATE,       /* threads_number: the POSIX thread's number in its process, from 1 */
-    THREADS_BEGIN,        /* threads_number. The thread ends with its stream */
+    THREADS_BEGIN,        /* threads_begin. It lasts until SPOOL_THREAD_END or the stream's end */
     THREADS_WAIT,         /* threads_number */
 
     /* Definitions */
     THREADS_MEMBER = TPROF_KIND(TPROF_FAMILY_THREADS, 128), /* threads_member */
-    THREADS_JOINED, /* threads_number: some thread waits for this one */
-    THREADS_COMM,   /* only in a digest: threads_comm, then a uint32_t for each member */
+    THREADS_JOINED,      /* threads_number: some thread waits for this one */
+    THREADS_COMM,        /* only in a digest: threads_comm, then a uint32_t for each member */
+    THREADS_JOINED_FROM, /* threads_number: this and all later ones may have been waited for */
 };
+
+/* A kind of row in totals (totals.h): ticks between two POSIX threads that share a stream. */
+#define TOTALS_VACANT 27
 
 struct threads_number {
     uint64_t number;
+};
+
+struct threads_begin {
+    uint64_t number;
+    uint64_t vacant; /* the ticks since its stream's previous thread ended; absent for the first */
 };
 
 struct threads_share {

@@ -1,4 +1,5 @@
-/* OpenMP's scopes: forks, teams and tasks. They are part of a call's path. */
+/* OpenMP's scopes: forks, teams and tasks. They are part of a call's path. Also the time
+ * between the threads of a stream. */
 #include "common/sums/summer.h"
 
 /* The place in the stack of the innermost scope that one of two kinds of record opened, or 0. */
@@ -100,6 +101,11 @@ void threads_sum(struct sums *sums, const struct payload *record)
         at = find_scope(sums, THREADS_TEAM_BEGIN, THREADS_TASK_RUN);
         if (at > 0 && sums->stack.items[at].kind == THREADS_TASK_RUN)
             calls_close_to(sums, at);
+        break;
+    case THREADS_BEGIN:
+        if (PAYLOAD_AS(record, struct threads_begin) != NULL)
+            fact(sums, TOTALS_VACANT, 0, 0, 0)->ticks +=
+                PAYLOAD_AS(record, struct threads_begin)->vacant;
         break;
     default:
         break;

@@ -3,6 +3,7 @@
 #include "common/base/sys.h"
 #include "common/format/core.h"
 #include "libtrace/record/allocator.h"
+#include "libtrace/record/definitions.h"
 #include "libtrace/record/lock.h"
 #include "libtrace/record/process_files.h"
 #include "libtrace/record/result_paths.h"
@@ -15,8 +16,9 @@
 
 #define FIRST_FRAMES 100
 #define FIRST_REGIONS 256
+#define SHARED_NAME "Successive threads"
 
-static struct tprof_thread *open_locations, *free_locations;
+static struct tprof_thread *open_locations, *vacant_locations, *free_locations;
 
 static size_t frame_capacity(const struct tprof_thread *location)
 {
@@ -61,11 +63,24 @@ bool location_grow_recent_calls(struct tprof_thread *location, uint32_t region)
     return recent != NULL;
 }
 
-static void free_location(struct tprof_thread *location)
+static void list_as_open(struct tprof_thread *location)
+{
+    location->next = open_locations;
+    if (open_locations != NULL)
+        open_locations->previous = location;
+    open_locations = location;
+}
+
+static void unlist(const struct tprof_thread *location)
 {
     *(location->previous != NULL ? &location->previous->next : &open_locations) = location->next;
     if (location->next != NULL)
         location->next->previous = location->previous;
+}
+
+static void free_location(struct tprof_thread *location)
+{
+    unlist(location);
     pages_free(location->frames, frame_capacity(location) * sizeof *location->frames);
     pages_free(location->recent_calls, location->region_capacity * sizeof *location->recent_calls);
     *location = (struct tprof_thread){.next = free_locations};
@@ -87,11 +102,8 @@ struct tprof_thread *location_open(enum spool_stream_kind kind, uint64_t begin_t
         stop_recording(-ENOMEM);
         return NULL;
     }
-    *location = (struct tprof_thread){
-        .epoch = NEVER_CURRENT, .hook_epoch = NEVER_CURRENT, .next = open_locations};
-    if (open_locations != NULL)
-        open_locations->previous = location;
-    open_locations = location;
+    *location = (struct tprof_thread){.epoch = NEVER_CURRENT, .hook_epoch = NEVER_CURRENT};
+    list_as_open(location);
     if (location_grow_frames(location) &&
         stream_open(&location->stream, recorder.header->streams++, kind, begin_time))
         return location;
@@ -128,7 +140,8 @@ void location_rename(clockid_t thread_clock, const char *name)
 
     while (location != NULL && clock_of_thread(location->stream.header->tid) != thread_clock)
         location = location->next;
-    if (location != NULL && location->stream.header->kind == SPOOL_THREAD)
+    if (location != NULL && location->stream.header->kind == SPOOL_THREAD &&
+        location->predecessor_end == 0)
         store_name(location->stream.header, name);
 }
 
@@ -139,9 +152,11 @@ void location_measure(const struct tprof_thread *location)
 
     if (header->tid == 0 || SYS(clock_gettime, clock_of_thread(header->tid), &used) != 0)
         return;
-    header->cpu_ns = (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
+    header->cpu_ns =
+        location->earlier_cpu_ns + (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
     SYS(sched_getaffinity, header->tid, sizeof header->cpus, header->cpus);
-    read_name(header);
+    if (location->predecessor_end == 0)
+        read_name(header);
 }
 
 void locations_measure(void)
@@ -158,21 +173,79 @@ void location_close(struct tprof_thread *location)
     free_location(location);
 }
 
+void location_vacate(struct tprof_thread *location, uint64_t end_time)
+{
+    location_measure(location);
+    unlist(location);
+    location->stream.header->pending_since = 0;
+    STORE(location->stream.header->end_time, end_time);
+    location->next = vacant_locations;
+    vacant_locations = location;
+}
+
+static void mark_as_shared(const struct stream *stream)
+{
+    define(SPOOL_SHARED_STREAM, &stream->number, sizeof stream->number, NULL, 0);
+    memcpy(stream->header->name, SHARED_NAME, sizeof SHARED_NAME);
+    tprof_note("The program made so many threads that later ones share a row with those that had "
+               "ended. Such a row is called \"" SHARED_NAME "\", and has the sums of them all.");
+}
+
+struct tprof_thread *location_take_vacant(void)
+{
+    struct tprof_thread *location = vacant_locations;
+
+    if (location == NULL || recorder.phase != PHASE_RECORDING)
+        return NULL;
+    vacant_locations = location->next;
+    if (location->predecessor_end == 0)
+        mark_as_shared(&location->stream);
+    pages_free(location->recent_calls, location->region_capacity * sizeof *location->recent_calls);
+    *location = (struct tprof_thread){.epoch = NEVER_CURRENT,
+                                      .hook_epoch = NEVER_CURRENT,
+                                      .stream = location->stream,
+                                      .top = location->frames,
+                                      .last_frame = location->last_frame,
+                                      .frames = location->frames,
+                                      .predecessor_end = location->stream.header->end_time,
+                                      .earlier_cpu_ns = location->stream.header->cpu_ns,
+                                      .openmp_state = location->openmp_state,
+                                      .samples = location->samples};
+    STORE(location->stream.header->end_time, 0);
+    list_as_open(location);
+    return location;
+}
+
+static void forget_list(struct tprof_thread *location)
+{
+    for (; location != NULL; location = location->next) {
+        stream_forget(&location->stream);
+        location->epoch = location->hook_epoch = NEVER_CURRENT;
+    }
+}
+
 /* A wrapper that called fork still holds a pointer to its thread's location, so the locations are
  * emptied but never reused. */
 void locations_forget(void)
 {
-    for (struct tprof_thread *location = open_locations; location != NULL;
-         location = location->next) {
-        stream_forget(&location->stream);
-        location->epoch = location->hook_epoch = NEVER_CURRENT;
-    }
-    open_locations = free_locations = NULL;
+    forget_list(open_locations);
+    forget_list(vacant_locations);
+    open_locations = vacant_locations = free_locations = NULL;
 }
 
 uint32_t tprof_thread_number(const struct tprof_thread *thread)
 {
     return thread->stream.number;
+}
+
+uint64_t tprof_predecessor_end(const struct tprof_thread *thread)
+{
+    return thread->predecessor_end;
+}
+
+void **tprof_openmp_state(struct tprof_thread *thread)
+{
+    return &thread->openmp_state;
 }
 
 struct tprof_thread *tprof_samples_of(struct tprof_thread *thread)

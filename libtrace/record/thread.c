@@ -1,6 +1,8 @@
 #include "libtrace/record/thread.h"
 
 #include "common/base/sys.h"
+#include "libtrace/record/detail.h"
+#include "libtrace/record/emit.h"
 #include "libtrace/record/metrics.h"
 #include "libtrace/record/observers.h"
 #include "libtrace/record/own_stack.h"
@@ -9,12 +11,18 @@
 
 #include <pthread.h>
 
+/* So many threads that end always have a location to themselves. */
+#define LEAST_CLOSED 64
+/* What a location's files and definitions are taken to cost of the room for single events. */
+#define BYTES_PER_LOCATION (32 << 10)
+
 static struct tprof_thread placeholder = {.epoch = NEVER_CURRENT, .hook_epoch = NEVER_CURRENT};
 TPROF_THREAD_LOCAL struct thread_state this_thread = {.fast_location = &placeholder};
 
 static struct tprof_thread *main_location;
 static pthread_key_t end_key;
 static bool has_end_key;
+static uint64_t closed_locations;
 
 void guard_abandon(void)
 {
@@ -24,14 +32,36 @@ void guard_abandon(void)
     this_thread.guard = 0;
 }
 
-static void close_location(void *unused)
+static void close_location(struct tprof_thread *location)
 {
-    (void)unused;
-    if (this_thread.location->samples != NULL)
-        location_close(this_thread.location->samples);
-    if (this_thread.location == main_location)
+    if (location->samples != NULL)
+        location_close(location->samples);
+    if (location == main_location)
         main_location = NULL;
-    location_close(this_thread.location);
+    location_close(location);
+    closed_locations++;
+}
+
+/* In a location whose thread has paused, the next thread would seem to be paused for good. */
+static bool is_for_next_thread(const struct tprof_thread *location)
+{
+    return closed_locations >= LEAST_CLOSED && location != main_location && !location->has_paused &&
+           recorder.phase == PHASE_RECORDING && !tprof_keeps_all_events() &&
+           (tprof_is_over_room() || closed_locations >= detail_room() / BYTES_PER_LOCATION);
+}
+
+static void give_up_location(void *unused)
+{
+    struct tprof_thread *location = this_thread.location;
+
+    (void)unused;
+    if (is_for_next_thread(location)) {
+        guard_enter();
+        emit_record(location, recorder_now(), SPOOL_THREAD_END, NULL, 0);
+        location_vacate(location, location->stream.header->time);
+    } else {
+        close_location(location);
+    }
     this_thread = (struct thread_state){.fast_location = &placeholder, .has_ended = true};
 }
 
@@ -49,7 +79,7 @@ static void end_thread(void *value)
     if (thread_current(0) != NULL)
         metrics_record_counters(this_thread.location, recorder_now());
     observers_notify(OBSERVE_THREAD_END);
-    call_locked(close_location, NULL);
+    call_locked(give_up_location, NULL);
 }
 
 void threads_start(void)
@@ -70,6 +100,7 @@ void threads_forget(void)
 {
     locations_forget();
     main_location = NULL;
+    closed_locations = 0;
     this_thread = (struct thread_state){.fast_location = &placeholder, .guard = this_thread.guard};
 }
 
@@ -90,7 +121,7 @@ static void open_location(void *unused)
     process_open_files();
     this_thread.location = tid == recorder.header->identity.pid
                                ? main_location
-                               : location_open(SPOOL_THREAD, recorder_now());
+                               : location_take_vacant() ?: location_open(SPOOL_THREAD, recorder_now());
     if (this_thread.location != NULL) {
         STORE(recorder.header->has_events, true);
         this_thread.fast_location = this_thread.location;

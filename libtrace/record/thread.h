@@ -1,5 +1,6 @@
 /* Finding the calling thread's location, which is opened at the thread's first event and closed
- * when it ends; and the guard, which keeps a thread from entering the recorder twice. */
+ * when it ends, or in a long run passed on to a later thread; and the guard, which keeps a thread
+ * from entering the recorder twice. */
 #ifndef TPROF_RECORD_THREAD_H
 #define TPROF_RECORD_THREAD_H
 #include "libtrace/record/location.h"

@@ -21,12 +21,17 @@ void *alloc_cache_aligned(size_t size)
     return memory != NULL ? memory + -(uintptr_t)memory % CACHE_ALIGNMENT : NULL;
 }
 
+/* A thread that goes on in another's location also goes on with its series. */
 static struct omp_thread *first_use(void)
 {
+    struct tprof_thread *location = tprof_thread();
+    void *none = NULL, **state = location != NULL ? tprof_openmp_state(location) : &none;
+
     if (!atomic_flag_test_and_set(&is_announced))
         runtime_report_use();
-    known_omp_thread = alloc_cache_aligned(sizeof *known_omp_thread);
-    return known_omp_thread;
+    if (*state == NULL)
+        *state = alloc_cache_aligned(sizeof *known_omp_thread);
+    return known_omp_thread = *state;
 }
 
 struct omp_thread *omp_thread(void)
@@ -49,11 +54,16 @@ void omp_thread_release(struct omp_thread *self)
     self->depth = self->capacity = self->team = 0;
 }
 
-void omp_thread_forget(void)
+void omp_thread_give_up(void)
 {
     if (known_omp_thread != NULL)
         omp_thread_release(known_omp_thread);
     known_omp_thread = NULL;
+}
+
+void omp_thread_forget(void)
+{
+    omp_thread_give_up();
     atomic_flag_clear(&is_announced);
 }
 

@@ -71,6 +71,8 @@ extern TPROF_THREAD_LOCAL struct omp_thread *known_omp_thread;
 struct omp_thread *omp_thread(void);
 /* Frees the stack of a thread that ends. */
 void omp_thread_release(struct omp_thread *self);
+/* Leaves the calling thread's state to the next thread in its location. */
+void omp_thread_give_up(void);
 /* Drops the parent's state in a forked child. */
 void omp_thread_forget(void);
 

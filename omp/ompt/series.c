@@ -1,9 +1,14 @@
 #include "omp/ompt/series.h"
-#include "common/format/threads.h"
 
 /* A mailbox holds the time at which an instance ended. With this bit set, it instead names the
  * instance whose end its owner has yet to learn. */
 #define AWAITS_END (UINT64_C(1) << 63)
+
+/* With this many THREADS_MEMBER definitions, a process that is over its room defines only the first
+ * team of each series and size. Totals need no more than the size. */
+#define MAX_MEMBERS 4096
+
+static _Atomic uint64_t defined_members;
 
 static uint64_t awaited_instance(const struct series *series, uint64_t instance)
 {
@@ -20,10 +25,10 @@ struct series *series_find(struct omp_thread *self, uint32_t requested)
     if (series != NULL || requested > THREADS_MAX_TEAM)
         return series;
 
-    series = alloc_cache_aligned(sizeof *series + requested * sizeof(struct omp_thread *));
+    series = alloc_cache_aligned(sizeof *series + requested * sizeof *series->members);
     if (series == NULL)
         return NULL;
-    series->id = atomic_fetch_add(&count, 1);
+    series->id = atomic_fetch_add(&count, requested);
     series->outer = self->team;
     series->requested = requested;
     series->next = self->series;
@@ -31,44 +36,64 @@ struct series *series_find(struct omp_thread *self, uint32_t requested)
     return series;
 }
 
+void series_begin_instance(struct series *series)
+{
+    series->instance++;
+    if (!atomic_load_explicit(&series->has_changed, memory_order_relaxed))
+        return;
+    series->has_changed = false;
+    if (series->size > 0)
+        series->members[series->size - 1].is_defined = true;
+    series->is_frozen = defined_members >= MAX_MEMBERS && tprof_is_over_room();
+}
+
 static void replace_member(struct series *series, uint32_t index, struct omp_thread *member)
 {
-    struct omp_thread *old = series->members[index];
+    struct omp_thread *old = series->members[index].thread;
     uint64_t awaited = awaited_instance(series, series->instance - 1);
 
     if (old != NULL)
         atomic_compare_exchange_strong(&old->mailbox, &awaited, atomic_load(&series->ended_at));
-    series->members[index] = member;
+    series->members[index].thread = member;
 }
 
-static void define_member(const struct series *series, const struct omp_thread *self,
-                          uint32_t index, uint32_t size)
+static void define_member(struct series *series, const struct omp_thread *self,
+                          struct threads_share share, uint32_t size)
 {
-    struct threads_member member = {
-        .from = {series->instance, series->id, index},
-        .thread = tprof_thread_number(self->location),
-        .team_size = size,
-    };
+    struct threads_member member = {share, tprof_thread_number(self->location), size};
 
+    series->members[share.index].size = size;
+    if (series->is_frozen && series->members[size - 1].is_defined) {
+        tprof_note("OpenMP's teams changed so often that their members were no longer recorded. In "
+                   "traces.otf2, a later team has the right size, but may list other threads.");
+        return;
+    }
+    series->has_changed = true;
+    defined_members++;
     tprof_define(THREADS_MEMBER, &member, sizeof member, NULL, 0);
 }
 
-void series_add_member(struct series *series, struct omp_thread *self, uint32_t index,
-                       uint32_t size)
+struct threads_share series_add_member(struct series *series, struct omp_thread *self,
+                                       uint32_t index, uint32_t size)
 {
+    struct threads_share share = {series->instance, series->id + series->requested - size, index};
+
     if (index > 0) {
+        bool is_new = series->members[index].thread != self;
+
         atomic_store_explicit(&self->mailbox, awaited_instance(series, series->instance),
                               memory_order_release);
-        if (series->members[index] != self) {
+        if (is_new)
             replace_member(series, index, self);
-            define_member(series, self, index, size);
-        }
+        if (is_new || series->members[index].size != size)
+            define_member(series, self, share, size);
     } else if (size != series->size) {
         for (uint32_t dropped = size; dropped < series->size; dropped++)
             replace_member(series, dropped, NULL);
         series->size = size;
-        define_member(series, self, 0, size);
+        define_member(series, self, share, size);
     }
+    return share;
 }
 
 uint64_t series_end_for(const struct series *series, struct omp_thread *self)

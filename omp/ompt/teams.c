@@ -38,7 +38,8 @@ static struct series *record_fork(struct omp_thread *self, uint32_t requested, c
         tprof_lose(TPROF_LOSS_LIMIT, requested);
         return NULL;
     }
-    if (series->instance++ == 0 || series->site != site)
+    series_begin_instance(series);
+    if (series->instance == 1 || series->site != site)
         series->region = construct_region("omp parallel", site, TPROF_ROLE_PARALLEL);
     series->site = site;
     series->reported_site = reported_site;
@@ -88,13 +89,14 @@ static void on_parallel_end(ompt_data_t *parallel, ompt_data_t *task, int flags,
 static void record_share(struct omp_thread *self, struct omp_frame *team, uint32_t size)
 {
     struct series *series = team->team.series;
-    struct threads_share share = {series->instance, series->id, team->team.index};
 
     /* The forking thread's share gets the time of the fork, since its workers may have started by
      * now. */
-    if (share.index > 0)
+    if (team->team.index > 0)
         tprof_stamp(self->location);
-    series_add_member(series, self, share.index, size);
+
+    struct threads_share share = series_add_member(series, self, team->team.index, size);
+
     tprof_record(self->location, THREADS_TEAM_BEGIN, &share, sizeof share);
     tprof_enter(self->location, series->region);
     team->region = series->region;

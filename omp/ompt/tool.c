@@ -28,10 +28,16 @@ static void before_pause_change(void)
         runtime_report_paused_fork();
 }
 
+static void end_thread(void)
+{
+    record_counted_uses();
+    omp_thread_give_up();
+}
+
 static int initialize(ompt_function_lookup_t lookup, int initial_device, ompt_data_t *data)
 {
     static const struct tprof_observer observer = {.forked = omp_thread_forget,
-                                                   .thread_end = record_counted_uses,
+                                                   .thread_end = end_thread,
                                                    .before_pause_change = before_pause_change,
                                                    .before_exec = record_counted_uses,
                                                    .process_end = record_counted_uses};

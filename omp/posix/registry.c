@@ -23,6 +23,7 @@ static struct registry {
     size_t registered;
     struct thread_entry *free;
     uint64_t count;
+    atomic_bool has_late_join;
     atomic_bool is_locked; /* not a mutex, whose functions may be wrapped */
 } registry;
 
@@ -163,6 +164,11 @@ uint64_t registry_find(pthread_t handle)
     number = entry != NULL ? entry->start.number : 0;
     unlock();
     return number;
+}
+
+bool registry_note_late_join(void)
+{
+    return !atomic_exchange(&registry.has_late_join, true);
 }
 
 void registry_remove(pthread_t handle, uint64_t number)

@@ -30,4 +30,7 @@ uint64_t registry_find(pthread_t handle);
 /* Does nothing if `handle` has passed to another thread than `number`. */
 void registry_remove(pthread_t handle, uint64_t number);
 
+/* Returns true at the first call in this process. Like the numbers, that starts anew at a fork. */
+bool registry_note_late_join(void);
+
 #endif

@@ -8,9 +8,20 @@
 
 #include <threads.h>
 
+/* The threads up to this number have a definition that says whether they were joined. */
+#define MAX_JOINED 1024
+
 static void record_number(struct tprof_thread *thread, uint16_t kind, uint64_t number)
 {
     tprof_record(thread, kind, &(struct threads_number){number}, sizeof(struct threads_number));
+}
+
+static void record_begin(struct tprof_thread *thread, uint64_t number)
+{
+    uint64_t now = tprof_stamp(thread), since = tprof_predecessor_end(thread);
+    struct threads_begin begin = {number, now > since ? now - since : 0};
+
+    tprof_record(thread, THREADS_BEGIN, &begin, since != 0 ? sizeof begin : sizeof begin.number);
 }
 
 static struct thread_start begin_thread(struct thread_entry *entry)
@@ -22,10 +33,8 @@ static struct thread_start begin_thread(struct thread_entry *entry)
 
     if (start.is_hidden)
         tprof_hold();
-    if (thread != NULL && start.is_recorded) {
-        tprof_stamp(thread);
-        record_number(thread, THREADS_BEGIN, start.number);
-    }
+    if (thread != NULL && start.is_recorded)
+        record_begin(thread, start.number);
     tprof_set_thread_starting(false);
     return start;
 }
@@ -163,17 +172,25 @@ static struct thread_join begin_join(struct wrapped_function *function, pthread_
     return join;
 }
 
+static void define_joined(uint64_t number)
+{
+    if (number <= MAX_JOINED || tprof_keeps_all_events())
+        tprof_define(THREADS_JOINED, &(struct threads_number){number},
+                     sizeof(struct threads_number), NULL, 0);
+    else if (registry_note_late_join())
+        tprof_define(THREADS_JOINED_FROM, &(struct threads_number){MAX_JOINED + 1},
+                     sizeof(struct threads_number), NULL, 0);
+}
+
 static void end_join(const struct thread_join *join, bool succeeded)
 {
-    struct threads_number joined = {join->number};
-
     if (succeeded && join->number != 0)
         registry_remove(join->handle, join->number);
     if (join->call.thread == NULL)
         return;
     tprof_stamp(join->call.thread);
     if (succeeded) {
-        tprof_define(THREADS_JOINED, &joined, sizeof joined, NULL, 0);
+        define_joined(join->number);
         record_number(join->call.thread, THREADS_WAIT, join->number);
     }
     call_leave(join->call);

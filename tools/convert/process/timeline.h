@@ -42,6 +42,7 @@ struct timeline {
     OTF2_MetricRef counter_metric;
     uint8_t counter_count;
     OTF2_MetricValue counters[TPROF_MAX_COUNTERS]; /* written before each Enter and Leave */
+    uint64_t counter_offsets[TPROF_MAX_COUNTERS];  /* what the stream's earlier threads counted */
 };
 
 /* For the families */

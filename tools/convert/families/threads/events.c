@@ -10,6 +10,8 @@ struct threads_converter {
     struct teams teams;
     struct locks locks;
     struct intern joined;    /* the numbers of the POSIX threads that someone waits for */
+    uint64_t joined_from;    /* those from this number on may be waited for too */
+    struct intern shared;    /* the numbers of the streams that have several threads */
     OTF2_CommRef posix_comm; /* made on first use */
 };
 
@@ -40,8 +42,13 @@ static void convert_posix_thread(struct threads_converter *converter, struct tim
     } else if (kind == THREADS_WAIT) {
         OTF2_EvtWriter_ThreadWait(timeline->writer, NULL, timeline->time, comm, number);
     } else {
+        /* The stream's previous thread may have ended in a gap. */
+        if (timeline->has_thread)
+            timeline_close_to(timeline, 0);
         OTF2_EvtWriter_ThreadBegin(timeline->writer, NULL, timeline->time, comm, number);
-        if (!intern_find(&converter->joined, &number, sizeof number, &unused))
+        locks_forget_held(&converter->locks);
+        if (number < converter->joined_from &&
+            !intern_find(&converter->joined, &number, sizeof number, &unused))
             number = OTF2_UNDEFINED_UINT64;
         timeline->has_thread = timeline->scopes.count == 0;
         timeline_open(timeline, (struct open_scope){close_posix_thread, {comm, number}});
@@ -138,8 +145,27 @@ void threads_convert_slice(void *state, struct totals_slice *slice)
 
 void threads_convert_gap(void *state, struct timeline *timeline)
 {
-    (void)timeline;
-    locks_forget_held(&((struct threads_converter *)state)->locks);
+    struct threads_converter *converter = state;
+    struct open_scope *thread = timeline_find(timeline, close_posix_thread);
+    uint32_t unused;
+
+    locks_forget_held(&converter->locks);
+    /* The thread that ends next may be another one. */
+    if (thread != NULL &&
+        intern_find(&converter->shared, &timeline->thread, sizeof timeline->thread, &unused))
+        thread->data[THREAD_NUMBER] = OTF2_UNDEFINED_UINT64;
+}
+
+static void read_definition(struct threads_converter *converter, const struct record *record)
+{
+    const struct threads_number *thread = RECORD_AS(record, struct threads_number);
+
+    if (record->kind == THREADS_JOINED && thread != NULL)
+        intern(&converter->joined, thread, sizeof *thread, NULL);
+    else if (record->kind == THREADS_JOINED_FROM && thread != NULL)
+        converter->joined_from = thread->number;
+    else if (record->kind == SPOOL_SHARED_STREAM && record->size >= sizeof(uint32_t))
+        intern(&converter->shared, record->data, sizeof(uint32_t), NULL);
 }
 
 void *threads_convert_begin(struct conversion *conversion)
@@ -149,10 +175,10 @@ void *threads_convert_begin(struct conversion *conversion)
 
     converter->conversion = conversion;
     converter->posix_comm = OTF2_UNDEFINED_COMM;
+    converter->joined_from = UINT64_MAX;
     teams_build(&converter->teams, conversion);
     for (size_t cursor = 0; records_next(&conversion->digest, &cursor, &record);)
-        if (record.kind == THREADS_JOINED && record.size >= sizeof(struct threads_number))
-            intern(&converter->joined, record.data, sizeof(struct threads_number), NULL);
+        read_definition(converter, &record);
     return converter;
 }
 
@@ -165,6 +191,7 @@ void threads_convert_end(void *state, struct conversion *conversion)
         records_add(&conversion->digest, THREADS_COMM, &comm, sizeof comm, NULL, 0);
     teams_free(&converter->teams);
     intern_free(&converter->joined);
+    intern_free(&converter->shared);
     locks_free(&converter->locks);
     free(converter);
 }

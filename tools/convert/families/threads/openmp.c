@@ -165,7 +165,9 @@ static bool has_ended(const struct membership *membership, uint64_t instance, ui
     /* In a nested team the forking thread may not have been converted yet, so we cannot tell
      * whether it ended the region. If the process exited normally we assume so: losing one real
      * wait is better than reporting idle time as a wait. */
-    return membership->forker > thread ? has_exited : membership->ended_instance >= instance;
+    if (membership->forker > thread)
+        return has_exited;
+    return membership->ended_instance >= instance || !membership->is_last;
 }
 
 void openmp_end_idle_worker(struct timeline *timeline, bool has_exited)
@@ -217,7 +219,8 @@ void openmp_convert_slice(const struct teams *teams, struct totals_slice *slice)
         const struct membership *membership =
             teams_find(teams, &(struct threads_share){row.values.most, row.id, row.other});
 
-        row.id = membership != NULL ? membership->comm : OTF2_UNDEFINED_COMM;
+        /* A row stands for many instances, and all threads must name the same team for them. */
+        row.id = membership != NULL ? membership->series_comm : OTF2_UNDEFINED_COMM;
         totals_set_row(slice, index, &row);
     }
 }

@@ -46,10 +46,19 @@ static void add_membership(struct teams *teams, const struct team_slots *slots,
         if (slots->threads[index] != VACANT)
             present[count++] = slots->threads[index];
     team = intern(&teams->members, present, count * sizeof *present, NULL);
-    *ARRAY_ADD(teams->memberships) = (struct membership){.first_instance = from->instance,
-                                                         .series = from->series,
-                                                         .forker = slots->threads[0],
-                                                         .comm = teams->first_comm + team};
+
+    struct membership *added = ARRAY_ADD(teams->memberships);
+
+    *added = (struct membership){.first_instance = from->instance,
+                                 .series = from->series,
+                                 .forker = slots->threads[0],
+                                 .comm = teams->first_comm + team,
+                                 .series_comm = teams->first_comm + team,
+                                 .is_last = true};
+    if (added > teams->memberships.items && added[-1].series == added->series) {
+        added->series_comm = added[-1].series_comm;
+        added[-1].is_last = false;
+    }
 }
 
 static void add_memberships(struct teams *teams, struct threads_member *members, size_t count)

@@ -1,7 +1,7 @@
 /* Works out which threads made up each of a process's OpenMP teams. OTF2 wants a communicator for
  * each team.
  *
- * The parallel regions that one thread forks, at one depth and with one requested size, form a
+ * The parallel regions that one thread forks, at one depth and with one size, form a
  * series, and each is an instance of it. The spool has a THREADS_MEMBER definition only where a
  * team differs from the instance before (common/format/threads.h). */
 #ifndef TPROF_CONVERT_FAMILIES_THREADS_TEAMS_H
@@ -15,7 +15,9 @@ struct membership {
     uint64_t first_instance;
     uint32_t series;
     uint32_t comm;
-    uint32_t forker; /* the thread number of member 0 */
+    uint32_t series_comm; /* that of the series' first membership */
+    bool is_last;         /* of its series */
+    uint32_t forker;      /* the thread number of member 0 */
     /* The last instance that the forking thread has been seen to end, and when. */
     uint64_t ended_instance, ended_at;
 };
