@@ -10,8 +10,17 @@
 
 #include <string.h>
 
+/* After so many libraries have been unloaded, one that is loaded again keeps its regions. */
+#define MAX_UNLOADS 64
+
 struct address_map *function_regions = EMPTY_ADDRESS_MAP, *site_regions = EMPTY_ADDRESS_MAP;
 static struct address_map *construct_regions = EMPTY_ADDRESS_MAP;
+
+/* For each form of region, the same by code address, which dlclose does not change. */
+static struct address_map *lasting_regions[] = {[SPOOL_FUNCTION] = EMPTY_ADDRESS_MAP,
+                                                [SPOOL_CONSTRUCT] = EMPTY_ADDRESS_MAP,
+                                                [SPOOL_CALL_SITE] = EMPTY_ADDRESS_MAP};
+static uint64_t unloads;
 
 /* Needs the lock. */
 static uint32_t new_region(struct spool_region region, const char *name, size_t length)
@@ -26,6 +35,26 @@ static uint32_t new_region(struct spool_region region, const char *name, size_t 
     return region.id;
 }
 
+static bool is_lasting(uint64_t code_address)
+{
+    return unloads >= MAX_UNLOADS && code_address >> SPOOL_ADDRESS_BITS != 0;
+}
+
+/* Needs the lock. */
+static uint32_t region_in_code(struct spool_region definition, uint32_t tag, const char *name)
+{
+    struct address_map **map = &lasting_regions[definition.form];
+    const void *key = (const void *)(uintptr_t)definition.address;
+    uint32_t region = address_map_get(map, key, tag);
+
+    if (region != 0)
+        return region;
+    region = new_region(definition, name, strnlen(name, MAX_REGION_NAME));
+    if (is_lasting(definition.address))
+        address_map_put(map, key, tag, region);
+    return region;
+}
+
 static uint32_t define_at(struct address_map **map, const void *address, uint32_t tag,
                           struct spool_region definition, const char *name)
 {
@@ -35,7 +64,7 @@ static uint32_t define_at(struct address_map **map, const void *address, uint32_
     uint32_t region = address_map_get(map, address, tag);
 
     if (region == 0) {
-        region = new_region(definition, name, strnlen(name, MAX_REGION_NAME));
+        region = region_in_code(definition, tag, name);
         address_map_put(map, address, tag, region);
     }
     recorder_unlock();
@@ -110,6 +139,8 @@ uint32_t tprof_region(const char *name, enum tprof_paradigm paradigm, enum tprof
 
 void region_throttle(const void *function, uint64_t time)
 {
+    uint64_t address = tprof_code_address(function);
+
     recorder_lock();
 
     struct spool_throttled throttled = {region_of_function(function), time};
@@ -118,12 +149,16 @@ void region_throttle(const void *function, uint64_t time)
         address_map_put(&function_regions, function, 0, REGION_OFF)) {
         define_and_remember(SPOOL_THROTTLED, &throttled, sizeof throttled, NULL, 0);
         detail_add_throttled(throttled);
+        if (is_lasting(address))
+            address_map_put(&lasting_regions[SPOOL_FUNCTION], (const void *)(uintptr_t)address, 0,
+                            REGION_OFF);
     }
     recorder_unlock();
 }
 
 static void forget_range(uintptr_t start, uintptr_t end)
 {
+    unloads++;
     address_map_forget(function_regions, start, end);
     address_map_forget(site_regions, start, end);
     address_map_forget(construct_regions, start, end);
