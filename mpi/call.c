@@ -127,6 +127,7 @@ void call_begin(struct mpi_call *call, enum function function)
     if (context == TPROF_OUTSIDE_MPI)
         context = define_region(function);
     call->is_outermost = true;
+    call->site = site;
     call->region = calls.outermost.region = functions[function].region;
     tprof_mpi_context = context;
     if (call->region != TPROF_NO_REGION)

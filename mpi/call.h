@@ -27,6 +27,7 @@ struct mpi_call {
     struct tprof_thread *thread; /* NULL if the call is silent */
     enum function function;
     uint32_t region;
+    const void *site;
     bool is_outermost, has_returned;
     bool is_idle; /* it did nothing, and may be folded with like calls before it */
     bool is_in_collective;

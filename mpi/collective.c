@@ -3,6 +3,10 @@
 #include "mpi/request.h"
 #include "mpi/unrecorded.h"
 
+enum {
+    MAX_REFUSALS = 4096
+};
+
 static uint32_t world_root(const struct comm *comm, int root)
 {
     if (comm->peers != comm->group && root == MPI_ROOT)
@@ -19,11 +23,12 @@ struct collective collective_on(MPI_Comm handle, enum spool_operation operation,
     if (comm == NULL)
         return (struct collective){0};
 
-    struct spool_collective record = {comm->id, world_root(comm, root), comm->collectives,
-                                      operation, root == NEIGHBOURS || comm->peers != comm->group};
+    struct spool_collective record = {comm->identity.id, world_root(comm, root),
+                                      comm->identity.collectives, operation,
+                                      root == NEIGHBOURS || comm->peers != comm->group};
     if (record.root == SPOOL_MPI_NONE && root != NO_ROOT && root != NEIGHBOURS)
         return (struct collective){0}; /* the root is invalid, or lies beyond the world */
-    comm->collectives++;
+    comm->identity.collectives++;
     return (struct collective){comm, root, record};
 }
 
@@ -54,16 +59,35 @@ static bool is_refusal(int error)
 }
 
 /* The beginning of a blocking collective is recorded before the call, so that it is there if the
- * process dies. A definition takes it back, since the converter reads those first. */
+ * process dies. A definition takes it back, since the converter reads those first. Past a
+ * limit it stays, so that this rank's collectives can no longer be paired by their order. */
+static void take_back(struct mpi_call *call, const struct spool_collective *record)
+{
+    static uint64_t refusals;
+    uint64_t earlier = __atomic_fetch_add(&refusals, 1, __ATOMIC_RELAXED);
+
+    if (earlier < MAX_REFUSALS || tprof_keeps_all_events()) {
+        tprof_define(SPOOL_MPI_REFUSED, record, sizeof *record, NULL, 0);
+        return;
+    }
+    if (earlier == MAX_REFUSALS)
+        unrecorded_lose_count();
+    tprof_note("MPI refused more than %d collectives. The later ones are recorded as moving "
+               "nothing, and this rank's messages and collectives cannot be paired.",
+               MAX_REFUSALS);
+    call_returned(call);
+    call_record(call, SPOOL_MPI_COLLECTIVE_END, &NO_VOLUME, sizeof NO_VOLUME);
+}
+
 void collective_not_recorded(struct mpi_call *call, const struct collective *collective, int result)
 {
     const struct spool_collective *record = &collective->record;
 
     if (result != MPI_SUCCESS && (!call->is_in_collective || is_refusal(result))) {
         if (call->is_in_collective && call->thread != NULL)
-            tprof_define(SPOOL_MPI_REFUSED, record, sizeof *record, NULL, 0);
+            take_back(call, record);
         call->is_in_collective = false;
-        collective->comm->collectives--;
+        collective->comm->identity.collectives--;
     } else if (call->is_in_collective && call_is_unrecorded(call) &&
                collective->root != NEIGHBOURS && record->operation < SPOOL_CREATE) {
         unrecorded_count(call, SPOOL_UNRECORDED_COLLECTIVES,
@@ -85,6 +109,7 @@ static void end(const struct mpi_call *call, const struct request *request,
     (void)status;
     if (outcome == REQUEST_CANCELLED || outcome == REQUEST_TRUNCATED)
         done.volume = NO_VOLUME;
+    request_before_end(call, request, SPOOL_MPI_COLLECTIVE_POSTED, NULL);
     call_record(call, SPOOL_MPI_COLLECTIVE_DONE, &done, sizeof done);
 }
 

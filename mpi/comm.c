@@ -6,16 +6,12 @@
 #include <string.h>
 
 enum {
-    MAX_DIMENSIONS = 255 /* as in OTF2 */
+    MAX_DIMENSIONS = 255,  /* as in OTF2 */
+    MAX_PARTITIONED = 4096 /* requests with one peer and tag, before their communicators repeat */
 };
 
-/* How often one kind of communicator has been made that no common parent numbers. */
-struct creation_count {
-    struct table_entry entry;
-    uint32_t count;
-};
-
-static struct handle_table comms, creation_counts;
+/* The first is keyed by handle, and the second by origin. */
+static struct handle_table comms, partition_comms;
 
 uint64_t text_hash(const char *text)
 {
@@ -61,26 +57,33 @@ static uint64_t members_hash(const struct comm *comm)
     return comm->group->entry.key + comm->peers->entry.key;
 }
 
-static void define(struct comm *comm, const struct comm *members, uint64_t origin,
+/* A definition that is shared says only what holds for all that share it. */
+static void define(struct comm *comm, const struct comm *members, struct origin origin,
                    const struct comm *parent, const char *name)
 {
     static bool is_first = true;
 
     if (__atomic_exchange_n(&is_first, false, __ATOMIC_RELAXED))
         tprof_define(SPOOL_MPI_COUNTS_UNRECORDED, NULL, 0, NULL, 0);
-    *comm = (struct comm){.identity = spool_mix(origin, members_hash(members)),
-                          .id = tprof_new_id(TPROF_ID_COMM),
+    origin.hash = spool_mix(origin.hash, members_hash(members));
+    *comm = (struct comm){.identity = identity_take(origin, TPROF_ID_COMM),
                           .rank = members->rank,
                           .group = members->group,
-                          .peers = members->peers};
+                          .peers = members->peers,
+                          .ancestors = parent != NULL ? parent->ancestors + 1 : 0,
+                          .has_name = origin.is_shared};
 
-    struct spool_comm head = {comm->identity, comm->id, comm->group->inside->id,
+    struct spool_comm head = {comm->identity.hash, comm->identity.id, comm->group->inside->id,
                               comm->peers != comm->group ? comm->peers->inside->id : SPOOL_MPI_NONE,
-                              parent != NULL ? parent->id : SPOOL_MPI_NONE};
-    tprof_define(SPOOL_MPI_COMM, &head, sizeof head, name, strlen(name) + 1);
+                              parent != NULL && !origin.is_shared ? parent->identity.id
+                                                                  : SPOOL_MPI_NONE};
+
+    name = origin.is_shared ? "successive communicators" : name;
+    if (comm->identity.is_new)
+        tprof_define(SPOOL_MPI_COMM, &head, sizeof head, name, strlen(name) + 1);
 }
 
-static struct comm *add(MPI_Comm handle, const struct comm *members, uint64_t origin,
+static struct comm *add(MPI_Comm handle, const struct comm *members, struct origin origin,
                         const struct comm *parent, const char *name)
 {
     struct comm *comm = memory_resize(NULL, sizeof *comm);
@@ -99,7 +102,7 @@ void comms_begin(void)
     members.peers = members.group;
     real.Comm_rank(MPI_COMM_WORLD, (int *)&members.rank);
     if (members.group != NULL)
-        world.comm = add(MPI_COMM_WORLD, &members, 0, NULL, "MPI_COMM_WORLD");
+        world.comm = add(MPI_COMM_WORLD, &members, (struct origin){0}, NULL, "MPI_COMM_WORLD");
 }
 
 /* MPI_COMM_SELF is defined on first use, so that most runs do without a communicator for each
@@ -109,7 +112,7 @@ static struct comm *add_self(void)
     struct comm members;
 
     return find_members(MPI_COMM_SELF, &members)
-               ? add(MPI_COMM_SELF, &members, 1, NULL, "MPI_COMM_SELF")
+               ? add(MPI_COMM_SELF, &members, (struct origin){1, false}, NULL, "MPI_COMM_SELF")
                : NULL;
 }
 
@@ -120,42 +123,39 @@ struct comm *comm_look_up(MPI_Comm handle)
     return comm == NULL && handle == MPI_COMM_SELF && world.comm != NULL ? add_self() : comm;
 }
 
-uint64_t comm_next_child(struct comm *comm)
+static struct origin as_parent(const struct comm *comm)
 {
-    return spool_mix(comm->identity, __atomic_fetch_add(&comm->children, 1, __ATOMIC_RELAXED));
+    return origin_at_depth((struct origin){comm->identity.hash, comm->identity.shared != NULL},
+                           comm->ancestors);
 }
 
-/* Returns how often it was called with this `kind` before. */
-static uint32_t count_creation(uint64_t kind)
+struct origin comm_next_child(struct comm *comm)
 {
-    tables_lock();
-    struct creation_count *counter = table_find(&creation_counts, kind);
-    if (counter == NULL && (counter = memory_zeroed(sizeof *counter)) != NULL)
-        table_add(&creation_counts, &counter->entry, kind);
-    uint32_t count = counter != NULL ? counter->count++ : 0;
-    tables_unlock();
-    return count;
+    return origin_of_child(as_parent(comm),
+                           __atomic_fetch_add(&comm->children, 1, __ATOMIC_RELAXED));
 }
 
-/* An origin tells apart communicators with the same members. Where no common parent numbers them,
- * it is made from how often these members have made a communicator with this tag. */
-static uint64_t origin_without_parent(const struct comm *members, uint64_t tag)
+static struct origin origin_without_parent(const struct comm *members, uint64_t tag)
 {
-    uint64_t kind = spool_mix(members_hash(members), tag);
-
-    return spool_mix(kind, count_creation(kind));
+    return origin_by_count(members_hash(members), tag);
 }
 
 uint32_t comm_for_partitions(MPI_Comm handle, bool is_send, int peer, int tag)
 {
     static const char name[] = "partitioned messages";
     const struct comm *parent = comm_find(handle);
-    uint64_t base = spool_mix(parent->identity, text_hash(name));
+    uint64_t base = spool_mix(parent->identity.hash, text_hash(name));
     uint64_t channel = spool_mix(base + is_send, (uint64_t)peer << 32 | (uint32_t)tag);
-    struct comm made;
+    uint64_t origin = spool_mix(base, count_creation(channel) % MAX_PARTITIONED);
 
-    define(&made, parent, spool_mix(base, count_creation(channel)), parent, name);
-    return made.id;
+    tables_lock();
+    struct comm *made = table_find(&partition_comms, origin);
+    if (made == NULL && (made = memory_resize(NULL, sizeof *made)) != NULL) {
+        define(made, parent, (struct origin){origin, false}, parent, name);
+        table_add(&partition_comms, &made->entry, origin);
+    }
+    tables_unlock();
+    return (made != NULL ? made : parent)->identity.id;
 }
 
 static void define_grid(MPI_Comm handle, const struct comm *comm)
@@ -164,7 +164,7 @@ static void define_grid(MPI_Comm handle, const struct comm *comm)
     int sizes[MAX_DIMENSIONS], periods[MAX_DIMENSIONS], place[MAX_DIMENSIONS];
     struct spool_dimension dimensions[MAX_DIMENSIONS];
 
-    if (comm == NULL || comm->group->inside != comm->group ||
+    if (comm == NULL || comm->identity.shared != NULL || comm->group->inside != comm->group ||
         real.Topo_test(handle, &topology) != MPI_SUCCESS || topology != MPI_CART)
         return;
     real.Cartdim_get(handle, &count);
@@ -173,7 +173,7 @@ static void define_grid(MPI_Comm handle, const struct comm *comm)
     real.Cart_get(handle, count, sizes, periods, place);
     for (int i = 0; i < count; i++)
         dimensions[i] = (struct spool_dimension){sizes[i], periods[i] != 0};
-    tprof_define(SPOOL_MPI_GRID, &comm->id, sizeof comm->id, dimensions,
+    tprof_define(SPOOL_MPI_GRID, &comm->identity.id, sizeof comm->identity.id, dimensions,
                  count * sizeof dimensions[0]);
 }
 
@@ -188,7 +188,7 @@ struct collective comm_creation_begin(struct mpi_call *call, MPI_Comm parent)
 void comm_derived(const struct mpi_call *call, MPI_Comm parent, MPI_Comm made)
 {
     struct comm *from = comm_find(parent), members;
-    uint64_t origin = from != NULL ? comm_next_child(from) : 0;
+    struct origin origin = from != NULL ? comm_next_child(from) : (struct origin){0};
 
     if (!find_members(made, &members))
         return;
@@ -229,7 +229,7 @@ void comm_made_by_members(struct mpi_call *call, MPI_Comm parent, uint64_t tag, 
 
     if (!find_members(made, &members))
         return;
-    tag = spool_mix(tag, from != NULL ? from->identity : 0);
+    tag = spool_mix(tag, from != NULL ? from->identity.hash : 0);
     add(made, &members, origin_without_parent(&members, tag), from, function_names[call->function]);
     comm_creation_begin(call, made);
 }
@@ -264,13 +264,17 @@ void comm_destruction_end(struct mpi_call *call, const struct collective *destru
     tables_lock();
     table_remove(&comms, &destruction->comm->entry);
     tables_unlock();
+    identity_release(&destruction->comm->identity);
     memory_free(destruction->comm);
 }
 
+/* The archive has a communicator's first name. */
 void comm_named(MPI_Comm handle, const char *name)
 {
-    const struct comm *comm = comm_find(handle);
+    struct comm *comm = comm_find(handle);
 
-    if (comm != NULL)
-        tprof_define(SPOOL_MPI_COMM_NAME, &comm->id, sizeof comm->id, name, strlen(name) + 1);
+    if (comm != NULL && *name != '\0' &&
+        !__atomic_exchange_n(&comm->has_name, true, __ATOMIC_RELAXED))
+        tprof_define(SPOOL_MPI_COMM_NAME, &comm->identity.id, sizeof comm->identity.id, name,
+                     strlen(name) + 1);
 }

@@ -1,20 +1,19 @@
-/* Tracks communicators. Each has an identity, a hash that is the same on all its members. A member
- * works it out without a message: from the parent's identity, the communicator's place among the
- * parent's children, and its members. */
+/* Tracks communicators. Each has an identity (identity.h), of which its members are a part. */
 #ifndef TPROF_MPI_COMM_H
 #define TPROF_MPI_COMM_H
 #include "mpi/call.h"
 #include "mpi/group.h"
+#include "mpi/identity.h"
 #include "mpi/world.h"
 
 struct comm {
     struct table_entry entry;
-    uint64_t identity;
-    uint32_t id; /* in the space TPROF_ID_COMM */
+    struct identity identity;
     uint32_t rank;
     const struct group *group;
-    const struct group *peers;      /* the remote group of an inter-communicator, else `group` */
-    uint32_t children, collectives; /* how many of each it has had so far */
+    const struct group *peers;    /* the remote group of an inter-communicator, else `group` */
+    uint64_t ancestors, children; /* how many of each it has had so far */
+    bool has_name;
 };
 
 struct comm *comm_look_up(MPI_Comm handle);
@@ -29,8 +28,8 @@ static inline struct comm *comm_find(MPI_Comm handle)
     return handle == MPI_COMM_WORLD ? world.comm : comm_look_up(handle);
 }
 
-/* Returns an identity for the next communicator or window that all members of `comm` make. */
-uint64_t comm_next_child(struct comm *comm);
+/* Returns the origin of the next communicator or window that all members of `comm` make. */
+struct origin comm_next_child(struct comm *comm);
 
 /* Defines MPI_COMM_WORLD. */
 void comms_begin(void);

@@ -95,7 +95,7 @@ static void define(const struct file_call *io, MPI_Comm handle, int mode)
         .handle = handle_of(io),
         .original = IO_NO_HANDLE,
         .parent = IO_NO_HANDLE,
-        .comm = comm != NULL ? comm->id : IO_NO_COMM,
+        .comm = comm != NULL ? comm->identity.id : IO_NO_COMM,
         .flags = flags_of(mode),
         .layer = IO_MPI,
         .is_inherited = io->call->thread == NULL,

@@ -22,7 +22,8 @@ mpi/forward.c: mpi/generate/stub.awk mpi/fortran_routines.h $(MPI_DECLARATIONS) 
 MPI_ADAPTER_FILES = mpi/wrappers.h mpi/wait.c mpi/file.c mpi/file.h mpi/memory.h \
 	mpi/callback.c mpi/callback.h mpi/fortran.c mpi/fortran_routines.h \
 	mpi/call.c mpi/call.h mpi/collective.c mpi/collective.h mpi/comm.c mpi/comm.h \
-	mpi/functions.c mpi/functions.h mpi/group.c mpi/group.h mpi/message.c mpi/message.h \
+	mpi/functions.c mpi/functions.h mpi/group.c mpi/group.h mpi/identity.c mpi/identity.h \
+	mpi/message.c mpi/message.h \
 	mpi/request.c mpi/request.h mpi/site.c mpi/site.h mpi/table.c mpi/table.h \
 	mpi/freed.c mpi/freed.h mpi/unrecorded.c mpi/unrecorded.h \
 	mpi/volume.c mpi/volume.h mpi/window.c mpi/window.h mpi/world.c mpi/world.h

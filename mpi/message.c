@@ -14,7 +14,8 @@ static inline bool outgoing(MPI_Comm handle, int peer, int tag, uint64_t bytes,
 
     if (comm == NULL)
         return false;
-    *message = (struct spool_message){bytes, comm->id, group_member(comm->peers, peer), tag, 0};
+    *message =
+        (struct spool_message){bytes, comm->identity.id, group_member(comm->peers, peer), tag, 0};
     return message->peer != SPOOL_MPI_NONE;
 }
 
@@ -84,7 +85,7 @@ NEVER_INLINE void count_receive(const struct mpi_call *call, MPI_Comm handle,
     const struct comm *comm = call->is_outermost && took_message(result) ? comm_find(handle) : NULL;
     struct spool_message message;
 
-    if (comm == NULL || !incoming(comm->id, comm->peers, status, &message))
+    if (comm == NULL || !incoming(comm->identity.id, comm->peers, status, &message))
         return;
     unrecorded_count(call, SPOOL_UNRECORDED_RECEIVES, &message);
     if (call->thread != NULL) {
@@ -106,7 +107,7 @@ void message_received(struct mpi_call *call, MPI_Comm handle, const MPI_Status *
     unrecorded_flush(call);
 
     const struct comm *comm = comm_find(handle);
-    if (comm != NULL && incoming(comm->id, comm->peers, status, &message))
+    if (comm != NULL && incoming(comm->identity.id, comm->peers, status, &message))
         record(call, SPOOL_MPI_RECEIVE, SPOOL_MPI_SHORT_RECEIVE, message, 0);
 }
 
@@ -149,6 +150,7 @@ static void end_send(const struct mpi_call *call, const struct request *request,
     }
     if (request->is_unrecorded)
         return;
+    request_before_end(call, request, SPOOL_MPI_SEND_POSTED, &request->send);
     if (LIKELY(outcome != REQUEST_CANCELLED))
         record_request(call, SPOOL_MPI_SEND_DONE, request->id);
     else if (call->thread == NULL)
@@ -202,7 +204,8 @@ static void start_receive(const struct mpi_call *call, const struct request *req
     struct spool_message wanted = request->receive.wanted;
     uint64_t word;
 
-    wanted.bytes = request->id - previous_id;
+    /* A thread's first record is a long one, since its stream may have had other threads. */
+    wanted.bytes = previous_id != 0 ? request->id - previous_id : UINT64_MAX;
     previous_id = request->id;
     if (spool_shorten(wanted, &word))
         call_record(call, SPOOL_MPI_SHORT_RECEIVE_WANTED, &word, sizeof word);
@@ -218,7 +221,10 @@ ALWAYS_INLINE void record_receive_end(const struct mpi_call *call, const struct 
 {
     if (UNLIKELY(call->thread == NULL || request->is_unrecorded)) {
         unrecorded_request_ended(call, request->id, message);
-    } else if (UNLIKELY(message == NULL || is_truncated)) {
+        return;
+    }
+    request_before_end(call, request, SPOOL_MPI_RECEIVE_WANTED, &request->receive.wanted);
+    if (UNLIKELY(message == NULL || is_truncated)) {
         if (message != NULL) {
             unrecorded_request_ended(call, request->id, message);
             note_truncation();
@@ -269,7 +275,7 @@ ALWAYS_INLINE struct request receive_request(MPI_Comm handle, int peer, int tag)
     if (comm == NULL || (sender == SPOOL_MPI_NONE && peer != MPI_ANY_SOURCE))
         return (struct request){0};
 
-    struct spool_message wanted = {.comm = comm->id,
+    struct spool_message wanted = {.comm = comm->identity.id,
                                    .peer = sender,
                                    .tag = tag == MPI_ANY_TAG ? SPOOL_MPI_NONE : (uint32_t)tag};
     return (struct request){.kind = &receive_kind, .receive = {wanted, comm->peers}};

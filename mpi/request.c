@@ -9,18 +9,21 @@
  * variable that received it. */
 static struct handle_table requests, aliases;
 static struct table_entry *free_list;
-static uint64_t logical_clock;
+static uint32_t threads;
+uint64_t requests_clock;
+
+TPROF_THREAD_LOCAL uint32_t requests_thread;
 
 uint64_t requests_now(void)
 {
-    return __atomic_load_n(&logical_clock, __ATOMIC_ACQUIRE) + 1;
+    return __atomic_load_n(&requests_clock, __ATOMIC_ACQUIRE) + 1;
 }
 
 static uint64_t tick(void)
 {
-    uint64_t now = logical_clock + 1;
+    uint64_t now = requests_clock + 1;
 
-    __atomic_store_n(&logical_clock, now, __ATOMIC_RELEASE);
+    __atomic_store_n(&requests_clock, now, __ATOMIC_RELEASE);
     return now;
 }
 
@@ -47,7 +50,14 @@ static void recycle(struct request *request)
 
 static inline void activate(const struct mpi_call *call, struct request *request)
 {
+    if (UNLIKELY(requests_thread == 0))
+        requests_thread = ++threads;
     request->id = tick();
+    request->thread = requests_thread;
+    if (call->thread != NULL) {
+        request->region = call->region;
+        request->site = call->site;
+    }
     request->may_be_cancelled = false;
     request->is_unrecorded = call->thread == NULL;
     request->is_active =
@@ -192,6 +202,19 @@ static enum request_outcome outcome_of(const struct request *request, int error,
     if (is_cancelled || !took_message(error))
         return REQUEST_CANCELLED;
     return error == MPI_SUCCESS ? REQUEST_DONE : REQUEST_TRUNCATED;
+}
+
+void request_record_starter(const struct mpi_call *call, const struct request *request,
+                            uint16_t kind, const struct spool_message *message)
+{
+    struct spool_pending start = {.posted.request = request->id, .kind = kind};
+
+    if (call->thread == NULL)
+        return;
+    if (message != NULL)
+        start.posted.message = *message;
+    start.region = tprof_region_from(request->region, request->site);
+    call_record(call, SPOOL_MPI_STARTED_IN, &start, sizeof start);
 }
 
 static void record_end(struct mpi_call *call, const struct request *request, int error,

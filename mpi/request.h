@@ -1,6 +1,7 @@
 /* Tracks requests, from the call that makes one to the wait or test that completes it. */
 #ifndef TPROF_MPI_REQUEST_H
 #define TPROF_MPI_REQUEST_H
+#include "common/base/compiler.h"
 #include "mpi/call.h"
 #include "mpi/group.h"
 
@@ -29,6 +30,8 @@ struct request {
     uint64_t id;                     /* unique in the process, and new for each start */
     uint64_t created_at;             /* on the clock of requests_now */
     const MPI_Request *variable;     /* the program's variable that received the handle */
+    const void *site;                /* this and `region` are those of the call that started it */
+    uint32_t region, thread;         /* the second is the starter's `requests_thread` */
     bool is_persistent, is_active, may_be_cancelled, is_alias;
     bool is_unrecorded; /* its start left no record */
     bool is_freed;      /* by the program: see freed.h */
@@ -85,6 +88,24 @@ void request_freed(struct mpi_call *call, struct passed_request passed);
 /* Forgets the handle of an active request of that kind whose start was recorded, and returns the
  * request for request_end. Returns NULL for any other. */
 struct request *request_take(struct passed_request passed, const struct request_kind *kind);
+
+/* The logical clock, and a number that this thread gets when it first starts a request. */
+extern uint64_t requests_clock HIDDEN;
+extern TPROF_THREAD_LOCAL uint32_t requests_thread HIDDEN;
+
+__attribute__((cold)) void request_record_starter(const struct mpi_call *call,
+                                                  const struct request *request, uint16_t kind,
+                                                  const struct spool_message *message);
+
+/* Call it just before recording the end of a request whose start has a record of that `kind`. It
+ * says where that was, if this thread's sums may not know. `message` is NULL for a collective. */
+static inline void request_before_end(const struct mpi_call *call, const struct request *request,
+                                      uint16_t kind, const struct spool_message *message)
+{
+    if (UNLIKELY(request->thread != requests_thread ||
+                 LOAD(requests_clock) - request->id >= SPOOL_MPI_OLD_REQUEST))
+        request_record_starter(call, request, kind, message);
+}
 
 int error_class(int error);
 

@@ -16,7 +16,8 @@ struct pending_transfers {
 
 struct window {
     struct table_entry entry;
-    uint32_t id, own_rank;
+    struct identity identity;
+    uint32_t own_rank;
     const struct group *group;
     const struct group *epochs[EPOCHS];
     /* The tables' lock guards these. The list has the targets of all transfers since the last call
@@ -63,7 +64,7 @@ static void complete_target(const struct mpi_call *call, const struct window *wi
                             struct pending_transfers *pending)
 {
     for (size_t i = 0; i < pending->count; i++)
-        record(call, SPOOL_RMA_DONE, window->id, pending->entry.key, pending->ids[i]);
+        record(call, SPOOL_RMA_DONE, window->identity.id, pending->entry.key, pending->ids[i]);
     pending->count = 0;
 }
 
@@ -90,9 +91,9 @@ static void complete(struct mpi_call *call, struct window *window, uint32_t targ
 static void record_collective(struct mpi_call *call, struct window *window,
                               enum spool_operation operation)
 {
-    record(call, SPOOL_RMA_COLLECTIVE_BEGIN, window->id, operation, 0);
+    record(call, SPOOL_RMA_COLLECTIVE_BEGIN, window->identity.id, operation, 0);
     complete(call, window, SPOOL_MPI_NONE);
-    record(call, SPOOL_RMA_COLLECTIVE_END, window->id, operation, 0);
+    record(call, SPOOL_RMA_COLLECTIVE_END, window->identity.id, operation, 0);
 }
 
 void window_created(struct mpi_call *call, MPI_Comm handle, MPI_Win made)
@@ -101,14 +102,19 @@ void window_created(struct mpi_call *call, MPI_Comm handle, MPI_Win made)
 
     if (comm == NULL)
         return;
-    struct spool_window head = {.identity = comm_next_child(comm), .comm = comm->id};
+    struct origin origin = comm_next_child(comm);
     struct window *window = memory_zeroed(sizeof *window);
     if (window == NULL)
         return;
-    window->id = head.id = tprof_new_id(TPROF_ID_WINDOW);
+    origin.hash = spool_mix(origin.hash, comm->identity.hash);
+    window->identity = identity_take(origin, TPROF_ID_WINDOW);
     window->group = comm->group;
     window->own_rank = group_member(comm->group, comm->rank);
-    tprof_define(SPOOL_MPI_WINDOW, &head, sizeof head, NULL, 0);
+
+    struct spool_window head = {window->identity.hash, window->identity.id, comm->identity.id};
+
+    if (window->identity.is_new)
+        tprof_define(SPOOL_MPI_WINDOW, &head, sizeof head, NULL, 0);
     table_add_locking(&windows, &window->entry, KEY(made));
     record_collective(call, window, SPOOL_CREATE);
 }
@@ -135,6 +141,7 @@ void window_freed(struct mpi_call *call, struct window *window, int result)
         memory_free(((struct pending_transfers *)entry)->ids);
         memory_free(entry);
     }
+    identity_release(&window->identity);
     memory_free(window);
 }
 
@@ -183,7 +190,7 @@ void rma_transfer(const struct mpi_call *call, enum spool_mpi_kind kind, MPI_Win
 
     if (window != NULL) {
         tables_lock();
-        rma.window = window->id;
+        rma.window = window->identity.id;
         rma.id = ++transfers;
         if (request == NULL)
             add_pending(window, rma.target, rma.id);
@@ -227,7 +234,7 @@ void epoch_begun(struct mpi_call *call, MPI_Win handle, enum epoch epoch, MPI_Gr
     const struct group *members = group_remembered(group);
     window->epochs[epoch] = members != NULL ? members->inside : NULL;
     if (window->epochs[epoch] != NULL)
-        record(call, SPOOL_RMA_EPOCH_BEGIN, window->id, window->epochs[epoch]->id, 0);
+        record(call, SPOOL_RMA_EPOCH_BEGIN, window->identity.id, window->epochs[epoch]->id, 0);
 }
 
 void epoch_ended(struct mpi_call *call, MPI_Win handle, enum epoch epoch)
@@ -240,7 +247,7 @@ void epoch_ended(struct mpi_call *call, MPI_Win handle, enum epoch epoch)
         complete(call, window, SPOOL_MPI_NONE);
     call_returned(call);
     if (window->epochs[epoch] != NULL)
-        record(call, SPOOL_RMA_EPOCH_END, window->id, window->epochs[epoch]->id, 0);
+        record(call, SPOOL_RMA_EPOCH_END, window->identity.id, window->epochs[epoch]->id, 0);
 }
 
 void window_locked(const struct mpi_call *call, MPI_Win handle, int target, bool is_exclusive)
@@ -249,8 +256,8 @@ void window_locked(const struct mpi_call *call, MPI_Win handle, int target, bool
     const struct window *window = find_target(handle, target, &rank);
 
     if (window != NULL)
-        record(call, is_exclusive ? SPOOL_RMA_LOCK_EXCLUSIVE : SPOOL_RMA_LOCK_SHARED, window->id,
-               rank, 0);
+        record(call, is_exclusive ? SPOOL_RMA_LOCK_EXCLUSIVE : SPOOL_RMA_LOCK_SHARED,
+               window->identity.id, rank, 0);
 }
 
 void window_unlocked(struct mpi_call *call, MPI_Win handle, int target)
@@ -261,7 +268,7 @@ void window_unlocked(struct mpi_call *call, MPI_Win handle, int target)
     if (window == NULL)
         return;
     complete(call, window, rank);
-    record(call, SPOOL_RMA_UNLOCK, window->id, rank, 0);
+    record(call, SPOOL_RMA_UNLOCK, window->identity.id, rank, 0);
 }
 
 void window_flushed(struct mpi_call *call, MPI_Win handle, int target)
@@ -279,5 +286,5 @@ void window_synced(struct mpi_call *call, MPI_Win handle)
 
     call_returned(call);
     if (window != NULL)
-        record(call, SPOOL_RMA_SYNC, window->id, window->own_rank, 0);
+        record(call, SPOOL_RMA_SYNC, window->identity.id, window->own_rank, 0);
 }
