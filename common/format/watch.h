@@ -35,8 +35,15 @@ enum spool_ending {
     SPOOL_ENDED_SOMEHOW, /* the kernel does not tell how */
 };
 
+#define RSS_STEPS 128
+
+/* A process's resident memory, or its new peak if it has had one since the reading before. */
+struct rss_reading {
+    uint64_t age_ms, bytes; /* 0 bytes is no reading */
+};
+
 /* What the watcher last saw of a process. It follows struct spool_process in the file `process`,
- * and counts only while that header's state is SPOOL_RUNNING. */
+ * and but for `rss` counts only while that header's state is SPOOL_RUNNING. */
 struct spool_pulse {
     /* The recorder sets these three, and the watcher all others. */
     uint64_t watcher_start_time;
@@ -47,6 +54,10 @@ struct spool_pulse {
     uint32_t ending;     /* enum spool_ending; the watcher sets it when it has done all else */
     int32_t exit_status; /* as in the header */
     uint64_t has_saved_buffers; /* the node-local buffers have copies in the process's folder */
+    /* From version 3 on: the highest reading in each step of the process's life. The steps double
+     * in length whenever they run out. */
+    uint64_t rss_step_ms;
+    struct rss_reading rss[RSS_STEPS];
 };
 
 /* The whole of the file `process`. */

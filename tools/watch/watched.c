@@ -6,6 +6,7 @@
 #include "common/format/layout.h"
 #include "common/format/usage.h"
 #include "tools/watch/buffers.h"
+#include "tools/watch/rss.h"
 
 #include <dirent.h>
 #include <stdio.h>
@@ -15,7 +16,7 @@
 
 #define MILLISECOND UINT64_C(1000000)
 /* The time between two looks is a part of the process's age, within these bounds. */
-#define LOOKS_PER_AGE 8
+#define LOOKS_PER_AGE 64
 #define LEAST_GAP_NS (20 * MILLISECOND)
 #define MOST_GAP_NS (500 * MILLISECOND)
 /* The kernel tells how a process ended only once its parent has waited for it. */
@@ -128,10 +129,22 @@ static void write_pulse(const struct watched *process)
                  sizeof process->file - start, start);
 }
 
+static void take_memory(const char *status, uint64_t age_ms, struct spool_pulse *pulse)
+{
+    uint64_t peak = usage_bytes(status, USAGE_PEAK_RSS);
+    uint64_t bytes = peak > pulse->peak_rss_bytes ? peak : usage_bytes(status, USAGE_RSS);
+
+    rss_add(pulse, (struct rss_reading){age_ms, bytes});
+    pulse->peak_rss_bytes = peak;
+    pulse->peak_virtual_bytes = usage_bytes(status, USAGE_PEAK_VIRTUAL);
+}
+
 /* Any thread shows the memory of the process, except a main thread that has left before the others.
  */
-static void read_memory(uint32_t pid, struct spool_pulse *pulse)
+static void read_memory(const struct spool_process *header, struct spool_pulse *pulse)
 {
+    uint64_t age_ms = (pulse->alive.monotonic_ns - header->first.monotonic_ns) / MILLISECOND;
+    uint32_t pid = header->identity.pid;
     char path[32 + NAME_MAX], status[4096];
 
     snprintf(path, sizeof path, "/proc/%u/task", pid);
@@ -146,8 +159,7 @@ static void read_memory(uint32_t pid, struct spool_pulse *pulse)
         snprintf(path, sizeof path, "/proc/%u/task/%s/status", pid, thread->d_name);
         sys_read_text(path, status, sizeof status);
         if (usage_bytes(status, USAGE_PEAK_RSS) != 0) {
-            pulse->peak_rss_bytes = usage_bytes(status, USAGE_PEAK_RSS);
-            pulse->peak_virtual_bytes = usage_bytes(status, USAGE_PEAK_VIRTUAL);
+            take_memory(status, age_ms, pulse);
             break;
         }
     }
@@ -162,7 +174,7 @@ static bool take_pulse(struct watched *process)
     clockid_t clock;
 
     pulse.alive = clock_anchor(header->is_monotonic);
-    read_memory(header->identity.pid, &pulse);
+    read_memory(header, &pulse);
     if (clock_getcpuclockid((pid_t)header->identity.pid, &clock) == 0)
         pulse.cpu_ns = clock_ns(clock) ?: pulse.cpu_ns;
     if (is_gone(process))

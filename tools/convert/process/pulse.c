@@ -2,14 +2,19 @@
 
 #include "common/format/clock.h"
 #include "common/format/identity.h"
+#include "common/format/usage.h"
 #include "tools/convert/process/event_file.h"
 #include "tools/convert/process/spool_files.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #define NAP_MICROSECONDS 2000
 /* A pulse that is older than this was not the last: the watcher has stopped. */
 #define MAX_AGE_SECONDS 2
+/* The text of a reading has two numbers of up to 40 bits, and a blank after each. */
+#define RSS_TEXT_SIZE 28
 
 static bool watcher_has_work(const char *folder, const struct spool_identity *self)
 {
@@ -61,4 +66,44 @@ void pulse_set_ending(const struct spool_pulse *pulse, struct spool_process *hea
     if (pulse->ending == SPOOL_ENDED_BY_EXIT)
         header->state = SPOOL_EXITED;
     header->exit_status = pulse->exit_status;
+}
+
+/* A peak that is higher at the end than at the last look lies between the two. Returns that as a
+ * reading, unless the look is long ago. */
+static struct rss_reading last_peak(const struct spool_pulse *pulse,
+                                    const struct spool_process *header)
+{
+    double rate = clock_rate(&header->first, &pulse->alive);
+
+    if (rate == 0 || header->peak_rss_bytes <= pulse->peak_rss_bytes ||
+        (double)(header->end_time - pulse->alive.ticks) > MAX_AGE_SECONDS * rate)
+        return (struct rss_reading){0};
+
+    double age_ms = 1000 * (double)(header->end_time - header->first.ticks) / rate;
+
+    return (struct rss_reading){age_ms < 0x1p40 ? (uint64_t)age_ms : UINT64_MAX,
+                                header->peak_rss_bytes};
+}
+
+void pulse_add_rss(const struct spool_pulse *pulse, const struct spool_process *header,
+                   struct records *digest)
+{
+    const char *name = &PROPERTY_RSS_READINGS[strlen(NAME_PREFIX)];
+    char text[(RSS_STEPS + 1) * RSS_TEXT_SIZE + 1];
+    uint64_t age_ms = 0;
+    size_t size = 0;
+
+    for (size_t i = 0; i <= RSS_STEPS; i++) {
+        struct rss_reading reading = i < RSS_STEPS ? pulse->rss[i] : last_peak(pulse, header);
+        uint64_t kib = reading.bytes / 1024;
+
+        /* The watcher may have been rewriting the steps while they were read. */
+        if (kib == 0 || reading.age_ms < age_ms || (kib | reading.age_ms) >> 40 != 0)
+            continue;
+        size += (size_t)snprintf(text + size, sizeof text - size, "%s%" PRIu64 " %" PRIu64,
+                                 size > 0 ? " " : "", reading.age_ms - age_ms, kib);
+        age_ms = reading.age_ms;
+    }
+    if (size > 0)
+        records_add(digest, SPOOL_PROPERTY, name, strlen(name) + 1, text, size + 1);
 }

@@ -1,8 +1,9 @@
-/* Using what the watcher saw of a process that did not record its own end (common/format/watch.h).
- */
+/* Using what the watcher saw of a process (common/format/watch.h): its memory over time, and its
+ * end if it did not record that itself. */
 #ifndef TPROF_CONVERT_PROCESS_PULSE_H
 #define TPROF_CONVERT_PROCESS_PULSE_H
 #include "common/format/watch.h"
+#include "tools/convert/records.h"
 
 #include <stdbool.h>
 
@@ -16,5 +17,10 @@ bool pulse_extend_life(const struct spool_pulse *pulse, struct spool_process *he
 
 /* Sets the state and exit status of a process that has gone. */
 void pulse_set_ending(const struct spool_pulse *pulse, struct spool_process *header);
+
+/* Adds the readings of resident memory to the digest, as PROPERTY_RSS_READINGS. The end time in
+ * `header` must be final. */
+void pulse_add_rss(const struct spool_pulse *pulse, const struct spool_process *header,
+                   struct records *digest);
 
 #endif
