@@ -4,6 +4,7 @@
 #include "common/base/sort.h"
 #include "tools/tprof/diagnosis/waits/waits.h"
 #include "tools/tprof/export/export.h"
+#include "tools/tprof/reader/summed.h"
 
 #include <inttypes.h>
 #include <jansson.h>
@@ -14,6 +15,7 @@
 /* Perfetto drops slices beyond a depth of 255 or 512, depending on its version. Deeper calls go on
  * further tracks. */
 #define TRACK_DEPTH 255
+#define GAP_NAME "(summed: no single events)"
 
 struct writer {
     FILE *out;
@@ -26,6 +28,10 @@ struct writer {
 
     ARRAY(uint32_t) drawn, wanted; /* functions: the open slices, and a sample from its top */
     uint64_t drawn_until;
+
+    /* A gap follows each of the thread's stretches but the last. */
+    struct stretches stretches; /* from the one before the next gap on */
+    uint64_t gap_end;           /* of the last one that was passed */
 };
 
 static char *quote(const char *text)
@@ -71,12 +77,19 @@ static void name_track(struct writer *writer, uint32_t location, size_t tier, co
     free(name);
 }
 
+static void begin_location(struct writer *writer, const struct cursor *at)
+{
+    writer->deep_tracks.count = 0;
+    writer->stretches = location_stretches(at->trace, at->index);
+    writer->gap_end = 0;
+}
+
 static void *begin_thread(void *state, const struct cursor *at)
 {
     const struct location *location = at->location;
     const struct process *process = &at->trace->processes.items[location->process];
 
-    ((struct writer *)state)->deep_tracks.count = 0;
+    begin_location(state, at);
     if (location->thread == 0)
         name_track(state, at->index, 0, "process_name",
                    xasprintf("%s %u", process->is_rank ? "Rank" : "Process", process->rank));
@@ -111,20 +124,90 @@ static void end_slice(struct writer *writer, uint32_t location, size_t outer, ui
     fputc('}', writer->out);
 }
 
+static void undraw(struct writer *writer, uint32_t location, size_t depth, uint64_t time)
+{
+    for (; writer->drawn.count > depth; writer->drawn.count--)
+        end_slice(writer, location, writer->drawn.count - 1, time);
+}
+
+/* Begins a slice for each of the outermost `depth` calls that has none. */
+static void draw_calls(struct writer *writer, const struct cursor *at, size_t depth)
+{
+    while (writer->drawn.count < depth) {
+        const struct frame *frame = &at->frames[writer->drawn.count];
+        bool is_resumed = frame->enter < writer->gap_end;
+
+        begin_slice(writer, at->index, writer->drawn.count,
+                    is_resumed ? writer->gap_end : frame->enter, frame->function);
+        if (is_resumed || frame->calls != 1)
+            fprintf(writer->out, ",\"args\":{\"calls\":%" PRIu64 "}",
+                    is_resumed ? 0 : frame->calls);
+        fputc('}', writer->out);
+        *ARRAY_ADD(writer->drawn) = frame->function;
+    }
+}
+
+/* When the next gap begins, or UINT64_MAX. */
+static uint64_t next_gap(const struct writer *writer)
+{
+    return writer->stretches.count > 1 ? writer->stretches.items->end : UINT64_MAX;
+}
+
+/* Draws what the view has of a gap. */
+static void mark_gap(struct writer *writer, uint32_t location, uint64_t begin, uint64_t end)
+{
+    const struct trace *trace = writer->trace;
+    double rate = (double)trace->ticks_per_second;
+    double from = fmax((double)begin, round(trace->view.from * rate));
+    double to = fmin((double)end, trace->view.to > 0 ? round(trace->view.to * rate) : 0x1p63);
+
+    if (from >= to)
+        return;
+    start_event(writer, 'B', location,
+                nanoseconds(writer, from > (double)begin ? (uint64_t)from : begin));
+    fputs(",\"cat\":\"summed\",\"name\":\"" GAP_NAME "\"}", writer->out);
+    end_slice(writer, location, 0, to < (double)end ? (uint64_t)to : end);
+}
+
+/* Marks the gaps that begin before `time`. The `depth` calls that are open, as the root region is,
+ * end at each. */
+static void pass_gaps(struct writer *writer, const struct cursor *at, size_t depth, uint64_t time)
+{
+    for (uint64_t begin; (begin = next_gap(writer)) < time;) {
+        if (depth > 0 && begin > writer->gap_end && begin > at->frames[depth - 1].enter)
+            draw_calls(writer, at, depth);
+        undraw(writer, at->index, 0, begin);
+        writer->stretches.count--;
+        writer->gap_end = (++writer->stretches.items)->begin;
+        mark_gap(writer, at->index, begin, writer->gap_end);
+    }
+}
+
 static void enter(void *state, const struct cursor *at, const struct frame *frame)
 {
     struct writer *writer = state;
 
-    begin_slice(writer, at->index, at->depth - 1, at->time, frame->function);
-    if (frame->calls != 1)
-        fprintf(writer->out, ",\"args\":{\"calls\":%" PRIu64 "}", frame->calls);
-    fputc('}', writer->out);
+    (void)frame;
+    pass_gaps(writer, at, at->depth - 1, at->time);
+    if (at->time >= writer->gap_end)
+        draw_calls(writer, at, at->depth);
 }
 
 static void leave(void *state, const struct cursor *at, const struct frame *frame)
 {
+    struct writer *writer = state;
+
     (void)frame;
-    end_slice(state, at->index, at->depth - 1, at->time);
+    pass_gaps(writer, at, at->depth, at->time);
+    if (at->time > writer->gap_end)
+        draw_calls(writer, at, at->depth);
+    undraw(writer, at->index, at->depth - 1, at->time);
+}
+
+static void end_thread(void *result, void *state, const struct cursor *at)
+{
+    (void)result;
+    pass_gaps(state, at, 0, UINT64_MAX);
 }
 
 /* Counters that are read at every call belong in the profile; gauges make a track. */
@@ -153,7 +236,8 @@ static const struct analysis slice_analysis = {.reads = READS_EVENTS,
                                                .begin = begin_thread,
                                                .enter = enter,
                                                .leave = leave,
-                                               .event = see_gauges};
+                                               .event = see_gauges,
+                                               .merge = end_thread};
 
 static bool is_in_view(const struct trace *trace, uint32_t index, uint64_t time)
 {
@@ -186,16 +270,10 @@ static void draw_arrow(void *state, const struct message_arrow *message)
 
 static void *begin_samples(void *state, const struct cursor *at)
 {
-    ((struct writer *)state)->deep_tracks.count = 0;
+    begin_location(state, at);
     name_track(state, at->index, 0, "thread_name",
                xasprintf("Thread %u, sampled", at->location->thread));
     return state;
-}
-
-static void undraw(struct writer *writer, uint32_t location, size_t depth, uint64_t time)
-{
-    for (; writer->drawn.count > depth; writer->drawn.count--)
-        end_slice(writer, location, writer->drawn.count - 1, time);
 }
 
 static void see_sample(void *state, const struct cursor *at, const struct event *event)
@@ -207,6 +285,7 @@ static void see_sample(void *state, const struct cursor *at, const struct event 
 
     if (at->time > writer->drawn_until)
         undraw(writer, at->index, 0, writer->drawn_until);
+    pass_gaps(writer, at, 0, at->time);
     writer->wanted.count = 0;
     for (uint32_t context = event->sample.context; context != NONE;
          context = trace->contexts.items[context].parent)
@@ -225,14 +304,16 @@ static void see_sample(void *state, const struct cursor *at, const struct event 
     }
     writer->drawn_until =
         at->time + (uint64_t)(fmin(SAMPLE_REACH * period, 1) * (double)trace->ticks_per_second);
+    if (writer->drawn_until > next_gap(writer))
+        writer->drawn_until = next_gap(writer);
 }
 
 static void end_samples(void *result, void *state, const struct cursor *at)
 {
     struct writer *writer = state;
 
-    (void)result;
     undraw(writer, at->index, 0, writer->drawn_until);
+    end_thread(result, state, at);
 }
 
 static const struct analysis sample_analysis = {.reads = READS_EVENTS,
