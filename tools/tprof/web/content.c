@@ -20,8 +20,10 @@
 #define MESSAGES 20000
 
 /* The reports that belong to no topic. */
-static const struct page_report RUN_REPORTS[] = {
-    {.command = "info"}, {.command = "snapshot"}, {"waits", .main_table = "waits"}};
+static const struct page_report RUN_REPORTS[] = {{.command = "info"},
+                                                 {.command = "snapshot"},
+                                                 {.command = "course"},
+                                                 {"waits", .main_table = "waits"}};
 static const struct page_data KINDS = {.name = "kinds", .make = kinds_json};
 
 typedef ARRAY(struct page_report) page_reports;

@@ -5,7 +5,9 @@ TPROF_SOURCES += tools/tprof/web/access.c tools/tprof/web/access.h tools/tprof/w
 	tools/tprof/web/page.c tools/tprof/web/page.h tools/tprof/web/report_json.c \
 	tools/tprof/web/report_json.h tools/tprof/web/results.c tools/tprof/web/results.h \
 	tools/tprof/web/routes.c tools/tprof/web/routes.h tools/tprof/web/serve.c \
-	tools/tprof/web/server.h tools/tprof/web/timeline.c tools/tprof/web/timeline.h \
+	tools/tprof/web/server.h tools/tprof/web/shares.c tools/tprof/web/shares.h \
+	tools/tprof/web/strip.c tools/tprof/web/strip.h \
+	tools/tprof/web/timeline.c tools/tprof/web/timeline.h \
 	tools/tprof/web/track.c tools/tprof/web/track.h
 TPROF_LIBS += -lresolv
 

@@ -79,21 +79,24 @@ void add_messages(json_t *json, const struct messages *messages,
                                   items));
 }
 
-/* Ends a track whose values are numbers from 0, or NONE. */
-static json_t *end_track(struct track *track)
+/* A strip, and the time up to which it is filled. Its values are numbers from 0, or NONE. */
+struct overlay {
+    struct strip strip;
+    uint64_t reached;
+};
+
+static uint32_t number_from_one(void *unused, uint32_t value)
 {
-    track_end(track, NONE);
-    EACH (segment, track->segments)
-        segment->path = segment->path == NONE ? 0 : segment->path + 1;
-    return track_json(track);
+    (void)unused;
+    return value == NONE ? 0 : value + 1;
 }
 
-static void add_stretch(struct track *track, uint64_t begin, uint64_t end, uint32_t value)
+static void add_span(struct overlay *overlay, uint64_t begin, uint64_t end, uint32_t value)
 {
-    if (begin > track->from + track->done)
-        track_add(track, begin, NONE);
-    if (end > track->from + track->done)
-        track_add(track, end, value);
+    if (begin > overlay->reached)
+        strip_add(&overlay->strip, overlay->reached = begin, NONE);
+    if (end > overlay->reached)
+        strip_add(&overlay->strip, overlay->reached = end, value);
 }
 
 static uint32_t number_cause(struct map *numbers, json_t *causes, const struct trace *trace,
@@ -109,12 +112,12 @@ static uint32_t number_cause(struct map *numbers, json_t *causes, const struct t
     return number;
 }
 
-void add_waits(json_t *json, struct trace *trace, const struct timeline_window *window,
-               struct track pattern)
+void add_waits(json_t *json, struct trace *trace, const struct timeline *timeline,
+               const struct timeline_window *window, struct track pattern)
 {
     const struct waits *waits = trace_result(trace, &waits_analysis);
     json_t *tracks = json_array(), *causes = json_array();
-    struct track track = pattern;
+    struct overlay overlay = {0};
     struct map numbers = {0};
 
     for (size_t i = 0; i < waits->singles.count; i++) {
@@ -122,15 +125,16 @@ void add_waits(json_t *json, struct trace *trace, const struct timeline_window *
 
         if (!has_location(window, wait->location))
             continue;
-        add_stretch(&track, wait->begin, wait->end, number_cause(&numbers, causes, trace, wait));
+        if (i == 0 || wait[-1].location != wait->location)
+            overlay = (struct overlay){timeline_strip(timeline, wait->location, pattern), 0};
+        add_span(&overlay, wait->begin, wait->end, number_cause(&numbers, causes, trace, wait));
         if (i + 1 < waits->singles.count && wait[1].location == wait->location)
             continue;
 
-        json_t *own = end_track(&track);
+        json_t *own = strip_json(&overlay.strip, number_from_one, NULL);
 
         json_object_set_new(own, "location", cell_id(wait->location));
         json_array_append_new(tracks, own);
-        track = pattern;
     }
     json_object_update_new(json, json_pack("{so so so so}", "waits", tracks, "causes", causes,
                                            "wait_count", cell_count(waits->single_count),
@@ -149,9 +153,11 @@ static int by_begin(const void *left, const void *right)
                    ((const struct step *)right)->span.begin);
 }
 
-void add_critical_path(json_t *json, struct trace *trace, struct track pattern)
+void add_critical_path(json_t *json, struct trace *trace, const struct timeline *timeline,
+                       struct track pattern)
 {
     const struct waits *waits = trace_result(trace, &waits_analysis);
+    struct overlay overlay = {timeline_strip(timeline, NONE, pattern), 0};
     ARRAY(struct step) steps = {0};
 
     for (uint32_t i = 0; i < waits->location_count; i++)
@@ -160,7 +166,11 @@ void add_critical_path(json_t *json, struct trace *trace, struct track pattern)
                 *ARRAY_ADD(steps) = (struct step){*span, i};
     SORT(steps, by_begin);
     EACH (step, steps)
-        add_stretch(&pattern, step->span.begin, step->span.end, step->location);
-    json_object_set_new(json, "critical_path", steps.count > 0 ? end_track(&pattern) : json_null());
+        add_span(&overlay, step->span.begin, step->span.end, step->location);
+
+    json_t *path = strip_json(&overlay.strip, number_from_one, NULL);
+
+    json_object_set(json, "critical_path", steps.count > 0 ? path : json_null());
+    json_decref(path);
     free(steps.items);
 }

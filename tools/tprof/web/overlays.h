@@ -11,9 +11,10 @@ void messages_free(struct messages *messages);
 void add_messages(json_t *json, const struct messages *messages,
                   const struct timeline_window *window);
 
-/* Sets "waits", "causes" and "critical_path". Each is a track that starts as `pattern`. */
-void add_waits(json_t *json, struct trace *trace, const struct timeline_window *window,
-               struct track pattern);
-void add_critical_path(json_t *json, struct trace *trace, struct track pattern);
+/* Sets "waits", "causes" and "critical_path". Each is a strip that starts as `pattern`. */
+void add_waits(json_t *json, struct trace *trace, const struct timeline *timeline,
+               const struct timeline_window *window, struct track pattern);
+void add_critical_path(json_t *json, struct trace *trace, const struct timeline *timeline,
+                       struct track pattern);
 
 #endif

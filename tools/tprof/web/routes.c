@@ -132,7 +132,8 @@ static struct answer answer_timeline(const struct served *served, const struct q
                                      (uint32_t)first,
                                      (uint32_t)last + 1,
                                      DETAIL_SEGMENTS,
-                                     DETAIL_SLICES};
+                                     DETAIL_SLICES,
+                                     false};
 
     return checked(packed(timeline_json(timeline_want(trace, window), run->messages)), trace);
 }

@@ -1,9 +1,9 @@
-/* The timeline as the page draws it: a track (track.h) for each thread and device, and the overlays
- * (overlays.h) on them. page/timeline/model.js describes the JSON. */
+/* The timeline as the page draws it: a strip (strip.h) for each thread and device, the shares
+ * (shares.h) in its gaps, and the overlays (overlays.h). page/timeline/model.js describes the JSON.
+ */
 #ifndef TPROF_WEB_TIMELINE_H
 #define TPROF_WEB_TIMELINE_H
-#include "tools/tprof/reader/trace.h"
-#include "tools/tprof/web/track.h"
+#include "tools/tprof/web/strip.h"
 
 #include <jansson.h>
 
@@ -13,6 +13,7 @@ struct timeline_window {
     uint32_t first, end; /* locations */
     size_t segments;     /* exact ones, for all tracks together */
     size_t slices;       /* the most for one reduced track */
+    bool has_shares;     /* a page needs them once, and not again with each zoom */
 };
 
 /* All that the trace's view holds. */
@@ -25,7 +26,8 @@ struct timeline *timeline_want(struct trace *trace, struct timeline_window windo
 struct messages;
 json_t *timeline_json(struct timeline *timeline, const struct messages *messages);
 
-/* Takes over the segments of a track that has ended. */
-json_t *track_json(struct track *track);
+/* An empty strip for a location, or with NONE for the time that all locations have events. */
+struct strip timeline_strip(const struct timeline *timeline, uint32_t location,
+                            struct track pattern);
 
 #endif

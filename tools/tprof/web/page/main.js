@@ -2,7 +2,7 @@
 import { linkTo, numberSetting, readAddress } from "tprof/address.js";
 import { loadIndex, pageAddress, Run } from "tprof/data.js";
 import { button, fill, h } from "tprof/dom.js";
-import { plural, seconds } from "tprof/format.js";
+import { percent, plural, seconds } from "tprof/format.js";
 import { followSystemTheme, switchTheme, themeListeners } from "tprof/theme.js";
 import { VIEWS } from "tprof/view_list.js";
 import { resultsView } from "tprof/views/results.js";
@@ -10,6 +10,7 @@ import { noDataCard } from "tprof/widgets/cards.js";
 import { hideTip } from "tprof/widgets/tip.js";
 
 /** @import { Child } from "tprof/dom.js" */
+/** @import { Report } from "tprof/report.js" */
 /** @import { RunIndex } from "tprof/types/parts.js" */
 /** @import { DataOf } from "tprof/types/report.js" */
 /** @import { NamedView } from "tprof/view_list.js" */
@@ -105,6 +106,28 @@ function banners(run) {
     );
 }
 
+/**
+ * Says what part of a summed run has single events.
+ * @param {Run} run
+ * @param {Report<"info">} info
+ */
+async function detailBanner(run, info) {
+    const share = info.data.detail_share;
+    if (share === 1) return false;
+    const { estimated } = (await run.report("waits")).data;
+    const windows = plural(info.table("windows").total, "window");
+    const part = share < 0.001 ? "less than 0.1%" : share > 0.999 ? "nearly all" : percent(share);
+    const sentences = [
+        share > 0
+            ? `Single events cover ${part} of this run, in ${windows}.`
+            : "No part of this run has the single events of all threads.",
+        "Calls, times and bytes come from totals of the whole run.",
+        estimated && "Waits and their causes are estimates.",
+        "tracerun --detail all keeps every event.",
+    ];
+    return h("p", { class: "banner plain", role: "note" }, sentences.filter(Boolean).join(" "));
+}
+
 /** @param {RunIndex} index */
 async function drawReport(index) {
     const drawing = ++drawings;
@@ -118,6 +141,7 @@ async function drawReport(index) {
     const [info, kinds] = await Promise.all([run.report("info"), run.part("kinds")]);
     run.kinds = new Map(Object.entries(kinds));
     run.warnings = info.notes.filter((note) => /^(Incomplete|Not recorded|Warning):/.test(note));
+    const detail = await detailBanner(run, info);
     if (drawing !== drawings) return;
     themeListeners.clear();
     const content = await view.draw(run, views);
@@ -125,7 +149,7 @@ async function drawReport(index) {
 
     hideTip();
     drawHeader(run, views, view, info.data);
-    fill(main, view.name === "compare" ? [] : banners(run), content);
+    fill(main, view.name === "compare" ? [] : [...banners(run), detail], content);
     window.scrollTo(0, 0);
     main.dataset.view = view.name;
     main.removeAttribute("aria-busy");

@@ -88,14 +88,17 @@ export function paintMessages(context, scene) {
  */
 export function paintCriticalPath(context, scene) {
     const line = new Path2D();
-    let [steps, reached] = [0, -Infinity];
+    const path = scene.bestTimeline.criticalPath;
+    let [steps, reached, until] = [0, -Infinity, -Infinity];
 
-    scene.bestTimeline.criticalPath?.each(scene.span, null, (value, from, to) => {
+    path?.each(scene.span, null, (value, from, to) => {
         const band = scene.bandAt.get(value - 1);
         const [left, right] = [scene.xOf(from), scene.xOf(to)];
         if (!band || right - reached < 2) return;
         const y = scene.yOf(band) + (band.isOpen ? 1 : Math.min(band.lane / 2, 3));
-        line.lineTo(left, y);
+        if (path.gapsIn({ from: until, to: from }).length > 0) line.moveTo(left, y);
+        else line.lineTo(left, y);
+        until = to;
         line.lineTo((reached = right), y);
         steps++;
     });

@@ -1,5 +1,5 @@
 /* Fetches a finer timeline of what is in view from the server, once the view has come to rest. */
-import { Timeline } from "tprof/timeline/model.js";
+import { overlap, Timeline } from "tprof/timeline/model.js";
 
 /** @import { Run } from "tprof/data.js" */
 /** @import { Scene } from "tprof/timeline/scene.js" */
@@ -31,7 +31,8 @@ export class DetailLoader {
         const best = hasRows ? scene.bestTimeline : scene.whole;
         const isReduced =
             best.messages.length < best.messageCount ||
-            bands.some(({ row }) => scene.finestRow(row).track.slice > 0);
+            bands.some(({ row }) => scene.finestRow(row).track.sliceIn(scene.span) > 0) ||
+            best.windows.some((window) => !window.isDrawn && overlap(window, scene.span));
         return isReduced && scene.length * (1 + 2 * MARGIN) * CLOSER < best.to - best.from;
     }
 

@@ -1,6 +1,7 @@
 /* Handles the mouse and the keyboard on the timeline. */
 import { bandUnder, callUnder } from "tprof/timeline/lookup.js";
 import { GUTTER, RULER } from "tprof/timeline/scene.js";
+import { goToWindow, windowUnder } from "tprof/timeline/windows.js";
 import { hideTip } from "tprof/widgets/tip.js";
 
 /** @import { Scene } from "tprof/timeline/scene.js" */
@@ -16,7 +17,10 @@ const WHEEL_LINE_PIXELS = 30;
  */
 function click(scene, { offsetX: x, offsetY: y }) {
     const band = bandUnder(scene, y);
-    if (x >= GUTTER) {
+    const window = windowUnder(scene, x, y);
+    if (window) {
+        scene.zoomTo(window);
+    } else if (x >= GUTTER) {
         const call = callUnder(scene, x, y);
         scene.select(call && { from: call.from, to: call.to, location: call.location });
     } else if (band) {
@@ -91,6 +95,8 @@ function key(scene, event) {
         ArrowRight: () => scene.pan(scene.length / 5),
         s: () => scene.select({ ...scene.span, location: null }),
         z: () => scene.selection && scene.zoomTo(scene.selection),
+        n: () => goToWindow(scene, 1),
+        p: () => goToWindow(scene, -1),
         Escape: () => scene.select(null),
     };
     const action = actions[event.key];

@@ -1,13 +1,16 @@
 /* Finds things in a scene: what is under the pointer, and what a search leads to. */
-import { bytes, pointInTime, seconds } from "tprof/format.js";
+import { bytes, percent, pointInTime, seconds } from "tprof/format.js";
 import { GUTTER, RULER } from "tprof/timeline/scene.js";
+import { windowUnder } from "tprof/timeline/windows.js";
 
 /** @import { Arrow } from "tprof/timeline/arrows.js" */
+/** @import { Span, Window } from "tprof/timeline/model.js" */
 /** @import { Scene, Selection } from "tprof/timeline/scene.js" */
 /** @import { Tip } from "tprof/widgets/tip.js" */
 
 const NEAR_PIXELS = 3;
 const NAMED_CALLERS = 4;
+const NAMED_SHARES = 6;
 
 /**
  * @param {Scene} scene
@@ -37,9 +40,11 @@ export function callUnder(scene, x, y) {
     if (path === 0) return null;
 
     const span = row.track.around(segment, (value) => level[value] === path);
-    /* The server's finer timeline covers only a part of the run, and the call may go on past it. */
+    /* The server's finer timeline covers only a part of the run, and the call may go on past it,
+     * or in a gap. */
     const whole = band.row.timeline;
     const isCut =
+        row.track.gaps.some((gap) => gap.to === span.from || gap.from === span.to) ||
         (span.from <= row.timeline.from && span.from > whole.from) ||
         (span.to >= row.timeline.to && span.to < whole.to);
     return { ...span, row, path, isCut, location: row.location };
@@ -58,6 +63,57 @@ function isNear(arrow, x, y) {
 }
 
 /**
+ * Describes the slice of totals under a point, if that lies in a gap.
+ * @param {Scene} scene
+ * @param {number} x
+ * @param {number} y
+ * @returns {Tip | null}
+ */
+function describeSummed(scene, x, y) {
+    const row = x >= GUTTER ? bandUnder(scene, y)?.row : undefined;
+    const time = scene.timeAt(x);
+    const holds = (/** @type {Span} */ { from, to }) => from <= time && time <= to;
+    const slice = row?.slices.find(holds);
+    if (!row || !slice || !scene.finestRow(row).track.gaps.some(holds)) return null;
+
+    /** @type {Map<string, number>} */
+    const shares = new Map();
+    for (const { path, share } of slice.shares) {
+        const { name } = row.timeline.paths.functions[path];
+        shares.set(name, (shares.get(name) ?? 0) + share);
+    }
+    const length = slice.to - slice.from;
+    /** @type {Tip["lines"]} */
+    const lines = [
+        ["On", row.title],
+        ["Slice", `${seconds(length)} from ${pointInTime(slice.from, length / 100, slice.to)}`],
+    ];
+    for (const [name, share] of [...shares].sort((a, b) => b[1] - a[1]).slice(0, NAMED_SHARES))
+        lines.push([percent(share), name]);
+    return { title: "Totals of a slice, not single calls", lines };
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Window} window
+ * @returns {Tip}
+ */
+function describeWindow(scene, window) {
+    const { from, to } = window;
+    const { windows } = scene.whole;
+    return {
+        title: `Window ${windows.indexOf(window) + 1} of ${windows.length}, with single events`,
+        lines: [
+            ["From", pointInTime(from, (to - from) / 100, to)],
+            ["For", seconds(to - from)],
+            scene.windows.includes(window)
+                ? ["Click", "to zoom to it"]
+                : ["Left out", "of this file; tprof serve shows it"],
+        ],
+    };
+}
+
+/**
  * @param {Scene} scene
  * @param {Arrow[]} arrows
  * @param {number} x
@@ -65,6 +121,10 @@ function isNear(arrow, x, y) {
  * @returns {Tip | null}
  */
 export function describePoint(scene, arrows, x, y) {
+    const window = windowUnder(scene, x, y);
+    const summed = window ? describeWindow(scene, window) : describeSummed(scene, x, y);
+    if (summed) return summed;
+
     const call = callUnder(scene, x, y);
     const message = arrows.find((arrow) => x >= GUTTER && isNear(arrow, x, y))?.message;
     /** @type {Tip["lines"]} */
@@ -73,11 +133,12 @@ export function describePoint(scene, arrows, x, y) {
     if (call) {
         const { row, from, to } = call;
         const callers = row.timeline.paths.names(call.path).slice(0, -1);
-        const about = call.isCut ? "at least " : row.track.slice > 0 ? "about " : "";
+        const isReduced = row.track.sliceIn(call) > 0;
+        const about = call.isCut ? "at least " : isReduced ? "about " : "";
         const cause =
             row.waits && row.timeline.causes[row.waits.values[row.waits.find(scene.timeAt(x))] - 1];
         lines.push(["On", row.title], ["From", pointInTime(from, (to - from) / 100)]);
-        lines.push([row.track.slice > 0 ? "Shown for" : "Took", about + seconds(to - from)]);
+        lines.push([isReduced ? "Shown for" : "Took", about + seconds(to - from)]);
         if (callers.length > 0)
             lines.push(["Called from", callers.slice(-NAMED_CALLERS).join(" › ")]);
         if (cause) lines.push(["Waiting", `${cause.kind}, for rank ${cause.rank ?? "n/a"}`]);

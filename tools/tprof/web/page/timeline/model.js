@@ -1,17 +1,24 @@
 /* Decodes the timeline's data, which timeline.c and overlays.c write. A track is a value over time,
  * stored as segments of equal value. An exact track has every change; a reduced track has one value
- * for each slice, which is a fixed length of time. */
+ * for each slice, which is a fixed length of time. In a summed run a track has only some stretches
+ * of time, and in the gaps between them a row has the shares of its paths in the run's totals. */
 import { colourName } from "tprof/theme.js";
 
 /**
- * @typedef {object} TrackJson
+ * @typedef {object} SegmentsJson
  * @property {number | null} slice ticks in each slice, or null if the track is exact
  * @property {number[]} segments pairs of a length, in slices or ticks, and a value, 0 for none
  */
 
 /**
+ * @typedef {SegmentsJson & {stretches?: (SegmentsJson & {from: number, to: number})[]}} TrackJson
+ *     a track with gaps has its segments in `stretches`
+ */
+
+/**
  * @typedef {TrackJson & {location: number, rank: number, thread: number, name: string,
- *     device: boolean, is_rank: boolean}} RowJson its values are call paths
+ *     device: boolean, is_rank: boolean, shares?: number[][]}} RowJson its values are call paths.
+ *     For each of the timeline's `slices`, `shares` has pairs of a path and its SHARE_PARTS.
  */
 
 /**
@@ -23,6 +30,9 @@ import { colourName } from "tprof/theme.js";
  * @property {{name: string, kind: string}[]} functions
  * @property {number[]} paths a pair of parent and function for each call path, from path 1 on
  * @property {RowJson[]} rows
+ * @property {{from: number, to: number, is_drawn: boolean}[]} windows when all rows of a summed
+ *     run have single events; the rows may have no room for some
+ * @property {{from: number, to: number}[]} slices those of the totals
  * @property {(TrackJson & {location: number})[]} waits their values count `causes` from 1
  * @property {{kind: string, rank: number | null}[]} causes
  * @property {number} wait_count the number of waits in the whole run
@@ -34,24 +44,68 @@ import { colourName } from "tprof/theme.js";
 
 /** @typedef {{from: number, to: number}} Span in seconds */
 /** @typedef {{sender: number, sent: number, receiver: number, received: number, bytes: number}} Message */
+/** @typedef {Span & {isDrawn: boolean}} Window */
+/** @typedef {Span & {shares: {path: number, share: number}[]}} SummedSlice a row's, of the totals */
+
+const SHARE_PARTS = 100000;
+
+/** @type {(a: Span, b: Span) => Span | null} */
+export function overlap(a, b) {
+    const [from, to] = [Math.max(a.from, b.from), Math.min(a.to, b.to)];
+    return from < to ? { from, to } : null;
+}
 
 export class Track {
     /**
      * @param {TrackJson} json
      * @param {TimelineJson} timeline
      */
-    constructor({ slice, segments }, { from, to, ticks_per_second: rate }) {
-        /** Seconds in each slice, or 0 if the track is exact. */
-        this.slice = (slice ?? 0) / rate;
-        this.values = new Uint32Array(segments.length / 2);
-        /** Segment i lasts from edge i to edge i + 1. */
-        this.edges = new Float64Array(this.values.length + 1);
-        this.edges[0] = from / rate;
-        for (let i = 0, ticks = from; i < this.values.length; i++) {
-            ticks += segments[2 * i] * (slice ?? 1);
-            this.values[i] = segments[2 * i + 1];
-            this.edges[i + 1] = Math.min(ticks, to) / rate;
+    constructor(json, { from, to, ticks_per_second: rate }) {
+        const stretches = json.stretches ?? [{ ...json, from, to }];
+        const [values, edges] = [/** @type {number[]} */ ([]), [from / rate]];
+        /** @type {Span[]} where there are no single events; their value is 0 */
+        this.gaps = [];
+        /** `slice` is the seconds in each of a stretch's slices, or 0 if it is exact. */
+        this.stretches = stretches.map((each) => ({
+            from: each.from / rate,
+            to: each.to / rate,
+            slice: (each.slice ?? 0) / rate,
+        }));
+
+        const skipTo = (/** @type {number} */ time) => {
+            if (time <= edges[values.length]) return;
+            this.gaps.push({ from: edges[values.length], to: time });
+            values.push(0);
+            edges.push(time);
+        };
+        for (const { from: start, to: end, slice, segments } of stretches) {
+            skipTo(start / rate);
+            for (let i = 0, ticks = start; i < segments.length; i += 2) {
+                ticks += segments[i] * (slice ?? 1);
+                values.push(segments[i + 1]);
+                edges.push(Math.min(ticks, end) / rate);
+            }
         }
+        skipTo(to / rate);
+        this.values = Uint32Array.from(values);
+        /** Segment i lasts from edge i to edge i + 1. */
+        this.edges = Float64Array.from(edges);
+    }
+
+    /**
+     * The seconds in the longest slice to which a span is reduced, or 0 if it is exact.
+     * @param {Span} span
+     */
+    sliceIn(span) {
+        return this.stretches.reduce(
+            (a, each) => (each.slice > a && overlap(each, span) ? each.slice : a),
+            0,
+        );
+    }
+
+    /** @param {Span} span */
+    gapsIn(span) {
+        return this.gaps.flatMap((gap) => overlap(gap, span) ?? []);
     }
 
     /**
@@ -167,6 +221,29 @@ export class TimelineRow {
         this.depth = track.values.reduce((a, path) => Math.max(a, timeline.paths.depths[path]), 1);
         /** @type {Track | null} */
         this.waits = null;
+        /** @type {SummedSlice[]} only the rows of the whole run's timeline have any */
+        this.slices = (json.shares ?? []).map((pairs, slice) => ({
+            ...timeline.slices[slice],
+            shares: Array.from({ length: pairs.length / 2 }, (_, i) => ({
+                path: pairs[2 * i],
+                share: pairs[2 * i + 1] / SHARE_PARTS,
+            })),
+        }));
+    }
+
+    /**
+     * Visits what lies within a span, and in the gaps of a track, of each of the row's slices.
+     * @param {Span} span
+     * @param {Track} track the row's own, or a finer one
+     * @param {(slice: SummedSlice, part: Span) => void} visit
+     */
+    eachSummed(span, track, visit) {
+        for (const gap of track.gapsIn(span)) {
+            for (const slice of this.slices) {
+                const part = overlap(slice, gap);
+                if (part) visit(slice, part);
+            }
+        }
     }
 
     get title() {
@@ -183,6 +260,13 @@ export class Timeline {
         this.to = json.to / rate;
         this.hiddenRows = json.hidden_rows;
         this.paths = new Paths(json);
+        /** @type {Window[]} */
+        this.windows = json.windows.map(({ from, to, is_drawn: isDrawn }) => ({
+            from: from / rate,
+            to: to / rate,
+            isDrawn,
+        }));
+        this.slices = json.slices.map(({ from, to }) => ({ from: from / rate, to: to / rate }));
         this.rows = json.rows.map((row) => new TimelineRow(row, this, new Track(row, json)));
         this.rowAt = new Map(this.rows.map((row) => [row.location, row]));
 

@@ -4,6 +4,7 @@ import { colour } from "tprof/theme.js";
 import { paintCriticalPath, paintMessages } from "tprof/timeline/arrows.js";
 import { COLOUR_NUMBER, Raster } from "tprof/timeline/raster.js";
 import { clamp, GUTTER, RULER } from "tprof/timeline/scene.js";
+import { paintWindows } from "tprof/timeline/windows.js";
 import { label } from "tprof/widgets/canvas.js";
 
 /** @import { Paths } from "tprof/timeline/model.js" */
@@ -35,9 +36,9 @@ function coloursOf(paths) {
  * @param {number} y on the canvas
  * @param {number} height
  */
-function paintLane(y, height) {
+function paintLane(y, height, isHatched = false) {
     const top = Math.round((y - RULER) * devicePixelRatio);
-    raster.paint(top, Math.round((y + height - RULER) * devicePixelRatio) - top);
+    raster.paint(top, Math.round((y + height - RULER) * devicePixelRatio) - top, isHatched);
 }
 
 /**
@@ -74,6 +75,26 @@ function rasterCalls(scene, band, lane, boxes) {
         }
     });
     paintLane(y, height);
+}
+
+/**
+ * In a gap, the shares of each slice are stacked over the whole height of the row.
+ * @param {Scene} scene
+ * @param {Band} band
+ */
+function rasterSummed(scene, band) {
+    const { paths } = scene.whole;
+    const colours = coloursOf(paths);
+    const found = scene.query ? scene.search(paths).within : null;
+    const scale = devicePixelRatio / scene.secondsPerPixel;
+
+    if (band.row.slices.length === 0) return;
+    band.row.eachSummed(scene.span, scene.finestRow(band.row).track, ({ shares }, part) => {
+        const [left, right] = [part.from, part.to].map((time) => (time - scene.span.from) * scale);
+        for (const { path, share } of shares)
+            raster.add(found?.[path] === 0 ? DIM : colours[path], left, right, share);
+    });
+    paintLane(scene.yOf(band), band.height, true);
 }
 
 /**
@@ -201,6 +222,7 @@ export function paintScene(context, scene, height) {
         raster = new Raster(across, down);
     raster.clear();
     for (const band of bands) {
+        rasterSummed(scene, band);
         for (let lane = 0; lane < band.lanes; lane++) rasterCalls(scene, band, lane, boxes);
         if (scene.shown.has("waits")) rasterWaits(scene, band);
     }
@@ -217,5 +239,6 @@ export function paintScene(context, scene, height) {
     context.restore();
     paintLabels(context, scene, bands);
     paintRuler(context, scene);
+    paintWindows(context, scene);
     return arrows;
 }

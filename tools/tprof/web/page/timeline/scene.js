@@ -3,7 +3,7 @@
 import { numberSetting, saveSettings, setting } from "tprof/address.js";
 import { matches } from "tprof/dom.js";
 
-/** @import { Paths, Span, Timeline, TimelineRow } from "tprof/timeline/model.js" */
+/** @import { Paths, Span, Timeline, TimelineRow, Window } from "tprof/timeline/model.js" */
 /** @typedef {Span & {location: number | null}} Selection its location is null for all rows */
 
 /**
@@ -30,9 +30,12 @@ export class Scene {
     /**
      * @param {Timeline} whole the timeline of the whole run
      * @param {number} room the most pixels of height that the rows may take
+     * @param {boolean} isServed
      */
-    constructor(whole, room) {
+    constructor(whole, room, isServed) {
         this.whole = whole;
+        /** @type {Window[]} those whose calls can be shown */
+        this.windows = whole.windows.filter(({ isDrawn }) => isDrawn || isServed);
         /** @type {Timeline | null} a finer part, from the server */
         this.detail = null;
         this.room = room;
@@ -107,7 +110,9 @@ export class Scene {
      */
     finestRow(row, span = this.span) {
         const finer = this.detail?.covers(span) ? this.detail.rowAt.get(row.location) : null;
-        return finer && finer.track.slice <= row.track.slice ? finer : row;
+        if (!finer) return row;
+        const isFiner = finer.track.sliceIn(span) <= row.track.sliceIn(span);
+        return isFiner || row.track.gapsIn(span).length > 0 ? finer : row;
     }
 
     /** The timeline whose messages and critical path are drawn. */
@@ -122,6 +127,10 @@ export class Scene {
 
     get length() {
         return this.span.to - this.span.from;
+    }
+
+    get isWhole() {
+        return this.length >= (this.whole.to - this.whole.from) * 0.999999;
     }
 
     get secondsPerPixel() {
@@ -180,9 +189,8 @@ export class Scene {
     /** @type {(from: number, to: number) => void} */
     show(from, to) {
         this.setSpan(from, to);
-        const isWhole = this.length >= (this.whole.to - this.whole.from) * 0.999999;
         const [start, end] = [this.span.from, this.span.to].map((time) =>
-            isWhole ? null : Number(time.toFixed(10)),
+            this.isWhole ? null : Number(time.toFixed(10)),
         );
         saveSettings({ from: start, to: end });
         this.changed();

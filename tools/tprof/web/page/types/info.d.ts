@@ -10,6 +10,8 @@ declare module "tprof/types/report.js" {
                 rank_count: number;
                 thread_count: number;
                 host_count: number;
+                /** The part of the run for which all threads have single events. */
+                detail_share: number;
             };
             tables: {
                 ranks: {
@@ -19,6 +21,7 @@ declare module "tprof/types/report.js" {
                     peak_rss_bytes: number | null;
                 };
                 positions: UnnamedColumns;
+                windows: UnnamedColumns;
             };
         };
     }

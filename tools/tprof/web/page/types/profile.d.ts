@@ -52,6 +52,9 @@ declare module "tprof/types/parts.js" {
     }
     interface Routes {
         /** The JSON of tprof summary between two times in seconds. */
-        "/profile": { query: { from: string; to: string }; answer: { functions: FunctionTime[] } };
+        "/profile": {
+            query: { from: string; to: string };
+            answer: { functions: FunctionTime[]; notes: string[] };
+        };
     }
 }

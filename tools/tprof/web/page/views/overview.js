@@ -3,6 +3,7 @@ import { linkTo } from "tprof/address.js";
 import { h } from "tprof/dom.js";
 import { inWords, seconds } from "tprof/format.js";
 import { card, columns, factList, meter, notes, tiles } from "tprof/widgets/cards.js";
+import { courseCards } from "tprof/widgets/course.js";
 import { tableCard } from "tprof/widgets/table.js";
 
 /** @import { Run } from "tprof/data.js" */
@@ -110,7 +111,11 @@ function efficiencyCard(facts) {
  * @param {NamedView[]} views
  */
 async function draw(run, views) {
-    const [snapshot, summary] = await Promise.all([run.report("snapshot"), run.report("summary")]);
+    const [snapshot, summary, course] = await Promise.all([
+        run.report("snapshot"),
+        run.report("summary"),
+        run.report("course"),
+    ]);
     const { facts } = snapshot;
     const efficiencies = snapshot.factsIn("efficiency");
     const headings = [...new Set(facts.map(({ heading }) => heading))];
@@ -138,6 +143,7 @@ async function draw(run, views) {
     return [
         tiles(under(headings[0]).filter(({ value }) => value !== null)),
         columns(adviceCard(snapshot, summary, views), efficiencyCard(efficiencies)),
+        courseCards(course.rows("slices")),
         columns(largest, ...tables),
         ...lists,
         notes(run, snapshot),

@@ -4,11 +4,12 @@ import { count, plural, pointInTime, seconds } from "tprof/format.js";
 import { KINDS } from "tprof/theme.js";
 import { DetailLoader } from "tprof/timeline/detail.js";
 import { listen } from "tprof/timeline/input.js";
-import { Timeline } from "tprof/timeline/model.js";
+import { overlap, Timeline } from "tprof/timeline/model.js";
 import { paintScene } from "tprof/timeline/paint.js";
 import { describePoint, nextMatch } from "tprof/timeline/lookup.js";
 import { RULER, Scene } from "tprof/timeline/scene.js";
 import { selectionCard } from "tprof/timeline/selection.js";
+import { goToWindow, neighbourWindow } from "tprof/timeline/windows.js";
 import { Canvas } from "tprof/widgets/canvas.js";
 import { legend, noDataCard } from "tprof/widgets/cards.js";
 import { addTip } from "tprof/widgets/tip.js";
@@ -24,7 +25,7 @@ const PROFILE_DELAY_MS = 80;
 const HELP =
     "Scroll to zoom and drag to pan. Click a call, or drag on the ruler, for its profile; " +
     "double-click to zoom to it. Keys: + and − zoom, arrows move, 0 shows all, S selects what is " +
-    "in view, Z zooms to the selection.";
+    "in view, Z zooms to the selection, and N and P go from window to window in a long run.";
 
 /**
  * @param {Scene} scene
@@ -43,6 +44,27 @@ function searchTool(scene, scroller) {
         scroller.scrollTop = (scene.bandAt.get(match.location ?? -1)?.top ?? 0) - scene.room / 3;
     });
     return box;
+}
+
+/**
+ * Returns the buttons that go from window to window, and a function that brings them up to date.
+ * @param {Scene} scene
+ */
+function windowTools(scene) {
+    const directions = /** @type {const} */ ([-1, 1]);
+    const buttons = directions.map((direction) =>
+        button(direction > 0 ? "Next window" : "Previous window", () =>
+            goToWindow(scene, direction),
+        ),
+    );
+    const element =
+        scene.windows.length > 0 &&
+        h("div", { class: "choice", role: "group", "aria-label": "Windows" }, buttons);
+    const update = () =>
+        directions.forEach((direction, i) =>
+            buttons[i].toggleAttribute("disabled", !neighbourWindow(scene, direction)),
+        );
+    return { element, update };
 }
 
 /**
@@ -83,6 +105,7 @@ function toolbar(scene, scroller) {
     const buttons = switches.map(([title, isUseful, , toggle]) =>
         button(title, toggle, { disabled: !isUseful }),
     );
+    const windows = windowTools(scene);
     const element = h(
         "div",
         { class: "toolbar" },
@@ -101,11 +124,14 @@ function toolbar(scene, scroller) {
             button("+", () => scene.zoom(2), { "aria-label": "Zoom in" }),
             button("Whole run", () => scene.zoomTo(whole)),
         ),
+        windows.element,
     );
-    const update = () =>
+    const update = () => {
+        windows.update();
         switches.forEach(([, isUseful, isOn], i) =>
             buttons[i].setAttribute("aria-pressed", String(isUseful && isOn())),
         );
+    };
     return { element, update };
 }
 
@@ -121,7 +147,36 @@ function colourLegend(whole) {
             colour: kind,
         })),
         ...(whole.causes.length > 0 ? [{ title: "Waiting for another rank", colour: "wait" }] : []),
+        ...(whole.windows.length > 0
+            ? [{ title: "Window with single events", colour: "accent" }]
+            : []),
     ]);
+}
+
+/**
+ * Says how finely the calls in view are drawn.
+ * @param {Scene} scene
+ * @param {boolean} isServed
+ */
+function callStatus(scene, isServed) {
+    const { span, whole } = scene;
+    const tracks = scene.visibleBands().map(({ row }) => scene.finestRow(row).track);
+    const slice = tracks.reduce((a, track) => Math.max(a, track.sliceIn(span)), 0);
+    const hasGaps = tracks.some((track) => track.gapsIn(span).length > 0);
+    const hasCalls = tracks.some(({ stretches }) => stretches.some((each) => overlap(each, span)));
+    const leftOut = whole.windows.length - scene.windows.length;
+    const remedy = isServed
+        ? "Zoom in for every call."
+        : "tprof serve, or tprof html with --from and --to, shows every call.";
+    const reduced = `slices of ${seconds(slice)}, each showing one of its calls. ${remedy}`;
+
+    if (!hasGaps) return [slice > 0 ? `Reduced to ${reduced}` : "Every call is shown."];
+    return [
+        "Hatched parts have no single calls: they show how the time of each slice divides.",
+        hasCalls &&
+            (slice > 0 ? `The rest is reduced to ${reduced}` : "The rest shows every call."),
+        leftOut > 0 && `This file has no room for ${plural(leftOut, "window")}.`,
+    ];
 }
 
 /**
@@ -132,22 +187,15 @@ function colourLegend(whole) {
  */
 function status(scene, arrows, loader) {
     const { span, bestTimeline: best, whole } = scene;
-    const slice = scene
-        .visibleBands()
-        .reduce((a, { row }) => Math.max(a, scene.finestRow(row).track.slice), 0);
     const [from, to] = [span.from, span.to].map((time) =>
         pointInTime(time, scene.length / 100, span.to),
     );
-    const remedy = loader
-        ? "Zoom in for every call."
-        : "tprof serve, or tprof html with --from and --to, shows every call.";
     const isThinned = best.messages.length < best.messageCount;
-    const isFound = !scene.query || scene.search(best.paths).own.includes(1);
+    const isFound =
+        !scene.query || [best, whole].some(({ paths }) => scene.search(paths).own.includes(1));
     return [
         `${from} to ${to}.`,
-        slice > 0
-            ? `Reduced to slices of ${seconds(slice)}, each showing one of its calls. ${remedy}`
-            : "Every call is shown.",
+        ...callStatus(scene, loader !== null),
         arrows &&
             isThinned &&
             `${plural(arrows.drawn.length, "arrow")} from a sample of the ${plural(best.messageCount, "message")}.`,
@@ -203,7 +251,11 @@ async function draw(run) {
             ),
         ];
     }
-    const scene = new Scene(whole, Math.max(LEAST_ROOM, innerHeight - OTHER_HEIGHT));
+    const scene = new Scene(
+        whole,
+        Math.max(LEAST_ROOM, innerHeight - OTHER_HEIGHT),
+        run.index.served,
+    );
     const loader = run.index.served ? new DetailLoader(run, scene) : null;
     const line = h("p", { class: "hint", "data-status": true });
     /** @type {Arrows | null} */
