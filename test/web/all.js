@@ -8,6 +8,7 @@ import { testMissing } from "./missing.js";
 import { testReport } from "./report.js";
 import { testServer } from "./server.js";
 import { testShell } from "./shell.js";
+import { testSummed } from "./summed.js";
 import { shell } from "./support.js";
 import { testTimeline } from "./timeline.js";
 import { testTypes } from "./types.js";
@@ -19,6 +20,7 @@ const files = {
     timeline: testTimeline,
     collectors: testCollectors,
     large: testLarge,
+    summed: testSummed,
     missing: testMissing,
     types: testTypes,
     ...(features.includes("serve") ? { server: testServer } : {}),

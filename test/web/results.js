@@ -34,6 +34,15 @@ export function deadResult() {
     return "dead";
 }
 
+/** A run of two ranks that has far more events than room for them. */
+export function summedResult() {
+    if (!existsSync("results/summed")) {
+        shell(`tracecc -O1 -g "$SRC/test/web/programs/steady.c" -o steady
+            TPROF_THROTTLE=off TPROF_DETAIL=500K TPROF_DIR=results/summed mpirun -n 2 ./steady`);
+    }
+    return "results/summed";
+}
+
 /** A run with OpenCL kernels. */
 export function deviceResult() {
     if (!existsSync("device")) {

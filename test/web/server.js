@@ -8,6 +8,7 @@ import { test } from "node:test";
 import { Visit } from "./browser.js";
 import { DeclaredTypes } from "./compiler.js";
 import { partsOf, unpack } from "./parts.js";
+import { summedResult } from "./results.js";
 import { assertFigures, failure, pluck, report, SANITIZED, shell } from "./support.js";
 
 /** @import { Browser } from "playwright-core" */
@@ -170,6 +171,7 @@ async function testPages(browser, { url }) {
             "fast & new",
             "long",
             "slow",
+            "summed",
         ]);
         await page.getByRole("link", { name: "fast & new" }).click();
         await visit.shows("overview");
@@ -197,6 +199,19 @@ async function testPages(browser, { url }) {
         for (let i = 0; i < 8; i++) await page.locator(".timeline").press("+");
         await page.waitForSelector("[data-status]:has-text('Every call is shown')");
     });
+
+    await test("a span in a gap gets the totals of its slices, and a window its calls", async () => {
+        const { windows } = report("info results/summed");
+        const [from, to] = [windows[1].to_s, windows[2].from_s];
+        await page.goto(`${url.href}&result=summed#timeline?select=${from},${(from + to) / 2}`);
+        await visit.shows("timeline");
+        assert.match(await visit.text("[data-card=selection] .hint"), /Rounded: /);
+
+        const query = `&result=summed&from=${windows[1].from_s}&to=${to}&first=0&last=1`;
+        const answer = await (await fetch(`${url.origin}/timeline${url.search}${query}`)).text();
+        const { rows } = /** @type {any} */ (unpack(answer));
+        assert.ok(rows[0].stretches[0].slice === null && rows[0].stretches[0].segments.length > 0);
+    });
     await visit.end();
 }
 
@@ -217,6 +232,7 @@ async function testPassphrase(browser, server) {
 
 /** @param {Browser} browser */
 export async function testServer(browser) {
+    summedResult();
     shell(`"$BUILD/test/web/schedule" outside 40
         ln -s ../outside results/link
         echo private >results/notes.txt

@@ -69,7 +69,7 @@ async function inView(visit) {
  * @param {number} part
  * @param {number} y
  */
-async function tipAt(visit, part, y) {
+export async function tipAt(visit, part, y) {
     await visit.page.mouse.move(...(await place(visit, part, y)).onPage);
     return visit.text(".tip");
 }

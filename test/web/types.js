@@ -4,7 +4,7 @@ import { test } from "node:test";
 import ts from "typescript";
 import { compile, DeclaredTypes } from "./compiler.js";
 import { partsOf } from "./parts.js";
-import { deadResult, deviceResult, exampleResult, mixedResult } from "./results.js";
+import { deadResult, deviceResult, exampleResult, mixedResult, summedResult } from "./results.js";
 import { shell } from "./support.js";
 
 /** @import { Browser } from "playwright-core" */
@@ -163,6 +163,7 @@ function testRealResults(features) {
         exampleResult(),
         mixedResult(),
         deadResult(),
+        summedResult(),
         ...(features.includes("gpu") ? [deviceResult()] : []),
         `--no-source ${mixedResult()}`,
         `results/slow ${exampleResult()}`,

@@ -8,6 +8,8 @@
 #include <string.h>
 
 #define MAX_EVEN_SLICES 64
+/* Less than this part of a slice, left at the end, goes to the slice before. */
+#define SLIVER 0.001
 /* A slice without a reading of memory repeats the one before, unless that is older than this part
  * of the run and than this time. The watcher has then missed some. */
 #define RSS_REACH_PART 16
@@ -55,10 +57,11 @@ static void add_even_slices(struct course *course, const struct trace *trace)
     double from = fmin(round(trace->view.from * rate), length);
     double to = trace->view.to > 0 ? fmin(round(trace->view.to * rate), length) : length;
     double step = rate * round_step(fmax((to - from) / MAX_EVEN_SLICES, 1) / rate);
+    int count = from < to ? (int)ceil((to - from - 0.5) / step - SLIVER) ?: 1 : 0;
 
-    for (int i = 0; i <= MAX_EVEN_SLICES && from + round(i * step) < to; i++)
+    for (int i = 0; i < count; i++)
         add_slice(course, (uint64_t)(from + round(i * step)),
-                  (uint64_t)fmin(from + round((i + 1) * step), to));
+                  (uint64_t)(i + 1 < count ? from + round((i + 1) * step) : to));
 }
 
 static void *create(const struct trace *trace)

@@ -61,7 +61,9 @@ static char paint_memory(const struct chart *chart, const struct course_slice *s
 
     if ((double)slice->most_rss.value > level * (double)chart->most_rss)
         return '#';
-    return !is_lowest ? ' ' : slice->most_rss.rank == NONE ? '?' : '_';
+    if (!is_lowest || slice->most_mpi.rank == NONE)
+        return ' ';
+    return slice->most_rss.rank == NONE ? '?' : '_';
 }
 
 /* Takes over `text`. */
@@ -139,7 +141,7 @@ void draw_course(struct report *report, const struct trace *trace, const struct 
         if (slice->most_rss.value > chart.most_rss)
             chart.most_rss = slice->most_rss.value;
     draw_time(&chart, report);
-    report_heading(report, "Resident memory of the largest rank");
+    report_heading(report, "Resident memory of the largest rank (? is not measured)");
     if (chart.most_rss > 0) {
         add_rows(&chart, in_words(UNIT_BYTES, (double)chart.most_rss).text, MEMORY_ROWS,
                  paint_memory);

@@ -25,7 +25,7 @@ export const COLOUR_NUMBER = new Map(COLOURS.map((name, number) => [name, number
 const DITHER = 0.6180339887;
 /** Totals are paler than calls, and have a paler diagonal line in every so many pixels. */
 const HATCH_PITCH = 7;
-const [TOTALS_ALPHA, HATCH_ALPHA] = [190, 70];
+const [TOTALS_ALPHA, HATCH_ALPHA] = [170, 40];
 
 export class Raster {
     /**

@@ -53,9 +53,9 @@ function searchTool(scene, scroller) {
 function windowTools(scene) {
     const directions = /** @type {const} */ ([-1, 1]);
     const buttons = directions.map((direction) =>
-        button(direction > 0 ? "Next window" : "Previous window", () =>
-            goToWindow(scene, direction),
-        ),
+        button(direction > 0 ? "Window ›" : "‹ Window", () => goToWindow(scene, direction), {
+            "aria-label": direction > 0 ? "Next window" : "Previous window",
+        }),
     );
     const element =
         scene.windows.length > 0 &&
