@@ -280,6 +280,8 @@ static void release(void *state)
 const struct family mpi_family = {
     .convert_begin = mpi_convert_begin,
     .convert_record = mpi_convert_record,
+    .convert_sums_end = mpi_convert_sums_end,
+    .convert_gap = mpi_convert_gap,
     .convert_thread_end = mpi_convert_thread_end,
     .convert_end = mpi_convert_end,
     .unify_begin = unify_begin,
