@@ -129,6 +129,15 @@ bool tprof_is_over_room(void);
 void tprof_define(uint16_t kind, const void *head, size_t head_size, const void *tail,
                   size_t tail_size);
 
+/* The same for a definition that later ones make needless, such as a sum that goes on growing. The
+ * converter may get it more than once, and in any order. Only one adapter may use these. */
+void tprof_define_state(uint16_t kind, const void *head, size_t head_size, const void *tail,
+                        size_t tail_size);
+
+/* Gives up those definitions, unless the process still keeps all its events. If it returns true,
+ * define all again that is still needed, before the next call. */
+bool tprof_renew_state(void);
+
 /* Returns a code address in a form that the converter can resolve after the process has ended. */
 uint64_t tprof_code_address(const void *address);
 

@@ -76,6 +76,9 @@
 
 /* The number of the stream of definitions. The others count from 0, which is the main thread. */
 #define SPOOL_DEFINITIONS_STREAM 4294967295U
+/* Definitions that are renewed from time to time have streams from this number on. Each has all
+ * that is still needed of the one before, and only the last two exist. */
+#define SPOOL_FIRST_RENEWED_STREAM 2147483648U
 
 /* While a run with a default name lasts, the symbolic link .tprof-KEY lies beside its result. It
  * tells all programs of the run which of them the result is named after. */

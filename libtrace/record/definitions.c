@@ -21,16 +21,22 @@ struct remembered_definition {
 static struct stream stream;
 static struct remembered_definition *first_remembered, **end_of_remembered = &first_remembered;
 
-void define(uint16_t kind, const void *head, size_t head_size, const void *tail, size_t tail_size)
+void define_in(struct stream *into, uint16_t kind, const void *head, size_t head_size,
+               const void *tail, size_t tail_size)
 {
     uint64_t word = (uint64_t)(head_size + tail_size) << 32 | kind;
 
-    if (stream.header == NULL || recorder.phase == PHASE_OFF)
+    if (into->header == NULL || recorder.phase == PHASE_OFF)
         return;
     /* Nothing after an incomplete definition could be read, so the stream ends with a failure. */
-    if (!stream_append(&stream, &word, sizeof word, NULL, 0) ||
-        !stream_append(&stream, head, head_size, tail, tail_size))
-        stream_forget(&stream);
+    if (!stream_append(into, &word, sizeof word, NULL, 0) ||
+        !stream_append(into, head, head_size, tail, tail_size))
+        stream_forget(into);
+}
+
+void define(uint16_t kind, const void *head, size_t head_size, const void *tail, size_t tail_size)
+{
+    define_in(&stream, kind, head, head_size, tail, tail_size);
 }
 
 void define_and_remember(uint16_t kind, const void *head, size_t head_size, const void *tail,

@@ -13,8 +13,14 @@ bool definitions_open(void);
  * its files. */
 void define(uint16_t kind, const void *head, size_t head_size, const void *tail, size_t tail_size);
 
-/* The same, and keeps a copy in memory for definitions_open. That is for a definition that may come
- * before the process has files, or that the child of a fork needs because it uses the same ids. */
+/* The same into another stream of definitions. */
+struct stream;
+void define_in(struct stream *into, uint16_t kind, const void *head, size_t head_size,
+               const void *tail, size_t tail_size);
+
+/* Like define, and keeps a copy in memory for definitions_open. That is for a definition that may
+ * come before the process has files, or that the child of a fork needs because it uses the same
+ * ids. */
 void define_and_remember(uint16_t kind, const void *head, size_t head_size, const void *tail,
                          size_t tail_size);
 

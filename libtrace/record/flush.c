@@ -2,6 +2,7 @@
 
 #include "libtrace/record/definitions.h"
 #include "libtrace/record/own_stack.h"
+#include "libtrace/record/renewed.h"
 #include "libtrace/record/storage.h"
 
 struct cost {
@@ -33,6 +34,7 @@ void flush_process_state(void)
     /* Mapped files in the result are always current, but node-local ones may be out of reach. */
     if (storage_is_node_local()) {
         definitions_flush();
+        renewed_flush();
         storage_copy_header();
     }
 }

@@ -9,6 +9,7 @@
 #include "libtrace/record/messages.h"
 #include "libtrace/record/observers.h"
 #include "libtrace/record/rank.h"
+#include "libtrace/record/renewed.h"
 #include "libtrace/record/result.h"
 #include "libtrace/record/storage.h"
 #include "libtrace/record/thread.h"
@@ -141,6 +142,7 @@ static void restart_in_child(void)
     recorder_lock();
     threads_forget();
     definitions_forget();
+    renewed_forget();
     has_kept_ancestor |= recorder.header->is_kept != SPOOL_NOT_KEPT;
     worker_start_after_fork(has_kept_ancestor);
     reset_header();

@@ -4,6 +4,7 @@
 #include "libtrace/record/detail.h"
 #include "libtrace/record/location.h"
 #include "libtrace/record/lock.h"
+#include "libtrace/record/renewed.h"
 #include "libtrace/record/result_claim.h"
 #include "libtrace/record/stop.h"
 #include "libtrace/record/storage.h"
@@ -74,6 +75,7 @@ void tprof_rank_set(uint32_t rank, uint32_t world_size)
             tprof_warn("this launcher is unknown, so each rank writes a result of its own; start "
                        "the job with mpirun or srun");
         if (!rank_is_selected(rank)) {
+            renewed_discard();
             storage_discard();
             STORE(recorder.phase, PHASE_OFF);
             recorder_new_epoch();

@@ -10,6 +10,7 @@
 #include "libtrace/record/observers.h"
 #include "libtrace/record/own_stack.h"
 #include "libtrace/record/process_files.h"
+#include "libtrace/record/renewed.h"
 #include "libtrace/record/result.h"
 #include "libtrace/record/result_claim.h"
 #include "libtrace/record/result_paths.h"
@@ -92,6 +93,7 @@ static bool close_files(enum spool_state state, int status)
     write_final_header(state);
     /* The archive leaves helpers out as soon as the run has one kept process. */
     if (!is_kept && sys_exists(result_path(SPOOL_KEPT))) {
+        renewed_discard();
         storage_discard();
         return must_convert;
     }

@@ -198,7 +198,7 @@ int storage_rename_file(uint32_t stream, const char *from, const char *to)
 
 /* Giving the files up */
 
-static void discard_stream(uint32_t stream)
+void storage_discard_stream(uint32_t stream)
 {
     static const char *const suffixes[] = {STREAM_SUFFIXES};
 
@@ -214,9 +214,9 @@ void storage_discard(void)
     recorder_lock();
     mapped_file_remove(SPOOL_HEADER);
     SYS(unlinkat, AT_FDCWD, process_path(SPOOL_HEADER), 0);
-    discard_stream(SPOOL_DEFINITIONS_STREAM);
+    storage_discard_stream(SPOOL_DEFINITIONS_STREAM);
     for (uint32_t stream = 0; stream < recorder.header->streams; stream++)
-        discard_stream(stream);
+        storage_discard_stream(stream);
     for (uint32_t spare = 0; spare < spare_count; spare++)
         mapped_file_remove(spare_name(spare));
     if (storage_is_node_local())

@@ -30,6 +30,9 @@ void storage_return_buffer(uint32_t stream, struct spool_stream *buffer);
 int storage_open_file(uint32_t stream, const char *suffix);
 int storage_rename_file(uint32_t stream, const char *from, const char *to);
 
+/* Deletes the files of one stream. Needs the lock. */
+void storage_discard_stream(uint32_t stream);
+
 /* Deletes all files of this process, which the archive turns out not to need. */
 void storage_discard(void);
 

@@ -26,14 +26,13 @@
 #define MIN_RATE_SPAN_NS 10000000
 #define MAX_TRIES 8
 
-/* Copies the stream of definitions into the digest. Returns false if it is damaged. */
-static bool load_definitions(struct process_converter *converter)
+/* Copies a stream of definitions into the digest. Returns false if it is damaged. */
+static bool load_definitions(struct process_converter *converter, uint32_t stream)
 {
     struct conversion *conversion = &converter->conversion;
     struct stream_reader reader;
 
-    if (!stream_reader_open(&reader, converter->source, &conversion->header,
-                            SPOOL_DEFINITIONS_STREAM))
+    if (!stream_reader_open(&reader, converter->source, &conversion->header, stream))
         return conversion->header.state == SPOOL_RUNNING ||
                conversion->header.stop != SPOOL_NOT_STOPPED;
     while (stream_reader_refill(&reader))
@@ -60,25 +59,36 @@ static bool is_of_converter(uint16_t kind)
     return kind == SPOOL_LOCATION || kind == SPOOL_SUMMED || kind == SPOOL_SUMMED_STREAM;
 }
 
-static void read_definitions(struct process_converter *converter)
+static void add_definitions(struct process_converter *converter, uint32_t stream)
 {
     const struct spool_process *header = &converter->conversion.header;
     struct records *digest = &converter->conversion.digest;
     struct record record;
-    size_t cursor = 0;
+    size_t cursor = digest->words.count;
 
-    if (!load_definitions(converter))
+    if (!load_definitions(converter, stream))
         note_damage(converter, header->first.ticks);
     /* The definitions end before one that is incomplete, since the process may have died while it
      * wrote that. They also end before one that no recorder writes. */
-    for (size_t next = 0; records_next(digest, &next, &record) && !is_of_converter(record.kind);
-         cursor = next)
+    for (size_t next = cursor;
+         records_next(digest, &next, &record) && !is_of_converter(record.kind); cursor = next)
         if (record.kind == SPOOL_COMMAND)
             converter->command_words = count_words(&record);
     if (cursor < digest->words.count && converter->has_final_header &&
         header->state == SPOOL_EXITED && header->stop == SPOOL_NOT_STOPPED)
         note_damage(converter, header->first.ticks);
     digest->words.count = cursor;
+}
+
+/* The renewed streams come first, so the last has all that they refer to. */
+static void read_definitions(struct process_converter *converter)
+{
+    stream_array streams =
+        spool_files_definitions(converter->source, &converter->conversion.header);
+
+    EACH (stream, streams)
+        add_definitions(converter, *stream);
+    free(streams.items);
 }
 
 /* The latest time that the process itself has recorded. */

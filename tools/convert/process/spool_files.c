@@ -97,7 +97,8 @@ static const char *buffer_folder(const char *folder, const struct spool_process 
     return header->local_folder[0] != '\0' ? header->local_folder : folder;
 }
 
-static void list_streams(stream_array *streams, const char *folder, const char *suffix)
+static void list_streams(stream_array *streams, const char *folder, const char *suffix,
+                         uint32_t least, uint32_t end)
 {
     name_array names = checked_list(folder);
 
@@ -105,7 +106,7 @@ static void list_streams(stream_array *streams, const char *folder, const char *
         char *rest;
         unsigned long number = strtoul(*name, &rest, 10);
 
-        if (rest != *name && strcmp(rest, suffix) == 0 && number < SPOOL_MAX_STREAMS)
+        if (rest != *name && strcmp(rest, suffix) == 0 && number >= least && number < end)
             *ARRAY_ADD(*streams) = (uint32_t)number;
     }
     names_free(&names);
@@ -116,22 +117,35 @@ static int by_number(const void *a, const void *b)
     return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
 }
 
-stream_array spool_files_streams(const char *folder, const struct spool_process *header)
+/* Returns `known`, and the streams from `least` up to `end` that have a file, in rising order. */
+static stream_array find_streams(const char *folder, const struct spool_process *header,
+                                 uint32_t known, uint32_t least, uint32_t end)
 {
     stream_array streams = {0};
     size_t distinct = 1;
 
-    *ARRAY_ADD(streams) = 0;
+    *ARRAY_ADD(streams) = known;
     /* The buffers are listed first. A stream that closes meanwhile gets its .spool file before it
      * loses its buffer, so one of the two listings sees it. */
-    list_streams(&streams, buffer_folder(folder, header), ".buffer");
-    list_streams(&streams, folder, ".spool");
+    list_streams(&streams, buffer_folder(folder, header), ".buffer", least, end);
+    list_streams(&streams, folder, ".spool", least, end);
     SORT(streams, by_number);
     for (size_t i = 1; i < streams.count; i++)
         if (streams.items[i] != streams.items[distinct - 1])
             streams.items[distinct++] = streams.items[i];
     streams.count = distinct;
     return streams;
+}
+
+stream_array spool_files_streams(const char *folder, const struct spool_process *header)
+{
+    return find_streams(folder, header, 0, 0, SPOOL_MAX_STREAMS);
+}
+
+stream_array spool_files_definitions(const char *folder, const struct spool_process *header)
+{
+    return find_streams(folder, header, SPOOL_DEFINITIONS_STREAM, SPOOL_FIRST_RENEWED_STREAM,
+                        SPOOL_DEFINITIONS_STREAM);
 }
 
 static int open_stream_file(const char *folder, uint32_t stream, const char *suffix)
@@ -176,9 +190,12 @@ static void delete_stream(const char *folder, const char *buffers, uint32_t stre
 void spool_files_delete(const char *folder, const struct spool_process *header)
 {
     stream_array streams = spool_files_streams(folder, header);
+    stream_array definitions = spool_files_definitions(folder, header);
     const char *buffers = buffer_folder(folder, header);
 
-    *ARRAY_ADD(streams) = SPOOL_DEFINITIONS_STREAM;
+    EACH (stream, definitions)
+        *ARRAY_ADD(streams) = *stream;
+    free(definitions.items);
     EACH (stream, streams)
         delete_stream(folder, buffers, *stream);
     free(streams.items);

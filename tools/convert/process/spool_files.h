@@ -35,6 +35,8 @@ bool spool_files_are_private(const char *folder);
  * The caller frees the items. */
 typedef ARRAY(uint32_t) stream_array;
 stream_array spool_files_streams(const char *folder, const struct spool_process *header);
+/* The same for the streams of definitions. The last is SPOOL_DEFINITIONS_STREAM. */
+stream_array spool_files_definitions(const char *folder, const struct spool_process *header);
 
 /* Each opens one of a stream's two files for reading, or returns -1. */
 int spool_files_open_buffer(const char *folder, const struct spool_process *header,
