@@ -1,7 +1,7 @@
 #include "common/format/piece.h"
 
 /* Fletcher's sums, which cost a cycle for each word. The recorder cannot link zlib. */
-static uint64_t check_of(const struct piece *piece)
+uint64_t piece_check(const struct piece *piece)
 {
     const uint64_t *word = &piece->size, *end = &piece->check + piece->size / sizeof *word;
     uint64_t sum = 1, weighted = 0;
@@ -25,7 +25,7 @@ size_t piece_write(const struct piece *head, const uint64_t *state, const uint64
     while (size % sizeof(uint64_t) != 0)
         bytes[size++] = 0;
     into->size = size;
-    into->check = check_of(into);
+    into->check = piece_check(into);
     return size;
 }
 
@@ -36,7 +36,7 @@ bool piece_is_whole(const struct piece *piece, size_t size)
 
     return size >= sizeof *piece && piece->size >= sizeof *piece && piece->size <= size &&
            piece->size % sizeof(uint64_t) == 0 && piece->state_words <= most_words &&
-           piece->words <= most_words && piece->check == check_of(piece);
+           piece->words <= most_words && piece->check == piece_check(piece);
 }
 
 bool piece_read(const struct piece *piece, uint64_t *into)

@@ -49,6 +49,9 @@ static inline size_t piece_bound(const struct piece *head)
 size_t piece_write(const struct piece *head, const uint64_t *state, const uint64_t *words,
                    struct piece *into);
 
+/* What `check` must be for the `size` bytes of a piece. */
+uint64_t piece_check(const struct piece *piece);
+
 /* Whether the `size` bytes at `piece` begin with a whole piece. */
 bool piece_is_whole(const struct piece *piece, size_t size);
 

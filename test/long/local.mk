@@ -5,4 +5,5 @@ test_long_suite_SOURCES = test/long/long.c test/long/long.h test/long/course.c t
 	test/long/totals.c test/long/waits.c
 test_long_suite_CPPFLAGS = $(TEST_CPPFLAGS)
 test_long_suite_LDADD = $(TEST_LIBS)
+test_long_suite_SOURCES += test/long/damage.c test/long/distributed.c
 EXTRA_DIST += test/long/programs

@@ -382,6 +382,7 @@ static int report_info(const struct call *call, struct trace *trace, struct repo
     (void)call;
     if (trace_samples(trace) != NULL)
         trace_result(trace_samples(trace), &program_analysis);
+    trace_check_totals(trace);
     report_prefer_facts(report);
     add_facts(report, trace, program->name);
     add_processes(report, trace);

@@ -60,16 +60,17 @@ static void read_stream(struct pass *pass, struct stream *stream)
 }
 
 /* The events of a location with totals say nothing about its gaps. */
-static void find_in_index(struct stream *stream, const struct summed_location *summed)
+static void find_in_index(const struct trace *trace, const struct summed_location *summed,
+                          struct location_scan *found)
 {
     const struct totals_stream *entry = summed->entry;
 
     if (entry->last > 0) {
-        stream->found.first = summed_time(stream->trace, &summed->process, entry->first);
-        stream->found.last = summed_time(stream->trace, &summed->process, entry->last);
+        found->first = summed_time(trace, &summed->process, entry->first);
+        found->last = summed_time(trace, &summed->process, entry->last);
     }
-    stream->found.paused = entry->paused;
-    stream->found.recorded = entry->words;
+    found->paused = entry->paused;
+    found->recorded = entry->words;
 }
 
 static struct stream *read_one(struct pass *pass, uint32_t location)
@@ -99,11 +100,10 @@ static struct stream *read_one(struct pass *pass, uint32_t location)
     }
     if (needs_check(pass->trace, location) && (summed != NULL || !stream->was_read))
         check_location(stream);
-    if (needs_check(pass->trace, location) && summed != NULL)
+    if (summed != NULL &&
+        (needs_check(pass->trace, location) || pass->trace->reader->totals->checks_pieces))
         check_slices(stream);
     stream->found.recorded = stream->found.events;
-    if (summed != NULL)
-        find_in_index(stream, summed);
     return stream;
 }
 
@@ -130,11 +130,17 @@ static void merge_finished(struct pass *pass)
 
     while ((stream = pass->finished[pass->merged % READ_AHEAD]) != NULL) {
         struct location_scan *found = &pass->trace->locations.items[pass->merged].found;
+        const struct summed_location *summed = summed_location(pass->trace, pass->merged);
+
+        /* An earlier pass may have read other files. */
+        const char *damage = found->damage ?: stream->found.damage;
 
         if (stream->was_read && !pass->is_task_scan)
             *found = stream->found;
-        else if (!stream->was_read && found->damage == NULL)
-            found->damage = stream->found.damage;
+        if (!stream->was_read || !pass->is_task_scan)
+            found->damage = damage;
+        if (summed != NULL)
+            find_in_index(pass->trace, summed, found);
         merge_stream(stream);
         pass->finished[pass->merged++ % READ_AHEAD] = NULL;
     }
@@ -222,6 +228,17 @@ void trace_check_files(struct trace *trace)
         run(&(struct pass){.trace = trace});
     if (trace->reader->share == 0 && trace_samples(trace) != NULL)
         trace_check_files(trace->samples);
+}
+
+void trace_check_totals(struct trace *trace)
+{
+    if (!trace_is_summed(trace))
+        return;
+    trace->reader->totals->checks_pieces = true;
+    run(&(struct pass){.trace = trace});
+    trace->reader->totals->checks_pieces = false;
+    if (trace_samples(trace) != NULL)
+        trace_check_totals(trace->samples);
 }
 
 void trace_read(struct trace *trace)

@@ -26,14 +26,6 @@ static int open_slices(struct stream *stream, const struct summed_location *summ
     return -1;
 }
 
-void check_slices(struct stream *stream)
-{
-    int file = open_slices(stream, summed_location(stream->trace, stream->all.at.index));
-
-    if (file >= 0)
-        close(file);
-}
-
 /* Returns the bytes, to free, or NULL. */
 static char *read_pieces(struct stream *stream, const struct summed_location *summed,
                          uint64_t offset, size_t size)
@@ -58,7 +50,10 @@ static char *read_pieces(struct stream *stream, const struct summed_location *su
     return bytes;
 }
 
-static bool replay_pieces(struct replay *replay, const char *bytes, size_t size)
+/* The slices must lie in the stream's life as the index has it, so that the file of another process
+ * or run does not pass. Without `replay` they are only checked. */
+static bool play_pieces(const struct totals_stream *entry, const char *bytes, size_t size,
+                        struct replay *replay)
 {
     ARRAY(uint64_t) words = {0};
     bool is_whole = true;
@@ -68,27 +63,52 @@ static bool replay_pieces(struct replay *replay, const char *bytes, size_t size)
         const struct piece *piece = (const void *)(bytes + at);
 
         is_whole = piece_is_whole(piece, size - at) && piece->state_words == 0 &&
-                   piece_read(piece, ARRAY_RESERVE(words, piece->words + PACK_BLOCK)) &&
-                   totals_slice_is_whole((const void *)words.items, piece->words) &&
-                   replay_slice(replay, (const void *)words.items);
+                   piece_read(piece, ARRAY_RESERVE(words, piece->words + PACK_BLOCK));
+
+        const struct totals_slice *slice = (const void *)words.items;
+
+        is_whole = is_whole && totals_slice_is_whole(slice, piece->words) &&
+                   (at > 0 || slice->begin == entry->first) && slice->end <= entry->last &&
+                   (replay == NULL || replay_slice(replay, slice));
     }
     free(words.items);
     return is_whole;
 }
 
-void read_slices(struct stream *stream, bool needs_slices)
+/* Plays the one slice of the stream's whole life, or else the others. */
+static void play_part(struct stream *stream, const struct summed_location *summed, bool is_one,
+                      struct replay *replay)
 {
-    const struct summed_location *summed = summed_location(stream->trace, stream->all.at.index);
     const struct totals_stream *entry = summed->entry;
-    bool is_one = !needs_slices && !view_limits_time(&stream->trace->view);
     size_t size = is_one ? entry->whole_size : entry->size - entry->whole_size;
     char *bytes =
         read_pieces(stream, summed, entry->offset + (is_one ? 0 : entry->whole_size), size);
+
+    if (bytes != NULL && !play_pieces(entry, bytes, size, replay))
+        stream_damaged(stream, "has damaged totals");
+    free(bytes);
+}
+
+void check_slices(struct stream *stream)
+{
+    const struct summed_location *summed = summed_location(stream->trace, stream->all.at.index);
+    int file = open_slices(stream, summed);
+
+    if (file < 0)
+        return;
+    close(file);
+    if (stream->trace->reader->totals->checks_pieces) {
+        play_part(stream, summed, true, NULL);
+        play_part(stream, summed, false, NULL);
+    }
+}
+
+void read_slices(struct stream *stream, bool needs_slices)
+{
+    const struct summed_location *summed = summed_location(stream->trace, stream->all.at.index);
     struct replay replay = {.stream = stream, .summed = summed};
 
-    if (bytes != NULL && !replay_pieces(&replay, bytes, size))
-        stream_damaged(stream, "has damaged totals");
+    play_part(stream, summed, !needs_slices && !view_limits_time(&stream->trace->view), &replay);
     stream->found.events = stream->all.at.location->events;
     free(replay.nodes.items);
-    free(bytes);
 }

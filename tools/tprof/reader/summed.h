@@ -42,6 +42,18 @@ struct rounding {
 
 struct rounding trace_rounding(const struct trace *trace);
 
+/* What reading totals has shown that needs a note. A process that has read a share of them
+ * (trace_share) passes it to the one that reports. */
+struct totals_findings {
+    bool was_read, has_shares, has_shared_paths;
+};
+
+struct totals_findings trace_findings(const struct trace *trace);
+void trace_add_findings(struct trace *trace, struct totals_findings findings);
+
+/* Reads every piece of the totals to find damage. A pass finds it only in those that it needs. */
+void trace_check_totals(struct trace *trace);
+
 /* The ids in a row of totals are its process's own. These give the index in struct trace, or NONE.
  * A call's id maps to its region and to its site, and a window's to the index of trace.windows. */
 struct cursor;

@@ -134,7 +134,8 @@ static bool read_index(struct trace *trace, size_t size)
         return false;
     take(&rest, 1, sizeof *index);
     if (take(&rest, index->windows, sizeof(struct totals_stretch)) == NULL ||
-        !are_in_order(trace_windows(trace)) || index->detail > index->length)
+        !are_in_order(trace_windows(trace)) || index->detail > index->length ||
+        index->length != trace->length)
         return false;
     for (uint32_t i = 0; i < index->processes; i++) {
         if (!read_process(trace, &rest, &process))
@@ -256,6 +257,27 @@ struct rounding trace_rounding(const struct trace *trace)
                              totals->window.end < trace->length ? totals->window.end
                                                                 : trace->length,
                              totals->has_shares || rounding.has_shares};
+}
+
+struct totals_findings trace_findings(const struct trace *trace)
+{
+    const struct totals *totals = trace->reader->totals;
+
+    if (totals == NULL)
+        return (struct totals_findings){0};
+    return (struct totals_findings){totals->was_read, totals->has_shares,
+                                    trace->reader->has_shared_paths};
+}
+
+void trace_add_findings(struct trace *trace, struct totals_findings findings)
+{
+    struct totals *totals = trace->reader->totals;
+
+    if (totals == NULL)
+        return;
+    totals->was_read = totals->was_read || findings.was_read;
+    totals->has_shares = totals->has_shares || findings.has_shares;
+    trace->reader->has_shared_paths = trace->reader->has_shared_paths || findings.has_shared_paths;
 }
 
 uint32_t cursor_sum_index(const struct cursor *at, enum totals_map map, uint32_t id)

@@ -30,6 +30,7 @@ struct totals {
     struct totals_index *index;
     struct summed_location *locations; /* one for each of the trace's */
     ARRAY(struct totals_stretch) slices;
+    bool checks_pieces; /* check_slices reads them too */
 
     /* The view, as view.c has fitted it to the totals. */
     bool is_unused; /* it lies in a window */

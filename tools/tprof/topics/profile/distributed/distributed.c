@@ -5,6 +5,7 @@
 #include "tools/tprof/cli/command.h"
 #include "tools/tprof/cli/result.h"
 #include "tools/tprof/reader/safe_text.h"
+#include "tools/tprof/reader/summed.h"
 #include "tools/tprof/topics/profile/distributed/launch.h"
 #include "tools/tprof/topics/profile/distributed/transport.h"
 
@@ -44,6 +45,9 @@ static const struct transport *load_transport(bool is_open_mpi)
 
 static void pack(FILE *out, const struct trace *trace, const struct profile *profile)
 {
+    struct totals_findings findings = trace_findings(trace);
+
+    fwrite(&findings, sizeof findings, 1, out);
     fwrite(&profile->threads.count, sizeof profile->threads.count, 1, out);
     EACH (thread, profile->threads) {
         const struct location_scan *found = &trace->locations.items[thread->location].found;
@@ -69,8 +73,11 @@ static const char *take(const char *at, void *into, size_t size)
  * it. */
 static void unpack(const char *at, struct trace *trace, struct profile *profile)
 {
+    struct totals_findings findings;
     size_t threads;
 
+    at = take(at, &findings, sizeof findings);
+    trace_add_findings(trace, findings);
     for (at = take(at, &threads, sizeof threads); threads > 0; threads--) {
         struct thread_profile *thread = ARRAY_ADD(profile->threads);
 
