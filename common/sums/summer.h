@@ -175,6 +175,7 @@ void state_restore(struct sums *sums, const struct payload *record);
 void threads_sum(struct sums *sums, const struct payload *record);
 void mpi_sum(struct sums *sums, const struct payload *record);
 void mpi_add_state(struct sums *sums);
+void memory_sum(struct sums *sums, const struct payload *record);
 void samples_sum(struct sums *sums, const struct payload *record);
 void samples_add_state(struct sums *sums);
 void io_sum(struct sums *sums, const struct payload *record);

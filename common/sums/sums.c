@@ -109,7 +109,8 @@ static void sum_record(struct sums *sums, const uint64_t *word)
     static void (*const families[TPROF_FAMILIES])(struct sums *, const struct payload *) = {
         [TPROF_FAMILY_CORE] = sum_core,       [TPROF_FAMILY_MPI] = mpi_sum,
         [TPROF_FAMILY_THREADS] = threads_sum, [TPROF_FAMILY_IO] = io_sum,
-        [TPROF_FAMILY_SAMPLES] = samples_sum, [TPROF_FAMILY_DEVICES] = devices_sum};
+        [TPROF_FAMILY_SAMPLES] = samples_sum, [TPROF_FAMILY_DEVICES] = devices_sum,
+        [TPROF_FAMILY_MEMORY] = memory_sum};
     uint32_t code = (uint32_t)*word;
     struct payload record = {SPOOL_KIND_OF(code), SPOOL_WORDS_OF(code) * sizeof *word, word + 1};
     unsigned family = TPROF_FAMILY_OF(record.kind);

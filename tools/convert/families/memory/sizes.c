@@ -29,29 +29,32 @@ static size_list read_sizes(const struct records *digest)
     return sizes;
 }
 
+/* Of two sizes with one time, the recorder stores the higher first. */
 static int by_time(const void *left, const void *right)
 {
-    return COMPARE(((const struct heap_size *)left)->time, ((const struct heap_size *)right)->time);
+    const struct heap_size *a = left, *b = right;
+
+    return COMPARE(a->time, b->time) ?: COMPARE((uint64_t)b->bytes, (uint64_t)a->bytes);
+}
+
+static void drop_repeats(size_list *sizes)
+{
+    size_t kept = 0;
+
+    EACH (size, *sizes) {
+        if (kept > 0 && by_time(size, &sizes->items[kept - 1]) == 0)
+            sizes->items[kept - 1].follows_gap |= size->follows_gap;
+        else
+            sizes->items[kept++] = *size;
+    }
+    sizes->count = kept;
 }
 
 static void thin_out(size_list *sizes)
 {
-    struct heap_size *all = sizes->items;
-    uint64_t start = all[0].time, width = (all[sizes->count - 1].time - start) / SLICES + 1;
-    size_t kept = 0, highest = 0;
+    uint64_t start = sizes->items[0].time, end = sizes->items[sizes->count - 1].time;
 
-    for (size_t i = 0; i < sizes->count; i++) {
-        if (all[i].bytes > all[highest].bytes)
-            highest = i;
-        if (i + 1 < sizes->count &&
-            (all[i + 1].time - start) / width == (all[i].time - start) / width)
-            continue;
-        if (highest != i)
-            all[kept++] = all[highest];
-        all[kept++] = all[i];
-        highest = i + 1;
-    }
-    sizes->count = kept;
+    sizes->count = heap_thin_out(sizes->items, sizes->count, start, (end - start) / SLICES + 1);
 }
 
 static void write_sizes(struct merged_run *run, const struct process *process,
@@ -79,9 +82,12 @@ void sizes_write(struct merged_run *run, const struct process *process,
                  const struct records *digest)
 {
     size_list sizes = read_sizes(digest);
-    bool is_thinned = sizes.count > (size_t)2 * SLICES;
 
     SORT(sizes, by_time);
+    drop_repeats(&sizes);
+
+    bool is_thinned = sizes.count > (size_t)2 * SLICES;
+
     if (is_thinned)
         thin_out(&sizes);
     EACH (size, sizes)
