@@ -7,6 +7,7 @@
  * by the factor e. */
 #define BURST_RECORDS 8192
 #define RECORDS_PER_E_FOLD 4096
+#define STEADY_AGE_TICKS (UINT64_C(1) << 36)
 /* Credit is counted in fixed point, since floating point would raise the program's exception
  * flags. */
 #define PARTS_PER_RECORD (UINT64_C(1) << 24)
@@ -40,9 +41,13 @@ bool rate_limit_allows(struct rate_limit *limit, uint64_t bytes, uint64_t now)
     if (limit->first_time == 0)
         limit->first_time = limit->last_time = now;
     if (now > limit->last_time) {
-        uint64_t earned =
-            (uint64_t)((unsigned __int128)(now - limit->last_time) * RECORDS_PER_E_FOLD *
-                       PARTS_PER_RECORD / (now - limit->first_time));
+        uint64_t age = now - limit->first_time;
+
+        if (limit->is_steady && age > STEADY_AGE_TICKS)
+            age = STEADY_AGE_TICKS;
+
+        uint64_t earned = (uint64_t)((unsigned __int128)(now - limit->last_time) *
+                                     RECORDS_PER_E_FOLD * PARTS_PER_RECORD / age);
 
         limit->spent = limit->spent > earned ? limit->spent - earned : 0;
         limit->last_time = now;

@@ -17,6 +17,9 @@ struct rate_limit {
     uint64_t changes;
     uint64_t first_time, last_time;
     uint64_t spent;
+    /* Set this if the stored records replace each other. Credit then never comes more slowly than
+     * at an age of about half a minute. */
+    bool is_steady;
 };
 
 /* Call the first function with every new size. If it returns true, the second says whether to store

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <stdatomic.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -15,6 +16,9 @@
 /* Once half the room for stacks is used, new ones are cut to this depth. */
 #define SHORT_DEPTH 4
 #define SUMS_AT_ONCE 16
+#define SIZES_AT_ONCE 64
+/* The state is renewed when what was stored since is twice its size, and this much more. */
+#define RENEWAL_BYTES ((size_t)64 * 1024)
 #define FIRST_DELAY 1000
 #define LONGEST_DELAY 16000
 
@@ -23,6 +27,10 @@ static struct tracker {
     _Atomic bool is_locked;
     struct rate_limit size_limit, sums_limit;
     struct size_history history;
+    uint64_t last_bytes; /* the heap's size before the change that is being made */
+    size_t stored_bytes; /* of the definitions since the last renewal */
+    bool is_renewing;
+    struct size_outline outline;
     struct heap heap;
 } * _Atomic tracker;
 
@@ -67,9 +75,70 @@ static void store_sums(void)
         totals = tracker->heap.totals;
         count = heap_take_changes(&tracker->heap, sums, SUMS_AT_ONCE);
         rate_limit_spend(&tracker->sums_limit, count);
+        tracker->stored_bytes += sizeof totals + count * sizeof *sums;
         unlock();
-        tprof_define(HEAP_SUMS, &totals, sizeof totals, sums, count * sizeof *sums);
+        tprof_define_state(HEAP_SUMS, &totals, sizeof totals, sums, count * sizeof *sums);
     } while (count == SUMS_AT_ONCE && (stored += count) < MAX_STACKS);
+}
+
+static void store_all_sums(void)
+{
+    struct heap_sums sums[SUMS_AT_ONCE];
+
+    for (size_t next = NO_STACK + 1, count = SUMS_AT_ONCE; count == SUMS_AT_ONCE;) {
+        lock();
+
+        struct heap_totals totals = tracker->heap.totals;
+
+        for (count = 0; count < SUMS_AT_ONCE && next <= tracker->heap.stack_count;)
+            sums[count++] = tracker->heap.stacks[next++].sums;
+        unlock();
+        tprof_define_state(HEAP_SUMS, &totals, sizeof totals, sums, count * sizeof *sums);
+    }
+}
+
+/* It goes backwards, since another thread may thin the outline meanwhile. */
+static void store_outline(void)
+{
+    struct heap_size sizes[SIZES_AT_ONCE];
+
+    for (size_t left = OUTLINE_SIZES; left > 0;) {
+        lock();
+        left = left < tracker->outline.count ? left : tracker->outline.count;
+
+        size_t count = left < SIZES_AT_ONCE ? left : SIZES_AT_ONCE;
+
+        left -= count;
+        memcpy(sizes, &tracker->outline.sizes[left], count * sizeof *sizes);
+        unlock();
+        tprof_define_state(HEAP_SIZES, sizes, count * sizeof *sizes, NULL, 0);
+    }
+}
+
+/* Needs the lock. If it returns true, the caller must call `renew`. */
+static bool claim_renewal(void)
+{
+    size_t state_bytes = tracker->heap.stack_count * sizeof(struct heap_sums) +
+                         tracker->outline.count * sizeof(struct heap_size);
+
+    if (tracker->is_renewing || tracker->stored_bytes < 2 * state_bytes + RENEWAL_BYTES)
+        return false;
+    tracker->stored_bytes = 0;
+    return tracker->is_renewing = true;
+}
+
+__attribute__((noinline)) static void renew(void)
+{
+    bool is_renewed = tprof_renew_state();
+
+    if (is_renewed) {
+        store_all_sums();
+        store_outline();
+    }
+    lock();
+    tracker->sums_limit.is_steady |= is_renewed;
+    tracker->is_renewing = false;
+    unlock();
 }
 
 static uint32_t gauge(void)
@@ -92,8 +161,14 @@ __attribute__((noinline)) static void unlock_and_store(uint64_t now, bool is_for
     bool stores_sums = rate_limit_allows(&tracker->sums_limit, bytes, now) || is_forced;
     struct heap_size sizes[HISTORY_SIZES];
     size_t count = history_take(&tracker->history, now, bytes, sizes);
+    uint64_t at_change = tracker->last_bytes > bytes ? tracker->last_bytes : bytes;
+    bool must_renew = claim_renewal();
     struct tprof_thread *thread;
 
+    for (size_t i = 0; i < count; i++)
+        outline_add(&tracker->outline, sizes[i]);
+    tracker->last_bytes = bytes;
+    tracker->stored_bytes += count * sizeof *sizes;
     rate_limit_spend(&tracker->size_limit, count);
     if (stores_sums) {
         rate_limit_note_stored(&tracker->sums_limit, bytes);
@@ -108,10 +183,13 @@ __attribute__((noinline)) static void unlock_and_store(uint64_t now, bool is_for
         if (highest > bytes)
             tprof_gauge(thread, gauge(), highest);
         tprof_gauge(thread, gauge(), bytes);
+        tprof_record(thread, HEAP_CHANGED, &at_change, sizeof at_change);
     }
-    tprof_define(HEAP_SIZES, sizes, count * sizeof *sizes, NULL, 0);
+    tprof_define_state(HEAP_SIZES, sizes, count * sizeof *sizes, NULL, 0);
     if (stores_sums)
         store_sums();
+    if (must_renew)
+        renew();
 }
 
 /* Needs the lock, and releases it. */
@@ -128,6 +206,7 @@ static void end_change(void)
         }
         history_skip(&tracker->history, now, bytes);
     }
+    tracker->last_bytes = bytes;
     unlock();
 }
 

@@ -1,5 +1,6 @@
 /* Tests the heap's sums, the rate limit and the stack walker against simple models. */
 #include "memory/heap.h"
+#include "memory/history.h"
 #include "memory/rate_limit.h"
 #include "test/support/random.h"
 
@@ -93,6 +94,51 @@ Test(memory_rate_limit, stores_little_of_a_busy_heap_but_each_new_peak)
     cr_assert(stored > 1000 && stored < 30000, "%lu", stored);
     for (uint64_t bytes = 2 << 20; bytes < UINT64_C(1) << 40; bytes += bytes / 50)
         cr_assert(stores(&limit, bytes, now));
+}
+
+/* Counts the records that a busy heap stores in the 2^40 ticks from `begin` on. */
+static uint64_t stored_from(struct rate_limit *limit, uint64_t begin)
+{
+    uint64_t stored = 0;
+
+    for (uint64_t step = 0; step < 1 << 18; step++)
+        stored += stores(limit, step % 2 << 20, begin + (step << 22));
+    return stored;
+}
+
+Test(memory_rate_limit, stays_steady_where_records_replace_each_other)
+{
+    struct rate_limit slowing = {0}, steady = {.is_steady = true};
+
+    for (uint64_t round = 0; round < 8; round++) {
+        uint64_t begin = 1 + (round << 40);
+        uint64_t by_slowing = stored_from(&slowing, begin), by_steady = stored_from(&steady, begin);
+
+        cr_assert(round == 0 || (by_steady > 32000 && by_steady < 33000), "%lu", by_steady);
+        cr_assert(round == 0 || by_slowing < 2048 / round, "%lu", by_slowing);
+    }
+}
+
+Test(memory_outline, keeps_the_peak_of_each_slice)
+{
+    static struct size_outline outline;
+    static uint64_t all[200000], peaks[OUTLINE_SIZES], kept[OUTLINE_SIZES];
+    uint64_t seed = 2;
+
+    for (uint64_t time = 0; time < sizeof all / sizeof *all; time++) {
+        all[time] = random_below(&seed, 1000000);
+        outline_add(&outline, (struct heap_size){.time = time, .bytes = all[time]});
+    }
+    cr_assert_geq(sizeof all / sizeof *all >> outline.bits, 1000);
+    for (uint64_t time = 0; time < sizeof all / sizeof *all; time++)
+        if (all[time] > peaks[time >> outline.bits])
+            peaks[time >> outline.bits] = all[time];
+    for (const struct heap_size *at = outline.sizes; at < outline.sizes + outline.count; at++) {
+        cr_assert_eq((uint64_t)at->bytes, all[at->time]);
+        if (at->bytes > kept[at->time >> outline.bits])
+            kept[at->time >> outline.bits] = at->bytes;
+    }
+    cr_assert_arr_eq(kept, peaks, sizeof peaks);
 }
 
 static int wrong_stacks;

@@ -197,6 +197,28 @@ static void report_caveats(struct report *report, const struct trace *trace,
     }
 }
 
+/* The sizes are saved in steps of 1% of the peak, so a smaller doubt is not worth a note. */
+static void report_bounds(struct report *report, const struct heap_objects *heap,
+                          const struct heap_curves *curves)
+{
+    uint64_t least = 0, most = 0;
+
+    EACH (process, heap->processes) {
+        const struct heap_curve *curve = curves->of_process[process->process];
+
+        if (curve != NULL && curve->least_peak > least)
+            least = curve->least_peak;
+        if (curve != NULL && curve->most_peak > most)
+            most = curve->most_peak;
+    }
+    if (most - least > most / 100)
+        report_note(report,
+                    "Estimated: where the run has only totals, they do not say when within a "
+                    "slice of time the phase ran. Its peak lies between %s and %s.",
+                    in_words(UNIT_BYTES, (double)least).text,
+                    in_words(UNIT_BYTES, (double)most).text);
+}
+
 static int report_memory(const struct call *call, struct trace *trace, struct report *report)
 {
     const struct heap_curves *curves = trace_result(trace, &heap_analysis);
@@ -215,6 +237,7 @@ static int report_memory(const struct call *call, struct trace *trace, struct re
     report_ranks(report, trace, &heap);
     report_curves(report, trace, curves);
     report_caveats(report, trace, &heap);
+    report_bounds(report, &heap, curves);
     heap_objects_free(&heap);
     return STATUS_OK;
 }

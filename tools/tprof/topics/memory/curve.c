@@ -1,6 +1,8 @@
 #include "tools/tprof/topics/memory/curve.h"
 
 #include "common/base/sort.h"
+#include "common/format/memory.h"
+#include "tools/tprof/topics/memory/in_phase.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +11,8 @@
 struct heap_history {
     uint32_t gauge;
     uint64_t begin, end; /* the times of the process's first and last event */
-    ARRAY(struct heap_point) points;
+    heap_points points;
+    struct phase_totals phase;
 };
 
 struct curves_state {
@@ -25,7 +28,7 @@ static void *create(const struct trace *trace)
 
     state->gauge = NONE;
     for (uint32_t i = 0; i < trace->metrics.count; i++) {
-        if (strcmp(trace->metrics.items[i].name, "heap") == 0)
+        if (strcmp(trace->metrics.items[i].name, HEAP_GAUGE) == 0)
             state->gauge = i;
     }
     state->process_count = trace->processes.count;
@@ -40,7 +43,8 @@ static const char *listed_sizes(const struct trace *trace, size_t process)
 }
 
 /* The gauge is used only for a process that has no list of its sizes, which is more exact. The
- * events are read in either case, since they tell when the process began and ended. */
+ * events are read in either case, since they tell when the process began and ended. Totals are
+ * needed only for a phase: the list covers the gaps too. */
 static void *begin(void *result, const struct cursor *at)
 {
     const struct curves_state *state = result;
@@ -48,7 +52,8 @@ static void *begin(void *result, const struct cursor *at)
     struct heap_history *local;
 
     if ((state->gauge == NONE && !is_listed) ||
-        !at->trace->processes.items[at->location->process].selected)
+        !at->trace->processes.items[at->location->process].selected ||
+        (at->is_summed && at->trace->view.phase == NULL))
         return NULL;
     local = xcalloc(1, sizeof *local);
     local->gauge = is_listed ? NONE : state->gauge;
@@ -59,7 +64,8 @@ static void on_event(void *local, const struct cursor *at, const struct event *e
 {
     struct heap_history *history = local;
 
-    for (uint32_t i = 0; i < event->metric.count; i++) {
+    phase_totals_see(&history->phase, event);
+    for (uint32_t i = 0; event->kind == EVENT_METRIC && i < event->metric.count; i++) {
         double bytes = event->metric.values[i];
 
         if (event->metric.members[i] == history->gauge && bytes >= 0 && bytes < (double)INT64_MAX)
@@ -75,6 +81,7 @@ static void merge(void *result, void *local, const struct cursor *at)
 
     EACH (point, history->points)
         *ARRAY_ADD(all->points) = *point;
+    phase_totals_merge(&all->phase, &history->phase);
     free(history->points.items);
     free(history);
 }
@@ -125,12 +132,12 @@ static uint64_t tick_in_view(const struct trace *trace, uint32_t process, uint64
 {
     uint64_t low = begin + number, high = end - 1;
 
-    if (trace_time_in_view(trace, process, begin, low + 1) > number)
+    if (trace_event_time_in_view(trace, process, begin, low + 1) > number)
         return low;
     while (low < high) {
         uint64_t middle = low + (high - low) / 2;
 
-        if (trace_time_in_view(trace, process, begin, middle + 1) > number)
+        if (trace_event_time_in_view(trace, process, begin, middle + 1) > number)
             high = middle;
         else
             low = middle + 1;
@@ -139,7 +146,8 @@ static uint64_t tick_in_view(const struct trace *trace, uint32_t process, uint64
 }
 
 /* Keeps the sizes that the heap had at some time in the view, each from the first such time on.
- * Where the view cuts the last one off, it is repeated there. */
+ * Where the view cuts the last one off, it is repeated there. A phase counts only where it has
+ * single events. */
 static void cut_to_view(struct heap_history *history, const struct trace *trace, uint32_t process)
 {
     struct heap_point *points = history->points.items, last = {0};
@@ -149,7 +157,7 @@ static void cut_to_view(struct heap_history *history, const struct trace *trace,
         struct heap_point point = points[i];
         uint64_t next = i + 1 < count ? points[i + 1].time : history->end;
         uint64_t end = next > point.time ? next : point.time + 1;
-        uint64_t ticks = trace_time_in_view(trace, process, point.time, end);
+        uint64_t ticks = trace_event_time_in_view(trace, process, point.time, end);
 
         if (ticks == 0)
             continue;
@@ -183,6 +191,36 @@ static struct heap_curve *curve_of(const struct heap_point *points, size_t count
     return curve;
 }
 
+static struct heap_curve *curve_in_view(struct heap_history *history, const struct trace *trace,
+                                        uint32_t process)
+{
+    struct phase_sizes of_totals = phase_sizes(&history->phase, &history->points, trace, process);
+    struct heap_curve *curve = NULL;
+
+    cut_to_view(history, trace, process);
+    EACH (point, of_totals.certain)
+        *ARRAY_ADD(history->points) = *point;
+
+    bool is_rounded = history->points.count == 0;
+    heap_points *points = is_rounded ? &of_totals.possible : &history->points;
+
+    if (is_rounded || of_totals.certain.count > 0)
+        SORT(*points, by_time);
+    if (points->count > 0) {
+        curve = curve_of(points->items, points->count);
+        curve->least_peak = of_totals.least_peak;
+        if (!is_rounded && curve->peak_bytes > curve->least_peak)
+            curve->least_peak = curve->peak_bytes;
+        if (curve->least_peak > curve->peak_bytes)
+            curve->peak_bytes = curve->least_peak;
+        curve->most_peak =
+            of_totals.most_peak > curve->peak_bytes ? of_totals.most_peak : curve->peak_bytes;
+    }
+    free(of_totals.certain.items);
+    free(of_totals.possible.items);
+    return curve;
+}
+
 static void finish(void *result, const struct trace *trace)
 {
     struct curves_state *state = result;
@@ -191,9 +229,8 @@ static void finish(void *result, const struct trace *trace)
         struct heap_history history = state->of_process[i];
 
         complete_history(&history, trace, i);
-        cut_to_view(&history, trace, i);
-        if (history.points.count > 0)
-            state->curves.of_process[i] = curve_of(history.points.items, history.points.count);
+        state->curves.of_process[i] = curve_in_view(&history, trace, i);
+        phase_totals_free(&history.phase);
         free(history.points.items);
         state->of_process[i] = (struct heap_history){0};
     }
@@ -205,6 +242,7 @@ static void destroy(void *result)
 
     for (size_t i = 0; i < state->process_count; i++) {
         free(state->of_process[i].points.items);
+        phase_totals_free(&state->of_process[i].phase);
         free(state->curves.of_process[i]);
     }
     free(state->of_process);
@@ -214,7 +252,7 @@ static void destroy(void *result)
 
 /* It cuts the sizes to the view itself, since the size at the view's start was set before it. */
 const struct analysis heap_analysis = {
-    .events = EVENTS_METRICS,
+    .events = EVENTS_METRICS | EVENTS_SUMS,
     .sees_all = true,
     .create = create,
     .begin = begin,

@@ -11,8 +11,11 @@ struct heap_point {
     uint64_t time, bytes;
 };
 
+typedef ARRAY(struct heap_point) heap_points;
+
 struct heap_curve {
     uint64_t peak_bytes;
+    uint64_t least_peak, most_peak; /* they differ from it only for a phase in totals */
     size_t count;
     struct heap_point points[2 * HEAP_SLICES]; /* by rising time */
 };
