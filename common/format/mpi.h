@@ -53,6 +53,9 @@ enum spool_mpi_kind {
     SPOOL_MPI_STATE,   /* mpi_state */
     SPOOL_MPI_CHANNEL, /* lane_count (channels.h) */
     SPOOL_MPI_PENDING, /* pending: a request that has not ended; they come in any order */
+    /* These two only let the sums forget something. */
+    SPOOL_MPI_ENDED_ELSEWHERE, /* uint64_t request: another thread has ended it */
+    SPOOL_MPI_COMM_GONE,       /* uint64_t comm: it was freed, and no other will have its id */
 
     /* Records of one-sided communication. Each has an rma, whose last words are left out if they
      * are zeros. */
@@ -196,6 +199,8 @@ struct spool_unrecorded {
 };
 
 #define SPOOL_MPI_OLD_REQUEST 16384
+/* The send of an MPI_Isendrecv has the id of its receive with this bit set. */
+#define SPOOL_MPI_SEND_OF_EXCHANGE (UINT64_C(1) << 62)
 
 struct spool_pending {
     struct spool_posted_message posted; /* what a send sends, or a receive wants; else zeros */

@@ -55,6 +55,13 @@ static void count_messages(struct sums *sums, enum spool_unrecorded_kind side,
                           posted->request ?: sums->mpi.state.last_wanted});
 }
 
+static void forget_lanes(struct sums *sums, uint64_t comm)
+{
+    EACH (slot, sums->mpi.channels.all)
+        while (slot->is_used && slot->key >> 32 == comm)
+            slots_remove(&sums->mpi.channels, slot);
+}
+
 static void count_collectives(struct sums *sums, uint32_t comm, uint32_t operation, uint64_t count)
 {
     if (is_counted_operation(operation))
@@ -74,14 +81,14 @@ static void add_flow(struct sums *sums, unsigned kind, uint32_t id, uint32_t pee
     add_bytes(fact(sums, kind, totals_size_class(bytes), id, peer), bytes, 0);
 }
 
-/* A request that another thread ends stays here, so the old ones are dropped. */
+/* A request that another thread ends may stay here, so the old ones are dropped. */
 static void add_pending(struct sums *sums, const struct spool_pending *pending)
 {
     struct slots *all = &sums->mpi.pending;
-    uint64_t request = pending->posted.request;
+    uint64_t request = pending->posted.request, now = request & ~SPOOL_MPI_SEND_OF_EXCHANGE;
 
-    if (all->used >= 2 * (size_t)SPOOL_MPI_OLD_REQUEST && request > SPOOL_MPI_OLD_REQUEST)
-        slots_remove_below(all, request - SPOOL_MPI_OLD_REQUEST);
+    if (all->used >= 2 * (size_t)SPOOL_MPI_OLD_REQUEST && now > SPOOL_MPI_OLD_REQUEST)
+        slots_remove_below(all, now - SPOOL_MPI_OLD_REQUEST);
 
     struct slot *slot = slots_put(all, request, 0);
 
@@ -180,7 +187,7 @@ static void sum_cancelled(struct sums *sums, uint64_t request)
 
 static void sum_request(struct sums *sums, uint16_t kind, uint64_t request)
 {
-    if (kind == SPOOL_MPI_SEND_DONE)
+    if (kind == SPOOL_MPI_SEND_DONE || kind == SPOOL_MPI_ENDED_ELSEWHERE)
         end_request(sums, request);
     else if (kind == SPOOL_MPI_CANCELLED)
         sum_cancelled(sums, request);
@@ -262,6 +269,8 @@ static void sum_other(struct sums *sums, const struct payload *record)
         mpi->started_in = *pending;
     } else if (kind == SPOOL_MPI_PENDING && pending != NULL) {
         add_pending(sums, pending);
+    } else if (kind == SPOOL_MPI_COMM_GONE && record->size > 0) {
+        forget_lanes(sums, *PAYLOAD_AS(record, uint64_t));
     } else if (kind == SPOOL_MPI_STATE && record->size >= sizeof mpi->state) {
         mpi->state = *PAYLOAD_AS(record, struct spool_mpi_state);
     }
@@ -293,6 +302,7 @@ void mpi_sum(struct sums *sums, const struct payload *record)
         sum_wanted(sums, record);
         break;
     case SPOOL_MPI_SEND_DONE:
+    case SPOOL_MPI_ENDED_ELSEWHERE:
     case SPOOL_MPI_CANCELLED:
     case SPOOL_MPI_RECEIVE_POSTED:
     case SPOOL_MPI_COLLECTIVE_POSTED:
