@@ -6,7 +6,7 @@
 void joiner_start(struct joiner *joiner, const struct schedule *schedule, uint64_t step)
 {
     *joiner = (struct joiner){.schedule = schedule, .step = step};
-    joiner->rows.has_failed = !rows_start(&joiner->rows);
+    rows_start(&joiner->rows);
 }
 
 void joiner_free(struct joiner *joiner)

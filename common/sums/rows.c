@@ -9,7 +9,8 @@
 bool rows_start(struct rows *rows)
 {
     *rows = (struct rows){.all.count = 1, .slots.count = FIRST_SLOTS};
-    if (!PAGES_RESERVE(rows->all, 1) || !PAGES_RESERVE(rows->slots, FIRST_SLOTS))
+    rows->has_failed = !PAGES_RESERVE(rows->all, 1) || !PAGES_RESERVE(rows->slots, FIRST_SLOTS);
+    if (rows->has_failed)
         return false;
     rows->all.items[0].totals.values = NO_VALUES;
     return true;

@@ -16,7 +16,10 @@ void record_dead_run(const char *arguments)
 
 void assert_finished_with(long work, long visits)
 {
-    cr_assert_str_eq(run_ok("ls -A result"), "traces\ntraces.def\ntraces.otf2\n");
+    cr_assert_str_eq(run_ok("ls -A result"),
+                     getenv("TPROF_DETAIL") != NULL
+                         ? "traces\ntraces.def\ntraces.otf2\ntraces.totals\n"
+                         : "traces\ntraces.def\ntraces.otf2\n");
 
     const json_t *summary = report("summary result");
 

@@ -13,7 +13,8 @@
 
 /* What two finishings of one spool have in common. The clock's rate is measured anew. */
 #define FINGERPRINT                                                                                \
-    "ls -A result; cksum result/traces/*.evt; otf2-print -G result/traces.otf2 | grep -E "         \
+    "ls -A result; cksum result/traces/*.evt $(find result -path '*.totals/0'); otf2-print -G "    \
+    "result/traces.otf2 | grep -E "                                                                \
     "'^(REGION|IO_H)' | "                                                                          \
     "cksum;"                                                                                       \
     " otf2-print -I result/traces.otf2 | grep -E '^(Number of|Property)'"
@@ -98,6 +99,14 @@ Test(errors, at_a_normal_end_lose_nothing)
 
 Test(errors, after_a_death_lose_nothing)
 {
+    record_dead_run("200000 2 3");
+    run_ok("mv dead spool");
+    run_sweep((struct sweep){.command = "tprof finish result", .work = MANY_CALLS, .visits = 2});
+}
+
+Test(errors, in_a_summed_run_lose_nothing)
+{
+    setenv("TPROF_DETAIL", "500K", 1);
     record_dead_run("200000 2 3");
     run_ok("mv dead spool");
     run_sweep((struct sweep){.command = "tprof finish result", .work = MANY_CALLS, .visits = 2});

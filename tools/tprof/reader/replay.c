@@ -75,6 +75,21 @@ static void keep_share(struct replay_node *node)
     }
 }
 
+/* The slice of the process that has `time`. A thread may have lived in only a part of it. */
+static struct totals_stretch slice_around(const struct replay *replay, uint64_t time)
+{
+    const struct trace *trace = replay->stream->trace;
+    const struct summed_process *process = &replay->summed->process;
+    struct totals_stretch slice = {0, time > trace->length ? time + 1 : trace->length + 1};
+
+    for (uint32_t i = process->head->edges; i-- > 0 && slice.begin == 0;) {
+        uint64_t edge = summed_time(trace, process, process->edges[i].time);
+
+        *(edge > time ? &slice.end : &slice.begin) = edge;
+    }
+    return slice;
+}
+
 /* A thread that enters the phase keeps the paths in it. Another keeps of each parallel region what
  * the forking thread had in the phase, and of the rest the phase's share of the slice. */
 static void cut_to_phase(struct replay *replay, struct totals_stretch span)
@@ -286,7 +301,7 @@ bool replay_slice(struct replay *replay, const struct totals_slice *slice)
     if (!link_rows(replay, slice))
         return false;
     if (totals->phase != NONE)
-        cut_to_phase(replay, span);
+        cut_to_phase(replay, slice_around(replay, middle));
     /* What lies outside a phase takes no time, so the slices follow each other without it. */
     if (replay->ticks == 0 || (totals->phase == NONE && slice->begin > replay->ticks))
         replay->ticks = slice->begin;

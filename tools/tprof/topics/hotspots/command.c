@@ -124,7 +124,7 @@ static int by_total(const void *left, const void *right)
 {
     const struct hot_function *a = left, *b = right;
 
-    return COMPARE(b->total, a->total) ?: COMPARE(a->routine, b->routine);
+    return compare_seconds(b->total, a->total) ?: COMPARE(a->routine, b->routine);
 }
 
 static int report_hotspots(const struct call *call, struct trace *trace, struct report *report)

@@ -9,7 +9,7 @@ static int by_function_time(const void *left, const void *right)
 {
     const struct hot_function *a = left, *b = right;
 
-    return COMPARE(b->self, a->self) ?: COMPARE(b->total, a->total) ?:
+    return compare_seconds(b->self, a->self) ?: compare_seconds(b->total, a->total) ?:
            COMPARE(a->routine, b->routine);
 }
 
@@ -47,7 +47,7 @@ static int by_line_time(const void *left, const void *right)
 {
     const struct hot_line *a = left, *b = right;
 
-    return COMPARE(b->self, a->self) ?: COMPARE(a->site, b->site);
+    return compare_seconds(b->self, a->self) ?: COMPARE(a->site, b->site);
 }
 
 static void add_own_time(struct hot_line *line, const struct routine *routine, double seconds)
@@ -99,7 +99,7 @@ static int by_module_time(const void *left, const void *right)
 {
     const struct hot_module *a = left, *b = right;
 
-    return COMPARE(b->self, a->self) ?: strcmp(a->path, b->path);
+    return compare_seconds(b->self, a->self) ?: strcmp(a->path, b->path);
 }
 
 hot_modules flat_modules(const struct stacks *stacks)

@@ -59,4 +59,10 @@ static inline uint32_t stacks_shown(const struct stacks *stacks, uint32_t node, 
     for (uint32_t frame = stacks_shown(stacks, leaf, folds_inlined); (frame) != NONE;              \
          (frame) = stacks_shown(stacks, (stacks)->nodes.items[frame].parent, folds_inlined))
 
+/* Sums of equally many samples may differ in their last bits, and must still count as equal. */
+static inline int compare_seconds(double a, double b)
+{
+    return (a > b * (1 + 1e-12)) - (b > a * (1 + 1e-12));
+}
+
 #endif

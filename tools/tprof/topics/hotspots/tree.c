@@ -58,7 +58,7 @@ static int by_rising_total(const void *left, const void *right, void *context)
     const struct linked_branch *all = context;
     uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
 
-    return COMPARE(all[a].branch.total, all[b].branch.total) ?: COMPARE(b, a);
+    return compare_seconds(all[a].branch.total, all[b].branch.total) ?: COMPARE(b, a);
 }
 
 /* Returns the first root. */
