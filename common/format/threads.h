@@ -36,10 +36,14 @@ enum threads_kind {
     THREADS_JOINED,      /* threads_number: some thread waits for this one */
     THREADS_COMM,        /* only in a digest: threads_comm, then a uint32_t for each member */
     THREADS_JOINED_FROM, /* threads_number: this and all later ones may have been waited for */
+    THREADS_LEFT_IDLE,   /* threads_end: a worker has not yet learnt of this end of its team */
 };
 
-/* A kind of row in totals (totals.h): ticks between two POSIX threads that share a stream. */
-#define TOTALS_VACANT 27
+/* A fact of the top row of totals (totals.h). `least` and `most` are the times of the stream's
+ * first entry and its last exit. `ticks` lie between POSIX threads that share the stream. */
+enum threads_totals_kind {
+    TOTALS_EXTENT = 27,
+};
 
 struct threads_number {
     uint64_t number;
@@ -60,6 +64,11 @@ struct threads_member {
     struct threads_share from; /* the first share in which the thread has this index */
     uint32_t thread;           /* as tprof_thread_number gives it */
     uint32_t team_size;
+};
+
+struct threads_end {
+    struct threads_share share;
+    uint64_t time;
 };
 
 struct threads_task {

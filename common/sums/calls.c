@@ -125,7 +125,12 @@ static void push(struct sums *sums, struct open_path path)
 
 void calls_enter(struct sums *sums, uint32_t region)
 {
+    bool is_first = sums->last_call == 0;
     uint64_t time = take_tick(sums);
+
+    if (is_first)
+        values_see(extent_of(sums), time);
+
     uint32_t index = call_row(sums, region);
     struct row *row = &sums->rows.all.items[index];
     bool is_plain = row->totals.kind == TOTALS_CALL && row->throttled_at == 0 && sums->calls == 1 &&
@@ -219,10 +224,26 @@ void calls_leave(struct sums *sums, uint32_t region)
     }
 }
 
+/* The fast path does not note when a slice's first call began, so its beginning stands for that. */
+static void note_extent(struct sums *sums)
+{
+    uint64_t last = sums->stack.count > 1 ? sums->reached : sums->last_call;
+
+    if (sums->last_call == 0 || last < sums->slice_begin)
+        return;
+
+    struct totals_values *extent = extent_of(sums);
+
+    if (extent->least == UINT64_MAX)
+        extent->least = sums->slice_begin;
+    values_see(extent, last);
+}
+
 void calls_settle(struct sums *sums)
 {
     uint64_t inner = 0;
 
+    note_extent(sums);
     account_pause(sums);
     for (size_t at = sums->stack.count; at-- > 0;) {
         struct open_path *path = path_in_full(&sums->stack.items[at]);

@@ -135,6 +135,11 @@ static inline struct totals_values *fact(struct sums *sums, unsigned kind, unsig
     return values_of(sums, fact_row(sums, kind, variant, id, other));
 }
 
+static inline struct totals_values *extent_of(struct sums *sums)
+{
+    return values_of(sums, rows_find(&sums->rows, 0, TOTALS_EXTENT, 0, 0, 0));
+}
+
 /* Counts `calls` calls that took `own` ticks in all. */
 static inline void count_calls(struct totals_values *values, uint64_t calls, uint64_t own)
 {

@@ -72,6 +72,15 @@ static void run_task(struct sums *sums, const struct payload *record)
                          record);
 }
 
+static void sum_vacancy(struct sums *sums, uint64_t ticks)
+{
+    struct totals_values *extent = extent_of(sums);
+
+    extent->ticks += ticks;
+    values_see(extent, sums->reached - ticks);
+    values_see(extent, sums->reached);
+}
+
 void threads_sum(struct sums *sums, const struct payload *record)
 {
     size_t at;
@@ -104,8 +113,7 @@ void threads_sum(struct sums *sums, const struct payload *record)
         break;
     case THREADS_BEGIN:
         if (PAYLOAD_AS(record, struct threads_begin) != NULL)
-            fact(sums, TOTALS_VACANT, 0, 0, 0)->ticks +=
-                PAYLOAD_AS(record, struct threads_begin)->vacant;
+            sum_vacancy(sums, PAYLOAD_AS(record, struct threads_begin)->vacant);
         break;
     default:
         break;

@@ -280,6 +280,11 @@ void trace_add_findings(struct trace *trace, struct totals_findings findings)
     trace->reader->has_shared_paths = trace->reader->has_shared_paths || findings.has_shared_paths;
 }
 
+uint64_t cursor_sum_time(const struct cursor *at, uint64_t ticks)
+{
+    return summed_time(at->trace, &summed_location(at->trace, at->index)->process, ticks);
+}
+
 uint32_t cursor_sum_index(const struct cursor *at, enum totals_map map, uint32_t id)
 {
     static const enum id_kind KINDS[TOTALS_MAPS] = {
