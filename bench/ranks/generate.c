@@ -1,9 +1,11 @@
 /* generate MODEL RESULT RANKS: fills the spool of RESULT with the converted process folders of
  * RANKS ranks, fifty on each host. They are copies of MODEL, the folder of a real rank in a run of
- * two. */
+ * two. If that rank was summed, its clock is slowed down so that it seems to have run 12 hours. */
+#include "common/base/files.h"
 #include "common/format/layout.h"
 #include "common/format/mpi.h"
 #include "tools/convert/digest.h"
+#include "tools/convert/families/mpi/mark_sampler.h"
 
 #include <err.h>
 #include <stdio.h>
@@ -13,6 +15,7 @@
 #include <unistd.h>
 
 #define RANKS_PER_HOST 50
+#define LONG_RUN_NS (UINT64_C(12) * 3600 * 1000000000)
 
 static void add_group(struct records *digest, struct spool_group group,
                       const struct spool_process *header)
@@ -34,10 +37,33 @@ static void add_comm(struct records *digest, const struct record *record, uint32
     records_add(digest, SPOOL_MPI_COMM, &comm, sizeof comm, name, strlen(name) + 1);
 }
 
+/* A rank of a large run keeps fewer marks for aligning the clocks. */
+static void add_marks(struct records *digest, const struct record *record,
+                      const struct spool_process *header)
+{
+    struct mark_sampler sampler;
+
+    mark_sampler_begin(&sampler, header);
+
+    size_t most = sampler.budget * sizeof(struct spool_mark);
+
+    records_add(digest, record->kind, record->data, record->size < most ? record->size : most, NULL,
+                0);
+}
+
+static void link_file(const char *model, const char *folder, const char *name)
+{
+    char *from = xasprintf("%s/%s", model, name), *to = xasprintf("%s/%s", folder, name);
+
+    if (link(from, to) != 0)
+        err(1, "%s", to);
+    free(from);
+    free(to);
+}
+
 static void add_rank(const char *model, const char *folder, const struct spool_process *header,
                      const struct records *original)
 {
-    char *from = xasprintf("%s/0.evt", model), *to = xasprintf("%s/0.evt", folder);
     struct records digest = {0};
     struct record record;
 
@@ -46,14 +72,26 @@ static void add_rank(const char *model, const char *folder, const struct spool_p
             add_group(&digest, *(const struct spool_group *)record.data, header);
         else if (record.kind == SPOOL_MPI_COMM)
             add_comm(&digest, &record, header->rank);
+        else if (record.kind == SPOOL_MPI_MARKS)
+            add_marks(&digest, &record, header);
         else
             records_add(&digest, record.kind, record.data, record.size, NULL, 0);
     }
-    if (mkdir(folder, 0777) != 0 || link(from, to) != 0 || !digest_write(folder, header, &digest))
+    if (mkdir(folder, 0777) != 0 || !digest_write(folder, header, &digest))
         err(1, "%s", folder);
+    link_file(model, folder, "0.evt");
+    if (file_exists(model, SPOOL_TOTALS))
+        link_file(model, folder, SPOOL_TOTALS);
     records_free(&digest);
-    free(from);
-    free(to);
+}
+
+/* The number of slices in a result stops growing after a second, so the model has as many as a long
+ * run. */
+static void slow_down(struct spool_process *header)
+{
+    header->is_monotonic = false;
+    header->last.monotonic_ns = header->first.monotonic_ns + LONG_RUN_NS;
+    header->last.wall_ns = header->first.wall_ns + LONG_RUN_NS;
 }
 
 int main(int argc, char **argv)
@@ -63,6 +101,8 @@ int main(int argc, char **argv)
 
     if (argc != 4 || !digest_read(argv[1], &header, &digest))
         errx(2, "usage: generate MODEL RESULT RANKS");
+    if (file_exists(argv[1], SPOOL_TOTALS))
+        slow_down(&header);
     header.world_size = header.slots = strtoul(argv[3], NULL, 10);
     for (header.rank = 0; header.rank < header.world_size; header.rank++) {
         char *folder = xasprintf("%s/" SPOOL_PROCESSES "/rank-%u.0", argv[2], header.rank);
