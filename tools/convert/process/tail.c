@@ -101,6 +101,7 @@ struct tail *tail_read(const char *folder, const struct spool_process *header, u
 
     struct tail *tail = xcalloc(1, sizeof *tail);
 
+    ARRAY_RESERVE(tail->events, 1);
     for (int reads = 0; reads < MAX_READS && !failure_is_noted(); reads++) {
         read_once(tail, folder, header, stream);
         if (!tail->is_damaged)

@@ -174,7 +174,9 @@ void free_view(struct trace *trace)
     totals->shares.count = 0;
     totals->window = (struct interval){0, UINT64_MAX, 0};
     totals->phase = NONE;
-    totals->is_unused = totals->is_rounded = totals->was_read = totals->has_shares = false;
+    totals->is_unused = totals->is_rounded = false;
+    totals->was_read = false;
+    totals->has_shares = false;
 }
 
 static struct intervals *copy_intervals(const struct trace *samples, const struct trace *owner,

@@ -101,10 +101,11 @@ static void print_threads(struct tables *tables)
 
 static double base_of(const struct tables *tables, const struct thread_profile *thread)
 {
-    struct pprof_table table = table_of_thread(tables, thread);
+    const struct profile_row *longest = thread->rows;
 
-    free(table.items);
-    return table.base;
+    for (size_t i = 0; i < thread->count; i++)
+        longest = thread->rows[i].inclusive > longest->inclusive ? &thread->rows[i] : longest;
+    return thread->count > 0 ? to_pprof(tables, longest).inclusive : 0;
 }
 
 static struct pprof_table table_of_sums(const struct tables *tables, double divisor)
