@@ -184,6 +184,24 @@ Test(course, has_the_memory_of_a_live_run_from_beginning_to_end)
     cr_assert(first < end / 2 && last > end / 2, "readings from %g to %g of %g", first, last, end);
 }
 
+Test(course, keeps_a_pause_apart_and_has_no_figure_for_what_was_not_recorded)
+{
+    write_text("pauses.c", "#include <tprof.h>\n#include <unistd.h>\n"
+                           "int main(void) { tprof_pause(); usleep(200000); tprof_resume(); }");
+    run_ok("tracecc pauses.c -o pauses\n"
+           "for detail in all none; do tracerun --detail $detail -c -io -o $detail ./pauses; done");
+    for (int i = 0; i < 2; i++) {
+        const char *result = i == 0 ? "all" : "none";
+        const json_t *course = report("course %s", result);
+
+        cr_assert_float_eq(total_of(course, "paused_s"),
+                           number_at(report("info %s", result), "paused_s"), 1e-3);
+        cr_assert_geq(total_of(course, "paused_s"), 0.199);
+        cr_assert_eq(total_of(course, "mpi_s") + total_of(course, "openmp_s"), 0);
+        cr_assert(json_is_null(value_at(course, "slices.0.io_s")));
+    }
+}
+
 /* The trace has the two ranks of a worked example, whose times in MPI are 42 and 40 ms. */
 Test(course, slices_the_events_of_an_archive_without_totals)
 {
@@ -260,7 +278,8 @@ Test(exports, of_a_summed_run_equal_the_whole_and_mark_its_gaps)
     static const char *const PROFILES[] = {"--to folded", "--to tau"};
 
     run_ok(BUILD_SEASONS);
-    record_both_ways(0, ROOM, WITH_ALL_CALLS "mpirun -n 2 tracerun -c samples ./seasons");
+    /* In so little room, the samples have gaps too. */
+    record_both_ways(0, ROOM / 20, WITH_ALL_CALLS "mpirun -n 2 tracerun -c samples ./seasons");
     for (size_t i = 0; i < sizeof PROFILES / sizeof *PROFILES; i++) {
         const char *whole = sorted_export(PROFILES[i], "whole");
 
@@ -277,7 +296,7 @@ Test(exports, of_a_summed_run_equal_the_whole_and_mark_its_gaps)
     const json_t *info = report("info summed");
     double from = number_at(info, "windows.0.to_s"), to = number_at(info, "windows.1.from_s");
 
-    cr_assert_leq(check_perfetto("", RANKS).gap_seconds,
+    cr_assert_leq(check_perfetto("", RANKS + 1).gap_seconds,
                   number_at(info, "elapsed_s") - sum_of(rows_at(info, "windows"), "length_s") +
                       1e-4);
 

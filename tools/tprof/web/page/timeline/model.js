@@ -222,13 +222,12 @@ export class TimelineRow {
         /** @type {Track | null} */
         this.waits = null;
         /** @type {SummedSlice[]} only the rows of the whole run's timeline have any */
-        this.slices = (json.shares ?? []).map((pairs, slice) => ({
-            ...timeline.slices[slice],
-            shares: Array.from({ length: pairs.length / 2 }, (_, i) => ({
-                path: pairs[2 * i],
-                share: pairs[2 * i + 1] / SHARE_PARTS,
-            })),
-        }));
+        this.slices = (json.shares ?? []).map((pairs, slice) => {
+            const shares = [];
+            for (let i = 0; i < pairs.length; i += 2)
+                shares.push({ path: pairs[i], share: pairs[i + 1] / SHARE_PARTS });
+            return { ...timeline.slices[slice], shares };
+        });
     }
 
     /**
