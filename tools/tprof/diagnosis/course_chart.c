@@ -82,7 +82,7 @@ static void add_rows(struct chart *chart, const char *label, int rows, painter *
         EACH (slice, chart->course->slices)
             for (size_t i = 0; i < chart->column; i++)
                 *ARRAY_ADD(chart->text) = paint(chart, slice, (row - 0.5) / rows);
-        while (chart->text.items[chart->text.count - 1] == ' ')
+        while (chart->text.count > 0 && chart->text.items[chart->text.count - 1] == ' ')
             chart->text.count--;
         *ARRAY_ADD(chart->text) = '\n';
     }

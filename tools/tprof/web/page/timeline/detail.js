@@ -1,5 +1,5 @@
 /* Fetches a finer timeline of what is in view from the server, once the view has come to rest. */
-import { overlap, Timeline } from "tprof/timeline/model.js";
+import { Timeline } from "tprof/timeline/model.js";
 
 /** @import { Run } from "tprof/data.js" */
 /** @import { Scene } from "tprof/timeline/scene.js" */
@@ -32,7 +32,7 @@ export class DetailLoader {
         const isReduced =
             best.messages.length < best.messageCount ||
             bands.some(({ row }) => scene.finestRow(row).track.sliceIn(scene.span) > 0) ||
-            best.windows.some((window) => !window.isDrawn && overlap(window, scene.span));
+            best.lacksWindowIn(scene.span);
         return isReduced && scene.length * (1 + 2 * MARGIN) * CLOSER < best.to - best.from;
     }
 

@@ -290,6 +290,11 @@ export class Timeline {
     }
 
     /** @param {Span} span */
+    lacksWindowIn(span) {
+        return this.windows.some((window) => !window.isDrawn && overlap(window, span));
+    }
+
+    /** @param {Span} span */
     covers({ from, to }) {
         return this.from <= from + this.tick && this.to >= to - this.tick;
     }

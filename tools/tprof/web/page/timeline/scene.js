@@ -112,7 +112,7 @@ export class Scene {
         const finer = this.detail?.covers(span) ? this.detail.rowAt.get(row.location) : null;
         if (!finer) return row;
         const isFiner = finer.track.sliceIn(span) <= row.track.sliceIn(span);
-        return isFiner || row.track.gapsIn(span).length > 0 ? finer : row;
+        return isFiner || row.timeline.lacksWindowIn(span) ? finer : row;
     }
 
     /** The timeline whose messages and critical path are drawn. */
