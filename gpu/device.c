@@ -41,7 +41,7 @@ struct device_queue {
 
     /* Under `lock`. */
     struct pending_command *submitted;
-    bool is_active, has_ended;
+    bool is_active, has_ended, is_given_up;
     struct device_queue *prev, *next;
 
     /* Under `collecting`. */
@@ -186,6 +186,8 @@ static void collect(enum reach reach)
         if (queue->polled == NULL && queue->submitted == NULL && queue->has_ended == has_ended) {
             DL_DELETE(active, queue);
             queue->is_active = false;
+            if (queue->is_given_up)
+                free(queue);
         }
         if (reach == SOME_QUEUES && ++visited == FEW_QUEUES && next != NULL) {
             start_list_at(next);
@@ -308,6 +310,7 @@ static void forget_parent(void)
     for (struct known_device *known = devices; known != NULL; known = known->next) {
         known->device.spare = NULL;
         known->device.queues = 0;
+        known->device.busy.count = known->device.busy.known_from = 0;
     }
     active = NULL;
     held_events = (struct ranges)RANGES_EMPTY;
@@ -329,7 +332,7 @@ struct device_queue *device_queue_new(const struct device_api *api, const void *
                                       const char *device_name, bool is_in_order)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    struct device_queue *queue = tprof_alloc(sizeof *queue);
+    struct device_queue *queue = calloc(1, sizeof *queue);
 
     tprof_keep_process();
     pthread_once(&once, start);
@@ -340,15 +343,29 @@ struct device_queue *device_queue_new(const struct device_api *api, const void *
     pthread_mutex_lock(&lock);
     queue->lanes.device = find_device(device, device_name);
     pthread_mutex_unlock(&lock);
-    return queue->lanes.device != NULL ? queue : NULL;
+    if (queue->lanes.device != NULL)
+        return queue;
+    free(queue);
+    return NULL;
+}
+
+static void end_queue(struct device_queue *queue, bool is_given_up)
+{
+    pthread_mutex_lock(&lock);
+    queue->has_ended = true;
+    queue->is_given_up = is_given_up;
+    activate(queue);
+    pthread_mutex_unlock(&lock);
 }
 
 void device_queue_end(struct device_queue *queue)
 {
-    pthread_mutex_lock(&lock);
-    queue->has_ended = true;
-    activate(queue);
-    pthread_mutex_unlock(&lock);
+    end_queue(queue, false);
+}
+
+void device_queue_free(struct device_queue *queue)
+{
+    end_queue(queue, true);
 }
 
 void device_submit(struct device_queue *queue, const struct device_command *command, void *event,

@@ -25,13 +25,16 @@ struct device_api {
 struct device_queue;
 
 /* `device` is any address that identifies the device. Queues of the same device share a clock and a
- * location group. A queue is never freed. Returns NULL if memory ran out. */
+ * location group. Returns NULL if memory ran out. */
 struct device_queue *device_queue_new(const struct device_api *api, const void *device,
                                       const char *device_name, bool is_in_order);
 
 /* Says that the program is done with the queue. After its last command, another queue may take over
  * its locations. */
 void device_queue_end(struct device_queue *queue);
+
+/* The same, and frees the queue after its last command. */
+void device_queue_free(struct device_queue *queue);
 
 /* Takes ownership of `event`. `called` and `returned` are tprof_now before and after the call that
  * submitted the command. */

@@ -59,6 +59,22 @@ static struct lane *lane_free_at(struct lanes *lanes, uint64_t device_time)
     return add_lane(lanes);
 }
 
+static void record_place(struct device *device, struct lane *lane,
+                         const struct device_command *command, struct host_span span)
+{
+    uint64_t start = span.start > lane->last_tick ? span.start : lane->last_tick + 1;
+    uint64_t end = span.end > start ? span.end : start + 1;
+    uint64_t own_idle = lane->last_tick != 0 ? start - lane->last_tick : 0;
+    struct device_place place = busy_add(&device->busy, (struct host_span){start, end});
+
+    lane->last_tick = end;
+    if (place.overlap == 0 && place.shortened == 0 && place.idle == own_idle &&
+        (command->is_kernel || command->bytes != DEVICE_UNKNOWN_BYTES))
+        return;
+    tprof_stamp_at(lane->location, span.start);
+    tprof_record(lane->location, DEVICE_PLACE, &place, sizeof place);
+}
+
 void lanes_record(struct lanes *lanes, const struct device_command *command,
                   struct device_times device, struct host_times host)
 {
@@ -75,6 +91,8 @@ void lanes_record(struct lanes *lanes, const struct device_command *command,
 
         span = (struct host_span){lane->host_end, end < host.seen ? end : host.seen};
     }
+    if (command->region != TPROF_NO_REGION)
+        record_place(lanes->device, lane, command, span);
     command_record(command, lane->location, span.start, span.end);
     lane->device_end = device.end;
     lane->host_end = span.end;

@@ -3,7 +3,7 @@
  * lanes. */
 #ifndef TPROF_GPU_LANES_H
 #define TPROF_GPU_LANES_H
-#include "gpu/clock.h"
+#include "gpu/busy.h"
 #include "gpu/command.h"
 
 struct device {
@@ -11,12 +11,14 @@ struct device {
     uint32_t queues;     /* how many of its queues have lanes */
     struct lanes *spare; /* the lanes of queues that have ended */
     struct device_clock clock;
+    struct busy_times busy;
     char name[160];
 };
 
 struct lane {
     struct tprof_thread *location;
     uint64_t device_end, host_end; /* when its last command ended */
+    uint64_t last_tick;            /* the same in the archive, where no two events share a tick */
 };
 
 /* The lanes of one queue. The struct starts zeroed, except for `device`. */

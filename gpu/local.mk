@@ -2,7 +2,7 @@ if HAVE_OPENCL
 pkglib_LTLIBRARIES += gpu/libtrace-gpu.la
 BUILT_SOURCES += gpu/opencl/functions.h
 endif
-gpu_libtrace_gpu_la_SOURCES = gpu/clock.c gpu/clock.h \
+gpu_libtrace_gpu_la_SOURCES = gpu/busy.c gpu/busy.h gpu/clock.c gpu/clock.h \
 	gpu/command.c gpu/command.h \
 	gpu/device.c gpu/device.h gpu/lanes.c gpu/lanes.h gpu/ranges.c gpu/ranges.h \
 	gpu/watcher.c gpu/watcher.h common/base/module_path.h \

@@ -14,7 +14,7 @@
 struct __attribute__((may_alias)) request_mark {
     _Atomic uint64_t seal; /* see seal_of; 0 once the request has completed */
     uint64_t id;
-    uint32_t handle;
+    uint32_t handle, deed;
 };
 
 _Static_assert(sizeof(struct request_mark) <= sizeof((struct aiocb *)NULL)->__glibc_reserved,
@@ -84,13 +84,14 @@ static void issue(struct request_call *current, struct aiocb *request, enum io_m
     tprof_record(current->thread, IO_ISSUE, &operation, sizeof operation);
     mark->id = operation.id;
     mark->handle = operation.handle;
+    mark->deed = io_deed_of(mode, operation.asked);
     mark->seal = seal_of(request);
 }
 
 static void complete(struct request_call *current, const struct aiocb *request, uint64_t moved)
 {
     struct request_mark *mark = mark_of(request);
-    struct io_outcome outcome = {moved, mark->id, mark->handle, 0};
+    struct io_outcome outcome = {moved, mark->id, mark->handle, mark->deed};
 
     if (atomic_exchange(&mark->seal, 0) != seal_of(request))
         return;

@@ -91,9 +91,10 @@ static size_t read_name(int fd, bool is_deleted, char name[SCRATCH_SIZE])
     return (size_t)length;
 }
 
-static uint32_t define_named(int fd, bool is_folder, const char *name, size_t length,
-                             struct io_definition *definition)
+static uint32_t define_named(int fd, bool is_folder, const char *name, struct new_handle *handle)
 {
+    struct io_definition *definition = &handle->definition;
+
     if (is_kernel_path(name) || starts_with(name, "/memfd:") || tprof_thread() == NULL)
         return DESCRIPTOR_IGNORED;
     if (descriptor_make(fd) == NULL) {
@@ -101,11 +102,11 @@ static uint32_t define_named(int fd, bool is_folder, const char *name, size_t le
         return DESCRIPTOR_IGNORED;
     }
     if (is_folder)
-        return state_of_path(path_id(IO_NO_PATH, name));
+        return state_of_path(tprof_path_id(IO_NO_PATH, name));
     if (definition->is_inherited)
         definition->flags = (uint32_t)descriptor_flags(fd);
-    definition->handle = tprof_new_id(TPROF_ID_IO_HANDLE);
-    tprof_define(IO_DEFINE_HANDLE, definition, sizeof *definition, name, length + 1);
+    definition->handle = tprof_new_handle();
+    handle->like = tprof_define_handle(definition, name);
     STORE_RELAXED(had_file, true);
     return DESCRIPTOR_FIRST_HANDLE + definition->handle;
 }
@@ -124,7 +125,7 @@ NEVER_INLINE struct file_type type_of(int fd)
     return (struct file_type){status.st_mode, status.st_nlink == 0};
 }
 
-static uint32_t examine(int fd, const char *path, struct io_definition *definition)
+static uint32_t examine(int fd, const char *path, struct new_handle *handle)
 {
     struct file_type type = type_of(fd);
     uint32_t state;
@@ -139,13 +140,12 @@ static uint32_t examine(int fd, const char *path, struct io_definition *definiti
         path = name;
     else if (path == NULL)
         path = "(unnamed file)";
-    state =
-        define_named(fd, S_ISDIR(type.mode), path, length > 0 ? length : strlen(path), definition);
+    state = define_named(fd, S_ISDIR(type.mode), path, handle);
     scratch_return(name);
     return state;
 }
 
-uint32_t descriptor_examine(int fd, const char *path, struct io_definition definition)
+uint32_t descriptor_examine(int fd, const char *path, struct new_handle *handle)
 {
     if (io_is_hidden())
         return DESCRIPTOR_UNKNOWN;
@@ -154,7 +154,7 @@ uint32_t descriptor_examine(int fd, const char *path, struct io_definition defin
         return environ != NULL ? DESCRIPTOR_IGNORED : DESCRIPTOR_UNKNOWN;
     if (tprof_is_paused() || tprof_in_vfork_child())
         return DESCRIPTOR_UNKNOWN;
-    return examine(fd, path, &definition);
+    return examine(fd, path, handle);
 }
 
 uint32_t descriptor_define_inherited(int fd, enum io_layer layer)
@@ -164,7 +164,8 @@ uint32_t descriptor_define_inherited(int fd, enum io_layer layer)
                                        .comm = IO_NO_COMM,
                                        .layer = layer,
                                        .is_inherited = true};
-    uint32_t state = fd >= 0 ? descriptor_examine(fd, NULL, definition) : DESCRIPTOR_UNKNOWN;
+    uint32_t state = fd >= 0 ? descriptor_examine(fd, NULL, &(struct new_handle){definition, 0})
+                             : DESCRIPTOR_UNKNOWN;
     uint32_t found = DESCRIPTOR_UNKNOWN;
     struct descriptor *descriptor = state != DESCRIPTOR_UNKNOWN ? descriptor_make(fd) : NULL;
 

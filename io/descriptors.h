@@ -1,6 +1,6 @@
 /* A table of what each file descriptor stands for. A descriptor of a disk file has a handle, which
- * is the id of that open file in the spool. One of a folder has the id of its path (paths.h). Any
- * other is ignored. Nothing here changes errno or is a cancellation point. */
+ * is the id of that open file in the spool. One of a folder has the id of its path. Any other
+ * is ignored. Nothing here changes errno or is a cancellation point. */
 #ifndef TPROF_IO_DESCRIPTORS_H
 #define TPROF_IO_DESCRIPTORS_H
 #include "common/base/compiler.h"
@@ -97,10 +97,15 @@ static inline uint32_t descriptor_handle(int fd, enum io_layer layer)
     return handle_of_state(descriptor_learn(fd, layer));
 }
 
-/* Examines `fd` and returns the state that it should have. For a disk file it stores `definition`
- * in the spool, with a new handle and the file's real name. Where /proc is absent, the name is
- * `path`, which may be NULL. */
-uint32_t descriptor_examine(int fd, const char *path, struct io_definition definition);
+struct new_handle {
+    struct io_definition definition;
+    uint32_t like; /* for its IO_OPEN */
+};
+
+/* Examines `fd` and returns the state that it should have. For a disk file it completes `handle`,
+ * and defines it with the file's real name. Where /proc is absent, the name is `path`, which may be
+ * NULL. */
+uint32_t descriptor_examine(int fd, const char *path, struct new_handle *handle);
 
 /* Whether the process has ever had a handle. */
 bool descriptors_had_file(void);

@@ -36,7 +36,7 @@ static void record_all(void)
         return;
     for (const struct early_call *early = calls; early < calls + call_count; early++)
         if (!is_kernel_path(early->path))
-            metadata_record(&early->call, state_of_path(path_id(IO_NO_PATH, early->path)),
+            metadata_record(&early->call, state_of_path(tprof_path_id(IO_NO_PATH, early->path)),
                             early->error, early->end);
     forget();
 }

@@ -1,7 +1,6 @@
 #include "io/handles.h"
 #include "io/descriptors.h"
 #include "io/path_call.h"
-#include "io/paths.h"
 #include "io/rings.h"
 #include "io/site.h"
 #include "io/streams.h"
@@ -21,40 +20,46 @@ static bool is_mpi_file(const char *path)
            (colon != NULL && strcmp(path, colon + 1) == 0);
 }
 
-static void record_handle(struct tprof_thread *thread, uint16_t kind, uint32_t handle)
-{
-    struct io_reference reference = {handle};
-
-    if (handle != IO_NO_HANDLE)
-        tprof_record(thread, kind, &reference, sizeof reference);
-}
-
 static void leave_closed(struct tprof_thread *thread, const struct io_call *call, uint32_t handle)
 {
     tprof_stamp(thread);
-    record_handle(thread, IO_CLOSE, handle);
+    if (handle != IO_NO_HANDLE)
+        tprof_record(thread, IO_CLOSE, &(struct io_reference){handle}, sizeof(struct io_reference));
     tprof_leave(thread, io_region(call->function));
 }
 
-/* Returns false if it could not be recorded. */
-static bool record_change(const struct io_call *call, uint32_t closed, uint32_t opened)
+static void record_opening(struct tprof_thread *thread, const struct new_handle *opened)
+{
+    struct io_opening opening = {opened->definition.handle, opened->like};
+    struct io_duplicate duplicate = {opening.handle, opened->definition.original};
+
+    if (duplicate.original != IO_NO_HANDLE)
+        tprof_record(thread, IO_DUPLICATE, &duplicate, sizeof duplicate);
+    else
+        tprof_record(thread, IO_OPEN, &opening, sizeof opening);
+}
+
+/* `opened` may be NULL. Returns false if it could not be recorded. */
+static bool record_change(const struct io_call *call, uint32_t closed,
+                          const struct new_handle *opened)
 {
     struct tprof_thread *thread = io_enter_late(call);
 
     if (thread == NULL)
         return false;
-    record_handle(thread, IO_OPEN, opened);
+    if (opened != NULL)
+        record_opening(thread, opened);
     leave_closed(thread, call, closed);
     return true;
 }
 
 /* A handle becomes visible to other threads only after its opening is recorded. */
 static void record_and_set_state(const struct io_call *call, int fd, uint32_t state,
-                                 uint32_t closed)
+                                 const struct new_handle *handle, uint32_t closed)
 {
-    uint32_t opened = handle_of_state(state);
+    const struct new_handle *opened = handle_of_state(state) != IO_NO_HANDLE ? handle : NULL;
 
-    if ((opened != IO_NO_HANDLE || closed != IO_NO_HANDLE) && !record_change(call, closed, opened))
+    if ((opened != NULL || closed != IO_NO_HANDLE) && !record_change(call, closed, opened))
         state = DESCRIPTOR_UNKNOWN;
     if (state != DESCRIPTOR_UNKNOWN)
         descriptor_set(fd, state);
@@ -64,18 +69,18 @@ static void record_and_set_state(const struct io_call *call, int fd, uint32_t st
 static void record_failure(const struct io_call *call, const struct open_result *opening)
 {
     if (opening->replaced != IO_NO_HANDLE)
-        record_change(call, opening->replaced, IO_NO_HANDLE);
+        record_change(call, opening->replaced, NULL);
     else if (opening->path != NULL)
         path_call_record(call, opening->at, opening->path, errno);
 }
 
 void handle_opened(const struct io_call *call, struct open_result opening)
 {
-    struct io_definition definition = {.original = IO_NO_HANDLE,
-                                       .parent = IO_NO_HANDLE,
-                                       .comm = IO_NO_COMM,
-                                       .flags = (uint32_t)opening.flags,
-                                       .layer = opening.layer};
+    struct new_handle handle = {.definition = {.original = IO_NO_HANDLE,
+                                               .parent = IO_NO_HANDLE,
+                                               .comm = IO_NO_COMM,
+                                               .flags = (uint32_t)opening.flags,
+                                               .layer = opening.layer}};
     uint32_t state = DESCRIPTOR_IGNORED;
 
     if (opening.fd < 0) {
@@ -86,38 +91,39 @@ void handle_opened(const struct io_call *call, struct open_result opening)
         return;
     handle_take(opening.fd); /* an earlier file may have been closed past the wrappers */
     if (is_mpi_file(opening.path))
-        definition.parent = tprof_mpi_file->handle;
-    if (definition.parent != IO_NO_HANDLE || !site_is_mpi_library(call->site))
-        state = descriptor_examine(opening.fd, opening.path, definition);
+        handle.definition.parent = tprof_mpi_file->handle;
+    if (handle.definition.parent != IO_NO_HANDLE || !site_is_mpi_library(call->site))
+        state = descriptor_examine(opening.fd, opening.path, &handle);
     if (path_of_state(state) != IO_NO_PATH && opening.replaced == IO_NO_HANDLE)
         metadata_record(&(struct io_call){call->function, site_in_program(call->site), call->start},
                         state, 0, tprof_now());
-    record_and_set_state(call, opening.fd, state, opening.replaced);
+    record_and_set_state(call, opening.fd, state, &handle, opening.replaced);
 }
 
-static uint32_t define_duplicate(uint32_t original, int flags)
+static uint32_t define_duplicate(struct io_definition *definition)
 {
-    struct io_definition definition = {
-        .original = original, .parent = IO_NO_HANDLE, .comm = IO_NO_COMM, .flags = (uint32_t)flags};
-
     if (tprof_is_paused() || tprof_thread() == NULL)
         return DESCRIPTOR_UNKNOWN;
-    definition.handle = tprof_new_id(TPROF_ID_IO_HANDLE);
-    tprof_define(IO_DEFINE_HANDLE, &definition, sizeof definition, NULL, 0);
-    return DESCRIPTOR_FIRST_HANDLE + definition.handle;
+    definition->handle = tprof_new_handle();
+    tprof_define_handle(definition, NULL);
+    return DESCRIPTOR_FIRST_HANDLE + definition->handle;
 }
 
 void handle_duplicated(const struct io_call *call, int original, int fd, int flags)
 {
     uint32_t state = descriptor_state(original);
+    struct new_handle handle = {.definition = {.original = handle_of_state(state),
+                                               .parent = IO_NO_HANDLE,
+                                               .comm = IO_NO_COMM,
+                                               .flags = (uint32_t)flags}};
     uint32_t closed;
 
     if (fd < 0 || fd == original || tprof_in_vfork_child())
         return;
     closed = handle_take(fd);
     if (handle_of_state(state) != IO_NO_HANDLE)
-        state = define_duplicate(handle_of_state(state), flags);
-    record_and_set_state(call, fd, state, closed);
+        state = define_duplicate(&handle.definition);
+    record_and_set_state(call, fd, state, &handle, closed);
 }
 
 static uint32_t take_state(int fd)
@@ -159,7 +165,6 @@ void closing_end(const struct closing *closing)
  * it. */
 static void forget_parents_files(void)
 {
-    paths_forget();
     for (int fd = descriptor_next(0, INT_MAX); fd >= 0; fd = descriptor_next(fd + 1, INT_MAX)) {
         stream_discard(fd);
         if (descriptor_state(fd) != DESCRIPTOR_IGNORED)

@@ -17,7 +17,7 @@ static uint32_t state_of_current_folder(void)
 
     if (is_named)
         state = is_kernel_path(folder) ? DESCRIPTOR_IGNORED
-                                       : state_of_path(path_id(IO_NO_PATH, folder));
+                                       : state_of_path(tprof_path_id(IO_NO_PATH, folder));
     scratch_return(folder);
     return state;
 }
@@ -27,11 +27,11 @@ static uint32_t state_of_subject(int at, const char *path)
     uint32_t start;
 
     if (path != NULL && *path == '/')
-        return state_of_path(path_id(IO_NO_PATH, path));
+        return state_of_path(tprof_path_id(IO_NO_PATH, path));
     start = at == AT_FDCWD ? state_of_current_folder() : descriptor_learn(at, IO_POSIX);
     if (path == NULL || *path == '\0' || !is_on_disk(start))
         return start;
-    return state_of_path(path_id(path_of_state(start), path));
+    return state_of_path(tprof_path_id(path_of_state(start), path));
 }
 
 /* The call's end is taken first, so that the time of naming its path is not counted for it. A call

@@ -84,10 +84,15 @@ void io_leave(struct tprof_thread *thread, const struct io_call *call)
     tprof_call_end(thread, LOAD_RELAXED(call->function->region));
 }
 
+static uint32_t maker(void)
+{
+    return tprof_mpi_context != TPROF_OUTSIDE_MPI ? IO_BY_MPI : 0;
+}
+
 void io_record_transfer(struct tprof_thread *thread, uint32_t handle, enum io_mode mode,
                         uint64_t asked, uint64_t moved)
 {
-    struct io_transfer transfer = {handle, mode, asked, moved};
+    struct io_transfer transfer = {handle, mode | maker(), asked, moved};
 
     tprof_record(thread, IO_TRANSFER, &transfer, sizeof transfer);
     if (moved != IO_FAILED)
@@ -97,7 +102,8 @@ void io_record_transfer(struct tprof_thread *thread, uint32_t handle, enum io_mo
 void io_record_seek(struct tprof_thread *thread, uint32_t handle, int64_t offset, int whence,
                     int64_t result)
 {
-    struct io_seek seek = {handle, (uint32_t)whence, offset, io_bytes(result)};
+    uint32_t origin = (uint32_t)whence < IO_BY_MPI ? (uint32_t)whence : IO_BY_MPI - 1;
+    struct io_seek seek = {handle, origin | maker(), offset, io_bytes(result)};
 
     tprof_record(thread, IO_SEEK, &seek, sizeof seek);
 }

@@ -138,6 +138,21 @@ void tprof_define_state(uint16_t kind, const void *head, size_t head_size, const
  * define all again that is still needed, before the next call. */
 bool tprof_renew_state(void);
 
+/* Returns the id of a path that a metadata call names, as the program wrote it. `folder` is the id
+ * of the path that it is relative to, or IO_NO_PATH. That is also returned for a path that is too
+ * long for the kernel. Only a new path takes the lock. Call it while tprof_thread is not NULL. */
+uint32_t tprof_path_id(uint32_t folder, const char *path);
+
+/* Returns the id for a new handle of file I/O. In a long run that may be TPROF_HANDLE_TO_SHARE,
+ * which serves only as a `handle` or `parent` for tprof_define_handle. */
+#define TPROF_HANDLE_TO_SHARE (UINT32_MAX - 1)
+uint32_t tprof_new_handle(void);
+
+/* Defines a handle, or puts the id of a shared one into `definition`. `name` is NULL for a
+ * duplicate. Returns the `like` for its IO_OPEN. */
+struct io_definition;
+uint32_t tprof_define_handle(struct io_definition *definition, const char *name);
+
 /* Returns a code address in a form that the converter can resolve after the process has ended. */
 uint64_t tprof_code_address(const void *address);
 

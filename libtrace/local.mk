@@ -10,6 +10,8 @@ RECORDER_SOURCES = libtrace/adapter.h $(PATCH_SOURCES) libtrace/record/address_m
 	libtrace/record/piece_file.h \
 	libtrace/record/slice_file.c libtrace/record/slice_file.h libtrace/record/emit.c libtrace/record/emit.h \
 	libtrace/record/environment.c libtrace/record/environment.h libtrace/record/events.c \
+	libtrace/record/file_ids.c libtrace/record/file_ids.h libtrace/record/id_table.c \
+	libtrace/record/id_table.h \
 	libtrace/record/filter.c libtrace/record/filter.h libtrace/record/flush.c \
 	libtrace/record/flush.h libtrace/record/fold.c libtrace/record/hook_cost.c \
 	libtrace/record/hook_cost.h libtrace/record/hook_fast_path.h libtrace/record/hooks.c \

@@ -57,7 +57,7 @@ struct file_call file_opening(struct mpi_call *call, const char *name)
         file = memory_zeroed(sizeof *file + strlen(name) + 1);
     if (file != NULL) {
         memcpy(file->name, name, strlen(name) + 1);
-        file->recorded = (struct tprof_mpi_file){tprof_new_id(TPROF_ID_IO_HANDLE), file->name};
+        file->recorded = (struct tprof_mpi_file){tprof_new_handle(), file->name};
     }
     return begin(call, file);
 }
@@ -86,7 +86,7 @@ static const char *canonical_name(const char *name, char path[PATH_MAX])
     return is_found ? path : name;
 }
 
-static void define(const struct file_call *io, MPI_Comm handle, int mode)
+static struct io_opening define(const struct file_call *io, MPI_Comm handle, int mode)
 {
     char path[PATH_MAX];
     const char *name = canonical_name(io->file->name, path);
@@ -101,22 +101,24 @@ static void define(const struct file_call *io, MPI_Comm handle, int mode)
         .is_inherited = io->call->thread == NULL,
         .deletes_on_close = (mode & MPI_MODE_DELETE_ON_CLOSE) != 0,
     };
+    uint32_t like = tprof_define_handle(&definition, name);
 
-    tprof_define(IO_DEFINE_HANDLE, &definition, sizeof definition, name, strlen(name) + 1);
+    io->file->recorded.handle = definition.handle;
+    return (struct io_opening){definition.handle, like};
 }
 
 void file_opened(const struct file_call *io, MPI_Comm comm, int mode, const MPI_File *handle,
                  int result)
 {
-    struct io_reference reference = {handle_of(io)};
-
     file_used(io->call);
     if (io->file == NULL || result != MPI_SUCCESS) {
         memory_free(io->file);
         return;
     }
-    define(io, comm, mode);
-    record(io, IO_OPEN, &reference, sizeof reference);
+
+    struct io_opening opening = define(io, comm, mode);
+
+    record(io, IO_OPEN, &opening, sizeof opening);
     io->file->handle = *handle;
     table_add_locking(&files, &io->file->entry, KEY(io->file->handle));
 }
@@ -212,6 +214,7 @@ static void record_completion(const struct mpi_call *call, const struct io_opera
 {
     struct io_outcome outcome = {.handle = operation->handle, .id = operation->id};
 
+    outcome.deed = operation->mode < IO_MODES ? io_deed_of(operation->mode, operation->asked) : 0;
     outcome.moved = has_failed ? IO_FAILED : moved_bytes(status, operation->asked);
     call_record(call, IO_COMPLETE, &outcome, sizeof outcome);
 }
@@ -240,6 +243,8 @@ void file_posted(const struct file_call *io, enum io_mode mode, enum access_kind
     operation.asked = bytes_of(count, type);
     operation.id = __atomic_fetch_add(&operations, 1, __ATOMIC_RELAXED);
     record(io, IO_ISSUE, &operation, sizeof operation);
+    if (io->call->thread == NULL)
+        operation.mode = IO_MODES; /* it was not recorded */
     if (request != NULL) {
         memcpy(model.words, &operation, sizeof operation);
         request_posted(io->call, &model, request);

@@ -197,7 +197,7 @@ static void close_top(struct sums *sums)
         if (row_of(sums, path)->totals.kind == TOTALS_SHARED_CALL)
             count_nesting(sums, path, ticks);
         if (path->charge != 0)
-            values_of(sums, path->charge)->ticks += ticks;
+            io_end_call(sums, path);
         if (sums->devices.is_used)
             devices_leave(sums, ticks);
     }
@@ -245,6 +245,7 @@ void calls_settle(struct sums *sums)
 
     note_extent(sums);
     account_pause(sums);
+    devices_settle(sums);
     for (size_t at = sums->stack.count; at-- > 0;) {
         struct open_path *path = path_in_full(&sums->stack.items[at]);
 
@@ -258,6 +259,8 @@ void calls_settle(struct sums *sums)
 
         values_of(sums, path->row)->ticks += own - path->accounted;
         path->accounted = own;
+        if (path->charge != 0)
+            io_settle_call(sums, path);
         inner = sums->reached - path->enter;
     }
 }

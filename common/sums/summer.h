@@ -19,9 +19,15 @@ struct open_path {
     uint32_t fast_exit;
     uint64_t calls;
     uint64_t accounted; /* its own ticks that are in its row already */
-    uint32_t charge;    /* a fact that gets its whole time when it ends, or 0 */
+    uint32_t charge;    /* a fact of file I/O that gets its time, or 0 */
     uint16_t kind;      /* of the record that opened a scope */
-    uint64_t payload[2];
+    union {
+        uint64_t payload[2]; /* of that record */
+        struct {             /* of a call with a charge */
+            uint64_t charged_until;
+            uint32_t awaited; /* the fact of a blocking operation that has not ended, or 0 */
+        };
+    };
 };
 
 struct mpi_sums {
@@ -185,7 +191,6 @@ void samples_sum(struct sums *sums, const struct payload *record);
 void samples_add_state(struct sums *sums);
 void io_sum(struct sums *sums, const struct payload *record);
 void io_add_state(struct sums *sums);
-void io_free_sums(struct sums *sums);
 void devices_sum(struct sums *sums, const struct payload *record);
 void devices_add_state(struct sums *sums);
 

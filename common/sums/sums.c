@@ -29,7 +29,6 @@ void sums_free(struct sums *sums)
     PAGES_FREE(sums->state);
     slots_free(&sums->mpi.pending);
     slots_free(&sums->mpi.channels);
-    io_free_sums(sums);
     pages_free(sums, sizeof *sums);
 }
 

@@ -46,9 +46,12 @@ static struct opencl_queue *add(cl_command_queue handle, struct opencl_queue giv
                                 const cl_queue_properties *list)
 {
     struct opencl_queue *queue = malloc(sizeof *queue + given.list_length * sizeof *list);
-
     /* An earlier queue at this address is gone. */
-    free((struct opencl_queue *)ranges_take(&queues, handle));
+    struct opencl_queue *earlier = (struct opencl_queue *)ranges_take(&queues, handle);
+
+    if (earlier != NULL && earlier->commands != NULL)
+        device_queue_free(earlier->commands);
+    free(earlier);
     if (queue == NULL)
         return NULL;
     *queue = given;

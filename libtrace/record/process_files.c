@@ -6,6 +6,7 @@
 #include "common/format/layout.h"
 #include "libtrace/record/definitions.h"
 #include "libtrace/record/detail.h"
+#include "libtrace/record/file_ids.h"
 #include "libtrace/record/flush.h"
 #include "libtrace/record/hook_cost.h"
 #include "libtrace/record/messages.h"
@@ -50,6 +51,7 @@ static void begin_recording(void)
     STORE(recorder.phase, PHASE_RECORDING);
     if (definitions_open()) {
         detail_start();
+        file_ids_start();
         define_command();
         define_collectors();
         if (tprof_collects(TPROF_COLLECT_IO) && module_search_program_is_go())

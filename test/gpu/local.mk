@@ -1,6 +1,6 @@
 check_PROGRAMS += test/gpu/units
 TESTS += test/gpu/units
-test_gpu_units_SOURCES = test/gpu/units.c gpu/clock.c gpu/ranges.c
+test_gpu_units_SOURCES = test/gpu/units.c gpu/busy.c gpu/clock.c gpu/ranges.c
 test_gpu_units_CPPFLAGS = $(TEST_CPPFLAGS)
 test_gpu_units_CFLAGS = $(SANITIZE_CFLAGS)
 test_gpu_units_LDADD = $(CRITERION_LIBS) -lm

@@ -1,10 +1,11 @@
-/* Tests the device's clock and the set of ranges against simple models. */
-#include "gpu/clock.h"
+/* Tests the device's clock, its busy times and the set of ranges against simple models. */
+#include "gpu/busy.h"
 #include "gpu/ranges.h"
 #include "test/support/random.h"
 
 #include <criterion/criterion.h>
 #include <math.h>
+#include <stdlib.h>
 
 #define TICKS_PER_NS 2.5
 /* The submitting call takes up to this many nanoseconds before and after the device's stamp. */
@@ -116,4 +117,38 @@ Test(gpu_ranges, agree_with_a_map_of_each_byte)
             erase(owners, owners[probe]);
         }
     }
+}
+
+Test(gpu_busy, each_command_adds_the_ticks_that_were_free)
+{
+    static bool was_busy[200000];
+    struct busy_times busy = {0};
+    uint64_t seed = 4;
+
+    for (int i = 0; i < 5000; i++) {
+        uint64_t start = random_below(&seed, sizeof was_busy - 100), overlap = 0;
+        uint64_t end = start + 1 + random_below(&seed, 99);
+
+        for (uint64_t tick = start; tick < end; tick++) {
+            overlap += was_busy[tick];
+            was_busy[tick] = true;
+        }
+        cr_assert_eq(busy_add(&busy, (struct host_span){start, end}).overlap, overlap);
+    }
+    free(busy.items);
+}
+
+Test(gpu_busy, tells_of_new_shortened_and_forgotten_gaps)
+{
+    struct busy_times busy = {0};
+
+    cr_assert_eq(busy_add(&busy, (struct host_span){100, 110}).idle, 0);
+    cr_assert_eq(busy_add(&busy, (struct host_span){150, 160}).idle, 40);
+    cr_assert_eq(busy_add(&busy, (struct host_span){10, 30}).idle, 70);
+    cr_assert_eq(busy_add(&busy, (struct host_span){100, 105}).shortened, 0);
+    cr_assert_eq(busy_add(&busy, (struct host_span){120, 130}).shortened, 40);
+    for (uint64_t i = 0; i < BUSY_STRETCHES; i++)
+        cr_assert_eq(busy_add(&busy, (struct host_span){165 + 10 * i, 170 + 10 * i}).idle, 5);
+    cr_assert_eq(busy_add(&busy, (struct host_span){40, 50}).shortened, DEVICE_UNKNOWN_GAP);
+    free(busy.items);
 }

@@ -59,7 +59,8 @@ void trace_check_totals(struct trace *trace);
 struct cursor;
 uint32_t cursor_sum_index(const struct cursor *at, enum totals_map map, uint32_t id);
 
-/* Turns a time in a row of totals into one of the trace. */
+/* A row's times are on its process's own clock. These give a length and a moment in the trace. */
+uint64_t cursor_sum_ticks(const struct cursor *at, uint64_t ticks);
 uint64_t cursor_sum_time(const struct cursor *at, uint64_t ticks);
 
 /* The world rank of a peer in a communicator of MPI, or NONE. */

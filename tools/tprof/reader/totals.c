@@ -280,6 +280,14 @@ void trace_add_findings(struct trace *trace, struct totals_findings findings)
     trace->reader->has_shared_paths = trace->reader->has_shared_paths || findings.has_shared_paths;
 }
 
+uint64_t cursor_sum_ticks(const struct cursor *at, uint64_t ticks)
+{
+    const struct totals_process *head = summed_location(at->trace, at->index)->process.head;
+
+    return clock_on_line(head->clock_times, head->clock_offsets, head->clock_times[0] + ticks) -
+           clock_on_line(head->clock_times, head->clock_offsets, head->clock_times[0]);
+}
+
 uint64_t cursor_sum_time(const struct cursor *at, uint64_t ticks)
 {
     return summed_time(at->trace, &summed_location(at->trace, at->index)->process, ticks);

@@ -39,8 +39,11 @@ static void convert_record(void *has_sizes, struct timeline *timeline, const str
     const uint64_t *bytes = RECORD_AS(record, uint64_t);
     const struct device_work *work = RECORD_AS(record, struct device_work);
 
+    if (record->kind == DEVICE_PLACE)
+        return;
     *(bool *)has_sizes = true;
-    timeline->has_attributes = true;
+    /* A command that runs on after a gap has been entered already. */
+    timeline->has_attributes = record->kind != DEVICE_RUNNING;
     OTF2_AttributeList_RemoveAllAttributes(timeline->attributes);
     if (record->kind == DEVICE_BYTES && bytes != NULL) {
         OTF2_AttributeList_AddUint64(timeline->attributes, BYTES_ATTRIBUTE, *bytes);

@@ -13,8 +13,10 @@ struct io_converter {
     struct path_table paths;
     uint64_t operations;
     uint64_t fetched; /* the bytes of an IO_FETCH, for the next event */
-    bool has_gaps;
-    struct intern issued; /* the ids of non-blocking operations, if there are gaps */
+    const struct conversion *conversion;
+    struct map
+        issued; /* from a non-blocking operation that has begun to its handle in the events */
+    ARRAY(uint32_t) copied; /* the shared handles that have got copies since the last gap */
 };
 
 /* What an open operation keeps in its scope's data. */
@@ -52,8 +54,13 @@ void *io_convert_begin(struct conversion *conversion)
                       conversion->header.ids[TPROF_ID_IO_HANDLE]);
     handle_table_renumber(&converter->table, &conversion->digest);
     path_table_read(&converter->paths, &conversion->digest, &conversion->header);
-    converter->has_gaps = conversion->has_gaps;
+    converter->conversion = conversion;
     return converter;
+}
+
+static struct handle_entry *entry_at(const struct io_converter *converter, uint32_t index)
+{
+    return &converter->table.handles.items[index];
 }
 
 /* Returns the number that the events give to the process's `handle`. That is IO_NO_HANDLE if the
@@ -62,9 +69,51 @@ static OTF2_IoHandleRef use_handle(struct io_converter *converter, uint32_t hand
 {
     uint32_t index = handle_table_index(&converter->table, handle);
 
-    if (index != IO_NO_HANDLE)
-        converter->table.handles.items[index].is_used = true;
+    if (index == IO_NO_HANDLE)
+        return index;
+    if (entry_at(converter, index)->open_copy != IO_NO_HANDLE)
+        index = entry_at(converter, index)->open_copy;
+    entry_at(converter, index)->is_used = true;
     return index;
+}
+
+/* The same for an opening. */
+static OTF2_IoHandleRef open_handle(struct io_converter *converter, uint32_t handle)
+{
+    uint32_t index = handle_table_index(&converter->table, handle);
+
+    if (index == IO_NO_HANDLE || !entry_at(converter, index)->definition.is_shared)
+        return index;
+
+    uint32_t copy = handle_table_copy(&converter->table, index);
+
+    *ARRAY_ADD(converter->copied) = index;
+    return entry_at(converter, index)->open_copy = copy;
+}
+
+/* The same for a closing. A shared handle itself stays open, so one of its openings that the events
+ * lack becomes a copy now. */
+static OTF2_IoHandleRef close_handle(struct io_converter *converter, uint32_t handle)
+{
+    struct handle_entry *entry = handle_table_find(&converter->table, handle);
+
+    if (entry != NULL && entry->definition.is_shared && entry->open_copy == IO_NO_HANDLE)
+        open_handle(converter, handle);
+
+    OTF2_IoHandleRef ref = use_handle(converter, handle);
+
+    if (ref != IO_NO_HANDLE && entry_at(converter, ref)->copy_of != IO_NO_HANDLE)
+        entry_at(converter, entry_at(converter, ref)->copy_of)->open_copy =
+            entry_at(converter, ref)->open_copy;
+    return ref;
+}
+
+/* A copy is known to be open only on the thread that opened it, and until the next gap. */
+static void forget_copies(struct io_converter *converter)
+{
+    EACH (index, converter->copied)
+        entry_at(converter, *index)->open_copy = IO_NO_HANDLE;
+    converter->copied.count = 0;
 }
 
 static OTF2_AttributeList *attributes_of(struct io_converter *converter, struct timeline *timeline)
@@ -76,20 +125,23 @@ static OTF2_AttributeList *attributes_of(struct io_converter *converter, struct 
     return timeline->attributes;
 }
 
-static void convert_open(struct io_converter *converter, struct timeline *timeline, uint32_t handle)
+/* `original` is what use_handle has returned, or IO_NO_HANDLE for what the definition says. */
+static void convert_open(struct io_converter *converter, struct timeline *timeline, uint32_t handle,
+                         OTF2_IoHandleRef original)
 {
-    struct handle_entry *entry = handle_table_find(&converter->table, handle);
-    const struct io_definition *definition;
+    OTF2_IoHandleRef ref = open_handle(converter, handle);
 
-    if (entry == NULL)
+    if (ref == IO_NO_HANDLE)
         return;
-    entry->is_opened = true;
-    definition = &entry->definition;
-    if (definition->original != IO_NO_HANDLE) {
-        converter->table.handles.items[definition->original].is_used = true;
-        OTF2_EvtWriter_IoDuplicateHandle(timeline->writer, NULL, timeline->time,
-                                         definition->original, definition->handle,
-                                         io_status_flags(definition));
+
+    const struct io_definition *definition = &entry_at(converter, ref)->definition;
+
+    entry_at(converter, ref)->is_opened = true;
+    original = original != IO_NO_HANDLE ? original : definition->original;
+    if (original != IO_NO_HANDLE) {
+        entry_at(converter, original)->is_used = true;
+        OTF2_EvtWriter_IoDuplicateHandle(timeline->writer, NULL, timeline->time, original,
+                                         definition->handle, io_status_flags(definition));
     } else {
         OTF2_EvtWriter_IoCreateHandle(timeline->writer, NULL, timeline->time, definition->handle,
                                       io_access_mode(definition), io_creation_flags(definition),
@@ -100,7 +152,7 @@ static void convert_open(struct io_converter *converter, struct timeline *timeli
 static void convert_close(struct io_converter *converter, struct timeline *timeline,
                           uint32_t handle)
 {
-    OTF2_IoHandleRef ref = use_handle(converter, handle);
+    OTF2_IoHandleRef ref = close_handle(converter, handle);
 
     if (ref != IO_NO_HANDLE)
         OTF2_EvtWriter_IoDestroyHandle(timeline->writer, NULL, timeline->time, ref);
@@ -115,10 +167,11 @@ static void convert_seek(struct io_converter *converter, struct timeline *timeli
         [SEEK_HOLE] = OTF2_IO_SEEK_HOLE,
     };
     OTF2_IoHandleRef ref = seek != NULL ? use_handle(converter, seek->handle) : IO_NO_HANDLE;
+    uint32_t whence = seek != NULL ? seek->whence & ~IO_BY_MPI : 0;
 
-    if (ref != IO_NO_HANDLE && seek->whence < COUNT_OF(origins))
+    if (ref != IO_NO_HANDLE && whence < COUNT_OF(origins))
         OTF2_EvtWriter_IoSeek(timeline->writer, attributes_of(converter, timeline), timeline->time,
-                              ref, seek->offset, origins[seek->whence], seek->result);
+                              ref, seek->offset, origins[whence], seek->result);
 }
 
 /* Returns what use_handle does, or IO_NO_HANDLE if nothing was written. */
@@ -150,10 +203,11 @@ static void convert_transfer(struct io_converter *converter, struct timeline *ti
                              const struct io_transfer *transfer)
 {
     uint64_t id = blocking_id(converter);
-    OTF2_IoHandleRef ref = transfer != NULL
-                               ? write_begin(converter, timeline, transfer->handle, transfer->mode,
-                                             OTF2_IO_OPERATION_FLAG_NONE, transfer->asked, id)
-                               : IO_NO_HANDLE;
+    OTF2_IoHandleRef ref =
+        transfer != NULL
+            ? write_begin(converter, timeline, transfer->handle, transfer->mode & ~IO_BY_MPI,
+                          OTF2_IO_OPERATION_FLAG_NONE, transfer->asked, id)
+            : IO_NO_HANDLE;
 
     if (ref != IO_NO_HANDLE)
         timeline_open(timeline, (struct open_scope){close_operation, {ref, transfer->moved, id}});
@@ -201,22 +255,26 @@ static void convert_issue(struct io_converter *converter, struct timeline *timel
         return;
     OTF2_EvtWriter_IoOperationIssued(timeline->writer, NULL, timeline->time, ref,
                                      issued_id(operation->id));
-    if (converter->has_gaps)
-        intern(&converter->issued, &operation->id, sizeof operation->id, NULL);
+    map_set(&converter->issued, operation->id, ref);
 }
 
+/* An operation that is not known to have begun did so on a later thread, or else in a gap. */
 static void convert_complete(struct io_converter *converter, struct timeline *timeline,
                              const struct io_outcome *outcome)
 {
-    OTF2_IoHandleRef ref = outcome != NULL ? use_handle(converter, outcome->handle) : IO_NO_HANDLE;
-    uint32_t index;
+    const struct conversion *conversion = converter->conversion;
 
-    if (ref == IO_NO_HANDLE ||
-        (converter->has_gaps &&
-         !intern_find(&converter->issued, &outcome->id, sizeof outcome->id, &index)))
+    if (outcome == NULL || handle_table_find(&converter->table, outcome->handle) == NULL)
         return;
-    OTF2_EvtWriter_IoOperationComplete(timeline->writer, NULL, timeline->time, ref, outcome->moved,
-                                       issued_id(outcome->id));
+
+    OTF2_IoHandleRef ref = map_take(&converter->issued, outcome->id);
+    bool is_unknown = ref == MAP_ABSENT;
+
+    if (is_unknown && (conversion->has_gaps || conversion->is_summed))
+        return;
+    OTF2_EvtWriter_IoOperationComplete(timeline->writer, NULL, timeline->time,
+                                       is_unknown ? use_handle(converter, outcome->handle) : ref,
+                                       outcome->moved, issued_id(outcome->id));
 }
 
 /* OTF2 has no event for most metadata calls, so what is known of one goes to its Leave. */
@@ -225,6 +283,9 @@ static void close_subject(struct timeline *timeline, const struct open_scope *sc
     const uint64_t *data = scope->data;
     OTF2_AttributeList *list = timeline->attributes;
 
+    /* A call that a gap cuts may have several. */
+    if (timeline->has_attributes)
+        return;
     if (data[SUBJECT_HANDLE] != IO_NO_HANDLE)
         OTF2_AttributeList_AddIoHandleRef(list, IO_HANDLE_ATTRIBUTE,
                                           (uint32_t)data[SUBJECT_HANDLE]);
@@ -267,15 +328,36 @@ static void add_to_subject(const struct timeline *timeline, int member, const ui
         scope->data[member] = *value;
 }
 
+/* A call that goes on after a gap gets no operation, since that did not begin then. Its Leave says
+ * what it was made on. */
+static void convert_state_call(struct io_converter *converter, struct timeline *timeline,
+                               const struct io_state_call *call)
+{
+    if (call != NULL)
+        convert_subject(converter, timeline,
+                        call->charge.kind == TOTALS_IO_ON_PATH
+                            ? &(struct io_subject){IO_NO_HANDLE, call->charge.id}
+                            : &(struct io_subject){call->charge.id, IO_NO_PATH});
+}
+
 void io_convert_record(void *state, struct timeline *timeline, const struct record *record)
 {
     struct io_converter *converter = state;
     const struct io_reference *reference = RECORD_AS(record, struct io_reference);
+    const struct io_duplicate *duplicate = RECORD_AS(record, struct io_duplicate);
 
     switch (record->kind) {
     case IO_OPEN:
         if (reference != NULL)
-            convert_open(converter, timeline, reference->handle);
+            convert_open(converter, timeline, reference->handle, IO_NO_HANDLE);
+        break;
+    case IO_DUPLICATE:
+        if (duplicate != NULL)
+            convert_open(converter, timeline, duplicate->handle,
+                         use_handle(converter, duplicate->original));
+        break;
+    case IO_STATE_CALL:
+        convert_state_call(converter, timeline, RECORD_AS(record, struct io_state_call));
         break;
     case IO_CLOSE:
         if (reference != NULL)
@@ -317,6 +399,39 @@ void io_convert_record(void *state, struct timeline *timeline, const struct reco
     }
 }
 
+void io_convert_thread_end(void *state, struct timeline *timeline)
+{
+    (void)timeline;
+    forget_copies(state);
+}
+
+/* An operation that is open when a gap begins completes within the gap, so it gets no end. */
+void io_convert_gap(void *state, struct timeline *timeline)
+{
+    struct io_converter *converter = state;
+
+    EACH (scope, timeline->scopes)
+        if (scope->close == close_operation)
+            *scope = (struct open_scope){close_subject, {scope->data[SCOPE_HANDLE], IO_NO_PATH}};
+    converter->fetched = 0;
+    forget_copies(converter);
+}
+
+void io_convert_slice(void *state, struct totals_slice *slice)
+{
+    struct io_converter *converter = state;
+
+    for (size_t i = 0; i < slice->rows; i++) {
+        struct totals_row row = totals_row_at(slice, i);
+
+        if (row.kind == TOTALS_IO_ON_HANDLE || row.kind == TOTALS_IO_COMPLETED)
+            row.id = handle_table_index(&converter->table, row.id);
+        else if (row.kind == TOTALS_IO_ON_PATH)
+            row.id = path_table_file(&converter->paths, row.id);
+        totals_set_row(slice, i, &row);
+    }
+}
+
 void io_convert_end(void *state, struct conversion *conversion)
 {
     struct io_converter *converter = state;
@@ -324,7 +439,10 @@ void io_convert_end(void *state, struct conversion *conversion)
 
     EACH (entry, converter->table.handles) {
         struct io_reference reference = {entry->definition.handle};
+        struct io_duplicate copy = {reference.handle, entry->copy_of};
 
+        if (copy.original != IO_NO_HANDLE)
+            records_add(&conversion->digest, IO_COPIED_HANDLE, &copy, sizeof copy, NULL, 0);
         if (entry->is_used && !entry->is_opened && !entry->definition.is_inherited)
             records_add(&conversion->digest, IO_OPENED_UNSEEN, &reference, sizeof reference, NULL,
                         0);
@@ -334,6 +452,7 @@ void io_convert_end(void *state, struct conversion *conversion)
                     intern_size(files, file) + 1, NULL, 0);
     path_table_free(&converter->paths);
     handle_table_free(&converter->table);
-    intern_free(&converter->issued);
+    map_free(&converter->issued);
+    free(converter->copied.items);
     free(converter);
 }

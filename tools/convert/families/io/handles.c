@@ -33,7 +33,21 @@ static void add_handle(struct handle_table *table, struct io_definition definiti
         definition.flags |= original->definition.flags & ~(uint32_t)O_CLOEXEC;
     }
     map_number(&table->ids, definition.handle);
-    *ARRAY_ADD(table->handles) = (struct handle_entry){.definition = definition, .path = path};
+    definition.is_inherited |= definition.is_shared;
+    *ARRAY_ADD(table->handles) = (struct handle_entry){
+        .definition = definition, .path = path, .open_copy = IO_NO_HANDLE, .copy_of = IO_NO_HANDLE};
+}
+
+uint32_t handle_table_copy(struct handle_table *table, uint32_t index)
+{
+    struct handle_entry copy = table->handles.items[index];
+
+    copy.definition.handle = (uint32_t)table->handles.count;
+    copy.definition.is_inherited = copy.definition.is_shared = copy.is_opened = copy.is_used =
+        false;
+    copy.copy_of = index;
+    *ARRAY_ADD(table->handles) = copy;
+    return copy.definition.handle;
 }
 
 void handle_table_read(struct handle_table *table, const struct records *digest, uint64_t limit)

@@ -12,6 +12,9 @@ struct handle_entry {
     struct io_definition definition; /* a duplicate's is filled in from its original */
     const char *path;                /* points into the digest */
     bool is_opened, is_used;         /* set while the events are converted */
+    /* Each opening of a shared handle that the events have becomes a copy of it. The shared handle
+     * has the index of the newest that is open, and each copy that of the one before it. */
+    uint32_t open_copy, copy_of; /* or IO_NO_HANDLE */
 };
 
 /* The handles that one process has defined, in the order of their definitions. */
@@ -29,6 +32,8 @@ void handle_table_renumber(struct handle_table *table, struct records *digest);
 /* Returns IO_NO_HANDLE if the handle is not defined. */
 uint32_t handle_table_index(const struct handle_table *table, uint32_t handle);
 struct handle_entry *handle_table_find(const struct handle_table *table, uint32_t handle);
+/* Adds a handle for one opening of the shared one at `index`, and returns its index. */
+uint32_t handle_table_copy(struct handle_table *table, uint32_t index);
 void handle_table_free(struct handle_table *table);
 
 OTF2_IoAccessMode io_access_mode(const struct io_definition *definition);

@@ -18,8 +18,8 @@ void path_table_read(struct path_table *table, const struct records *digest,
         if (record.kind == IO_DEFINE_PATH && path != NULL &&
             record.size <= sizeof *path + PATH_MAX &&
             map_number(&table->ids, path->id) == table->entries.count)
-            *ARRAY_ADD(table->entries) =
-                (struct path_entry){record_text(&record, sizeof *path), path->folder, IO_NO_PATH};
+            *ARRAY_ADD(table->entries) = (struct path_entry){
+                xstrdup(record_text(&record, sizeof *path)), path->folder, IO_NO_PATH};
     }
 }
 
@@ -108,6 +108,8 @@ void path_table_free(struct path_table *table)
 {
     EACH (folder, table->real_folders)
         free(*folder);
+    EACH (entry, table->entries)
+        free(entry->text);
     free(table->real_folders.items);
     intern_free(&table->folders);
     intern_free(&table->files);

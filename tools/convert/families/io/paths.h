@@ -9,9 +9,9 @@
 #include "tools/convert/records.h"
 
 struct path_entry {
-    const char *text; /* points into the digest */
-    uint32_t folder;  /* the process's id of the path that it is relative to, or IO_NO_PATH */
-    uint32_t file;    /* its number in `files`, or IO_NO_PATH until it is first used */
+    char *text;
+    uint32_t folder; /* the process's id of the path that it is relative to, or IO_NO_PATH */
+    uint32_t file;   /* its number in `files`, or IO_NO_PATH until it is first used */
 };
 
 struct path_table {

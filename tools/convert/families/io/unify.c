@@ -40,6 +40,19 @@ static void *unify_begin(struct merged_run *run)
     return xcalloc(1, sizeof(struct io_unifier));
 }
 
+static void add_copies(struct handle_table *table, const struct records *digest)
+{
+    struct record record;
+
+    for (size_t cursor = 0; records_next(digest, &cursor, &record);) {
+        const struct io_duplicate *copy = RECORD_AS(&record, struct io_duplicate);
+
+        if (record.kind == IO_COPIED_HANDLE && copy != NULL && copy->original < copy->handle &&
+            copy->handle == table->handles.count)
+            map_set(&table->ids, copy->handle, handle_table_copy(table, copy->original));
+    }
+}
+
 static void mark_unseen_openings(struct handle_table *table, const struct records *digest)
 {
     struct record record;
@@ -119,6 +132,7 @@ static void unify_process(void *state, struct merged_run *run, struct process *p
     /* A handle's number is used as an index, so it must be small. Each handle takes at least one
      * word to define, so a number beyond the digest's size is damage. */
     handle_table_read(&table, digest, digest->words.count);
+    add_copies(&table, digest);
     mark_unseen_openings(&table, digest);
     if (add_named_files(state, run, process, digest) > 0 || table.handles.count > 0)
         map_attributes(run, process);
@@ -191,6 +205,9 @@ static void release(void *state)
 const struct family io_family = {
     .convert_begin = io_convert_begin,
     .convert_record = io_convert_record,
+    .convert_thread_end = io_convert_thread_end,
+    .convert_slice = io_convert_slice,
+    .convert_gap = io_convert_gap,
     .convert_end = io_convert_end,
     .unify_begin = unify_begin,
     .unify_process = unify_process,

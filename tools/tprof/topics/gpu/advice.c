@@ -18,8 +18,9 @@ void advise_on_devices(struct adviser *adviser)
             NONE,
             NONE,
             xasprintf(
-                "Idle device: it has nothing to do for %s of the time between its first and last "
+                "Idle device: it has nothing to do for %s%s of the time between its first and last "
                 "command. Submit more work before waiting, or overlap the host's work with it.",
+                devices.is_idle_estimated ? "an estimated " : "",
                 in_words(UNIT_FRACTION, devices.idle / (devices.idle + devices.busy)).text)};
     if (devices.transfers > devices.kernels &&
         is_worth_advice(adviser, devices.transfers, MINOR_SHARE))

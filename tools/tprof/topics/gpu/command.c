@@ -2,6 +2,7 @@
 #include "tools/tprof/cli/command.h"
 
 #include "common/base/sort.h"
+#include "common/format/devices.h"
 #include "tools/tprof/output/cells.h"
 #include "tools/tprof/topics/gpu/devices.h"
 
@@ -200,6 +201,28 @@ static void add_missing(struct report *report, const struct trace *trace, const 
                     in_words(UNIT_COUNT, count).text);
 }
 
+static void note_estimates(struct report *report, const struct device_activity *activity)
+{
+    bool has_busy = false, has_longest = false;
+
+    EACH (use, activity->devices) {
+        has_busy |= use->is_busy_estimated;
+        has_longest |= use->is_longest_estimated;
+    }
+    if (has_busy || has_longest) {
+        report_set(report, "estimated", json_true());
+        report_note(report, "%s from totals. --detail all gives the exact figures.",
+                    has_busy ? "Busy and idle times are estimates"
+                             : "The longest idle time is an estimate");
+    }
+    if (activity->has_other_sizes)
+        report_note(
+            report,
+            "A queue's totals keep the first %d work sizes apart. The others count as one size, "
+            "which is n/a.",
+            DEVICE_MAX_SIZES);
+}
+
 static int report_gpu(const struct call *call, struct trace *trace, struct report *report)
 {
     const struct device_activity *activity = trace_result(trace, &devices_analysis);
@@ -210,6 +233,7 @@ static int report_gpu(const struct call *call, struct trace *trace, struct repor
     add_transfers(report, trace, activity);
     add_devices(report, trace, activity);
     add_calls(report, trace, activity);
+    note_estimates(report, activity);
     add_missing(report, trace, "unfinished", PROPERTY_DEVICE_UNFINISHED,
                 "they had not ended when the program did");
     add_missing(report, trace, "untimed", PROPERTY_DEVICE_UNTIMED,

@@ -2,14 +2,10 @@
 
 #include "common/base/map.h"
 #include "common/base/sort.h"
+#include "tools/tprof/reader/summed.h"
+#include "tools/tprof/topics/gpu/use.h"
 
 #include <string.h>
-
-struct interval {
-    uint64_t begin, end;
-};
-
-typedef ARRAY(struct interval) interval_array;
 
 /* The trace keeps equal texts at one address, so `name` can be part of a key. */
 struct work_key {
@@ -29,15 +25,16 @@ struct devices_state {
     bool has_api;
     struct work_table table;
     struct map device_numbers;
-    ARRAY(interval_array) intervals; /* for each device */
+    ARRAY(struct device_times) times; /* for each device */
 };
 
 struct reading {
     const struct devices_state *result;
     struct work_table table;
     struct device_use use;
-    interval_array intervals;
-    /* The attributes of the latest Enter. A device's commands do not nest. */
+    struct device_times times;
+    bool has_other_sizes;
+    /* The attributes of the latest Enter, or the latest facts. A device's commands do not nest. */
     struct shape shape;
     uint64_t bytes;
     bool has_bytes;
@@ -149,17 +146,74 @@ static double items_of(const struct shape *shape)
     return items;
 }
 
+static struct work work_of(const struct cursor *at, const struct frame *frame)
+{
+    return (struct work){.name = at->trace->regions.items[frame->region].name,
+                         .kind = kind_of(at, frame)};
+}
+
+/* The rows of a work size come in the order of their dimensions. */
+static void take_dimension(struct shape *shape, const struct totals_row *row)
+{
+    for (unsigned i = row->variant % 4; i < DIMENSIONS; i++) {
+        bool is_own = i == row->variant % 4U;
+
+        shape->global[i] = is_own ? (uint64_t)(row->variant / 4) << 32 | row->id : 0;
+        shape->local[i] = shape->global[i] != 0 ? row->other : 0;
+    }
+}
+
+/* In totals, a kernel's figures come from the facts of its sizes, and not from its frame. */
+static void take_kernels(struct reading *reading, const struct cursor *at, struct work work,
+                         const struct totals_row *row)
+{
+    const struct totals_values *values = &row->values;
+
+    if (row->kind == TOTALS_DEVICE_SIZE) {
+        take_dimension(&reading->shape, row);
+        work.shape = reading->shape;
+    }
+    reading->has_other_sizes |= row->kind == TOTALS_DEVICE_OTHER_SIZES;
+    work.calls = values->count;
+    work.ticks = cursor_sum_ticks(at, values->ticks);
+    work.shortest = values->count > 0 ? cursor_sum_ticks(at, values->least) : 0;
+    work.longest = cursor_sum_ticks(at, values->most);
+    work.items = (double)values->bytes;
+    if (work.calls > 0 || work.ticks > 0)
+        add_work(row_for(&reading->table, &work, work.shape), &work);
+}
+
+static void take_sum(void *data, const struct cursor *at, const struct event *event)
+{
+    struct reading *reading = data;
+
+    if (at->location->kind == LOCATION_DEVICE)
+        device_times_take(&reading->times, at, event);
+    if (event->kind != EVENT_SUM || event->sum->kind < TOTALS_FIRST_DEVICE || at->depth == 0)
+        return;
+
+    const struct totals_row *row = event->sum;
+    struct work work = work_of(at, cursor_top(at));
+
+    if (work.kind == WORK_KERNEL) {
+        if (row->kind == TOTALS_DEVICE_SIZE || row->kind == TOTALS_DEVICE_OTHER_SIZES)
+            take_kernels(reading, at, work, row);
+    } else if (work.kind < WORK_CALL && row->kind == TOTALS_DEVICE_BYTES) {
+        work.has_bytes = true;
+        work.bytes = row->values.bytes;
+        work.sized_ticks = cursor_sum_ticks(at, row->values.ticks);
+        add_work(row_for(&reading->table, &work, work.shape), &work);
+    }
+}
+
 static void leave(void *data, const struct cursor *at, const struct frame *frame)
 {
     struct reading *reading = data;
     uint64_t ticks = at->time - frame->enter;
-    struct work work = {.name = at->trace->regions.items[frame->region].name,
-                        .kind = kind_of(at, frame),
-                        .calls = frame->calls,
-                        .ticks = ticks,
-                        .shortest = ticks,
-                        .longest = ticks};
+    struct work work = work_of(at, frame);
 
+    work.calls = frame->calls;
+    work.ticks = work.shortest = work.longest = ticks;
     if (work.kind == WORK_KINDS)
         return;
     if (work.kind == WORK_KERNEL) {
@@ -170,16 +224,18 @@ static void leave(void *data, const struct cursor *at, const struct frame *frame
         work.bytes = reading->bytes;
         work.sized_ticks = ticks;
     }
-    add_work(row_for(&reading->table, &work, work.shape), &work);
+    if (work.kind != WORK_KERNEL || !at->is_summed)
+        add_work(row_for(&reading->table, &work, work.shape), &work);
     if (at->location->kind == LOCATION_DEVICE) {
         reading->use.commands += frame->calls;
         *(work.kind == WORK_KERNEL ? &reading->use.kernel_ticks : &reading->use.memory_ticks) +=
             ticks;
-        *ARRAY_ADD(reading->intervals) = (struct interval){frame->enter, at->time};
+        if (!at->is_summed)
+            *ARRAY_ADD(reading->times.commands) = (struct interval){frame->enter, at->time};
     }
 }
 
-static void merge_device(struct devices_state *result, const struct reading *reading,
+static void merge_device(struct devices_state *result, struct reading *reading,
                          const struct location *location)
 {
     uint32_t number =
@@ -188,7 +244,7 @@ static void merge_device(struct devices_state *result, const struct reading *rea
     if (number == result->activity.devices.count) {
         *ARRAY_ADD(result->activity.devices) =
             (struct device_use){.name = location->device, .process = location->process};
-        *ARRAY_ADD(result->intervals) = (interval_array){0};
+        *ARRAY_ADD(result->times) = (struct device_times){0};
     }
 
     struct device_use *use = &result->activity.devices.items[number];
@@ -197,8 +253,7 @@ static void merge_device(struct devices_state *result, const struct reading *rea
     use->commands += reading->use.commands;
     use->kernel_ticks += reading->use.kernel_ticks;
     use->memory_ticks += reading->use.memory_ticks;
-    EACH (interval, reading->intervals)
-        *ARRAY_ADD(result->intervals.items[number]) = *interval;
+    device_times_merge(&result->times.items[number], &reading->times);
 }
 
 static void free_table(struct work_table *table)
@@ -217,37 +272,8 @@ static void merge(void *data, void *local, const struct cursor *at)
     if (at->location->kind == LOCATION_DEVICE)
         merge_device(result, reading, at->location);
     free_table(&reading->table);
-    free(reading->intervals.items);
+    result->activity.has_other_sizes |= reading->has_other_sizes;
     free(reading);
-}
-
-static int by_begin(const void *left, const void *right)
-{
-    return COMPARE(((const struct interval *)left)->begin, ((const struct interval *)right)->begin);
-}
-
-static void measure_idle(struct device_use *use, interval_array intervals,
-                         const struct trace *trace)
-{
-    const struct process *process = &trace->processes.items[use->process];
-    const struct location_scan *life = &trace->locations.items[process->first].found;
-
-    SORT(intervals, by_begin);
-
-    uint64_t first = intervals.count > 0 ? intervals.items[0].begin : life->last, reached = first;
-
-    EACH (interval, intervals) {
-        uint64_t gap = trace_time_in_view(trace, use->process, reached, interval->begin);
-
-        use->idle += gap;
-        use->longest_idle = gap > use->longest_idle ? gap : use->longest_idle;
-        if (interval->end > reached) {
-            use->busy += interval->end - (interval->begin > reached ? interval->begin : reached);
-            reached = interval->end;
-        }
-    }
-    use->unused = trace_time_in_view(trace, use->process, life->first, first) +
-                  trace_time_in_view(trace, use->process, reached, life->last);
 }
 
 static int by_time(const void *left, const void *right)
@@ -278,16 +304,16 @@ static void finish(void *data, const struct trace *trace)
     SORT(activity->works, by_time);
     free_table(&by_name);
     for (size_t i = 0; i < activity->devices.count; i++)
-        measure_idle(&activity->devices.items[i], result->intervals.items[i], trace);
+        device_times_measure(&result->times.items[i], trace, &activity->devices.items[i]);
 }
 
 static void destroy(void *data)
 {
     struct devices_state *result = data;
 
-    EACH (intervals, result->intervals)
-        free(intervals->items);
-    free(result->intervals.items);
+    EACH (times, result->times)
+        free(times->commands.items);
+    free(result->times.items);
     free_table(&result->table);
     map_free(&result->device_numbers);
     free(result->activity.works.items);
@@ -296,10 +322,12 @@ static void destroy(void *data)
     free(result);
 }
 
-const struct analysis devices_analysis = {.create = create,
+const struct analysis devices_analysis = {.events = EVENTS_SUMS,
+                                          .create = create,
                                           .begin = begin,
                                           .enter = enter,
                                           .leave = leave,
+                                          .event = take_sum,
                                           .merge = merge,
                                           .finish = finish,
                                           .destroy = destroy};
@@ -318,6 +346,7 @@ struct device_totals device_totals(const struct device_activity *activity,
         totals.transfers += each * (double)use->memory_ticks;
         totals.busy += each * (double)use->busy;
         totals.idle += each * (double)use->idle;
+        totals.is_idle_estimated |= use->is_busy_estimated;
     }
     return totals;
 }

@@ -36,15 +36,17 @@ struct device_use {
     const char *name;
     uint32_t process, locations;
     uint64_t commands, kernel_ticks, memory_ticks;
-    uint64_t busy;               /* while at least one command ran */
-    uint64_t idle, longest_idle; /* between the first and the last command */
-    uint64_t unused;             /* of the process's life, before and after them */
+    uint64_t busy;                                /* while at least one command ran */
+    uint64_t idle, longest_idle;                  /* between the first and the last command */
+    uint64_t unused;                              /* of the process's life, before and after them */
+    bool is_busy_estimated, is_longest_estimated; /* the first goes for `idle` too */
 };
 
 struct device_activity {
     ARRAY(struct work) works;    /* one for each kind and name, longest first */
     ARRAY(struct work) by_shape; /* one for each kernel and shape, longest first */
     ARRAY(struct device_use) devices;
+    bool has_other_sizes; /* totals have kernels whose work size they do not say */
 };
 
 extern const struct analysis devices_analysis;
@@ -53,6 +55,7 @@ extern const struct analysis devices_analysis;
 struct device_totals {
     size_t devices;
     double kernels, transfers, busy, idle;
+    bool is_idle_estimated;
 };
 struct device_totals device_totals(const struct device_activity *activity,
                                    const struct trace *trace);

@@ -42,7 +42,8 @@ static void add_times(const struct snapshot *snapshot)
     add_fact(report, "gpu.transfer_s", "Device: transfers", totals.transfers,
              bytes_moved(activity));
     add_fact(report, "gpu.idle_s", "Device: idle", totals.idle,
-             xasprintf("%s of the time from its first command to its last",
+             xasprintf("%s%s of the time from its first command to its last",
+                       totals.is_idle_estimated ? "an estimated " : "",
                        in_words(UNIT_FRACTION, totals.idle / (totals.idle + totals.busy)).text));
 }
 

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "common/base/sort.h"
+#include "tools/tprof/topics/io/calls.h"
+#include "tools/tprof/topics/io/sums.h"
 
 #define FAILED UINT64_MAX
 
@@ -37,6 +39,7 @@ struct io_state {
     /* Operations that one thread began and another completed. */
     struct open_operations begun;
     ARRAY(struct operation) completed;
+    struct io_requests requests; /* the same from totals */
     bool has_io;
 };
 
@@ -47,6 +50,7 @@ struct thread_io {
     ARRAY(struct charge) charges; /* outermost first */
     size_t io_depth;              /* open calls with a role of file I/O */
     bool has_batches;
+    struct io_sums_reader sums; /* takes the place of all the rest if totals are read */
     struct {
         uint32_t fetched, file, handle, error, mapped;
     } attributes;
@@ -55,56 +59,6 @@ struct thread_io {
     uint64_t recent_bytes;
     int recent_direction;
 };
-
-static bool is_io_role(OTF2_RegionRole role)
-{
-    return role == OTF2_REGION_ROLE_FILE_IO || role == OTF2_REGION_ROLE_FILE_IO_METADATA;
-}
-
-static bool is_io_call(const struct trace *trace, const struct frame *frame)
-{
-    return is_io_role(trace->regions.items[frame->region].role);
-}
-
-/* The call that a record lies in, unless it lies directly in one of the program's functions. */
-static const struct frame *library_call(const struct cursor *at)
-{
-    const struct frame *top = cursor_top(at);
-
-    if (top == NULL || is_io_call(at->trace, top))
-        return top;
-    return at->trace->regions.items[top->region].paradigm == OTF2_PARADIGM_MPI ? top : NULL;
-}
-
-static struct io_key key_at(const struct cursor *at, uint32_t file)
-{
-    const struct frame *call = library_call(at);
-    size_t callers = at->depth - (call != NULL);
-    struct io_key key = {file, at->location->process, NONE, NONE, NONE};
-
-    if (callers > 0 && at->trace->regions.items[at->frames[callers - 1].region].role !=
-                           OTF2_REGION_ROLE_ARTIFICIAL)
-        key.caller = at->frames[callers - 1].function;
-    if (call != NULL) {
-        key.site = call->site;
-        key.call = call->function;
-    }
-    return key;
-}
-
-/* The handle of the layer above on whose behalf `handle` is used now, or NULL. A descriptor below
- * MPI-IO is always used on its behalf. A descriptor below a stdio stream may also be used by the
- * program directly, as C++ streams do. */
-static const struct io_handle *upper_layer_of(const struct thread_io *local,
-                                              const struct trace *trace,
-                                              const struct io_handle *handle)
-{
-    const struct io_handle *parent =
-        handle->parent != NONE ? &trace->handles.items[handle->parent] : NULL;
-
-    return parent != NULL && (local->io_depth > 1 || strcmp(parent->layer, "MPI-IO") == 0) ? parent
-                                                                                           : NULL;
-}
 
 static struct io_entry *entry_of(const struct thread_io *local, uint32_t index)
 {
@@ -240,7 +194,7 @@ static void start(struct thread_io *local, const struct cursor *at, const struct
                   struct operation_key key)
 {
     const struct io_handle *handle = &at->trace->handles.items[key.handle];
-    const struct io_handle *upper = upper_layer_of(local, at->trace, handle);
+    const struct io_handle *upper = upper_layer_of(local->io_depth, at->trace, handle);
     struct operation operation = {.key = key, .entry = NONE};
 
     if (upper == NULL)
@@ -249,11 +203,7 @@ static void start(struct thread_io *local, const struct cursor *at, const struct
     if (event->kind != EVENT_IO_BEGIN)
         return;
     if (upper != NULL) {
-        struct io_entry_key lower = {upper->layer,
-                                     {upper->file, key.process, NONE, NONE, NONE},
-                                     activity_of(event),
-                                     .small_direction = -1,
-                                     .is_lower = true};
+        struct io_entry_key lower = lower_key(at, upper, activity_of(event));
 
         operation.entry = io_entry_index(&local->table, &lower);
     }
@@ -269,7 +219,7 @@ static void complete(struct thread_io *local, const struct cursor *at, struct op
         const struct io_handle *handle = &at->trace->handles.items[key.handle];
         uint32_t entry = NONE;
 
-        if (upper_layer_of(local, at->trace, handle) == NULL) {
+        if (upper_layer_of(local->io_depth, at->trace, handle) == NULL) {
             entry = other_entry(local, at, handle->file, handle->layer);
             charge_completion(local, at, entry, (uint32_t)local->completed.count);
         }
@@ -281,7 +231,7 @@ static void complete(struct thread_io *local, const struct cursor *at, struct op
         charge_call(local, at, operation->entry);
 }
 
-static void on_event(void *state, const struct cursor *at, const struct event *event)
+static void on_record(void *state, const struct cursor *at, const struct event *event)
 {
     struct operation_key key = {at->location->process, event->io.handle, 0};
     const struct io_handle *handle = &at->trace->handles.items[key.handle];
@@ -300,11 +250,24 @@ static void on_event(void *state, const struct cursor *at, const struct event *e
         start(state, at, event, key);
 }
 
+static void on_event(void *state, const struct cursor *at, const struct event *event)
+{
+    struct thread_io *local = state;
+
+    if (event->kind == EVENT_SUM)
+        io_sums_take(&local->sums, at, event->sum);
+    else if (event->kind != EVENT_SLICE)
+        on_record(local, at, event);
+}
+
 static void on_enter(void *state, const struct cursor *at, const struct frame *frame)
 {
     struct thread_io *local = state;
 
-    local->io_depth += is_io_call(at->trace, frame);
+    if (at->is_summed)
+        io_sums_enter(&local->sums, at, frame);
+    else
+        local->io_depth += is_io_call(at->trace, frame);
 }
 
 /* Counts an I/O call without an I/O record as it is left, and returns its entry. The attributes of
@@ -321,7 +284,7 @@ static uint32_t count_metadata(struct thread_io *local, const struct cursor *at,
         handle < at->trace->handles.count) {
         const struct io_handle *opened = &at->trace->handles.items[handle];
 
-        if (upper_layer_of(local, at->trace, opened) != NULL)
+        if (upper_layer_of(local->io_depth, at->trace, opened) != NULL)
             return NONE;
         file = opened->file;
         if (cursor_attribute(at, local->attributes.mapped, &mapped))
@@ -337,9 +300,8 @@ static uint32_t count_metadata(struct thread_io *local, const struct cursor *at,
     return index;
 }
 
-static void on_leave(void *state, const struct cursor *at, const struct frame *frame)
+static void leave_call(struct thread_io *local, const struct cursor *at, const struct frame *frame)
 {
-    struct thread_io *local = state;
     bool is_io = is_io_call(at->trace, frame);
     struct charge charge = {.entry = NONE, .completion = NONE};
 
@@ -353,6 +315,16 @@ static void on_leave(void *state, const struct cursor *at, const struct frame *f
     entry_of(local, charge.entry)->ticks += at->time - frame->enter;
     if (charge.completion != NONE)
         local->completed.items[charge.completion].ticks = at->time - frame->enter;
+}
+
+static void on_leave(void *state, const struct cursor *at, const struct frame *frame)
+{
+    struct thread_io *local = state;
+
+    if (at->is_summed)
+        io_sums_leave(&local->sums, at, frame);
+    else
+        leave_call(local, at, frame);
 }
 
 static void *create(const struct trace *trace)
@@ -399,6 +371,7 @@ static void merge(void *result, void *finished, const struct cursor *at)
         *ARRAY_ADD(state->completed) = *completion;
     }
     io_entry_table_move(&local->table, &state->result.entries);
+    io_sums_merge(&local->sums, &state->requests, &state->result);
     state->result.has_batches |= local->has_batches;
     free_operations(&local->begun);
     free(local->completed.items);
@@ -410,7 +383,6 @@ static void finish(void *result, const struct trace *trace)
 {
     struct io_state *state = result;
 
-    (void)trace;
     EACH (completion, state->completed) {
         const struct operation *operation = close_operation(&state->begun, &completion->key);
 
@@ -425,6 +397,7 @@ static void finish(void *result, const struct trace *trace)
             entry->ticks += completion->ticks;
         }
     }
+    io_requests_place(&state->requests, trace->view.phase != NULL, &state->result);
     io_result_sum(&state->result);
 }
 
@@ -434,12 +407,13 @@ static void destroy(void *result)
 
     free_operations(&state->begun);
     free(state->completed.items);
+    io_requests_free(&state->requests);
     io_result_free(&state->result);
     free(state);
 }
 
 const struct analysis io_analysis = {
-    .events = EVENTS_IO,
+    .events = EVENTS_IO | EVENTS_SUMS,
     .create = create,
     .begin = begin,
     .enter = on_enter,

@@ -366,6 +366,12 @@ static int report_io(const struct call *call, struct trace *trace, struct report
     if (totals->failures > 0)
         report_note(report, "%s reads, writes or flushes failed or never returned.",
                     in_words(UNIT_COUNT, (double)totals->failures).text);
+    if (result->has_estimated_sites) {
+        report_set(report, "estimated", json_true());
+        report_note(report,
+                    "The bytes and time of some non-blocking operations are divided among "
+                    "the lines that began them by an estimate. Each file's sums are exact.");
+    }
     if (result->has_batches)
         report_note(report, "Frequent stdio calls that their buffer served were counted but not "
                             "timed: their time is their callers'.");

@@ -27,6 +27,19 @@ uint32_t io_entry_index(struct io_entry_table *table, const struct io_entry_key 
     }
 }
 
+struct io_entry *io_entry_for(struct io_entry_table *table, const struct io_entry_key *key)
+{
+    uint32_t index = io_entry_index(table, key);
+
+    return &table->entries.items[index];
+}
+
+void io_entry_table_free(struct io_entry_table *table)
+{
+    map_free(&table->by_hash);
+    free(table->entries.items);
+}
+
 void io_entry_table_move(struct io_entry_table *table, io_entries *all)
 {
     map_free(&table->by_hash);

@@ -57,6 +57,11 @@ struct io_entry_table {
 /* Returns the index of the entry with that key, which is added if it is new. */
 uint32_t io_entry_index(struct io_entry_table *table, const struct io_entry_key *key);
 
+/* The same, for the entry itself. That holds until the next one is added. */
+struct io_entry *io_entry_for(struct io_entry_table *table, const struct io_entry_key *key);
+
+void io_entry_table_free(struct io_entry_table *table);
+
 /* Moves the entries to the end of `all`, and frees the table. */
 void io_entry_table_move(struct io_entry_table *table, io_entries *all);
 

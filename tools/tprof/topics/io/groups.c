@@ -4,13 +4,6 @@
 
 #include <string.h>
 
-unsigned io_size_class(uint64_t bytes)
-{
-    unsigned size_class = bytes == 0 ? 0 : (unsigned)(65 - __builtin_clzll(bytes)) / 2;
-
-    return size_class < IO_SIZE_CLASSES ? size_class : IO_SIZE_CLASSES - 1;
-}
-
 uint64_t io_class_minimum(unsigned size_class)
 {
     return size_class == 0 ? 0 : UINT64_C(1) << 2 * (size_class - 1);

@@ -1,12 +1,10 @@
 /* Sums the entries of file I/O into the rows of a table. */
 #ifndef TPROF_TOPICS_IO_GROUPS_H
 #define TPROF_TOPICS_IO_GROUPS_H
+#include "common/format/io.h"
 #include "tools/tprof/topics/io/entries.h"
 
-/* Class 0 is an empty request; class n is from 4^(n-1) bytes to below 4^n, and the last has no end.
- */
-#define IO_SIZE_CLASSES 17
-unsigned io_size_class(uint64_t bytes);
+/* The fewest bytes in an io_size_class. */
 uint64_t io_class_minimum(unsigned size_class);
 
 struct io_totals {

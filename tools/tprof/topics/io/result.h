@@ -7,15 +7,12 @@
 #define TPROF_TOPICS_IO_RESULT_H
 #include "tools/tprof/topics/io/groups.h"
 
-/* A request below a page is small, and so is a flush or a seek that follows less than a page of
- * data. */
-#define IO_SMALL_BYTES 4096
-
 struct io_result {
     io_entries entries; /* for io_groups_make */
     struct io_totals all;
     ARRAY(struct io_row) processes; /* the longest time first */
     bool has_batches;               /* some calls were counted but not timed */
+    bool has_estimated_sites; /* totals do not say which line began some non-blocking operations */
 };
 
 /* False if there are no figures, rather than 0: the run was told not to record file I/O, or the
