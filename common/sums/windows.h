@@ -45,14 +45,14 @@ static inline uint64_t room_for_end(uint64_t room)
     return words < most ? words : most;
 }
 
-/* The beginning gets what those two leave. */
+/* The beginning gets what those two leave, and always enough to get past MPI_Init. */
 static inline uint64_t room_for_beginning(const struct schedule *schedule, uint64_t room,
                                           uint64_t late_words)
 {
-    uint64_t taken = late_words * LATE_BYTES_PER_WORD;
+    uint64_t taken = late_words * LATE_BYTES_PER_WORD, least = 256;
+    uint64_t words = taken < room ? (room - taken) / OTF2_BYTES_PER_WORD : 0;
 
-    return taken < room && !schedule_has_choice(schedule) ? (room - taken) / OTF2_BYTES_PER_WORD
-                                                          : 0;
+    return room == 0 || schedule_has_choice(schedule) ? 0 : words > least ? words : least;
 }
 
 /* A stream's share of `amount` is that of its words among all of its process's. */
