@@ -26,6 +26,8 @@ const DITHER = 0.6180339887;
 /** Totals are paler than calls, and have a paler diagonal line in every so many pixels. */
 const HATCH_PITCH = 7;
 const [TOTALS_ALPHA, HATCH_ALPHA] = [170, 40];
+/** From this height on, totals get level edges. In a lower lane, that would hide small shares. */
+const LEVEL_HEIGHT = 16;
 
 export class Raster {
     /**
@@ -79,11 +81,11 @@ export class Raster {
     paint(top, height, isHatched) {
         const { pixels, shares, present, palette } = this;
         const { width, height: bottom } = this.image;
+        const isLevel = isHatched && height >= LEVEL_HEIGHT;
         for (let x = 0; x < width; x++) {
             if (present[x] === 0) continue;
             const turns = (x + 7 * top) * DITHER;
-            let level =
-                top + height + (isHatched ? 0.5 : (turns - Math.floor(turns)) * 0.98 + 0.01);
+            let level = top + height + (isLevel ? 0.5 : (turns - Math.floor(turns)) * 0.98 + 0.01);
             for (let colours = present[x]; colours !== 0;) {
                 const colour = 31 - Math.clz32(colours);
                 const end = Math.min(Math.floor(level), bottom);
