@@ -201,6 +201,31 @@ Test(mpi_align, a_small_sample_serves_all_messages)
     cr_assert_lt(error_at(&cluster, 1, steps * 1000000), LATENCY);
 }
 
+/* Twelve hours with a billion messages each way, of which a beginning and 32 windows are kept. The
+ * samples are those of 4,096 ranks. */
+Test(mpi_align, windows_follow_hours_of_drift)
+{
+    const uint64_t length = 12ULL * 3600 * SECOND, all = 1000000000, period = length / all;
+    struct cluster cluster = {.size = 2, .offsets = {0, 3LL * SECOND}, .drifts = {0, 2e-5}};
+
+    begin(&cluster, 4096, length);
+    for (uint64_t first = 0; first < all; first += all / 32) {
+        for (uint32_t i = 0; first > 0 && i < 4; i++)
+            mark_sampler_resume(
+                &cluster.samplers[i / 2], &(struct timeline){0}, 1,
+                &(struct spool_lane){i % 2 ? SPOOL_UNRECORDED_SENDS : SPOOL_UNRECORDED_RECEIVES,
+                                     .peer = 1 - i / 2},
+                &first);
+        for (uint64_t step = first; step < first + (first == 0 ? 10000 : 300); step++) {
+            send(&cluster, 0, 1, step * period, LATENCY);
+            send(&cluster, 1, 0, step * period + period / 2, LATENCY);
+        }
+    }
+    cr_assert_eq(align(&cluster).violations, 0);
+    cr_assert_eq(count_early(&cluster), 0);
+    cr_assert_lt(error_at(&cluster, 1, length / 2), 2 * LATENCY);
+}
+
 Test(mpi_align, collectives_alone_will_do)
 {
     uint64_t seed = 2;
@@ -212,10 +237,10 @@ Test(mpi_align, collectives_alone_will_do)
             uint64_t met = (step + 1ULL) * 9000000;
 
             mark_sampler_collective(
-                &cluster.samplers[host], 1,
+                &cluster.samplers[host],
+                &(struct timeline){.time = reading(&cluster, host, met + random_delay(&seed))}, 1,
                 &(struct spool_collective){.sequence = step, .operation = SPOOL_BARRIER},
-                (struct spool_volume){0, 0}, reading(&cluster, host, met - random_delay(&seed)),
-                reading(&cluster, host, met + random_delay(&seed)));
+                (struct spool_volume){0, 0}, reading(&cluster, host, met - random_delay(&seed)));
         }
 
     struct alignment result = align(&cluster);

@@ -28,7 +28,8 @@ static void add_times(const struct snapshot *snapshot, const struct overview *ov
                 NULL);
     snapshot_add_time(snapshot, "mpi_time_s", "MPI", overview->mpi_time, "");
     snapshot_add_time(snapshot, "mpi_imbalance_s", "MPI imbalance", overview->mpi_imbalance,
-                      ", waiting for other ranks");
+                      overview->waits->is_estimated ? ", waiting for other ranks (estimated)"
+                                                    : ", waiting for other ranks");
 }
 
 static void add_efficiency(const struct snapshot *snapshot, const struct overview *overview,
@@ -60,6 +61,10 @@ static void add_efficiencies(const struct snapshot *snapshot, const struct overv
                             in_words(UNIT_SECONDS, overview->window).text,
                             is_plain ? " from MPI_Init to MPI_Finalize" : "",
                             overview->is_hybrid ? ", multiplicative" : "");
+    const char *remark = overview->waits->is_estimated && !isnan(overview->transfer)
+                             ? overview->is_hybrid ? "of MPI (estimated)" : "(estimated)"
+                         : overview->is_hybrid ? "of MPI"
+                                               : "";
 
     report_heading(snapshot->report, title);
     snapshot_add_hidden(snapshot, "window_s", UNIT_SECONDS, overview->window);
@@ -70,9 +75,9 @@ static void add_efficiencies(const struct snapshot *snapshot, const struct overv
     add_efficiency(snapshot, overview, "communication", "  Communication", whole.communication,
                    mpi.communication, omp.communication);
     snapshot_add(snapshot, "efficiency.serialisation", "    Serialisation", UNIT_FRACTION,
-                 overview->serialisation, "%s", overview->is_hybrid ? "of MPI" : "");
+                 overview->serialisation, "%s", remark);
     snapshot_add(snapshot, "efficiency.transfer", "    Transfer", UNIT_FRACTION, overview->transfer,
-                 "%s", overview->is_hybrid ? "of MPI" : "");
+                 "%s", remark);
     if (overview->waits->window_has_pause)
         report_note(snapshot->report, "Efficiencies need a time without a pause: choose one with "
                                       "--phase, or --from and --to.");
@@ -95,7 +100,9 @@ static void add_advice(const struct snapshot *snapshot, const struct overview *o
 
     find_advice(&adviser);
     table->not_in_text = true;
-    report_heading(snapshot->report, "Advice");
+    report_heading(snapshot->report, overview->waits->is_estimated && trace->has_mpi
+                                         ? "Advice, from estimated waits"
+                                         : "Advice");
     EACH (advice, adviser.list) {
         TABLE_ADD(table, cell_text(advice->kind), cell_number(advice->gain),
                   cell_text(advice->text), cell_function(trace, advice->function),
@@ -153,7 +160,7 @@ static int report_snapshot(const struct call *call, struct trace *trace, struct 
     snapshot_binding_table(&snapshot, &overview);
     add_topics(&snapshot, SNAPSHOT_TABLES);
     add_advice(&snapshot, &overview);
-    note_incomplete_waits(report, trace, overview.waits);
+    describe_waits(report, trace, overview.waits);
     report_recorder_notes(report, trace);
     return STATUS_OK;
 }

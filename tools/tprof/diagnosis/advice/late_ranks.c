@@ -32,7 +32,7 @@ struct faults {
 
 static bool is_unnamed(const struct adviser *adviser, const struct cause *cause)
 {
-    return is_root(&adviser->trace->functions.items[cause->function]);
+    return cause->late_place != NONE && is_root(&adviser->trace->functions.items[cause->function]);
 }
 
 static void add_cause(struct faults *faults, const struct adviser *adviser,
@@ -95,7 +95,7 @@ static char *explain_fault(const struct adviser *adviser, const struct fault *fa
 static void advise_on_fault(struct adviser *adviser, const struct fault *fault, double passed_on)
 {
     const struct cause *cause = fault->largest;
-    const struct place *late = &waits_of(adviser)->places.items[cause->late_place];
+    struct place late = late_place_of(waits_of(adviser), cause);
     uint32_t ranks = adviser->trace->rank_count;
     double own = mean_seconds(adviser, fault->time);
     double common = fault->ranks == ranks ? mean_seconds(adviser, fault->least_time * ranks) : 0;
@@ -109,8 +109,8 @@ static void advise_on_fault(struct adviser *adviser, const struct fault *fault, 
             cause->kind <= LATE_RECEIVER ? wait_kind_key(cause->kind) : "load_imbalance",
             "waits",
             gain,
-            is_unnamed(adviser, cause) ? maker_of(adviser, late) : cause->function,
-            is_unnamed(adviser, cause) ? late->site : NONE,
+            is_unnamed(adviser, cause) ? maker_of(adviser, &late) : cause->function,
+            is_unnamed(adviser, cause) ? late.site : NONE,
             fault->worst_rank,
             explain_fault(adviser, fault)};
 }

@@ -1,7 +1,10 @@
 /* The second pass over the events. Each stretch of a thread's time belongs to its innermost call.
  * This adds the stretches up over the window, the critical path and the sampled waits. */
 #include "tools/tprof/diagnosis/waits/causes.h"
+#include "tools/tprof/diagnosis/waits/estimate.h"
 #include "tools/tprof/topics/omp/thread_waits.h"
+
+#include <math.h>
 
 /* From `time` on, a thread's stretches count for a cause with this much more weight. */
 struct weight_change {
@@ -13,7 +16,6 @@ struct weight_change {
 
 struct blame {
     struct mpi_run *run;
-    uint8_t *activities; /* for each function */
     ARRAY(struct weight_change) changes;
     size_t *first_change; /* for each location */
     struct excesses excesses;
@@ -24,8 +26,9 @@ struct blame {
 /* A call path on one thread. Slot 0 is the time outside any. */
 struct path_time {
     uint32_t path;
-    bool in_mpi, in_parallel, is_idle;
+    struct path_kind kind;
     uint64_t in_window, critical;
+    uint64_t sampled; /* with an estimate: its weighted time, of which `critical` is a part */
     uint64_t pending; /* since the last change */
 };
 
@@ -40,6 +43,7 @@ struct thread_blame {
     uint32_t rank;
     uint64_t since;
     bool in_team, is_paused, has_pause;
+    const struct thread_totals *totals; /* NULL unless the waits are estimated */
     struct map slot_index;
     ARRAY(struct path_time) slots;
     ARRAY(uint32_t) stack, pending;
@@ -82,6 +86,21 @@ static void add_pending(struct thread_blame *local, uint32_t index, uint64_t tic
     local->slots.items[index].pending += ticks;
 }
 
+/* What the totals have too much or too little of this time. It may be negative. */
+static uint64_t correction_in(const struct thread_blame *local, struct span span)
+{
+    uint64_t sum = 0;
+
+    EACH (correction, local->totals->corrections) {
+        struct span both = overlap(span, correction->span);
+
+        if (both.begin < both.end)
+            sum += event_time_in_view(local->blame->run, local->rank, both.begin, both.end) *
+                   (correction->adds ? 1 : -(uint64_t)1);
+    }
+    return sum;
+}
+
 /* Accounts for the time up to `now`. */
 static void pass_time(struct thread_blame *local, uint64_t now)
 {
@@ -90,14 +109,15 @@ static void pass_time(struct thread_blame *local, uint64_t now)
     struct path_time *slot = &local->slots.items[index];
     uint64_t begin = local->since, ticks = time_in_window(run, local->rank, begin, now);
 
-    slot->in_window += ticks;
+    slot->in_window += local->totals ? correction_in(local, (struct span){begin, now}) : ticks;
+    slot->sampled += local->totals ? weighted_time(run, local->rank, begin, now) : 0;
     local->has_pause |= local->is_paused && ticks > 0;
     for (; local->critical != local->last_critical && local->critical->begin < now;
          local->critical++) {
         struct span span = *local->critical;
 
-        slot->critical += time_in_window(run, local->rank, span.begin > begin ? span.begin : begin,
-                                         span.end < now ? span.end : now);
+        slot->critical += weighted_time(run, local->rank, span.begin > begin ? span.begin : begin,
+                                        span.end < now ? span.end : now);
         if (span.end > now)
             break;
     }
@@ -126,6 +146,7 @@ static void *begin(void *result, const struct cursor *at)
     local->blame = blame;
     local->rank = at->location->process;
     local->since = at->location->found.first;
+    local->totals = blame->run->estimate ? &blame->run->estimate->threads[at->index] : NULL;
     local->critical = critical->items;
     local->last_critical =
         critical->count > 0 ? critical->items + critical->count : critical->items;
@@ -137,6 +158,16 @@ static void *begin(void *result, const struct cursor *at)
     return local;
 }
 
+struct path_kind kind_below(const struct mpi_run *run, struct path_kind caller, uint32_t function)
+{
+    enum thread_activity activity = run->activities[function];
+
+    return (struct path_kind){caller.in_mpi || activity == ACTIVITY_MPI,
+                              caller.in_parallel || activity == ACTIVITY_PARALLEL,
+                              activity == ACTIVITY_BARRIER || activity == ACTIVITY_TASK_WAIT ||
+                                  activity == ACTIVITY_LOCK || activity == ACTIVITY_SIGNAL};
+}
+
 static void enter(void *state, const struct cursor *at, const struct frame *frame)
 {
     struct thread_blame *local = state;
@@ -144,14 +175,11 @@ static void enter(void *state, const struct cursor *at, const struct frame *fram
 
     pass_time(local, at->time);
     if (index == local->slots.count) {
-        struct path_time caller = local->slots.items[local->stack.items[local->stack.count - 1]];
-        enum thread_activity activity = local->blame->activities[frame->function];
+        struct path_kind caller =
+            local->slots.items[local->stack.items[local->stack.count - 1]].kind;
 
         *ARRAY_ADD(local->slots) = (struct path_time){
-            frame->path, caller.in_mpi || activity == ACTIVITY_MPI,
-            caller.in_parallel || activity == ACTIVITY_PARALLEL,
-            .is_idle = activity == ACTIVITY_BARRIER || activity == ACTIVITY_TASK_WAIT ||
-                       activity == ACTIVITY_LOCK || activity == ACTIVITY_SIGNAL};
+            frame->path, .kind = kind_below(local->blame->run, caller, frame->function)};
     }
     *ARRAY_ADD(local->stack) = index;
 }
@@ -176,6 +204,45 @@ static void see_event(void *state, const struct cursor *at, const struct event *
     }
 }
 
+/* How long others waited for this path of the thread, unseen by any window. */
+static double stalls_on(const struct estimate *estimate, const struct location *location,
+                        uint32_t path)
+{
+    double sum = 0;
+
+    for (size_t i = 0; location->thread == 0 && i < estimate->slices.count; i++) {
+        const struct slice_survey *slice = &estimate->surveys[i];
+
+        if (slice->busiest->rank == location->process && slice->busiest->path == path)
+            sum += fmin(slice->stall, slice->busiest->lead);
+    }
+    return sum;
+}
+
+/* A path is on the critical path for the share of its time that it has there in the windows. One
+ * that they lack is there while its rank is the busiest, and a stall is there in full. */
+static void add_totals(struct thread_blame *local, const struct location *location)
+{
+    EACH (total, local->totals->paths) {
+        uint32_t index = map_number(&local->slot_index, total->path);
+
+        if (index == local->slots.count)
+            *ARRAY_ADD(local->slots) = (struct path_time){total->path, .kind = total->kind};
+
+        struct path_time *slot = &local->slots.items[index];
+        double own = fmax(0, total->own + (double)(int64_t)slot->in_window);
+        double stalls = fmin(own, stalls_on(local->blame->run->estimate, location, total->path));
+
+        slot->in_window = scaled(1, own);
+        slot->critical = scaled(
+            1, slot->sampled == 0 ? total->leading
+                                  : stalls + fmax(0, own - stalls - total->unseen) *
+                                                 (double)slot->critical / (double)slot->sampled);
+    }
+    EACH (slot, local->slots)
+        slot->in_window = (int64_t)slot->in_window > 0 ? slot->in_window : 0;
+}
+
 static void merge_slot(struct blame *blame, const struct path_time *slot, const struct cursor *at)
 {
     struct waits *waits = &blame->run->waits;
@@ -187,11 +254,13 @@ static void merge_slot(struct blame *blame, const struct path_time *slot, const 
     blame->paths.count = place >= blame->paths.count ? place + 1 : blame->paths.count;
     blame->paths.items[place].time += slot->critical;
     blame->paths.items[place].mean += is_selected ? (double)slot->in_window : 0;
-    if (slot->in_mpi)
+    times->all += slot->in_window;
+    if (slot->kind.in_mpi)
         return;
     times->outside_mpi += slot->in_window;
-    times->useful += !slot->is_idle && (is_main || slot->in_parallel) ? slot->in_window : 0;
-    if (is_main && is_selected && !slot->in_parallel && slot->path != NONE) {
+    times->useful +=
+        !slot->kind.is_idle && (is_main || slot->kind.in_parallel) ? slot->in_window : 0;
+    if (is_main && is_selected && !slot->kind.in_parallel && slot->path != NONE) {
         ARRAY_RESERVE(waits->serial_time, place)[slot->path] += slot->in_window;
         if (place > waits->serial_time.count)
             waits->serial_time.count = place;
@@ -207,12 +276,14 @@ static void merge(void *result, void *state, const struct cursor *at)
     pass_time(local, at->time > local->since ? at->time : local->since);
     for (; local->change != local->last_change; local->change++)
         apply_change(local, local->change);
+    if (local->totals != NULL)
+        add_totals(local, at->location);
     EACH (slot, local->slots)
         merge_slot(blame, slot, at);
     EACH (excess, local->excesses.all)
         add_excess(&blame->excesses, excess->key, excess->ticks);
     blame->threads += trace_selects(at->trace, at->location);
-    waits->threads[at->index].in_team = local->in_team;
+    waits->threads[at->index].in_team |= local->in_team;
     waits->window_has_pause |= local->has_pause;
     map_free(&local->slot_index);
     map_free(&local->excesses.index);
@@ -271,19 +342,24 @@ static void plan_changes(struct blame *blame)
 
 void blame_functions(struct mpi_run *run, struct trace *trace)
 {
-    struct blame blame = {.run = run, .activities = xcalloc(trace->functions.count, 1)};
+    struct blame blame = {.run = run};
 
-    for (size_t i = 0; i < trace->functions.count; i++)
-        blame.activities[i] = activity_of(&trace->functions.items[i]);
     plan_changes(&blame);
     trace_want_into(trace, &blame_analysis, &blame);
     trace_read(trace);
     name_causes(run, &blame.excesses);
+    /* Totals do not place a phase in time, so its length is what they have of it. */
+    if (run->estimate != NULL && trace->view.phase != NULL) {
+        run->waits.length = 0;
+        EACH (process, trace->processes)
+            if (is_selected_rank(process))
+                run->waits.length =
+                    fmax(run->waits.length, (double)run->waits.threads[process->first].all);
+    }
     list_critical_path(run, blame.paths, blame.threads);
     map_free(&blame.excesses.index);
     free(blame.excesses.all.items);
     free(blame.paths.items);
     free(blame.first_change);
     free(blame.changes.items);
-    free(blame.activities);
 }

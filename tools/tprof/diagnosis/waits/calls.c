@@ -6,15 +6,6 @@
 /* A call that ends within so many ticks of a gap may have been cut by it. */
 #define GAP_MARGIN 1024
 
-enum role {
-    ROLE_MPI = 1 << 0,
-    ROLE_INIT = 1 << 1,
-    ROLE_FINALIZE = 1 << 2,
-    ROLE_TEST = 1 << 3,
-    ROLE_SYNCHRONOUS = 1 << 4,
-    ROLE_NEIGHBOURS = 1 << 5,
-};
-
 static uint8_t role_of(const char *name)
 {
     static const struct {
@@ -46,11 +37,21 @@ uint8_t *mpi_roles(const struct trace *trace)
     return roles;
 }
 
-bool is_finalize(const struct mpi_run *run, const struct mpi_call *call)
+bool is_finalize(const struct mpi_run *run, const struct mpi_thread *thread,
+                 const struct mpi_call *call)
 {
-    const struct place *place = &run->waits.places.items[call->place];
+    return call->enter >= thread->before_finalize && call->place < run->waits.places.count &&
+           run->roles[place_function(run->trace, &run->waits.places.items[call->place])] &
+               ROLE_FINALIZE;
+}
 
-    return (run->roles[place_function(run->trace, place)] & ROLE_FINALIZE) != 0;
+uint32_t place_at(struct mpi_run *run, uint32_t path, uint32_t site)
+{
+    uint32_t index = map_number(&run->place_index, map_key(path, site));
+
+    if (index == run->waits.places.count)
+        *ARRAY_ADD(run->waits.places) = (struct place){.path = path, .site = site};
+    return index;
 }
 
 struct call_collector {
@@ -113,7 +114,7 @@ void enter_call(void *state, const struct cursor *at, const struct frame *frame)
                           .is_synchronous = (role & ROLE_SYNCHRONOUS) != 0};
     local->depth = at->depth;
     local->role = role;
-    if (role & ROLE_FINALIZE)
+    if (role & ROLE_FINALIZE && (frame->calls > 0 || local->gaps == 0))
         local->thread.before_finalize = at->time;
 }
 
@@ -371,7 +372,7 @@ static void see_pause(struct call_collector *local, const struct cursor *at, boo
 
     if (!pauses && local->starts_paused)
         thread->resumed = at->time;
-    local->starts_paused = pauses && has_only_started && thread->resumed == 0;
+    local->starts_paused = pauses && has_only_started && thread->resumed == 0 && local->gaps == 0;
     thread->paused = pauses ? at->time : UINT64_MAX;
 }
 
@@ -379,6 +380,9 @@ static void see_gap(struct call_collector *local, const struct cursor *at, bool 
 {
     struct mpi_thread *thread = &local->thread;
 
+    /* The reader ends a pause where a gap begins. */
+    if (begins && thread->resumed == at->time)
+        thread->resumed = 0;
     if (!begins) {
         local->gaps++;
         local->stretch = hole_at(local, thread->ops.count, at->time);
@@ -443,16 +447,29 @@ static void number_places(struct mpi_run *run, struct call_collector *local)
 {
     uint32_t *numbers = xcalloc(local->place_keys.count + 1, sizeof *numbers);
 
-    for (size_t i = 0; i < local->place_keys.count; i++) {
-        uint64_t key = local->place_keys.items[i];
-
-        numbers[i] = map_number(&run->place_index, key);
-        if (numbers[i] == run->waits.places.count)
-            *ARRAY_ADD(run->waits.places) = (struct place){.path = key >> 32, .site = key};
-    }
+    for (size_t i = 0; i < local->place_keys.count; i++)
+        numbers[i] = place_at(run, local->place_keys.items[i] >> 32, local->place_keys.items[i]);
     EACH (call, local->thread.calls)
         call->place = numbers[call->place];
     free(numbers);
+}
+
+/* What a summed rank's events lack of its window's edges, its marks have. */
+static void read_marks(const struct trace *trace, struct mpi_thread *thread)
+{
+    uint64_t pause = UINT64_MAX, resume = UINT64_MAX;
+
+    process_mark(trace, thread->rank, EDGE_MPI_BEGIN, &thread->after_init);
+    if (thread->before_finalize == UINT64_MAX)
+        process_mark(trace, thread->rank, EDGE_MPI_END, &thread->before_finalize);
+    process_mark(trace, thread->rank, EDGE_PAUSE, &pause);
+    process_mark(trace, thread->rank, EDGE_RESUME, &resume);
+    if (thread->resumed == 0 && resume < pause)
+        thread->resumed = resume;
+    if (pause < thread->paused && thread->paused != UINT64_MAX &&
+        stretch_at(trace, thread->location, thread->paused).begin > pause &&
+        (resume < pause || resume == UINT64_MAX))
+        thread->paused = pause;
 }
 
 static void add_thread(struct mpi_run *run, struct call_collector *local)
@@ -503,6 +520,8 @@ void merge_calls(void *result, void *state, const struct cursor *at)
     struct mpi_run *run = result;
     struct call_collector *local = state;
 
+    if (local->is_summed && at->location->thread == 0)
+        read_marks(at->trace, &local->thread);
     run->too_large |= local->too_large || local->thread.ops.count >= NONE - run->op_count ||
                       local->place_keys.count + run->waits.places.count > MAX_PLACES;
     if (!run->too_large &&

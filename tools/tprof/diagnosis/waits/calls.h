@@ -12,6 +12,15 @@
 #define MAX_CALLS ((1U << 27) - 1)
 #define MAX_PLACES ((1U << 26) - 1)
 
+enum role {
+    ROLE_MPI = 1 << 0,
+    ROLE_INIT = 1 << 1,
+    ROLE_FINALIZE = 1 << 2,
+    ROLE_TEST = 1 << 3,
+    ROLE_SYNCHRONOUS = 1 << 4,
+    ROLE_NEIGHBOURS = 1 << 5,
+};
+
 struct mpi_call {
     uint64_t enter;
     uint32_t duration; /* or, if `is_long`, an index of its thread's long_durations */
@@ -107,11 +116,18 @@ struct hole_attributes {
     uint32_t kind, comm, peer, tag, request, freed, tags, overtaken;
 };
 
+/* A time for which all threads have their events. Its `ends` count `weights` times more. */
+struct sample_window {
+    struct span span, ends[2];
+    double weights[2];
+};
+
 struct mpi_run {
     struct waits waits; /* first, so that a pointer to the run is one to the result */
     const struct trace *trace;
-    uint8_t *roles; /* for each function: what calls.c makes of it, or 0 if it is not of MPI */
-    bool too_large, only_messages;
+    uint8_t *roles;      /* for each function: its enum role, or 0 if it is not of MPI */
+    uint8_t *activities; /* for each function: its enum thread_activity */
+    bool too_large, only_messages, is_summed;
     message_visitor *visit;
     void *visit_context;
     struct map place_index;
@@ -122,6 +138,8 @@ struct mpi_run {
     ARRAY(struct hole) holes;
     ARRAY(struct instance) instances;
     ARRAY(struct wait_sample) samples;
+    ARRAY(struct sample_window) windows; /* within the window of `waits` */
+    struct estimate *estimate;           /* while the waits are estimated, else NULL */
 };
 
 /* One of the waits that stand for a cause. The two threads were last in step at `since`. */
@@ -184,19 +202,50 @@ static inline struct span stretch_at(const struct trace *trace, uint32_t locatio
     return found;
 }
 
-/* How much of a span lies in the window and the view. */
+/* How much of a time that has events lies in the view. That is rounded as the totals are, but they
+ * do not know when a phase ran. */
+static inline uint64_t event_time_in_view(const struct mpi_run *run, uint32_t rank, uint64_t begin,
+                                          uint64_t end)
+{
+    return (run->trace->view.phase != NULL ? trace_event_time_in_view
+                                           : trace_time_in_view)(run->trace, rank, begin, end);
+}
+
+/* How much of it lies in the window too. */
 static inline uint64_t time_in_window(const struct mpi_run *run, uint32_t rank, uint64_t begin,
                                       uint64_t end)
 {
-    struct span window = run->waits.window;
+    struct span inside = overlap(run->waits.window, (struct span){begin, end});
 
-    return trace_time_in_view(run->trace, rank, begin > window.begin ? begin : window.begin,
-                              end < window.end ? end : window.end);
+    return event_time_in_view(run, rank, inside.begin, inside.end);
+}
+
+/* windows.c */
+void find_windows(struct mpi_run *run);
+uint64_t time_in_windows(const struct mpi_run *run, uint32_t rank, struct span span);
+
+/* How much of the run a time with events stands for. */
+static inline uint64_t weighted_time(const struct mpi_run *run, uint32_t rank, uint64_t begin,
+                                     uint64_t end)
+{
+    return run->is_summed ? time_in_windows(run, rank, (struct span){begin, end})
+                          : time_in_window(run, rank, begin, end);
+}
+
+/* Rounded, and 0 where a damaged result gives no such number. */
+static inline uint64_t scaled(uint64_t amount, double factor)
+{
+    double product = (double)amount * factor + 0.5;
+
+    return factor == 1 ? amount : product >= 0 && product < 0x1p63 ? (uint64_t)product : 0;
 }
 
 /* calls.c: the first pass. */
 uint8_t *mpi_roles(const struct trace *trace);
-bool is_finalize(const struct mpi_run *run, const struct mpi_call *call);
+bool is_finalize(const struct mpi_run *run, const struct mpi_thread *thread,
+                 const struct mpi_call *call);
+/* Returns the index of a place, which is added if it is new. */
+uint32_t place_at(struct mpi_run *run, uint32_t path, uint32_t site);
 void *begin_calls(void *run, const struct cursor *at);
 void enter_call(void *local, const struct cursor *at, const struct frame *frame);
 void leave_call(void *local, const struct cursor *at, const struct frame *frame);
@@ -221,8 +270,25 @@ uint32_t awaited_by(const struct mpi_run *run, const struct op *op, enum wait_ki
 struct wait wait_of(const struct mpi_run *run, const struct mpi_thread *thread, size_t first,
                     size_t end);
 
-/* sums.c */
-void sum_waits(struct mpi_run *run);
+/* Whether all that those ops could wait for is in the trace. */
+bool has_partners(const struct mpi_run *run, const struct mpi_thread *thread, size_t first,
+                  size_t end);
+
+/* Whether the waits of a call with those ops are known, so that it can stand for others. */
+static inline bool is_sample(const struct mpi_run *run, const struct mpi_thread *thread,
+                             const struct mpi_call *call, size_t first, size_t end)
+{
+    return !call->began_in_gap && !call->ends_in_gap && has_partners(run, thread, first, end);
+}
+
+/* How the calls of an MPI function wait, for those that have no ops. */
+struct usual_wait {
+    enum wait_kind kind;
+    bool can_wait;
+    bool is_likely; /* whenever it takes longer than it must */
+};
+
+struct usual_wait usual_wait_of(const struct mpi_run *run, uint32_t function, bool receives);
 
 /* critical_path.c */
 void walk_critical_path(struct mpi_run *run);
@@ -235,6 +301,11 @@ void list_critical_path(struct mpi_run *run, critical_rows paths, size_t threads
 double replay_ideally(struct mpi_run *run);
 
 /* blame.c: the second pass. */
+struct path_kind {
+    bool in_mpi, in_parallel, is_idle;
+};
+
+struct path_kind kind_below(const struct mpi_run *run, struct path_kind caller, uint32_t function);
 void blame_functions(struct mpi_run *run, struct trace *trace);
 
 #endif

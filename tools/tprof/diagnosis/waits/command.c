@@ -4,6 +4,7 @@
 #include "common/base/sort.h"
 #include "tools/tprof/cli/command.h"
 #include "tools/tprof/output/cells.h"
+#include "tools/tprof/reader/summed.h"
 
 #include <math.h>
 
@@ -59,7 +60,8 @@ static json_t *describe_path(const struct trace *trace, uint32_t path, size_t mo
 
 static void add_waits(struct report *report, const struct trace *trace, const struct waits *waits)
 {
-    struct table *table = report_table(report, "waits", "Waits", WAIT_COLUMNS);
+    struct table *table = report_table(
+        report, "waits", waits->is_estimated ? "Waits, estimated" : "Waits", WAIT_COLUMNS);
 
     table->text_rows = 15;
     table->if_empty = trace->has_mpi
@@ -68,7 +70,7 @@ static void add_waits(struct report *report, const struct trace *trace, const st
     EACH (row, waits->rows) {
         const struct cause *cause = &waits->causes.items[row->cause];
         const struct place *place = &waits->places.items[row->place];
-        const struct place *late = &waits->places.items[cause->late_place];
+        struct place late = late_place_of(waits, cause);
 
         TABLE_ADD(table, cell_text(wait_kind_key(row->kind)), cell_ticks(trace, (double)row->time),
                   cell_count(row->count), cell_ticks(trace, (double)row->longest),
@@ -78,8 +80,8 @@ static void add_waits(struct report *report, const struct trace *trace, const st
                   describe_path(trace, place->path, 2, place->site), cell_id(cause->rank),
                   cell_number((double)row->cause_time / (double)row->time),
                   cell_function(trace, cause->function), cell_path(trace, cause->path),
-                  describe_path(trace, cause->path, 2, NONE), cell_path(trace, late->path),
-                  cell_text(trace_site_text(trace, late->site)));
+                  describe_path(trace, cause->path, 2, NONE), cell_path(trace, late.path),
+                  cell_text(trace_site_text(trace, late.site)));
     }
 }
 
@@ -147,8 +149,8 @@ static void add_critical_path(struct report *report, const struct trace *trace,
     EACH (row, waits->critical_functions)
         length += (double)row->time;
 
-    char *title =
-        xasprintf("Critical path: %s", in_words(UNIT_SECONDS, trace_seconds(trace, length)).text);
+    char *title = xasprintf("Critical path%s: %s", waits->is_estimated ? ", estimated" : "",
+                            in_words(UNIT_SECONDS, trace_seconds(trace, length)).text);
     struct table *functions = report_table(report, "critical_path", title, CRITICAL_COLUMNS);
     struct table *paths = report_table(report, "critical_call_paths", NULL, CRITICAL_COLUMNS);
 
@@ -168,9 +170,14 @@ static void add_critical_path(struct report *report, const struct trace *trace,
     free(title);
 }
 
-void note_incomplete_waits(struct report *report, const struct trace *trace,
-                           const struct waits *waits)
+void describe_waits(struct report *report, const struct trace *trace, const struct waits *waits)
 {
+    report_fact(report, "estimated", NULL, UNIT_FLAG, json_boolean(waits->is_estimated), NULL);
+    if (waits->is_estimated && trace->has_mpi)
+        report_note(report,
+                    "The waits, their causes and the critical path are estimates, from the totals "
+                    "and the single events of %s of the run.",
+                    in_words(UNIT_FRACTION, trace_detail_share(trace)).text);
     if (waits->is_too_large)
         report_note(report, "There are too many MPI calls to find the waits: the limits are 134 "
                             "million on a thread and 4 billion messages in all.");
@@ -194,8 +201,9 @@ static int report_waits(const struct call *call, struct trace *trace, struct rep
     add_kinds(report, trace, waits);
     add_causes(report, trace, waits);
     add_critical_path(report, trace, waits);
-    report_fact(report, "unmatched", NULL, UNIT_COUNT, cell_count(waits->unmatched), NULL);
-    note_incomplete_waits(report, trace, waits);
+    report_fact(report, "unmatched", NULL, UNIT_COUNT,
+                waits->is_estimated ? json_null() : cell_count(waits->unmatched), NULL);
+    describe_waits(report, trace, waits);
     return STATUS_OK;
 }
 

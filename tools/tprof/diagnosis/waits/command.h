@@ -4,8 +4,7 @@
 #include "tools/tprof/diagnosis/waits/waits.h"
 #include "tools/tprof/output/report.h"
 
-/* Adds a note if the waits could not be found, or are only lower bounds. */
-void note_incomplete_waits(struct report *report, const struct trace *trace,
-                           const struct waits *waits);
+/* Says whether the waits are estimates or lower bounds, or could not be found. */
+void describe_waits(struct report *report, const struct trace *trace, const struct waits *waits);
 
 #endif

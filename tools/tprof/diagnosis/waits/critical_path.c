@@ -1,24 +1,36 @@
 /* Walks the critical path back from the window's end: at the end of each wait it jumps to the
  * thread that caused it. */
-#include "tools/tprof/diagnosis/waits/calls.h"
+#include "tools/tprof/diagnosis/waits/estimate.h"
 
 #include <math.h>
 
-/* Moves `*ops`, the number of the thread's ops that are still ahead, back to its latest wait that
- * begins before `time`. The wait has no `late.thread` if there is none. */
+/* How many of a thread's calls and ops the walk has still ahead. */
+struct ahead {
+    size_t calls, ops;
+};
+
+/* Moves back to the thread's latest wait that begins before `time`. It has no `late.thread` if
+ * there is none. In an estimate, a call whose waits are not known is left out of the path: it comes
+ * as a wait for its own thread, and `*skips_to` becomes its entry. */
 static struct wait previous_wait(const struct mpi_run *run, const struct mpi_thread *thread,
-                                 size_t *ops, uint64_t time)
+                                 struct ahead *ahead, uint64_t time, uint64_t *skips_to)
 {
-    while (*ops > 0) {
-        size_t end = *ops;
-        uint32_t call = thread->ops.items[end - 1].call;
+    while (ahead->calls > 0) {
+        const struct mpi_call *call = &thread->calls.items[--ahead->calls];
+        size_t end = ahead->ops;
 
-        while (*ops > 0 && thread->ops.items[*ops - 1].call == call)
-            --*ops;
-        if (thread->calls.items[call].enter >= time)
+        while (ahead->ops > 0 && thread->ops.items[ahead->ops - 1].call == ahead->calls)
+            ahead->ops--;
+        if (call->enter >= time)
             continue;
+        if (run->waits.is_estimated && !is_sample(run, thread, call, ahead->ops, end)) {
+            *skips_to = call->enter;
+            return (struct wait){.end = call_leave(thread, call),
+                                 .late.thread = (struct mpi_thread *)thread};
+        }
 
-        struct wait wait = wait_of(run, thread, *ops, end);
+        struct wait wait =
+            ahead->ops < end ? wait_of(run, thread, ahead->ops, end) : (struct wait){0};
 
         if (wait.late.thread != NULL)
             return wait;
@@ -60,17 +72,33 @@ static void reverse(struct spans *spans)
     }
 }
 
-void walk_critical_path(struct mpi_run *run)
+/* Where the path leaves a window into a gap is not known. It is taken to be on the busiest rank,
+ * and else finds its way at the first wait. */
+static const struct mpi_thread *thread_at(const struct mpi_run *run, uint64_t end)
+{
+    const struct estimate *estimate = run->estimate;
+
+    if (end == run->waits.window.end || estimate == NULL)
+        return last_thread(run);
+
+    uint32_t rank = estimate->surveys[slice_at(estimate->slices, end)].busiest->rank;
+
+    EACH (thread, run->threads)
+        if (thread->rank == rank)
+            return thread;
+    return run->threads.items;
+}
+
+static void walk_window(struct mpi_run *run, struct ahead *ahead, struct span window)
 {
     struct waits *waits = &run->waits;
-    size_t *ahead = xcalloc(run->threads.count, sizeof *ahead);
-    const struct mpi_thread *threads = run->threads.items, *thread = last_thread(run);
-    uint64_t time = waits->window.end;
+    const struct mpi_thread *threads = run->threads.items, *thread = thread_at(run, window.end);
+    uint64_t time = window.end;
 
-    for (size_t i = 0; i < run->threads.count; i++)
-        ahead[i] = threads[i].ops.count;
-    while (time > waits->window.begin) {
-        struct wait wait = previous_wait(run, thread, &ahead[thread - threads], time);
+    while (time > window.begin) {
+        struct ahead before = ahead[thread - threads];
+        uint64_t skips_to = UINT64_MAX;
+        struct wait wait = previous_wait(run, thread, &ahead[thread - threads], time, &skips_to);
         const struct mpi_thread *next = wait.late.thread;
         uint64_t begin = wait.end;
 
@@ -80,15 +108,31 @@ void walk_critical_path(struct mpi_run *run)
             for (next = thread; next > threads && next[-1].rank == thread->rank;)
                 next--;
         }
-        begin = begin > waits->window.begin ? begin : waits->window.begin;
+        /* An earlier window may need this wait. */
+        if (begin <= window.begin) {
+            ahead[thread - threads] = before;
+            begin = window.begin;
+        }
         if (begin < time) {
             *ARRAY_ADD(waits->critical[thread->location]) = (struct span){begin, time};
             time = begin;
         }
+        time = skips_to < time ? skips_to : time;
         thread = next != NULL ? next : thread;
     }
+}
+
+void walk_critical_path(struct mpi_run *run)
+{
+    struct ahead *ahead = xcalloc(run->threads.count, sizeof *ahead);
+
+    for (size_t i = 0; i < run->threads.count; i++)
+        ahead[i] =
+            (struct ahead){run->threads.items[i].calls.count, run->threads.items[i].ops.count};
+    for (size_t i = run->windows.count; i-- > 0;)
+        walk_window(run, ahead, run->windows.items[i].span);
     EACH (each, run->threads)
-        reverse(&waits->critical[each->location]);
+        reverse(&run->waits.critical[each->location]);
     free(ahead);
 }
 
@@ -112,6 +156,14 @@ void list_critical_path(struct mpi_run *run, critical_rows paths, size_t threads
     struct waits *waits = &run->waits;
     struct critical_row *functions = xcalloc(trace->functions.count + 1, sizeof *functions);
 
+    double sum_of_times = 0;
+
+    EACH (path, paths)
+        sum_of_times += (double)path->time;
+    /* The estimates of the threads' parts need not add up. */
+    EACH (path, paths)
+        if (waits->is_estimated)
+            path->time = scaled(path->time, waits->are_complete ? waits->length / sum_of_times : 0);
     EACH (row, waits->rows)
         if (waits->places.items[row->place].path + 1 < paths.count)
             paths.items[waits->places.items[row->place].path + 1].mean -= (double)row->time;

@@ -1,6 +1,8 @@
 /* Finds what one MPI call waited for, and until when. */
 #include "tools/tprof/diagnosis/waits/calls.h"
 
+#include <string.h>
+
 uint32_t awaited_by(const struct mpi_run *run, const struct op *op, enum wait_kind *kind)
 {
     static const enum wait_kind KINDS[] = {
@@ -29,6 +31,44 @@ uint32_t awaited_by(const struct mpi_run *run, const struct op *op, enum wait_ki
     default:
         return NONE;
     }
+}
+
+bool has_partners(const struct mpi_run *run, const struct mpi_thread *thread, size_t first,
+                  size_t end)
+{
+    for (size_t i = first; i < end; i++) {
+        enum wait_kind kind = WAIT_KINDS;
+
+        if (awaited_by(run, &thread->ops.items[i], &kind) == NONE && kind != WAIT_KINDS &&
+            thread->calls.items[thread->ops.items[i].call].can_wait)
+            return false;
+    }
+    return true;
+}
+
+struct usual_wait usual_wait_of(const struct mpi_run *run, uint32_t function, bool receives)
+{
+    static const struct {
+        const char *prefix;
+        enum wait_kind kind;
+        bool is_likely;
+    } USUAL[] = {{"MPI_Barrier", WAIT_AT_BARRIER, true},    {"MPI_Allreduce", WAIT_AT_NXN, true},
+                 {"MPI_Allgather", WAIT_AT_NXN, true},      {"MPI_Alltoall", WAIT_AT_NXN, true},
+                 {"MPI_Reduce_scatter", WAIT_AT_NXN, true}, {"MPI_Reduce", EARLY_REDUCE, false},
+                 {"MPI_Gather", EARLY_REDUCE, false},       {"MPI_Bcast", LATE_BROADCAST, false},
+                 {"MPI_Scatter", LATE_BROADCAST, false},    {"MPI_Send", LATE_RECEIVER, false},
+                 {"MPI_Ssend", LATE_RECEIVER, true},        {"MPI_Rsend", LATE_RECEIVER, false},
+                 {"MPI_Wait", LATE_RECEIVER, false}};
+    const char *name = run->trace->functions.items[function].name;
+
+    if (run->roles[function] & ROLE_TEST || strstr(name, "_init") || strstr(name, "_local"))
+        return (struct usual_wait){0};
+    if (receives)
+        return (struct usual_wait){LATE_SENDER, true, true};
+    for (size_t i = 0; i < COUNT_OF(USUAL); i++)
+        if (strncmp(name, USUAL[i].prefix, strlen(USUAL[i].prefix)) == 0)
+            return (struct usual_wait){USUAL[i].kind, true, USUAL[i].is_likely};
+    return (struct usual_wait){0};
 }
 
 struct wait wait_of(const struct mpi_run *run, const struct mpi_thread *thread, size_t first,

@@ -43,16 +43,21 @@ static void enter_next_call(struct replay *replay, uint32_t index)
 {
     struct mpi_thread *thread = &replay->run->threads.items[index];
     struct replay_thread *replayed = &replay->threads[index];
-    size_t number = replayed->entered++;
+    size_t number = replayed->entered++, end = replayed->op;
     struct mpi_call *call = &thread->calls.items[number];
 
-    replayed->clock += time_in_window(replay->run, thread->rank, replayed->real, call->enter);
-    replayed->real = call_leave(thread, call);
+    replayed->clock += weighted_time(replay->run, thread->rank, replayed->real, call->enter);
+    while (end < thread->ops.count && thread->ops.items[end].call == number)
+        end++;
+    /* In an estimate, a call whose waits are not known keeps its length. */
+    replayed->real =
+        replay->run->waits.is_estimated && !is_sample(replay->run, thread, call, replayed->op, end)
+            ? call->enter
+            : call_leave(thread, call);
     call->enter = replayed->clock;
     if (call->is_awaited)
         wake(replay, map_key(index, number));
-    for (size_t i = replayed->op; i < thread->ops.count && thread->ops.items[i].call == number;
-         i++) {
+    for (size_t i = replayed->op; i < end; i++) {
         const struct op *op = &thread->ops.items[i];
 
         if (!is_collective(op))
@@ -140,8 +145,8 @@ static void run_until_blocked(struct replay *replay, uint32_t index)
         enter_next_call(replay, index);
     }
     replayed->clock +=
-        time_in_window(replay->run, thread->rank, replayed->real,
-                       replay->run->trace->locations.items[thread->location].found.last);
+        weighted_time(replay->run, thread->rank, replayed->real,
+                      replay->run->trace->locations.items[thread->location].found.last);
     replayed->is_done = true;
 }
 

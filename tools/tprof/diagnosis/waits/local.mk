@@ -8,4 +8,8 @@ TPROF_SOURCES += tools/tprof/diagnosis/waits/blame.c tools/tprof/diagnosis/waits
 	tools/tprof/diagnosis/waits/requests.c tools/tprof/diagnosis/waits/reservoir.c \
 	tools/tprof/diagnosis/waits/reservoir.h tools/tprof/diagnosis/waits/sums.c \
 	tools/tprof/diagnosis/waits/waits.c tools/tprof/diagnosis/waits/waits.h \
-	tools/tprof/diagnosis/waits/lane_counts.c tools/tprof/diagnosis/waits/match_lanes.c
+	tools/tprof/diagnosis/waits/lane_counts.c tools/tprof/diagnosis/waits/match_lanes.c \
+	tools/tprof/diagnosis/waits/call_samples.c tools/tprof/diagnosis/waits/estimate.c \
+	tools/tprof/diagnosis/waits/estimate.h tools/tprof/diagnosis/waits/slice_times.c \
+	tools/tprof/diagnosis/waits/slice_times.h tools/tprof/diagnosis/waits/sums.h \
+	tools/tprof/diagnosis/waits/survey.c tools/tprof/diagnosis/waits/windows.c

@@ -8,7 +8,7 @@
 #define LOOK_BACK 256
 
 struct candidate {
-    double priority;
+    double priority, weight;
     uint32_t op, late_op;
     uint64_t end;
 };
@@ -43,9 +43,10 @@ static double random_for(uint32_t number)
 }
 
 void reservoir_offer(struct reservoir *reservoir, uint32_t op, uint32_t late_op, uint64_t ticks,
-                     uint64_t end)
+                     uint64_t end, double weight)
 {
-    offer(reservoir, (struct candidate){(double)ticks / random_for(op), op, late_op, end});
+    offer(reservoir,
+          (struct candidate){weight * (double)ticks / random_for(op), weight, op, late_op, end});
 }
 
 /* When the waiting thread last heard from the late rank, and so was in step with it. */
@@ -82,15 +83,23 @@ void reservoir_take(struct mpi_run *run, uint32_t index, struct reservoir *reser
     EACH (candidate, reservoir->kept) {
         struct op_at waiter = find_op(run, candidate->op), late = find_op(run, candidate->late_op);
         double length = (double)(candidate->end - waiter.call->enter);
+        uint64_t since = last_meeting(run, waiter, late.thread->rank);
 
+        /* Only what both threads have kept is compared. */
+        for (size_t i = 0; i < 2; i++) {
+            struct op_at at = i == 0 ? waiter : late;
+            uint64_t kept = stretch_at(run->trace, at.thread->location, at.call->enter).begin;
+
+            since = kept > since ? kept : since;
+        }
         *ARRAY_ADD(run->samples) =
             (struct wait_sample){index,
                                  waiter.thread->location,
                                  late.thread->location,
-                                 last_meeting(run, waiter, late.thread->rank),
+                                 since,
                                  waiter.call->enter,
                                  candidate->end,
-                                 fmax(length, reservoir->threshold) / length};
+                                 fmax(length * candidate->weight, reservoir->threshold) / length};
         if (candidate->priority > highest) {
             highest = candidate->priority;
             cause->late_place = late.call->place;

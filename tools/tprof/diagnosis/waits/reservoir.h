@@ -11,9 +11,10 @@ struct reservoir {
     double threshold; /* the highest priority that was turned away */
 };
 
-/* Offers a wait of `op` for `late_op`, which has `ticks` in the view and lasts until `end`. */
+/* Offers a wait of `op` for `late_op`, which has `ticks` in the view, lasts until `end` and
+ * stands for `weight` such waits. */
 void reservoir_offer(struct reservoir *reservoir, uint32_t op, uint32_t late_op, uint64_t ticks,
-                     uint64_t end);
+                     uint64_t end, double weight);
 
 /* Adds the chosen waits to the run's samples, for the cause `index`, and frees the reservoir. */
 void reservoir_take(struct mpi_run *run, uint32_t index, struct reservoir *reservoir);

@@ -1,4 +1,5 @@
-/* Sums the calls' waits by rank, place and cause. */
+#include "tools/tprof/diagnosis/waits/sums.h"
+
 #include "tools/tprof/diagnosis/waits/reservoir.h"
 
 /* The part of a row's time that one cause has. */
@@ -10,10 +11,13 @@ struct cause_share {
 struct wait_totals {
     struct mpi_run *run;
     uint64_t latency, shortest_single;
-    struct map causes;
+    struct map causes;        /* their indexes, by key_of */
+    struct map unseen_places; /* numbers those keys for the next */
+    struct map unseen_causes; /* their indexes, by that number and the path that is blamed */
     ARRAY(struct reservoir) reservoirs; /* for each cause */
     /* These are of one rank at a time, since all ranks together have a share for each pair. */
     struct map rows, shares;
+    uint32_t rank;
     size_t first_row;
     ARRAY(struct cause_share) share_times;
 };
@@ -63,22 +67,26 @@ static uint64_t key_of(enum wait_kind kind, uint32_t place, uint32_t rank)
     return map_key(place * WAIT_KINDS + kind, rank);
 }
 
-static uint32_t add_to_cause(struct wait_totals *totals, uint32_t place, const struct wait *wait,
-                             uint64_t time, bool is_latency)
+/* Adds the times of `one` to the cause that `key` has in `index`, or makes it that cause. */
+static uint32_t add_to_cause(struct wait_totals *totals, struct map *index, uint64_t key,
+                             struct cause one)
 {
     struct waits *waits = &totals->run->waits;
-    uint32_t rank = wait->late.thread->rank;
-    uint32_t index = map_number(&totals->causes, key_of(wait->kind, place, rank));
+    uint32_t found = map_get(index, key);
 
-    if (index == waits->causes.count) {
-        *ARRAY_ADD(waits->causes) = (struct cause){
-            wait->kind,       place,       rank, .late_place = wait->late.call->place,
-            .function = NONE, .path = NONE};
+    if (found == NONE) {
+        map_set(index, key, waits->causes.count);
+        *ARRAY_ADD(waits->causes) = one;
         *ARRAY_ADD(totals->reservoirs) = (struct reservoir){0};
+        return waits->causes.count - 1;
     }
-    waits->causes.items[index].time += time;
-    waits->causes.items[index].latency_time += is_latency ? time : 0;
-    return index;
+
+    struct cause *cause = &waits->causes.items[found];
+
+    cause->time += one.time;
+    cause->latency_time += one.latency_time;
+    cause->explained += (one.explained - cause->explained) * (double)one.time / (double)cause->time;
+    return found;
 }
 
 static void add_to_row(struct wait_totals *totals, struct wait_row one)
@@ -95,56 +103,83 @@ static void add_to_row(struct wait_totals *totals, struct wait_row one)
 
     struct wait_row *row = &waits->rows.items[index];
 
-    row->count++;
+    row->count += one.count;
     row->time += one.time;
-    row->longest = one.time > row->longest ? one.time : row->longest;
+    row->longest = one.longest > row->longest ? one.longest : row->longest;
     totals->share_times.items[share].time += one.time;
     waits->wait_time[one.rank] += one.time;
 }
 
-static void add_call(struct wait_totals *totals, const struct mpi_thread *thread, size_t first,
-                     size_t end)
+static struct call_weight weight_of(const struct call_weight *weights, uint32_t call)
 {
-    const struct mpi_run *run = totals->run;
+    return weights != NULL ? weights[call] : (struct call_weight){1, 1, 1};
+}
+
+static void add_wait(struct wait_totals *totals, const struct mpi_thread *thread, size_t first,
+                     const struct wait *wait, struct call_weight weight, bool is_latency)
+{
     const struct mpi_call *call = &thread->calls.items[thread->ops.items[first].call];
-    struct place *place = &run->waits.places.items[call->place];
+    const struct mpi_thread *late = wait->late.thread;
+    uint64_t own = event_time_in_view(totals->run, thread->rank, call->enter, wait->end);
+    uint64_t time = scaled(own, weight.wait);
+
+    add_single(totals, (struct single_wait){call->enter, wait->end, thread->location,
+                                            late->location, wait->kind});
+    if (time == 0)
+        return;
+
+    uint32_t cause =
+        add_to_cause(totals, &totals->causes, key_of(wait->kind, call->place, late->rank),
+                     (struct cause){wait->kind, call->place, late->rank, wait->late.call->place,
+                                    NONE, NONE, 0, time, is_latency ? time : 0});
+
+    add_to_row(totals, (struct wait_row){wait->kind, call->place, thread->rank, weight.calls, time,
+                                         own, .cause = cause});
+    reservoir_offer(&totals->reservoirs.items[cause], thread->first_op + first,
+                    late->first_op + (wait->late.op - late->ops.items), own, wait->end,
+                    weight.wait);
+}
+
+static void add_call(struct wait_totals *totals, const struct mpi_thread *thread, size_t first,
+                     size_t end, struct call_weight weight)
+{
+    struct mpi_run *run = totals->run;
+    const struct mpi_call *call = &thread->calls.items[thread->ops.items[first].call];
     struct wait wait = wait_of(run, thread, first, end);
-    uint64_t time = trace_event_time_in_view(run->trace, thread->rank, call->enter, wait.end);
-    uint64_t whole =
-        trace_event_time_in_view(run->trace, thread->rank, call->enter, call_leave(thread, call));
+    uint64_t time = event_time_in_view(run, thread->rank, call->enter, wait.end);
+    uint64_t whole = event_time_in_view(run, thread->rank, call->enter, call_leave(thread, call));
+    uint64_t rest = scaled(whole - time, weight.rest);
     bool is_tiny = true;
 
     /* MPI_Finalize may find that a freed receive has ended. */
-    if (call->enter == thread->before_finalize && is_finalize(run, call))
+    if (whole == 0 || is_finalize(run, thread, call))
         return;
+
+    struct place *place = &run->waits.places.items[call->place];
+
     for (const struct op *op = &thread->ops.items[first]; op < &thread->ops.items[end]; op++) {
         is_tiny &= op->is_tiny;
-        place->tiny_messages += whole > 0 && op->is_tiny &&
-                                (op->kind == OP_SEND || op->kind == OP_ISEND || is_collective(op));
+        if (op->is_tiny && (op->kind == OP_SEND || op->kind == OP_ISEND || is_collective(op)))
+            place->tiny_messages += weight.calls;
     }
 
     bool is_latency = is_tiny && wait.end - call->enter < totals->latency;
 
     if (thread->ops.items[first].kind == OP_BARRIER)
         place->other_time +=
-            run->instances.items[thread->ops.items[first].link].members > 0 ? whole - time : 0;
+            run->instances.items[thread->ops.items[first].link].members > 0 ? rest : 0;
     else
-        *(is_tiny ? &place->tiny_time : &place->transfer_time) += whole - (is_latency ? 0 : time);
-    if (time == 0 || wait.late.thread == NULL)
-        return;
-
-    const struct mpi_thread *late = wait.late.thread;
-    uint32_t cause = add_to_cause(totals, call->place, &wait, time, is_latency);
-
-    add_to_row(totals, (struct wait_row){wait.kind, call->place, thread->rank, .time = time,
-                                         .cause = cause});
-    add_single(totals, (struct single_wait){call->enter, wait.end, thread->location, late->location,
-                                            wait.kind});
-    reservoir_offer(&totals->reservoirs.items[cause], thread->first_op + first,
-                    late->first_op + (wait.late.op - late->ops.items), time, wait.end);
+        *(is_tiny ? &place->tiny_time : &place->transfer_time) +=
+            rest + (is_latency ? scaled(time, weight.wait) : 0);
+    if (time > 0 && wait.late.thread != NULL)
+        add_wait(totals, thread, first, &wait, weight, is_latency);
+    /* In a view that lies in a window, a call's partner may lie beyond it. */
+    if (run->is_summed && !run->waits.is_estimated)
+        run->waits.unmatched += !has_partners(run, thread, first, end);
 }
 
-static void add_other_calls(const struct mpi_run *run, const struct mpi_thread *thread)
+static void add_other_calls(const struct mpi_run *run, const struct mpi_thread *thread,
+                            const struct call_weight *weights)
 {
     size_t op = 0;
 
@@ -156,7 +191,8 @@ static void add_other_calls(const struct mpi_run *run, const struct mpi_thread *
         if ((op == thread->ops.count || thread->ops.items[op].call > i) &&
             call->enter < thread->before_finalize)
             run->waits.places.items[call->place].other_time +=
-                time_in_window(run, thread->rank, call->enter, call_leave(thread, call));
+                scaled(time_in_window(run, thread->rank, call->enter, call_leave(thread, call)),
+                       weight_of(weights, i).rest);
     }
 }
 
@@ -187,33 +223,89 @@ static int by_time(const void *left, const void *right)
            COMPARE(a->kind, b->kind);
 }
 
-void sum_waits(struct mpi_run *run)
+static void reach_rank(struct wait_totals *totals, uint32_t rank)
 {
-    struct waits *waits = &run->waits;
-    struct wait_totals totals = {
-        .run = run, .latency = (uint64_t)(LATENCY_SECONDS * (double)run->trace->ticks_per_second)};
+    if (rank != totals->rank)
+        end_rank(totals);
+    totals->rank = rank;
+}
 
-    EACH (thread, run->threads) {
-        const struct op *ops = thread->ops.items;
+struct wait_totals *begin_sums(struct mpi_run *run)
+{
+    struct wait_totals *totals = xcalloc(1, sizeof *totals);
 
-        if (thread > run->threads.items && thread[-1].rank != thread->rank)
-            end_rank(&totals);
-        if (!run->trace->processes.items[thread->rank].selected)
-            continue;
-        add_other_calls(run, thread);
-        for (size_t first = 0, end = 1; end <= thread->ops.count; end++)
-            if (end == thread->ops.count || ops[end].call != ops[first].call) {
-                add_call(&totals, thread, first, end);
-                first = end;
-            }
+    totals->run = run;
+    totals->latency = (uint64_t)(LATENCY_SECONDS * (double)run->trace->ticks_per_second);
+    return totals;
+}
+
+void sum_thread(struct wait_totals *totals, const struct mpi_thread *thread,
+                const struct call_weight *weights)
+{
+    const struct op *ops = thread->ops.items;
+
+    if (!totals->run->trace->processes.items[thread->rank].selected)
+        return;
+    reach_rank(totals, thread->rank);
+    add_other_calls(totals->run, thread, weights);
+    for (size_t first = 0, end = 1; end <= thread->ops.count; end++)
+        if (end == thread->ops.count || ops[end].call != ops[first].call) {
+            add_call(totals, thread, first, end, weight_of(weights, ops[first].call));
+            first = end;
+        }
+}
+
+void add_unseen_waits(struct wait_totals *totals, struct wait_row row, struct cause cause)
+{
+    uint32_t number = map_number(&totals->unseen_places, key_of(row.kind, row.place, cause.rank));
+
+    reach_rank(totals, row.rank);
+    cause.kind = row.kind;
+    cause.place = row.place;
+    cause.late_place = NONE;
+    row.time = cause.time;
+    row.cause = add_to_cause(totals, &totals->unseen_causes, map_key(number, cause.path), cause);
+    add_to_row(totals, row);
+}
+
+/* Unseen waits are taken to be for the call that the same rank reached late in a window. In a
+ * collective, that is most often the same call. */
+static void guess_late_places(const struct wait_totals *totals)
+{
+    struct waits *waits = &totals->run->waits;
+
+    EACH (cause, waits->causes) {
+        uint32_t seen = map_get(&totals->causes, key_of(cause->kind, cause->place, cause->rank));
+
+        if (seen != NONE)
+            cause->late_place = waits->causes.items[seen].late_place;
+        else if (cause->kind >= WAIT_AT_BARRIER)
+            cause->late_place = cause->place;
     }
-    end_rank(&totals);
-    for (uint32_t i = 0; i < totals.reservoirs.count; i++)
-        reservoir_take(run, i, &totals.reservoirs.items[i]);
-    keep_longest(&totals);
+}
+
+void end_sums(struct wait_totals *totals)
+{
+    struct waits *waits = &totals->run->waits;
+
+    end_rank(totals);
+    for (uint32_t i = 0; i < totals->reservoirs.count; i++)
+        reservoir_take(totals->run, i, &totals->reservoirs.items[i]);
+    guess_late_places(totals);
+    keep_longest(totals);
+    /* Unseen waits count where their calls end, which may be outside the view. */
+    EACH (row, waits->rows) {
+        row->count = row->count ?: 1;
+        row->longest =
+            row->longest > row->time / row->count ? row->longest : row->time / row->count;
+        row->longest = row->longest < row->time ? row->longest : row->time;
+    }
     SORT(waits->singles, by_location_and_time);
     SORT(waits->rows, by_time);
-    map_free(&totals.causes);
-    free(totals.reservoirs.items);
-    free(totals.share_times.items);
+    map_free(&totals->causes);
+    map_free(&totals->unseen_places);
+    map_free(&totals->unseen_causes);
+    free(totals->reservoirs.items);
+    free(totals->share_times.items);
+    free(totals);
 }

@@ -1,7 +1,8 @@
 /* Runs the steps of waits_analysis, and leaves out those that do not hold for a result with gaps.
  */
-#include "tools/tprof/diagnosis/waits/calls.h"
+#include "tools/tprof/diagnosis/waits/estimate.h"
 #include "tools/tprof/reader/gaps.h"
+#include "tools/tprof/topics/omp/thread_waits.h"
 
 #include <math.h>
 
@@ -38,7 +39,11 @@ static void *create(const struct trace *trace)
     struct waits *waits = &run->waits;
 
     run->trace = trace;
+    run->is_summed = trace_is_summed(trace);
     run->roles = mpi_roles(trace);
+    run->activities = xcalloc(trace->functions.count, 1);
+    for (size_t i = 0; i < trace->functions.count; i++)
+        run->activities[i] = activity_of(&trace->functions.items[i]);
     run->attributes =
         (struct hole_attributes){trace_find_attribute(trace, ATTRIBUTE_UNRECORDED_KIND),
                                  trace_find_attribute(trace, ATTRIBUTE_UNRECORDED_COMM),
@@ -108,10 +113,10 @@ static void sum_mpi_time(struct mpi_run *run)
         EACH (call, thread->calls) {
             struct span span = {call->enter, call_leave(thread, call)};
 
-            if (span.begin == thread->before_finalize && is_finalize(run, call))
+            if (is_finalize(run, thread, call))
                 continue;
             if (is_alone)
-                *sum += trace_event_time_in_view(run->trace, thread->rank, span.begin, span.end);
+                *sum += event_time_in_view(run, thread->rank, span.begin, span.end);
             else
                 *ARRAY_ADD(spans) = span;
         }
@@ -119,8 +124,8 @@ static void sum_mpi_time(struct mpi_run *run)
             continue;
         SORT(spans, by_begin);
         EACH (span, spans) {
-            *sum += trace_event_time_in_view(
-                run->trace, thread->rank, span->begin > covered ? span->begin : covered, span->end);
+            *sum += event_time_in_view(run, thread->rank,
+                                       span->begin > covered ? span->begin : covered, span->end);
             covered = span->end > covered ? span->end : covered;
         }
         spans.count = 0;
@@ -144,6 +149,29 @@ static void forget_critical_path(struct waits *waits)
         waits->critical[i].count = 0;
 }
 
+static void sum_waits(struct mpi_run *run)
+{
+    struct wait_totals *totals = begin_sums(run);
+
+    EACH (thread, run->threads)
+        sum_thread(totals, thread, NULL);
+    end_sums(totals);
+}
+
+/* An ideal network saves the same share of the time in transfers as it does in the windows. */
+static double estimate_ideal(const struct mpi_run *run, double ideal_in_windows)
+{
+    const struct estimate *estimate = run->estimate;
+    double in_windows = 0;
+
+    for (uint32_t rank = 0; rank < run->trace->rank_count; rank++)
+        in_windows = fmax(in_windows, (double)weighted_time(run, rank, 0, UINT64_MAX));
+    return estimate->sampled_transfers > 0
+               ? run->waits.length - (in_windows - ideal_in_windows) * estimate->transfers /
+                                         estimate->sampled_transfers
+               : NAN;
+}
+
 static void finish(void *result, const struct trace *trace)
 {
     struct mpi_run *run = result;
@@ -159,22 +187,31 @@ static void finish(void *result, const struct trace *trace)
         visit_matches(run);
     if (run->only_messages)
         return;
+    waits->is_estimated = trace_reads_totals(trace);
+    /* A gap parts many messages, and nothing is lost by that. */
+    waits->unmatched = run->is_summed ? 0 : waits->unmatched;
+    waits->are_complete =
+        (gaps_of_ranks(trace) & (GAPS_THAT_CUT | GAP_UNRECORDED)) == 0 && waits->unmatched == 0;
     waits->window = find_window(run);
     EACH (process, trace->processes)
         if (is_selected_rank(process))
             waits->length =
                 fmax(waits->length, (double)time_in_window(run, process->rank, 0, UINT64_MAX));
     sum_mpi_time(run);
-    sum_waits(run);
-    waits->are_complete =
-        (gaps_of_ranks(trace) & (GAPS_THAT_CUT | GAP_UNRECORDED)) == 0 && waits->unmatched == 0;
+    /* The first pass is over, so the trace may be read again. */
+    if (waits->is_estimated)
+        survey_slices(run);
+    find_windows(run);
+    (waits->is_estimated ? estimate_waits : sum_waits)(run);
     if (waits->are_complete) {
         walk_critical_path(run);
         waits->ideal = replay_ideally(run);
     }
     forget_calls(run);
-    /* The first pass is over, so the trace may be read again. */
     blame_functions(run, (struct trace *)trace);
+    if (waits->is_estimated)
+        waits->ideal = estimate_ideal(run, waits->ideal);
+    free_estimate(run);
     if (waits->window_has_pause)
         forget_critical_path(waits);
 }
@@ -195,6 +232,8 @@ static void destroy(void *result)
                             waits->critical_functions.items,
                             waits->critical_paths.items,
                             run->roles,
+                            run->activities,
+                            run->windows.items,
                             run->threads.items,
                             run->unpaired.items,
                             run->holes.items,

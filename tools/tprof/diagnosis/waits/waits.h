@@ -2,6 +2,7 @@
  *
  * It reads the events twice: once for the MPI calls, and once to see which functions ran on the
  * critical path and before each wait. Every rank is read, and the view then cuts the figures.
+ * A summed run has estimates (estimate.h), but its times in and outside MPI are exact.
  * Times are ticks; what does not hold for a result with gaps is NAN. */
 #ifndef TPROF_DIAGNOSIS_WAITS_WAITS_H
 #define TPROF_DIAGNOSIS_WAITS_WAITS_H
@@ -41,7 +42,7 @@ struct place {
 struct cause {
     enum wait_kind kind;
     uint32_t place, rank;
-    uint32_t late_place; /* the call that this rank reached late */
+    uint32_t late_place; /* the call that this rank reached late, or NONE if no window saw it */
     /* What this rank spent longer in than the waiting ones, since they last met: an MPI function if
      * it was itself kept waiting. NONE if nothing stands out. */
     uint32_t function;
@@ -95,7 +96,7 @@ static inline double critical_imbalance(const struct critical_row *row)
 }
 
 struct thread_times {
-    uint64_t outside_mpi, useful; /* in the window; the second is outside OpenMP's waits too */
+    uint64_t all, outside_mpi, useful; /* in the window; the last is outside OpenMP's waits too */
     bool in_team;
 };
 
@@ -104,6 +105,7 @@ struct waits {
     double length;      /* of the window in the view */
     double ideal;       /* that length on an ideal network */
     bool window_has_pause;
+    bool is_estimated;  /* the waits, `ideal` and the critical path rest on windows and totals */
     bool are_complete;  /* if not, the waits are lower bounds and there is no critical path */
     bool is_too_large;  /* the run has too many calls, so there are no figures at all */
     uint64_t unmatched; /* messages and collectives whose partners are not in the trace */
@@ -124,6 +126,13 @@ struct waits {
     critical_rows critical_functions, critical_paths; /* the longest first */
     size_t location_count;
 };
+
+/* Its path and its site are NONE if it is not known. */
+static inline struct place late_place_of(const struct waits *waits, const struct cause *cause)
+{
+    return cause->late_place != NONE ? waits->places.items[cause->late_place]
+                                     : (struct place){.path = NONE, .site = NONE};
+}
 
 /* Its result is a struct waits. */
 extern const struct analysis waits_analysis;
