@@ -264,6 +264,9 @@ void comm_destruction_end(struct mpi_call *call, const struct collective *destru
     tables_lock();
     table_remove(&comms, &destruction->comm->entry);
     tables_unlock();
+    if (destruction->comm->identity.shared == NULL)
+        call_record(call, SPOOL_MPI_COMM_GONE, &(uint64_t){destruction->comm->identity.id},
+                    sizeof(uint64_t));
     identity_release(&destruction->comm->identity);
     memory_free(destruction->comm);
 }

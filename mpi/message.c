@@ -300,7 +300,7 @@ void receive_prepared(MPI_Comm comm, int peer, int tag, const MPI_Request *reque
 
 static uint64_t id_of_send(const struct request *exchange)
 {
-    return exchange->id | UINT64_C(1) << 62;
+    return exchange->id | SPOOL_MPI_SEND_OF_EXCHANGE;
 }
 
 /* MPICH fills in the status of such a request only if it sends nothing. */

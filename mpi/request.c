@@ -4,15 +4,27 @@
 #include "mpi/unrecorded.h"
 #include "mpi/world.h"
 
+enum {
+    MAX_HANDED_OVER = 4096
+};
+
 /* The tables' lock guards all of these. `requests` is keyed by handle. When a newer request gets
  * the same handle, the older one is also put in `aliases`, keyed by its handle and by the program's
  * variable that received it. */
 static struct handle_table requests, aliases;
 static struct table_entry *free_list;
-static uint32_t threads;
 uint64_t requests_clock;
 
 TPROF_THREAD_LOCAL uint32_t requests_thread;
+
+/* The latest requests that another thread has ended than the one that started them. That one tells
+ * its sums when it next starts a request. */
+static struct handed_over {
+    uint64_t id;
+    uint32_t thread;
+} handed_over[MAX_HANDED_OVER];
+static uint64_t handed_over_count;
+static TPROF_THREAD_LOCAL uint64_t handed_over_seen;
 
 uint64_t requests_now(void)
 {
@@ -48,13 +60,28 @@ static void recycle(struct request *request)
     free_list = &request->entry;
 }
 
+__attribute__((cold, noinline)) static void catch_up(const struct mpi_call *call)
+{
+    requests_thread = 1 + tprof_thread_number(call->thread);
+    if (handed_over_count - handed_over_seen > MAX_HANDED_OVER)
+        handed_over_seen = handed_over_count - MAX_HANDED_OVER;
+    for (; handed_over_seen < handed_over_count; handed_over_seen++) {
+        struct handed_over *ended = &handed_over[handed_over_seen % MAX_HANDED_OVER];
+
+        if (ended->thread == requests_thread) {
+            call_record(call, SPOOL_MPI_ENDED_ELSEWHERE, &ended->id, sizeof ended->id);
+            ended->thread = 0;
+        }
+    }
+}
+
 static inline void activate(const struct mpi_call *call, struct request *request)
 {
-    if (UNLIKELY(requests_thread == 0))
-        requests_thread = ++threads;
     request->id = tick();
-    request->thread = requests_thread;
     if (call->thread != NULL) {
+        if (UNLIKELY(requests_thread == 0 || handed_over_seen != handed_over_count))
+            catch_up(call);
+        request->thread = requests_thread;
         request->region = call->region;
         request->site = call->site;
     }
@@ -215,6 +242,12 @@ void request_record_starter(const struct mpi_call *call, const struct request *r
         start.posted.message = *message;
     start.region = tprof_region_from(request->region, request->site);
     call_record(call, SPOOL_MPI_STARTED_IN, &start, sizeof start);
+    if (request->thread == 1 + tprof_thread_number(call->thread))
+        return;
+    tables_lock();
+    handed_over[handed_over_count++ % MAX_HANDED_OVER] =
+        (struct handed_over){request->id, request->thread};
+    tables_unlock();
 }
 
 static void record_end(struct mpi_call *call, const struct request *request, int error,

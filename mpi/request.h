@@ -89,7 +89,7 @@ void request_freed(struct mpi_call *call, struct passed_request passed);
  * request for request_end. Returns NULL for any other. */
 struct request *request_take(struct passed_request passed, const struct request_kind *kind);
 
-/* The logical clock, and a number that this thread gets when it first starts a request. */
+/* The logical clock, and 1 + this thread's tprof_thread_number once it has started a request. */
 extern uint64_t requests_clock HIDDEN;
 extern TPROF_THREAD_LOCAL uint32_t requests_thread HIDDEN;
 
