@@ -1,6 +1,7 @@
 #include "tools/tprof/topics/mpi/call_totals.h"
 
 #include "common/base/sort.h"
+#include "common/format/threads.h"
 #include "tools/tprof/reader/summed.h"
 
 struct mpi_cost *cost_of(struct usage_table *table, uint32_t function, uint32_t site)
@@ -54,13 +55,21 @@ static bool is_mpi(const struct cursor *at, const struct frame *frame)
     return at->trace->functions.items[frame->function].paradigm == OTF2_PARADIGM_MPI;
 }
 
+static void extend(struct extent *extent, uint64_t first, uint64_t last)
+{
+    if (!extent->has_begun || first < extent->first)
+        extent->first = first;
+    if (last > extent->last)
+        extent->last = last;
+    extent->has_begun = true;
+}
+
 void call_totals_enter(void *local, const struct cursor *at, const struct frame *frame)
 {
     struct call_totals *totals = local;
 
-    if (!totals->has_begun)
-        totals->first = at->time;
-    totals->has_begun = true;
+    if (!totals->of_calls.has_begun)
+        extend(&totals->of_calls, at->time, at->time);
     totals->depth += is_mpi(at, frame);
 }
 
@@ -69,7 +78,7 @@ void call_totals_leave(void *local, const struct cursor *at, const struct frame 
 {
     struct call_totals *totals = local;
 
-    totals->last = at->time;
+    totals->of_calls.last = at->time;
     if (!is_mpi(at, frame))
         return;
     struct mpi_cost *cost = cost_of(&totals->usages, frame->function, frame->site);
@@ -200,11 +209,39 @@ static void count_sum(struct call_totals *totals, const struct cursor *at,
         add_cost(cost_of(&totals->usages, function, site), cost);
 }
 
+/* A main thread has a call open for all its life. */
+static void see_life(struct call_totals *totals, const struct cursor *at, const struct event *event)
+{
+    if (event->kind == EVENT_THREAD_END) {
+        totals->thread_end = at->time;
+    } else if (event->kind == EVENT_THREAD_BEGIN && totals->thread_end != 0) {
+        extend(&totals->of_calls, totals->thread_end, at->time);
+        totals->vacant += cursor_time_in_view(at, totals->thread_end, at->time);
+    } else if (event->kind == EVENT_SUM && event->sum->kind == TOTALS_EXTENT &&
+               at->location->thread != 0) {
+        extend(&totals->of_sums, cursor_sum_time(at, event->sum->values.least),
+               cursor_sum_time(at, event->sum->values.most));
+        totals->vacant += event->sum->values.ticks;
+    }
+}
+
+uint64_t call_totals_span(const struct call_totals *totals, const struct cursor *at)
+{
+    uint64_t span = totals->of_sums.has_begun
+                        ? trace_time_in_view(at->trace, at->location->process,
+                                             totals->of_sums.first, totals->of_sums.last)
+                        : cursor_time_in_view(at, totals->of_calls.first, totals->of_calls.last);
+
+    return span > totals->vacant ? span - totals->vacant : 0;
+}
+
 void call_totals_event(void *local, const struct cursor *at, const struct event *event)
 {
     struct call_totals *totals = local;
     const struct frame *frame = cursor_top(at);
 
+    if (frame == NULL)
+        see_life(totals, at, event);
     if (frame == NULL || !is_mpi(at, frame))
         return;
     const struct request_event record = {

@@ -21,6 +21,11 @@ struct request_event {
     uint32_t function, site;
 };
 
+struct extent {
+    uint64_t first, last;
+    bool has_begun;
+};
+
 /* To make empty totals, set `rank` and leave the rest zero. */
 struct call_totals {
     uint32_t rank;
@@ -29,9 +34,11 @@ struct call_totals {
     struct map start_index;
     ARRAY(struct request_event) starts;
     ARRAY(struct request_event) ends; /* of requests that another thread started */
-    uint64_t first, last;
-    unsigned depth; /* of MPI calls */
-    bool has_begun;
+    struct extent of_calls;           /* as they are passed to the analysis */
+    struct extent of_sums; /* as the totals have it, which are not played in the order of time */
+    uint64_t vacant;       /* the ticks between threads that share the location */
+    uint64_t thread_end;   /* the time of the latest, or 0 */
+    unsigned depth;        /* of MPI calls */
 };
 
 /* The row for a function and a site, which is added if it is new. */
@@ -42,6 +49,9 @@ void add_cost(struct mpi_cost *sum, struct mpi_cost cost);
 void call_totals_enter(void *local, const struct cursor *at, const struct frame *frame);
 void call_totals_leave(void *local, const struct cursor *at, const struct frame *frame);
 void call_totals_event(void *local, const struct cursor *at, const struct event *event);
+
+/* A thread's ticks from its first call to the end of its last. */
+uint64_t call_totals_span(const struct call_totals *totals, const struct cursor *at);
 
 /* Adds a thread's usages and unpaired starts and ends to those of its process. */
 void call_totals_join(struct call_totals *process, const struct call_totals *thread);

@@ -101,7 +101,7 @@ static void merge(void *state, void *local, const struct cursor *at)
     bool is_main = location->thread == 0 && at->trace->processes.items[location->process].is_rank;
 
     if (is_main || thread->usages.rows.count > 0)
-        rank_of(result, location)->span += cursor_time_in_view(at, thread->first, thread->last);
+        rank_of(result, location)->span += call_totals_span(thread, at);
     call_totals_join(&result->process, thread);
     take_flows(result, thread);
     free(thread);
@@ -169,7 +169,7 @@ static void destroy(void *state)
 }
 
 const struct analysis mpi_analysis = {
-    .events = EVENTS_MPI | EVENTS_RMA | EVENTS_SUMS,
+    .events = EVENTS_MPI | EVENTS_RMA | EVENTS_SUMS | EVENTS_THREADS,
     .create = create,
     .begin = begin,
     .enter = call_totals_enter,
