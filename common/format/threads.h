@@ -33,10 +33,10 @@ enum threads_kind {
 
     /* Definitions */
     THREADS_MEMBER = TPROF_KIND(TPROF_FAMILY_THREADS, 128), /* threads_member */
-    THREADS_JOINED,      /* threads_number: some thread waits for this one */
-    THREADS_COMM,        /* only in a digest: threads_comm, then a uint32_t for each member */
-    THREADS_JOINED_FROM, /* threads_number: this and all later ones may have been waited for */
-    THREADS_LEFT_IDLE,   /* threads_end: a worker has not yet learnt of this end of its team */
+    THREADS_JOINED,     /* threads_number: some thread waits for this one */
+    THREADS_COMM,       /* only in a digest: threads_comm, then a uint32_t for each member */
+    THREADS_ANY_JOINED, /* no payload: from here on, THREADS_JOINED is left out */
+    THREADS_LEFT_IDLE,  /* threads_end: a worker has not yet learnt of this end of its team */
 };
 
 /* A fact of the top row of totals (totals.h). `least` and `most` are the times of the stream's

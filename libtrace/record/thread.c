@@ -14,7 +14,7 @@
 /* So many threads that end always have a location to themselves. */
 #define LEAST_CLOSED 64
 /* What a location's files and definitions are taken to cost of the room for single events. */
-#define BYTES_PER_LOCATION (32 << 10)
+#define BYTES_PER_LOCATION 4096
 
 static struct tprof_thread placeholder = {.epoch = NEVER_CURRENT, .hook_epoch = NEVER_CURRENT};
 TPROF_THREAD_LOCAL struct thread_state this_thread = {.fast_location = &placeholder};
@@ -46,7 +46,7 @@ static void close_location(struct tprof_thread *location)
 static bool is_for_next_thread(const struct tprof_thread *location)
 {
     return closed_locations >= LEAST_CLOSED && location != main_location && !location->has_paused &&
-           recorder.phase == PHASE_RECORDING && !tprof_keeps_all_events() &&
+           recorder.phase == PHASE_RECORDING &&
            (tprof_is_over_room() || closed_locations >= detail_room() / BYTES_PER_LOCATION);
 }
 

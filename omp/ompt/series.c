@@ -4,7 +4,7 @@
  * instance whose end its owner has yet to learn. */
 #define AWAITS_END (UINT64_C(1) << 63)
 
-/* With this many THREADS_MEMBER definitions, a process that is over its room defines only the first
+/* With this many definitions of members, a process that is over its room defines only the first
  * team of each series and size. Totals need no more than the size. */
 #define MAX_MEMBERS 4096
 
@@ -47,13 +47,26 @@ void series_begin_instance(struct series *series)
     series->is_frozen = defined_members >= MAX_MEMBERS && tprof_is_over_room();
 }
 
+static struct threads_share share_in(const struct series *series, uint64_t instance, uint32_t size,
+                                     uint32_t index)
+{
+    return (struct threads_share){instance, series->id + series->requested - size, index};
+}
+
+/* The old member may stay idle for good, and totals have only the end of a series' last team. */
 static void replace_member(struct series *series, uint32_t index, struct omp_thread *member)
 {
     struct omp_thread *old = series->members[index].thread;
     uint64_t awaited = awaited_instance(series, series->instance - 1);
+    struct threads_end end = {
+        share_in(series, series->instance - 1, series->members[index].size, index),
+        atomic_load(&series->ended_at)};
 
-    if (old != NULL)
-        atomic_compare_exchange_strong(&old->mailbox, &awaited, atomic_load(&series->ended_at));
+    if (old != NULL && atomic_compare_exchange_strong(&old->mailbox, &awaited, end.time) &&
+        !series->is_frozen) {
+        defined_members++;
+        tprof_define(THREADS_LEFT_IDLE, &end, sizeof end, NULL, 0);
+    }
     series->members[index].thread = member;
 }
 
@@ -76,7 +89,7 @@ static void define_member(struct series *series, const struct omp_thread *self,
 struct threads_share series_add_member(struct series *series, struct omp_thread *self,
                                        uint32_t index, uint32_t size)
 {
-    struct threads_share share = {series->instance, series->id + series->requested - size, index};
+    struct threads_share share = share_in(series, series->instance, size, index);
 
     if (index > 0) {
         bool is_new = series->members[index].thread != self;

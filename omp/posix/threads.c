@@ -8,9 +8,6 @@
 
 #include <threads.h>
 
-/* The threads up to this number have a definition that says whether they were joined. */
-#define MAX_JOINED 1024
-
 static void record_number(struct tprof_thread *thread, uint16_t kind, uint64_t number)
 {
     tprof_record(thread, kind, &(struct threads_number){number}, sizeof(struct threads_number));
@@ -172,14 +169,12 @@ static struct thread_join begin_join(struct wrapped_function *function, pthread_
     return join;
 }
 
-static void define_joined(uint64_t number)
+static void define_joined(struct threads_number joined)
 {
-    if (number <= MAX_JOINED || tprof_keeps_all_events())
-        tprof_define(THREADS_JOINED, &(struct threads_number){number},
-                     sizeof(struct threads_number), NULL, 0);
+    if (!tprof_is_over_room())
+        tprof_define(THREADS_JOINED, &joined, sizeof joined, NULL, 0);
     else if (registry_note_late_join())
-        tprof_define(THREADS_JOINED_FROM, &(struct threads_number){MAX_JOINED + 1},
-                     sizeof(struct threads_number), NULL, 0);
+        tprof_define(THREADS_ANY_JOINED, NULL, 0, NULL, 0);
 }
 
 static void end_join(const struct thread_join *join, bool succeeded)
@@ -190,7 +185,7 @@ static void end_join(const struct thread_join *join, bool succeeded)
         return;
     tprof_stamp(join->call.thread);
     if (succeeded) {
-        define_joined(join->number);
+        define_joined((struct threads_number){join->number});
         record_number(join->call.thread, THREADS_WAIT, join->number);
     }
     call_leave(join->call);

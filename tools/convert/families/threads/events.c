@@ -9,8 +9,9 @@ struct threads_converter {
     struct conversion *conversion;
     struct teams teams;
     struct locks locks;
+    struct intern tasks;     /* see openmp_convert_task */
     struct intern joined;    /* the numbers of the POSIX threads that someone waits for */
-    uint64_t joined_from;    /* those from this number on may be waited for too */
+    bool may_be_joined;      /* so may any other */
     struct intern shared;    /* the numbers of the streams that have several threads */
     OTF2_CommRef posix_comm; /* made on first use */
 };
@@ -47,7 +48,7 @@ static void convert_posix_thread(struct threads_converter *converter, struct tim
             timeline_close_to(timeline, 0);
         OTF2_EvtWriter_ThreadBegin(timeline->writer, NULL, timeline->time, comm, number);
         locks_forget_held(&converter->locks);
-        if (number < converter->joined_from &&
+        if (!converter->may_be_joined &&
             !intern_find(&converter->joined, &number, sizeof number, &unused))
             number = OTF2_UNDEFINED_UINT64;
         timeline->has_thread = timeline->scopes.count == 0;
@@ -99,7 +100,8 @@ void threads_convert_record(void *state, struct timeline *timeline, const struct
     case THREADS_TASK_CREATE:
     case THREADS_TASK_RUN:
     case THREADS_TASK_DISCARD:
-        openmp_convert_task(timeline, record->kind, record->data);
+        openmp_convert_task(timeline, converter->conversion->is_summed ? &converter->tasks : NULL,
+                            record->kind, record->data);
         break;
     case THREADS_TASK_SUSPEND:
     case THREADS_TASK_FINISH:
@@ -162,8 +164,8 @@ static void read_definition(struct threads_converter *converter, const struct re
 
     if (record->kind == THREADS_JOINED && thread != NULL)
         intern(&converter->joined, thread, sizeof *thread, NULL);
-    else if (record->kind == THREADS_JOINED_FROM && thread != NULL)
-        converter->joined_from = thread->number;
+    else if (record->kind == THREADS_ANY_JOINED)
+        converter->may_be_joined = true;
     else if (record->kind == SPOOL_SHARED_STREAM && record->size >= sizeof(uint32_t))
         intern(&converter->shared, record->data, sizeof(uint32_t), NULL);
 }
@@ -175,7 +177,6 @@ void *threads_convert_begin(struct conversion *conversion)
 
     converter->conversion = conversion;
     converter->posix_comm = OTF2_UNDEFINED_COMM;
-    converter->joined_from = UINT64_MAX;
     teams_build(&converter->teams, conversion);
     for (size_t cursor = 0; records_next(&conversion->digest, &cursor, &record);)
         read_definition(converter, &record);
@@ -192,6 +193,7 @@ void threads_convert_end(void *state, struct conversion *conversion)
     teams_free(&converter->teams);
     intern_free(&converter->joined);
     intern_free(&converter->shared);
+    intern_free(&converter->tasks);
     locks_free(&converter->locks);
     free(converter);
 }

@@ -9,7 +9,8 @@ enum {
 enum {
     TASK_COMM,
     TASK_ID,
-    TASK_BELOW /* the id of the task that it interrupted */
+    TASK_BELOW,    /* the id of the task that it interrupted */
+    TASK_IS_UNSEEN /* it has no records, and the two ids are the same */
 };
 
 static uint64_t task_id(uint32_t creator, uint32_t generation)
@@ -44,7 +45,8 @@ static void write_switch(struct timeline *timeline, OTF2_CommRef comm, uint64_t 
 /* A task whose end is missing stays suspended: the thread only switches back to the one below. */
 static void close_task(struct timeline *timeline, const struct open_scope *task)
 {
-    write_switch(timeline, task->data[TASK_COMM], task->data[TASK_BELOW]);
+    if (!task->data[TASK_IS_UNSEEN])
+        write_switch(timeline, task->data[TASK_COMM], task->data[TASK_BELOW]);
 }
 
 void openmp_begin_fork(struct timeline *timeline, const struct threads_number *requested)
@@ -108,13 +110,24 @@ static const struct open_scope *running_task(const struct timeline *timeline)
     return NULL;
 }
 
-void openmp_convert_task(struct timeline *timeline, uint16_t kind, const struct threads_task *task)
+/* OTF2 wants the creation of each task, which may lie in a gap of this thread or of another. */
+static bool is_created(struct intern *created, uint16_t kind, OTF2_CommRef comm, uint64_t id)
+{
+    uint64_t key[] = {comm, id};
+    uint32_t unused;
+
+    if (created != NULL && kind == THREADS_TASK_CREATE)
+        intern(created, key, sizeof key, NULL);
+    return created == NULL || intern_find(created, key, sizeof key, &unused);
+}
+
+void openmp_convert_task(struct timeline *timeline, struct intern *created, uint16_t kind,
+                         const struct threads_task *task)
 {
     const struct open_scope *running = running_task(timeline);
     uint64_t id = task_id(task->creator, task->generation), below;
     OTF2_CommRef comm;
 
-    /* OTF2 wants the creation of each task, which may lie in a gap. */
     if (running == NULL || timeline->is_after_gap)
         return;
     if (running->close == close_task) {
@@ -124,7 +137,10 @@ void openmp_convert_task(struct timeline *timeline, uint16_t kind, const struct 
         comm = membership_of(running)->comm;
         below = task_id(running->data[TEAM_INDEX], 0);
     }
-    if (kind == THREADS_TASK_CREATE) {
+    if (!is_created(created, kind, comm, id)) {
+        if (kind == THREADS_TASK_RUN)
+            timeline_open(timeline, (struct open_scope){close_task, {comm, below, below, true}});
+    } else if (kind == THREADS_TASK_CREATE) {
         OTF2_EvtWriter_ThreadTaskCreate(timeline->writer, NULL, timeline->time, comm, task->creator,
                                         task->generation);
     } else if (kind == THREADS_TASK_RUN) {
@@ -146,7 +162,7 @@ void openmp_leave_task(struct timeline *timeline, bool is_finished)
     if (running == NULL || running->close != close_task ||
         !timeline_take(timeline, close_task, &task))
         return;
-    if (is_finished)
+    if (is_finished && !task.data[TASK_IS_UNSEEN])
         OTF2_EvtWriter_ThreadTaskComplete(timeline->writer, NULL, timeline->time,
                                           task.data[TASK_COMM], task.data[TASK_ID] >> 32,
                                           (uint32_t)task.data[TASK_ID]);
@@ -165,9 +181,7 @@ static bool has_ended(const struct membership *membership, uint64_t instance, ui
     /* In a nested team the forking thread may not have been converted yet, so we cannot tell
      * whether it ended the region. If the process exited normally we assume so: losing one real
      * wait is better than reporting idle time as a wait. */
-    if (membership->forker > thread)
-        return has_exited;
-    return membership->ended_instance >= instance || !membership->is_last;
+    return membership->forker > thread ? has_exited : membership->ended_instance >= instance;
 }
 
 void openmp_end_idle_worker(struct timeline *timeline, bool has_exited)
@@ -186,10 +200,15 @@ void openmp_end_idle_sums(const struct teams *teams, struct sums *sums, uint32_t
                           bool has_exited)
 {
     const struct threads_share *share = sums_open_team(sums);
+    struct membership *membership = share != NULL ? teams_find(teams, share) : NULL;
     uint64_t time = sums_time(sums);
 
-    if (share != NULL &&
-        has_ended(teams_find(teams, share), share->instance, thread, has_exited, &time))
+    if (membership == NULL)
+        return;
+    /* The forking thread's events would have told of this end by now. */
+    if (membership->forker < thread)
+        note_end(membership, membership->left_idle.share.instance, membership->left_idle.time);
+    if (has_ended(membership, share->instance, thread, has_exited, &time))
         sums_end_team(sums, time);
 }
 

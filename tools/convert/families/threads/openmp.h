@@ -13,8 +13,11 @@ void openmp_begin_team(const struct teams *teams, struct timeline *timeline,
                        const struct threads_share *share);
 void openmp_end_team(struct timeline *timeline);
 
-/* `kind` is THREADS_TASK_CREATE, THREADS_TASK_RUN or THREADS_TASK_DISCARD. */
-void openmp_convert_task(struct timeline *timeline, uint16_t kind, const struct threads_task *task);
+/* `kind` is THREADS_TASK_CREATE, THREADS_TASK_RUN or THREADS_TASK_DISCARD. For a summed process,
+ * `created` collects the tasks whose creation has been written, and only those get records. For
+ * another it is NULL. */
+void openmp_convert_task(struct timeline *timeline, struct intern *created, uint16_t kind,
+                         const struct threads_task *task);
 void openmp_leave_task(struct timeline *timeline, bool is_finished);
 
 /* Call it after a thread's last record. A worker that was waiting for more work when the process

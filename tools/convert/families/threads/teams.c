@@ -53,12 +53,9 @@ static void add_membership(struct teams *teams, const struct team_slots *slots,
                                  .series = from->series,
                                  .forker = slots->threads[0],
                                  .comm = teams->first_comm + team,
-                                 .series_comm = teams->first_comm + team,
-                                 .is_last = true};
-    if (added > teams->memberships.items && added[-1].series == added->series) {
+                                 .series_comm = teams->first_comm + team};
+    if (added > teams->memberships.items && added[-1].series == added->series)
         added->series_comm = added[-1].series_comm;
-        added[-1].is_last = false;
-    }
 }
 
 static void add_memberships(struct teams *teams, struct threads_member *members, size_t count)
@@ -72,6 +69,20 @@ static void add_memberships(struct teams *teams, struct threads_member *members,
         fill_slot(&slots, &members[i]);
         if (i + 1 == count || compare_members(&members[i], &members[i + 1]) != 0)
             add_membership(teams, &slots, &members[i].from);
+    }
+}
+
+static void read_ends(const struct teams *teams, const struct records *digest)
+{
+    struct record record;
+
+    for (size_t cursor = 0; records_next(digest, &cursor, &record);) {
+        const struct threads_end *end = RECORD_AS(&record, struct threads_end);
+        struct membership *membership =
+            record.kind == THREADS_LEFT_IDLE && end != NULL ? teams_find(teams, &end->share) : NULL;
+
+        if (membership != NULL)
+            membership->left_idle = *end;
     }
 }
 
@@ -91,6 +102,7 @@ void teams_build(struct teams *teams, struct conversion *conversion)
     if (members.count > 0)
         add_memberships(teams, members.items, members.count);
     free(members.items);
+    read_ends(teams, &conversion->digest);
 
     for (uint32_t team = 0; team < intern_count(&teams->members); team++) {
         struct threads_comm comm = {conversion->header.ids[TPROF_ID_COMM]++, TPROF_PARADIGM_OPENMP};

@@ -16,10 +16,10 @@ struct membership {
     uint32_t series;
     uint32_t comm;
     uint32_t series_comm; /* that of the series' first membership */
-    bool is_last;         /* of its series */
     uint32_t forker;      /* the thread number of member 0 */
     /* The last instance that the forking thread has been seen to end, and when. */
     uint64_t ended_instance, ended_at;
+    struct threads_end left_idle; /* its THREADS_LEFT_IDLE, or zeros */
 };
 
 /* All zeros is empty. */
