@@ -65,7 +65,7 @@ static struct device_place place_among(const struct busy_times *busy, struct hos
 struct device_place busy_add(struct busy_times *busy, struct host_span command)
 {
     struct host_span *items = busy->items =
-        busy->items ?: malloc(BUSY_STRETCHES * sizeof *busy->items);
+        busy->items ?: calloc(BUSY_STRETCHES, sizeof *busy->items);
 
     if (items == NULL)
         return (struct device_place){.shortened = DEVICE_UNKNOWN_GAP};

@@ -8,22 +8,40 @@ static void build_files(void)
     run_ok("tracecc -g -pthread " LONG_PROGRAMS "/files.c -o files");
 }
 
-/* What `steps` of the mode `mixed` do by construction. */
+/* What `steps` of the mode `mixed` do by construction, if that is a multiple of 30. */
 static void assert_mixed(const json_t *io, int steps)
 {
     const json_t *plain = file_row(io, "plain"), *kept = file_row(io, "kept");
 
     assert_number(plain, "opens", steps);
     assert_number(plain, "writes", steps);
-    assert_number(plain, "bytes_written", steps / 15 * ((1 << 15) - 1));
+    assert_number(plain, "bytes_written", steps / 15.0 * ((1 << 15) - 1));
     assert_number(plain, "mapped_bytes", 100 * steps);
     assert_number(plain, "metadata_calls", 9 * steps);
     assert_number(file_row(io, "text"), "writes", 10 * steps);
     assert_number(file_row(io, "text"), "bytes_read", 10 * steps);
     assert_number(kept, "failures", steps);
-    assert_number(kept, "bytes_written", steps / 10 * 5140);
+    assert_number(kept, "bytes_written", steps / 10.0 * 5140);
     assert_number(find_row(io, "metadata_paths", "path", full_path("missing")), "failures", steps);
     cr_assert_null(json_object_get(io, "estimated"));
+}
+
+/* The program does little but I/O, so it gets some of this advice. */
+static void assert_same_advice(void)
+{
+    static const char *const kinds[] = {"tiny_reads", "tiny_writes", "file_io", "file_metadata"};
+    const json_t *whole = report("snapshot whole"), *summed = report("snapshot summed");
+    int found = 0;
+
+    assert_same_json(value_at(whole, "io"), value_at(summed, "io"));
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        const json_t *advice = find_row(whole, "advice", "kind", kinds[i]);
+
+        assert_same_json(advice ?: json_null(),
+                         find_row(summed, "advice", "kind", kinds[i]) ?: json_null());
+        found += advice != NULL;
+    }
+    cr_assert_gt(found, 0);
 }
 
 Test(long_io, totals_give_the_figures_of_all_events)
@@ -33,8 +51,7 @@ Test(long_io, totals_give_the_figures_of_all_events)
     assert_mixed(assert_same_figures("io"), 1500);
     assert_same_json(file_row(report("io --phase use_stdio whole"), "text"),
                      file_row(report("io --phase use_stdio summed"), "text"));
-    assert_same_json(value_at(report("snapshot whole"), "advice"),
-                     value_at(report("snapshot summed"), "advice"));
+    assert_same_advice();
     assert_valid_partial("summed");
 }
 
@@ -62,6 +79,36 @@ Test(long_io, two_parts_of_a_run_add_up_to_the_whole)
         cr_assert(part > 0 && part < sum, "%s", keys[i]);
         cr_assert_float_eq(part + number_at(second, keys[i]), sum, 1e-7 * sum, "%s", keys[i]);
     }
+}
+
+Test(long_io, lines_are_an_estimate_if_another_thread_completes_their_like_operations)
+{
+    build_files();
+    record_both_ways(0, 0, "./files handed 30");
+
+    const json_t *io = report("io summed");
+    const json_t *rare = find_row(io, "callers", "function", "hand_over_rarely");
+
+    cr_assert(flag_at(io, "estimated"));
+    assert_same_json(file_row(report("io whole"), "kept"), file_row(io, "kept"));
+    assert_number(rare, "calls", 10);
+    assert_number(rare, "bytes", 10 * 70);
+}
+
+Test(long_io, mpi_files_past_the_limit_share_their_handles)
+{
+    run_ok("mpicc.openmpi " LONG_PROGRAMS "/mpi_files.c -o program\n"
+           "TPROF_DETAIL=128K mpirun.openmpi -n 1 tracerun -q -o result ./program 3000");
+
+    const json_t *io = report("io result");
+
+    assert_bytes(io, "data", 0, 3000 * 300);
+    assert_number(file_row(io, "data"), "opens", 3000);
+    cr_assert_geq(number_at(file_row(io, "data"), "lower_layer.bytes_written"), 3000 * 100);
+    /* Each opening has a handle for each of two layers. */
+    cr_assert_lt(number_in(run_ok("otf2-print -G result/traces.otf2 | grep -c '^IO_HANDLE '")),
+                 5000);
+    assert_valid_partial("result");
 }
 
 Test(long_io, mpi_io_counts_one_layer_in_totals_too)

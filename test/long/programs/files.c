@@ -1,8 +1,9 @@
 /* files MODE STEPS [kill|wait] repeats file I/O. With `wait` it then reads its input to the end.
  *
- * mixed: each step makes every kind of call that totals tell apart.
- * same:  each step opens the file "log" and writes 10 bytes, and 5 more through a duplicate.
- * new:   the same with a new file, which is then deleted. It also writes 1 byte to "kept". */
+ * mixed:  each step makes every kind of call that totals tell apart.
+ * handed: each step writes 70 bytes, from one of two lines, and another thread waits for that.
+ * same:   each step opens the file "log" and writes 10 bytes, and 5 more through a duplicate.
+ * new:    the same with a new file, which is then deleted. It also writes 1 byte to "kept". */
 #include "../../io/programs/check.h"
 
 #include <aio.h>
@@ -73,6 +74,21 @@ static void use_aio(void)
     CHECK(sem_wait(&ended) == 0);
 }
 
+static void hand_over_rarely(void)
+{
+    CHECK(aio_write(&handed) == 0);
+}
+
+static void hand_over(int step)
+{
+    handed = (struct aiocb){.aio_fildes = kept, .aio_buf = data, .aio_nbytes = 70};
+    if (step % 3 == 0)
+        hand_over_rarely();
+    else
+        CHECK(aio_write(&handed) == 0);
+    CHECK(sem_post(&begun) == 0 && sem_wait(&ended) == 0);
+}
+
 static void use_once(const char *name)
 {
     int fd = open(name, O_WRONLY | O_CREAT, 0600), copy = dup(fd), ends[2];
@@ -96,6 +112,8 @@ static void take_step(const char *mode, int step)
         use_stdio(step);
         if (step % 10 == 0)
             use_aio();
+    } else if (strcmp(mode, "handed") == 0) {
+        hand_over(step);
     } else if (strcmp(mode, "same") == 0) {
         use_once("log");
     } else {
