@@ -55,13 +55,6 @@ static void count_messages(struct sums *sums, enum spool_unrecorded_kind side,
                           posted->request ?: sums->mpi.state.last_wanted});
 }
 
-static void forget_lanes(struct sums *sums, uint64_t comm)
-{
-    EACH (slot, sums->mpi.channels.all)
-        while (slot->is_used && slot->key >> 32 == comm)
-            slots_remove(&sums->mpi.channels, slot);
-}
-
 static void count_collectives(struct sums *sums, uint32_t comm, uint32_t operation, uint64_t count)
 {
     if (is_counted_operation(operation))
@@ -107,6 +100,17 @@ static struct spool_pending pending_in(const struct slot *slot)
 
     memcpy(&pending.posted.message, slot->value, sizeof pending.posted.message);
     return pending;
+}
+
+/* A receive may end after its communicator was freed, and then needs the count. */
+static void forget_lanes(struct sums *sums, uint64_t comm)
+{
+    EACH (slot, sums->mpi.pending.all)
+        if (slot->is_used && pending_in(slot).posted.message.comm == comm)
+            return;
+    EACH (slot, sums->mpi.channels.all)
+        while (slot->is_used && slot->key >> 32 == comm)
+            slots_remove(&sums->mpi.channels, slot);
 }
 
 static uint32_t present_region(const struct sums *sums)
@@ -269,7 +273,7 @@ static void sum_other(struct sums *sums, const struct payload *record)
         mpi->started_in = *pending;
     } else if (kind == SPOOL_MPI_PENDING && pending != NULL) {
         add_pending(sums, pending);
-    } else if (kind == SPOOL_MPI_COMM_GONE && record->size > 0) {
+    } else if (kind == SPOOL_MPI_COMM_GONE && record->size >= sizeof(uint64_t)) {
         forget_lanes(sums, *PAYLOAD_AS(record, uint64_t));
     } else if (kind == SPOOL_MPI_STATE && record->size >= sizeof mpi->state) {
         mpi->state = *PAYLOAD_AS(record, struct spool_mpi_state);
