@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-/* A slice is judged by at least so many calls. */
-#define POOL_CALLS 16
+/* A slice is judged by so much time that the longest call in it fits this many times. */
+#define POOL_CALLS 12
 
 struct call_sample {
     uint32_t call, cell;
@@ -48,11 +48,12 @@ static void add_sample(const struct mpi_run *run, const struct mpi_thread *threa
             break;
     }
 
-    struct sample_sums *sums = &samples->cells.items[sample.cell].sums;
+    struct sample_cell *cell = &samples->cells.items[sample.cell];
 
-    sums->calls++;
-    sums->ticks += sample.ticks;
-    sums->wait += sample.wait;
+    cell->sums.calls++;
+    cell->sums.ticks += sample.ticks;
+    cell->sums.wait += sample.wait;
+    cell->longest = fmax(cell->longest, sample.ticks);
     *ARRAY_ADD(samples->calls) = sample;
 }
 
@@ -135,6 +136,7 @@ static void add_to_pool(struct sample_pool *pool, const struct sample_cell *cell
     pool->sums.calls += cell->sums.calls;
     pool->sums.ticks += cell->sums.ticks;
     pool->sums.wait += cell->sums.wait;
+    pool->longest = fmax(pool->longest, cell->longest);
 }
 
 struct sample_pool pool_at(const struct call_samples *samples, uint32_t place, uint32_t slice)
@@ -153,7 +155,7 @@ struct sample_pool pool_at(const struct call_samples *samples, uint32_t place, u
         else
             high = middle;
     }
-    while (pool.sums.calls < POOL_CALLS) {
+    while (pool.sums.ticks <= POOL_CALLS * pool.longest) {
         uint32_t back =
             low > 0 && cells[low - 1].place == place ? slice - cells[low - 1].slice : NONE;
         uint32_t ahead = high < samples->cells.count && cells[high].place == place

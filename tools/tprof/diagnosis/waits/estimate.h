@@ -59,6 +59,7 @@ struct sample_sums {
 struct sample_cell {
     uint32_t place, slice;
     struct sample_sums sums;
+    double longest;
     double covered; /* the slice's ticks in such calls, wherever they end */
     /* For each of their calls, waiting ticks and other ticks: how many more it stands for */
     double more_calls, more_wait, more_rest;
@@ -75,6 +76,7 @@ struct sample_pool {
     struct sample_cell *first, *end;
     const struct sample_cell *own; /* that of the slice itself, or NULL */
     struct sample_sums sums;
+    double longest;
 };
 
 void sample_calls(struct mpi_run *run, const struct mpi_thread *thread,
