@@ -18,15 +18,13 @@ static inline __attribute__((always_inline, no_instrument_function)) void call_o
         MPI_Barrier(MPI_COMM_SELF);
 }
 
+/* clang-format off */
 #define TEN(F, n) F(n##0) F(n##1) F(n##2) F(n##3) F(n##4) F(n##5) F(n##6) F(n##7) F(n##8) F(n##9)
-#define HUNDRED(F, n)                                                                              \
-    TEN(F, n##0)                                                                                   \
-    TEN(F, n##1) TEN(F, n##2) TEN(F, n##3) TEN(F, n##4) TEN(F, n##5) TEN(F, n##6) TEN(F, n##7)     \
-        TEN(F, n##8) TEN(F, n##9)
-#define THOUSAND(F)                                                                                \
-    HUNDRED(F, 0)                                                                                  \
-    HUNDRED(F, 1) HUNDRED(F, 2) HUNDRED(F, 3) HUNDRED(F, 4) HUNDRED(F, 5) HUNDRED(F, 6)            \
-        HUNDRED(F, 7) HUNDRED(F, 8) HUNDRED(F, 9)
+#define HUNDRED(F, n) TEN(F, n##0) TEN(F, n##1) TEN(F, n##2) TEN(F, n##3) TEN(F, n##4) \
+    TEN(F, n##5) TEN(F, n##6) TEN(F, n##7) TEN(F, n##8) TEN(F, n##9)
+#define THOUSAND(F) HUNDRED(F, 0) HUNDRED(F, 1) HUNDRED(F, 2) HUNDRED(F, 3) HUNDRED(F, 4) \
+    HUNDRED(F, 5) HUNDRED(F, 6) HUNDRED(F, 7) HUNDRED(F, 8) HUNDRED(F, 9)
+/* clang-format on */
 #define DEFINE(n)                                                                                  \
     static void function_##n(int path)                                                             \
     {                                                                                              \
