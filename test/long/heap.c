@@ -70,6 +70,14 @@ static void assert_steps(const json_t *memory, double steps)
     cr_assert_geq(seconds, 0.2);
 }
 
+Test(heap, is_exact_after_its_figures_have_replaced_each_other)
+{
+    run_ok(BUILD_HEAP "; mkdir local\n"
+                      "TPROF_BUFFER_DIR=$PWD/local " TRACK "--detail none -o result ./heap 50000\n"
+                      "rmdir local");
+    assert_steps(report("memory result"), 50000);
+}
+
 /* Each pause saves the heap, whatever the rate limit says. Returns the bytes of the live spool. */
 static double run_with_pauses(int steps)
 {
