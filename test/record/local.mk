@@ -11,10 +11,11 @@ test_record_suite_LDADD = common/settings/libsettings.la $(TEST_LIBS)
 check_PROGRAMS += test/record/unit
 TESTS += test/record/unit
 EXTRA_DIST += test/record/fixtures test/fuzz/run test/fuzz/seed-spool test/fuzz/ranks.c \
-	test/fuzz/settings.c test/fuzz/filter.c
+	test/fuzz/settings.c test/fuzz/filter.c test/fuzz/pages.c test/fuzz/program.c test/fuzz/record \
+	test/fuzz/sums.c test/fuzz/totals.c
 
 test_record_unit_SOURCES = test/record/unit.c test/record/damage.c test/fuzz/spool.c \
-	test/fuzz/target.h test/support/run.c common/settings/settings.c \
+	test/fuzz/parts.h test/fuzz/pieces.h test/fuzz/target.h test/support/run.c common/settings/settings.c \
 	$(SYMBOLS_SOURCES) $(CONVERT_SOURCES) $(FORMAT_SOURCES) $(SUMS_SOURCES) $(BASE_SOURCES)
 test_record_unit_CPPFLAGS = $(TEST_CPPFLAGS)
 test_record_unit_CFLAGS = $(SANITIZE_CFLAGS)
