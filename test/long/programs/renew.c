@@ -32,11 +32,11 @@ static void *return_in_phase(void *unused)
     return unused;
 }
 
+/* It makes no task, after which libomp 14 may crash when the forking thread ends. */
 static void *fork_team(void *unused)
 {
 #pragma omp parallel num_threads(2)
-#pragma omp single
-#pragma omp task
+#pragma omp master
     work();
     return unused;
 }

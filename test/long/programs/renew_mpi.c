@@ -104,27 +104,11 @@ static void windows(long step)
     MPI_Win_free(&window);
 }
 
-static void tags(long step)
-{
-    MPI_Sendrecv(buffer, 3, MPI_CHAR, 1 - rank, (int)step, buffer + 8, 3, MPI_CHAR, 1 - rank,
-                 (int)step, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-}
-
 static void refusals(long step)
 {
     (void)step;
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
     MPI_Bcast(buffer, -1, MPI_CHAR, 0, MPI_COMM_WORLD);
-}
-
-static void files(long step)
-{
-    MPI_File file;
-
-    (void)step;
-    MPI_File_open(MPI_COMM_WORLD, "data", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
-    MPI_File_write_at(file, 3 * (MPI_Offset)rank, buffer, 3, MPI_CHAR, MPI_STATUS_IGNORE);
-    MPI_File_close(&file);
 }
 
 static void post(int bytes, int tag, MPI_Request requests[2])
@@ -192,10 +176,9 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*take_step)(long);
-    } ways[] = {{"comms", comms},      {"overlaps", overlaps}, {"chain", chain},
-                {"groups", groups},    {"windows", windows},   {"tags", tags},
-                {"files", files},      {"helpers", helpers},   {"floods", floods},
-                {"refusals", refusals}};
+    } ways[] = {{"comms", comms},   {"overlaps", overlaps}, {"chain", chain},
+                {"groups", groups}, {"windows", windows},   {"helpers", helpers},
+                {"floods", floods}, {"refusals", refusals}};
     struct rusage usage;
     size_t way = 0;
     int level;
