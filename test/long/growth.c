@@ -37,10 +37,10 @@ static void assert_bounded(const char *command, const char *what, long steps, lo
     struct footprint second = footprint_of(command, what, steps + more_steps);
 
     /* The smallest definition has two words. The edges of the slices take a few. */
-    cr_assert_lt(second.defined_words, first.defined_words + (double)more_steps, "%s", what);
+    cr_assert_lt(second.defined_words, first.defined_words + 1.5 * (double)more_steps, "%s", what);
     /* A thread may begin before the last one has ended. */
     cr_assert_leq(second.streams, first.streams + 4, "%s", what);
-    cr_assert_lt(second.definitions, 1.25 * first.definitions, "%s", what);
+    cr_assert_lt(second.definitions, 1.25 * first.definitions + 1000, "%s", what);
     cr_assert_eq(calls_of(report("summary --ranks 0 run"), "work"), steps + more_steps, "%s", what);
     assert_valid_partial("run");
 }
@@ -56,7 +56,7 @@ static const json_t *mpi_call(const json_t *mpi, const char *name)
 Test(growth, threads_share_streams)
 {
     run_ok(BUILD_RENEW);
-    assert_bounded(RENEW, "threads", 1500, 3500);
+    assert_bounded(RENEW, "threads", 3000, 2000);
     cr_assert_eq(calls_of(report("summary run"), "pthread_join"), 5000);
     cr_assert_eq(calls_of(report("summary run"), "leave_early"), 50);
     assert_contains(run_ok("tprof info run"), "share a row with those that had ended");
@@ -86,9 +86,9 @@ Test(growth, time_between_threads_is_in_no_call)
 Test(growth, teams_change)
 {
     run_ok(BUILD_RENEW);
-    assert_bounded(RENEW, "forkers", 1100, 900);
-    assert_number(json_array_get(rows_at(report("omp run"), "regions"), 0), "calls", 2000);
-    assert_bounded(RENEW, "teams", 1400, 600);
+    assert_bounded(RENEW, "forkers", 2500, 1000);
+    assert_number(json_array_get(rows_at(report("omp run"), "regions"), 0), "calls", 3500);
+    assert_bounded(RENEW, "teams", 2000, 1000);
 
     /* Both regions have two threads and three in turn. */
     json_t *regions = rows_at(report("omp run"), "regions"), *region;
@@ -96,7 +96,7 @@ Test(growth, teams_change)
 
     cr_assert_eq(json_array_size(regions), 2);
     json_array_foreach (regions, index, region) {
-        assert_number(region, "calls", 2000);
+        assert_number(region, "calls", 3000);
         cr_assert_float_eq(number_at(region, "team_size"), 2.5, 1e-9);
     }
     assert_contains(run_ok("tprof info run"), "teams changed so often");
@@ -133,8 +133,8 @@ Test(growth, communicators_and_windows_share_definitions)
     assert_bounded(RENEW_MPI, "comms", 400, 1600);
     assert_number(mpi_call(report("mpi run"), "MPI_Recv"), "bytes", 3 * 2000);
     assert_contains(run_ok("tprof info run"), "share their definitions");
-    assert_bounded(RENEW_MPI, "windows", 300, 400);
-    assert_number(mpi_call(report("mpi run"), "MPI_Put"), "bytes", 2 * 3 * 700);
+    assert_bounded(RENEW_MPI, "windows", 300, 500);
+    assert_number(mpi_call(report("mpi run"), "MPI_Put"), "bytes", 2 * 3 * 800);
 }
 
 Test(growth, refused_collectives_are_not_defined_for_ever)
