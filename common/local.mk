@@ -2,7 +2,6 @@
 include common/base/local.mk
 include common/format/local.mk
 include common/sums/local.mk
-SUMS_SOURCES += common/sums/joiner.c common/sums/joiner.h
 include common/settings/local.mk
 include common/filter/local.mk
 include common/symbols/local.mk

@@ -120,9 +120,10 @@ uint32_t tprof_region_from(uint32_t region, const void *site);
 uint32_t tprof_new_id(enum tprof_id_space space);
 
 /* Definitions must not grow with the length of a run, so past a limit things share them. The first
- * says that the user wants every event, which lifts those limits; it follows from the settings
- * alone. The second says that the process has had more events than it keeps. */
-bool tprof_keeps_all_events(void);
+ * gives such a limit: as many as fit into the room for single events at `bytes` each, but at least
+ * `least`. It follows from the settings and the number of ranks alone, so the ranks agree on it.
+ * The second says that the process has had more events than it keeps. */
+uint64_t tprof_limit(uint64_t least, uint64_t bytes);
 bool tprof_is_over_room(void);
 
 /* Stores a definition for the converter: `head`, then `tail`, which may be empty. */

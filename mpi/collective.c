@@ -4,7 +4,8 @@
 #include "mpi/unrecorded.h"
 
 enum {
-    MAX_REFUSALS = 4096
+    LEAST_REFUSALS = 4096,
+    BYTES_PER_REFUSAL = 256
 };
 
 static uint32_t world_root(const struct comm *comm, int root)
@@ -65,16 +66,17 @@ static void take_back(struct mpi_call *call, const struct spool_collective *reco
 {
     static uint64_t refusals;
     uint64_t earlier = __atomic_fetch_add(&refusals, 1, __ATOMIC_RELAXED);
+    uint64_t limit = tprof_limit(LEAST_REFUSALS, BYTES_PER_REFUSAL);
 
-    if (earlier < MAX_REFUSALS || tprof_keeps_all_events()) {
+    if (earlier < limit) {
         tprof_define(SPOOL_MPI_REFUSED, record, sizeof *record, NULL, 0);
         return;
     }
-    if (earlier == MAX_REFUSALS)
+    if (earlier == limit)
         unrecorded_lose_count();
     tprof_note("MPI refused more than %d collectives. The later ones are recorded as moving "
                "nothing, and this rank's messages and collectives cannot be paired.",
-               MAX_REFUSALS);
+               LEAST_REFUSALS);
     call_returned(call);
     call_record(call, SPOOL_MPI_COLLECTIVE_END, &NO_VOLUME, sizeof NO_VOLUME);
 }

@@ -3,9 +3,14 @@
 #include "common/format/mpi.h"
 #include "mpi/memory.h"
 
+#include <inttypes.h>
+
 enum {
-    UNSHARED = 256, /* so many children, ancestors or tags each have an identity of their own */
-    CYCLE = 32,     /* after those, the identities repeat with this period */
+    /* So many children, ancestors or tags each have an identity of their own, or one for each so
+     * many bytes of the room for single events if that gives more. */
+    UNSHARED = 256,
+    BYTES_PER_UNSHARED = 8192,
+    CYCLE = 32, /* after those, the identities repeat with this period */
     /* So many identities at the start of a chain are never used again once they were found in use.
      * It then does not matter when the members free an object that has lived long. */
     RETIRED = 8
@@ -29,7 +34,7 @@ static struct handle_table shared_identities, creation_counts;
 
 static bool is_past_limit(uint64_t number)
 {
-    return number >= UNSHARED && !tprof_keeps_all_events();
+    return number >= UNSHARED && number >= tprof_limit(UNSHARED, BYTES_PER_UNSHARED);
 }
 
 static struct origin repeated(uint64_t base, uint64_t number)
@@ -91,9 +96,10 @@ struct identity identity_take(struct origin origin, enum tprof_id_space space)
 {
     if (!origin.is_shared)
         return (struct identity){origin.hash, tprof_new_id(space), .is_new = true};
-    tprof_note("The program made more than %d communicators and windows from one communicator. The "
+    tprof_note("The program made more than %" PRIu64
+               " communicators and windows from one communicator. The "
                "later ones share their definitions with those that were freed.",
-               UNSHARED);
+               tprof_limit(UNSHARED, BYTES_PER_UNSHARED));
     tables_lock();
 
     struct shared_identity *shared = find_free(&origin.hash);

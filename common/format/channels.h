@@ -8,7 +8,6 @@
 #ifndef TPROF_FORMAT_CHANNELS_H
 #define TPROF_FORMAT_CHANNELS_H
 #include "common/format/mpi.h"
-#include "common/format/names.h"
 
 #define TAG_CLASSES 64
 
@@ -56,9 +55,5 @@ enum late_kind {
     EARLIER_COLLECTIVES,
     EARLIER_REQUEST, /* a receive that was pending then */
 };
-
-#define ATTRIBUTE_UNRECORDED_RECEIVED PARAMETER_UNRECORDED "::RECEIVED"
-#define ATTRIBUTE_UNRECORDED_TAGS PARAMETER_UNRECORDED "::TAGS"
-#define ATTRIBUTE_UNRECORDED_OVERTAKEN PARAMETER_UNRECORDED "::OVERTAKEN"
 
 #endif

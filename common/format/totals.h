@@ -50,6 +50,8 @@ enum totals_kind {
     TOTALS_PUT, /* window, target, size class; count and bytes of transfers to it */
     TOTALS_GOT, /* the same from it */
 
+    /* memory.h has kind 24, and threads.h kind 27. */
+
     /* Samples. A stack is a chain of frames below a sampler. In a result, a frame's `id` is its
      * calling context and `other` its interrupt generator. */
     TOTALS_SAMPLER = 28, /* source, period */

@@ -1,7 +1,6 @@
 /* The memory that a process has used, as the kernel reports it. */
 #ifndef TPROF_FORMAT_USAGE_H
 #define TPROF_FORMAT_USAGE_H
-#include "common/format/names.h"
 
 #include <stdint.h>
 #include <stdlib.h>
@@ -18,9 +17,5 @@ static inline uint64_t usage_bytes(const char *status, const char *label)
 #define USAGE_RSS "VmRSS:"
 #define USAGE_PEAK_RSS "VmHWM:"
 #define USAGE_PEAK_VIRTUAL "VmPeak:"
-
-/* A property of a process: its resident memory over time, as pairs of numbers. Each has the
- * milliseconds since the pair before, or since the process's first event, and then the KiB. */
-#define PROPERTY_RSS_READINGS NAME_PREFIX "RSS_READINGS"
 
 #endif

@@ -115,14 +115,11 @@ bool tprof_is_over_room(void)
     return is_over;
 }
 
-bool tprof_keeps_all_events(void)
+uint64_t tprof_limit(uint64_t least, uint64_t bytes)
 {
-    return room_by_settings(1) == SPOOL_ALL_DETAIL;
-}
+    uint64_t fitting = room_by_settings(recorder.header->world_size) / bytes;
 
-uint64_t detail_room(void)
-{
-    return schedule.detail.room;
+    return fitting > least ? fitting : least;
 }
 
 void detail_give_way(void)

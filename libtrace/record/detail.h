@@ -24,9 +24,6 @@ void detail_set_ranks(uint32_t ranks);
 /* For a stream of `written` words, of which the last `fresh` now leave its buffer. */
 struct detail_plan detail_plan(uint64_t written, uint64_t fresh);
 
-/* In bytes, or SPOOL_ALL_DETAIL. */
-uint64_t detail_room(void);
-
 /* Halves the room, because a write has found the disk full. */
 void detail_give_way(void);
 /* Warns of that once it has helped. It takes the lock itself. */

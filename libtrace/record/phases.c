@@ -12,7 +12,9 @@
 
 #include <string.h>
 
-#define MAX_NAMES 4096
+/* A run that fits its room may have more names, each of which is taken to cost this much of it. */
+#define LEAST_NAMES 4096
+#define BYTES_PER_NAME 256
 #define MAX_PATTERN 128
 #define OTHER_PHASES "(other phases)"
 
@@ -48,7 +50,8 @@ static struct region_name pattern_of(struct region_name name, char text[MAX_PATT
 /* Defines the phase unless `*count` has reached the limit. */
 static const struct named_region *define_counted(struct region_name name, uint32_t *count)
 {
-    if (LOAD(*count) >= MAX_NAMES && !tprof_keeps_all_events())
+    if (LOAD(*count) >= LEAST_NAMES &&
+        (tprof_is_over_room() || LOAD(*count) >= tprof_limit(0, BYTES_PER_NAME)))
         return NULL;
     __atomic_add_fetch(count, 1, __ATOMIC_RELAXED);
     return region_define_named(name);
@@ -69,10 +72,11 @@ NEVER_INLINE const struct named_region *stand_in_for(struct region_name name, bo
 
     if (!begins)
         return named ?: named_regions_get(other);
-    tprof_note("The program gave its phases more than %d names. Later ones that differ only in "
-               "their numbers count as one, with a # for each number; past %d of those, the rest "
-               "count as " OTHER_PHASES ".",
-               MAX_NAMES, MAX_NAMES);
+    tprof_note(
+        "The program gave its phases more than %d names. Later ones that differ only in "
+        "their numbers count as one, with a # for each number; past as many of those, the rest "
+        "count as " OTHER_PHASES ".",
+        LEAST_NAMES);
     return named ?: define_counted(pattern, &patterns) ?: region_of_name(other);
 }
 
@@ -163,7 +167,7 @@ void tprof_phase_end(const char *text, size_t length)
         return;
     if (named == NULL || named->length != length || memcmp(named->text, text, length) != 0)
         named = named_regions_get(name);
-    if (UNLIKELY(named == NULL) && LOAD(names) >= MAX_NAMES)
+    if (UNLIKELY(named == NULL) && LOAD(names) >= LEAST_NAMES)
         named = stand_in_for(name, false);
     if (named != NULL && named->region == TPROF_NO_REGION)
         return;

@@ -1,7 +1,6 @@
 #include "libtrace/record/thread.h"
 
 #include "common/base/sys.h"
-#include "libtrace/record/detail.h"
 #include "libtrace/record/emit.h"
 #include "libtrace/record/metrics.h"
 #include "libtrace/record/observers.h"
@@ -47,7 +46,7 @@ static bool is_for_next_thread(const struct tprof_thread *location)
 {
     return closed_locations >= LEAST_CLOSED && location != main_location && !location->has_paused &&
            recorder.phase == PHASE_RECORDING &&
-           (tprof_is_over_room() || closed_locations >= detail_room() / BYTES_PER_LOCATION);
+           (tprof_is_over_room() || closed_locations >= tprof_limit(0, BYTES_PER_LOCATION));
 }
 
 static void give_up_location(void *unused)

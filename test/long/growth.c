@@ -115,8 +115,8 @@ Test(growth, phases_share_names)
     assert_lacks(run_ok("tprof info run"), "matched no phase");
     assert_bounded(RENEW, "words", 9000, 11000);
     cr_assert_eq(calls_of(report("summary run"), "(other phases)"), 20000 - 2 * 4096);
-    run_ok("TPROF_DETAIL=all TPROF_DIR=all ./renew phases 4200");
-    cr_assert_eq(calls_of(report("summary all"), "step 4199 of 9"), 1);
+    run_ok("TPROF_DIR=fits ./renew phases 4200");
+    cr_assert_eq(calls_of(report("summary fits"), "step 4199 of 9"), 1);
 }
 
 Test(growth, reloaded_library_keeps_its_regions)
@@ -157,7 +157,8 @@ Test(growth, shared_communicators_keep_messages_in_order)
 
     run_ok(BUILD_RENEW_MPI);
     for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
-        run_ok("rm -rf run; TPROF_DIR=run " RENEW_MPI " %s %d", ways[i].what, ways[i].steps);
+        run_ok("rm -rf run; TPROF_DIR=run TPROF_DETAIL=2M " RENEW_MPI " %s %d", ways[i].what,
+               ways[i].steps);
         assert_valid("run");
         cr_assert_lt(number_in(run_ok("otf2-print -G run/traces.otf2 | grep -c '^COMM '")),
                      ways[i].steps * 0.7, "%s", ways[i].what);

@@ -2,6 +2,7 @@
 
 #include "common/format/clock.h"
 #include "common/format/identity.h"
+#include "common/format/names.h"
 #include "common/format/usage.h"
 #include "tools/convert/process/event_file.h"
 #include "tools/convert/process/spool_files.h"

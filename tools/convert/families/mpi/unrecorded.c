@@ -2,6 +2,7 @@
 
 #include "common/base/sort.h"
 #include "common/format/channels.h"
+#include "common/format/names.h"
 
 void unrecorded_write_value(struct unrecorded_writer *writer, struct timeline *timeline,
                             uint64_t value)

@@ -4,7 +4,7 @@ import type { UnnamedColumns } from "tprof/types/report.js";
 declare module "tprof/types/report.js" {
     interface Reports {
         waits: {
-            data: { estimated?: boolean };
+            data: { estimated: boolean };
             tables: {
                 waits: UnnamedColumns;
                 kinds: UnnamedColumns;
