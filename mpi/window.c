@@ -186,7 +186,6 @@ void rma_transfer(const struct mpi_call *call, enum spool_mpi_kind kind, MPI_Win
     static uint64_t transfers;
     struct spool_rma rma = {.volume = {sent, received}};
     struct window *window = call->thread != NULL ? find_target(handle, target, &rma.target) : NULL;
-    struct request model = {0};
 
     if (window != NULL) {
         tables_lock();
@@ -196,10 +195,12 @@ void rma_transfer(const struct mpi_call *call, enum spool_mpi_kind kind, MPI_Win
             add_pending(window, rma.target, rma.id);
         tables_unlock();
         record_rma(call, kind, &rma);
-        model = (struct request){.kind = &request_kind, .words = {rma.window, rma.target, rma.id}};
     }
     if (request != NULL)
-        request_posted(call, &model, request);
+        request_posted(call,
+                       &(struct request){.kind = window != NULL ? &request_kind : NULL,
+                                         .words = {rma.window, rma.target, rma.id}},
+                       request);
 }
 
 /* With MPI_NO_OP the origin's buffer is ignored. */

@@ -2,6 +2,7 @@
  * had, from which the messages in a window get their places. */
 #include "common/sums/mpi.h"
 
+#include "common/base/compiler.h"
 #include "common/base/sort.h"
 #include "common/format/channels.h"
 #include "common/sums/summer.h"
@@ -145,8 +146,8 @@ static void add_to_start(struct sums *sums, const struct spool_pending *start, u
     add_bytes(fact(sums, TOTALS_REQUEST, 0, comm, start->region), sent, received);
 }
 
-static void sum_message(struct sums *sums, const struct payload *record, bool is_send,
-                        bool is_blocking)
+NEVER_INLINE void sum_message(struct sums *sums, const struct payload *record, bool is_send,
+                              bool is_blocking)
 {
     struct spool_posted_message posted;
     const struct spool_message *message = &posted.message;
@@ -167,7 +168,7 @@ static void sum_message(struct sums *sums, const struct payload *record, bool is
     }
 }
 
-static void sum_wanted(struct sums *sums, const struct payload *record)
+NEVER_INLINE void sum_wanted(struct sums *sums, const struct payload *record)
 {
     struct spool_posted_message wanted;
 
@@ -189,7 +190,7 @@ static void sum_cancelled(struct sums *sums, uint64_t request)
     add_to_start(sums, &start, message->comm, -message->bytes, 0);
 }
 
-static void sum_request(struct sums *sums, uint16_t kind, uint64_t request)
+NEVER_INLINE void sum_request(struct sums *sums, uint16_t kind, uint64_t request)
 {
     if (kind == SPOOL_MPI_SEND_DONE || kind == SPOOL_MPI_ENDED_ELSEWHERE)
         end_request(sums, request);
@@ -238,7 +239,7 @@ static void complete_collective(struct sums *sums, const struct spool_posted_col
     add_to_start(sums, &start, done->collective.comm, done->volume.sent, done->volume.received);
 }
 
-static void sum_transfer(struct sums *sums, const struct payload *record)
+NEVER_INLINE void sum_transfer(struct sums *sums, const struct payload *record)
 {
     struct spool_rma rma = spool_read_rma(record->data, record->size);
     uint64_t sent = record->kind != SPOOL_RMA_GET ? rma.volume.sent : 0;
@@ -251,7 +252,7 @@ static void sum_transfer(struct sums *sums, const struct payload *record)
 }
 
 /* The records that are rare enough for a chain of tests. */
-static void sum_other(struct sums *sums, const struct payload *record)
+NEVER_INLINE void sum_other(struct sums *sums, const struct payload *record)
 {
     const struct spool_pending *pending = PAYLOAD_AS(record, struct spool_pending);
     struct mpi_sums *mpi = &sums->mpi;
@@ -280,6 +281,7 @@ static void sum_other(struct sums *sums, const struct payload *record)
     }
 }
 
+/* Its parts are kept out of line, so that a record without sums costs only the jump. */
 void mpi_sum(struct sums *sums, const struct payload *record)
 {
     sums->mpi.is_used = true;

@@ -118,8 +118,15 @@ static void sum_record(struct sums *sums, const uint64_t *word)
         families[family](sums, &record);
 }
 
-/* The fast path. It sums entries and exits up to the time `limit`, and returns the first word that
- * it leaves to the slow path. */
+static inline bool is_whole_mpi_record(uint32_t code, size_t words)
+{
+    return SPOOL_TYPE_OF(code) == SPOOL_RECORD &&
+           TPROF_FAMILY_OF(SPOOL_KIND_OF(code)) == TPROF_FAMILY_MPI &&
+           SPOOL_WORDS_OF(code) < words && SPOOL_WORDS_OF(code) <= SPOOL_WORDS(TPROF_MAX_PAYLOAD);
+}
+
+/* The fast path. It sums entries, exits and MPI's records, which need no time of their own, up to
+ * the time `limit`, and returns the first word that it leaves to the slow path. */
 static const uint64_t *sum_plain_calls(struct sums *sums, const uint64_t *word, const uint64_t *end,
                                        uint64_t limit)
 {
@@ -158,6 +165,16 @@ static const uint64_t *sum_plain_calls(struct sums *sums, const uint64_t *word, 
             values->ticks += own;
             count_calls(values, 1, own);
             (--top)->children += ticks;
+        } else if (top->fast_exit != 0 && is_whole_mpi_record(code, (size_t)(end - word))) {
+            size_t index = (size_t)(previous - rows);
+
+            sums->stack.count = (size_t)(top - sums->stack.items) + 1;
+            mpi_sum(sums, &(struct payload){SPOOL_KIND_OF(code),
+                                            SPOOL_WORDS_OF(code) * sizeof *word, word + 1});
+            word += SPOOL_WORDS_OF(code);
+            rows = sums->rows.all.items;
+            previous = &rows[index];
+            now = last_call;
         } else {
             break;
         }
@@ -168,7 +185,8 @@ static const uint64_t *sum_plain_calls(struct sums *sums, const uint64_t *word, 
     sums->previous = (uint32_t)(previous - rows);
     sums->stream_time = time;
     sums->last_call = last_call;
-    sums->reached = last_call > sums->reached ? last_call : sums->reached;
+    time = time > last_call ? time : last_call;
+    sums->reached = time > sums->reached ? time : sums->reached;
     return word;
 }
 
