@@ -1,6 +1,6 @@
 /* Makes libomp behave as libgomp would have. libgomp is still loaded and has read the program's
  * environment, so its answers become the variables that libomp sees while it starts. */
-#include "omp/gomp.h"
+#include "omp/swap/entries.h"
 #include "omp/swap/libgomp.h"
 #include "omp/swap/waiting.h"
 
@@ -207,10 +207,12 @@ static void before_restart(void)
     setting_count = settings_before_binding;
     set("KMP_AFFINITY=disabled");
     install_environment();
+    roots_prepare();
 }
 
 static void after_restart(void)
 {
+    roots_confirm();
     restore_environment();
     sched_setaffinity(0, sizeof child_affinity, &child_affinity);
 }
@@ -218,6 +220,8 @@ static void after_restart(void)
 void tprof_gomp_settings_begin(void)
 {
     set("KMP_WARNINGS=false");
+    /* libomp then finds a thread's root through a POSIX key, which regions.c can change. */
+    set("KMP_GTID_MODE=2");
     set_sizes();
     set_schedule();
     set_spinning();
@@ -225,10 +229,12 @@ void tprof_gomp_settings_begin(void)
     set_binding();
     install_environment();
     pthread_atfork(NULL, NULL, before_restart);
+    roots_prepare();
 }
 
 void tprof_gomp_settings_end(void)
 {
+    roots_confirm();
     restore_environment();
     pthread_atfork(NULL, NULL, after_restart);
 }

@@ -132,6 +132,19 @@ Test(omp_swap, waits_for_dependences_as_libgomp_does)
     cr_assert_eq(sum_like(report("summary run"), "omp taskgroup*", "calls"), 0);
 }
 
+/* This program crashes if libomp frees the state of a thread that has made tasks. */
+Test(omp_swap, outlives_the_threads_that_fork)
+{
+    build_plain("gcc", "forkers.c");
+    compare("OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive OMP_PROC_BIND=true", "./plain 3",
+            "tracerun ./plain 3");
+    compare("OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive", "./plain 20", "tracerun ./plain 20");
+    assert_swapped();
+    assert_valid("run");
+    cr_assert_eq(sum_like(report("summary run"), "omp task create hand_out_tasks*", "calls"),
+                 2 * (3 * 20 + 1));
+}
+
 Test(omp_swap, checks_the_libraries_too)
 {
     run_ok("gcc -fopenmp -DTARGET -DLIBRARY -shared -fPIC " PROGRAMS "/unsafe.c -o libteams.so");
