@@ -1,17 +1,9 @@
 #include "gpu/busy.h"
 
+#include "common/base/bounds.h"
+
 #include <stdlib.h>
 #include <string.h>
-
-static uint64_t earlier(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
-static uint64_t later(uint64_t a, uint64_t b)
-{
-    return a > b ? a : b;
-}
 
 /* The older half becomes one stretch. */
 static void forget_gaps(struct busy_times *busy)
@@ -19,7 +11,7 @@ static void forget_gaps(struct busy_times *busy)
     struct host_span *items = busy->items;
     size_t kept = BUSY_STRETCHES / 2;
 
-    busy->known_from = later(busy->known_from, items[kept - 1].start);
+    busy->known_from = most_of(busy->known_from, items[kept - 1].start);
     items[0].end = items[kept - 1].end;
     memmove(items + 1, items + kept, kept * sizeof *items);
     busy->count = kept + 1;
@@ -49,10 +41,11 @@ static struct device_place place_among(const struct busy_times *busy, struct hos
     struct device_place place = {0};
 
     for (size_t i = first; i < end; i++)
-        place.overlap += earlier(items[i].end, command.end) - later(items[i].start, command.start);
+        place.overlap +=
+            least_of(items[i].end, command.end) - most_of(items[i].start, command.start);
     for (size_t i = first ?: 1; i <= end && i < busy->count; i++)
         if (command.start < items[i].start && command.end > items[i - 1].end)
-            place.shortened = later(place.shortened, items[i].start - items[i - 1].end);
+            place.shortened = most_of(place.shortened, items[i].start - items[i - 1].end);
     if (busy->count > 0 && first == busy->count)
         place.idle = command.start - items[first - 1].end;
     else if (busy->count > 0 && end == 0)
@@ -80,8 +73,8 @@ struct device_place busy_add(struct busy_times *busy, struct host_span command)
     struct device_place place = place_among(busy, command, first, end);
 
     if (first < end)
-        command = (struct host_span){earlier(items[first].start, command.start),
-                                     later(items[end - 1].end, command.end)};
+        command = (struct host_span){least_of(items[first].start, command.start),
+                                     most_of(items[end - 1].end, command.end)};
     memmove(items + first + 1, items + end, (busy->count - end) * sizeof *items);
     items[first] = command;
     busy->count = busy->count + 1 - (end - first);

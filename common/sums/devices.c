@@ -1,13 +1,9 @@
 /* Sums the commands of devices. They do not nest, so one that runs is the innermost call. */
+#include "common/base/bounds.h"
 #include "common/sums/summer.h"
 
 /* No record has the kind 0, which is the core family's. */
 _Static_assert(DEVICE_BYTES != 0, "0 stands for no size");
-
-static uint64_t at_most(uint64_t value, uint64_t limit)
-{
-    return value < limit ? value : limit;
-}
 
 static uint32_t row_of_work(struct sums *sums)
 {
@@ -77,7 +73,7 @@ void devices_settle(struct sums *sums)
 
     struct totals_values *span = fact(sums, TOTALS_DEVICE_SPAN, 0, 0, 0);
     uint64_t ticks = sums->reached - command->settled;
-    uint64_t overlap = at_most(command->place.overlap, ticks);
+    uint64_t overlap = least_of(command->place.overlap, ticks);
 
     values_see(span, command->settled);
     values_see(span, sums->reached);

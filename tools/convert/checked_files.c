@@ -67,6 +67,15 @@ void names_free(name_array *names)
     *names = (name_array){0};
 }
 
+bool checked_close(FILE *file, const char *path, bool is_written)
+{
+    if (!is_written)
+        failure_note_errno("write", path);
+    if (file != NULL && fclose(file) != 0)
+        return failure_note_errno("write", path);
+    return is_written;
+}
+
 static bool make(const char *folder, const char *name, bool is_folder)
 {
     char *path = xasprintf("%s/%s", folder, name);

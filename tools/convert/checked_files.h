@@ -5,6 +5,7 @@
 #include "common/base/alloc.h"
 
 #include <stdbool.h>
+#include <stdio.h>
 
 bool checked_exists(const char *folder, const char *name);
 
@@ -13,6 +14,9 @@ int checked_open(const char *folder, const char *name);
 
 /* Like read_file. */
 char *checked_read(const char *folder, const char *name, size_t limit, size_t *size);
+
+/* Closes a file that was opened for writing, or is NULL. Returns whether all of it is written. */
+bool checked_close(FILE *file, const char *path, bool is_written);
 
 /* Returns the names in a folder, without those that start with a dot. */
 typedef ARRAY(char *) name_array;

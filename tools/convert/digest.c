@@ -37,10 +37,7 @@ bool digest_write(const char *folder, const struct spool_process *header,
                       (size == 0 || fwrite(digest->words.items, size, 1, file) == 1) &&
                       fwrite(&sum, sizeof sum, 1, file) == 1;
 
-    if (!is_written)
-        failure_note_errno("write", path);
-    if (file != NULL && fclose(file) != 0)
-        is_written = failure_note_errno("write", path);
+    is_written = checked_close(file, path, is_written);
     free(path);
     return is_written;
 }

@@ -214,10 +214,7 @@ bool totals_index_write(const struct merged_run *run, const char *folder)
 
     if (writer.file != NULL)
         put_index(&writer);
-    if (writer.file == NULL || writer.has_failed)
-        failure_note_errno("write", path);
-    if (writer.file != NULL && fclose(writer.file) != 0)
-        failure_note_errno("write", path);
+    checked_close(writer.file, path, writer.file != NULL && !writer.has_failed);
     EACH (process, run->processes)
         if (process->totals.words.count > 0 && !failure_is_noted())
             link_process(process, folder);

@@ -50,8 +50,7 @@ static void add_half(struct tail *tail, const piece_list *half)
         tail->checkpoint.count = tail->events.count = 0;
         pieces_copy(&tail->checkpoint, checkpoint);
     }
-    EACH_PIECE(piece, *half)
-    {
+    EACH_PIECE (piece, *half) {
         if (piece == checkpoint)
             continue;
         if (piece->first_word != end_of(tail) || piece->state_words > 0 ||

@@ -3,6 +3,7 @@
 #include "common/base/sort.h"
 #include "common/format/layout.h"
 #include "common/sums/joiner.h"
+#include "tools/convert/checked_files.h"
 #include "tools/convert/digest.h"
 #include "tools/convert/failure.h"
 
@@ -92,10 +93,7 @@ bool totals_file_write(struct process_converter *converter)
         is_written =
             is_written && write_pieces(file, &plan->whole) && write_pieces(file, &plan->slices);
     }
-    if (!is_written)
-        failure_note_errno("write", path);
-    if (file != NULL && fclose(file) != 0)
-        is_written = failure_note_errno("write", path);
+    is_written = checked_close(file, path, is_written);
     free(path);
     return is_written;
 }
