@@ -1,13 +1,31 @@
 #include "common/base/pages.h"
 
+#include "common/base/sys.h"
+
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
 
 #define FIRST_BYTES 4096
 
+/* Each sanitizer's runtime has this, and it is NULL without one. */
+__attribute__((weak, visibility("default"))) void __sanitizer_set_report_path(const char *path);
+
+/* An MPI library may have redirected mmap and munmap to code that takes locks, which the code that
+ * a signal interrupts may hold. But a sanitizer must learn from them that an address is reused. */
+static bool must_use_library(void)
+{
+    return __sanitizer_set_report_path != NULL;
+}
+
 void *pages_new(size_t size)
 {
+    if (!must_use_library()) {
+        long address = sys_map(-1, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS);
+
+        return address < 0 ? NULL : (void *)address;
+    }
+
     int saved = errno;
     void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
@@ -30,8 +48,10 @@ void pages_free(void *pages, size_t size)
 {
     int saved = errno;
 
-    if (pages != NULL)
+    if (pages != NULL && must_use_library())
         munmap(pages, size);
+    else if (pages != NULL)
+        SYS(munmap, pages, size);
     errno = saved;
 }
 

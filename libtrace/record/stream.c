@@ -188,7 +188,9 @@ static bool move_buffer_to_spool(struct stream *stream, bool is_last)
         stream->scratch = pages_new(scratch_size());
     if (stream->scratch != NULL) {
         flush.packed = stream->scratch + OWN_STACK_SIZE;
+        stream->is_flushing = true;
         call_on_stack(empty_buffer, &flush, stream->scratch);
+        stream->is_flushing = false;
     }
     if (flush.error != 0) {
         stop_recording(flush.error);
@@ -267,6 +269,9 @@ void stream_forget(struct stream *stream)
 {
     pages_free(stream->header, space_buffer_size());
     pages_free(stream->scratch, scratch_size());
-    long_stream_free(stream->long_stream);
+    /* After a fork within another thread's flush, the sums may point to pages that are no longer
+     * theirs. */
+    if (!stream->is_flushing)
+        long_stream_free(stream->long_stream);
     *stream = (struct stream){0};
 }

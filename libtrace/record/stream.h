@@ -19,10 +19,11 @@
 #include <stddef.h>
 
 struct stream {
-    struct spool_stream *header;     /* the start of the mapped buffer; NULL unless it is open */
-    uintptr_t origin;                /* where word 0 would be if the buffer reached that far back */
-    uint64_t limit;                  /* the first word for which the buffer has no room */
-    uint32_t number;                 /* the N in the files' names */
+    struct spool_stream *header; /* the start of the mapped buffer; NULL unless it is open */
+    uintptr_t origin;            /* where word 0 would be if the buffer reached that far back */
+    uint64_t limit;              /* the first word for which the buffer has no room */
+    uint32_t number;             /* the N in the files' names */
+    bool is_flushing;
     uint64_t spool_size;             /* the bytes in the spool file after its header */
     uint8_t *scratch;                /* the memory that a flush works in, allocated by the first */
     struct long_stream *long_stream; /* its sums, from the first flush on */
