@@ -1,4 +1,5 @@
 /* Moves the time of the sums on, and ends their slices at the schedule's edges. */
+#include "common/base/bounds.h"
 #include "common/base/compiler.h"
 #include "common/sums/summer.h"
 
@@ -6,6 +7,13 @@
  * MAX_STRIDE, so that its totals stay small beside its single events. */
 #define ROWS_IN_SLICE 1024
 #define MAX_STRIDE 8
+/* The same holds for the rows of all streams together. That limit leaves the totals about half of
+ * the room. It has an upper bound because the converter reads them all when the process ends. */
+#define ROOM_PER_ROW 2048
+#define LEAST_PROCESS_ROWS 4096
+#define MOST_PROCESS_ROWS 16384
+/* Streams are summed when their buffers fill, so others may not have reached the latest edges. */
+#define RECENT_EDGES 16
 
 /* An edge that is added while the events after it are summed already ends a slice late. */
 void slices_begin(struct sums *sums, uint64_t time)
@@ -15,6 +23,7 @@ void slices_begin(struct sums *sums, uint64_t time)
 
     for (sums->edge = 1; sums->edge < count && schedule->edges[sums->edge].time < time;)
         sums->edge++;
+    sums->first_edge = sums->edge;
     sums->has_begun = true;
     sums->slice_begin = sums->reached = sums->paused_since = time;
 }
@@ -38,17 +47,44 @@ struct words sums_unfinished(struct sums *sums)
     return (struct words){sums->slice.items, sums->slice.count};
 }
 
+void sums_count_rows_in(struct sums *sums, struct process_rows *rows)
+{
+    sums->process_rows = rows;
+}
+
+/* Adds the rows of the slice that ends. Returns the most that the process has had of late. */
+static uint64_t count_in_process(struct sums *sums, uint64_t rows)
+{
+    struct process_rows *all = sums->process_rows;
+    uint64_t most = 0;
+
+    if (all == NULL)
+        return 0;
+    for (; sums->first_edge < sums->edge; sums->first_edge++)
+        __atomic_add_fetch(&all->before[sums->first_edge], rows, __ATOMIC_RELAXED);
+    for (uint32_t back = 1; back <= RECENT_EDGES && back <= sums->edge; back++)
+        most = most_of(most, LOAD(all->before[sums->edge - back]));
+    return most;
+}
+
+static void choose_stride(struct sums *sums, uint64_t rows)
+{
+    uint64_t all_rows = count_in_process(sums, rows);
+    uint64_t fitting = LOAD(sums->owner.schedule->detail.room) / ROOM_PER_ROW;
+    uint64_t limit = least_of(most_of(fitting, LEAST_PROCESS_ROWS), MOST_PROCESS_ROWS);
+
+    for (sums->stride = 1; sums->stride < MAX_STRIDE && (rows > sums->stride * ROWS_IN_SLICE ||
+                                                         all_rows > sums->stride * limit);)
+        sums->stride *= 2;
+}
+
 static void end_slice(struct sums *sums)
 {
     struct words slice = sums_unfinished(sums);
 
     if (slice.count == 0)
         return;
-
-    uint64_t rows = ((const struct totals_slice *)slice.items)->rows;
-
-    for (sums->stride = 1; sums->stride < MAX_STRIDE && rows > sums->stride * ROWS_IN_SLICE;)
-        sums->stride *= 2;
+    choose_stride(sums, ((const struct totals_slice *)slice.items)->rows);
     sums->owner.take_slice(sums->owner.context, slice);
     rows_clear(&sums->rows);
     sums->slice_begin = sums->reached;

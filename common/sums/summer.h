@@ -67,7 +67,9 @@ struct sums {
     size_t counter_count;
 
     uint64_t slice_begin;
-    uint32_t edge;   /* the next one in the schedule */
+    uint32_t edge;                     /* the next one in the schedule */
+    uint32_t first_edge;               /* the first after the slice's beginning */
+    struct process_rows *process_rows; /* may be NULL */
     uint64_t stride; /* a large slice makes the next one this many times as long */
     uint64_t step;   /* the longest that a slice has been meant to be, in positions */
     word_array slice, state;

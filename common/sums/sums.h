@@ -34,6 +34,15 @@ struct sums_owner {
 struct sums *sums_new(const struct sums_owner *owner);
 void sums_free(struct sums *sums);
 
+/* How many rows the slices of all of a process's streams have before each edge. It starts zeroed,
+ * and needs no lock. */
+struct process_rows {
+    uint64_t before[SCHEDULE_MAX_EDGES];
+};
+
+/* Makes the length of slices follow from the rows of the whole process, not only from their own. */
+void sums_count_rows_in(struct sums *sums, struct process_rows *rows);
+
 /* A main thread's events lie within the root region, which this enters. */
 void sums_begin_program(struct sums *sums, uint64_t time, bool is_paused);
 

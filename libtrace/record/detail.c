@@ -1,5 +1,6 @@
 #include "libtrace/record/detail.h"
 
+#include "common/base/bounds.h"
 #include "common/base/sys.h"
 #include "common/format/layout.h"
 #include "common/sums/windows.h"
@@ -11,6 +12,8 @@
 #include "libtrace/record/result_paths.h"
 #include "libtrace/record/space.h"
 
+#include <string.h>
+
 #define ROOM_OF_PROCESS (UINT64_C(32) << 20)
 #define ROOM_OF_RUN (UINT64_C(4) << 30)
 #define LEAST_ROOM (UINT64_C(2) << 20)
@@ -21,13 +24,9 @@
 
 static struct schedule schedule;
 static const struct throttled_list *throttled;
+static struct process_rows process_rows;
 static uint32_t stored_edges;
 static uint64_t all_words, flushes;
-
-static uint64_t least_of(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
 
 static uint64_t room_by_settings(uint32_t ranks)
 {
@@ -45,7 +44,7 @@ static void shrink_room(uint64_t room)
 {
     if (room >= schedule.detail.room)
         return;
-    schedule.detail.room = room;
+    STORE(schedule.detail.room, room);
     define(SPOOL_DETAIL, &schedule.detail, sizeof schedule.detail, NULL, 0);
 }
 
@@ -72,6 +71,9 @@ void detail_start(void)
     schedule_start(&schedule, &detail, &recorder.header->first);
     define(SPOOL_DETAIL, &detail, sizeof detail, NULL, 0);
     stored_edges = schedule.count;
+    /* Only the child of a fork has any, so other processes leave these pages alone. */
+    if (all_words > 0)
+        memset(&process_rows, 0, sizeof process_rows);
     all_words = flushes = 0;
 }
 
@@ -159,9 +161,16 @@ struct detail_plan detail_plan(uint64_t written, uint64_t fresh)
     return plan;
 }
 
-struct sums_owner detail_sums_owner(void)
+struct sums *detail_new_sums(struct sums_owner *owner)
 {
-    return (struct sums_owner){.schedule = &schedule, .throttled = &throttled};
+    owner->schedule = &schedule;
+    owner->throttled = &throttled;
+
+    struct sums *sums = sums_new(owner);
+
+    if (sums != NULL)
+        sums_count_rows_in(sums, &process_rows);
+    return sums;
 }
 
 void detail_add_throttled(struct spool_throttled region)

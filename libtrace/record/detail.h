@@ -29,8 +29,8 @@ void detail_give_way(void);
 /* Warns of that once it has helped. It takes the lock itself. */
 void detail_say_that_it_gave_way(void);
 
-/* The lists that the sums of each stream read. */
-struct sums_owner detail_sums_owner(void);
+/* Like sums_new, after adding the process's lists to `owner`. It needs no lock. */
+struct sums *detail_new_sums(struct sums_owner *owner);
 void detail_add_throttled(struct spool_throttled throttled);
 
 /* Makes the slices of all threads end at `time`. */

@@ -84,24 +84,23 @@ static void keep_window(void *context, const struct piece *head, const uint64_t 
 struct long_stream *long_stream_new(const struct stream *stream)
 {
     struct long_stream *state = pages_new(sizeof *state);
-    struct sums_owner owner = detail_sums_owner();
+    struct sums_owner owner = {
+        .take_slice = take_slice, .context = state, .counters = &stream->header->counters};
 
     if (state == NULL)
         return NULL;
-    owner.take_slice = take_slice;
-    owner.context = state;
-    owner.counters = &stream->header->counters;
-    state->cutter =
-        (struct windows){sums_new(&owner), owner.schedule, keep_window, state, .edge = 0};
+
+    struct sums *sums = detail_new_sums(&owner);
+
+    state->cutter = (struct windows){sums, owner.schedule, keep_window, state, .edge = 0};
     state->slices.file = (struct piece_file){stream->number, PIECES_TOTALS, 0};
     state->windows = (struct piece_file){stream->number, PIECES_WINDOWS, 0};
-    if (state->cutter.sums == NULL) {
+    if (sums == NULL) {
         long_stream_free(state);
         return NULL;
     }
     if (stream->number == 0)
-        sums_begin_program(state->cutter.sums, recorder.header->first.ticks,
-                           recorder.header->began_paused);
+        sums_begin_program(sums, recorder.header->first.ticks, recorder.header->began_paused);
     return state;
 }
 

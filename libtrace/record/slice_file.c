@@ -1,5 +1,6 @@
 #include "libtrace/record/slice_file.h"
 
+#include "common/base/bounds.h"
 #include "common/base/compiler.h"
 #include "common/base/pages.h"
 #include "common/sums/joiner.h"
@@ -8,12 +9,13 @@
 
 /* Finished slices are held back up to this size, so that a short run writes none. */
 #define HELD_BYTES ((size_t)128 * 1024)
-/* Joining leaves up to 64 slices, and the run's time doubles with each 32 more. */
-#define SLICES_BETWEEN_JOINS 16
+/* Joining leaves up to 64 slices, and the run's time doubles with each 32 more edges. */
+#define EDGES_BETWEEN_JOINS 16
 #define FIRST_JOIN 64
 
 void slice_file_add(struct slice_file *slices, struct words slice)
 {
+    slices->step = most_of(slices->step, ((const struct totals_slice *)slice.items)->step);
     slices->is_out_of_memory |= !piece_buffer_add(
         &slices->held, &(struct piece){.words = slice.count, .slices = ++slices->finished}, NULL,
         slice.items);
@@ -79,8 +81,8 @@ static int join_piece(void *context, const piece_buffer *buffer, struct piece_fi
 void slice_file_tidy(struct slice_file *slices, const struct schedule *schedule,
                      piece_buffer *scratch)
 {
-    bool has_many =
-        slices->finished > FIRST_JOIN && slices->finished >= slices->joined + SLICES_BETWEEN_JOINS;
+    uint32_t edges = LOAD(schedule->count);
+    bool has_many = edges > FIRST_JOIN && edges >= slices->joined + EDGES_BETWEEN_JOINS;
     bool is_due = slices->held.count * sizeof(uint64_t) > HELD_BYTES;
 
     if (!is_due && !(has_many && slices->file.size > HELD_BYTES))
@@ -91,9 +93,9 @@ void slice_file_tidy(struct slice_file *slices, const struct schedule *schedule,
     struct joining joining = {.slices = slices};
 
     joiner_start(&joining.joiner, schedule,
-                 schedule_step(schedule->edges[LOAD(schedule->count) - 1].position));
+                 most_of(schedule_step(schedule->edges[edges - 1].position), slices->step));
     piece_file_rewrite(&slices->file, scratch, join_piece, &joining);
-    slices->joined = slices->finished;
+    slices->joined = edges;
     joiner_free(&joining.joiner);
     PAGES_FREE(joining.unpacked);
 }

@@ -10,7 +10,8 @@ struct slice_file {
     struct piece_file file;
     piece_buffer held; /* the slices that are finished, and not yet in the file */
     uint64_t finished; /* how many slices the stream has had */
-    uint64_t joined;   /* how many it had when they were last joined */
+    uint64_t step;     /* the longest of theirs, which the result's slices will have too */
+    uint32_t joined;   /* how many edges the schedule had when they were last joined */
     uint64_t cuts[2];  /* how many each checkpoint counts on; no slice is joined across those */
     bool is_out_of_memory;
 };

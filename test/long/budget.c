@@ -104,6 +104,43 @@ Test(budget, ten_times_the_calls_take_the_same_room)
     cr_assert_leq(memory[1], 1.25 * memory[0], "%.0f, then %.0f", memory[0], memory[1]);
 }
 
+static void build_crowd(void)
+{
+    run_ok("TPROF_CC=gcc tracecc -O0 -pthread " LONG_PROGRAMS "/crowd.c -o crowd");
+    setenv("TPROF_CLOCK", "monotonic", 1);
+    setenv("TPROF_THROTTLE", "off", 1);
+}
+
+/* Each thread alone has too few paths to get longer slices. */
+Test(budget, the_totals_of_many_threads_share_the_room)
+{
+    build_crowd();
+    /* With the first, the recorder sums most events, and with the second the converter. */
+    for (int i = 0; i < 2; i++) {
+        run_ok("rm -rf result; %s TPROF_DETAIL=4M TPROF_DIR=result ./crowd 40 32 1",
+               i == 0 ? SMALL_BUFFERS : "");
+        assert_takes("result/traces.totals", 0.5, 6);
+        cr_assert_eq(calls_of(report("summary result"), "left"), 40 * 32 * 255);
+    }
+}
+
+Test(budget, deep_stacks_get_fewer_windows)
+{
+    build_crowd();
+    run_ok("TPROF_DETAIL=2M TPROF_DIR=result ./crowd 1 1000 6000");
+    assert_takes("result/traces", 1, 2);
+    cr_assert_geq(length_at(report("info result"), "windows"), 4);
+    assert_valid_partial("result");
+}
+
+Test(budget, a_flush_calls_no_munmap_of_the_program_and_may_meet_a_fork)
+{
+    run_ok("TPROF_CC=gcc tracecc -O0 -pthread " LONG_PROGRAMS "/hooked.c -ldl -o hooked");
+    setenv("TPROF_THROTTLE", "off", 1);
+    cr_assert_str_eq(run_ok("TPROF_DIR=result ./hooked"), "0\n");
+    cr_assert_str_eq(run_ok("TPROF_DIR=forked ./hooked fork"), "0\n");
+}
+
 Test(budget, a_view_is_exact_in_a_window_and_else_says_how_it_was_rounded)
 {
     build_wander();

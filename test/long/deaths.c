@@ -67,9 +67,9 @@ Test(deaths, a_disk_that_others_fill_costs_only_single_events)
     build_wander();
     write_text("fill.sh",
                "mount -t tmpfs -o size=1g none disk\n"
-               "TPROF_DIR=disk/result ./wander 1 1000000 1000 & trap \"kill -9 $!\" ERR\n"
-               "until (($(od -An -t u8 count 2>/dev/null || echo 0) > 300000)); do :; done\n"
-               "kill -STOP $!; until grep -q stopped /proc/$!/status; do :; done\n"
+               "STOP_AT=300000 TPROF_DIR=disk/result ./wander 1 1000000 1000 &\n"
+               "trap \"kill -9 $!\" ERR\n"
+               "until grep -q stopped /proc/$!/status; do test -e /proc/$!; sleep 0.01; done\n"
                "mount -o remount,size=$(df --output=used disk | tail -n 1 | tr -d ' ')k disk\n"
                "kill -CONT $!; wait $!; cp -r disk/result .\n");
 

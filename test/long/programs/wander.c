@@ -2,42 +2,24 @@
  * with one seed have the same events at the same times, and hours can pass in a moment. A step
  * takes about NANOSECONDS, and calls `leaf` once at the end of a random chain of calls, phases and
  * pauses, up to DEPTH long. The file `count` has the number of recorded calls of `leaf` that have
- * returned. Record it with TPROF_CLOCK=monotonic. */
+ * returned. The program stops itself when that is $STOP_AT. Record it with TPROF_CLOCK=monotonic.
+ */
 #define _GNU_SOURCE
+#include "own_clock.h"
 #include "test/support/random.h"
 
 #include <fcntl.h>
 #include <setjmp.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
-#include <time.h>
 #include <tprof.h>
 #include <unistd.h>
 
-#define UNTRACED __attribute__((no_instrument_function))
-
-static uint64_t seed, passed_ns, step_ns;
+static uint64_t seed, step_ns, stop_at;
 static volatile uint64_t *count;
 static jmp_buf top;
 static int phases, deepest = 4;
-
-/* The recorder gets this one in place of the C library's. */
-UNTRACED int clock_gettime(clockid_t clock, struct timespec *now)
-{
-    static struct timespec starts[CLOCK_MONOTONIC + 1];
-
-    if (clock != CLOCK_REALTIME && clock != CLOCK_MONOTONIC)
-        return (int)syscall(SYS_clock_gettime, clock, now);
-    if (starts[clock].tv_sec == 0)
-        syscall(SYS_clock_gettime, clock, &starts[clock]);
-
-    uint64_t ns = (uint64_t)starts[clock].tv_nsec + passed_ns;
-
-    *now = (struct timespec){starts[clock].tv_sec + (time_t)(ns / 1000000000),
-                             (long)(ns % 1000000000)};
-    return 0;
-}
 
 /* Events often share a tick, and a few lie very far apart. */
 UNTRACED static void take_time(void)
@@ -85,7 +67,8 @@ UNTRACED static void go_on(int depth)
         return;
     }
     leaf();
-    ++*count;
+    if (++*count == stop_at)
+        raise(SIGSTOP);
     if (random_below(&seed, 3000) == 0) {
         tprof_pause();
         leaf();
@@ -106,6 +89,7 @@ int main(int argc, char **argv)
     seed = strtoull(argv[1], NULL, 10);
     step_ns = strtoull(argv[3], NULL, 10);
     deepest = argc > 4 ? (int)strtol(argv[4], NULL, 10) : deepest;
+    stop_at = strtoull(getenv("STOP_AT") ?: "0", NULL, 10);
     setjmp(top);
     while (*count < strtoull(argv[2], NULL, 10))
         go_on(0);

@@ -15,6 +15,7 @@
 #include "tools/convert/process/pulse.h"
 #include "tools/convert/process/spool_files.h"
 #include "tools/convert/process/stream_reader.h"
+#include "tools/convert/process/stretches.h"
 #include "tools/convert/process/totals_file.h"
 
 #include <inttypes.h>
@@ -177,8 +178,10 @@ static bool convert_streams(struct process_converter *converter)
         if (families[i] != NULL && families[i]->convert_begin != NULL)
             converter->states[i] = families[i]->convert_begin(&converter->conversion);
     summing_run(converter);
-    if (converter->conversion.is_summed)
+    if (converter->conversion.is_summed) {
         totals_file_join_slices(converter);
+        stretches_fit_windows(converter);
+    }
     EACH (plan, converter->streams)
         is_whole = is_whole && event_file_write(converter, plan);
     is_whole = is_whole && (!converter->conversion.is_summed || totals_file_write(converter));

@@ -1,10 +1,17 @@
 #include "tools/convert/process/stretches.h"
 
+#include "common/base/bounds.h"
+#include "common/base/sort.h"
 #include "common/sums/windows.h"
 #include "tools/convert/attributes.h"
 #include "tools/convert/families/family.h"
 
 #include <stdlib.h>
+
+/* A gap costs the exit and the entry of each open call, about a quarter of the state's words. */
+#define STATE_WORDS_PER_WORD 4
+/* Windows of this many bytes are kept whatever the room. */
+#define LEAST_LATE_BYTES (UINT64_C(2) << 20)
 
 struct stretch_writer {
     struct process_converter *converter;
@@ -36,25 +43,80 @@ static uint64_t take_quota(struct stretch_writer *writer, const struct piece *pi
     return words;
 }
 
+static struct stretch_writer writer_for(struct process_converter *converter,
+                                        struct stream_plan *plan)
+{
+    return (struct stretch_writer){converter, NULL, plan,
+                                   .quota = summing_window_words(converter, plan),
+                                   .window = UINT64_MAX};
+}
+
+static uint64_t words_of_gap(const struct piece *piece)
+{
+    return piece->state_words / STATE_WORDS_PER_WORD;
+}
+
+/* Those of the windows and the end. */
+static uint64_t late_words(struct stretch_writer writer)
+{
+    uint64_t words = 0;
+
+    EACH_PIECE (piece, writer.plan->kept)
+        words += take_quota(&writer, piece) + words_of_gap(piece);
+    return words;
+}
+
+static uint64_t late_bytes(struct process_converter *converter)
+{
+    uint64_t words = 0;
+
+    EACH (plan, converter->streams)
+        words += plan->is_whole ? 0 : late_words(writer_for(converter, plan));
+    return words * LATE_BYTES_PER_WORD;
+}
+
+static void keep_windows_at(struct stream_plan *plan, uint64_t distance)
+{
+    piece_list kept = {0};
+
+    EACH_PIECE (piece, plan->kept)
+        if (is_end(piece) || piece->window % distance == 0)
+            pieces_copy(&kept, piece);
+    free(plan->kept.items);
+    plan->kept = kept;
+}
+
+/* The windows that stay are among those of every process that keeps more. */
+void stretches_fit_windows(struct process_converter *converter)
+{
+    const struct schedule *schedule = converter->schedule;
+    uint64_t now = schedule->edges[schedule->count - 1].position;
+    uint64_t room = most_of(schedule->detail.room, LEAST_LATE_BYTES);
+
+    if (schedule_has_choice(schedule))
+        return;
+    for (uint64_t distance = 2 * schedule_step(now);
+         distance <= now && late_bytes(converter) > room; distance *= 2)
+        EACH (plan, converter->streams)
+            keep_windows_at(plan, distance);
+}
+
 /* The beginning has the room that the totals and the other stretches leave. It gains the room of
  * each window that lies within it. */
 static uint64_t words_of_beginning(struct stretch_writer writer)
 {
     const struct stream_plan *plan = writer.plan;
     const struct schedule *schedule = writer.converter->schedule;
-    uint64_t totals = (plan->whole.count + plan->slices.count) * sizeof(uint64_t), late = 0;
+    uint64_t totals = (plan->whole.count + plan->slices.count) * sizeof(uint64_t);
     uint64_t room = plan->room - (totals < plan->room / 4 ? totals : plan->room / 4);
-    struct stretch_writer again = writer;
+    uint64_t late = late_words(writer);
 
-    EACH_PIECE(piece, plan->kept)
-    late += take_quota(&writer, piece);
-    EACH_PIECE(piece, plan->kept)
-    {
-        uint64_t words = take_quota(&again, piece);
+    EACH_PIECE (piece, plan->kept) {
+        uint64_t words = take_quota(&writer, piece), rest = late - words - words_of_gap(piece);
 
-        if (piece->first_word + words > room_for_beginning(schedule, room, late - words))
+        if (piece->first_word + words > room_for_beginning(schedule, room, rest))
             break;
-        late -= words;
+        late = rest;
     }
 
     uint64_t words = room_for_beginning(schedule, room, late);
@@ -145,16 +207,15 @@ static void write_piece(struct stretch_writer *writer, const struct piece *piece
 void stretches_write(struct process_converter *converter, struct timeline *timeline,
                      struct stream_plan *plan, struct stream_reader *reader)
 {
-    struct stretch_writer writer = {converter, timeline, plan,
-                                    .quota = summing_window_words(converter, plan),
-                                    .window = UINT64_MAX};
+    struct stretch_writer writer = writer_for(converter, plan);
 
+    writer.timeline = timeline;
     *ARRAY_ADD(plan->stretches) = (struct totals_stretch){0};
     /* N.spool may have been shortened at any byte, so its end is no damage. */
     if (reader != NULL)
         events_convert_stream(converter, timeline, reader, words_of_beginning(writer));
     reach(&writer, plan->first);
-    EACH_PIECE(piece, plan->kept)
-    write_piece(&writer, piece);
+    EACH_PIECE (piece, plan->kept)
+        write_piece(&writer, piece);
     free(writer.unpacked.memory.items);
 }

@@ -10,4 +10,9 @@
 void stretches_write(struct process_converter *converter, struct timeline *timeline,
                      struct stream_plan *plan, struct stream_reader *reader);
 
+/* Drops every second window until the rest fit into the room. They may not at first, since each
+ * takes a few words of every thread, and has to enter all its open calls. Call it before writing.
+ */
+void stretches_fit_windows(struct process_converter *converter);
+
 #endif

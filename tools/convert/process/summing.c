@@ -283,7 +283,8 @@ static uint64_t words_of_end(const struct process_converter *converter,
     return is_cut_short(converter, &plan->header) ? LAST_WORDS : 0;
 }
 
-static void sum_stream(struct process_converter *converter, struct stream_plan *plan)
+static void sum_stream(struct process_converter *converter, struct stream_plan *plan,
+                       struct process_rows *rows)
 {
     const struct spool_process *header = &converter->conversion.header;
     struct stream_summer summer = {.converter = converter, .plan = plan};
@@ -294,6 +295,7 @@ static void sum_stream(struct process_converter *converter, struct stream_plan *
     summer.cutter = (struct windows){sums, converter->schedule, keep_window, &summer, .edge = 0};
     summer.end_from = summing_words(plan) > end_words ? summing_words(plan) - end_words : 0;
     if (rows_start(&summer.whole) && sums != NULL) {
+        sums_count_rows_in(sums, rows);
         if (plan->stream == 0 &&
             (plan->tail == NULL || tail_checkpoint(plan->tail)->state_words == 0))
             sums_begin_program(sums, header->first.ticks, header->began_paused);
@@ -338,6 +340,8 @@ static void read_header(const struct process_converter *converter, struct stream
 
 void summing_run(struct process_converter *converter)
 {
+    struct process_rows rows = {0};
+
     read_schedule(converter);
     EACH (plan, converter->streams)
         read_header(converter, plan);
@@ -346,7 +350,7 @@ void summing_run(struct process_converter *converter)
         schedule_step(converter->schedule->edges[converter->schedule->count - 1].position);
     EACH (plan, converter->streams)
         if (converter->conversion.is_summed && !failure_is_noted())
-            sum_stream(converter, plan);
+            sum_stream(converter, plan, &rows);
 }
 
 void summing_free(struct process_converter *converter)
