@@ -7,7 +7,10 @@
 #define FIXTURES "\"$SRC\"/test/record/fixtures"
 #define COPY(name) "cp -r " FIXTURES "/" name " result && chmod -R u+w result"
 
-static void assert_holds_the_run(void)
+#define STEPS 600
+#define SUMMED_STEPS 1000000
+
+static void assert_holds_the_run(int steps)
 {
     const json_t *summary = report("summary result"), *row;
     const json_t *matrix = array_at(report("mpi result"), "matrix");
@@ -18,7 +21,7 @@ static void assert_holds_the_run(void)
 
     /* The program is not stored with the spool, so there its functions have no names. */
     json_array_foreach (array_at(summary, "functions"), i, row)
-        has_steps |= number_at(row, "calls") == 2 * (600 + 4);
+        has_steps |= number_at(row, "calls") == 2 * (steps + 4);
     cr_assert(has_steps);
     cr_assert_eq(calls_of(summary, "MPI_Iprobe"), 20);
     cr_assert_eq(json_array_size(matrix), 2);
@@ -32,9 +35,18 @@ Test(stored, an_archive_of_format_1_is_read)
 {
     run_ok(COPY("whole"));
     assert_valid("result");
-    assert_holds_the_run();
+    assert_holds_the_run(STEPS);
     cr_assert(is_complete(report("info result")));
     cr_assert_eq(calls_at(report("tree result"), ".application/main/talk/MPI_Send"), 2);
+}
+
+Test(stored, an_archive_of_format_2_is_read)
+{
+    run_ok(COPY("summed"));
+    assert_valid_partial("result");
+    assert_holds_the_run(SUMMED_STEPS);
+    cr_assert(is_complete(report("info result")));
+    cr_assert_lt(number_at(report("info result"), "events"), SUMMED_STEPS);
 }
 
 Test(stored, finish_fails_for_an_archive_that_lacks_a_file)
@@ -43,24 +55,31 @@ Test(stored, finish_fails_for_an_archive_that_lacks_a_file)
     assert_contains(run_expecting(1, "tprof finish result").err, "is damaged");
 }
 
-static void assert_finishes_the_dead_run(void)
+static void assert_finishes_the_dead_run(int steps)
 {
     run_ok("tprof finish result");
     assert_valid_partial("result");
-    assert_holds_the_run();
+    assert_holds_the_run(steps);
     cr_assert_str_eq(text_at(report("info result"), "ranks.1.state"), "died");
 }
 
 Test(stored, a_spool_of_version_1_is_finished)
 {
     run_ok(COPY("dead"));
-    assert_finishes_the_dead_run();
+    assert_finishes_the_dead_run(STEPS);
 }
 
 Test(stored, a_spool_of_version_2_is_finished)
 {
     run_ok(COPY("dead-2"));
-    assert_finishes_the_dead_run();
+    assert_finishes_the_dead_run(STEPS);
+}
+
+Test(stored, a_spool_of_version_3_is_finished)
+{
+    run_ok(COPY("dead-3"));
+    assert_finishes_the_dead_run(SUMMED_STEPS);
+    cr_assert_lt(number_at(report("info result"), "events"), SUMMED_STEPS);
 }
 
 #define FIRST_PROCESS "\"$(ls -d result/traces.spool/processes/* | head -n 1)\""

@@ -4,7 +4,9 @@
 
 #include <mpi.h>
 
+#ifndef STEPS
 #define STEPS 600
+#endif
 
 LEAF(step)
 
