@@ -14,10 +14,10 @@
 /* This takes the place of a byte count or an offset if the call failed. */
 #define IO_FAILED UINT64_MAX
 
-/* Once a process is past its room for single events, it defines no more than this many handles for
- * one opening each, files that it opens, or paths that it names. Later openings get "shared"
- * handles, each of which stands for all like openings of a file. Later files and paths are all
- * named IO_OTHER_FILES. */
+/* Once a process is past its room for single events, or its definitions would fill that, it defines
+ * no more than this many handles for one opening each, files that it opens, or paths that it names.
+ * Later openings get "shared" handles, each of which stands for all like openings of a file. Later
+ * files and paths are all named IO_OTHER_FILES. */
 #define IO_MAX_IDS 4096
 #define IO_OTHER_FILES "(other files)"
 

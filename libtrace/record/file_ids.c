@@ -20,6 +20,8 @@ enum key_kind {
 };
 
 #define NOT_ALIKE 3
+/* What a definition is taken to cost of the room for single events, while those still fit. */
+#define BYTES_PER_ID 512
 
 /* Under the lock. */
 static uint32_t paths, files, handles;
@@ -37,7 +39,7 @@ static uint64_t key_of(enum key_kind kind, uint64_t number, const char *path)
 
 static bool is_past_limit(uint32_t count)
 {
-    return count >= IO_MAX_IDS && tprof_is_over_room();
+    return count >= IO_MAX_IDS && (tprof_is_over_room() || count >= tprof_limit(0, BYTES_PER_ID));
 }
 
 static const char *other_files(void)

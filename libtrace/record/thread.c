@@ -12,8 +12,9 @@
 
 /* So many threads that end always have a location to themselves. */
 #define LEAST_CLOSED 64
-/* What a location's files and definitions are taken to cost of the room for single events. */
-#define BYTES_PER_LOCATION 4096
+/* What a location's files and definitions are taken to cost of the room for single events.
+ * It is more than they take on disk, because each costs time at the end. */
+#define BYTES_PER_LOCATION 32768
 
 static struct tprof_thread placeholder = {.epoch = NEVER_CURRENT, .hook_epoch = NEVER_CURRENT};
 TPROF_THREAD_LOCAL struct thread_state this_thread = {.fast_location = &placeholder};

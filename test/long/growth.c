@@ -66,7 +66,7 @@ Test(growth, threads_share_streams)
 Test(growth, time_between_threads_is_in_no_call)
 {
     run_ok(BUILD_RENEW
-           "; TPROF_DIR=run TPROF_DETAIL=512K TPROF_COUNTERS=task-clock ./renew threads 200");
+           "; TPROF_DIR=run TPROF_DETAIL=4M TPROF_COUNTERS=task-clock ./renew threads 200");
     assert_valid("run");
     cr_assert_eq(number_in(run_ok("otf2-print -G run/traces.otf2 | grep -c '^LOCATION '")), 130);
     /* Each thread has its four records, and no call is open between two threads. */
