@@ -124,6 +124,39 @@ Test(course, is_the_same_from_totals_as_from_events)
     assert_lacks(run_ok("tprof course whole"), "Events |");
 }
 
+Test(views_of_totals, are_rounded_for_both_sides_of_a_diff)
+{
+    run_ok(BUILD_SEASONS);
+    record_both_ways(0, 0, WITH_ALL_CALLS "mpirun -n 2 ./seasons");
+
+    const json_t *diff = report("diff --from 0.5001 --to 0.5002 --fail-above 0.01 whole summed");
+
+    cr_assert_gt(number_at(diff, "before.elapsed_s"), 0.01);
+    cr_assert(flag_at(diff, "estimated"));
+    cr_assert_null(json_object_get(report("diff whole whole"), "estimated"));
+    assert_contains(run_ok("tprof diff summed whole"), "imbalance of the first run");
+
+    /* This phase has no parallel region, but the run has. */
+    assert_same_figures("omp --phase stall");
+}
+
+Test(views_of_totals, mark_and_keep_the_shares_of_a_phase)
+{
+    run_ok("tracecc -O1 -g -fopenmp " LONG_PROGRAMS "/shares.c -o shares");
+    record_both_ways(0, 0, WITH_ALL_CALLS "./shares");
+
+    /* The worker calls `tick` once in most slices, of which the phase has a small part. */
+    const json_t *summary = report("summary --phase brief summed");
+    double share =
+        number_at(find_row(summary, "functions", "name", "tick"), "inclusive_s") /
+        number_at(find_row(report("summary summed"), "functions", "name", "tick"), "inclusive_s");
+
+    cr_assert(flag_at(summary, "estimated"));
+    cr_assert_float_eq((double)calls_of(summary, "tick"), 20 * share, 3);
+    assert_contains(run_ok("tprof summary --phase nap --table facts summed"), "estimated,true");
+    cr_assert_null(json_object_get(report("summary --phase main summed"), "estimated"));
+}
+
 Test(course, shows_a_stall_and_the_memory_without_any_event)
 {
     run_ok(BUILD_SEASONS "\n" WITH_ALL_CALLS

@@ -144,9 +144,11 @@ static void note_rounding(struct report *report, const struct trace *trace)
                     "are for %.6g s to %.6g s.",
                     trace_seconds(trace, (double)rounding.from),
                     trace_seconds(trace, (double)rounding.to));
-    if (rounding.has_shares)
-        report_note(report, "Estimated: for samples, and for threads that do not enter the phase "
-                            "themselves, the totals give only their share of its time.");
+    if (!rounding.has_shares)
+        return;
+    report_mark_estimated(report);
+    report_note(report, "Estimated: totals are exact only for the calls within the phase. They do "
+                        "not say which samples fell into it, or what other threads did meanwhile.");
 }
 
 void report_gaps(struct report *report, const struct trace *trace)

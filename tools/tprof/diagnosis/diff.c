@@ -4,6 +4,7 @@
 #include "tools/tprof/cli/notes.h"
 #include "tools/tprof/diagnosis/overview.h"
 #include "tools/tprof/reader/gaps.h"
+#include "tools/tprof/reader/summed.h"
 #include "tools/tprof/topics/io/analysis.h"
 #include "tools/tprof/topics/io/ranks.h"
 #include "tools/tprof/topics/memory/peaks.h"
@@ -118,7 +119,29 @@ static void add_notes(struct report *report, const struct trace *trace)
     report_gaps(own, trace);
     json_array_foreach (json_object_get(report_json(own), "notes"), i, note)
         report_note(report, "%s: %s", trace->path, json_string_value(note));
+    if (json_object_get(report_json(own), "estimated") != NULL)
+        report_mark_estimated(report);
     report_free(own);
+}
+
+static void add_mpi_imbalance(struct report *report, const struct overview *before,
+                              const struct overview *after)
+{
+    bool is_estimated[SIDES] = {before->waits->is_estimated && !isnan(before->mpi_imbalance),
+                                after->waits->is_estimated && !isnan(after->mpi_imbalance)};
+    bool has_estimate = is_estimated[BEFORE] || is_estimated[AFTER];
+
+    add_figure(report, "mpi_imbalance_s",
+               has_estimate ? "MPI imbalance, estimated" : "MPI imbalance", UNIT_SECONDS,
+               before->mpi_imbalance, after->mpi_imbalance);
+    if (!has_estimate)
+        return;
+    report_mark_estimated(report);
+    report_note(report,
+                "Estimated: the MPI imbalance of %s single events for only a part of the time.",
+                !is_estimated[AFTER]    ? "the first run, which has"
+                : !is_estimated[BEFORE] ? "the second run, which has"
+                                        : "both runs, which have");
 }
 
 static struct overview read_run(struct trace *trace)
@@ -146,8 +169,7 @@ double report_diff(struct report *report, struct trace *before, struct trace *af
     add_figure(report, "rank_count", "Ranks", UNIT_COUNT, a.ranks, b.ranks);
     add_figure(report, "thread_count", "Threads", UNIT_COUNT, a.threads, b.threads);
     add_figure(report, "mpi_time_s", "MPI", UNIT_SECONDS, a.mpi_time, b.mpi_time);
-    add_figure(report, "mpi_imbalance_s", "MPI imbalance", UNIT_SECONDS, a.mpi_imbalance,
-               b.mpi_imbalance);
+    add_mpi_imbalance(report, &a, &b);
     add_figure(report, "openmp_imbalance_s", "OpenMP imbalance", UNIT_SECONDS,
                trace_seconds(before, a.openmp->mean.imbalance),
                trace_seconds(after, b.openmp->mean.imbalance));
@@ -190,6 +212,35 @@ static int judge(const struct call *call, const struct trace *before, const stru
     return STATUS_OK;
 }
 
+/* Otherwise what rounding adds to one run would pass for a change. */
+static int follow_rounding(struct trace *trace, const struct trace *other)
+{
+    struct view rounded;
+    char *error = NULL;
+
+    if (!trace_rounded_view(other, &rounded))
+        return STATUS_OK;
+
+    bool is_valid = trace_set_view(trace, &rounded, &error);
+    int status = check_reading(trace);
+
+    if (status == STATUS_OK && !is_valid)
+        status = fail(STATUS_WRONG_CALL, "%s, with the times rounded to the slices of %s: %s",
+                      trace->path, other->path, error);
+    free(error);
+    return status;
+}
+
+int open_to_compare(const struct call *call, struct trace **before, struct trace **after)
+{
+    int status =
+        call_open(call, call->operands[0], before) ?: call_open(call, call->operands[1], after);
+
+    if (status != STATUS_OK)
+        return status;
+    return follow_rounding(*after, *before) ?: follow_rounding(*before, *after);
+}
+
 static int run_diff(const struct call *call)
 {
     struct trace *before = NULL, *after = NULL;
@@ -197,8 +248,7 @@ static int run_diff(const struct call *call)
     if (call->operand_count != 2)
         return fail(STATUS_WRONG_CALL, "name two results: tprof diff BEFORE AFTER");
 
-    int status =
-        call_open(call, call->operands[0], &before) ?: call_open(call, call->operands[1], &after);
+    int status = open_to_compare(call, &before, &after);
 
     if (status == STATUS_OK) {
         struct report *report = report_new();

@@ -175,6 +175,12 @@ bool report_note(struct report *report, const char *format, ...)
     return !known;
 }
 
+void report_mark_estimated(struct report *report)
+{
+    if (json_object_get(report->json, "estimated") == NULL)
+        report_fact(report, "estimated", NULL, UNIT_FLAG, json_true(), NULL);
+}
+
 void report_print_notes(const struct report *report, const char *prefix, FILE *out)
 {
     for (size_t i = 0; i < json_array_size(report->notes); i++)

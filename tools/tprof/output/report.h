@@ -91,6 +91,10 @@ void report_drawing(struct report *report, const char *lines);
 bool report_note(struct report *report, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* Adds the fact `estimated`, unless the report has it. A note or a remark must say which figures
+ * are estimates. */
+void report_mark_estimated(struct report *report);
+
 /* The report's JSON object, which the report owns. It takes kilobytes for each row of a table. */
 json_t *report_json(struct report *report);
 /* Hands the same JSON to `write` piece by piece. `flags` has JSON_COMPACT or JSON_INDENT(1). */

@@ -35,15 +35,28 @@ static void enter_phase(void *state, const struct cursor *at, const struct frame
     local->open += frame->function == local->function;
 }
 
+/* The time in the phase of a call that is ending. */
+static uint64_t ticks_inside(const struct local_phases *local, const struct cursor *at,
+                             const struct frame *frame)
+{
+    const struct interval *found = local->found.items;
+    uint64_t ticks = 0;
+
+    if (local->open > 0)
+        return at->time - frame->enter;
+    for (size_t i = local->found.count; i-- > 0 && found[i].begin >= frame->enter;)
+        ticks += found[i].end - found[i].begin;
+    return ticks;
+}
+
 static void leave_phase(void *state, const struct cursor *at, const struct frame *frame)
 {
     struct local_phases *local = state;
-    uint64_t ticks = at->time - frame->enter;
 
     if (frame->sums != NULL &&
         at->trace->functions.items[frame->function].role == OTF2_REGION_ROLE_PARALLEL)
-        *ARRAY_ADD(local->regions) =
-            (struct region_time){frame->function, {local->open > 0 ? ticks : 0, ticks}};
+        *ARRAY_ADD(local->regions) = (struct region_time){
+            frame->function, {ticks_inside(local, at, frame), at->time - frame->enter}};
     if (frame->function == local->function && --local->open == 0)
         *ARRAY_ADD(local->found) = (struct interval){frame->enter, at->time, 0};
 }
@@ -51,7 +64,11 @@ static void leave_phase(void *state, const struct cursor *at, const struct frame
 static void note_shares(const struct local_phases *local, const struct cursor *at)
 {
     struct totals *totals = at->trace->reader->totals;
+    const struct process *process = &at->trace->processes.items[at->location->process];
 
+    /* Totals do not say how the phase's calls on two threads overlap. */
+    for (uint32_t i = at->index; process->selected && !totals->has_shares && i-- > process->first;)
+        totals->has_shares = totals->locations[i].is_in_phase;
     totals->locations[at->index].is_in_phase = true;
     EACH (region, local->regions) {
         uint32_t index =

@@ -63,11 +63,32 @@ static uint64_t part_of(uint64_t sum, double share)
     return fabs(part) < 0x1p63 ? (uint64_t)(int64_t)part : sum;
 }
 
-static void keep_share(struct replay_node *node)
+/* A slice often has a count of 1, so what rounding leaves goes to the next row like it. Sampled
+ * stacks are all alike in this, since many occur only once in a run. */
+static uint64_t count_in_share(struct replay *replay, const struct replay_node *node)
+{
+    const struct totals_row *row = &node->row;
+    uint32_t index = map_number(&replay->remainder_of,
+                                map_key(row->kind, row->kind == TOTALS_FRAME ? 0 : row->id));
+
+    if (index == replay->remainders.count)
+        *ARRAY_ADD(replay->remainders) = 0;
+
+    double exact = (double)row->values.count * node->share + replay->remainders.items[index];
+    double whole = floor(exact + 0.5);
+
+    replay->remainders.items[index] = exact - whole;
+    return whole > 0 ? (uint64_t)fmin(whole, 0x1p63) : 0;
+}
+
+static void keep_share(struct replay *replay, struct replay_node *node)
 {
     struct totals_values *values = &node->row.values;
 
-    values->count = part_of(values->count, node->share);
+    if (node->share > 0 &&
+        (values->count > 0 || (values->ticks > 0 && totals_is_call(node->row.kind))))
+        replay->stream->trace->reader->totals->has_shares = true;
+    values->count = node->share > 0 ? count_in_share(replay, node) : 0;
     values->ticks = part_of(values->ticks, node->share);
     if (!totals_is_call(node->row.kind)) {
         values->bytes = part_of(values->bytes, node->share);
@@ -108,9 +129,7 @@ static void cut_to_phase(struct replay *replay, struct totals_stretch span)
             node->share = share_of_call(replay, node, node->share);
         node->is_played = node->share > 0;
         if (node->share < 1)
-            keep_share(node);
-        if (node->share > 0 && node->share < 1 && node->row.values.count > 0)
-            trace->reader->totals->has_shares = true;
+            keep_share(replay, node);
     }
     for (size_t i = replay->nodes.count; i-- > 1;)
         nodes[nodes[i].row.parent].is_played |= nodes[i].is_played;
@@ -315,4 +334,11 @@ bool replay_slice(struct replay *replay, const struct totals_slice *slice)
     while (stream->all.at.depth > 0)
         stream_pop(stream);
     return is_whole;
+}
+
+void replay_free(struct replay *replay)
+{
+    free(replay->nodes.items);
+    free(replay->remainders.items);
+    map_free(&replay->remainder_of);
 }

@@ -16,15 +16,18 @@ struct replay_node {
     struct call_sums sums;
 };
 
-/* Set the first two members, and free `nodes.items` at the end. */
+/* Set the first two members. */
 struct replay {
     struct stream *stream;
     const struct summed_location *summed;
     uint64_t ticks; /* on the process's own clock */
     ARRAY(struct replay_node) nodes;
+    struct map remainder_of;  /* by a row's kind and id */
+    ARRAY(double) remainders; /* of the counts that were rounded to a phase's share */
 };
 
 /* Plays what the view has of a whole slice. Returns false if that is damaged. */
 bool replay_slice(struct replay *replay, const struct totals_slice *slice);
+void replay_free(struct replay *replay);
 
 #endif

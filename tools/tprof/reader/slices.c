@@ -110,5 +110,5 @@ void read_slices(struct stream *stream, bool needs_slices)
 
     play_part(stream, summed, !needs_slices && !view_limits_time(&stream->trace->view), &replay);
     stream->found.events = stream->all.at.location->events;
-    free(replay.nodes.items);
+    replay_free(&replay);
 }

@@ -42,6 +42,9 @@ struct rounding {
 
 struct rounding trace_rounding(const struct trace *trace);
 
+/* The view with its times rounded as totals need them. Returns false if they need no rounding. */
+bool trace_rounded_view(const struct trace *trace, struct view *view);
+
 /* What reading totals has shown that needs a note. A process that has read a share of them
  * (trace_share) passes it to the one that reports. */
 struct totals_findings {

@@ -240,6 +240,21 @@ bool trace_set_view(struct trace *trace, const struct view *view, char **error)
     return *error == NULL;
 }
 
+bool trace_rounded_view(const struct trace *trace, struct view *view)
+{
+    const struct totals *totals = trace->reader->totals;
+
+    if (totals == NULL || !totals->is_rounded)
+        return false;
+    *view = trace->view;
+    view->from = trace_seconds(trace, (double)totals->window.begin);
+    if (totals->window.end < trace->length)
+        view->to = trace_seconds(trace, (double)totals->window.end);
+    else if (view->to > 0)
+        view->to = fmax(view->to, trace_seconds(trace, (double)trace->length));
+    return true;
+}
+
 /* How much of the time before `time` is in the intervals. */
 static uint64_t time_before(const struct intervals *intervals, uint64_t time)
 {

@@ -1,5 +1,6 @@
 /* tprof html: the whole report as one file. */
 #include "tools/tprof/cli/command.h"
+#include "tools/tprof/diagnosis/diff.h"
 #include "tools/tprof/output/file.h"
 #include "tools/tprof/web/content.h"
 
@@ -33,10 +34,11 @@ static int run_html(const struct call *call)
         return fail(STATUS_WRONG_CALL, "html shows one result or compares two, but %zu are named",
                     call->operand_count);
 
-    int status = call_open(call, call->operand_count > 0 ? call->operands[0] : NULL, &first.trace);
+    int status =
+        call->operand_count > 1
+            ? open_to_compare(call, &first.trace, &second.trace)
+            : call_open(call, call->operand_count > 0 ? call->operands[0] : NULL, &first.trace);
 
-    if (status == STATUS_OK && call->operand_count > 1)
-        status = call_open(call, call->operands[1], &second.trace);
     if (status == STATUS_OK)
         status = write_file(&content, call_option(call, "output") ?: DEFAULT_FILE);
     shown_run_close(&first);

@@ -210,7 +210,7 @@ static void note_estimates(struct report *report, const struct device_activity *
         has_longest |= use->is_longest_estimated;
     }
     if (has_busy || has_longest) {
-        report_set(report, "estimated", json_true());
+        report_mark_estimated(report);
         report_note(report, "%s from totals. --detail all gives the exact figures.",
                     has_busy ? "Busy and idle times are estimates"
                              : "The longest idle time is an estimate");

@@ -367,7 +367,7 @@ static int report_io(const struct call *call, struct trace *trace, struct report
         report_note(report, "%s reads, writes or flushes failed or never returned.",
                     in_words(UNIT_COUNT, (double)totals->failures).text);
     if (result->has_estimated_sites) {
-        report_set(report, "estimated", json_true());
+        report_mark_estimated(report);
         report_note(report,
                     "The bytes and time of some non-blocking operations are divided among "
                     "the lines that began them by an estimate. Each file's sums are exact.");

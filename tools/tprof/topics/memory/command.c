@@ -44,6 +44,8 @@ static void report_totals(struct report *report, const struct trace *trace,
     report_fact(report, "peak_bytes", "Peak of the heap", UNIT_BYTES,
                 highest ? cell_count(highest->amounts.peak_bytes) : json_null(),
                 highest && !heap->has_sums ? "an estimate" : NULL);
+    if (highest != NULL && !heap->has_sums)
+        report_mark_estimated(report);
     report_fact(report, "peak_rank", has_several ? "On rank" : NULL, UNIT_ID,
                 cell_id(highest ? rank_of(trace, highest->process) : NONE), NULL);
     report_fact(report, "allocations", "Allocations", UNIT_COUNT, cell_sum(heap, heap->all.count),

@@ -1,5 +1,6 @@
 #include "tools/tprof/topics/omp/openmp.h"
 #include "common/base/sort.h"
+#include "tools/tprof/reader/summed.h"
 #include "tools/tprof/topics/omp/thread_waits.h"
 
 #include <math.h>
@@ -27,8 +28,13 @@ static void *create(const struct trace *trace)
     struct openmp_state *sums = xcalloc(1, sizeof *sums);
 
     sums->activities = xcalloc(trace->functions.count + 1, 1);
-    for (size_t i = 0; i < trace->functions.count; i++)
+    for (size_t i = 0; i < trace->functions.count; i++) {
         sums->activities[i] = activity_of(&trace->functions.items[i]);
+        /* Of a summed run, not even an analysis that sees all gets the regions outside the view. */
+        if (sums->activities[i] == ACTIVITY_PARALLEL && trace_is_summed(trace) &&
+            view_limits_time(&trace->view))
+            sums->result.has_regions = sums->result.has_locks = true;
+    }
     sums->result.processes = xcalloc(trace->processes.count + 1, sizeof(struct omp_process));
     return sums;
 }

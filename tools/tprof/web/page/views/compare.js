@@ -46,7 +46,7 @@ async function draw(shown) {
             ),
             h("span", { class: "share wide" }, inWords(value, "change")),
         );
-    const warnings = report.notes.filter((note) => note.includes(": Incomplete:"));
+    const warnings = report.notes.filter((note) => /: (Incomplete|Rounded):/.test(note));
     const hint = "The largest change comes first. Bars to the left are time saved.";
 
     run.warnings = warnings;
