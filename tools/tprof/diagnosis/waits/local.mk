@@ -12,4 +12,5 @@ TPROF_SOURCES += tools/tprof/diagnosis/waits/blame.c tools/tprof/diagnosis/waits
 	tools/tprof/diagnosis/waits/call_samples.c tools/tprof/diagnosis/waits/estimate.c \
 	tools/tprof/diagnosis/waits/estimate.h tools/tprof/diagnosis/waits/slice_times.c \
 	tools/tprof/diagnosis/waits/slice_times.h tools/tprof/diagnosis/waits/sums.h \
-	tools/tprof/diagnosis/waits/survey.c tools/tprof/diagnosis/waits/windows.c
+	tools/tprof/diagnosis/waits/survey.c tools/tprof/diagnosis/waits/windows.c \
+	tools/tprof/diagnosis/waits/call_gaps.c tools/tprof/diagnosis/waits/collector.h

@@ -140,7 +140,9 @@ async function drawReport(index) {
     main.setAttribute("aria-busy", "true");
     const [info, kinds] = await Promise.all([run.report("info"), run.part("kinds")]);
     run.kinds = new Map(Object.entries(kinds));
-    run.warnings = info.notes.filter((note) => /^(Incomplete|Not recorded|Warning|Rounded|Estimated):/.test(note));
+    run.warnings = info.notes.filter((note) =>
+        /^(Incomplete|Not recorded|Warning|Rounded|Estimated):/.test(note),
+    );
     const detail = await detailBanner(run, info);
     if (drawing !== drawings) return;
     themeListeners.clear();

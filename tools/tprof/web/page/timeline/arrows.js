@@ -90,15 +90,20 @@ export function paintCriticalPath(context, scene) {
     const line = new Path2D();
     const path = scene.bestTimeline.criticalPath;
     let [steps, reached, until] = [0, -Infinity, -Infinity];
+    let isBroken = false;
 
     path?.each(scene.span, null, (value, from, to) => {
         const band = scene.bandAt.get(value - 1);
         const [left, right] = [scene.xOf(from), scene.xOf(to)];
+        /* In a summed run the path also leaves out the calls whose waits are not known. */
+        isBroken ||=
+            left - scene.xOf(until) > 2 || path.gapsIn({ from: until, to: from }).length > 0;
+        until = to;
         if (!band || right - reached < 2) return;
         const y = scene.yOf(band) + (band.isOpen ? 1 : Math.min(band.lane / 2, 3));
-        if (path.gapsIn({ from: until, to: from }).length > 0) line.moveTo(left, y);
+        if (isBroken) line.moveTo(left, y);
         else line.lineTo(left, y);
-        until = to;
+        isBroken = false;
         line.lineTo((reached = right), y);
         steps++;
     });
