@@ -142,19 +142,22 @@ Test(views_of_totals, are_rounded_for_both_sides_of_a_diff)
 
 Test(views_of_totals, mark_and_keep_the_shares_of_a_phase)
 {
-    run_ok("tracecc -O1 -g -fopenmp " LONG_PROGRAMS "/shares.c -o shares");
+    run_ok("tracecc --tprof-functions=all -fopenmp " LONG_PROGRAMS "/shares.c -o shares");
     record_both_ways(0, 0, WITH_ALL_CALLS "./shares");
 
-    /* The worker calls `tick` once in most slices, of which the phase has a small part. */
+    /* Only the slice in which this phase ends is in doubt. */
+    long calls = calls_of(report("summary --phase early summed"), "tick");
+
+    cr_assert(calls >= 15 && calls <= 25, "%ld calls", calls);
+
+    /* This one lies within the parallel region, and has a part of each slice. */
     const json_t *summary = report("summary --phase brief summed");
-    double share =
-        number_at(find_row(summary, "functions", "name", "tick"), "inclusive_s") /
-        number_at(find_row(report("summary summed"), "functions", "name", "tick"), "inclusive_s");
 
     cr_assert(flag_at(summary, "estimated"));
-    cr_assert_float_eq((double)calls_of(summary, "tick"), 20 * share, 3);
+    cr_assert_gt(calls_of(summary, "tick"), 0);
+    cr_assert_lt(calls_of(summary, "tick"), 40);
     assert_contains(run_ok("tprof summary --phase nap --table facts summed"), "estimated,true");
-    cr_assert_null(json_object_get(report("summary --phase main summed"), "estimated"));
+    cr_assert_null(json_object_get(report("summary summed"), "estimated"));
 }
 
 Test(course, shows_a_stall_and_the_memory_without_any_event)

@@ -9,6 +9,7 @@ struct phases {
 
 struct region_time {
     uint32_t function;
+    uint64_t middle; /* of its frame, which lies in one slice */
     struct phase_share share;
 };
 
@@ -55,8 +56,10 @@ static void leave_phase(void *state, const struct cursor *at, const struct frame
 
     if (frame->sums != NULL &&
         at->trace->functions.items[frame->function].role == OTF2_REGION_ROLE_PARALLEL)
-        *ARRAY_ADD(local->regions) = (struct region_time){
-            frame->function, {ticks_inside(local, at, frame), at->time - frame->enter}};
+        *ARRAY_ADD(local->regions) =
+            (struct region_time){frame->function,
+                                 frame->enter / 2 + at->time / 2,
+                                 {ticks_inside(local, at, frame), at->time - frame->enter}};
     if (frame->function == local->function && --local->open == 0)
         *ARRAY_ADD(local->found) = (struct interval){frame->enter, at->time, 0};
 }
@@ -71,10 +74,13 @@ static void note_shares(const struct local_phases *local, const struct cursor *a
         totals->has_shares = totals->locations[i].is_in_phase;
     totals->locations[at->index].is_in_phase = true;
     EACH (region, local->regions) {
-        uint32_t index =
-            map_number(&totals->share_of, map_key(at->location->process, region->function));
+        struct share_key key = {
+            at->location->process, region->function,
+            slice_around(at->trace, &totals->locations[at->index].process, region->middle).begin};
+        bool is_new;
+        uint32_t index = intern(&totals->share_of, &key, sizeof key, &is_new);
 
-        if (index == totals->shares.count)
+        if (is_new)
             *ARRAY_ADD(totals->shares) = (struct phase_share){0};
         totals->shares.items[index].inside += region->share.inside;
         totals->shares.items[index].all += region->share.all;

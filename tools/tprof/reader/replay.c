@@ -40,18 +40,19 @@ static bool link_rows(struct replay *replay, const struct totals_slice *slice)
 /* The view of a phase */
 
 static double share_of_call(const struct replay *replay, const struct replay_node *node,
-                            double of_caller)
+                            uint64_t slice)
 {
     const struct trace *trace = replay->stream->trace;
     const struct totals *totals = trace->reader->totals;
     uint32_t function = trace->regions.items[node->region].function;
-    uint32_t known =
-        map_get(&totals->share_of, map_key(replay->stream->all.at.location->process, function));
+    struct share_key key = {replay->stream->all.at.location->process, function, slice};
+    uint32_t known;
 
     if (function == totals->phase)
         return 1;
-    if (replay->summed->is_in_phase || known == MAP_ABSENT || totals->shares.items[known].all == 0)
-        return of_caller;
+    if (replay->summed->is_in_phase || !intern_find(&totals->share_of, &key, sizeof key, &known) ||
+        totals->shares.items[known].all == 0)
+        return replay->nodes.items[node->row.parent].share;
     return (double)totals->shares.items[known].inside / (double)totals->shares.items[known].all;
 }
 
@@ -96,21 +97,6 @@ static void keep_share(struct replay *replay, struct replay_node *node)
     }
 }
 
-/* The slice of the process that has `time`. A thread may have lived in only a part of it. */
-static struct totals_stretch slice_around(const struct replay *replay, uint64_t time)
-{
-    const struct trace *trace = replay->stream->trace;
-    const struct summed_process *process = &replay->summed->process;
-    struct totals_stretch slice = {0, time > trace->length ? time + 1 : trace->length + 1};
-
-    for (uint32_t i = process->head->edges; i-- > 0 && slice.begin == 0;) {
-        uint64_t edge = summed_time(trace, process, process->edges[i].time);
-
-        *(edge > time ? &slice.end : &slice.begin) = edge;
-    }
-    return slice;
-}
-
 /* A thread that enters the phase keeps the paths in it. Another keeps of each parallel region what
  * the forking thread had in the phase, and of the rest the phase's share of the slice. */
 static void cut_to_phase(struct replay *replay, struct totals_stretch span)
@@ -126,7 +112,7 @@ static void cut_to_phase(struct replay *replay, struct totals_stretch span)
     EACH (node, replay->nodes) {
         node->share = nodes[node->row.parent].share;
         if (totals_is_call(node->row.kind) && inside > 0)
-            node->share = share_of_call(replay, node, node->share);
+            node->share = share_of_call(replay, node, span.begin);
         node->is_played = node->share > 0;
         if (node->share < 1)
             keep_share(replay, node);
@@ -320,7 +306,7 @@ bool replay_slice(struct replay *replay, const struct totals_slice *slice)
     if (!link_rows(replay, slice))
         return false;
     if (totals->phase != NONE)
-        cut_to_phase(replay, slice_around(replay, middle));
+        cut_to_phase(replay, slice_around(stream->trace, &replay->summed->process, middle));
     /* What lies outside a phase takes no time, so the slices follow each other without it. */
     if (replay->ticks == 0 || (totals->phase == NONE && slice->begin > replay->ticks))
         replay->ticks = slice->begin;

@@ -39,6 +39,19 @@ uint64_t summed_time(const struct trace *trace, const struct summed_process *pro
     return time > trace->reader->offset ? time - trace->reader->offset : 0;
 }
 
+struct totals_stretch slice_around(const struct trace *trace, const struct summed_process *process,
+                                   uint64_t time)
+{
+    struct totals_stretch slice = {0, time > trace->length ? time + 1 : trace->length + 1};
+
+    for (uint32_t i = process->head->edges; i-- > 0 && slice.begin == 0;) {
+        uint64_t edge = summed_time(trace, process, process->edges[i].time);
+
+        *(edge > time ? &slice.end : &slice.begin) = edge;
+    }
+    return slice;
+}
+
 static bool are_in_order(struct stretches stretches)
 {
     uint64_t reached = 0;
@@ -176,7 +189,7 @@ void totals_close(struct totals *totals)
     free(totals->locations);
     free(totals->slices.items);
     free(totals->shares.items);
-    map_free(&totals->share_of);
+    intern_free(&totals->share_of);
     free(totals);
 }
 

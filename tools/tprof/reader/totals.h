@@ -1,6 +1,7 @@
 /* The index of a result's totals, as the files of reader/ share it. */
 #ifndef TPROF_READER_TOTALS_H
 #define TPROF_READER_TOTALS_H
+#include "common/base/intern.h"
 #include "tools/tprof/reader/reader.h"
 #include "tools/tprof/reader/summed.h"
 
@@ -19,10 +20,15 @@ struct summed_location {
     bool is_in_phase; /* its thread enters the phase of the view */
 };
 
-/* How much of a parallel region's time lies in the phase of the view, on the threads that fork it.
- */
+/* How much of a parallel region's time in one slice lies in the phase of the view, on the threads
+ * that enter the phase. */
 struct phase_share {
     uint64_t inside, all;
+};
+
+struct share_key {
+    uint32_t process, function;
+    uint64_t slice; /* its beginning */
 };
 
 struct totals {
@@ -36,8 +42,8 @@ struct totals {
     bool is_unused; /* it lies in a window */
     struct interval window;
     bool is_rounded;
-    uint32_t phase;      /* a function, or NONE */
-    struct map share_of; /* by process and function */
+    uint32_t phase;         /* a function, or NONE */
+    struct intern share_of; /* by struct share_key */
     ARRAY(struct phase_share) shares;
     atomic_bool was_read, has_shares;
 };
@@ -49,6 +55,10 @@ void totals_close(struct totals *totals);
 /* The time of the trace at which a process's own clock showed `ticks`. */
 uint64_t summed_time(const struct trace *trace, const struct summed_process *process,
                      uint64_t ticks);
+
+/* The slice of the process that has `time`. A thread may have lived in only a part of it. */
+struct totals_stretch slice_around(const struct trace *trace, const struct summed_process *process,
+                                   uint64_t time);
 
 /* NULL for a location without totals. */
 static inline const struct summed_location *summed_location(const struct trace *trace,

@@ -170,7 +170,7 @@ void free_view(struct trace *trace)
         return;
     for (size_t i = 0; i < trace->locations.count; i++)
         totals->locations[i].is_in_phase = false;
-    map_free(&totals->share_of);
+    intern_free(&totals->share_of);
     totals->shares.count = 0;
     totals->window = (struct interval){0, UINT64_MAX, 0};
     totals->phase = NONE;
