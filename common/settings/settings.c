@@ -138,9 +138,16 @@ static const char *parse_time(uint64_t *setting, const char *value)
     return "expected a time such as 200ms, 5s, 30min or 1.5h";
 }
 
+/* The table has --detail before the two options that ask this. */
+static const char *refuse_with_none(const struct tprof_settings *settings)
+{
+    return settings->has_detail && settings->detail == 0 ? "--detail none keeps no stretch" : NULL;
+}
+
 static const char *parse_detail_from(struct tprof_settings *settings, const char *value)
 {
-    const char *problem = parse_time(&settings->detail_from_ns, value);
+    const char *problem =
+        refuse_with_none(settings) ?: parse_time(&settings->detail_from_ns, value);
 
     settings->has_detail_from |= problem == NULL;
     return problem;
@@ -149,7 +156,7 @@ static const char *parse_detail_from(struct tprof_settings *settings, const char
 static const char *parse_detail_for(struct tprof_settings *settings, const char *value)
 {
     uint64_t ns = 0;
-    const char *problem = parse_time(&ns, value);
+    const char *problem = refuse_with_none(settings) ?: parse_time(&ns, value);
 
     if (problem == NULL && ns == 0)
         return "the time must be above 0; --detail none keeps no single events";

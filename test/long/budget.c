@@ -154,6 +154,9 @@ Test(budget, a_view_is_exact_in_a_window_and_else_says_how_it_was_rounded)
     snprintf(view, sizeof view, "--from %.9f --to %.9f", from + length / 4, from + length / 2);
     assert_same_json(report("tree whole %s", view), report("tree summed %s", view));
     assert_lacks(run_ok("tprof tree summed %s", view), "Rounded");
+    assert_lacks(
+        run_ok("tprof tree summed --from %.9f --to %.9f", from - length / 2000, from + length),
+        "Rounded");
     /* A run of this length has slices of half a second or more. */
     assert_contains(run_ok("tprof tree summed --from 10.1 --to 19.9"), "are for 10 s to 20 s");
 
@@ -181,12 +184,23 @@ Test(budget, the_user_can_choose_one_stretch)
     assert_valid_partial("result");
 }
 
+Test(budget, a_chosen_stretch_that_never_comes_is_named)
+{
+    build_wander();
+    run_ok("tracerun -o result --detail-from 1h ./wander 1 1000 1000");
+    cr_assert_eq(length_at(report("info result"), "windows"), 0);
+    assert_contains(run_ok("tprof info result"), "did not last the 3600 s");
+}
+
 Test(budget, none_keeps_only_the_totals)
 {
     build_wander();
     run_ok("tracerun -o result --detail None ./wander 1 100000 1000");
     cr_assert_eq(calls_of(report("summary result"), "leaf"), 100000);
     cr_assert_lt(number_at(report("info result"), "events"), 20);
+    assert_number(report("info result"), "detail_share", 0);
+    assert_contains(run_expecting(2, "tracerun --detail none --detail-for 1s true").err,
+                    "keeps no stretch");
     assert_valid_partial("result");
 }
 

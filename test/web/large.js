@@ -16,7 +16,7 @@ async function testLong(browser) {
     const inMpi = functions.reduce((sum, { kind, share }) => sum + (kind === "mpi" ? share : 0), 0);
 
     await visit.load("timeline?open=none&show=none");
-    assert.match(await visit.text("[data-status]"), /Reduced to slices of .*tprof serve/);
+    assert.match(await visit.text("[data-status]"), /Reduced to steps of .*tprof serve/);
     assert.ok(Math.abs((await coloured(visit, "mpi", [0, 1], [26, 33])) - inMpi) < 0.01);
     await visit.load("timeline?select=0,1000,0");
     assert.match(await visit.text("[data-card=selection] .hint"), /Estimated/);

@@ -35,7 +35,9 @@ static const char *relative_to_cwd(const char *path)
 static void announce(const char *result)
 {
     double share = archive_detail_share(result);
-    char *detail = share < 1
+    char *detail = share == 0 ? xstrdup(". It has totals of the whole run, and no time with single "
+                                        "events; --detail all keeps every event")
+                   : share < 1
                        ? xasprintf(". Totals cover the whole run, and single events %.*f%% of "
                                    "it; --detail all keeps every event",
                                    share < 0.0995 ? share < 0.00095 ? 3 : 1 : 0,

@@ -91,6 +91,7 @@ bool merge_processes(struct merge *merge)
         if (!merge->is_temporary)
             check_symbols(&run);
         properties_of_run(&run, merge->result, merge->unreadable);
+        totals_index_add_note(&run);
         is_done = write_archive(&run, merge->target) && totals_index_write(&run, merge->target);
         for (int i = 0; i < TPROF_FAMILIES; i++)
             if (families[i] != NULL && families[i]->release != NULL)

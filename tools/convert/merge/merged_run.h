@@ -2,6 +2,7 @@
  * definitions and properties that the archive will have. */
 #ifndef TPROF_CONVERT_MERGE_MERGED_RUN_H
 #define TPROF_CONVERT_MERGE_MERGED_RUN_H
+#include "common/format/core.h"
 #include "common/format/process.h"
 #include "common/symbols/scopes.h"
 #include "common/symbols/symbols.h"
@@ -30,6 +31,7 @@ struct process {
     uint32_t clock;                   /* index into the run's clocks */
     ARRAY(struct location) locations; /* by rising stream; the first is the main thread */
     ARRAY(struct location) samples;   /* for samples.otf2; `stream` is that of the sampled thread */
+    struct spool_detail detail;       /* which single events it was to keep */
     struct records totals;            /* what its digest says of its totals, if it is summed */
     ARRAY(uint32_t) modules;          /* from its module numbers to those of `struct symbols` */
     ARRAY(uint32_t) maps[OTF2_MAPPING_MAX]; /* from its own ids to the archive's */

@@ -14,9 +14,6 @@
 #include <stdlib.h>
 #include <zlib.h>
 
-/* In ticks. The exits that close a stream take a few, and make no window. */
-#define SHORTEST_WINDOW 100
-
 static const OTF2_MappingType MAPPINGS[TOTALS_MAPS] = {
     [TOTALS_MAP_REGION] = OTF2_MAPPING_REGION,
     [TOTALS_MAP_SITE] = OTF2_MAPPING_SOURCE_CODE_LOCATION,
@@ -45,6 +42,8 @@ void totals_index_read(struct merged_run *run, struct process *process,
     for (size_t cursor = 0; records_next(digest, &cursor, &record);) {
         const struct totals_stream *stream = RECORD_AS(&record, struct totals_stream);
 
+        if (record.kind == SPOOL_DETAIL && record.size >= sizeof process->detail)
+            process->detail = *RECORD_AS(&record, struct spool_detail);
         if ((record.kind == SPOOL_SUMMED && record.size >= sizeof(uint64_t) &&
              process->totals.words.count == 0) ||
             (record.kind == SPOOL_SUMMED_STREAM && stream != NULL &&
@@ -74,21 +73,21 @@ static uint64_t since_start(const struct merged_run *run, const struct process *
     return time > run->first_time ? time - run->first_time : 0;
 }
 
-/* Leaves of `windows` what lies within the stream's stretches. */
+/* Leaves of `windows` what lies within the process's `count` stretches. */
 static void narrow(stretch_array *windows, const struct merged_run *run,
-                   const struct process *process, const struct totals_stream *stream)
+                   const struct process *process, const struct totals_stretch *stretches,
+                   size_t count)
 {
-    const struct totals_stretch *stretches = (const void *)(stream + 1);
     stretch_array shared = {0};
 
-    for (size_t own = 0, at = 0; own < stream->stretches && at < windows->count;) {
+    for (size_t own = 0, at = 0; own < count && at < windows->count;) {
         struct totals_stretch a = windows->items[at];
         struct totals_stretch b = {since_start(run, process, stretches[own].begin),
                                    since_start(run, process, stretches[own].end)};
         struct totals_stretch both = {a.begin > b.begin ? a.begin : b.begin,
                                       a.end < b.end ? a.end : b.end};
 
-        if (both.begin < both.end && both.end - both.begin >= SHORTEST_WINDOW)
+        if (both.begin < both.end)
             *ARRAY_ADD(shared) = both;
         *(a.end < b.end ? &at : &own) += 1;
     }
@@ -96,16 +95,78 @@ static void narrow(stretch_array *windows, const struct merged_run *run,
     *windows = shared;
 }
 
+/* The time in which a summed process was to keep events. Outside it, a stream's first and last
+ * moment lie in no gap either, but they make no window. It is empty if that time never came. */
+static struct totals_stretch wanted_time(const struct process *process)
+{
+    struct totals_stretch wanted = {
+        0, process->detail.room > 0 && process->detail.to_ns == 0 ? UINT64_MAX : 0};
+    struct record summed;
+
+    records_next(&process->totals, &(size_t){0}, &summed);
+
+    const struct schedule_edge *edges = (const void *)((const uint64_t *)summed.data + 1);
+
+    for (size_t i = 0;
+         i < (summed.size - sizeof(uint64_t)) / sizeof *edges && process->detail.room > 0; i++) {
+        if (edges[i].kind == EDGE_CHOSEN_BEGIN)
+            wanted = (struct totals_stretch){edges[i].time > edges->time ? edges[i].time : 0,
+                                             UINT64_MAX};
+        else if (edges[i].kind == EDGE_CHOSEN_END)
+            wanted.end = edges[i].time;
+    }
+    return wanted;
+}
+
+/* The first summed process, if all of them ended before the stretch that the user chose. */
+static const struct process *missed_choice(const struct merged_run *run)
+{
+    const struct process *first = NULL;
+
+    EACH (process, run->processes) {
+        if (process->totals.words.count == 0)
+            continue;
+        if (process->detail.to_ns == 0 || process->detail.room == 0 || wanted_time(process).end > 0)
+            return NULL;
+        first = first ?: process;
+    }
+    return first;
+}
+
+void totals_index_add_note(struct merged_run *run)
+{
+    const struct process *process = missed_choice(run);
+
+    if (process != NULL)
+        merged_run_property(run, process, PROPERTY_NOTE,
+                            "No single events were kept, since the run did not last the %g s that "
+                            "--detail-from asks for.",
+                            (double)process->detail.from_ns / 1e9);
+}
+
 static stretch_array windows_of_run(const struct merged_run *run)
 {
     stretch_array windows = {0};
     struct record record;
 
-    *ARRAY_ADD(windows) = (struct totals_stretch){0, run->last_time - run->first_time};
-    EACH (process, run->processes)
-        for (size_t cursor = 0; records_next(&process->totals, &cursor, &record);)
+    if (missed_choice(run) == NULL)
+        *ARRAY_ADD(windows) = (struct totals_stretch){0, run->last_time - run->first_time};
+    EACH (process, run->processes) {
+        if (process->totals.words.count == 0)
+            continue;
+
+        struct totals_stretch wanted = wanted_time(process);
+
+        /* A process that ended before the chosen stretch takes nothing from it. */
+        if (wanted.end > 0 || process->detail.room == 0)
+            narrow(&windows, run, process, &wanted, 1);
+        for (size_t cursor = 0; records_next(&process->totals, &cursor, &record);) {
+            const struct totals_stream *stream = record.data;
+
             if (record.kind == SPOOL_SUMMED_STREAM)
-                narrow(&windows, run, process, record.data);
+                narrow(&windows, run, process, (const void *)(stream + 1), stream->stretches);
+        }
+    }
     return windows;
 }
 

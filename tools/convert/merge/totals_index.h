@@ -13,4 +13,7 @@ bool totals_index_is_needed(const struct merged_run *run);
 /* Does nothing unless it is needed. Returns false with a failure noted (failure.h). */
 bool totals_index_write(const struct merged_run *run, const char *folder);
 
+/* Adds a note if the run ended before the stretch that the user chose. */
+void totals_index_add_note(struct merged_run *run);
+
 #endif

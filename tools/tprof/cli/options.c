@@ -67,8 +67,9 @@ static double read_number(const char *text, const char *kind)
     static const struct {
         const char *kind, *suffix;
         double factor;
-    } UNITS[] = {{"PERCENT", "%", 1},     {"SECONDS", "s", 1},    {"SECONDS", "ms", 1e-3},
-                 {"SECONDS", "us", 1e-6}, {"SECONDS", "min", 60}, {"SECONDS", "h", 3600}};
+    } UNITS[] = {{"PERCENT", "%", 1},     {"SECONDS", "s", 1},  {"SECONDS", "ms", 1e-3},
+                 {"SECONDS", "us", 1e-6}, {"SECONDS", "m", 60}, {"SECONDS", "min", 60},
+                 {"SECONDS", "h", 3600}};
     char *end;
     double number = strtod(text, &end);
 
@@ -115,7 +116,7 @@ static const char *check_value(const struct command_option *option, char *value)
     if (strcmp(kind, "N") == 0)
         return number == floor(number) && number <= INT32_MAX ? NULL : "a whole number";
     if (strcmp(kind, "SECONDS") == 0)
-        return isnan(number) ? "a time such as 1.5 or 200ms" : NULL;
+        return isnan(number) ? "a time such as 1.5, 200ms or 30min" : NULL;
     if (strcmp(kind, "PERCENT") == 0)
         return isnan(number) ? "a percentage such as 5 or 2.5" : NULL;
     return *value == '\0' ? "a value that is not empty" : NULL;

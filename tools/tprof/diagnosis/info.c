@@ -227,7 +227,7 @@ static void add_detail(struct report *report, const struct trace *trace)
 {
     struct stretches windows = trace_windows(trace);
     char *remark = xasprintf("of the run, in %zu %s; the totals cover all of it", windows.count,
-                             windows.count == 1 ? "stretch" : "stretches");
+                             windows.count == 1 ? "window" : "windows");
 
     report_fact(report, "detail_share", trace_is_summed(trace) ? "Single events" : NULL,
                 UNIT_FRACTION, cell_number(trace_detail_share(trace)), remark);
@@ -275,7 +275,8 @@ static void add_facts(struct report *report, const struct trace *trace, const ch
     report_fact(report, "complete", "Complete", UNIT_FLAG, json_boolean(is_complete(trace)), NULL);
     add_rank_facts(report, trace);
     report_fact(report, "thread_count", "Threads", UNIT_COUNT, cell_count(run.threads), NULL);
-    report_fact(report, "events", "Events", UNIT_COUNT, cell_count(run.events), NULL);
+    report_fact(report, "events", "Events", UNIT_COUNT, cell_count(run.events),
+                trace_is_summed(trace) ? "in the archive" : NULL);
     add_detail(report, trace);
     report_fact(report, "lost_events", "Lost events", UNIT_COUNT, whole_number(run.lost), NULL);
     report_fact(report, "repairs", run.repairs > 0 ? "Repaired calls" : NULL, UNIT_COUNT,

@@ -1,4 +1,5 @@
 /* Turns a view into the selected processes and, for each, the intervals of time that are in it. */
+#include "common/base/bounds.h"
 #include "common/base/ranks.h"
 #include "tools/tprof/reader/stream.h"
 #include "tools/tprof/reader/totals.h"
@@ -42,14 +43,23 @@ static uint64_t to_ticks(const struct trace *trace, double seconds)
     return ticks < 0x1p64 ? (uint64_t)ticks : UINT64_MAX;
 }
 
-static bool is_in_window(const struct trace *trace, struct interval wanted)
+/* Whether a window has the time that is wanted. People copy a window's rounded times, so up to a
+ * thousandth of that time may lie outside it, and is then cut off. */
+static bool fit_into_window(const struct trace *trace, struct interval *wanted)
 {
     struct stretches windows = trace_windows(trace);
+    uint64_t end = least_of(wanted->end, trace->length);
 
-    EACH (window, windows)
-        if (window->begin <= wanted.begin &&
-            (wanted.end <= window->end || trace->length <= window->end))
+    EACH (window, windows) {
+        struct interval both = {most_of(wanted->begin, window->begin), least_of(end, window->end),
+                                0};
+
+        if (both.begin < both.end &&
+            (both.begin - wanted->begin) + (end - both.end) <= (end - wanted->begin) / 1000) {
+            *wanted = (struct interval){both.begin, both.end < end ? both.end : wanted->end, 0};
             return true;
+        }
+    }
     return false;
 }
 
@@ -108,7 +118,7 @@ static char *select_time(struct trace *trace, const struct view *view)
     uint32_t phase = view->phase ? trace_find_function(trace, view->phase, &ambiguity) : NONE;
 
     if (trace_is_summed(trace))
-        reader->totals->is_unused = is_in_window(trace, window);
+        reader->totals->is_unused = fit_into_window(trace, &window);
 
     bool has_two = trace_reads_totals(trace);
     struct intervals *in_events = xcalloc(trace->processes.count, sizeof *in_events);

@@ -161,13 +161,14 @@ static void add_unseen(const struct thread_estimate *local, const struct share *
         return;
 
     double explained = fmin(late->lead / all, 1);
+    /* Samples that wait already stand for these calls. Beside others, a stall is one wait. */
+    double count = !is_sampled ? share->calls : share->pool.sums.wait == 0 && share->calls >= 1;
 
     add_unseen_waits(
         local->estimator->totals,
-        (struct wait_row){share->usual.kind, share->place, local->location->process,
-                          .count = scaled(1, is_sampled ? cell->calls > 0 : share->calls),
-                          .longest =
-                              scaled(1, fmax(0, (double)cell->longest - least_time(run, share)))},
+        (struct wait_row){
+            share->usual.kind, share->place, local->location->process, .count = scaled(1, count),
+            .longest = scaled(1, fmax(0, (double)cell->longest - least_time(run, share)))},
         (struct cause){.rank = late->rank,
                        .function = explained >= LEAST_EXPLAINED ? late->function : NONE,
                        .path = explained >= LEAST_EXPLAINED ? late->path : NONE,

@@ -168,7 +168,7 @@ function callStatus(scene, isServed) {
     const remedy = isServed
         ? "Zoom in for every call."
         : "tprof serve, or tprof html with --from and --to, shows every call.";
-    const reduced = `slices of ${seconds(slice)}, each showing one of its calls. ${remedy}`;
+    const reduced = `steps of ${seconds(slice)}, each showing one of its calls. ${remedy}`;
 
     if (!hasGaps) return [slice > 0 ? `Reduced to ${reduced}` : "Every call is shown."];
     return [
@@ -190,6 +190,7 @@ function status(scene, arrows, loader) {
     const [from, to] = [span.from, span.to].map((time) =>
         pointInTime(time, scene.length / 100, span.to),
     );
+    const messageNoun = whole.windows.length > 0 ? "kept message" : "message";
     const isThinned = best.messages.length < best.messageCount;
     const isFound =
         !scene.query || [best, whole].some(({ paths }) => scene.search(paths).own.includes(1));
@@ -198,7 +199,7 @@ function status(scene, arrows, loader) {
         ...callStatus(scene, loader !== null),
         arrows &&
             isThinned &&
-            `${plural(arrows.drawn.length, "arrow")} from a sample of the ${plural(best.messageCount, "message")}.`,
+            `${plural(arrows.drawn.length, "arrow")} from a sample of the ${plural(best.messageCount, messageNoun)}.`,
         arrows &&
             !isThinned &&
             arrows.drawn.length < arrows.inView &&
