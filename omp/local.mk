@@ -27,7 +27,8 @@ omp_libtrace_omp_la_SOURCES += omp/ompt/callbacks.h omp/ompt/constructs.c omp/om
 pkglib_LTLIBRARIES += omp/libtrace-gomp.la
 omp_libtrace_gomp_la_SOURCES = omp/swap/defaults.c omp/swap/dependences.c \
 	omp/swap/dependences.h omp/swap/entries.h omp/swap/iterations.h omp/swap/libgomp.c \
-	omp/swap/libgomp.h omp/swap/locks.c omp/swap/regions.c omp/swap/schedule.c omp/swap/schedule.h \
+	omp/swap/last_thread.c omp/swap/last_thread.h omp/swap/libgomp.h omp/swap/locks.c \
+	omp/swap/regions.c omp/swap/roots.c omp/swap/roots.h omp/swap/schedule.c omp/swap/schedule.h \
 	omp/swap/tasks.c omp/swap/work.c omp/swap/work.h
 omp_libtrace_gomp_la_LDFLAGS = $(RECORDER_LDFLAGS) -Wl,omp/.libs/libtprof-wait.so
 omp_libtrace_gomp_la_LIBADD = -ldl

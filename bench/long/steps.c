@@ -1,7 +1,7 @@
 /* steps COUNT KIND: two ranks exchange a message in each of COUNT steps. KIND says what is new at
  * every step: nothing, tag, communicator, open or thread. Rank 0 prints the bytes that the result
  * has before MPI_Finalize, and then the time of day at which it ends. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <fcntl.h>
 #include <ftw.h>
 #include <mpi.h>

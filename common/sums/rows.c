@@ -33,7 +33,8 @@ static bool double_slots(struct rows *rows)
 {
     __typeof__(rows->slots) larger = {.count = 2 * rows->slots.count};
 
-    if (!PAGES_RESERVE(larger, larger.count))
+    larger.items = pages_grow(NULL, &larger.capacity, larger.count, sizeof *larger.items);
+    if (larger.items == NULL)
         return false;
     PAGES_FREE(rows->slots);
     rows->slots = larger;

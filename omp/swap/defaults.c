@@ -1,7 +1,9 @@
 /* Makes libomp behave as libgomp would have. libgomp is still loaded and has read the program's
  * environment, so its answers become the variables that libomp sees while it starts. */
 #include "omp/swap/entries.h"
+#include "omp/swap/last_thread.h"
 #include "omp/swap/libgomp.h"
+#include "omp/swap/roots.h"
 #include "omp/swap/waiting.h"
 
 #include <dlfcn.h>
@@ -213,6 +215,7 @@ static void before_restart(void)
 static void after_restart(void)
 {
     roots_confirm();
+    last_thread_prepare();
     restore_environment();
     sched_setaffinity(0, sizeof child_affinity, &child_affinity);
 }
@@ -235,6 +238,7 @@ void tprof_gomp_settings_begin(void)
 void tprof_gomp_settings_end(void)
 {
     roots_confirm();
+    last_thread_prepare();
     restore_environment();
     pthread_atfork(NULL, NULL, after_restart);
 }

@@ -11,11 +11,6 @@
 
 typedef void body_function(void *data);
 
-/* Call these just before and after libomp starts, in a forked child too. regions.c says what roots
- * are. */
-void roots_prepare(void);
-void roots_confirm(void);
-
 /* A site is a return address, and so stands for the byte before it. */
 #define START_OF(function) ((const char *)(function) + 1)
 

@@ -145,6 +145,15 @@ Test(omp_swap, outlives_the_threads_that_fork)
                  2 * (3 * 20 + 1));
 }
 
+Test(omp_swap, ends_with_the_programs_last_thread)
+{
+    build_plain("gcc", "main_leaves.c");
+    compare("OMP_WAIT_POLICY=passive", "./plain", "tracerun ./plain");
+    assert_swapped();
+    assert_valid("run");
+    cr_assert(flag_at(report("info run"), "complete"));
+}
+
 Test(omp_swap, checks_the_libraries_too)
 {
     run_ok("gcc -fopenmp -DTARGET -DLIBRARY -shared -fPIC " PROGRAMS "/unsafe.c -o libteams.so");

@@ -2,7 +2,7 @@
  * `right` on 255 paths each. The program has a clock of its own, by which it takes an hour. Record
  * it with TPROF_CLOCK=monotonic.
  */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include "own_clock.h"
 
 #include <pthread.h>
@@ -58,7 +58,7 @@ int main(int argc, char **argv)
     rounds = strtol(argv[2], NULL, 10);
     open_calls = strtol(argv[3], NULL, 10);
 
-    pthread_t others[threads];
+    static pthread_t others[1024];
 
     pthread_barrier_init(&barrier, NULL, (unsigned)threads);
     for (long i = 1; i < threads; i++)

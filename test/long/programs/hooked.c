@@ -3,7 +3,7 @@
  *
  * With `fork`, the main thread takes each page that the other frees for itself, forks at that very
  * moment, and prints how many of the children had lost the page. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdarg.h>

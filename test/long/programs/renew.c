@@ -32,7 +32,6 @@ static void *return_in_phase(void *unused)
     return unused;
 }
 
-/* It makes no task, after which libomp 14 may crash when the forking thread ends. */
 static void *fork_team(void *unused)
 {
 #pragma omp parallel num_threads(2)

@@ -4,7 +4,7 @@
  * pauses, up to DEPTH long. The file `count` has the number of recorded calls of `leaf` that have
  * returned. The program stops itself when that is $STOP_AT. Record it with TPROF_CLOCK=monotonic.
  */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include "own_clock.h"
 #include "test/support/random.h"
 

@@ -1,6 +1,6 @@
 /* forkers ROUNDS: in each round, three short-lived threads fork teams that make tasks. Then the
  * main thread does. Prints what the teams saw, and fails if the process keeps gaining threads. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <dirent.h>
 #include <malloc.h>
 #include <omp.h>
