@@ -12,7 +12,8 @@ static double instructions(int count, const char *way)
 Test(phases, the_cost_of_one_does_not_grow_with_their_number)
 {
     run_ok("tracecc --tprof-functions=none " PROGRAMS "many_phases.c -o many");
-    cr_assert_lt(instructions(50000, "names"), 15 * instructions(5000, "names"));
+    /* Both runs fill buffers, which are then summed. */
+    cr_assert_lt(instructions(128000, "names"), 8 * instructions(32000, "names"));
     cr_assert_lt(instructions(20000, "typo"), 15 * instructions(2000, "typo"));
 }
 
