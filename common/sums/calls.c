@@ -144,6 +144,7 @@ void calls_enter(struct sums *sums, uint32_t region)
                             .calls = sums->calls});
     sums->calls = 1;
     sums->previous = index;
+    sums->has_left = false;
     if (sums->devices.is_used)
         devices_enter(sums);
 }
@@ -201,6 +202,8 @@ static void close_top(struct sums *sums)
         if (sums->devices.is_used)
             devices_leave(sums, ticks);
     }
+    sums->previous = path->row;
+    sums->has_left = true;
     path[-1].children += ticks;
     sums->stack.count--;
 }

@@ -2,14 +2,16 @@
 #ifndef TPROF_SUMS_ROWS_H
 #define TPROF_SUMS_ROWS_H
 #include "common/base/alloc.h"
+#include "common/base/compiler.h"
 #include "common/format/totals.h"
 
 struct row {
     struct totals_row totals;
     /* For the fast path of sums.c. `match` is the parent and the code of an entry that may go
-     * straight to this row, or 0. `next` is the row that was entered after it the last time. */
+     * straight to this row, or 0. `next` has the rows that were entered the last time
+     * right after its entry, and after its exit. */
     uint64_t match;
-    uint32_t next;
+    uint32_t next[2];
     uint32_t number; /* its place in the slice that is being written or added */
     uint64_t throttled_at;
     uint32_t depth; /* how many calls its path has */
@@ -58,8 +60,10 @@ static inline uint32_t rows_find(struct rows *rows, uint32_t parent, unsigned ki
 
 static inline void values_see(struct totals_values *values, uint64_t value)
 {
-    values->least = value < values->least ? value : values->least;
-    values->most = value > values->most ? value : values->most;
+    if (UNLIKELY(value < values->least))
+        values->least = value;
+    if (UNLIKELY(value > values->most))
+        values->most = value;
 }
 
 /* Makes `words` a slice with the sums so far. `head` has all but the number of rows. */

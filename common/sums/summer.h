@@ -58,8 +58,9 @@ struct sums {
     uint64_t reached;     /* the fast path leaves this behind: use sums_time */
     bool has_begun;
 
-    uint64_t calls;                         /* how many the next entry stands for */
-    uint32_t previous;                      /* the row that was entered last */
+    uint64_t calls;    /* how many the next entry stands for */
+    bool has_left;     /* the latest event was the exit from `previous`, and not its entry */
+    uint32_t previous; /* the row that was entered or left last */
     const struct throttled_list *throttled; /* the newest that the rows know of */
     bool is_paused;
     uint64_t paused_since;
@@ -152,11 +153,12 @@ static inline struct totals_values *extent_of(struct sums *sums)
 static inline void count_calls(struct totals_values *values, uint64_t calls, uint64_t own)
 {
     unsigned __int128 square = (unsigned __int128)own * own;
-    unsigned __int128 sum = (unsigned __int128)values->squares[1] << 64 | values->squares[0];
 
-    sum += calls > 1 ? square / calls : square;
-    values->squares[0] = (uint64_t)sum;
-    values->squares[1] = (uint64_t)(sum >> 64);
+    square = calls > 1 ? square / calls : square;
+    if (UNLIKELY(__builtin_add_overflow(values->squares[0], (uint64_t)square, &values->squares[0])))
+        values->squares[1]++;
+    if (UNLIKELY(square >> 64 != 0))
+        values->squares[1] += (uint64_t)(square >> 64);
     values->count += calls;
     values_see(values, own);
 }

@@ -118,6 +118,21 @@ static void sum_record(struct sums *sums, const uint64_t *word)
         families[family](sums, &record);
 }
 
+/* Where the row is noted that will probably be entered next. The place holds until a row is added.
+ */
+static inline uint32_t *guess_of(const struct sums *sums)
+{
+    return &sums->rows.all.items[sums->previous].next[sums->has_left];
+}
+
+static inline void keep_guess(struct sums *sums, const uint32_t *guess)
+{
+    const struct row *rows = sums->rows.all.items;
+
+    sums->previous = (uint32_t)((size_t)((const char *)guess - (const char *)rows) / sizeof *rows);
+    sums->has_left = guess != rows[sums->previous].next;
+}
+
 static inline bool is_whole_mpi_record(uint32_t code, size_t words)
 {
     return SPOOL_TYPE_OF(code) == SPOOL_RECORD &&
@@ -127,10 +142,11 @@ static inline bool is_whole_mpi_record(uint32_t code, size_t words)
 
 /* The fast path. It sums entries, exits and MPI's records, which need no time of their own, up to
  * the time `limit`, and returns the first word that it leaves to the slow path. */
-static const uint64_t *sum_plain_calls(struct sums *sums, const uint64_t *word, const uint64_t *end,
-                                       uint64_t limit)
+NEVER_INLINE const uint64_t *sum_plain_calls(struct sums *sums, const uint64_t *word,
+                                             const uint64_t *end, uint64_t limit)
 {
-    struct row *rows = sums->rows.all.items, *previous = &rows[sums->previous];
+    struct row *rows = sums->rows.all.items;
+    uint32_t *guess = guess_of(sums);
     struct open_path *top = top_path(sums), *last = &sums->stack.items[sums->stack.capacity - 1];
     uint64_t time = sums->stream_time, last_call = sums->last_call;
 
@@ -142,17 +158,17 @@ static const uint64_t *sum_plain_calls(struct sums *sums, const uint64_t *word, 
             break;
         if (SPOOL_TYPE_OF(code) == SPOOL_ENTER) {
             uint64_t match = (uint64_t)top->row << 32 | code;
-            uint32_t index = previous->next;
+            uint32_t index = *guess;
 
             if (UNLIKELY(rows[index].match != match)) {
                 index = *rows_slot(&sums->rows, top->row, TOTALS_CALL, 0, SPOOL_REGION_OF(code), 0);
                 if (rows[index].match != match)
                     break;
-                previous->next = index;
+                *guess = index;
             }
             if (UNLIKELY(top == last))
                 break;
-            previous = &rows[index];
+            guess = &rows[index].next[0];
             top++;
             top->enter = now;
             top->children = 0;
@@ -164,16 +180,16 @@ static const uint64_t *sum_plain_calls(struct sums *sums, const uint64_t *word, 
 
             values->ticks += own;
             count_calls(values, 1, own);
+            guess = &rows[top->row].next[1];
             (--top)->children += ticks;
         } else if (top->fast_exit != 0 && is_whole_mpi_record(code, (size_t)(end - word))) {
-            size_t index = (size_t)(previous - rows);
-
+            keep_guess(sums, guess);
             sums->stack.count = (size_t)(top - sums->stack.items) + 1;
             mpi_sum(sums, &(struct payload){SPOOL_KIND_OF(code),
                                             SPOOL_WORDS_OF(code) * sizeof *word, word + 1});
             word += SPOOL_WORDS_OF(code);
             rows = sums->rows.all.items;
-            previous = &rows[index];
+            guess = guess_of(sums);
             now = last_call;
         } else {
             break;
@@ -182,7 +198,7 @@ static const uint64_t *sum_plain_calls(struct sums *sums, const uint64_t *word, 
         last_call = now;
     }
     sums->stack.count = (size_t)(top - sums->stack.items) + 1;
-    sums->previous = (uint32_t)(previous - rows);
+    keep_guess(sums, guess);
     sums->stream_time = time;
     sums->last_call = last_call;
     time = time > last_call ? time : last_call;
