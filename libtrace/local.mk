@@ -27,7 +27,8 @@ RECORDER_SOURCES = libtrace/adapter.h $(PATCH_SOURCES) libtrace/record/address_m
 	libtrace/record/process_files.c libtrace/record/process_files.h libtrace/record/properties.c \
 	libtrace/record/rank.c libtrace/record/rank.h libtrace/record/recorder.c \
 	libtrace/record/recorder.h libtrace/record/regions.c libtrace/record/regions.h \
-	libtrace/record/renewed.c libtrace/record/renewed.h \
+	libtrace/record/renewed.c libtrace/record/renewed.h libtrace/record/reread.c \
+	libtrace/record/reread.h \
 	libtrace/record/result.c libtrace/record/result.h libtrace/record/result_claim.c \
 	libtrace/record/result_claim.h libtrace/record/result_name.c libtrace/record/result_name.h \
 	libtrace/record/result_paths.c libtrace/record/result_paths.h libtrace/record/run_notes.c \

@@ -154,7 +154,8 @@ struct detail_plan detail_plan(uint64_t written, uint64_t fresh)
 
     uint64_t whole = schedule.detail.room, room = room_share(whole, written, all_words);
     bool has_choice = schedule_has_choice(&schedule);
-    struct detail_plan plan = {is_over_room(), 0, room_for_end(room), room};
+    struct detail_plan plan = {is_over_room(), 0, room_for_end(room), room,
+                               whole == SPOOL_ALL_DETAIL && !has_choice};
 
     if (whole > 0 && (has_choice || all_words > whole / OTF2_BYTES_PER_WORD / 4))
         plan.window = room_for_window(&schedule, room) + LEAST_WINDOW_WORDS;

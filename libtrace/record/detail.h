@@ -12,7 +12,8 @@ struct detail_plan {
     bool is_over;
     uint64_t window; /* for each window that begins now; 0 while the beginning is sure to have it */
     uint64_t end;
-    uint64_t room; /* in bytes, for all its parts */
+    uint64_t room;  /* in bytes, for all its parts */
+    bool keeps_all; /* only a short disk can end that, so the events need no sums yet */
 };
 
 /* These need the lock. */

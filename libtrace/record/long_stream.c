@@ -4,6 +4,7 @@
 #include "libtrace/record/allocator.h"
 #include "libtrace/record/piece_file.h"
 #include "libtrace/record/recorder.h"
+#include "libtrace/record/reread.h"
 #include "libtrace/record/slice_file.h"
 #include "libtrace/record/space.h"
 
@@ -157,6 +158,11 @@ static struct words buffered(const struct stream *stream)
                           stream_buffered_words(stream)};
 }
 
+int long_stream_catch_up(struct long_stream *state, const struct stream *stream)
+{
+    return reread_spool(&state->cutter, stream);
+}
+
 int long_stream_store(struct long_stream *state, const struct stream *stream,
                       const struct detail_plan *plan)
 {
@@ -192,8 +198,10 @@ int long_stream_sum(struct long_stream *state, const struct stream *stream,
 {
     struct words events = buffered(stream);
 
-    windows_add(&state->cutter, &events, plan->window, UINT64_MAX);
     hold_reserve(state, stream);
+    if (plan->keeps_all)
+        return 0;
+    windows_add(&state->cutter, &events, plan->window, UINT64_MAX);
     slice_file_tidy(&state->slices, state->cutter.schedule, &state->piece);
     if (state->slices.is_out_of_memory || sums_have_failed(state->cutter.sums))
         return -ENOMEM;

@@ -14,6 +14,9 @@ void long_stream_free(struct long_stream *state);
 
 bool long_stream_is_cut(const struct long_stream *state);
 
+/* Sums the events of N.spool, if they have had no sums because all were to be kept. */
+int long_stream_catch_up(struct long_stream *state, const struct stream *stream);
+
 /* Stores the buffered events in the tail, after a checkpoint if one is due. */
 int long_stream_store(struct long_stream *state, const struct stream *stream,
                       const struct detail_plan *plan);

@@ -67,6 +67,11 @@ int piece_file_append(struct piece_file *file, const piece_buffer *pieces)
     return error;
 }
 
+int piece_file_read(const struct piece_file *file, uint64_t offset, void *bytes, size_t size)
+{
+    return with_descriptor(read_bytes, &(struct access){file, bytes, size, offset});
+}
+
 void piece_file_truncate(struct piece_file *file, uint64_t size)
 {
     if (with_descriptor(cut_bytes, &(struct access){.file = file, .offset = size}) == 0)
@@ -76,14 +81,14 @@ void piece_file_truncate(struct piece_file *file, uint64_t size)
 static int read_piece(const struct piece_file *file, uint64_t offset, piece_buffer *into)
 {
     struct piece head = {0};
-    int error = with_descriptor(read_bytes, &(struct access){file, &head, sizeof head, offset});
+    int error = piece_file_read(file, offset, &head, sizeof head);
 
     if (error != 0 || head.size < sizeof head || head.size > file->size - offset)
         return error ?: -EBADMSG;
     into->count = head.size / sizeof *into->items;
     if (!PAGES_RESERVE(*into, into->count + 1))
         return -ENOMEM;
-    error = with_descriptor(read_bytes, &(struct access){file, into->items, head.size, offset});
+    error = piece_file_read(file, offset, into->items, head.size);
     return error ?: piece_is_whole((const void *)into->items, head.size) ? 0 : -EBADMSG;
 }
 

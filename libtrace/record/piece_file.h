@@ -19,6 +19,7 @@ struct piece_file {
 };
 
 int piece_file_append(struct piece_file *file, const piece_buffer *pieces);
+int piece_file_read(const struct piece_file *file, uint64_t offset, void *bytes, size_t size);
 void piece_file_truncate(struct piece_file *file, uint64_t size);
 
 /* Gets each piece in turn, and last NULL. It appends to `copy` what is to be kept of them. */

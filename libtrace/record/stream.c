@@ -157,12 +157,17 @@ static int keep_events(struct flush *flush)
         return -ENOMEM;
     if (is_lack_of_room(error))
         plan = plan_for(flush, 0, true);
+
+    int failure = plan.keeps_all ? 0 : long_stream_catch_up(stream->long_stream, stream);
+
+    if (failure != 0 && (is_cut || error != 0))
+        return failure;
     if (is_cut || is_lack_of_room(error))
         error = keep_in_tail(flush, &plan);
     if (error != 0 || flush->is_last)
         return error;
     /* The events are stored, so they must leave the buffer even if their sums fail. */
-    error = long_stream_sum(stream->long_stream, stream, &plan);
+    error = failure ?: long_stream_sum(stream->long_stream, stream, &plan);
     if (error != 0)
         stop_recording(error);
     return 0;
