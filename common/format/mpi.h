@@ -135,12 +135,14 @@ static inline bool spool_shorten(struct spool_message message, uint64_t *word)
     return (message.bytes >> 20 | message.tag >> 18 | message.peer >> 16 | message.comm >> 10) == 0;
 }
 
-static inline struct spool_message spool_lengthen(uint64_t word)
+/* A returned struct would be copied, with loads that wait for its narrower stores. */
+static inline void spool_lengthen(uint64_t word, struct spool_message *message)
 {
-    return (struct spool_message){.bytes = word >> 44,
-                                  .comm = word & 0x3ff,
-                                  .peer = word >> 10 & 0xffff,
-                                  .tag = word >> 26 & 0x3ffff};
+    message->bytes = word >> 44;
+    message->comm = word & 0x3ff;
+    message->peer = word >> 10 & 0xffff;
+    message->tag = word >> 26 & 0x3ffff;
+    message->unused = 0;
 }
 
 /* Reads the payload of a record with a message, which has a request unless `is_blocking`. Returns
@@ -153,7 +155,10 @@ static inline bool spool_read_message(uint16_t kind, const uint64_t *words, size
 
     if (size < (length + !is_blocking) * sizeof *words)
         return false;
-    posted->message = is_short ? spool_lengthen(*words) : *(const struct spool_message *)words;
+    if (is_short)
+        spool_lengthen(*words, &posted->message);
+    else
+        posted->message = *(const struct spool_message *)words;
     posted->request = is_blocking ? 0 : words[length];
     return true;
 }
@@ -163,7 +168,7 @@ static inline bool spool_read_wanted(uint16_t kind, const uint64_t *words, size_
                                      uint64_t *last, struct spool_posted_message *wanted)
 {
     if (kind == SPOOL_MPI_SHORT_RECEIVE_WANTED && size >= sizeof *words) {
-        wanted->message = spool_lengthen(*words);
+        spool_lengthen(*words, &wanted->message);
         wanted->request = *last + wanted->message.bytes;
     } else if (!spool_read_message(kind, words, size, false, wanted)) {
         return false;

@@ -16,7 +16,9 @@
 
 _Static_assert(sizeof(struct spool_pending) - 8 <= sizeof((struct slot){0}.value), "it fits");
 
-static void add_to_lane(struct sums *sums, struct spool_lane_count more)
+/* This and count_messages are inlined, since loading a struct that was just stored by its members
+ * is slow. */
+ALWAYS_INLINE void add_to_lane(struct sums *sums, struct spool_lane_count more)
 {
     struct slots *lanes = &sums->mpi.channels;
     uint64_t key = (uint64_t)more.lane.comm << 32 | more.lane.peer;
@@ -44,8 +46,8 @@ static struct spool_lane_count lane_in(const struct slot *slot)
 }
 
 /* Messages without a request were posted after all that have one so far. */
-static void count_messages(struct sums *sums, enum spool_unrecorded_kind side,
-                           const struct spool_posted_message *posted, uint64_t count)
+ALWAYS_INLINE void count_messages(struct sums *sums, enum spool_unrecorded_kind side,
+                                  const struct spool_posted_message *posted, uint64_t count)
 {
     const struct spool_message *message = &posted->message;
 
