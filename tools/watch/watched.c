@@ -16,7 +16,7 @@
 
 #define MILLISECOND UINT64_C(1000000)
 /* The time between two looks is a part of the process's age, within these bounds. */
-#define LOOKS_PER_AGE 64
+#define LOOKS_PER_AGE 16
 #define LEAST_GAP_NS (20 * MILLISECOND)
 #define MOST_GAP_NS (500 * MILLISECOND)
 /* The kernel tells how a process ended only once its parent has waited for it. */
