@@ -69,12 +69,15 @@ Test(death, finishing_can_be_killed_at_each_step_and_run_again)
     assert_valid("result");
 }
 
+/* One that reads a copy measures the clock's rate anew, so its times may differ in the last digits.
+ */
 Test(death, several_may_finish_at_once)
 {
     trace_expecting(KILLED, toolchains, "life", "ends kill");
     run_ok("for i in 1 2 3 4; do tprof summary result --format csv >out.$i & jobs+=($!); done\n"
            "for job in ${jobs[@]}; do wait $job; done\n"
-           "test -s out.1; for i in 2 3 4; do cmp out.1 out.$i; done");
+           "for i in 1 2 3 4; do cut -d , -f 1,5,6 out.$i >calls.$i; cmp calls.1 calls.$i; done\n"
+           "grep -x a,20000,0 calls.1");
     assert_stood_three_deep();
     assert_valid("result");
 }
