@@ -10,7 +10,9 @@ uint64_t piece_check(const struct piece *piece)
         sum += *word;
         weighted += sum;
     }
-    return sum * UINT64_C(0x9e3779b97f4a7c15) ^ weighted;
+    /* A change in a word's highest bits reaches only those of both sums, where it could cancel. */
+    sum = (sum ^ sum >> 32) * UINT64_C(0x9e3779b97f4a7c15);
+    return sum ^ sum >> 32 ^ weighted;
 }
 
 size_t piece_write(const struct piece *head, const uint64_t *state, const uint64_t *words,

@@ -137,6 +137,7 @@ Test(budget, a_flush_calls_no_munmap_of_the_program_and_may_meet_a_fork)
 {
     run_ok("TPROF_CC=gcc tracecc -O0 -pthread " LONG_PROGRAMS "/hooked.c -ldl -o hooked");
     setenv("TPROF_THROTTLE", "off", 1);
+    setenv("TPROF_DETAIL", "32M", 1);
     cr_assert_str_eq(run_ok("TPROF_DIR=result ./hooked"), "0\n");
     cr_assert_str_eq(run_ok("TPROF_DIR=forked ./hooked fork"), "0\n");
 }

@@ -94,3 +94,20 @@ Test(damaged_totals, include_the_files_of_another_process_or_run)
     run_ok("rm -r " TOTALS "; mv other/" RESULT_TOTALS " result");
     assert_damage_is_said("another run's folder");
 }
+
+Test(damaged_totals, include_the_highest_bit_of_any_word)
+{
+    size_t size;
+
+    record_intact();
+
+    char *bytes = read_file(TOTALS "0", SIZE_MAX / 2, &size);
+
+    for (size_t at = 103; at < 103 + 4 * 8; at += 8) {
+        bytes[at] = (char)(bytes[at] ^ 0x80);
+        write_bytes(TOTALS "0", bytes, size);
+        assert_damage_is_said("a highest bit");
+        bytes[at] = (char)(bytes[at] ^ 0x80);
+    }
+    free(bytes);
+}
