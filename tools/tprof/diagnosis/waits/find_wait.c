@@ -1,4 +1,5 @@
 /* Finds what one MPI call waited for, and until when. */
+#include "common/base/text.h"
 #include "tools/tprof/diagnosis/waits/calls.h"
 
 #include <string.h>
@@ -66,7 +67,7 @@ struct usual_wait usual_wait_of(const struct mpi_run *run, uint32_t function, bo
     if (receives)
         return (struct usual_wait){LATE_SENDER, true, true};
     for (size_t i = 0; i < COUNT_OF(USUAL); i++)
-        if (strncmp(name, USUAL[i].prefix, strlen(USUAL[i].prefix)) == 0)
+        if (starts_with(name, USUAL[i].prefix))
             return (struct usual_wait){USUAL[i].kind, true, USUAL[i].is_likely};
     return (struct usual_wait){0};
 }

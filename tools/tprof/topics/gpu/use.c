@@ -1,24 +1,15 @@
 #include "tools/tprof/topics/gpu/use.h"
 
+#include "common/base/bounds.h"
 #include "common/base/sort.h"
 #include "tools/tprof/reader/summed.h"
-
-static uint64_t larger(uint64_t a, uint64_t b)
-{
-    return a > b ? a : b;
-}
-
-static uint64_t smaller(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
 
 static void widen(struct interval *span, struct interval part)
 {
     if (part.end != 0)
         *span = span->end == 0 ? part
-                               : (struct interval){smaller(span->begin, part.begin),
-                                                   larger(span->end, part.end)};
+                               : (struct interval){least_of(span->begin, part.begin),
+                                                   most_of(span->end, part.end)};
 }
 
 /* The gap before a view's first command is not between two of its commands. */
@@ -29,10 +20,10 @@ static void take_gap(struct device_times *times, const struct cursor *at,
     uint64_t ticks = is_unknown ? DEVICE_UNKNOWN_GAP : cursor_sum_ticks(at, row->values.most);
 
     if (row->variant == DEVICE_GAP_SHORTENED)
-        times->longest_shortened = larger(times->longest_shortened, ticks);
+        times->longest_shortened = most_of(times->longest_shortened, ticks);
     else if (row->variant == DEVICE_GAP_INNER || times->had_command ||
              !view_limits_time(&at->trace->view))
-        times->longest_gap = larger(times->longest_gap, ticks);
+        times->longest_gap = most_of(times->longest_gap, ticks);
 }
 
 void device_times_take(struct device_times *times, const struct cursor *at,
@@ -58,8 +49,8 @@ void device_times_merge(struct device_times *device, struct device_times *queue)
         *ARRAY_ADD(device->commands) = *command;
     widen(&device->span, queue->span);
     device->overlap += queue->overlap;
-    device->longest_gap = larger(device->longest_gap, queue->longest_gap);
-    device->longest_shortened = larger(device->longest_shortened, queue->longest_shortened);
+    device->longest_gap = most_of(device->longest_gap, queue->longest_gap);
+    device->longest_shortened = most_of(device->longest_shortened, queue->longest_shortened);
     free(queue->commands.items);
 }
 
@@ -79,9 +70,9 @@ static void measure_commands(struct device_times *times, const struct trace *tra
         uint64_t gap = trace_time_in_view(trace, use->process, reached, command->begin);
 
         use->idle += gap;
-        use->longest_idle = larger(use->longest_idle, gap);
+        use->longest_idle = most_of(use->longest_idle, gap);
         if (command->end > reached) {
-            use->busy += command->end - larger(command->begin, reached);
+            use->busy += command->end - most_of(command->begin, reached);
             reached = command->end;
         }
     }
@@ -97,9 +88,9 @@ static void measure_totals(const struct device_times *times, const struct trace 
     uint64_t ticks = use->kernel_ticks + use->memory_ticks;
     bool is_part = view_limits_time(&trace->view);
 
-    use->busy = smaller(ticks - smaller(times->overlap, ticks), span);
+    use->busy = least_of(ticks - least_of(times->overlap, ticks), span);
     use->idle = span - use->busy;
-    use->longest_idle = smaller(times->longest_gap, use->idle);
+    use->longest_idle = least_of(times->longest_gap, use->idle);
     use->is_busy_estimated = times->longest_shortened == DEVICE_UNKNOWN_GAP ||
                              trace->view.phase != NULL || (is_part && use->locations > 1);
     use->is_longest_estimated =
