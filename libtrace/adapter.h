@@ -78,6 +78,9 @@ struct tprof_observer {
     void (*before_pause_change)(void);
     void (*before_exec)(void);
     void (*exec_failed)(void);
+    /* A recorded call is about to be entered from a site for the first time. It gets the id of that
+     * entry, and may do only what a signal handler may that has interrupted the recorder. */
+    void (*new_site)(uint32_t region);
     /* This is the last chance to record. It may run within _exit or a signal handler. */
     void (*process_end)(void);
 };
@@ -186,6 +189,8 @@ void tprof_set_thread_starting(bool is_starting);
  * true, call tprof_release to end that. If it returns false, this thread is hidden already. */
 bool tprof_hold(void);
 void tprof_release(void);
+/* Whether this thread is in the recorder or under tprof_hold. It is for a signal handler. */
+bool tprof_is_hidden(void);
 
 /* Each event gets its thread's current time, which only these two functions advance: to now, or to
  * `time`. A thread's time never goes back. */
@@ -257,6 +262,10 @@ void tprof_count_with(const char *const *names, const char *const *units, uint32
  * tprof_record and tprof_code_address may be used for it in a signal handler, even in one that has
  * interrupted the recorder. */
 struct tprof_thread *tprof_samples_of(struct tprof_thread *thread);
+
+/* Stores the ids of the entries of this thread's open calls, innermost first, and returns how many
+ * there are. No more than `room` are stored. It may be used wherever tprof_samples_of may. */
+size_t tprof_open_calls(uint32_t *regions, size_t room);
 
 /* Makes a location for a queue of the device that the caller numbers `device`. Returns NULL on
  * failure. */

@@ -49,6 +49,11 @@ include test/io/local.mk
 include test/memory/local.mk
 include test/gpu/local.mk
 include test/samples/local.mk
+include test/harmless/local.mk
+include test/elapsed/local.mk
+include test/sites/local.mk
+include test/python/local.mk
+include test/loops/local.mk
 include test/record/local.mk
 include test/long/local.mk
 include test/finish/local.mk

@@ -4,7 +4,7 @@ BASE_SOURCES = common/base/alloc.c common/base/alloc.h common/base/bounds.h \
 	common/base/intern.c common/base/intern.h common/base/map.c common/base/map.h \
 	common/base/pages.c common/base/pages.h common/base/program.c common/base/program.h \
 	common/base/ranks.c common/base/ranks.h common/base/sort.h common/base/sys.h \
-	common/base/text.h
+	common/base/text.h common/base/libraries.c common/base/libraries.h
 
 noinst_LTLIBRARIES += common/base/libbase.la common/base/libinstall.la common/base/libperf.la
 common_base_libbase_la_SOURCES = $(BASE_SOURCES)

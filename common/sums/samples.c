@@ -3,13 +3,14 @@
 
 #include <string.h>
 
-/* Past the limit on paths, a new stack keeps only its innermost frame, below unknown callers. */
+/* Past the limit on paths, a new stack keeps only its innermost frame, below unknown callers,
+ * and its marks. */
 static uint32_t frame_row(struct sums *sums, uint32_t sampler, uint32_t parent, uint64_t address)
 {
     uint32_t low = (uint32_t)address, high = (uint32_t)(address >> 32);
     uint32_t row = *rows_slot(&sums->rows, parent, TOTALS_FRAME, 0, low, high);
 
-    if (row == 0 && sums->rows.all.count > TOTALS_MAX_PATHS)
+    if (row == 0 && sums->rows.all.count > TOTALS_MAX_PATHS && samples_is_frame(address))
         parent = rows_find(&sums->rows, sampler, TOTALS_FRAME, 0, SAMPLES_UNKNOWN_CALLERS, 0);
     return row ?: rows_find(&sums->rows, parent, TOTALS_FRAME, 0, low, high);
 }
@@ -41,7 +42,7 @@ static void sum_stack(struct sums *sums, const struct samples_stack *stack, size
     memcpy(&samples->addresses[stack->kept], stack + 1, count * sizeof(uint64_t));
     samples->depth = (uint32_t)(stack->kept + count);
     find_rows(sums, stack->kept);
-    values_of(sums, samples->rows[samples->depth - 1])->count += stack->periods;
+    values_of(sums, samples->rows[samples->depth - 1])->count += samples_periods(stack);
 }
 
 void samples_sum(struct sums *sums, const struct payload *record)

@@ -8,6 +8,7 @@
 #include <dwarf.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -91,6 +92,18 @@ uint32_t symbols_add_module(struct symbols *symbols, const char *path, const voi
             (struct binary){.identity = {kept, kept + path_size, build_id_size}};
     free(key);
     return module;
+}
+
+char *symbols_build_id(const struct symbols *symbols, uint32_t module)
+{
+    const struct module_identity *identity =
+        module < symbols->binaries.count ? &symbols->binaries.items[module].identity : NULL;
+    size_t size = identity != NULL ? identity->build_id_size : 0;
+    char *text = xcalloc(2 * size + 1, 1);
+
+    for (size_t i = 0; i < size; i++)
+        snprintf(text + 2 * i, 3, "%02x", ((const uint8_t *)identity->build_id)[i]);
+    return text;
 }
 
 uint32_t symbols_module_count(const struct symbols *symbols)

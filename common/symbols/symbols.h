@@ -63,6 +63,9 @@ bool symbols_function(struct symbols *symbols, uint32_t module, size_t index,
 /* Returns the path of the file that is read for the module, its own or a copy, or NULL. */
 const char *symbols_file(struct symbols *symbols, uint32_t module);
 
+/* Returns the module's build id in hexadecimal, or "", to be freed. */
+char *symbols_build_id(const struct symbols *symbols, uint32_t module);
+
 uint32_t symbols_module_count(const struct symbols *symbols);
 
 /* Returns a sentence on what the module could not tell, and why, or NULL. */

@@ -34,3 +34,13 @@ void observers_notify(enum observed moment)
     }
     errno = saved;
 }
+
+void observers_notify_site(uint32_t region)
+{
+    int saved = errno;
+
+    for (size_t i = 0, count = LOAD(observer_count); i < count; i++)
+        if (observers[i]->new_site != NULL)
+            observers[i]->new_site(region);
+    errno = saved;
+}

@@ -15,7 +15,8 @@ enum observed {
     OBSERVE_PROCESS_END = offsetof(struct tprof_observer, process_end),
 };
 
-/* Call it without the lock. */
+/* Call them without the lock. */
 void observers_notify(enum observed moment);
+void observers_notify_site(uint32_t region);
 
 #endif

@@ -6,6 +6,7 @@
 #include "libtrace/record/filter.h"
 #include "libtrace/record/lock.h"
 #include "libtrace/record/modules.h"
+#include "libtrace/record/observers.h"
 #include "libtrace/record/process.h"
 
 #include <string.h>
@@ -89,8 +90,11 @@ uint32_t region_define_function(const void *function)
 uint32_t region_define_site(uint32_t base, const void *site)
 {
     struct spool_region definition = {.form = SPOOL_CALL_SITE, .base = base};
+    uint32_t region = define_at(&site_regions, site, base, definition, "");
 
-    return define_at(&site_regions, site, base, definition, "");
+    if (region != TPROF_NO_REGION && !is_lasting(tprof_code_address(site)))
+        observers_notify_site(region);
+    return region;
 }
 
 uint32_t tprof_region_at(const char *prefix, const void *site, enum tprof_paradigm paradigm,

@@ -150,3 +150,17 @@ void tprof_caught(const void *stack_pointer)
 {
     stack_unwind_to((uintptr_t)stack_pointer, false);
 }
+
+size_t tprof_open_calls(uint32_t *regions, size_t room)
+{
+    const struct tprof_thread *thread = this_thread.location;
+
+    if (thread == NULL || !location_is_writable(thread))
+        return 0;
+
+    size_t depth = (size_t)(thread->top - thread->frames);
+
+    for (size_t i = 0; i < depth && i < room; i++)
+        regions[i] = (thread->top - i)->region;
+    return depth;
+}

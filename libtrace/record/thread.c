@@ -205,6 +205,11 @@ bool tprof_hold(void)
     return true;
 }
 
+bool tprof_is_hidden(void)
+{
+    return this_thread.is_held || this_thread.guard != 0;
+}
+
 void tprof_release(void)
 {
     this_thread.fast_location = this_thread.location != NULL ? this_thread.location : &placeholder;

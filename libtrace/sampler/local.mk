@@ -22,10 +22,11 @@ libtrace_sampler_tprof_counters_LDADD = libtrace/sampler/libcounters.la
 
 if HAVE_SAMPLER
 pkglib_LTLIBRARIES += libtrace/sampler/libtrace-samples.la libtrace/sampler/libtrace-unwind.la
-libtrace_sampler_libtrace_samples_la_SOURCES = libtrace/sampler/sample_adapter.c \
-	libtrace/sampler/sample_record.c libtrace/sampler/sample_record.h \
-	libtrace/sampler/sample_signal.c libtrace/sampler/sample_signal.h \
-	libtrace/sampler/sample_timer.c libtrace/sampler/sample_timer.h
+SAMPLER_SOURCES = libtrace/sampler/sample_stack.c libtrace/sampler/sample_stack.h
+include libtrace/sampler/time/local.mk
+include libtrace/sampler/python/local.mk
+libtrace_sampler_libtrace_samples_la_SOURCES = $(SAMPLER_SOURCES) libtrace/sampler/sample_adapter.c \
+	libtrace/sampler/sample_signal.c libtrace/sampler/sample_signal.h
 libtrace_sampler_libtrace_samples_la_LDFLAGS = $(RECORDER_LDFLAGS) $(ADAPTER_LIBS)
 libtrace_sampler_libtrace_samples_la_LIBADD = common/base/libperf.la
 EXTRA_libtrace_sampler_libtrace_samples_la_DEPENDENCIES = libtrace/libtrace.la

@@ -118,6 +118,7 @@ static void start(void)
     static const struct tprof_observer observer = {.thread_begin = thread_begin,
                                                    .thread_end = thread_end,
                                                    .forked = forked,
+                                                   .new_site = sample_record_callers,
                                                    .process_end = process_end};
     const char *obstacle = perf_hardware_obstacle();
 

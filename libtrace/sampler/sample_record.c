@@ -1,7 +1,7 @@
 #include "libtrace/sampler/sample_record.h"
 
 #include "common/base/sys.h"
-#include "libtrace/sampler/sample_unwind.h"
+#include "libtrace/sampler/sample_stack.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -16,12 +16,13 @@ struct workspace {
     struct tprof_thread *stream;
     uint64_t busy_until;                  /* no sample is taken before this time */
     size_t depth;                         /* of `previous` */
-    uint64_t previous[SAMPLES_MAX_DEPTH]; /* the previous stack, outermost first */
-    uint64_t unwound[SAMPLES_MAX_DEPTH];  /* the present stack, innermost first */
+    uint64_t previous[SAMPLES_MAX_DEPTH]; /* the words of the previous stack */
+    struct sampled_stack stack;
     struct {
         struct samples_stack head;
         uint64_t frames[SAMPLES_MAX_DEPTH];
     } record;
+    bool is_busy;
     _Alignas(16) char cache[]; /* the unwinder's */
 };
 
@@ -46,18 +47,17 @@ static size_t workspace_size(void)
     return sizeof(struct workspace) + unwinder->cache_size;
 }
 
-static void record_stack(struct workspace *work, const struct tick *tick)
+static void record_stack(struct workspace *work, enum samples_state state, uint64_t periods)
 {
-    size_t depth = unwinder->unwind(work->cache, tick->context, work->unwound), kept = 0;
+    const uint64_t *words = work->stack.words;
+    size_t depth = sampled_stack_end(&work->stack, state), kept = 0;
 
-    while (kept < depth && kept < work->depth &&
-           work->previous[kept] == work->unwound[depth - 1 - kept])
+    while (kept < depth && kept < work->depth && work->previous[kept] == words[kept])
         kept++;
     for (size_t i = kept; i < depth; i++)
-        work->record.frames[i - kept] = work->previous[i] = work->unwound[depth - 1 - i];
+        work->record.frames[i - kept] = work->previous[i] = words[i];
     work->depth = depth;
-    work->record.head = (struct samples_stack){
-        .periods = tick->periods < UINT16_MAX ? tick->periods : UINT16_MAX, .kept = kept};
+    work->record.head = samples_stack_of(periods, kept);
     tprof_record(work->stream, SAMPLES_STACK, &work->record,
                  sizeof work->record.head + (depth - kept) * sizeof(uint64_t));
 }
@@ -88,9 +88,10 @@ static void sample(const struct tick *tick)
     if (start < work->busy_until)
         return;
 
-    bool is_held = tprof_hold();
+    bool is_in_tracer = tprof_is_hidden(), is_held = tprof_hold();
 
-    record_stack(work, tick);
+    sampled_stack_take(&work->stack, unwinder, work->cache, tick->context, is_in_tracer);
+    record_stack(work, SAMPLES_COMPUTING, tick->periods);
     if (is_held)
         tprof_release();
 
@@ -115,7 +116,19 @@ __attribute__((naked)) static void call_on_stack(__attribute__((unused)) const s
 #define call_on_stack(tick, call, top) (call)(tick)
 #endif
 
-void sample_record(const struct tick *tick)
+static void define_callers(const struct tick *tick)
+{
+    struct workspace *work = workspace;
+
+    sampled_stack_take(&work->stack, unwinder, work->cache, tick->context, false);
+    if (sampled_stack_add_call(&work->stack, tick->new_call))
+        tprof_define(SAMPLES_CALLERS, work->stack.words,
+                     sampled_stack_end(&work->stack, SAMPLES_COMPUTING) * sizeof(uint64_t), NULL,
+                     0);
+}
+
+/* Returns false if there is no memory, or if this thread's workspace is in use. */
+static bool call_in_workspace(const struct tick *tick, __typeof__(sample) *call)
 {
     if (workspace == NULL) {
         /* This avoids mmap, which an MPI library may have redirected to code that takes locks. */
@@ -124,11 +137,28 @@ void sample_record(const struct tick *tick)
 
         if (memory == -1) {
             tprof_lose(TPROF_LOSS_LIMIT, tick->periods);
-            return;
+            return false;
         }
         workspace = (struct workspace *)memory;
     }
-    call_on_stack(tick, sample, workspace->handler_stack + HANDLER_STACK_SIZE);
+    if (__atomic_exchange_n(&workspace->is_busy, true, __ATOMIC_ACQUIRE))
+        return false;
+    call_on_stack(tick, call, workspace->handler_stack + HANDLER_STACK_SIZE);
+    __atomic_store_n(&workspace->is_busy, false, __ATOMIC_RELEASE);
+    return true;
+}
+
+void sample_record(const struct tick *tick)
+{
+    call_in_workspace(tick, sample);
+}
+
+void sample_record_callers(uint32_t region)
+{
+    ucontext_t context;
+
+    getcontext(&context);
+    call_in_workspace(&(struct tick){.context = &context, .new_call = region}, define_callers);
 }
 
 void sample_free_workspace(void)

@@ -14,7 +14,8 @@ struct tick {
     struct tprof_thread *thread;
     enum samples_source source;
     uint32_t period_ns;
-    uint32_t periods; /* how many periods the signal stands for */
+    uint32_t periods;  /* how many periods the signal stands for */
+    uint32_t new_call; /* only for sample_record_callers */
 };
 
 /* Loads the library that follows stacks. If that fails, it warns and returns false. */
@@ -22,6 +23,9 @@ bool sample_load_unwinder(void);
 
 /* For the signal handler. */
 void sample_record(const struct tick *tick);
+
+/* Defines the stack from which this thread is about to enter `region` (SAMPLES_CALLERS). */
+void sample_record_callers(uint32_t region);
 
 /* Frees this thread's memory for samples. */
 void sample_free_workspace(void);

@@ -194,7 +194,8 @@ static struct unwind_rule *rule_at(struct unwind_rule *cache, const ucontext_t *
     return rule->end != 0 ? rule : NULL;
 }
 
-static size_t unwind(void *cache, const ucontext_t *context, uint64_t *frames)
+static size_t unwind(void *cache, const ucontext_t *context, uint64_t *frames,
+                     uintptr_t *stack_pointers)
 {
     struct stack_walk walk = {.context = context, .address = PROGRAM_COUNTER(context->uc_mcontext)};
     unw_word_t address = walk.address;
@@ -202,12 +203,13 @@ static size_t unwind(void *cache, const ucontext_t *context, uint64_t *frames)
     size_t count = 0;
 
     unw_init_remote(&cursor, space, &walk);
-    while (count < SAMPLES_MAX_DEPTH - 1) {
+    while (count < SAMPLES_MAX_FRAMES - 1) {
         uint64_t code_address = tprof_code_address((const void *)address);
 
         /* A caller outside every module most likely comes from a wrong unwind table. */
         if (count > 0 && code_address >> SPOOL_ADDRESS_BITS == 0)
             break;
+        unw_get_reg(&cursor, UNW_REG_SP, &stack_pointers[count]);
         frames[count++] = code_address;
 
         struct unwind_rule *rule = rule_at(cache, context, address, code_address);
@@ -220,6 +222,7 @@ static size_t unwind(void *cache, const ucontext_t *context, uint64_t *frames)
         /* A return address may belong to the next line or function. */
         address -= !rule->is_signal_frame;
     }
+    stack_pointers[count] = UINTPTR_MAX;
     frames[count++] = SAMPLES_UNKNOWN_CALLERS;
     return count;
 }

@@ -314,7 +314,6 @@ Test(exports, of_a_summed_run_equal_the_whole_and_mark_its_gaps)
     static const char *const PROFILES[] = {"--to folded", "--to tau"};
 
     run_ok(BUILD_SEASONS);
-    /* In so little room, the samples have gaps too. */
     record_both_ways(0, ROOM / 20, WITH_ALL_CALLS "mpirun -n 2 tracerun -c samples ./seasons");
     for (size_t i = 0; i < sizeof PROFILES / sizeof *PROFILES; i++) {
         const char *whole = sorted_export(PROFILES[i], "whole");
@@ -332,7 +331,7 @@ Test(exports, of_a_summed_run_equal_the_whole_and_mark_its_gaps)
     const json_t *info = report("info summed");
     double from = number_at(info, "windows.0.to_s"), to = number_at(info, "windows.1.from_s");
 
-    cr_assert_leq(check_perfetto("", RANKS + 1).gap_seconds,
+    cr_assert_leq(check_perfetto("", RANKS).gap_seconds,
                   number_at(info, "elapsed_s") - sum_of(rows_at(info, "windows"), "length_s") +
                       1e-4);
 

@@ -38,7 +38,8 @@ static void assert_two_lines(const char *compiler)
     cr_assert(json_is_true(json_object_get(function_row(hot, "inner"), "inlined")));
     assert_line(row_at(folded, "lines", 1), "CALL", "lines", 0.25);
     cr_assert_gt(
-        number_at(row_at(report("hotspots --sort total result"), "functions", 3), "total_s"),
+        number_at(row_at(report("hotspots --open-libraries --sort total result"), "functions", 3),
+                  "total_s"),
         0.9 * number_at(hot, "sampled_s"));
     cr_assert_null(find_row(folded, "functions", "name", "inner"));
     cr_assert_gt(of_function(folded, "lines", "share"), 0.9);
@@ -80,7 +81,7 @@ Test(samples_hotspots, each_thread_shows_three_to_one_in_both_trees)
 {
     assert_threads_show_three_to_one("");
 
-    json_t *down = report("hotspots --tree top-down result");
+    json_t *down = report("hotspots --open-libraries --tree top-down result");
     json_t *up = report("hotspots --tree bottom-up result");
     double all = number_at(down, "sampled_s");
 

@@ -60,7 +60,7 @@ Test(samples_unwinding, separate_debug_files_give_names_and_lines)
     run_ok("objcopy --only-keep-debug ratio ratio.debug && strip ratio && "
            "objcopy --add-gnu-debuglink=ratio.debug ratio && " SAMPLED "./ratio lines 0.1");
 
-    json_t *hot = report("hotspots result");
+    json_t *hot = report("hotspots --open-libraries result");
 
     assert_contains(text_at(function_row(hot, "inner"), "file"), "ratio.c");
     /* Only libc6-dbg has this function's name and file, and only the build id leads to it. */

@@ -16,6 +16,7 @@ include tools/tprof/topics/io/local.mk
 include tools/tprof/topics/memory/local.mk
 include tools/tprof/topics/gpu/local.mk
 include tools/tprof/topics/hotspots/local.mk
+include tools/tprof/topics/loops/local.mk
 include tools/tprof/diagnosis/waits/local.mk
 include tools/tprof/diagnosis/advice/local.mk
 include tools/tprof/diagnosis/local.mk

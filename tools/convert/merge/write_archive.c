@@ -41,7 +41,9 @@ static uint64_t table_length(const struct archive_target *target, const struct p
     bool is_for_samples =
         type == OTF2_MAPPING_CALLING_CONTEXT || type == OTF2_MAPPING_INTERRUPT_GENERATOR;
 
-    return is_for_samples == target->is_samples ? process->maps[type].count : 0;
+    return is_for_samples == target->is_samples || type == OTF2_MAPPING_ATTRIBUTE
+               ? process->maps[type].count
+               : 0;
 }
 
 /* Events keep their process's ids, and a reader applies mapping tables to them. They are rewritten

@@ -10,7 +10,8 @@
 #include <jansson.h>
 #include <math.h>
 
-/* A sampled stack is drawn up to the next sample, but for no more than this many intervals. */
+/* A sampled stack is drawn up to the next sample, but for no more than this many times the time
+ * that it stands for. */
 #define SAMPLE_REACH 2
 /* Perfetto drops slices beyond a depth of 255 or 512, depending on its version. Deeper calls go on
  * further tracks. */
@@ -280,7 +281,8 @@ static void see_sample(void *state, const struct cursor *at, const struct event 
 {
     struct writer *writer = state;
     const struct trace *trace = at->trace;
-    double period = trace->samplers.items[event->sample.sampler].period;
+    double period =
+        trace->samplers.items[event->sample.sampler].period * (double)event->sample.count;
     size_t same = 0;
 
     if (at->time > writer->drawn_until)
@@ -303,7 +305,7 @@ static void see_sample(void *state, const struct cursor *at, const struct event 
         fputc('}', writer->out);
     }
     writer->drawn_until =
-        at->time + (uint64_t)(fmin(SAMPLE_REACH * period, 1) * (double)trace->ticks_per_second);
+        at->time + (uint64_t)(fmin(SAMPLE_REACH * period, 1e6) * (double)trace->ticks_per_second);
     if (writer->drawn_until > next_gap(writer))
         writer->drawn_until = next_gap(writer);
 }

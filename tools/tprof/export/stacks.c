@@ -1,5 +1,5 @@
 /* The table of stacks, and its simplest form: the folded lines that flame graph tools read. */
-#include "tools/tprof/topics/hotspots/stacks.h"
+#include "tools/tprof/topics/profile/sampled/stacks.h"
 #include "common/base/map.h"
 #include "common/base/sort.h"
 #include "tools/tprof/export/export.h"
@@ -33,7 +33,7 @@ struct stack_table stacks_from_calls(struct trace *trace)
 
 struct stack_table stacks_from_samples(struct trace *trace)
 {
-    const struct stacks *samples = stacks_of(trace);
+    const struct stacks *samples = stacks_of(trace, LIBRARIES_OPEN);
     struct stack_table stacks = {.is_sampled = samples != NULL};
 
     for (size_t i = 0; samples != NULL && i < samples->nodes.count; i++) {

@@ -106,7 +106,7 @@ struct event {
         } metric;
         struct {
             uint32_t context, sampler;
-            uint64_t count; /* 1, unless it comes from totals */
+            uint64_t count; /* of periods */
         } sample;
         struct {
             uint64_t begin, end;

@@ -94,6 +94,7 @@ void apply_properties(struct trace *trace)
     }
     trace->reader->calls_attribute = trace_find_attribute(trace, ATTRIBUTE_CALLS);
     trace->reader->site_attribute = trace_find_attribute(trace, ATTRIBUTE_CALL_SITE);
+    trace->reader->periods_attribute = trace_find_attribute(trace, ATTRIBUTE_PERIODS);
     trace->reader->summed_attribute = trace_find_attribute(trace, ATTRIBUTE_SUMMED);
 }
 

@@ -95,7 +95,7 @@ struct reader {
     ARRAY(struct raw_process) raw_processes;
     ARRAY(struct raw_group) groups;
     ARRAY(struct metric_class) metric_classes;
-    uint32_t calls_attribute, site_attribute, summed_attribute;
+    uint32_t calls_attribute, periods_attribute, site_attribute, summed_attribute;
 
     /* For each process; NULL if the view has all of the time. The two are the same, unless totals
      * are read: then the first is rounded to slices, and has a phase where it is replayed. */

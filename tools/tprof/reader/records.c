@@ -356,6 +356,8 @@ static bool sample(struct stream *stream, uint32_t context, uint32_t sampler)
     struct event event = {EVENT_SAMPLE, .sample = {resolve(stream, ID_CONTEXT, context),
                                                    resolve(stream, ID_SAMPLER, sampler), 1}};
 
+    cursor_attribute(&stream->all.at, stream->trace->reader->periods_attribute,
+                     &event.sample.count);
     return event.sample.context == NONE || event.sample.sampler == NONE ||
            emit(stream, EVENTS_SAMPLES, event);
 }

@@ -1,6 +1,7 @@
 #include "tools/convert/families/samples/events.h"
 
 #include "common/format/core.h"
+#include "tools/convert/attributes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,10 +14,11 @@ enum code_owner {
     RECORDER,
 };
 
-/* One frame of the current thread's latest stack. */
+/* One word of the current thread's latest stack. */
 struct stack_level {
     uint32_t context;
-    /* The depth of `context` in the tree, where the tracer's frames are merged. */
+    /* The depth of `context` in the tree, where the tracer's frames are merged and marks do not
+     * count. */
     uint32_t context_depth;
     enum code_owner owner;
 };
@@ -24,6 +26,8 @@ struct stack_level {
 struct samples_converter {
     struct intern clocks, contexts;
     uint8_t owners[MAX_MODULES]; /* by the module bits of a code address */
+
+    OTF2_AttributeList *attributes;
 
     /* The rest is about the current thread. */
     bool has_clock;
@@ -44,6 +48,38 @@ static enum code_owner owner_of(const char *path)
     return strncmp(name, "libtrace-", strlen("libtrace-")) == 0 ? ADAPTER : PROGRAM;
 }
 
+/* Consecutive frames of the tracer become one context. Where an adapter only passes a call on to
+ * the real function, its frames are left out. */
+static void push_word(struct samples_converter *converter, uint64_t word)
+{
+    enum code_owner owner =
+        word == SAMPLES_TRACER ? RECORDER : converter->owners[samples_mark_of(word)];
+    size_t callers = converter->depth;
+
+    if (samples_is_frame(word) && callers > 0 &&
+        (owner != PROGRAM || converter->levels[callers - 1].owner == ADAPTER))
+        while (callers > 0 && converter->levels[callers - 1].owner != PROGRAM)
+            callers--;
+
+    struct stack_level caller = callers > 0 ? converter->levels[callers - 1]
+                                            : (struct stack_level){.context = SAMPLES_NO_PARENT};
+    struct samples_context context = {.address = owner == PROGRAM ? word : SAMPLES_TRACER,
+                                      .parent = caller.context};
+
+    converter->levels[converter->depth++] =
+        (struct stack_level){intern(&converter->contexts, &context, sizeof context, NULL),
+                             caller.context_depth + samples_is_frame(word), owner};
+}
+
+static void add_callers(struct samples_converter *converter, const struct record *record)
+{
+    const uint64_t *words = record->data;
+
+    for (size_t i = 0; i < record->size / sizeof *words && i < SAMPLES_MAX_DEPTH; i++)
+        push_word(converter, words[i]);
+    converter->depth = 0;
+}
+
 void *samples_convert_begin(struct conversion *conversion)
 {
     struct samples_converter *converter = xcalloc(1, sizeof *converter);
@@ -55,28 +91,11 @@ void *samples_convert_begin(struct conversion *conversion)
         if (record.kind == SPOOL_MODULE && module != NULL && module->number < MAX_MODULES - 1)
             converter->owners[module->number + 1] = owner_of(record_text(&record, sizeof *module));
     }
+    for (size_t cursor = 0; records_next(&conversion->digest, &cursor, &record);)
+        if (record.kind == SAMPLES_CALLERS)
+            add_callers(converter, &record);
+    converter->attributes = OTF2_AttributeList_New();
     return converter;
-}
-
-/* Consecutive frames of the tracer become one context. Where an adapter only passes a call on to
- * the real function, its frames are left out. */
-static void push_frame(struct samples_converter *converter, uint64_t address)
-{
-    enum code_owner owner = converter->owners[address >> SPOOL_ADDRESS_BITS];
-    size_t callers = converter->depth;
-
-    if (callers > 0 && (owner != PROGRAM || converter->levels[callers - 1].owner == ADAPTER))
-        while (callers > 0 && converter->levels[callers - 1].owner != PROGRAM)
-            callers--;
-
-    struct stack_level caller = callers > 0 ? converter->levels[callers - 1]
-                                            : (struct stack_level){.context = SAMPLES_NO_PARENT};
-    struct samples_context context = {.address = owner == PROGRAM ? address : SAMPLES_TRACER,
-                                      .parent = caller.context};
-
-    converter->levels[converter->depth++] =
-        (struct stack_level){intern(&converter->contexts, &context, sizeof context, NULL),
-                             caller.context_depth + 1, owner};
 }
 
 /* Returns how many of the previous sample's contexts are still on the stack. The frame just after
@@ -101,14 +120,17 @@ static void write_stack(struct samples_converter *converter, struct timeline *ti
 
     converter->depth = stack->kept;
     for (size_t i = 0; i < count; i++)
-        push_frame(converter, frames[i]);
+        push_word(converter, frames[i]);
 
     const struct stack_level *leaf = &converter->levels[converter->depth - 1];
     uint32_t fresh = leaf->context_depth > old ? leaf->context_depth - old : 0;
 
-    for (uint32_t i = 0; i < stack->periods; i++)
-        OTF2_EvtWriter_CallingContextSample(timeline->writer, NULL, timeline->time, leaf->context,
-                                            i == 0 ? 1 + fresh : 1, converter->clock);
+    if (samples_periods(stack) > 1)
+        OTF2_AttributeList_AddUint64(converter->attributes, PERIODS_ATTRIBUTE,
+                                     samples_periods(stack));
+    if (samples_periods(stack) > 0)
+        OTF2_EvtWriter_CallingContextSample(timeline->writer, converter->attributes, timeline->time,
+                                            leaf->context, 1 + fresh, converter->clock);
 }
 
 void samples_convert_record(void *state, struct timeline *timeline, const struct record *record)
@@ -149,7 +171,7 @@ static size_t push_rows(struct samples_converter *converter, const struct totals
                          : 0;
 
     if (sampler != 0)
-        push_frame(converter, (uint64_t)row.other << 32 | row.id);
+        push_word(converter, (uint64_t)row.other << 32 | row.id);
     return sampler;
 }
 
@@ -195,5 +217,6 @@ void samples_convert_end(void *state, struct conversion *conversion)
               sizeof(struct samples_clock));
     add_table(&conversion->digest, SAMPLES_CONTEXTS, &converter->contexts,
               sizeof(struct samples_context));
+    OTF2_AttributeList_Delete(converter->attributes);
     free(converter);
 }

@@ -1,5 +1,6 @@
 #include "tools/convert/families/samples/frames.h"
 
+#include "common/format/names.h"
 #include "common/format/samples.h"
 #include "tools/convert/merge/code_names.h"
 
@@ -76,7 +77,12 @@ static size_t describe_frame(struct frames *frames, const struct process *proces
     struct function_scope scopes[MAX_SCOPES] = {0};
     size_t count = scopes_at(&run->scopes, run->symbols, module, address, scopes);
     struct source_location own_line = {symbol->file, symbol->line};
+    char *build_id = symbols_build_id(run->symbols, module);
 
+    frame->address = module < symbols_module_count(run->symbols) ? address : 0;
+    frame->build_id =
+        *build_id != '\0' ? define_string(&run->definitions, build_id) : OTF2_UNDEFINED_STRING;
+    free(build_id);
     count += count == 0;
     scopes[0].symbol = symbol->is_named ? symbol->mangled : scopes[0].symbol;
     frame->module = define_string(&run->definitions, symbol->module);
@@ -94,11 +100,20 @@ static size_t describe_frame(struct frames *frames, const struct process *proces
 static size_t artificial_frame(struct frames *frames, const char *name, const char *module,
                                OTF2_RegionRole role, struct sampled_frame *frame)
 {
+    frame->address = 0;
     frame->module = define_string(&frames->run->definitions, module);
+    frame->build_id = OTF2_UNDEFINED_STRING;
     frame->functions[0].region =
         define_function(frames, name, name, (struct source_location){0}, role);
     frame->functions[0].line = OTF2_UNDEFINED_SOURCE_CODE_LOCATION;
     return 1;
+}
+
+static uint32_t distinct_id(struct frames *frames, const struct sampled_frame *frame, size_t count)
+{
+    return intern(&frames->distinct, frame,
+                  offsetof(struct sampled_frame, functions) + count * sizeof(struct frame_function),
+                  NULL);
 }
 
 uint32_t frames_id(struct frames *frames, const struct process *process, uint64_t code_address)
@@ -120,10 +135,25 @@ uint32_t frames_id(struct frames *frames, const struct process *process, uint64_
         count = artificial_frame(frames, "[tprof]", "tprof", OTF2_REGION_ROLE_WRAPPER, &frame);
     else
         count = describe_frame(frames, process, code_address, &frame);
-    return *ARRAY_ADD(frames->frame_at) = intern(&frames->distinct, &frame,
-                                                 offsetof(struct sampled_frame, functions) +
-                                                     count * sizeof(struct frame_function),
-                                                 NULL);
+    return *ARRAY_ADD(frames->frame_at) = distinct_id(frames, &frame, count);
+}
+
+uint32_t frames_python_id(struct frames *frames, const struct record *code, uint32_t line)
+{
+    const struct samples_python_code *head = RECORD_AS(code, struct samples_python_code);
+    const char *name = record_text(code, sizeof *head);
+    const char *file = record_text(code, sizeof *head + strlen(name) + 1);
+    struct sampled_frame frame = {.module = define_string(&frames->run->definitions, MODULE_PYTHON),
+                                  .build_id = OTF2_UNDEFINED_STRING};
+
+    if (*name == '\0')
+        name = "[unknown Python function]";
+    frame.functions[0] = (struct frame_function){
+        define_function(frames, name, name,
+                        (struct source_location){file, head != NULL ? head->first_line : 0},
+                        OTF2_REGION_ROLE_FUNCTION),
+        define_line(frames, (struct source_location){file, line})};
+    return distinct_id(frames, &frame, 1);
 }
 
 const struct sampled_frame *frames_get(const struct frames *frames, uint32_t id)

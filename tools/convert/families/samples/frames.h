@@ -11,7 +11,8 @@ struct frame_function {
 };
 
 struct sampled_frame {
-    OTF2_StringRef module;
+    uint64_t address; /* as the module's file has it; 0 if it is in none */
+    OTF2_StringRef module, build_id;
     /* The real function comes first, and the inlined ones follow. Only as many as there are can be
      * read: see frames_function_count. */
     struct frame_function functions[MAX_SCOPES];
@@ -28,6 +29,9 @@ struct frames {
 
 /* Returns the id of the frame at a code address of `process`, and defines its regions and lines. */
 uint32_t frames_id(struct frames *frames, const struct process *process, uint64_t code_address);
+
+/* The same for a line of a Python function, which `code` (SAMPLES_PYTHON_CODE) describes. */
+uint32_t frames_python_id(struct frames *frames, const struct record *code, uint32_t line);
 
 const struct sampled_frame *frames_get(const struct frames *frames, uint32_t id);
 size_t frames_function_count(const struct frames *frames, uint32_t id);

@@ -1,28 +1,66 @@
 /* The second step of the samples family: joins the processes' trees of code addresses into the
  * calling contexts of samples.otf2. A context is a frame that was really on the stack. The
- * functions that were inlined there are stored as its properties. */
+ * functions that were inlined there are stored as its properties, and so are the marks of a stack
+ * that ends there. */
+#include "common/base/map.h"
 #include "common/base/sort.h"
 #include "common/format/names.h"
+#include "tools/convert/attributes.h"
 #include "tools/convert/families/samples/events.h"
 #include "tools/convert/families/samples/frames.h"
 
 #include <stdlib.h>
 
+#define NO_MARK UINT32_MAX
+
+/* A mark, with the archive's ids. `value` is a region or a state. */
+struct mark {
+    uint32_t before; /* the stack's previous mark */
+    uint32_t kind, value, site;
+};
+
 struct calling_context {
-    uint32_t frame, parent;
+    uint32_t frame, parent, last_mark;
 };
 
 struct process_tree {
     struct process *process;
     struct samples_context *contexts;
     size_t count;
+    struct records python;
+};
+
+enum context_property {
+    MODULE,
+    BUILD_ID,
+    ADDRESS,
+    INLINED,
+    INLINED_LINE,
+    OPEN_CALL,
+    OPEN_CALL_SITE,
+    THREAD_STATE,
+    CONTEXT_PROPERTIES
+};
+
+static const struct {
+    const char *name;
+    OTF2_Type type;
+} PROPERTIES[CONTEXT_PROPERTIES] = {
+    [MODULE] = {PROPERTY_MODULE, OTF2_TYPE_STRING},
+    [BUILD_ID] = {PROPERTY_BUILD_ID, OTF2_TYPE_STRING},
+    [ADDRESS] = {PROPERTY_ADDRESS, OTF2_TYPE_UINT64},
+    [INLINED] = {PROPERTY_INLINED, OTF2_TYPE_REGION},
+    [INLINED_LINE] = {PROPERTY_INLINED_LINE, OTF2_TYPE_SOURCE_CODE_LOCATION},
+    [OPEN_CALL] = {PROPERTY_OPEN_CALL, OTF2_TYPE_REGION},
+    [OPEN_CALL_SITE] = {PROPERTY_OPEN_CALL_SITE, OTF2_TYPE_SOURCE_CODE_LOCATION},
+    [THREAD_STATE] = {PROPERTY_THREAD_STATE, OTF2_TYPE_UINT32},
 };
 
 struct samples_unifier {
     ARRAY(struct process_tree) trees;
-    struct intern clocks, contexts;
+    struct intern clocks, contexts, marks;
     struct frames frames;
-    OTF2_StringRef perf_name, timer_name, module_name, inlined_name, inlined_line_name;
+    OTF2_StringRef perf_name, timer_name, property_names[CONTEXT_PROPERTIES];
 };
 
 static void *unify_begin(struct merged_run *run)
@@ -37,32 +75,106 @@ static void unify_process(void *state, struct merged_run *run, struct process *p
                           const struct records *digest)
 {
     struct samples_unifier *unifier = state;
+    struct process_tree tree = {.process = process};
     struct record record;
 
-    (void)run;
     for (size_t cursor = 0; records_next(digest, &cursor, &record);) {
         const struct samples_clock *clocks = record.data;
 
-        if (record.kind == SAMPLES_CONTEXTS)
-            *ARRAY_ADD(unifier->trees) =
-                (struct process_tree){process, xmemdup(record.data, record.size),
-                                      record.size / sizeof(struct samples_context)};
+        if (record.kind == SAMPLES_CONTEXTS && tree.contexts == NULL) {
+            tree.contexts = xmemdup(record.data, record.size);
+            tree.count = record.size / sizeof *tree.contexts;
+        }
+        if (record.kind == SAMPLES_PYTHON_CODE)
+            records_add(&tree.python, record.kind, record.data, record.size, NULL, 0);
         for (size_t i = 0; record.kind == SAMPLES_CLOCKS && i < record.size / sizeof *clocks; i++)
             process_map(process, OTF2_MAPPING_INTERRUPT_GENERATOR, i,
                         intern(&unifier->clocks, &clocks[i], sizeof *clocks, NULL));
     }
+    if (tree.count > 0)
+        attributes_map(run, process, PERIODS_ATTRIBUTE, ATTRIBUTE_PERIODS,
+                       "The number of periods that this sample stands for");
+    *ARRAY_ADD(unifier->trees) = tree;
 }
 
+/* Maps the id of each Python function to the cursor of its record. */
+static struct map index_python(const struct records *python)
+{
+    struct map cursors = {0};
+    struct record record;
+
+    for (size_t at = 0, next = 0; records_next(python, &next, &record); at = next)
+        if (record.size >= sizeof(struct samples_python_code))
+            map_set(&cursors, ((const struct samples_python_code *)record.data)->id, at);
+    return cursors;
+}
+
+static uint32_t frame_of(struct samples_unifier *unifier, const struct process_tree *tree,
+                         const struct map *python, uint64_t word)
+{
+    if (samples_mark_of(word) != MARK_PYTHON)
+        return frames_id(&unifier->frames, tree->process, word);
+
+    size_t cursor = map_get(python, samples_value_of(word) >> SAMPLES_PYTHON_BITS);
+    struct record code = {0};
+
+    if (cursor != UINT32_MAX)
+        records_next(&tree->python, &cursor, &code);
+    return frames_python_id(&unifier->frames, &code, word & ((1 << SAMPLES_PYTHON_BITS) - 1));
+}
+
+static uint32_t add_mark(struct samples_unifier *unifier, const struct process *process,
+                         uint32_t before, uint64_t word)
+{
+    uint32_t value = (uint32_t)word;
+    struct mark mark = {before, samples_mark_of(word), value, OTF2_UNDEFINED_SOURCE_CODE_LOCATION};
+
+    if (mark.kind == MARK_CALL) {
+        mark.value = process_mapped(process, OTF2_MAPPING_REGION, value);
+        mark.site = process_mapped(process, OTF2_MAPPING_SOURCE_CODE_LOCATION, value);
+    }
+    return intern(&unifier->marks, &mark, sizeof mark, NULL);
+}
+
+/* No sample ends at a word that a mark follows, so it needs a context only as a caller. */
 static void unify_tree(struct samples_unifier *unifier, const struct process_tree *tree)
 {
-    for (size_t i = 0; i < tree->count; i++) {
-        struct calling_context context = {
-            frames_id(&unifier->frames, tree->process, tree->contexts[i].address),
-            process_mapped(tree->process, OTF2_MAPPING_CALLING_CONTEXT, tree->contexts[i].parent)};
+    struct {
+        struct calling_context context;
+        uint32_t marks; /* that lead to it from its frame */
+        bool has_mark, has_callee;
+    } *words = xcalloc(tree->count, sizeof *words);
+    struct map python = index_python(&tree->python);
 
-        process_map(tree->process, OTF2_MAPPING_CALLING_CONTEXT, i,
-                    intern(&unifier->contexts, &context, sizeof context, NULL));
+    for (size_t i = 0; i < tree->count; i++) {
+        uint32_t parent = tree->contexts[i].parent;
+
+        if (parent < i && samples_is_frame(tree->contexts[i].address))
+            words[parent].has_callee = true;
+        else if (parent < i)
+            words[parent].has_mark = true;
     }
+    for (size_t i = 0; i < tree->count; i++) {
+        struct samples_context own = tree->contexts[i];
+        struct calling_context *context = &words[i].context;
+
+        if (samples_is_frame(own.address) || own.parent >= i) {
+            *context = (struct calling_context){
+                frame_of(unifier, tree, &python, own.address),
+                process_mapped(tree->process, OTF2_MAPPING_CALLING_CONTEXT, own.parent), NO_MARK};
+        } else {
+            *context = words[own.parent].context;
+            words[i].marks = words[own.parent].marks + 1;
+            if (words[i].marks < SAMPLES_MAX_DEPTH)
+                context->last_mark =
+                    add_mark(unifier, tree->process, context->last_mark, own.address);
+        }
+        if (!words[i].has_mark || words[i].has_callee)
+            process_map(tree->process, OTF2_MAPPING_CALLING_CONTEXT, i,
+                        intern(&unifier->contexts, context, sizeof *context, NULL));
+    }
+    map_free(&python);
+    free(words);
 }
 
 /* Sampled functions are defined only now, after all recorded regions. A reader that meets two
@@ -72,22 +184,41 @@ static void unify_end(void *state, struct merged_run *run)
     struct samples_unifier *unifier = state;
     struct definitions *definitions = &run->definitions;
 
-    EACH (tree, unifier->trees)
-        unify_tree(unifier, tree);
     if (intern_count(&unifier->clocks) == 0)
         return;
+    EACH (tree, unifier->trees)
+        unify_tree(unifier, tree);
     unifier->perf_name = define_string(definitions, "perf cpu-clock");
     unifier->timer_name = define_string(definitions, "CPU-time timer");
-    unifier->module_name = define_string(definitions, PROPERTY_MODULE);
-    unifier->inlined_name = define_string(definitions, PROPERTY_INLINED);
-    unifier->inlined_line_name = define_string(definitions, PROPERTY_INLINED_LINE);
+    for (int i = 0; i < CONTEXT_PROPERTIES; i++)
+        unifier->property_names[i] = define_string(definitions, PROPERTIES[i].name);
 }
 
-static void write_property(OTF2_GlobalDefWriter *writer, uint32_t context, OTF2_StringRef name,
-                           OTF2_Type type, uint32_t reference)
+/* A reference that is undefined is left out. */
+static void write_property(const struct samples_unifier *unifier, OTF2_GlobalDefWriter *writer,
+                           uint32_t context, enum context_property property, uint64_t value)
 {
-    OTF2_GlobalDefWriter_WriteCallingContextProperty(writer, context, name, type,
-                                                     (OTF2_AttributeValue){.uint32 = reference});
+    OTF2_Type type = PROPERTIES[property].type;
+
+    if (type == OTF2_TYPE_UINT64 || value != OTF2_UNDEFINED_UINT32)
+        OTF2_GlobalDefWriter_WriteCallingContextProperty(
+            writer, context, unifier->property_names[property], type,
+            type == OTF2_TYPE_UINT64 ? (OTF2_AttributeValue){.uint64 = value}
+                                     : (OTF2_AttributeValue){.uint32 = (uint32_t)value});
+}
+
+static void write_marks(const struct samples_unifier *unifier, OTF2_GlobalDefWriter *writer,
+                        uint32_t context, uint32_t last)
+{
+    if (last == NO_MARK)
+        return;
+
+    const struct mark *mark = intern_key(&unifier->marks, last);
+
+    write_marks(unifier, writer, context, mark->before);
+    write_property(unifier, writer, context, mark->kind == MARK_CALL ? OPEN_CALL : THREAD_STATE,
+                   mark->value);
+    write_property(unifier, writer, context, OPEN_CALL_SITE, mark->site);
 }
 
 static const struct sampled_frame *frame_in(const struct samples_unifier *unifier, uint32_t context)
@@ -107,15 +238,17 @@ static void write_context(const struct samples_unifier *unifier, OTF2_GlobalDefW
     OTF2_GlobalDefWriter_WriteCallingContext(writer, id, frame->functions[0].region,
                                              frame->functions[0].line, context->parent);
     if (context->parent == OTF2_UNDEFINED_CALLING_CONTEXT ||
-        frame_in(unifier, context->parent)->module != frame->module)
-        write_property(writer, id, unifier->module_name, OTF2_TYPE_STRING, frame->module);
-    for (size_t i = 1; i < count; i++) {
-        write_property(writer, id, unifier->inlined_name, OTF2_TYPE_REGION,
-                       frame->functions[i].region);
-        if (frame->functions[i].line != OTF2_UNDEFINED_SOURCE_CODE_LOCATION)
-            write_property(writer, id, unifier->inlined_line_name, OTF2_TYPE_SOURCE_CODE_LOCATION,
-                           frame->functions[i].line);
+        frame_in(unifier, context->parent)->module != frame->module) {
+        write_property(unifier, writer, id, MODULE, frame->module);
+        write_property(unifier, writer, id, BUILD_ID, frame->build_id);
     }
+    if (frame->address != 0)
+        write_property(unifier, writer, id, ADDRESS, frame->address);
+    for (size_t i = 1; i < count; i++) {
+        write_property(unifier, writer, id, INLINED, frame->functions[i].region);
+        write_property(unifier, writer, id, INLINED_LINE, frame->functions[i].line);
+    }
+    write_marks(unifier, writer, id, context->last_mark);
 }
 
 static void write_samples(void *state, OTF2_GlobalDefWriter *writer)
@@ -137,11 +270,14 @@ static void release(void *state)
 {
     struct samples_unifier *unifier = state;
 
-    EACH (tree, unifier->trees)
+    EACH (tree, unifier->trees) {
         free(tree->contexts);
+        records_free(&tree->python);
+    }
     free(unifier->trees.items);
     intern_free(&unifier->clocks);
     intern_free(&unifier->contexts);
+    intern_free(&unifier->marks);
     frames_free(&unifier->frames);
     free(unifier);
 }

@@ -130,9 +130,14 @@ static int by_total(const void *left, const void *right)
 static int report_hotspots(const struct call *call, struct trace *trace, struct report *report)
 {
     const struct stacks none = {.trace = trace, .interval = NAN};
-    struct hotspots_report hotspots = {
-        call, trace, report, stacks_of(trace) ?: &none, call_option(call, "no-inline") != NULL,
-        {0}};
+    enum library_view view =
+        call_option(call, "open-libraries") != NULL ? LIBRARIES_OPEN : LIBRARIES_CLOSED;
+    struct hotspots_report hotspots = {call,
+                                       trace,
+                                       report,
+                                       stacks_of(trace, view) ?: &none,
+                                       call_option(call, "no-inline") != NULL,
+                                       {0}};
     const char *tree = call_option(call, "tree");
     bool has_source = call_option(call, "source") || call_option(call, "source-top");
     int status = STATUS_OK;
@@ -172,6 +177,7 @@ static const struct command command = {
              "show the source of this function; a part of its name will do"},
             {"source-top", 0, "N", "show the source of the N hottest functions"},
             {"source-dir", 0, "FOLDER", "look for source files here first"},
+            {"open-libraries", 0, NULL, "show the functions inside libraries such as MPI and BLAS"},
             {"no-inline", 0, NULL, "count inlined functions as part of their callers"},
             {0}},
     .report = report_hotspots};

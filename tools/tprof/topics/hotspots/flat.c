@@ -102,23 +102,21 @@ static int by_module_time(const void *left, const void *right)
     return compare_seconds(b->self, a->self) ?: strcmp(a->path, b->path);
 }
 
-hot_modules flat_modules(const struct stacks *stacks)
+hot_modules flat_modules(const struct stacks *stacks, bool as_called)
 {
     hot_modules modules = {0};
     struct map numbers = {0};
 
-    EACH (node, stacks->nodes) {
-        const char *path = stacks->routines.items[node->routine].module;
+    EACH (thread, stacks->threads)
+        EACH (hit, thread->hits) {
+            const struct stack_end *end = &stacks->ends[hit->context];
+            const char *path = as_called ? end->library : end->module;
+            uint32_t number = map_number(&numbers, (uintptr_t)path);
 
-        if (node->self == 0)
-            continue;
-
-        uint32_t number = map_number(&numbers, (uintptr_t)path);
-
-        if (modules.items == NULL || number == modules.count)
-            ARRAY_ADD(modules)->path = path;
-        modules.items[number].self += node->self;
-    }
+            if (modules.items == NULL || number == modules.count)
+                ARRAY_ADD(modules)->path = path;
+            modules.items[number].self += hit->seconds;
+        }
     map_free(&numbers);
     SORT(modules, by_module_time);
     return modules;

@@ -2,7 +2,7 @@
  * part of the one that it lies in. Each list is hottest first; the caller frees the items. */
 #ifndef TPROF_TOPICS_HOTSPOTS_FLAT_H
 #define TPROF_TOPICS_HOTSPOTS_FLAT_H
-#include "tools/tprof/topics/hotspots/stacks.h"
+#include "tools/tprof/topics/profile/sampled/stacks.h"
 
 struct hot_function {
     const struct routine *routine;
@@ -30,7 +30,8 @@ struct hot_module {
 };
 typedef ARRAY(struct hot_module) hot_modules;
 
-hot_modules flat_modules(const struct stacks *stacks);
+/* With `as_called`, what one library has another do counts for the first. */
+hot_modules flat_modules(const struct stacks *stacks, bool as_called);
 
 /* The routine with most of a thread's own time. */
 const struct routine *flat_hottest(const struct stacks *stacks, bool folds_inlined,

@@ -1,7 +1,7 @@
 TPROF_SOURCES += tools/tprof/topics/hotspots/command.c tools/tprof/topics/hotspots/flat.c \
 	tools/tprof/topics/hotspots/flat.h tools/tprof/topics/hotspots/hardware.c \
 	tools/tprof/topics/hotspots/hardware.h tools/tprof/topics/hotspots/source.c \
-	tools/tprof/topics/hotspots/source.h tools/tprof/topics/hotspots/stacks.c \
-	tools/tprof/topics/hotspots/stacks.h tools/tprof/topics/hotspots/tables.c \
+	tools/tprof/topics/hotspots/source.h \
+	tools/tprof/topics/hotspots/tables.c \
 	tools/tprof/topics/hotspots/tables.h tools/tprof/topics/hotspots/topic.c \
 	tools/tprof/topics/hotspots/tree.c tools/tprof/topics/hotspots/tree.h

@@ -2,7 +2,7 @@
 #ifndef TPROF_TOPICS_HOTSPOTS_SOURCE_H
 #define TPROF_TOPICS_HOTSPOTS_SOURCE_H
 #include "tools/tprof/output/report.h"
-#include "tools/tprof/topics/hotspots/stacks.h"
+#include "tools/tprof/topics/profile/sampled/stacks.h"
 
 struct annotator {
     const struct stacks *stacks;

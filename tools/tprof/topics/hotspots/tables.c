@@ -90,7 +90,7 @@ static struct table *add_modules(const struct hotspots_report *hotspots)
                                             {"path", "Module", UNIT_TEXT},
                                             {0}};
     struct table *table = report_table(hotspots->report, "modules", "By module", COLUMNS);
-    hot_modules modules = flat_modules(hotspots->stacks);
+    hot_modules modules = flat_modules(hotspots->stacks, false);
 
     EACH (module, modules)
         TABLE_ADD(table, cell_text(basename(module->path)), cell_number(module->self),
@@ -122,8 +122,8 @@ static struct table *add_ranks(const struct hotspots_report *hotspots)
         all.seconds += thread->seconds;
         EACH (hit, thread->hits)
             *ARRAY_ADD(all.hits) = *hit;
-        if (thread + 1 < stacks->threads.items + stacks->threads.count &&
-            location_of(hotspots, thread + 1)->rank == rank)
+        if (all.hits.count == 0 || (thread + 1 < stacks->threads.items + stacks->threads.count &&
+                                    location_of(hotspots, thread + 1)->rank == rank))
             continue;
         TABLE_ADD(table, cell_id(rank), cell_number(all.seconds), share(hotspots, all.seconds),
                   cell_text(flat_hottest(stacks, hotspots->folds_inlined, &all)->name));
@@ -145,10 +145,12 @@ static struct table *add_threads(const struct hotspots_report *hotspots)
     struct table *table = report_table(hotspots->report, "threads", "By thread", COLUMNS);
 
     EACH (thread, hotspots->stacks->threads)
-        TABLE_ADD(table, cell_id(location_of(hotspots, thread)->rank),
-                  cell_id(location_of(hotspots, thread)->thread), cell_number(thread->seconds),
-                  share(hotspots, thread->seconds),
-                  cell_text(flat_hottest(hotspots->stacks, hotspots->folds_inlined, thread)->name));
+        if (thread->hits.count > 0)
+            TABLE_ADD(
+                table, cell_id(location_of(hotspots, thread)->rank),
+                cell_id(location_of(hotspots, thread)->thread), cell_number(thread->seconds),
+                share(hotspots, thread->seconds),
+                cell_text(flat_hottest(hotspots->stacks, hotspots->folds_inlined, thread)->name));
     return table;
 }
 

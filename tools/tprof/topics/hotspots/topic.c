@@ -16,7 +16,7 @@ static void add_hottest(const struct snapshot *snapshot)
                                             {"share", "Share", UNIT_FRACTION},
                                             {NULL, "Function", UNIT_TEXT},
                                             {0}};
-    const struct stacks *stacks = stacks_of(snapshot->trace);
+    const struct stacks *stacks = stacks_of(snapshot->trace, LIBRARIES_CLOSED);
 
     if (stacks == NULL)
         return;

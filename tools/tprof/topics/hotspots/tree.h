@@ -1,7 +1,7 @@
 /* The sampled call tree by function, laid out for hotspots: depth first, hottest child first. */
 #ifndef TPROF_TOPICS_HOTSPOTS_TREE_H
 #define TPROF_TOPICS_HOTSPOTS_TREE_H
-#include "tools/tprof/topics/hotspots/stacks.h"
+#include "tools/tprof/topics/profile/sampled/stacks.h"
 
 struct branch {
     const struct routine *routine;

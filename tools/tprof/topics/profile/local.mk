@@ -8,6 +8,7 @@ TPROF_SOURCES += tools/tprof/topics/profile/calltree.c tools/tprof/topics/profil
 	tools/tprof/topics/profile/distributed/launch.c \
 	tools/tprof/topics/profile/distributed/launch.h \
 	tools/tprof/topics/profile/distributed/transport.h
+include tools/tprof/topics/profile/sampled/local.mk
 
 # Sharing the reading over MPI.
 TRANSPORTS = $(MPI_SONAMES:%=tools/tprof/share-over-%)

@@ -1,11 +1,16 @@
 /* A result's samples: the tree of their call stacks, and the time that each thread spent in it. */
-#ifndef TPROF_TOPICS_HOTSPOTS_STACKS_H
-#define TPROF_TOPICS_HOTSPOTS_STACKS_H
+#ifndef TPROF_TOPICS_PROFILE_SAMPLED_STACKS_H
+#define TPROF_TOPICS_PROFILE_SAMPLED_STACKS_H
+#include "common/base/libraries.h"
+#include "common/format/samples.h"
 #include "tools/tprof/reader/analysis.h"
 
 /* A function in one module. */
 struct routine {
     const char *name, *module;
+    const char *build_id; /* of the module, in hexadecimal, or "" */
+    uint32_t function;    /* in the trace */
+    enum library_kind library;
     const char *file; /* "" without debug information */
     uint32_t line;
     bool is_artificial; /* it stands for the callers that could not be found */
@@ -18,33 +23,60 @@ struct stack_node {
     uint32_t routine;
     uint32_t site; /* the line that the routine was at, or NONE */
     bool is_inlined;
-    double self; /* seconds in the view, on all threads */
+    /* Where the frame was, as its module's file has it, or 0. A caller's lies within its call. */
+    uint64_t address;
+    double self; /* seconds of processor time in the view, on all threads */
+};
+
+/* What a sample says that has one calling context. */
+struct stack_end {
+    uint32_t node;      /* to which its time is charged */
+    uint32_t callers;   /* the node that made the innermost open call, if that is a leaf; or NONE */
+    const char *module; /* of its innermost frame */
+    const char *library; /* the module that the program called to get there, or else the same */
+    enum samples_state state;
+    bool has_calls; /* its context lists the open calls, as those of older results do not */
+    bool is_tracer;
 };
 
 struct hit {
-    uint32_t node;
+    uint32_t node, context;
     double seconds;
 };
 
+typedef ARRAY(struct hit) hit_array;
+
 struct sampled_thread {
     uint32_t location;
-    double seconds;
-    ARRAY(struct hit) hits;
+    double seconds;   /* of `hits` */
+    hit_array hits;   /* processor time, in the program and in the kernel */
+    hit_array others; /* time off the processor, and in tprof */
 };
 
 struct stacks {
     struct trace *trace; /* samples.otf2, which sites and locations refer to */
     ARRAY(struct routine) routines;
     ARRAY(struct stack_node) nodes;
-    uint32_t *leaves;                     /* for each calling context, its innermost node */
+    struct stack_end *ends;               /* for each calling context */
     ARRAY(struct sampled_thread) threads; /* those with samples in the view, in order */
     uint64_t samples;
     double seconds, interval;
     double tracer_seconds; /* of the samples in tprof's own code, which count nowhere else */
 };
 
+enum library_view {
+    /* A library's insides count as the function by which the program entered it, and that node has
+     * the caller's line. What only starts a thread or passes a call back is left out. */
+    LIBRARIES_CLOSED,
+    LIBRARIES_OPEN, /* every frame has a node */
+};
+
 /* For the current view of `trace`, which owns it. NULL if the result has no samples. */
-const struct stacks *stacks_of(struct trace *trace);
+const struct stacks *stacks_of(struct trace *trace, enum library_view view);
+
+/* Whether the time inside a recorded call is all its own, so that no sampled frame lies below it.
+ */
+bool is_leaf_call(const struct function *function);
 
 /* `node` itself, or with `folds_inlined` the real frame that it lies in. NONE stays NONE. */
 static inline uint32_t stacks_shown(const struct stacks *stacks, uint32_t node, bool folds_inlined)
