@@ -173,12 +173,14 @@ static const char *parse_sample_rate(struct tprof_settings *settings, const char
         strchr(value, '.') != NULL || rate < 1 || rate > 20000)
         return "expected a whole number from 1 to 20000";
     settings->sample_rate = (uint32_t)rate;
+    settings->samples_are_steady = true;
     return NULL;
 }
 
 static const char *parse_collect(struct tprof_settings *settings, const char *value)
 {
     uint32_t collect = settings->collect;
+    bool names_samples = false;
 
     for (value += strspn(value, "," BLANKS); *value != '\0'; value += strspn(value, "," BLANKS)) {
         bool remove = *value == '-';
@@ -194,9 +196,11 @@ static const char *parse_collect(struct tprof_settings *settings, const char *va
         if (found == TPROF_COLLECTORS)
             return "no such collector; `tracerun --list` names them";
         collect = remove ? collect & ~(1U << found) : collect | 1U << found;
+        names_samples |= found == TPROF_COLLECT_SAMPLES && !remove;
         value += length;
     }
     settings->collect = collect;
+    settings->samples_are_steady |= names_samples;
     return NULL;
 }
 

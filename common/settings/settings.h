@@ -38,6 +38,8 @@ struct tprof_settings {
     bool has_detail, has_detail_from;
     uint32_t collect;     /* one bit for each enum tprof_collector */
     uint32_t sample_rate; /* samples a second */
+    /* Samples were asked for, by name or by a rate. Otherwise their rate falls with time. */
+    bool samples_are_steady;
     bool quiet;
     bool throttle;
     bool paused;
