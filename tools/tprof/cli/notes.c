@@ -3,6 +3,7 @@
 #include "common/base/sort.h"
 #include "common/base/text.h"
 #include "common/format/io.h"
+#include "tools/tprof/reader/event.h"
 #include "tools/tprof/reader/gaps.h"
 #include "tools/tprof/reader/paths.h"
 #include "tools/tprof/reader/summed.h"
@@ -217,7 +218,8 @@ void report_other_processes(struct report *report, const struct trace *trace)
 
 void report_samples_hint(struct report *report, struct trace *trace)
 {
-    if (!trace_has_own_functions(trace) && trace_samples(trace) != NULL)
+    if (!trace_has_own_functions(trace) && trace_find_attribute(trace, ATTRIBUTE_PERIODS) == NONE &&
+        trace_samples(trace) != NULL)
         report_note(report, "The program's own functions were sampled, not instrumented: tprof "
                             "hotspots shows them.");
 }

@@ -3,12 +3,14 @@
 #include "common/base/sort.h"
 #include "tools/tprof/cli/notes.h"
 #include "tools/tprof/diagnosis/overview.h"
+#include "tools/tprof/output/cells.h"
 #include "tools/tprof/reader/gaps.h"
 #include "tools/tprof/reader/summed.h"
 #include "tools/tprof/topics/io/analysis.h"
 #include "tools/tprof/topics/io/ranks.h"
 #include "tools/tprof/topics/memory/peaks.h"
 #include "tools/tprof/topics/profile/profile.h"
+#include "tools/tprof/topics/profile/sampled/functions.h"
 
 #include <math.h>
 #include <string.h>
@@ -35,6 +37,16 @@ static const struct column FUNCTION_COLUMNS[] = {{"name", NULL, UNIT_TEXT},
                                                  {NULL, "Function", UNIT_TEXT},
                                                  {0}};
 
+static const struct column SAMPLED_COLUMNS[] = {{"name", NULL, UNIT_TEXT},
+                                                {"before_s", "Before", UNIT_SECONDS},
+                                                {"after_s", "After", UNIT_SECONDS},
+                                                {"change_s", "Change", UNIT_CHANGE},
+                                                {"ratio", "Ratio", UNIT_NUMBER},
+                                                {"before_max_s", "Slowest before", UNIT_SECONDS},
+                                                {"after_max_s", "Slowest after", UNIT_SECONDS},
+                                                {NULL, "Function", UNIT_TEXT},
+                                                {0}};
+
 struct change {
     const struct function *function;
     double mean[SIDES], max[SIDES];
@@ -46,18 +58,24 @@ struct changes {
     ARRAY(struct change) all;
 };
 
+static struct change *change_of(struct changes *changes, const struct function *function)
+{
+    uint32_t index = intern_text(&changes->names, function->name);
+    struct change *change =
+        index < changes->all.count ? &changes->all.items[index] : ARRAY_ADD(changes->all);
+
+    if (change->function == NULL || function->throttled)
+        change->function = function;
+    return change;
+}
+
 static void add_side(struct changes *changes, struct trace *trace, int side)
 {
     struct profile_totals totals = profile_totals(trace_result(trace, &profile_analysis), trace);
 
     EACH (total, totals) {
-        const struct function *function = &trace->functions.items[total->sum.function];
-        uint32_t index = intern_text(&changes->names, function->name);
-        struct change *change =
-            index < changes->all.count ? &changes->all.items[index] : ARRAY_ADD(changes->all);
+        struct change *change = change_of(changes, &trace->functions.items[total->sum.function]);
 
-        if (change->function == NULL || function->throttled)
-            change->function = function;
         change->mean[side] =
             trace_seconds(trace, (double)total->sum.exclusive) / fmax(totals.ranks, 1);
         change->max[side] = trace_seconds(trace, (double)total->ranks.max);
@@ -89,6 +107,50 @@ static void add_functions(struct table *table, struct trace *before, struct trac
                   cell_number(change->max[BEFORE]), cell_number(change->max[AFTER]),
                   cell_count(change->calls[BEFORE]), cell_count(change->calls[AFTER]),
                   json_boolean(change->function->throttled), cell_text(change->function->label));
+    intern_free(&changes.names);
+    free(changes.all.items);
+}
+
+static void add_sampled_side(struct changes *changes, struct trace *trace, int side)
+{
+    struct sampled_profile sampled = sampled_profile(trace, trace_result(trace, &profile_analysis));
+
+    EACH (total, sampled.totals) {
+        struct change *change = change_of(changes, &trace->functions.items[total->sum.function]);
+
+        change->mean[side] = total->sum.seconds / fmax(trace_selected_ranks(trace), 1);
+        change->max[side] = total->max;
+    }
+    sampled_profile_free(&sampled);
+}
+
+static void add_sampled(struct report *report, struct trace *before, struct trace *after)
+{
+    struct table *table =
+        report_table(report, "sampled", "Sampled functions, outside the recorded calls (estimated)",
+                     SAMPLED_COLUMNS);
+    bool has_before = stacks_with_calls(before) != NULL,
+         has_after = stacks_with_calls(after) != NULL;
+    struct changes changes = {0};
+
+    table->text_rows = 20;
+    if (has_before != has_after)
+        report_note(
+            report,
+            "Only %s has samples that divide its time, so no sampled functions are compared.",
+            has_before ? before->path : after->path);
+    if (!has_before || !has_after)
+        return;
+    add_sampled_side(&changes, before, BEFORE);
+    add_sampled_side(&changes, after, AFTER);
+    SORT(changes.all, by_change);
+    EACH (change, changes.all)
+        TABLE_ADD(table, cell_text(change->function->name), cell_number(change->mean[BEFORE]),
+                  cell_number(change->mean[AFTER]),
+                  cell_number(change->mean[AFTER] - change->mean[BEFORE]),
+                  cell_number(change->mean[AFTER] / change->mean[BEFORE]),
+                  cell_number(change->max[BEFORE]), cell_number(change->max[AFTER]),
+                  cell_label(0, change->function->name, ""));
     intern_free(&changes.names);
     free(changes.all.items);
 }
@@ -189,6 +251,7 @@ double report_diff(struct report *report, struct trace *before, struct trace *af
 
     table->text_rows = 20;
     add_functions(table, before, after);
+    add_sampled(report, before, after);
     add_notes(report, before);
     add_notes(report, after);
     free(title);
@@ -270,7 +333,8 @@ static const struct command diff = {
     .description =
         "Compares two results: their main figures, then each function's exclusive time, with the "
         "largest change first. A function's time is that of the mean rank, so that runs with "
-        "different numbers of ranks compare.\n"
+        "different numbers of ranks compare. If both runs were sampled, the sampled functions "
+        "follow.\n"
         "With --fail-above the exit status is 3 if AFTER's elapsed time is longer than allowed, "
         "and 1 if either run is incomplete. With --phase that judges one part of the program.",
     .operands = "BEFORE AFTER",

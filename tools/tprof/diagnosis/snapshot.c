@@ -153,6 +153,7 @@ static int report_snapshot(const struct call *call, struct trace *trace, struct 
     add_times(&snapshot, &overview);
     add_topics(&snapshot, SNAPSHOT_TIME);
     add_efficiencies(&snapshot, &overview);
+    add_topics(&snapshot, SNAPSHOT_SPLIT);
     report_heading(report, "Resources");
     add_topics(&snapshot, SNAPSHOT_RESOURCES);
     snapshot_processors(&snapshot, &overview);

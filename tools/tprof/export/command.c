@@ -5,6 +5,7 @@
 #include "tools/tprof/cli/notes.h"
 #include "tools/tprof/output/file.h"
 #include "tools/tprof/topics/profile/profile.h"
+#include "tools/tprof/topics/profile/sampled/stacks.h"
 
 #include <errno.h>
 #include <string.h>
@@ -15,6 +16,8 @@ static int choose_stacks(const struct call *call, struct trace *trace, struct st
 {
     const char *source = call_option(call, "stacks");
 
+    if (source == NULL && !trace_has_own_functions(trace) && stacks_with_calls(trace) != NULL)
+        source = "merged";
     if (source != NULL ? strcmp(source, "samples") == 0 : !trace_has_own_functions(trace))
         *stacks = stacks_from_samples(trace);
     trace_check_files(trace);
@@ -26,9 +29,9 @@ static int choose_stacks(const struct call *call, struct trace *trace, struct st
         return fail(STATUS_BAD_RESULT, "the samples of %s are damaged: %s", trace->path,
                     trace->samples_damage);
     if (source != NULL && strcmp(source, "samples") == 0)
-        return fail(STATUS_BAD_RESULT, "%s has no samples; record them with tracerun -c samples",
-                    trace->path);
-    *stacks = stacks_from_calls(trace);
+        return fail(STATUS_BAD_RESULT, "%s has no samples; tracerun takes them", trace->path);
+    *stacks = source != NULL && strcmp(source, "merged") == 0 ? stacks_from_both(trace)
+                                                              : stacks_from_calls(trace);
     return STATUS_OK;
 }
 
@@ -74,6 +77,7 @@ static int export_tau(struct trace *trace, const char *folder)
     const struct profile *profile = trace_result(trace, &profile_analysis);
     uint32_t empty_ranks = 0;
 
+    stacks_with_calls(trace);
     if (check_reading(trace) != STATUS_OK)
         return STATUS_BAD_RESULT;
     if ((mkdir(folder, 0777) != 0 && errno != EEXIST) ||
@@ -129,9 +133,9 @@ static const struct command export = {
         (const struct command_option[]){
             {"to", 0, "perfetto|folded|pprof|tau", "the format"},
             {"output", 'o', "PATH", "the file to write, or the folder for tau"},
-            {"stacks", 0, "calls|samples",
-             "what folded and pprof hold; the default is calls, or samples if no function was "
-             "instrumented"},
+            {"stacks", 0, "calls|samples|merged",
+             "what folded and pprof hold; the default is calls, or the one tree of both if no "
+             "function was instrumented"},
             {"until", 0, "SECONDS", "only until this long after the run's start"},
             {0}},
     .run = run_export,

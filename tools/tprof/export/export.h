@@ -23,6 +23,8 @@ struct stack_table {
 /* The caller frees the items. Without samples the second is empty and not `is_sampled`. */
 struct stack_table stacks_from_calls(struct trace *trace);
 struct stack_table stacks_from_samples(struct trace *trace);
+/* The one tree of calls and samples. Its counts are those of the calls. */
+struct stack_table stacks_from_both(struct trace *trace);
 
 /* The caller checks `out` for errors. */
 void write_folded(FILE *out, const struct stack_table *stacks);
@@ -32,7 +34,7 @@ void write_perfetto(FILE *out, struct trace *trace);
 /* Writes profile.N.0.T into an existing folder, and counts the ranks that get an empty file. On
  * failure it leaves no file, and returns false with errno set. */
 struct profile;
-bool write_tau(const char *folder, const struct trace *trace, const struct profile *profile,
+bool write_tau(const char *folder, struct trace *trace, const struct profile *profile,
                uint32_t *empty_ranks);
 
 #endif

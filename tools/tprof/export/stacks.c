@@ -1,17 +1,17 @@
 /* The table of stacks, and its simplest form: the folded lines that flame graph tools read. */
-#include "tools/tprof/topics/profile/sampled/stacks.h"
 #include "common/base/map.h"
 #include "common/base/sort.h"
 #include "tools/tprof/export/export.h"
-#include "tools/tprof/topics/profile/calltree.h"
+#include "tools/tprof/topics/profile/sampled/merged.h"
 
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
 
-struct stack_table stacks_from_calls(struct trace *trace)
+static struct stack_table stacks_from_tree(const struct trace *trace,
+                                           const struct calltree *calltree)
 {
-    struct tree tree = tree_top_down(trace_result(trace, &calltree_analysis), trace);
+    struct tree tree = tree_top_down(calltree, trace);
     struct stack_table stacks = {0};
     uint32_t open[MAX_PATH_DEPTH + 1] = {0};
 
@@ -29,6 +29,19 @@ struct stack_table stacks_from_calls(struct trace *trace)
     }
     free(tree.items);
     return stacks;
+}
+
+struct stack_table stacks_from_calls(struct trace *trace)
+{
+    return stacks_from_tree(trace, trace_result(trace, &calltree_analysis));
+}
+
+struct stack_table stacks_from_both(struct trace *trace)
+{
+    if (stacks_with_calls(trace) == NULL)
+        return stacks_from_calls(trace);
+    return stacks_from_tree(trace,
+                            &((const struct merged *)trace_result(trace, &merged_analysis))->tree);
 }
 
 struct stack_table stacks_from_samples(struct trace *trace)

@@ -50,9 +50,9 @@ static double sort_key(const struct pprof_row *row, char order)
     case 'm':
         return row->exclusive;
     case 'c':
-        return row->calls;
+        return fmax(row->calls, 0);
     case 'b':
-        return row->subrs;
+        return fmax(row->subrs, 0);
     case 'i':
         return ratio(row->inclusive, row->calls);
     case 'e':
@@ -82,6 +82,9 @@ static void arrange(struct pprof_table *table, const struct pprof_style *style)
     if (style->rows == 0 || table->count <= style->rows)
         return;
     for (size_t i = style->rows; i < table->count; i++) {
+        /* Its time is in a recorded row already. */
+        if (isnan(table->items[i].calls))
+            continue;
         others.calls += table->items[i].calls;
         others.subrs += table->items[i].subrs;
         others.exclusive += table->items[i].exclusive;
@@ -93,9 +96,13 @@ static void arrange(struct pprof_table *table, const struct pprof_style *style)
 
 static void print_row(FILE *out, const struct pprof_row *row, double base, bool plain)
 {
-    fprintf(out, "%5.1f %12s %12s %11G %11G %10.0f %s\n", 100 * ratio(row->inclusive, base),
-            pprof_time(row->exclusive, plain).text, pprof_time(row->inclusive, plain).text,
-            row->calls, row->subrs, ratio(row->inclusive, row->calls), row->name);
+    fprintf(out, "%5.1f %12s %12s ", 100 * ratio(row->inclusive, base),
+            pprof_time(row->exclusive, plain).text, pprof_time(row->inclusive, plain).text);
+    if (isnan(row->calls))
+        fprintf(out, "%11s %11s %10s %s\n", "n/a", "n/a", "n/a", row->name);
+    else
+        fprintf(out, "%11G %11G %10.0f %s\n", row->calls, row->subrs,
+                ratio(row->inclusive, row->calls), row->name);
 }
 
 void pprof_print(FILE *out, struct pprof_table *table, const struct pprof_style *style)

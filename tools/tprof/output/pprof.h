@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-/* Times are microseconds. */
+/* Times are microseconds. A sampled row has NAN for `calls` and `subrs`. */
 struct pprof_row {
     const char *name;
     double calls, subrs, exclusive, inclusive;

@@ -2,21 +2,31 @@
 
 #include <string.h>
 
-uint32_t find_path(const struct trace *trace, struct map *cache, uint32_t parent, uint32_t function)
+uint32_t trace_path_below(const struct trace *trace, uint32_t parent, uint32_t function)
 {
     struct reader *reader = trace->reader;
+
+    pthread_mutex_lock(&reader->lock);
+    if (reader->paths.count >= MAX_PATHS &&
+        map_get(&reader->path_index, map_key(parent, function)) == NONE)
+        parent = NONE;
+
+    uint32_t path = map_number(&reader->path_index, map_key(parent, function));
+
+    if (path == reader->paths.count)
+        *ARRAY_ADD(reader->paths) = (struct path){parent, function};
+    pthread_mutex_unlock(&reader->lock);
+    return path;
+}
+
+uint32_t find_path(const struct trace *trace, struct map *cache, uint32_t parent, uint32_t function)
+{
     uint64_t key = map_key(parent, function);
     uint32_t path = map_get(cache, key);
 
     if (path != NONE)
         return path;
-    pthread_mutex_lock(&reader->lock);
-    if (reader->paths.count >= MAX_PATHS && map_get(&reader->path_index, key) == NONE)
-        parent = NONE;
-    path = map_number(&reader->path_index, map_key(parent, function));
-    if (path == reader->paths.count)
-        *ARRAY_ADD(reader->paths) = (struct path){parent, function};
-    pthread_mutex_unlock(&reader->lock);
+    path = trace_path_below(trace, parent, function);
     if (cache->count < MAX_PATHS)
         map_set(cache, key, path);
     return path;

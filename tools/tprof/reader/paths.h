@@ -21,6 +21,9 @@ bool trace_has_deep_paths(const struct trace *trace);
 bool trace_has_shared_paths(const struct trace *trace);
 struct path trace_path(const struct trace *trace, uint32_t path);
 
+/* The path of a call from `parent`, which may be NONE. It is added if it is new. */
+uint32_t trace_path_below(const struct trace *trace, uint32_t parent, uint32_t function);
+
 /* Fills `functions`, outermost first, and returns how many there are. */
 size_t trace_path_functions(const struct trace *trace, uint32_t path,
                             uint32_t functions[MAX_PATH_DEPTH + 1]);

@@ -1,6 +1,7 @@
 #include "tools/tprof/reader/replay.h"
 
 #include <math.h>
+#include <string.h>
 
 static bool is_path(const struct totals_row *row)
 {
@@ -56,6 +57,25 @@ static double share_of_call(const struct replay *replay, const struct replay_nod
     return (double)totals->shares.items[known].inside / (double)totals->shares.items[known].all;
 }
 
+/* The sample of a thread that enters the phase says itself whether it lies in it, unless it is
+ * from a result that is too old to list its open calls. */
+static double share_of_samples(const struct replay *replay, const struct replay_node *node,
+                               double share_of_slice)
+{
+    const struct trace *trace = replay->stream->trace;
+    uint32_t index = cursor_sum_index(&replay->stream->all.at, TOTALS_MAP_CONTEXT, node->row.id);
+
+    if (index == NONE || !replay->summed->is_in_phase ||
+        property_text(&trace->contexts.items[index].properties, PROPERTY_THREAD_STATE) == NULL)
+        return share_of_slice;
+    EACH (property, trace->contexts.items[index].properties)
+        if (strcmp(property->name, PROPERTY_OPEN_CALL) == 0 &&
+            property->index < trace->regions.count &&
+            trace->regions.items[property->index].function == trace->reader->totals->phase)
+            return 1;
+    return 0;
+}
+
 /* The bytes of a request may be negative. */
 static uint64_t part_of(uint64_t sum, double share)
 {
@@ -105,14 +125,15 @@ static void cut_to_phase(struct replay *replay, struct totals_stretch span)
     struct replay_node *nodes = replay->nodes.items;
     uint64_t inside =
         trace_time_in_view(trace, replay->stream->all.at.location->process, span.begin, span.end);
+    double share_of_slice = inside > 0 ? (double)inside / (double)(span.end - span.begin) : 0;
 
-    nodes->share = replay->summed->is_in_phase || inside == 0
-                       ? 0
-                       : (double)inside / (double)(span.end - span.begin);
+    nodes->share = replay->summed->is_in_phase ? 0 : share_of_slice;
     EACH (node, replay->nodes) {
         node->share = nodes[node->row.parent].share;
         if (totals_is_call(node->row.kind) && inside > 0)
             node->share = share_of_call(replay, node, span.begin);
+        else if (node->row.kind == TOTALS_FRAME && node->row.values.count > 0)
+            node->share = share_of_samples(replay, node, share_of_slice);
         node->is_played = node->share > 0;
         if (node->share < 1)
             keep_share(replay, node);

@@ -219,6 +219,9 @@ void copy_view(struct trace *samples, const struct trace *owner)
         process->rank = location->rank = owner->locations.items[twin].rank;
         process->selected = owner->processes.items[process->rank].selected;
         location->thread = owner->locations.items[twin].thread;
+        if (totals != NULL && owner->reader->totals != NULL)
+            totals->locations[location - samples->locations.items].is_in_phase =
+                owner->reader->totals->locations[twin].is_in_phase;
     }
     samples->reader->in_view = copy_intervals(samples, owner, owner->reader->in_view);
     samples->reader->events_in_view = copy_intervals(samples, owner, owner->reader->events_in_view);

@@ -17,6 +17,9 @@
 /* How many functions of a call path the advice names. */
 #define NAMED_PATH_DEPTH 3
 
+/* Advice of this kind comes last, whatever its gain, since the program may mean to wait. */
+#define ADVICE_ASLEEP "asleep"
+
 struct advice {
     const char *kind;              /* a key, such as "late_sender" */
     const char *command;           /* the command of tprof that shows more */

@@ -7,6 +7,7 @@
 /* The places in the snapshot where topics add their lines. */
 enum snapshot_section {
     SNAPSHOT_TIME,       /* under "Time", after the time in MPI */
+    SNAPSHOT_SPLIT,      /* after the efficiencies, under a heading of the topic's own */
     SNAPSHOT_RESOURCES,  /* first under "Resources" */
     SNAPSHOT_PROCESSORS, /* under "Resources", after the use and binding of CPUs */
     SNAPSHOT_TABLES,     /* before the advice */

@@ -11,7 +11,7 @@ static int by_gain(const void *left, const void *right)
 {
     const struct advice *a = left, *b = right;
 
-    return COMPARE(b->gain, a->gain) ?: strcmp(a->text, b->text);
+    return COMPARE(strcmp(a->kind, ADVICE_ASLEEP) == 0, strcmp(b->kind, ADVICE_ASLEEP) == 0) ?: COMPARE(b->gain, a->gain) ?: strcmp(a->text, b->text);
 }
 
 void find_advice(struct adviser *adviser)

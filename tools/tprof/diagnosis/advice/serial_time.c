@@ -30,11 +30,9 @@ void advise_on_serial_time(struct adviser *adviser)
         return;
 
     uint32_t function = trace_path(trace, longest).function;
-    char *where =
-        is_root(&trace->functions.items[function])
-            ? xstrdup(
-                  "functions that were not recorded (tracecc or tracerun -c samples names them)")
-            : trace_path_text(trace, longest, NAMED_PATH_DEPTH, NONE);
+    char *where = is_root(&trace->functions.items[function])
+                      ? xstrdup("functions that were not recorded (tracecc or samples name them)")
+                      : trace_path_text(trace, longest, NAMED_PATH_DEPTH, NONE);
 
     *ARRAY_ADD(adviser->list) = (struct advice){
         "serial",

@@ -1,23 +1,18 @@
 /* The second pass over the events. Each stretch of a thread's time belongs to its innermost call.
  * This adds the stretches up over the window, the critical path and the sampled waits. */
+#include "common/base/bounds.h"
 #include "tools/tprof/diagnosis/waits/causes.h"
 #include "tools/tprof/diagnosis/waits/estimate.h"
+#include "tools/tprof/diagnosis/waits/sampled_causes.h"
 #include "tools/tprof/topics/omp/thread_waits.h"
+#include "tools/tprof/topics/profile/sampled/merged.h"
 
 #include <math.h>
 
-/* From `time` on, a thread's stretches count for a cause with this much more weight. */
-struct weight_change {
-    uint32_t location, cause;
-    uint64_t time;
-    double weight;
-    int opens; /* 1 or -1 */
-};
-
 struct blame {
     struct mpi_run *run;
-    ARRAY(struct weight_change) changes;
-    size_t *first_change; /* for each location */
+    const struct merged *merged; /* NULL without samples */
+    struct weight_plan plan;
     struct excesses excesses;
     critical_rows paths; /* by path plus one */
     size_t threads;
@@ -32,12 +27,6 @@ struct path_time {
     uint64_t pending; /* since the last change */
 };
 
-struct open_cause {
-    uint32_t cause;
-    int count;
-    double weight;
-};
-
 struct thread_blame {
     const struct blame *blame;
     uint32_t rank;
@@ -48,38 +37,27 @@ struct thread_blame {
     ARRAY(struct path_time) slots;
     ARRAY(uint32_t) stack, pending;
     const struct span *critical, *last_critical;
-    const struct weight_change *change, *last_change;
-    ARRAY(struct open_cause) open;
+    struct cause_weights weights;
     struct excesses excesses;
 };
 
-static void apply_change(struct thread_blame *local, const struct weight_change *change)
+static void apply_change(struct thread_blame *local)
 {
-    struct open_cause *found = NULL;
-
     EACH (index, local->pending) {
         struct path_time *slot = &local->slots.items[*index];
 
-        EACH (open, local->open)
+        EACH (open, local->weights.open)
             add_excess(&local->excesses, map_key(open->cause, slot->path),
                        open->weight * (double)slot->pending);
         slot->pending = 0;
     }
     local->pending.count = 0;
-    EACH (open, local->open)
-        if (open->cause == change->cause)
-            found = open;
-    if (found == NULL)
-        *(found = ARRAY_ADD(local->open)) = (struct open_cause){.cause = change->cause};
-    found->weight += change->weight;
-    found->count += change->opens;
-    if (found->count == 0)
-        *found = local->open.items[--local->open.count];
+    weights_advance(&local->weights);
 }
 
 static void add_pending(struct thread_blame *local, uint32_t index, uint64_t ticks)
 {
-    if (local->open.count == 0 || ticks == 0)
+    if (local->weights.open.count == 0 || ticks == 0)
         return;
     if (local->slots.items[index].pending == 0)
         *ARRAY_ADD(local->pending) = index;
@@ -121,12 +99,14 @@ static void pass_time(struct thread_blame *local, uint64_t now)
         if (span.end > now)
             break;
     }
-    for (; local->change != local->last_change && local->change->time <= now; local->change++) {
-        if (local->change->time > begin) {
-            add_pending(local, index, local->change->time - begin);
-            begin = local->change->time;
+    while (weights_change_by(&local->weights, now)) {
+        uint64_t time = local->weights.next->time;
+
+        if (time > begin) {
+            add_pending(local, index, time - begin);
+            begin = time;
         }
-        apply_change(local, local->change);
+        apply_change(local);
     }
     add_pending(local, index, now - begin);
     local->since = now;
@@ -150,8 +130,7 @@ static void *begin(void *result, const struct cursor *at)
     local->critical = critical->items;
     local->last_critical =
         critical->count > 0 ? critical->items + critical->count : critical->items;
-    local->change = blame->changes.items + blame->first_change[at->index];
-    local->last_change = blame->changes.items + blame->first_change[at->index + 1];
+    local->weights = weights_of(&blame->plan, at->index);
     map_number(&local->slot_index, NONE);
     *ARRAY_ADD(local->slots) = (struct path_time){.path = NONE};
     *ARRAY_ADD(local->stack) = 0;
@@ -267,6 +246,29 @@ static void merge_slot(struct blame *blame, const struct path_time *slot, const 
     }
 }
 
+/* Passes the shares of a slot that the thread's samples divide on to their own paths. */
+static void merge_parts(struct blame *blame, const struct path_time *slot, const struct cursor *at)
+{
+    struct merged_parts parts = {0};
+    struct path_time rest = *slot;
+
+    if (blame->merged != NULL && !slot->kind.in_mpi)
+        parts = merged_parts(blame->merged, at->index, slot->path);
+    EACH (part, parts) {
+        struct path_time own = {
+            part->path, slot->kind, least_of(rest.in_window, scaled(slot->in_window, part->share)),
+            .critical = least_of(rest.critical, scaled(slot->critical, part->share))};
+
+        merge_slot(blame, &own, at);
+        rest.in_window -= own.in_window;
+        rest.critical -= own.critical;
+    }
+    /* What only rounding has left is worth no row. */
+    if (rest.critical <= parts.count)
+        rest.critical = 0;
+    merge_slot(blame, &rest, at);
+}
+
 static void merge(void *result, void *state, const struct cursor *at)
 {
     struct blame *blame = result;
@@ -274,12 +276,12 @@ static void merge(void *result, void *state, const struct cursor *at)
     struct thread_blame *local = state;
 
     pass_time(local, at->time > local->since ? at->time : local->since);
-    for (; local->change != local->last_change; local->change++)
-        apply_change(local, local->change);
+    while (weights_change_by(&local->weights, UINT64_MAX))
+        apply_change(local);
     if (local->totals != NULL)
         add_totals(local, at->location);
     EACH (slot, local->slots)
-        merge_slot(blame, slot, at);
+        merge_parts(blame, slot, at);
     EACH (excess, local->excesses.all)
         add_excess(&blame->excesses, excess->key, excess->ticks);
     blame->threads += trace_selects(at->trace, at->location);
@@ -291,7 +293,7 @@ static void merge(void *result, void *state, const struct cursor *at)
     free(local->slots.items);
     free(local->stack.items);
     free(local->pending.items);
-    free(local->open.items);
+    free(local->weights.open.items);
     free(local);
 }
 
@@ -305,49 +307,18 @@ static const struct analysis blame_analysis = {.reads = READS_EVENTS,
                                                .event = see_event,
                                                .merge = merge};
 
-static int by_location_and_time(const void *left, const void *right)
-{
-    const struct weight_change *a = left, *b = right;
-
-    return COMPARE(a->location, b->location) ?: COMPARE(a->time, b->time) ?:
-           COMPARE(b->opens, a->opens);
-}
-
-static void add_changes(struct blame *blame, uint32_t location, const struct wait_sample *sample,
-                        uint64_t end, double weight)
-{
-    if (sample->since >= end)
-        return;
-    *ARRAY_ADD(blame->changes) =
-        (struct weight_change){location, sample->cause, sample->since, weight, 1};
-    *ARRAY_ADD(blame->changes) = (struct weight_change){location, sample->cause, end, -weight, -1};
-}
-
-static void plan_changes(struct blame *blame)
-{
-    size_t locations = blame->run->trace->locations.count;
-
-    ARRAY_RESERVE(blame->changes, 1);
-    EACH (sample, blame->run->samples) {
-        add_changes(blame, sample->late, sample, sample->late_arrives, sample->weight);
-        add_changes(blame, sample->waiter, sample, sample->waiter_arrives, -sample->weight);
-    }
-    SORT(blame->changes, by_location_and_time);
-    blame->first_change = xcalloc(locations + 1, sizeof *blame->first_change);
-    EACH (change, blame->changes)
-        blame->first_change[change->location + 1]++;
-    for (size_t i = 0; i < locations; i++)
-        blame->first_change[i + 1] += blame->first_change[i];
-}
-
 void blame_functions(struct mpi_run *run, struct trace *trace)
 {
-    struct blame blame = {.run = run};
+    struct blame blame = {.run = run, .plan = plan_weights(run)};
 
-    plan_changes(&blame);
+    run->waits.has_samples = stacks_with_calls(trace) != NULL;
+    if (run->waits.has_samples)
+        blame.merged = trace_result(trace, &merged_analysis);
     trace_want_into(trace, &blame_analysis, &blame);
     trace_read(trace);
     name_causes(run, &blame.excesses);
+    if (run->waits.has_samples)
+        name_sampled_causes(run, stacks_with_calls(trace), &blame.plan);
     /* Totals do not place a phase in time, so its length is what they have of it. */
     if (run->estimate != NULL && trace->view.phase != NULL) {
         run->waits.length = 0;
@@ -360,6 +331,5 @@ void blame_functions(struct mpi_run *run, struct trace *trace)
     map_free(&blame.excesses.index);
     free(blame.excesses.all.items);
     free(blame.paths.items);
-    free(blame.first_change);
-    free(blame.changes.items);
+    weight_plan_free(&blame.plan);
 }

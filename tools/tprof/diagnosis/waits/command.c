@@ -201,6 +201,9 @@ static int report_waits(const struct call *call, struct trace *trace, struct rep
     add_kinds(report, trace, waits);
     add_causes(report, trace, waits);
     add_critical_path(report, trace, waits);
+    if (waits->has_samples && trace->has_mpi)
+        report_note(report, "Functions that were not instrumented are named from samples, so their "
+                            "times on the critical path are estimates.");
     report_fact(report, "unmatched", NULL, UNIT_COUNT,
                 waits->is_estimated ? json_null() : cell_count(waits->unmatched), NULL);
     describe_waits(report, trace, waits);

@@ -177,12 +177,12 @@ static void add_unseen(const struct thread_estimate *local, const struct share *
                        .latency_time = is_latency ? scaled(1, wait) : 0});
 }
 
-static struct path_total *total_of(struct thread_estimate *local, const struct slice_cell *cell)
+static struct summed_path *total_of(struct thread_estimate *local, const struct slice_cell *cell)
 {
     uint32_t index = map_number(&local->path_index, cell->path);
 
     if (index == local->totals->paths.count)
-        *ARRAY_ADD(local->totals->paths) = (struct path_total){cell->path, cell->kind, .own = 0};
+        *ARRAY_ADD(local->totals->paths) = (struct summed_path){cell->path, cell->kind, .own = 0};
     return &local->totals->paths.items[index];
 }
 

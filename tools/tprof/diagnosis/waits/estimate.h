@@ -21,7 +21,7 @@ struct slice_survey {
 };
 
 /* One thread's exclusive time on one path, in the window and the view. */
-struct path_total {
+struct summed_path {
     uint32_t path;
     struct path_kind kind;
     double own;
@@ -30,7 +30,7 @@ struct path_total {
 };
 
 struct thread_totals {
-    ARRAY(struct path_total) paths;
+    ARRAY(struct summed_path) paths;
     correction_array corrections;
 };
 

@@ -106,6 +106,7 @@ struct waits {
     double ideal;       /* that length on an ideal network */
     bool window_has_pause;
     bool is_estimated;  /* the waits, `ideal` and the critical path rest on windows and totals */
+    bool has_samples;   /* they name the causes, and divide the critical path */
     bool are_complete;  /* if not, the waits are lower bounds and there is no critical path */
     bool is_too_large;  /* the run has too many calls, so there are no figures at all */
     uint64_t unmatched; /* messages and collectives whose partners are not in the trace */

@@ -48,15 +48,15 @@ static void merge(void *result, void *state, const struct cursor *at)
         ARRAY_RESERVE(calltree->paths, own->path + 1);
         calltree->paths.items[own->path].calls += own->calls;
         calltree->paths.items[own->path].exclusive += own->exclusive;
+        calltree->paths.items[own->path].is_recorded = true;
     }
     map_free(&local->index);
     free(local->paths.items);
     free(local);
 }
 
-static void finish(void *result, const struct trace *trace)
+void calltree_add_up(struct calltree *calltree, const struct trace *trace)
 {
-    struct calltree *calltree = result;
     struct path_total *totals = ARRAY_RESERVE(calltree->paths, trace_path_count(trace));
 
     calltree->paths.count = trace_path_count(trace);
@@ -65,6 +65,11 @@ static void finish(void *result, const struct trace *trace)
         if (trace_path(trace, path).parent != NONE)
             totals[trace_path(trace, path).parent].inclusive += totals[path].inclusive;
     }
+}
+
+static void finish(void *result, const struct trace *trace)
+{
+    calltree_add_up(result, trace);
 }
 
 static void destroy(void *result)
@@ -173,6 +178,8 @@ static void add_caller(struct unsorted_tree *unsorted, struct map *index, struct
     unsorted->nodes.items[id].total.calls += walk->total.calls;
     unsorted->nodes.items[id].total.exclusive += walk->total.exclusive;
     unsorted->nodes.items[id].total.inclusive += walk->total.inclusive;
+    unsorted->nodes.items[id].total.is_recorded |= walk->total.is_recorded;
+    unsorted->nodes.items[id].total.is_estimated |= walk->total.is_estimated;
     walk->at = path.parent;
     walk->node = id;
 }

@@ -6,6 +6,9 @@
 
 struct path_total {
     uint64_t calls, exclusive, inclusive;
+    /* For the one tree (sampled/merged.h): it is no mere frame; samples have shared its calls out.
+     */
+    bool is_recorded, is_estimated;
 };
 
 struct calltree {
@@ -13,6 +16,9 @@ struct calltree {
 };
 
 extern const struct analysis calltree_analysis;
+
+/* Gives the tree an entry for each path of the trace, and sets the inclusive times. */
+void calltree_add_up(struct calltree *calltree, const struct trace *trace);
 
 /* A tree laid out for showing: depth first, the children with most time first. */
 struct tree_node {

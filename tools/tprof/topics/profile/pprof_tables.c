@@ -5,6 +5,7 @@
 #include "tools/tprof/output/pprof.h"
 #include "tools/tprof/topics/profile/distributed/distributed.h"
 #include "tools/tprof/topics/profile/profile.h"
+#include "tools/tprof/topics/profile/sampled/functions.h"
 
 #include <math.h>
 #include <string.h>
@@ -34,7 +35,8 @@ static const struct command_option OPTIONS[] = {
 struct tables {
     const struct trace *trace;
     const struct profile *profile;
-    char **names; /* for each function */
+    struct sampled_profile sampled;
+    char **names; /* for each function, and then for each as a sampled one */
     struct pprof_style style;
     bool dump, started;
 };
@@ -50,6 +52,15 @@ static struct pprof_row to_pprof(const struct tables *tables, const struct profi
                               (double)(row->exclusive * 1e6L / rate),
                               (double)(row->inclusive * 1e6L / rate),
                               sqrt(fmax(0, row->squares / calls - mean * mean)) * 1e6 / rate};
+}
+
+static struct pprof_row sampled_to_pprof(const struct tables *tables, const struct sampled_row *row,
+                                         double divisor)
+{
+    double time = row->seconds * 1e6 / divisor;
+
+    return (struct pprof_row){
+        tables->names[tables->trace->functions.count + row->function], NAN, NAN, time, time, 0};
 }
 
 static void add_row(struct pprof_table *table, struct pprof_row row)
@@ -83,6 +94,15 @@ static struct pprof_table table_of_thread(const struct tables *tables,
         add_row(&table, row);
         table.base = fmax(table.base, row.inclusive);
     }
+
+    double sampled = 0;
+
+    EACH (row, tables->sampled.threads[thread - tables->profile->threads.items]) {
+        add_row(&table, sampled_to_pprof(tables, row, 1));
+        sampled += row->seconds * 1e6;
+    }
+    /* A thread may have run outside any recorded call. */
+    table.base = fmax(table.base, sampled);
     return table;
 }
 
@@ -101,11 +121,10 @@ static void print_threads(struct tables *tables)
 
 static double base_of(const struct tables *tables, const struct thread_profile *thread)
 {
-    const struct profile_row *longest = thread->rows;
+    struct pprof_table table = table_of_thread(tables, thread);
 
-    for (size_t i = 0; i < thread->count; i++)
-        longest = thread->rows[i].inclusive > longest->inclusive ? &thread->rows[i] : longest;
-    return thread->count > 0 ? to_pprof(tables, longest).inclusive : 0;
+    free(table.items);
+    return table.base;
 }
 
 static struct pprof_table table_of_sums(const struct tables *tables, double divisor)
@@ -120,6 +139,8 @@ static struct pprof_table table_of_sums(const struct tables *tables, double divi
                                            row.exclusive / divisor, row.inclusive / divisor,
                                            row.deviation});
     }
+    EACH (total, tables->sampled.totals)
+        add_row(&table, sampled_to_pprof(tables, &total->sum, divisor));
     EACH (thread, tables->profile->threads)
         if (tables->trace->locations.items[thread->location].kind == LOCATION_THREAD)
             table.base += base_of(tables, thread) / divisor;
@@ -131,32 +152,36 @@ static struct pprof_table table_of_sums(const struct tables *tables, double divi
 static struct pprof_table table_of_extremes(const struct tables *tables,
                                             double (*pick)(double, double))
 {
-    size_t functions = tables->trace->functions.count;
-    struct pprof_row *rows = xcalloc(functions, sizeof *rows);
-    size_t *threads = xcalloc(functions, sizeof *threads);
-    struct pprof_table table = {.base = NAN};
+    struct pprof_table all = {0}, table = {.base = NAN};
+    struct map index = {0};
+    ARRAY(size_t) threads = {0};
 
     EACH (thread, tables->profile->threads) {
-        table.base = pick(table.base, base_of(tables, thread));
-        for (size_t i = 0; i < thread->count; i++) {
-            uint32_t function = thread->rows[i].function;
-            struct pprof_row a = to_pprof(tables, &thread->rows[i]);
-            struct pprof_row b = threads[function]++ > 0 ? rows[function] : a;
+        struct pprof_table own = table_of_thread(tables, thread);
 
-            rows[function] = (struct pprof_row){a.name,
-                                                pick(a.calls, b.calls),
-                                                pick(a.subrs, b.subrs),
-                                                pick(a.exclusive, b.exclusive),
-                                                pick(a.inclusive, b.inclusive),
-                                                pick(a.deviation, b.deviation)};
+        table.base = pick(table.base, own.base);
+        EACH (a, own) {
+            uint32_t row = map_number(&index, (uintptr_t)a->name);
+            struct pprof_row *b = row < all.count ? &all.items[row] : ARRAY_ADD(all);
+
+            if (ARRAY_RESERVE(threads, row + 1)[row]++ == 0)
+                *b = *a;
+            *b = (struct pprof_row){a->name,
+                                    pick(a->calls, b->calls),
+                                    pick(a->subrs, b->subrs),
+                                    pick(a->exclusive, b->exclusive),
+                                    pick(a->inclusive, b->inclusive),
+                                    pick(a->deviation, b->deviation)};
         }
+        free(own.items);
     }
     /* A thread that never calls a function has zeros, which are the minimum. */
-    for (size_t i = 0; i < functions; i++)
-        if (threads[i] == tables->profile->threads.count || pick(0, 1) > 0)
-            add_row(&table, rows[i]);
-    free(threads);
-    free(rows);
+    for (size_t i = 0; i < all.count; i++)
+        if (threads.items[i] == tables->profile->threads.count || pick(0, 1) > 0)
+            add_row(&table, all.items[i]);
+    map_free(&index);
+    free(threads.items);
+    free(all.items);
     return table;
 }
 
@@ -220,7 +245,8 @@ static void show(const struct call *call, struct trace *trace, const struct prof
 {
     struct tables tables = {trace,
                             profile,
-                            xcalloc(trace->functions.count, sizeof(char *)),
+                            sampled_profile(trace, profile),
+                            xcalloc(2 * trace->functions.count, sizeof(char *)),
                             style_of(call),
                             call_option(call, "dump") != NULL,
                             false};
@@ -228,6 +254,9 @@ static void show(const struct call *call, struct trace *trace, const struct prof
 
     for (size_t i = 0; i < trace->functions.count; i++)
         tables.names[i] = name_of(&trace->functions.items[i], call_option(call, "positions"));
+    EACH (total, tables.sampled.totals)
+        tables.names[trace->functions.count + total->sum.function] =
+            xasprintf(SAMPLE_PREFIX "%s", tables.names[total->sum.function]);
     print_all(&tables, call);
     /* Scripts that read pprof's tables get nothing else on standard output. */
     report_gaps(notes, trace);
@@ -235,7 +264,8 @@ static void show(const struct call *call, struct trace *trace, const struct prof
     fflush(stdout);
     report_print_notes(notes, "tprof: ", stderr);
     report_free(notes);
-    for (size_t i = 0; i < trace->functions.count; i++)
+    sampled_profile_free(&tables.sampled);
+    for (size_t i = 0; i < 2 * trace->functions.count; i++)
         free(tables.names[i]);
     free(tables.names);
 }
@@ -285,6 +315,7 @@ static int run_tables(const struct call *given)
     if (status == STATUS_OK) {
         const struct profile *profile = distributed_profile(trace);
 
+        stacks_with_calls(trace);
         status = check_reading(trace);
         if (status == STATUS_OK)
             show(&call, trace, profile);
@@ -302,7 +333,8 @@ static const struct command tables = {
         "with tprof snapshot, which says what to look at first; tprof COMMAND --help describes a "
         "command.\n"
         "Without a command, prints the tables of TAU's pprof: one for each thread, then the total "
-        "and the mean. Numbers after the result choose ranks. The options below are for these "
+        "and the mean. Rows marked [SAMPLE] are estimates that divide the time of .application. "
+        "Numbers after the result choose ranks. The options below are for these "
         "tables.",
     .operands = "[RESULT] [RANK...]",
     .options = OPTIONS,

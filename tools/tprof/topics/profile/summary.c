@@ -5,6 +5,7 @@
 #include "tools/tprof/output/cells.h"
 #include "tools/tprof/topics/profile/distributed/distributed.h"
 #include "tools/tprof/topics/profile/profile.h"
+#include "tools/tprof/topics/profile/sampled/functions.h"
 
 #include <math.h>
 #include <string.h>
@@ -97,6 +98,43 @@ static void add_threads(struct report *report, const struct trace *trace,
         }
 }
 
+static void add_sampled(struct report *report, struct trace *trace, const struct profile *profile,
+                        const struct profile_totals *totals)
+{
+    const char *of_ranks = totals->ranks > 1 ? "Max" : NULL;
+    const struct column columns[] = {{"name", NULL, UNIT_TEXT},
+                                     {"self_s", "Own", UNIT_SECONDS},
+                                     {"share", "Share", UNIT_FRACTION},
+                                     {"kernel_s", "Kernel", UNIT_SECONDS},
+                                     {"asleep_s", "Asleep", UNIT_SECONDS},
+                                     {"starved_s", "Starved", UNIT_SECONDS},
+                                     {"max_s", of_ranks, UNIT_SECONDS},
+                                     {"max_rank", of_ranks ? "on rank" : NULL, UNIT_ID},
+                                     {"file", NULL, UNIT_TEXT},
+                                     {"line", NULL, UNIT_ID},
+                                     {NULL, "Function", UNIT_TEXT},
+                                     {0}};
+    struct table *table = report_table(
+        report, "sampled", "Sampled functions, outside the recorded calls (estimated)", columns);
+    struct sampled_profile sampled = sampled_profile(trace, profile);
+    double all = trace_seconds(trace, (double)totals->exclusive) + sampled.beside_calls;
+
+    table->text_rows = 20;
+    EACH (total, sampled.totals) {
+        const struct function *function = &trace->functions.items[total->sum.function];
+        const double *states = total->sum.states;
+
+        TABLE_ADD(table, cell_text(function->name), cell_number(total->sum.seconds),
+                  cell_number(total->sum.seconds / all), cell_number(states[SAMPLES_IN_KERNEL]),
+                  cell_number(states[SAMPLES_ASLEEP]), cell_number(states[SAMPLES_STARVED]),
+                  cell_number(total->max), cell_id(total->max_rank),
+                  cell_text(function->line > 0 ? function->file : NULL),
+                  cell_id(function->line > 0 ? function->line : NONE),
+                  cell_label(0, function->name, ""));
+    }
+    sampled_profile_free(&sampled);
+}
+
 static int report_summary(const struct call *call, struct trace *trace, struct report *report)
 {
     const struct profile *profile = distributed_profile(trace);
@@ -129,6 +167,7 @@ static int report_summary(const struct call *call, struct trace *trace, struct r
         SORT(totals, strcmp(order, "calls") == 0 ? by_calls : compare_by_inclusive);
     EACH (total, totals)
         add_row(table, trace, &totals, total, profile->counters.count);
+    add_sampled(report, trace, profile, &totals);
     if (call_option(call, "by-thread") != NULL)
         add_threads(report, trace, profile);
     report_other_processes(report, trace);
@@ -145,6 +184,8 @@ static const struct command summary = {
         "leaves out the functions that it calls; inclusive time counts a recursion once.\n"
         "Min, Mean and Max are the exclusive time of one rank, with 0 for a rank that never calls "
         "the function. Recorded counters follow as further columns, also exclusive.\n"
+        "Where the run was sampled, a second table divides the exclusive time of .application, "
+        "phases and OpenMP constructs among the functions that ran there.\n"
         "Under mpirun, the threads of the result are shared out over the processes.",
     .options =
         (const struct command_option[]){

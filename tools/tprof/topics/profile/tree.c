@@ -2,7 +2,7 @@
 #include "common/base/sort.h"
 #include "tools/tprof/cli/command.h"
 #include "tools/tprof/output/cells.h"
-#include "tools/tprof/topics/profile/calltree.h"
+#include "tools/tprof/topics/profile/sampled/merged.h"
 
 #include <string.h>
 
@@ -23,7 +23,8 @@ static const struct column TEXT_COLUMNS[] = {
 
 struct tree_options {
     const struct trace *trace;
-    bool bottom_up;
+    bool bottom_up, has_samples;
+    uint32_t marked_depth; /* bottom-up, only a root says whether it is sampled */
     double max_depth, total;
 };
 
@@ -39,14 +40,23 @@ static bool is_shown(const struct tree_options *options, const struct tree_node 
     return node->depth < options->max_depth && !(100 * share_of(options, node) < percent);
 }
 
+static json_t *calls_of(const struct tree_node *node)
+{
+    return node->total.is_recorded ? cell_count(node->total.calls) : json_null();
+}
+
 static void add_nodes(struct report *report, const struct tree_options *options, struct tree tree,
-                      double percent)
+                      double percent, bool is_merged)
 {
     const struct trace *trace = options->trace;
-    struct table *table = report_table(report, "nodes", NULL, NODE_COLUMNS);
+    struct table *table = report_table(report, is_merged ? "merged" : "nodes", NULL, NODE_COLUMNS);
     json_t *path = json_array();
 
     table->not_in_text = true;
+    if (is_merged) {
+        table_add_column(table, (struct column){"sampled", NULL, UNIT_FLAG});
+        table_add_column(table, (struct column){"shared_out", NULL, UNIT_FLAG});
+    }
     EACH (node, tree) {
         const struct function *function = &trace->functions.items[node->function];
 
@@ -55,12 +65,30 @@ static void add_nodes(struct report *report, const struct tree_options *options,
         while (json_array_size(path) > node->depth)
             json_array_remove(path, json_array_size(path) - 1);
         json_array_append_new(path, cell_text(function->name));
-        TABLE_ADD(table, json_copy(path), cell_count(node->total.calls),
-                  cell_ticks(trace, (double)node->total.exclusive),
-                  cell_ticks(trace, (double)node->total.inclusive),
-                  json_boolean(function->throttled));
+
+        /* The last two need no freeing. */
+        json_t *cells[] = {json_copy(path),
+                           is_merged ? calls_of(node) : cell_count(node->total.calls),
+                           cell_ticks(trace, (double)node->total.exclusive),
+                           cell_ticks(trace, (double)node->total.inclusive),
+                           json_boolean(function->throttled),
+                           json_boolean(!node->total.is_recorded),
+                           json_boolean(node->total.is_estimated)};
+
+        table_add(table, cells, table->columns.count);
     }
     json_decref(path);
+}
+
+static json_t *label_of(const struct tree_options *options, const struct tree_node *node)
+{
+    const struct function *function = &options->trace->functions.items[node->function];
+    int indent = 2 * (node->depth < MAX_INDENT ? (int)node->depth : MAX_INDENT);
+
+    if (options->has_samples && !node->total.is_recorded && node->depth < options->marked_depth)
+        return cell_label(indent, function->name, " [SAMPLE]");
+    return cell_format("%*s%s%s", indent, "", function->label,
+                       node->total.is_estimated ? " [shared out]" : "");
 }
 
 static void add_text(struct report *report, const struct tree_options *options, struct tree tree,
@@ -75,15 +103,13 @@ static void add_text(struct report *report, const struct tree_options *options, 
 
     table->if_empty = "No function was called in this view.";
     EACH (node, tree) {
-        int indent = node->depth < MAX_INDENT ? (int)node->depth : MAX_INDENT;
-
         hidden += is_shown(options, node, 0) && !is_shown(options, node, percent);
         if (is_shown(options, node, percent))
-            TABLE_ADD(
-                table, cell_number(share_of(options, node)),
-                cell_ticks(trace, (double)node->total.inclusive),
-                cell_ticks(trace, (double)node->total.exclusive), cell_count(node->total.calls),
-                cell_format("%*s%s", 2 * indent, "", trace->functions.items[node->function].label));
+            TABLE_ADD(table, cell_number(share_of(options, node)),
+                      cell_ticks(trace, (double)node->total.inclusive),
+                      cell_ticks(trace, (double)node->total.exclusive),
+                      options->has_samples ? calls_of(node) : cell_count(node->total.calls),
+                      label_of(options, node));
     }
     if (hidden > 0)
         report_paragraph(report, "%s paths below %g%% are left out; --min 0 shows all.",
@@ -105,22 +131,52 @@ static double time_of_threads(const struct calltree *calltree, const struct trac
     return ticks;
 }
 
-static int report_tree(const struct call *call, struct trace *trace, struct report *report)
+/* The caller frees the items. */
+static struct tree lay_out(struct report *report, struct tree_options *options,
+                           const struct calltree *calltree)
 {
-    const struct calltree *calltree = trace_result(trace, &calltree_analysis);
-    struct tree_options options = {trace, call_option(call, "bottom-up") != NULL,
-                                   call_number(call, "depth", 0), 0};
     struct tree tree =
-        options.bottom_up ? tree_bottom_up(calltree, trace) : tree_top_down(calltree, trace);
-    bool all = tree.count <= SMALL_TREE || call_number(call, "top", -1) == 0;
+        (options->bottom_up ? tree_bottom_up : tree_top_down)(calltree, options->trace);
 
-    if (options.max_depth == 0)
-        options.max_depth = NONE;
-    options.total = time_of_threads(calltree, trace);
-    add_nodes(report, &options, tree, call_number(call, "min", 0));
-    add_text(report, &options, tree, call_number(call, "min", all ? 0 : SMALL_PERCENT));
+    options->total = time_of_threads(calltree, options->trace);
     if (tree.is_cut)
         report_note(report, "The tree is too large to show the most distant callers.");
+    return tree;
+}
+
+static void show(const struct call *call, struct report *report, const struct tree_options *options,
+                 struct tree tree)
+{
+    bool all = tree.count <= SMALL_TREE || call_number(call, "top", -1) == 0;
+
+    add_text(report, options, tree, call_number(call, "min", all ? 0 : SMALL_PERCENT));
+    if (options->has_samples)
+        report_note(report, "Times marked [SAMPLE] are estimates from samples, which also say from "
+                            "where the recorded calls were made.");
+}
+
+static int report_tree(const struct call *call, struct trace *trace, struct report *report)
+{
+    bool bottom_up = call_option(call, "bottom-up") != NULL;
+    struct tree_options options = {trace, bottom_up, .marked_depth = bottom_up ? 1 : NONE,
+                                   .max_depth = call_number(call, "depth", 0) ?: NONE};
+    double min = call_number(call, "min", 0);
+    const struct merged *merged =
+        stacks_with_calls(trace) != NULL ? trace_want(trace, &merged_analysis) : NULL;
+    struct tree tree = lay_out(report, &options, trace_result(trace, &calltree_analysis));
+    bool shows_merged = merged != NULL && call_option(call, "no-samples") == NULL;
+
+    add_nodes(report, &options, tree, min, false);
+    if (!shows_merged)
+        show(call, report, &options, tree);
+    if (merged != NULL) {
+        free(tree.items);
+        tree = lay_out(report, &options, &merged->tree);
+    }
+    add_nodes(report, &options, tree, min, true);
+    options.has_samples = true;
+    if (shows_merged)
+        show(call, report, &options, tree);
     free(tree.items);
     return STATUS_OK;
 }
@@ -131,10 +187,13 @@ static const struct command tree = {
     .description = "Prints the call tree, summed over all threads and ranks, with the calls that "
                    "take longest first.\n"
                    "Bottom-up, each function is a root, and below it are its callers, each with "
-                   "the calls and time that the root has when it is called that way.",
+                   "the calls and time that the root has when it is called that way.\n"
+                   "Where the run was sampled, the program's own functions are in the same tree. "
+                   "They are marked [SAMPLE], and have estimated times and no count of calls.",
     .options =
         (const struct command_option[]){
             {"bottom-up", 'b', NULL, "list callers below functions"},
+            {"no-samples", 0, NULL, "print only the recorded calls"},
             {"depth", 0, "N", "only the first N levels"},
             {"min", 0, "PERCENT",
              "leave out paths with less of the time; the default is 0.5 for a large tree in text"},

@@ -103,14 +103,14 @@ static uint32_t add_frame(struct builder *builder, uint32_t index, uint32_t pare
     uint64_t address =
         strtoull(property_text(&context->properties, PROPERTY_ADDRESS) ?: "", NULL, 10);
     uint32_t node = add_node(
-        builder, (struct stack_node){parent, own->routine, context->site, false, address, 0});
+        builder, (struct stack_node){parent, own->routine, context->site, .address = address});
 
     EACH (property, context->properties)
         if (strcmp(property->name, PROPERTY_INLINED) == 0 && property->index < trace->regions.count)
             node = add_node(builder,
                             (struct stack_node){
                                 node, routine_of(&builder->routines, property->index, own->module),
-                                NONE, true, address, 0});
+                                NONE, .is_inlined = true, .address = address});
         else if (strcmp(property->name, PROPERTY_INLINED_LINE) == 0 &&
                  property->index < trace->sites.count)
             builder->stacks->nodes.items[node].site = property->index;
@@ -121,7 +121,7 @@ static uint32_t add_entry(struct builder *builder, uint32_t parent, uint32_t rou
 {
     uint32_t site = parent != NONE ? node_at(builder, parent)->site : NONE;
 
-    return add_node(builder, (struct stack_node){parent, routine, site, false, 0, 0});
+    return add_node(builder, (struct stack_node){parent, routine, .site = site});
 }
 
 static enum library_kind kind_of(const struct builder *builder, const struct position *own)
@@ -178,7 +178,8 @@ static void place_closed(struct builder *builder, uint32_t index)
             ? &OUTSIDE
             : caller_of(builder, index);
     enum library_kind kind = kind_of(builder, own);
-    bool is_new_library = kind >= LIBRARY_PYTHON && caller->kind < LIBRARY_PYTHON;
+    bool is_new_library = (kind >= LIBRARY_PYTHON && caller->kind < LIBRARY_PYTHON) ||
+                          (kind == LIBRARY_OPENMP && caller->kind == LIBRARY_C);
 
     own->node = caller->node;
     own->kind = caller->kind;
@@ -192,7 +193,10 @@ static void place_closed(struct builder *builder, uint32_t index)
         own->is_below_mpi = true;
     }
     if (kind == LIBRARY_NONE) {
+        size_t frame = builder->stacks->nodes.count;
+
         own->node = add_frame(builder, index, passed_on_from(builder, caller));
+        builder->stacks->nodes.items[frame].is_outlined = caller->kind == LIBRARY_OPENMP;
         own->kind = LIBRARY_NONE;
         own->library = NULL;
     } else if (caller->kind == LIBRARY_NONE || is_new_library) {
@@ -216,6 +220,8 @@ bool is_leaf_call(const struct function *function)
                function->role == OTF2_REGION_ROLE_TASK_WAIT ||
                function->role == OTF2_REGION_ROLE_TASK_CREATE ||
                function->role == OTF2_REGION_ROLE_CRITICAL ||
+               function->role == OTF2_REGION_ROLE_ORDERED ||
+               function->role == OTF2_REGION_ROLE_ATOMIC ||
                function->role == OTF2_REGION_ROLE_WRAPPER;
     default:
         return true;
@@ -254,6 +260,7 @@ static void find_end(struct builder *builder, uint32_t index, enum library_view 
         region != NONE ? &trace->functions.items[trace->regions.items[region].function] : NULL;
 
     *end = (struct stack_end){.node = own->node,
+                              .call = region != NONE ? trace->regions.items[region].function : NONE,
                               .callers = NONE,
                               .module = own->module.path,
                               .library = own->library ?: own->module.path,
@@ -266,6 +273,8 @@ static void find_end(struct builder *builder, uint32_t index, enum library_view 
         /* The work of a device's driver is hidden from the recorder, but is not tprof's. */
         end->is_tracer &= strcmp(function_kind(call), "gpu") != 0;
         end_in_call(builder, own, region, end);
+    } else if (end->is_tracer) {
+        end->node = add_entry(builder, own->node, own->routine);
     } else if (end->state == SAMPLES_ASLEEP && own->kind == LIBRARY_C) {
         /* Nobody can tune `sleep`, only its caller. */
         end->node = node_at(builder, own->node)->parent != NONE

@@ -71,14 +71,16 @@ static void merge(void *result, void *state, const struct cursor *at)
     struct stacks *stacks = result;
     struct thread_samples *local = state;
 
-    (void)at;
     EACH (hit, local->thread.hits)
         stacks->nodes.items[hit->node].self += hit->seconds;
     stacks->samples += local->samples;
     stacks->tracer_seconds += local->tracer_seconds;
     stacks->seconds += local->thread.seconds;
-    if (local->hit_of.count > 0)
+    if (local->hit_of.count > 0) {
+        map_set(&stacks->thread_index, map_key(at->location->rank, at->location->thread),
+                stacks->threads.count);
         *ARRAY_ADD(stacks->threads) = local->thread;
+    }
     map_free(&local->hit_of);
     free(local);
 }
@@ -91,6 +93,7 @@ static void destroy(void *result)
         free(thread->hits.items);
         free(thread->others.items);
     }
+    map_free(&stacks->thread_index);
     free(stacks->threads.items);
     free(stacks->routines.items);
     free(stacks->nodes.items);
@@ -109,4 +112,32 @@ const struct stacks *stacks_of(struct trace *trace, enum library_view view)
 
     return samples != NULL && samples->samplers.count > 0 ? trace_result(samples, &ANALYSES[view])
                                                           : NULL;
+}
+
+const struct stacks *stacks_with_calls(struct trace *trace)
+{
+    const struct trace *samples =
+        trace_find_attribute(trace, ATTRIBUTE_PERIODS) != NONE ? trace_samples(trace) : NULL;
+
+    if (samples == NULL || samples->regions.count != trace->regions.count ||
+        samples->functions.count != trace->functions.count ||
+        samples->sites.count != trace->sites.count)
+        return NULL;
+
+    const struct stacks *stacks = stacks_of(trace, LIBRARIES_CLOSED);
+
+    for (size_t i = 0; stacks != NULL && i < stacks->trace->contexts.count; i++)
+        if (stacks->ends[i].has_calls)
+            return stacks;
+    return NULL;
+}
+
+const struct sampled_thread *stacks_thread(const struct stacks *stacks,
+                                           const struct location *location)
+{
+    static const struct sampled_thread EMPTY;
+    uint32_t index = map_get(&stacks->thread_index, map_key(location->rank, location->thread));
+
+    return index != NONE && location->kind == LOCATION_THREAD ? &stacks->threads.items[index]
+                                                              : &EMPTY;
 }

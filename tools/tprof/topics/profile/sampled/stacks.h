@@ -2,6 +2,7 @@
 #ifndef TPROF_TOPICS_PROFILE_SAMPLED_STACKS_H
 #define TPROF_TOPICS_PROFILE_SAMPLED_STACKS_H
 #include "common/base/libraries.h"
+#include "common/base/map.h"
 #include "common/format/samples.h"
 #include "tools/tprof/reader/analysis.h"
 
@@ -23,6 +24,7 @@ struct stack_node {
     uint32_t routine;
     uint32_t site; /* the line that the routine was at, or NONE */
     bool is_inlined;
+    bool is_outlined; /* an OpenMP runtime called it */
     /* Where the frame was, as its module's file has it, or 0. A caller's lies within its call. */
     uint64_t address;
     double self; /* seconds of processor time in the view, on all threads */
@@ -30,9 +32,10 @@ struct stack_node {
 
 /* What a sample says that has one calling context. */
 struct stack_end {
-    uint32_t node;      /* to which its time is charged */
-    uint32_t callers;   /* the node that made the innermost open call, if that is a leaf; or NONE */
-    const char *module; /* of its innermost frame */
+    uint32_t node;       /* to which its time is charged */
+    uint32_t call;       /* the function of the innermost recorded call that was open, or NONE */
+    uint32_t callers;    /* the node that made that call, if it is a leaf; or NONE */
+    const char *module;  /* of its innermost frame */
     const char *library; /* the module that the program called to get there, or else the same */
     enum samples_state state;
     bool has_calls; /* its context lists the open calls, as those of older results do not */
@@ -59,6 +62,7 @@ struct stacks {
     ARRAY(struct stack_node) nodes;
     struct stack_end *ends;               /* for each calling context */
     ARRAY(struct sampled_thread) threads; /* those with samples in the view, in order */
+    struct map thread_index;              /* by rank and thread */
     uint64_t samples;
     double seconds, interval;
     double tracer_seconds; /* of the samples in tprof's own code, which count nowhere else */
@@ -73,6 +77,31 @@ enum library_view {
 
 /* For the current view of `trace`, which owns it. NULL if the result has no samples. */
 const struct stacks *stacks_of(struct trace *trace, enum library_view view);
+
+/* The same with closed libraries, but NULL unless the samples know their open calls. The functions
+ * and sites of both archives then have the same numbers. */
+const struct stacks *stacks_with_calls(struct trace *trace);
+
+/* The samples of a location of the owner's trace. A thread that has none has an empty entry. */
+const struct sampled_thread *stacks_thread(const struct stacks *stacks,
+                                           const struct location *location);
+
+/* A thread's hits in all states, by an index below hit_count. */
+static inline size_t hit_count(const struct sampled_thread *thread)
+{
+    return thread->hits.count + thread->others.count;
+}
+
+static inline const struct hit *hit_at(const struct sampled_thread *thread, size_t index)
+{
+    return index < thread->hits.count ? &thread->hits.items[index]
+                                      : &thread->others.items[index - thread->hits.count];
+}
+
+static inline const struct routine *stacks_routine(const struct stacks *stacks, uint32_t node)
+{
+    return &stacks->routines.items[stacks->nodes.items[node].routine];
+}
 
 /* Whether the time inside a recorded call is all its own, so that no sampled frame lies below it.
  */

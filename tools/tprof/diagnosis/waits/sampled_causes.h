@@ -1,0 +1,15 @@
+/* Names the sampled function that made a rank late, within the recorded one that causes.h found.
+ *
+ * The best evidence is the samples that the two threads took before the cause's chosen waits. If
+ * those are too few, their samples of the whole view are compared. If those are alike too, a
+ * function is named only if it has most of the recorded one's time. */
+#ifndef TPROF_DIAGNOSIS_WAITS_SAMPLED_CAUSES_H
+#define TPROF_DIAGNOSIS_WAITS_SAMPLED_CAUSES_H
+#include "tools/tprof/diagnosis/waits/cause_weights.h"
+#include "tools/tprof/topics/profile/sampled/stacks.h"
+
+/* Replaces the function and the path of each cause for which the samples tell more. */
+void name_sampled_causes(struct mpi_run *run, const struct stacks *stacks,
+                         const struct weight_plan *plan);
+
+#endif

@@ -1,0 +1,104 @@
+#include "tools/tprof/topics/hotspots/elapsed.h"
+
+#include "tools/tprof/topics/profile/sampled/time_split.h"
+
+#include <math.h>
+
+#define NOTEWORTHY_SHARE 0.1
+#define LEAST_SECONDS 0.1
+
+static const struct {
+    enum time_part part;
+    const char *key, *title;
+} LINES[] = {{PART_COMPUTE, "time_split.compute_s", "Computing"},
+             {PART_KERNEL, "time_split.kernel_s", "In the kernel"},
+             {PART_MPI, "time_split.mpi_s", "In MPI"},
+             {PART_OPENMP, "time_split.openmp_s", "In OpenMP"},
+             {PART_IO, "time_split.io_s", "In file I/O"},
+             {PART_ASLEEP, "time_split.asleep_s", "Asleep"},
+             {PART_STARVED, "time_split.starved_s", "Kept off a CPU"},
+             {PART_PAUSED, "time_split.paused_s", "Paused"}};
+
+void snapshot_time_split(const struct snapshot *snapshot)
+{
+    struct time_split split = time_split_of(snapshot->trace);
+    bool is_sampled = !isnan(split.parts[PART_COMPUTE]);
+
+    if (is_sampled)
+        report_heading(snapshot->report, "How the life of a rank's main thread divides");
+    for (size_t i = 0; i < COUNT_OF(LINES); i++) {
+        double seconds = split.parts[LINES[i].part];
+        bool is_shown = is_sampled && (LINES[i].part != PART_PAUSED || seconds > 0);
+
+        snapshot_add(snapshot, LINES[i].key, is_shown ? LINES[i].title : NULL, UNIT_SECONDS,
+                     seconds, "%6s%s", in_words(UNIT_FRACTION, seconds / split.life).text,
+                     LINES[i].part < PART_PAUSED ? " (estimated)" : "");
+    }
+    if (is_sampled && split.unsampled > NOTEWORTHY_SHARE * split.life)
+        report_note(snapshot->report,
+                    "No sample stands for %s of a main thread's time. That counts as computing as "
+                    "far as the thread used a processor, and else as asleep.",
+                    in_words(UNIT_SECONDS, split.unsampled).text);
+}
+
+/* The sampled time in one state on the ranks' main threads. */
+struct lost_time {
+    double seconds;    /* of the mean rank */
+    uint32_t function; /* that has most of it */
+};
+
+static struct lost_time lost_time(const struct adviser *adviser, const struct profile *profile,
+                                  const struct sampled_profile *sampled, enum samples_state state)
+{
+    const struct trace *trace = adviser->trace;
+    double *seconds = xcalloc(trace->functions.count, sizeof *seconds);
+    struct lost_time lost = {0, NONE};
+
+    for (size_t i = 0; i < profile->threads.count; i++) {
+        const struct location *location =
+            &trace->locations.items[profile->threads.items[i].location];
+
+        if (location->thread > 0 || !is_selected_rank(&trace->processes.items[location->process]))
+            continue;
+        EACH (row, sampled->threads[i]) {
+            lost.seconds += row->states[state] / adviser->ranks;
+            seconds[row->function] += row->states[state];
+            if (lost.function == NONE || seconds[row->function] > seconds[lost.function])
+                lost.function = row->function;
+        }
+    }
+    free(seconds);
+    return lost;
+}
+
+static void advise(struct adviser *adviser, struct lost_time lost, const char *kind,
+                   const char *finding, const char *remedy)
+{
+    /* Starting a program takes some time in the kernel. */
+    if (lost.seconds < LEAST_SECONDS || !is_worth_advice(adviser, lost.seconds, MAJOR_SHARE))
+        return;
+    *ARRAY_ADD(adviser->list) =
+        (struct advice){kind,
+                        "summary",
+                        lost.seconds,
+                        lost.function,
+                        NONE,
+                        NONE,
+                        xasprintf("%s for about %s, most of all in %s. %s", finding,
+                                  in_words(UNIT_SECONDS, lost.seconds).text,
+                                  adviser->trace->functions.items[lost.function].name, remedy)};
+}
+
+void advise_on_lost_time(struct adviser *adviser)
+{
+    const struct profile *profile = trace_result(adviser->trace, &profile_analysis);
+    struct sampled_profile sampled = sampled_profile(adviser->trace, profile);
+
+    advise(adviser, lost_time(adviser, profile, &sampled, SAMPLES_IN_KERNEL), "kernel_time",
+           "Kernel time: page faults and system calls keep the program",
+           "Keep large arrays instead of allocating them anew, and make fewer system calls.");
+    advise(adviser, lost_time(adviser, profile, &sampled, SAMPLES_ASLEEP), ADVICE_ASLEEP,
+           "Asleep: outside MPI and file I/O, the program waits without computing",
+           "See whether that wait is needed.");
+    sampled_profile_free(&sampled);
+}
