@@ -26,13 +26,28 @@ static void add_open_calls(struct sampled_stack *stack)
         sampled_stack_add_call(stack, regions[i]);
 }
 
+/* Puts each Python frame after the C frame that runs it. Of too many, the innermost are kept. */
+static void merge_frames(struct sampled_stack *stack, size_t count)
+{
+    const struct python_frames *python = &stack->python;
+    size_t total = count + python->count;
+
+    stack->depth = least_of(total, SAMPLES_MAX_FRAMES);
+    for (size_t at = stack->depth, c = 0, p = 0; at-- > 0;)
+        stack->words[at] =
+            p < python->count && python->runners[p] <= c ? python->words[p++] : stack->unwound[c++];
+    if (total > stack->depth)
+        stack->words[0] = SAMPLES_UNKNOWN_CALLERS;
+}
+
 void sampled_stack_take(struct sampled_stack *stack, const struct unwinder *unwinder, void *cache,
                         const ucontext_t *context, bool is_in_tracer)
 {
     size_t count = unwinder->unwind(cache, context, stack->unwound, stack->stack_pointers);
 
-    for (stack->depth = 0; stack->depth < count; stack->depth++)
-        stack->words[stack->depth] = stack->unwound[count - 1 - stack->depth];
+    python_frames_take(&stack->python,
+                       &(struct c_stack){stack->unwound, stack->stack_pointers, count});
+    merge_frames(stack, count);
     if (is_in_tracer)
         stack->words[stack->depth++] = SAMPLES_TRACER;
     stack->frames = stack->depth;

@@ -2,6 +2,7 @@
 #ifndef TPROF_SAMPLER_SAMPLE_STACK_H
 #define TPROF_SAMPLER_SAMPLE_STACK_H
 #include "common/format/samples.h"
+#include "libtrace/sampler/python/frames.h"
 #include "libtrace/sampler/sample_unwind.h"
 
 struct sampled_stack {
@@ -9,13 +10,14 @@ struct sampled_stack {
     size_t depth;  /* of the frames and the calls */
     uint64_t words[SAMPLES_MAX_DEPTH];
 
-    /* The rest is room to work in. */
+    /* The rest is room to work in, and must be zero at first. */
     uint64_t unwound[SAMPLES_MAX_FRAMES];
     uintptr_t stack_pointers[SAMPLES_MAX_FRAMES];
+    struct python_frames python;
 };
 
-/* Takes this thread's frames and its open calls. `cache` is the unwinder's. With `is_in_tracer`,
- * the stack counts as tprof's own work, whichever library it ends in. */
+/* Takes this thread's frames, Python's too, and its open calls. `cache` is the unwinder's. With
+ * `is_in_tracer`, the stack counts as tprof's own work, whichever library it ends in. */
 void sampled_stack_take(struct sampled_stack *stack, const struct unwinder *unwinder, void *cache,
                         const ucontext_t *context, bool is_in_tracer);
 
