@@ -26,7 +26,7 @@ typedef ARRAY(struct address_range) address_ranges;
 struct binary {
     struct module_identity identity;
     char *problem;
-    bool is_read;
+    bool is_read, is_dwarf_read;
     struct module_file file;
     Dwarf *dwarf;
     Dwarf_Addr dwarf_bias;
@@ -234,8 +234,6 @@ static struct binary *binary_of(struct symbols *symbols, uint32_t number)
     if (is_open) {
         read_functions(binary, binary->file.module);
         note_passing_error(symbols, binary);
-        read_debug_information(binary);
-        note_passing_error(symbols, binary);
     } else if (*binary->identity.path == '/') { /* the kernel's vDSO never was a file */
         binary->problem = xasprintf(
             "%s %s, so its functions are shown as addresses", binary->identity.path,
@@ -243,6 +241,37 @@ static struct binary *binary_of(struct symbols *symbols, uint32_t number)
                                     : "could not be read when the result was finished");
     }
     return binary;
+}
+
+/* Unpacking a library's debug information can take a tenth of a second, so it waits until a line is
+ * wanted. */
+static const struct binary *binary_with_dwarf(struct symbols *symbols, uint32_t number)
+{
+    struct binary *binary = binary_of(symbols, number);
+
+    if (binary == NULL || binary->is_dwarf_read || binary->file.module == NULL)
+        return binary;
+    binary->is_dwarf_read = true;
+    errno = 0;
+    read_debug_information(binary);
+    note_passing_error(symbols, binary);
+    return binary;
+}
+
+const char *symbols_path(const struct symbols *symbols, uint32_t module)
+{
+    return module < symbols->binaries.count ? symbols->binaries.items[module].identity.path
+                                            : "[unknown]";
+}
+
+Elf *symbols_elf(struct symbols *symbols, uint32_t module)
+{
+    const struct binary *binary = binary_of(symbols, module);
+    GElf_Addr bias;
+
+    return binary != NULL && binary->file.module != NULL
+               ? dwfl_module_getelf(binary->file.module, &bias)
+               : NULL;
 }
 
 const char *symbols_file(struct symbols *symbols, uint32_t module)
@@ -266,9 +295,21 @@ bool symbols_function(struct symbols *symbols, uint32_t module, size_t index,
     return true;
 }
 
-bool symbols_unit(struct symbols *symbols, uint32_t module, uint64_t *address, Dwarf_Die *unit)
+bool symbols_function_at(struct symbols *symbols, uint32_t module, uint64_t address,
+                         struct function_symbol *function)
 {
     const struct binary *binary = binary_of(symbols, module);
+    const struct address_range *range =
+        binary != NULL ? range_at(&binary->functions, address) : NULL;
+
+    if (range != NULL)
+        *function = (struct function_symbol){range->name, range->start, range->end};
+    return range != NULL;
+}
+
+bool symbols_unit(struct symbols *symbols, uint32_t module, uint64_t *address, Dwarf_Die *unit)
+{
+    const struct binary *binary = binary_with_dwarf(symbols, module);
     const struct address_range *range =
         binary != NULL ? range_at(&binary->units, *address - binary->dwarf_bias) : NULL;
 
@@ -375,20 +416,18 @@ const struct symbol *symbols_find(struct symbols *symbols, uint32_t module, uint
         return symbols->found.items[id];
 
     struct symbol *symbol = *ARRAY_ADD(symbols->found) = xcalloc(1, sizeof *symbol);
-    const struct binary *binary = binary_of(symbols, module);
-    const struct address_range *range =
-        binary != NULL ? range_at(&binary->functions, address) : NULL;
+    struct function_symbol function;
 
-    symbol->module = binary != NULL ? binary->identity.path : "[unknown]";
-    if (range != NULL) {
-        symbol->mangled = range->name;
-        symbol->name = keep_text(symbols, symbols_readable(range->name));
-        symbol->offset = address - range->start;
+    symbol->module = symbols_path(symbols, module);
+    symbol->is_named = symbols_function_at(symbols, module, address, &function);
+    if (symbol->is_named) {
+        symbol->mangled = function.mangled;
+        symbol->name = keep_text(symbols, symbols_readable(function.mangled));
+        symbol->offset = address - function.start;
     } else {
         symbol->name = symbol->mangled =
             keep_text(symbols, xasprintf("%s+0x%" PRIx64, basename(symbol->module), address));
     }
-    symbol->is_named = range != NULL;
-    find_line(symbols, module, address, range != NULL && symbol->offset == 0, symbol);
+    find_line(symbols, module, address, symbol->is_named && symbol->offset == 0, symbol);
     return symbol;
 }

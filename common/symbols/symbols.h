@@ -1,5 +1,6 @@
 /* Turns code addresses into function names, source files and lines, from ELF and DWARF. A module is
- * an executable or a shared library. Its file is read when an address in it is first looked up. */
+ * an executable or a shared library. Its file is read when an address in it is first looked up, and
+ * its DWARF when a line or a unit is first wanted. */
 #ifndef TPROF_SYMBOLS_SYMBOLS_H
 #define TPROF_SYMBOLS_SYMBOLS_H
 #include "common/symbols/demangle.h"
@@ -59,6 +60,16 @@ struct function_symbol {
  * symbols for one address, the last is the one that symbols_find gives. */
 bool symbols_function(struct symbols *symbols, uint32_t module, size_t index,
                       struct function_symbol *function);
+
+/* Gives the function symbol around `address`, or false if there is none. It reads no DWARF. */
+bool symbols_function_at(struct symbols *symbols, uint32_t module, uint64_t address,
+                         struct function_symbol *function);
+
+/* Returns the path where the run found the module, or "[unknown]". */
+const char *symbols_path(const struct symbols *symbols, uint32_t module);
+
+/* Returns the module's open file, which is valid until symbols_free, or NULL. */
+Elf *symbols_elf(struct symbols *symbols, uint32_t module);
 
 /* Returns the path of the file that is read for the module, its own or a copy, or NULL. */
 const char *symbols_file(struct symbols *symbols, uint32_t module);

@@ -1,5 +1,6 @@
 #include "tools/convert/families/samples/frames.h"
 
+#include "common/base/libraries.h"
 #include "common/format/names.h"
 #include "common/format/samples.h"
 #include "tools/convert/merge/code_names.h"
@@ -66,6 +67,26 @@ static OTF2_RegionRef define_scope(struct frames *frames, const struct process *
     return region;
 }
 
+/* Fills `scopes`, of which there is at least one, and the line that the innermost is at. */
+static size_t find_scopes(struct frames *frames, uint32_t module, uint64_t address,
+                          struct function_scope scopes[MAX_SCOPES], struct source_location *line)
+{
+    struct merged_run *run = frames->run;
+    struct function_symbol function;
+    size_t count = 0;
+
+    if (frames->has_library_lines ||
+        library_kind_of(symbols_path(run->symbols, module)) == LIBRARY_NONE) {
+        const struct symbol *symbol = symbols_find(run->symbols, module, address);
+
+        *line = (struct source_location){symbol->file, symbol->line};
+        count = scopes_at(&run->scopes, run->symbols, module, address, scopes);
+    }
+    if (symbols_function_at(run->symbols, module, address, &function))
+        scopes[0].symbol = function.mangled;
+    return count > 0 ? count : 1;
+}
+
 /* Fills `frame`, and returns the number of its functions. */
 static size_t describe_frame(struct frames *frames, const struct process *process,
                              uint64_t code_address, struct sampled_frame *frame)
@@ -73,24 +94,22 @@ static size_t describe_frame(struct frames *frames, const struct process *proces
     struct merged_run *run = frames->run;
     uint64_t address = code_address;
     uint32_t module = process_module(process, &address);
-    const struct symbol *symbol = symbols_find(run->symbols, module, address);
+    const char *path = symbols_path(run->symbols, module);
     struct function_scope scopes[MAX_SCOPES] = {0};
-    size_t count = scopes_at(&run->scopes, run->symbols, module, address, scopes);
-    struct source_location own_line = {symbol->file, symbol->line};
+    struct source_location own_line = {0};
+    size_t count = find_scopes(frames, module, address, scopes, &own_line);
     char *build_id = symbols_build_id(run->symbols, module);
 
     frame->address = module < symbols_module_count(run->symbols) ? address : 0;
     frame->build_id =
         *build_id != '\0' ? define_string(&run->definitions, build_id) : OTF2_UNDEFINED_STRING;
     free(build_id);
-    count += count == 0;
-    scopes[0].symbol = symbol->is_named ? symbol->mangled : scopes[0].symbol;
-    frame->module = define_string(&run->definitions, symbol->module);
+    frame->module = define_string(&run->definitions, path);
     for (size_t i = 0; i < count; i++) {
         frame->functions[i].region =
             scopes[i].symbol != NULL
                 ? define_scope(frames, process, code_address, scopes[i].symbol, scopes[i].declared)
-                : define_by_address(frames, module, symbol->module, address);
+                : define_by_address(frames, module, path, address);
         frame->functions[i].line =
             define_line(frames, i + 1 < count ? scopes[i + 1].called : own_line);
     }

@@ -21,6 +21,9 @@ struct sampled_frame {
 /* Set `run`, and the rest to zeros. */
 struct frames {
     struct merged_run *run;
+    /* Whether the debug information of mere libraries is read too. Without it, their frames have
+     * only a function's name. */
+    bool has_library_lines;
     struct intern distinct;   /* the key is the used part of a struct sampled_frame */
     struct intern addresses;  /* the key is a module and an address in it */
     ARRAY(uint32_t) frame_at; /* for each of `addresses` */

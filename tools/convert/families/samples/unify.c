@@ -10,6 +10,7 @@
 #include "tools/convert/families/samples/frames.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define NO_MARK UINT32_MAX
 
@@ -71,6 +72,12 @@ static void *unify_begin(struct merged_run *run)
     return unifier;
 }
 
+static bool asks_for_samples(const struct record *record)
+{
+    return record->kind == SPOOL_PROPERTY &&
+           strcmp(record_text(record, 0), &PROPERTY_SAMPLES_ASKED_FOR[strlen(NAME_PREFIX)]) == 0;
+}
+
 static void unify_process(void *state, struct merged_run *run, struct process *process,
                           const struct records *digest)
 {
@@ -85,6 +92,7 @@ static void unify_process(void *state, struct merged_run *run, struct process *p
             tree.contexts = xmemdup(record.data, record.size);
             tree.count = record.size / sizeof *tree.contexts;
         }
+        unifier->frames.has_library_lines |= asks_for_samples(&record);
         if (record.kind == SAMPLES_PYTHON_CODE)
             records_add(&tree.python, record.kind, record.data, record.size, NULL, 0);
         for (size_t i = 0; record.kind == SAMPLES_CLOCKS && i < record.size / sizeof *clocks; i++)
