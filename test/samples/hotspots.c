@@ -48,7 +48,7 @@ static void assert_two_lines(const char *compiler)
 Test(samples_hotspots, two_lines_show_three_to_one_with_gcc)
 {
     assert_two_lines("gcc");
-    assert_contains(run_ok("tprof -s result 2>&1"), "tprof hotspots");
+    assert_contains(run_ok("tprof -s result"), "[SAMPLE] lines");
     cr_assert_str_eq(text_at(row_at(report("snapshot result"), "hotspots", 0), "name"), "lines");
 }
 
@@ -133,8 +133,9 @@ Test(samples_hotspots, source_is_annotated_wherever_it_has_moved)
 Test(samples_hotspots, a_run_without_samples_says_why)
 {
     build("ratio");
-    run_ok("tracerun -q -o plain ./ratio lines 0.01 && " SAMPLED "--paused ./ratio lines 0.05");
-    assert_contains(run_ok("tprof hotspots plain"), "tracerun -c samples");
+    run_ok("tracerun -q -c -samples -o plain ./ratio lines 0.01 && " SAMPLED
+           "--paused ./ratio lines 0.05");
+    assert_contains(run_ok("tprof hotspots plain"), "not sampled");
     cr_assert(json_is_null(json_object_get(report("hotspots plain"), "sampled_s")));
     assert_contains(run_ok("tprof hotspots --tree top-down --source-top 3 result"), "No sample");
 }

@@ -33,14 +33,14 @@ static inline double of_function(const json_t *report, const char *name, const c
     return number_at(function_row(report, name), key);
 }
 
-/* Returns the total time of a tree's nodes whose path, joined by slashes, ends in `end`. */
-static inline double time_at(const json_t *tree, const char *end)
+/* Sums a key over those nodes of a tree whose path, joined by slashes, ends in `end`. */
+static inline double sum_at(const json_t *tree, const char *array, const char *end, const char *key)
 {
     const json_t *node, *name;
-    double seconds = 0;
+    double sum = 0;
     size_t i, k;
 
-    json_array_foreach (array_at(tree, "nodes"), i, node) {
+    json_array_foreach (array_at(tree, array), i, node) {
         char *path = NULL;
         size_t length = 0;
         FILE *joined = open_memstream(&path, &length);
@@ -49,10 +49,15 @@ static inline double time_at(const json_t *tree, const char *end)
             fprintf(joined, "/%s", json_string_value(name));
         fclose(joined);
         if (length >= strlen(end) && strcmp(path + length - strlen(end), end) == 0)
-            seconds += number_at(node, "total_s");
+            sum += number_at(node, key);
         free(path);
     }
-    return seconds;
+    return sum;
+}
+
+static inline double time_at(const json_t *tree, const char *end)
+{
+    return sum_at(tree, "nodes", end, "total_s");
 }
 
 static inline void assert_samples_valid(const char *result)

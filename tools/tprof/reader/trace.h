@@ -249,6 +249,13 @@ static inline double trace_seconds(const struct trace *trace, double ticks)
     return ticks / (double)trace->ticks_per_second;
 }
 
+static inline uint64_t trace_ticks(const struct trace *trace, double seconds)
+{
+    double ticks = seconds * (double)trace->ticks_per_second + 0.5;
+
+    return ticks > 0 ? (uint64_t)(ticks < 0x1p62 ? ticks : 0x1p62) : 0;
+}
+
 static inline bool trace_selects(const struct trace *trace, const struct location *location)
 {
     return trace->processes.items[location->process].selected;

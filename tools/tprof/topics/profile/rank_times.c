@@ -4,7 +4,7 @@
 #include "common/base/sort.h"
 #include "tools/tprof/output/cells.h"
 #include "tools/tprof/output/report.h"
-#include "tools/tprof/topics/profile/profile.h"
+#include "tools/tprof/topics/profile/sampled/functions.h"
 
 /* This many numbers take about as much room in the page as one row of a table. */
 #define VALUES_PER_ROW 3
@@ -18,6 +18,37 @@ static json_t *function_json(const struct trace *trace, uint32_t index, const ui
         json_array_append_new(times, cell_ticks(trace, (double)ticks[i]));
     return json_pack("{so so}", "name", cell_text(trace->functions.items[index].name),
                      "exclusive_s", times);
+}
+
+static json_t *sampled_json(struct trace *trace, const struct profile *profile,
+                            const struct map *column_of, size_t values)
+{
+    struct sampled_profile sampled = sampled_profile(trace, profile);
+    size_t width = column_of->count;
+    struct map row_of = {0};
+    json_t *functions = json_array();
+
+    for (size_t i = 0; i < sampled.totals.count && i * width < values && width > 0; i++)
+        map_number(&row_of, sampled.totals.items[i].sum.function);
+
+    uint64_t *ticks = xcalloc(row_of.count * width, sizeof *ticks);
+
+    for (size_t i = 0; i < sampled.thread_count; i++) {
+        uint32_t location = profile->threads.items[i].location;
+        uint32_t column = map_get(column_of, trace->locations.items[location].process);
+
+        EACH (own, sampled.threads[i])
+            if (column != MAP_ABSENT && map_get(&row_of, own->function) != MAP_ABSENT)
+                ticks[map_get(&row_of, own->function) * width + column] +=
+                    trace_ticks(trace, own->seconds);
+    }
+    for (size_t i = 0; i < row_of.count; i++)
+        json_array_append_new(functions, function_json(trace, sampled.totals.items[i].sum.function,
+                                                       &ticks[i * width], width));
+    free(ticks);
+    map_free(&row_of);
+    sampled_profile_free(&sampled);
+    return functions;
 }
 
 json_t *rank_times_json(struct trace *trace, size_t rows)
@@ -54,9 +85,12 @@ json_t *rank_times_json(struct trace *trace, size_t rows)
     for (size_t i = 0; i < row_of.count; i++)
         json_array_append_new(functions, function_json(trace, totals.items[i].sum.function,
                                                        &ticks[i * width], width));
+
+    json_t *sampled = sampled_json(trace, profile, &column_of, values);
+
     free(ticks);
     map_free(&row_of);
     map_free(&column_of);
     profile_totals_free(&totals);
-    return json_pack("{so so}", "ranks", ranks, "functions", functions);
+    return json_pack("{so so so}", "ranks", ranks, "functions", functions, "sampled", sampled);
 }

@@ -4,7 +4,7 @@
 #include "tools/tprof/topics/profile/sampled/division.h"
 #include "tools/tprof/topics/profile/sampled/homes.h"
 
-#include <math.h>
+#include <stdlib.h>
 
 /* The calls of one path from one site. */
 struct recorded_row {
@@ -52,11 +52,6 @@ static struct path_total *total_of(struct merged *merged, uint32_t path)
 static bool is_leaf(const struct trace *trace, uint32_t path)
 {
     return path != NONE && is_leaf_call(&trace->functions.items[trace_path(trace, path).function]);
-}
-
-static uint64_t ticks_of(const struct trace *trace, double seconds)
-{
-    return (uint64_t)fmin(round(fmax(0, seconds) * (double)trace->ticks_per_second), 0x1p62);
 }
 
 static struct homes find_homes(struct merged *merged, const struct trace *trace)
@@ -174,7 +169,7 @@ static void add_thread(struct merged *merged, const struct homes *homes, uint32_
     struct division division = divide(merged, trace, location);
 
     EACH (part, thread->parts)
-        total_of(merged, part->path)->exclusive += ticks_of(trace, part->seconds);
+        total_of(merged, part->path)->exclusive += trace_ticks(trace, part->seconds);
     EACH (row, thread->rows) {
         const struct own_time *own = division_row(&division, row->path);
         double undivided = own->is_leaf || own->divided == 0 ? 1 : 1 - own->divided / own->seconds;

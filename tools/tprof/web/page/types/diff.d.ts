@@ -11,7 +11,10 @@ declare module "tprof/types/report.js" {
                 before: Record<string, string | number | null>;
                 after: Record<string, string | number | null>;
             };
-            tables: { functions: { name: string; change_s: number } };
+            tables: {
+                functions: { name: string; change_s: number };
+                sampled: { name: string; change_s: number };
+            };
         };
     }
 }

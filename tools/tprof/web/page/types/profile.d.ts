@@ -12,6 +12,8 @@ export interface RankTimes {
     ranks: number[];
     /** A function has one time for each of `ranks`. */
     functions: { name: string; exclusive_s: number[] }[];
+    /** The same for the sampled functions. */
+    sampled: { name: string; exclusive_s: number[] }[];
 }
 
 declare module "tprof/types/report.js" {
@@ -29,14 +31,22 @@ declare module "tprof/types/report.js" {
                     max_s: number | null;
                     max_rank: number | null;
                 };
+                sampled: {
+                    name: string;
+                    self_s: number;
+                    file: string | null;
+                    line: number | null;
+                    max_s: number;
+                    max_rank: number;
+                };
             };
         };
         tree: {
             tables: {
-                nodes: {
+                merged: {
                     name: string;
                     depth: number;
-                    calls: number;
+                    calls: number | null;
                     exclusive_s: number;
                     inclusive_s: number;
                     throttled: boolean;

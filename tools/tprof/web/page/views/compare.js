@@ -33,7 +33,8 @@ async function draw(shown) {
     /* The comparison is embedded as a part of the second run. */
     const run = Object.assign(new Run(shown.index, 1), { kinds: shown.kinds });
     const report = await run.report("diff");
-    const largest = Math.abs(report.rows("functions")[0]?.change_s ?? 0) || 1;
+    const firsts = [report.rows("functions")[0], report.rows("sampled")[0]];
+    const largest = Math.max(...firsts.map((row) => Math.abs(row?.change_s ?? 0))) || 1;
     const change = (/** @type {RowOf<"diff", "functions">} */ { change_s: value }) =>
         h(
             "span",
@@ -54,6 +55,7 @@ async function draw(shown) {
         ...warnings.map((text) => h("p", { class: "banner", role: "note" }, text)),
         figuresCard(report),
         tableCard(run, report.table("functions"), { hint, cells: { change_s: change } }),
+        tableCard(run, report.table("sampled"), { cells: { change_s: change } }),
         notes(run, report),
     ];
 }

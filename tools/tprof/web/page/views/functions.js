@@ -17,6 +17,28 @@ import { treeCard } from "tprof/widgets/tree_table.js";
 
 /**
  * @param {Run} run
+ * @param {string} name
+ * @param {number[] | undefined} values
+ * @param {RankTimes} rankTimes
+ */
+function rankChart(run, name, values, rankTimes) {
+    const series = values && [{ title: "Exclusive", colour: run.kindOf(name), values }];
+    return series
+        ? columnChart({
+              across: "Rank",
+              labels: rankTimes.ranks.map(String),
+              series,
+              unit: "seconds",
+          })
+        : h(
+              "p",
+              { class: "hint" },
+              "The page has room for each rank's time only for the largest functions.",
+          );
+}
+
+/**
+ * @param {Run} run
  * @param {RowOf<"summary", "functions">} row
  * @param {RankTimes} rankTimes
  */
@@ -29,20 +51,23 @@ function rankTimesCard(run, row, rankTimes) {
     const hasRanks = rankTimes.ranks.length > 1;
     const hint = (place ?? "") + (hasRanks ? range : `Exclusive time ${seconds(row.exclusive_s)}.`);
     const tools = h("a", { href: linkTo("timeline", { find: row.name }) }, "In the timeline");
-    const series = values && [{ title: "Exclusive", colour: run.kindOf(row.name), values }];
-    const chart = series
-        ? columnChart({
-              across: "Rank",
-              labels: rankTimes.ranks.map(String),
-              series,
-              unit: "seconds",
-          })
-        : h(
-              "p",
-              { class: "hint" },
-              "The page has room for each rank's time only for the largest functions.",
-          );
-    return card(row.name, { hint, tools, id: "rank-times" }, hasRanks && chart);
+    const chart = hasRanks && rankChart(run, row.name, values, rankTimes);
+    return card(row.name, { hint, tools, id: "rank-times" }, chart);
+}
+
+/**
+ * @param {Run} run
+ * @param {RowOf<"summary", "sampled">} row
+ * @param {RankTimes} rankTimes
+ */
+function sampledTimesCard(run, row, rankTimes) {
+    const values = rankTimes.sampled.find(({ name }) => name === row.name)?.exclusive_s;
+    const place = row.file && `${row.file}:${row.line}. `;
+    const hasRanks = rankTimes.ranks.length > 1;
+    const most = hasRanks ? `, and at most ${seconds(row.max_s)} on rank ${row.max_rank}` : "";
+    const hint = `${place ?? ""}Estimated from samples: ${seconds(row.self_s)} in all${most}.`;
+    const chart = hasRanks && rankChart(run, row.name, values, rankTimes);
+    return card(row.name, { hint, id: "rank-times" }, chart);
 }
 
 /** @param {Run} run */
@@ -63,23 +88,29 @@ async function draw(run) {
         ];
     }
     const detail = h("div", { class: "stack" });
-    const drawDetail = () =>
-        fill(
-            detail,
-            rankTimesCard(
-                run,
-                rows.find(({ name }) => name === setting("function")) ?? rows[0],
-                rankTimes,
-            ),
-        );
+    const sampled = summary.rows("sampled");
+
+    function detailCard() {
+        const chosen = setting("function");
+        const row = rows.find(({ name }) => name === chosen);
+        const estimate = sampled.find(({ name }) => name === chosen);
+        if (estimate && !row) return sampledTimesCard(run, estimate, rankTimes);
+        if (row || chosen === null) return rankTimesCard(run, row ?? rows[0], rankTimes);
+        return card(chosen, {
+            id: "rank-times",
+            hint: "It has no time of its own in the profile.",
+        });
+    }
+
+    const drawDetail = () => fill(detail, detailCard());
 
     /**
      * Makes a link that shows a function's time on each rank without drawing the whole view again.
      * @param {string} name
-     * @param {boolean} [isThrottled]
+     * @param {string | false} [mark]
      */
-    function selectingLink(name, isThrottled) {
-        const link = functionLink(run, name, isThrottled ? `${name} [throttled]` : name);
+    function selectingLink(name, mark) {
+        const link = functionLink(run, name, mark ? `${name} [${mark}]` : name);
         link.addEventListener("click", (event) => {
             event.preventDefault();
             saveSettings({ function: name });
@@ -90,7 +121,7 @@ async function draw(run) {
     }
 
     const tree = buildTree(
-        calls.rows("nodes").map((row) => ({
+        calls.rows("merged").map((row) => ({
             name: row.name,
             depth: row.depth,
             total: row.inclusive_s,
@@ -99,11 +130,11 @@ async function draw(run) {
             isThrottled: row.throttled,
         })),
     );
-    const isUninstrumented = rows.every(({ kind }) => kind !== "user");
+    const isUninstrumented = sampled.length === 0 && rows.every(({ kind }) => kind !== "user");
     const table = tableCard(run, summary.table("functions"), {
         title: "Functions",
         hint: "Summed over all threads; Min, Mean and Max are one rank's exclusive time. Choose a name to see it on each rank.",
-        cells: { Function: (row) => selectingLink(row.name, row.throttled) },
+        cells: { Function: (row) => selectingLink(row.name, row.throttled && "throttled") },
     });
     drawDetail();
     return [
@@ -113,16 +144,22 @@ async function draw(run) {
                 { class: "banner" },
                 "The program's own functions are not in this profile. ",
                 run.isEmpty("hotspots")
-                    ? "Build it with tracecc, or sample it with tracerun --collect samples."
+                    ? "Build it with tracecc, or let tracerun sample it."
                     : h("a", { href: linkTo("hotspots") }, "Their samples are under Hot spots."),
             ),
-        setting("function") === null ? table : detail,
-        setting("function") === null ? detail : table,
+        setting("function") !== null && detail,
+        table,
+        tableCard(run, summary.table("sampled"), {
+            hint: "They divide the exclusive time of .application, phases and OpenMP constructs.",
+            cells: { Function: (row) => selectingLink(row.name) },
+        }),
+        setting("function") === null && detail,
         flameCard(run, tree, "Width is time, summed over all threads. Click a function to zoom."),
         columns(
             treeCard(tree, {
                 titles: ["Inclusive", "Exclusive"],
-                name: ({ name, isThrottled }) => selectingLink(name, isThrottled),
+                name: ({ name, isThrottled, calls: count }) =>
+                    selectingLink(name, count === null ? "SAMPLE" : isThrottled && "throttled"),
             }),
         ),
         notes(run, summary),

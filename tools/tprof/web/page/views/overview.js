@@ -29,15 +29,16 @@ function evidenceLink(commandLine, views) {
 
 /**
  * @param {RowOf<"snapshot", "advice">} advice
- * @param {Set<string>} profiled the functions that have details to show
+ * @param {{recorded: Set<string>, sampled: Set<string>}} profiled the functions that have details to show
  * @param {NamedView[]} views
  */
 function adviceItem(advice, profiled, views) {
     const name = advice.function;
     const links = name !== null &&
-        profiled.has(name) && [
+        (profiled.recorded.has(name) || profiled.sampled.has(name)) && [
             h("a", { href: linkTo("functions", { function: name }) }, "Its time on each rank"),
-            h("a", { href: linkTo("timeline", { find: name }) }, "In the timeline"),
+            profiled.recorded.has(name) &&
+                h("a", { href: linkTo("timeline", { find: name }) }, "In the timeline"),
         ];
     return h(
         "li",
@@ -63,8 +64,11 @@ function adviceItem(advice, profiled, views) {
  * @param {NamedView[]} views
  */
 function adviceCard(snapshot, summary, views) {
-    const profiled = new Set(summary.rows("functions").map(({ name }) => name));
-    const items = snapshot.rows("advice").map((advice) => adviceItem(advice, profiled, views));
+    const recorded = new Set(summary.rows("functions").map(({ name }) => name));
+    const sampled = new Set(summary.rows("sampled").map(({ name }) => name));
+    const items = snapshot
+        .rows("advice")
+        .map((advice) => adviceItem(advice, { recorded, sampled }, views));
     const verdict = !snapshot.data.healthy
         ? "In what was recorded"
         : (snapshot.data.efficiency.parallel ?? 0) < ACCEPTABLE

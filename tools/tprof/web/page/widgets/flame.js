@@ -26,7 +26,8 @@ function describe(node, root) {
         ["With callees", `${seconds(node.total)} (${percent(node.total / root.total)})`],
         ["Itself", seconds(node.self)],
     ];
-    if (node.calls !== undefined) lines.push(["Calls", count(node.calls)]);
+    if (typeof node.calls === "number") lines.push(["Calls", count(node.calls)]);
+    if (node.calls === null) lines.push(["Times", "estimated from samples"]);
     return { title: node.name, lines };
 }
 

@@ -1,6 +1,6 @@
 /* A call tree as a table whose rows fold. */
 import { button, fill, h, tableHead } from "tprof/dom.js";
-import { count, percent, seconds } from "tprof/format.js";
+import { inWords, percent, seconds } from "tprof/format.js";
 import { card, meter } from "tprof/widgets/cards.js";
 
 /** @import { Child } from "tprof/dom.js" */
@@ -59,7 +59,7 @@ export function treeCard(tree, { titles, name }) {
             h("td", {}, meter(share), h("span", { class: "share" }, percent(share))),
             h("td", {}, seconds(node.total)),
             h("td", {}, seconds(node.self)),
-            node.calls !== undefined && h("td", {}, count(node.calls)),
+            node.calls !== undefined && h("td", {}, inWords(node.calls, "count")),
         );
     }
 

@@ -1,0 +1,176 @@
+/* Tests the one tree of samples and recorded calls, and the reports that use it. */
+#include "test/samples/sampled.h"
+
+#define BUILD_LAYERS "mpicc " FLAGS " " PROGRAMS "/layers.c -o layers"
+#define WITH_PHASES "TPROF_CC=gcc tracecc --tprof-functions=none " FLAGS " "
+
+/* Sums a key over the nodes of `merged` whose path ends in `end`. */
+static double merged_sum(const json_t *tree, const char *end, const char *key)
+{
+    return sum_at(tree, "merged", end, key);
+}
+
+static double sampled_seconds(const json_t *summary, const char *name)
+{
+    const json_t *row = find_row(summary, "sampled", "name", name);
+
+    return row != NULL ? number_at(row, "self_s") : 0;
+}
+
+/* What the processor did, which the machine's load does not change. */
+static double running_seconds(const json_t *summary, const char *name)
+{
+    const json_t *row = find_row(summary, "sampled", "name", name);
+
+    cr_assert_not_null(row, "%s was not sampled", name);
+    return number_at(row, "self_s") - number_at(row, "starved_s") - number_at(row, "asleep_s");
+}
+
+static void assert_split_adds_up(const char *result, double life)
+{
+    const json_t *value, *split = value_at(report("snapshot %s", result), "time_split");
+    const char *key;
+    double sum = 0;
+
+    json_object_foreach ((json_t *)split, key, value)
+        sum += number_at(split, key);
+    assert_near(sum, life, 1e-6);
+}
+
+static void assert_exports_have_samples(void)
+{
+    assert_contains(run_ok("tprof export --to folded -o - result"), ";main;step;meet;MPI_Barrier ");
+    assert_lacks(run_ok("tprof export --to folded --stacks calls -o - result"), "main");
+    run_ok("tprof export --to tau -o tau result");
+    assert_contains(run_ok("cat tau/profile.1.0.0"), "\"[SAMPLE] extra\" ");
+    run_ok("for file in tau/*; do\n"
+           "    test \"$(grep -c GROUP= $file)\" = \"$(head -1 $file | cut -d' ' -f1)\"\n"
+           "done");
+}
+
+Test(samples_merged, calls_hang_below_the_frames_that_made_them)
+{
+    run_ok(BUILD_LAYERS "; mpirun -n 2 tracerun -q -o result ./layers still 150");
+
+    const json_t *tree = report("tree result"), *summary = report("summary result");
+    const json_t *root = function_row(summary, ".application");
+
+    cr_assert_eq(merged_sum(tree, "/.application/main/step/meet/MPI_Barrier", "calls"), 300);
+    assert_near(merged_sum(tree, "/MPI_Barrier", "exclusive_s"),
+                of_function(summary, "MPI_Barrier", "exclusive_s"), 1e-9);
+    /* No sample need fall into so short a call. */
+    cr_assert_eq(merged_sum(tree, "/.application/main/output/fopen", "calls"), 2);
+    cr_assert_eq(calls_at(tree, ".application/MPI_Barrier"), 300);
+    assert_near(merged_sum(tree, "/.application", "inclusive_s"), number_at(root, "inclusive_s"),
+                1e-6);
+    cr_assert(json_is_null(value_at(tree, "merged.1.calls")));
+    cr_assert(flag_at(tree, "merged.1.sampled"));
+    assert_near(merged_sum(tree, "/step/common", "exclusive_s"), sampled_seconds(summary, "common"),
+                1e-6);
+
+    cr_assert_str_eq(text_at(summary, "sampled.0.name"), "common");
+    assert_near(running_seconds(summary, "common"), 1.2, 0.4);
+    assert_near(running_seconds(summary, "extra"), 0.3, 0.2);
+    cr_assert_null(find_row(summary, "functions", "name", "common"));
+    cr_assert_null(find_row(summary, "sampled", "name", "MPI_Barrier"));
+    assert_contains(run_ok("tprof -s result | tr -s ' '"), " n/a n/a n/a [SAMPLE] common\n");
+    cr_assert_str_eq(run_ok("mpirun -n 2 tprof -s result"), run_ok("tprof -s result"));
+    assert_split_adds_up("result", number_at(root, "inclusive_s") / 2);
+    assert_exports_have_samples();
+
+    const json_t *waits = report("waits result");
+
+    cr_assert_not_null(find_row(waits, "critical_path", "name", "extra"));
+    cr_assert_str_eq(text_at(waits, "critical_path.0.name"), "common");
+}
+
+Test(samples_merged, a_summed_run_has_the_same_tree)
+{
+    run_ok(BUILD_LAYERS "; mpirun -n 2 tracerun -q --detail none -o result ./layers still 150");
+
+    const json_t *tree = report("tree result"), *summary = report("summary result");
+
+    cr_assert_eq(number_at(report("info result"), "detail_share"), 0);
+    cr_assert_eq(merged_sum(tree, "/.application/main/step/meet/MPI_Barrier", "calls"), 300);
+    cr_assert_eq(merged_sum(tree, "/.application/main/output/fopen", "calls"), 2);
+    assert_near(running_seconds(summary, "common"), 1.2, 0.4);
+    assert_split_adds_up("result", of_function(summary, ".application", "inclusive_s") / 2);
+}
+
+Test(samples_merged, threads_and_phases_have_their_frames)
+{
+    run_ok(WITH_PHASES "-fopenmp " PROGRAMS "/team.c -o team; tracerun -q -o result ./team");
+
+    const json_t *summary = report("summary result");
+    const char *folded = run_ok("tprof export --to folded --stacks merged -o - result |\n"
+                                "    sed -E 's/@[^;]*//g; s/ [0-9]+$//'");
+
+    assert_contains(
+        folded, ".application;first;main;sweep;omp parallel sweep;sweep;omp loop sweep;relax\n");
+    assert_contains(folded, "\nomp parallel sweep;sweep;omp loop sweep;relax\n");
+    assert_contains(folded, ".application;second;main;alone\n");
+    assert_contains(folded, "\nbeside\n");
+    assert_near(running_seconds(summary, "relax"), 0.6, 0.2);
+    assert_near(running_seconds(summary, "beside"), 0.2, 0.1);
+    cr_assert_eq(sampled_seconds(report("summary --phase second result"), "relax"), 0);
+    assert_near(running_seconds(report("summary --phase second result"), "alone"), 0.3, 0.1);
+}
+
+Test(samples_merged, an_instrumented_function_stands_for_its_frame)
+{
+    run_ok(
+        "OMPI_CC=gcc tracecc " FLAGS " " PROGRAMS "/layers.c -o layers\n"
+        "printf 'SCOREP_REGION_NAMES_BEGIN EXCLUDE step common SCOREP_REGION_NAMES_END' >filter\n"
+        "mpirun -n 2 tracerun -q --filter filter -o result ./layers still 50");
+
+    const json_t *tree = report("tree result");
+
+    cr_assert_eq(calls_at(tree, ".application/main/meet/MPI_Barrier"), 100);
+    cr_assert_eq(merged_sum(tree, "/.application/main/step/meet/MPI_Barrier", "calls"), 100);
+    cr_assert_eq(merged_sum(tree, "/.application/main", "calls"), 2);
+    cr_assert_gt(merged_sum(tree, "/.application/main/step/common", "exclusive_s"), 0.2);
+    cr_assert_null(find_row(report("summary result"), "sampled", "name", "extra"));
+}
+
+Test(samples_merged, a_phase_of_a_summed_run_has_only_its_own_samples)
+{
+    run_ok(WITH_PHASES PROGRAMS "/two_phases.c -o two; tracerun -q --detail none -o result ./two");
+
+    const json_t *hot = report("hotspots --phase a result");
+
+    cr_assert_null(find_row(hot, "functions", "name", "in_b"));
+    assert_near(of_function(hot, "in_a", "self_s"),
+                of_function(report("hotspots result"), "in_a", "self_s"), 1e-9);
+}
+
+#define LAMMPS(options, input)                                                                     \
+    "tracerun -q " options " lmp -log none -screen none -in " PROGRAMS input
+
+Test(samples_merged, diff_finds_the_neighbour_list_of_lammps)
+{
+    run_ok(
+        LAMMPS("-o rare", "/lj.lammps -var ev 20") "; " LAMMPS("-o often", "/lj.lammps -var ev 1"));
+
+    const json_t *diff = report("diff rare often");
+
+    assert_contains(text_at(diff, "sampled.0.name"), "NPair");
+    cr_assert_gt(number_at(diff, "sampled.0.after_s"), 3 * number_at(diff, "sampled.0.before_s"));
+}
+
+Test(samples_merged, the_first_advice_names_the_force_of_lammps)
+{
+    run_ok("mpirun -n 2 " LAMMPS("-o result", "/imbalanced.lammps"));
+    assert_contains(text_at(report("waits result"), "causes.0.function"), "PairLJCut::compute");
+
+    const json_t *snapshot = report("snapshot result");
+
+    assert_contains(text_at(snapshot, "advice.0.function"), "PairLJCut::compute");
+    assert_lacks(run_ok("tprof hotspots --top 0 --by function result"), "opal_progress");
+    cr_assert_not_null(find_row(snapshot, "libraries", "name", "liblammps.so.0"));
+}
+
+Test(samples_merged, the_cause_is_found_where_the_ranks_take_turns)
+{
+    run_ok(BUILD_LAYERS "; mpirun -n 2 tracerun -q -o result ./layers turns 20");
+    cr_assert_str_eq(text_at(report("waits result"), "causes.0.function"), "extra");
+}

@@ -1,0 +1,45 @@
+/* In the phase `first`, two threads spend 0.3 s each in `relax`, which a parallel loop calls. In
+ * the phase `second`, the main thread spends 0.3 s in `alone`. A plain thread then spends 0.2 s in
+ * `beside`. */
+#include "spin.h"
+
+#include <pthread.h>
+#include <tprof.h>
+
+KEPT static void relax(void)
+{
+    SPIN_FOR(0.3);
+}
+
+KEPT static void sweep(void)
+{
+#pragma omp parallel for schedule(dynamic) num_threads(2)
+    for (int i = 0; i < 2; i++)
+        relax();
+    NO_TAIL_CALL;
+}
+
+KEPT static void alone(void)
+{
+    SPIN_FOR(0.301);
+}
+
+KEPT static void *beside(void *unused)
+{
+    SPIN_FOR(0.2);
+    return unused;
+}
+
+int main(void)
+{
+    pthread_t thread;
+
+    tprof_begin("first");
+    sweep();
+    tprof_end("first");
+    tprof_begin("second");
+    alone();
+    tprof_end("second");
+    pthread_create(&thread, NULL, beside, NULL);
+    pthread_join(thread, NULL);
+}
