@@ -81,8 +81,8 @@ static int by_extent(const void *key, const void *item)
     return (address >= extent->end) - (address < extent->start);
 }
 
-uint64_t stripped_function_start(struct stripped_functions *stripped, const char *path,
-                                 uint64_t address)
+struct function_extent stripped_function_at(struct stripped_functions *stripped, const char *path,
+                                            uint64_t address)
 {
     uint32_t id = intern_text(&stripped->paths, path);
 
@@ -95,7 +95,7 @@ uint64_t stripped_function_start(struct stripped_functions *stripped, const char
             ? bsearch(&address, functions->items, functions->count, sizeof *found, by_extent)
             : NULL;
 
-    return found != NULL ? found->start : address;
+    return found != NULL ? *found : (struct function_extent){address, address};
 }
 
 void stripped_functions_free(struct stripped_functions *stripped)

@@ -15,10 +15,10 @@ struct stripped_functions {
     ARRAY(extent_array) functions; /* for each path, by rising address */
 };
 
-/* Returns the start of the function around `address` in the file `path`. If that is unknown, it
- * returns `address`. */
-uint64_t stripped_function_start(struct stripped_functions *stripped, const char *path,
-                                 uint64_t address);
+/* Returns the function around `address` in the file `path`. If that is unknown, it starts and ends
+ * at `address`. */
+struct function_extent stripped_function_at(struct stripped_functions *stripped, const char *path,
+                                            uint64_t address);
 void stripped_functions_free(struct stripped_functions *stripped);
 
 #endif

@@ -9,6 +9,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+void frames_begin(struct frames *frames, struct merged_run *run)
+{
+    *frames = (struct frames){.run = run,
+                              .callees = {.symbols = run->symbols, .stripped = &frames->stripped}};
+}
+
 static OTF2_RegionRef define_function(struct frames *frames, const char *name, const char *symbol,
                                       struct source_location declared, OTF2_RegionRole role)
 {
@@ -24,6 +30,14 @@ static OTF2_SourceCodeLocationRef define_line(struct frames *frames, struct sour
                : OTF2_UNDEFINED_SOURCE_CODE_LOCATION;
 }
 
+static char *name_of_stub(const char *symbol)
+{
+    char *function = symbols_readable(symbol), *name = xasprintf("%s@plt", function);
+
+    free(function);
+    return name;
+}
+
 static char *name_by_address(struct frames *frames, uint32_t module, const char *path,
                              uint64_t address)
 {
@@ -33,9 +47,14 @@ static char *name_by_address(struct frames *frames, uint32_t module, const char 
      * Nor do we look for them in a file that has changed since the run. */
     if (module >= symbols_module_count(symbols))
         return xstrdup(path);
+
+    const char *callee = callee_of_stub(&frames->callees, module, address);
+
+    if (callee != NULL)
+        return name_of_stub(callee);
     if (symbols_file(symbols, module) != NULL)
         address =
-            stripped_function_start(&frames->stripped, symbols_file(symbols, module), address);
+            stripped_function_at(&frames->stripped, symbols_file(symbols, module), address).start;
     return xasprintf("%s+0x%" PRIx64, basename(path), address);
 }
 
@@ -191,5 +210,6 @@ void frames_free(struct frames *frames)
     intern_free(&frames->distinct);
     intern_free(&frames->addresses);
     free(frames->frame_at.items);
+    callees_free(&frames->callees);
     stripped_functions_free(&frames->stripped);
 }

@@ -2,7 +2,7 @@
  * functions that were inlined there. Equal frames get the same id in all processes. */
 #ifndef TPROF_CONVERT_FAMILIES_SAMPLES_FRAMES_H
 #define TPROF_CONVERT_FAMILIES_SAMPLES_FRAMES_H
-#include "common/symbols/stripped.h"
+#include "common/symbols/callee.h"
 #include "tools/convert/merge/merged_run.h"
 
 struct frame_function {
@@ -18,7 +18,6 @@ struct sampled_frame {
     struct frame_function functions[MAX_SCOPES];
 };
 
-/* Set `run`, and the rest to zeros. */
 struct frames {
     struct merged_run *run;
     /* Whether the debug information of mere libraries is read too. Without it, their frames have
@@ -28,7 +27,10 @@ struct frames {
     struct intern addresses;  /* the key is a module and an address in it */
     ARRAY(uint32_t) frame_at; /* for each of `addresses` */
     struct stripped_functions stripped;
+    struct callees callees;
 };
+
+void frames_begin(struct frames *frames, struct merged_run *run);
 
 /* Returns the id of the frame at a code address of `process`, and defines its regions and lines. */
 uint32_t frames_id(struct frames *frames, const struct process *process, uint64_t code_address);

@@ -6,6 +6,7 @@
 #include "common/base/sort.h"
 #include "common/format/names.h"
 #include "tools/convert/attributes.h"
+#include "tools/convert/families/samples/entries.h"
 #include "tools/convert/families/samples/events.h"
 #include "tools/convert/families/samples/frames.h"
 
@@ -35,6 +36,7 @@ enum context_property {
     MODULE,
     BUILD_ID,
     ADDRESS,
+    CALLEE,
     INLINED,
     INLINED_LINE,
     OPEN_CALL,
@@ -50,6 +52,7 @@ static const struct {
     [MODULE] = {PROPERTY_MODULE, OTF2_TYPE_STRING},
     [BUILD_ID] = {PROPERTY_BUILD_ID, OTF2_TYPE_STRING},
     [ADDRESS] = {PROPERTY_ADDRESS, OTF2_TYPE_UINT64},
+    [CALLEE] = {PROPERTY_CALLEE, OTF2_TYPE_REGION},
     [INLINED] = {PROPERTY_INLINED, OTF2_TYPE_REGION},
     [INLINED_LINE] = {PROPERTY_INLINED_LINE, OTF2_TYPE_SOURCE_CODE_LOCATION},
     [OPEN_CALL] = {PROPERTY_OPEN_CALL, OTF2_TYPE_REGION},
@@ -60,7 +63,9 @@ static const struct {
 struct samples_unifier {
     ARRAY(struct process_tree) trees;
     struct intern clocks, contexts, marks;
+    struct map callees; /* from a context to the region by which it has entered a library */
     struct frames frames;
+    struct library_entries entries;
     OTF2_StringRef perf_name, timer_name, property_names[CONTEXT_PROPERTIES];
 };
 
@@ -68,7 +73,7 @@ static void *unify_begin(struct merged_run *run)
 {
     struct samples_unifier *unifier = xcalloc(1, sizeof *unifier);
 
-    unifier->frames.run = run;
+    frames_begin(&unifier->frames, run);
     return unifier;
 }
 
@@ -144,6 +149,28 @@ static uint32_t add_mark(struct samples_unifier *unifier, const struct process *
     return intern(&unifier->marks, &mark, sizeof mark, NULL);
 }
 
+/* Returns the context below which a word's frame hangs. */
+static uint32_t parent_of(struct samples_unifier *unifier, const struct process_tree *tree,
+                          struct samples_context own)
+{
+    uint32_t parent = process_mapped(tree->process, OTF2_MAPPING_CALLING_CONTEXT, own.parent);
+
+    if (parent == OTF2_UNDEFINED_CALLING_CONTEXT || own.parent >= tree->count)
+        return parent;
+
+    struct library_entry entry = entries_between(&unifier->entries, &unifier->frames, tree->process,
+                                                 tree->contexts[own.parent].address, own.address);
+
+    for (size_t i = 0; i < entry.frame_count; i++) {
+        struct calling_context jump = {entry.frames[i], parent, NO_MARK};
+
+        parent = intern(&unifier->contexts, &jump, sizeof jump, NULL);
+    }
+    if (entry.callee != OTF2_UNDEFINED_REGION)
+        map_set(&unifier->callees, parent, entry.callee);
+    return parent;
+}
+
 /* No sample ends at a word that a mark follows, so it needs a context only as a caller. */
 static void unify_tree(struct samples_unifier *unifier, const struct process_tree *tree)
 {
@@ -167,9 +194,8 @@ static void unify_tree(struct samples_unifier *unifier, const struct process_tre
         struct calling_context *context = &words[i].context;
 
         if (samples_is_frame(own.address) || own.parent >= i) {
-            *context = (struct calling_context){
-                frame_of(unifier, tree, &python, own.address),
-                process_mapped(tree->process, OTF2_MAPPING_CALLING_CONTEXT, own.parent), NO_MARK};
+            *context = (struct calling_context){frame_of(unifier, tree, &python, own.address),
+                                                parent_of(unifier, tree, own), NO_MARK};
         } else {
             *context = words[own.parent].context;
             words[i].marks = words[own.parent].marks + 1;
@@ -252,6 +278,7 @@ static void write_context(const struct samples_unifier *unifier, OTF2_GlobalDefW
     }
     if (frame->address != 0)
         write_property(unifier, writer, id, ADDRESS, frame->address);
+    write_property(unifier, writer, id, CALLEE, map_get(&unifier->callees, id));
     for (size_t i = 1; i < count; i++) {
         write_property(unifier, writer, id, INLINED, frame->functions[i].region);
         write_property(unifier, writer, id, INLINED_LINE, frame->functions[i].line);
@@ -286,6 +313,8 @@ static void release(void *state)
     intern_free(&unifier->clocks);
     intern_free(&unifier->contexts);
     intern_free(&unifier->marks);
+    map_free(&unifier->callees);
+    entries_free(&unifier->entries);
     frames_free(&unifier->frames);
     free(unifier);
 }
