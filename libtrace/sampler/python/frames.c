@@ -13,8 +13,9 @@ struct walk {
     const struct c_stack *stack;
     const struct python_interpreter *interpreter;
     const struct python_layout *layout;
-    size_t placed; /* how many of the Python frames have their runner */
-    size_t runner; /* the last that was found */
+    size_t placed;    /* how many of the Python frames have their runner */
+    size_t runner;    /* the last that was found */
+    size_t outermost; /* the runner of the frames that have no other */
     int steps;
 };
 
@@ -59,7 +60,7 @@ static void place_frames_at(struct walk *walk, uintptr_t variable)
 {
     const uintptr_t *pointers = walk->stack->stack_pointers;
 
-    for (; walk->runner + 1 < walk->stack->count; walk->runner++)
+    for (; walk->runner < walk->outermost; walk->runner++)
         if (variable >= pointers[walk->runner] && variable < pointers[walk->runner + 1] &&
             is_in_interpreter(walk, walk->runner))
             break;
@@ -87,20 +88,6 @@ static void follow_cframes(struct walk *walk, uintptr_t cframe)
     }
 }
 
-static void follow_shims(struct walk *walk, uintptr_t frame)
-{
-    const struct python_layout *layout = walk->layout;
-
-    for (; frame != 0 && can_go_on(walk); walk->steps++)
-        if (checked_byte(&walk->python->reader.memory, frame + layout->frame.owner) ==
-            OWNED_BY_C_STACK) {
-            place_frames_at(walk, frame);
-            frame = word_at(walk, frame + layout->frame.previous);
-        } else {
-            frame = add_frame(walk, frame);
-        }
-}
-
 /* The compiler moves the rare parts of the evaluation function out of its symbol. Such a part is
  * known by its caller, which has called the main part before. */
 static bool is_evaluation(const struct walk *walk, size_t index)
@@ -122,6 +109,25 @@ static bool is_evaluation(const struct walk *walk, size_t index)
     return is_main;
 }
 
+static void follow_shims(struct walk *walk, uintptr_t frame)
+{
+    const struct python_layout *layout = walk->layout;
+
+    for (; frame != 0 && can_go_on(walk); walk->steps++)
+        if (checked_byte(&walk->python->reader.memory, frame + layout->frame.owner) ==
+            OWNED_BY_C_STACK) {
+            place_frames_at(walk, frame);
+            frame = word_at(walk, frame + layout->frame.previous);
+        } else {
+            frame = add_frame(walk, frame);
+        }
+    /* A deep recursion has used up the room before its shim was reached. */
+    walk->runner += walk->placed > 0 && walk->runner < walk->outermost;
+    while (walk->runner < walk->outermost && !is_evaluation(walk, walk->runner))
+        walk->runner++;
+    place_frames(walk);
+}
+
 /* Pairs the frames with the calls of the evaluation function. A call that has no frame, not yet or
  * no longer, is the innermost. */
 static void follow_calls(struct walk *walk, uintptr_t frame)
@@ -138,19 +144,31 @@ static void follow_calls(struct walk *walk, uintptr_t frame)
         walk->python->runners[walk->placed++] = calls[i];
 }
 
+/* If the C frames were not followed to their end, Python's go on below the unknown callers. */
+static size_t outermost_runner(const struct walk *walk)
+{
+    size_t index = walk->stack->count - 1;
+
+    if (walk->stack->frames[index] != SAMPLES_UNKNOWN_CALLERS)
+        while (index > 0 && !is_in_interpreter(walk, index))
+            index--;
+    return index;
+}
+
 static void follow_thread(struct walk *walk, uintptr_t thread)
 {
     const struct python_layout *layout = walk->layout;
     uintptr_t holder =
         layout->thread.cframe != 0 ? word_at(walk, thread + layout->thread.cframe) : thread;
 
+    walk->outermost = outermost_runner(walk);
     if (layout->linkage == BY_CFRAMES)
         follow_cframes(walk, holder);
     else if (layout->linkage == BY_SHIMS)
         follow_shims(walk, word_at(walk, holder + layout->thread.frame));
     else
         follow_calls(walk, word_at(walk, holder + layout->thread.frame));
-    walk->runner = walk->stack->count - 1;
+    walk->runner = walk->outermost;
     place_frames(walk);
 }
 

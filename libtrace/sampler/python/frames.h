@@ -18,7 +18,7 @@ struct c_stack {
 struct python_frames {
     size_t count;
     uint64_t words[SAMPLES_MAX_FRAMES]; /* innermost first */
-    /* For each, the index of the C frame that runs it, or else the outermost. They never fall. */
+    /* For each, the index of the C frame that runs it. These indexes never fall. */
     uint16_t runners[SAMPLES_MAX_FRAMES];
     struct code_reader reader;
 };
