@@ -1,3 +1,8 @@
+# What steps out of libraries, for this adapter and for MPI's.
+OWN_CODE_FILES = $(WALK_FILES) libtrace/unwind/steps.c libtrace/unwind/steps.h \
+	libtrace/unwind/own_code.c libtrace/unwind/own_code.h libtrace/unwind/site_cache.h \
+	common/base/libraries.c
+
 pkglib_LTLIBRARIES += io/libtrace-io.la
 io_libtrace_io_la_SOURCES = io/wrapper.c io/wrapper.h io/descriptors.c io/descriptors.h \
 	io/handles.c io/handles.h io/streams.c io/streams.h io/read_position.c io/read_position.h \
@@ -5,7 +10,7 @@ io_libtrace_io_la_SOURCES = io/wrapper.c io/wrapper.h io/descriptors.c io/descri
 	io/stream_call.c io/stream_call.h io/site.c io/site.h io/scratch.c io/scratch.h io/paths.c \
 	io/paths.h io/metadata_call.c io/metadata_call.h io/metadata.c io/folders.c io/mapping.c \
 	io/rings.c io/rings.h io/asynchronous.c io/path_call.c io/path_call.h io/early_calls.c \
-	io/early_calls.h $(UNWIND_FILES)
+	io/early_calls.h $(OWN_CODE_FILES)
 # A distribution's default flags must not rename the calls that are wrapped.
 io_libtrace_io_la_CPPFLAGS = $(AM_CPPFLAGS) -U_FORTIFY_SOURCE
 # The wrappers run on the program's stack, which may be small.

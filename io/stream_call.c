@@ -1,5 +1,7 @@
 #include "io/stream_call.h"
 
+#include "io/site.h"
+
 #include <errno.h>
 
 /* The table is never full, so that a search ends. */
@@ -130,10 +132,13 @@ static bool try_batching(struct stream_call *current, enum io_mode mode, uint64_
 {
     struct stdio_stream *stream = current->stream;
 
-    return stream != NULL && was_buffered(current, mode, moved) &&
-           is_batched(current->call.function) &&
-           (stream_add_to_batch(stream, &current->call, moved) ||
-            start_batch(stream, &current->call, mode, moved));
+    if (stream == NULL || !was_buffered(current, mode, moved) ||
+        !is_batched(current->call.function))
+        return false;
+
+    struct io_call call = {current->call.function, site_of_batch(current->call.site), 0};
+
+    return stream_add_to_batch(stream, &call, moved) || start_batch(stream, &call, mode, moved);
 }
 
 static void record_fetch(struct tprof_thread *thread, int64_t bytes)

@@ -3,7 +3,7 @@
 # The MPI's own compiler wrapper. It is told to call $(CC), unless $(CC) is an MPI wrapper itself.
 mpi_compiler = $(if $(findstring mpi,$(notdir $(CC))),,OMPI_CC='$(CC)' MPICH_CC='$(CC)') \
 	$(patsubst $1=%,%,$(filter $1=%,$(MPI_LIBRARIES)))
-mpi_sources = $(filter %.c,$(MPI_ADAPTER_FILES) $(WALK_FILES)) wrappers.c
+mpi_sources = $(filter %.c,$(MPI_ADAPTER_FILES) $(OWN_CODE_FILES)) wrappers.c
 mpi_objects = $(patsubst %.c,mpi/for-$1/%.o,$(notdir $(mpi_sources)))
 mpi_compile = $(AM_V_CC)$(call mpi_compiler,$1) $(AM_CPPFLAGS) $(MPI_CPPFLAGS) -Impi/for-$1 \
 	$(CPPFLAGS) $(AM_CFLAGS) -Wno-deprecated-declarations $(CFLAGS) \
@@ -29,6 +29,9 @@ mpi/for-$1/%.o: mpi/%.c mpi/for-$1/functions.inc
 	$$(call mpi_compile,$1) $$< -o $$@
 
 mpi/for-$1/%.o: libtrace/unwind/%.c mpi/for-$1/functions.inc
+	$$(call mpi_compile,$1) $$< -o $$@
+
+mpi/for-$1/%.o: common/base/%.c mpi/for-$1/functions.inc
 	$$(call mpi_compile,$1) $$< -o $$@
 
 # The adapter depends on its MPI even if it names none of its symbols, to keep that library loaded.

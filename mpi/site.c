@@ -2,6 +2,7 @@
 
 #include "common/base/compiler.h"
 #include "common/base/text.h"
+#include "libtrace/unwind/own_code.h"
 #include "libtrace/unwind/walk.h"
 
 #include <dlfcn.h>
@@ -16,64 +17,26 @@
 enum site_kind {
     SITE_UNKNOWN,
     SITE_PROGRAM,
+    SITE_LIBRARY,          /* a library such as PnetCDF makes the call for the program */
     SITE_INTERNAL,         /* the MPI library or a binding makes a call of its own */
     SITE_BINDING,          /* its frame has not been measured */
     SITE_BINDING_VARIABLE, /* only the unwinder can leave its frame */
     SITE_BINDING_LINKED,   /* it has a frame pointer, as each frame does whose size varies */
     /* SITE_BINDING_FIXED + N: its frame has N words, of which the last is its return address */
-    SITE_BINDING_FIXED,
-    SITE_KINDS = 1024
+    SITE_BINDING_FIXED
 };
 
 enum {
-    CACHE_BITS = 13,
-    PROBES = 8,
     MAX_BINDING_DEPTH = 8,
     DWARF_RBP = 6,
     LINK_SIZE = 2 * sizeof(uintptr_t) /* the caller's frame pointer, and the return address */
 };
 
-/* An entry holds an address and its kind in one word, so threads need no lock. */
-static uint64_t cache[(1 << CACHE_BITS) + PROBES];
-
-static inline uint64_t entry_of(uintptr_t site, enum site_kind kind)
-{
-    return (uint64_t)site * SITE_KINDS + kind;
-}
-
-static inline uint64_t *home_of(uintptr_t site)
-{
-    return &cache[site * UINT64_C(0x9e3779b97f4a7c15) >> (64 - CACHE_BITS)];
-}
+static struct site_cache cache;
 
 static inline enum site_kind cached_kind(uintptr_t site)
 {
-    const uint64_t *home = home_of(site);
-
-    /* Unrolled, a hit in the first slot does not pay for setting up the loop. */
-#pragma GCC unroll PROBES
-    for (int probe = 0; probe < PROBES; probe++) {
-        uint64_t kind = __atomic_load_n(&home[probe], __ATOMIC_RELAXED) - entry_of(site, 0);
-
-        if (LIKELY(kind < SITE_KINDS))
-            return kind;
-    }
-    return SITE_UNKNOWN;
-}
-
-/* If neither the site nor a free slot is near its home, it replaces the entry at its home. */
-static void cache_kind(uintptr_t site, enum site_kind kind)
-{
-    uint64_t *home = home_of(site);
-    int probe = 0;
-
-    for (; probe < PROBES; probe++) {
-        uint64_t entry = __atomic_load_n(&home[probe], __ATOMIC_RELAXED);
-
-        if (entry == 0 || entry - entry_of(site, 0) < SITE_KINDS)
-            break;
-    }
-    __atomic_store_n(&home[probe % PROBES], entry_of(site, kind), __ATOMIC_RELAXED);
+    return site_cache_get(&cache, site);
 }
 
 static bool defines(const Dl_info *module, const char *symbol)
@@ -141,7 +104,9 @@ static enum site_kind kind_of(uintptr_t site, enum function function)
 
     if (kind == SITE_UNKNOWN) {
         kind = classify(site, function);
-        cache_kind(site, kind);
+        if (kind == SITE_PROGRAM && is_library_call(site))
+            kind = SITE_LIBRARY;
+        site_cache_put(&cache, site, kind);
     }
     return kind;
 }
@@ -187,7 +152,7 @@ static void measure_binding(struct caller frame, struct caller caller)
         else if (words > 0 && fixed < SITE_KINDS)
             kind = fixed;
     }
-    cache_kind(frame.address, kind);
+    site_cache_put(&cache, frame.address, kind);
 }
 
 static bool leave_binding(struct caller frame, struct caller caller, void *data)
@@ -202,11 +167,12 @@ __attribute__((cold, noinline)) static const void *find_uncached(struct caller c
 {
     int saved_errno = errno;
     bool is_held = tprof_hold();
-    uintptr_t site = caller.address;
-    enum site_kind kind = kind_of(site, function);
+    enum site_kind kind = kind_of(caller.address, function);
+    struct caller frame = kind >= SITE_BINDING ? walk_stack(caller, leave_binding, NULL) : caller;
+    uintptr_t site = frame.address;
 
-    if (kind >= SITE_BINDING)
-        site = walk_stack(caller, leave_binding, NULL).address;
+    if (cached_kind(site) == SITE_LIBRARY)
+        site = own_code_beyond(frame, site);
     if (is_held)
         tprof_release();
     errno = saved_errno;
@@ -237,7 +203,8 @@ static inline enum site_kind skip_binding(struct caller *frame, enum site_kind k
 
 /* A walk takes a microsecond, so it is done once for each site. After that a binding's frames are
  * skipped, if that leads to a known site of the program. The cache of libtrace/unwind/steps.h would
- * not do, since it must walk again at each new depth of the stack. */
+ * not do, since it must walk again at each new depth of the stack. A library has too many frames to
+ * leave them all by their sizes, so there that cache has to do. */
 const void *site_in_program(const struct caller *caller, enum function function)
 {
     struct caller frame = *caller;
@@ -247,5 +214,8 @@ const void *site_in_program(const struct caller *caller, enum function function)
         return NULL;
     if (kind >= SITE_BINDING_LINKED)
         kind = skip_binding(&frame, kind);
-    return kind == SITE_PROGRAM ? (const void *)frame.address : find_uncached(*caller, function);
+    if (LIKELY(kind == SITE_PROGRAM))
+        return (const void *)frame.address;
+    return kind == SITE_LIBRARY ? (const void *)own_code_beyond(frame, frame.address)
+                                : find_uncached(*caller, function);
 }

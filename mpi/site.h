@@ -5,8 +5,8 @@
 #include "mpi/functions.h"
 #include "mpi/stub/adapter.h"
 
-/* Returns the return address in the program, beyond any binding or tool. Returns NULL if the
- * program did not ask for this call, because a binding or the library made it for itself. */
+/* Returns the return address in the program, beyond any binding, tool or library. Returns NULL if
+ * the program did not ask for this call, because a binding or the library made it for itself. */
 const void *site_in_program(const struct caller *caller, enum function function);
 
 #endif

@@ -1,6 +1,7 @@
 /* Telling the libraries that a program merely uses from its own code. */
 #ifndef TPROF_BASE_LIBRARIES_H
 #define TPROF_BASE_LIBRARIES_H
+#include <stdbool.h>
 
 enum library_kind {
     LIBRARY_NONE,        /* the program, or a library that is taken for a part of it */
@@ -14,7 +15,10 @@ enum library_kind {
 };
 
 /* Goes by the file's name, because a packaged program may have all its own code in a library under
- * /usr/lib, and a centre's BLAS may lie anywhere. It is safe in a signal handler. */
+ * /usr/lib, and a centre's BLAS may lie anywhere. It calls nothing of the C library, so it is safe
+ * in a signal handler and unseen by a sanitizer. */
 enum library_kind library_kind_of(const char *path);
+
+bool library_is_tprof(const char *path);
 
 #endif
