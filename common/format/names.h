@@ -67,6 +67,12 @@
 #define PROPERTY_LAST_MPI_CALL NAME_PREFIX "LAST_MPI_CALL"
 #define PROPERTY_LAST_CALL_SITE NAME_PREFIX "LAST_CALL_SITE"
 
+/* A property of the first process in samples.otf2, once for each source file with sampled lines.
+ * Its value is the file's source_checksum in hexadecimal, or SOURCE_EDITED, then a space and its
+ * path. */
+#define PROPERTY_SOURCE NAME_PREFIX "SOURCE"
+#define SOURCE_EDITED "edited"
+
 /* Properties of a calling context in samples.otf2 */
 #define PROPERTY_MODULE NAME_PREFIX "MODULE"
 #define PROPERTY_BUILD_ID NAME_PREFIX "BUILD_ID"

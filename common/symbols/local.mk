@@ -5,6 +5,7 @@ SYMBOLS_SOURCES = common/symbols/branches.c common/symbols/branches.h common/sym
 	common/symbols/module_file.c common/symbols/module_file.h \
 	common/symbols/own_line.c common/symbols/own_line.h common/symbols/scopes.c \
 	common/symbols/scopes.h common/symbols/shorten.c common/symbols/shorten.h \
+	common/symbols/source_checksum.h common/symbols/source_fit.c common/symbols/source_fit.h \
 	common/symbols/stripped.c common/symbols/stripped.h common/symbols/symbols.c \
 	common/symbols/symbols.h
 noinst_LTLIBRARIES += common/symbols/libsymbols.la

@@ -125,12 +125,15 @@ static size_t describe_frame(struct frames *frames, const struct process *proces
     free(build_id);
     frame->module = define_string(&run->definitions, path);
     for (size_t i = 0; i < count; i++) {
+        struct source_location line = i + 1 < count ? scopes[i + 1].called : own_line;
+
         frame->functions[i].region =
             scopes[i].symbol != NULL
                 ? define_scope(frames, process, code_address, scopes[i].symbol, scopes[i].declared)
                 : define_by_address(frames, module, path, address);
-        frame->functions[i].line =
-            define_line(frames, i + 1 < count ? scopes[i + 1].called : own_line);
+        frame->functions[i].line = define_line(frames, line);
+        if (line.file != NULL)
+            sources_add_compiled(&frames->sources, run->symbols, module, address, line.file);
     }
     return count;
 }
@@ -176,7 +179,8 @@ uint32_t frames_id(struct frames *frames, const struct process *process, uint64_
     return *ARRAY_ADD(frames->frame_at) = distinct_id(frames, &frame, count);
 }
 
-uint32_t frames_python_id(struct frames *frames, const struct record *code, uint32_t line)
+uint32_t frames_python_id(struct frames *frames, const struct process *process,
+                          const struct record *code, uint32_t line)
 {
     const struct samples_python_code *head = RECORD_AS(code, struct samples_python_code);
     const char *name = record_text(code, sizeof *head);
@@ -184,6 +188,7 @@ uint32_t frames_python_id(struct frames *frames, const struct record *code, uint
     struct sampled_frame frame = {.module = define_string(&frames->run->definitions, MODULE_PYTHON),
                                   .build_id = OTF2_UNDEFINED_STRING};
 
+    sources_add_script(&frames->sources, process, file);
     if (*name == '\0')
         name = "[unknown Python function]";
     frame.functions[0] = (struct frame_function){
@@ -210,6 +215,7 @@ void frames_free(struct frames *frames)
     intern_free(&frames->distinct);
     intern_free(&frames->addresses);
     free(frames->frame_at.items);
+    sources_free(&frames->sources);
     callees_free(&frames->callees);
     stripped_functions_free(&frames->stripped);
 }

@@ -3,6 +3,7 @@
 #ifndef TPROF_CONVERT_FAMILIES_SAMPLES_FRAMES_H
 #define TPROF_CONVERT_FAMILIES_SAMPLES_FRAMES_H
 #include "common/symbols/callee.h"
+#include "tools/convert/families/samples/sources.h"
 #include "tools/convert/merge/merged_run.h"
 
 struct frame_function {
@@ -28,6 +29,7 @@ struct frames {
     ARRAY(uint32_t) frame_at; /* for each of `addresses` */
     struct stripped_functions stripped;
     struct callees callees;
+    struct sources sources;
 };
 
 void frames_begin(struct frames *frames, struct merged_run *run);
@@ -36,7 +38,8 @@ void frames_begin(struct frames *frames, struct merged_run *run);
 uint32_t frames_id(struct frames *frames, const struct process *process, uint64_t code_address);
 
 /* The same for a line of a Python function, which `code` (SAMPLES_PYTHON_CODE) describes. */
-uint32_t frames_python_id(struct frames *frames, const struct record *code, uint32_t line);
+uint32_t frames_python_id(struct frames *frames, const struct process *process,
+                          const struct record *code, uint32_t line);
 
 const struct sampled_frame *frames_get(const struct frames *frames, uint32_t id);
 size_t frames_function_count(const struct frames *frames, uint32_t id);

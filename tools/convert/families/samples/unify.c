@@ -133,7 +133,8 @@ static uint32_t frame_of(struct samples_unifier *unifier, const struct process_t
 
     if (cursor != UINT32_MAX)
         records_next(&tree->python, &cursor, &code);
-    return frames_python_id(&unifier->frames, &code, word & ((1 << SAMPLES_PYTHON_BITS) - 1));
+    return frames_python_id(&unifier->frames, tree->process, &code,
+                            word & ((1 << SAMPLES_PYTHON_BITS) - 1));
 }
 
 static uint32_t add_mark(struct samples_unifier *unifier, const struct process *process,
@@ -222,6 +223,7 @@ static void unify_end(void *state, struct merged_run *run)
         return;
     EACH (tree, unifier->trees)
         unify_tree(unifier, tree);
+    sources_define(&unifier->frames.sources, definitions);
     unifier->perf_name = define_string(definitions, "perf cpu-clock");
     unifier->timer_name = define_string(definitions, "CPU-time timer");
     for (int i = 0; i < CONTEXT_PROPERTIES; i++)
@@ -299,6 +301,7 @@ static void write_samples(void *state, OTF2_GlobalDefWriter *writer)
             writer, id, clock->source == SAMPLES_BY_PERF ? unifier->perf_name : unifier->timer_name,
             OTF2_INTERRUPT_GENERATOR_MODE_TIME, OTF2_BASE_DECIMAL, -9, clock->period_ns);
     }
+    sources_write(&unifier->frames.sources, writer);
 }
 
 static void release(void *state)

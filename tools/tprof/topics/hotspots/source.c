@@ -2,11 +2,12 @@
 
 #include "common/base/files.h"
 #include "common/base/sort.h"
+#include "common/symbols/source_checksum.h"
 #include "tools/tprof/topics/hotspots/flat.h"
+#include "tools/tprof/topics/profile/sampled/source_check.h"
 
 #include <math.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define MAX_FILE_SIZE ((size_t)64 << 20)
 /* A longer function is shown only around its sampled lines. */
@@ -18,6 +19,7 @@
 /* Reads a file's lines in rising order. */
 struct listing {
     char *text;
+    char *note;       /* why the text is missing or in doubt, or NULL */
     const char *next; /* the start of line `number`, or NULL past the end or without a file */
     uint32_t number;
 };
@@ -31,21 +33,32 @@ static char *find_source(const char *folder, const char *path)
     return xstrdup(path);
 }
 
+static const char *const REMARKS[] = {
+    [SOURCE_NEWER] = "is newer than the run, so its lines may have moved.",
+    [SOURCE_CHANGED] =
+        "has changed since the run, so its text is not shown; --source-dir says where "
+        "the old version is.",
+    [SOURCE_OUTDATED] = "was edited after the program was built or started, so its text is not "
+                        "shown; build and run the program again.",
+};
+
 static struct listing open_listing(const struct annotator *annotator, const char *file)
 {
     char *path = find_source(annotator->folder, file);
-    char *text = read_file(path, MAX_FILE_SIZE, NULL);
-    uint64_t run_began = annotator->stacks->trace->realtime / 1000000000;
-    struct stat status;
+    struct listing listing = {.text = read_file(path, MAX_FILE_SIZE, NULL), .number = 1};
 
-    if (text == NULL)
-        report_note(annotator->report, "%s cannot be read; --source-dir says where it is now.",
-                    file);
-    else if (run_began != 0 && stat(path, &status) == 0 && (uint64_t)status.st_mtime > run_began)
-        report_note(annotator->report, "%s is newer than the run, so its lines may have moved.",
-                    path);
+    if (listing.text == NULL) {
+        listing.note = xasprintf("%s cannot be read; --source-dir says where it is now.", file);
+    } else {
+        enum source_state state = source_check(annotator->stacks->trace, file, path, listing.text);
+
+        listing.next = state == SOURCE_SAME || state == SOURCE_NEWER ? listing.text : NULL;
+        listing.note = state != SOURCE_SAME ? xasprintf("%s %s", path, REMARKS[state]) : NULL;
+    }
+    if (listing.note != NULL)
+        report_note(annotator->report, "%s", listing.note);
     free(path);
-    return (struct listing){text, text, 1};
+    return listing;
 }
 
 static void seek_line(struct listing *listing, uint32_t number)
@@ -64,8 +77,8 @@ static json_t *line_text(const char *line)
 
     if (line == NULL)
         return cell_text(NULL);
-    if (strncmp(line, "\xef\xbb\xbf", 3) == 0)
-        line += 3;
+    if (starts_with(line, BYTE_ORDER_MARK))
+        line += strlen(BYTE_ORDER_MARK);
     for (; *line != '\0' && *line != '\n' && *line != '\r'; line++) {
         bool is_within_character = (*line & 0xc0) == 0x80;
 
@@ -152,9 +165,11 @@ static void add_excerpt(const struct annotator *annotator, const struct routine 
 
     add_lines(&excerpt, lines, count);
     json_array_append_new(annotator->sources,
-                          json_pack("{so so so}", "function", cell_text(routine->name), "file",
-                                    cell_text(file), "lines", excerpt.rows));
+                          json_pack("{so so so so}", "function", cell_text(routine->name), "file",
+                                    cell_text(file), "note", cell_text(excerpt.listing.note),
+                                    "lines", excerpt.rows));
     free(excerpt.listing.text);
+    free(excerpt.listing.note);
     free(title);
 }
 
