@@ -86,10 +86,17 @@ static void add_row(struct table *table, const struct hot_loop *loop, double sam
               cell_text(loop->producer), cell_loop(loop));
 }
 
-static void add_notes(struct report *report, const struct hot_loop *loop)
+static void add_notes(struct report *report, const struct hot_loop *loop, double noted)
 {
+    if (loop->self + loop->math < noted)
+        return;
+
     char *place = hot_loop_place(loop);
 
+    if (loop->math > loop->self)
+        report_note(report, "The loop at %s also spends %s in mathematical functions. It calls %s.",
+                    place, in_words(UNIT_SECONDS, loop->math).text,
+                    loop->callees.items[0].routine->name);
     if (loop->file == NULL)
         report_note(report, "A loop without lines is named by its address, and its vector body and "
                             "remainder are rows of their own. Build with -g.");
@@ -157,8 +164,7 @@ static int report_loops(const struct call *call, struct trace *trace, struct rep
     if (stacks != NULL) {
         EACH (loop, loops.list) {
             add_row(table, loop, stacks->seconds);
-            if (loop->self >= NOTED_SHARE * stacks->seconds)
-                add_notes(report, loop);
+            add_notes(report, loop, NOTED_SHARE * stacks->seconds);
         }
         report_gaps(report, stacks->trace);
     }

@@ -2,8 +2,13 @@
 
 #include "common/base/sort.h"
 #include "common/symbols/own_line.h"
+#include "tools/tprof/topics/loops/code/round.h"
 
 #include <string.h>
+
+/* How far before a loop its opening line is looked for. */
+#define MAX_GUARD_BLOCKS 4
+#define MAX_OPENING_LINES 8
 
 struct inline_frame {
     const char *symbol;
@@ -190,6 +195,38 @@ static void add_line(struct loop_lines *lines, uint32_t line, enum evidence evid
         *ARRAY_ADD(lines->work) = line;
 }
 
+/* The nearest branch before the loop that decides whether it runs, or NULL. */
+static const struct instruction *find_guard(const struct nest *nest, uint32_t loop)
+{
+    uint32_t block = nest->loops.items[loop].blocks.items[0];
+
+    for (int steps = 0; steps < MAX_GUARD_BLOCKS; steps++) {
+        const struct block *reached = &nest->graph->blocks.items[block];
+
+        block = NO_INDEX;
+        EACH (from, reached->previous)
+            if (nest->loop_of[*from] == nest->loops.items[loop].parent && *from < block)
+                block = *from;
+        if (block == NO_INDEX)
+            return NULL;
+        if (last_of(nest->graph, block)->flow == FLOW_BRANCH)
+            return last_of(nest->graph, block);
+    }
+    return NULL;
+}
+
+/* In a vector body by GCC, every instruction may have a line of the loop's statements. The line of
+ * the `do` or `for` is then only on the test whether there are enough rounds. */
+static void add_opening_line(struct line_finder *finder, uint32_t loop, struct loop_lines *lines)
+{
+    const struct instruction *guard = find_guard(finder->nest, loop);
+    uint32_t chain = guard != NULL ? chain_at(finder, guard->address) : NO_INDEX;
+    uint32_t line = chain != NO_INDEX ? line_in(&finder->chains.items[chain], lines) : 0;
+
+    if (line != 0 && line < lines->first && lines->first - line <= MAX_OPENING_LINES)
+        lines->first = lines->control = line;
+}
+
 struct loop_lines lines_of_loop(struct line_finder *finder, uint32_t loop)
 {
     witness_array witnesses = find_witnesses(finder, loop);
@@ -206,6 +243,8 @@ struct loop_lines lines_of_loop(struct line_finder *finder, uint32_t loop)
         if (line != 0)
             add_line(&lines, line, witness->evidence);
     }
+    if (has_index(&lines.work, lines.control) && round_of(finder->nest, loop).vector.bits > 0)
+        add_opening_line(finder, loop, &lines);
     free(witnesses.items);
     return lines;
 }
