@@ -112,13 +112,7 @@ static struct function_extent extent_at(struct binary *binary, uint64_t address)
 
     if (is_within(named, address) && named.end > named.start + 1)
         return named;
-
-    uint64_t start = stripped_function_start(&binary->unwound, binary->path, address);
-
-    EACH (extent, binary->unwound.functions.items[0])
-        if (extent->start == start && is_within(*extent, address))
-            return *extent;
-    return (struct function_extent){0};
+    return stripped_function_at(&binary->unwound, binary->path, address);
 }
 
 static bool decode_extent(const struct binary *binary, struct function_extent extent,
@@ -190,7 +184,7 @@ static void add_other_pieces(struct binary *binary, const instruction_array *fir
 
         struct function_extent piece = extent_at(binary, jump->target);
 
-        if (piece.end != 0 && !overlaps_any(&tried, piece)) {
+        if (piece.start < piece.end && !overlaps_any(&tried, piece)) {
             *ARRAY_ADD(tried) = piece;
             try_piece(binary, piece, first, code);
         }
