@@ -64,6 +64,10 @@ async function testMixed(browser) {
     assert.equal((await visit.column("objects", "peak_bytes"))[0], "3.00 MiB");
     await visit.page.locator("[data-card=heap] canvas").hover();
     assert.match(await visit.text(".tip"), /Rank 03\.\d\d MiB/);
+    await assertColumn(visit, "functions", "summary results/mixed", "sampled", "self_s");
+    assert.match(await visit.text("[data-card=tree]"), /main \[SAMPLE\]/);
+    await visit.page.click("[data-card=sampled] a:text-is('burn')");
+    assert.match(await visit.text("[data-card=rank-times] .hint"), /Estimated from samples/);
     await assertColumn(visit, "hotspots", "hotspots results/mixed", "functions", "self_s");
     assert.equal(await visit.page.locator(".flame button", { hasText: "burn" }).count(), 1);
     assert.match(await visit.text(".source tr:has-text('/* <b>hot</b> */')"), /^[\d.]+ ms/);
