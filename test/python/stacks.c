@@ -40,6 +40,20 @@ static double time_between_languages(const json_t *tree, const char *path)
     return seconds;
 }
 
+static double calls_below_step(const json_t *tree, const char *call)
+{
+    json_t *path = json_pack("[ssss]", ".application", "<module>", "step", call);
+    const json_t *node;
+    double calls = 0;
+    size_t i;
+
+    json_array_foreach (array_at(tree, "merged"), i, node)
+        if (json_equal(array_at(node, "path"), path))
+            calls += number_at(node, "calls");
+    json_decref(path);
+    return calls;
+}
+
 Test(python_stacks, mpi4py_shows_the_slow_loop_and_the_calls_below_their_function)
 {
     run_ok("mpirun -n 2 " SAMPLED SYSTEM_PYTHON " " SCRIPTS "/sim.py");
@@ -55,6 +69,14 @@ Test(python_stacks, mpi4py_shows_the_slow_loop_and_the_calls_below_their_functio
     cr_assert_gt(time_at(hot, "/<module>/step/MPI_Recv"), 0);
     cr_assert_gt(time_at(hot, "/<module>/step/dense_solve"), 0);
     assert_contains(run_ok("tprof hotspots --source slow_python_loop result"), "u[i] * u[i]");
+
+    json_t *row = find_row(report("summary result"), "sampled", "name", "slow_python_loop");
+    json_t *cause = find_row(report("waits result"), "causes", "function", "slow_python_loop");
+
+    cr_assert_gt(number_at(row, "self_s"), loop / 4);
+    assert_number(cause, "rank", 1);
+    cr_assert_gt(number_at(cause, "time_s"), loop / 20);
+    cr_assert_gt(calls_below_step(report("tree result"), "MPI_Recv"), 0);
 }
 
 static void check_parts(const char *python)
