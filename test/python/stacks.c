@@ -126,13 +126,15 @@ static void check_paths(const char *python)
                      run_ok("printf %%s \"$(pwd -P)/süß.py\""));
     cr_assert_str_eq(text_at(function_row(hot, "missing"), "file"), "elsewhere/gone.py");
     cr_assert_str_eq(text_at(function_row(hot, "subclassed"), "file"), "<subclass>");
-    cr_assert_str_eq(basename(text_at(function_row(hot, "odd_bytes"), "file")), "\\xff.py");
+    cr_assert_str_eq(text_at(function_row(hot, "odd_bytes"), "file"), "\\xff.py");
     assert_contains(run_ok("cd /; tprof hotspots --source relative \"$OLDPWD/result\""),
                     "def relative");
 }
 
 Test(python_stacks, a_file_is_named_so_that_its_source_is_found)
 {
+    write_text("süß.py", "def relative():\n    spin(0.05)\n");
+    run_ok("touch -d yesterday süß.py");
     for_each_python(check_paths);
 }
 

@@ -23,7 +23,7 @@ static inline bool checked_has_number(struct checked_memory *memory, uintptr_t a
 {
     uintptr_t page = address >> CHECKED_PAGE_BITS;
 
-    return address % size == 0 && page != 0 &&
+    return address % size == 0 && address >= 1 << CHECKED_PAGE_BITS &&
            (memory->pages[page % CHECKED_PAGES] == page ||
             checked_is_readable(memory, address, size));
 }
