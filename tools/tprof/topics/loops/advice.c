@@ -1,21 +1,22 @@
 #include "tools/tprof/topics/loops/advice.h"
 
 #include "common/symbols/shorten.h"
-#include "tools/tprof/topics/loops/code/disassembler.h"
 #include "tools/tprof/topics/loops/compiler.h"
 #include "tools/tprof/topics/loops/hot_loops.h"
 
 #include <math.h>
 
-/* The share of the window that a loop must take. */
-#define HOT_SHARE 0.1
-/* Less than this is too little to judge by. */
-#define MIN_SAMPLES 50
+/* The share of the sampled time from which a loop counts. */
+#define HOT_SHARE 0.04
+/* For all of them together, less than this is too little to judge by. */
+#define MIN_SAMPLES 100
 #define MIN_SECONDS 0.2
 /* The share of a loop's time that vectors are guessed to save. The narrowest would save half, but
  * many loops wait for memory. */
 #define SAVED_SHARE 0.25
-#define MAX_LOOPS 2
+#define MAX_OTHERS_NAMED 5
+
+typedef ARRAY(const struct hot_loop *) loop_pointers;
 
 static double work_seconds(const struct hot_loop *loop)
 {
@@ -67,59 +68,100 @@ static void describe_obstacles(FILE *out, const struct hot_loop *loop)
             out);
 }
 
-static char *advice_text(const struct hot_loop *loop, double share)
+static void name_loop(FILE *out, const struct hot_loop *loop)
 {
-    char *text = NULL, *place = hot_loop_place(loop);
-    char *name = shorten_name(loop->function, SHORTEN_TO_NAME);
+    char *place = hot_loop_place(loop), *name = shorten_name(loop->function, SHORTEN_TO_NAME);
+
+    fprintf(out, "%s in %s", place, name);
+    free(name);
+    free(place);
+}
+
+static void describe_hottest(FILE *out, const struct hot_loop *loop, double sampled)
+{
+    fputs("Scalar loop: the loop at ", out);
+    name_loop(out, loop);
+    fprintf(out, " takes %s of the sampled time, and is not vectorised.",
+            in_words(UNIT_FRACTION, work_seconds(loop) / sampled).text);
+    if (loop->widest_bits > 0) {
+        fputs(
+            " Its vector version hardly ran: the loop may be too short for that, or its arrays may "
+            "overlap.",
+            out);
+    } else {
+        describe_obstacles(out, loop);
+        describe_compiler(out, loop->producer);
+    }
+}
+
+static char *advice_text(const loop_pointers *scalar, double sampled)
+{
+    char *text = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
 
     if (out == NULL)
         abort();
-    fprintf(out,
-            "Scalar loop: the loop at %s in %s takes %s of the sampled time, one number at a time.",
-            place, name, in_words(UNIT_FRACTION, share).text);
-    if (loop->widest_bits > 0) {
-        fputs(" It has a vector version, which hardly ran: the loop may be too short for that, or "
-              "its arrays may overlap.",
-              out);
-    } else {
-        describe_obstacles(out, loop);
-        describe_compiler(out, loop->producer);
+    describe_hottest(out, scalar->items[0], sampled);
+    for (size_t i = 1; i < scalar->count && i <= MAX_OTHERS_NAMED; i++) {
+        fputs(i == 1 ? " Scalar too: " : ", ", out);
+        name_loop(out, scalar->items[i]);
     }
-    fputs(" The gain is a rough estimate, a quarter of its time.", out);
+    fputs(scalar->count == 1 ? " The gain is a rough estimate, a quarter of its time."
+                             : ". The gain is a rough estimate, a quarter of their time.",
+          out);
     fclose(out);
-    free(name);
-    free(place);
     return text;
+}
+
+static int by_work(const void *left, const void *right)
+{
+    const struct hot_loop *a = *(const struct hot_loop *const *)left;
+    const struct hot_loop *b = *(const struct hot_loop *const *)right;
+
+    return compare_seconds(work_seconds(b), work_seconds(a)) ?: COMPARE(a, b);
+}
+
+static void advise(struct adviser *adviser, const struct stacks *stacks,
+                   const loop_pointers *scalar)
+{
+    double share = 0;
+
+    EACH (loop, *scalar)
+        share += work_seconds(*loop) / stacks->seconds;
+
+    /* Threads work side by side, so the samples of a rank stand for at most its window. */
+    double seconds = share * fmin(adviser->window, stacks->seconds / adviser->ranks);
+
+    if (scalar->count == 0 || share * (double)stacks->samples < MIN_SAMPLES ||
+        seconds < MIN_SECONDS || !is_worth_advice(adviser, seconds, MAJOR_SHARE))
+        return;
+    *ARRAY_ADD(adviser->list) = (struct advice){
+        .kind = "scalar_loop",
+        .command = "loops",
+        .gain = SAVED_SHARE * seconds,
+        .function =
+            stacks_with_calls(adviser->trace) != NULL ? scalar->items[0]->routine->function : NONE,
+        .site = NONE,
+        .rank = NONE,
+        .text = advice_text(scalar, stacks->seconds)};
 }
 
 void advise_on_loops(struct adviser *adviser)
 {
     const struct stacks *stacks = stacks_of(adviser->trace, LIBRARIES_CLOSED);
 
-    if (stacks == NULL || stacks->samples < MIN_SAMPLES || stacks->seconds < MIN_SECONDS ||
-        disassembler_problem() != NULL)
+    if (stacks == NULL || stacks->samples < MIN_SAMPLES || stacks->seconds < MIN_SECONDS)
         return;
 
     struct hot_loops loops = hot_loops_find(stacks, (struct reading_limit){HOT_SHARE, false});
-    /* Threads work side by side, so the samples of a rank stand for at most its window. */
-    double busy = fmin(adviser->window, stacks->seconds / adviser->ranks);
-    size_t most = adviser->list.count + MAX_LOOPS;
+    loop_pointers scalar = {0};
 
-    EACH (loop, loops.list) {
-        double share = work_seconds(loop) / stacks->seconds;
-
-        if (adviser->list.count < most && could_be_vectorised(loop) &&
-            share * (double)stacks->samples >= MIN_SAMPLES && share * busy >= MIN_SECONDS &&
-            is_worth_advice(adviser, share * busy, HOT_SHARE))
-            *ARRAY_ADD(adviser->list) = (struct advice){.kind = "scalar_loop",
-                                                        .command = "loops",
-                                                        .gain = SAVED_SHARE * share * busy,
-                                                        .function = NONE,
-                                                        .site = NONE,
-                                                        .rank = NONE,
-                                                        .text = advice_text(loop, share)};
-    }
+    EACH (loop, loops.list)
+        if (could_be_vectorised(loop) && work_seconds(loop) >= HOT_SHARE * stacks->seconds)
+            *ARRAY_ADD(scalar) = loop;
+    SORT(scalar, by_work);
+    advise(adviser, stacks, &scalar);
+    free(scalar.items);
     hot_loops_free(&loops);
 }

@@ -82,7 +82,7 @@ static void add_row(struct table *table, const struct hot_loop *loop, double sam
               json_boolean(is_scalable), json_boolean(loop->is_innermost),
               cell_count(loop->versions),
               cell_text(loop->callees.count > 0 ? loop->callees.items[0].routine->name : NULL),
-              cell_text(loop->module), cell_format("0x%" PRIx64, loop->address),
+              cell_text(loop->routine->module), cell_format("0x%" PRIx64, loop->address),
               cell_text(loop->producer), cell_loop(loop));
 }
 

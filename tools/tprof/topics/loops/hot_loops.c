@@ -78,7 +78,7 @@ static void start_loop(struct reading *reading, uint32_t leader)
         (struct hot_loop){.function = xstrdup(version->function),
                           .file = has_lines ? xstrdup(version->lines.file) : NULL,
                           .producer = version->producer != NULL ? xstrdup(version->producer) : NULL,
-                          .module = version->routine->module,
+                          .routine = version->routine,
                           .first_line = has_lines ? version->lines.first : NONE,
                           .last_line = has_lines ? version->lines.last : NONE,
                           .address = version->address,
@@ -201,7 +201,7 @@ static void add_callee(struct reading *reading, uint32_t index)
             callee->seconds += reading->all->node_totals[index];
             return;
         }
-    *ARRAY_ADD(loop->callees) = (struct callee){routine, reading->all->node_totals[index]};
+    *ARRAY_ADD(loop->callees) = (struct loop_callee){routine, reading->all->node_totals[index]};
 }
 
 static void add_times(struct reading *reading)
@@ -226,7 +226,7 @@ static void free_loop(struct hot_loop *loop)
 
 static int by_callee_time(const void *left, const void *right)
 {
-    const struct callee *a = left, *b = right;
+    const struct loop_callee *a = left, *b = right;
 
     return compare_seconds(b->seconds, a->seconds) ?: strcmp(a->routine->name, b->routine->name);
 }
@@ -270,7 +270,7 @@ static int by_own_time(const void *left, const void *right)
 {
     const struct hot_loop *a = left, *b = right;
 
-    return compare_seconds(b->self, a->self) ?: compare_seconds(b->total, a->total) ?: strcmp(a->module, b->module) ?: COMPARE(a->address, b->address);
+    return compare_seconds(b->self, a->self) ?: compare_seconds(b->total, a->total) ?: strcmp(a->routine->module, b->routine->module) ?: COMPARE(a->address, b->address);
 }
 
 struct hot_loops hot_loops_find(const struct stacks *stacks, struct reading_limit limit)
@@ -308,7 +308,7 @@ void hot_loops_free(struct hot_loops *loops)
 char *hot_loop_place(const struct hot_loop *loop)
 {
     if (loop->file == NULL)
-        return xasprintf("%s+0x%" PRIx64, basename(loop->module), loop->address);
+        return xasprintf("%s+0x%" PRIx64, basename(loop->routine->module), loop->address);
     if (loop->first_line == loop->last_line)
         return xasprintf("%s:%" PRIu32, basename(loop->file), loop->first_line);
     return xasprintf("%s:%" PRIu32 "-%" PRIu32, basename(loop->file), loop->first_line,

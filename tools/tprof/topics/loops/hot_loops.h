@@ -5,21 +5,21 @@
 #include "tools/tprof/topics/loops/code/round.h"
 #include "tools/tprof/topics/profile/sampled/stacks.h"
 
-struct callee {
+struct loop_callee {
     const struct routine *routine;
     double seconds;
 };
 
 struct hot_loop {
     char *function;
-    char *file, *producer; /* NULL without debug information */
-    const char *module;
+    char *file, *producer;            /* NULL without debug information */
+    const struct routine *routine;    /* the frame that it runs in */
     uint32_t first_line, last_line;   /* or NONE */
     double self, total, kernel, math; /* as in struct spot */
     struct vector_use vector;         /* by time; `bits` is 0 if it ran as scalar code */
     uint16_t widest_bits;             /* of its vectorised versions, even those that did not run */
     uint32_t versions;
-    ARRAY(struct callee) callees; /* that were sampled, by falling time */
+    ARRAY(struct loop_callee) callees; /* that were sampled, by falling time */
     /* Of the version with most time. */
     uint64_t address;
     struct round round;

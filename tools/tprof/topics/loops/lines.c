@@ -2,13 +2,13 @@
 
 #include "common/base/sort.h"
 #include "common/symbols/own_line.h"
-#include "tools/tprof/topics/loops/code/round.h"
 
 #include <string.h>
 
 /* How far before a loop its opening line is looked for. */
 #define MAX_GUARD_BLOCKS 4
 #define MAX_OPENING_LINES 8
+#define NEARBY_INSTRUCTIONS 256
 
 struct inline_frame {
     const char *symbol;
@@ -215,16 +215,46 @@ static const struct instruction *find_guard(const struct nest *nest, uint32_t lo
     return NULL;
 }
 
-/* In a vector body by GCC, every instruction may have a line of the loop's statements. The line of
- * the `do` or `for` is then only on the test whether there are enough rounds. */
+static uint32_t line_of(struct line_finder *finder, const struct instruction *instruction,
+                        const struct loop_lines *lines)
+{
+    uint32_t chain = instruction != NULL ? chain_at(finder, instruction->address) : NO_INDEX;
+
+    return chain != NO_INDEX ? line_in(&finder->chains.items[chain], lines) : 0;
+}
+
+/* The last line before the loop that has code nearby, if that code does no work; or else 0. */
+static uint32_t idle_line_before(struct line_finder *finder, uint32_t loop,
+                                 const struct loop_lines *lines)
+{
+    const struct graph *graph = finder->nest->graph;
+    uint32_t header = graph->blocks.items[finder->nest->loops.items[loop].blocks.items[0]].first;
+    uint32_t last = 0, last_working = 0;
+
+    for (uint32_t i = header > NEARBY_INSTRUCTIONS ? header - NEARBY_INSTRUCTIONS : 0;
+         i < header + NEARBY_INSTRUCTIONS && i < graph->code->count; i++) {
+        uint32_t line = line_of(finder, &graph->code->items[i], lines);
+
+        if (line < lines->first && line > last)
+            last = line;
+        if (line < lines->first && line > last_working &&
+            evidence_of(&graph->code->items[i]) == WORKS)
+            last_working = line;
+    }
+    return last > last_working ? last : 0;
+}
+
+/* GCC may give every instruction of a vector body or an OpenMP loop the line of a statement in it.
+ * The line of the `do` or `for` is then only on the code that prepares the loop. A loop that seems
+ * to start at its branch may really do so, and only its guard can tell. */
 static void add_opening_line(struct line_finder *finder, uint32_t loop, struct loop_lines *lines)
 {
-    const struct instruction *guard = find_guard(finder->nest, loop);
-    uint32_t chain = guard != NULL ? chain_at(finder, guard->address) : NO_INDEX;
-    uint32_t line = chain != NO_INDEX ? line_in(&finder->chains.items[chain], lines) : 0;
+    uint32_t line = lines->control == lines->first
+                        ? line_of(finder, find_guard(finder->nest, loop), lines)
+                        : idle_line_before(finder, loop, lines);
 
     if (line != 0 && line < lines->first && lines->first - line <= MAX_OPENING_LINES)
-        lines->first = lines->control = line;
+        lines->first = line;
 }
 
 struct loop_lines lines_of_loop(struct line_finder *finder, uint32_t loop)
@@ -243,7 +273,7 @@ struct loop_lines lines_of_loop(struct line_finder *finder, uint32_t loop)
         if (line != 0)
             add_line(&lines, line, witness->evidence);
     }
-    if (has_index(&lines.work, lines.control) && round_of(finder->nest, loop).vector.bits > 0)
+    if (has_index(&lines.work, lines.control))
         add_opening_line(finder, loop, &lines);
     free(witnesses.items);
     return lines;
@@ -252,10 +282,7 @@ struct loop_lines lines_of_loop(struct line_finder *finder, uint32_t loop)
 bool is_from_loop_body(struct line_finder *finder, const struct instruction *instruction,
                        const struct loop_lines *lines)
 {
-    uint32_t chain = lines->file != NULL ? chain_at(finder, instruction->address) : NO_INDEX;
-
-    return chain != NO_INDEX &&
-           has_index(&lines->work, line_in(&finder->chains.items[chain], lines));
+    return lines->work.count > 0 && has_index(&lines->work, line_of(finder, instruction, lines));
 }
 
 void line_finder_free(struct line_finder *finder)
