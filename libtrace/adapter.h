@@ -35,6 +35,11 @@ bool tprof_collects(enum tprof_collector collector);
  * function hooks and tprof_rank_expect call it themselves. */
 void tprof_keep_process(void);
 
+/* The first says that this process is kept, or is the one that the user has started. The second
+ * says that the run has a kept process, so that the archive will leave its helpers out. */
+bool tprof_is_program(void);
+bool tprof_run_has_program(void);
+
 /* Says that a recorded call has read or written this much of a file. For that, the archive may keep
  * a process that a kept one has started. */
 void tprof_moved_file_bytes(uint64_t bytes);
@@ -75,6 +80,7 @@ struct tprof_observer {
     void (*thread_begin)(void); /* runs on a thread once it has its location */
     void (*thread_end)(void);   /* runs on that thread, after its thread-local destructors */
     void (*forked)(void);       /* runs in the child, which keeps only the regions and metrics */
+    void (*kept)(void);         /* runs on the thread whose tprof_keep_process has had effect */
     void (*before_pause_change)(void);
     void (*before_exec)(void);
     void (*exec_failed)(void);
@@ -182,6 +188,8 @@ uint64_t tprof_predecessor_end(const struct tprof_thread *thread);
 void **tprof_openmp_state(struct tprof_thread *thread);
 bool tprof_is_paused(void);
 
+/* Call it before the program creates a thread that is not hidden. */
+void tprof_before_new_thread(void);
 /* Encloses what an adapter does on a new thread before it calls the thread's own routine. */
 void tprof_set_thread_starting(bool is_starting);
 
@@ -254,6 +262,36 @@ void tprof_gauge(struct tprof_thread *thread, uint32_t gauge, uint64_t value);
  * false on a thread that has none. */
 void tprof_count_with(const char *const *names, const char *const *units, uint32_t count,
                       bool (*read)(uint64_t *values));
+
+/* The sampler's signal */
+
+/* It is ignored by default, so a stray one harms no program, and debuggers pass it on silently. */
+#define TPROF_BORROWED_SIGNAL SIGURG
+
+/* Both functions run as tprof_call_aside runs its work. */
+struct tprof_borrower {
+    /* Returns false for a signal that is not the borrower's own. `info` is its siginfo_t. */
+    bool (*take)(const void *info, void *context);
+    /* The program needs the signal. When this returns, no thread may be sent another. */
+    void (*stand_back)(const char *reason);
+};
+
+/* Borrows the signal from the program, which goes on seeing its own action, masks and alternate
+ * stacks. Returns NULL, or why that would not be harmless. A reason completes "because …". */
+const char *tprof_signal_borrow(const struct tprof_borrower *borrower);
+/* False once the program has the signal again, also if it took it past the recorder's wrappers. */
+bool tprof_signal_is_borrowed(void);
+
+/* Prepares this thread for the signal, and returns whether it may be sent. */
+bool tprof_signal_open_thread(void);
+void tprof_signal_close_thread(void);
+
+/* Calls `work` with all signals blocked and, on a thread that is prepared, on a large stack. */
+void tprof_call_aside(void (*work)(void *), void *argument);
+
+/* The location of the main thread, or of a thread that has begun, even under tprof_hold. Unlike
+ * tprof_thread, it does not count as an event, for which a helper might be kept. */
+struct tprof_thread *tprof_thread_to_sample(void);
 
 /* Locations that are not threads. The caller sees to it that one call at a time uses each. */
 

@@ -44,7 +44,9 @@ RECORDER_SOURCES = libtrace/adapter.h $(PATCH_SOURCES) libtrace/record/address_m
 	libtrace/record/watcher.c libtrace/record/watcher.h libtrace/record/worker.c \
 	libtrace/record/worker.h libtrace/record/wrap.h libtrace/record/wrap_dlclose.c \
 	libtrace/record/wrap_dlopen.c libtrace/record/wrap_exec.c libtrace/record/wrap_exit.c \
-	libtrace/record/wrap_longjmp.c libtrace/record/wrap_thread_name.c
+	libtrace/record/wrap_longjmp.c libtrace/record/wrap_thread_name.c \
+	libtrace/record/signal_loan.c libtrace/record/signal_loan.h libtrace/record/signal_stack.c \
+	libtrace/record/signal_stack.h libtrace/record/wrap_signal.c
 
 include libtrace/record/filter/local.mk
 include libtrace/sampler/local.mk

@@ -180,7 +180,7 @@ static const char *parse_sample_rate(struct tprof_settings *settings, const char
 static const char *parse_collect(struct tprof_settings *settings, const char *value)
 {
     uint32_t collect = settings->collect;
-    bool names_samples = false;
+    bool names_samples = false, refuses_samples = settings->samples_are_refused;
 
     for (value += strspn(value, "," BLANKS); *value != '\0'; value += strspn(value, "," BLANKS)) {
         bool remove = *value == '-';
@@ -197,10 +197,12 @@ static const char *parse_collect(struct tprof_settings *settings, const char *va
             return "no such collector; `tracerun --list` names them";
         collect = remove ? collect & ~(1U << found) : collect | 1U << found;
         names_samples |= found == TPROF_COLLECT_SAMPLES && !remove;
+        refuses_samples = found == TPROF_COLLECT_SAMPLES ? remove : refuses_samples;
         value += length;
     }
     settings->collect = collect;
     settings->samples_are_steady |= names_samples;
+    settings->samples_are_refused = refuses_samples;
     return NULL;
 }
 
@@ -259,13 +261,15 @@ const struct setting setting_table[] = {
     {"quiet", 'q', "TPROF_QUIET", NULL, "Print no notices, only errors.", parse_quiet},
     {"ranks", 0, "TPROF_RANKS", "LIST", "Record these ranks only, such as 1,4-6,10.", parse_ranks},
     {"collect", 'c', "TPROF_COLLECT", "LIST",
-     "Add collectors to the default (functions, mpi, openmp, threads, io): samples, memory, locks, "
-     "gpu. A minus takes one away, as in -io.",
+     "Add collectors to the default (functions, mpi, openmp, threads, io, and under tracerun "
+     "samples): memory, locks, gpu. A minus takes one away, as in -io. Naming samples keeps their "
+     "rate steady.",
      parse_collect},
     {"counters", 0, "TPROF_COUNTERS", "LIST", "Count these perf or PAPI events for each function.",
      parse_counters},
     {"sample-rate", 0, "TPROF_SAMPLE_RATE", "HZ",
-     "Samples for each second of a thread's processor time. The default is 1000.",
+     "Take this many samples, steadily, for each second of a thread's processor time. By default "
+     "the rate starts at 1000 and falls as the run goes on.",
      parse_sample_rate},
     {"throttle", 0, "TPROF_THROTTLE", "on|off",
      "With off, record every call, also of functions that are very frequent and very short. It "
@@ -314,11 +318,20 @@ const char *settings_variable(const char *name)
     return NULL;
 }
 
+/* tracerun turns samples on by preloading the sampler. */
+static uint32_t default_collectors(void)
+{
+    const char *preloaded = settings_variable("LD_PRELOAD") ?: "";
+    bool has_sampler = strstr(preloaded, collector_table[TPROF_COLLECT_SAMPLES].library) != NULL;
+
+    return ((1U << TPROF_FIRST_OPTIONAL_COLLECTOR) - 1) | has_sampler << TPROF_COLLECT_SAMPLES;
+}
+
 void settings_read(struct tprof_settings *settings,
                    void (*complain)(const struct setting *, const char *value, const char *why))
 {
     *settings = (struct tprof_settings){
-        .collect = (1U << TPROF_FIRST_OPTIONAL_COLLECTOR) - 1,
+        .collect = default_collectors(),
         .sample_rate = 1000,
         .throttle = true,
         .omp_swap = true,

@@ -20,7 +20,7 @@ enum tprof_collector {
     TPROF_COLLECTORS
 };
 
-/* This collector and those after it are off by default. */
+/* This collector and those after it are off by default, except for samples under tracerun. */
 #define TPROF_FIRST_OPTIONAL_COLLECTOR TPROF_COLLECT_LOCKS
 #define TPROF_COUNTERS_LIBRARY "libtrace-counters.so"
 
@@ -40,6 +40,7 @@ struct tprof_settings {
     uint32_t sample_rate; /* samples a second */
     /* Samples were asked for, by name or by a rate. Otherwise their rate falls with time. */
     bool samples_are_steady;
+    bool samples_are_refused; /* by -samples */
     bool quiet;
     bool throttle;
     bool paused;

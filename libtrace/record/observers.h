@@ -9,6 +9,7 @@ enum observed {
     OBSERVE_THREAD_BEGIN = offsetof(struct tprof_observer, thread_begin),
     OBSERVE_THREAD_END = offsetof(struct tprof_observer, thread_end),
     OBSERVE_FORKED = offsetof(struct tprof_observer, forked),
+    OBSERVE_KEPT = offsetof(struct tprof_observer, kept),
     OBSERVE_PAUSE_CHANGE = offsetof(struct tprof_observer, before_pause_change),
     OBSERVE_BEFORE_EXEC = offsetof(struct tprof_observer, before_exec),
     OBSERVE_EXEC_FAILED = offsetof(struct tprof_observer, exec_failed),

@@ -9,9 +9,11 @@
 #include "libtrace/record/file_ids.h"
 #include "libtrace/record/flush.h"
 #include "libtrace/record/hook_cost.h"
+#include "libtrace/record/lock.h"
 #include "libtrace/record/messages.h"
 #include "libtrace/record/module_search.h"
 #include "libtrace/record/modules.h"
+#include "libtrace/record/observers.h"
 #include "libtrace/record/own_stack.h"
 #include "libtrace/record/process.h"
 #include "libtrace/record/rank.h"
@@ -26,6 +28,9 @@
 #include <stdio.h>
 
 #define MAX_COMMAND 4096
+
+/* The process that the user has started, unless that is an ancestor with another program. */
+static uint32_t first_pid;
 
 static void define_command(void)
 {
@@ -105,6 +110,15 @@ void process_open_files(void)
         call_locked(open_files_once, NULL);
 }
 
+void process_open_files_if_first(void)
+{
+    if (result_is_inherited() && !result_has_predecessor())
+        return;
+    process_open_files();
+    if (recorder_has_files())
+        first_pid = recorder.header->identity.pid;
+}
+
 void process_keep(enum spool_keeping why)
 {
     STORE(recorder.header->is_kept, why);
@@ -126,6 +140,25 @@ void tprof_keep_process(void)
 {
     process_ensure_started();
     if (LOAD(recorder.phase) != PHASE_UNSTARTED && LOAD(recorder.phase) != PHASE_OFF &&
-        LOAD(LOAD(recorder.header)->is_kept) != SPOOL_KEPT_AS_PROGRAM)
+        LOAD(LOAD(recorder.header)->is_kept) != SPOOL_KEPT_AS_PROGRAM) {
         call_locked(keep_as_program, NULL);
+        observers_notify(OBSERVE_KEPT);
+    }
+}
+
+bool tprof_is_program(void)
+{
+    process_ensure_started();
+    return first_pid == LOAD(recorder.header)->identity.pid ||
+           LOAD(LOAD(recorder.header)->is_kept) != SPOOL_NOT_KEPT;
+}
+
+bool tprof_run_has_program(void)
+{
+    recorder_lock();
+
+    bool has_program = sys_exists(result_path(SPOOL_KEPT));
+
+    recorder_unlock();
+    return has_program;
 }

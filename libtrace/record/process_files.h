@@ -12,6 +12,10 @@
  * runs untraced. */
 void process_open_files(void);
 
+/* Opens them now if no traced process has started this one, or if an earlier program of this
+ * process had files. Any other process gets its files only when it has something to record. */
+void process_open_files_if_first(void);
+
 /* Makes the archive keep this process. Needs the lock. */
 void process_keep(enum spool_keeping why);
 

@@ -5,6 +5,11 @@
  * threads too, and hide their true races. */
 #ifndef TPROF_RECORD_SANITIZER_H
 #define TPROF_RECORD_SANITIZER_H
+#include <stdbool.h>
+
+bool sanitizer_is_loaded(void);
+/* ThreadSanitizer keeps a signal until the thread's next call of the C library. */
+bool sanitizer_delays_signals(void);
 
 void sanitizer_look_away(void);
 void sanitizer_look_again(void);

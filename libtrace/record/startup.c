@@ -7,10 +7,13 @@
 #include "libtrace/record/process_files.h"
 #include "libtrace/record/result.h"
 #include "libtrace/record/shutdown.h"
+#include "libtrace/record/signal_loan.h"
 #include "libtrace/record/watcher.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
+
+static bool has_begun;
 
 /* A program built with tracecc has only the default adapters linked in. */
 static void load_adapter(const char *what, const char *library, bool needs_preload)
@@ -75,14 +78,13 @@ __attribute__((constructor)) static void start_up(void)
 {
     int saved = errno;
 
+    STORE(has_begun, true);
     process_start();
     if (LOAD(recorder.phase) != PHASE_OFF)
         prepare_for_exit_and_fork();
     recorder_lock();
     watcher_locate();
-    /* Any other process gets its files only when it has something to record. */
-    if (!result_is_inherited() || result_has_predecessor())
-        process_open_files();
+    process_open_files_if_first();
     result_export();
     watcher_export();
     recorder_unlock();
@@ -91,5 +93,21 @@ __attribute__((constructor)) static void start_up(void)
         filter_load();
         load_adapters();
     }
+    errno = saved;
+}
+
+/* A library's constructor may create threads before ours has run, as OpenBLAS's does. Opening the
+ * sampler runs its constructor and ours now, so that it sees those threads begin. */
+void tprof_before_new_thread(void)
+{
+    static char path[PATH_MAX];
+    int saved = errno;
+
+    if (!__atomic_exchange_n(&has_begun, true, __ATOMIC_RELAXED) &&
+        tprof_collects(TPROF_COLLECT_SAMPLES) &&
+        tprof_private_path(path, sizeof path, collector_table[TPROF_COLLECT_SAMPLES].library) &&
+        sys_exists(path))
+        dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    loan_before_new_thread();
     errno = saved;
 }

@@ -195,6 +195,16 @@ struct tprof_thread *tprof_thread(void)
     return thread_current(0);
 }
 
+struct tprof_thread *tprof_thread_to_sample(void)
+{
+    if (this_thread.location == NULL && SYS(gettid, 0) != SYS(getpid, 0))
+        return NULL;
+    process_open_files();
+    if (LOAD(recorder.phase) != PHASE_RECORDING)
+        return NULL;
+    return this_thread.location ?: main_location;
+}
+
 bool tprof_hold(void)
 {
     if (this_thread.is_held)

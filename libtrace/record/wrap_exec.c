@@ -5,11 +5,14 @@
 #include "libtrace/record/recorder.h"
 #include "libtrace/record/run_notes.h"
 #include "libtrace/record/shutdown.h"
+#include "libtrace/record/signal_loan.h"
 #include "libtrace/record/wrap.h"
 
 #include <alloca.h>
 #include <spawn.h>
 #include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -22,12 +25,30 @@ DECLARE_REAL(fexecve)
 DECLARE_REAL(execveat)
 DECLARE_REAL(posix_spawn)
 DECLARE_REAL(posix_spawnp)
+DECLARE_REAL(system)
+DECLARE_REAL(popen)
+
+/* Makes a call that starts a program, which must inherit the signal state that its parent sees. */
+#define BEQUEATHING(call)                                                                          \
+    ({                                                                                             \
+        struct bequest bequest = loan_bequeath();                                                  \
+        __auto_type result = (call);                                                               \
+                                                                                                   \
+        loan_resume(bequest);                                                                      \
+        result;                                                                                    \
+    })
 
 /* The system's own tools are helpers, which the archive leaves out in any case. */
 static bool is_system_tool(const char *path)
 {
     path += starts_with(path, "/usr/") ? strlen("/usr") : 0;
     return starts_with(path, "/bin/") || starts_with(path, "/sbin/");
+}
+
+/* Valgrind's tools are static, but the program that they run does get the recorder. */
+static bool is_valgrind_tool(const char *path)
+{
+    return strstr(path, "/valgrind/") != NULL && strstr(basename(path), "-linux") != NULL;
 }
 
 /* Only tracerun passes the recorder on to the programs that are started. */
@@ -43,7 +64,8 @@ static void check_program(const char *name, bool searches_path)
         return;
 
     const char *path = searches_path ? program_find(name, alloca(program_path_size(name))) : name;
-    const char *obstacle = is_system_tool(path) ? NULL : program_obstacle(path);
+    const char *obstacle =
+        is_system_tool(path) || is_valgrind_tool(path) ? NULL : program_obstacle(path);
 
     if (obstacle != NULL)
         run_note((struct run_note){PROPERTY_UNSEEN, "", path, obstacle, true});
@@ -55,7 +77,7 @@ TPROF_EXPORT int posix_spawn(pid_t *child, const char *path,
                              char *const envp[])
 {
     check_program(path, false);
-    return REAL(posix_spawn)(child, path, actions, attributes, argv, envp);
+    return BEQUEATHING(REAL(posix_spawn)(child, path, actions, attributes, argv, envp));
 }
 
 TPROF_EXPORT int posix_spawnp(pid_t *child, const char *file,
@@ -64,7 +86,17 @@ TPROF_EXPORT int posix_spawnp(pid_t *child, const char *file,
                               char *const envp[])
 {
     check_program(file, true);
-    return REAL(posix_spawnp)(child, file, actions, attributes, argv, envp);
+    return BEQUEATHING(REAL(posix_spawnp)(child, file, actions, attributes, argv, envp));
+}
+
+TPROF_EXPORT int system(const char *command)
+{
+    return BEQUEATHING(REAL(system)(command));
+}
+
+TPROF_EXPORT FILE *popen(const char *command, const char *mode)
+{
+    return BEQUEATHING(REAL(popen)(command, mode));
 }
 
 static int after_exec(bool was_announced, int result)
@@ -80,7 +112,7 @@ TPROF_EXPORT int execve(const char *path, char *const argv[], char *const envp[]
 
     bool is_announced = shutdown_before_exec();
 
-    return after_exec(is_announced, REAL(execve)(path, argv, envp));
+    return after_exec(is_announced, BEQUEATHING(REAL(execve)(path, argv, envp)));
 }
 
 TPROF_EXPORT int execvpe(const char *file, char *const argv[], char *const envp[])
@@ -89,14 +121,14 @@ TPROF_EXPORT int execvpe(const char *file, char *const argv[], char *const envp[
 
     bool is_announced = shutdown_before_exec();
 
-    return after_exec(is_announced, REAL(execvpe)(file, argv, envp));
+    return after_exec(is_announced, BEQUEATHING(REAL(execvpe)(file, argv, envp)));
 }
 
 TPROF_EXPORT int fexecve(int fd, char *const argv[], char *const envp[])
 {
     bool is_announced = shutdown_before_exec();
 
-    return after_exec(is_announced, REAL(fexecve)(fd, argv, envp));
+    return after_exec(is_announced, BEQUEATHING(REAL(fexecve)(fd, argv, envp)));
 }
 
 TPROF_EXPORT int execveat(int fd, const char *path, char *const argv[], char *const envp[],
@@ -104,7 +136,7 @@ TPROF_EXPORT int execveat(int fd, const char *path, char *const argv[], char *co
 {
     bool is_announced = shutdown_before_exec();
 
-    return after_exec(is_announced, REAL(execveat)(fd, path, argv, envp, flags));
+    return after_exec(is_announced, BEQUEATHING(REAL(execveat)(fd, path, argv, envp, flags)));
 }
 
 TPROF_EXPORT int execv(const char *path, char *const argv[])

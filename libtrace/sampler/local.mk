@@ -26,7 +26,8 @@ SAMPLER_SOURCES = libtrace/sampler/sample_stack.c libtrace/sampler/sample_stack.
 include libtrace/sampler/time/local.mk
 include libtrace/sampler/python/local.mk
 libtrace_sampler_libtrace_samples_la_SOURCES = $(SAMPLER_SOURCES) libtrace/sampler/sample_adapter.c \
-	libtrace/sampler/sample_signal.c libtrace/sampler/sample_signal.h
+	libtrace/sampler/sample_alarm.c libtrace/sampler/sample_alarm.h \
+	libtrace/sampler/sample_threads.c libtrace/sampler/sample_threads.h
 libtrace_sampler_libtrace_samples_la_LDFLAGS = $(RECORDER_LDFLAGS) $(ADAPTER_LIBS)
 libtrace_sampler_libtrace_samples_la_LIBADD = common/base/libperf.la
 EXTRA_libtrace_sampler_libtrace_samples_la_DEPENDENCIES = libtrace/libtrace.la

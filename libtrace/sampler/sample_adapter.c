@@ -1,135 +1,219 @@
-/* The adapter for --collect samples, libtrace-samples.so. It gives each thread a sample timer, and
- * records a sample at each of the timer's signals. */
+/* The adapter for samples, libtrace-samples.so. It decides which threads get a sample timer and
+ * when, and records a sample at each of the timer's signals.
+ *
+ * Two kinds of thread first wait with a cheap alarm: those of a process that may be a mere helper,
+ * and those of a program that has already made many. */
 #include "common/base/perf.h"
 #include "common/base/sys.h"
+#include "common/format/process.h"
 #include "libtrace/adapter.h"
 #include "libtrace/sampler/sample_record.h"
-#include "libtrace/sampler/sample_signal.h"
-#include "libtrace/sampler/sample_timer.h"
+#include "libtrace/sampler/sample_threads.h"
 
-#include <dirent.h>
-#include <stdlib.h>
+#define PROMPT_THREADS 64
+#define NEXT_TICK_NS 100000
 
-#define MAX_EARLY_THREADS 1024
+_Static_assert(SAMPLE_SIGNAL == TPROF_BORROWED_SIGNAL, "the timers must send the borrowed signal");
 
 static uint32_t period_ns;
-static bool is_over;
+static bool is_process_sampled, is_over;
+static uint64_t thread_count;
+static const char *reason_to_stand_back;
 
-/* The threads that existed before the sampler started: the main one, and any that a library's
- * constructor has created, as OpenBLAS's does. */
-static struct early_thread {
-    int tid;
-    struct sample_timer timer;
-} early_threads[MAX_EARLY_THREADS];
-static size_t early_count;
+static TPROF_THREAD_LOCAL struct sampled_thread *this_thread;
 
-static TPROF_THREAD_LOCAL struct {
-    struct sample_timer timer;
-    struct tprof_thread *thread; /* its location, once thread_begin has seen it */
-    bool has_ended;
-} this_thread;
-
-static bool take_sample(const siginfo_t *info, void *context)
+static void say_why(void)
 {
-    struct tick tick = {.context = context, .thread = this_thread.thread, .period_ns = period_ns};
-
-    tick.periods = sample_timer_periods(info, &tick.source);
-    if (tick.periods == 0)
-        return false;
-    if (!this_thread.has_ended && !__atomic_load_n(&is_over, __ATOMIC_RELAXED) &&
-        !tprof_is_paused())
-        sample_record(&tick);
-    return true;
+    tprof_property(PROPERTY_NOT_SAMPLED, "%s", reason_to_stand_back);
+    if (__atomic_load_n(&is_process_sampled, __ATOMIC_RELAXED))
+        tprof_note("Sampling stopped, because %s.", reason_to_stand_back);
+    else
+        tprof_note("No samples were taken, because %s.", reason_to_stand_back);
 }
 
-static struct early_thread *as_early_thread(int tid)
+static void stand_back(const char *reason)
 {
-    for (size_t i = 0; i < early_count; i++)
-        if (__atomic_load_n(&early_threads[i].tid, __ATOMIC_RELAXED) == tid)
-            return &early_threads[i];
-    return NULL;
+    __atomic_store_n(&is_over, true, __ATOMIC_RELAXED);
+    sampled_threads_stop();
+    reason_to_stand_back = reason;
+    say_why();
+}
+
+static void describe_sampling(void)
+{
+    const char *obstacle = perf_hardware_obstacle();
+
+    tprof_property(PROPERTY_SAMPLE_RATE, "%u", tprof_settings()->sample_rate);
+    if (obstacle != NULL)
+        tprof_property(PROPERTY_NO_HARDWARE_COUNTERS, "%s", obstacle);
+}
+
+static void start_timer(struct sampled_thread *thread, void *unused)
+{
+    (void)unused;
+    if (thread->location != NULL)
+        return;
+    sample_alarm_stop(&thread->alarm);
+    thread->location = tprof_thread_to_sample();
+    if (thread->location == NULL)
+        return;
+    if (!__atomic_exchange_n(&is_process_sampled, true, __ATOMIC_RELAXED))
+        describe_sampling();
+    sample_timer_start(&thread->timer, (int)SYS(gettid, 0), period_ns);
+}
+
+static bool is_process_worth_it(void)
+{
+    return __atomic_load_n(&is_process_sampled, __ATOMIC_RELAXED) || tprof_is_program();
+}
+
+static void start_or_wait(struct sampled_thread *thread, void *unused)
+{
+    bool is_late = __atomic_fetch_add(&thread_count, 1, __ATOMIC_RELAXED) >= PROMPT_THREADS;
+
+    if (thread->location != NULL)
+        return;
+    sample_alarm_stop(&thread->alarm);
+    if (tprof_settings()->samples_are_steady && tprof_has_files())
+        start_timer(thread, unused);
+    else if (!is_process_worth_it())
+        sample_alarm_start(&thread->alarm, tprof_settings()->samples_are_steady
+                                               ? NEXT_TICK_NS
+                                               : SPOOL_SHELL_CPU_NS);
+    else if (!is_late || !sample_alarm_start(&thread->alarm, NEXT_TICK_NS))
+        start_timer(thread, unused);
+}
+
+static void take_tick(struct sampled_thread *thread, void *argument)
+{
+    struct tick *tick = argument;
+
+    tick->thread = thread->location;
+    if (tick->thread != NULL && !tprof_is_paused())
+        sample_record(tick);
+}
+
+static bool take_signal(const void *info, void *context)
+{
+    struct tick tick = {.context = context, .period_ns = period_ns};
+    bool is_wanted = this_thread != NULL && !__atomic_load_n(&is_over, __ATOMIC_RELAXED);
+
+    if (sample_alarm_has_sent(info)) {
+        if (is_wanted && (is_process_worth_it() || !tprof_run_has_program()))
+            sampled_thread_work(this_thread, start_timer, NULL);
+        return true;
+    }
+    tick.periods = sample_timer_periods(info, &tick.source);
+    if (tick.periods != 0 && is_wanted)
+        sampled_thread_work(this_thread, take_tick, &tick);
+    return tick.periods != 0;
+}
+
+struct work {
+    void (*call)(struct sampled_thread *, void *);
+    void *argument;
+};
+
+static void work_aside(void *argument)
+{
+    const struct work *work = argument;
+
+    sampled_thread_work(this_thread, work->call, work->argument);
+}
+
+/* The program may be on a small stack, and none of its handlers may run in the middle. */
+static void work_on_this_thread(void (*call)(struct sampled_thread *, void *), void *argument)
+{
+    if (this_thread != NULL && !tprof_in_vfork_child())
+        tprof_call_aside(work_aside, &(struct work){call, argument});
 }
 
 static void thread_begin(void)
 {
-    int tid = (int)SYS(gettid, 0);
+    if (this_thread == NULL && tprof_signal_open_thread()) {
+        this_thread = sampled_thread_new();
+        work_on_this_thread(start_or_wait, NULL);
+    }
+}
 
-    this_thread.thread = tprof_thread();
-    sample_signal_unblock();
-    if (as_early_thread(tid) == NULL)
-        sample_timer_start(&this_thread.timer, tid, period_ns);
+static void stop_this_thread(void)
+{
+    work_on_this_thread(sampled_thread_stop, NULL);
+}
+
+static void restart_this_thread(void)
+{
+    work_on_this_thread(start_or_wait, NULL);
 }
 
 static void thread_end(void)
 {
-    struct early_thread *early = as_early_thread((int)SYS(gettid, 0));
+    struct sampled_thread *thread = this_thread;
 
-    this_thread.has_ended = true;
+    stop_this_thread();
+    this_thread = NULL;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    sample_timer_stop(early != NULL ? &early->timer : &this_thread.timer);
-    if (early != NULL)
-        __atomic_store_n(&early->tid, 0, __ATOMIC_RELAXED);
+    if (thread != NULL)
+        sampled_thread_free(thread);
     sample_free_workspace();
+    tprof_signal_close_thread();
 }
 
-static void add_early_thread(int tid)
+static void define_callers(struct sampled_thread *thread, void *region)
 {
-    struct early_thread *early = &early_threads[early_count++];
+    bool is_held = tprof_hold();
 
-    *early = (struct early_thread){.tid = tid};
-    sample_timer_start(&early->timer, tid, period_ns);
+    (void)thread;
+    sample_record_callers(*(const uint32_t *)region);
+    if (is_held)
+        tprof_release();
 }
 
-static void start_early_threads(void)
+static void new_site(uint32_t region)
 {
-    DIR *tasks = opendir("/proc/self/task");
-    int own = (int)SYS(gettid, 0);
-
-    add_early_thread(own);
-    if (tasks == NULL)
-        return;
-    for (const struct dirent *task; early_count < MAX_EARLY_THREADS && (task = readdir(tasks));) {
-        int tid = (int)strtol(task->d_name, NULL, 10);
-
-        if (tid != 0 && tid != own)
-            add_early_thread(tid);
-    }
-    closedir(tasks);
+    if (__atomic_load_n(&is_process_sampled, __ATOMIC_RELAXED))
+        work_on_this_thread(define_callers, &region);
 }
 
 static void forked(void)
 {
     sample_free_workspace();
-    this_thread.timer = (struct sample_timer){0};
-    this_thread.thread = NULL;
-    early_count = 0;
-    add_early_thread((int)SYS(gettid, 0));
+    sampled_threads_forget();
+    this_thread = NULL;
+    thread_count = 0;
+    is_process_sampled = false;
+    if (reason_to_stand_back == NULL)
+        thread_begin();
 }
 
 static void process_end(void)
 {
-    __atomic_store_n(&is_over, true, __ATOMIC_RELAXED);
-    if (!sample_signal_is_ours())
-        tprof_note("Sampling ended early, when the program took SIGURG for itself.");
+    if (!__atomic_exchange_n(&is_over, true, __ATOMIC_RELAXED) && !tprof_signal_is_borrowed()) {
+        reason_to_stand_back = "the program took SIGURG with a direct system call";
+        say_why();
+    }
 }
 
 static void start(void)
 {
+    static const struct tprof_borrower borrower = {take_signal, stand_back};
     static const struct tprof_observer observer = {.thread_begin = thread_begin,
                                                    .thread_end = thread_end,
                                                    .forked = forked,
-                                                   .new_site = sample_record_callers,
+                                                   .kept = restart_this_thread,
+                                                   .before_exec = stop_this_thread,
+                                                   .exec_failed = restart_this_thread,
+                                                   .new_site = new_site,
                                                    .process_end = process_end};
-    const char *obstacle = perf_hardware_obstacle();
 
     period_ns = 1000000000 / tprof_settings()->sample_rate;
-    tprof_property(PROPERTY_SAMPLE_RATE, "%u", tprof_settings()->sample_rate);
-    if (obstacle != NULL)
-        tprof_property(PROPERTY_NO_HARDWARE_COUNTERS, "%s", obstacle);
-    sample_signal_install(take_sample);
-    sample_signal_unblock();
-    start_early_threads();
-    tprof_observe(&observer);
+    reason_to_stand_back = tprof_signal_borrow(&borrower);
+    if (reason_to_stand_back != NULL) {
+        say_why();
+    } else if (sample_load_unwinder()) {
+        tprof_observe(&observer);
+        thread_begin();
+    }
 }
 
 __attribute__((constructor)) static void begin(void)
@@ -140,8 +224,7 @@ __attribute__((constructor)) static void begin(void)
     int saved = errno;
     bool is_held = tprof_hold();
 
-    if (sample_load_unwinder())
-        start();
+    start();
     if (is_held)
         tprof_release();
     errno = saved;

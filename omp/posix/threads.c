@@ -93,6 +93,8 @@ static struct thread_creation begin_creation(struct wrapped_function *function, 
     struct thread_creation creation = {.start = {.routine = routine, .argument = argument}};
     struct tprof_thread *thread = NULL;
 
+    if (!creates_hidden_threads())
+        tprof_before_new_thread();
     /* OpenMP's workers are recorded as members of their teams instead. */
     if (tprof_omp_is_runtime(routine))
         return creation;

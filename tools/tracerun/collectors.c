@@ -93,7 +93,8 @@ void collectors_print(void)
         if (obstacle == NULL && i == TPROF_COLLECT_GPU)
             obstacle = obstacle_to_opencl();
         printf("  %-10s %s%s\n", collector_table[i].name, collector_table[i].help,
-               i < TPROF_FIRST_OPTIONAL_COLLECTOR ? " (default)" : "");
+               i < TPROF_FIRST_OPTIONAL_COLLECTOR || i == TPROF_COLLECT_SAMPLES ? " (default)"
+                                                                                : "");
         if (obstacle != NULL)
             printf("  %-10s not available: %s\n", "", obstacle);
         else if (i == TPROF_COLLECT_SAMPLES)

@@ -61,8 +61,8 @@ void preload_libraries(const struct tprof_settings *settings)
         /* The other adapters learn from MPI's which files and threads are the library's own. */
         bool is_wanted = settings->collect >> i & 1 || i == TPROF_COLLECT_MPI;
 
-        /* The sampler can be loaded later, but must be preloaded to protect its signal. */
-        if (is_wanted && (collector_table[i].needs_preload || i == TPROF_COLLECT_SAMPLES))
+        if (i == TPROF_COLLECT_SAMPLES ? !settings->samples_are_refused
+                                       : is_wanted && collector_table[i].needs_preload)
             preload(collector_table[i].library);
         if (is_wanted && i == TPROF_COLLECT_GPU)
             add_opencl_layer();

@@ -1,0 +1,23 @@
+/* The alternate signal stack of a sampled thread. The kernel puts some kilobytes on the stack for
+ * each signal, which a small thread or a coroutine may not have left. So a thread without an
+ * alternate stack gets one of ours, which the wrapper of sigaltstack hides. */
+#ifndef TPROF_RECORD_SIGNAL_STACK_H
+#define TPROF_RECORD_SIGNAL_STACK_H
+#include <signal.h>
+#include <stdbool.h>
+
+/* Gives this thread our stack, and installs it unless the thread has one. Returns false if there is
+ * no memory. `theirs` gets the program's stack, which may be disabled. */
+bool signal_stack_open(stack_t *theirs);
+void signal_stack_close(void);
+
+/* Whether a signal fits on a stack of the program, with the few calls that lead to ours. */
+bool signal_stack_has_room(const stack_t *stack);
+
+/* Does what `real`, which is sigaltstack, would do if the thread had no stack of ours. */
+int signal_stack_change(__typeof__(sigaltstack) *real, const stack_t *stack, stack_t *old);
+
+/* Calls `work` on our stack, if the thread has one. Signals must be blocked. */
+void signal_stack_call(void (*work)(void *), void *argument);
+
+#endif
