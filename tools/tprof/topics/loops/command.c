@@ -14,33 +14,21 @@
 /* Notes are only for loops with this share of the sampled time. */
 #define NOTED_SHARE 0.02
 
-static const struct column COLUMNS[] = {{"function", NULL, UNIT_TEXT},
-                                        {"file", NULL, UNIT_TEXT},
-                                        {"first_line", NULL, UNIT_ID},
-                                        {"last_line", NULL, UNIT_ID},
-                                        {"self_s", "Own", UNIT_SECONDS},
-                                        {"share", "Share", UNIT_FRACTION},
-                                        {"total_s", "Total", UNIT_SECONDS},
-                                        {"vector_share", "Vector", UNIT_FRACTION},
-                                        {"vector_bits", "Bits", UNIT_ID},
-                                        {"loads", "Loads", UNIT_COUNT},
-                                        {"stores", "Stores", UNIT_COUNT},
-                                        {"flops", "Flops", UNIT_COUNT},
-                                        {"divisions", "Div", UNIT_COUNT},
-                                        {"square_roots", "Sqrt", UNIT_COUNT},
-                                        {"calls", "Calls", UNIT_COUNT},
-                                        {"branches", NULL, UNIT_COUNT},
-                                        {"instructions", NULL, UNIT_COUNT},
-                                        {"verdict", NULL, UNIT_TEXT},
-                                        {"scalable", NULL, UNIT_FLAG},
-                                        {"innermost", NULL, UNIT_FLAG},
-                                        {"versions", NULL, UNIT_COUNT},
-                                        {"callee", NULL, UNIT_TEXT},
-                                        {"module", NULL, UNIT_TEXT},
-                                        {"address", NULL, UNIT_TEXT},
-                                        {"compiler", NULL, UNIT_TEXT},
-                                        {NULL, "Loop", UNIT_TEXT},
-                                        {0}};
+static const struct column COLUMNS[] = {
+    {"function", NULL, UNIT_TEXT},      {"file", NULL, UNIT_TEXT},
+    {"first_line", NULL, UNIT_ID},      {"last_line", NULL, UNIT_ID},
+    {"self_s", "Own", UNIT_SECONDS},    {"share", "Share", UNIT_FRACTION},
+    {"total_s", "Total", UNIT_SECONDS}, {"vector_share", "Vector", UNIT_FRACTION},
+    {"vector_bits", "Bits", UNIT_ID},   {"loads", "Loads", UNIT_COUNT},
+    {"stores", "Stores", UNIT_COUNT},   {"flops", "Flops", UNIT_COUNT},
+    {"divisions", "Div", UNIT_COUNT},   {"square_roots", "Sqrt", UNIT_COUNT},
+    {"calls", "Calls", UNIT_COUNT},     {"branches", NULL, UNIT_COUNT},
+    {"instructions", NULL, UNIT_COUNT}, {"verdict", NULL, UNIT_TEXT},
+    {"scalable", NULL, UNIT_FLAG},      {"innermost", NULL, UNIT_FLAG},
+    {"versions", NULL, UNIT_COUNT},     {"callee", NULL, UNIT_TEXT},
+    {"module", NULL, UNIT_TEXT},        {"address", NULL, UNIT_TEXT},
+    {"compiler", NULL, UNIT_TEXT},      {"place", "Loop", UNIT_TEXT},
+    {NULL, "Function", UNIT_TEXT},      {0}};
 
 static const char *verdict_of(struct vector_use use)
 {
@@ -56,13 +44,12 @@ static json_t *cell_if_known(double count)
     return isnan(count) ? json_null() : cell_count((uint64_t)count);
 }
 
-static json_t *cell_loop(const struct hot_loop *loop)
+/* Takes over `text`. */
+static json_t *cell_freeing(char *text)
 {
-    char *place = hot_loop_place(loop), *name = shorten_name(loop->function, SHORTEN_TO_NAME);
-    json_t *cell = cell_format("%s, %s", name, place);
+    json_t *cell = cell_text(text);
 
-    free(place);
-    free(name);
+    free(text);
     return cell;
 }
 
@@ -83,7 +70,8 @@ static void add_row(struct table *table, const struct hot_loop *loop, double sam
               cell_count(loop->versions),
               cell_text(loop->callees.count > 0 ? loop->callees.items[0].routine->name : NULL),
               cell_text(loop->routine->module), cell_format("0x%" PRIx64, loop->address),
-              cell_text(loop->producer), cell_loop(loop));
+              cell_text(loop->producer), cell_freeing(hot_loop_place(loop)),
+              cell_freeing(shorten_name(loop->function, SHORTEN_TO_NAME)));
 }
 
 static void add_notes(struct report *report, const struct hot_loop *loop, double noted)

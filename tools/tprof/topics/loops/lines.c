@@ -8,7 +8,7 @@
 /* How far before a loop its opening line is looked for. */
 #define MAX_GUARD_BLOCKS 4
 #define MAX_OPENING_LINES 8
-#define NEARBY_INSTRUCTIONS 256
+#define NEARBY_INSTRUCTIONS 1024
 
 struct inline_frame {
     const char *symbol;
@@ -223,9 +223,10 @@ static uint32_t line_of(struct line_finder *finder, const struct instruction *in
     return chain != NO_INDEX ? line_in(&finder->chains.items[chain], lines) : 0;
 }
 
-/* The last line before the loop that has code nearby, if that code does no work; or else 0. */
-static uint32_t idle_line_before(struct line_finder *finder, uint32_t loop,
-                                 const struct loop_lines *lines)
+/* The last line before the loop that has code nearby, or 0. With `must_idle` it is also 0 if that
+ * code does work. */
+static uint32_t line_before(struct line_finder *finder, uint32_t loop,
+                            const struct loop_lines *lines, bool must_idle)
 {
     const struct graph *graph = finder->nest->graph;
     uint32_t header = graph->blocks.items[finder->nest->loops.items[loop].blocks.items[0]].first;
@@ -241,7 +242,13 @@ static uint32_t idle_line_before(struct line_finder *finder, uint32_t loop,
             evidence_of(&graph->code->items[i]) == WORKS)
             last_working = line;
     }
-    return last > last_working ? last : 0;
+    return last > last_working || !must_idle ? last : 0;
+}
+
+static void open_at(struct loop_lines *lines, uint32_t line)
+{
+    if (line != 0 && line < lines->first && lines->first - line <= MAX_OPENING_LINES)
+        lines->first = line;
 }
 
 /* GCC may give every instruction of a vector body or an OpenMP loop the line of a statement in it.
@@ -249,12 +256,24 @@ static uint32_t idle_line_before(struct line_finder *finder, uint32_t loop,
  * to start at its branch may really do so, and only its guard can tell. */
 static void add_opening_line(struct line_finder *finder, uint32_t loop, struct loop_lines *lines)
 {
-    uint32_t line = lines->control == lines->first
-                        ? line_of(finder, find_guard(finder->nest, loop), lines)
-                        : idle_line_before(finder, loop, lines);
+    open_at(lines, lines->control == lines->first
+                       ? line_of(finder, find_guard(finder->nest, loop), lines)
+                       : line_before(finder, loop, lines, true));
+}
 
-    if (line != 0 && line < lines->first && lines->first - line <= MAX_OPENING_LINES)
-        lines->first = line;
+bool has_own_control_line(const struct loop_lines *lines)
+{
+    return lines->first == lines->last || !has_index(&lines->work, lines->control);
+}
+
+void lines_enclose(struct line_finder *finder, uint32_t loop, struct loop_lines *lines,
+                   const struct loop_lines *inner)
+{
+    if (has_own_control_line(lines) || inner->file == NULL || inner->depth != lines->depth ||
+        inner->first > lines->first || !is_same_text(inner->file, lines->file))
+        return;
+    lines->first = inner->first;
+    open_at(lines, line_before(finder, loop, lines, false));
 }
 
 struct loop_lines lines_of_loop(struct line_finder *finder, uint32_t loop)

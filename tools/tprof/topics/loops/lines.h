@@ -28,6 +28,13 @@ struct loop_lines {
 
 struct loop_lines lines_of_loop(struct line_finder *finder, uint32_t loop);
 
+/* Makes sure that a loop starts before the one inside it, where its own branch does not say so. */
+void lines_enclose(struct line_finder *finder, uint32_t loop, struct loop_lines *lines,
+                   const struct loop_lines *inner);
+
+/* Whether `control` is the line of its `for` or `do`, as far as can be told. */
+bool has_own_control_line(const struct loop_lines *lines);
+
 /* Whether an instruction of the function comes from one of the loop's `work` lines. */
 bool is_from_loop_body(struct line_finder *finder, const struct instruction *instruction,
                        const struct loop_lines *lines);

@@ -50,6 +50,10 @@ static void add_version(struct function_reader *reader, uint32_t index)
                               .height = loop->height};
 
     version.function = function_name(reader->routine, &version.lines);
+    for (uint32_t i = 0; i < index; i++)
+        if (nest->loops.items[i].parent == index)
+            lines_enclose(&reader->finder, index, &version.lines,
+                          &reader->versions->items[reader->first + i].lines);
     EACH (block, loop->blocks)
         version.seconds += nest->loop_of[*block] == index ? blocks[*block].seconds : 0;
     *ARRAY_ADD(*reader->versions) = version;
@@ -147,6 +151,7 @@ bool is_same_source_loop(const struct version *a, const struct version *b)
         b->lines.first > a->lines.last || strcmp(a->function, b->function) != 0 ||
         strcmp(a->lines.file, b->lines.file) != 0)
         return false;
-    return (a->lines.control == b->lines.control && a->lines.first == b->lines.first) ||
+    return (has_own_control_line(&a->lines) && a->lines.control == b->lines.control &&
+            a->lines.first == b->lines.first) ||
            (a->height == b->height && share_most_work(&a->lines, &b->lines));
 }

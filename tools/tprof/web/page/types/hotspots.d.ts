@@ -4,6 +4,8 @@
 export interface Source {
     function: string;
     file: string;
+    /** Why the text is missing or in doubt. */
+    note: string | null;
     lines: { line: number; self_s: number; total_s: number; text: string | null }[];
 }
 

@@ -1,4 +1,4 @@
-/* The view of the samples: the flame graph, hot functions and lines, and annotated source. */
+/* The view of the samples: the flame graph, hot functions, loops and lines, and annotated source. */
 import { linkTo, saveSettings, setting } from "tprof/address.js";
 import { fill, h, tableHead } from "tprof/dom.js";
 import { seconds } from "tprof/format.js";
@@ -10,19 +10,60 @@ import { treeCard } from "tprof/widgets/tree_table.js";
 
 /** @import { Run } from "tprof/data.js" */
 /** @import { Source } from "tprof/types/hotspots.js" */
+/** @import { Loop } from "tprof/types/loops.js" */
 /** @import { View } from "tprof/view_list.js" */
 
 /** How strongly the hottest line is coloured. */
 const MOST_HEAT_PERCENT = 55;
 
-/** @param {Source} source */
-function sourceCard({ function: name, file, lines }) {
+/** @param {Loop} loop */
+function colourOf({ verdict, innermost }) {
+    if (verdict === null || !innermost) return "var(--muted)";
+    return verdict === "scalar" ? "var(--poor)" : "var(--good)";
+}
+
+/**
+ * Makes a bar for each loop around a line, the outermost first.
+ * @param {Loop[]} loops
+ * @param {number} line
+ */
+function loopBars(loops, line) {
+    const around = loops.filter(
+        (loop) => Number(loop.first_line) <= line && line <= Number(loop.last_line),
+    );
+    const stripes = around.map((loop) => `${colourOf(loop)} 0 3px, transparent 0 6px`);
+    const layers = stripes.map(
+        (stripe, i) => `linear-gradient(to right, ${stripe}) ${6 * i}px 0 / 6px 100% no-repeat`,
+    );
+    const style = `padding: 0 0 0 ${6 * around.length}px; background: ${layers.join() || "none"}`;
+    return h("td", { style, "data-loops": around.length });
+}
+
+/** @param {Loop} loop */
+function loopLabel(loop) {
+    const verdict = loop.innermost ? (loop.verdict ?? "unknown") : "outer";
+    const width = loop.innermost && loop.vector_bits ? `, ${loop.vector_bits} bits` : "";
+    return h(
+        "span",
+        { class: "hint loop", style: `margin-left: 2em; color: ${colourOf(loop)}` },
+        `${verdict} loop${width}, ${seconds(loop.self_s)}`,
+    );
+}
+
+/**
+ * @param {Source} source
+ * @param {Loop[]} allLoops
+ */
+function sourceCard({ function: name, file, note, lines }, allLoops) {
+    const loops = allLoops
+        .filter((loop) => loop.file === file && loop.function === name)
+        .sort((a, b) => Number(a.first_line) - Number(b.first_line));
     const most = lines.reduce((a, line) => Math.max(a, line.total_s), 0) || 1;
     const time = (/** @type {number} */ value) => h("td", {}, value > 0 && seconds(value));
     const rows = lines.flatMap((line, i) => [
         i > 0 &&
             line.line > lines[i - 1].line + 1 &&
-            h("tr", {}, h("td", { colspan: 3 }), h("td", { class: "code" }, "⋯")),
+            h("tr", {}, h("td", { colspan: 4 }), h("td", { class: "code" }, "⋯")),
         h(
             "tr",
             {
@@ -33,14 +74,19 @@ function sourceCard({ function: name, file, lines }) {
             time(line.self_s),
             time(line.total_s),
             h("td", { class: "hint" }, String(line.line)),
-            h("td", { class: "code" }, line.text),
+            loopBars(loops, line.line),
+            h(
+                "td",
+                { class: "code" },
+                line.text,
+                loops.filter((loop) => loop.first_line === line.line).map(loopLabel),
+            ),
         ),
     ]);
-    const head = tableHead(["Own", "Total", "Line", file], [3]);
+    const head = tableHead(["Own", "Total", "Line", "Loop", file], [4]);
     const table = h("table", { class: "source" }, head, h("tbody", {}, rows));
-    const hint = lines.some(({ text }) => text !== null)
-        ? "Total includes what a line calls. Choose a hot function's name for its source."
-        : "The source file could not be read when this page was written.";
+    const hint =
+        note ?? "Total includes what a line calls. Choose a hot function's name for its source.";
     return card(
         `Source of ${name}`,
         { hint, id: "source" },
@@ -69,13 +115,14 @@ async function draw(run) {
         ];
     }
     const sources = run.index.has_source ? await run.part("sources") : [];
+    const loops = await run.report("loops");
     const panel = h("div", { class: "stack" });
     const drawSource = () => {
         const source =
             sources.find((each) => each.function === setting("source")) ??
             sources.find(({ lines }) => lines.some(({ text }) => text !== null)) ??
             sources[0];
-        fill(panel, source ? sourceCard(source) : withoutSource(run));
+        fill(panel, source ? sourceCard(source, loops.rows("loops")) : withoutSource(run));
     };
 
     /**
@@ -111,6 +158,12 @@ async function draw(run) {
             cells: { Function: (row) => selectingLink(row.name) },
             rows: 8,
         }),
+        tableCard(run, loops.table("loops"), {
+            cells: { Function: (row) => selectingLink(row.function) },
+            hint: "Vector is the share of a loop's own time in vector instructions.",
+            rows: 8,
+        }),
+        notes(run, loops),
         panel,
         tableCard(run, report.table("lines"), {
             cells: { Function: (row) => selectingLink(row.function) },
