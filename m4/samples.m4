@@ -1,12 +1,11 @@
-# TPROF_CHECK_SAMPLES: libunwind for --collect samples, and PAPI for its events in --counters.
+# TPROF_CHECK_SAMPLES: what samples need of the system, and PAPI for its events in --counters.
 AC_DEFUN([TPROF_CHECK_SAMPLES], [
-tprof_remedy="install libunwind-dev"
-PKG_CHECK_MODULES([UNWIND], [libunwind-generic >= 1.3], [have_sampler=yes], [have_sampler=no])
+have_sampler=yes
 AC_CHECK_FUNC([_dl_find_object], [], [have_sampler=no tprof_remedy="needs glibc 2.35"])
 AS_CASE([$host_cpu], [x86_64 | aarch64], [],
   [have_sampler=no tprof_remedy="needs an x86-64 or AArch64 processor"])
 AM_CONDITIONAL([HAVE_SAMPLER], [test "$have_sampler" = yes])
-TPROF_PART([--collect samples], [$have_sampler], [libunwind], [$tprof_remedy])
+TPROF_PART([samples], [$have_sampler], [by default under tracerun], [$tprof_remedy])
 
 PKG_CHECK_MODULES([PAPI], [papi], [have_papi=yes], [have_papi=no])
 AM_CONDITIONAL([HAVE_PAPI], [test "$have_papi" = yes])

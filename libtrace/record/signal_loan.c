@@ -90,9 +90,6 @@ int loan_change_mask(__typeof__(sigprocmask) *real, int how, const sigset_t *set
 {
     sigset_t without;
 
-    /* libunwind blocks signals too, and must get back the mask that it had. */
-    if (tprof_is_hidden())
-        return real(how, set, old);
     if (LOAD(state) == LENT_OUT && set != NULL && parts_them(how, set)) {
         if (tprof_in_vfork_child())
             return real(how, set, old);

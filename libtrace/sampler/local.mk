@@ -21,21 +21,18 @@ libtrace_sampler_tprof_counters_SOURCES = libtrace/sampler/counter_probe.c
 libtrace_sampler_tprof_counters_LDADD = libtrace/sampler/libcounters.la
 
 if HAVE_SAMPLER
-pkglib_LTLIBRARIES += libtrace/sampler/libtrace-samples.la libtrace/sampler/libtrace-unwind.la
+FRAMES_SOURCES = libtrace/sampler/frames/apply.c libtrace/sampler/frames/entry.c \
+	libtrace/sampler/frames/entry.h libtrace/sampler/frames/find.c \
+	libtrace/sampler/frames/reader.h libtrace/sampler/frames/rule.h
+pkglib_LTLIBRARIES += libtrace/sampler/libtrace-samples.la
 SAMPLER_SOURCES = libtrace/sampler/sample_stack.c libtrace/sampler/sample_stack.h
 include libtrace/sampler/time/local.mk
 include libtrace/sampler/python/local.mk
 libtrace_sampler_libtrace_samples_la_SOURCES = $(SAMPLER_SOURCES) libtrace/sampler/sample_adapter.c \
 	libtrace/sampler/sample_alarm.c libtrace/sampler/sample_alarm.h \
-	libtrace/sampler/sample_threads.c libtrace/sampler/sample_threads.h
+	libtrace/sampler/sample_threads.c libtrace/sampler/sample_threads.h \
+	libtrace/sampler/sample_unwind.c libtrace/sampler/sample_unwind.h $(FRAMES_SOURCES)
 libtrace_sampler_libtrace_samples_la_LDFLAGS = $(RECORDER_LDFLAGS) $(ADAPTER_LIBS)
 libtrace_sampler_libtrace_samples_la_LIBADD = common/base/libperf.la
 EXTRA_libtrace_sampler_libtrace_samples_la_DEPENDENCIES = libtrace/libtrace.la
-
-libtrace_sampler_libtrace_unwind_la_SOURCES = libtrace/sampler/sample_unwind.c \
-	libtrace/sampler/sample_unwind.h
-libtrace_sampler_libtrace_unwind_la_CFLAGS = $(AM_CFLAGS) $(UNWIND_CFLAGS)
-libtrace_sampler_libtrace_unwind_la_LDFLAGS = $(RECORDER_LDFLAGS) $(ADAPTER_LIBS)
-libtrace_sampler_libtrace_unwind_la_LIBADD = $(UNWIND_LIBS)
-EXTRA_libtrace_sampler_libtrace_unwind_la_DEPENDENCIES = libtrace/libtrace.la
 endif

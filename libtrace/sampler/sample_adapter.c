@@ -161,12 +161,8 @@ static void thread_end(void)
 
 static void define_callers(struct sampled_thread *thread, void *region)
 {
-    bool is_held = tprof_hold();
-
     (void)thread;
     sample_record_callers(*(const uint32_t *)region);
-    if (is_held)
-        tprof_release();
 }
 
 static void new_site(uint32_t region)

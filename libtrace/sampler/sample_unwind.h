@@ -1,12 +1,11 @@
-/* Following a call stack from a signal handler. It is a library of its own, which is loaded
- * privately, because libunwind would otherwise replace the C++ runtime's unwinder. */
+/* Following a call stack from a signal handler. */
 #ifndef TPROF_SAMPLER_SAMPLE_UNWIND_H
 #define TPROF_SAMPLER_SAMPLE_UNWIND_H
 #include <stddef.h>
 #include <stdint.h>
 #include <ucontext.h>
 
-#define UNWINDER_LIBRARY "libtrace-unwind.so"
+#define UNWINDER_LIBRARY "libtrace-samples.so"
 #define UNWINDER_SYMBOL "tprof_unwinder"
 
 struct unwinder {
