@@ -41,7 +41,11 @@ Test(samples_harmless, a_program_may_block_all_signals)
 
 Test(samples_harmless, a_program_may_catch_all_signals)
 {
-    cr_assert_str_eq(PLAY("handlers"), "default 1\nurgent 1, others 0\nown 1\n");
+    build("signals");
+    cr_assert_str_eq(assert_same_run("./signals handlers", SAMPLED "./signals handlers").out,
+                     "default 1\nurgent 1, others 0\nown 1\n");
+    /* Sampling ends half way, when the program raises SIGURG. */
+    assert_near(of_function(report("hotspots result"), "work", "total_s"), 0.1, 0.04);
 }
 
 Test(samples_harmless, a_program_may_close_all_descriptors)
