@@ -122,6 +122,17 @@ static int by_work(const void *left, const void *right)
     return compare_seconds(work_seconds(b), work_seconds(a)) ?: COMPARE(a, b);
 }
 
+/* By what factor the threads' work took longer because they waited for a processor. */
+static double slowdown_of(const struct stacks *stacks)
+{
+    double seconds = stacks->seconds;
+
+    EACH (thread, stacks->threads)
+        EACH (hit, thread->others)
+            seconds += stacks->ends[hit->context].state == SAMPLES_STARVED ? hit->seconds : 0;
+    return seconds / stacks->seconds;
+}
+
 static void advise(struct adviser *adviser, const struct stacks *stacks,
                    const loop_pointers *scalar)
 {
@@ -134,7 +145,8 @@ static void advise(struct adviser *adviser, const struct stacks *stacks,
     double seconds = share * fmin(adviser->window, stacks->seconds / adviser->ranks);
 
     if (scalar->count == 0 || share * (double)stacks->samples < MIN_SAMPLES ||
-        seconds < MIN_SECONDS || !is_worth_advice(adviser, seconds, MAJOR_SHARE))
+        seconds < MIN_SECONDS ||
+        !is_worth_advice(adviser, seconds * slowdown_of(stacks), MAJOR_SHARE))
         return;
     *ARRAY_ADD(adviser->list) = (struct advice){
         .kind = "scalar_loop",

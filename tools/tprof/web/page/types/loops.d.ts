@@ -7,7 +7,16 @@ export type Loop = {
     first_line: number | null;
     last_line: number | null;
     self_s: number;
+    total_s: number;
+    vector_share: number | null;
     vector_bits: number | null;
+    loads: number | null;
+    stores: number | null;
+    flops: number | null;
+    divisions: number | null;
+    square_roots: number | null;
+    calls: number;
+    place: string;
     verdict: string | null;
     innermost: boolean;
 };

@@ -33,9 +33,10 @@ function loopBars(loops, line) {
     );
     const stripes = around.map((loop) => `${colourOf(loop)} 0 3px, transparent 0 6px`);
     const layers = stripes.map(
-        (stripe, i) => `linear-gradient(to right, ${stripe}) ${6 * i}px 0 / 6px 100% no-repeat`,
+        (stripe, i) =>
+            `linear-gradient(to right, ${stripe}) ${12 + 6 * i}px 0 / 6px 100% no-repeat`,
     );
-    const style = `padding: 0 0 0 ${6 * around.length}px; background: ${layers.join() || "none"}`;
+    const style = `padding: 0 0 0 ${12 + 6 * around.length}px; background: ${layers.join() || "none"}`;
     return h("td", { style, "data-loops": around.length });
 }
 
@@ -46,7 +47,7 @@ function loopLabel(loop) {
     return h(
         "span",
         { class: "hint loop", style: `margin-left: 2em; color: ${colourOf(loop)}` },
-        `${verdict} loop${width}, ${seconds(loop.self_s)}`,
+        `${verdict} loop${width}, ${seconds(loop.total_s)}`,
     );
 }
 
@@ -159,7 +160,22 @@ async function draw(run) {
             rows: 8,
         }),
         tableCard(run, loops.table("loops"), {
-            cells: { Function: (row) => selectingLink(row.function) },
+            cells: {
+                Function: (row) => h("span", {}, `${row.place} in `, selectingLink(row.function)),
+            },
+            only: [
+                "Function",
+                "self_s",
+                "total_s",
+                "vector_share",
+                "vector_bits",
+                "loads",
+                "stores",
+                "flops",
+                "divisions",
+                "square_roots",
+                "calls",
+            ],
             hint: "Vector is the share of a loop's own time in vector instructions.",
             rows: 8,
         }),
