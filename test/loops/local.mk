@@ -17,4 +17,4 @@ test_loops_suite_CPPFLAGS = $(TEST_CPPFLAGS)
 test_loops_suite_LDADD = test/tprof/libbuilder.la $(TEST_LIBS)
 endif
 endif
-EXTRA_DIST += test/loops/programs
+EXTRA_DIST += test/loops/programs test/fuzz/code.c
