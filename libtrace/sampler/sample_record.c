@@ -1,33 +1,31 @@
 #include "libtrace/sampler/sample_record.h"
 
+#include "common/base/bounds.h"
 #include "common/base/sys.h"
 #include "libtrace/sampler/sample_stack.h"
+#include "libtrace/sampler/sample_timer.h"
+#include "libtrace/sampler/time/writer.h"
 
 #include <dlfcn.h>
 #include <limits.h>
 #include <sys/mman.h>
 
-#define HANDLER_STACK_SIZE (64 * 1024)
 #define MAX_REST_TICKS (1 << 16)
 
 /* One thread's memory for taking samples. */
 struct workspace {
-    _Alignas(16) char handler_stack[HANDLER_STACK_SIZE];
-    struct tprof_thread *stream;
-    uint64_t busy_until;                  /* no sample is taken before this time */
-    size_t depth;                         /* of `previous` */
-    uint64_t previous[SAMPLES_MAX_DEPTH]; /* the words of the previous stack */
+    uint64_t busy_until;      /* no signal of perf becomes a sample before this time */
+    uint64_t dropped_user_ns; /* what such signals stood for */
+    struct place running;     /* of the latest timer's sample */
+    struct place waiting;
     struct sampled_stack stack;
-    struct {
-        struct samples_stack head;
-        uint64_t frames[SAMPLES_MAX_DEPTH];
-    } record;
-    bool is_busy;
+    struct sample_writer writer;
     _Alignas(16) char cache[]; /* the unwinder's */
 };
 
 static const struct unwinder *unwinder;
 static TPROF_THREAD_LOCAL struct workspace *workspace;
+static TPROF_THREAD_LOCAL bool is_busy;
 
 bool sample_load_unwinder(void)
 {
@@ -47,118 +45,20 @@ static size_t workspace_size(void)
     return sizeof(struct workspace) + unwinder->cache_size;
 }
 
-static void record_stack(struct workspace *work, enum samples_state state, uint64_t periods)
+/* This avoids mmap, which an MPI library may have redirected to code that takes locks. */
+static bool has_workspace(void)
 {
-    const uint64_t *words = work->stack.words;
-    size_t depth = sampled_stack_end(&work->stack, state), kept = 0;
+    if (workspace != NULL)
+        return true;
 
-    while (kept < depth && kept < work->depth && work->previous[kept] == words[kept])
-        kept++;
-    for (size_t i = kept; i < depth; i++)
-        work->record.frames[i - kept] = work->previous[i] = words[i];
-    work->depth = depth;
-    work->record.head = samples_stack_of(periods, kept);
-    tprof_record(work->stream, SAMPLES_STACK, &work->record,
-                 sizeof work->record.head + (depth - kept) * sizeof(uint64_t));
-}
+    long memory =
+        sys_map(-1, workspace_size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS);
 
-static bool open_stream(struct workspace *work, const struct tick *tick)
-{
-    struct tprof_thread *thread = tick->thread != NULL ? tick->thread : tprof_thread();
-
-    work->stream = thread != NULL ? tprof_samples_of(thread) : NULL;
-    if (work->stream == NULL)
-        return false;
-    tprof_stamp(work->stream);
-    tprof_record(work->stream, SAMPLES_CLOCK,
-                 &(struct samples_clock){tick->source, tick->period_ns},
-                 sizeof(struct samples_clock));
-    return true;
-}
-
-static void sample(const struct tick *tick)
-{
-    struct workspace *work = workspace;
-
-    if (work->stream == NULL && !open_stream(work, tick))
-        return;
-
-    uint64_t start = tprof_stamp(work->stream);
-
-    if (start < work->busy_until)
-        return;
-
-    bool is_in_tracer = tprof_is_hidden(), is_held = tprof_hold();
-
-    sampled_stack_take(&work->stack, unwinder, work->cache, tick->context, is_in_tracer);
-    record_stack(work, SAMPLES_COMPUTING, tick->periods);
-    if (is_held)
-        tprof_release();
-
-    uint64_t end = tprof_now(), took = end - start;
-
-    /* A signal that was sent during this handler arrives right after it. Dropping that one lets the
-     * program move on, however slow a stack is to follow. The limit is for a handler that took long
-     * only because it lost the processor. */
-    work->busy_until = end + (took < MAX_REST_TICKS ? took : MAX_REST_TICKS);
-}
-
-/* A sample is taken on a stack of our own, because the program's may be a coroutine's or a signal
- * stack with little room left. */
-#if defined(__x86_64__)
-__attribute__((naked)) static void call_on_stack(__attribute__((unused)) const struct tick *tick,
-                                                 __attribute__((unused)) __typeof__(sample) *call,
-                                                 __attribute__((unused)) char *top)
-{
-    __asm__("push %rbp; mov %rsp, %rbp; mov %rdx, %rsp; call *%rsi; leave; ret");
-}
-#else
-#define call_on_stack(tick, call, top) (call)(tick)
-#endif
-
-static void define_callers(const struct tick *tick)
-{
-    struct workspace *work = workspace;
-
-    sampled_stack_take(&work->stack, unwinder, work->cache, tick->context, false);
-    if (sampled_stack_add_call(&work->stack, tick->new_call))
-        tprof_define(SAMPLES_CALLERS, work->stack.words,
-                     sampled_stack_end(&work->stack, SAMPLES_COMPUTING) * sizeof(uint64_t), NULL,
-                     0);
-}
-
-/* Returns false if there is no memory, or if this thread's workspace is in use. */
-static bool call_in_workspace(const struct tick *tick, __typeof__(sample) *call)
-{
-    if (workspace == NULL) {
-        /* This avoids mmap, which an MPI library may have redirected to code that takes locks. */
-        long memory = syscall(SYS_mmap, NULL, workspace_size(), PROT_READ | PROT_WRITE,
-                              MAP_PRIVATE | MAP_ANONYMOUS, -1, 0L);
-
-        if (memory == -1) {
-            tprof_lose(TPROF_LOSS_LIMIT, tick->periods);
-            return false;
-        }
+    if (memory < 0)
+        tprof_lose(TPROF_LOSS_LIMIT, 1);
+    else
         workspace = (struct workspace *)memory;
-    }
-    if (__atomic_exchange_n(&workspace->is_busy, true, __ATOMIC_ACQUIRE))
-        return false;
-    call_on_stack(tick, call, workspace->handler_stack + HANDLER_STACK_SIZE);
-    __atomic_store_n(&workspace->is_busy, false, __ATOMIC_RELEASE);
-    return true;
-}
-
-void sample_record(const struct tick *tick)
-{
-    call_in_workspace(tick, sample);
-}
-
-void sample_record_callers(uint32_t region)
-{
-    ucontext_t context;
-
-    getcontext(&context);
-    call_in_workspace(&(struct tick){.context = &context, .new_call = region}, define_callers);
+    return workspace != NULL;
 }
 
 void sample_free_workspace(void)
@@ -166,4 +66,182 @@ void sample_free_workspace(void)
     if (workspace != NULL)
         SYS(munmap, workspace, workspace_size());
     workspace = NULL;
+}
+
+static void take_stack(const ucontext_t *context, bool is_in_tracer)
+{
+    bool is_held = tprof_hold();
+
+    is_busy = true;
+    sampled_stack_take(&workspace->stack, unwinder, workspace->cache, context, is_in_tracer);
+    is_busy = false;
+    if (is_held)
+        tprof_release();
+}
+
+/* `callee` is a function that counts as the innermost frame, or NULL. */
+static void take_place(struct place *place, const ucontext_t *context, const void *callee)
+{
+    const struct sampled_stack *stack = &workspace->stack;
+    bool is_in_tracer = tprof_is_hidden();
+
+    take_stack(context, is_in_tracer);
+
+    bool has_callee = callee != NULL && !is_in_tracer && stack->depth < SAMPLES_MAX_DEPTH - 1;
+
+    place->frames = stack->frames + has_callee;
+    place->depth = stack->depth + has_callee;
+    for (size_t i = 0; i < stack->depth; i++)
+        place->words[i + (has_callee && i >= stack->frames)] = stack->words[i];
+    if (has_callee)
+        place->words[stack->frames] = tprof_code_address(callee);
+}
+
+static void write_time(const struct place *place, enum samples_state state, uint64_t ns,
+                       struct span span)
+{
+    struct sample_writer *writer = &workspace->writer;
+    struct samples_clock clock = {sample_timer_source(), (uint32_t)clocks_period()};
+    uint64_t periods = ledger_periods(&account.ledger, state, ns, clock.period_ns);
+
+    if (periods > 0 && (writer->stream != NULL || writer_open(writer, clock, account.opened_at)))
+        writer_add(writer, place, state, periods, span);
+}
+
+static void write_running(const struct charge *charge, uint64_t now)
+{
+    for (enum samples_state state = 0; state < SAMPLES_STATES; state++)
+        if (state != SAMPLES_ASLEEP)
+            write_time(&workspace->running, state, charge->ns[state], (struct span){now, now});
+}
+
+/* A signal that perf has sent during the handler arrives right after it. Dropping that one lets the
+ * program move on, however slow a stack is to follow. */
+static bool is_dropped(struct timer_report *report, uint64_t now)
+{
+    if (report->user == 0)
+        return false;
+    report->user += workspace->dropped_user_ns;
+    workspace->dropped_user_ns = now < workspace->busy_until ? report->user : 0;
+    return now < workspace->busy_until;
+}
+
+void sample_record(const struct tick *tick)
+{
+    struct timer_report report;
+    uint64_t start = tprof_now();
+
+    if (!sample_timer_is_due(&report) || !account.is_open || !has_workspace() ||
+        is_dropped(&report, start))
+        return;
+
+    struct charge charge = account_take_sample(&report);
+
+    take_place(&workspace->running, tick->context, NULL);
+    write_running(&charge, start);
+
+    uint64_t end = tprof_now();
+
+    /* The limit is for a handler that took long only because it lost the processor. */
+    workspace->busy_until = end + least_of(end - start, MAX_REST_TICKS);
+}
+
+void sample_record_callers(uint32_t region)
+{
+    ucontext_t context;
+
+    if (!has_workspace())
+        return;
+
+    struct sampled_stack *stack = &workspace->stack;
+
+    getcontext(&context);
+    take_stack(&context, false);
+    if (sampled_stack_add_call(stack, region))
+        tprof_define(SAMPLES_CALLERS, stack->words,
+                     sampled_stack_end(stack, SAMPLES_COMPUTING) * sizeof(uint64_t), NULL, 0);
+}
+
+struct ended_wait {
+    const struct wait *wait;
+    ucontext_t context;
+};
+
+/* A wait that is only one of many short ones stands for no span of its own. */
+static void write_wait(void *argument)
+{
+    const struct ended_wait *ended = argument;
+    const struct wait *wait = ended->wait;
+    bool is_long = account_is_long(wait);
+    struct span span = {is_long ? wait->start : wait->end, wait->end};
+    struct charge charge = account_take_wait(wait);
+
+    if (charge.ns[SAMPLES_ASLEEP] + charge.ns[SAMPLES_STARVED] == 0 || !has_workspace())
+        return;
+    take_place(&workspace->waiting, &ended->context, wait->function);
+    write_time(&workspace->waiting, SAMPLES_ASLEEP, charge.ns[SAMPLES_ASLEEP], span);
+    write_time(&workspace->waiting, SAMPLES_STARVED, charge.ns[SAMPLES_STARVED], span);
+}
+
+void sample_record_wait(const struct wait *wait)
+{
+    struct ended_wait ended;
+
+    if (is_busy || !account_is_own()) {
+        account.wait_signals = 0;
+        return;
+    }
+    ended.wait = wait;
+    getcontext(&ended.context);
+    tprof_call_aside(write_wait, &ended);
+}
+
+/* What the thread has run since its last sample counts for that sample's place. */
+static void write_rest(void *unused)
+{
+    uint64_t now = tprof_now();
+    struct charge charge = account_take_rest();
+
+    (void)unused;
+    if (workspace != NULL && workspace->running.depth > 0)
+        write_running(&charge, now);
+}
+
+static void record_rest(void)
+{
+    if (account_is_own() && !is_busy)
+        tprof_call_aside(write_rest, NULL);
+}
+
+static void change_pause(void *unused)
+{
+    (void)unused;
+    if (account_is_own())
+        account_update();
+    clocks_change_pause();
+}
+
+static void before_pause_change(void)
+{
+    tprof_call_aside(change_pause, NULL);
+}
+
+static void forked(void)
+{
+    account.is_open = false;
+}
+
+/* This comes before the adapter's constructor, so that these callbacks find the timers running. */
+__attribute__((constructor(101))) static void begin(void)
+{
+    static const struct tprof_observer observer = {.thread_end = record_rest,
+                                                   .forked = forked,
+                                                   .before_pause_change = before_pause_change,
+                                                   .before_exec = record_rest,
+                                                   .process_end = record_rest};
+
+    if (!tprof_collects(TPROF_COLLECT_SAMPLES))
+        return;
+    clocks_start();
+    tprof_observe(&observer);
 }

@@ -1,8 +1,13 @@
-/* A sample timer sends a thread SAMPLE_SIGNAL after each period of that thread's processor time. It
- * holds no descriptor, and neither fork nor exec passes it on. */
+/* A sample timer sends a thread SAMPLE_SIGNAL as that thread uses processor time. It holds no
+ * descriptor, and neither fork nor exec passes it on. It is made of one or both of these:
+ *
+ * - A POSIX timer that rides on the kernel's tick. It sees the time in the kernel too, but on older
+ *   kernels its signal may interrupt a system call.
+ * - A perf event, which can have any rate, but counts only in user mode. */
 #ifndef TPROF_SAMPLER_SAMPLE_TIMER_H
 #define TPROF_SAMPLER_SAMPLE_TIMER_H
 #include "common/format/samples.h"
+#include "libtrace/sampler/time/ledger.h"
 
 #include <signal.h>
 #include <stdbool.h>
@@ -15,13 +20,25 @@ struct sample_timer {
     void *perf_page;
     int posix_timer;
     bool has_posix_timer;
+    bool *is_account_open; /* the thread's, so that any other thread can close it */
 };
 
-/* Uses a perf event or else a POSIX timer, and tells the user of any failure. */
+/* Why every timer that can be had here might interrupt system calls, or NULL. */
+const char *sample_timer_obstacle(void);
+
+/* Starts a timer for the calling thread, `tid`, and tells the user of any failure. One that might
+ * interrupt system calls is used only if samples were asked for. Signals must be blocked. */
 void sample_timer_start(struct sample_timer *timer, int tid, uint32_t period_ns);
 void sample_timer_stop(struct sample_timer *timer);
 
-/* How many periods a signal stands for: 0 if no timer sent it. */
+/* Call this once for each signal. Returns 0 if no timer sent it, and otherwise 1. */
 uint32_t sample_timer_periods(const siginfo_t *info, enum samples_source *source);
+
+/* Whether this thread's latest signal is to be a sample. If so, `report` gets what its timer has
+ * seen. */
+bool sample_timer_is_due(struct timer_report *report);
+
+/* What takes the samples of this thread. */
+enum samples_source sample_timer_source(void);
 
 #endif

@@ -1,0 +1,151 @@
+#include "libtrace/sampler/time/clocks.h"
+
+#include "common/base/bounds.h"
+#include "common/base/compiler.h"
+#include "common/base/sys.h"
+#include "libtrace/adapter.h"
+#include "libtrace/sampler/time/pace.h"
+
+#include <sys/resource.h>
+
+#define NS_PER_SECOND 1000000000
+/* The low bits of the kernel's numbers for a thread's clocks: CPUCLOCK_PROF and CPUCLOCK_VIRT. */
+#define ALL_TICKS 4
+#define USER_TICKS 5
+#define IS_PAUSED (UINT64_C(1) << 63)
+#define UNKNOWN_DELAY UINT64_MAX
+
+static uint64_t period, tick_length, start_time;
+static bool is_steady;
+/* The sum of all pauses, or during one IS_PAUSED and the time at which clocks_unpaused stands. */
+static uint64_t pauses;
+
+static uint64_t ns_of(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
+}
+
+uint64_t clocks_read(clockid_t clock)
+{
+    struct timespec now = {0};
+
+    SYS(clock_gettime, clock, &now);
+    return ns_of(now);
+}
+
+uint64_t clocks_period(void)
+{
+    return period;
+}
+
+uint64_t clocks_interval(void)
+{
+    return is_steady ? period : pace_interval_at(clocks_read(CLOCK_BOOTTIME) - start_time);
+}
+
+uint64_t clocks_unpaused(uint64_t now)
+{
+    uint64_t state = LOAD(pauses);
+
+    return state & IS_PAUSED ? state & ~IS_PAUSED : now - least_of(now, state);
+}
+
+static void set_paused(bool is_paused)
+{
+    uint64_t now = clocks_read(CLOCK_MONOTONIC), unpaused = clocks_unpaused(now);
+
+    STORE(pauses, is_paused ? IS_PAUSED | unpaused : now - least_of(now, unpaused));
+}
+
+void clocks_change_pause(void)
+{
+    set_paused(!tprof_is_paused());
+}
+
+/* The thread 0 is the caller. */
+static clockid_t thread_clock(int tid, unsigned kind)
+{
+    return (clockid_t)(~(uint32_t)tid << 3 | kind);
+}
+
+struct tick_counts clocks_read_ticks(void)
+{
+    uint64_t user = clocks_read(thread_clock(0, USER_TICKS));
+    uint64_t all = clocks_read(thread_clock(0, ALL_TICKS));
+
+    return (struct tick_counts){user, all - least_of(all, user)};
+}
+
+clockid_t clocks_ticks_of(int tid)
+{
+    return thread_clock(tid, ALL_TICKS);
+}
+
+uint64_t clocks_tick_length(void)
+{
+    return tick_length;
+}
+
+/* The file has the time on a processor, the time in its queue, and the number of turns. A kernel
+ * that does not count them has no such file, or zeros in it. */
+static uint64_t read_run_delay(void)
+{
+    char text[72];
+    uint64_t numbers[3] = {0};
+    size_t length = sys_read_text("/proc/thread-self/schedstat", text, sizeof text);
+
+    for (size_t at = 0, field = 0; at < length && field < 3; at++) {
+        if (text[at] >= '0' && text[at] <= '9')
+            numbers[field] = numbers[field] * 10 + (uint64_t)(text[at] - '0');
+        else
+            field++;
+    }
+    return numbers[2] > 0 ? numbers[1] : UNKNOWN_DELAY;
+}
+
+static struct switches count_switches(uint64_t run_delay)
+{
+    struct rusage usage = {0};
+
+    SYS(getrusage, RUSAGE_THREAD, &usage);
+    return (struct switches){usage.ru_nvcsw, usage.ru_nivcsw, run_delay};
+}
+
+struct switches clocks_read_switches(void)
+{
+    return count_switches(read_run_delay());
+}
+
+/* A thread that has not left its processor at all has lost it to the host of a virtual machine or
+ * to interrupts. That counts as starved, but is not in the kernel's delay. */
+uint64_t clocks_starved_since(struct switches *last, uint64_t off)
+{
+    struct switches before = *last;
+
+    *last = count_switches(before.run_delay);
+
+    uint64_t sleeps = (uint64_t)(last->voluntary - before.voluntary);
+    uint64_t preemptions = (uint64_t)(last->involuntary - before.involuntary);
+
+    if (sleeps == 0) {
+        if (preemptions > 0 && before.run_delay != UNKNOWN_DELAY)
+            last->run_delay += off;
+        return off;
+    }
+    last->run_delay = read_run_delay();
+    if (last->run_delay == UNKNOWN_DELAY || before.run_delay == UNKNOWN_DELAY)
+        return least_of(off, preemptions * tick_length);
+    return least_of(off, last->run_delay - least_of(last->run_delay, before.run_delay));
+}
+
+void clocks_start(void)
+{
+    struct timespec resolution = {0};
+
+    SYS(clock_getres, clocks_ticks_of(0), &resolution);
+    tick_length = most_of(ns_of(resolution), NS_PER_SECOND / 1000);
+    period = NS_PER_SECOND / tprof_settings()->sample_rate;
+    is_steady = tprof_settings()->samples_are_steady;
+    start_time = clocks_read(CLOCK_BOOTTIME);
+    set_paused(tprof_is_paused());
+}

@@ -1,0 +1,162 @@
+/* The wrappers of the C library's blocking calls. No timer may interrupt such a call, so the
+ * wrapper times it, and takes a sample after it has returned. */
+#include "common/base/bounds.h"
+#include "libtrace/sampler/sample_record.h"
+#include "libtrace/sampler/time/account.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <gnu/lib-names.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+/* Each function has at most six arguments and a result that are integers or pointers. Those travel
+ * in registers, so one type serves for all. */
+#define PARAMETERS long a, long b, long c, long d, long e, long f
+typedef long blocking_function(PARAMETERS);
+
+struct wrapped {
+    const char *name, *version;
+    bool is_yield;
+    blocking_function *real;
+    const void *in_libc; /* for the stack, since `real` may be another wrapper; or NULL */
+};
+
+extern HIDDEN struct wrapped *const __start_wait_functions[];
+extern HIDDEN struct wrapped *const __stop_wait_functions[];
+
+static bool in_same_object(const void *one, const void *other)
+{
+    Dl_info first, second;
+
+    return dladdr(one, &first) != 0 && dladdr(other, &second) != 0 &&
+           first.dli_fbase == second.dli_fbase;
+}
+
+/* A sanitizer's function has no version, and must not be passed over for the C library's. */
+static blocking_function *resolve(struct wrapped *wrapped)
+{
+    int saved = errno;
+    void *real = dlsym(RTLD_NEXT, wrapped->name);
+    void *versioned =
+        wrapped->version != NULL ? dlvsym(RTLD_NEXT, wrapped->name, wrapped->version) : NULL;
+
+    if (versioned != NULL && versioned != real && in_same_object(real, versioned))
+        real = versioned;
+    STORE(wrapped->real, (blocking_function *)real);
+    errno = saved;
+    return (blocking_function *)real;
+}
+
+/* dlsym is not safe in a signal handler or in the child of vfork. */
+__attribute__((constructor)) static void resolve_all(void)
+{
+    void *libc = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
+
+    for (struct wrapped *const *each = __start_wait_functions; each < __stop_wait_functions;
+         each++) {
+        resolve(*each);
+        (*each)->in_libc = libc != NULL ? dlsym(libc, (*each)->name) : NULL;
+    }
+    dlerror();
+}
+
+NEVER_INLINE long call_timed(PARAMETERS, const struct wrapped *wrapped)
+{
+    struct wait wait = {.start = account_begin_wait(),
+                        .function = wrapped->in_libc ?: (const void *)wrapped->real};
+    long result = wrapped->real(a, b, c, d, e, f);
+
+    wait.end = most_of(tprof_now(), wait.start);
+    if (UNLIKELY(account_end_wait(wait.end - wait.start, wrapped->is_yield)))
+        sample_record_wait(&wait);
+    return result;
+}
+
+/* Defines `symbol`. It is timed only if `may_block` holds, in which a to f are its arguments. */
+#define WRAPPER(symbol, may_block, ...)                                                            \
+    static struct wrapped wrapped_##symbol = {__VA_ARGS__};                                        \
+    static struct wrapped *const listed_##symbol                                                   \
+        __attribute__((section("wait_functions"), used)) = &wrapped_##symbol;                      \
+    TPROF_EXPORT long wrap_##symbol(PARAMETERS) __asm__(#symbol);                                  \
+    long wrap_##symbol(PARAMETERS)                                                                 \
+    {                                                                                              \
+        blocking_function *real = LOAD(wrapped_##symbol.real) ?: resolve(&wrapped_##symbol);       \
+                                                                                                   \
+        return account.is_open && (may_block) ? call_timed(a, b, c, d, e, f, &wrapped_##symbol)    \
+                                              : real(a, b, c, d, e, f);                            \
+    }
+#define WAIT_IF(symbol, may_block) WRAPPER(symbol, may_block, .name = #symbol)
+#define WAIT(symbol) WAIT_IF(symbol, true)
+
+WAIT(sleep)
+WAIT(usleep)
+WAIT(nanosleep)
+WAIT(clock_nanosleep)
+WAIT(thrd_sleep)
+WAIT(pause)
+WRAPPER(sched_yield, true, .name = "sched_yield", .is_yield = true)
+
+/* MPI libraries poll with a timeout of 0. */
+WAIT_IF(poll, (int)c != 0)
+WAIT_IF(__poll_chk, (int)c != 0)
+WAIT_IF(epoll_wait, (int)d != 0)
+WAIT_IF(epoll_pwait, (int)d != 0)
+WAIT(ppoll)
+WAIT(__ppoll_chk)
+WAIT(select)
+WAIT(pselect)
+
+WAIT(wait)
+WAIT_IF(waitpid, !(c & WNOHANG))
+WAIT_IF(wait3, !(b & WNOHANG))
+WAIT_IF(wait4, !(c & WNOHANG))
+WAIT_IF(waitid, !(d & WNOHANG))
+WAIT(system)
+WAIT(pclose)
+
+WAIT(accept)
+WAIT(accept4)
+WAIT(connect)
+WAIT(getaddrinfo)
+WAIT_IF(recv, !(d & MSG_DONTWAIT))
+WAIT_IF(recvfrom, !(d & MSG_DONTWAIT))
+WAIT_IF(recvmsg, !(c & MSG_DONTWAIT))
+WAIT_IF(__recv_chk, !(e & MSG_DONTWAIT))
+WAIT_IF(__recvfrom_chk, !(e & MSG_DONTWAIT))
+WAIT_IF(send, !(d & MSG_DONTWAIT))
+WAIT_IF(sendto, !(d & MSG_DONTWAIT))
+WAIT_IF(sendmsg, !(c & MSG_DONTWAIT))
+
+/* These are for pipes and terminals. The transfers of files are recorded calls, which must not
+ * become slower. */
+#define TRANSFER(symbol) WAIT_IF(symbol, tprof_open_calls(NULL, 0) == 0)
+TRANSFER(read)
+TRANSFER(__read_chk)
+TRANSFER(readv)
+TRANSFER(write)
+TRANSFER(writev)
+WAIT(flock)
+WAIT(lockf)
+WAIT(lockf64)
+
+WAIT(sem_wait)
+WAIT(sem_timedwait)
+WAIT(pthread_barrier_wait)
+WAIT(pthread_join)
+WAIT(thrd_join)
+WAIT(cnd_wait)
+WAIT(cnd_timedwait)
+#if __GLIBC_PREREQ(2, 30)
+WAIT(sem_clockwait)
+WAIT(pthread_cond_clockwait)
+#endif
+
+/* On x86-64, dlsym may return a version of these for an older layout of pthread_cond_t. */
+#if defined(__x86_64__)
+#define CONDITION_WAIT(symbol) WRAPPER(symbol, true, .name = #symbol, .version = "GLIBC_2.3.2")
+#else
+#define CONDITION_WAIT WAIT
+#endif
+CONDITION_WAIT(pthread_cond_wait)
+CONDITION_WAIT(pthread_cond_timedwait)

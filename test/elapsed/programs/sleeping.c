@@ -1,0 +1,197 @@
+/* Scenes in which the main thread sleeps. */
+#include "scene.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/epoll.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define NAP_MS 100
+#define NAP ((struct timespec){.tv_nsec = NAP_MS * 1000000})
+
+#define SLEEPER(name, call)                                                                        \
+    KEPT void name(void)                                                                           \
+    {                                                                                              \
+        if (!(call))                                                                               \
+            exit(3);                                                                               \
+    }
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t condition = PTHREAD_COND_INITIALIZER;
+static sem_t semaphore;
+static struct timespec deadline;
+
+static const struct timespec *after_nap(void)
+{
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_nsec += NAP.tv_nsec;
+    deadline.tv_sec += deadline.tv_nsec / 1000000000;
+    deadline.tv_nsec %= 1000000000;
+    return &deadline;
+}
+
+/* Returns a socket on which a child will send a byte after a nap. */
+static int slow_socket(void)
+{
+    int ends[2];
+
+    socketpair(AF_UNIX, SOCK_STREAM, 0, ends);
+    if (fork() == 0)
+        _exit(nanosleep(&NAP, NULL) != 0 || write(ends[1], "", 1) != 1);
+    return ends[0];
+}
+
+SLEEPER(in_usleep, usleep(NAP_MS * 1000) == 0)
+SLEEPER(in_nanosleep, nanosleep(&NAP, NULL) == 0)
+SLEEPER(in_poll, poll(NULL, 0, NAP_MS) == 0)
+SLEEPER(in_select, select(0, NULL, NULL, NULL, &(struct timeval){0, NAP_MS * 1000}) == 0)
+SLEEPER(in_epoll, epoll_wait(epoll_create(1), &(struct epoll_event){0}, 1, NAP_MS) == 0)
+SLEEPER(in_system, system("exec sleep 0.1") == 0)
+SLEEPER(in_read, read(slow_socket(), &(char){0}, 1) == 1)
+SLEEPER(in_recv, recv(slow_socket(), &(char){0}, 1, 0) == 1)
+SLEEPER(in_semaphore, sem_timedwait(&semaphore, after_nap()) == -1 && errno == ETIMEDOUT)
+SLEEPER(in_condition, pthread_cond_timedwait(&condition, &mutex, after_nap()) == ETIMEDOUT)
+
+KEPT void compute(double seconds)
+{
+    SPIN_FOR(seconds);
+}
+
+static void each_call(void)
+{
+    sem_init(&semaphore, 0, 0);
+    pthread_mutex_lock(&mutex);
+    TELL(in_usleep);
+    TELL(in_nanosleep);
+    TELL(in_poll);
+    compute(0.05);
+    TELL(in_select);
+    TELL(in_epoll);
+    TELL(in_system);
+    TELL(in_read);
+    TELL(in_recv);
+    TELL(in_semaphore);
+    TELL(in_condition);
+    compute(0.05);
+}
+
+SLEEPER(blink, usleep(500) == 0)
+SLEEPER(doze, usleep(5000) == 0)
+
+static void short_and_long(void)
+{
+    for (int round = 0; round < 100; round++) {
+        for (int i = 0; i < 4; i++)
+            blink();
+        compute(0.001);
+        doze();
+    }
+}
+
+static void early_and_late(void)
+{
+    sleep(1);
+    compute(0.05);
+}
+
+/* No wrapper sees this sleep. */
+static void nap_directly(void)
+{
+    for (int i = 0; i < 3; i++)
+        syscall(SYS_nanosleep, &NAP, NULL);
+}
+
+KEPT void around_the_gap(void)
+{
+    compute(0.05);
+    nap_directly();
+    compute(0.05);
+    NO_TAIL_CALL;
+}
+
+static void *hold_mutex(void *unused)
+{
+    pthread_mutex_lock(&mutex);
+    sem_post(&semaphore);
+    usleep(300000);
+    pthread_mutex_unlock(&mutex);
+    return unused;
+}
+
+SLEEPER(on_mutex, pthread_mutex_lock(&mutex) == 0)
+
+static void gap_in_a_call(void)
+{
+    pthread_t holder;
+
+    sem_init(&semaphore, 0, 0);
+    compute(0.05);
+    pthread_create(&holder, NULL, hold_mutex, NULL);
+    sem_wait(&semaphore);
+    TELL(on_mutex);
+    compute(0.05);
+    pthread_join(holder, NULL);
+}
+
+static sigjmp_buf way_out;
+
+static void jump_out(int number)
+{
+    siglongjmp(way_out, number);
+}
+
+static void say_cancelled(void *unused)
+{
+    (void)unused;
+    puts("\"cancelled\": true,");
+}
+
+static void *sleep_for_good(void *unused)
+{
+    pthread_cleanup_push(say_cancelled, NULL);
+    sleep(100);
+    pthread_cleanup_pop(0);
+    return unused;
+}
+
+static void cut_short(void)
+{
+    pthread_t sleeper;
+
+    pthread_create(&sleeper, NULL, sleep_for_good, NULL);
+    signal(SIGALRM, jump_out);
+    if (sigsetjmp(way_out, 1) == 0) {
+        setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 200000}, NULL);
+        sleep(100);
+    }
+    pthread_cancel(sleeper);
+    pthread_join(sleeper, NULL);
+    compute(0.1);
+    if (vfork() == 0)
+        _exit(nanosleep(&NAP, NULL));
+    wait(NULL);
+    compute(0.05);
+    TELL(in_usleep);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct scene scenes[] = {{"each_call", each_call},
+                                          {"short_and_long", short_and_long},
+                                          {"early_and_late", early_and_late},
+                                          {"gap", around_the_gap},
+                                          {"gap_in_a_call", gap_in_a_call},
+                                          {"cut_short", cut_short},
+                                          {0}};
+
+    return play(scenes, argv[argc - 1]);
+}
