@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static bool is_system_header(const char *path)
+bool is_system_header(const char *path)
 {
     static const char *const parts[] = {"/usr/include/", "/include/c++/", "/lib/gcc/",
                                         "/lib/clang/"};

@@ -12,6 +12,8 @@ struct own_line {
     const char *callee;  /* the inlined function of a system header that the line calls, or NULL */
 };
 
+bool is_system_header(const char *path);
+
 /* Finds the innermost line at `address` that is not in a system header. Returns false if there is
  * none, or no debug information. */
 bool own_line_find(struct scopes *scopes, struct symbols *symbols, uint32_t module,

@@ -148,3 +148,15 @@ Test(samples_hotspots, a_program_built_with_tracecc_needs_no_tracerun)
     assert_near(of_function(report("hotspots result"), "heavy", "share"), 0.75, 0.07);
     cr_assert_eq(calls_of(report("summary result"), "heavy"), 40);
 }
+
+Test(samples_hotspots, code_from_a_system_header_counts_for_the_line_that_uses_it)
+{
+    run_ok("g++ " FLAGS " " PROGRAMS "/sums.cc -o sums; tracerun -q -o result ./sums");
+
+    json_t *hot = report("hotspots result");
+
+    assert_contains(text_at(hot, "functions.0.name"), "total(");
+    cr_assert_eq(number_at(hot, "lines.0.line"),
+                 number_in(run_ok("grep -n SUM " PROGRAMS "/sums.cc")));
+    assert_contains(run_ok("tprof hotspots --open-libraries result"), "std::accumulate");
+}

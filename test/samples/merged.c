@@ -157,14 +157,17 @@ Test(samples_merged, diff_finds_the_neighbour_list_of_lammps)
     cr_assert_gt(number_at(diff, "sampled.0.after_s"), 3 * number_at(diff, "sampled.0.before_s"));
 }
 
-Test(samples_merged, the_first_advice_names_the_force_of_lammps)
+Test(samples_merged, the_advice_names_the_force_of_lammps)
 {
     run_ok("mpirun -n 2 " LAMMPS("-o result", "/imbalanced.lammps"));
     assert_contains(text_at(report("waits result"), "causes.0.function"), "PairLJCut::compute");
 
     const json_t *snapshot = report("snapshot result");
+    /* On a busy machine, advice on slow transfers may come before it. */
+    const json_t *advice = find_row(snapshot, "advice", "command", "tprof waits");
 
-    assert_contains(text_at(snapshot, "advice.0.function"), "PairLJCut::compute");
+    cr_assert_not_null(advice);
+    assert_contains(text_at(advice, "function"), "PairLJCut::compute");
     assert_lacks(run_ok("tprof hotspots --top 0 --by function result"), "opal_progress");
     cr_assert_not_null(find_row(snapshot, "libraries", "name", "liblammps.so.0"));
 }

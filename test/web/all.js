@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { launch } from "./browser.js";
 import { testCollectors } from "./collectors.js";
 import { testLarge } from "./large.js";
+import { testLoops } from "./loops.js";
 import { testMissing } from "./missing.js";
 import { testReport } from "./report.js";
 import { testServer } from "./server.js";
@@ -23,6 +24,7 @@ const files = {
     summed: testSummed,
     missing: testMissing,
     types: testTypes,
+    ...(features.includes("loops") ? { loops: testLoops } : {}),
     ...(features.includes("serve") ? { server: testServer } : {}),
 };
 const only = process.env.ONLY;

@@ -15,6 +15,9 @@ WEB_FEATURES =
 if HAVE_MICROHTTPD
 WEB_FEATURES += serve
 endif
+if HAVE_CAPSTONE
+WEB_FEATURES += loops
+endif
 if HAVE_OPENCL
 WEB_FEATURES += gpu
 endif
@@ -30,4 +33,4 @@ EXTRA_DIST += test/web/run test/web/programs test/web/all.js test/web/browser.js
 	test/web/collectors.js test/web/compiler.js test/web/large.js test/web/missing.js \
 	test/web/parts.js test/web/report.js test/web/results.js test/web/server.js \
 	test/web/shell.js test/web/summed.js test/web/support.js test/web/timeline.js \
-	test/web/types.js
+	test/web/loops.js test/web/types.js

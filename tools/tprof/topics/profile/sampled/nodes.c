@@ -3,6 +3,7 @@
 #include "common/base/map.h"
 #include "common/base/sort.h"
 #include "common/base/text.h"
+#include "common/symbols/own_line.h"
 #include "tools/tprof/topics/profile/sampled/routines.h"
 
 #include <string.h>
@@ -23,6 +24,7 @@ struct builder {
     struct routine_index routines;
     struct position *positions; /* for each context */
     struct map own_modules;
+    enum library_view view;
     bool has_python;
 };
 
@@ -94,7 +96,8 @@ static uint32_t add_node(struct builder *builder, struct stack_node node)
     return builder->stacks->nodes.count - 1;
 }
 
-/* Adds a context's frame and the functions that are inlined there. Returns the innermost. */
+/* Adds a context's frame and the functions that are inlined there. Returns the innermost.
+ * Those from a system header, such as std::vector's, are a library's insides. */
 static uint32_t add_frame(struct builder *builder, uint32_t index, uint32_t parent)
 {
     const struct context *context = context_at(builder, index);
@@ -104,16 +107,23 @@ static uint32_t add_frame(struct builder *builder, uint32_t index, uint32_t pare
         strtoull(property_text(&context->properties, PROPERTY_ADDRESS) ?: "", NULL, 10);
     uint32_t node = add_node(
         builder, (struct stack_node){parent, own->routine, context->site, .address = address});
+    bool is_hidden = false;
 
-    EACH (property, context->properties)
-        if (strcmp(property->name, PROPERTY_INLINED) == 0 && property->index < trace->regions.count)
+    EACH (property, context->properties) {
+        if (strcmp(property->name, PROPERTY_INLINED_LINE) == 0 &&
+            property->index < trace->sites.count && !is_hidden)
+            builder->stacks->nodes.items[node].site = property->index;
+        if (strcmp(property->name, PROPERTY_INLINED) != 0 ||
+            property->index >= trace->regions.count)
+            continue;
+        is_hidden = builder->view == LIBRARIES_CLOSED &&
+                    is_system_header(trace->regions.items[property->index].file);
+        if (!is_hidden)
             node = add_node(builder,
                             (struct stack_node){
                                 node, routine_of(&builder->routines, property->index, own->module),
                                 NONE, .is_inlined = true, .address = address});
-        else if (strcmp(property->name, PROPERTY_INLINED_LINE) == 0 &&
-                 property->index < trace->sites.count)
-            builder->stacks->nodes.items[node].site = property->index;
+    }
     return node;
 }
 
@@ -249,7 +259,7 @@ static void end_in_call(struct builder *builder, const struct position *own, uin
                   routine_of(&builder->routines, region, (struct module){end->library, ""}));
 }
 
-static void find_end(struct builder *builder, uint32_t index, enum library_view view)
+static void find_end(struct builder *builder, uint32_t index)
 {
     const struct trace *trace = builder->stacks->trace;
     const struct position *own = &builder->positions[index];
@@ -267,7 +277,7 @@ static void find_end(struct builder *builder, uint32_t index, enum library_view 
                               .has_calls = state >= 0 && state < SAMPLES_STATES,
                               .is_tracer = routine_at(builder, own->routine)->is_tracer};
     end->state = end->has_calls ? (enum samples_state)state : SAMPLES_COMPUTING;
-    if (view == LIBRARIES_OPEN)
+    if (builder->view == LIBRARIES_OPEN)
         return;
     if (call != NULL && is_leaf_call(call)) {
         /* The work of a device's driver is hidden from the recorder, but is not tprof's. */
@@ -289,6 +299,7 @@ void nodes_build(struct stacks *stacks, enum library_view view)
 {
     size_t count = stacks->trace->contexts.count;
     struct builder builder = {.stacks = stacks,
+                              .view = view,
                               .routines.stacks = stacks,
                               .positions = xcalloc(count, sizeof *builder.positions)};
 
@@ -300,7 +311,7 @@ void nodes_build(struct stacks *stacks, enum library_view view)
             builder.positions[i].node = add_frame(&builder, i, caller_of(&builder, i)->node);
         else
             place_closed(&builder, i);
-        find_end(&builder, i, view);
+        find_end(&builder, i);
     }
     routine_index_free(&builder.routines);
     map_free(&builder.own_modules);

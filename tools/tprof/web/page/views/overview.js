@@ -21,7 +21,8 @@ const LARGEST_FUNCTIONS = 8;
  * @param {NamedView[]} views
  */
 function evidenceLink(commandLine, views) {
-    const view = views.find(({ command }) => command === commandLine.split(" ")[1]);
+    const wanted = commandLine.split(" ")[1].replace(/^loops$/, "hotspots");
+    const view = views.find(({ command }) => command === wanted);
     return view?.adviceLink
         ? h("a", { href: linkTo(view.name) }, view.adviceLink)
         : h("a", { href: linkTo("functions") }, "See the functions");
