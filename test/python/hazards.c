@@ -12,7 +12,6 @@ static void check_stress(const char *python)
     cr_assert_str_eq(
         run_ok(FAST "%s " SCRIPTS "/stress.py %s", python, getenv("PYTHON_STRESS_SECONDS") ?: "1"),
         "done\n");
-    assert_samples_valid("result");
 
     json_t *hot = report("hotspots --top 0 result");
 

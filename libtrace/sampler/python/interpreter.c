@@ -90,7 +90,7 @@ static bool is_named_python(struct checked_memory *memory, uintptr_t map)
     uintptr_t path = checked_word(memory, map + offsetof(struct link_map, l_name));
     bool is_found = false;
 
-    for (uint8_t byte; (byte = checked_byte(memory, path)) != '\0'; path++)
+    for (uint8_t byte; path != 0 && (byte = checked_byte(memory, path)) != '\0'; path++)
         if (byte == '/')
             is_found = false;
         else if (byte == 'p')
