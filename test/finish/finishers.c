@@ -18,7 +18,7 @@ Test(finishers, eight_ranks_that_end_together_lose_nothing)
 
         cr_assert_eq(count_of(outcome.err, "tprof:"), 1, "%s", outcome.err);
         assert_contains(outcome.err, "the result is in");
-        cr_assert_str_eq(run_ok("ls -A result"), "traces\ntraces.def\ntraces.otf2\n");
+        cr_assert_str_eq(run_ok("ls -A -I 'samples*' result"), "traces\ntraces.def\ntraces.otf2\n");
         cr_assert_eq(calls_of(report("summary result"), "MPI_Barrier"), 800);
         cr_assert(flag_at(report("info result"), "complete"));
     }

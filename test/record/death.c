@@ -98,9 +98,11 @@ Test(death, a_hung_job_can_be_looked_into_and_goes_on)
 {
     build(toolchains, "ranks");
     run_ok("TPROF_DIR=result mpirun.openmpi -n 2 ./ranks hangs & job=$!\n" AWAIT_HANG
-           "find result | sort >before; tprof info result --format json >info.json\n"
+           /* The watcher may copy the binaries at any time. */
+           "list() { find result -name modules -prune -o -print | sort; }\n"
+           "list >before; tprof info result --format json >info.json\n"
            "expect_status 1 tprof finish result\n"
-           "find result | sort >after; touch go; wait $job; cmp before after");
+           "list >after; touch go; wait $job; cmp before after");
 
     json_t *live = json_load_file("info.json", 0, NULL);
 
