@@ -1,8 +1,8 @@
 /* The adapter for samples, libtrace-samples.so. It decides which threads get a sample timer and
  * when, and records a sample at each of the timer's signals.
  *
- * Two kinds of thread first wait with a cheap alarm: those of a process that may be a mere helper,
- * and those of a program that has already made many. */
+ * A timer's first sample gives the process its files. So the threads of a process that may be a
+ * mere helper wait with an alarm instead. */
 #include "common/base/perf.h"
 #include "common/base/sys.h"
 #include "common/format/process.h"
@@ -10,14 +10,12 @@
 #include "libtrace/sampler/sample_record.h"
 #include "libtrace/sampler/sample_threads.h"
 
-#define PROMPT_THREADS 64
-#define NEXT_TICK_NS 100000
+#define SOON_NS 100000
 
 _Static_assert(SAMPLE_SIGNAL == TPROF_BORROWED_SIGNAL, "the timers must send the borrowed signal");
 
 static uint32_t period_ns;
 static bool is_process_sampled, is_over;
-static uint64_t thread_count;
 static const char *reason_to_stand_back;
 
 static TPROF_THREAD_LOCAL struct sampled_thread *this_thread;
@@ -69,19 +67,12 @@ static bool is_process_worth_it(void)
 
 static void start_or_wait(struct sampled_thread *thread, void *unused)
 {
-    bool is_late = __atomic_fetch_add(&thread_count, 1, __ATOMIC_RELAXED) >= PROMPT_THREADS;
+    bool is_requested = tprof_settings()->samples_are_steady;
 
-    if (thread->location != NULL)
-        return;
-    sample_alarm_stop(&thread->alarm);
-    if (tprof_settings()->samples_are_steady && tprof_has_files())
+    if (is_process_worth_it() || (is_requested && tprof_has_files()))
         start_timer(thread, unused);
-    else if (!is_process_worth_it())
-        sample_alarm_start(&thread->alarm, tprof_settings()->samples_are_steady
-                                               ? NEXT_TICK_NS
-                                               : SPOOL_SHELL_CPU_NS);
-    else if (!is_late || !sample_alarm_start(&thread->alarm, NEXT_TICK_NS))
-        start_timer(thread, unused);
+    else
+        sample_alarm_start(&thread->alarm, is_requested ? SOON_NS : SPOOL_SHELL_CPU_NS);
 }
 
 static void take_tick(struct sampled_thread *thread, void *argument)
@@ -89,24 +80,25 @@ static void take_tick(struct sampled_thread *thread, void *argument)
     struct tick *tick = argument;
 
     tick->thread = thread->location;
-    if (tick->thread != NULL && !tprof_is_paused())
+    if (sample_alarm_is_set(&thread->alarm)) {
+        if (is_process_worth_it() || tprof_settings()->samples_are_steady ||
+            !tprof_run_has_program())
+            start_timer(thread, NULL);
+    } else if (tick->periods != 0 && tick->thread != NULL && !tprof_is_paused()) {
         sample_record(tick);
+    }
 }
 
 static bool take_signal(const void *info, void *context)
 {
     struct tick tick = {.context = context, .period_ns = period_ns};
-    bool is_wanted = this_thread != NULL && !__atomic_load_n(&is_over, __ATOMIC_RELAXED);
 
-    if (sample_alarm_has_sent(info)) {
-        if (is_wanted && (is_process_worth_it() || !tprof_run_has_program()))
-            sampled_thread_work(this_thread, start_timer, NULL);
-        return true;
-    }
     tick.periods = sample_timer_periods(info, &tick.source);
-    if (tick.periods != 0 && is_wanted)
+    if (tick.periods == 0 && !sample_alarm_has_sent(info))
+        return false;
+    if (this_thread != NULL && !__atomic_load_n(&is_over, __ATOMIC_RELAXED))
         sampled_thread_work(this_thread, take_tick, &tick);
-    return tick.periods != 0;
+    return true;
 }
 
 struct work {
@@ -176,7 +168,6 @@ static void forked(void)
     sample_free_workspace();
     sampled_threads_forget();
     this_thread = NULL;
-    thread_count = 0;
     is_process_sampled = false;
     if (reason_to_stand_back == NULL)
         thread_begin();
@@ -203,7 +194,8 @@ static void start(void)
                                                    .process_end = process_end};
 
     period_ns = 1000000000 / tprof_settings()->sample_rate;
-    reason_to_stand_back = tprof_signal_borrow(&borrower);
+    reason_to_stand_back = tprof_settings()->samples_are_steady ? NULL : sample_timer_obstacle();
+    reason_to_stand_back = reason_to_stand_back ?: tprof_signal_borrow(&borrower);
     if (reason_to_stand_back != NULL) {
         say_why();
     } else if (sample_load_unwinder()) {

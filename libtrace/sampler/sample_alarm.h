@@ -1,5 +1,5 @@
-/* An alarm sends a thread the sampler's signal now and then as it computes. It costs far less than
- * a sample timer, so a thread that may not be worth sampling has one until it is. */
+/* An alarm sends a thread the sampler's signal now and then as it computes. A thread that may not
+ * be worth sampling has one until it is. It never interrupts a system call. */
 #ifndef TPROF_SAMPLER_SAMPLE_ALARM_H
 #define TPROF_SAMPLER_SAMPLE_ALARM_H
 #include <signal.h>
@@ -9,14 +9,17 @@
 /* An alarm that is all zeros is stopped. */
 struct sample_alarm {
     int timer;
-    bool is_set;
+    bool has_timer;
+    void *perf_page; /* where the kernel's timers are not harmless */
 };
 
-/* Rings at the kernel's first tick after each `period_ns` of this thread's processor time. Returns
- * false if there is no timer, or if it could interrupt a system call. */
-bool sample_alarm_start(struct sample_alarm *alarm, uint32_t period_ns);
+/* Rings after each `period_ns` of this thread's processor time. It replaces an earlier alarm. */
+void sample_alarm_start(struct sample_alarm *alarm, uint32_t period_ns);
 void sample_alarm_stop(struct sample_alarm *alarm);
 
+bool sample_alarm_is_set(const struct sample_alarm *alarm);
+
+/* Whether an alarm may have sent this signal, also one that was stopped since. */
 bool sample_alarm_has_sent(const siginfo_t *info);
 
 #endif

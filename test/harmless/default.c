@@ -55,6 +55,17 @@ Test(by_default, a_brief_thread_among_many_gets_no_perf_event_or_new_stack)
     assert_sampled(0.1);
 }
 
+/* With this personality, the kernel gives an old version, whose timers tprof does not trust. */
+Test(by_default, an_old_kernel_needs_perf_events)
+{
+    run_ok("gcc -D_GNU_SOURCE \"$SRC/test/samples/programs/forbid_perf.c\" -o forbid_perf");
+    cr_assert_str_empty(
+        run_expecting(0, "setarch --uname-2.6 ./forbid_perf " TRACED "./scenes compute 0.05").err);
+    assert_stood_back("may interrupt system calls");
+    run_ok("rm -r result; setarch --uname-2.6 " TRACED "sh -ec './scenes compute 0.4; :'");
+    assert_sampled(0.3);
+}
+
 Test(by_default, an_installation_without_the_sampler_says_nothing)
 {
     run_ok("cp -a \"$(dirname \"$(command -v tracerun)\")/..\" copy\n"
