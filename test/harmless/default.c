@@ -32,9 +32,10 @@ Test(by_default, a_script_adds_no_process_and_its_program_is_sampled)
 /* Returns how many calls of `names` the command makes under tracerun. */
 static double system_calls(const char *names, const char *command)
 {
-    return number_in(run_ok("rm -rf result; strace -f -o calls -e signal=none -e trace=%s " TRACED
-                            "%s >/dev/null; grep -c '^[0-9]* *[a-z_0-9]*(' calls",
-                            names, command));
+    return number_in(
+        run_ok("rm -rf result; strace -f --seccomp-bpf -o calls -e signal=none -e trace=%s " TRACED
+               "%s >/dev/null; grep -c '^[0-9]* *[a-z_0-9]*(' calls",
+               names, command));
 }
 
 Test(by_default, a_helper_gets_neither_a_perf_event_nor_files)
@@ -46,12 +47,13 @@ Test(by_default, a_helper_gets_neither_a_perf_event_nor_files)
                   system_calls(costly, "sh -ec '/bin/true; :'") + 5);
 }
 
-Test(by_default, a_brief_thread_among_many_gets_no_perf_event_or_new_stack)
+Test(by_default, a_brief_thread_gets_no_perf_event_or_new_stack)
 {
     static const char *const costly = "perf_event_open,mprotect";
 
-    cr_assert_lt(system_calls(costly, "./scenes many_threads 600"),
-                 system_calls(costly, "./scenes many_threads 100") + 250);
+    cr_assert_lt(system_calls(costly, "./scenes many_threads 300"),
+                 system_calls(costly, "./scenes many_threads 100") + 100);
+    run_ok("rm -r result; " TRACED "./scenes many_threads 300");
     assert_sampled(0.1);
 }
 

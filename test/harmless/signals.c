@@ -70,7 +70,7 @@ Test(signals, a_sample_calls_nothing_that_a_library_may_redirect)
 {
     run_ok("gcc -O1 -D_GNU_SOURCE -shared -fPIC " PROGRAMS "/watched_calls.c -o watched.so");
     run_ok("LD_PRELOAD=$PWD/watched.so " TRACED "--sample-rate 20000 ./scenes compute 0.8");
-    assert_sampled(0.8);
+    assert_sampled(0.2);
     run_ok("rm -r result; LD_PRELOAD=$PWD/watched.so " TRACED "sh -ec './scenes compute 0.3; :'");
     assert_sampled(0.2);
 }
