@@ -46,7 +46,8 @@ RECORDER_SOURCES = libtrace/adapter.h $(PATCH_SOURCES) libtrace/record/address_m
 	libtrace/record/wrap_dlopen.c libtrace/record/wrap_exec.c libtrace/record/wrap_exit.c \
 	libtrace/record/wrap_longjmp.c libtrace/record/wrap_thread_name.c \
 	libtrace/record/signal_loan.c libtrace/record/signal_loan.h libtrace/record/signal_stack.c \
-	libtrace/record/signal_stack.h libtrace/record/wrap_signal.c
+	libtrace/record/signal_stack.h libtrace/record/wrap_signal.c libtrace/record/false_mask.c \
+	libtrace/record/false_mask.h libtrace/record/handler_shield.c libtrace/record/handler_shield.h
 
 include libtrace/record/filter/local.mk
 include libtrace/sampler/local.mk

@@ -1,6 +1,8 @@
 #include "libtrace/record/signal_loan.h"
 
 #include "common/base/sys.h"
+#include "libtrace/record/false_mask.h"
+#include "libtrace/record/handler_shield.h"
 #include "libtrace/record/lock.h"
 #include "libtrace/record/module_search.h"
 #include "libtrace/record/recorder.h"
@@ -12,8 +14,6 @@
 #include <ucontext.h>
 
 #define LENT TPROF_BORROWED_SIGNAL
-/* Linux never sends this signal, so a program names it only among all others. */
-#define WITNESS SIGSTKFLT
 
 #define HAS_HANDLER "the program has a handler for SIGURG"
 #define BLOCKS "the program blocks SIGURG"
@@ -34,83 +34,23 @@ static long ending_pid; /* the process in which a thread is ending the loan */
 static struct sigaction program_actions[2];
 static unsigned current_action;
 
-/* Some thread has blocked the signal only seemingly. That thread cannot be reached when the loan
- * ends, so it puts its mask right at its next call or signal. */
-static bool has_false_masks;
-static TPROF_THREAD_LOCAL bool has_true_mask;
-
-/* Once the program has an alternate stack, its handlers that run there block the signal, since the
- * stack may have room for one of them only. The bits say whose masks have it for that reason. */
-static bool shields_handlers;
-static uint64_t shielded;
-
 /* Masks */
-
-static bool has(const sigset_t *set, int number)
-{
-    return sigismember(set, number) == 1;
-}
-
-static bool is_blocked_now(int number)
-{
-    uint64_t mask = 0;
-
-    SYS(rt_sigprocmask, SIG_BLOCK, NULL, &mask, sizeof mask);
-    return mask & SIGNAL_BIT(number);
-}
-
-static void change_own_mask(int how)
-{
-    SYS(rt_sigprocmask, how, &(uint64_t){SIGNAL_BIT(LENT)}, NULL, sizeof(uint64_t));
-}
-
-static bool may_have_false_mask(void)
-{
-    return LOAD(has_false_masks) && !has_true_mask;
-}
 
 static void correct_mask_if_returned(void)
 {
-    if (LOAD(state) != RETURNED || !may_have_false_mask())
-        return;
-    if (is_blocked_now(WITNESS))
-        change_own_mask(SIG_BLOCK);
-    has_true_mask = !tprof_in_vfork_child();
-}
-
-/* Whether the signal and the witness would differ after the change. */
-static bool parts_them(int how, const sigset_t *set)
-{
-    if (has(set, LENT) == has(set, WITNESS))
-        return false;
-    return how == SIG_SETMASK || is_blocked_now(WITNESS) == (how == SIG_UNBLOCK);
+    if (LOAD(state) == RETURNED) {
+        false_mask_realise();
+        false_mask_end();
+    }
 }
 
 int loan_change_mask(__typeof__(sigprocmask) *real, int how, const sigset_t *set, sigset_t *old)
 {
-    sigset_t without;
-
-    if (LOAD(state) == LENT_OUT && set != NULL && parts_them(how, set)) {
-        if (tprof_in_vfork_child())
-            return real(how, set, old);
-        loan_end(BLOCKS);
-    }
-    if (LOAD(state) != LENT_OUT) {
-        correct_mask_if_returned();
-        return real(how, set, old);
-    }
-    if (set != NULL && how != SIG_UNBLOCK && has(set, LENT)) {
-        STORE(has_false_masks, true);
-        without = *set;
-        sigdelset(&without, LENT);
-        set = &without;
-    }
-
-    int result = real(how, set, old);
-
-    if (result == 0 && old != NULL)
-        (has(old, WITNESS) ? sigaddset : sigdelset)(old, LENT);
-    return result;
+    if (LOAD(state) == LENT_OUT && !false_mask_would_break(how, set))
+        return false_mask_change(real, how, set, old);
+    loan_end(BLOCKS);
+    correct_mask_if_returned();
+    return real(how, set, old);
 }
 
 /* Our handlers */
@@ -127,7 +67,7 @@ static bool is_handled(const struct sigaction *action)
 
 static bool seems_blocked(const ucontext_t *context)
 {
-    return may_have_false_mask() && has(&context->uc_sigmask, WITNESS);
+    return false_mask_hides(&context->uc_sigmask);
 }
 
 /* The kernel delivers the signal anew, as the program has asked, once our handler has returned. It
@@ -194,7 +134,7 @@ static void install_action(void)
 {
     struct sigaction action = *program_action();
 
-    if (LOAD(state) == LENT_OUT || LOAD(has_false_masks)) {
+    if (LOAD(state) == LENT_OUT || false_mask_was_used()) {
         action.sa_flags = (is_handled(&action) ? action.sa_flags : SA_RESTART) | SA_SIGINFO;
         action.sa_sigaction = handle_after_loan;
     }
@@ -227,7 +167,7 @@ static bool is_meant_for_signal(const struct sigaction *action)
 bool loan_hides_action(int number)
 {
     return number == LENT &&
-           (LOAD(state) == LENT_OUT || (LOAD(state) == RETURNED && LOAD(has_false_masks)));
+           (LOAD(state) == LENT_OUT || (LOAD(state) == RETURNED && false_mask_was_used()));
 }
 
 static void change_hidden_action(const struct sigaction *action, struct sigaction *old)
@@ -250,27 +190,6 @@ static void change_hidden_action(const struct sigaction *action, struct sigactio
         *old = before;
 }
 
-static int change_shielded_action(int number, const struct sigaction *action, struct sigaction *old)
-{
-    bool shields = action != NULL && is_handled(action) && (action->sa_flags & SA_ONSTACK) &&
-                   !has(&action->sa_mask, LENT) && LOAD(state) == LENT_OUT;
-    struct sigaction with;
-
-    if (shields) {
-        with = *action;
-        sigaddset(&with.sa_mask, LENT);
-    }
-    if (REAL(sigaction)(number, shields ? &with : action, old) != 0)
-        return -1;
-    if (old != NULL && (LOAD(shielded) & SIGNAL_BIT(number)))
-        sigdelset(&old->sa_mask, LENT);
-    if (shields)
-        __atomic_fetch_or(&shielded, SIGNAL_BIT(number), __ATOMIC_RELAXED);
-    else if (action != NULL && !tprof_in_vfork_child())
-        __atomic_fetch_and(&shielded, ~SIGNAL_BIT(number), __ATOMIC_RELAXED);
-    return 0;
-}
-
 int loan_change_action(int number, const struct sigaction *action, struct sigaction *old)
 {
     if (loan_hides_action(number) && action != NULL && is_meant_for_signal(action))
@@ -279,23 +198,10 @@ int loan_change_action(int number, const struct sigaction *action, struct sigact
         change_hidden_action(action, old);
         return 0;
     }
-    return LOAD(shields_handlers) ? change_shielded_action(number, action, old)
-                                  : REAL(sigaction)(number, action, old);
+    return handler_shield_change(number, action, old);
 }
 
 /* Alternate stacks */
-
-static void shield_handlers(void *unused)
-{
-    struct sigaction action;
-
-    (void)unused;
-    STORE(shields_handlers, true);
-    for (int number = 1; number < NSIG; number++)
-        if (number != LENT && REAL(sigaction)(number, NULL, &action) == 0 && is_handled(&action) &&
-            (action.sa_flags & SA_ONSTACK) && !has(&action.sa_mask, LENT))
-            change_shielded_action(number, &action, NULL);
-}
 
 static void share_stack(const stack_t *theirs)
 {
@@ -303,8 +209,8 @@ static void share_stack(const stack_t *theirs)
         return;
     if (!signal_stack_has_room(theirs))
         loan_end(SMALL_STACK);
-    else if (!LOAD(shields_handlers))
-        tprof_call_aside(shield_handlers, NULL);
+    else
+        handler_shield_raise();
 }
 
 int loan_change_stack(const stack_t *stack, stack_t *old)
@@ -325,7 +231,7 @@ static const char *obstacle(void)
     if (sanitizer_delays_signals() ||
         (sanitizer_is_loaded() && !recorder.settings.samples_are_steady))
         return "the program was built with a sanitizer";
-    if (is_blocked_now(LENT) || is_blocked_now(WITNESS))
+    if (!false_mask_is_clear())
         return "the program was started with SIGURG blocked";
     if (REAL(sigaction)(LENT, NULL, &program_actions[0]) != 0 ||
         is_meant_for_signal(&program_actions[0]))
@@ -385,11 +291,7 @@ bool tprof_signal_open_thread(void)
     if (LOAD(state) != LENT_OUT || !signal_stack_open(&theirs))
         return false;
     share_stack(&theirs);
-    if (LOAD(state) == LENT_OUT && is_blocked_now(LENT) && is_blocked_now(WITNESS)) {
-        STORE(has_false_masks, true);
-        change_own_mask(SIG_UNBLOCK);
-    }
-    return LOAD(state) == LENT_OUT && !is_blocked_now(LENT);
+    return LOAD(state) == LENT_OUT && false_mask_adopt();
 }
 
 void tprof_signal_close_thread(void)
@@ -404,7 +306,8 @@ void loan_before_new_thread(void)
 
 void loan_in_new_thread(void)
 {
-    has_true_mask = LOAD(state) == RETURNED;
+    if (LOAD(state) == RETURNED)
+        false_mask_end();
 }
 
 struct bequest loan_bequeath(void)
@@ -412,11 +315,9 @@ struct bequest loan_bequeath(void)
     struct bequest bequest = {0};
     struct sigaction action;
 
-    bequest.has_blocked = may_have_false_mask() && is_blocked_now(WITNESS) && !is_blocked_now(LENT);
+    bequest.has_blocked = false_mask_realise();
     bequest.has_ignored = loan_hides_action(LENT) && program_action()->sa_handler == SIG_IGN &&
                           REAL(sigaction)(LENT, NULL, &action) == 0 && is_ours(&action);
-    if (bequest.has_blocked)
-        change_own_mask(SIG_BLOCK);
     if (bequest.has_ignored)
         install_ignoring();
     return bequest;
@@ -430,5 +331,5 @@ void loan_resume(struct bequest bequest)
         recorder_unlock();
     }
     if (bequest.has_blocked && LOAD(state) == LENT_OUT)
-        change_own_mask(SIG_UNBLOCK);
+        false_mask_resume();
 }

@@ -1,9 +1,7 @@
 /* The loan of TPROF_BORROWED_SIGNAL to the sampler (tprof_signal_borrow in adapter.h).
  *
  * While it lasts, the kernel has our handler, and the program's action is kept here. A program that
- * blocks all signals does not really block this one. Whether it seems blocked is read from another
- * signal of the same mask, the witness, so it needs no state of ours and follows the mask through
- * new threads, handlers and long jumps. A mask that treats the two differently ends the loan. */
+ * blocks all signals does not really block this one (false_mask.h). */
 #ifndef TPROF_RECORD_SIGNAL_LOAN_H
 #define TPROF_RECORD_SIGNAL_LOAN_H
 #include <signal.h>

@@ -15,6 +15,9 @@
 #define ROOM_FOR_CALLS 1024
 /* For kernels before 5.14, which do not tell: a frame with the registers of AVX-512. */
 #define USUAL_FRAME_SIZE 3632
+#ifndef AT_MINSIGSTKSZ
+#define AT_MINSIGSTKSZ 51
+#endif
 
 static TPROF_THREAD_LOCAL char *own;
 static char *spare; /* the stacks of threads that have ended */
