@@ -47,7 +47,7 @@ static uint64_t fail(struct step *step)
 
 static uint64_t word_at(struct step *step, uint64_t address)
 {
-    if (address % sizeof(uint64_t) != 0 ||
+    if (address == 0 || address % sizeof(uint64_t) != 0 ||
         !step->memory->is_readable(step->memory, address, sizeof(uint64_t)))
         return fail(step);
     return *(const uint64_t *)address;

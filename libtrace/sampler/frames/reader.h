@@ -26,7 +26,8 @@ static inline uint64_t read_unsigned(struct reader *reader, size_t size)
 {
     uint64_t value = 0;
 
-    reader->has_failed |= !reader_has_more(reader) || reader->end - reader->at < size ||
+    reader->has_failed |= !reader_has_more(reader) || reader->at == 0 ||
+                          reader->end - reader->at < size ||
                           !reader->memory->is_readable(reader->memory, reader->at, size);
     for (size_t i = 0; i < size && !reader->has_failed; i++)
         value |= (uint64_t)(*(const uint8_t *)reader->at++) << 8 * i;
