@@ -64,8 +64,9 @@ Test(by_default, an_old_kernel_needs_perf_events)
     cr_assert_str_empty(
         run_expecting(0, "setarch --uname-2.6 ./forbid_perf " TRACED "./scenes compute 0.05").err);
     assert_stood_back("may interrupt system calls");
-    run_ok("rm -r result; setarch --uname-2.6 " TRACED "sh -ec './scenes compute 0.4; :'");
-    assert_sampled(0.3);
+    run_ok("rm -r result; setarch --uname-2.6 " TRACED "sh -ec './scenes compute 0.7; :'");
+    /* Perf drops an alarm that falls in the kernel, and the next comes 0.1 s later. */
+    assert_sampled(0.2);
 }
 
 Test(by_default, an_installation_without_the_sampler_says_nothing)

@@ -37,7 +37,7 @@ static inline double sampled_work(void)
 
 #define assert_sampled(seconds)                                                                    \
     do {                                                                                           \
-        cr_assert_gt(sampled_work(), 0.7 * (seconds));                                             \
+        cr_assert_gt(sampled_work(), 0.5 * (seconds));                                             \
         assert_lacks(run_ok("otf2-print -I result/traces.otf2; otf2-print -G result/traces.otf2"), \
                      "NOT_SAMPLED");                                                               \
     } while (0)

@@ -69,8 +69,11 @@ __attribute__((noinline)) static void sort_aligned(size_t count)
 }
 
 /* With a frame pointer, the rules stay true while the flags are on the stack. */
-__attribute__((optimize("no-omit-frame-pointer"))) static void step_in_handler(int number)
+static void step_in_handler(int number)
 {
+    void *volatile frame = __builtin_frame_address(0);
+
+    (void)frame;
     SET_FLAGS("orw $0x100");
     sort_aligned((size_t)number);
     SET_FLAGS("andw $0xfeff");
@@ -81,7 +84,7 @@ int main(void)
     cache = calloc(1, tprof_unwinder.cache_size);
     _Unwind_Backtrace(expect, NULL);
     sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = compare, .sa_flags = SA_SIGINFO}, NULL);
-    signal(SIGUSR1, step_in_handler);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = step_in_handler}, NULL);
     raise(SIGUSR1);
     printf("%ld steps, %ld differences\n", steps, differences);
     return 0;

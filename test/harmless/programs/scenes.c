@@ -335,13 +335,14 @@ static void children(void)
     while (fgets(line, sizeof line, pipe) != NULL)
         fputs(line, stdout);
     pclose(pipe);
-    for (int i = 0; i < 2; i++) {
-        if ((child = i == 0 ? fork() : vfork()) == 0) {
-            execvp("bash", command);
-            _exit(1);
-        }
-        waitpid(child, NULL, 0);
+    if (fork() == 0)
+        _exit(execvp("bash", command));
+    wait(NULL);
+    if (vfork() == 0) { /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
+        execvp("bash", command);
+        _exit(1);
     }
+    wait(NULL);
     execl("/missing", "missing", NULL);
     work(0.1);
     execvp("bash", command);
