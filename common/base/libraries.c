@@ -6,7 +6,7 @@
  * must be followed by a dot, a hyphen, an underscore or a digit. */
 static const char *const NAMES[] = {
     [LIBRARY_C] = "libc.* libc-2* libpthread libdl librt libresolv libnss ld-linux ld-2* ld64 "
-                  "linux-vdso [vdso]* ",
+                  "libm.* libm-2* linux-vdso [vdso]* ",
     [LIBRARY_RUNTIME] =
         "libstdc++ libc++* libgcc_s libgfortran libquadmath libifcore* libifport "
         "libintlc libirc libflang* libnvf libnvc libatomic libasan libtsan libubsan libffi ",
@@ -17,7 +17,7 @@ static const char *const NAMES[] = {
                     "mca_* libpmi libpmix libucp libucs libuct libucm libucc libfabric libpsm "
                     "liboshmem libibverbs libhwloc libevent libxpmem ",
     [LIBRARY_OTHER] =
-        "libm.* libm-2* libmvec libimf libsvml libamdlibm libalm libblas libcblas liblapack* "
+        "libmvec libimf libsvml libamdlibm libalm libblas libcblas liblapack* "
         "libopenblas* libscipy_openblas* libflexiblas libblis libflame libatlas libmkl libsci "
         "libarmpl libessl* libscalapack libblacs libelpa libarpack libparpack libfftw libgsl* "
         "libxsmm libpetsc libslepc libHYPRE libsuperlu libmumps libsmumps libdmumps libcmumps "

@@ -13,7 +13,7 @@ Test(libraries, are_known_by_their_names)
         {"", LIBRARY_NONE},
         {"/lib/libc.so.6", LIBRARY_C},
         {"/lib64/libc-2.28.so", LIBRARY_C},
-        {"/lib/libm.so.6", LIBRARY_OTHER},
+        {"/lib/libm.so.6", LIBRARY_C},
         {"libmpi_mpifh.so.40", LIBRARY_MPI},
         {"/usr/lib/libfftw3f.so.3", LIBRARY_OTHER},
         {"/usr/lib/libopenblasp-r0.3.21.so", LIBRARY_OTHER},

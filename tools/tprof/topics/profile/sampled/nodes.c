@@ -175,7 +175,7 @@ static bool serves_python(const struct builder *builder, const struct position *
         strcmp(routine_at(builder, node_at(builder, own->node)->routine)->module, MODULE_PYTHON) !=
             0)
         return false;
-    return kind == LIBRARY_INTERPRETER || kind == LIBRARY_C ||
+    return kind == LIBRARY_INTERPRETER || kind == LIBRARY_C || kind == LIBRARY_RUNTIME ||
            (kind == LIBRARY_PYTHON && strcmp(own->module.path, MODULE_PYTHON) != 0);
 }
 
@@ -188,8 +188,9 @@ static void place_closed(struct builder *builder, uint32_t index)
             ? &OUTSIDE
             : caller_of(builder, index);
     enum library_kind kind = kind_of(builder, own);
-    bool is_new_library = (kind >= LIBRARY_PYTHON && caller->kind < LIBRARY_PYTHON) ||
-                          (kind == LIBRARY_OPENMP && caller->kind == LIBRARY_C);
+    bool is_new_library =
+        (kind >= LIBRARY_PYTHON && caller->kind < LIBRARY_PYTHON) ||
+        ((kind == LIBRARY_OPENMP || kind == LIBRARY_INTERPRETER) && caller->kind == LIBRARY_C);
 
     own->node = caller->node;
     own->kind = caller->kind;

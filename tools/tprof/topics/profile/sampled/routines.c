@@ -19,15 +19,18 @@ static uint32_t *routine_slot(struct routine_index *index, const char *name, con
     return &index->routines.items[id];
 }
 
-static bool are_other_files(const char *a, const char *b)
+/* One header may be reached by several paths, but every Python package has an __init__.py. */
+static bool are_other_files(const char *a, const char *b, struct module module)
 {
+    if (strcmp(module.path, MODULE_PYTHON) == 0)
+        return strcmp(a, b) != 0;
     return *a != '\0' && *b != '\0' && strcmp(basename(a), basename(b)) != 0;
 }
 
 static enum library_kind library_of(const struct region *region, const char *module)
 {
     if (strcmp(module, MODULE_PYTHON) == 0)
-        return starts_with(region->file, "<frozen ") ||
+        return starts_with(region->file, "<frozen ") || starts_with(region->file, "<__") ||
                        library_kind_of(region->file) == LIBRARY_PYTHON
                    ? LIBRARY_PYTHON
                    : LIBRARY_NONE;
@@ -42,7 +45,7 @@ uint32_t routine_of(struct routine_index *index, uint32_t region_index, struct m
     const struct region *region = &stacks->trace->regions.items[region_index];
     uint32_t *slot = routine_slot(index, region->name, module.path, NULL);
 
-    if (*slot != NONE && are_other_files(stacks->routines.items[*slot].file, region->file))
+    if (*slot != NONE && are_other_files(stacks->routines.items[*slot].file, region->file, module))
         slot = routine_slot(index, region->name, module.path, region->file);
     if (*slot == NONE) {
         *slot = stacks->routines.count;
