@@ -305,6 +305,26 @@ struct tprof_thread *tprof_samples_of(struct tprof_thread *thread);
  * there are. No more than `room` are stored. It may be used wherever tprof_samples_of may. */
 size_t tprof_open_calls(uint32_t *regions, size_t room);
 
+/* A "stay" is the time between an entry or exit of a thread and its next one. */
+#define TPROF_STAY_CALLS 128
+struct tprof_stays {
+    uint64_t ticks; /* of all the stays; the rest is about the longest */
+    uint64_t from, to, end_word;
+    size_t depth;
+    uint32_t regions[TPROF_STAY_CALLS]; /* as tprof_open_calls would have given them */
+};
+
+/* A thread's place in its own events. It starts as zeros. */
+struct tprof_cursor {
+    uint64_t word, time;
+};
+
+/* Finds this thread's stays between two times, as far as its buffer still has their events. Those
+ * from an entry to its exit are `in_leaves`. `since` must not lie before the `until` of the last
+ * call. It finds none in a signal handler that has interrupted the recorder. */
+void tprof_find_stays(struct tprof_cursor *cursor, uint64_t since, uint64_t until,
+                      struct tprof_stays *in_leaves, struct tprof_stays *elsewhere);
+
 /* Makes a location for a queue of the device that the caller numbers `device`. Returns NULL on
  * failure. */
 struct tprof_thread *tprof_device_queue(uint32_t device, const char *device_name,

@@ -36,7 +36,8 @@ RECORDER_SOURCES = libtrace/adapter.h $(PATCH_SOURCES) libtrace/record/address_m
 	libtrace/record/shadow_stack.c libtrace/record/shadow_stack.h libtrace/record/shutdown.c \
 	libtrace/record/shutdown.h libtrace/record/side_task.c libtrace/record/side_task.h \
 	libtrace/record/signal_mask.c libtrace/record/signal_mask.h libtrace/record/space.c \
-	libtrace/record/space.h libtrace/record/startup.c libtrace/record/stop.c \
+	libtrace/record/space.h libtrace/record/startup.c \
+	libtrace/record/stays.c libtrace/record/stop.c \
 	libtrace/record/stop.h libtrace/record/storage.c libtrace/record/storage.h \
 	libtrace/record/stream.c libtrace/record/stream.h libtrace/record/suspend_threads.c \
 	libtrace/record/suspend_threads.h libtrace/record/thread.c libtrace/record/thread.h \

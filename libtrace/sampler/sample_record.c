@@ -4,6 +4,7 @@
 #include "common/base/sys.h"
 #include "libtrace/sampler/sample_stack.h"
 #include "libtrace/sampler/sample_timer.h"
+#include "libtrace/sampler/time/gaps.h"
 #include "libtrace/sampler/time/writer.h"
 
 #include <dlfcn.h>
@@ -18,6 +19,7 @@ struct workspace {
     uint64_t dropped_user_ns; /* what such signals stood for */
     struct place running;     /* of the latest timer's sample */
     struct place waiting;
+    struct gaps gaps;
     struct sampled_stack stack;
     struct sample_writer writer;
     _Alignas(16) char cache[]; /* the unwinder's */
@@ -108,6 +110,18 @@ static void write_time(const struct place *place, enum samples_state state, uint
         writer_add(writer, place, state, periods, span);
 }
 
+/* Charges the sleep that no wrapper has seen, and that ended before `until` and the place `next`.
+ */
+static void write_gap(const struct place *next, uint64_t ns, uint64_t until)
+{
+    struct gap_part parts[GAP_PARTS];
+    size_t count = gaps_explain(&workspace->gaps, &workspace->writer.previous, next,
+                                (struct span){account.explained_until, until}, ns, parts);
+
+    for (size_t i = 0; i < count; i++)
+        write_time(parts[i].place, SAMPLES_ASLEEP, parts[i].ns, parts[i].span);
+}
+
 static void write_running(const struct charge *charge, uint64_t now)
 {
     for (enum samples_state state = 0; state < SAMPLES_STATES; state++)
@@ -135,10 +149,14 @@ void sample_record(const struct tick *tick)
         is_dropped(&report, start))
         return;
 
+    bool is_in_wait = account.wait_signals > 0;
     struct charge charge = account_take_sample(&report);
 
     take_place(&workspace->running, tick->context, NULL);
+    write_gap(&workspace->running, charge.ns[SAMPLES_ASLEEP], start);
     write_running(&charge, start);
+    if (!is_in_wait)
+        account.explained_until = start;
 
     uint64_t end = tprof_now();
 
@@ -157,6 +175,7 @@ void sample_record_callers(uint32_t region)
 
     getcontext(&context);
     take_stack(&context, false);
+    gaps_remember_callers(region, stack->words, stack->frames);
     if (sampled_stack_add_call(stack, region))
         tprof_define(SAMPLES_CALLERS, stack->words,
                      sampled_stack_end(stack, SAMPLES_COMPUTING) * sizeof(uint64_t), NULL, 0);
@@ -179,6 +198,10 @@ static void write_wait(void *argument)
     if (charge.ns[SAMPLES_ASLEEP] + charge.ns[SAMPLES_STARVED] == 0 || !has_workspace())
         return;
     take_place(&workspace->waiting, &ended->context, wait->function);
+    if (is_long) {
+        write_gap(&workspace->waiting, account_take_unexplained(), wait->start);
+        account.explained_until = wait->end;
+    }
     write_time(&workspace->waiting, SAMPLES_ASLEEP, charge.ns[SAMPLES_ASLEEP], span);
     write_time(&workspace->waiting, SAMPLES_STARVED, charge.ns[SAMPLES_STARVED], span);
 }
@@ -201,8 +224,14 @@ static void write_rest(void *unused)
 {
     uint64_t now = tprof_now();
     struct charge charge = account_take_rest();
+    ucontext_t context;
 
     (void)unused;
+    if (charge.ns[SAMPLES_ASLEEP] >= account.interval && has_workspace()) {
+        getcontext(&context);
+        take_place(&workspace->waiting, &context, NULL);
+        write_gap(&workspace->waiting, charge.ns[SAMPLES_ASLEEP], now);
+    }
     if (workspace != NULL && workspace->running.depth > 0)
         write_running(&charge, now);
 }

@@ -79,3 +79,25 @@ Test(asleep, the_wrappers_pass_through_sanitizers)
                           "\"in_condition\""),
                  2);
 }
+
+Test(gaps, a_sleep_that_no_wrapper_sees_counts_for_the_common_caller)
+{
+    json_t *told = play(TICKS, "sleeping", "gap"), *summary = report("summary result");
+
+    assert_near(sampled_figure(summary, "around_the_gap", "asleep_s"), 0.3, 0.05);
+    cr_assert_lt(sampled_figure(summary, "compute", "asleep_s"), 0.02);
+    assert_adds_up(number_at(told, "all.wall"));
+}
+
+Test(gaps, or_for_the_recorded_call_in_which_it_was)
+{
+    json_t *told = play(TICKS " -c locks", "sleeping", "gap_in_a_call");
+    json_t *summary = report("summary result");
+
+    cr_assert_lt(sampled_figure(summary, "compute", "asleep_s"), 0.02);
+    cr_assert_lt(sampled_figure(summary, "gap_in_a_call", "asleep_s"), 0.1);
+    cr_assert_gt(
+        number_at(find_row(summary, "functions", "name", "pthread_mutex_lock"), "exclusive_s"),
+        0.1);
+    assert_adds_up(number_at(told, "all.wall"));
+}

@@ -45,7 +45,7 @@ void account_open(void)
                                .cpu_time = clocks_read(CLOCK_THREAD_CPUTIME_ID)};
     account.unpaused_time = clocks_unpaused(account.time);
     account.seed = account.time;
-    account.opened_at = tprof_now();
+    account.opened_at = account.explained_until = tprof_now();
     update_interval();
     account.goal = pace_draw(&account.seed, account.long_wait);
     STORE(account.is_open, true);
@@ -119,6 +119,14 @@ static struct charge with_time_off(struct charge charge)
     charge.ns[SAMPLES_ASLEEP] = off.ns[SAMPLES_ASLEEP];
     charge.ns[SAMPLES_STARVED] = off.ns[SAMPLES_STARVED];
     return charge;
+}
+
+uint64_t account_take_unexplained(void)
+{
+    struct charge charge = with_time_off((struct charge){0});
+
+    account.ledger.starved += charge.ns[SAMPLES_STARVED];
+    return charge.ns[SAMPLES_ASLEEP];
 }
 
 static uint64_t patience(void)

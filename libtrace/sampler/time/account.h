@@ -22,7 +22,7 @@ extern HIDDEN TPROF_THREAD_LOCAL struct account {
     volatile int wait_signals; /* 0 outside a wait */
     /* These are in the recorder's ticks. */
     uint64_t long_wait, short_waits, goal;
-    uint64_t opened_at;
+    uint64_t opened_at, explained_until; /* each sleep before the latter has been charged */
 
     int tid;
     uint64_t interval, seed;
@@ -73,6 +73,9 @@ static inline bool account_is_long(const struct wait *wait)
 struct charge account_take_wait(const struct wait *wait);
 struct charge account_take_sample(const struct timer_report *report);
 struct charge account_take_rest(void);
+
+/* Takes only that sleep, right after account_take_wait. */
+uint64_t account_take_unexplained(void);
 
 /* Converts the recorder's ticks. */
 uint64_t account_ns_of(uint64_t ticks);
