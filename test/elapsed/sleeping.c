@@ -80,6 +80,15 @@ Test(asleep, the_wrappers_pass_through_sanitizers)
                  2);
 }
 
+#if defined(__x86_64__)
+Test(asleep, the_old_version_of_condition_variables_still_works)
+{
+    build_scenes("old_condition");
+    cr_assert_str_eq(run_ok(TICKS " ./old_condition"), "woken\n");
+    cr_assert_gt(sampled_figure(report("summary result"), "main", "asleep_s"), 0.05);
+}
+#endif
+
 Test(gaps, a_sleep_that_no_wrapper_sees_counts_for_the_common_caller)
 {
     json_t *told = play(TICKS, "sleeping", "gap"), *summary = report("summary result");

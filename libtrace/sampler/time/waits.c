@@ -152,11 +152,17 @@ WAIT(sem_clockwait)
 WAIT(pthread_cond_clockwait)
 #endif
 
-/* On x86-64, dlsym may return a version of these for an older layout of pthread_cond_t. */
+/* On x86-64 these have an older version too, for another layout of pthread_cond_t. A library gets
+ * that one if it was linked without the threads library. */
 #if defined(__x86_64__)
-#define CONDITION_WAIT(symbol) WRAPPER(symbol, true, .name = #symbol, .version = "GLIBC_2.3.2")
+#define VERSIONED(alias, symbol, mark, number)                                                     \
+    WRAPPER(alias, true, .name = #symbol, .version = number)                                       \
+    __asm__(".symver " #alias ", " #symbol mark number);
+VERSIONED(condition_wait, pthread_cond_wait, "@@", "GLIBC_2.3.2")
+VERSIONED(condition_timed, pthread_cond_timedwait, "@@", "GLIBC_2.3.2")
+VERSIONED(condition_old_wait, pthread_cond_wait, "@", "GLIBC_2.2.5")
+VERSIONED(condition_old_timed, pthread_cond_timedwait, "@", "GLIBC_2.2.5")
 #else
-#define CONDITION_WAIT WAIT
+WAIT(pthread_cond_wait)
+WAIT(pthread_cond_timedwait)
 #endif
-CONDITION_WAIT(pthread_cond_wait)
-CONDITION_WAIT(pthread_cond_timedwait)
