@@ -82,10 +82,10 @@ static void take_stack(const ucontext_t *context, bool is_in_tracer)
 }
 
 /* `callee` is a function that counts as the innermost frame, or NULL. */
-static void take_place(struct place *place, const ucontext_t *context, const void *callee)
+static void take_place(struct place *place, const ucontext_t *context, const void *callee,
+                       bool is_in_tracer)
 {
     const struct sampled_stack *stack = &workspace->stack;
-    bool is_in_tracer = tprof_is_hidden();
 
     take_stack(context, is_in_tracer);
 
@@ -110,16 +110,39 @@ static void write_time(const struct place *place, enum samples_state state, uint
         writer_add(writer, place, state, periods, span);
 }
 
-/* Charges the sleep that no wrapper has seen, and that ended before `until` and the place `next`.
+/* The time of a thread for which it was seen in no place. */
+struct gap {
+    uint64_t asleep, in_kernel;
+};
+
+/* Where perf alone has seen nothing for several intervals, the kernel's time is not of this place.
  */
-static void write_gap(const struct place *next, uint64_t ns, uint64_t until)
+static struct gap take_gap(struct charge *charge)
+{
+    struct gap gap = {.asleep = charge->ns[SAMPLES_ASLEEP]};
+
+    if (!sample_timer_sees_kernel() && charge->ns[SAMPLES_IN_KERNEL] > account_patience()) {
+        gap.in_kernel = charge->ns[SAMPLES_IN_KERNEL];
+        charge->ns[SAMPLES_IN_KERNEL] = 0;
+    }
+    return gap;
+}
+
+/* The gap ended before `until` and the place `next`. */
+static void write_gap(struct gap gap, const struct place *next, uint64_t until)
 {
     struct gap_part parts[GAP_PARTS];
     size_t count = gaps_explain(&workspace->gaps, &workspace->writer.previous, next,
-                                (struct span){account.explained_until, until}, ns, parts);
+                                (struct span){account.explained_until, until},
+                                gap.asleep + gap.in_kernel, parts);
 
-    for (size_t i = 0; i < count; i++)
-        write_time(parts[i].place, SAMPLES_ASLEEP, parts[i].ns, parts[i].span);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t asleep =
+            (uint64_t)((unsigned __int128)parts[i].ns * gap.asleep / (gap.asleep + gap.in_kernel));
+
+        write_time(parts[i].place, SAMPLES_ASLEEP, asleep, parts[i].span);
+        write_time(parts[i].place, SAMPLES_IN_KERNEL, parts[i].ns - asleep, parts[i].span);
+    }
 }
 
 static void write_running(const struct charge *charge, uint64_t now)
@@ -152,8 +175,8 @@ void sample_record(const struct tick *tick)
     bool is_in_wait = account.wait_signals > 0;
     struct charge charge = account_take_sample(&report);
 
-    take_place(&workspace->running, tick->context, NULL);
-    write_gap(&workspace->running, charge.ns[SAMPLES_ASLEEP], start);
+    take_place(&workspace->running, tick->context, NULL, tprof_is_hidden());
+    write_gap(take_gap(&charge), &workspace->running, start);
     write_running(&charge, start);
     if (!is_in_wait)
         account.explained_until = start;
@@ -183,6 +206,7 @@ void sample_record_callers(uint32_t region)
 
 struct ended_wait {
     const struct wait *wait;
+    bool is_in_tracer;
     ucontext_t context;
 };
 
@@ -197,9 +221,10 @@ static void write_wait(void *argument)
 
     if (charge.ns[SAMPLES_ASLEEP] + charge.ns[SAMPLES_STARVED] == 0 || !has_workspace())
         return;
-    take_place(&workspace->waiting, &ended->context, wait->function);
+    take_place(&workspace->waiting, &ended->context, wait->function, ended->is_in_tracer);
     if (is_long) {
-        write_gap(&workspace->waiting, account_take_unexplained(), wait->start);
+        write_gap((struct gap){.asleep = account_take_unexplained()}, &workspace->waiting,
+                  wait->start);
         account.explained_until = wait->end;
     }
     write_time(&workspace->waiting, SAMPLES_ASLEEP, charge.ns[SAMPLES_ASLEEP], span);
@@ -210,27 +235,33 @@ void sample_record_wait(const struct wait *wait)
 {
     struct ended_wait ended;
 
-    if (is_busy || !account_is_own()) {
-        account.wait_signals = 0;
-        return;
-    }
     ended.wait = wait;
-    getcontext(&ended.context);
-    tprof_call_aside(write_wait, &ended);
+    ended.is_in_tracer = tprof_is_hidden();
+
+    bool is_held = tprof_hold();
+
+    if (!is_busy && account_is_own()) {
+        getcontext(&ended.context);
+        tprof_call_aside(write_wait, &ended);
+    }
+    account.wait_signals = 0;
+    if (is_held)
+        tprof_release();
 }
 
 /* What the thread has run since its last sample counts for that sample's place. */
 static void write_rest(void *unused)
 {
     uint64_t now = tprof_now();
-    struct charge charge = account_take_rest();
+    struct charge charge = account_take_rest(sample_timer_unseen_kernel());
+    struct gap gap = take_gap(&charge);
     ucontext_t context;
 
     (void)unused;
-    if (charge.ns[SAMPLES_ASLEEP] >= account.interval && has_workspace()) {
+    if (gap.asleep + gap.in_kernel >= account.interval && has_workspace()) {
         getcontext(&context);
-        take_place(&workspace->waiting, &context, NULL);
-        write_gap(&workspace->waiting, charge.ns[SAMPLES_ASLEEP], now);
+        take_place(&workspace->waiting, &context, NULL, false);
+        write_gap(gap, &workspace->waiting, now);
     }
     if (workspace != NULL && workspace->running.depth > 0)
         write_running(&charge, now);

@@ -188,7 +188,7 @@ static struct tick_counts ticks_since_reading(void)
 static void rest_until_next_sample(int timer)
 {
     uint64_t tick = clocks_tick_length();
-    uint64_t ticks = pace_draw_steps(&seen.seed, clocks_interval(), tick);
+    uint64_t ticks = pace_draw_steps(&seen.seed, account.interval, tick);
 
     if (ticks > 1 && set_ticks(timer, ticks - 1) == 0)
         seen.rest_end = seen.counted + (ticks - 1) * tick;
@@ -219,19 +219,27 @@ static bool see_tick(int timer)
     return !seen.has_perf || kernel > 0;
 }
 
-/* Without a POSIX timer, the time in the kernel can only go to the next sample in user mode. */
+bool sample_timer_sees_kernel(void)
+{
+    return seen.has_ticks;
+}
+
+uint64_t sample_timer_unseen_kernel(void)
+{
+    return seen.has_ticks ? 0 : ticks_since_reading().kernel;
+}
+
 static bool see_perf(void)
 {
     uint64_t period = seen.perf_period;
 
     if (++seen.perf_signals < seen.perf_goal)
         return false;
-    seen.report =
-        (struct timer_report){.has_perf = true,
-                              .user = seen.perf_signals * period,
-                              .kernel = seen.has_ticks ? 0 : ticks_since_reading().kernel};
+    seen.report = (struct timer_report){.has_perf = true,
+                                        .user = seen.perf_signals * period,
+                                        .kernel = sample_timer_unseen_kernel()};
     seen.perf_signals = 0;
-    seen.perf_goal = pace_draw_steps(&seen.seed, clocks_interval(), period);
+    seen.perf_goal = pace_draw_steps(&seen.seed, account.interval, period);
     return true;
 }
 

@@ -38,6 +38,11 @@ uint32_t sample_timer_periods(const siginfo_t *info, enum samples_source *source
  * seen. */
 bool sample_timer_is_due(struct timer_report *report);
 
+/* Whether this thread's timer takes samples in the kernel. If not, the second returns the thread's
+ * time there since its latest sample, and otherwise 0. */
+bool sample_timer_sees_kernel(void);
+uint64_t sample_timer_unseen_kernel(void);
+
 /* What takes the samples of this thread. */
 enum samples_source sample_timer_source(void);
 

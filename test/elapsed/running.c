@@ -43,13 +43,15 @@ Test(kernel, a_call_may_last_for_many_ticks)
     assert_kernel_time(PERF_AND_TICKS, "long_calls", "perf");
 }
 
-Test(kernel, perf_alone_gives_its_sum)
+Test(kernel, perf_alone_gives_it_to_the_common_caller)
 {
-    json_t *told = play(PERF_ALONE, "running", "short_calls");
+    json_t *told = play(PERF_ALONE, "running", "one_turn");
 
     assert_contains(text_at(report("hotspots result"), "clock"), "perf");
     assert_near(number_at(report("snapshot result"), "time_split.kernel_s"),
                 number_at(told, "call_kernel.cpu"), 0.1);
+    cr_assert_lt(sampled_figure(report("summary result"), "compute", "kernel_s"), 0.075);
+    assert_adds_up(number_at(told, "all.wall"));
 }
 
 Test(kernel, page_faults_and_a_sleep_are_found)

@@ -9,6 +9,8 @@
 #define LEAST_OFF_NS 250000
 /* How many intervals or ticks the time that perf has missed may wait for a tick in the kernel. */
 #define PATIENCE 4
+/* The interval changes slowly, so it is looked up only once in this time. */
+#define INTERVAL_LIFE_NS 20000000
 
 TPROF_THREAD_LOCAL struct account account;
 
@@ -79,7 +81,8 @@ void account_update(void)
     uint64_t elapsed = advance(&account.time, clocks_read(CLOCK_MONOTONIC));
     uint64_t unpaused = advance(&account.unpaused_time, clocks_unpaused(account.time));
 
-    update_interval();
+    if (account.time % INTERVAL_LIFE_NS < elapsed)
+        update_interval();
     if (unpaused + LEAST_OFF_NS < elapsed) {
         add_across_pause(elapsed, unpaused, running);
         return;
@@ -129,7 +132,7 @@ uint64_t account_take_unexplained(void)
     return charge.ns[SAMPLES_ASLEEP];
 }
 
-static uint64_t patience(void)
+uint64_t account_patience(void)
 {
     return PATIENCE * most_of(account.interval, clocks_tick_length());
 }
@@ -138,7 +141,7 @@ struct charge account_take_sample(const struct timer_report *report)
 {
     account_update();
 
-    struct charge charge = ledger_take_running(&account.ledger, report, patience());
+    struct charge charge = ledger_take_running(&account.ledger, report, account_patience());
 
     if (account.wait_signals == 0)
         return with_time_off(charge);
@@ -147,12 +150,14 @@ struct charge account_take_sample(const struct timer_report *report)
 }
 
 /* More processor time than a few intervals means that the timer's signals have not arrived. */
-struct charge account_take_rest(void)
+struct charge account_take_rest(uint64_t unseen_kernel)
 {
     account_update();
 
     struct charge charge = ledger_take_running(&account.ledger, &(struct timer_report){0}, 0);
 
-    charge.ns[SAMPLES_COMPUTING] = least_of(charge.ns[SAMPLES_COMPUTING], patience());
+    charge.ns[SAMPLES_IN_KERNEL] = least_of(charge.ns[SAMPLES_COMPUTING], unseen_kernel);
+    charge.ns[SAMPLES_COMPUTING] =
+        least_of(charge.ns[SAMPLES_COMPUTING] - charge.ns[SAMPLES_IN_KERNEL], account_patience());
     return with_time_off(charge);
 }

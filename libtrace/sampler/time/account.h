@@ -72,10 +72,13 @@ static inline bool account_is_long(const struct wait *wait)
  * thread's end. The last two leave the sleep that no wait explains in SAMPLES_ASLEEP. */
 struct charge account_take_wait(const struct wait *wait);
 struct charge account_take_sample(const struct timer_report *report);
-struct charge account_take_rest(void);
+struct charge account_take_rest(uint64_t unseen_kernel);
 
 /* Takes only that sleep, right after account_take_wait. */
 uint64_t account_take_unexplained(void);
+
+/* The longest processor time that can pass between two samples by mere chance. */
+uint64_t account_patience(void);
 
 /* Converts the recorder's ticks. */
 uint64_t account_ns_of(uint64_t ticks);

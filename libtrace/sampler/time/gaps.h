@@ -1,6 +1,6 @@
-/* A gap is a sleep that no wrapper has seen, such as one in a page fault, on a mutex or in a read
- * of a file. The clocks give its length. Its open calls come from the events that the thread has
- * recorded meanwhile, and its frames from the samples around it. */
+/* A gap is time that no timer or wrapper has seen, such as a sleep in a page fault, on a mutex or
+ * in a read of a file. The clocks give its length. Its open calls come from the events that the
+ * thread has recorded meanwhile, and its frames from the samples around it. */
 #ifndef TPROF_SAMPLER_TIME_GAPS_H
 #define TPROF_SAMPLER_TIME_GAPS_H
 #include "libtrace/sampler/time/writer.h"
@@ -20,7 +20,7 @@ struct gap_part {
     struct span span;
 };
 
-/* Places a sleep of `ns` within `span`, between the places `before` and `after`. Returns the number
+/* Places a gap of `ns` within `span`, between the places `before` and `after`. Returns the number
  * of parts, which are in the order of time. What cannot be placed is in none. */
 size_t gaps_explain(struct gaps *gaps, const struct place *before, const struct place *after,
                     struct span span, uint64_t ns, struct gap_part parts[GAP_PARTS]);

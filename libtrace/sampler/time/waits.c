@@ -156,7 +156,7 @@ WAIT(pthread_cond_clockwait)
  * that one if it was linked without the threads library. */
 #if defined(__x86_64__)
 #define VERSIONED(alias, symbol, mark, number)                                                     \
-    WRAPPER(alias, true, .name = #symbol, .version = number)                                       \
+    WRAPPER(alias, true, .name = #symbol, .version = (number))                                     \
     __asm__(".symver " #alias ", " #symbol mark number);
 VERSIONED(condition_wait, pthread_cond_wait, "@@", "GLIBC_2.3.2")
 VERSIONED(condition_timed, pthread_cond_timedwait, "@@", "GLIBC_2.3.2")

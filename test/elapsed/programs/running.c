@@ -46,6 +46,12 @@ static void long_calls(void)
     take_turns(3, 0.1, 16 << 20);
 }
 
+static void one_turn(void)
+{
+    take_turns(1, 0.3, 64 << 10);
+    compute(0.05);
+}
+
 /* Moves the clock that tells the process's age, by entering a new time namespace. */
 static void grow_older(int seconds)
 {
@@ -143,6 +149,7 @@ int main(int argc, char **argv)
 {
     static const struct scene scenes[] = {{"short_calls", short_calls},
                                           {"long_calls", long_calls},
+                                          {"one_turn", one_turn},
                                           {"old_age", old_age},
                                           {"old_long_calls", old_long_calls},
                                           {"crowd", crowd},

@@ -176,8 +176,8 @@ static void cut_short(void)
     pthread_cancel(sleeper);
     pthread_join(sleeper, NULL);
     compute(0.1);
-    if (vfork() == 0)
-        _exit(nanosleep(&NAP, NULL));
+    if (vfork() == 0) /* NOLINT(clang-analyzer-security.insecureAPI.vfork): what is tested */
+        _exit(nanosleep(&NAP, NULL)); /* NOLINT(clang-analyzer-unix.Vfork) */
     wait(NULL);
     compute(0.05);
     TELL(in_usleep);
