@@ -103,4 +103,11 @@ static inline size_t sys_read_text(const char *path, char *text, size_t size)
     return (size_t)length;
 }
 
+/* Tests eight bytes with an invalid rt_sigprocmask call. The kernel reads the signal set first, so
+ * it answers EINVAL only if they are readable. The address must not be 0. */
+static inline bool sys_is_readable(uintptr_t address)
+{
+    return SYS(rt_sigprocmask, -1, address, NULL, sizeof(uint64_t)) == -EINVAL;
+}
+
 #endif

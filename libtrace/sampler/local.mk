@@ -30,6 +30,7 @@ include libtrace/sampler/time/local.mk
 include libtrace/sampler/python/local.mk
 libtrace_sampler_libtrace_samples_la_SOURCES = $(SAMPLER_SOURCES) libtrace/sampler/sample_adapter.c \
 	libtrace/sampler/sample_alarm.c libtrace/sampler/sample_alarm.h \
+	libtrace/sampler/signal_source.c libtrace/sampler/signal_source.h \
 	libtrace/sampler/sample_threads.c libtrace/sampler/sample_threads.h \
 	libtrace/sampler/sample_unwind.c libtrace/sampler/sample_unwind.h $(FRAMES_SOURCES)
 libtrace_sampler_libtrace_samples_la_LDFLAGS = $(RECORDER_LDFLAGS) $(ADAPTER_LIBS) \

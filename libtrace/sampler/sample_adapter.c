@@ -9,10 +9,9 @@
 #include "libtrace/adapter.h"
 #include "libtrace/sampler/sample_record.h"
 #include "libtrace/sampler/sample_threads.h"
+#include "libtrace/sampler/sample_timer.h"
 
 #define SOON_NS 100000
-
-_Static_assert(SAMPLE_SIGNAL == TPROF_BORROWED_SIGNAL, "the timers must send the borrowed signal");
 
 static uint32_t period_ns;
 static bool is_process_sampled, is_over;
@@ -39,9 +38,13 @@ static void stand_back(const char *reason)
 
 static void describe_sampling(void)
 {
+    tprof_property(PROPERTY_SAMPLE_RATE, "%u", tprof_settings()->sample_rate);
+    if (!tprof_settings()->samples_are_steady)
+        return;
+
     const char *obstacle = perf_hardware_obstacle();
 
-    tprof_property(PROPERTY_SAMPLE_RATE, "%u", tprof_settings()->sample_rate);
+    tprof_property(PROPERTY_SAMPLES_ASKED_FOR, "true");
     if (obstacle != NULL)
         tprof_property(PROPERTY_NO_HARDWARE_COUNTERS, "%s", obstacle);
 }
@@ -51,7 +54,7 @@ static void start_timer(struct sampled_thread *thread, void *unused)
     (void)unused;
     if (thread->location != NULL)
         return;
-    sample_alarm_stop(&thread->alarm);
+    source_stop(&thread->alarm);
     thread->location = tprof_thread_to_sample();
     if (thread->location == NULL)
         return;
@@ -75,29 +78,26 @@ static void start_or_wait(struct sampled_thread *thread, void *unused)
         sample_alarm_start(&thread->alarm, is_requested ? SOON_NS : SPOOL_SHELL_CPU_NS);
 }
 
-static void take_tick(struct sampled_thread *thread, void *argument)
+/* `context` is NULL for the signal of an alarm. */
+static void take_tick(struct sampled_thread *thread, void *context)
 {
-    struct tick *tick = argument;
-
-    tick->thread = thread->location;
     if (sample_alarm_is_set(&thread->alarm)) {
         if (is_process_worth_it() || tprof_settings()->samples_are_steady ||
             !tprof_run_has_program())
             start_timer(thread, NULL);
-    } else if (tick->periods != 0 && tick->thread != NULL && !tprof_is_paused()) {
-        sample_record(tick);
+    } else if (context != NULL && thread->location != NULL && !tprof_is_paused()) {
+        sample_record(context);
     }
 }
 
 static bool take_signal(const void *info, void *context)
 {
-    struct tick tick = {.context = context, .period_ns = period_ns};
+    bool is_of_timer = sample_timer_take_signal(info);
 
-    tick.periods = sample_timer_periods(info, &tick.source);
-    if (tick.periods == 0 && !sample_alarm_has_sent(info))
+    if (!is_of_timer && !sample_alarm_has_sent(info))
         return false;
     if (this_thread != NULL && !__atomic_load_n(&is_over, __ATOMIC_RELAXED))
-        sampled_thread_work(this_thread, take_tick, &tick);
+        sampled_thread_work(this_thread, take_tick, is_of_timer ? context : NULL);
     return true;
 }
 
@@ -181,6 +181,13 @@ static void process_end(void)
     }
 }
 
+static const char *obstacle_to_default(void)
+{
+    if (tprof_settings()->counters != NULL)
+        return "the counters would count their work; -c samples takes them nevertheless";
+    return sample_timer_obstacle();
+}
+
 static void start(void)
 {
     static const struct tprof_borrower borrower = {take_signal, stand_back};
@@ -194,11 +201,11 @@ static void start(void)
                                                    .process_end = process_end};
 
     period_ns = 1000000000 / tprof_settings()->sample_rate;
-    reason_to_stand_back = tprof_settings()->samples_are_steady ? NULL : sample_timer_obstacle();
+    reason_to_stand_back = tprof_settings()->samples_are_steady ? NULL : obstacle_to_default();
     reason_to_stand_back = reason_to_stand_back ?: tprof_signal_borrow(&borrower);
     if (reason_to_stand_back != NULL) {
         say_why();
-    } else if (sample_load_unwinder()) {
+    } else {
         tprof_observe(&observer);
         thread_begin();
     }

@@ -2,22 +2,14 @@
  * be worth sampling has one until it is. It never interrupts a system call. */
 #ifndef TPROF_SAMPLER_SAMPLE_ALARM_H
 #define TPROF_SAMPLER_SAMPLE_ALARM_H
-#include <signal.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "libtrace/sampler/signal_source.h"
 
-/* An alarm that is all zeros is stopped. */
-struct sample_alarm {
-    int timer;
-    bool has_timer;
-    void *perf_page; /* where the kernel's timers are not harmless */
-};
+#include <signal.h>
 
 /* Rings after each `period_ns` of this thread's processor time. It replaces an earlier alarm. */
-void sample_alarm_start(struct sample_alarm *alarm, uint32_t period_ns);
-void sample_alarm_stop(struct sample_alarm *alarm);
+void sample_alarm_start(struct signal_source *alarm, uint32_t period_ns);
 
-bool sample_alarm_is_set(const struct sample_alarm *alarm);
+bool sample_alarm_is_set(const struct signal_source *alarm);
 
 /* Whether an alarm may have sent this signal, also one that was stopped since. */
 bool sample_alarm_has_sent(const siginfo_t *info);

@@ -7,8 +7,6 @@
 #include "libtrace/sampler/time/gaps.h"
 #include "libtrace/sampler/time/writer.h"
 
-#include <dlfcn.h>
-#include <limits.h>
 #include <sys/mman.h>
 
 #define MAX_REST_TICKS (1 << 16)
@@ -22,30 +20,11 @@ struct workspace {
     struct gaps gaps;
     struct sampled_stack stack;
     struct sample_writer writer;
-    _Alignas(16) char cache[]; /* the unwinder's */
+    struct unwind_cache cache;
 };
 
-static const struct unwinder *unwinder;
 static TPROF_THREAD_LOCAL struct workspace *workspace;
 static TPROF_THREAD_LOCAL bool is_busy;
-
-bool sample_load_unwinder(void)
-{
-    static char path[PATH_MAX];
-    void *library = NULL;
-
-    if (tprof_private_path(path, sizeof path, UNWINDER_LIBRARY))
-        library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    unwinder = library != NULL ? dlsym(library, UNWINDER_SYMBOL) : NULL;
-    if (unwinder == NULL)
-        tprof_warn("samples cannot be recorded: %s", dlerror());
-    return unwinder != NULL;
-}
-
-static size_t workspace_size(void)
-{
-    return sizeof(struct workspace) + unwinder->cache_size;
-}
 
 /* This avoids mmap, which an MPI library may have redirected to code that takes locks. */
 static bool has_workspace(void)
@@ -54,7 +33,7 @@ static bool has_workspace(void)
         return true;
 
     long memory =
-        sys_map(-1, workspace_size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS);
+        sys_map(-1, sizeof *workspace, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS);
 
     if (memory < 0)
         tprof_lose(TPROF_LOSS_LIMIT, 1);
@@ -66,7 +45,7 @@ static bool has_workspace(void)
 void sample_free_workspace(void)
 {
     if (workspace != NULL)
-        SYS(munmap, workspace, workspace_size());
+        SYS(munmap, workspace, sizeof *workspace);
     workspace = NULL;
 }
 
@@ -75,7 +54,7 @@ static void take_stack(const ucontext_t *context, bool is_in_tracer)
     bool is_held = tprof_hold();
 
     is_busy = true;
-    sampled_stack_take(&workspace->stack, unwinder, workspace->cache, context, is_in_tracer);
+    sampled_stack_take(&workspace->stack, &workspace->cache, context, is_in_tracer);
     is_busy = false;
     if (is_held)
         tprof_release();
@@ -163,7 +142,7 @@ static bool is_dropped(struct timer_report *report, uint64_t now)
     return now < workspace->busy_until;
 }
 
-void sample_record(const struct tick *tick)
+void sample_record(const ucontext_t *context)
 {
     struct timer_report report;
     uint64_t start = tprof_now();
@@ -175,7 +154,7 @@ void sample_record(const struct tick *tick)
     bool is_in_wait = account.wait_signals > 0;
     struct charge charge = account_take_sample(&report);
 
-    take_place(&workspace->running, tick->context, NULL, tprof_is_hidden());
+    take_place(&workspace->running, context, NULL, tprof_is_hidden());
     write_gap(take_gap(&charge), &workspace->running, start);
     write_running(&charge, start);
     if (!is_in_wait)

@@ -7,20 +7,9 @@
 
 #include <ucontext.h>
 
-/* One signal of a sample timer. */
-struct tick {
-    const ucontext_t *context; /* of the interrupted code */
-    struct tprof_thread *thread;
-    enum samples_source source;
-    uint32_t period_ns, periods;
-};
-
-/* Loads the library that follows stacks. If that fails, it warns and returns false. */
-bool sample_load_unwinder(void);
-
 /* These two must run as the work of tprof_call_aside does. The first is for the signal handler. The
  * second defines the stack from which this thread is about to enter `region` (SAMPLES_CALLERS). */
-void sample_record(const struct tick *tick);
+void sample_record(const ucontext_t *context);
 void sample_record_callers(uint32_t region);
 
 /* For the wrapper of a blocking call, once account_end_wait has returned true. */

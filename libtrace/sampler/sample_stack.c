@@ -40,10 +40,10 @@ static void merge_frames(struct sampled_stack *stack, size_t count)
         stack->words[0] = SAMPLES_UNKNOWN_CALLERS;
 }
 
-void sampled_stack_take(struct sampled_stack *stack, const struct unwinder *unwinder, void *cache,
+void sampled_stack_take(struct sampled_stack *stack, struct unwind_cache *cache,
                         const ucontext_t *context, bool is_in_tracer)
 {
-    size_t count = unwinder->unwind(cache, context, stack->unwound, stack->stack_pointers);
+    size_t count = sample_unwind(cache, context, stack->unwound, stack->stack_pointers);
 
     python_frames_take(&stack->python,
                        &(struct c_stack){stack->unwound, stack->stack_pointers, count});

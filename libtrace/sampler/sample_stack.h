@@ -16,9 +16,9 @@ struct sampled_stack {
     struct python_frames python;
 };
 
-/* Takes this thread's frames, Python's too, and its open calls. `cache` is the unwinder's. With
+/* Takes this thread's frames, Python's too, and its open calls. With
  * `is_in_tracer`, the stack counts as tprof's own work, whichever library it ends in. */
-void sampled_stack_take(struct sampled_stack *stack, const struct unwinder *unwinder, void *cache,
+void sampled_stack_take(struct sampled_stack *stack, struct unwind_cache *cache,
                         const ucontext_t *context, bool is_in_tracer);
 
 /* Adds one more open call. Returns false if there is no room. */

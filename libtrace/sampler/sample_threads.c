@@ -43,7 +43,7 @@ static void unlock(struct sampled_thread *thread)
 void sampled_thread_stop(struct sampled_thread *thread, void *unused)
 {
     (void)unused;
-    sample_alarm_stop(&thread->alarm);
+    source_stop(&thread->alarm);
     if (thread->location != NULL)
         sample_timer_stop(&thread->timer);
     thread->location = NULL;

@@ -8,7 +8,7 @@
 
 struct sampled_thread {
     struct sample_timer timer;
-    struct sample_alarm alarm;
+    struct signal_source alarm;
     struct tprof_thread *location; /* NULL unless the timer runs */
 
     struct sampled_thread *next;

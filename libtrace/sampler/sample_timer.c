@@ -7,24 +7,12 @@
 #include "libtrace/sampler/time/account.h"
 #include "libtrace/sampler/time/pace.h"
 
-#include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/utsname.h>
 #include <time.h>
 
 #define NS_PER_SECOND 1000000000
 /* Without a descriptor, a perf event's period cannot be changed. For the falling rate it is this
  * one, which keeps step with no round time, and only some of its signals become samples. */
 #define FALLING_PERF_PERIOD (PACE_FIRST_INTERVAL + 37000)
-
-/* The first kernel with CONFIG_POSIX_CPU_TIMERS_TASK_WORK, which sends the signal of a timer on
- * processor time only on the way back to user mode. */
-#define KERNEL(major, minor) ((major)*1000 + (minor))
-#if defined(__x86_64__)
-#define FIRST_HARMLESS_KERNEL KERNEL(5, 10)
-#else
-#define FIRST_HARMLESS_KERNEL KERNEL(5, 16)
-#endif
 
 /* Its address marks the POSIX timers' signals. */
 static char timer_mark;
@@ -38,59 +26,23 @@ static TPROF_THREAD_LOCAL struct {
     struct timer_report report;
 } seen;
 
-static bool ticks_are_harmless(void)
-{
-    struct utsname system;
-    char *end;
-
-    if (SYS(uname, &system) != 0)
-        return false;
-
-    long major = strtol(system.release, &end, 10);
-
-    return *end == '.' && KERNEL(major, strtol(end + 1, NULL, 10)) >= FIRST_HARMLESS_KERNEL;
-}
-
-/* Only user mode is sampled, because a signal in kernel mode would interrupt the system call. */
-static struct perf_event_attr perf_clock(void)
-{
-    return perf_user_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
-}
-
 const char *sample_timer_obstacle(void)
 {
-    if (ticks_are_harmless())
+    if (timers_are_harmless())
         return NULL;
 
-    struct perf_event_attr event = perf_clock();
-    int fd = perf_open(&event, 0, -1);
+    struct signal_source trial = {0};
 
-    if (fd < 0)
+    if (source_add_perf(&trial, NS_PER_SECOND) != 0)
         return "perf events cannot be used, and this kernel's timers may interrupt system calls";
-    SYS(close, fd);
+    source_stop(&trial);
     return NULL;
 }
 
-/* The mapping keeps the event alive once its descriptor is closed. */
-static int start_perf(struct sample_timer *timer, int tid, uint64_t period_ns)
+static int start_perf(struct sample_timer *timer, uint64_t period_ns)
 {
-    struct perf_event_attr event = perf_clock();
-
-    event.sample_period = seen.perf_period = period_ns;
-
-    int fd = perf_open(&event, tid, -1);
-
-    if (fd < 0)
-        return fd;
-    SYS(fcntl, fd, F_SETOWN_EX, (&(struct f_owner_ex){F_OWNER_TID, tid}));
-    SYS(fcntl, fd, F_SETSIG, SAMPLE_SIGNAL);
-    SYS(fcntl, fd, F_SETFL, O_ASYNC);
-
-    long page = sys_map(fd, (size_t)getpagesize(), PROT_READ, MAP_SHARED);
-
-    SYS(close, fd);
-    timer->perf_page = page >= 0 ? (void *)page : NULL;
-    return page >= 0 ? 0 : -ENOMEM;
+    seen.perf_period = period_ns;
+    return source_add_perf(&timer->source, period_ns);
 }
 
 /* Makes the timer fire at each tick from the `first` on. */
@@ -105,21 +57,15 @@ static int set_ticks(int timer, uint64_t first)
 
 static int start_ticks(struct sample_timer *timer, int tid)
 {
-    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
-                             .sigev_signo = SAMPLE_SIGNAL,
-                             .sigev_value.sival_ptr = &timer_mark,
-                             ._sigev_un._tid = tid};
-    int error = (int)SYS(timer_create, clocks_ticks_of(tid), &event, &timer->posix_timer);
-
-    timer->has_posix_timer = error == 0;
-    return error ?: set_ticks(timer->posix_timer, 1);
+    return source_add_timer(&timer->source, clocks_ticks_of(tid), &timer_mark)
+               ?: set_ticks(timer->source.timer, 1);
 }
 
 static int start_steady(struct sample_timer *timer, int tid, uint32_t period_ns)
 {
-    int error = start_perf(timer, tid, period_ns);
+    int error = start_perf(timer, period_ns);
 
-    if (error == 0 && ticks_are_harmless())
+    if (error == 0 && timers_are_harmless())
         start_ticks(timer, tid);
     if (error == 0 || start_ticks(timer, tid) != 0)
         return error;
@@ -131,9 +77,9 @@ static int start_steady(struct sample_timer *timer, int tid, uint32_t period_ns)
 
 static int start_falling(struct sample_timer *timer, int tid)
 {
-    if (ticks_are_harmless() && start_ticks(timer, tid) == 0)
+    if (timers_are_harmless() && start_ticks(timer, tid) == 0)
         return 0;
-    return start_perf(timer, tid, FALLING_PERF_PERIOD);
+    return start_perf(timer, FALLING_PERF_PERIOD);
 }
 
 static void begin_counting(struct sample_timer *timer)
@@ -144,8 +90,8 @@ static void begin_counting(struct sample_timer *timer)
                               .counted = counts.user + counts.kernel,
                               .perf_period = seen.perf_period,
                               .seed = clocks_read(CLOCK_MONOTONIC),
-                              .has_perf = timer->perf_page != NULL,
-                              .has_ticks = timer->has_posix_timer};
+                              .has_perf = timer->source.perf_page != NULL,
+                              .has_ticks = timer->source.has_timer};
     account_open();
     timer->is_account_open = &account.is_open;
 }
@@ -165,10 +111,7 @@ void sample_timer_start(struct sample_timer *timer, int tid, uint32_t period_ns)
 
 void sample_timer_stop(struct sample_timer *timer)
 {
-    if (timer->perf_page != NULL)
-        SYS(munmap, timer->perf_page, getpagesize());
-    if (timer->has_posix_timer)
-        SYS(timer_delete, timer->posix_timer);
+    source_stop(&timer->source);
     if (timer->is_account_open != NULL)
         STORE(*timer->is_account_open, false);
     *timer = (struct sample_timer){0};
@@ -243,16 +186,15 @@ static bool see_perf(void)
     return true;
 }
 
-uint32_t sample_timer_periods(const siginfo_t *info, enum samples_source *source)
+bool sample_timer_take_signal(const siginfo_t *info)
 {
     if (info->si_code == SI_TIMER && info->si_value.sival_ptr == &timer_mark)
         seen.is_due = see_tick(info->si_timerid);
     else if (info->si_code == POLL_IN && seen.has_perf)
         seen.is_due = see_perf();
     else
-        return 0;
-    *source = sample_timer_source();
-    return 1;
+        return false;
+    return true;
 }
 
 bool sample_timer_is_due(struct timer_report *report)

@@ -1,5 +1,5 @@
-/* A sample timer sends a thread SAMPLE_SIGNAL as that thread uses processor time. It holds no
- * descriptor, and neither fork nor exec passes it on. It is made of one or both of these:
+/* A sample timer sends a thread a signal when a sample may be due. It is made of one or both of
+ * these:
  *
  * - A POSIX timer that rides on the kernel's tick. It sees the time in the kernel too, but on older
  *   kernels its signal may interrupt a system call.
@@ -7,19 +7,15 @@
 #ifndef TPROF_SAMPLER_SAMPLE_TIMER_H
 #define TPROF_SAMPLER_SAMPLE_TIMER_H
 #include "common/format/samples.h"
+#include "libtrace/sampler/signal_source.h"
 #include "libtrace/sampler/time/ledger.h"
 
 #include <signal.h>
 #include <stdbool.h>
 
-/* This signal is ignored by default, so a stray one harms no program, and it does not queue. */
-#define SAMPLE_SIGNAL SIGURG
-
 /* A timer that is all zeros is stopped. */
 struct sample_timer {
-    void *perf_page;
-    int posix_timer;
-    bool has_posix_timer;
+    struct signal_source source;
     bool *is_account_open; /* the thread's, so that any other thread can close it */
 };
 
@@ -31,8 +27,8 @@ const char *sample_timer_obstacle(void);
 void sample_timer_start(struct sample_timer *timer, int tid, uint32_t period_ns);
 void sample_timer_stop(struct sample_timer *timer);
 
-/* Call this once for each signal. Returns 0 if no timer sent it, and otherwise 1. */
-uint32_t sample_timer_periods(const siginfo_t *info, enum samples_source *source);
+/* Call this once for each signal. Returns false if no timer sent it. */
+bool sample_timer_take_signal(const siginfo_t *info);
 
 /* Whether this thread's latest signal is to be a sample. If so, `report` gets what its timer has
  * seen. */

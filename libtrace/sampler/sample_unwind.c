@@ -1,38 +1,26 @@
-/* The compiler's unwinder faults on a wrong table, and libunwind takes locks, maps memory through
- * the C library and keeps a pipe open. So the rules come from frames/, and each thread caches those
- * that it has met. */
 #include "libtrace/sampler/sample_unwind.h"
 
 #include "common/base/sys.h"
 #include "common/format/core.h"
 #include "common/format/samples.h"
 #include "libtrace/adapter.h"
-#include "libtrace/sampler/frames/rule.h"
 
 #include <dlfcn.h>
 
-#define CACHE_BITS 9
 #define PAGE_MASK (~(uintptr_t)4095)
-
-struct cached_rule {
-    struct frame_rule rule;
-    uint64_t module; /* code address minus address, which changes if the module does */
-};
 
 struct own_memory {
     struct memory memory;
     uintptr_t readable[2]; /* the last two pages that were found readable */
 };
 
-/* Tests the page with an invalid rt_sigprocmask call. The kernel reads the signal set first, so it
- * answers EINVAL only if the page is readable. */
 static bool is_page_readable(struct own_memory *memory, uintptr_t page)
 {
     if (page == 0)
         return false;
     if (page == memory->readable[0] || page == memory->readable[1])
         return true;
-    if (SYS(rt_sigprocmask, -1, page, NULL, sizeof(uint64_t)) != -EINVAL)
+    if (!sys_is_readable(page))
         return false;
     memory->readable[1] = memory->readable[0];
     memory->readable[0] = page;
@@ -79,7 +67,7 @@ static const struct frame_rule *rule_at(struct cached_rule *cache, uintptr_t add
                                         uint64_t code_address)
 {
     struct cached_rule *cached =
-        &cache[(address >> 5) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - CACHE_BITS)];
+        &cache[(address >> 5) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - UNWIND_CACHE_BITS)];
     struct frame_rule *rule = &cached->rule;
 
     if (address < rule->start || address >= rule->end || cached->module != code_address - address) {
@@ -90,7 +78,7 @@ static const struct frame_rule *rule_at(struct cached_rule *cache, uintptr_t add
     return rule->end != 0 ? rule : NULL;
 }
 
-static size_t unwind(void *cache, const ucontext_t *context, uint64_t *frames,
+size_t sample_unwind(struct unwind_cache *cache, const ucontext_t *context, uint64_t *frames,
                      uintptr_t *stack_pointers)
 {
     struct own_memory stack = {.memory = {is_readable}};
@@ -107,7 +95,7 @@ static size_t unwind(void *cache, const ucontext_t *context, uint64_t *frames,
         stack_pointers[count] = registers.values[STACK_REGISTER];
         frames[count++] = code_address;
 
-        const struct frame_rule *rule = rule_at(cache, address, code_address);
+        const struct frame_rule *rule = rule_at(cache->rules, address, code_address);
 
         if (rule == NULL || !frame_rule_apply(&stack.memory, rule, &registers))
             break;
@@ -120,6 +108,3 @@ static size_t unwind(void *cache, const ucontext_t *context, uint64_t *frames,
     frames[count++] = SAMPLES_UNKNOWN_CALLERS;
     return count;
 }
-
-TPROF_EXPORT const struct unwinder tprof_unwinder = {sizeof(struct cached_rule) << CACHE_BITS,
-                                                     unwind};

@@ -57,8 +57,9 @@ static void print_sampling_clock(void)
     if (fd >= 0)
         close(fd);
     else
-        printf("  %-10s a CPU-time timer serves in place of perf events: %s\n", "",
-               perf_obstacle(fd));
+        printf("  %-10s when samples are asked for, a CPU-time timer serves in place of perf "
+               "events: %s\n",
+               "", perf_obstacle(fd));
 }
 
 /* Has tprof-counters check `list`, or print all counters if that is NULL. Returns false if it has

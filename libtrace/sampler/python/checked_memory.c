@@ -2,16 +2,13 @@
 
 #include "common/base/sys.h"
 
-/* The kernel reads the signal set of this invalid call first, so it answers EINVAL only if the
- * address is readable. */
 static bool is_readable_page(struct checked_memory *memory, uintptr_t page)
 {
     uintptr_t *known = &memory->pages[page % CHECKED_PAGES];
 
     if (page == 0)
         return false;
-    if (*known != page &&
-        SYS(rt_sigprocmask, -1, page << CHECKED_PAGE_BITS, NULL, sizeof(uint64_t)) != -EINVAL)
+    if (*known != page && !sys_is_readable(page << CHECKED_PAGE_BITS))
         return false;
     *known = page;
     return true;

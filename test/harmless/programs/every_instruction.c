@@ -13,9 +13,7 @@
 #define SET_FLAGS(change) __asm__ volatile("pushfq; " change ", (%%rsp); popfq" ::: "memory", "cc")
 #define MODULE (UINT64_C(1) << SPOOL_ADDRESS_BITS)
 
-extern const struct unwinder tprof_unwinder;
-
-static void *cache;
+static struct unwind_cache cache;
 static uint64_t expected[SAMPLES_MAX_FRAMES];
 static size_t expected_count;
 static long steps, differences;
@@ -41,7 +39,7 @@ static void compare(int number, siginfo_t *info, void *context)
 {
     static uint64_t frames[SAMPLES_MAX_FRAMES];
     static uintptr_t stack_pointers[SAMPLES_MAX_FRAMES];
-    size_t count = tprof_unwinder.unwind(cache, context, frames, stack_pointers), same = 0;
+    size_t count = sample_unwind(&cache, context, frames, stack_pointers), same = 0;
 
     expected_count = 0;
     _Unwind_Backtrace(expect, NULL);
@@ -81,7 +79,6 @@ static void step_in_handler(int number)
 
 int main(void)
 {
-    cache = calloc(1, tprof_unwinder.cache_size);
     _Unwind_Backtrace(expect, NULL);
     sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = compare, .sa_flags = SA_SIGINFO}, NULL);
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = step_in_handler}, NULL);

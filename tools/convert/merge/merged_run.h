@@ -81,6 +81,15 @@ const struct location *process_location(const struct process *process, uint32_t 
 const struct location *process_events(const struct process *process,
                                       const struct location *location, bool is_samples);
 
+/* Whether an archive defines the location. That of the samples leaves out the further threads that
+ * have none, since each would cost two files. */
+static inline bool process_lists(const struct process *process, const struct location *location,
+                                 bool is_samples)
+{
+    return !is_samples || location == process->locations.items ||
+           process_events(process, location, true) != NULL;
+}
+
 /* Splits a tprof_code_address: returns its module's number in `struct symbols`, and leaves the
  * address within that module in `*code_address`. */
 uint32_t process_module(const struct process *process, uint64_t *code_address);

@@ -138,7 +138,8 @@ static bool write_all_locations(const struct archive_target *target)
 
     EACH (process, target->run->processes)
         EACH (location, process->locations)
-            is_whole = is_whole && write_location_files(target, process, location);
+            if (process_lists(process, location, target->is_samples))
+                is_whole = is_whole && write_location_files(target, process, location);
     OTF2_Archive_CloseDefFiles(target->archive);
     return is_whole;
 }

@@ -65,21 +65,23 @@ static void write_locations(const struct process *process, bool is_samples,
     EACH (location, process->locations) {
         const struct location *events = process_events(process, location, is_samples);
 
-        OTF2_GlobalDefWriter_WriteLocation(writer, location->ref, location->name,
-                                           location->kind == SPOOL_DEVICE
-                                               ? OTF2_LOCATION_TYPE_ACCELERATOR_STREAM
+        if (process_lists(process, location, is_samples))
+            OTF2_GlobalDefWriter_WriteLocation(
+                writer, location->ref, location->name,
+                location->kind == SPOOL_DEVICE ? OTF2_LOCATION_TYPE_ACCELERATOR_STREAM
                                                : OTF2_LOCATION_TYPE_CPU_THREAD,
-                                           events != NULL ? events->events : 0, location->group);
+                events != NULL ? events->events : 0, location->group);
     }
 }
 
-static void write_properties(const struct merged_run *run, OTF2_GlobalDefWriter *writer)
+static void write_properties(const struct merged_run *run, bool is_samples,
+                             OTF2_GlobalDefWriter *writer)
 {
     EACH (property, run->properties) {
         if (property->location == OTF2_UNDEFINED_LOCATION)
             OTF2_GlobalDefWriter_WriteLocationGroupProperty(writer, property->group, property->name,
                                                             property->type, property->value);
-        else
+        else if (!is_samples)
             OTF2_GlobalDefWriter_WriteLocationProperty(writer, property->location, property->name,
                                                        property->type, property->value);
     }
@@ -119,5 +121,5 @@ void write_definitions(struct merged_run *run, bool is_samples, OTF2_GlobalDefWr
         write_locations(process, is_samples, writer);
     definitions_write_tables(definitions, writer);
     write_families(run, is_samples, true, writer);
-    write_properties(run, writer);
+    write_properties(run, is_samples, writer);
 }

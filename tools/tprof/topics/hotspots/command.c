@@ -82,9 +82,10 @@ static void explain_absence(const struct hotspots_report *hotspots)
 
     EACH (process, hotspots->trace->processes)
         was_asked_for |= property_text(&process->properties, PROPERTY_SAMPLE_RATE) != NULL;
-    report_note(hotspots->report,
-                was_asked_for ? "No sample fell in this view."
-                              : "This run was not sampled: start it with tracerun -c samples.");
+    report_note(hotspots->report, was_asked_for
+                                      ? "No sample fell in this view."
+                                      : "This run was not sampled: tracerun samples a program, "
+                                        "unless a note says why not or -c -samples is given.");
 }
 
 static void add_facts(const struct hotspots_report *hotspots)
@@ -114,10 +115,10 @@ static void add_facts(const struct hotspots_report *hotspots)
         report_note(report, "There are few samples, so the shares are rough: run longer, or raise "
                             "--sample-rate.");
     if (has_any && unsampled > 0.1 * processor + 0.05)
-        report_note(report,
-                    "%s of processor time is in no sample. The kernel's work and the MPI "
-                    "library's own threads are not sampled.",
-                    in_words(UNIT_SECONDS, unsampled).text);
+        report_note(
+            report,
+            "%s of processor time is in no sample, such as that of the MPI library's own threads.",
+            in_words(UNIT_SECONDS, unsampled).text);
 }
 
 static int by_total(const void *left, const void *right)
@@ -161,10 +162,11 @@ static const struct command command = {
     .name = "hotspots",
     .summary = "which functions and source lines are hot, from samples",
     .description =
-        "Prints where the samples of `tracerun -c samples` fell, summed over all threads and "
+        "Prints where the samples of `tracerun` fell, summed over all threads and "
         "ranks. Own time is processor time in the function or line itself; total time includes "
         "what it calls, and counts a recursion once.\n"
-        "An inlined function has a row of its own. Lines need a program built with -g. A function "
+        "A library's insides count as the function by which the program entered it. An inlined "
+        "function has a row of its own. Lines need a program built with -g. A function "
         "without a symbol is named by its module and the address at which it starts.",
     .options =
         (const struct command_option[]){

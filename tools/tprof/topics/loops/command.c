@@ -107,9 +107,8 @@ static const char *why_none(const struct stacks *stacks, const struct hot_loops 
     if (disassembler_problem() != NULL)
         return disassembler_problem();
     if (!loops->has_addresses)
-        return "The samples have no addresses in the program's own machine code, so no loops can "
-               "be "
-               "found. Those of other tools and of older releases of tprof have none.";
+        return "No sample has an address in the program's own machine code, so no loops can be "
+               "found. Samples of Python code, of other tools and of tprof 0.1.0 have none.";
     return loops->has_read_any ? "No sample fell in a loop of the program's own machine code."
                                : NULL;
 }
