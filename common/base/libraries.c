@@ -10,7 +10,7 @@ static const char *const NAMES[] = {
     [LIBRARY_RUNTIME] =
         "libstdc++ libc++* libgcc_s libgfortran libquadmath libifcore* libifport "
         "libintlc libirc libflang* libnvf libnvc libatomic libasan libtsan libubsan libffi ",
-    [LIBRARY_OPENMP] = "libgomp libomp libiomp libnvomp libcraymp ",
+    [LIBRARY_OPENMP] = "libgomp libomp libiomp libnvomp libcraymp libtprof-wait ",
     [LIBRARY_INTERPRETER] = "libpython python3 ",
     [LIBRARY_PYTHON] = "",
     [LIBRARY_MPI] = "libmpi libmpich* libmpifort libmpicxx libmpl libopen-pal libopen-rte libmca "

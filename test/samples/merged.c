@@ -109,6 +109,8 @@ Test(samples_merged, threads_and_phases_have_their_frames)
         folded, ".application;first;main;sweep;omp parallel sweep;sweep;omp loop sweep;relax\n");
     assert_contains(folded, "\nomp parallel sweep;sweep;omp loop sweep;relax\n");
     assert_contains(folded, ".application;second;main;alone\n");
+    assert_contains(folded, "omp task share;share;chore\n");
+    assert_contains(folded, ";share;omp critical share;omp critical body share;guarded\n");
     assert_contains(folded, "\nbeside\n");
     assert_near(running_seconds(summary, "relax"), 0.6, 0.2);
     assert_near(running_seconds(summary, "beside"), 0.2, 0.1);
@@ -176,4 +178,57 @@ Test(samples_merged, the_cause_is_found_where_the_ranks_take_turns)
 {
     run_ok(BUILD_LAYERS "; mpirun -n 2 tracerun -q -o result ./layers turns 20");
     cr_assert_str_eq(text_at(report("waits result"), "causes.0.function"), "extra");
+}
+
+#define BUILD_RELAY "mpicc " FLAGS " " PROGRAMS "/relay.c -o relay"
+
+static double critical_seconds(const json_t *waits, const char *name)
+{
+    const json_t *row = find_row(waits, "critical_path", "name", name);
+
+    return row != NULL ? number_at(row, "time_s") : 0;
+}
+
+Test(samples_merged, the_critical_path_has_only_what_ran_on_it)
+{
+    static const char *const VIEWS[] = {"", "--ranks 1"};
+
+    run_ok(BUILD_RELAY "; mpirun -n 2 tracerun -q -o result ./relay");
+    for (size_t i = 0; i < sizeof VIEWS / sizeof *VIEWS; i++) {
+        const json_t *waits = report("waits %s result", VIEWS[i]);
+
+        assert_near(critical_seconds(waits, "first"), 0.65, 0.15);
+        assert_near(critical_seconds(waits, "longest"), 1.25, 0.2);
+        cr_assert_lt(critical_seconds(waits, "hidden"), 0.1);
+    }
+
+    /* Spreading `first` saves half of its 0.6 s, and nothing of `second`. */
+    const json_t *advice = find_row(report("snapshot result"), "advice", "function", "first");
+
+    cr_assert_not_null(advice);
+    assert_near(number_at(advice, "gain_s"), 0.3, 0.1);
+}
+
+Test(samples_merged, a_wait_that_no_window_saw_has_its_function)
+{
+    run_ok(BUILD_RELAY "; mpirun -n 2 tracerun -q --detail none -o result ./relay");
+    cr_assert_not_null(find_row(report("waits result"), "causes", "function", "longest"));
+}
+
+Test(samples_merged, a_rank_without_samples_is_not_taken_for_an_idle_one)
+{
+    run_ok(BUILD_RELAY "; mpirun -n 2 tracerun -q -o all ./relay\n"
+                       "mpirun -n 2 tracerun -q -o result ./relay urgent");
+    cr_assert_str_eq(text_at(report("waits result"), "causes.0.function"), ".application");
+    cr_assert_eq(length_at(report("diff all result"), "sampled"), 0);
+    cr_assert(json_is_null(value_at(report("snapshot result"), "time_split.asleep_s")));
+    assert_contains(run_ok("tprof summary result"), "Rank 1 lacks samples");
+}
+
+Test(samples_merged, a_view_without_samples_is_not_taken_for_sleep)
+{
+    build("ratio");
+    run_ok("tracerun -q --sample-rate 1 -o result ./ratio lines 1.3");
+    cr_assert(json_is_null(
+        value_at(report("snapshot --from 0.2 --to 0.201 result"), "time_split.asleep_s")));
 }

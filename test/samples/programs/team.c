@@ -19,6 +19,29 @@ KEPT static void sweep(void)
     NO_TAIL_CALL;
 }
 
+KEPT static void chore(void)
+{
+    SPIN_FOR(0.1);
+}
+
+KEPT static void guarded(void)
+{
+    SPIN_FOR(0.051);
+}
+
+KEPT static void share(void)
+{
+#pragma omp parallel num_threads(2)
+    {
+#pragma omp single
+#pragma omp task
+        chore();
+#pragma omp critical
+        guarded();
+    }
+    NO_TAIL_CALL;
+}
+
 KEPT static void alone(void)
 {
     SPIN_FOR(0.301);
@@ -37,6 +60,7 @@ int main(void)
     tprof_begin("first");
     sweep();
     tprof_end("first");
+    share();
     tprof_begin("second");
     alone();
     tprof_end("second");

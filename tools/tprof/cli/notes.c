@@ -218,6 +218,11 @@ void report_other_processes(struct report *report, const struct trace *trace)
 
 void report_samples_hint(struct report *report, struct trace *trace)
 {
+    const struct process *unsampled = unsampled_rank(trace);
+
+    if (unsampled != NULL)
+        report_note(report, "Rank %u lacks samples, because %s.", unsampled->rank,
+                    property_text(&unsampled->properties, PROPERTY_NOT_SAMPLED));
     if (!trace_has_own_functions(trace) && trace_find_attribute(trace, ATTRIBUTE_PERIODS) == NONE &&
         trace_samples(trace) != NULL)
         report_note(report, "The program's own functions were sampled, not instrumented: tprof "

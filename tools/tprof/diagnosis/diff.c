@@ -124,21 +124,22 @@ static void add_sampled_side(struct changes *changes, struct trace *trace, int s
     sampled_profile_free(&sampled);
 }
 
+static bool is_sampled(struct trace *trace)
+{
+    return stacks_with_calls(trace) != NULL && unsampled_rank(trace) == NULL;
+}
+
 static void add_sampled(struct report *report, struct trace *before, struct trace *after)
 {
-    struct table *table =
-        report_table(report, "sampled", "Sampled functions, outside the recorded calls (estimated)",
-                     SAMPLED_COLUMNS);
-    bool has_before = stacks_with_calls(before) != NULL,
-         has_after = stacks_with_calls(after) != NULL;
+    struct table *table = report_table(report, "sampled", SAMPLED_TITLE, SAMPLED_COLUMNS);
+    bool has_before = is_sampled(before), has_after = is_sampled(after);
     struct changes changes = {0};
 
     table->text_rows = 20;
     if (has_before != has_after)
-        report_note(
-            report,
-            "Only %s has samples that divide its time, so no sampled functions are compared.",
-            has_before ? before->path : after->path);
+        report_note(report,
+                    "Only %s has samples of all its ranks, so no sampled functions are compared.",
+                    has_before ? before->path : after->path);
     if (!has_before || !has_after)
         return;
     add_sampled_side(&changes, before, BEFORE);

@@ -59,3 +59,11 @@ struct trace *trace_samples(struct trace *trace)
     trace->reader->has_tried_samples = true;
     return trace->samples;
 }
+
+const struct process *unsampled_rank(const struct trace *trace)
+{
+    EACH (process, trace->processes)
+        if (process->is_rank && property_text(&process->properties, PROPERTY_NOT_SAMPLED) != NULL)
+            return process;
+    return NULL;
+}

@@ -222,6 +222,9 @@ uint32_t trace_selected_ranks(const struct trace *trace);
 /* Returns a harmless copy of `text` that lives as long as the trace. */
 const char *trace_keep_text(struct trace *trace, const char *text);
 
+/* The first rank whose sampling stood back, or NULL. */
+const struct process *unsampled_rank(const struct trace *trace);
+
 /* Whether any function of the program itself was instrumented. */
 bool trace_has_own_functions(const struct trace *trace);
 

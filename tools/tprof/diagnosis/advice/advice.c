@@ -10,8 +10,10 @@
 static int by_gain(const void *left, const void *right)
 {
     const struct advice *a = left, *b = right;
+    bool a_is_last = strcmp(a->kind, ADVICE_ASLEEP) == 0;
+    bool b_is_last = strcmp(b->kind, ADVICE_ASLEEP) == 0;
 
-    return COMPARE(strcmp(a->kind, ADVICE_ASLEEP) == 0, strcmp(b->kind, ADVICE_ASLEEP) == 0) ?: COMPARE(b->gain, a->gain) ?: strcmp(a->text, b->text);
+    return COMPARE(a_is_last, b_is_last) ?: COMPARE(b->gain, a->gain) ?: strcmp(a->text, b->text);
 }
 
 void find_advice(struct adviser *adviser)

@@ -1,17 +1,18 @@
 /* The second pass over the events. Each stretch of a thread's time belongs to its innermost call.
  * This adds the stretches up over the window, the critical path and the sampled waits. */
-#include "common/base/bounds.h"
 #include "tools/tprof/diagnosis/waits/causes.h"
 #include "tools/tprof/diagnosis/waits/estimate.h"
 #include "tools/tprof/diagnosis/waits/sampled_causes.h"
 #include "tools/tprof/topics/omp/thread_waits.h"
-#include "tools/tprof/topics/profile/sampled/merged.h"
 
 #include <math.h>
 
+/* With fewer samples on the critical path, a thread is taken to do there what it does elsewhere. */
+#define ENOUGH_SAMPLES 8
+
 struct blame {
     struct mpi_run *run;
-    const struct merged *merged; /* NULL without samples */
+    struct sample_evidence evidence; /* empty without samples */
     struct weight_plan plan;
     struct excesses excesses;
     critical_rows paths; /* by path plus one */
@@ -246,27 +247,62 @@ static void merge_slot(struct blame *blame, const struct path_time *slot, const 
     }
 }
 
-/* Passes the shares of a slot that the thread's samples divide on to their own paths. */
-static void merge_parts(struct blame *blame, const struct path_time *slot, const struct cursor *at)
+/* How the samples divide one slot. */
+struct slot_samples {
+    const struct sample_evidence *evidence;
+    const struct path_time *slot;
+    struct sum_range totals, critical;
+};
+
+static double in_window_of(const struct slot_samples *samples, const struct sampled_sum *total)
 {
-    struct merged_parts parts = {0};
-    struct path_time rest = *slot;
+    return (double)samples->slot->in_window * total->seconds / samples->totals.seconds;
+}
 
-    if (blame->merged != NULL && !slot->kind.in_mpi)
-        parts = merged_parts(blame->merged, at->index, slot->path);
-    EACH (part, parts) {
-        struct path_time own = {
-            part->path, slot->kind, least_of(rest.in_window, scaled(slot->in_window, part->share)),
-            .critical = least_of(rest.critical, scaled(slot->critical, part->share))};
+/* A path cannot have more time on the critical path than it has at all. */
+static double seen_critical_of(const struct slot_samples *samples, const struct sampled_sum *total)
+{
+    if (samples->critical.samples < ENOUGH_SAMPLES || !(samples->critical.seconds > 0))
+        return 0;
+    return fmin(in_window_of(samples, total),
+                (double)samples->slot->critical / samples->critical.seconds *
+                    seconds_at(&samples->evidence->critical, total->owner, total->path));
+}
 
-        merge_slot(blame, &own, at);
-        rest.in_window -= own.in_window;
-        rest.critical -= own.critical;
+/* What the samples on the critical path leave open is shared like the thread's other time. */
+static void merge_divided(struct blame *blame, const struct path_time *slot,
+                          const struct cursor *at)
+{
+    struct slot_samples samples = {&blame->evidence, slot,
+                                   sums_on(&blame->evidence.totals, at->index, slot->path),
+                                   sums_on(&blame->evidence.critical, at->index, slot->path)};
+    struct path_time given = {0};
+    double seen = 0, in_window = 0, critical = 0;
+
+    if (!(samples.totals.seconds > 0) || slot->in_window == 0 || slot->kind.in_mpi ||
+        slot->path == NONE || samples.totals.items->is_in_leaf) {
+        merge_slot(blame, slot, at);
+        return;
     }
-    /* What only rounding has left is worth no row. */
-    if (rest.critical <= parts.count)
-        rest.critical = 0;
-    merge_slot(blame, &rest, at);
+    EACH (total, samples.totals)
+        seen += seen_critical_of(&samples, total);
+
+    double open_share = ((double)slot->critical - seen) / fmax(1, (double)slot->in_window - seen);
+
+    EACH (total, samples.totals) {
+        double own = seen_critical_of(&samples, total);
+
+        in_window += in_window_of(&samples, total);
+        critical += own + fmax(0, open_share) * (in_window_of(&samples, total) - own);
+
+        /* Rounding the running sums keeps the slot's own. */
+        struct path_time part = {total->path, slot->kind, scaled(1, in_window) - given.in_window,
+                                 .critical = scaled(1, critical) - given.critical};
+
+        merge_slot(blame, &part, at);
+        given.in_window += part.in_window;
+        given.critical += part.critical;
+    }
 }
 
 static void merge(void *result, void *state, const struct cursor *at)
@@ -281,7 +317,7 @@ static void merge(void *result, void *state, const struct cursor *at)
     if (local->totals != NULL)
         add_totals(local, at->location);
     EACH (slot, local->slots)
-        merge_parts(blame, slot, at);
+        merge_divided(blame, slot, at);
     EACH (excess, local->excesses.all)
         add_excess(&blame->excesses, excess->key, excess->ticks);
     blame->threads += trace_selects(at->trace, at->location);
@@ -311,14 +347,15 @@ void blame_functions(struct mpi_run *run, struct trace *trace)
 {
     struct blame blame = {.run = run, .plan = plan_weights(run)};
 
-    run->waits.has_samples = stacks_with_calls(trace) != NULL;
+    /* A rank without samples would seem to spend no time in any sampled function. */
+    run->waits.has_samples = stacks_with_calls(trace) != NULL && unsampled_rank(trace) == NULL;
     if (run->waits.has_samples)
-        blame.merged = trace_result(trace, &merged_analysis);
+        blame.evidence = read_evidence(run, stacks_with_calls(trace), &blame.plan);
     trace_want_into(trace, &blame_analysis, &blame);
     trace_read(trace);
     name_causes(run, &blame.excesses);
     if (run->waits.has_samples)
-        name_sampled_causes(run, stacks_with_calls(trace), &blame.plan);
+        name_sampled_causes(run, &blame.evidence);
     /* Totals do not place a phase in time, so its length is what they have of it. */
     if (run->estimate != NULL && trace->view.phase != NULL) {
         run->waits.length = 0;
@@ -331,5 +368,6 @@ void blame_functions(struct mpi_run *run, struct trace *trace)
     map_free(&blame.excesses.index);
     free(blame.excesses.all.items);
     free(blame.paths.items);
+    evidence_free(&blame.evidence);
     weight_plan_free(&blame.plan);
 }

@@ -16,3 +16,5 @@ TPROF_SOURCES += tools/tprof/diagnosis/waits/blame.c tools/tprof/diagnosis/waits
 	tools/tprof/diagnosis/waits/call_gaps.c tools/tprof/diagnosis/waits/collector.h
 TPROF_SOURCES += tools/tprof/diagnosis/waits/cause_weights.c tools/tprof/diagnosis/waits/cause_weights.h \
 	tools/tprof/diagnosis/waits/sampled_causes.c tools/tprof/diagnosis/waits/sampled_causes.h
+TPROF_SOURCES += tools/tprof/diagnosis/waits/sample_evidence.c \
+	tools/tprof/diagnosis/waits/sample_evidence.h

@@ -5,11 +5,10 @@
  * function is named only if it has most of the recorded one's time. */
 #ifndef TPROF_DIAGNOSIS_WAITS_SAMPLED_CAUSES_H
 #define TPROF_DIAGNOSIS_WAITS_SAMPLED_CAUSES_H
-#include "tools/tprof/diagnosis/waits/cause_weights.h"
-#include "tools/tprof/topics/profile/sampled/stacks.h"
+#include "tools/tprof/diagnosis/waits/sample_evidence.h"
 
-/* Replaces the function and the path of each cause for which the samples tell more. */
-void name_sampled_causes(struct mpi_run *run, const struct stacks *stacks,
-                         const struct weight_plan *plan);
+/* Narrows each cause for which the samples tell more: its function, its path and what it explains.
+ */
+void name_sampled_causes(struct mpi_run *run, const struct sample_evidence *evidence);
 
 #endif

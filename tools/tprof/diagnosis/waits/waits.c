@@ -3,7 +3,6 @@
 #include "tools/tprof/diagnosis/waits/estimate.h"
 #include "tools/tprof/reader/gaps.h"
 #include "tools/tprof/topics/omp/thread_waits.h"
-#include "tools/tprof/topics/profile/sampled/merged.h"
 
 #include <math.h>
 
@@ -61,14 +60,6 @@ static void *create(const struct trace *trace)
     waits->critical = xcalloc(trace->locations.count, sizeof *waits->critical);
 
     return run;
-}
-
-/* The one tree shares the first pass, and is finished before the waits need it. */
-static void *create_with_tree(const struct trace *trace)
-{
-    if (stacks_with_calls((struct trace *)trace) != NULL)
-        trace_want((struct trace *)trace, &merged_analysis);
-    return create(trace);
 }
 
 /* The window leaves out a first and a last pause, and ends early where a rank's data does. */
@@ -262,7 +253,7 @@ const struct analysis waits_analysis = {.reads = READS_EVENTS,
                                         .events = EVENTS_MPI | EVENTS_PROGRAM,
                                         .needs_paths = true,
                                         .sees_all = true,
-                                        .create = create_with_tree,
+                                        .create = create,
                                         .begin = begin_calls,
                                         .enter = enter_call,
                                         .leave = leave_call,

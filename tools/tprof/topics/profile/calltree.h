@@ -6,7 +6,7 @@
 
 struct path_total {
     uint64_t calls, exclusive, inclusive;
-    /* For the one tree (sampled/merged.h): it is no mere frame; samples have shared its calls out.
+    /* For the one tree (sampled/merged.h): it is no mere frame; samples have changed its figures.
      */
     bool is_recorded, is_estimated;
 };

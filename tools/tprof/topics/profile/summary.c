@@ -114,8 +114,7 @@ static void add_sampled(struct report *report, struct trace *trace, const struct
                                      {"line", NULL, UNIT_ID},
                                      {NULL, "Function", UNIT_TEXT},
                                      {0}};
-    struct table *table = report_table(
-        report, "sampled", "Sampled functions, outside the recorded calls (estimated)", columns);
+    struct table *table = report_table(report, "sampled", SAMPLED_TITLE, columns);
     struct sampled_profile sampled = sampled_profile(trace, profile);
     double all = trace_seconds(trace, (double)totals->exclusive) + sampled.beside_calls;
 

@@ -55,7 +55,7 @@ static void add_nodes(struct report *report, const struct tree_options *options,
     table->not_in_text = true;
     if (is_merged) {
         table_add_column(table, (struct column){"sampled", NULL, UNIT_FLAG});
-        table_add_column(table, (struct column){"shared_out", NULL, UNIT_FLAG});
+        table_add_column(table, (struct column){"estimated", NULL, UNIT_FLAG});
     }
     EACH (node, tree) {
         const struct function *function = &trace->functions.items[node->function];
@@ -73,7 +73,7 @@ static void add_nodes(struct report *report, const struct tree_options *options,
                            cell_ticks(trace, (double)node->total.inclusive),
                            json_boolean(function->throttled),
                            json_boolean(!node->total.is_recorded),
-                           json_boolean(node->total.is_estimated)};
+                           json_boolean(node->total.is_estimated || !node->total.is_recorded)};
 
         table_add(table, cells, table->columns.count);
     }
@@ -88,7 +88,7 @@ static json_t *label_of(const struct tree_options *options, const struct tree_no
     if (options->has_samples && !node->total.is_recorded && node->depth < options->marked_depth)
         return cell_label(indent, function->name, " [SAMPLE]");
     return cell_format("%*s%s%s", indent, "", function->label,
-                       node->total.is_estimated ? " [shared out]" : "");
+                       node->total.is_estimated ? " [estimated]" : "");
 }
 
 static void add_text(struct report *report, const struct tree_options *options, struct tree tree,

@@ -38,8 +38,7 @@ static sampled_rows rows_of_thread(const struct trace *trace, const struct stack
                  function = stacks_routine(stacks, hit->node)->function;
         double seconds = division_seconds(&thread.division, call, stacks, hit);
 
-        if (seconds == 0 || function == call ||
-            (call != NONE && is_leaf_call(&trace->functions.items[call])))
+        if (seconds == 0 || function == call || stacks->ends[hit->context].is_in_leaf)
             continue;
 
         uint32_t row = map_number(&index, function);

@@ -7,6 +7,7 @@
 #include "tools/tprof/topics/profile/sampled/division.h"
 
 #define SAMPLE_PREFIX "[SAMPLE] "
+#define SAMPLED_TITLE "Sampled functions, outside the recorded calls (estimated)"
 
 struct sampled_row {
     uint32_t function;

@@ -44,13 +44,13 @@ void homes_sort(struct homes *homes, const struct trace *trace)
     }
 }
 
-const struct home *homes_sampled(const struct homes *homes, uint32_t recorded, uint32_t site,
-                                 size_t *count)
+const struct home *homes_of(const struct homes *homes, uint32_t recorded, uint32_t site,
+                            size_t *count)
 {
     size_t first = map_get(&homes->first, map_key(recorded, site)), end = first;
 
     while (end < homes->all.count && homes->all.items[end].call.recorded == recorded &&
-           homes->all.items[end].call.site == site && homes->all.items[end].seconds > 0)
+           homes->all.items[end].call.site == site)
         end++;
     *count = end - first;
     return *count > 0 ? &homes->all.items[first] : NULL;

@@ -25,9 +25,9 @@ void homes_add(struct homes *homes, const struct placer *placer, struct placemen
 /* Call it after the last homes_add. */
 void homes_sort(struct homes *homes, const struct trace *trace);
 
-/* Returns the homes that have samples, the best first, and sets their number. It may be 0. */
-const struct home *homes_sampled(const struct homes *homes, uint32_t recorded, uint32_t site,
-                                 size_t *count);
+/* Returns a call's homes, the best first, and sets their number. It may be 0. */
+const struct home *homes_of(const struct homes *homes, uint32_t recorded, uint32_t site,
+                            size_t *count);
 
 /* The likeliest path in the one tree, for any recorded path. */
 uint32_t homes_guess(const struct homes *homes, const struct trace *trace, uint32_t recorded,

@@ -15,8 +15,6 @@ struct recorded_row {
 struct merged_thread {
     struct map index;
     ARRAY(struct recorded_row) rows;
-    ARRAY(struct merged_part) parts; /* by recorded path */
-    struct map first_part;
 };
 
 static void *create(const struct trace *trace)
@@ -54,79 +52,75 @@ static bool is_leaf(const struct trace *trace, uint32_t path)
     return path != NONE && is_leaf_call(&trace->functions.items[trace_path(trace, path).function]);
 }
 
+/* A stack that breaks off does not show from where a call was made. */
+static bool shows_callers(const struct stacks *stacks, const struct stack_end *end)
+{
+    EACH_FRAME (node, stacks, end->is_in_leaf ? end->callers : NONE, false)
+        if (stacks_routine(stacks, node)->is_artificial)
+            return false;
+    return true;
+}
+
 static struct homes find_homes(struct merged *merged, const struct trace *trace)
 {
     struct placer *placer = &merged->placer;
     const struct stacks *stacks = placer->stacks;
     struct homes homes = {0};
 
-    EACH (thread, stacks->threads)
-        for (size_t i = 0; i < hit_count(thread); i++)
-            homes_add(&homes, placer,
-                      place_context(placer, hit_at(thread, i)->context,
-                                    stacks->trace->locations.items[thread->location].thread == 0),
-                      hit_at(thread, i)->seconds);
+    EACH (thread, stacks->threads) {
+        bool has_root = stacks->trace->locations.items[thread->location].thread == 0;
+
+        for (size_t i = 0; i < hit_count(thread); i++) {
+            const struct hit *hit = hit_at(thread, i);
+
+            if (shows_callers(stacks, &stacks->ends[hit->context]))
+                homes_add(&homes, placer, place_context(placer, hit->context, has_root),
+                          hit->seconds);
+        }
+    }
     /* A first call does not say which thread made it. */
     for (uint32_t i = 0; i < stacks->trace->contexts.count; i++)
         for (int has_root = 0; stacks->ends[i].is_tracer && has_root < 2; has_root++)
-            homes_add(&homes, placer, place_context(placer, i, has_root), 0);
+            if (shows_callers(stacks, &stacks->ends[i]))
+                homes_add(&homes, placer, place_context(placer, i, has_root), 0);
     homes_sort(&homes, trace);
     return homes;
 }
 
-static int by_recorded_path(const void *left, const void *right)
-{
-    const struct merged_part *a = left, *b = right;
-
-    return COMPARE(a->recorded, b->recorded) ?: COMPARE(a->path, b->path);
-}
-
-static void add_part(struct merged_thread *thread, struct map *index, struct placement placement,
-                     double seconds)
-{
-    uint32_t part = map_number(index, map_key(placement.recorded, placement.path));
-
-    if (part == thread->parts.count)
-        *ARRAY_ADD(thread->parts) =
-            (struct merged_part){placement.recorded, .path = placement.path};
-    thread->parts.items[part].seconds += seconds;
-}
-
-/* Fills the thread's parts, and returns their division. */
+/* Adds the time that the thread's samples stand for, and returns their division. */
 static struct division divide(struct merged *merged, const struct trace *trace, uint32_t index)
 {
     const struct location *location = &trace->locations.items[index];
-    const struct sampled_thread *samples = stacks_thread(merged->placer.stacks, location);
-    struct merged_thread *thread = &merged->threads.items[index];
+    const struct stacks *stacks = merged->placer.stacks;
+    const struct sampled_thread *samples = stacks_thread(stacks, location);
+    bool has_root = location->thread == 0;
     struct division division = {0};
-    struct map part_index = {0};
 
-    EACH (row, thread->rows)
+    EACH (row, merged->threads.items[index].rows)
         division_add_own(&division, row->path, trace_seconds(trace, (double)row->exclusive),
                          is_leaf(trace, row->path));
-    for (size_t i = 0; i < hit_count(samples); i++)
-        division_add_sampled(
-            &division,
-            place_context(&merged->placer, hit_at(samples, i)->context, location->thread == 0)
-                .recorded,
-            hit_at(samples, i)->seconds);
+    for (size_t i = 0; i < hit_count(samples); i++) {
+        const struct hit *hit = hit_at(samples, i);
+
+        division_add_sampled(&division,
+                             place_context(&merged->placer, hit->context, has_root).recorded,
+                             hit->seconds);
+    }
     division_settle(&division);
     for (size_t i = 0; i < hit_count(samples); i++) {
         const struct hit *hit = hit_at(samples, i);
-        struct placement at = place_context(&merged->placer, hit->context, location->thread == 0);
-        double seconds = division_seconds(&division, at.recorded, merged->placer.stacks, hit);
+        struct placement at = place_context(&merged->placer, hit->context, has_root);
+        double seconds = division_seconds(&division, at.recorded, stacks, hit);
 
-        if (seconds > 0 && at.path != NONE && !is_leaf(trace, at.recorded))
-            add_part(thread, &part_index, at, seconds);
-    }
-    map_free(&part_index);
-    SORT(thread->parts, by_recorded_path);
-    for (uint32_t i = thread->parts.count; i-- > 0;) {
-        struct merged_part *part = &thread->parts.items[i];
+        if (seconds == 0 || at.path == NONE || stacks->ends[hit->context].is_in_leaf)
+            continue;
 
-        map_set(&thread->first_part, part->recorded, i);
-        if (part->recorded != NONE)
-            part->share = part->seconds / division_row(&division, part->recorded)->seconds;
+        uint32_t function = trace_path(trace, at.path).function;
+
+        total_of(merged, at.path)->exclusive += trace_ticks(trace, seconds);
+        /* Samples go on in a function that is no longer recorded. */
+        total_of(merged, at.path)->is_estimated |= trace->functions.items[function].throttled &&
+                                                   function != stacks->ends[hit->context].call;
     }
     return division;
 }
@@ -136,13 +130,13 @@ static void add_to_homes(struct merged *merged, const struct homes *homes,
                          const struct recorded_row *row, uint64_t ticks)
 {
     size_t count;
-    const struct home *list = homes_sampled(homes, row->path, row->site, &count);
+    const struct home *list = homes_of(homes, row->path, row->site, &count);
     uint64_t calls = row->calls, ticks_left = ticks;
     double sum = 0;
 
     for (size_t i = 0; i < count; i++)
         sum += list[i].seconds;
-    for (size_t i = 1; i < count; i++) {
+    for (size_t i = 1; i < count && list[i].seconds > 0; i++) {
         struct path_total *total = total_of(merged, list[i].call.merged);
         uint64_t own_calls = (uint64_t)((double)row->calls * list[i].seconds / sum);
         uint64_t own_ticks = (uint64_t)((double)ticks * list[i].seconds / sum);
@@ -168,8 +162,6 @@ static void add_thread(struct merged *merged, const struct homes *homes, uint32_
     struct merged_thread *thread = &merged->threads.items[location];
     struct division division = divide(merged, trace, location);
 
-    EACH (part, thread->parts)
-        total_of(merged, part->path)->exclusive += trace_ticks(trace, part->seconds);
     EACH (row, thread->rows) {
         const struct own_time *own = division_row(&division, row->path);
         double undivided = own->is_leaf || own->divided == 0 ? 1 : 1 - own->divided / own->seconds;
@@ -205,10 +197,6 @@ static void destroy(void *result)
 {
     struct merged *merged = result;
 
-    EACH (thread, merged->threads) {
-        free(thread->parts.items);
-        map_free(&thread->first_part);
-    }
     free(merged->threads.items);
     free(merged->tree.paths.items);
     placer_free(&merged->placer);
@@ -221,13 +209,3 @@ const struct analysis merged_analysis = {.needs_paths = true,
                                          .leave = leave,
                                          .finish = finish,
                                          .destroy = destroy};
-
-struct merged_parts merged_parts(const struct merged *merged, uint32_t location, uint32_t recorded)
-{
-    const struct merged_thread *thread = &merged->threads.items[location];
-    size_t first = map_get(&thread->first_part, recorded), end = first;
-
-    while (end < thread->parts.count && thread->parts.items[end].recorded == recorded)
-        end++;
-    return (struct merged_parts){end > first ? &thread->parts.items[first] : NULL, end - first};
-}

@@ -6,17 +6,6 @@
 #include "tools/tprof/topics/profile/calltree.h"
 #include "tools/tprof/topics/profile/sampled/placement.h"
 
-/* A share of the own time that one thread has on a recorded path. */
-struct merged_part {
-    uint32_t recorded, path;
-    double seconds, share;
-};
-
-struct merged_parts {
-    const struct merged_part *items;
-    size_t count;
-};
-
 struct merged {
     struct calltree tree;
     struct placer placer;
@@ -25,9 +14,5 @@ struct merged {
 
 /* Its result is a struct merged. It is only for a trace that has stacks_with_calls. */
 extern const struct analysis merged_analysis;
-
-/* How the samples of a location divide a recorded path. The shares add up to at most 1. A leaf has
- * no parts. */
-struct merged_parts merged_parts(const struct merged *merged, uint32_t location, uint32_t recorded);
 
 #endif

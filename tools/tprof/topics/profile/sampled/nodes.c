@@ -179,14 +179,23 @@ static bool serves_python(const struct builder *builder, const struct position *
            (kind == LIBRARY_PYTHON && strcmp(own->module.path, MODULE_PYTHON) != 0);
 }
 
+/* The program's entry point lies in its own file, but is the C library's. The loader's has no
+ * unwind table. */
+static bool is_outermost(const struct builder *builder, uint32_t index)
+{
+    const struct routine *own = routine_at(builder, builder->positions[index].routine);
+
+    return starts_with(own->name, "__libc_start_main") ||
+           (context_at(builder, index)->parent != NONE &&
+            starts_with(basename(own->module), "ld-") &&
+            routine_at(builder, caller_of(builder, index)->routine)->is_artificial);
+}
+
 static void place_closed(struct builder *builder, uint32_t index)
 {
     struct position *own = &builder->positions[index];
-    /* The program's entry point lies in its own file, but is the C library's. */
     const struct position *caller =
-        starts_with(routine_at(builder, own->routine)->name, "__libc_start_main")
-            ? &OUTSIDE
-            : caller_of(builder, index);
+        is_outermost(builder, index) ? &OUTSIDE : caller_of(builder, index);
     enum library_kind kind = kind_of(builder, own);
     bool is_new_library =
         (kind >= LIBRARY_PYTHON && caller->kind < LIBRARY_PYTHON) ||
@@ -278,14 +287,17 @@ static void find_end(struct builder *builder, uint32_t index)
                               .has_calls = state >= 0 && state < SAMPLES_STATES,
                               .is_tracer = routine_at(builder, own->routine)->is_tracer};
     end->state = end->has_calls ? (enum samples_state)state : SAMPLES_COMPUTING;
+    end->is_in_leaf = call != NULL && is_leaf_call(call);
     if (builder->view == LIBRARIES_OPEN)
         return;
-    if (call != NULL && is_leaf_call(call)) {
+    if (end->is_in_leaf) {
         /* The work of a device's driver is hidden from the recorder, but is not tprof's. */
         end->is_tracer &= strcmp(function_kind(call), "gpu") != 0;
         end_in_call(builder, own, region, end);
     } else if (end->is_tracer) {
-        end->node = add_entry(builder, own->node, own->routine);
+        end->node = add_entry(
+            builder, own->kind != LIBRARY_NONE ? node_at(builder, own->node)->parent : own->node,
+            own->routine);
     } else if (end->state == SAMPLES_ASLEEP && own->kind == LIBRARY_C) {
         /* Nobody can tune `sleep`, only its caller. */
         end->node = node_at(builder, own->node)->parent != NONE

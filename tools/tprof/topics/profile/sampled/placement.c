@@ -10,6 +10,7 @@ struct weaver {
     size_t left; /* the nodes that are not yet placed; the placer has them innermost first */
     size_t depth;
     uint32_t merged, recorded;
+    size_t body; /* `left` at the latest construct that has an outlined body */
 };
 
 static void descend(struct weaver *weaver, uint32_t function)
@@ -49,34 +50,54 @@ static bool has_outlined_body(const struct region *region)
            region->role == OTF2_REGION_ROLE_TASK_UNTIED;
 }
 
-/* Places the frames that lie between the previous recorded call and this one, which is no leaf. An
- * instrumented function stands for its own frame. */
-static void place_callers(struct weaver *weaver, const struct region *region)
+static bool runs_tasks(const struct region *region)
+{
+    return region->role == OTF2_REGION_ROLE_BARRIER ||
+           region->role == OTF2_REGION_ROLE_IMPLICIT_BARRIER ||
+           region->role == OTF2_REGION_ROLE_TASK_WAIT ||
+           region->role == OTF2_REGION_ROLE_TASK_CREATE;
+}
+
+/* How many nodes lie before the runtime's next frame or the next body that it has called. */
+static size_t nodes_before_body(const struct weaver *weaver)
 {
     const struct stacks *stacks = weaver->placer->stacks;
+    size_t count = weaver->left > 0 && weaver->left == weaver->body;
+
+    while (count < weaver->left && !stacks->nodes.items[node_ahead(weaver, count)].is_outlined &&
+           stacks_routine(stacks, node_ahead(weaver, count))->library != LIBRARY_OPENMP)
+        count++;
+    return count;
+}
+
+/* Places the frames that lie between the previous recorded call and this one, which has frames or
+ * calls below it. An instrumented function or an MPI call stands for its own frame. */
+static void place_callers(struct weaver *weaver, const struct region *region)
+{
     bool is_construct = region->paradigm == OTF2_PARADIGM_OPENMP;
 
+    if (is_construct && (has_outlined_body(region) || runs_tasks(region))) {
+        place_nodes(weaver, nodes_before_body(weaver));
+        weaver->body = has_outlined_body(region) ? weaver->left : weaver->body;
+        return;
+    }
     for (size_t i = 0; i < weaver->left; i++) {
-        const struct stack_node *node = &stacks->nodes.items[node_ahead(weaver, i)];
-        const struct routine *routine = &stacks->routines.items[node->routine];
+        const struct routine *routine =
+            stacks_routine(weaver->placer->stacks, node_ahead(weaver, i));
 
-        if (region->paradigm == OTF2_PARADIGM_COMPILER &&
-            strcmp(routine->name, region->name) == 0) {
+        if ((region->paradigm == OTF2_PARADIGM_COMPILER &&
+             strcmp(routine->name, region->name) == 0) ||
+            (region->paradigm == OTF2_PARADIGM_MPI && routine->library == LIBRARY_MPI)) {
             place_nodes(weaver, i);
             weaver->left--;
             return;
         }
-        if (is_construct && has_outlined_body(region) &&
-            (node->is_outlined || routine->library == LIBRARY_OPENMP)) {
-            place_nodes(weaver, i);
-            return;
-        }
-        if (is_construct && !has_outlined_body(region) && is_written_in(region, routine)) {
+        if (is_construct && is_written_in(region, routine)) {
             place_nodes(weaver, i + 1);
             return;
         }
     }
-    if (is_construct && has_outlined_body(region))
+    if (!is_construct && is_leaf_call(&weaver->placer->trace->functions.items[region->function]))
         place_nodes(weaver, weaver->left);
 }
 
@@ -89,34 +110,43 @@ static void place_call(struct weaver *weaver, uint32_t function)
     *ARRAY_ADD(placer->calls) = (struct placed_call){weaver->recorded, NONE, weaver->merged};
 }
 
-static void place_open_call(struct weaver *weaver, const struct region *region)
+static void place_open_call(struct weaver *weaver, const struct region *region, bool is_end)
 {
-    if (is_leaf_call(&weaver->placer->trace->functions.items[region->function]))
+    if (is_end)
         place_nodes(weaver, weaver->left);
     else
         place_callers(weaver, region);
     place_call(weaver, region->function);
 }
 
+static bool is_open_call(const struct trace *trace, const struct property *property)
+{
+    return strcmp(property->name, PROPERTY_OPEN_CALL) == 0 &&
+           property->index < trace->regions.count;
+}
+
 static struct placement weave(struct placer *placer, uint32_t context, bool has_root)
 {
     const struct trace *trace = placer->trace;
     const struct stack_end *end = &placer->stacks->ends[context];
-    bool is_in_leaf = end->call != NONE && is_leaf_call(&trace->functions.items[end->call]);
-    size_t first = placer->calls.count;
+    const struct properties *properties =
+        &placer->stacks->trace->contexts.items[context].properties;
+    size_t first = placer->calls.count, calls_left = 0;
 
+    EACH (property, *properties)
+        calls_left += is_open_call(trace, property);
     placer->nodes.count = 0;
-    EACH_FRAME (node, placer->stacks, is_in_leaf ? end->callers : end->node, false)
+    EACH_FRAME (node, placer->stacks, end->is_in_leaf ? end->callers : end->node, false)
         *ARRAY_ADD(placer->nodes) = node;
 
-    struct weaver weaver = {placer, placer->nodes.count, 0, NONE, NONE};
+    struct weaver weaver = {placer, placer->nodes.count, 0, NONE, NONE, SIZE_MAX};
 
     if (has_root && placer->root != NONE)
         place_call(&weaver, placer->root);
-    EACH (property, placer->stacks->trace->contexts.items[context].properties) {
-        if (strcmp(property->name, PROPERTY_OPEN_CALL) == 0 &&
-            property->index < trace->regions.count && placer->calls.count - first < MAX_PATH_DEPTH)
-            place_open_call(&weaver, &trace->regions.items[property->index]);
+    EACH (property, *properties) {
+        if (is_open_call(trace, property) && placer->calls.count - first < MAX_PATH_DEPTH)
+            place_open_call(&weaver, &trace->regions.items[property->index],
+                            --calls_left == 0 && end->is_in_leaf);
         else if (strcmp(property->name, PROPERTY_OPEN_CALL_SITE) == 0 &&
                  placer->calls.count > first)
             placer->calls.items[placer->calls.count - 1].site = property->index;

@@ -38,7 +38,8 @@ struct stack_end {
     const char *module;  /* of its innermost frame */
     const char *library; /* the module that the program called to get there, or else the same */
     enum samples_state state;
-    bool has_calls; /* its context lists the open calls, as those of older results do not */
+    bool has_calls;  /* its context lists the open calls, as those of older results do not */
+    bool is_in_leaf; /* `call` is a leaf */
     bool is_tracer;
 };
 

@@ -4,8 +4,10 @@
 
 #include <math.h>
 
-/* Up to this share, the time that no sample stands for is taken to be like the rest. */
+#define NEGLIGIBLE_SHARE 0.01
 #define SMALL_SHARE 0.1
+/* A view may have few samples, so chance alone leaves more of it without any. */
+#define SMALL_SHARE_OF_VIEW 0.5
 
 /* TIME_PARTS if only samples can tell. */
 static enum time_part part_of(const struct function *function)
@@ -44,24 +46,32 @@ static double add_samples(struct time_split *split, const struct trace *trace,
     return running;
 }
 
-/* A thread that runs gets samples, so a long time without any was spent asleep, as far as the
- * thread's processor time agrees. */
-static void add_unsampled(struct time_split *split, double unsampled_cpu)
+static void forget_sampled_parts(struct time_split *split)
+{
+    for (int part = 0; part < PART_MPI; part++)
+        split->parts[part] = NAN;
+}
+
+/* Up to `small_share`, the time that no sample stands for is taken to be like the rest. Beyond that
+ * only the thread's processor time can tell, which is NAN if it is not known. */
+static void add_unsampled(struct time_split *split, double small_share, double unsampled_cpu)
 {
     double known = 0, rest = split->unsampled;
 
     for (int state = 0; state < SAMPLES_STATES; state++)
         known += split->parts[state];
-    if (known > 0 && rest <= SMALL_SHARE * (known + rest)) {
+    if (known > 0 && rest <= small_share * (known + rest)) {
         for (int state = 0; state < SAMPLES_STATES; state++)
             split->parts[state] *= (known + rest) / known;
-        return;
+        split->unsampled = 0;
+    } else if (isnan(unsampled_cpu) && rest > NEGLIGIBLE_SHARE * split->life) {
+        forget_sampled_parts(split);
+    } else {
+        double running = isnan(unsampled_cpu) ? rest : fmin(rest, fmax(0, unsampled_cpu));
+
+        split->parts[PART_COMPUTE] += running;
+        split->parts[PART_ASLEEP] += rest - running;
     }
-
-    double running = fmin(rest, fmax(0, unsampled_cpu));
-
-    split->parts[PART_COMPUTE] += running;
-    split->parts[PART_ASLEEP] += rest - running;
 }
 
 static double cpu_seconds_of(const struct trace *trace, const struct location *location)
@@ -90,19 +100,20 @@ static struct time_split split_thread(const struct trace *trace, const struct st
     }
     if (stacks == NULL || property_text(process, PROPERTY_SAMPLE_RATE) == NULL ||
         property_text(process, PROPERTY_NOT_SAMPLED) != NULL) {
-        for (int part = 0; part < PART_MPI; part++)
-            split.parts[part] = NAN;
+        forget_sampled_parts(&split);
         return split;
     }
 
     struct thread_division thread = divide_thread(trace, stacks, profile);
     double running = add_samples(&split, trace, &thread);
+    double paused = fmax(0, property_number(process, PROPERTY_PAUSED_SECONDS));
+    bool is_view = view_limits_time(&trace->view);
 
-    split.unsampled = fmax(0, split.unsampled);
-    split.parts[PART_PAUSED] =
-        fmin(split.unsampled, fmax(0, property_number(process, PROPERTY_PAUSED_SECONDS)));
-    split.unsampled -= split.parts[PART_PAUSED];
-    add_unsampled(&split, cpu_seconds_of(trace, location) - running);
+    /* Only the pauses of the whole life are known. */
+    split.parts[PART_PAUSED] = is_view ? 0 : fmin(fmax(0, split.unsampled), paused);
+    split.unsampled = fmax(0, split.unsampled - split.parts[PART_PAUSED]);
+    add_unsampled(&split, is_view && paused == 0 ? SMALL_SHARE_OF_VIEW : SMALL_SHARE,
+                  cpu_seconds_of(trace, location) - running);
     division_free(&thread.division);
     return split;
 }

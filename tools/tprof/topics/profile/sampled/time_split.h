@@ -17,11 +17,11 @@ enum time_part {
 };
 
 /* Seconds, as means over the selected ranks. The parts before PART_MPI are NAN unless every rank
- * was sampled. */
+ * has samples for them. */
 struct time_split {
     double parts[TIME_PARTS];
     double life;
-    double unsampled; /* of the first parts: what no sample stands for */
+    double unsampled; /* of the first parts: what only the processor time has divided */
 };
 
 struct time_split time_split_of(struct trace *trace);
