@@ -109,7 +109,7 @@ Test(samples_merged, threads_and_phases_have_their_frames)
         folded, ".application;first;main;sweep;omp parallel sweep;sweep;omp loop sweep;relax\n");
     assert_contains(folded, "\nomp parallel sweep;sweep;omp loop sweep;relax\n");
     assert_contains(folded, ".application;second;main;alone\n");
-    assert_contains(folded, "omp task share;share;chore\n");
+    assert_contains(folded, ";omp task share;chore\n");
     assert_contains(folded, ";share;omp critical share;omp critical body share;guarded\n");
     assert_contains(folded, "\nbeside\n");
     assert_near(running_seconds(summary, "relax"), 0.6, 0.2);

@@ -1,6 +1,6 @@
-/* In the phase `first`, two threads spend 0.3 s each in `relax`, which a parallel loop calls. In
- * the phase `second`, the main thread spends 0.3 s in `alone`. A plain thread then spends 0.2 s in
- * `beside`. */
+/* In the phase `first`, two threads spend 0.3 s each in `relax`, which a parallel loop calls. A
+ * task then runs `chore`, and a critical section `guarded`. In the phase `second`, the main thread
+ * spends 0.3 s in `alone`. A plain thread then spends 0.2 s in `beside`. */
 #include "spin.h"
 
 #include <pthread.h>
