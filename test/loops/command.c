@@ -142,7 +142,7 @@ Test(loops, results_without_addresses_say_so)
     build_thread(builder, 0, 0);
     build_sample(builder, 1, (const char *[]){"main", NULL});
     build_close(builder);
-    assert_no_figures("no addresses");
+    assert_no_figures("No sample has an address");
     run_ok("rm -r result; cp -r \"$SRC/test/record/fixtures/summed\" result");
     assert_no_figures("not sampled");
 }
