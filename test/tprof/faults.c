@@ -40,10 +40,10 @@ Test(faults, each_is_the_first_advice_and_a_balanced_run_gets_none)
                      "0 <0>\n1 <1>\n2 <0>\n3 <1>\n");
 }
 
-Test(faults, an_unchanged_binary_is_blamed_by_its_lines)
+Test(faults, an_unchanged_binary_without_samples_is_blamed_by_its_lines)
 {
     run_ok("mpicc -O2 -g -fopenmp \"$SRC/test/tprof/programs/faults.c\" -o faults && mpirun -n 2 "
-           "tracerun -o r ./faults late_sender");
+           "tracerun -c -samples -o r ./faults late_sender");
     assert_first(array_at(report("snapshot r"), "advice"), "late_sender",
                  "rank 0 works longer before MPI_Send (faults.c:", "tprof waits");
 }

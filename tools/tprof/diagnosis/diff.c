@@ -24,28 +24,19 @@ enum {
     SIDES
 };
 
-static const struct column FUNCTION_COLUMNS[] = {{"name", NULL, UNIT_TEXT},
-                                                 {"before_s", "Before", UNIT_SECONDS},
-                                                 {"after_s", "After", UNIT_SECONDS},
-                                                 {"change_s", "Change", UNIT_CHANGE},
-                                                 {"ratio", "Ratio", UNIT_NUMBER},
-                                                 {"before_max_s", "Slowest before", UNIT_SECONDS},
-                                                 {"after_max_s", "Slowest after", UNIT_SECONDS},
-                                                 {"before_calls", NULL, UNIT_COUNT},
-                                                 {"after_calls", NULL, UNIT_COUNT},
-                                                 {"throttled", NULL, UNIT_FLAG},
-                                                 {NULL, "Function", UNIT_TEXT},
-                                                 {0}};
+static const struct column TIME_COLUMNS[] = {{"name", NULL, UNIT_TEXT},
+                                             {"before_s", "Before", UNIT_SECONDS},
+                                             {"after_s", "After", UNIT_SECONDS},
+                                             {"change_s", "Change", UNIT_CHANGE},
+                                             {"ratio", "Ratio", UNIT_NUMBER},
+                                             {"before_max_s", "Slowest before", UNIT_SECONDS},
+                                             {"after_max_s", "Slowest after", UNIT_SECONDS},
+                                             {0}};
 
-static const struct column SAMPLED_COLUMNS[] = {{"name", NULL, UNIT_TEXT},
-                                                {"before_s", "Before", UNIT_SECONDS},
-                                                {"after_s", "After", UNIT_SECONDS},
-                                                {"change_s", "Change", UNIT_CHANGE},
-                                                {"ratio", "Ratio", UNIT_NUMBER},
-                                                {"before_max_s", "Slowest before", UNIT_SECONDS},
-                                                {"after_max_s", "Slowest after", UNIT_SECONDS},
-                                                {NULL, "Function", UNIT_TEXT},
-                                                {0}};
+/* Sampled functions have none of these. */
+static const struct column CALL_COLUMNS[] = {{"before_calls", NULL, UNIT_COUNT},
+                                             {"after_calls", NULL, UNIT_COUNT},
+                                             {"throttled", NULL, UNIT_FLAG}};
 
 struct change {
     const struct function *function;
@@ -92,25 +83,6 @@ static int by_change(const void *left, const void *right)
                ?: strcmp(a->function->name, b->function->name);
 }
 
-static void add_functions(struct table *table, struct trace *before, struct trace *after)
-{
-    struct changes changes = {0};
-
-    add_side(&changes, before, BEFORE);
-    add_side(&changes, after, AFTER);
-    SORT(changes.all, by_change);
-    EACH (change, changes.all)
-        TABLE_ADD(table, cell_text(change->function->name), cell_number(change->mean[BEFORE]),
-                  cell_number(change->mean[AFTER]),
-                  cell_number(change->mean[AFTER] - change->mean[BEFORE]),
-                  cell_number(change->mean[AFTER] / change->mean[BEFORE]),
-                  cell_number(change->max[BEFORE]), cell_number(change->max[AFTER]),
-                  cell_count(change->calls[BEFORE]), cell_count(change->calls[AFTER]),
-                  json_boolean(change->function->throttled), cell_text(change->function->label));
-    intern_free(&changes.names);
-    free(changes.all.items);
-}
-
 static void add_sampled_side(struct changes *changes, struct trace *trace, int side)
 {
     struct sampled_profile sampled = sampled_profile(trace, trace_result(trace, &profile_analysis));
@@ -124,36 +96,72 @@ static void add_sampled_side(struct changes *changes, struct trace *trace, int s
     sampled_profile_free(&sampled);
 }
 
-static bool is_sampled(struct trace *trace)
+static void add_change(struct table *table, const struct change *change, bool is_sampled)
+{
+    const double *mean = change->mean;
+    json_t *const times[] = {cell_text(change->function->name),
+                             cell_number(mean[BEFORE]),
+                             cell_number(mean[AFTER]),
+                             cell_number(mean[AFTER] - mean[BEFORE]),
+                             cell_number(mean[AFTER] / mean[BEFORE]),
+                             cell_number(change->max[BEFORE]),
+                             cell_number(change->max[AFTER])};
+    json_t *cells[COUNT_OF(times) + COUNT_OF(CALL_COLUMNS) + 1];
+    json_t **next = mempcpy(cells, times, sizeof times);
+
+    if (!is_sampled) {
+        *next++ = cell_count(change->calls[BEFORE]);
+        *next++ = cell_count(change->calls[AFTER]);
+        *next++ = json_boolean(change->function->throttled);
+    }
+    *next++ =
+        is_sampled ? cell_label(0, change->function->name, "") : cell_text(change->function->label);
+    table_add(table, cells, (size_t)(next - cells));
+}
+
+/* Frees the changes. */
+static void add_changes(struct table *table, struct changes *changes, bool is_sampled)
+{
+    for (size_t i = 0; !is_sampled && i < COUNT_OF(CALL_COLUMNS); i++)
+        table_add_column(table, CALL_COLUMNS[i]);
+    table_add_column(table, (struct column){NULL, "Function", UNIT_TEXT});
+    table->text_rows = 20;
+    SORT(changes->all, by_change);
+    EACH (change, changes->all)
+        add_change(table, change, is_sampled);
+    intern_free(&changes->names);
+    free(changes->all.items);
+}
+
+static void add_functions(struct report *report, struct trace *before, struct trace *after)
+{
+    const char *title = "Exclusive time of the mean and the slowest rank";
+    struct changes changes = {0};
+
+    add_side(&changes, before, BEFORE);
+    add_side(&changes, after, AFTER);
+    add_changes(report_table(report, "functions", title, TIME_COLUMNS), &changes, false);
+}
+
+static bool has_all_samples(struct trace *trace)
 {
     return stacks_with_calls(trace) != NULL && unsampled_rank(trace) == NULL;
 }
 
 static void add_sampled(struct report *report, struct trace *before, struct trace *after)
 {
-    struct table *table = report_table(report, "sampled", SAMPLED_TITLE, SAMPLED_COLUMNS);
-    bool has_before = is_sampled(before), has_after = is_sampled(after);
+    bool has_before = has_all_samples(before), has_after = has_all_samples(after);
     struct changes changes = {0};
 
-    table->text_rows = 20;
-    if (has_before != has_after)
+    if (has_before && has_after) {
+        add_sampled_side(&changes, before, BEFORE);
+        add_sampled_side(&changes, after, AFTER);
+    } else if (has_before || has_after) {
         report_note(report,
                     "Only %s has samples of all its ranks, so no sampled functions are compared.",
                     has_before ? before->path : after->path);
-    if (!has_before || !has_after)
-        return;
-    add_sampled_side(&changes, before, BEFORE);
-    add_sampled_side(&changes, after, AFTER);
-    SORT(changes.all, by_change);
-    EACH (change, changes.all)
-        TABLE_ADD(table, cell_text(change->function->name), cell_number(change->mean[BEFORE]),
-                  cell_number(change->mean[AFTER]),
-                  cell_number(change->mean[AFTER] - change->mean[BEFORE]),
-                  cell_number(change->mean[AFTER] / change->mean[BEFORE]),
-                  cell_number(change->max[BEFORE]), cell_number(change->max[AFTER]),
-                  cell_label(0, change->function->name, ""));
-    intern_free(&changes.names);
-    free(changes.all.items);
+    }
+    add_changes(report_table(report, "sampled", SAMPLED_TITLE, TIME_COLUMNS), &changes, true);
 }
 
 static void add_figure(struct report *report, const char *key, const char *title, enum unit unit,
@@ -246,12 +254,7 @@ double report_diff(struct report *report, struct trace *before, struct trace *af
                peak_resident(after));
     report_fact(report, "elapsed_change", NULL, UNIT_FRACTION, cell_number(change), NULL);
     report_set(report, "complete", json_boolean(is_complete(before) && is_complete(after)));
-
-    struct table *table = report_table(
-        report, "functions", "Exclusive time of the mean and the slowest rank", FUNCTION_COLUMNS);
-
-    table->text_rows = 20;
-    add_functions(table, before, after);
+    add_functions(report, before, after);
     add_sampled(report, before, after);
     add_notes(report, before);
     add_notes(report, after);
