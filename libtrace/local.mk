@@ -48,7 +48,8 @@ RECORDER_SOURCES = libtrace/adapter.h $(PATCH_SOURCES) libtrace/record/address_m
 	libtrace/record/wrap_longjmp.c libtrace/record/wrap_thread_name.c \
 	libtrace/record/signal_loan.c libtrace/record/signal_loan.h libtrace/record/signal_stack.c \
 	libtrace/record/signal_stack.h libtrace/record/wrap_signal.c libtrace/record/false_mask.c \
-	libtrace/record/false_mask.h libtrace/record/handler_shield.c libtrace/record/handler_shield.h
+	libtrace/record/false_mask.h libtrace/record/handler_masks.c libtrace/record/handler_masks.h \
+	libtrace/record/libc_version.h
 
 include libtrace/record/filter/local.mk
 include libtrace/sampler/local.mk
@@ -59,4 +60,7 @@ pkglib_LTLIBRARIES += libtrace/libtrace.la
 libtrace_libtrace_la_SOURCES = $(RECORDER_SOURCES) $(FORMAT_SOURCES) $(SUMS_SOURCES) \
 	common/base/pages.c common/base/program.c common/base/ranks.c
 libtrace_libtrace_la_LIBADD = common/settings/libsettings.la -ldl
-libtrace_libtrace_la_LDFLAGS = $(RECORDER_LDFLAGS) -Wl,-Bsymbolic-functions
+libtrace_libtrace_la_LDFLAGS = $(RECORDER_LDFLAGS) -Wl,-Bsymbolic-functions \
+	-Wl,--version-script=$(srcdir)/libtrace/record/versions.map
+EXTRA_libtrace_libtrace_la_DEPENDENCIES = libtrace/record/versions.map
+EXTRA_DIST += libtrace/record/versions.map

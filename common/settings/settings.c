@@ -269,7 +269,7 @@ const struct setting setting_table[] = {
      parse_counters},
     {"sample-rate", 0, "TPROF_SAMPLE_RATE", "HZ",
      "Take this many samples, steadily, for each second of a thread's processor time. By default "
-     "the rate starts at 1000 and falls as the run goes on.",
+     "the rate starts at 250 and falls as the run goes on.",
      parse_sample_rate},
     {"throttle", 0, "TPROF_THROTTLE", "on|off",
      "With off, record every call, also of functions that are very frequent and very short. It "

@@ -30,6 +30,16 @@ static void change_really(int how)
     SYS(rt_sigprocmask, how, &(uint64_t){SIGNAL_BIT(LENT)}, NULL, sizeof(uint64_t));
 }
 
+bool false_mask_has_witness(const sigset_t *mask)
+{
+    return has(mask, WITNESS);
+}
+
+void false_mask_note_use(void)
+{
+    STORE(was_used, true);
+}
+
 bool false_mask_is_clear(void)
 {
     return blocked() == 0;
@@ -47,7 +57,7 @@ int false_mask_change(__typeof__(sigprocmask) *real, int how, const sigset_t *se
     sigset_t without;
 
     if (set != NULL && how != SIG_UNBLOCK && has(set, LENT)) {
-        STORE(was_used, true);
+        false_mask_note_use();
         without = *set;
         sigdelset(&without, LENT);
         set = &without;
@@ -65,7 +75,7 @@ bool false_mask_adopt(void)
     uint64_t mask = blocked();
 
     if (mask == BOTH) {
-        STORE(was_used, true);
+        false_mask_note_use();
         change_really(SIG_UNBLOCK);
     }
     return mask != SIGNAL_BIT(LENT);

@@ -8,6 +8,8 @@
 #include <signal.h>
 #include <stdbool.h>
 
+bool false_mask_has_witness(const sigset_t *mask);
+
 /* Whether this thread has neither signal blocked. */
 bool false_mask_is_clear(void);
 
@@ -23,6 +25,7 @@ bool false_mask_adopt(void);
 /* Whether any thread has had a false mask. Such a thread cannot be reached when the loan ends, so
  * it puts its mask right at its next call or signal. */
 bool false_mask_was_used(void);
+void false_mask_note_use(void);
 
 /* Whether the signal seems blocked, given this thread's real mask. */
 bool false_mask_hides(const sigset_t *mask);

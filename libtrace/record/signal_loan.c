@@ -2,7 +2,7 @@
 
 #include "common/base/sys.h"
 #include "libtrace/record/false_mask.h"
-#include "libtrace/record/handler_shield.h"
+#include "libtrace/record/handler_masks.h"
 #include "libtrace/record/lock.h"
 #include "libtrace/record/module_search.h"
 #include "libtrace/record/recorder.h"
@@ -11,6 +11,7 @@
 #include "libtrace/record/signal_stack.h"
 #include "libtrace/record/wrap.h"
 
+#include <string.h>
 #include <ucontext.h>
 
 #define LENT TPROF_BORROWED_SIGNAL
@@ -141,7 +142,8 @@ static void install_action(void)
     if (LOAD(state) == LENT_OUT) {
         action.sa_flags = (action.sa_flags & SA_RESTART) | SA_SIGINFO | SA_ONSTACK;
         action.sa_sigaction = handle_during_loan;
-        sigfillset(&action.sa_mask);
+        /* sigfillset leaves out the signal of pthread_cancel, which would unwind the handler. */
+        memset(&action.sa_mask, 0xff, sizeof action.sa_mask);
     }
     REAL(sigaction)(LENT, &action, NULL);
 }
@@ -198,7 +200,9 @@ int loan_change_action(int number, const struct sigaction *action, struct sigact
         change_hidden_action(action, old);
         return 0;
     }
-    return handler_shield_change(number, action, old);
+    if (handler_masks_would_break(action))
+        loan_end(BLOCKS);
+    return handler_masks_change(number, action, old);
 }
 
 /* Alternate stacks */
@@ -210,7 +214,7 @@ static void share_stack(const stack_t *theirs)
     if (!signal_stack_has_room(theirs))
         loan_end(SMALL_STACK);
     else
-        handler_shield_raise();
+        handler_masks_advance(MASKS_SHIELDED);
 }
 
 int loan_change_stack(const stack_t *stack, stack_t *old)
@@ -247,6 +251,7 @@ const char *tprof_signal_borrow(const struct tprof_borrower *new_borrower)
         borrower = new_borrower;
         STORE(state, LENT_OUT);
         install_action();
+        handler_masks_advance(MASKS_FALSE);
     }
     return reason;
 }
@@ -260,6 +265,7 @@ static void end_loan(void *reason)
         SYS(sched_yield, 0);
     if (LOAD(state) == LENT_OUT) {
         borrower->stand_back(reason);
+        handler_masks_advance(MASKS_RESTORED);
         recorder_lock();
         install_ignoring();
         STORE(state, RETURNED);

@@ -1,7 +1,7 @@
 #include "libtrace/record/signal_stack.h"
 
+#include "common/base/bounds.h"
 #include "common/base/sys.h"
-#include "libtrace/record/allocator.h"
 #include "libtrace/record/lock.h"
 #include "libtrace/record/own_stack.h"
 #include "libtrace/record/recorder.h"
@@ -9,9 +9,14 @@
 
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
-/* It also serves the program's handlers that ask for an alternate stack where it has set none. */
-#define STACK_SIZE (256 * 1024)
+/* It also serves the program's handlers that ask for an alternate stack where it has set none. So
+ * it is as large as a thread's usual stack, of which only the touched pages take memory. */
+#define FULL_SIZE (UINT64_C(8) << 20)
+#define LEAST_SIZE (UINT64_C(256) << 10)
+/* Under a limit on the address space, the larger stacks together take only this part of it. */
+#define PART_OF_LIMIT 128
 #define ROOM_FOR_CALLS 1024
 /* For kernels before 5.14, which do not tell: a frame with the registers of AVX-512. */
 #define USUAL_FRAME_SIZE 3632
@@ -19,42 +24,85 @@
 #define AT_MINSIGSTKSZ 51
 #endif
 
-static TPROF_THREAD_LOCAL char *own;
-static char *spare; /* the stacks of threads that have ended */
+/* This lies right above the stack that it describes. */
+struct __attribute__((aligned(16))) stack_head {
+    char *bottom;
+    struct stack_head *next_spare;
+};
 
-static char **link_of(char *stack)
+static TPROF_THREAD_LOCAL struct stack_head *own;
+static TPROF_THREAD_LOCAL stack_t latest_of_program;
+static struct stack_head *spare; /* the stacks of threads that have ended */
+
+static uint64_t limit_of(int resource)
 {
-    return (char **)(stack + STACK_SIZE) - 1;
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+
+    SYS(prlimit64, 0, resource, NULL, &limit);
+    return limit.rlim_cur;
 }
 
-static char *new_stack(void)
+static size_t next_size(void)
+{
+    static uint64_t asked;
+    uint64_t room = least_of(limit_of(RLIMIT_AS), limit_of(RLIMIT_DATA)) / PART_OF_LIMIT;
+    uint64_t left = room - least_of(room, __atomic_fetch_add(&asked, FULL_SIZE, __ATOMIC_RELAXED));
+
+    return most_of(least_of(left, FULL_SIZE) / LEAST_SIZE, 1) * LEAST_SIZE;
+}
+
+static struct stack_head *new_stack(size_t size)
 {
     size_t guard = getauxval(AT_PAGESZ);
-    char *pages = pages_new(guard + STACK_SIZE);
+    long pages = sys_map(-1, guard + size, PROT_READ | PROT_WRITE,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK);
 
-    if (pages == NULL)
+    if (pages < 0)
         return NULL;
+    SYS(madvise, pages, guard + size, MADV_NOHUGEPAGE);
     SYS(mprotect, pages, guard, PROT_NONE);
-    return pages + guard;
+
+    char *bottom = (char *)pages + guard;
+    struct stack_head *head = (struct stack_head *)(bottom + size) - 1;
+
+    head->bottom = bottom;
+    return head;
 }
 
-static char *take_spare(void)
+static struct stack_head *take_spare(void)
 {
     if (LOAD(spare) == NULL)
         return NULL;
     recorder_lock();
 
-    char *stack = spare;
+    struct stack_head *stack = spare;
 
     if (stack != NULL)
-        STORE(spare, *link_of(stack));
+        STORE(spare, stack->next_spare);
     recorder_unlock();
     return stack;
 }
 
+static stack_t own_range(void)
+{
+    return (stack_t){.ss_sp = own->bottom, .ss_size = (size_t)((char *)own - own->bottom)};
+}
+
+static bool holds(stack_t stack, uintptr_t address)
+{
+    return address - (uintptr_t)stack.ss_sp < stack.ss_size;
+}
+
+static bool is_running_on(stack_t stack)
+{
+    return holds(stack, (uintptr_t)__builtin_frame_address(0));
+}
+
 static void install_own(void)
 {
-    SYS(sigaltstack, (&(stack_t){.ss_sp = own, .ss_size = STACK_SIZE}), NULL);
+    stack_t stack = own_range();
+
+    SYS(sigaltstack, &stack, NULL);
 }
 
 /* Asks for the thread's alternate stack, and gives a disabled one for ours. */
@@ -62,7 +110,7 @@ static bool is_own_installed(stack_t *theirs)
 {
     *theirs = (stack_t){.ss_flags = SS_DISABLE};
     SYS(sigaltstack, NULL, theirs);
-    if (theirs->ss_sp != own)
+    if (theirs->ss_sp != own->bottom)
         return false;
     *theirs = (stack_t){.ss_flags = SS_DISABLE};
     return true;
@@ -70,10 +118,13 @@ static bool is_own_installed(stack_t *theirs)
 
 bool signal_stack_open(stack_t *theirs)
 {
-    own = own ?: take_spare() ?: new_stack();
-    if (own != NULL && !is_own_installed(theirs) && (theirs->ss_flags & SS_DISABLE))
+    own = own ?: take_spare() ?: new_stack(next_size()) ?: new_stack(LEAST_SIZE);
+    if (own == NULL)
+        return false;
+    if (!is_own_installed(theirs) && (theirs->ss_flags & SS_DISABLE))
         install_own();
-    return own != NULL;
+    latest_of_program = *theirs;
+    return true;
 }
 
 void signal_stack_close(void)
@@ -84,7 +135,7 @@ void signal_stack_close(void)
         return;
     recorder_lock();
     if (!is_own_installed(&theirs) || SYS(sigaltstack, &theirs, NULL) == 0) {
-        *link_of(own) = spare;
+        own->next_spare = spare;
         STORE(spare, own);
         own = NULL;
     }
@@ -113,17 +164,40 @@ int signal_stack_change(__typeof__(sigaltstack) *real, const stack_t *stack, sta
 
     if (result == 0 && disables)
         install_own();
+    else if (result == 0 && stack != NULL)
+        latest_of_program = *stack;
     if (result == 0 && old != NULL)
         *old = before;
     return result;
 }
 
-void signal_stack_call(void (*work)(void *), void *argument)
+/* `kept` is how much of the top of our stack stays free. */
+static void call_below(size_t kept, void (*work)(void *), void *argument)
 {
-    if (own == NULL || (uintptr_t)__builtin_frame_address(0) - (uintptr_t)own < STACK_SIZE)
+    if (own == NULL || is_running_on(own_range()))
         work(argument);
     else
-        call_on_stack(work, argument, own + STACK_SIZE - OWN_STACK_SIZE);
+        call_on_stack(work, argument, (char *)own - kept - OWN_STACK_SIZE);
+}
+
+void signal_stack_call(void (*work)(void *), void *argument)
+{
+    call_below(0, work, argument);
+}
+
+bool signal_stack_is_left_for(uintptr_t stack_pointer)
+{
+    if (own == NULL)
+        return false;
+
+    stack_t stack = is_running_on(own_range()) ? own_range() : latest_of_program;
+
+    return is_running_on(stack) && !holds(stack, stack_pointer);
+}
+
+void signal_stack_leave(void (*jump)(void *), void *argument)
+{
+    call_below(OWN_STACK_SIZE, jump, argument);
 }
 
 void tprof_call_aside(void (*work)(void *), void *argument)

@@ -5,6 +5,7 @@
 #define TPROF_RECORD_SIGNAL_STACK_H
 #include <signal.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Gives this thread our stack, and installs it unless the thread has one. Returns false if there is
  * no memory. `theirs` gets the program's stack, which may be disabled. */
@@ -19,5 +20,10 @@ int signal_stack_change(__typeof__(sigaltstack) *real, const stack_t *stack, sta
 
 /* Calls `work` on our stack, if the thread has one. Signals must be blocked. */
 void signal_stack_call(void (*work)(void *), void *argument);
+
+/* Whether a jump to `stack_pointer` leaves an alternate stack, be it the program's or ours. */
+bool signal_stack_is_left_for(uintptr_t stack_pointer);
+/* Like signal_stack_call, but `jump` may unblock signals, as it leaves room for a sample. */
+void signal_stack_leave(void (*jump)(void *), void *argument);
 
 #endif

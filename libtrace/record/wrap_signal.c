@@ -1,6 +1,7 @@
 /* The wrappers of the functions that set signal handlers, masks and stacks. They hide from the
  * program that the sampler has borrowed a signal, and do nothing else. */
 #include "libtrace/adapter.h"
+#include "libtrace/record/libc_version.h"
 #include "libtrace/record/signal_loan.h"
 #include "libtrace/record/wrap.h"
 
@@ -10,9 +11,6 @@ sighandler_t bsd_signal(int number, sighandler_t handler);
 
 DECLARE_REAL(sigprocmask)
 DECLARE_REAL(pthread_sigmask)
-DECLARE_REAL(sigset)
-DECLARE_REAL(sighold)
-DECLARE_REAL(sigignore)
 
 TPROF_EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *old)
 {
@@ -41,9 +39,15 @@ static sighandler_t set_handler(int number, sighandler_t handler, int flags)
     return loan_change_action(number, &action, &action) == 0 ? action.sa_handler : SIG_ERR;
 }
 
+/* Declares a wrapper whose name a library may use for something else. */
+#define FOR_LIBC(name) \
+    DECLARE_REAL(name) \
+    TPROF_EXPORT __typeof__(name) versioned_##name; \
+    EXPORT_FOR_LIBC(name)
+
 #define SET_HANDLER(name, flags)                                                                   \
-    DECLARE_REAL(name)                                                                             \
-    TPROF_EXPORT sighandler_t name(int number, sighandler_t handler)                               \
+    FOR_LIBC(name) \
+    sighandler_t versioned_##name(int number, sighandler_t handler) \
     {                                                                                              \
         return loan_hides_action(number) && handler != SIG_ERR                                     \
                    ? set_handler(number, handler, flags)                                           \
@@ -63,19 +67,22 @@ static void end_loan_of(int number)
         loan_end("the program uses SIGURG");
 }
 
-TPROF_EXPORT sighandler_t sigset(int number, sighandler_t handler)
+FOR_LIBC(sigset)
+sighandler_t versioned_sigset(int number, sighandler_t handler)
 {
     end_loan_of(number);
     return REAL(sigset)(number, handler);
 }
 
-TPROF_EXPORT int sighold(int number)
+FOR_LIBC(sighold)
+int versioned_sighold(int number)
 {
     end_loan_of(number);
     return REAL(sighold)(number);
 }
 
-TPROF_EXPORT int sigignore(int number)
+FOR_LIBC(sigignore)
+int versioned_sigignore(int number)
 {
     end_loan_of(number);
     return REAL(sigignore)(number);

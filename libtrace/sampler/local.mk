@@ -34,8 +34,8 @@ libtrace_sampler_libtrace_samples_la_SOURCES = $(SAMPLER_SOURCES) libtrace/sampl
 	libtrace/sampler/sample_threads.c libtrace/sampler/sample_threads.h \
 	libtrace/sampler/sample_unwind.c libtrace/sampler/sample_unwind.h $(FRAMES_SOURCES)
 libtrace_sampler_libtrace_samples_la_LDFLAGS = $(RECORDER_LDFLAGS) $(ADAPTER_LIBS) \
-	-Wl,--version-script=$(srcdir)/libtrace/sampler/time/versions.map
+	-Wl,--version-script=$(srcdir)/libtrace/record/versions.map
 libtrace_sampler_libtrace_samples_la_LIBADD = common/base/libperf.la
 EXTRA_libtrace_sampler_libtrace_samples_la_DEPENDENCIES = libtrace/libtrace.la \
-	libtrace/sampler/time/versions.map
+	libtrace/record/versions.map
 endif

@@ -10,6 +10,7 @@
 #include "libtrace/sampler/sample_record.h"
 #include "libtrace/sampler/sample_threads.h"
 #include "libtrace/sampler/sample_timer.h"
+#include "libtrace/sampler/time/clocks.h"
 
 #define SOON_NS 100000
 
@@ -200,7 +201,7 @@ static void start(void)
                                                    .new_site = new_site,
                                                    .process_end = process_end};
 
-    period_ns = 1000000000 / tprof_settings()->sample_rate;
+    period_ns = NS_PER_SECOND / tprof_settings()->sample_rate;
     reason_to_stand_back = tprof_settings()->samples_are_steady ? NULL : obstacle_to_default();
     reason_to_stand_back = reason_to_stand_back ?: tprof_signal_borrow(&borrower);
     if (reason_to_stand_back != NULL) {

@@ -10,12 +10,15 @@
 #include <sys/mman.h>
 
 #define MAX_REST_TICKS (1 << 16)
+/* No brief thread takes over more time than this. A rest of less is not worth a note. */
+#define MAX_MISSED_NS 50000000
 
 /* One thread's memory for taking samples. */
 struct workspace {
     uint64_t busy_until;      /* no signal of perf becomes a sample before this time */
     uint64_t dropped_user_ns; /* what such signals stood for */
     struct place running;     /* of the latest timer's sample */
+    bool was_in_kernel;       /* at that sample */
     struct place waiting;
     struct gaps gaps;
     struct sampled_stack stack;
@@ -25,6 +28,8 @@ struct workspace {
 
 static TPROF_THREAD_LOCAL struct workspace *workspace;
 static TPROF_THREAD_LOCAL bool is_busy;
+/* The processor time of threads that have ended without a sample. */
+static uint64_t missed_ns;
 
 /* This avoids mmap, which an MPI library may have redirected to code that takes locks. */
 static bool has_workspace(void)
@@ -76,6 +81,14 @@ static void take_place(struct place *place, const ucontext_t *context, const voi
         place->words[i + (has_callee && i >= stack->frames)] = stack->words[i];
     if (has_callee)
         place->words[stack->frames] = tprof_code_address(callee);
+}
+
+static void take_place_here(const void *callee, bool is_in_tracer)
+{
+    ucontext_t context;
+
+    getcontext(&context);
+    take_place(&workspace->waiting, &context, callee, is_in_tracer);
 }
 
 static void write_time(const struct place *place, enum samples_state state, uint64_t ns,
@@ -154,6 +167,7 @@ void sample_record(const ucontext_t *context)
     bool is_in_wait = account.wait_signals > 0;
     struct charge charge = account_take_sample(&report);
 
+    workspace->was_in_kernel = sample_timer_sees_kernel() && 2 * report.kernel > report.user_or_kernel;
     take_place(&workspace->running, context, NULL, tprof_is_hidden());
     write_gap(take_gap(&charge), &workspace->running, start);
     write_running(&charge, start);
@@ -183,24 +197,17 @@ void sample_record_callers(uint32_t region)
                      sampled_stack_end(stack, SAMPLES_COMPUTING) * sizeof(uint64_t), NULL, 0);
 }
 
-struct ended_wait {
-    const struct wait *wait;
-    bool is_in_tracer;
-    ucontext_t context;
-};
-
 /* A wait that is only one of many short ones stands for no span of its own. */
 static void write_wait(void *argument)
 {
-    const struct ended_wait *ended = argument;
-    const struct wait *wait = ended->wait;
+    const struct wait *wait = argument;
     bool is_long = account_is_long(wait);
     struct span span = {is_long ? wait->start : wait->end, wait->end};
     struct charge charge = account_take_wait(wait);
 
     if (charge.ns[SAMPLES_ASLEEP] + charge.ns[SAMPLES_STARVED] == 0 || !has_workspace())
         return;
-    take_place(&workspace->waiting, &ended->context, wait->function, ended->is_in_tracer);
+    take_place_here(wait->function, tprof_is_hidden());
     if (is_long) {
         write_gap((struct gap){.asleep = account_take_unexplained()}, &workspace->waiting,
                   wait->start);
@@ -212,38 +219,56 @@ static void write_wait(void *argument)
 
 void sample_record_wait(const struct wait *wait)
 {
-    struct ended_wait ended;
-
-    ended.wait = wait;
-    ended.is_in_tracer = tprof_is_hidden();
-
-    bool is_held = tprof_hold();
-
-    if (!is_busy && account_is_own()) {
-        getcontext(&ended.context);
-        tprof_call_aside(write_wait, &ended);
-    }
+    if (!is_busy && account_is_own())
+        tprof_call_aside(write_wait, (void *)wait);
     account.wait_signals = 0;
-    if (is_held)
-        tprof_release();
+}
+
+/* A brief thread gets a sample with a chance that grows with its time. So one that has got a sample
+ * stands for those that were missed before it. */
+static void take_over_missed(struct charge *charge)
+{
+    uint64_t missed = __atomic_exchange_n(&missed_ns, 0, __ATOMIC_RELAXED);
+    uint64_t taken = least_of(missed, MAX_MISSED_NS);
+
+    __atomic_fetch_add(&missed_ns, missed - taken, __ATOMIC_RELAXED);
+    charge->ns[workspace->was_in_kernel ? SAMPLES_IN_KERNEL : SAMPLES_COMPUTING] += taken;
+}
+
+static void write_last_running(struct charge *charge, uint64_t now)
+{
+    if (workspace == NULL || workspace->running.depth == 0) {
+        __atomic_fetch_add(&missed_ns, charge->ns[SAMPLES_COMPUTING] + charge->ns[SAMPLES_IN_KERNEL], __ATOMIC_RELAXED);
+        return;
+    }
+    if (account_is_brief())
+        take_over_missed(charge);
+    write_running(charge, now);
+}
+
+static bool is_signal_waiting(void)
+{
+    uint64_t pending = 0;
+
+    SYS(rt_sigpending, &pending, sizeof pending);
+    return (pending & SIGNAL_BIT(TPROF_BORROWED_SIGNAL)) != 0;
 }
 
 /* What the thread has run since its last sample counts for that sample's place. */
 static void write_rest(void *unused)
 {
-    uint64_t now = tprof_now();
-    struct charge charge = account_take_rest(sample_timer_unseen_kernel());
+    uint64_t now = tprof_now(), lost;
+    struct charge charge = account_take_rest(sample_timer_unseen_kernel(), &lost);
     struct gap gap = take_gap(&charge);
-    ucontext_t context;
 
     (void)unused;
     if (gap.asleep + gap.in_kernel >= account.interval && has_workspace()) {
-        getcontext(&context);
-        take_place(&workspace->waiting, &context, NULL, false);
+        take_place_here(NULL, false);
         write_gap(gap, &workspace->waiting, now);
     }
-    if (workspace != NULL && workspace->running.depth > 0)
-        write_running(&charge, now);
+    write_last_running(&charge, now);
+    if (lost > 0 && is_signal_waiting())
+        tprof_note("The samples of a thread end early, because SIGURG stayed blocked in it.");
 }
 
 static void record_rest(void)
@@ -268,6 +293,14 @@ static void before_pause_change(void)
 static void forked(void)
 {
     account.is_open = false;
+    missed_ns = 0;
+}
+
+static void process_end(void)
+{
+    record_rest();
+    if (LOAD(missed_ns) > MAX_MISSED_NS)
+        tprof_note("Some threads were too brief for a sample, and their time is in none.");
 }
 
 /* This comes before the adapter's constructor, so that these callbacks find the timers running. */
@@ -277,7 +310,7 @@ __attribute__((constructor(101))) static void begin(void)
                                                    .forked = forked,
                                                    .before_pause_change = before_pause_change,
                                                    .before_exec = record_rest,
-                                                   .process_end = record_rest};
+                                                   .process_end = process_end};
 
     if (!tprof_collects(TPROF_COLLECT_SAMPLES))
         return;

@@ -9,7 +9,6 @@
 
 #include <time.h>
 
-#define NS_PER_SECOND 1000000000
 /* Without a descriptor, a perf event's period cannot be changed. For the falling rate it is this
  * one, which keeps step with no round time, and only some of its signals become samples. */
 #define FALLING_PERF_PERIOD (PACE_FIRST_INTERVAL + 37000)
@@ -22,7 +21,7 @@ static TPROF_THREAD_LOCAL struct {
     uint64_t counted;          /* their sum at the latest sample */
     uint64_t rest_end;         /* the sum at which the POSIX timer's rest ends; 0 if it has none */
     uint64_t perf_period, perf_signals, perf_goal, seed;
-    bool has_perf, has_ticks, is_due;
+    bool has_perf, has_ticks, is_due, has_had_sample;
     struct timer_report report;
 } seen;
 
@@ -159,7 +158,8 @@ static bool see_tick(int timer)
     seen.report = (struct timer_report){seen.has_perf, 0, kernel, span};
     seen.counted = sum;
     rest_until_next_sample(timer);
-    return !seen.has_perf || kernel > 0;
+    /* The thread may end before perf's first signal. */
+    return !seen.has_perf || kernel > 0 || !seen.has_had_sample;
 }
 
 bool sample_timer_sees_kernel(void)
@@ -194,6 +194,7 @@ bool sample_timer_take_signal(const siginfo_t *info)
         seen.is_due = see_perf();
     else
         return false;
+    seen.has_had_sample |= seen.is_due;
     return true;
 }
 

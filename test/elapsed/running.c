@@ -79,6 +79,34 @@ Test(starved, three_threads_share_one_core)
     assert_adds_up(number_at(told, "all.wall"));
 }
 
+/* The wait for a processor right after a nap may count as asleep. */
+Test(starved, is_kept_apart_from_asleep_among_threads)
+{
+    json_t *told = play(TICKS, "running", "napping_in_a_crowd"), *summary = report("summary result");
+    double starved = number_at(told, "compete_and_nap.wall") - number_at(told, "compete_and_nap.cpu") - 0.2;
+
+    assert_near(sampled_figure(summary, "compete_and_nap", "starved_s"), starved, 0.03 + 0.5 * starved);
+    assert_near(sampled_figure(summary, "compete_and_nap", "asleep_s"), 0.2, 0.03 + 0.5 * starved);
+}
+
+/* Some of their samples fall into the start and the end of the threads. */
+static void assert_brief_threads(const char *launcher)
+{
+    double spent = number_at(play(launcher, "running", "brief_threads"), "brief_task.cpu");
+
+    assert_near(of_function(report("hotspots result"), "brief_task", "total_s"), spent, 0.4 * spent);
+}
+
+Test(brief_threads, keep_their_time)
+{
+    assert_brief_threads(TICKS);
+}
+
+Test(brief_threads, also_with_perf)
+{
+    assert_brief_threads(PERF_AND_TICKS);
+}
+
 Test(pause, counts_for_no_thread)
 {
     json_t *told = play(TICKS, "running", "paused"), *hot = report("hotspots result");

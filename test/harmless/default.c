@@ -78,3 +78,16 @@ Test(by_default, an_installation_without_the_sampler_says_nothing)
     assert_contains(run_expecting(2, "copy/bin/" TRACED "-c samples ./scenes compute 0.01").err,
                     "built without it");
 }
+
+Test(by_default, the_sleeps_of_a_threaded_program_take_no_descriptor)
+{
+    cr_assert_lt(system_calls("openat", "./scenes sleeping_thread"),
+                 system_calls("openat", "./scenes many_threads 0") + 20);
+}
+
+Test(by_default, a_library_keeps_its_own_symbols_with_names_of_the_c_library)
+{
+    run_ok("gcc -w -fno-builtin -DLIBRARY -shared -fPIC " PROGRAMS "/own_names.c -o libown.so\n"
+           "gcc -w -fno-builtin " PROGRAMS "/own_names.c -o own -L. -lown -Wl,-rpath,$PWD");
+    cr_assert_str_eq(assert_unchanged("./own"), "721 3 6\n");
+}

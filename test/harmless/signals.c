@@ -80,3 +80,35 @@ Test(signals, the_sampler_keeps_no_descriptor)
     assert_unchanged("./scenes descriptors");
     assert_sampled(0.2);
 }
+
+Test(signals, none_waits_behind_a_handler_with_a_full_mask)
+{
+    cr_assert_eq(count_of(assert_unchanged("./scenes full_handler_mask"),
+                          "ppoll 0\nwaiting -1\nblocked 1\n"), 2);
+    assert_sampled(0.12);
+}
+
+Test(signals, a_handler_s_mask_holds_back_the_program_s_own)
+{
+    assert_contains(assert_unchanged("./scenes handler_mask_after_loan all"), "raised\nurgent\n");
+    assert_contains(assert_unchanged("./scenes handler_mask_after_loan named"), "raised\nurgent\n");
+    assert_stood_back("blocks SIGURG");
+}
+
+Test(signals, a_mask_that_is_set_past_the_library_is_reported)
+{
+    assert_unchanged("./scenes blocked_directly");
+    assert_stood_back("SIGURG stayed blocked");
+}
+
+Test(signals, a_jump_at_the_end_of_a_wait_hides_nothing)
+{
+    assert_unchanged("./scenes jumps_after_waits");
+    assert_contains(run_ok("otf2-print -G result/traces.otf2"), "written");
+    assert_sampled(0.1);
+}
+
+Test(signals, a_cancellation_waits_for_the_end_of_a_sample)
+{
+    cr_assert_str_eq(assert_unchanged("./scenes cancellations"), "safe 1\n");
+}

@@ -41,3 +41,30 @@ Test(stacks, are_those_of_the_compilers_unwinder_at_every_instruction)
     cr_assert_gt(number_in(out), 5000);
     assert_contains(out, " 0 differences");
 }
+
+Test(stacks, the_sample_of_a_wait_is_taken_on_another_stack)
+{
+    build_scenes();
+
+    double without = number_in(run_ok("tracerun -q -c -samples ./scenes stack_for_wait"));
+
+    cr_assert_leq(number_in(run_ok(TRACED "./scenes stack_for_wait")), without + 600);
+}
+
+Test(stacks, a_handler_has_room_where_the_program_has_set_no_alternate_one)
+{
+    build_scenes();
+    cr_assert_str_eq(assert_unchanged("./scenes large_handler threads"), "handled\nhandled\n");
+    assert_sampled(0.1);
+    assert_unchanged("prlimit --as=1000000000 ./scenes large_handler");
+    assert_sampled(0.1);
+}
+
+#if defined(__x86_64__)
+Test(stacks, samples_go_on_after_a_jump_off_an_alternate_one)
+{
+    build_scenes();
+    assert_unchanged("./scenes jump_off_alternate_stack");
+    assert_sampled(0.2);
+}
+#endif

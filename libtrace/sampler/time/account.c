@@ -4,7 +4,6 @@
 #include "common/base/sys.h"
 #include "libtrace/sampler/time/pace.h"
 
-#define NS_PER_SECOND 1000000000
 /* Less time off the processor is not worth asking the kernel about. */
 #define LEAST_OFF_NS 250000
 /* How many intervals or ticks the time that perf has missed may wait for a tick in the kernel. */
@@ -46,6 +45,7 @@ void account_open(void)
                                .time = clocks_read(CLOCK_MONOTONIC),
                                .cpu_time = clocks_read(CLOCK_THREAD_CPUTIME_ID)};
     account.unpaused_time = clocks_unpaused(account.time);
+    account.first_cpu_time = account.cpu_time;
     account.seed = account.time;
     account.opened_at = account.explained_until = tprof_now();
     update_interval();
@@ -91,6 +91,8 @@ void account_update(void)
     if (account.ledger.off >= LEAST_OFF_NS)
         ledger_divide_off(&account.ledger,
                           clocks_starved_since(&account.switches, (uint64_t)account.ledger.off));
+    else
+        clocks_skip_preemptions(&account.switches);
 }
 
 static uint64_t take_goals(void)
@@ -150,14 +152,20 @@ struct charge account_take_sample(const struct timer_report *report)
 }
 
 /* More processor time than a few intervals means that the timer's signals have not arrived. */
-struct charge account_take_rest(uint64_t unseen_kernel)
+struct charge account_take_rest(uint64_t unseen_kernel, uint64_t *lost)
 {
     account_update();
 
     struct charge charge = ledger_take_running(&account.ledger, &(struct timer_report){0}, 0);
 
     charge.ns[SAMPLES_IN_KERNEL] = least_of(charge.ns[SAMPLES_COMPUTING], unseen_kernel);
-    charge.ns[SAMPLES_COMPUTING] =
-        least_of(charge.ns[SAMPLES_COMPUTING] - charge.ns[SAMPLES_IN_KERNEL], account_patience());
+    charge.ns[SAMPLES_COMPUTING] -= charge.ns[SAMPLES_IN_KERNEL];
+    *lost = charge.ns[SAMPLES_COMPUTING] - least_of(charge.ns[SAMPLES_COMPUTING], account_patience());
+    charge.ns[SAMPLES_COMPUTING] -= *lost;
     return with_time_off(charge);
+}
+
+bool account_is_brief(void)
+{
+    return account.cpu_time - account.first_cpu_time < clocks_tick_length();
 }

@@ -25,7 +25,7 @@ extern HIDDEN TPROF_THREAD_LOCAL struct account {
     uint64_t opened_at, explained_until; /* each sleep before the latter has been charged */
 
     int tid;
-    uint64_t interval, seed;
+    uint64_t interval, seed, first_cpu_time;
     uint64_t time, unpaused_time, cpu_time; /* the clocks at the latest update */
     struct switches switches;
     struct ledger ledger;
@@ -69,10 +69,14 @@ static inline bool account_is_long(const struct wait *wait)
 }
 
 /* These update the ledger, and take from it what is due to a wait, to a timer's sample, and at the
- * thread's end. The last two leave the sleep that no wait explains in SAMPLES_ASLEEP. */
+ * thread's end. The last two leave the sleep that no wait explains in SAMPLES_ASLEEP. `lost` gets
+ * the processor time that lies too long after the last sample to count for it. */
 struct charge account_take_wait(const struct wait *wait);
 struct charge account_take_sample(const struct timer_report *report);
-struct charge account_take_rest(uint64_t unseen_kernel);
+struct charge account_take_rest(uint64_t unseen_kernel, uint64_t *lost);
+
+/* Whether the thread has run for so short a time that it takes luck to get a sample. */
+bool account_is_brief(void);
 
 /* Takes only that sleep, right after account_take_wait. */
 uint64_t account_take_unexplained(void);

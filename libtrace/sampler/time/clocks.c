@@ -7,13 +7,15 @@
 #include "libtrace/sampler/time/pace.h"
 
 #include <sys/resource.h>
+#include <sys/single_threaded.h>
 
-#define NS_PER_SECOND 1000000000
 /* The low bits of the kernel's numbers for a thread's clocks: CPUCLOCK_PROF and CPUCLOCK_VIRT. */
 #define ALL_TICKS 4
 #define USER_TICKS 5
 #define IS_PAUSED (UINT64_C(1) << 63)
 #define UNKNOWN_DELAY UINT64_MAX
+/* The mean wait after a preemption is that of about so many of the latest ones. */
+#define REMEMBERED_PREEMPTIONS 8
 
 static uint64_t period, tick_length, start_time;
 static bool is_steady;
@@ -87,12 +89,13 @@ uint64_t clocks_tick_length(void)
 }
 
 /* The file has the time on a processor, the time in its queue, and the number of turns. A kernel
- * that does not count them has no such file, or zeros in it. */
+ * that does not count them has no such file, or zeros in it. Opening it would race with what the
+ * program's other threads do with their descriptors. */
 static uint64_t read_run_delay(void)
 {
     char text[72];
     uint64_t numbers[3] = {0};
-    size_t length = sys_read_text("/proc/thread-self/schedstat", text, sizeof text);
+    size_t length = __libc_single_threaded ? sys_read_text("/proc/thread-self/schedstat", text, sizeof text) : 0;
 
     for (size_t at = 0, field = 0; at < length && field < 3; at++) {
         if (text[at] >= '0' && text[at] <= '9')
@@ -103,17 +106,40 @@ static uint64_t read_run_delay(void)
     return numbers[2] > 0 ? numbers[1] : UNKNOWN_DELAY;
 }
 
-static struct switches count_switches(uint64_t run_delay)
+static void count_switches(struct switches *switches)
 {
     struct rusage usage = {0};
 
     SYS(getrusage, RUSAGE_THREAD, &usage);
-    return (struct switches){usage.ru_nvcsw, usage.ru_nivcsw, run_delay};
+    switches->voluntary = usage.ru_nvcsw;
+    switches->involuntary = usage.ru_nivcsw;
 }
 
 struct switches clocks_read_switches(void)
 {
-    return count_switches(read_run_delay());
+    struct switches switches = {.run_delay = read_run_delay(), .mean_wait = tick_length};
+
+    count_switches(&switches);
+    return switches;
+}
+
+void clocks_skip_preemptions(struct switches *last)
+{
+    if (last->run_delay == UNKNOWN_DELAY || !__libc_single_threaded) {
+        long voluntary = last->voluntary;
+
+        count_switches(last);
+        last->voluntary = voluntary;
+    }
+}
+
+static void add_preemptions(struct switches *switches, uint64_t count, uint64_t waited)
+{
+    switches->mean_wait =
+        (switches->mean_wait * switches->remembered + waited) / (switches->remembered + count);
+    switches->remembered = least_of(switches->remembered + count, REMEMBERED_PREEMPTIONS);
+    if (switches->run_delay != UNKNOWN_DELAY)
+        switches->run_delay += waited;
 }
 
 /* A thread that has not left its processor at all has lost it to the host of a virtual machine or
@@ -122,19 +148,19 @@ uint64_t clocks_starved_since(struct switches *last, uint64_t off)
 {
     struct switches before = *last;
 
-    *last = count_switches(before.run_delay);
+    count_switches(last);
 
     uint64_t sleeps = (uint64_t)(last->voluntary - before.voluntary);
     uint64_t preemptions = (uint64_t)(last->involuntary - before.involuntary);
 
     if (sleeps == 0) {
-        if (preemptions > 0 && before.run_delay != UNKNOWN_DELAY)
-            last->run_delay += off;
+        if (preemptions > 0)
+            add_preemptions(last, preemptions, off);
         return off;
     }
     last->run_delay = read_run_delay();
     if (last->run_delay == UNKNOWN_DELAY || before.run_delay == UNKNOWN_DELAY)
-        return least_of(off, preemptions * tick_length);
+        return least_of(off, preemptions * last->mean_wait);
     return least_of(off, last->run_delay - least_of(last->run_delay, before.run_delay));
 }
 

@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <time.h>
 
+#define NS_PER_SECOND 1000000000
+
 uint64_t clocks_read(clockid_t clock);
 
 /* The unit of the samples' weights, and the mean time between two samples at present. */
@@ -29,12 +31,15 @@ uint64_t clocks_tick_length(void);
 struct switches {
     long voluntary, involuntary;
     uint64_t run_delay;
+    uint64_t mean_wait, remembered; /* after a preemption, and of how many that is the mean */
 };
 struct switches clocks_read_switches(void);
 
 /* Returns how much of `off`, the time off the processor since `last` was read, the thread was
  * ready to run. Brings `last` up to date. */
 uint64_t clocks_starved_since(struct switches *last, uint64_t off);
+/* Says that the preemptions since `last` was read have taken no time to speak of. */
+void clocks_skip_preemptions(struct switches *last);
 
 /* Call the first before any other function, and the second before each pause or resumption. */
 void clocks_start(void);

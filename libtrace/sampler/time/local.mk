@@ -6,4 +6,3 @@ SAMPLER_SOURCES += libtrace/sampler/sample_record.c libtrace/sampler/sample_reco
 	libtrace/sampler/time/ledger.c libtrace/sampler/time/ledger.h \
 	libtrace/sampler/time/pace.c libtrace/sampler/time/pace.h libtrace/sampler/time/waits.c \
 	libtrace/sampler/time/writer.c libtrace/sampler/time/writer.h
-EXTRA_DIST += libtrace/sampler/time/versions.map

@@ -1,14 +1,17 @@
 /* The wrappers of the C library's blocking calls. No timer may interrupt such a call, so the
  * wrapper times it, and takes a sample after it has returned. */
 #include "common/base/bounds.h"
+#include "libtrace/record/libc_version.h"
 #include "libtrace/sampler/sample_record.h"
 #include "libtrace/sampler/time/account.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <gnu/lib-names.h>
+#include <sys/file.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 /* Each function has at most six arguments and a result that are integers or pointers. Those travel
  * in registers, so one type serves for all. */
@@ -88,45 +91,58 @@ NEVER_INLINE long call_timed(PARAMETERS, const struct wrapped *wrapped)
     }
 #define WAIT_IF(symbol, may_block) WRAPPER(symbol, may_block, .name = #symbol)
 #define WAIT(symbol) WAIT_IF(symbol, true)
+/* A library may use one of the older names for something else. Those that the I/O adapter wraps
+ * too, such as accept, must keep their plain symbols. */
+#define OLD_WAIT_IF(symbol, may_block) \
+    WRAPPER(versioned_##symbol, may_block, .name = #symbol) \
+    EXPORT_FOR_LIBC(symbol)
+#define OLD_WAIT(symbol) OLD_WAIT_IF(symbol, true)
 
-WAIT(sleep)
-WAIT(usleep)
-WAIT(nanosleep)
+/* `timeout` is NULL, or a struct timespec or timeval, which the C library would read too. */
+static bool allows_time(long timeout)
+{
+    const long *parts = (const long *)timeout;
+
+    return parts == NULL || parts[0] != 0 || parts[1] != 0;
+}
+
+OLD_WAIT(sleep)
+OLD_WAIT(usleep)
+OLD_WAIT(nanosleep)
 WAIT(clock_nanosleep)
 WAIT(thrd_sleep)
-WAIT(pause)
 WRAPPER(sched_yield, true, .name = "sched_yield", .is_yield = true)
 
 /* MPI libraries poll with a timeout of 0. */
-WAIT_IF(poll, (int)c != 0)
+OLD_WAIT_IF(poll, (int)c != 0)
 WAIT_IF(__poll_chk, (int)c != 0)
 WAIT_IF(epoll_wait, (int)d != 0)
 WAIT_IF(epoll_pwait, (int)d != 0)
-WAIT(ppoll)
-WAIT(__ppoll_chk)
-WAIT(select)
-WAIT(pselect)
+WAIT_IF(ppoll, allows_time(c))
+WAIT_IF(__ppoll_chk, allows_time(c))
+OLD_WAIT_IF(select, allows_time(e))
+OLD_WAIT_IF(pselect, allows_time(e))
 
-WAIT(wait)
-WAIT_IF(waitpid, !(c & WNOHANG))
-WAIT_IF(wait3, !(b & WNOHANG))
-WAIT_IF(wait4, !(c & WNOHANG))
-WAIT_IF(waitid, !(d & WNOHANG))
+OLD_WAIT(wait)
+OLD_WAIT_IF(waitpid, !(c & WNOHANG))
+OLD_WAIT_IF(wait3, !(b & WNOHANG))
+OLD_WAIT_IF(wait4, !(c & WNOHANG))
+OLD_WAIT_IF(waitid, !(d & WNOHANG))
 WAIT(system)
 WAIT(pclose)
 
 WAIT(accept)
 WAIT(accept4)
-WAIT(connect)
-WAIT(getaddrinfo)
-WAIT_IF(recv, !(d & MSG_DONTWAIT))
-WAIT_IF(recvfrom, !(d & MSG_DONTWAIT))
-WAIT_IF(recvmsg, !(c & MSG_DONTWAIT))
+OLD_WAIT(connect)
+OLD_WAIT(getaddrinfo)
+OLD_WAIT_IF(recv, !(d & MSG_DONTWAIT))
+OLD_WAIT_IF(recvfrom, !(d & MSG_DONTWAIT))
+OLD_WAIT_IF(recvmsg, !(c & MSG_DONTWAIT))
 WAIT_IF(__recv_chk, !(e & MSG_DONTWAIT))
 WAIT_IF(__recvfrom_chk, !(e & MSG_DONTWAIT))
-WAIT_IF(send, !(d & MSG_DONTWAIT))
-WAIT_IF(sendto, !(d & MSG_DONTWAIT))
-WAIT_IF(sendmsg, !(c & MSG_DONTWAIT))
+OLD_WAIT_IF(send, !(d & MSG_DONTWAIT))
+OLD_WAIT_IF(sendto, !(d & MSG_DONTWAIT))
+OLD_WAIT_IF(sendmsg, !(c & MSG_DONTWAIT))
 
 /* These are for pipes and terminals. The transfers of files are recorded calls, which must not
  * become slower. */
@@ -136,9 +152,9 @@ TRANSFER(__read_chk)
 TRANSFER(readv)
 TRANSFER(write)
 TRANSFER(writev)
-WAIT(flock)
-WAIT(lockf)
-WAIT(lockf64)
+WAIT_IF(flock, !(b & (LOCK_NB | LOCK_UN)))
+WAIT_IF(lockf, (int)b == F_LOCK)
+WAIT_IF(lockf64, (int)b == F_LOCK)
 
 WAIT(sem_wait)
 WAIT(sem_timedwait)
@@ -155,13 +171,15 @@ WAIT(pthread_cond_clockwait)
 /* On x86-64 these have an older version too, for another layout of pthread_cond_t. A library gets
  * that one if it was linked without the threads library. */
 #if defined(__x86_64__)
-#define VERSIONED(alias, symbol, mark, number)                                                     \
-    WRAPPER(alias, true, .name = #symbol, .version = (number))                                     \
-    __asm__(".symver " #alias ", " #symbol mark number);
-VERSIONED(condition_wait, pthread_cond_wait, "@@", "GLIBC_2.3.2")
-VERSIONED(condition_timed, pthread_cond_timedwait, "@@", "GLIBC_2.3.2")
-VERSIONED(condition_old_wait, pthread_cond_wait, "@", "GLIBC_2.2.5")
-VERSIONED(condition_old_timed, pthread_cond_timedwait, "@", "GLIBC_2.2.5")
+#define CONDITION_WAIT(symbol) \
+    WRAPPER(versioned_##symbol, true, .name = #symbol, .version = "GLIBC_2.3.2") \
+    WRAPPER(versioned_old_##symbol, true, .name = #symbol, .version = "GLIBC_2.2.5") \
+    WRAPPER(versioned_bare_##symbol, true, .name = #symbol, .version = "GLIBC_2.2.5") \
+    EXPORT_VERSION(symbol, symbol, "@@GLIBC_2.3.2") \
+    EXPORT_VERSION(old_##symbol, symbol, "@GLIBC_2.2.5") \
+    EXPORT_VERSION(bare_##symbol, symbol, "@TPROF_UNVERSIONED")
+CONDITION_WAIT(pthread_cond_wait)
+CONDITION_WAIT(pthread_cond_timedwait)
 #else
 WAIT(pthread_cond_wait)
 WAIT(pthread_cond_timedwait)

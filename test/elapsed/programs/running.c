@@ -86,7 +86,7 @@ KEPT void compete(void)
     SPIN_FOR(0.2);
 }
 
-static void crowd(void)
+static void share_core(void (*work)(void))
 {
     pthread_t others[2];
     cpu_set_t one;
@@ -96,9 +96,59 @@ static void crowd(void)
     sched_setaffinity(0, sizeof one, &one);
     for (int i = 0; i < 2; i++)
         pthread_create(&others[i], NULL, spin_beside, NULL);
-    TELL(compete);
+    work();
     for (int i = 0; i < 2; i++)
         pthread_join(others[i], NULL);
+}
+
+static void tell_of_competing(void)
+{
+    TELL(compete);
+}
+
+static void crowd(void)
+{
+    share_core(tell_of_competing);
+}
+
+KEPT void compete_and_nap(void)
+{
+    for (int i = 0; i < 10; i++) {
+        SPIN_FOR(0.015);
+        usleep(20000);
+    }
+}
+
+static void tell_of_napping(void)
+{
+    TELL(compete_and_nap);
+}
+
+static void napping_in_a_crowd(void)
+{
+    share_core(tell_of_napping);
+}
+
+KEPT void *brief_task(void *spent)
+{
+    double start = thread_seconds();
+
+    while (thread_seconds() < start + 0.0006)
+        SPIN(50000);
+    ((struct spent *)spent)->cpu += thread_seconds() - start;
+    return NULL;
+}
+
+static void brief_threads(void)
+{
+    struct spent spent = {0};
+    pthread_t thread;
+
+    for (int i = 0; i < 600; i++) {
+        pthread_create(&thread, NULL, brief_task, &spent);
+        pthread_join(thread, NULL);
+    }
+    tell("brief_task", spent);
 }
 
 static pthread_barrier_t steps;
@@ -153,7 +203,7 @@ int main(int argc, char **argv)
                                           {"old_age", old_age},
                                           {"old_long_calls", old_long_calls},
                                           {"crowd", crowd},
-                                          {"paused", paused},
+                                          {"napping_in_a_crowd", napping_in_a_crowd},{"brief_threads", brief_threads},{"paused", paused},
                                           {0}};
 
     return play(scenes, argv[argc - 1]);

@@ -2,6 +2,7 @@
 #include "../../samples/programs/spin.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <setjmp.h>
@@ -15,6 +16,7 @@
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -162,26 +164,194 @@ static void coroutines(void)
     puts("done");
 }
 
-/* Prints how much of a stack the first calls from some sites have used. */
-static void stack_for_sites(void)
+static void print_stack_used(void (*routine)(void))
 {
     size_t size = 16 * PAGE, untouched = 0;
     ucontext_t back, coroutine;
     char *stack = memset(guarded(size), 'u', size);
 
+    getcontext(&coroutine);
+    coroutine.uc_stack = (stack_t){.ss_sp = stack, .ss_size = size};
+    coroutine.uc_link = &back;
+    makecontext(&coroutine, routine, 0);
+    swapcontext(&back, &coroutine);
+    while (stack[untouched] == 'u')
+        untouched++;
+    printf("%zu\n", size - untouched);
+}
+
+static void stack_for_sites(void)
+{
     for (int i = 0; i < 20; i++) {
         int fd = open("first", O_CREAT | O_WRONLY, 0644);
 
         is_done = write(fd, "x", 1) == 1 && close(fd) == 0;
     }
-    getcontext(&coroutine);
-    coroutine.uc_stack = (stack_t){.ss_sp = stack, .ss_size = size};
-    coroutine.uc_link = &back;
-    makecontext(&coroutine, call_from_new_sites, 0);
-    swapcontext(&back, &coroutine);
-    while (stack[untouched] == 'u')
-        untouched++;
-    printf("%zu\n", size - untouched);
+    print_stack_used(call_from_new_sites);
+}
+
+static void nap(void)
+{
+    usleep(20000);
+}
+
+static void stack_for_wait(void)
+{
+    print_stack_used(nap);
+}
+
+static void use_much_stack(int number)
+{
+    volatile char frame[1500000];
+
+    for (size_t i = sizeof frame; i-- > 0;)
+        frame[i] = 1;
+    puts("handled");
+}
+
+static void *raise_signal(void *unused)
+{
+    raise(SIGUSR1);
+    return NULL;
+}
+
+static void large_handler(void)
+{
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = use_much_stack, .sa_flags = SA_ONSTACK}, NULL);
+    work(0.1);
+    raise_signal(NULL);
+    if (argument != NULL)
+        pthread_join(start(raise_signal, NULL), NULL);
+}
+
+/* Handlers, jumps and cancellation */
+
+static sigjmp_buf way_out;
+
+static void jump_out(int number)
+{
+    siglongjmp(way_out, 1);
+}
+
+static void look_for_signals(int number)
+{
+    sigset_t none, all = all_signals();
+
+    sigemptyset(&none);
+    work(0.03);
+    printf("ppoll %d\n", ppoll(NULL, 0, &(struct timespec){.tv_nsec = 1000000}, &none));
+    work(0.03);
+    printf("waiting %d\n", sigtimedwait(&all, NULL, &(struct timespec){0}));
+    print_blocked("blocked");
+}
+
+static void full_handler_mask(void)
+{
+    struct sigaction action = {.sa_handler = look_for_signals, .sa_mask = all_signals()};
+
+    sigaction(SIGUSR1, &action, NULL);
+    raise(SIGUSR1);
+    sigaction(SIGUSR1, NULL, &action);
+    printf("in its mask %d\n", sigismember(&action.sa_mask, SIGURG));
+    action.sa_handler = jump_out;
+    sigaction(SIGUSR1, &action, NULL);
+    if (sigsetjmp(way_out, 0) == 0)
+        raise(SIGUSR1);
+    look_for_signals(0);
+}
+
+static void say_urgent(int number)
+{
+    puts("urgent");
+}
+
+static void raise_urgent(int number)
+{
+    raise(SIGURG);
+    puts("raised");
+}
+
+static void handler_mask_after_loan(void)
+{
+    sigset_t mask = strcmp(argument, "all") == 0 ? all_signals() : only_urgent();
+
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = raise_urgent, .sa_mask = mask}, NULL);
+    signal(SIGURG, say_urgent);
+    print_blocked("blocked");
+    raise(SIGUSR1);
+}
+
+static void spin_and_jump_out(int number)
+{
+    SPIN_FOR(0.02);
+    jump_out(number);
+}
+
+/* A sample is waiting at the jump, and does not fit on the stack beside the handler. */
+static void jump_off_alternate_stack(void)
+{
+    struct sigaction action = {.sa_handler = spin_and_jump_out, .sa_flags = SA_ONSTACK | SA_NODEFER};
+
+    use_alternate_stack(getauxval(AT_MINSIGSTKSZ) + 1500);
+    sigaction(SIGUSR1, &action, NULL);
+    for (volatile int saves_mask = 1; saves_mask >= 0; saves_mask--)
+        if (sigsetjmp(way_out, saves_mask) == 0)
+            raise(SIGUSR1);
+    work(0.2);
+}
+
+static void blocked_directly(void)
+{
+    sigset_t all = all_signals();
+
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &all, NULL, 8);
+    work(0.2);
+}
+
+/* The alarms come about when the sleeps end, so some find tprof at work. */
+static void jumps_after_waits(void)
+{
+    signal(SIGALRM, jump_out);
+    for (volatile int i = 0; i < 150; i++) {
+        if (sigsetjmp(way_out, 1) == 0) {
+            setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 5000 + 2 * i}, NULL);
+            usleep(5000);
+            for (;;)
+                SPIN(1000);
+        }
+    }
+    call_from_new_sites();
+    work(0.1);
+}
+
+static void *spin_until_cancelled(void *unused)
+{
+    pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, NULL); /* NOLINT(cert-pos47-c) */
+    sem_post(&arrived);
+    for (;;)
+        SPIN(1000);
+}
+
+/* A cancellation seldom falls into a sample, so this also prints whether one could. */
+static void cancellations(void)
+{
+    struct {
+        void (*handler)(int);
+        unsigned long flags, restorer, mask;
+    } action;
+
+    syscall(SYS_rt_sigaction, SIGURG, NULL, &action, 8);
+    printf("safe %d\n", action.handler == SIG_DFL || (action.mask >> (__SIGRTMIN - 1) & 1));
+    sem_init(&arrived, 0, 0);
+    for (int i = 0; i < 100; i++) {
+        pthread_t thread = start(spin_until_cancelled, NULL);
+
+        sem_wait(&arrived);
+        usleep(1000 + 30 * i);
+        pthread_cancel(thread);
+        if (pthread_timedjoin_np(thread, NULL, &(struct timespec){.tv_sec = time(NULL) + 20}) != 0)
+            _exit(1);
+    }
 }
 
 /* The signal itself */
@@ -371,6 +541,18 @@ static void descriptors(void)
     puts("done");
 }
 
+static void *nap_often(void *unused)
+{
+    for (int i = 0; i < 40; i++)
+        usleep(5000);
+    return NULL;
+}
+
+static void sleeping_thread(void)
+{
+    pthread_join(start(nap_often, NULL), NULL);
+}
+
 static void *nothing(void *unused)
 {
     return NULL;
@@ -411,7 +593,7 @@ int main(int argc, char **argv)
                   SCENE(tight_alternate_stack),
                   SCENE(coroutines),
                   SCENE(stack_for_sites),
-                  SCENE(preemption),
+                  SCENE(stack_for_wait),SCENE(large_handler),SCENE(full_handler_mask),SCENE(handler_mask_after_loan),SCENE(jump_off_alternate_stack),SCENE(blocked_directly),SCENE(jumps_after_waits),SCENE(cancellations),SCENE(sleeping_thread),SCENE(preemption),
                   SCENE(catch_all),
                   SCENE(signal_thread),
                   SCENE(descriptor),
