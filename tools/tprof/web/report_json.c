@@ -22,6 +22,11 @@ static bool has_column(const struct table *table, const char *key)
     return false;
 }
 
+static bool has_key(const struct table *table, const char *key)
+{
+    return table->key != NULL && strcmp(table->key, key) == 0;
+}
+
 /* A column that has no key in JSON gets "#" and its number as its key. */
 static json_t *columns_json(const struct table *table)
 {
@@ -143,7 +148,7 @@ static json_t *matrix_json(const struct table *table, uint32_t ranks)
 
 static json_t *table_json(const struct table *table, size_t rows, uint32_t rank_count)
 {
-    bool is_tree = table->key != NULL && strcmp(table->key, "nodes") == 0;
+    bool is_tree = has_key(table, "nodes") || has_key(table, "merged");
     json_t *columns = columns_json(table);
     json_t *json =
         json_pack("{so so so so so sb sb so}", "key", cell_text(table->key), "title",
@@ -171,7 +176,7 @@ static void cut_arrays(json_t *object, size_t count)
 bool report_has_rows(const struct report *report, const char *key)
 {
     EACH (part, report->parts)
-        if (part->table != NULL && part->table->key != NULL && strcmp(part->table->key, key) == 0)
+        if (part->table != NULL && has_key(part->table, key))
             return table_row_count(part->table) > 0;
     return json_array_size(json_object_get(report->json, key)) > 0;
 }
@@ -191,7 +196,9 @@ json_t *page_report_json(struct report *report, size_t rows, uint32_t rank_count
                                                    "title", cell_text(part->text), "unit",
                                                    UNIT_NAMES[part->unit], "value", part->value,
                                                    "remark", cell_text(part->remark)));
-        if (part->kind == PART_TABLE)
+        /* Of two call trees, the page shows the one that has the samples too. */
+        if (part->kind == PART_TABLE &&
+            !(has_key(part->table, "nodes") && report_has_rows(report, "merged")))
             json_array_append_new(tables, table_json(part->table, rows, rank_count));
     }
     cut_arrays(data, rows);
