@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Visit } from "./browser.js";
 import { deadResult, deviceResult, exampleResult, mixedResult } from "./results.js";
-import { assertFigures, pluck, report, writePage } from "./support.js";
+import { assertFigures, pluck, report, shell, writePage } from "./support.js";
 import { coloured } from "./timeline.js";
 
 /** @import { Browser } from "playwright-core" */
@@ -64,10 +64,6 @@ async function testMixed(browser) {
     assert.equal((await visit.column("objects", "peak_bytes"))[0], "3.00 MiB");
     await visit.page.locator("[data-card=heap] canvas").hover();
     assert.match(await visit.text(".tip"), /Rank 03\.\d\d MiB/);
-    await assertColumn(visit, "functions", "summary results/mixed", "sampled", "self_s");
-    assert.match(await visit.text("[data-card=tree]"), /main \[SAMPLE\]/);
-    await visit.page.click("[data-card=sampled] a:text-is('burn')");
-    assert.match(await visit.text("[data-card=rank-times] .hint"), /Estimated from samples/);
     await assertColumn(visit, "hotspots", "hotspots results/mixed", "functions", "self_s");
     assert.equal(await visit.page.locator(".flame button", { hasText: "burn" }).count(), 1);
     assert.match(await visit.text(".source tr:has-text('/* <b>hot</b> */')"), /^[\d.]+ ms/);
@@ -80,6 +76,22 @@ async function testMixed(browser) {
         "The page was written with --no-source.",
     );
     await bare.end();
+}
+
+/** @param {Browser} browser */
+async function testUnchanged(browser) {
+    shell(`gcc -O1 -g -fopenmp "$SRC/test/web/programs/mixed.c" -o unchanged
+        OMP_WAIT_POLICY=passive tracerun -o plain ./unchanged`);
+    const visit = await Visit.start(browser, writePage("plain"));
+    await openEveryView(visit);
+    await assertColumn(visit, "functions", "summary plain", "sampled", "self_s");
+    assert.equal(
+        await visit.page.locator("[data-card=tree] a:text-is('burn [SAMPLE]')").count(),
+        1,
+    );
+    await visit.page.click("[data-card=sampled] a:text-is('burn')");
+    assert.match(await visit.text("[data-card=rank-times] .hint"), /Estimated from samples/);
+    await visit.end();
 }
 
 /** @param {Browser} browser */
@@ -114,6 +126,7 @@ async function testDevice(browser) {
 export async function testCollectors(browser, features) {
     await test("the example's page agrees with the commands", () => testExample(browser));
     await test("OpenMP, I/O, the heap and samples have their views", () => testMixed(browser));
+    await test("an unchanged binary has its functions in the tree", () => testUnchanged(browser));
     await test("a dead run's page says so, and where it stood", () => testDead(browser));
     if (features.includes("gpu"))
         await test("kernels have a table and rows in the timeline", () => testDevice(browser));

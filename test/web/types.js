@@ -126,7 +126,7 @@ function checkReport(types, command, json) {
         /* This also checks a table without rows. report_json.c adds two keys to a tree's rows. */
         const columns = [
             ...table.columns.map((column) => column.key),
-            ...(key === "nodes" ? ["name", "depth"] : []),
+            ...(["nodes", "merged"].includes(key) ? ["name", "depth"] : []),
         ];
         for (const { key: column } of types.keys(path))
             assert.ok(columns.includes(column), `${command}.${key} has no column ${column}`);

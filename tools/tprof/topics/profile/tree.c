@@ -161,8 +161,11 @@ static int report_tree(const struct call *call, struct trace *trace, struct repo
     struct tree_options options = {trace, bottom_up, .marked_depth = bottom_up ? 1 : NONE,
                                    .max_depth = call_number(call, "depth", 0) ?: NONE};
     double min = call_number(call, "min", 0);
+
+    trace_want(trace, &calltree_analysis);
+
     const struct merged *merged =
-        stacks_with_calls(trace) != NULL ? trace_want(trace, &merged_analysis) : NULL;
+        stacks_with_calls(trace) != NULL ? trace_result(trace, &merged_analysis) : NULL;
     struct tree tree = lay_out(report, &options, trace_result(trace, &calltree_analysis));
     bool shows_merged = merged != NULL && call_option(call, "no-samples") == NULL;
 
