@@ -28,6 +28,9 @@ struct workspace {
 
 static TPROF_THREAD_LOCAL struct workspace *workspace;
 static TPROF_THREAD_LOCAL bool is_busy;
+/* A signal that has come during the sample of a wait arrives at its end. It clears this flag, since
+ * one of the program's handlers may jump away then. */
+static TPROF_THREAD_LOCAL volatile bool is_ending_wait;
 /* The processor time of threads that have ended without a sample. */
 static uint64_t missed_ns;
 
@@ -168,7 +171,8 @@ void sample_record(const ucontext_t *context)
     struct charge charge = account_take_sample(&report);
 
     workspace->was_in_kernel = sample_timer_sees_kernel() && 2 * report.kernel > report.user_or_kernel;
-    take_place(&workspace->running, context, NULL, tprof_is_hidden());
+    take_place(&workspace->running, context, NULL, tprof_is_hidden() || is_ending_wait);
+    is_ending_wait = false;
     write_gap(take_gap(&charge), &workspace->running, start);
     write_running(&charge, start);
     if (!is_in_wait)
@@ -219,8 +223,10 @@ static void write_wait(void *argument)
 
 void sample_record_wait(const struct wait *wait)
 {
+    is_ending_wait = true;
     if (!is_busy && account_is_own())
         tprof_call_aside(write_wait, (void *)wait);
+    is_ending_wait = false;
     account.wait_signals = 0;
 }
 

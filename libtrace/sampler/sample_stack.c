@@ -3,9 +3,6 @@
 #include "common/base/bounds.h"
 #include "libtrace/adapter.h"
 
-/* Of more open calls, only the innermost are kept. */
-#define MAX_CALLS 128
-
 bool sampled_stack_add_call(struct sampled_stack *stack, uint32_t region)
 {
     if (stack->depth == SAMPLES_MAX_DEPTH - 1)
@@ -14,16 +11,23 @@ bool sampled_stack_add_call(struct sampled_stack *stack, uint32_t region)
     return true;
 }
 
-static void add_open_calls(struct sampled_stack *stack)
+size_t sampled_words_add_calls(uint64_t *words, size_t depth, const uint32_t *regions, size_t count)
 {
-    uint32_t regions[MAX_CALLS];
-    size_t room = least_of(MAX_CALLS, SAMPLES_MAX_DEPTH - 2 - stack->depth);
-    size_t count = tprof_open_calls(regions, room);
+    size_t room = least_of(TPROF_STAY_CALLS, SAMPLES_MAX_DEPTH - 2 - depth);
 
     if (count > room)
-        sampled_stack_add_call(stack, TPROF_NO_REGION);
+        words[depth++] = samples_mark(MARK_CALL, TPROF_NO_REGION);
     for (size_t i = least_of(count, room); i-- > 0;)
-        sampled_stack_add_call(stack, regions[i]);
+        words[depth++] = samples_mark(MARK_CALL, regions[i]);
+    return depth;
+}
+
+static void add_open_calls(struct sampled_stack *stack)
+{
+    uint32_t regions[TPROF_STAY_CALLS];
+    size_t count = tprof_open_calls(regions, TPROF_STAY_CALLS);
+
+    stack->depth = sampled_words_add_calls(stack->words, stack->depth, regions, count);
 }
 
 /* Puts each Python frame after the C frame that runs it. Of too many, the innermost are kept. */

@@ -79,7 +79,6 @@ Test(starved, three_threads_share_one_core)
     assert_adds_up(number_at(told, "all.wall"));
 }
 
-/* The wait for a processor right after a nap may count as asleep. */
 Test(starved, is_kept_apart_from_asleep_among_threads)
 {
     json_t *told = play(TICKS, "running", "napping_in_a_crowd"), *summary = report("summary result");

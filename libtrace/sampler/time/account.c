@@ -6,6 +6,8 @@
 
 /* Less time off the processor is not worth asking the kernel about. */
 #define LEAST_OFF_NS 250000
+/* A sleep may last so much too long even on an idle processor. */
+#define SLEEP_SLACK_NS 150000
 /* How many intervals or ticks the time that perf has missed may wait for a tick in the kernel. */
 #define PATIENCE 4
 /* The interval changes slowly, so it is looked up only once in this time. */
@@ -93,6 +95,13 @@ void account_update(void)
                           clocks_starved_since(&account.switches, (uint64_t)account.ledger.off));
     else
         clocks_skip_preemptions(&account.switches);
+}
+
+void account_add_timed_sleep(uint64_t length, uint64_t asked_ns)
+{
+    uint64_t ns = account_ns_of(length);
+
+    account.switches.overslept += ns - least_of(ns, asked_ns + SLEEP_SLACK_NS);
 }
 
 static uint64_t take_goals(void)

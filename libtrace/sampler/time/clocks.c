@@ -22,7 +22,7 @@ static bool is_steady;
 /* The sum of all pauses, or during one IS_PAUSED and the time at which clocks_unpaused stands. */
 static uint64_t pauses;
 
-static uint64_t ns_of(struct timespec time)
+uint64_t clocks_ns_of(struct timespec time)
 {
     return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
 }
@@ -32,7 +32,7 @@ uint64_t clocks_read(clockid_t clock)
     struct timespec now = {0};
 
     SYS(clock_gettime, clock, &now);
-    return ns_of(now);
+    return clocks_ns_of(now);
 }
 
 uint64_t clocks_period(void)
@@ -149,6 +149,7 @@ uint64_t clocks_starved_since(struct switches *last, uint64_t off)
     struct switches before = *last;
 
     count_switches(last);
+    last->overslept = 0;
 
     uint64_t sleeps = (uint64_t)(last->voluntary - before.voluntary);
     uint64_t preemptions = (uint64_t)(last->involuntary - before.involuntary);
@@ -160,7 +161,7 @@ uint64_t clocks_starved_since(struct switches *last, uint64_t off)
     }
     last->run_delay = read_run_delay();
     if (last->run_delay == UNKNOWN_DELAY || before.run_delay == UNKNOWN_DELAY)
-        return least_of(off, preemptions * last->mean_wait);
+        return least_of(off, preemptions * last->mean_wait + before.overslept);
     return least_of(off, last->run_delay - least_of(last->run_delay, before.run_delay));
 }
 
@@ -169,7 +170,7 @@ void clocks_start(void)
     struct timespec resolution = {0};
 
     SYS(clock_getres, clocks_ticks_of(0), &resolution);
-    tick_length = most_of(ns_of(resolution), NS_PER_SECOND / 1000);
+    tick_length = most_of(clocks_ns_of(resolution), NS_PER_SECOND / 1000);
     period = NS_PER_SECOND / tprof_settings()->sample_rate;
     is_steady = tprof_settings()->samples_are_steady;
     start_time = clocks_read(CLOCK_BOOTTIME);

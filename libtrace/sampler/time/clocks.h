@@ -8,6 +8,7 @@
 
 #define NS_PER_SECOND 1000000000
 
+uint64_t clocks_ns_of(struct timespec time);
 uint64_t clocks_read(clockid_t clock);
 
 /* The unit of the samples' weights, and the mean time between two samples at present. */
@@ -31,6 +32,7 @@ uint64_t clocks_tick_length(void);
 struct switches {
     long voluntary, involuntary;
     uint64_t run_delay;
+    uint64_t overslept;             /* how much too long its sleeps have lasted since this was read */
     uint64_t mean_wait, remembered; /* after a preemption, and of how many that is the mean */
 };
 struct switches clocks_read_switches(void);

@@ -1,6 +1,7 @@
 #include "libtrace/sampler/time/gaps.h"
 
 #include "common/base/bounds.h"
+#include "libtrace/sampler/sample_stack.h"
 #include "libtrace/sampler/time/account.h"
 
 #define BUCKETS 256
@@ -55,16 +56,6 @@ static void set_frames(struct place *place, const uint64_t *frames, size_t count
     place->depth = place->frames = most_of(count, 1);
 }
 
-static void add_calls(struct place *place, const struct tprof_stays *stays)
-{
-    size_t room = least_of(SAMPLES_MAX_DEPTH - 2 - place->depth, TPROF_STAY_CALLS);
-
-    if (stays->depth > room)
-        place->words[place->depth++] = samples_mark(MARK_CALL, TPROF_NO_REGION);
-    for (size_t i = least_of(stays->depth, room); i-- > 0;)
-        place->words[place->depth++] = samples_mark(MARK_CALL, stays->regions[i]);
-}
-
 /* The frames that the samples have in common may end outside the innermost call's caller. */
 static void find_place(struct place *place, const struct tprof_stays *stays,
                        const struct place *before, const struct place *after)
@@ -76,7 +67,7 @@ static void find_place(struct place *place, const struct tprof_stays *stays,
         set_frames(place, callers->frames, callers->count);
     else
         set_frames(place, before->words, common);
-    add_calls(place, stays);
+    place->depth = sampled_words_add_calls(place->words, place->depth, stays->regions, stays->depth);
 }
 
 /* A call that was entered and left with no other between is the likelier place for a sleep, so

@@ -21,6 +21,7 @@ typedef long blocking_function(PARAMETERS);
 struct wrapped {
     const char *name, *version;
     bool is_yield;
+    uint64_t (*asked_ns)(long a); /* of a sleep that has returned 0, by its first argument */
     blocking_function *real;
     const void *in_libc; /* for the stack, since `real` may be another wrapper; or NULL */
 };
@@ -71,6 +72,8 @@ NEVER_INLINE long call_timed(PARAMETERS, const struct wrapped *wrapped)
     long result = wrapped->real(a, b, c, d, e, f);
 
     wait.end = most_of(tprof_now(), wait.start);
+    if (wrapped->asked_ns != NULL && (int)result == 0)
+        account_add_timed_sleep(wait.end - wait.start, wrapped->asked_ns(a));
     if (UNLIKELY(account_end_wait(wait.end - wait.start, wrapped->is_yield)))
         sample_record_wait(&wait);
     return result;
@@ -106,11 +109,29 @@ static bool allows_time(long timeout)
     return parts == NULL || parts[0] != 0 || parts[1] != 0;
 }
 
-OLD_WAIT(sleep)
-OLD_WAIT(usleep)
-OLD_WAIT(nanosleep)
+static uint64_t ns_of_seconds(long seconds)
+{
+    return (uint64_t)(unsigned)seconds * NS_PER_SECOND;
+}
+
+static uint64_t ns_of_microseconds(long microseconds)
+{
+    return (uint64_t)(useconds_t)microseconds * 1000;
+}
+
+static uint64_t ns_of_timespec(long address)
+{
+    return clocks_ns_of(*(const struct timespec *)address);
+}
+
+#define OLD_SLEEP(symbol, length) \
+    WRAPPER(versioned_##symbol, true, .name = #symbol, .asked_ns = (length)) \
+    EXPORT_FOR_LIBC(symbol)
+OLD_SLEEP(sleep, ns_of_seconds)
+OLD_SLEEP(usleep, ns_of_microseconds)
+OLD_SLEEP(nanosleep, ns_of_timespec)
+WRAPPER(thrd_sleep, true, .name = "thrd_sleep", .asked_ns = ns_of_timespec)
 WAIT(clock_nanosleep)
-WAIT(thrd_sleep)
 WRAPPER(sched_yield, true, .name = "sched_yield", .is_yield = true)
 
 /* MPI libraries poll with a timeout of 0. */

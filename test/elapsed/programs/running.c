@@ -113,9 +113,9 @@ static void crowd(void)
 
 KEPT void compete_and_nap(void)
 {
-    for (int i = 0; i < 10; i++) {
-        SPIN_FOR(0.015);
-        usleep(20000);
+    for (int i = 0; i < 50; i++) {
+        SPIN_FOR(i % 10 == 0 ? 0.02 : 0.001);
+        usleep(4000);
     }
 }
 
