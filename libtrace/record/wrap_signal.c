@@ -1,7 +1,7 @@
 /* The wrappers of the functions that set signal handlers, masks and stacks. They hide from the
  * program that the sampler has borrowed a signal, and do nothing else. */
 #include "libtrace/adapter.h"
-#include "libtrace/record/libc_version.h"
+#include "common/base/libc_version.h"
 #include "libtrace/record/signal_loan.h"
 #include "libtrace/record/wrap.h"
 

@@ -1,7 +1,7 @@
 /* The wrappers of the C library's blocking calls. No timer may interrupt such a call, so the
  * wrapper times it, and takes a sample after it has returned. */
 #include "common/base/bounds.h"
-#include "libtrace/record/libc_version.h"
+#include "common/base/libc_version.h"
 #include "libtrace/sampler/sample_record.h"
 #include "libtrace/sampler/time/account.h"
 

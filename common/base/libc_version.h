@@ -3,9 +3,9 @@
  * A library may have a function or variable of its own named `select` or `signal`, which a plain
  * wrapper would replace. But the loader binds a symbol with a version that is not the default only
  * to references that ask for that version. dlsym does not find it, so this is not for a function
- * that another of our libraries wraps too. The library must be linked with versions.map. */
-#ifndef TPROF_RECORD_LIBC_VERSION_H
-#define TPROF_RECORD_LIBC_VERSION_H
+ * that another of our libraries wraps too. The library must be linked with libtrace/record/versions.map. */
+#ifndef TPROF_BASE_LIBC_VERSION_H
+#define TPROF_BASE_LIBC_VERSION_H
 
 /* Exports the function versioned_`alias` as `name`. `version` begins with @, or @@ as a default. */
 #define EXPORT_VERSION(alias, name, version) __asm__(".symver versioned_" #alias ", " #name version);
