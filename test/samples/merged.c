@@ -232,3 +232,23 @@ Test(samples_merged, a_view_without_samples_is_not_taken_for_sleep)
     cr_assert(json_is_null(
         value_at(report("snapshot --from 0.2 --to 0.201 result"), "time_split.asleep_s")));
 }
+
+Test(samples_merged, a_sampled_function_is_a_phase_if_it_lasts_long_enough)
+{
+    static const char *const DETAILS[] = {"all", "none"};
+
+    run_ok(BUILD_RELAY "; " WITH_PHASES PROGRAMS "/two_phases.c -o two");
+    for (size_t i = 0; i < sizeof DETAILS / sizeof *DETAILS; i++) {
+        run_ok("rm -rf result short; mpirun -n 2 tracerun -q --detail %s -o result ./relay\n"
+               "tracerun -q --detail %s -o short ./two",
+               DETAILS[i], DETAILS[i]);
+
+        const json_t *summary = report("summary --ranks 1 --phase longest result");
+
+        cr_assert(flag_at(summary, "estimated"));
+        assert_near(sampled_seconds(summary, "longest"), 1.2, 0.3);
+        assert_near(of_function(summary, ".application", "inclusive_s"), 1.25, 0.3);
+        assert_contains(run_expecting(2, "tprof summary --phase '[SAMPLE] in_a' short").err,
+                        "too short");
+    }
+}

@@ -145,11 +145,15 @@ static void note_rounding(struct report *report, const struct trace *trace)
                     "are for %.6g s to %.6g s.",
                     trace_seconds(trace, (double)rounding.from),
                     trace_seconds(trace, (double)rounding.to));
-    if (!rounding.has_shares)
+    if (!rounding.has_shares && !trace->has_sampled_phase)
         return;
     report_mark_estimated(report);
-    report_note(report, "Estimated: totals are exact only for the calls within the phase. They do "
-                        "not say which samples fell into it, or what other threads did meanwhile.");
+    if (trace->has_sampled_phase)
+        report_note(report, "Estimated: samples say only roughly when the function ran, so the "
+                            "view may hold some of the time beside it.");
+    else
+        report_note(report, "Estimated: totals are exact only for the threads that enter the "
+                            "phase. They do not say what other threads did meanwhile.");
 }
 
 void report_gaps(struct report *report, const struct trace *trace)

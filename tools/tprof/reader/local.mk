@@ -11,3 +11,4 @@ TPROF_SOURCES += tools/tprof/reader/analysis.h tools/tprof/reader/anchor.c \
 	tools/tprof/reader/phases.c tools/tprof/reader/replay.c tools/tprof/reader/replay.h \
 	tools/tprof/reader/slices.c tools/tprof/reader/summed.h tools/tprof/reader/totals.c \
 	tools/tprof/reader/totals.h
+TPROF_SOURCES += tools/tprof/reader/sampled_phases.c

@@ -1,4 +1,5 @@
 /* Finds the function that a user means by a name. */
+#include "common/base/text.h"
 #include "common/symbols/shorten.h"
 #include "tools/tprof/reader/reader.h"
 #include "tools/tprof/reader/safe_text.h"
@@ -90,14 +91,17 @@ static char *name_candidates(const struct trace *trace, const char *given,
     return text;
 }
 
-uint32_t trace_find_function(const struct trace *trace, const char *name, char **error)
+static uint32_t find_among(const struct trace *trace, const char *name, bool of_samples,
+                           char **error)
 {
     char *given = safe_text(name);
     ARRAY(uint32_t) candidates = {0};
     enum fit best = FIT_UNQUALIFIED;
 
     for (uint32_t i = 0; i < trace->functions.count; i++) {
-        enum fit fit = fit_of(given, &trace->functions.items[i]);
+        const struct function *function = &trace->functions.items[i];
+        bool is_sampled = function->paradigm == OTF2_PARADIGM_SAMPLING;
+        enum fit fit = is_sampled == of_samples ? fit_of(given, function) : FIT_NONE;
 
         if (fit > best) {
             best = fit;
@@ -114,4 +118,14 @@ uint32_t trace_find_function(const struct trace *trace, const char *name, char *
     free(candidates.items);
     free(given);
     return found;
+}
+
+uint32_t trace_find_function(const struct trace *trace, const char *name, char **error)
+{
+    bool has_prefix = starts_with(name, SAMPLE_PREFIX);
+    uint32_t found = find_among(trace, name, false, error);
+
+    if (found != NONE || *error != NULL)
+        return found;
+    return find_among(trace, name + (has_prefix ? strlen(SAMPLE_PREFIX) : 0), true, error);
 }

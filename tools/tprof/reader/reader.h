@@ -199,6 +199,11 @@ uint32_t find_path(const struct trace *trace, struct map *cache, uint32_t parent
 void find_phase(struct trace *trace, uint32_t function, struct intervals *in_events,
                 struct intervals *in_totals);
 
+/* sampled_phases.c. The same for a sampled function. Returns false if its calls are too short for
+ * the samples to say when it ran. */
+bool find_sampled_phase(struct trace *trace, uint32_t function, struct intervals *in_events,
+                        struct intervals *in_totals);
+
 /* view.c */
 void free_view(struct trace *trace);
 /* Gives the archive of samples the view of the trace that it belongs to. */

@@ -30,6 +30,9 @@ struct properties {
 const char *property_text(const struct properties *properties, const char *name);
 double property_number(const struct properties *properties, const char *name);
 
+/* Reports write this before the name of a sampled function. */
+#define SAMPLE_PREFIX "[SAMPLE] "
+
 /* All regions of one name, which is what reports have rows for. Functions that share a name but
  * not a file are kept apart as "name (file)". */
 struct function {
@@ -165,6 +168,7 @@ struct trace {
     bool has_mpi;
     uint32_t rank_count; /* recorded or not; the first processes are these, in rank order */
     struct view view;
+    bool has_sampled_phase; /* the view's phase is a function that only samples have seen */
     struct properties properties;
 
     ARRAY(const char *) hosts;
@@ -229,7 +233,8 @@ const struct process *unsampled_rank(const struct trace *trace);
 bool trace_has_own_functions(const struct trace *trace);
 
 /* The function that a user means by `name`, which may be escaped or shortened as in a report; or
- * NONE. If several fit, `*error` becomes a line that lists them, which the caller frees. */
+ * NONE. A recorded function comes before any sampled one. If several fit, `*error` becomes a line
+ * that lists them, which the caller frees. */
 uint32_t trace_find_function(const struct trace *trace, const char *name, char **error);
 
 /* "file:line", or what is known of it; NULL for NONE. It lives as long as the trace. */

@@ -124,8 +124,14 @@ static char *select_time(struct trace *trace, const struct view *view)
     struct intervals *in_events = xcalloc(trace->processes.count, sizeof *in_events);
     struct intervals *in_totals =
         has_two ? xcalloc(trace->processes.count, sizeof *in_totals) : NULL;
+    bool is_long_enough = true;
 
-    if (phase != NONE)
+    trace->has_sampled_phase = phase != NONE &&
+                               trace->functions.items[phase].paradigm == OTF2_PARADIGM_SAMPLING &&
+                               trace_samples(trace) != NULL;
+    if (trace->has_sampled_phase)
+        is_long_enough = find_sampled_phase(trace, phase, in_events, in_totals);
+    else if (phase != NONE)
         find_phase(trace, phase, in_events, in_totals);
     reader->events_in_view = in_events;
     reader->in_view = in_totals ?: in_events;
@@ -141,6 +147,11 @@ static char *select_time(struct trace *trace, const struct view *view)
     if (view->from > 0 && window.begin >= trace->length)
         return xasprintf("--from %g is past the end of the run, which took %.3g s", view->from,
                          trace_seconds(trace, (double)trace->length));
+    if (!is_long_enough)
+        return xasprintf(
+            "the calls of '%s' are too short for samples to say when it ran; tprof tree "
+            "shows what it calls",
+            view->phase);
     if (view->phase != NULL && found == 0)
         return xasprintf("no phase or function named '%s' ran in this view; tprof -l lists the "
                          "names",
@@ -241,6 +252,7 @@ bool trace_set_view(struct trace *trace, const struct view *view, char **error)
     forget_results(trace);
     free_view(trace);
     trace->view = *view;
+    trace->has_sampled_phase = false;
     if (problem != NULL)
         *error = xasprintf("--ranks %s: %s", view->ranks, problem);
     else if (!select_ranks(trace, view->ranks))

@@ -10,16 +10,16 @@
 /* With fewer samples than this, a share of one half is uncertain by more than five points. */
 #define FEW_SAMPLES 400
 
-/* With a `looseness` of 0 the names must be equal, with 1 equal up to C++'s parameters, and with 2
- * `name` may be any part. */
-static bool has_name(const struct routine *routine, const char *name, int looseness)
+/* The names must be equal up to C++'s parameters, which an inlined function may lack. With
+ * `is_loose`, `name` may be any part. */
+static bool has_name(const struct routine *routine, const char *name, bool is_loose)
 {
     size_t length = strlen(name);
 
-    if (looseness == 2)
+    if (is_loose)
         return strcasestr(routine->name, name) != NULL;
     return strncmp(routine->name, name, length) == 0 &&
-           routine->name[length] == (looseness == 0 ? '\0' : '(');
+           (routine->name[length] == '\0' || routine->name[length] == '(');
 }
 
 static int annotate_named(const struct hotspots_report *hotspots, const struct annotator *annotator,
@@ -27,9 +27,9 @@ static int annotate_named(const struct hotspots_report *hotspots, const struct a
 {
     bool is_found = false;
 
-    for (int looseness = 0; looseness <= 2 && !is_found; looseness++)
+    for (int is_loose = 0; is_loose <= 1 && !is_found; is_loose++)
         EACH (function, hotspots->functions) {
-            if (!has_name(function->routine, name, looseness))
+            if (!has_name(function->routine, name, is_loose))
                 continue;
             is_found = true;
             if (!annotate(annotator, function->routine))
@@ -37,7 +37,8 @@ static int annotate_named(const struct hotspots_report *hotspots, const struct a
         }
     if (!is_found)
         return fail(STATUS_WRONG_CALL,
-                    "no sampled function is called \"%s\"; tprof hotspots --top 0 lists them",
+                    "no sampled function is called \"%s\" and used a processor; tprof hotspots "
+                    "--top 0 lists those",
                     name);
     return STATUS_OK;
 }

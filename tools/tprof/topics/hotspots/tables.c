@@ -43,10 +43,16 @@ static struct table *add_functions(const struct hotspots_report *hotspots)
 
 static void note_missing_lines(const struct hotspots_report *hotspots, double with_lines)
 {
-    double all = hotspots->stacks->seconds, undescribed = 0;
+    const struct stacks *stacks = hotspots->stacks;
+    double all = stacks->seconds, undescribed = 0;
 
     EACH (function, hotspots->functions)
-        undescribed += function->routine->line == 0 ? function->self : 0;
+        if (function->routine->line == 0 && function->routine->library == LIBRARY_NONE)
+            undescribed += function->self;
+    /* No option of the compiler would give a library its lines. */
+    EACH (node, stacks->nodes)
+        if (node->site == NONE && stacks->routines.items[node->routine].library != LIBRARY_NONE)
+            with_lines += node->self;
     undescribed = fmin(undescribed, all - with_lines);
     if (undescribed > 0.1 * all)
         report_note(hotspots->report,

@@ -210,6 +210,9 @@ static void add_times(struct reading *reading)
         if (spot->version != NONE)
             add_own_time(reading, spot);
     for (uint32_t node = 0; node < reading->stacks->nodes.count; node++) {
+        /* The barrier that follows a loop has the loop's line. */
+        if (stacks_routine(reading->stacks, node)->library == LIBRARY_OPENMP)
+            continue;
         if (reading->stacks->nodes.items[node].self > 0)
             add_total_time(reading, node);
         add_callee(reading, node);

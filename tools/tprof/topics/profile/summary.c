@@ -3,6 +3,7 @@
 #include "tools/tprof/cli/command.h"
 #include "tools/tprof/cli/notes.h"
 #include "tools/tprof/output/cells.h"
+#include "tools/tprof/output/rows.h"
 #include "tools/tprof/topics/profile/distributed/distributed.h"
 #include "tools/tprof/topics/profile/profile.h"
 #include "tools/tprof/topics/profile/sampled/functions.h"
@@ -98,7 +99,8 @@ static void add_threads(struct report *report, const struct trace *trace,
         }
 }
 
-static void add_sampled(struct report *report, struct trace *trace, const struct profile *profile,
+/* Returns whether there are any. */
+static bool add_sampled(struct report *report, struct trace *trace, const struct profile *profile,
                         const struct profile_totals *totals)
 {
     const char *of_ranks = totals->ranks > 1 ? "Max" : NULL;
@@ -117,12 +119,14 @@ static void add_sampled(struct report *report, struct trace *trace, const struct
     struct table *table = report_table(report, "sampled", SAMPLED_TITLE, columns);
     struct sampled_profile sampled = sampled_profile(trace, profile);
     double all = trace_seconds(trace, (double)totals->exclusive) + sampled.beside_calls;
+    double unnamed = 0;
 
     table->text_rows = 20;
     EACH (total, sampled.totals) {
         const struct function *function = &trace->functions.items[total->sum.function];
         const double *states = total->sum.states;
 
+        unnamed += strstr(function->name, "+0x") != NULL ? total->sum.seconds : 0;
         TABLE_ADD(table, cell_text(function->name), cell_number(total->sum.seconds),
                   cell_number(total->sum.seconds / all), cell_number(states[SAMPLES_IN_KERNEL]),
                   cell_number(states[SAMPLES_ASLEEP]), cell_number(states[SAMPLES_STARVED]),
@@ -131,7 +135,11 @@ static void add_sampled(struct report *report, struct trace *trace, const struct
                   cell_id(function->line > 0 ? function->line : NONE),
                   cell_label(0, function->name, ""));
     }
+    if (unnamed > 0.1 * all)
+        report_note(report, "Some functions are named by their address, because their binary is "
+                            "stripped. Install its debug package, and run again.");
     sampled_profile_free(&sampled);
+    return table_row_count(table) > 0;
 }
 
 static int report_summary(const struct call *call, struct trace *trace, struct report *report)
@@ -166,7 +174,8 @@ static int report_summary(const struct call *call, struct trace *trace, struct r
         SORT(totals, strcmp(order, "calls") == 0 ? by_calls : compare_by_inclusive);
     EACH (total, totals)
         add_row(table, trace, &totals, total, profile->counters.count);
-    add_sampled(report, trace, profile, &totals);
+    if (add_sampled(report, trace, profile, &totals))
+        table->text_rows /= 2;
     if (call_option(call, "by-thread") != NULL)
         add_threads(report, trace, profile);
     report_other_processes(report, trace);

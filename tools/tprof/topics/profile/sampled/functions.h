@@ -6,7 +6,6 @@
 #include "tools/tprof/topics/profile/profile.h"
 #include "tools/tprof/topics/profile/sampled/division.h"
 
-#define SAMPLE_PREFIX "[SAMPLE] "
 #define SAMPLED_TITLE "Sampled functions, outside the recorded calls (estimated)"
 
 struct sampled_row {

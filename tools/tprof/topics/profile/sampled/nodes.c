@@ -25,6 +25,7 @@ struct builder {
     struct position *positions; /* for each context */
     struct map own_modules;
     enum library_view view;
+    const char *modules[LIBRARY_OTHER + 1]; /* of each kind, the first that the stacks have */
     bool has_python;
 };
 
@@ -83,10 +84,14 @@ static void find_routine(struct builder *builder, uint32_t index)
         own->module =
             (struct module){path, property_text(&context->properties, PROPERTY_BUILD_ID) ?: ""};
     own->routine = routine_of(&builder->routines, context->region, own->module);
-    own->is_below_sealed =
-        caller->is_below_sealed || is_sealed(routine_at(builder, own->routine)->library);
+
+    enum library_kind library = routine_at(builder, own->routine)->library;
+
+    own->is_below_sealed = caller->is_below_sealed || is_sealed(library);
     if (!own->is_below_sealed)
         map_set(&builder->own_modules, (uintptr_t)own->module.path, 0);
+    if (builder->modules[library] == NULL && !starts_with(basename(own->module.path), "ld-"))
+        builder->modules[library] = own->module.path;
     builder->has_python |= strcmp(own->module.path, MODULE_PYTHON) == 0;
 }
 
@@ -248,6 +253,19 @@ bool is_leaf_call(const struct function *function)
     }
 }
 
+/* A recorded call has one row, whichever library's code a sample met. */
+static struct module module_of_call(const struct builder *builder, const struct region *call,
+                                    const struct stack_end *end)
+{
+    enum library_kind kind = call->paradigm == OTF2_PARADIGM_MPI      ? LIBRARY_MPI
+                             : call->paradigm == OTF2_PARADIGM_OPENMP ? LIBRARY_OPENMP
+                                                                      : LIBRARY_C;
+
+    if (call->paradigm == OTF2_PARADIGM_OPENCL || builder->modules[kind] == NULL)
+        return (struct module){end->library, ""};
+    return (struct module){builder->modules[kind], ""};
+}
+
 /* A recorded call takes the place of the library's own function for it. */
 static void end_in_call(struct builder *builder, const struct position *own, uint32_t region,
                         struct stack_end *end)
@@ -264,9 +282,9 @@ static void end_in_call(struct builder *builder, const struct position *own, uin
     /* A function of the program that the call runs, such as a reduction, stays in view. */
     if (own->is_below_mpi && own->kind == LIBRARY_NONE)
         return;
-    end->node =
-        add_entry(builder, end->callers,
-                  routine_of(&builder->routines, region, (struct module){end->library, ""}));
+    end->node = add_entry(builder, end->callers,
+                          routine_of(&builder->routines, region,
+                                     module_of_call(builder, &trace->regions.items[region], end)));
 }
 
 static void find_end(struct builder *builder, uint32_t index)

@@ -34,6 +34,7 @@ declare module "tprof/types/report.js" {
                 sampled: {
                     name: string;
                     self_s: number;
+                    share: number | null;
                     file: string | null;
                     line: number | null;
                     max_s: number;

@@ -140,6 +140,13 @@ async function draw(run, views) {
         rows: LARGEST_FUNCTIONS,
         isBrief: true,
     });
+    const largestSampled = tableCard(run, summary.table("sampled"), {
+        title: "Within that, by sampled function",
+        hint: "Estimated, outside the recorded calls.",
+        only: ["Function", "self_s", "share"],
+        rows: LARGEST_FUNCTIONS,
+        isBrief: true,
+    });
     const warnings = snapshot.notes.filter(
         (note) => note.startsWith("Warning:") && !run.warnings.includes(note),
     );
@@ -149,7 +156,7 @@ async function draw(run, views) {
         tiles(under(headings[0]).filter(({ value }) => value !== null)),
         columns(adviceCard(snapshot, summary, views), efficiencyCard(efficiencies)),
         courseCards(course.rows("slices")),
-        columns(largest, ...tables),
+        columns(largest, largestSampled, ...tables),
         ...lists,
         notes(run, snapshot),
     ];
