@@ -17,8 +17,10 @@
 /* How many functions of a call path the advice names. */
 #define NAMED_PATH_DEPTH 3
 
-/* Advice of this kind comes last, whatever its gain, since the program may mean to wait. */
+/* Advice of these kinds follows the rest, since its gain is a guess: the program may mean to wait,
+ * and a loop may not be able to use vectors. */
 #define ADVICE_ASLEEP "asleep"
+#define ADVICE_SCALAR_LOOP "scalar_loop"
 
 struct advice {
     const char *kind;              /* a key, such as "late_sender" */

@@ -7,13 +7,17 @@
 
 #define MAX_ADVICE 5
 
+static bool is_guess(const struct advice *advice)
+{
+    return strcmp(advice->kind, ADVICE_ASLEEP) == 0 ||
+           strcmp(advice->kind, ADVICE_SCALAR_LOOP) == 0;
+}
+
 static int by_gain(const void *left, const void *right)
 {
     const struct advice *a = left, *b = right;
-    bool a_is_last = strcmp(a->kind, ADVICE_ASLEEP) == 0;
-    bool b_is_last = strcmp(b->kind, ADVICE_ASLEEP) == 0;
 
-    return COMPARE(a_is_last, b_is_last) ?: COMPARE(b->gain, a->gain) ?: strcmp(a->text, b->text);
+    return COMPARE(is_guess(a), is_guess(b)) ?: COMPARE(b->gain, a->gain) ?: strcmp(a->text, b->text);
 }
 
 void find_advice(struct adviser *adviser)

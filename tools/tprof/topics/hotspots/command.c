@@ -139,7 +139,8 @@ static int report_hotspots(const struct call *call, struct trace *trace, struct 
                                        report,
                                        stacks_of(trace, view) ?: &none,
                                        call_option(call, "no-inline") != NULL,
-                                       {0}};
+                                       {0},
+                                       trace_find_attribute(trace, ATTRIBUTE_PERIODS) != NONE};
     const char *tree = call_option(call, "tree");
     bool has_source = call_option(call, "source") || call_option(call, "source-top");
     int status = STATUS_OK;

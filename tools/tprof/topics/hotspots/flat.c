@@ -25,7 +25,11 @@ hot_functions flat_functions(const struct stacks *stacks, bool folds_inlined)
     for (uint32_t leaf = 0; leaf < stacks->nodes.count; leaf++) {
         if (nodes[leaf].self == 0)
             continue;
-        all[nodes[stacks_shown(stacks, leaf, folds_inlined)].routine].self += nodes[leaf].self;
+
+        struct hot_function *own = &all[nodes[stacks_shown(stacks, leaf, folds_inlined)].routine];
+
+        own->self += nodes[leaf].self;
+        own->kernel += nodes[leaf].kernel;
         EACH_FRAME (frame, stacks, leaf, folds_inlined) {
             uint32_t routine = nodes[frame].routine;
 

@@ -7,6 +7,7 @@
 struct hot_function {
     const struct routine *routine;
     double self, total; /* a recursion counts once in `total` */
+    double kernel;      /* a part of `self` */
     bool is_inlined;    /* wherever it was seen */
 };
 typedef ARRAY(struct hot_function) hot_functions;

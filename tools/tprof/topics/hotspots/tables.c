@@ -19,12 +19,17 @@ static json_t *share(const struct hotspots_report *hotspots, double seconds)
 
 static struct table *add_functions(const struct hotspots_report *hotspots)
 {
-    static const struct column COLUMNS[] = {
-        {"name", NULL, UNIT_TEXT},         {"self_s", "Own", UNIT_SECONDS},
-        {"share", "Share", UNIT_FRACTION}, {"total_s", "Total", UNIT_SECONDS},
-        {"module", "Module", UNIT_TEXT},   {"file", NULL, UNIT_TEXT},
-        {"line", NULL, UNIT_ID},           {"inlined", NULL, UNIT_FLAG},
-        {NULL, "Function", UNIT_TEXT},     {0}};
+    static const struct column COLUMNS[] = {{"name", NULL, UNIT_TEXT},
+                                            {"self_s", "Own", UNIT_SECONDS},
+                                            {"share", "Share", UNIT_FRACTION},
+                                            {"total_s", "Total", UNIT_SECONDS},
+                                            {"module", "Module", UNIT_TEXT},
+                                            {"file", NULL, UNIT_TEXT},
+                                            {"line", NULL, UNIT_ID},
+                                            {"inlined", NULL, UNIT_FLAG},
+                                            {"kernel_s", NULL, UNIT_SECONDS},
+                                            {NULL, "Function", UNIT_TEXT},
+                                            {0}};
     struct table *table = report_table(hotspots->report, "functions", "Hot functions", COLUMNS);
 
     EACH (function, hotspots->functions) {
@@ -36,6 +41,7 @@ static struct table *add_functions(const struct hotspots_report *hotspots)
                   cell_text(routine->line > 0 ? routine->file : NULL),
                   cell_id(routine->line > 0 ? routine->line : NONE),
                   json_boolean(function->is_inlined),
+                  cell_number(hotspots->knows_kernel ? function->kernel : NAN),
                   cell_label(0, routine->name, function->is_inlined ? INLINED : ""));
     }
     return table;

@@ -11,6 +11,7 @@ struct hotspots_report {
     const struct stacks *stacks;
     bool folds_inlined;
     hot_functions functions;
+    bool knows_kernel; /* the samples say what was in the kernel */
 };
 
 /* Adds the tables by function, line, module, rank and thread. Text shows the one that --by names,

@@ -149,7 +149,7 @@ static void advise(struct adviser *adviser, const struct stacks *stacks,
         !is_worth_advice(adviser, seconds * slowdown_of(stacks), MAJOR_SHARE))
         return;
     *ARRAY_ADD(adviser->list) = (struct advice){
-        .kind = "scalar_loop",
+        .kind = ADVICE_SCALAR_LOOP,
         .command = "loops",
         .gain = SAVED_SHARE * seconds,
         .function =

@@ -71,8 +71,11 @@ static void merge(void *result, void *state, const struct cursor *at)
     struct stacks *stacks = result;
     struct thread_samples *local = state;
 
-    EACH (hit, local->thread.hits)
+    EACH (hit, local->thread.hits) {
         stacks->nodes.items[hit->node].self += hit->seconds;
+        if (stacks->ends[hit->context].state == SAMPLES_IN_KERNEL)
+            stacks->nodes.items[hit->node].kernel += hit->seconds;
+    }
     stacks->samples += local->samples;
     stacks->tracer_seconds += local->tracer_seconds;
     stacks->seconds += local->thread.seconds;

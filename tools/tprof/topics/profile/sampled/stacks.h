@@ -27,7 +27,8 @@ struct stack_node {
     bool is_outlined; /* an OpenMP runtime called it */
     /* Where the frame was, as its module's file has it, or 0. A caller's lies within its call. */
     uint64_t address;
-    double self; /* seconds of processor time in the view, on all threads */
+    double self;   /* seconds of processor time in the view, on all threads */
+    double kernel; /* the part of that in the kernel */
 };
 
 /* What a sample says that has one calling context. */

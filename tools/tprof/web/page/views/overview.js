@@ -76,7 +76,7 @@ function adviceCard(snapshot, summary, views) {
           ? "No single fault would repay mending"
           : "This run looks healthy";
     if (items.length > 0) {
-        const hint = "The largest gain comes first. Gains may overlap.";
+        const hint = "The largest measured gain comes first. Gains may overlap.";
         return card(
             "What to look at first",
             { id: "advice", hint },
