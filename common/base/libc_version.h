@@ -3,12 +3,14 @@
  * A library may have a function or variable of its own named `select` or `signal`, which a plain
  * wrapper would replace. But the loader binds a symbol with a version that is not the default only
  * to references that ask for that version. dlsym does not find it, so this is not for a function
- * that another of our libraries wraps too. The library must be linked with libtrace/record/versions.map. */
+ * that another of our libraries wraps too. The library must be linked with
+ * libtrace/record/versions.map. */
 #ifndef TPROF_BASE_LIBC_VERSION_H
 #define TPROF_BASE_LIBC_VERSION_H
 
 /* Exports the function versioned_`alias` as `name`. `version` begins with @, or @@ as a default. */
-#define EXPORT_VERSION(alias, name, version) __asm__(".symver versioned_" #alias ", " #name version);
+#define EXPORT_VERSION(alias, name, version)                                                       \
+    __asm__(".symver versioned_" #alias ", " #name version);
 
 /* Exports versioned_`name`, for a function that has only the C library's first version. */
 #if defined(__x86_64__)

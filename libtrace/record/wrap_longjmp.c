@@ -65,7 +65,7 @@ static void before_jump(const struct __jmp_buf_tag *target, int value)
 #define JUMP(name)                                                                                 \
     TPROF_EXPORT void name(jmp_buf target, int value)                                              \
     {                                                                                              \
-        before_jump(target, value);                                                                     \
+        before_jump(target, value);                                                                \
         REAL(name)(target, value);                                                                 \
         __builtin_unreachable();                                                                   \
     }

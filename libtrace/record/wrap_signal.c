@@ -1,7 +1,7 @@
 /* The wrappers of the functions that set signal handlers, masks and stacks. They hide from the
  * program that the sampler has borrowed a signal, and do nothing else. */
-#include "libtrace/adapter.h"
 #include "common/base/libc_version.h"
+#include "libtrace/adapter.h"
 #include "libtrace/record/signal_loan.h"
 #include "libtrace/record/wrap.h"
 
@@ -40,14 +40,14 @@ static sighandler_t set_handler(int number, sighandler_t handler, int flags)
 }
 
 /* Declares a wrapper whose name a library may use for something else. */
-#define FOR_LIBC(name) \
-    DECLARE_REAL(name) \
-    TPROF_EXPORT __typeof__(name) versioned_##name; \
+#define FOR_LIBC(name)                                                                             \
+    DECLARE_REAL(name)                                                                             \
+    TPROF_EXPORT __typeof__(name) versioned_##name;                                                \
     EXPORT_FOR_LIBC(name)
 
 #define SET_HANDLER(name, flags)                                                                   \
-    FOR_LIBC(name) \
-    sighandler_t versioned_##name(int number, sighandler_t handler) \
+    FOR_LIBC(name)                                                                                 \
+    sighandler_t versioned_##name(int number, sighandler_t handler)                                \
     {                                                                                              \
         return loan_hides_action(number) && handler != SIG_ERR                                     \
                    ? set_handler(number, handler, flags)                                           \

@@ -170,7 +170,8 @@ void sample_record(const ucontext_t *context)
     bool is_in_wait = account.wait_signals > 0;
     struct charge charge = account_take_sample(&report);
 
-    workspace->was_in_kernel = sample_timer_sees_kernel() && 2 * report.kernel > report.user_or_kernel;
+    workspace->was_in_kernel =
+        sample_timer_sees_kernel() && 2 * report.kernel > report.user_or_kernel;
     take_place(&workspace->running, context, NULL, tprof_is_hidden() || is_ending_wait);
     is_ending_wait = false;
     write_gap(take_gap(&charge), &workspace->running, start);
@@ -244,7 +245,9 @@ static void take_over_missed(struct charge *charge)
 static void write_last_running(struct charge *charge, uint64_t now)
 {
     if (workspace == NULL || workspace->running.depth == 0) {
-        __atomic_fetch_add(&missed_ns, charge->ns[SAMPLES_COMPUTING] + charge->ns[SAMPLES_IN_KERNEL], __ATOMIC_RELAXED);
+        __atomic_fetch_add(&missed_ns,
+                           charge->ns[SAMPLES_COMPUTING] + charge->ns[SAMPLES_IN_KERNEL],
+                           __ATOMIC_RELAXED);
         return;
     }
     if (account_is_brief())

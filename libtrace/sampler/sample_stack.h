@@ -26,7 +26,8 @@ bool sampled_stack_add_call(struct sampled_stack *stack, uint32_t region);
 
 /* Adds `count` open calls to `depth` words, and returns the new depth. `regions` has the innermost
  * ones first. No more than TPROF_STAY_CALLS are kept. */
-size_t sampled_words_add_calls(uint64_t *words, size_t depth, const uint32_t *regions, size_t count);
+size_t sampled_words_add_calls(uint64_t *words, size_t depth, const uint32_t *regions,
+                               size_t count);
 
 /* Sets the last word, and returns how many there are. It may be called again for another state. */
 size_t sampled_stack_end(struct sampled_stack *stack, enum samples_state state);

@@ -81,10 +81,13 @@ Test(starved, three_threads_share_one_core)
 
 Test(starved, is_kept_apart_from_asleep_among_threads)
 {
-    json_t *told = play(TICKS, "running", "napping_in_a_crowd"), *summary = report("summary result");
-    double starved = number_at(told, "compete_and_nap.wall") - number_at(told, "compete_and_nap.cpu") - 0.2;
+    json_t *told = play(TICKS, "running", "napping_in_a_crowd"),
+           *summary = report("summary result");
+    double starved =
+        number_at(told, "compete_and_nap.wall") - number_at(told, "compete_and_nap.cpu") - 0.2;
 
-    assert_near(sampled_figure(summary, "compete_and_nap", "starved_s"), starved, 0.03 + 0.5 * starved);
+    assert_near(sampled_figure(summary, "compete_and_nap", "starved_s"), starved,
+                0.03 + 0.5 * starved);
     assert_near(sampled_figure(summary, "compete_and_nap", "asleep_s"), 0.2, 0.03 + 0.5 * starved);
 }
 
@@ -93,7 +96,8 @@ static void assert_brief_threads(const char *launcher)
 {
     double spent = number_at(play(launcher, "running", "brief_threads"), "brief_task.cpu");
 
-    assert_near(of_function(report("hotspots result"), "brief_task", "total_s"), spent, 0.4 * spent);
+    assert_near(of_function(report("hotspots result"), "brief_task", "total_s"), spent,
+                0.4 * spent);
 }
 
 Test(brief_threads, keep_their_time)

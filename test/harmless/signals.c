@@ -84,7 +84,8 @@ Test(signals, the_sampler_keeps_no_descriptor)
 Test(signals, none_waits_behind_a_handler_with_a_full_mask)
 {
     cr_assert_eq(count_of(assert_unchanged("./scenes full_handler_mask"),
-                          "ppoll 0\nwaiting -1\nblocked 1\n"), 2);
+                          "ppoll 0\nwaiting -1\nblocked 1\n"),
+                 2);
     assert_sampled(0.12);
 }
 

@@ -120,7 +120,7 @@ Test(omp_constructs, spinning_for_a_lock_is_sampled_as_the_programs_time)
 {
     build_plain("gcc", "busy_locks.c");
     run_ok("OMP_WAIT_POLICY=active tracerun -c samples -o run ./plain");
-    assert_contains(run_ok("tprof hotspots run --top 0"), "tprof_mutex_wait");
+    assert_contains(run_ok("tprof hotspots run --open-libraries --top 0"), "tprof_mutex_wait");
 }
 
 static void assert_doacross_wait(const char *command)

@@ -169,7 +169,8 @@ struct charge account_take_rest(uint64_t unseen_kernel, uint64_t *lost)
 
     charge.ns[SAMPLES_IN_KERNEL] = least_of(charge.ns[SAMPLES_COMPUTING], unseen_kernel);
     charge.ns[SAMPLES_COMPUTING] -= charge.ns[SAMPLES_IN_KERNEL];
-    *lost = charge.ns[SAMPLES_COMPUTING] - least_of(charge.ns[SAMPLES_COMPUTING], account_patience());
+    *lost =
+        charge.ns[SAMPLES_COMPUTING] - least_of(charge.ns[SAMPLES_COMPUTING], account_patience());
     charge.ns[SAMPLES_COMPUTING] -= *lost;
     return with_time_off(charge);
 }

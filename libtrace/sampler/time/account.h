@@ -63,7 +63,8 @@ static inline bool account_end_wait(uint64_t length, bool is_yield)
     return false;
 }
 
-/* Says that a sleep of `length` ticks was meant to last for `asked_ns`. Signals need not be blocked. */
+/* Says that a sleep of `length` ticks was meant to last for `asked_ns`. Signals need not be
+ * blocked. */
 void account_add_timed_sleep(uint64_t length, uint64_t asked_ns);
 
 static inline bool account_is_long(const struct wait *wait)

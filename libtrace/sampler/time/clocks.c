@@ -95,7 +95,9 @@ static uint64_t read_run_delay(void)
 {
     char text[72];
     uint64_t numbers[3] = {0};
-    size_t length = __libc_single_threaded ? sys_read_text("/proc/thread-self/schedstat", text, sizeof text) : 0;
+    size_t length = __libc_single_threaded
+                        ? sys_read_text("/proc/thread-self/schedstat", text, sizeof text)
+                        : 0;
 
     for (size_t at = 0, field = 0; at < length && field < 3; at++) {
         if (text[at] >= '0' && text[at] <= '9')

@@ -32,7 +32,7 @@ uint64_t clocks_tick_length(void);
 struct switches {
     long voluntary, involuntary;
     uint64_t run_delay;
-    uint64_t overslept;             /* how much too long its sleeps have lasted since this was read */
+    uint64_t overslept; /* how much too long its sleeps have lasted since this was read */
     uint64_t mean_wait, remembered; /* after a preemption, and of how many that is the mean */
 };
 struct switches clocks_read_switches(void);

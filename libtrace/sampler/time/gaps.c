@@ -67,7 +67,8 @@ static void find_place(struct place *place, const struct tprof_stays *stays,
         set_frames(place, callers->frames, callers->count);
     else
         set_frames(place, before->words, common);
-    place->depth = sampled_words_add_calls(place->words, place->depth, stays->regions, stays->depth);
+    place->depth =
+        sampled_words_add_calls(place->words, place->depth, stays->regions, stays->depth);
 }
 
 /* A call that was entered and left with no other between is the likelier place for a sleep, so

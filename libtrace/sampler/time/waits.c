@@ -96,8 +96,8 @@ NEVER_INLINE long call_timed(PARAMETERS, const struct wrapped *wrapped)
 #define WAIT(symbol) WAIT_IF(symbol, true)
 /* A library may use one of the older names for something else. Those that the I/O adapter wraps
  * too, such as accept, must keep their plain symbols. */
-#define OLD_WAIT_IF(symbol, may_block) \
-    WRAPPER(versioned_##symbol, may_block, .name = #symbol) \
+#define OLD_WAIT_IF(symbol, may_block)                                                             \
+    WRAPPER(versioned_##symbol, may_block, .name = #symbol)                                        \
     EXPORT_FOR_LIBC(symbol)
 #define OLD_WAIT(symbol) OLD_WAIT_IF(symbol, true)
 
@@ -124,8 +124,8 @@ static uint64_t ns_of_timespec(long address)
     return clocks_ns_of(*(const struct timespec *)address);
 }
 
-#define OLD_SLEEP(symbol, length) \
-    WRAPPER(versioned_##symbol, true, .name = #symbol, .asked_ns = (length)) \
+#define OLD_SLEEP(symbol, length)                                                                  \
+    WRAPPER(versioned_##symbol, true, .name = #symbol, .asked_ns = (length))                       \
     EXPORT_FOR_LIBC(symbol)
 OLD_SLEEP(sleep, ns_of_seconds)
 OLD_SLEEP(usleep, ns_of_microseconds)
@@ -192,12 +192,12 @@ WAIT(pthread_cond_clockwait)
 /* On x86-64 these have an older version too, for another layout of pthread_cond_t. A library gets
  * that one if it was linked without the threads library. */
 #if defined(__x86_64__)
-#define CONDITION_WAIT(symbol) \
-    WRAPPER(versioned_##symbol, true, .name = #symbol, .version = "GLIBC_2.3.2") \
-    WRAPPER(versioned_old_##symbol, true, .name = #symbol, .version = "GLIBC_2.2.5") \
-    WRAPPER(versioned_bare_##symbol, true, .name = #symbol, .version = "GLIBC_2.2.5") \
-    EXPORT_VERSION(symbol, symbol, "@@GLIBC_2.3.2") \
-    EXPORT_VERSION(old_##symbol, symbol, "@GLIBC_2.2.5") \
+#define CONDITION_WAIT(symbol)                                                                     \
+    WRAPPER(versioned_##symbol, true, .name = #symbol, .version = "GLIBC_2.3.2")                   \
+    WRAPPER(versioned_old_##symbol, true, .name = #symbol, .version = "GLIBC_2.2.5")               \
+    WRAPPER(versioned_bare_##symbol, true, .name = #symbol, .version = "GLIBC_2.2.5")              \
+    EXPORT_VERSION(symbol, symbol, "@@GLIBC_2.3.2")                                                \
+    EXPORT_VERSION(old_##symbol, symbol, "@GLIBC_2.2.5")                                           \
     EXPORT_VERSION(bare_##symbol, symbol, "@TPROF_UNVERSIONED")
 CONDITION_WAIT(pthread_cond_wait)
 CONDITION_WAIT(pthread_cond_timedwait)

@@ -203,7 +203,9 @@ int main(int argc, char **argv)
                                           {"old_age", old_age},
                                           {"old_long_calls", old_long_calls},
                                           {"crowd", crowd},
-                                          {"napping_in_a_crowd", napping_in_a_crowd},{"brief_threads", brief_threads},{"paused", paused},
+                                          {"napping_in_a_crowd", napping_in_a_crowd},
+                                          {"brief_threads", brief_threads},
+                                          {"paused", paused},
                                           {0}};
 
     return play(scenes, argv[argc - 1]);

@@ -217,7 +217,8 @@ static void *raise_signal(void *unused)
 
 static void large_handler(void)
 {
-    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = use_much_stack, .sa_flags = SA_ONSTACK}, NULL);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = use_much_stack, .sa_flags = SA_ONSTACK},
+              NULL);
     work(0.1);
     raise_signal(NULL);
     if (argument != NULL)
@@ -290,7 +291,8 @@ static void spin_and_jump_out(int number)
 /* A sample is waiting at the jump, and does not fit on the stack beside the handler. */
 static void jump_off_alternate_stack(void)
 {
-    struct sigaction action = {.sa_handler = spin_and_jump_out, .sa_flags = SA_ONSTACK | SA_NODEFER};
+    struct sigaction action = {.sa_handler = spin_and_jump_out,
+                               .sa_flags = SA_ONSTACK | SA_NODEFER};
 
     use_alternate_stack(getauxval(AT_MINSIGSTKSZ) + 1500);
     sigaction(SIGUSR1, &action, NULL);
@@ -593,7 +595,16 @@ int main(int argc, char **argv)
                   SCENE(tight_alternate_stack),
                   SCENE(coroutines),
                   SCENE(stack_for_sites),
-                  SCENE(stack_for_wait),SCENE(large_handler),SCENE(full_handler_mask),SCENE(handler_mask_after_loan),SCENE(jump_off_alternate_stack),SCENE(blocked_directly),SCENE(jumps_after_waits),SCENE(cancellations),SCENE(sleeping_thread),SCENE(preemption),
+                  SCENE(stack_for_wait),
+                  SCENE(large_handler),
+                  SCENE(full_handler_mask),
+                  SCENE(handler_mask_after_loan),
+                  SCENE(jump_off_alternate_stack),
+                  SCENE(blocked_directly),
+                  SCENE(jumps_after_waits),
+                  SCENE(cancellations),
+                  SCENE(sleeping_thread),
+                  SCENE(preemption),
                   SCENE(catch_all),
                   SCENE(signal_thread),
                   SCENE(descriptor),

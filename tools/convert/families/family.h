@@ -49,8 +49,8 @@ struct family {
      * called right after the strings, and write_last after all other tables. */
     void (*write_first)(void *state, OTF2_GlobalDefWriter *writer);
     void (*write_last)(void *state, OTF2_GlobalDefWriter *writer);
-    /* samples.otf2 has the same tables as traces.otf2. For it, this is called in place of those
-     * two. */
+    /* samples.otf2 has the same regions and lines as traces.otf2. For it, this is called in place
+     * of those two. */
     void (*write_samples)(void *state, OTF2_GlobalDefWriter *writer);
     /* Frees the state of the second step. */
     void (*release)(void *state);

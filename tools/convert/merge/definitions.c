@@ -173,11 +173,14 @@ static void write_metrics(const struct definitions *definitions, OTF2_GlobalDefW
     }
 }
 
-void definitions_write_tables(const struct definitions *definitions, OTF2_GlobalDefWriter *writer)
+void definitions_write_tables(const struct definitions *definitions, bool has_groups,
+                              OTF2_GlobalDefWriter *writer)
 {
     write_regions(&definitions->regions, writer);
-    write_groups(&definitions->groups, writer);
-    write_comms(&definitions->comms, writer);
+    if (has_groups) {
+        write_groups(&definitions->groups, writer);
+        write_comms(&definitions->comms, writer);
+    }
     write_metrics(definitions, writer);
     for (uint32_t id = 0; id < intern_count(&definitions->source_locations); id++) {
         const struct source_location_key *key = intern_key(&definitions->source_locations, id);

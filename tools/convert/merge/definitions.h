@@ -55,7 +55,9 @@ OTF2_MetricRef define_metric(struct definitions *definitions, OTF2_MetricOccurre
 void definitions_write_strings(const struct definitions *definitions, OTF2_GlobalDefWriter *writer);
 void definitions_write_attributes(const struct definitions *definitions,
                                   OTF2_GlobalDefWriter *writer);
-void definitions_write_tables(const struct definitions *definitions, OTF2_GlobalDefWriter *writer);
+/* Groups and communicators need an archive that has all locations. */
+void definitions_write_tables(const struct definitions *definitions, bool has_groups,
+                              OTF2_GlobalDefWriter *writer);
 
 void definitions_free(struct definitions *definitions);
 

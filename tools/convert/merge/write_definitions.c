@@ -119,7 +119,7 @@ void write_definitions(struct merged_run *run, bool is_samples, OTF2_GlobalDefWr
     write_system(run, writer);
     EACH (process, run->processes)
         write_locations(process, is_samples, writer);
-    definitions_write_tables(definitions, writer);
+    definitions_write_tables(definitions, !is_samples, writer);
     write_families(run, is_samples, true, writer);
     write_properties(run, is_samples, writer);
 }
