@@ -263,7 +263,7 @@ static void full_handler_mask(void)
 
 static void say_urgent(int number)
 {
-    puts("urgent");
+    (void)!write(STDOUT_FILENO, "urgent\n", strlen("urgent\n"));
 }
 
 static void raise_urgent(int number)

@@ -1,17 +1,18 @@
-/* Two phases take turns many times. The phase `a` has 0.4 s in `in_a`, and `b` as much in `in_b`.
- */
+/* Two phases take turns many times, with lengths that keep no step with the samples. The phase `a`
+ * has about 0.2 s in `in_a`, and `b` about 0.8 s in `in_b`. */
 #include "spin.h"
 
+#include <stdlib.h>
 #include <tprof.h>
 
 KEPT static void in_a(void)
 {
-    SPIN_FOR(0.001);
+    SPIN_FOR(0.001 * drand48());
 }
 
 KEPT static void in_b(void)
 {
-    SPIN_FOR(0.00101);
+    SPIN_FOR(0.004 * drand48());
 }
 
 int main(void)

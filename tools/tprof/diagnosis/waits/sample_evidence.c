@@ -46,6 +46,11 @@ static void add_sample(struct thread_reading *thread, struct sampled_sums *sums,
     double seconds =
         at->trace->samplers.items[event->sample.sampler].period * (double)event->sample.count;
     const struct stack_end *end = &placer->stacks->ends[event->sample.context];
+
+    /* To be kept off a processor is no function's doing. */
+    if (end->state == SAMPLES_STARVED)
+        return;
+
     uint32_t index = map_number(&sums->index, map_key(owner, place.path));
 
     if (index == sums->all.count)
@@ -54,7 +59,7 @@ static void add_sample(struct thread_reading *thread, struct sampled_sums *sums,
     sums->all.items[index].seconds += seconds * weight;
     sums->all.items[index].count++;
     if (end->state != SAMPLES_ASLEEP)
-        sums->all.items[index].squares += seconds * seconds;
+        sums->all.items[index].squares += pow(seconds * weight, 2);
 }
 
 static bool is_in_window(const struct thread_reading *thread, const struct cursor *at)
@@ -81,7 +86,7 @@ static void see_single_sample(void *state, const struct cursor *at, const struct
     while (weights_change_by(&thread->weights, at->time))
         weights_advance(&thread->weights);
     EACH (open, thread->weights.open)
-        add_sample(thread, &evidence->excesses, open->cause, at, event, copysign(1, open->weight));
+        add_sample(thread, &evidence->excesses, open->cause, at, event, open->weight);
     while (thread->span < critical->count && critical->items[thread->span].end <= at->time)
         thread->span++;
     if (thread->span < critical->count && critical->items[thread->span].begin <= at->time)

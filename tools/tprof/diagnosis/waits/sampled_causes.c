@@ -92,11 +92,17 @@ static struct verdict by_whole_view(const struct sampled_sums *totals, struct pa
             path = sum->path;
         }
     }
-    if (path != NONE)
-        return (struct verdict){path, largest / fmax(largest, all)};
-    if (late.count > 0 && late.items->seconds > MOST * late.seconds)
-        return (struct verdict){late.items->path, late.items->seconds / late.seconds};
-    return (struct verdict){NONE, 0};
+    return (struct verdict){path, path != NONE ? largest / fmax(largest, all) : 0};
+}
+
+/* The chosen waits, few as their samples are, must not point elsewhere. */
+static struct verdict by_size(struct sum_range late, struct sum_range excesses)
+{
+    if (late.count == 0 || late.items->seconds <= MOST * late.seconds ||
+        (excesses.count > 0 && excesses.items->seconds > 0 &&
+         excesses.items->path != late.items->path))
+        return (struct verdict){NONE, 0};
+    return (struct verdict){late.items->path, late.items->seconds / late.seconds};
 }
 
 void name_sampled_causes(struct mpi_run *run, const struct sample_evidence *evidence)
@@ -113,12 +119,16 @@ void name_sampled_causes(struct mpi_run *run, const struct sample_evidence *evid
         if (cause->function == NONE || is_leaf_call(&trace->functions.items[cause->function]))
             continue;
 
-        struct verdict verdict = by_chosen_waits(sums_on(&evidence->excesses, i, cause->path));
+        struct sum_range excesses = sums_on(&evidence->excesses, i, cause->path);
+        struct verdict verdict = by_chosen_waits(excesses);
+        bool is_major =
+            parties[i].waiter != NONE && (double)cause->time >= MINOR * caused[cause->rank];
 
-        if (verdict.path == NONE && parties[i].waiter != NONE &&
-            (double)cause->time >= MINOR * caused[cause->rank])
+        if (verdict.path == NONE && is_major)
             verdict = by_whole_view(&evidence->totals, parties[i], cause->path,
                                     trace_seconds(trace, (double)parties[i].waited));
+        if (verdict.path == NONE && is_major)
+            verdict = by_size(sums_on(&evidence->totals, parties[i].late, cause->path), excesses);
         if (verdict.path != NONE) {
             cause->path = verdict.path;
             cause->function = trace_path(trace, verdict.path).function;
