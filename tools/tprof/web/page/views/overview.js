@@ -156,7 +156,8 @@ async function draw(run, views) {
         tiles(under(headings[0]).filter(({ value }) => value !== null)),
         columns(adviceCard(snapshot, summary, views), efficiencyCard(efficiencies)),
         courseCards(course.rows("slices")),
-        columns(largest, largestSampled, ...tables),
+        largestSampled && columns(largest, largestSampled),
+        largestSampled ? columns(...tables) : columns(largest, ...tables),
         ...lists,
         notes(run, snapshot),
     ];
