@@ -98,8 +98,11 @@ Test(launch, two_hosts_print_once_and_one_of_them_goes_on_alone)
 
     cr_assert_str_eq(run_ok(TWO_HOSTS "tprof -s r"), alone);
     cr_assert_eq(count_of(run_ok(TWO_HOSTS "tprof info r"), "Recorded by"), 1);
-    cr_assert_str_eq(run_ok(TWO_HOSTS "sh -c '[ $PMI_RANK = 0 ] || tprof -s r; true'"), alone);
-    cr_assert_str_eq(run_ok(TWO_HOSTS "sh -c '[ $PMI_RANK = 0 ] || exec tprof -s r'"), alone);
+    /* Hydra dies of SIGPIPE if rank 0 ends before it has got the end of its input. */
+    cr_assert_str_eq(run_ok(TWO_HOSTS "sh -c '[ $PMI_RANK = 0 ] && exec cat; tprof -s r; true'"),
+                     alone);
+    cr_assert_str_eq(run_ok(TWO_HOSTS "sh -c '[ $PMI_RANK = 0 ] && exec cat; exec tprof -s r'"),
+                     alone);
 }
 
 Test(launch, only_the_users_terminal_gets_escapes)

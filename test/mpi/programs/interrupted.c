@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <mpi.h>
 #include <signal.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static void save(int number)
@@ -24,7 +25,8 @@ int main(void)
         MPI_Sendrecv_replace(&pid, 1, MPI_INT, 1, 0, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     } else {
         MPI_Recv(&pid, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-        kill(pid, SIGUSR2);
+        /* A signal for the whole process may go to a thread of the MPI library. */
+        syscall(SYS_tgkill, pid, pid, SIGUSR2);
         while (access("saved", F_OK) != 0)
             usleep(1000);
         MPI_Send(&pid, 1, MPI_INT, 0, 0, MPI_COMM_WORLD);
