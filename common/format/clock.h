@@ -9,12 +9,19 @@
 #include <stdbool.h>
 #include <time.h>
 
+#define NS_PER_SECOND 1000000000
+
+static inline uint64_t clock_ns_of(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
+}
+
 static inline uint64_t clock_ns(clockid_t clock)
 {
     struct timespec now = {0};
 
     clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    return clock_ns_of(now);
 }
 
 /* The kernel's number for the clock of a thread's processor time. */

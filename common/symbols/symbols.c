@@ -378,6 +378,17 @@ static const char *keep_text(struct symbols *symbols, char *text)
     return intern_key(&symbols->texts, id);
 }
 
+const char *symbols_producer(struct symbols *symbols, uint32_t module, uint64_t address)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Die unit;
+
+    if (!symbols_unit(symbols, module, &address, &unit) ||
+        !symbols_whole_unit(symbols, module, &unit))
+        return NULL;
+    return dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute));
+}
+
 char *symbols_source_path(Dwarf_Die *unit, const char *file)
 {
     Dwarf_Attribute attribute;

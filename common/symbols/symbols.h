@@ -47,6 +47,10 @@ bool symbols_unit(struct symbols *symbols, uint32_t module, uint64_t *address, D
  * the unit that has the functions. Returns false if that cannot be found. */
 bool symbols_whole_unit(struct symbols *symbols, uint32_t module, Dwarf_Die *unit);
 
+/* The compiler of the code at `address`, often with its flags, or NULL. It is valid until
+ * symbols_free. */
+const char *symbols_producer(struct symbols *symbols, uint32_t module, uint64_t address);
+
 /* Returns the path, to be freed, of a source file that `unit` names. It is absolute if the unit
  * says where it was compiled. */
 char *symbols_source_path(Dwarf_Die *unit, const char *file);

@@ -2,6 +2,7 @@
 
 #include "common/base/bounds.h"
 #include "common/base/sys.h"
+#include "common/format/clock.h"
 #include "common/format/layout.h"
 #include "common/sums/windows.h"
 #include "libtrace/record/definitions.h"
@@ -55,7 +56,7 @@ static uint64_t origin_of_run(void)
 
     if (SYS(newfstatat, AT_FDCWD, result_path(SPOOL_KEY), &key, 0) != 0)
         return recorder.header->first.wall_ns;
-    return (uint64_t)key.st_mtim.tv_sec * 1000000000 + (uint64_t)key.st_mtim.tv_nsec;
+    return clock_ns_of(key.st_mtim);
 }
 
 void detail_start(void)

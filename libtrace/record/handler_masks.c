@@ -13,11 +13,6 @@ static enum handler_masks present_stage;
 /* The signals for which the kernel's mask and the program's differ in the borrowed one. */
 static uint64_t flipped;
 
-static bool is_handled(const struct sigaction *action)
-{
-    return action != NULL && action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
-}
-
 static bool blocks(const struct sigaction *action)
 {
     return sigismember(&action->sa_mask, LENT) == 1;

@@ -27,4 +27,9 @@ bool handler_masks_would_break(const struct sigaction *action);
 /* The C library's sigaction, with the mask of the present stage. */
 int handler_masks_change(int number, const struct sigaction *action, struct sigaction *old);
 
+static inline bool is_handled(const struct sigaction *action)
+{
+    return action != NULL && action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+}
+
 #endif

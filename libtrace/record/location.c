@@ -1,6 +1,7 @@
 #include "libtrace/record/location.h"
 
 #include "common/base/sys.h"
+#include "common/format/clock.h"
 #include "common/format/core.h"
 #include "libtrace/record/allocator.h"
 #include "libtrace/record/definitions.h"
@@ -152,8 +153,7 @@ void location_measure(const struct tprof_thread *location)
 
     if (header->tid == 0 || SYS(clock_gettime, clock_of_thread(header->tid), &used) != 0)
         return;
-    header->cpu_ns =
-        location->earlier_cpu_ns + (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
+    header->cpu_ns = location->earlier_cpu_ns + clock_ns_of(used);
     SYS(sched_getaffinity, header->tid, sizeof header->cpus, header->cpus);
     if (location->predecessor_end == 0)
         read_name(header);

@@ -61,11 +61,6 @@ static const struct sigaction *program_action(void)
     return &program_actions[LOAD(current_action)];
 }
 
-static bool is_handled(const struct sigaction *action)
-{
-    return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
-}
-
 static bool seems_blocked(const ucontext_t *context)
 {
     return false_mask_hides(&context->uc_sigmask);

@@ -1,7 +1,7 @@
 /* The recorder's clock as adapters see it: the time in ticks, and the ticks in a second. */
+#include "common/format/clock.h"
 #include "libtrace/record/process.h"
 
-#define NS_PER_SECOND 1000000000
 /* The clock's rate is measured over at least this time. */
 #define MIN_CALIBRATION_NS 200000
 

@@ -2,6 +2,7 @@
 
 #include "common/base/perf.h"
 #include "common/base/sys.h"
+#include "common/format/clock.h"
 #include "libtrace/sampler/counter_papi.h"
 
 #include <sys/ioctl.h>
@@ -110,11 +111,10 @@ bool counter_set_read(struct counter_set *set, uint64_t *values)
         return false;
     for (uint32_t i = 0; i < set->list->count; i++) {
         const struct counted_event *event = &set->list->items[i];
-        uint64_t reading = event->source == FROM_PERF   ? *next_perf++
-                           : event->source == FROM_PAPI ? (uint64_t)*next_papi++
-                           : event->source == FROM_USAGE
-                               ? from_usage(&usage, event->config)
-                               : clock.tv_sec * UINT64_C(1000000000) + clock.tv_nsec;
+        uint64_t reading = event->source == FROM_PERF    ? *next_perf++
+                           : event->source == FROM_PAPI  ? (uint64_t)*next_papi++
+                           : event->source == FROM_USAGE ? from_usage(&usage, event->config)
+                                                         : clock_ns_of(clock);
 
         /* PAPI derives some events by subtraction, and those can fall. */
         if ((int64_t)(reading - set->baselines[i] - set->latest[i]) > 0)

@@ -22,17 +22,12 @@ static bool is_steady;
 /* The sum of all pauses, or during one IS_PAUSED and the time at which clocks_unpaused stands. */
 static uint64_t pauses;
 
-uint64_t clocks_ns_of(struct timespec time)
-{
-    return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
-}
-
 uint64_t clocks_read(clockid_t clock)
 {
     struct timespec now = {0};
 
     SYS(clock_gettime, clock, &now);
-    return clocks_ns_of(now);
+    return clock_ns_of(now);
 }
 
 uint64_t clocks_period(void)
@@ -172,7 +167,7 @@ void clocks_start(void)
     struct timespec resolution = {0};
 
     SYS(clock_getres, clocks_ticks_of(0), &resolution);
-    tick_length = most_of(clocks_ns_of(resolution), NS_PER_SECOND / 1000);
+    tick_length = most_of(clock_ns_of(resolution), NS_PER_SECOND / 1000);
     period = NS_PER_SECOND / tprof_settings()->sample_rate;
     is_steady = tprof_settings()->samples_are_steady;
     start_time = clocks_read(CLOCK_BOOTTIME);

@@ -2,13 +2,12 @@
  * may use them. All times are in nanoseconds. */
 #ifndef TPROF_SAMPLER_TIME_CLOCKS_H
 #define TPROF_SAMPLER_TIME_CLOCKS_H
+#include "common/format/clock.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <time.h>
 
-#define NS_PER_SECOND 1000000000
-
-uint64_t clocks_ns_of(struct timespec time);
 uint64_t clocks_read(clockid_t clock);
 
 /* The unit of the samples' weights, and the mean time between two samples at present. */

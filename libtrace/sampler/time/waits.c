@@ -121,7 +121,7 @@ static uint64_t ns_of_microseconds(long microseconds)
 
 static uint64_t ns_of_timespec(long address)
 {
-    return clocks_ns_of(*(const struct timespec *)address);
+    return clock_ns_of(*(const struct timespec *)address);
 }
 
 #define OLD_SLEEP(symbol, length)                                                                  \

@@ -2,7 +2,6 @@
 
 #include "common/symbols/own_line.h"
 
-#include <dwarf.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -58,12 +57,7 @@ char *code_names_source_function(struct merged_run *run, const struct process *p
 
 static bool is_from_clang(struct symbols *symbols, uint32_t module, uint64_t address)
 {
-    Dwarf_Attribute attribute;
-    Dwarf_Die unit;
-    const char *producer =
-        symbols_unit(symbols, module, &address, &unit) && symbols_whole_unit(symbols, module, &unit)
-            ? dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute))
-            : NULL;
+    const char *producer = symbols_producer(symbols, module, address);
 
     return producer != NULL && strstr(producer, "clang") != NULL;
 }

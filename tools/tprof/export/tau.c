@@ -2,6 +2,7 @@
 #include "common/base/sort.h"
 #include "tools/tprof/export/export.h"
 #include "tools/tprof/output/file.h"
+#include "tools/tprof/output/pprof.h"
 #include "tools/tprof/topics/profile/sampled/functions.h"
 
 #include <errno.h>
@@ -9,19 +10,10 @@
 #include <math.h>
 #include <unistd.h>
 
-/* The format cannot escape a quote. */
-static void write_name(FILE *out, const char *prefix, const char *name)
-{
-    fprintf(out, "\"%s", prefix);
-    for (const char *at = name; *at != '\0'; at++)
-        fputc(*at == '"' ? '\'' : *at, out);
-    fputc('"', out);
-}
-
 /* The format must have a count, and TAU's is that of the samples: here one for each millisecond. */
 static void write_sampled_row(FILE *out, const struct trace *trace, const struct sampled_row *row)
 {
-    write_name(out, SAMPLE_PREFIX, trace->functions.items[row->function].name);
+    pprof_quote(out, SAMPLE_PREFIX, trace->functions.items[row->function].name);
     fprintf(out, " %.0f 0 %.0f %.0f 0 GROUP=\"TAU_SAMPLE\"\n", fmax(1, row->seconds * 1e3),
             row->seconds * 1e6, row->seconds * 1e6);
 }
@@ -32,7 +24,7 @@ static void write_row(FILE *out, const struct trace *trace, const struct profile
     /* A call that began before the view has time but no count, and pprof hides such a row. */
     uint64_t calls = row->calls > 0 ? row->calls : 1;
 
-    write_name(out, "", function->label);
+    pprof_quote(out, "", function->label);
     fprintf(out, " %" PRIu64 " %" PRIu64 " %.16G %.16G 0 GROUP=\"%s\"\n", calls, row->subrs,
             (double)(row->exclusive * 1e6L / trace->ticks_per_second),
             (double)(row->inclusive * 1e6L / trace->ticks_per_second),

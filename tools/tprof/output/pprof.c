@@ -113,6 +113,14 @@ void pprof_print(FILE *out, struct pprof_table *table, const struct pprof_style 
         print_row(out, row, table->base, style->plain);
 }
 
+void pprof_quote(FILE *out, const char *prefix, const char *name)
+{
+    fprintf(out, "\"%s", prefix);
+    for (const char *at = name; *at != '\0'; at++)
+        fputc(*at == '"' ? '\'' : *at, out);
+    fputc('"', out);
+}
+
 void pprof_dump(FILE *out, struct pprof_table *table, const struct pprof_style *style,
                 const char *who)
 {
@@ -122,10 +130,9 @@ void pprof_dump(FILE *out, struct pprof_table *table, const struct pprof_style *
     EACH (row, *table) {
         double time = exclusive ? row->exclusive : row->inclusive;
 
-        fprintf(out, "%s %td \"", who, row - table->items);
-        for (const char *at = row->name; *at != '\0'; at++)
-            fputc(*at == '"' ? '\'' : *at, out);
-        fprintf(out, "\" %s %.16G %4.2f\n", exclusive ? "excl" : "incl", time,
+        fprintf(out, "%s %td ", who, row - table->items);
+        pprof_quote(out, "", row->name);
+        fprintf(out, " %s %.16G %4.2f\n", exclusive ? "excl" : "incl", time,
                 100 * ratio(time, table->base));
         print_row(out, row, table->base, style->plain);
     }

@@ -1,6 +1,7 @@
 #include "tools/convert/families/io/paths.h"
 
 #include "common/base/sort.h"
+#include "common/format/clock.h"
 
 #include <limits.h>
 #include <string.h>
@@ -45,8 +46,7 @@ static bool is_old_link(const struct path_table *table, const char *path)
     struct stat status;
 
     return lstat(path, &status) == 0 && S_ISLNK(status.st_mode) &&
-           (uint64_t)status.st_ctim.tv_sec * 1000000000 + (uint64_t)status.st_ctim.tv_nsec <=
-               table->start_ns;
+           clock_ns_of(status.st_ctim) <= table->start_ns;
 }
 
 /* Takes over `folder`, and returns where it leads. The file system is asked once for each. */

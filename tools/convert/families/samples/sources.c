@@ -3,6 +3,7 @@
 #include "common/base/files.h"
 #include "common/base/libraries.h"
 #include "common/base/sort.h"
+#include "common/format/clock.h"
 #include "common/format/names.h"
 #include "common/symbols/source_checksum.h"
 #include "common/symbols/source_fit.h"
@@ -30,9 +31,7 @@ static uint64_t modified_ns(const char *path)
 {
     struct stat status;
 
-    return stat(path, &status) == 0
-               ? (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec
-               : 0;
+    return stat(path, &status) == 0 ? clock_ns_of(status.st_mtim) : 0;
 }
 
 /* A relative path may lead to another file here than for the compiler. */

@@ -2,7 +2,6 @@
 
 #include "common/base/sort.h"
 
-#include <dwarf.h>
 #include <fcntl.h>
 #include <gelf.h>
 #include <string.h>
@@ -86,32 +85,14 @@ static bool is_within(struct function_extent extent, uint64_t address)
     return address >= extent.start && address < extent.end;
 }
 
-static struct function_extent extent_by_symbol(struct binary *binary, uint64_t address)
-{
-    struct function_symbol symbol;
-    struct function_extent found = {0};
-
-    for (size_t low = 0, high = UINT32_MAX; low < high;) {
-        size_t middle = low + (high - low) / 2;
-
-        if (symbols_function(binary->symbols, binary->module, middle, &symbol) &&
-            symbol.start <= address) {
-            found = (struct function_extent){symbol.start, symbol.end};
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return found;
-}
-
 /* It is empty if neither a symbol nor the unwind tables have the address. */
 static struct function_extent extent_at(struct binary *binary, uint64_t address)
 {
-    struct function_extent named = extent_by_symbol(binary, address);
+    struct function_symbol symbol;
 
-    if (is_within(named, address) && named.end > named.start + 1)
-        return named;
+    if (symbols_function_at(binary->symbols, binary->module, address, &symbol) &&
+        symbol.end > symbol.start + 1)
+        return (struct function_extent){symbol.start, symbol.end};
     return stripped_function_at(&binary->unwound, binary->path, address);
 }
 
@@ -220,15 +201,4 @@ void function_code_free(struct function_code *code)
 {
     free(code->pieces.items);
     free(code->instructions.items);
-}
-
-const char *binary_producer(struct binary *binary, uint64_t address)
-{
-    Dwarf_Attribute attribute;
-    Dwarf_Die unit;
-
-    if (!symbols_unit(binary->symbols, binary->module, &address, &unit) ||
-        !symbols_whole_unit(binary->symbols, binary->module, &unit))
-        return NULL;
-    return dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute));
 }

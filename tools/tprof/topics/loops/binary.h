@@ -35,8 +35,4 @@ void binary_close(struct binary *binary);
 bool binary_read_function(struct binary *binary, uint64_t address, struct function_code *code);
 void function_code_free(struct function_code *code);
 
-/* The compiler of the code at `address`, often with its flags, or NULL. It is valid while the
- * binary is open. */
-const char *binary_producer(struct binary *binary, uint64_t address);
-
 #endif

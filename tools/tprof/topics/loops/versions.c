@@ -40,14 +40,15 @@ static void add_version(struct function_reader *reader, uint32_t index)
     const struct machine_loop *loop = &nest->loops.items[index];
     const struct block *blocks = nest->graph->blocks.items;
     uint64_t address = nest->graph->code->items[blocks[loop->blocks.items[0]].first].address;
-    struct version version = {.routine = reader->routine,
-                              .producer = binary_producer(reader->finder.binary, address),
-                              .address = address,
-                              .lines = lines_of_loop(&reader->finder, index),
-                              .round = round_of(nest, index),
-                              .parent =
-                                  loop->parent != NO_INDEX ? reader->first + loop->parent : NONE,
-                              .height = loop->height};
+    const struct binary *binary = reader->finder.binary;
+    struct version version = {
+        .routine = reader->routine,
+        .producer = symbols_producer(binary->symbols, binary->module, address),
+        .address = address,
+        .lines = lines_of_loop(&reader->finder, index),
+        .round = round_of(nest, index),
+        .parent = loop->parent != NO_INDEX ? reader->first + loop->parent : NONE,
+        .height = loop->height};
 
     version.function = function_name(reader->routine, &version.lines);
     for (uint32_t i = 0; i < index; i++)

@@ -8,7 +8,7 @@
 struct version {
     const struct routine *routine; /* the frame that it runs in */
     char *function;                /* the one in which it was written */
-    const char *producer;          /* as binary_producer gives it */
+    const char *producer;          /* as symbols_producer gives it */
     uint64_t address;              /* of its header */
     struct loop_lines lines;
     struct round round;

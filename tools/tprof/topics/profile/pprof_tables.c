@@ -83,26 +83,27 @@ static void print_table(struct tables *tables, struct pprof_table table, const c
     free(table.items);
 }
 
+/* A thread may have run outside any recorded call, so its samples count too. */
+static double base_of(const struct tables *tables, const struct thread_profile *thread)
+{
+    double longest = 0, sampled = 0;
+
+    for (size_t i = 0; i < thread->count; i++)
+        longest = fmax(longest, to_pprof(tables, &thread->rows[i]).inclusive);
+    EACH (row, tables->sampled.threads[thread - tables->profile->threads.items])
+        sampled += row->seconds * 1e6;
+    return fmax(longest, sampled);
+}
+
 static struct pprof_table table_of_thread(const struct tables *tables,
                                           const struct thread_profile *thread)
 {
-    struct pprof_table table = {0};
+    struct pprof_table table = {.base = base_of(tables, thread)};
 
-    for (size_t i = 0; i < thread->count; i++) {
-        struct pprof_row row = to_pprof(tables, &thread->rows[i]);
-
-        add_row(&table, row);
-        table.base = fmax(table.base, row.inclusive);
-    }
-
-    double sampled = 0;
-
-    EACH (row, tables->sampled.threads[thread - tables->profile->threads.items]) {
+    for (size_t i = 0; i < thread->count; i++)
+        add_row(&table, to_pprof(tables, &thread->rows[i]));
+    EACH (row, tables->sampled.threads[thread - tables->profile->threads.items])
         add_row(&table, sampled_to_pprof(tables, row, 1));
-        sampled += row->seconds * 1e6;
-    }
-    /* A thread may have run outside any recorded call. */
-    table.base = fmax(table.base, sampled);
     return table;
 }
 
@@ -117,14 +118,6 @@ static void print_threads(struct tables *tables)
         snprintf(who, sizeof who, "%u,0,%u", location->rank, location->thread);
         print_table(tables, table_of_thread(tables, thread), title, who);
     }
-}
-
-static double base_of(const struct tables *tables, const struct thread_profile *thread)
-{
-    struct pprof_table table = table_of_thread(tables, thread);
-
-    free(table.items);
-    return table.base;
 }
 
 static struct pprof_table table_of_sums(const struct tables *tables, double divisor)

@@ -24,7 +24,6 @@ static const struct column TEXT_COLUMNS[] = {
 struct tree_options {
     const struct trace *trace;
     bool bottom_up, has_samples;
-    uint32_t marked_depth; /* bottom-up, only a root says whether it is sampled */
     double max_depth, total;
 };
 
@@ -85,7 +84,9 @@ static json_t *label_of(const struct tree_options *options, const struct tree_no
     const struct function *function = &options->trace->functions.items[node->function];
     int indent = 2 * (node->depth < MAX_INDENT ? (int)node->depth : MAX_INDENT);
 
-    if (options->has_samples && !node->total.is_recorded && node->depth < options->marked_depth)
+    /* Bottom-up, only a root says whether it is sampled. */
+    if (options->has_samples && !node->total.is_recorded &&
+        (!options->bottom_up || node->depth == 0))
         return cell_label(indent, function->name, " [SAMPLE]");
     return cell_format("%*s%s%s", indent, "", function->label,
                        node->total.is_estimated ? " [estimated]" : "");
@@ -157,13 +158,9 @@ static void show(const struct call *call, struct report *report, const struct tr
 
 static int report_tree(const struct call *call, struct trace *trace, struct report *report)
 {
-    bool bottom_up = call_option(call, "bottom-up") != NULL;
-    struct tree_options options = {trace, bottom_up, .marked_depth = bottom_up ? 1 : NONE,
+    struct tree_options options = {trace, call_option(call, "bottom-up") != NULL,
                                    .max_depth = call_number(call, "depth", 0) ?: NONE};
     double min = call_number(call, "min", 0);
-
-    trace_want(trace, &calltree_analysis);
-
     const struct merged *merged =
         stacks_with_calls(trace) != NULL ? trace_result(trace, &merged_analysis) : NULL;
     struct tree tree = lay_out(report, &options, trace_result(trace, &calltree_analysis));
