@@ -341,3 +341,17 @@ Test(exports, of_a_summed_run_equal_the_whole_and_mark_its_gaps)
              (from + 3 * to) / 4);
     check_perfetto(view, 1);
 }
+
+/* The program runs for a fixed processor time, so its samples overflow the room on any machine. */
+Test(exports, mark_the_gaps_among_samples)
+{
+    write_text("spins.c", "#include <time.h>\n"
+                          "int main(void) {\n"
+                          "    while (clock() < CLOCKS_PER_SEC)\n"
+                          "        for (volatile int i = 0; i < 100000; i++);\n"
+                          "}");
+    run_ok("gcc spins.c -o spins");
+    record_both_ways(0, ROOM / 200, "tracerun -c samples ./spins");
+    /* Its few events have no gap, so the one track with gaps is that of the samples. */
+    cr_assert_eq(check_perfetto("", 1).gaps, 0);
+}
