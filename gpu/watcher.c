@@ -1,5 +1,6 @@
 #include "gpu/watcher.h"
 
+#include "common/format/clock.h"
 #include "libtrace/adapter.h"
 
 #include <pthread.h>
@@ -53,10 +54,7 @@ static void rest(long long ns)
 
 static long long busy_ns(void)
 {
-    struct timespec used;
-
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return used.tv_sec * 1000000000LL + used.tv_nsec;
+    return (long long)clock_ns(CLOCK_THREAD_CPUTIME_ID);
 }
 
 static void *watch(void *unused)

@@ -1,7 +1,8 @@
 #include "tools/tprof/reader/progress.h"
 
+#include "common/format/clock.h"
+
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
 static const char FULL[] = "##############################";
@@ -9,10 +10,7 @@ static const double FIRST_DELAY = 0.3, INTERVAL = 0.1;
 
 static double now(void)
 {
-    struct timespec time;
-
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+    return (double)clock_ns(CLOCK_MONOTONIC) / NS_PER_SECOND;
 }
 
 void progress_start(struct progress *progress, double total)

@@ -2,6 +2,7 @@
 
 #include "common/base/alloc.h"
 #include "common/base/sort.h"
+#include "common/format/clock.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -51,10 +52,7 @@ static long number_in(const char *variable)
 
 static long milliseconds(void)
 {
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    return (long)(clock_ns(CLOCK_MONOTONIC) / 1000000);
 }
 
 static struct ucred peer_of(int socket)
