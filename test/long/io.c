@@ -62,14 +62,27 @@ Test(long_io, totals_give_them_after_a_kill)
     assert_mixed(assert_same_figures("io"), 300);
 }
 
+/* The end of the last slice without I/O that has I/O after it. */
+static double time_in_the_sleep(const char *result)
+{
+    const json_t *slices = value_at(report("course %s", result), "slices");
+    size_t index = json_array_size(slices) - 1;
+
+    while (number_at(json_array_get(slices, index), "io_s") == 0)
+        index--;
+    while (number_at(json_array_get(slices, index), "io_s") > 0)
+        index--;
+    return number_at(json_array_get(slices, index), "to_s");
+}
+
 Test(long_io, two_parts_of_a_run_add_up_to_the_whole)
 {
     static const char *const keys[] = {"bytes_read", "bytes_written", "time_s"};
 
     build_files();
-    record_both_ways(0, 0, "./files mixed 1500");
+    record_both_ways(0, 0, "./files halves 1500");
 
-    double half = number_at(report("info summed"), "elapsed_s") / 2;
+    double half = time_in_the_sleep("summed");
     const json_t *all = report("io whole"), *first = report("io --to %.9f summed", half);
     const json_t *second = report("io --from %.9f summed", half);
 

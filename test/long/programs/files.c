@@ -1,6 +1,7 @@
 /* files MODE STEPS [kill|wait] repeats file I/O. With `wait` it then reads its input to the end.
  *
  * mixed:  each step makes every kind of call that totals tell apart.
+ * halves: the same, with a sleep of half a second after half of the steps.
  * handed: each step writes 70 bytes, from one of two lines, and another thread waits for that.
  * same:   each step opens the file "log" and writes 10 bytes, and 5 more through a duplicate.
  * new:    the same with a new file, which is then deleted. It also writes 1 byte to "kept". */
@@ -107,7 +108,7 @@ static void take_step(const char *mode, int step)
 {
     char name[32];
 
-    if (strcmp(mode, "mixed") == 0) {
+    if (strcmp(mode, "mixed") == 0 || strcmp(mode, "halves") == 0) {
         use_posix(step);
         use_stdio(step);
         if (step % 10 == 0)
@@ -132,8 +133,11 @@ int main(int count, char **arguments)
     CHECK(close(creat("text", 0600)) == 0);
     CHECK(sem_init(&begun, 0, 0) == 0 && sem_init(&ended, 0, 0) == 0);
     CHECK(pthread_create(&thread, NULL, complete_for_main, NULL) == 0);
-    for (int step = 0; step < atoi(arguments[2]); step++)
+    for (int step = 0, steps = atoi(arguments[2]); step < steps; step++) {
+        if (step == steps / 2 && strcmp(arguments[1], "halves") == 0)
+            usleep(500000);
         take_step(arguments[1], step);
+    }
     if (count > 3 && strcmp(arguments[3], "kill") == 0)
         raise(SIGKILL);
     if (count > 3)
