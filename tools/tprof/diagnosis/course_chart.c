@@ -24,6 +24,14 @@ struct chart {
 /* The character of a slice at a `level` of the chart's height, from 0 to 1. */
 typedef char painter(const struct chart *chart, const struct course_slice *slice, double level);
 
+/* The ticks that a slice's full column stands for. A short last slice gets a lower one. */
+static double full_column(const struct chart *chart, const struct course_slice *slice)
+{
+    const struct course_slice *before = slice - (slice > chart->course->slices.items);
+
+    return fmax((double)(slice->end - slice->begin), (double)(before->end - before->begin));
+}
+
 static char paint_time(const struct chart *chart, const struct course_slice *slice, double level)
 {
     static const struct {
@@ -31,7 +39,7 @@ static char paint_time(const struct chart *chart, const struct course_slice *sli
         char letter;
     } STACK[] = {{COURSE_MPI, 'M'},    {COURSE_MPI_IO, 'I'}, {COURSE_IO, 'I'},
                  {COURSE_OPENMP, 'O'}, {COURSE_OTHER, '.'},  {COURSE_PAUSED, 'p'}};
-    double left = level * chart->ranks * (double)(slice->end - slice->begin);
+    double left = level * chart->ranks * full_column(chart, slice);
 
     for (size_t i = 0; i < COUNT_OF(STACK); i++)
         if ((left -= (double)slice->main[STACK[i].part]) < 0)
@@ -43,8 +51,8 @@ static char paint_spread(const struct chart *chart, const struct course_slice *s
 {
     double spread = (double)(slice->most_mpi.value - slice->least_mpi.value);
 
-    (void)chart, (void)level;
-    return " 123456789"[(int)fmin(10 * spread / (double)(slice->end - slice->begin), 9)];
+    (void)level;
+    return " 123456789"[(int)fmin(10 * spread / full_column(chart, slice), 9)];
 }
 
 static char paint_events(const struct chart *chart, const struct course_slice *slice, double level)
@@ -125,7 +133,7 @@ static void draw_time(struct chart *chart, struct report *report)
     report_paragraph(
         report, "  M is MPI, I file I/O, O a parallel region of OpenMP, %sand . all else.%s%s",
         has_pause ? "p a pause, " : "",
-        has_spread ? " Spread is how far the ranks' times in MPI lie apart, in tenths of the slice."
+        has_spread ? " Spread is how far the ranks' times in MPI lie apart, in tenths of a slice."
                    : "",
         has_gaps ? " Events has # where all of a slice has single events, and + where a part has."
                  : "");

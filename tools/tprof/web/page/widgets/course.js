@@ -22,13 +22,16 @@ function spreadOf(slice) {
 }
 
 /**
+ * A short last slice gets a lower column.
  * @param {Slice} slice
+ * @param {Slice} before the slice before it, or itself
  * @param {(typeof PARTS)[number]["key"]} key
  */
-function shareOf(slice, key) {
+function shareOf(slice, before, key) {
     const sum = PARTS.reduce((a, part) => a + (slice[part.key] ?? 0), 0);
     const time = slice[key];
-    return time === null ? null : time / Math.max(slice.to_s - slice.from_s, sum / FULL);
+    const full = Math.max(slice.to_s - slice.from_s, before.to_s - before.from_s, sum / FULL);
+    return time === null ? null : time / full;
 }
 
 /**
@@ -62,7 +65,7 @@ export function courseCards(slices) {
     const shares = PARTS.map(({ key, title, colour }) => ({
         title,
         colour,
-        values: slices.map((slice) => shareOf(slice, key)),
+        values: slices.map((slice, i) => shareOf(slice, slices[i - 1] ?? slice, key)),
     })).filter(({ values }) => values.some(Boolean));
     const memory = seriesOf(slices, [{ key: "rss_bytes", title: "Resident memory" }]);
 
