@@ -76,7 +76,7 @@ function adviceCard(snapshot, summary, views) {
           ? "No single fault would repay mending"
           : "This run looks healthy";
     if (items.length > 0) {
-        const hint = "The largest measured gain comes first. Gains may overlap.";
+        const hint = "Each gain is an upper estimate, and gains may overlap.";
         return card(
             "What to look at first",
             { id: "advice", hint },
@@ -156,8 +156,9 @@ async function draw(run, views) {
         tiles(under(headings[0]).filter(({ value }) => value !== null)),
         columns(adviceCard(snapshot, summary, views), efficiencyCard(efficiencies)),
         courseCards(course.rows("slices")),
-        largestSampled && columns(largest, largestSampled),
-        largestSampled ? columns(...tables) : columns(largest, ...tables),
+        ...(largestSampled
+            ? [columns(largest, largestSampled), columns(...tables)]
+            : [columns(largest, ...tables)]),
         ...lists,
         notes(run, snapshot),
     ];
