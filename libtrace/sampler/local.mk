@@ -25,7 +25,8 @@ FRAMES_SOURCES = libtrace/sampler/frames/apply.c libtrace/sampler/frames/entry.c
 	libtrace/sampler/frames/entry.h libtrace/sampler/frames/find.c \
 	libtrace/sampler/frames/reader.h libtrace/sampler/frames/rule.h
 pkglib_LTLIBRARIES += libtrace/sampler/libtrace-samples.la
-SAMPLER_SOURCES = libtrace/sampler/sample_stack.c libtrace/sampler/sample_stack.h
+SAMPLER_SOURCES = libtrace/sampler/checked_memory.c libtrace/sampler/checked_memory.h \
+	libtrace/sampler/sample_stack.c libtrace/sampler/sample_stack.h
 include libtrace/sampler/time/local.mk
 include libtrace/sampler/python/local.mk
 libtrace_sampler_libtrace_samples_la_SOURCES = $(SAMPLER_SOURCES) libtrace/sampler/sample_adapter.c \

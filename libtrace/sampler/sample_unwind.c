@@ -1,36 +1,20 @@
 #include "libtrace/sampler/sample_unwind.h"
 
-#include "common/base/sys.h"
 #include "common/format/core.h"
 #include "common/format/samples.h"
 #include "libtrace/adapter.h"
+#include "libtrace/sampler/checked_memory.h"
 
 #include <dlfcn.h>
 
-#define PAGE_MASK (~(uintptr_t)4095)
-
 struct own_memory {
     struct memory memory;
-    uintptr_t readable[2]; /* the last two pages that were found readable */
+    struct checked_memory checked;
 };
-
-static bool is_page_readable(struct own_memory *memory, uintptr_t page)
-{
-    if (page == 0)
-        return false;
-    if (page == memory->readable[0] || page == memory->readable[1])
-        return true;
-    if (!sys_is_readable(page))
-        return false;
-    memory->readable[1] = memory->readable[0];
-    memory->readable[0] = page;
-    return true;
-}
 
 static bool is_readable(struct memory *memory, uintptr_t address, size_t size)
 {
-    return is_page_readable((struct own_memory *)memory, address & PAGE_MASK) &&
-           is_page_readable((struct own_memory *)memory, (address + size - 1) & PAGE_MASK);
+    return checked_is_readable(&((struct own_memory *)memory)->checked, address, size);
 }
 
 static struct frame_registers registers_of(const mcontext_t *machine)

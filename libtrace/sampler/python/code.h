@@ -2,7 +2,7 @@
  * The frame may be half built, or freed already, so every object is checked before it is read. */
 #ifndef TPROF_PYTHON_CODE_H
 #define TPROF_PYTHON_CODE_H
-#include "libtrace/sampler/python/checked_memory.h"
+#include "libtrace/sampler/checked_memory.h"
 #include "libtrace/sampler/python/interpreter.h"
 
 #define KNOWN_FRAMES 16

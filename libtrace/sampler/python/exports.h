@@ -2,7 +2,7 @@
  * interrupted code may hold. */
 #ifndef TPROF_PYTHON_EXPORTS_H
 #define TPROF_PYTHON_EXPORTS_H
-#include "libtrace/sampler/python/checked_memory.h"
+#include "libtrace/sampler/checked_memory.h"
 
 struct exports {
     struct checked_memory *memory;

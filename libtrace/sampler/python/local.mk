@@ -1,5 +1,4 @@
-SAMPLER_SOURCES += libtrace/sampler/python/checked_memory.c \
-	libtrace/sampler/python/checked_memory.h libtrace/sampler/python/code.c \
+SAMPLER_SOURCES += libtrace/sampler/python/code.c \
 	libtrace/sampler/python/code.h libtrace/sampler/python/exports.c \
 	libtrace/sampler/python/exports.h libtrace/sampler/python/frames.c \
 	libtrace/sampler/python/frames.h libtrace/sampler/python/functions.c \

@@ -1,4 +1,4 @@
-#include "libtrace/sampler/python/checked_memory.h"
+#include "libtrace/sampler/checked_memory.h"
 
 #include "common/base/sys.h"
 

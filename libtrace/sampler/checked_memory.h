@@ -1,6 +1,6 @@
 /* Reading this process's memory through pointers that may be stale or half written. */
-#ifndef TPROF_PYTHON_CHECKED_MEMORY_H
-#define TPROF_PYTHON_CHECKED_MEMORY_H
+#ifndef TPROF_SAMPLER_CHECKED_MEMORY_H
+#define TPROF_SAMPLER_CHECKED_MEMORY_H
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
