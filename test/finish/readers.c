@@ -103,9 +103,9 @@ Test(readers, finishing_keeps_the_owner_and_the_permissions)
     const int owner = geteuid() == 0 ? 5001 : (int)geteuid();
 
     build_counted();
-    run_ok("umask 002; TPROF_DIR=result expect_status 137 ./counted 1000 1 3 kill\n"
-           "chown -R %d result; umask 077; tprof info result; tprof finish result",
-           owner);
+    run_ok("umask 002; TPROF_DIR=result expect_status 137 ./counted 1000 1 3 kill");
+    /* The watcher has ended by now, and so renames no file under chown. */
+    run_ok("chown -R %d result; umask 077; tprof info result; tprof finish result", owner);
     cr_assert_str_eq(run_ok("find result ! -uid %d -o ! -perm -664", owner), "");
     assert_finished_with(1000, 1);
 }

@@ -6,7 +6,7 @@
 
 #define CALLS 40000
 
-/* The converter starts half a second late. */
+/* The converter starts half a second late, which is after the timers of `leaves-timers`. */
 #define SLOW_CONVERTER "strace -f -o calls -e trace=execve -e inject=execve:delay_exit=500000"
 
 Test(harmless, timers_that_outlast_main_change_no_status)

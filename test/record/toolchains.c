@@ -1,7 +1,9 @@
 #include "test/record/toolchains.h"
 
 #include "common/base/alloc.h"
+#include "common/format/watch.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 /* These are Open MPI's wrappers, because some programs use MPI. The linker drops the library from
@@ -69,4 +71,16 @@ size_t process_count(const json_t *info)
 bool kernel_tells_endings(void)
 {
     return run("uname -r | cat <(echo 6.15) - | sort -VC").status == 0;
+}
+
+const char *until_watched(const char *result, int processes)
+{
+    static char command[300];
+
+    snprintf(command, sizeof command,
+             "until for file in %s/traces.spool/processes/*/process; do\n"
+             "  od -An -tu8 -j%zu -N8 $file 2>/dev/null || true\n"
+             "done | awk '$1 > 0 { seen++ } END { exit seen < %d }'; do sleep 0.01; done",
+             result, offsetof(struct spool_process_file, pulse.alive.ticks), processes);
+    return command;
 }

@@ -34,4 +34,8 @@ size_t process_count(const json_t *info);
 /* Whether the kernel tells the watcher how a process has ended. */
 bool kernel_tells_endings(void);
 
+/* Returns a command that ends when the watcher has looked at that many processes of the result. A
+ * program that reads this command's output to its end therefore lives until it is watched. */
+const char *until_watched(const char *result, int processes);
+
 #endif

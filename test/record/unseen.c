@@ -76,7 +76,8 @@ Test(unseen, a_plain_program_is_not_replaced_by_a_command_that_it_runs)
 
 static const char *state_of_worker(const char *start, int signal)
 {
-    run_ok("rm -rf result; TPROF_DIR=result %s signals-worker %d", start, signal);
+    run_ok("rm -rf result; %s | TPROF_DIR=result %s signals-worker %d", until_watched("result", 2),
+           start, signal);
     return text_at(report("info result"), "processes.0.state");
 }
 
@@ -92,8 +93,10 @@ Test(unseen, a_worker_that_crashes_has_died_and_one_that_is_asked_to_end_has_not
     cr_assert_str_eq(state_of_worker("tracerun plain/ending", SIGTERM),
                      knows_signals ? "terminated" : "died");
     /* A script that passes on its program's failure has not asked for that end. */
-    run_ok("echo 'plain/ending stands-still <sample & sleep 0.5; kill $!; wait $!' >job.sh\n"
-           "expect_status 143 tracerun -o job bash job.sh");
+    run_ok("echo 'plain/ending stands-still <sample & read; kill $!; wait $!' >job.sh\n"
+           "{ until grep -qs still out; do sleep 0.01; done; %s; } |\n"
+           "expect_status 143 tracerun -o job bash job.sh >out",
+           until_watched("job", 2));
     cr_assert_not(is_complete(report("info job")));
 }
 

@@ -9,13 +9,16 @@
 #define WATCHER_PID offsetof(struct spool_process_file, pulse.watcher_pid)
 
 /* Kills the program two seconds after its last event, and before it the process that `first`
- * names. Returns the seconds from just before its start to just after its death. */
+ * names. Returns the seconds from just before its start to the end of the watcher, which notes the
+ * death. */
 static double let_it_hang(const char *command, const char *first)
 {
     return number_in(run_ok(WATCHER_OF "start=$EPOCHREALTIME; TPROF_DIR=result %s >out & job=$!\n"
                                        "until grep -q still out; do sleep 0.02; done; sleep 2\n"
                                        "pid=$(pgrep -P $job -x ending || echo $job)\n"
+                                       "watcher=$(($(watcher_of $job)))\n"
                                        "kill -KILL %s $pid; expect_status 137 wait $job\n"
+                                       "while [[ -e /proc/$watcher ]]; do sleep 0.01; done\n"
                                        "awk \"BEGIN { print $EPOCHREALTIME - $start }\"; sleep 1",
                             WATCHER_PID, command, first));
 }
@@ -25,10 +28,11 @@ static void assert_lived(double seconds, const char *process)
     const json_t *row = value_at(report("info result"), process);
     double elapsed = number_at(row, "elapsed_s"), cpu = number_at(row, "cpu_s");
     double memory = number_at(row, "peak_rss_bytes") / (1 << 20);
+    double own_cpu = number_in(run_ok("cat out"));
 
     cr_assert_str_eq(text_at(row, "state"), "died");
     cr_assert(elapsed > 1.3 && elapsed < seconds, "%f s of %f", elapsed, seconds);
-    cr_assert(cpu > 0.29 && cpu < 0.6, "%f s", cpu);
+    cr_assert(cpu > own_cpu - 0.01 && cpu < own_cpu + 0.3, "%f s, not %f", cpu, own_cpu);
     cr_assert(memory > 64 && memory < 80, "%f MiB", memory);
     assert_valid("result");
 }
@@ -67,7 +71,7 @@ Test(watcher, it_may_die_with_the_program)
     build(toolchains, "stack");
     run_ok("mkdir bin; cp ending bin");
 
-    double seconds = let_it_hang("bin/ending stands-still", "$(watcher_of $pid)");
+    double seconds = let_it_hang("bin/ending stands-still", "$watcher");
 
     run_ok("cp stack bin/ending");
     assert_lived(seconds, "ranks.0");
@@ -152,7 +156,7 @@ Test(watcher, a_raw_exit_is_an_exit_or_unknown)
                      " ./ending exits-raw");
     cr_assert_str_eq(text_at(report("info old"), "ranks.0.state"), "unknown");
     assert_lacks(run_ok("tprof info old"), "died");
-    run_expecting(3, "TPROF_DIR=result ./ending exits-raw");
+    run_expecting(3, "%s | TPROF_DIR=result ./ending exits-raw", until_watched("result", 1));
 
     const json_t *info = report("info result");
 

@@ -22,11 +22,11 @@ UNTRACED void *call_often(void *unused)
     return unused;
 }
 
-/* Each of these timers would end the program a tenth of a second after main has returned. */
+/* Each of these timers would end the program 0.45 s after main has returned. */
 UNTRACED void leaves_timers(void)
 {
     const int signals[] = {SIGUSR1, SIGTERM, SIGALRM, SIGRTMIN};
-    struct itimerspec soon = {{0, 0}, {0, 100000000}};
+    struct itimerspec soon = {{0, 0}, {0, 450000000}};
 
     a();
     for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) {

@@ -14,16 +14,20 @@ __asm__(".pushsection .note.go.buildid, \"a\", %note\n .p2align 2\n"
 
 LEAF(a)
 
-/* Takes 64 MiB and 0.3 s of processor time, says so, and then records nothing more. */
+/* Takes 64 MiB and 0.3 s of processor time, says how much time it has had in all, and then records
+ * nothing more. */
 TRACED void stand_still(void)
 {
     static volatile char memory[64 * MEBIBYTE];
+    clock_t start = clock();
+    char line[32];
 
     for (size_t i = 0; i < sizeof memory; i += 4096)
         memory[i] = 1;
-    while (clock() < 3 * CLOCKS_PER_SEC / 10)
+    while (clock() < start + 3 * CLOCKS_PER_SEC / 10)
         continue;
-    syscall(SYS_write, STDOUT_FILENO, "still\n", 6);
+    syscall(SYS_write, STDOUT_FILENO, line,
+            snprintf(line, sizeof line, "%f still\n", (double)clock() / CLOCKS_PER_SEC));
     if (asks_for("in-open"))
         open("pipe", O_RDONLY);
     /* This call gets no event, and must not seem to be open afterwards. */
@@ -46,9 +50,19 @@ UNTRACED void leaves_its_main_thread(void)
     pthread_exit(NULL);
 }
 
+/* The recorder does not see this call. */
+UNTRACED void await_end_of_input(void)
+{
+    char byte;
+
+    while (syscall(SYS_read, STDIN_FILENO, &byte, 1) < 0 && errno == EINTR)
+        continue;
+}
+
 UNTRACED void exits_raw(void)
 {
     a();
+    await_end_of_input();
     syscall(SYS_exit_group, 3);
 }
 
@@ -122,7 +136,6 @@ UNTRACED void computes_and_runs(void)
     runs();
 }
 
-/* The worker lives long enough for the watcher to have met it. */
 UNTRACED void signals_worker(void)
 {
     a();
@@ -132,7 +145,7 @@ UNTRACED void signals_worker(void)
 
     if (child == 0) {
         read_sample();
-        usleep(300000);
+        await_end_of_input();
         raise((int)strtol(arguments[2], NULL, 10));
     }
     await(child);

@@ -171,7 +171,7 @@ UNTRACED void *watch(void *unused)
     pthread_sigmask(SIG_BLOCK, &all, NULL);
     while (!__atomic_load_n(&is_torn_down, __ATOMIC_RELAXED))
         usleep(100);
-    usleep(300000);
+    usleep(500000);
     abort();
     return unused;
 }

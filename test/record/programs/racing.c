@@ -10,6 +10,8 @@
 
 LEAF(hot)
 
+static int racers;
+
 TRACED void *short_lived(void *unused)
 {
     return unused;
@@ -21,6 +23,7 @@ TRACED void *race(void *which)
     char name[32];
     pthread_t child;
 
+    __atomic_add_fetch(&racers, 1, __ATOMIC_RELAXED);
     for (int i = 0; i < NAMES; i++) {
         snprintf(name, sizeof name, "region %d", i);
 
@@ -35,6 +38,9 @@ TRACED void *race(void *which)
         if (i % 100 == 0 && pthread_create(&child, NULL, short_lived, NULL) == 0)
             pthread_join(child, NULL);
     }
+    /* A pause would hide the call of a thread that starts late. A barrier would hide races. */
+    while (which == NULL && __atomic_load_n(&racers, __ATOMIC_RELAXED) < THREADS)
+        usleep(100);
     for (int i = 0; i < CALLS; i++) {
         hot();
         if (which == NULL && i < 200)

@@ -4,26 +4,31 @@
 
 #include <mpi.h>
 
+#define PROBE_TAG 1
+
 TRACED void wait_for_word(void)
 {
+    MPI_Request probe;
     int word;
 
+    MPI_Irecv(NULL, 0, MPI_INT, 0, PROBE_TAG, MPI_COMM_WORLD, &probe);
     close(open("waiting", O_CREAT | O_WRONLY, 0666));
     MPI_Recv(&word, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    WORK();
+    MPI_Wait(&probe, MPI_STATUS_IGNORE);
 }
 
-/* Waits for the file, and then gives the rank that made it time to enter its receive. */
-UNTRACED void await_file(const char *name)
+/* Returns when rank 1 is in its MPI_Recv. Once it has made the file, that is the only call in which
+ * it can answer a synchronous send. */
+UNTRACED void await_receiver(void)
 {
-    while (access(name, F_OK) != 0)
+    while (access("waiting", F_OK) != 0)
         usleep(2000);
-    usleep(300000);
+    MPI_Ssend(NULL, 0, MPI_INT, 1, PROBE_TAG, MPI_COMM_WORLD);
 }
 
 TRACED void give_up(void)
 {
-    await_file("waiting");
+    await_receiver();
     MPI_Abort(MPI_COMM_WORLD, 3);
     WORK();
 }
@@ -32,7 +37,7 @@ TRACED void dawdle(void)
 {
     int word = 0;
 
-    await_file("waiting");
+    await_receiver();
     close(open("hanging", O_CREAT | O_WRONLY, 0666));
     while (access("go", F_OK) != 0)
         usleep(2000);

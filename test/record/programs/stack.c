@@ -92,6 +92,9 @@ UNTRACED void swaps(void)
         ping();
 }
 
+#define INTERRUPTIONS 100
+
+static const struct itimerval never = {{0, 0}, {0, 0}};
 static volatile sig_atomic_t handled;
 static sigjmp_buf out_of_handler;
 
@@ -99,6 +102,9 @@ TRACED void handler(int number)
 {
     (void)number;
     handled = handled + 1;
+    /* Where a signal takes longer than the timer's interval, only the handler gets to run. */
+    if (handled == INTERRUPTIONS)
+        setitimer(ITIMER_REAL, &never, NULL);
     if (asks_for("jump"))
         siglongjmp(out_of_handler, 1);
 }
@@ -109,7 +115,7 @@ UNTRACED void is_interrupted(void)
     static char signal_stack[1 << 16];
     static long calls;
     stack_t stack = {signal_stack, 0, sizeof signal_stack};
-    struct itimerval often = {{0, 20}, {0, 20}}, never = {{0, 0}, {0, 0}};
+    struct itimerval often = {{0, 20}, {0, 20}};
     struct sigaction action;
 
     memset(&action, 0, sizeof action);
@@ -122,10 +128,9 @@ UNTRACED void is_interrupted(void)
     if (sigsetjmp(out_of_handler, 0) == 0)
         setitimer(ITIMER_REAL, &often, NULL);
     sigprocmask(SIG_SETMASK, &action.sa_mask, NULL);
-    for (; handled < 100; calls++)
+    for (; handled < INTERRUPTIONS; calls++)
         leaf();
     signal(SIGALRM, SIG_IGN);
-    setitimer(ITIMER_REAL, &never, NULL);
     afterwards();
     fprintf(stderr, "counts %ld %d\n", calls + 1, (int)handled);
 }
