@@ -261,6 +261,18 @@ Test(course, slices_the_events_of_an_archive_without_totals)
     assert_contains(run_ok("tprof course example"), "n/a");
 }
 
+/* The example now ends with half a slice, and both ranks are in MPI for its last 5 ms. */
+Test(course, draws_half_a_slice_half_as_high)
+{
+    run_ok("\"$BUILD/test/web/schedule\" example 41");
+
+    /* Each row of the chart has a character for each of 50 whole slices, and the lower ones 51. */
+    const char *last_column = run_ok("tprof course example | sed -n 2,11p | cut -d'|' -f2 |"
+                                     "cut -c51 | tr -d ' \\n'");
+
+    cr_assert_str_eq(last_column, "MMMMM");
+}
+
 /* Follows one track of an export for Perfetto. */
 struct track {
     int depth, gaps;
