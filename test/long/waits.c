@@ -125,26 +125,31 @@ static double seconds_of(const json_t *waits, const char *array, const char *key
     return sum;
 }
 
-/* The margin is for a busy machine, which makes the program anything but steady. */
-static void assert_near(const char *view, const char *kind)
+/* The margin is for a busy machine, which makes the program anything but steady. The totals cannot
+ * tell a rank that the machine holds up in a call from one that waits, so `held_s` adds to it. */
+static void assert_near(const char *view, const char *kind, double held_s)
 {
     double whole = seconds_of(report("waits whole %s", view), "kinds", "kind", kind);
     double summed = seconds_of(report("waits summed %s", view), "kinds", "kind", kind);
 
     cr_assert_gt(whole, 0);
-    cr_assert_float_eq(summed, whole, whole / 3, "%s %s is %f, not %f", view, kind, summed, whole);
+    cr_assert_float_eq(summed, whole, whole / 3 + held_s, "%s %s is %f, not %f", view, kind, summed,
+                       whole);
 }
 
 Test(estimated_waits, cover_a_late_phase_and_a_stall)
 {
     run_ok(BUILD_DELAYS);
-    record_both_ways(0, 100000, RUN_DELAYS " 2400 stall");
+    record_both_ways(0, 100000, RUN_DELAYS " 2400 stall >held");
+
+    double held_s = number_in(run_ok("sort -g held | tail -n 1"));
+
     assert_same_efficiencies("");
     assert_same_efficiencies("--ranks 1");
     assert_same_efficiencies("--phase adapt");
-    assert_near("", "wait_at_nxn");
-    assert_near("", "late_sender");
-    assert_near("--phase adapt --ranks 1", "late_sender");
+    assert_near("", "wait_at_nxn", held_s);
+    assert_near("", "late_sender", held_s);
+    assert_near("--phase adapt --ranks 1", "late_sender", held_s);
 
     json_t *waits = report("waits summed");
 
@@ -188,11 +193,16 @@ Test(estimated_waits, are_exact_within_a_window)
     double from = number_at(last, "from_s"), to = number_at(last, "to_s");
 
     cr_assert_gt(json_array_size(windows), 1);
-    snprintf(view, sizeof view, "--from %.9f --to %.9f", from + (to - from) / 8, to - 1e-6);
+    /* MPI_Finalize may fill most of the window, so the view skips an eighth of the messages. */
+    list_arrows("whole");
+    from = 1e-6 * number_in(run_ok("awk '$2 > %f { print $2 }' whole.arrows | sort -g |"
+                                   "awk '{ sent[NR] = $1 } END { print sent[int(NR / 8)] }'",
+                                   1e6 * from));
+    snprintf(view, sizeof view, "--from %.9f --to %.9f", from, to - 1e-6);
     cr_assert_gt(length_at(report("mpi summed %s", view), "matrix"), 0);
     assert_same_json(report("mpi whole %s", view), report("mpi summed %s", view));
     cr_assert_not(flag_at(report("waits summed %s", view), "estimated"));
-    assert_near(view, "wait_at_barrier");
+    assert_near(view, "wait_at_barrier", 0);
 }
 
 Test(estimated_waits, leave_the_efficiencies_of_a_dead_run_exact)
