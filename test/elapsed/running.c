@@ -57,13 +57,13 @@ Test(kernel, perf_alone_gives_it_to_the_common_caller)
 Test(kernel, page_faults_and_a_sleep_are_found)
 {
     build_scenes("kernel_time");
-    run_ok(TICKS " ./kernel_time");
 
+    double wait = number_in(run_ok(TICKS " ./kernel_time"));
     json_t *summary = report("summary result"), *snapshot = report("snapshot result");
 
     cr_assert_gt(sampled_figure(summary, "temporaries", "kernel_s"),
                  0.4 * of_function(report("hotspots result"), "temporaries", "self_s"));
-    assert_near(sampled_figure(summary, "wait_for_licence", "asleep_s"), 2, 0.1);
+    assert_slept(summary, "wait_for_licence", 2, wait, 0.1);
     cr_assert_lt(sampled_figure(summary, "physics", "asleep_s"), 0.02);
     cr_assert_geq(number_at(snapshot, "time_split.asleep_s"), 1.9);
 }

@@ -28,6 +28,15 @@ double sampled_figure(const json_t *summary, const char *name, const char *key)
     return row != NULL ? number_at(row, key) : 0;
 }
 
+void assert_slept(const json_t *summary, const char *name, double asked, double took,
+                  double tolerance)
+{
+    double asleep = sampled_figure(summary, name, "asleep_s");
+
+    cr_assert(asleep > asked - tolerance && asleep < took + tolerance,
+              "%s slept for %g s, but asked for %g s and took %g s", name, asleep, asked, took);
+}
+
 /* A sample without the attribute has one period, which is a millisecond. */
 struct weights main_weights(void)
 {

@@ -20,6 +20,11 @@ json_t *play(const char *launcher, const char *program, const char *scene);
 /* Returns a figure of a sampled function in `tprof summary`, or 0 if it has no row. */
 double sampled_figure(const json_t *summary, const char *name, const char *key);
 
+/* The function must have slept for as long as it asked. If it took longer, the rest may count as
+ * asleep too, since no clock tells a sleep from the delay of a virtual machine's timer. */
+void assert_slept(const json_t *summary, const char *name, double asked, double took,
+                  double tolerance);
+
 /* The main thread's samples, as OTF2's own reader prints them: their number, and their time. */
 struct weights {
     double count, seconds;

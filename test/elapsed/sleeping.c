@@ -33,9 +33,8 @@ Test(asleep, also_with_perf)
 Test(asleep, short_sleeps_get_their_share)
 {
     json_t *told = play(TICKS, "sleeping", "short_and_long"), *summary = report("summary result");
-    double blinks = sampled_figure(summary, "blink", "asleep_s");
 
-    cr_assert(blinks > 0.1 && blinks < sampled_figure(summary, "doze", "asleep_s"), "%g s", blinks);
+    assert_slept(summary, "blink", 0.2, number_at(told, "blink.wall"), 0.1);
     cr_assert_gt(sampled_figure(summary, "doze", "asleep_s"), 0.4);
     cr_assert_lt(sampled_figure(summary, "compute", "asleep_s"), 0.03);
     assert_adds_up(number_at(told, "all.wall"));
@@ -43,10 +42,11 @@ Test(asleep, short_sleeps_get_their_share)
 
 Test(asleep, a_view_gets_its_part_of_a_long_sleep)
 {
-    play(TICKS, "sleeping", "early_and_late");
-    assert_near(
-        sampled_figure(report("summary --from 0.5 --to 0.8 result"), "early_and_late", "asleep_s"),
-        0.3, 0.05);
+    double took = number_at(play(TICKS, "sleeping", "early_and_late"), "sleep.wall");
+
+    /* The second of sleep is spread over the whole call. */
+    assert_slept(report("summary --from 0.5 --to 0.8 result"), "early_and_late", 0.3 / took, 0.3,
+                 0.05);
 }
 
 Test(asleep, a_call_may_be_cancelled_left_by_a_jump_or_made_after_vfork)
@@ -93,7 +93,7 @@ Test(gaps, a_sleep_that_no_wrapper_sees_counts_for_the_common_caller)
 {
     json_t *told = play(TICKS, "sleeping", "gap"), *summary = report("summary result");
 
-    assert_near(sampled_figure(summary, "around_the_gap", "asleep_s"), 0.3, 0.05);
+    assert_slept(summary, "around_the_gap", 0.3, number_at(told, "nap_directly.wall"), 0.05);
     cr_assert_lt(sampled_figure(summary, "compute", "asleep_s"), 0.02);
     assert_adds_up(number_at(told, "all.wall"));
 }

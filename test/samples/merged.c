@@ -154,9 +154,14 @@ Test(samples_merged, diff_finds_the_neighbour_list_of_lammps)
         LAMMPS("-o rare", "/lj.lammps -var ev 20") "; " LAMMPS("-o often", "/lj.lammps -var ev 1"));
 
     const json_t *diff = report("diff rare often");
+    const char *name = text_at(diff, "sampled.0.name");
+    /* The rare lists take so little time that one wait for a processor can outweigh it. */
+    const json_t *rare = find_row(report("summary rare"), "sampled", "name", name);
+    double starved = rare != NULL ? number_at(rare, "starved_s") : 0;
 
-    assert_contains(text_at(diff, "sampled.0.name"), "NPair");
-    cr_assert_gt(number_at(diff, "sampled.0.after_s"), 3 * number_at(diff, "sampled.0.before_s"));
+    assert_contains(name, "NPair");
+    cr_assert_gt(number_at(diff, "sampled.0.after_s"),
+                 3 * (number_at(diff, "sampled.0.before_s") - starved));
 }
 
 Test(samples_merged, the_advice_names_the_force_of_lammps)
@@ -193,20 +198,21 @@ Test(samples_merged, the_critical_path_has_only_what_ran_on_it)
 {
     static const char *const VIEWS[] = {"", "--ranks 1"};
 
-    run_ok(BUILD_RELAY "; mpirun -n 2 tracerun -q -o result ./relay");
+    double delay = number_in(run_ok(BUILD_RELAY "; mpirun -n 2 tracerun -q -o result ./relay"));
+
     for (size_t i = 0; i < sizeof VIEWS / sizeof *VIEWS; i++) {
         const json_t *waits = report("waits %s result", VIEWS[i]);
 
-        assert_near(critical_seconds(waits, "first"), 0.65, 0.15);
-        assert_near(critical_seconds(waits, "longest"), 1.25, 0.2);
-        cr_assert_lt(critical_seconds(waits, "hidden"), 0.1);
+        assert_near(critical_seconds(waits, "first"), 0.65, 0.15 + delay);
+        assert_near(critical_seconds(waits, "longest"), 1.25, 0.2 + delay);
+        cr_assert_lt(critical_seconds(waits, "hidden"), 0.1 + delay / 3);
     }
 
     /* Spreading `first` saves half of its 0.6 s, and nothing of `second`. */
     const json_t *advice = find_row(report("snapshot result"), "advice", "function", "first");
 
     cr_assert_not_null(advice);
-    assert_near(number_at(advice, "gain_s"), 0.3, 0.1);
+    assert_near(number_at(advice, "gain_s"), 0.3, 0.1 + delay / 2);
 }
 
 Test(samples_merged, a_wait_that_no_window_saw_has_its_function)
@@ -239,15 +245,15 @@ Test(samples_merged, a_sampled_function_is_a_phase_if_it_lasts_long_enough)
 
     run_ok(BUILD_RELAY "; " WITH_PHASES PROGRAMS "/two_phases.c -o two");
     for (size_t i = 0; i < sizeof DETAILS / sizeof *DETAILS; i++) {
-        run_ok("rm -rf result short; mpirun -n 2 tracerun -q --detail %s -o result ./relay\n"
-               "tracerun -q --detail %s -o short ./two",
-               DETAILS[i], DETAILS[i]);
-
+        double delay = number_in(
+            run_ok("rm -rf result short; mpirun -n 2 tracerun -q --detail %s -o result ./relay\n"
+                   "tracerun -q --detail %s -o short ./two",
+                   DETAILS[i], DETAILS[i]));
         const json_t *summary = report("summary --ranks 1 --phase longest result");
 
         cr_assert(flag_at(summary, "estimated"));
-        assert_near(sampled_seconds(summary, "longest"), 1.2, 0.3);
-        assert_near(of_function(summary, ".application", "inclusive_s"), 1.25, 0.3);
+        assert_near(sampled_seconds(summary, "longest"), 1.2, 0.3 + delay);
+        assert_near(of_function(summary, ".application", "inclusive_s"), 1.25, 0.3 + delay);
         assert_contains(run_expecting(2, "tprof summary --phase '[SAMPLE] in_a' short").err,
                         "too short");
     }

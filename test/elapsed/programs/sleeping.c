@@ -89,17 +89,22 @@ SLEEPER(doze, usleep(5000) == 0)
 
 static void short_and_long(void)
 {
+    struct spent blinks = {0};
+
     for (int round = 0; round < 100; round++) {
-        for (int i = 0; i < 4; i++)
-            blink();
+        ADD_TIME(blinks, for (int i = 0; i < 4; i++) blink());
         compute(0.001);
         doze();
     }
+    tell("blink", blinks);
 }
 
 static void early_and_late(void)
 {
-    sleep(1);
+    struct spent asleep = {0};
+
+    ADD_TIME(asleep, sleep(1));
+    tell("sleep", asleep);
     compute(0.05);
 }
 
@@ -113,15 +118,18 @@ static void nap_directly(void)
 KEPT void around_the_gap(void)
 {
     compute(0.05);
-    nap_directly();
+    TELL(nap_directly);
     compute(0.05);
     NO_TAIL_CALL;
 }
 
+/* The C library's lock word is 2 once another thread waits for it. */
 static void *hold_mutex(void *unused)
 {
     pthread_mutex_lock(&mutex);
     sem_post(&semaphore);
+    while (__atomic_load_n(&mutex.__data.__lock, __ATOMIC_RELAXED) != 2)
+        usleep(1000);
     usleep(300000);
     pthread_mutex_unlock(&mutex);
     return unused;

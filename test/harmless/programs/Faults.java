@@ -1,3 +1,5 @@
+import java.lang.management.ManagementFactory;
+
 /* Makes the virtual machine use its signals: for null pointers, stack overflows and safepoints. */
 public class Faults {
     static int descend(int depth) {
@@ -31,6 +33,9 @@ public class Faults {
         small.start();
         small.join();
         provoke();
+        /* However fast the machine is, there is a tenth of a second to sample. */
+        while (ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() < 100_000_000)
+            continue;
         System.exit(3);
     }
 }

@@ -1,5 +1,6 @@
 """Computes for 0.1 s in each of several kinds of function."""
 import ctypes
+import random
 import sys
 import threading
 import time
@@ -76,8 +77,10 @@ def recurse(depth):
 def two_lines():  # first
     end = time.thread_time() + 0.4
     while time.thread_time() < end:
-        for _ in range(20000): pass  # light
-        for _ in range(60000): pass  # heavy
+        # Rounds of one length could keep step with the samples.
+        steps = random.randrange(10000, 30000)
+        for _ in range(steps): pass  # light
+        for _ in range(3 * steps): pass  # heavy
 
 
 def main():

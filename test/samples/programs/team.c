@@ -11,11 +11,17 @@ KEPT static void relax(void)
     SPIN_FOR(0.3);
 }
 
+/* The barrier keeps one thread from taking both iterations. */
 KEPT static void sweep(void)
 {
+    pthread_barrier_t both;
+
+    pthread_barrier_init(&both, NULL, 2);
 #pragma omp parallel for schedule(dynamic) num_threads(2)
-    for (int i = 0; i < 2; i++)
+    for (int i = 0; i < 2; i++) {
+        pthread_barrier_wait(&both);
         relax();
+    }
     NO_TAIL_CALL;
 }
 
