@@ -31,20 +31,22 @@ static json_t *path_row(const json_t *io, const char *name)
 
 Test(io_metadata, a_run_of_such_calls_is_io_time_and_gets_advice)
 {
-    double measured;
+    double elapsed, processor;
+    char *rest;
     json_t *io, *snapshot;
 
     build();
-    measured = number_in(run_ok("tracerun -q -o result ./program rounds | cat"));
+    elapsed = strtod(run_ok("tracerun -q -o result ./program rounds | cat"), &rest);
+    processor = number_in(rest);
     assert_valid("result");
     io = report("io result");
     snapshot = report("snapshot result");
     assert_number(call_row(io, "rename"), "calls", 40000);
     assert_number(path_row(io, "step"), "calls", 20001);
-    assert_number(path_row(io, "done"), "calls", 40000);
-    cr_assert_gt(number_at(io, "metadata_s"), measured / 2);
-    cr_assert_lt(number_at(io, "metadata_s"), measured * 1.01);
-    cr_assert_gt(number_at(snapshot, "io.time_s"), measured / 2);
+    assert_number(path_row(io, "done"), "calls", 20020);
+    cr_assert_gt(number_at(io, "metadata_s"), processor / 2);
+    cr_assert_lt(number_at(io, "metadata_s"), elapsed * 1.01);
+    cr_assert_gt(number_at(snapshot, "io.time_s"), processor / 2);
     cr_assert_not(flag_at(snapshot, "healthy"));
     cr_assert_str_eq(text_at(snapshot, "advice.0.kind"), "file_metadata");
     assert_contains(text_at(snapshot, "advice.0.text"), "rename (metadata.c:");

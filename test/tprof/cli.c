@@ -115,8 +115,9 @@ Test(cli, a_terminal_sees_progress)
 {
     enter_test_folder();
     run_ok("\"$BUILD/bench/reading/generate\" r 2 400000");
-    /* Nothing reads standard output at first, so tprof is sure to take long enough. */
-    const char *slow = "tprof export --to perfetto -o - r | { sleep 0.6; wc -l; }";
+    /* The reader rests once events have come, so tprof is sure to take long enough over them. */
+    const char *slow = "tprof export --to perfetto -o - r | "
+                       "{ head -c 100000 >/dev/null; sleep 0.4; wc -l; }";
 
     assert_contains(run_ok("script -qec 'bash -eo pipefail -c \"%s\"' /dev/null", slow),
                     "\rtprof: reading [");

@@ -4,6 +4,8 @@
 static const char *const LAUNCHERS[] = {"mpirun.openmpi", "mpirun.mpich"};
 
 #define RANK "${PMI_RANK:-$OMPI_COMM_WORLD_RANK}"
+/* Hydra dies of SIGPIPE if rank 0 ends before it has got the end of its input. */
+#define AWAIT_INPUT "if [ " RANK " = 0 ]; then cat; fi\n"
 /* To MPICH's launcher these are two hosts. */
 #define TWO_HOSTS "mpiexec.hydra -launcher fork -hosts localhost,127.0.0.1 -n 2 "
 
@@ -17,8 +19,9 @@ Test(launch, one_rank_alone_prints_the_profile)
 {
     const char *alone = profile_alone();
 
-    write_text("rank.sh", "if [ " RANK " = 0 ]; then tprof -s r >$1.first; fi\n"
-                          "if [ " RANK " = 2 ]; then exec tprof -s r 0 1 >$1.last; fi\n");
+    write_text("rank.sh",
+               AWAIT_INPUT "if [ " RANK " = 0 ]; then tprof -s r >$1.first; fi\n"
+                           "if [ " RANK " = 2 ]; then exec tprof -s r 0 1 >$1.last; fi\n");
     run_ok("mpirun.openmpi -n 3 sh rank.sh a & mpirun.mpich -n 3 sh rank.sh b; wait $!");
     cr_assert_str_eq(run_ok("for f in a.last b.first b.last; do cmp a.first $f; done; cat a.first"),
                      alone);
@@ -47,9 +50,10 @@ Test(launch, each_call_in_a_script_runs_at_once_and_by_itself)
 {
     const char *alone = profile_alone();
 
-    write_text("rank.sh", "strace -o calls." RANK " -e trace=socket tprof -s r >out." RANK
-                          "\n" TPROF "info nope\n"
-                          "echo $? >status." RANK "\n");
+    write_text("rank.sh",
+               AWAIT_INPUT "strace -o calls." RANK " -e trace=socket tprof -s r >out." RANK
+                           "\n" TPROF "info nope\n"
+                           "echo $? >status." RANK "\n");
     for (size_t i = 0; i < COUNT_OF(LAUNCHERS); i++) {
         run_expecting(0, "rm -f status.* out.*; %s -n 2 sh rank.sh", LAUNCHERS[i]);
         cr_assert_str_eq(run_ok("cmp out.0 out.1; cat out.0"), alone);
@@ -98,7 +102,7 @@ Test(launch, two_hosts_print_once_and_one_of_them_goes_on_alone)
 
     cr_assert_str_eq(run_ok(TWO_HOSTS "tprof -s r"), alone);
     cr_assert_eq(count_of(run_ok(TWO_HOSTS "tprof info r"), "Recorded by"), 1);
-    /* Hydra dies of SIGPIPE if rank 0 ends before it has got the end of its input. */
+    /* Rank 0 reads its input for the same reason as in AWAIT_INPUT. */
     cr_assert_str_eq(run_ok(TWO_HOSTS "sh -c '[ $PMI_RANK = 0 ] && exec cat; tprof -s r; true'"),
                      alone);
     cr_assert_str_eq(run_ok(TWO_HOSTS "sh -c '[ $PMI_RANK = 0 ] && exec cat; exec tprof -s r'"),

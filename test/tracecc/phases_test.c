@@ -34,7 +34,11 @@ Test(phases, setting_up_names_counts_as_the_tracers_cost)
 {
     run_ok("tracecc " PROGRAMS "many_phases.c -o many");
     trace("./many 100000 names");
-    cr_assert_gt(number_at(report("info result"), "overhead"), 0.15);
+    json_t *info = report("info result");
+
+    /* Unlike the elapsed time, the processor time does not grow when the run is held up. */
+    cr_assert_gt(number_at(info, "overhead") * number_at(info, "elapsed_s"),
+                 0.15 * number_at(info, "ranks.0.cpu_s"));
 }
 
 Test(phases, an_end_that_matches_no_phase_is_named)

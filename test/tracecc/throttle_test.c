@@ -75,8 +75,9 @@ Test(throttle, what_is_not_both_frequent_and_short_is_counted_exactly)
 Test(throttle, off_records_every_call_and_info_warns_of_the_cost)
 {
     build("tracecc");
-    record("tracerun --throttle off ./frequent repeat 1000000");
-    cr_assert_eq(calls_of(summary(), "one_line"), 1000000);
+    /* So many calls cost over 5% even of a run that the machine holds up for a moment. */
+    record("tracerun --throttle off ./frequent repeat 3000000");
+    cr_assert_eq(calls_of(summary(), "one_line"), 3000000);
     assert_contains(run_ok("tprof info result 2>&1"), "more than 5%");
 
     record("./frequent idle 0");

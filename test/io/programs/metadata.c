@@ -27,16 +27,18 @@ static double now(void)
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
-/* Prints the seconds that its calls took. */
+/* Prints the elapsed and the processor time of its calls. It examines the folder seldom, so that
+ * hardly any delay can fall into that call and make it the costliest. */
 static void rounds(void)
 {
     double start = now();
+    clock_t first = clock();
 
     CHECK(mkdir("step", 0755) == 0);
     for (int i = 0; i < 20000; i++)
-        CHECK(rename("step", "done") == 0 && stat("done", &status) == 0 &&
+        CHECK(rename("step", "done") == 0 && (i % 1000 > 0 || stat("done", &status) == 0) &&
               rename("done", "step") == 0);
-    printf("%f\n", now() - start);
+    printf("%f %f\n", now() - start, (double)(clock() - first) / CLOCKS_PER_SEC);
 }
 
 static void on_open_file(int fd)

@@ -5,6 +5,8 @@
 #include <stdatomic.h>
 
 static int sum;
+/* It is told at the end, since writing the file would add to the time of the construct. */
+static double in_single;
 
 /* Both threads enter the loop first: leaving a critical section makes libomp forget the place of
  * the construct that the first thread is entering just then. */
@@ -37,7 +39,7 @@ __attribute__((noinline)) static void share(int count)
         rest(2);
     }
 #pragma omp single // single
-    tell("single", rest(100));
+    in_single = rest(100);
 #pragma omp master
     rest(1);
 #pragma omp barrier
@@ -101,6 +103,7 @@ int main(void)
         omp_unset_nest_lock(&nest);
         omp_unset_nest_lock(&nest);
     }
+    tell("single", in_single);
     printf("%d\n", sum);
     return 0;
 }

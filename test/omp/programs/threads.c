@@ -150,9 +150,10 @@ TRACED static void *waiter(void *unused)
 
 TRACED static void *early(void *unused)
 {
-    double asked = now();
+    double asked;
 
     sem_post(&ready);
+    asked = now();
     pthread_barrier_wait(&barrier); // barrier
     tell("barrier", now() - asked);
     return unused;

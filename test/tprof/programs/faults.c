@@ -1,5 +1,6 @@
 /* faults FAULT: an MPI and OpenMP program with one planted fault, or none. Its work is sleep, so
- * that a busy machine changes little. */
+ * that a busy machine changes little. A delay by the machine is a fault too, so the program takes
+ * further steps until such delays are a small part of the run. */
 #include <fcntl.h>
 #include <mpi.h>
 #include <omp.h>
@@ -8,7 +9,8 @@
 #include <unistd.h>
 
 #define KEPT __attribute__((noinline))
-#define STEPS 4
+#define LEAST_STEPS 4
+#define MOST_STEPS 40
 
 static int rank;
 
@@ -55,7 +57,7 @@ KEPT static void serial_section(void)
 
 KEPT static void tiny_writes(void)
 {
-    int file = open(rank == 0 ? "first.txt" : "second.txt", O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    int file = open(rank == 0 ? "first.txt" : "second.txt", O_WRONLY | O_CREAT | O_APPEND, 0600);
 
     for (double end = omp_get_wtime() + 0.1; omp_get_wtime() < end;)
         for (int i = 0; i < 500; i++)
@@ -68,9 +70,10 @@ KEPT static void tiny_messages(void)
 {
     char letter = 0;
 
-    for (int i = 0; i < 50000; i++)
-        MPI_Sendrecv_replace(&letter, 1, MPI_CHAR, rank, 0, rank, 0, MPI_COMM_WORLD,
-                             MPI_STATUS_IGNORE);
+    for (double end = omp_get_wtime() + 0.02; omp_get_wtime() < end;)
+        for (int i = 0; i < 500; i++)
+            MPI_Sendrecv_replace(&letter, 1, MPI_CHAR, rank, 0, rank, 0, MPI_COMM_WORLD,
+                                 MPI_STATUS_IGNORE);
 }
 
 KEPT static void balanced(void)
@@ -78,25 +81,45 @@ KEPT static void balanced(void)
     work(250);
 }
 
+static const struct fault {
+    const char *name;
+    void (*step)(void);
+    double seconds; /* of a whole step on the slowest rank, without delays */
+    double delays;  /* the share of the run that they may have without changing the advice */
+} FAULTS[] = {
+    {"late_sender", late_sender, 0.13, 0.25}, {"uneven_ranks", uneven_ranks, 0.14, 0.25},
+    {"uneven_loop", uneven_loop, 0.21, 0.25}, {"serial_section", serial_section, 0.18, 0.25},
+    {"tiny_writes", tiny_writes, 0.11, 0.25}, {"tiny_messages", tiny_messages, 0.03, 0.5},
+    {"balanced", balanced, 0.26, 0.08},
+};
+
+/* The ranks meet here after each step. */
+__attribute__((no_instrument_function)) static int goes_on(const struct fault *fault, int steps,
+                                                           double start)
+{
+    int is_delayed = steps * fault->seconds < (1 - fault->delays) * (omp_get_wtime() - start);
+
+    MPI_Allreduce(MPI_IN_PLACE, &is_delayed, 1, MPI_INT, MPI_LOR, MPI_COMM_WORLD);
+    return steps < (is_delayed ? MOST_STEPS : LEAST_STEPS);
+}
+
 int main(int argc, char **argv)
 {
-    static const struct {
-        const char *name;
-        void (*step)(void);
-    } FAULTS[] = {{"late_sender", late_sender}, {"uneven_ranks", uneven_ranks},
-                  {"uneven_loop", uneven_loop}, {"serial_section", serial_section},
-                  {"tiny_writes", tiny_writes}, {"tiny_messages", tiny_messages},
-                  {"balanced", balanced}};
-    int provided;
+    int provided, steps = 0;
 
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+
+    double start = omp_get_wtime();
+
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    for (size_t i = 0; argc > 1 && i < sizeof FAULTS / sizeof *FAULTS; i++)
-        for (int step = 0; step < STEPS && strcmp(argv[1], FAULTS[i].name) == 0; step++) {
+    for (size_t i = 0; argc > 1 && i < sizeof FAULTS / sizeof *FAULTS; i++) {
+        if (strcmp(argv[1], FAULTS[i].name) != 0)
+            continue;
+        do {
             work(10);
             FAULTS[i].step();
-            MPI_Barrier(MPI_COMM_WORLD);
-        }
+        } while (goes_on(&FAULTS[i], ++steps, start));
+    }
     MPI_Finalize();
     return 0;
 }
