@@ -44,12 +44,13 @@ Test(deaths, within_flushes_and_checkpoints)
     }
 }
 
+/* A report ends at the present. Tiny steps keep the program's own clock behind the real one. */
 Test(deaths, a_live_run_has_the_calls_so_far)
 {
     build_wander();
     run_ok(
         WANDER
-        " ./wander 1 1000000000 1000 & trap \"kill -9 $!\" EXIT\n"
+        " ./wander 1 1000000000 40 & trap \"kill -9 $!\" EXIT\n"
         "count() { od -An -t u8 count 2>/dev/null || echo 0; }\n"
         "until (($(count) > 50000)); do sleep 0.01; done\n"
         "for i in {1..10}; do\n"
