@@ -34,9 +34,10 @@ Test(stacks, the_callers_of_a_new_site_are_taken_on_another_stack)
 
 Test(stacks, are_those_of_the_compilers_unwinder_at_every_instruction)
 {
-    const char *out = run_ok("gcc -O2 -D_GNU_SOURCE -I\"$SRC\" " PROGRAMS
-                             "/every_instruction.c -o steps -lm -Wl,-z,lazy "
-                             "\"$SRC\"/libtrace/sampler/{sample_unwind.c,frames/*.c}; ./steps");
+    const char *out =
+        run_ok("gcc -O2 -D_GNU_SOURCE -I\"$SRC\" " PROGRAMS
+               "/every_instruction.c -o steps -lm -Wl,-z,lazy "
+               "\"$SRC\"/libtrace/sampler/{sample_unwind.c,checked_memory.c,frames/*.c}; ./steps");
 
     cr_assert_gt(number_in(out), 5000);
     assert_contains(out, " 0 differences");
