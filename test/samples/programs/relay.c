@@ -1,10 +1,9 @@
 /* relay [urgent]: three times over, rank 0 spends 0.2 s in `first` and 0.1 s in `second` while rank
  * 1 waits. Then rank 0 spends 0.1 s in `hidden`, beside the 0.4 s of rank 1 in `longest`. They
  * sleep, so that the machine's load changes little, and rank 1 prints by how many seconds its
- * rounds have missed that plan. With an argument, rank 1 takes the sampler's signal. */
+ * rounds exceed that plan. With an argument, rank 1 takes the sampler's signal. */
 #include "spin.h"
 
-#include <math.h>
 #include <mpi.h>
 #include <signal.h>
 #include <stdio.h>
@@ -49,6 +48,6 @@ int main(int argc, char **argv)
         MPI_Allreduce(MPI_IN_PLACE, &argc, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
     }
     if (rank == 1)
-        printf("%f\n", fabs(MPI_Wtime() - start - PLANNED_S));
+        printf("%f\n", MPI_Wtime() - start - PLANNED_S);
     MPI_Finalize();
 }
