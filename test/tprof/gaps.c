@@ -73,6 +73,21 @@ Test(gaps, info_tells_all_of_a_dead_run)
     assert_contains(text, "clocks could not be fully aligned");
 }
 
+Test(gaps, info_has_a_row_for_a_rank_that_died_outside_any_call)
+{
+    struct builder *trace = start_trace("r", 1, (struct build_options){0});
+
+    build_thread(trace, 0, 0);
+    build_rank_property(trace, "TPROF::STATE", "died");
+    build_call(trace, 0, 30, "MPI_Init");
+    build_close(trace);
+
+    const json_t *info = ask("info r");
+
+    assert_figure(info, "positions.0.rank", 0);
+    cr_assert(json_is_null(value_at(info, "positions.0.mpi_call")));
+}
+
 Test(gaps, every_report_marks_a_dead_run_and_keeps_what_holds)
 {
     write_dead_run();

@@ -54,7 +54,7 @@ static void note_stop(struct report *report, const struct trace *trace, const ch
 static bool has_positions(const struct trace *trace)
 {
     EACH (location, trace->locations)
-        if (has_position(location))
+        if (has_position(trace, location))
             return true;
     return false;
 }

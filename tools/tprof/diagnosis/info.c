@@ -344,7 +344,7 @@ static void add_threads(struct report *report, const struct trace *trace)
                   cell_text(location->name), cell_count(location->found.events),
                   cell_number(property_number(own, PROPERTY_CPU_SECONDS)),
                   text_of(own, PROPERTY_CPUS), cell_text(location->found.damage));
-        if (has_position(location))
+        if (has_position(trace, location))
             TABLE_ADD(positions, cell_id(location->rank), cell_id(location->thread),
                       text_of(own, PROPERTY_LAST_FUNCTION), text_of(own, PROPERTY_LAST_MPI_CALL),
                       text_of(own, PROPERTY_LAST_CALL_SITE));

@@ -78,8 +78,13 @@ bool is_complete(const struct trace *trace)
            (gaps_of_trace(trace) & GAPS_THAT_CUT) == 0;
 }
 
-bool has_position(const struct location *location)
+bool has_position(const struct trace *trace, const struct location *location)
 {
+    unsigned gaps = gaps_of_process(trace, &trace->processes.items[location->process]);
+
+    if (location->thread == 0 && gaps & (GAP_DIED | GAP_RUNNING) &&
+        !(gaps & (GAP_STOPPED | GAP_DAMAGED)))
+        return true;
     return property_text(&location->properties, PROPERTY_LAST_FUNCTION) != NULL ||
            property_text(&location->properties, PROPERTY_LAST_MPI_CALL) != NULL;
 }

@@ -29,8 +29,9 @@ bool is_complete(const struct trace *trace);
 double lost_events(const struct process *process);
 double paused_seconds(const struct trace *trace, const struct process *process);
 
-/* Whether the result says in which call a thread stood when its process died or was read. */
-bool has_position(const struct location *location);
+/* Whether the result says where a thread stood when its process died or was read. For a main
+ * thread, that may be outside any call. */
+bool has_position(const struct trace *trace, const struct location *location);
 
 /* The times of a process's first and last event, once it has been read. */
 void process_span(const struct trace *trace, const struct process *process, uint64_t *first,
