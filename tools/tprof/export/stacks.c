@@ -17,15 +17,21 @@ static struct stack_table stacks_from_tree(const struct trace *trace,
 
     EACH (node, tree) {
         const struct function *function = &trace->functions.items[node->function];
+        struct export_node row = {node->depth > 0 ? open[node->depth - 1] : NONE,
+                                  function->label,
+                                  function->line > 0 ? function->file : "",
+                                  function->line,
+                                  node->total.calls,
+                                  trace_seconds(trace, (double)node->total.exclusive)};
 
+        /* Calls whose way is not known get no callers. */
+        if (node->total.shares_calls && row.count > 0) {
+            *ARRAY_ADD(stacks) =
+                (struct export_node){NONE, row.name, row.file, row.line, row.count, 0};
+            row.count = 0;
+        }
         open[node->depth] = stacks.count;
-        *ARRAY_ADD(stacks) =
-            (struct export_node){node->depth > 0 ? open[node->depth - 1] : NONE,
-                                 function->label,
-                                 function->line > 0 ? function->file : "",
-                                 function->line,
-                                 node->total.calls,
-                                 trace_seconds(trace, (double)node->total.exclusive)};
+        *ARRAY_ADD(stacks) = row;
     }
     free(tree.items);
     return stacks;

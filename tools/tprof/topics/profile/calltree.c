@@ -180,6 +180,7 @@ static void add_caller(struct unsorted_tree *unsorted, struct map *index, struct
     unsorted->nodes.items[id].total.inclusive += walk->total.inclusive;
     unsorted->nodes.items[id].total.is_recorded |= walk->total.is_recorded;
     unsorted->nodes.items[id].total.is_estimated |= walk->total.is_estimated;
+    unsorted->nodes.items[id].total.shares_calls |= walk->total.shares_calls && walk->node != NONE;
     walk->at = path.parent;
     walk->node = id;
 }

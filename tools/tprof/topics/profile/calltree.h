@@ -9,6 +9,8 @@ struct path_total {
     /* For the one tree (sampled/merged.h): it is no mere frame; samples have changed its figures.
      */
     bool is_recorded, is_estimated;
+    /* It shares a call site with other paths. One of them has all the calls, to keep the sums. */
+    bool shares_calls;
 };
 
 struct calltree {

@@ -41,7 +41,8 @@ static bool is_shown(const struct tree_options *options, const struct tree_node 
 
 static json_t *calls_of(const struct tree_node *node)
 {
-    return node->total.is_recorded ? cell_count(node->total.calls) : json_null();
+    return node->total.is_recorded && !node->total.shares_calls ? cell_count(node->total.calls)
+                                                                : json_null();
 }
 
 static void add_nodes(struct report *report, const struct tree_options *options, struct tree tree,

@@ -125,35 +125,36 @@ static struct division divide(struct merged *merged, const struct trace *trace, 
     return division;
 }
 
-/* Shares a row's calls and `ticks` out over its homes, so that their sums stay exact. */
+/* Shares a row's `ticks` out over its homes, so that their sum stays exact. Samples do not say how
+ * its calls divide. */
 static void add_to_homes(struct merged *merged, const struct homes *homes,
                          const struct recorded_row *row, uint64_t ticks)
 {
     size_t count;
     const struct home *list = homes_of(homes, row->path, row->site, &count);
-    uint64_t calls = row->calls, ticks_left = ticks;
+    uint64_t ticks_left = ticks;
     double sum = 0;
 
     for (size_t i = 0; i < count; i++)
         sum += list[i].seconds;
     for (size_t i = 1; i < count && list[i].seconds > 0; i++) {
         struct path_total *total = total_of(merged, list[i].call.merged);
-        uint64_t own_calls = (uint64_t)((double)row->calls * list[i].seconds / sum);
         uint64_t own_ticks = (uint64_t)((double)ticks * list[i].seconds / sum);
 
-        *total = (struct path_total){total->calls + own_calls, total->exclusive + own_ticks,
-                                     .is_recorded = true, .is_estimated = true};
-        calls -= own_calls;
+        *total =
+            (struct path_total){total->calls, total->exclusive + own_ticks, .is_recorded = true,
+                                .is_estimated = true, .shares_calls = true};
         ticks_left -= own_ticks;
     }
 
     struct path_total *best =
         total_of(merged, homes_guess(homes, merged->placer.trace, row->path, row->site));
 
-    best->calls += calls;
+    best->calls += row->calls;
     best->exclusive += ticks_left;
     best->is_recorded = true;
     best->is_estimated |= count > 1;
+    best->shares_calls |= count > 1;
 }
 
 static void add_thread(struct merged *merged, const struct homes *homes, uint32_t location)

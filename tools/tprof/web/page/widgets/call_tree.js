@@ -7,7 +7,7 @@
  * @property {number} depth 0 for a function that has no caller
  * @property {number} total seconds, with its callees
  * @property {number} self seconds, without its callees
- * @property {number | null} [calls] null for a sampled function; a tree of samples has none
+ * @property {number | null} [calls] null where samples give the time; a tree of samples has none
  * @property {boolean} [isThrottled]
  */
 
