@@ -9,6 +9,9 @@
 
 /* With fewer samples on the critical path, a thread is taken to do there what it does elsewhere. */
 #define ENOUGH_SAMPLES 8
+/* A further thread outside any team shares in the work if it is busy for this much of the window.
+ */
+#define LEAST_BUSY 0.1
 
 struct blame {
     struct mpi_run *run;
@@ -200,7 +203,7 @@ static double stalls_on(const struct estimate *estimate, const struct location *
 }
 
 /* A path is on the critical path for the share of its time that it has there in the windows. One
- * that they lack is there while its rank is the busiest, and a stall is there in full. */
+ * that they lack is there while its rank is the leader, and a stall is there in full. */
 static void add_totals(struct thread_blame *local, const struct location *location)
 {
     EACH (total, local->totals->paths) {
@@ -305,6 +308,18 @@ static void merge_divided(struct blame *blame, const struct path_time *slot,
     }
 }
 
+/* Whether the thread counts in the mean, which a mere helper would only dilute. */
+static bool shares_work(const struct thread_blame *local, const struct cursor *at)
+{
+    const struct waits *waits = &local->blame->run->waits;
+    uint64_t busy = 0;
+
+    EACH (slot, local->slots)
+        busy += slot->path != NONE && !slot->kind.is_idle ? slot->in_window : 0;
+    return at->location->thread == 0 || waits->threads[at->index].in_team ||
+           (double)busy >= LEAST_BUSY * waits->length;
+}
+
 static void merge(void *result, void *state, const struct cursor *at)
 {
     struct blame *blame = result;
@@ -320,8 +335,8 @@ static void merge(void *result, void *state, const struct cursor *at)
         merge_divided(blame, slot, at);
     EACH (excess, local->excesses.all)
         add_excess(&blame->excesses, excess->key, excess->ticks);
-    blame->threads += trace_selects(at->trace, at->location);
     waits->threads[at->index].in_team |= local->in_team;
+    blame->threads += trace_selects(at->trace, at->location) && shares_work(local, at);
     waits->window_has_pause |= local->has_pause;
     map_free(&local->slot_index);
     map_free(&local->excesses.index);
@@ -353,9 +368,13 @@ void blame_functions(struct mpi_run *run, struct trace *trace)
         blame.evidence = read_evidence(run, stacks_with_calls(trace), &blame.plan);
     trace_want_into(trace, &blame_analysis, &blame);
     trace_read(trace);
-    name_causes(run, &blame.excesses);
+
+    struct parties *parties = find_parties(run);
+
+    name_causes(run, &blame.excesses, parties);
     if (run->waits.has_samples)
-        name_sampled_causes(run, &blame.evidence);
+        name_sampled_causes(run, &blame.evidence, parties);
+    free(parties);
     /* Totals do not place a phase in time, so its length is what they have of it. */
     if (run->estimate != NULL && trace->view.phase != NULL) {
         run->waits.length = 0;

@@ -1,5 +1,7 @@
 #include "tools/tprof/diagnosis/waits/causes.h"
 
+#include "tools/tprof/diagnosis/waits/estimate.h"
+
 #include <math.h>
 
 /* A function of the program is blamed before an MPI call if it explains this much of the wait. */
@@ -68,8 +70,44 @@ static void choose_paths(struct mpi_run *run, const struct excesses *excesses)
     free(best);
 }
 
-void name_causes(struct mpi_run *run, const struct excesses *excesses)
+/* Unless the totals confirm the cause's path, the program's path with most excess there replaces
+ * it. Where ranks take turns, they have none. */
+static void check_with_totals(struct mpi_run *run, struct cause *cause, struct parties parties)
+{
+    const struct thread_totals *waiter = &run->estimate->threads[parties.waiter];
+    double least = EXPLAINS * (double)parties.waited, largest = least;
+    uint32_t path = NONE;
+    bool is_confirmed = false;
+    struct map index = {0};
+
+    EACH (total, waiter->paths)
+        map_set(&index, total->path, total - waiter->paths.items);
+    EACH (total, run->estimate->threads[parties.late].paths) {
+        uint32_t other = map_get(&index, total->path);
+        double excess = total->own - (other != NONE ? waiter->paths.items[other].own : 0);
+
+        if (total->path == NONE)
+            continue;
+        is_confirmed |= total->path == cause->path && excess > least;
+        if (!total->kind.in_mpi && excess > largest) {
+            largest = excess;
+            path = total->path;
+        }
+    }
+    map_free(&index);
+    if (is_confirmed || path == NONE)
+        return;
+    cause->path = path;
+    cause->function = trace_path(run->trace, path).function;
+    cause->explained = fmin(largest / (double)parties.waited, 1);
+}
+
+void name_causes(struct mpi_run *run, const struct excesses *excesses,
+                 const struct parties *parties)
 {
     choose_functions(run, excesses);
     choose_paths(run, excesses);
+    for (uint32_t i = 0; run->estimate != NULL && i < run->waits.causes.count; i++)
+        if (run->waits.causes.items[i].is_cut && parties[i].is_major)
+            check_with_totals(run, &run->waits.causes.items[i], parties[i]);
 }

@@ -9,9 +9,35 @@ struct ahead {
     size_t calls, ops;
 };
 
+static uint32_t leader_at(const struct mpi_run *run, uint64_t time)
+{
+    return run->estimate->surveys[slice_at(run->estimate->slices, time)].leader;
+}
+
+static const struct mpi_thread *first_thread_of(const struct mpi_run *run, uint32_t rank)
+{
+    EACH (thread, run->threads)
+        if (thread->rank == rank)
+            return thread;
+    return run->threads.items;
+}
+
+/* In an estimate, a call whose waits are not known is taken to wait for the slice's leader. The
+ * leader's own is left out of the path: it waits for itself, and `*skips_to` becomes its entry. */
+static struct wait unknown_wait(const struct mpi_run *run, const struct mpi_thread *thread,
+                                const struct mpi_call *call, uint64_t *skips_to)
+{
+    uint64_t leave = call_leave(thread, call);
+    uint32_t leader = leader_at(run, leave);
+    const struct mpi_thread *late = thread->rank != leader ? first_thread_of(run, leader) : thread;
+
+    if (late == thread)
+        *skips_to = call->enter;
+    return (struct wait){.end = leave, .late.thread = (struct mpi_thread *)late};
+}
+
 /* Moves back to the thread's latest wait that begins before `time`. It has no `late.thread` if
- * there is none. In an estimate, a call whose waits are not known is left out of the path: it comes
- * as a wait for its own thread, and `*skips_to` becomes its entry. */
+ * there is none. */
 static struct wait previous_wait(const struct mpi_run *run, const struct mpi_thread *thread,
                                  struct ahead *ahead, uint64_t time, uint64_t *skips_to)
 {
@@ -23,11 +49,8 @@ static struct wait previous_wait(const struct mpi_run *run, const struct mpi_thr
             ahead->ops--;
         if (call->enter >= time)
             continue;
-        if (run->waits.is_estimated && !is_sample(run, thread, call, ahead->ops, end)) {
-            *skips_to = call->enter;
-            return (struct wait){.end = call_leave(thread, call),
-                                 .late.thread = (struct mpi_thread *)thread};
-        }
+        if (run->waits.is_estimated && !is_sample(run, thread, call, ahead->ops, end))
+            return unknown_wait(run, thread, call, skips_to);
 
         struct wait wait =
             ahead->ops < end ? wait_of(run, thread, ahead->ops, end) : (struct wait){0};
@@ -72,21 +95,13 @@ static void reverse(struct spans *spans)
     }
 }
 
-/* Where the path leaves a window into a gap is not known. It is taken to be on the busiest rank,
+/* Where the path leaves a window into a gap is not known. It is taken to be on the slice's leader,
  * and else finds its way at the first wait. */
 static const struct mpi_thread *thread_at(const struct mpi_run *run, uint64_t end)
 {
-    const struct estimate *estimate = run->estimate;
-
-    if (end == run->waits.window.end || estimate == NULL)
-        return last_thread(run);
-
-    uint32_t rank = estimate->surveys[slice_at(estimate->slices, end)].busiest->rank;
-
-    EACH (thread, run->threads)
-        if (thread->rank == rank)
-            return thread;
-    return run->threads.items;
+    return end == run->waits.window.end || run->estimate == NULL
+               ? last_thread(run)
+               : first_thread_of(run, leader_at(run, end));
 }
 
 static void walk_window(struct mpi_run *run, struct ahead *ahead, struct span window)

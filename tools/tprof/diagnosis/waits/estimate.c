@@ -191,8 +191,7 @@ static void estimate_slice(struct thread_estimate *local, const struct slice_cel
 {
     struct mpi_run *run = local->estimator->run;
     bool is_main = local->location->thread == 0;
-    bool leads =
-        is_main && run->estimate->surveys[first->slice].busiest->rank == local->location->process;
+    bool leads = is_main && run->estimate->surveys[first->slice].leader == local->location->process;
     double outside = 0, unseen = 0;
 
     local->shares.count = 0;

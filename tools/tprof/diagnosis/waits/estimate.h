@@ -17,6 +17,10 @@ struct busy_rank {
 
 struct slice_survey {
     struct busy_rank busiest[2];
+    double outside; /* of all ranks */
+    /* The rank that the critical path is taken to be on: the busiest of this slice or, if all are
+     * about equally busy, of the next in which they are not. */
+    uint32_t leader;
     double stall; /* the longest that a rank waits for the busiest, unseen by any window */
 };
 
@@ -25,7 +29,7 @@ struct summed_path {
     uint32_t path;
     struct path_kind kind;
     double own;
-    double leading; /* while its rank is the busiest, without waits */
+    double leading; /* while its rank is the leader, without waits */
     double unseen;  /* waits that no window saw */
 };
 

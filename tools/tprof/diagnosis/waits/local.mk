@@ -17,4 +17,5 @@ TPROF_SOURCES += tools/tprof/diagnosis/waits/blame.c tools/tprof/diagnosis/waits
 TPROF_SOURCES += tools/tprof/diagnosis/waits/cause_weights.c tools/tprof/diagnosis/waits/cause_weights.h \
 	tools/tprof/diagnosis/waits/sampled_causes.c tools/tprof/diagnosis/waits/sampled_causes.h
 TPROF_SOURCES += tools/tprof/diagnosis/waits/sample_evidence.c \
-	tools/tprof/diagnosis/waits/sample_evidence.h
+	tools/tprof/diagnosis/waits/sample_evidence.h tools/tprof/diagnosis/waits/parties.c \
+	tools/tprof/diagnosis/waits/parties.h

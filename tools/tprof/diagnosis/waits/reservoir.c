@@ -78,12 +78,13 @@ static uint64_t last_meeting(const struct mpi_run *run, struct op_at waiter, uin
 void reservoir_take(struct mpi_run *run, uint32_t index, struct reservoir *reservoir)
 {
     struct cause *cause = &run->waits.causes.items[index];
-    double highest = 0;
+    double highest = 0, all = 0, cut = 0;
 
     EACH (candidate, reservoir->kept) {
         struct op_at waiter = find_op(run, candidate->op), late = find_op(run, candidate->late_op);
         double length = (double)(candidate->end - waiter.call->enter);
-        uint64_t since = last_meeting(run, waiter, late.thread->rank);
+        double ticks = fmax(length * candidate->weight, reservoir->threshold);
+        uint64_t met = last_meeting(run, waiter, late.thread->rank), since = met;
 
         /* Only what both threads have kept is compared. */
         for (size_t i = 0; i < 2; i++) {
@@ -93,17 +94,16 @@ void reservoir_take(struct mpi_run *run, uint32_t index, struct reservoir *reser
             since = kept > since ? kept : since;
         }
         *ARRAY_ADD(run->samples) =
-            (struct wait_sample){index,
-                                 waiter.thread->location,
-                                 late.thread->location,
-                                 since,
-                                 waiter.call->enter,
-                                 candidate->end,
-                                 fmax(length * candidate->weight, reservoir->threshold) / length};
+            (struct wait_sample){index,         waiter.thread->location, late.thread->location,
+                                 since,         waiter.call->enter,      candidate->end,
+                                 ticks / length};
+        all += ticks;
+        cut += since > met ? ticks : 0;
         if (candidate->priority > highest) {
             highest = candidate->priority;
             cause->late_place = late.call->place;
         }
     }
+    cause->is_cut = cut > all / 2;
     free(reservoir->kept.items);
 }

@@ -46,11 +46,6 @@ static void add_sample(struct thread_reading *thread, struct sampled_sums *sums,
     double seconds =
         at->trace->samplers.items[event->sample.sampler].period * (double)event->sample.count;
     const struct stack_end *end = &placer->stacks->ends[event->sample.context];
-
-    /* To be kept off a processor is no function's doing. */
-    if (end->state == SAMPLES_STARVED)
-        return;
-
     uint32_t index = map_number(&sums->index, map_key(owner, place.path));
 
     if (index == sums->all.count)
@@ -60,6 +55,11 @@ static void add_sample(struct thread_reading *thread, struct sampled_sums *sums,
     sums->all.items[index].count++;
     if (end->state != SAMPLES_ASLEEP)
         sums->all.items[index].squares += pow(seconds * weight, 2);
+}
+
+static bool is_starved(const struct thread_reading *thread, const struct event *event)
+{
+    return thread->reading->placer.stacks->ends[event->sample.context].state == SAMPLES_STARVED;
 }
 
 static bool is_in_window(const struct thread_reading *thread, const struct cursor *at)
@@ -86,7 +86,8 @@ static void see_single_sample(void *state, const struct cursor *at, const struct
     while (weights_change_by(&thread->weights, at->time))
         weights_advance(&thread->weights);
     EACH (open, thread->weights.open)
-        add_sample(thread, &evidence->excesses, open->cause, at, event, open->weight);
+        if (!is_starved(thread, event))
+            add_sample(thread, &evidence->excesses, open->cause, at, event, open->weight);
     while (thread->span < critical->count && critical->items[thread->span].end <= at->time)
         thread->span++;
     if (thread->span < critical->count && critical->items[thread->span].begin <= at->time)
@@ -96,9 +97,13 @@ static void see_single_sample(void *state, const struct cursor *at, const struct
 static void see_any_sample(void *state, const struct cursor *at, const struct event *event)
 {
     struct thread_reading *thread = state;
+    struct sample_evidence *evidence = &thread->reading->evidence;
 
-    if (at->is_summed || is_in_window(thread, at))
-        add_sample(thread, &thread->reading->evidence.totals, thread->location, at, event, 1);
+    if (!at->is_summed && !is_in_window(thread, at))
+        return;
+    add_sample(thread, &evidence->totals, thread->location, at, event, 1);
+    if (!is_starved(thread, event))
+        add_sample(thread, &evidence->work, thread->location, at, event, 1);
 }
 
 static void end_thread(void *result, void *state, const struct cursor *at)
@@ -144,6 +149,7 @@ struct sample_evidence read_evidence(const struct mpi_run *run, const struct sta
     trace_read(stacks->trace);
     placer_free(&reading.placer);
     order(&reading.evidence.excesses, run->trace);
+    order(&reading.evidence.work, run->trace);
     order(&reading.evidence.totals, run->trace);
     order(&reading.evidence.critical, run->trace);
     return reading.evidence;
@@ -159,6 +165,7 @@ static void sums_free(struct sampled_sums *sums)
 void evidence_free(struct sample_evidence *evidence)
 {
     sums_free(&evidence->excesses);
+    sums_free(&evidence->work);
     sums_free(&evidence->totals);
     sums_free(&evidence->critical);
 }

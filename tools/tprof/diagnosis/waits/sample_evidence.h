@@ -23,8 +23,11 @@ struct sampled_sums {
 };
 
 struct sample_evidence {
+    /* To be kept off a processor is no function's doing, so these two leave that time out. */
     struct sampled_sums excesses; /* by cause: the late thread's time less the waiting one's */
-    struct sampled_sums totals, critical; /* by location */
+    struct sampled_sums work;     /* by location */
+
+    struct sampled_sums totals, critical; /* by location, in elapsed time */
 };
 
 /* The sums of one owner on one recorded path. */

@@ -131,7 +131,7 @@ static void add_wait(struct wait_totals *totals, const struct mpi_thread *thread
     uint32_t cause =
         add_to_cause(totals, &totals->causes, key_of(wait->kind, call->place, late->rank),
                      (struct cause){wait->kind, call->place, late->rank, wait->late.call->place,
-                                    NONE, NONE, 0, time, is_latency ? time : 0});
+                                    NONE, NONE, 0, time, is_latency ? time : 0, .is_cut = false});
 
     add_to_row(totals, (struct wait_row){wait->kind, call->place, thread->rank, weight.calls, time,
                                          own, .cause = cause});

@@ -3,6 +3,9 @@
 
 #include <math.h>
 
+/* A rank leads if it is busier than the mean by this share of the slice. */
+#define LEAST_LEAD 0.01
+
 struct survey {
     struct mpi_run *run;
     uint32_t ranks;
@@ -39,6 +42,7 @@ static void see_rank(struct slice_survey *slice, uint32_t rank, double outside)
 {
     struct busy_rank *busiest = slice->busiest, own = {rank, outside, NONE, NONE, 0};
 
+    slice->outside += outside;
     if (busiest[0].rank == NONE || outside > busiest[0].outside) {
         busiest[1] = busiest[0];
         busiest[0] = own;
@@ -119,6 +123,22 @@ static void find_delays(struct survey *survey)
     free(wanted);
 }
 
+static void find_leaders(const struct survey *survey)
+{
+    struct estimate *estimate = survey->run->estimate;
+    uint32_t next = NONE;
+
+    for (size_t i = estimate->slices.count; i-- > 0;) {
+        struct slice_survey *slice = &estimate->surveys[i];
+        const struct totals_stretch *span = &estimate->slices.items[i];
+
+        if (next == NONE || slice->busiest->outside - slice->outside / survey->ranks >
+                                LEAST_LEAD * (double)(span->end - span->begin))
+            next = slice->busiest->rank;
+        slice->leader = next;
+    }
+}
+
 /* Totals do not say when calls overlap on a rank's threads. They are taken to do so as much as the
  * kept ones, for which `mpi_time` is known. */
 static void set_mpi_times(struct mpi_run *run, const uint64_t *sums)
@@ -160,6 +180,7 @@ void survey_slices(struct mpi_run *run)
     read_slice_times(run, NULL, see_thread, &survey);
     if (survey.ranks > 1)
         find_delays(&survey);
+    find_leaders(&survey);
     set_mpi_times(run, survey.mpi_times);
     map_free(&survey.path_index);
     free(survey.path_times.items);

@@ -49,6 +49,9 @@ struct cause {
     uint32_t path;    /* on which it did so most */
     double explained; /* the share of the waiting that `function` accounts for */
     uint64_t time, latency_time;
+    /* For most of its sampled waiting, the two ranks last met before the kept events begin. What
+     * they did since then shows only that one lags, not where it fell behind. */
+    bool is_cut;
 };
 
 /* The waits of one kind that one rank has at one place. */
