@@ -34,13 +34,25 @@ Test(lagging, nor_the_last_instrumented_one)
     assert_blames_uneven();
 }
 
-Test(lagging, helper_threads_do_not_count_in_the_mean)
+Test(lagging, a_late_rank_that_was_itself_waiting_keeps_that_cause)
 {
-    run_ok("mpicc " LAGGING "; mpirun -n 2 tracerun -q -o result ./lagging 10 helped");
-    assert_number(report("info result"), "ranks.0.threads", 3);
+    run_ok("mpicc " FLAGS " " PROGRAMS "/chain.c -o chain\n"
+           "mpirun -n 3 --mca mpi_yield_when_idle 1 tracerun -q --detail 128K -o result ./chain");
 
-    const json_t *even = find_row(report("summary result"), "sampled", "name", "even");
-    double mean = number_at(even, "self_s") / 2;
+    const json_t *waits = report("waits --ranks 2 result");
+
+    cr_assert(flag_at(waits, "estimated"));
+    cr_assert_str_eq(text_at(waits, "causes.0.function"), "MPI_Recv");
+}
+
+Test(lagging, short_lived_threads_do_not_count_in_the_mean)
+{
+    run_ok("tracecc --tprof-functions=all " LAGGING "\n"
+           "TPROF_DIR=result mpirun -n 2 ./lagging 20 helped");
+    assert_number(report("info result"), "ranks.0.threads", 21);
+
+    /* Half of the calls are those of the two main threads. */
+    double mean = of_function(report("summary result"), "even", "exclusive_s") / 4;
 
     assert_near(on_path(report("waits result"), "even", "mean_s"), mean, mean / 4);
 }

@@ -1,13 +1,12 @@
 /* lagging STEPS [helped|computing]: in each step, rank 1 sleeps for 30 ms in `uneven` and rank 0
  * for 10 ms. Both then sleep for 40 ms in `even`, meet, and make many calls that wait for nobody.
  *
- * With `helped`, two short-lived threads open a file first. With `computing`, each step also has
- * 20 ms of processor time in `compute`. */
+ * With `helped`, each step has a new thread that runs `even` too. With `computing`, each step also
+ * has 20 ms of processor time in `compute`. */
 #include "spin.h"
 
 #include <mpi.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -45,10 +44,7 @@ KEPT static void chatter(void)
 
 static void *help(void *unused)
 {
-    FILE *file = fopen("helped", "w");
-
-    if (file == NULL || fclose(file) != 0)
-        abort();
+    even();
     return unused;
 }
 
@@ -56,18 +52,19 @@ int main(int argc, char **argv)
 {
     const char *mode = argc > 2 ? argv[2] : "";
     pthread_t helper;
-    int rank;
+    int rank, is_helped = strcmp(mode, "helped") == 0;
 
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    for (int i = 0; i < 2 && strcmp(mode, "helped") == 0; i++)
-        if (pthread_create(&helper, NULL, help, NULL) != 0 || pthread_join(helper, NULL) != 0)
-            abort();
     /* The first call from a line shows its way even without a sample. */
     chatter();
     for (long i = 0; i < strtol(argv[1], NULL, 10); i++) {
         uneven(rank);
+        if (is_helped && pthread_create(&helper, NULL, help, NULL) != 0)
+            abort();
         even();
+        if (is_helped)
+            pthread_join(helper, NULL);
         if (strcmp(mode, "computing") == 0)
             compute();
         meet(MPI_COMM_WORLD);

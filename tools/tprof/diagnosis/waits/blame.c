@@ -226,7 +226,8 @@ static void add_totals(struct thread_blame *local, const struct location *locati
         slot->in_window = (int64_t)slot->in_window > 0 ? slot->in_window : 0;
 }
 
-static void merge_slot(struct blame *blame, const struct path_time *slot, const struct cursor *at)
+static void merge_slot(struct blame *blame, const struct path_time *slot, const struct cursor *at,
+                       bool is_in_mean)
 {
     struct waits *waits = &blame->run->waits;
     struct thread_times *times = &waits->threads[at->index];
@@ -236,7 +237,8 @@ static void merge_slot(struct blame *blame, const struct path_time *slot, const 
     ARRAY_RESERVE(blame->paths, place + 1);
     blame->paths.count = place >= blame->paths.count ? place + 1 : blame->paths.count;
     blame->paths.items[place].time += slot->critical;
-    blame->paths.items[place].mean += is_selected ? (double)slot->in_window : 0;
+    blame->paths.items[place].mean += is_in_mean ? (double)slot->in_window : 0;
+    blame->paths.items[place].all += slot->in_window;
     times->all += slot->in_window;
     if (slot->kind.in_mpi)
         return;
@@ -274,7 +276,7 @@ static double seen_critical_of(const struct slot_samples *samples, const struct 
 
 /* What the samples on the critical path leave open is shared like the thread's other time. */
 static void merge_divided(struct blame *blame, const struct path_time *slot,
-                          const struct cursor *at)
+                          const struct cursor *at, bool is_in_mean)
 {
     struct slot_samples samples = {&blame->evidence, slot,
                                    sums_on(&blame->evidence.totals, at->index, slot->path),
@@ -284,7 +286,7 @@ static void merge_divided(struct blame *blame, const struct path_time *slot,
 
     if (!(samples.totals.seconds > 0) || slot->in_window == 0 || slot->kind.in_mpi ||
         slot->path == NONE || samples.totals.items->is_in_leaf) {
-        merge_slot(blame, slot, at);
+        merge_slot(blame, slot, at, is_in_mean);
         return;
     }
     EACH (total, samples.totals)
@@ -302,7 +304,7 @@ static void merge_divided(struct blame *blame, const struct path_time *slot,
         struct path_time part = {total->path, slot->kind, scaled(1, in_window) - given.in_window,
                                  .critical = scaled(1, critical) - given.critical};
 
-        merge_slot(blame, &part, at);
+        merge_slot(blame, &part, at, is_in_mean);
         given.in_window += part.in_window;
         given.critical += part.critical;
     }
@@ -331,16 +333,18 @@ static void merge(void *result, void *state, const struct cursor *at)
         apply_change(local);
     if (local->totals != NULL)
         add_totals(local, at->location);
+    waits->threads[at->index].in_team |= local->in_team;
+
+    bool is_in_mean = trace_selects(at->trace, at->location) && shares_work(local, at);
+
     EACH (slot, local->slots)
-        merge_divided(blame, slot, at);
+        merge_divided(blame, slot, at, is_in_mean);
     EACH (excess, local->excesses.all)
         add_excess(&blame->excesses, excess->key, excess->ticks);
-    waits->threads[at->index].in_team |= local->in_team;
-    blame->threads += trace_selects(at->trace, at->location) && shares_work(local, at);
+    blame->threads += is_in_mean;
     waits->window_has_pause |= local->has_pause;
     map_free(&local->slot_index);
-    map_free(&local->excesses.index);
-    free(local->excesses.all.items);
+    excesses_free(&local->excesses);
     free(local->slots.items);
     free(local->stack.items);
     free(local->pending.items);
@@ -384,8 +388,7 @@ void blame_functions(struct mpi_run *run, struct trace *trace)
                     fmax(run->waits.length, (double)run->waits.threads[process->first].all);
     }
     list_critical_path(run, blame.paths, blame.threads);
-    map_free(&blame.excesses.index);
-    free(blame.excesses.all.items);
+    excesses_free(&blame.excesses);
     free(blame.paths.items);
     evidence_free(&blame.evidence);
     weight_plan_free(&blame.plan);

@@ -1,20 +1,12 @@
 #include "tools/tprof/diagnosis/waits/causes.h"
 
+#include "tools/tprof/diagnosis/waits/cut_causes.h"
 #include "tools/tprof/diagnosis/waits/estimate.h"
 
 #include <math.h>
 
 /* A function of the program is blamed before an MPI call if it explains this much of the wait. */
 #define OWN_FAULT 0.3
-
-void add_excess(struct excesses *excesses, uint64_t key, double ticks)
-{
-    uint32_t index = map_number(&excesses->index, key);
-
-    if (index == excesses->all.count)
-        ARRAY_ADD(excesses->all)->key = key;
-    excesses->all.items[index].ticks += ticks;
-}
 
 static uint32_t function_of(const struct mpi_run *run, const struct excess *excess)
 {
@@ -47,8 +39,7 @@ static void choose_functions(struct mpi_run *run, const struct excesses *excesse
             waits->causes.items[index].explained = fmin(share, 1);
         }
     }
-    map_free(&functions.index);
-    free(functions.all.items);
+    excesses_free(&functions);
     free(best);
     free(sampled);
 }
@@ -70,36 +61,53 @@ static void choose_paths(struct mpi_run *run, const struct excesses *excesses)
     free(best);
 }
 
-/* Unless the totals confirm the cause's path, the program's path with most excess there replaces
- * it. Where ranks take turns, they have none. */
-static void check_with_totals(struct mpi_run *run, struct cause *cause, struct parties parties)
+struct totals_context {
+    const struct mpi_run *run;
+    const struct parties *parties;
+};
+
+/* A cause that is an MPI call stays, since the waiting thread's totals there include this wait. */
+static void list_total_excesses(const void *argument, uint32_t index, path_excesses *list)
 {
-    const struct thread_totals *waiter = &run->estimate->threads[parties.waiter];
-    double least = EXPLAINS * (double)parties.waited, largest = least;
-    uint32_t path = NONE;
-    bool is_confirmed = false;
-    struct map index = {0};
+    const struct totals_context *context = argument;
+    const struct mpi_run *run = context->run;
+    const struct thread_totals *waiter = &run->estimate->threads[context->parties[index].waiter];
+    uint32_t function = run->waits.causes.items[index].function;
+    struct map places = {0};
 
-    EACH (total, waiter->paths)
-        map_set(&index, total->path, total - waiter->paths.items);
-    EACH (total, run->estimate->threads[parties.late].paths) {
-        uint32_t other = map_get(&index, total->path);
-        double excess = total->own - (other != NONE ? waiter->paths.items[other].own : 0);
-
-        if (total->path == NONE)
-            continue;
-        is_confirmed |= total->path == cause->path && excess > least;
-        if (!total->kind.in_mpi && excess > largest) {
-            largest = excess;
-            path = total->path;
-        }
-    }
-    map_free(&index);
-    if (is_confirmed || path == NONE)
+    if (function != NONE && run->roles[function] != 0)
         return;
-    cause->path = path;
-    cause->function = trace_path(run->trace, path).function;
-    cause->explained = fmin(largest / (double)parties.waited, 1);
+    EACH (total, waiter->paths)
+        map_set(&places, total->path, total - waiter->paths.items);
+    EACH (total, run->estimate->threads[context->parties[index].late].paths) {
+        uint32_t place = map_get(&places, total->path);
+
+        if (total->path != NONE && !total->kind.in_mpi)
+            *ARRAY_ADD(*list) = (struct path_excess){
+                total->path, total->own - (place != NONE ? waiter->paths.items[place].own : 0)};
+    }
+    map_free(&places);
+}
+
+static void check_with_totals(struct mpi_run *run, const struct parties *parties)
+{
+    struct cause *causes = run->waits.causes.items;
+    struct verdict *verdicts = xcalloc(run->waits.causes.count, sizeof *verdicts);
+
+    EACH (cause, run->waits.causes)
+        verdicts[cause - causes] = (struct verdict){cause->path, cause->explained};
+    check_cut_causes(&run->waits, parties, list_total_excesses,
+                     &(struct totals_context){run, parties}, verdicts);
+    EACH (cause, run->waits.causes) {
+        struct verdict verdict = verdicts[cause - causes];
+
+        if (verdict.path == cause->path)
+            continue;
+        cause->path = verdict.path;
+        cause->function = trace_path(run->trace, verdict.path).function;
+        cause->explained = verdict.share;
+    }
+    free(verdicts);
 }
 
 void name_causes(struct mpi_run *run, const struct excesses *excesses,
@@ -107,7 +115,6 @@ void name_causes(struct mpi_run *run, const struct excesses *excesses,
 {
     choose_functions(run, excesses);
     choose_paths(run, excesses);
-    for (uint32_t i = 0; run->estimate != NULL && i < run->waits.causes.count; i++)
-        if (run->waits.causes.items[i].is_cut && parties[i].is_major)
-            check_with_totals(run, &run->waits.causes.items[i], parties[i]);
+    if (run->estimate != NULL)
+        check_with_totals(run, parties);
 }

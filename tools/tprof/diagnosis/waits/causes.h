@@ -3,19 +3,8 @@
  * counts against it. The sum is the function's excess, and the largest excess is blamed. */
 #ifndef TPROF_DIAGNOSIS_WAITS_CAUSES_H
 #define TPROF_DIAGNOSIS_WAITS_CAUSES_H
+#include "tools/tprof/diagnosis/waits/excesses.h"
 #include "tools/tprof/diagnosis/waits/parties.h"
-
-struct excess {
-    uint64_t key; /* the cause, and the call path or the function */
-    double ticks;
-};
-
-struct excesses {
-    struct map index;
-    ARRAY(struct excess) all;
-};
-
-void add_excess(struct excesses *excesses, uint64_t key, double ticks);
 
 /* Sets the function, the path and the explained share of each cause. The keys of `excesses` are
  * map_key(cause, call path). */

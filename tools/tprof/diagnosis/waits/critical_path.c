@@ -2,6 +2,8 @@
  * thread that caused it. */
 #include "tools/tprof/diagnosis/waits/estimate.h"
 
+#include "common/base/bounds.h"
+
 #include <math.h>
 
 /* How many of a thread's calls and ops the walk has still ahead. */
@@ -175,27 +177,31 @@ void list_critical_path(struct mpi_run *run, critical_rows paths, size_t threads
 
     EACH (path, paths)
         sum_of_times += (double)path->time;
-    /* The estimates of the threads' parts need not add up. */
+    /* The estimates of the threads' parts need not add up, but no path gets more than it has. */
     EACH (path, paths)
         if (waits->is_estimated)
-            path->time = scaled(path->time, waits->are_complete ? waits->length / sum_of_times : 0);
+            path->time =
+                least_of(path->all, scaled(path->time,
+                                           waits->are_complete ? waits->length / sum_of_times : 0));
     EACH (row, waits->rows)
         if (waits->places.items[row->place].path + 1 < paths.count)
             paths.items[waits->places.items[row->place].path + 1].mean -= (double)row->time;
     for (uint32_t i = 0; i < paths.count; i++) {
         struct critical_row row = {i - 1, paths.items[i].time,
-                                   fmax(0, paths.items[i].mean) / (double)threads};
+                                   fmax(0, paths.items[i].mean) / (double)threads,
+                                   paths.items[i].all};
         struct critical_row *sum = &functions[i > 0 ? trace_path(trace, row.id).function + 1 : 0];
 
         sum->time += row.time;
         sum->mean += row.mean;
+        sum->all += row.all;
         if (row.time > 0)
             *ARRAY_ADD(waits->critical_paths) = row;
     }
     for (uint32_t i = 0; i <= trace->functions.count; i++)
         if (functions[i].time > 0)
-            *ARRAY_ADD(waits->critical_functions) =
-                (struct critical_row){i - 1, functions[i].time, functions[i].mean};
+            *ARRAY_ADD(waits->critical_functions) = (struct critical_row){
+                i - 1, functions[i].time, functions[i].mean, functions[i].all};
     SORT_WITH(waits->critical_paths, by_path_time, trace);
     SORT(waits->critical_functions, by_function_time);
     free(functions);

@@ -18,4 +18,6 @@ TPROF_SOURCES += tools/tprof/diagnosis/waits/cause_weights.c tools/tprof/diagnos
 	tools/tprof/diagnosis/waits/sampled_causes.c tools/tprof/diagnosis/waits/sampled_causes.h
 TPROF_SOURCES += tools/tprof/diagnosis/waits/sample_evidence.c \
 	tools/tprof/diagnosis/waits/sample_evidence.h tools/tprof/diagnosis/waits/parties.c \
-	tools/tprof/diagnosis/waits/parties.h
+	tools/tprof/diagnosis/waits/parties.h tools/tprof/diagnosis/waits/cut_causes.c \
+	tools/tprof/diagnosis/waits/cut_causes.h tools/tprof/diagnosis/waits/excesses.c \
+	tools/tprof/diagnosis/waits/excesses.h

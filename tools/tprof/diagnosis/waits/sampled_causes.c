@@ -1,14 +1,17 @@
 #include "tools/tprof/diagnosis/waits/sampled_causes.h"
 
+#include "tools/tprof/diagnosis/waits/cut_causes.h"
+
 #include <math.h>
 
 /* An excess counts if it is this many times what chance would give. */
 #define SIGNIFICANT 2.5
 #define MOST 0.5
 
-struct verdict {
-    uint32_t path; /* or NONE */
-    double share;  /* of the recorded path's excess */
+struct judge {
+    const struct mpi_run *run;
+    const struct sample_evidence *evidence;
+    const struct parties *parties;
 };
 
 static struct verdict by_chosen_waits(struct sum_range excesses)
@@ -49,52 +52,69 @@ static struct verdict by_size(struct sum_range late, struct sum_range excesses)
     return (struct verdict){late.items->path, late.items->seconds / late.seconds};
 }
 
-static bool is_confirmed(const struct sampled_sums *totals, struct parties parties, uint32_t path,
-                         double waited)
+static bool has_frames_below(const struct trace *trace, const struct cause *cause)
 {
-    return seconds_at(totals, parties.late, path) - seconds_at(totals, parties.waiter, path) >
-           EXPLAINS * waited;
+    return cause->function != NONE && !is_leaf_call(&trace->functions.items[cause->function]);
 }
 
-static struct verdict judge(const struct mpi_run *run, const struct sample_evidence *evidence,
-                            uint32_t index, struct parties parties)
+static void list_sampled_excesses(const void *context, uint32_t index, path_excesses *list)
 {
-    const struct cause *cause = &run->waits.causes.items[index];
-    struct sum_range excesses = sums_on(&evidence->excesses, index, cause->path);
-    struct verdict chosen = by_chosen_waits(excesses);
-    double waited = trace_seconds(run->trace, (double)parties.waited);
+    const struct judge *judge = context;
+    const struct trace *trace = judge->run->trace;
+    const struct cause *cause = &judge->run->waits.causes.items[index];
+    const struct sampled_sums *work = &judge->evidence->work;
+    struct parties parties = judge->parties[index];
+    struct sum_range late = sums_on(work, parties.late, cause->path);
 
-    if (!parties.is_major ||
-        (chosen.path != NONE &&
-         (!cause->is_cut || is_confirmed(&evidence->work, parties, chosen.path, waited))))
-        return chosen;
+    if (!has_frames_below(trace, cause))
+        return;
+    EACH (sum, late)
+        *ARRAY_ADD(*list) = (struct path_excess){
+            sum->path, (sum->seconds - seconds_at(work, parties.waiter, sum->path)) *
+                           (double)trace->ticks_per_second};
+}
 
-    struct verdict whole = by_whole_view(&evidence->work, parties, cause->path, waited);
+/* The whole view of a cut cause is left to check_cut_causes. */
+static struct verdict first_verdict(const struct judge *judge, uint32_t index)
+{
+    const struct trace *trace = judge->run->trace;
+    const struct cause *cause = &judge->run->waits.causes.items[index];
+    struct parties parties = judge->parties[index];
 
-    if (whole.path != NONE)
-        return whole;
-    return chosen.path != NONE
-               ? chosen
-               : by_size(sums_on(&evidence->work, parties.late, cause->path), excesses);
+    if (!has_frames_below(trace, cause))
+        return (struct verdict){NONE, 0};
+
+    struct verdict verdict =
+        by_chosen_waits(sums_on(&judge->evidence->excesses, index, cause->path));
+
+    return verdict.path != NONE || !parties.is_major || cause->is_cut
+               ? verdict
+               : by_whole_view(&judge->evidence->work, parties, cause->path,
+                               trace_seconds(trace, (double)parties.waited));
 }
 
 void name_sampled_causes(struct mpi_run *run, const struct sample_evidence *evidence,
                          const struct parties *parties)
 {
     const struct trace *trace = run->trace;
+    struct judge judge = {run, evidence, parties};
+    struct verdict *verdicts = xcalloc(run->waits.causes.count, sizeof *verdicts);
 
+    for (uint32_t i = 0; i < run->waits.causes.count; i++)
+        verdicts[i] = first_verdict(&judge, i);
+    check_cut_causes(&run->waits, parties, list_sampled_excesses, &judge, verdicts);
     for (uint32_t i = 0; i < run->waits.causes.count; i++) {
         struct cause *cause = &run->waits.causes.items[i];
+        struct verdict verdict = verdicts[i];
 
-        if (cause->function == NONE || is_leaf_call(&trace->functions.items[cause->function]))
-            continue;
-
-        struct verdict verdict = judge(run, evidence, i, parties[i]);
-
+        if (verdict.path == NONE && parties[i].is_major && has_frames_below(trace, cause))
+            verdict = by_size(sums_on(&evidence->work, parties[i].late, cause->path),
+                              sums_on(&evidence->excesses, i, cause->path));
         if (verdict.path != NONE) {
             cause->path = verdict.path;
             cause->function = trace_path(trace, verdict.path).function;
             cause->explained *= verdict.share;
         }
     }
+    free(verdicts);
 }

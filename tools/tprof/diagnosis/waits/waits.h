@@ -89,6 +89,7 @@ struct critical_row {
     uint32_t id;
     uint64_t time; /* on the critical path */
     double mean;   /* over threads, without waits */
+    uint64_t all;  /* on all threads of the run */
 };
 
 typedef ARRAY(struct critical_row) critical_rows;
