@@ -167,22 +167,36 @@ static int by_path_time(const void *left, const void *right, void *trace)
     return COMPARE(b->time, a->time) ?: trace_compare_paths(trace, a->id, b->id);
 }
 
+/* The estimates of the threads' parts need not add up. They are scaled to `length`, except that no
+ * path gets more time than it has. */
+static void fit_to_length(critical_rows paths, double length)
+{
+    double factor = 0, before;
+
+    do {
+        double left = length, scalable = 0;
+
+        before = factor;
+        EACH (path, paths) {
+            bool is_full = (double)path->time * before > (double)path->all;
+
+            left -= is_full ? (double)path->all : 0;
+            scalable += is_full ? 0 : (double)path->time;
+        }
+        factor = scalable > 0 ? left / scalable : before;
+    } while (factor > before);
+    EACH (path, paths)
+        path->time = least_of(path->all, scaled(path->time, factor));
+}
+
 void list_critical_path(struct mpi_run *run, critical_rows paths, size_t threads)
 {
     const struct trace *trace = run->trace;
     struct waits *waits = &run->waits;
     struct critical_row *functions = xcalloc(trace->functions.count + 1, sizeof *functions);
 
-    double sum_of_times = 0;
-
-    EACH (path, paths)
-        sum_of_times += (double)path->time;
-    /* The estimates of the threads' parts need not add up, but no path gets more than it has. */
-    EACH (path, paths)
-        if (waits->is_estimated)
-            path->time =
-                least_of(path->all, scaled(path->time,
-                                           waits->are_complete ? waits->length / sum_of_times : 0));
+    if (waits->is_estimated)
+        fit_to_length(paths, waits->are_complete ? waits->length : 0);
     EACH (row, waits->rows)
         if (waits->places.items[row->place].path + 1 < paths.count)
             paths.items[waits->places.items[row->place].path + 1].mean -= (double)row->time;
