@@ -57,12 +57,31 @@ static void end_in_call(struct builder *builder, const struct position *own, uin
                                      module_of_call(builder, &trace->regions.items[region], end)));
 }
 
+static double state_of(const struct builder *builder, uint32_t index)
+{
+    return property_number(&context_at(builder, index)->properties, PROPERTY_THREAD_STATE);
+}
+
+void note_sleeper(struct builder *builder, uint32_t index)
+{
+    if (state_of(builder, index) == SAMPLES_ASLEEP)
+        map_set(&builder->sleepers, builder->positions[index].routine, index);
+}
+
+/* The wait for a processor after a sleep goes with it, since the two are hard to tell apart. */
+static bool is_in_sleep(const struct builder *builder, const struct position *own,
+                        enum samples_state state)
+{
+    return state == SAMPLES_ASLEEP ||
+           (state == SAMPLES_STARVED && map_get(&builder->sleepers, own->routine) != NONE);
+}
+
 void find_end(struct builder *builder, uint32_t index)
 {
     const struct trace *trace = builder->stacks->trace;
     const struct position *own = &builder->positions[index];
     struct stack_end *end = &builder->stacks->ends[index];
-    double state = property_number(&context_at(builder, index)->properties, PROPERTY_THREAD_STATE);
+    double state = state_of(builder, index);
     uint32_t region = region_property(builder, index, PROPERTY_OPEN_CALL);
     const struct function *call =
         region != NONE ? &trace->functions.items[trace->regions.items[region].function] : NULL;
@@ -86,7 +105,7 @@ void find_end(struct builder *builder, uint32_t index)
         end->node = add_entry(
             builder, own->kind != LIBRARY_NONE ? node_at(builder, own->node)->parent : own->node,
             own->routine);
-    } else if (end->state == SAMPLES_ASLEEP && own->kind == LIBRARY_C) {
+    } else if (own->kind == LIBRARY_C && is_in_sleep(builder, own, end->state)) {
         /* Nobody can tune `sleep`, only its caller. */
         end->node = node_at(builder, own->node)->parent != NONE
                         ? node_at(builder, own->node)->parent

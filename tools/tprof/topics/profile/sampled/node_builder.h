@@ -22,6 +22,7 @@ struct builder {
     struct routine_index routines;
     struct position *positions; /* for each context */
     struct map own_modules;
+    struct map sleepers; /* the routines in which a sample was asleep */
     enum library_view view;
     const char *modules[LIBRARY_OTHER + 1]; /* of each kind, the first that the stacks have */
     bool has_python;
@@ -67,6 +68,9 @@ static inline uint32_t add_entry(struct builder *builder, uint32_t parent, uint3
 
     return add_node(builder, (struct stack_node){parent, routine, .site = site});
 }
+
+/* Call this for every context whose routine is known, before the first find_end. */
+void note_sleeper(struct builder *builder, uint32_t index);
 
 /* Fills the stack_end of a context whose position is known. */
 void find_end(struct builder *builder, uint32_t index);

@@ -180,8 +180,10 @@ void nodes_build(struct stacks *stacks, enum library_view view)
                               .positions = xcalloc(count, sizeof *builder.positions)};
 
     stacks->ends = xcalloc(count, sizeof *stacks->ends);
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
         find_routine(&builder, i);
+        note_sleeper(&builder, i);
+    }
     for (uint32_t i = 0; i < count; i++) {
         if (view == LIBRARIES_OPEN)
             builder.positions[i].node = add_frame(&builder, i, caller_of(&builder, i)->node);
@@ -191,5 +193,6 @@ void nodes_build(struct stacks *stacks, enum library_view view)
     }
     routine_index_free(&builder.routines);
     map_free(&builder.own_modules);
+    map_free(&builder.sleepers);
     free(builder.positions);
 }
