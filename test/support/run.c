@@ -40,6 +40,8 @@ static void set_environment(void)
         {"OMPI_MCA_btl", "self,vader"},
         {"OMPI_MCA_oob_tcp_if_include", "lo"},
         {"UCX_TLS", "self,sm"},
+        /* Or each launcher and rank would load PoCL and LLVM to look for devices. */
+        {"HWLOC_COMPONENTS", "-opencl,-gl"},
     };
     /* Commands must not inherit the suite's own settings, the user's result folder, or the
      * variables that would tie a test's make to the make that runs the tests. */

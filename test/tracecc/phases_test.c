@@ -33,7 +33,8 @@ Test(phases, each_of_many_names_has_its_row)
 Test(phases, setting_up_names_counts_as_the_tracers_cost)
 {
     run_ok("tracecc " PROGRAMS "many_phases.c -o many");
-    trace("./many 100000 names");
+    /* Not validated: the time that otf2-print takes grows with the square of the names. */
+    record("./many 100000 names");
     json_t *info = report("info result");
 
     /* Unlike the elapsed time, the processor time does not grow when the run is held up. */
