@@ -59,5 +59,10 @@ include test/long/local.mk
 include test/finish/local.mk
 include test/tracecc/local.mk
 include test/tprof/local.mk
+include test/waits/local.mk
+include test/hang/local.mk
+include test/advice/local.mk
+include test/compare/local.mk
+include test/setup/local.mk
 include test/web/local.mk
 EXTRA_DIST += test/support/nesting.awk

@@ -18,7 +18,10 @@ include tools/tprof/topics/gpu/local.mk
 include tools/tprof/topics/hotspots/local.mk
 include tools/tprof/topics/loops/local.mk
 include tools/tprof/diagnosis/waits/local.mk
+include tools/tprof/diagnosis/hang/local.mk
 include tools/tprof/diagnosis/advice/local.mk
+include tools/tprof/diagnosis/info/local.mk
+include tools/tprof/diagnosis/compare/local.mk
 include tools/tprof/diagnosis/local.mk
 include tools/tprof/export/local.mk
 include tools/tprof/web/local.mk

@@ -5,7 +5,7 @@
 #include "tools/tprof/diagnosis/waits/waits.h"
 #include "tools/tprof/topics/omp/openmp.h"
 
-/* The efficiencies of the POP model, which doc/diagnosis.md defines. */
+/* The efficiencies of the POP model, which doc/efficiency.md defines. */
 struct efficiency {
     double parallel, load_balance, communication;
 };

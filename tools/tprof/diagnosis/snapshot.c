@@ -1,6 +1,8 @@
 /* tprof snapshot: a run on one screen, and what to look at first. */
 #include "tools/tprof/cli/notes.h"
 #include "tools/tprof/diagnosis/advice/advice.h"
+#include "tools/tprof/diagnosis/efficiency_lines.h"
+#include "tools/tprof/diagnosis/hang/hang.h"
 #include "tools/tprof/diagnosis/processors.h"
 #include "tools/tprof/diagnosis/waits/command.h"
 #include "tools/tprof/output/cells.h"
@@ -30,58 +32,6 @@ static void add_times(const struct snapshot *snapshot, const struct overview *ov
     snapshot_add_time(snapshot, "mpi_imbalance_s", "MPI imbalance", overview->mpi_imbalance,
                       overview->waits->is_estimated ? ", waiting for other ranks (estimated)"
                                                     : ", waiting for other ranks");
-}
-
-static void add_efficiency(const struct snapshot *snapshot, const struct overview *overview,
-                           const char *key, const char *title, double whole, double mpi,
-                           double openmp)
-{
-    static const char *const PARTS[] = {"", "hybrid.", "mpi.", "openmp."};
-    bool is_hybrid = overview->is_hybrid;
-    double values[] = {whole, is_hybrid ? whole : NAN, mpi, openmp};
-
-    for (size_t i = 0; i < COUNT_OF(PARTS); i++) {
-        char *path = xasprintf("efficiency.%s%s", PARTS[i], key);
-
-        if (i == 0 && is_hybrid)
-            snapshot_add(snapshot, path, title, UNIT_FRACTION, whole, "= MPI %s x OpenMP %s",
-                         in_words(UNIT_FRACTION, mpi).text, in_words(UNIT_FRACTION, openmp).text);
-        else
-            snapshot_add(snapshot, path, i == 0 ? title : NULL, UNIT_FRACTION, values[i], "%s", "");
-        free(path);
-    }
-}
-
-static void add_efficiencies(const struct snapshot *snapshot, const struct overview *overview)
-{
-    struct efficiency whole = overview->whole, mpi = overview->mpi, omp = overview->openmp_share;
-    bool is_plain = snapshot->trace->has_mpi && gaps_of_ranks(snapshot->trace) == 0 &&
-                    !view_limits_time(&snapshot->trace->view);
-    char *title = xasprintf("Efficiency over %s%s (POP%s; above 80%% is acceptable)",
-                            in_words(UNIT_SECONDS, overview->window).text,
-                            is_plain ? " from MPI_Init to MPI_Finalize" : "",
-                            overview->is_hybrid ? ", multiplicative" : "");
-    const char *remark = overview->waits->is_estimated && !isnan(overview->transfer)
-                             ? overview->is_hybrid ? "of MPI (estimated)" : "(estimated)"
-                         : overview->is_hybrid ? "of MPI"
-                                               : "";
-
-    report_heading(snapshot->report, title);
-    snapshot_add_hidden(snapshot, "window_s", UNIT_SECONDS, overview->window);
-    add_efficiency(snapshot, overview, "parallel", "Parallel", whole.parallel, mpi.parallel,
-                   omp.parallel);
-    add_efficiency(snapshot, overview, "load_balance", "  Load balance", whole.load_balance,
-                   mpi.load_balance, omp.load_balance);
-    add_efficiency(snapshot, overview, "communication", "  Communication", whole.communication,
-                   mpi.communication, omp.communication);
-    snapshot_add(snapshot, "efficiency.serialisation", "    Serialisation", UNIT_FRACTION,
-                 overview->serialisation, "%s", remark);
-    snapshot_add(snapshot, "efficiency.transfer", "    Transfer", UNIT_FRACTION, overview->transfer,
-                 "%s", remark);
-    if (overview->waits->window_has_pause)
-        report_note(snapshot->report, "Efficiencies need a time without a pause: choose one with "
-                                      "--phase, or --from and --to.");
-    free(title);
 }
 
 static void add_advice(const struct snapshot *snapshot, const struct overview *overview)
@@ -144,15 +94,17 @@ static int report_snapshot(const struct call *call, struct trace *trace, struct 
     for (const struct topic *const *topic = TOPICS; *topic != NULL; topic++)
         if ((*topic)->analysis != NULL)
             trace_want(trace, (*topic)->analysis);
+    want_hang(trace);
 
     struct overview overview = take_overview(trace);
     struct snapshot snapshot = {report, trace, overview.ranks, overview.elapsed};
 
     (void)call;
     report_prefer_facts(report);
+    snapshot_hang(&snapshot);
     add_times(&snapshot, &overview);
     add_topics(&snapshot, SNAPSHOT_TIME);
-    add_efficiencies(&snapshot, &overview);
+    snapshot_efficiencies(&snapshot, &overview);
     add_topics(&snapshot, SNAPSHOT_SPLIT);
     report_heading(report, "Resources");
     add_topics(&snapshot, SNAPSHOT_RESOURCES);

@@ -13,6 +13,7 @@ enum gap {
     GAP_PAUSED = 1 << 5,
     GAP_LOST = 1 << 6,        /* single events */
     GAP_UNKNOWN_END = 1 << 7, /* it may have exited or died */
+    GAP_MPI_UNSEEN = 1 << 8,  /* it communicates through calls that were not recorded */
     GAPS_THAT_CUT = GAP_UNKNOWN_END | GAP_DIED | GAP_RUNNING | GAP_STOPPED | GAP_DAMAGED,
 };
 

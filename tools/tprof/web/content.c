@@ -1,7 +1,7 @@
 #include "tools/tprof/web/content.h"
 
 #include "config.h"
-#include "tools/tprof/diagnosis/diff.h"
+#include "tools/tprof/diagnosis/compare/diff.h"
 #include "tools/tprof/topics/topic.h"
 #include "tools/tprof/web/colours.h"
 #include "tools/tprof/web/overlays.h"

@@ -1,6 +1,6 @@
 /* tprof html: the whole report as one file. */
 #include "tools/tprof/cli/command.h"
-#include "tools/tprof/diagnosis/diff.h"
+#include "tools/tprof/diagnosis/compare/diff.h"
 #include "tools/tprof/output/file.h"
 #include "tools/tprof/web/content.h"
 

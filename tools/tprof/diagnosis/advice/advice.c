@@ -1,6 +1,7 @@
 #include "tools/tprof/diagnosis/advice/advice.h"
 
 #include "tools/tprof/diagnosis/advice/sources.h"
+#include "tools/tprof/diagnosis/hang/hang.h"
 #include "tools/tprof/topics/topic.h"
 
 #include <string.h>
@@ -22,7 +23,7 @@ static int by_gain(const void *left, const void *right)
 
 void find_advice(struct adviser *adviser)
 {
-    if (adviser->ranks == 0)
+    if (adviser->ranks == 0 || advise_on_hang(adviser))
         return;
     advise_on_late_ranks(adviser);
     advise_on_mpi_costs(adviser);

@@ -1,6 +1,6 @@
 /* The waits of a summed run. Its totals say how much time each call has in each slice. The calls
  * that were kept, with all their partners, say how much of that is waiting and for whom.
- * doc/diagnosis.md describes the method. */
+ * doc/waits.md describes the method. */
 #ifndef TPROF_DIAGNOSIS_WAITS_ESTIMATE_H
 #define TPROF_DIAGNOSIS_WAITS_ESTIMATE_H
 #include "tools/tprof/diagnosis/waits/slice_times.h"

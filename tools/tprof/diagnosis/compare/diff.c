@@ -1,4 +1,4 @@
-#include "tools/tprof/diagnosis/diff.h"
+#include "tools/tprof/diagnosis/compare/diff.h"
 
 #include "common/base/sort.h"
 #include "tools/tprof/cli/notes.h"

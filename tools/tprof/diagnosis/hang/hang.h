@@ -1,0 +1,16 @@
+/* Explains a run that is alive or was killed: who waits for whom, where, and since when. */
+#ifndef TPROF_DIAGNOSIS_HANG_HANG_H
+#define TPROF_DIAGNOSIS_HANG_HANG_H
+#include "tools/tprof/topics/adviser.h"
+#include "tools/tprof/topics/snapshot.h"
+
+/* Asks for the analyses that the other two read, so that they share the snapshot's pass. */
+void want_hang(struct trace *trace);
+
+/* Adds where the ranks stand, at the top of the snapshot. */
+void snapshot_hang(const struct snapshot *snapshot);
+
+/* Returns whether the run hangs. It then has added its advice, and no other is given. */
+bool advise_on_hang(struct adviser *adviser);
+
+#endif

@@ -1,0 +1,1 @@
+TPROF_SOURCES += tools/tprof/diagnosis/info/info.c
