@@ -3,28 +3,32 @@
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
-static OTF2_CallbackCode add_comm(struct trace *trace, OTF2_CommRef id, uint32_t group,
-                                  uint32_t other)
+static OTF2_CallbackCode add_comm(struct trace *trace, OTF2_CommRef id, OTF2_StringRef name,
+                                  uint32_t group, uint32_t other)
 {
     struct raw_group *groups = trace->reader->groups.items;
+    const char *text = string_of(trace, name);
 
-    if (group != NONE && claim_id(trace, ID_COMM, id))
-        *ARRAY_ADD(trace->comms) = (struct comm){groups[group].paradigm, &groups[group].group,
-                                                 other != NONE ? &groups[other].group : NULL};
+    if (group == NONE || !claim_id(trace, ID_COMM, id))
+        return OTF2_CALLBACK_SUCCESS;
+    *ARRAY_ADD(trace->comms) = (struct comm){
+        groups[group].paradigm, &groups[group].group, other != NONE ? &groups[other].group : NULL,
+        *text != '\0' ? text : keep_and_free(trace, xasprintf("communicator %u", id))};
     return OTF2_CALLBACK_SUCCESS;
 }
 
 static OTF2_CallbackCode on_comm(void *data, OTF2_CommRef id, OTF2_StringRef name,
                                  OTF2_GroupRef group, OTF2_CommRef parent, OTF2_CommFlag flags)
 {
-    return add_comm(data, id, index_of(data, ID_GROUP, group), NONE);
+    return add_comm(data, id, name, index_of(data, ID_GROUP, group), NONE);
 }
 
 static OTF2_CallbackCode on_inter_comm(void *data, OTF2_CommRef id, OTF2_StringRef name,
                                        OTF2_GroupRef group, OTF2_GroupRef other,
                                        OTF2_CommRef common, OTF2_CommFlag flags)
 {
-    return add_comm(data, id, index_of(data, ID_GROUP, group), index_of(data, ID_GROUP, other));
+    return add_comm(data, id, name, index_of(data, ID_GROUP, group),
+                    index_of(data, ID_GROUP, other));
 }
 
 static OTF2_CallbackCode on_window(void *data, OTF2_RmaWinRef id, OTF2_StringRef name,

@@ -38,6 +38,11 @@ const char *trace_site_text(const struct trace *trace, uint32_t site)
     return site != NONE ? trace->reader->site_texts.items[site] : NULL;
 }
 
+const char *trace_comm_text(const struct trace *trace, uint32_t comm)
+{
+    return comm != NONE ? trace->comms.items[comm].name : NULL;
+}
+
 uint32_t trace_find_attribute(const struct trace *trace, const char *name)
 {
     for (uint32_t i = 0; i < trace->attributes.count; i++)

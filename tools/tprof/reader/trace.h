@@ -119,7 +119,15 @@ struct comm {
     OTF2_Paradigm paradigm;
     const struct group *group;
     const struct group *other; /* the second group of an inter-communicator, else NULL */
+    const char *name;          /* as the archive has it, or made from its id */
 };
+
+/* The number of its members, in both groups. */
+static inline uint32_t comm_size(const struct comm *comm)
+{
+    return (comm->group->is_self ? 1 : comm->group->size) +
+           (comm->other != NULL ? comm->other->size : 0);
+}
 
 struct io_file {
     const char *path;
@@ -239,6 +247,10 @@ uint32_t trace_find_function(const struct trace *trace, const char *name, char *
 
 /* "file:line", or what is known of it; NULL for NONE. It lives as long as the trace. */
 const char *trace_site_text(const struct trace *trace, uint32_t site);
+
+/* A communicator's name for people: the one that the program gave it, or else how it was made, as
+ * in "MPI_Comm_split (solver.c:41)". Several may have the same. NULL for NONE. */
+const char *trace_comm_text(const struct trace *trace, uint32_t comm);
 
 /* Whether the view leaves out some of the run's time. */
 static inline bool view_limits_time(const struct view *view)
