@@ -40,7 +40,9 @@ enum totals_kind {
     TOTALS_TEAM_END, /* variant 0 has the last instance that ended in `most`, and 1 its time */
 
     /* MPI. A size class is 0 for no bytes, and n for 2^(n-1) up to 2^n - 1. */
-    TOTALS_SENT = 16,  /* communicator, peer, size class; count, bytes */
+    /* Communicator, peer, size class; count, bytes, the least and most bytes of one message, and
+     * in `ticks` the sum of each totals_size_square. Older results have only the first two. */
+    TOTALS_SENT = 16,
     TOTALS_CANCELLED,  /* the same for sends that were taken back */
     TOTALS_RECEIVED,   /* communicator; count and bytes of blocking receives */
     TOTALS_COLLECTIVE, /* communicator, none, operation; count, bytes sent, `more` received */
@@ -88,6 +90,18 @@ static inline bool totals_is_call(unsigned kind)
 static inline unsigned totals_size_class(uint64_t bytes)
 {
     return bytes > 0 ? 64 - (unsigned)__builtin_clzll(bytes) : 0;
+}
+
+/* The squares of large sizes lose this many low bits, so that the sum of 2^36 of them fits. */
+static inline unsigned totals_square_shift(unsigned size_class)
+{
+    return size_class > 14 ? 2 * (size_class - 14) : 0;
+}
+
+static inline uint64_t totals_size_square(uint64_t bytes)
+{
+    return (uint64_t)((unsigned __int128)bytes * bytes >>
+                      totals_square_shift(totals_size_class(bytes)));
 }
 
 /* A slice's words are this header, and then one column for each word of its rows, which packs

@@ -74,7 +74,11 @@ static void add_bytes(struct totals_values *values, uint64_t sent, uint64_t rece
 
 static void add_flow(struct sums *sums, unsigned kind, uint32_t id, uint32_t peer, uint64_t bytes)
 {
-    add_bytes(fact(sums, kind, totals_size_class(bytes), id, peer), bytes, 0);
+    struct totals_values *values = fact(sums, kind, totals_size_class(bytes), id, peer);
+
+    add_bytes(values, bytes, 0);
+    values_see(values, bytes);
+    values->ticks += totals_size_square(bytes);
 }
 
 /* A request that another thread ends may stay here, so the old ones are dropped. */
