@@ -52,6 +52,7 @@ RECORDER_SOURCES = libtrace/adapter.h $(PATCH_SOURCES) libtrace/record/address_m
 	common/base/libc_version.h
 
 include libtrace/record/filter/local.mk
+include libtrace/record/setup/local.mk
 include libtrace/sampler/local.mk
 include libtrace/unwind/local.mk
 include libtrace/user/local.mk

@@ -2,6 +2,8 @@
 
 #include "mpi/comm.h"
 
+#include <string.h>
+
 struct world world;
 static bool has_rank;
 
@@ -12,6 +14,19 @@ static void stop_tracking(void)
 
 static const struct tprof_observer observer = {.forked = stop_tracking};
 
+/* The name and the version come first. The rest tells who built the library, and how. */
+static void store_library_version(void)
+{
+    static char text[MPI_MAX_LIBRARY_VERSION_STRING];
+    int length;
+
+    if (real.Get_library_version(text, &length) != MPI_SUCCESS)
+        return;
+    for (char *tab = text; (tab = strchr(tab, '\t')) != NULL;)
+        *tab = ' ';
+    tprof_property(PROPERTY_MPI_LIBRARY, "%.*s", (int)strcspn(text, ",\n"), text);
+}
+
 static void start_tracking(MPI_Group group, bool has_threads)
 {
     int rank = 0, size = 0;
@@ -20,6 +35,7 @@ static void start_tracking(MPI_Group group, bool has_threads)
         real.Group_rank(group, &rank);
         real.Group_size(group, &size);
         tprof_rank_set(rank, size);
+        store_library_version();
         tprof_observe(&observer);
         has_rank = true;
     }

@@ -106,6 +106,8 @@ enum spool_core_definition {
     SPOOL_SUMMED_STREAM, /* totals_stream, with its number as the location; totals_stretch[] */
 
     SPOOL_SHARED_STREAM, /* uint32_t: a stream that has several threads, one after the other */
+    SPOOL_PROGRAM,       /* struct spool_module, whose number is unused, then the program's path */
+    SPOOL_LIBRARY,       /* text: the resolved path of a library that the process has loaded */
 };
 
 #define SPOOL_ALL_DETAIL UINT64_MAX

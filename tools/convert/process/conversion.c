@@ -22,6 +22,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Two readings of the clocks that are closer together than this give no reliable rate. */
 #define MIN_RATE_SPAN_NS 10000000
@@ -192,6 +193,29 @@ static bool convert_streams(struct process_converter *converter)
     return is_whole;
 }
 
+bool waits_for_this_converter(const struct spool_process *header)
+{
+    struct spool_identity self;
+
+    if (header->state != SPOOL_EXITED || header->identity.pid != (uint32_t)getppid())
+        return false;
+    identity_of_self(&self);
+    return identity_liveness(&header->identity, &self) == IS_ALIVE;
+}
+
+/* A process that exits waits for its conversion, which is thus a part of what tracing cost it. */
+static void note_conversion_cost(struct conversion *conversion)
+{
+    const char *name = &PROPERTY_CONVERSION_COST_NS[strlen(NAME_PREFIX)];
+    char text[32];
+
+    if (!waits_for_this_converter(&conversion->header))
+        return;
+    snprintf(text, sizeof text, "%" PRIu64, clock_ns(CLOCK_PROCESS_CPUTIME_ID));
+    records_add(&conversion->digest, SPOOL_PROPERTY, name, strlen(name) + 1, text,
+                strlen(text) + 1);
+}
+
 /* Writes the event files and the digest into the draft. */
 static bool write_draft(struct process_converter *converter, const stream_array *streams,
                         bool is_alive, bool is_stranded)
@@ -222,8 +246,9 @@ static bool write_draft(struct process_converter *converter, const stream_array 
 
     bool is_whole = convert_streams(converter);
 
-    return otf2_output_close(converter->archive) && is_whole &&
-           digest_write(converter->draft, header, &conversion->digest);
+    is_whole = otf2_output_close(converter->archive) && is_whole;
+    note_conversion_cost(conversion);
+    return is_whole && digest_write(converter->draft, header, &conversion->digest);
 }
 
 static bool move_draft(const struct process_converter *converter, const stream_array *streams,

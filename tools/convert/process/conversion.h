@@ -28,4 +28,7 @@ struct conversion {
  * converted `source` meanwhile. */
 bool convert_process(const char *source, const char *target, const char *draft, bool is_alive);
 
+/* Whether the process has started this converter at its exit. */
+bool waits_for_this_converter(const struct spool_process *header);
+
 #endif
