@@ -26,6 +26,7 @@ enum id_kind {
     ID_SITE,
     ID_GROUP,
     ID_COMM,
+    ID_DIMENSION,
     ID_WINDOW,
     ID_IO_LAYER,
     ID_FILE,
@@ -94,6 +95,7 @@ struct reader {
     ARRAY(uint32_t) attribute_ids;
     ARRAY(struct raw_process) raw_processes;
     ARRAY(struct raw_group) groups;
+    ARRAY(struct dimension) dimensions;
     ARRAY(struct metric_class) metric_classes;
     uint32_t calls_attribute, periods_attribute, site_attribute, summed_attribute;
 

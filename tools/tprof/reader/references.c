@@ -13,7 +13,7 @@ static OTF2_CallbackCode add_comm(struct trace *trace, OTF2_CommRef id, OTF2_Str
         return OTF2_CALLBACK_SUCCESS;
     *ARRAY_ADD(trace->comms) = (struct comm){
         groups[group].paradigm, &groups[group].group, other != NONE ? &groups[other].group : NULL,
-        *text != '\0' ? text : keep_and_free(trace, xasprintf("communicator %u", id))};
+        *text != '\0' ? text : keep_and_free(trace, xasprintf("communicator %u", id)), .grid = {0}};
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -29,6 +29,42 @@ static OTF2_CallbackCode on_inter_comm(void *data, OTF2_CommRef id, OTF2_StringR
 {
     return add_comm(data, id, name, index_of(data, ID_GROUP, group),
                     index_of(data, ID_GROUP, other));
+}
+
+static OTF2_CallbackCode on_dimension(void *data, OTF2_CartDimensionRef id, OTF2_StringRef name,
+                                      uint32_t size, OTF2_CartPeriodicity periodicity)
+{
+    struct trace *trace = data;
+
+    if (claim_id(trace, ID_DIMENSION, id))
+        *ARRAY_ADD(trace->reader->dimensions) =
+            (struct dimension){size, periodicity == OTF2_CART_PERIODIC_TRUE};
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+/* A grid counts only if it has one point for each member. */
+static OTF2_CallbackCode on_grid(void *data, OTF2_CartTopologyRef id, OTF2_StringRef name,
+                                 OTF2_CommRef of, uint8_t count, const OTF2_CartDimensionRef *ids)
+{
+    struct trace *trace = data;
+    uint32_t index = index_of(trace, ID_COMM, of);
+    uint64_t points = 1;
+
+    if (index == NONE || trace->comms.items[index].grid.count > 0)
+        return OTF2_CALLBACK_SUCCESS;
+
+    struct comm *comm = &trace->comms.items[index];
+
+    for (unsigned i = 0; i < count && points <= comm->group->size; i++) {
+        uint32_t dimension = index_of(trace, ID_DIMENSION, ids[i]);
+
+        if (dimension != NONE)
+            *ARRAY_ADD(comm->grid) = trace->reader->dimensions.items[dimension];
+        points *= dimension != NONE ? trace->reader->dimensions.items[dimension].size : 0;
+    }
+    if (points == 0 || points != comm->group->size)
+        comm->grid.count = 0;
+    return OTF2_CALLBACK_SUCCESS;
 }
 
 static OTF2_CallbackCode on_window(void *data, OTF2_RmaWinRef id, OTF2_StringRef name,
@@ -49,7 +85,8 @@ static OTF2_CallbackCode on_handle(void *data, OTF2_IoHandleRef id, OTF2_StringR
     struct trace *trace = data;
     uint32_t layer = index_of(trace, ID_IO_LAYER, paradigm);
     struct io_handle handle = {layer != NONE ? trace->reader->io_layers.items[layer] : "",
-                               index_of(trace, ID_FILE, file), index_of(trace, ID_HANDLE, parent)};
+                               index_of(trace, ID_FILE, file), index_of(trace, ID_HANDLE, parent),
+                               index_of(trace, ID_COMM, comm)};
 
     if (claim_id(trace, ID_HANDLE, id))
         *ARRAY_ADD(trace->handles) = handle;
@@ -115,6 +152,8 @@ void listen_for_references(OTF2_GlobalDefReaderCallbacks *callbacks)
 {
     OTF2_GlobalDefReaderCallbacks_SetCommCallback(callbacks, on_comm);
     OTF2_GlobalDefReaderCallbacks_SetInterCommCallback(callbacks, on_inter_comm);
+    OTF2_GlobalDefReaderCallbacks_SetCartDimensionCallback(callbacks, on_dimension);
+    OTF2_GlobalDefReaderCallbacks_SetCartTopologyCallback(callbacks, on_grid);
     OTF2_GlobalDefReaderCallbacks_SetRmaWinCallback(callbacks, on_window);
     OTF2_GlobalDefReaderCallbacks_SetIoHandleCallback(callbacks, on_handle);
     OTF2_GlobalDefReaderCallbacks_SetMetricClassCallback(callbacks, on_metric_class);

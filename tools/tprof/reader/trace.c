@@ -146,6 +146,7 @@ static void free_reader(struct reader *reader)
                             reader->attribute_ids.items,
                             reader->raw_processes.items,
                             reader->groups.items,
+                            reader->dimensions.items,
                             reader->metric_classes.items,
                             reader->jobs.items,
                             reader->paths.items,
@@ -200,6 +201,8 @@ void trace_close(struct trace *trace)
         free(process->properties.items);
     EACH (location, trace->locations)
         free(location->properties.items);
+    EACH (comm, trace->comms)
+        free(comm->grid.items);
     EACH (context, trace->contexts)
         free(context->properties.items);
     free_reader(trace->reader);

@@ -115,11 +115,18 @@ struct group {
     bool is_self, has_world_peers;
 };
 
+/* One dimension of a Cartesian grid. */
+struct dimension {
+    uint32_t size;
+    bool is_periodic;
+};
+
 struct comm {
     OTF2_Paradigm paradigm;
     const struct group *group;
-    const struct group *other; /* the second group of an inter-communicator, else NULL */
-    const char *name;          /* as the archive has it, or made from its id */
+    const struct group *other;    /* the second group of an inter-communicator, else NULL */
+    const char *name;             /* as the archive has it, or made from its id */
+    ARRAY(struct dimension) grid; /* empty unless it is Cartesian; the last runs fastest */
 };
 
 /* The number of its members, in both groups. */
@@ -136,6 +143,7 @@ struct io_file {
 struct io_handle {
     const char *layer;     /* its I/O paradigm's identification: "POSIX", "ISOC", "MPI-IO" */
     uint32_t file, parent; /* parent is the handle of the layer above */
+    uint32_t comm;         /* among which it was opened, or NONE */
 };
 
 /* A metric member. */
