@@ -1,6 +1,7 @@
 /* The wrappers of POSIX asynchronous I/O. libc carries out a request on a thread of its own, which
  * passes no wrapper. So a request is recorded as a non-blocking operation, which completes in the
- * first call that finds it done. Requests inside an MPI call are the MPI adapter's to record. */
+ * first call that finds it done. Inside an MPI call, the MPI adapter records the operation, and a
+ * request that serves it is only counted. */
 #include "io/descriptors.h"
 
 #include <aio.h>
@@ -64,14 +65,29 @@ static void leave(const struct request_call *current)
         io_leave(current->thread, &current->call);
 }
 
+/* The library's own files have no handle. */
+static void count_for_mpi(struct request_call *current, const struct aiocb *request,
+                          enum io_mode mode)
+{
+    uint32_t handle = handle_of_state(descriptor_state(request->aio_fildes));
+    uint64_t bytes = mode != IO_FLUSH ? request->aio_nbytes : 0;
+
+    if (handle == IO_NO_HANDLE || enter_once(current) == NULL)
+        return;
+    descriptor_note_use(request->aio_fildes);
+    io_record_transfer(current->thread, handle, mode, bytes, bytes);
+}
+
 /* This comes before the real call, since afterwards another thread may have freed the request. */
 static void issue(struct request_call *current, struct aiocb *request, enum io_mode mode)
 {
     struct io_operation operation = {.mode = mode};
     struct request_mark *mark = mark_of(request);
 
-    if (tprof_mpi_context != TPROF_OUTSIDE_MPI)
+    if (tprof_mpi_context != TPROF_OUTSIDE_MPI) {
+        count_for_mpi(current, request, mode);
         return;
+    }
     operation.handle = descriptor_handle(request->aio_fildes, IO_POSIX);
     if (operation.handle == IO_NO_HANDLE || enter_once(current) == NULL) {
         if (is_pending(request))

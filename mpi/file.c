@@ -148,6 +148,14 @@ struct file_call file_use(struct mpi_call *call, MPI_File handle)
     return begin(call, table_find_locking(&files, KEY(handle)));
 }
 
+void file_examine(struct mpi_call *call, MPI_File handle)
+{
+    struct file_call io = file_use(call, handle);
+    struct io_subject subject = {handle_of(&io), IO_NO_PATH};
+
+    record(&io, IO_SUBJECT, &subject, sizeof subject);
+}
+
 /* Offsets are in the units of the file's view, as MPI has them. */
 void file_sought(const struct file_call *io, MPI_Offset offset, int whence,
                  int (*position)(MPI_File, MPI_Offset *), int result)

@@ -28,6 +28,9 @@ void file_closed(const struct file_call *io, int result);
 struct file_call file_use(struct mpi_call *call, MPI_File handle);
 void file_used(const struct mpi_call *call);
 
+/* Begins a call that moves no data, and records which file it is made on. file_used ends it. */
+void file_examine(struct mpi_call *call, MPI_File handle);
+
 /* `position` asks MPI for the file pointer after the seek. It is NULL for the shared pointer, since
  * asking for that would disturb other ranks. */
 void file_sought(const struct file_call *io, MPI_Offset offset, int whence,

@@ -29,7 +29,8 @@ static void assert_mixed(const json_t *io, int steps)
 /* The program does little but I/O, so it gets some of this advice. */
 static void assert_same_advice(void)
 {
-    static const char *const kinds[] = {"tiny_reads", "tiny_writes", "file_io", "file_metadata"};
+    static const char *const kinds[] = {"tiny_reads", "tiny_writes", "file_sync", "file_io",
+                                        "file_metadata"};
     const json_t *whole = report("snapshot whole"), *summed = report("snapshot summed");
     int found = 0;
 
@@ -130,6 +131,17 @@ Test(long_io, mpi_io_counts_one_layer_in_totals_too)
     record_both_ways(0, 8000, "mpirun.openmpi -n 2 tracerun -q ./program 20");
     assert_bytes(assert_same_figures("io"), "data", 0, 2 * 20 * 300);
     assert_valid_partial("summed");
+}
+
+Test(long_io, totals_know_what_the_calls_of_mpi_io_became)
+{
+    run_ok("mpicc.mpich -g " PROGRAMS "/layers.c -o program");
+    record_both_ways(0, 0, "mpirun.mpich -n 2 tracerun -q ./program scatter 10");
+
+    const json_t *row = find_row(assert_same_figures("io"), "lower_calls", "name", "pwrite");
+
+    assert_number(row, "upper_calls", 20);
+    assert_number(row, "calls", 20000);
 }
 
 Test(long_io, a_run_that_the_recorder_cuts_is_exact_while_it_runs_and_after_its_death)

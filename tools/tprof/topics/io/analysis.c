@@ -173,7 +173,7 @@ static uint32_t count_call(struct thread_io *local, const struct cursor *at,
     uint32_t index;
 
     if (activity < IO_DIRECTIONS) {
-        key.size_class = (uint8_t)io_size_class(event->io.bytes / calls);
+        key.size_class = (uint16_t)io_size_class(event->io.bytes / calls);
         key.small_direction =
             (int8_t)(event->io.bytes / calls < IO_SMALL_BYTES ? (int)activity : -1);
         note_recent(local, event->io.handle, (int)activity, event->io.bytes);
@@ -190,24 +190,30 @@ static uint32_t count_call(struct thread_io *local, const struct cursor *at,
     return index;
 }
 
+/* The same for a call that is made on behalf of the layer above. */
+static uint32_t count_lower_call(struct thread_io *local, const struct cursor *at,
+                                 const struct io_handle *upper, enum io_activity activity)
+{
+    const struct frame *call = lower_call(at);
+    struct io_entry_key key = lower_key(at, upper, activity);
+    uint32_t index = io_entry_index(&local->table, &key);
+
+    entry_of(local, index)->calls += call != NULL && call->calls > 1 ? call->calls : 1;
+    return index;
+}
+
 static void start(struct thread_io *local, const struct cursor *at, const struct event *event,
                   struct operation_key key)
 {
     const struct io_handle *handle = &at->trace->handles.items[key.handle];
     const struct io_handle *upper = upper_layer_of(local->io_depth, at->trace, handle);
-    struct operation operation = {.key = key, .entry = NONE};
+    uint32_t entry = upper != NULL ? count_lower_call(local, at, upper, activity_of(event))
+                                   : count_call(local, at, event, handle);
 
-    if (upper == NULL)
-        operation.entry = count_call(local, at, event, handle);
-    charge_call(local, at, operation.entry);
-    if (event->kind != EVENT_IO_BEGIN)
-        return;
-    if (upper != NULL) {
-        struct io_entry_key lower = lower_key(at, upper, activity_of(event));
-
-        operation.entry = io_entry_index(&local->table, &lower);
-    }
-    open_operation(&local->begun, operation);
+    if (upper == NULL || lower_call(at) != NULL)
+        charge_call(local, at, entry);
+    if (event->kind == EVENT_IO_BEGIN)
+        open_operation(&local->begun, (struct operation){.key = key, .entry = entry});
 }
 
 static void complete(struct thread_io *local, const struct cursor *at, struct operation_key key,
@@ -270,30 +276,42 @@ static void on_enter(void *state, const struct cursor *at, const struct frame *f
         local->io_depth += is_io_call(at->trace, frame);
 }
 
-/* Counts an I/O call without an I/O record as it is left, and returns its entry. The attributes of
- * its Leave may say what it was made on. */
+/* The handle that the attributes of a Leave name, or NULL. */
+static const struct io_handle *subject_handle(const struct thread_io *local,
+                                              const struct cursor *at)
+{
+    uint64_t handle;
+
+    return cursor_attribute(at, local->attributes.handle, &handle) &&
+                   handle < at->trace->handles.count
+               ? &at->trace->handles.items[handle]
+               : NULL;
+}
+
+/* Counts an I/O call without an I/O record as it is left, and returns its entry or NONE. The
+ * attributes of its Leave may say what it was made on. */
 static uint32_t count_metadata(struct thread_io *local, const struct cursor *at,
                                const struct frame *frame)
 {
-    uint64_t file = NONE, handle, mapped = 0, error;
+    const struct io_handle *handle = subject_handle(local, at);
+    const struct io_handle *upper =
+        handle != NULL ? upper_layer_of(local->io_depth, at->trace, handle) : NULL;
+    uint64_t file = handle != NULL ? handle->file : NONE, mapped = 0, error;
     const char *layer = NULL;
-    struct io_entry *entry;
-    uint32_t index;
 
-    if (cursor_attribute(at, local->attributes.handle, &handle) &&
-        handle < at->trace->handles.count) {
-        const struct io_handle *opened = &at->trace->handles.items[handle];
-
-        if (upper_layer_of(local->io_depth, at->trace, opened) != NULL)
-            return NONE;
-        file = opened->file;
-        if (cursor_attribute(at, local->attributes.mapped, &mapped))
-            layer = opened->layer;
-    } else {
+    if (upper != NULL)
+        return count_lower_call(local, at, upper, IO_OTHER);
+    if (local->io_depth > 1)
+        return NONE;
+    if (handle == NULL)
         cursor_attribute(at, local->attributes.file, &file);
-    }
-    index = other_entry(local, at, file < at->trace->files.count ? (uint32_t)file : NONE, layer);
-    entry = entry_of(local, index);
+    else if (cursor_attribute(at, local->attributes.mapped, &mapped))
+        layer = handle->layer;
+
+    uint32_t index =
+        other_entry(local, at, file < at->trace->files.count ? (uint32_t)file : NONE, layer);
+    struct io_entry *entry = entry_of(local, index);
+
     entry->calls += frame->calls;
     entry->bytes += mapped;
     entry->failures += cursor_attribute(at, local->attributes.error, &error);
@@ -305,12 +323,13 @@ static void leave_call(struct thread_io *local, const struct cursor *at, const s
     bool is_io = is_io_call(at->trace, frame);
     struct charge charge = {.entry = NONE, .completion = NONE};
 
-    local->io_depth -= is_io;
     if (is_charged(local, at))
         charge = local->charges.items[--local->charges.count];
-    else if (is_io && local->io_depth == 0)
+    else if (is_io)
         charge.entry = count_metadata(local, at, frame);
-    if (charge.entry == NONE || local->io_depth > 0)
+    local->io_depth -= is_io;
+    if (charge.entry == NONE ||
+        (local->io_depth > 0 && !entry_of(local, charge.entry)->key.is_lower))
         return;
     entry_of(local, charge.entry)->ticks += at->time - frame->enter;
     if (charge.completion != NONE)

@@ -30,7 +30,7 @@ static inline struct io_key key_at(const struct cursor *at, uint32_t file)
 {
     const struct frame *call = library_call(at);
     size_t callers = at->depth - (call != NULL);
-    struct io_key key = {file, at->location->process, NONE, NONE, NONE};
+    struct io_key key = {file, at->location->process, NONE, NONE, NONE, NONE};
 
     if (callers > 0 && at->trace->regions.items[at->frames[callers - 1].region].role !=
                            OTF2_REGION_ROLE_ARTIFICIAL)
@@ -54,15 +54,30 @@ static inline const struct io_handle *upper_layer_of(size_t io_depth, const stru
     return parent != NULL && (io_depth > 1 || strcmp(parent->layer, "MPI-IO") == 0) ? parent : NULL;
 }
 
-/* The entry for what the layer below has done on behalf of `upper`. */
+/* The call of the layer below that is open, or NULL if its record lies directly in MPI's call. */
+static inline const struct frame *lower_call(const struct cursor *at)
+{
+    const struct frame *call = library_call(at);
+
+    return call != NULL && at->trace->regions.items[call->region].paradigm != OTF2_PARADIGM_MPI
+               ? call
+               : NULL;
+}
+
+/* The entry for what the layer below does now on behalf of `upper`. */
 static inline struct io_entry_key lower_key(const struct cursor *at, const struct io_handle *upper,
                                             enum io_activity activity)
 {
-    return (struct io_entry_key){upper->layer,
-                                 {upper->file, at->location->process, NONE, NONE, NONE},
-                                 activity,
-                                 .small_direction = -1,
-                                 .is_lower = true};
+    const struct frame *call = lower_call(at);
+    struct cursor above = *at;
+
+    above.depth -= call != NULL;
+
+    struct io_entry_key key = {upper->layer, key_at(&above, upper->file), activity,
+                               .small_direction = -1, .is_lower = true};
+
+    key.place.lower_call = call != NULL ? call->function : NONE;
+    return key;
 }
 
 #endif

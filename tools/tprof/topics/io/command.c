@@ -6,6 +6,7 @@
 #include "tools/tprof/cli/notes.h"
 #include "tools/tprof/output/cells.h"
 #include "tools/tprof/topics/io/analysis.h"
+#include "tools/tprof/topics/io/callers.h"
 
 #include <limits.h>
 #include <math.h>
@@ -123,6 +124,15 @@ static json_t *json_sizes(const struct io_totals *totals)
     return sizes;
 }
 
+static json_t *json_lower_layer(const struct trace *trace, const struct io_totals *totals)
+{
+    return json_pack("{so so so so so}", "bytes_read", cell_count(totals->lower.bytes[IO_READING]),
+                     "bytes_written", cell_count(totals->lower.bytes[IO_WRITING]), "reads",
+                     cell_count(totals->lower.calls[IO_READING]), "writes",
+                     cell_count(totals->lower.calls[IO_WRITING]), "time_s",
+                     cell_ticks(trace, totals->lower.ticks));
+}
+
 /* Seeking about in a buffered file makes stdio read far more than the program takes. */
 static void report_read_ahead(struct report *report, const struct trace *trace,
                               const struct io_row *file)
@@ -141,15 +151,12 @@ static void add_file(struct table *table, const struct trace *trace, const struc
 {
     json_t *object = ADD_ROW(table, trace, row, cell_count(row->processes), cell_layer(row),
                              PATH_CELLS(trace, row));
-    const uint64_t *lower = row->totals.lower_bytes;
 
     if (row->totals.fetched_bytes > 0)
         json_object_set_new(object, "stdio_fetched_bytes", cell_count(row->totals.fetched_bytes));
     json_object_set_new(object, "sizes", json_sizes(&row->totals));
-    if (lower[IO_READING] + lower[IO_WRITING] > 0)
-        json_object_set_new(object, "lower_layer",
-                            json_pack("{so so}", "bytes_read", cell_count(lower[IO_READING]),
-                                      "bytes_written", cell_count(lower[IO_WRITING])));
+    if (io_both(row->totals.lower.calls) > 0)
+        json_object_set_new(object, "lower_layer", json_lower_layer(trace, &row->totals));
 }
 
 static struct table *report_files(struct report *report, const struct trace *trace,
@@ -209,6 +216,69 @@ static void report_ranks(struct report *report, const struct trace *trace,
             ADD_ROW(table, trace, &row, cell_rank(trace, &row), PATH_CELLS(trace, &row));
     }
     io_groups_free(&shares);
+}
+
+struct upper_call {
+    uint64_t calls, bytes;
+};
+
+/* For each file and call of the layer above that `lower` has, what the program asked of it. */
+static struct upper_call *sum_upper_calls(const io_entries *entries, const struct io_groups *lower,
+                                          struct map *index)
+{
+    struct upper_call *sums = xcalloc(lower->list.count, sizeof *sums);
+
+    EACH (place, lower->order) {
+        const struct io_key *key = &entries->items[*place].key.place;
+
+        map_number(index, map_key(key->file, key->call));
+    }
+    EACH (entry, *entries) {
+        uint32_t at = map_get(index, map_key(entry->key.place.file, entry->key.place.call));
+
+        if (at == MAP_ABSENT || entry->key.is_lower)
+            continue;
+        sums[at].calls += entry->calls;
+        sums[at].bytes += entry->key.activity < IO_DIRECTIONS ? entry->bytes : 0;
+    }
+    return sums;
+}
+
+/* A call such as MPI_Wait may do the work of others, and has no figures of its own here. */
+static void report_lower_calls(struct report *report, const struct trace *trace,
+                               const io_entries *entries)
+{
+    static const struct column columns[] = {{"upper_calls", "Calls", UNIT_COUNT},
+                                            {"upper_bytes", "Bytes", UNIT_BYTES},
+                                            {"upper_name", "Call", UNIT_TEXT},
+                                            {"name", "Became", UNIT_TEXT},
+                                            {"calls", "Times", UNIT_COUNT},
+                                            {"bytes", "Moving", UNIT_BYTES},
+                                            {"time_s", "Taking", UNIT_SECONDS},
+                                            PATH_COLUMNS,
+                                            {0}};
+    struct table *table =
+        report_table(report, "lower_calls", "What MPI-IO's calls became underneath", columns);
+    struct io_groups lower = io_groups_make(entries, IO_BY_FILE | IO_BY_CALL | IO_BY_LOWER_CALL);
+    struct map index = {0};
+    struct upper_call *uppers = sum_upper_calls(entries, &lower, &index);
+
+    table->text_rows = FEWER_TEXT_ROWS;
+    EACH (group, lower.list) {
+        struct io_row row = io_group_row(&lower, group);
+        struct upper_call upper = uppers[map_get(&index, map_key(row.key.file, row.key.call))];
+
+        if (io_lower_calls(&row.totals) > 0)
+            TABLE_ADD(table, upper.calls > 0 ? cell_count(upper.calls) : json_null(),
+                      upper.calls > 0 ? cell_count(upper.bytes) : json_null(),
+                      cell_function(trace, row.key.call), cell_function(trace, row.key.lower_call),
+                      cell_count(io_lower_calls(&row.totals)),
+                      cell_count(io_both(row.totals.lower.bytes)),
+                      cell_ticks(trace, row.totals.lower.ticks), PATH_CELLS(trace, &row));
+    }
+    free(uppers);
+    map_free(&index);
+    io_groups_free(&lower);
 }
 
 #define METADATA_COLUMNS                                                                           \
@@ -292,25 +362,26 @@ static void report_sizes(struct report *report, const struct io_totals *totals)
     }
 }
 
-static bool knows_callers(const io_entries *entries)
+static bool knows_callers(const struct io_callers *names, const io_entries *entries)
 {
     EACH (entry, *entries)
-        if (entry->key.place.caller != NONE && entry->key.place.file != NONE)
+        if (entry->key.place.file != NONE && io_caller_of(names, &entry->key.place) != NONE)
             return true;
     return false;
 }
 
-static void report_callers(struct report *report, const struct trace *trace,
-                           const io_entries *entries)
+static void report_callers(struct report *report, struct trace *trace, const io_entries *entries)
 {
-    const struct column columns[] = {{"time_s", "Time", UNIT_SECONDS},
-                                     {"calls", "Calls", UNIT_COUNT},
-                                     {"bytes", "Bytes", UNIT_BYTES},
-                                     {"name", "Call", UNIT_TEXT},
-                                     {"function", knows_callers(entries) ? "In" : NULL, UNIT_TEXT},
-                                     {"site", "At", UNIT_TEXT},
-                                     PATH_COLUMNS,
-                                     {0}};
+    struct io_callers names = io_callers_make(trace);
+    const struct column columns[] = {
+        {"time_s", "Time", UNIT_SECONDS},
+        {"calls", "Calls", UNIT_COUNT},
+        {"bytes", "Bytes", UNIT_BYTES},
+        {"name", "Call", UNIT_TEXT},
+        {"function", knows_callers(&names, entries) ? "In" : NULL, UNIT_TEXT},
+        {"site", "At", UNIT_TEXT},
+        PATH_COLUMNS,
+        {0}};
     struct table *table = report_table(report, "callers", "Where the calls are made", columns);
     struct io_groups callers = io_groups_make(entries, IO_BY_FILE | IO_BY_CALLER | IO_BY_CALL);
 
@@ -320,12 +391,13 @@ static void report_callers(struct report *report, const struct trace *trace,
 
         if (io_calls(&row.totals) > 0)
             TABLE_ADD(table, cell_ticks(trace, io_ticks(&row.totals)),
-                      cell_count(io_calls(&row.totals)),
-                      cell_count(row.totals.bytes[IO_READING] + row.totals.bytes[IO_WRITING]),
-                      cell_function(trace, row.key.call), cell_function(trace, row.key.caller),
+                      cell_count(io_calls(&row.totals)), cell_count(io_both(row.totals.bytes)),
+                      cell_function(trace, row.key.call),
+                      cell_function(trace, io_caller_of(&names, &row.key)),
                       cell_text(trace_site_text(trace, row.key.site)), PATH_CELLS(trace, &row));
     }
     io_groups_free(&callers);
+    io_callers_free(&names);
 }
 
 static void report_unrecorded(struct report *report, const struct trace *trace)
@@ -356,6 +428,7 @@ static int report_io(const struct call *call, struct trace *trace, struct report
     report_files(report, trace, result)->if_empty = is_known
                                                         ? "No file on a disk was read or written."
                                                         : "File I/O was not recorded in this run.";
+    report_lower_calls(report, trace, &result->entries);
     report_ranks(report, trace, result);
     report_sizes(report, totals);
     report_metadata_calls(report, trace, result);
@@ -385,7 +458,8 @@ static const struct command command = {
         "For each file and rank: the bytes, operations, time and bandwidth of POSIX, stdio and "
         "MPI-IO calls, with a histogram of request sizes and the lines that made the calls. "
         "Metadata calls, such as stat and mkdir, are shown by call and by path.\n"
-        "Only the outermost layer counts, so what MPI-IO writes through POSIX counts once. "
+        "Only the outermost layer counts, so what MPI-IO writes through POSIX counts once; a table "
+        "of its own shows those POSIX calls. "
         "Bandwidth is the bytes over the time of the rank that spent longest on the file.",
     .analysis = &io_analysis,
     .report = report_io,

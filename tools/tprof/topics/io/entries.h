@@ -21,9 +21,10 @@ enum io_activity {
 struct io_key {
     uint32_t file; /* NONE for calls that name none */
     uint32_t process;
-    uint32_t caller; /* the function that the call was made in, or NONE */
-    uint32_t site;   /* or NONE */
-    uint32_t call;   /* the function that was called, such as `write`, or NONE */
+    uint32_t caller;     /* the function that the call was made in, or NONE */
+    uint32_t site;       /* or NONE */
+    uint32_t call;       /* the function that was called, such as `write`, or NONE */
+    uint32_t lower_call; /* the function of the layer below that `call` became, or NONE */
 };
 
 /* All that the calls of an entry have in common. It has no padding. */
@@ -32,10 +33,12 @@ struct io_entry_key {
      * their path one of the program's files. */
     const char *layer;
     struct io_key place;
-    uint8_t activity;       /* enum io_activity */
-    uint8_t size_class;     /* of a read or write */
+    uint32_t activity;      /* enum io_activity */
+    uint16_t size_class;    /* of a read or write */
     int8_t small_direction; /* the direction whose small requests these calls belong to, or -1 */
-    bool is_lower;          /* the calls were made on behalf of the layer above */
+    /* The calls were made on behalf of the layer above, whose entries have their time too. The
+     * layer and the place are that layer's. */
+    bool is_lower;
 };
 
 struct io_entry {

@@ -28,6 +28,11 @@ uint64_t io_ticks(const struct io_totals *totals)
     return sum_from(IO_READING, totals->ticks);
 }
 
+uint64_t io_lower_calls(const struct io_totals *totals)
+{
+    return sum_from(IO_READING, totals->lower.calls);
+}
+
 uint64_t io_metadata_calls(const struct io_totals *totals)
 {
     return sum_from(IO_OPENING, totals->calls);
@@ -41,11 +46,13 @@ uint64_t io_metadata_ticks(const struct io_totals *totals)
 static void add_entry(struct io_totals *totals, const struct io_entry *entry)
 {
     const struct io_entry_key *key = &entry->key;
-    int activity = key->activity;
+    uint32_t activity = key->activity;
 
     if (key->is_lower) {
+        totals->lower.calls[activity] += entry->calls;
+        totals->lower.ticks += entry->ticks;
         if (activity < IO_DIRECTIONS)
-            totals->lower_bytes[activity] += entry->bytes;
+            totals->lower.bytes[activity] += entry->bytes;
         return;
     }
     totals->calls[activity] += entry->calls;
@@ -83,7 +90,15 @@ static struct io_key group_of(const struct io_entry *entry, unsigned by)
         key.caller = key.site = NONE;
     if (!(by & IO_BY_CALL))
         key.call = NONE;
+    if (!(by & IO_BY_LOWER_CALL))
+        key.lower_call = NONE;
     return key;
+}
+
+/* The time of only one layer counts. */
+static uint64_t ticks_in(const struct io_groups *groups, const struct io_entry *entry)
+{
+    return entry->key.is_lower == ((groups->by & IO_BY_LOWER_CALL) != 0) ? entry->ticks : 0;
 }
 
 static int compare_groups(const struct io_entry *left, const struct io_entry *right, unsigned by)
@@ -113,15 +128,23 @@ static int longest_first(const void *left, const void *right)
 static bool is_wanted(const struct io_entry_key *key, unsigned by)
 {
     return (key->place.file != NONE || !(by & IO_BY_FILE)) &&
+           (key->is_lower || !(by & IO_BY_LOWER_CALL)) &&
            ((key->activity >= IO_OPENING && !key->is_lower) || !(by & IO_ONLY_METADATA));
 }
 
 struct io_groups io_groups_make(const io_entries *entries, unsigned by)
 {
+    return io_groups_where(entries, by, NULL, NULL);
+}
+
+struct io_groups io_groups_where(const io_entries *entries, unsigned by, io_filter *wanted,
+                                 const void *context)
+{
     struct io_groups groups = {.entries = entries->items, .by = by};
 
     for (uint32_t i = 0; i < entries->count; i++)
-        if (is_wanted(&entries->items[i].key, by))
+        if (is_wanted(&entries->items[i].key, by) &&
+            (wanted == NULL || wanted(&entries->items[i], context)))
             *ARRAY_ADD(groups.order) = i;
     SORT_WITH(groups.order, by_group, &groups);
     for (uint32_t first = 0, end = 0; first < groups.order.count; first = end) {
@@ -129,7 +152,7 @@ struct io_groups io_groups_make(const io_entries *entries, unsigned by)
 
         while (end < groups.order.count &&
                compare_groups(entry_at(&groups, first), entry_at(&groups, end), by) == 0)
-            ticks += entry_at(&groups, end++)->ticks;
+            ticks += ticks_in(&groups, entry_at(&groups, end++));
         *ARRAY_ADD(groups.list) = (struct io_group){first, end - first, ticks};
     }
     SORT(groups.list, longest_first);
@@ -159,7 +182,7 @@ struct io_row io_group_row(const struct io_groups *groups, const struct io_group
             process_ticks = 0;
             row.processes++;
         }
-        process_ticks += entry->ticks;
+        process_ticks += ticks_in(groups, entry);
         if (process_ticks > row.slowest_ticks)
             row.slowest_ticks = process_ticks;
         if (entry->key.layer != NULL)

@@ -9,7 +9,11 @@ uint64_t io_class_minimum(unsigned size_class);
 
 struct io_totals {
     uint64_t calls[IO_ACTIVITIES], ticks[IO_ACTIVITIES];
-    uint64_t bytes[IO_DIRECTIONS], lower_bytes[IO_DIRECTIONS];
+    uint64_t bytes[IO_DIRECTIONS];
+    /* What the layer below did for these calls. Its time is a part of `ticks`. */
+    struct {
+        uint64_t calls[IO_ACTIVITIES], bytes[IO_DIRECTIONS], ticks;
+    } lower;
     uint64_t fetched_bytes; /* what stdio read from the kernel to serve its calls */
     uint64_t mapped_bytes;
     uint64_t failures; /* of reads, writes and flushes */
@@ -19,8 +23,15 @@ struct io_totals {
     uint64_t sizes[IO_DIRECTIONS][IO_SIZE_CLASSES]; /* requests */
 };
 
+/* Both directions together, of calls or of bytes. */
+static inline uint64_t io_both(const uint64_t *values)
+{
+    return values[IO_READING] + values[IO_WRITING];
+}
+
 uint64_t io_calls(const struct io_totals *totals);
 uint64_t io_ticks(const struct io_totals *totals);
+uint64_t io_lower_calls(const struct io_totals *totals);
 uint64_t io_metadata_calls(const struct io_totals *totals);
 uint64_t io_metadata_ticks(const struct io_totals *totals);
 
@@ -38,7 +49,8 @@ enum io_grouping {
     IO_BY_PROCESS = 2,
     IO_BY_CALLER = 4, /* the calling function and the site */
     IO_BY_CALL = 8,
-    IO_ONLY_METADATA = 16,
+    IO_BY_LOWER_CALL = 16, /* has only the layer below, and is ordered by its time */
+    IO_ONLY_METADATA = 32,
 };
 
 struct io_group {
@@ -55,6 +67,10 @@ struct io_groups {
 
 /* `by` is a set of enum io_grouping. */
 struct io_groups io_groups_make(const io_entries *entries, unsigned by);
+/* The same for the entries that `wanted` accepts. */
+typedef bool io_filter(const struct io_entry *entry, const void *context);
+struct io_groups io_groups_where(const io_entries *entries, unsigned by, io_filter *wanted,
+                                 const void *context);
 struct io_row io_group_row(const struct io_groups *groups, const struct io_group *group);
 void io_groups_free(struct io_groups *groups);
 

@@ -1,6 +1,6 @@
 /* What file I/O cost, by file, process and caller.
  *
- * Only the outermost layer counts: what MPI-IO does through POSIX is kept apart, in `lower_bytes`.
+ * Only the outermost layer counts: what MPI-IO does through POSIX is kept apart, in `lower`.
  * Time is that of whole calls, summed over threads. The wait that completes a non-blocking
  * operation counts, the time between does not. */
 #ifndef TPROF_TOPICS_IO_RESULT_H

@@ -111,9 +111,8 @@ static struct io_target target_of_handle(struct io_sums_reader *reader, const st
 
     reader->last_layer = handle->layer;
     if (upper != NULL)
-        return key.activity < IO_OPENING
-                   ? target_in(&reader->table, lower_key(at, upper, key.activity), false)
-                   : (struct io_target){0};
+        return target_in(&reader->table, lower_key(at, upper, key.activity),
+                         lower_call(at) != NULL);
     if (row->kind == TOTALS_IO_COMPLETED)
         return target_of_completion(reader, at, handle, row);
     if (row->variant == IO_DID_EXAMINE)
@@ -140,7 +139,7 @@ static void take_fact(struct io_sums_reader *reader, const struct cursor *at,
     struct io_entry *entry = entry_of(reader->last);
 
     /* dup2 and freopen also close a handle, and are still one call. */
-    if (row->kind != TOTALS_IO_COMPLETED && !entry->key.is_lower &&
+    if (row->kind != TOTALS_IO_COMPLETED &&
         (row->variant != IO_DEED(IO_DID_CHANGE, 1) || call == NULL))
         entry->calls += row->values.count;
     entry->ticks += reader->last.is_timed ? ticks : 0;
@@ -182,7 +181,7 @@ void io_sums_take(struct io_sums_reader *reader, const struct cursor *at,
         reader->has_batches = true;
         break;
     case TOTALS_IO_EARLIER:
-        if (is_timed(reader, at))
+        if (library_call(at) != NULL)
             *ARRAY_ADD(reader->late_claims) = (struct io_late_claim){
                 reader->last, at->depth, cursor_sum_ticks(at, row->values.ticks)};
         break;
@@ -210,8 +209,8 @@ static void settle_claims(struct io_sums_reader *reader, const struct cursor *at
                           const struct frame *frame, struct io_claim claim)
 {
     struct io_entry_key key = key_of_deed(NULL, key_at(at, NONE), IO_DID_EXAMINE);
-    struct io_entry *rest = io_entry_for(
-        is_io_call(at->trace, frame) ? &reader->unclaimed : &reader->unclaimed_mpi, &key);
+    bool counts = is_io_call(at->trace, frame) && is_timed(reader, at);
+    struct io_entry *rest = io_entry_for(counts ? &reader->unclaimed : &reader->uncounted, &key);
     uint64_t calls = frame->calls, ticks = at->time - frame->enter;
 
     take_at_most(&calls, claim.calls);
@@ -234,7 +233,7 @@ void io_sums_leave(struct io_sums_reader *reader, const struct cursor *at,
 {
     struct io_claim claim = reader->claims.items[--reader->claims.count];
 
-    if (is_timed(reader, at))
+    if (library_call(at) != NULL)
         settle_claims(reader, at, frame, claim);
     reader->io_depth -= is_io_call(at->trace, frame);
 }
@@ -252,7 +251,7 @@ void io_sums_merge(struct io_sums_reader *reader, struct io_requests *requests,
     io_requests_merge(requests, &reader->requests);
     io_entry_table_free(&reader->table);
     io_entry_table_free(&reader->unclaimed);
-    io_entry_table_free(&reader->unclaimed_mpi);
+    io_entry_table_free(&reader->uncounted);
     free(reader->claims.items);
     free(reader->late_claims.items);
 }

@@ -28,8 +28,9 @@ struct io_late_claim {
 struct io_sums_reader {
     struct io_entry_table table;
     struct io_requests requests;
-    /* What no fact has of the calls of file I/O, and of the other MPI calls. */
-    struct io_entry_table unclaimed, unclaimed_mpi;
+    /* What no fact has of the outermost calls of file I/O, and of inner ones and other MPI calls.
+     */
+    struct io_entry_table unclaimed, uncounted;
     ARRAY(struct io_claim) claims; /* for each open frame */
     ARRAY(struct io_late_claim) late_claims;
     size_t io_depth;
