@@ -231,6 +231,11 @@ struct tprof_thread *tprof_call_begin(uint32_t region, const void *site);
 /* tprof_stamp and tprof_leave in one. */
 void tprof_call_end(struct tprof_thread *thread, uint32_t region);
 
+/* Notes the call that tprof_call_begin has just entered as the thread's latest MPI call, and
+ * returns where the adapter keeps the rest (common/format/standing.h). That memory is gone in a
+ * forked child. */
+struct spool_standing *tprof_standing_enter(struct tprof_thread *thread);
+
 /* These enclose a call that can be recorded only once it has returned. If the process dies or is
  * read meanwhile, the call appears as open since `start`. */
 void tprof_pending_begin(uint32_t region, uint64_t start);

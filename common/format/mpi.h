@@ -20,6 +20,13 @@ enum spool_mpi_kind {
     SPOOL_MPI_COUNTS_UNRECORDED, /* no payload: UNRECORDED records cover all that is missing */
     SPOOL_MPI_REFUSED,           /* collective: MPI refused it, so its BEGIN is void */
     SPOOL_MPI_HAS_UNRECORDED,    /* no payload; only in a digest */
+    /* Only in the digest of a process that was killed or is alive. The converter's
+     * families/mpi/final_records.h has their structs. */
+    SPOOL_MPI_FINAL_THREAD = TPROF_KIND(TPROF_FAMILY_MPI, 24),
+    SPOOL_MPI_FINAL_OPERATION,
+    SPOOL_MPI_FINAL_LANE,
+    SPOOL_MPI_FINAL_REACHED,
+    SPOOL_MPI_FINAL_COUNTS, /* no payload: the lanes have all of the process's messages */
 
     /* Records. A non-blocking operation is POSTED, and later DONE or CANCELLED with the same
      * request id. */
@@ -32,7 +39,7 @@ enum spool_mpi_kind {
     SPOOL_MPI_CANCELLED,                               /* uint64_t request */
     SPOOL_MPI_COLLECTIVE_BEGIN,                        /* collective */
     SPOOL_MPI_COLLECTIVE_END,                          /* volume */
-    SPOOL_MPI_COLLECTIVE_POSTED,                       /* uint64_t request */
+    SPOOL_MPI_COLLECTIVE_POSTED,                       /* started_collective, or its request */
     SPOOL_MPI_COLLECTIVE_DONE,                         /* posted_collective */
     /* The same as above, but with the one word of spool_shorten in place of the message. */
     SPOOL_MPI_SHORT_SEND,
@@ -56,6 +63,7 @@ enum spool_mpi_kind {
     /* These two only let the sums forget something. */
     SPOOL_MPI_ENDED_ELSEWHERE, /* uint64_t request: another thread has ended it */
     SPOOL_MPI_COMM_GONE,       /* uint64_t comm: it was freed, and no other will have its id */
+    SPOOL_MPI_MEETING,         /* meeting */
 
     /* Records of one-sided communication. Each has an rma, whose last words are left out if they
      * are zeros. */
@@ -256,6 +264,16 @@ struct spool_collective {
 /* The bytes that one operation moved, as this process sees it. */
 struct spool_volume {
     uint64_t sent, received;
+};
+
+struct spool_started_collective {
+    uint64_t request;
+    struct spool_collective collective;
+};
+
+/* The start of a collective call on a window or a file (standing.h). */
+struct spool_meeting {
+    uint32_t comm, sequence;
 };
 
 struct spool_posted_collective {

@@ -4,6 +4,7 @@
 #ifndef TPROF_FORMAT_PROCESS_H
 #define TPROF_FORMAT_PROCESS_H
 #include "common/format/kinds.h"
+#include "common/format/standing.h"
 
 #include <stdint.h>
 
@@ -115,10 +116,20 @@ struct spool_stream {
     uint32_t tid;                  /* the kernel's id of the thread, or 0 */
     uint64_t counters;             /* 1 + the id of its counters' metric, or 0 without counters */
     uint64_t cpus[16];             /* the thread's affinity mask */
-    char name[276]; /* the name that the program gave a thread; or a queue's device, a zero, and its
-                       own name */
-    /* A call that has begun and has no event yet, unless `pending_since` is 0. */
-    uint32_t pending_region;
+    union {
+        struct {
+            /* The name that the program gave a thread; or a queue's device, a zero, and its own
+             * name. */
+            char name[276];
+            uint32_t pending_region;
+        };
+        /* A thread's name is short, which leaves room. */
+        struct {
+            char thread_name[40];
+            struct spool_standing standing;
+        };
+    };
+    /* Unless this is 0, a call of `pending_region` has begun and has no event yet. */
     uint64_t pending_since;
 };
 
