@@ -22,6 +22,14 @@ const struct collector collector_table[TPROF_COLLECTORS] = {
     [TPROF_COLLECT_GPU] = {"gpu", "libtrace-gpu.so", true, "OpenCL calls, kernels and transfers"},
 };
 
+const char *const tuning_variables[] = {"OMP_NUM_THREADS",   "OMP_PROC_BIND",
+                                        "OMP_PLACES",        "OMP_SCHEDULE",
+                                        "OMP_DYNAMIC",       "OMP_WAIT_POLICY",
+                                        "GOMP_CPU_AFFINITY", "GOMP_SPINCOUNT",
+                                        "KMP_AFFINITY",      "KMP_BLOCKTIME",
+                                        "MKL_NUM_THREADS",   "OPENBLAS_NUM_THREADS",
+                                        "BLIS_NUM_THREADS",  NULL};
+
 /* Whether the `length` bytes at `text` are `word`, apart from blanks around it and letter case.
  * strncasecmp would follow the program's locale, in which I need not be the capital of i. */
 static bool span_equals_word(const char *text, size_t length, const char *word)

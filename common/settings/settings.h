@@ -70,6 +70,9 @@ struct collector {
 extern const struct setting setting_table[];
 extern const struct collector collector_table[TPROF_COLLECTORS];
 
+/* The only variables whose values a result stores. The list ends with NULL. */
+extern const char *const tuning_variables[];
+
 /* The first traced process of a run puts the result's path into this variable, for the processes
  * that it starts. An empty value means that it does not record. */
 #define TPROF_RUN_VARIABLE "TPROF_RUN"

@@ -1,6 +1,7 @@
 # Whoever links it also links common/base/libbase.la.
 SYMBOLS_SOURCES = common/symbols/branches.c common/symbols/branches.h common/symbols/callee.c \
 	common/symbols/callee.h common/symbols/linkage.c common/symbols/linkage.h \
+	common/symbols/compilers.c common/symbols/compilers.h \
 	common/symbols/copy_name.h common/symbols/demangle.c common/symbols/demangle.h \
 	common/symbols/module_file.c common/symbols/module_file.h \
 	common/symbols/own_line.c common/symbols/own_line.h common/symbols/scopes.c \

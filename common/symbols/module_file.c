@@ -118,7 +118,7 @@ void module_file_close(struct module_file *file)
     free(file->path);
 }
 
-static Elf_Scn *find_section(Elf *elf, const char *wanted, GElf_Shdr *header)
+Elf_Scn *find_section(Elf *elf, const char *wanted, GElf_Shdr *header)
 {
     size_t names;
 

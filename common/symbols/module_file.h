@@ -28,4 +28,7 @@ void module_file_close(struct module_file *file);
  * elfutils cannot read, such as sections that were compressed in a way that it does not know. */
 Dwarf *module_file_dwarf(const struct module_file *file, Dwarf_Addr *bias, bool *is_unreadable);
 
+/* Returns the section of that name and its header, or NULL. */
+Elf_Scn *find_section(Elf *elf, const char *wanted, GElf_Shdr *header);
+
 #endif

@@ -389,6 +389,37 @@ const char *symbols_producer(struct symbols *symbols, uint32_t module, uint64_t 
     return dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute));
 }
 
+static bool is_same_binary(const struct module_identity *a, const struct module_identity *b)
+{
+    return strcmp(a->path, b->path) == 0 && a->build_id_size == b->build_id_size &&
+           memcmp(a->build_id, b->build_id, a->build_id_size) == 0;
+}
+
+void symbols_compilers(struct symbols *symbols, const char *path, const void *build_id,
+                       size_t build_id_size, struct compilers *compilers)
+{
+    struct module_identity identity = {path, build_id, build_id_size};
+    struct module_file file = {0};
+    Dwarf_Addr bias;
+    bool is_unreadable;
+
+    EACH (binary, symbols->binaries) {
+        if (binary->is_dwarf_read && is_same_binary(&binary->identity, &identity)) {
+            compilers_read(compilers, dwfl_module_getelf(binary->file.module, &bias),
+                           binary->dwarf);
+            return;
+        }
+    }
+    if (module_file_open(&file, &identity, symbols->copies))
+        compilers_read(compilers, dwfl_module_getelf(file.module, &bias),
+                       module_file_dwarf(&file, &bias, &is_unreadable));
+    if (is_passing_error(errno)) {
+        symbols->failed_path = keep_text(symbols, xstrdup(path));
+        symbols->failed_errno = errno;
+    }
+    module_file_close(&file);
+}
+
 char *symbols_source_path(Dwarf_Die *unit, const char *file)
 {
     Dwarf_Attribute attribute;

@@ -3,6 +3,7 @@
  * its DWARF when a line or a unit is first wanted. */
 #ifndef TPROF_SYMBOLS_SYMBOLS_H
 #define TPROF_SYMBOLS_SYMBOLS_H
+#include "common/symbols/compilers.h"
 #include "common/symbols/demangle.h"
 
 #include <elfutils/libdw.h>
@@ -50,6 +51,11 @@ bool symbols_whole_unit(struct symbols *symbols, uint32_t module, Dwarf_Die *uni
 /* The compiler of the code at `address`, often with its flags, or NULL. It is valid until
  * symbols_free. */
 const char *symbols_producer(struct symbols *symbols, uint32_t module, uint64_t address);
+
+/* Adds the compilers and flags of a binary, which need not be a module. If it cannot be read, that
+ * is no problem in the sense of symbols_problem. */
+void symbols_compilers(struct symbols *symbols, const char *path, const void *build_id,
+                       size_t build_id_size, struct compilers *compilers);
 
 /* Returns the path, to be freed, of a source file that `unit` names. It is absolute if the unit
  * says where it was compiled. */

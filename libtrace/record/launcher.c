@@ -88,18 +88,22 @@ static bool identify(struct launcher *launcher, struct launch_id *id)
         read_number("OMPI_COMM_WORLD_SIZE", &launcher->slots);
         add_variable(id, "OMPI_MCA_orte_precondition_transports");
         add_variable(id, "PMIX_NAMESPACE");
+        launcher->name = "openmpi";
         if (id->text[0] != '\0')
             return true;
     }
     if (read_number("PMI_RANK", &launcher->slot) && add_hydra(id)) {
         read_number("PMI_SIZE", &launcher->slots);
+        launcher->name = "hydra";
         return true;
     }
     if (read_number("PMIX_RANK", &launcher->slot) && add_variable(id, "PMIX_NAMESPACE")) {
+        launcher->name = settings_variable("SLURM_STEP_ID") != NULL ? "slurm" : "pmix";
         read_slurm_size(launcher);
         return true;
     }
     if (read_number("SLURM_PROCID", &launcher->slot) && add_slurm(id)) {
+        launcher->name = "slurm";
         read_slurm_size(launcher);
         return true;
     }

@@ -11,6 +11,7 @@
 struct launcher {
     char key[LAUNCHER_KEY_SIZE]; /* the same in all processes of a launch; random without one */
     bool is_known;               /* whether a launcher was recognised */
+    const char *name;            /* as in PROPERTY_LAUNCHER; NULL without one */
     uint32_t slot;               /* this process's slot; 0 without a launcher */
     uint32_t slots;              /* how many there are; 0 if the launcher does not say */
 };

@@ -20,6 +20,7 @@
 #include "libtrace/record/result.h"
 #include "libtrace/record/result_name.h"
 #include "libtrace/record/result_paths.h"
+#include "libtrace/record/setup/setup.h"
 #include "libtrace/record/space.h"
 #include "libtrace/record/storage.h"
 #include "libtrace/record/thread.h"
@@ -59,6 +60,7 @@ static void begin_recording(void)
         file_ids_start();
         define_command();
         define_collectors();
+        setup_store_machine();
         if (tprof_collects(TPROF_COLLECT_IO) && module_search_program_is_go())
             tprof_note(IO_UNRECORDED "in Go code, which bypasses the C library, was not recorded.");
     }

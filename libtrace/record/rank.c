@@ -6,6 +6,7 @@
 #include "libtrace/record/lock.h"
 #include "libtrace/record/renewed.h"
 #include "libtrace/record/result_claim.h"
+#include "libtrace/record/setup/libraries.h"
 #include "libtrace/record/stop.h"
 #include "libtrace/record/storage.h"
 #include "libtrace/record/watcher.h"
@@ -82,4 +83,5 @@ void tprof_rank_set(uint32_t rank, uint32_t world_size)
         }
     }
     recorder_unlock();
+    libraries_after_mpi_init();
 }

@@ -6,6 +6,8 @@
 #include "libtrace/record/process.h"
 #include "libtrace/record/process_files.h"
 #include "libtrace/record/result.h"
+#include "libtrace/record/setup/libraries.h"
+#include "libtrace/record/setup/setup.h"
 #include "libtrace/record/shutdown.h"
 #include "libtrace/record/signal_loan.h"
 #include "libtrace/record/watcher.h"
@@ -87,8 +89,11 @@ __attribute__((constructor)) static void start_up(void)
     process_open_files_if_first();
     result_export();
     watcher_export();
+    if (recorder.phase != PHASE_OFF)
+        setup_store_variables();
     recorder_unlock();
     if (LOAD(recorder.phase) != PHASE_OFF) {
+        libraries_start();
         check_hooks();
         filter_load();
         load_adapters();

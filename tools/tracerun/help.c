@@ -101,6 +101,11 @@ void print_man_page(void)
     puts(".SH COLLECTORS");
     for (int i = 0; i < TPROF_COLLECTORS; i++)
         printf(".TP\n.B %s\n%s\n", collector_table[i].name, collector_table[i].help);
+    puts(".SH ENVIRONMENT\nA result stores the values of these tuning variables, and nothing else "
+         "of "
+         "the environment:");
+    for (const char *const *name = tuning_variables; *name != NULL; name++)
+        printf("%s%s\n", *name, name[1] != NULL ? "," : ".");
     puts(".SH EXIT STATUS\n"
          "The program's own. 2 for a wrong option, 126 for a program that cannot be run, and 127 "
          "for one that is not found.\n"

@@ -1,0 +1,15 @@
+/* Lists the program and the libraries that this process loads, as it loads them, so that a run that
+ * is killed has them too. Call these without the recorder's lock, since they take the loader's. */
+#ifndef TPROF_RECORD_SETUP_LIBRARIES_H
+#define TPROF_RECORD_SETUP_LIBRARIES_H
+
+/* Defines those that are loaded by now. Until then the other functions do nothing. */
+void libraries_start(void);
+
+/* Defines those that are new. */
+void libraries_update(void);
+
+/* MPI_Init tries many plugins and unloads most of them, so the list waits for this call. */
+void libraries_after_mpi_init(void);
+
+#endif
