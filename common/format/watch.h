@@ -35,15 +35,21 @@ enum spool_ending {
     SPOOL_ENDED_SOMEHOW, /* the kernel does not tell how */
 };
 
-#define RSS_STEPS 128
+#define READING_STEPS 128
 
-/* A process's resident memory, or its new peak if it has had one since the reading before. */
-struct rss_reading {
-    uint64_t age_ms, bytes; /* 0 bytes is no reading */
+struct spool_reading {
+    uint64_t age_ms, value; /* a value of 0 is no reading */
+};
+
+/* The highest reading in each step of a process's life. The steps double in length whenever they
+ * run out. */
+struct spool_readings {
+    uint64_t step_ms;
+    struct spool_reading steps[READING_STEPS];
 };
 
 /* What the watcher last saw of a process. It follows struct spool_process in the file `process`,
- * and but for `rss` counts only while that header's state is SPOOL_RUNNING. */
+ * and up to `rss` counts only while that header's state is SPOOL_RUNNING. */
 struct spool_pulse {
     /* The recorder sets these three, and the watcher all others. */
     uint64_t watcher_start_time;
@@ -54,10 +60,12 @@ struct spool_pulse {
     uint32_t ending;     /* enum spool_ending; the watcher sets it when it has done all else */
     int32_t exit_status; /* as in the header */
     uint64_t has_saved_buffers; /* the node-local buffers have copies in the process's folder */
-    /* From version 3 on: the highest reading in each step of the process's life. The steps double
-     * in length whenever they run out. */
-    uint64_t rss_step_ms;
-    struct rss_reading rss[RSS_STEPS];
+    /* From version 3 on: the bytes of resident memory, or the new peak if there has been one since
+     * the reading before. */
+    struct spool_readings rss;
+    /* 1 + the nanoseconds for which it has been kept off a processor (tools/watch/starvation.h). */
+    struct spool_readings starved;
+    uint64_t usable_cpus; /* how many its job may use on this host, whatever the binding; or 0 */
 };
 
 /* The whole of the file `process`. */

@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -19,6 +20,7 @@
 #define TIMED_OUT 124
 
 static ARRAY(char *) kept;
+static bool is_alone;
 
 static const char *keep(char *text)
 {
@@ -74,6 +76,33 @@ void enter_test_folder(void)
     descend(criterion_current_test->name);
     set_environment();
     prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+static int lock_file(const char *name, int how)
+{
+    int fd = open(keep(xasprintf(TEST_BUILD_DIR "/test/scratch/%s", name)),
+                  O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+
+    cr_assert(fd >= 0 && flock(fd, how) == 0, "cannot lock %s", name);
+    return fd;
+}
+
+/* All pass the gate one by one, so that new commands cannot keep a test waiting that needs to be
+ * alone. */
+static int enter_machine(int how)
+{
+    int gate = lock_file("gate.lock", LOCK_EX), machine = lock_file("machine.lock", how);
+
+    close(gate);
+    return machine;
+}
+
+void run_alone(void)
+{
+    enter_test_folder();
+    if (!is_alone)
+        enter_machine(LOCK_EX);
+    is_alone = true;
 }
 
 static const char *captured(int fd)
@@ -144,9 +173,12 @@ static struct outcome run_command(const char *command)
 
     enter_test_folder();
 
+    int machine = is_alone ? -1 : enter_machine(LOCK_SH);
     int status = spawn_and_wait(words, out, err);
     int first_failure = (int)strtol(captured(failures), NULL, 10);
 
+    if (machine >= 0)
+        close(machine);
     if (first_failure != 0 && status != TIMED_OUT)
         status = first_failure;
     return (struct outcome){status, captured(out), captured(err)};

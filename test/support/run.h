@@ -45,6 +45,10 @@ struct outcome assert_same_run_expecting(int status, const char *plain, const ch
 /* Both commands must succeed and print the same. Returns the traced one's outcome. */
 struct outcome assert_same_run(const char *plain, const char *traced);
 
+/* From now until this test ends, the suites that run beside it start no command. It is for a test
+ * whose programs need processors of their own. */
+void run_alone(void);
+
 /* Makes the test's folder the current one. Running a command or writing a text does so too. */
 void enter_test_folder(void);
 void write_text(const char *path, const char *text);

@@ -33,7 +33,7 @@ const USES = [
     `tableCard(run, io.table("ranks"), { cells: { rank: (row) => String(row.«rank|host») } })`,
     `snapshot.factsIn("«efficiency|efficiencies»")`,
     `snapshot.facts[0].key === "«efficiency.parallel|efficiency.paralel»"`,
-    `snapshot.data.«healthy|is_healthy»`,
+    `snapshot.data.«verdict|judgement»`,
     `snapshot.rows("advice")[0].«text|function».length`,
 ];
 

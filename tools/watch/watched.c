@@ -6,7 +6,7 @@
 #include "common/format/layout.h"
 #include "common/format/usage.h"
 #include "tools/watch/buffers.h"
-#include "tools/watch/rss.h"
+#include "tools/watch/readings.h"
 
 #include <dirent.h>
 #include <stdio.h>
@@ -88,6 +88,7 @@ bool watched_open(struct watched *process, const char *folder)
     if (process->header_fd < 0)
         return false;
     process->folder = xstrdup(folder);
+    process->file.pulse.usable_cpus = usable_cpus();
     process->pidfd = (int)SYS(pidfd_open, process->file.header.identity.pid, 0);
     /* The id of a process that has gone may be another's by now. */
     if (is_gone(process))
@@ -134,17 +135,15 @@ static void take_memory(const char *status, uint64_t age_ms, struct spool_pulse 
     uint64_t peak = usage_bytes(status, USAGE_PEAK_RSS);
     uint64_t bytes = peak > pulse->peak_rss_bytes ? peak : usage_bytes(status, USAGE_RSS);
 
-    rss_add(pulse, (struct rss_reading){age_ms, bytes});
+    readings_add(&pulse->rss, (struct spool_reading){age_ms, bytes});
     pulse->peak_rss_bytes = peak;
     pulse->peak_virtual_bytes = usage_bytes(status, USAGE_PEAK_VIRTUAL);
 }
 
 /* Any thread shows the memory of the process, except a main thread that has left before the others.
  */
-static void read_memory(const struct spool_process *header, struct spool_pulse *pulse)
+static void read_memory(uint32_t pid, uint64_t age_ms, struct spool_pulse *pulse)
 {
-    uint64_t age_ms = (pulse->alive.monotonic_ns - header->first.monotonic_ns) / MILLISECOND;
-    uint32_t pid = header->identity.pid;
     char path[32 + NAME_MAX], status[4096];
 
     snprintf(path, sizeof path, "/proc/%u/task", pid);
@@ -174,7 +173,12 @@ static bool take_pulse(struct watched *process)
     clockid_t clock;
 
     pulse.alive = clock_anchor(header->is_monotonic);
-    read_memory(header, &pulse);
+
+    uint64_t age_ms = (pulse.alive.monotonic_ns - header->first.monotonic_ns) / MILLISECOND;
+
+    if (starvation_look(&process->starvation, header->identity.pid, pulse.alive.monotonic_ns))
+        readings_add(&pulse.starved, (struct spool_reading){age_ms, 1 + process->starvation.ns});
+    read_memory(header->identity.pid, age_ms, &pulse);
     if (clock_getcpuclockid((pid_t)header->identity.pid, &clock) == 0)
         pulse.cpu_ns = clock_ns(clock) ?: pulse.cpu_ns;
     if (is_gone(process))
@@ -256,6 +260,7 @@ bool watched_look(struct watched *process)
 void watched_close(struct watched *process)
 {
     binaries_free(&process->binaries);
+    free(process->starvation.threads.items);
     close(process->header_fd);
     close(process->pidfd);
     free(process->folder);

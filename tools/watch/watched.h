@@ -3,6 +3,7 @@
 #define TPROF_WATCH_WATCHED_H
 #include "common/format/watch.h"
 #include "tools/watch/binaries.h"
+#include "tools/watch/starvation.h"
 
 #include <poll.h>
 
@@ -14,6 +15,7 @@ struct watched {
     uint64_t next_look_ns, gone_since_ns;
     struct spool_process_file file;
     binary_array binaries;
+    struct starvation starvation;
 };
 
 /* Returns false if `folder` has no process's header. */

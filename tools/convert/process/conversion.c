@@ -237,7 +237,7 @@ static bool write_draft(struct process_converter *converter, const stream_array 
     read_definitions(converter);
     if (!is_end_known && !is_stranded)
         note_unknown_end(converter);
-    pulse_add_rss(&converter->pulse, header, &conversion->digest);
+    pulse_add_readings(&converter->pulse, header, &conversion->digest);
     conversion->has_gaps =
         lacks_proper_end(header) || header->stop != SPOOL_NOT_STOPPED || header->was_paused;
     converter->archive = otf2_output_open(converter->draft, "traces", 0);

@@ -15,7 +15,7 @@
 /* A pulse that is older than this was not the last: the watcher has stopped. */
 #define MAX_AGE_SECONDS 2
 /* The text of a reading has two numbers of up to 40 bits, and a blank after each. */
-#define RSS_TEXT_SIZE 28
+#define READING_TEXT_SIZE 28
 
 static bool watcher_has_work(const char *folder, const struct spool_identity *self)
 {
@@ -71,40 +71,60 @@ void pulse_set_ending(const struct spool_pulse *pulse, struct spool_process *hea
 
 /* A peak that is higher at the end than at the last look lies between the two. Returns that as a
  * reading, unless the look is long ago. */
-static struct rss_reading last_peak(const struct spool_pulse *pulse,
-                                    const struct spool_process *header)
+static struct spool_reading last_peak(const struct spool_pulse *pulse,
+                                      const struct spool_process *header)
 {
     double rate = clock_rate(&header->first, &pulse->alive);
 
     if (rate == 0 || header->peak_rss_bytes <= pulse->peak_rss_bytes ||
         (double)(header->end_time - pulse->alive.ticks) > MAX_AGE_SECONDS * rate)
-        return (struct rss_reading){0};
+        return (struct spool_reading){0};
 
     double age_ms = 1000 * (double)(header->end_time - header->first.ticks) / rate;
 
-    return (struct rss_reading){age_ms < 0x1p40 ? (uint64_t)age_ms : UINT64_MAX,
-                                header->peak_rss_bytes};
+    return (struct spool_reading){age_ms < 0x1p40 ? (uint64_t)age_ms : UINT64_MAX,
+                                  header->peak_rss_bytes};
 }
 
-void pulse_add_rss(const struct spool_pulse *pulse, const struct spool_process *header,
-                   struct records *digest)
+static void add_property(struct records *digest, const char *full_name, const char *text)
 {
-    const char *name = &PROPERTY_RSS_READINGS[strlen(NAME_PREFIX)];
-    char text[(RSS_STEPS + 1) * RSS_TEXT_SIZE + 1];
+    const char *name = full_name + strlen(NAME_PREFIX);
+
+    records_add(digest, SPOOL_PROPERTY, name, strlen(name) + 1, text, strlen(text) + 1);
+}
+
+/* `last` follows the readings. The property has their values in multiples of `unit`. */
+static void add_readings(struct records *digest, const char *name, uint64_t unit,
+                         const struct spool_readings *readings, struct spool_reading last)
+{
+    char text[(READING_STEPS + 1) * READING_TEXT_SIZE + 1];
     uint64_t age_ms = 0;
     size_t size = 0;
 
-    for (size_t i = 0; i <= RSS_STEPS; i++) {
-        struct rss_reading reading = i < RSS_STEPS ? pulse->rss[i] : last_peak(pulse, header);
-        uint64_t kib = reading.bytes / 1024;
+    for (size_t i = 0; i <= READING_STEPS; i++) {
+        struct spool_reading reading = i < READING_STEPS ? readings->steps[i] : last;
+        uint64_t value = reading.value / unit;
 
         /* The watcher may have been rewriting the steps while they were read. */
-        if (kib == 0 || reading.age_ms < age_ms || (kib | reading.age_ms) >> 40 != 0)
+        if (reading.value == 0 || reading.age_ms < age_ms || (value | reading.age_ms) >> 40 != 0)
             continue;
         size += (size_t)snprintf(text + size, sizeof text - size, "%s%" PRIu64 " %" PRIu64,
-                                 size > 0 ? " " : "", reading.age_ms - age_ms, kib);
+                                 size > 0 ? " " : "", reading.age_ms - age_ms, value);
         age_ms = reading.age_ms;
     }
     if (size > 0)
-        records_add(digest, SPOOL_PROPERTY, name, strlen(name) + 1, text, size + 1);
+        add_property(digest, name, text);
+}
+
+void pulse_add_readings(const struct spool_pulse *pulse, const struct spool_process *header,
+                        struct records *digest)
+{
+    char count[READING_TEXT_SIZE];
+
+    add_readings(digest, PROPERTY_RSS_READINGS, 1024, &pulse->rss, last_peak(pulse, header));
+    add_readings(digest, PROPERTY_STARVED_READINGS, 1000000, &pulse->starved,
+                 (struct spool_reading){0});
+    snprintf(count, sizeof count, "%" PRIu64, pulse->usable_cpus);
+    if (pulse->usable_cpus > 0)
+        add_property(digest, PROPERTY_USABLE_CPUS, count);
 }

@@ -18,9 +18,9 @@ bool pulse_extend_life(const struct spool_pulse *pulse, struct spool_process *he
 /* Sets the state and exit status of a process that has gone. */
 void pulse_set_ending(const struct spool_pulse *pulse, struct spool_process *header);
 
-/* Adds the readings of resident memory to the digest, as PROPERTY_RSS_READINGS. The end time in
- * `header` must be final. */
-void pulse_add_rss(const struct spool_pulse *pulse, const struct spool_process *header,
-                   struct records *digest);
+/* Adds the watcher's readings to the digest, as properties. The end time in `header` must be final.
+ */
+void pulse_add_readings(const struct spool_pulse *pulse, const struct spool_process *header,
+                        struct records *digest);
 
 #endif

@@ -34,7 +34,7 @@ static enum header_status read_header(const char *folder, struct spool_process_f
     if (size < (ssize_t)sizeof *header || header->magic != SPOOL_MAGIC || header->version == 0 ||
         header->state > SPOOL_DIED || header->stop >= SPOOL_STOPS)
         return HEADER_DAMAGED;
-    if (size < (ssize_t)offsetof(struct spool_process_file, pulse.rss_step_ms))
+    if (size < (ssize_t)offsetof(struct spool_process_file, pulse.rss))
         file->pulse = (struct spool_pulse){0};
     header->identity.host[sizeof header->identity.host - 1] = '\0';
     header->identity.boot[sizeof header->identity.boot - 1] = '\0';

@@ -5,6 +5,7 @@
 #include "tools/tprof/diagnosis/overview.h"
 #include "tools/tprof/reader/gaps.h"
 
+#include <math.h>
 #include <sched.h>
 
 /* The working threads of one host that have the same set of CPUs. */
@@ -17,6 +18,29 @@ struct sets {
     ARRAY(cpu_set_t) all;
 };
 
+static cpu_set_t parse_set(const char *list)
+{
+    cpu_set_t set;
+
+    CPU_ZERO(&set);
+    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
+        if (ranks_contain(list, cpu))
+            CPU_SET(cpu, &set);
+    return set;
+}
+
+double bound_cpus(const struct location *location)
+{
+    const char *list = property_text(&location->properties, PROPERTY_CPUS);
+
+    if (list == NULL || ranks_check(list) != NULL)
+        return NAN;
+
+    cpu_set_t set = parse_set(list);
+
+    return CPU_COUNT(&set);
+}
+
 /* NONE if the thread does no work, or its binding is unknown. */
 static uint32_t set_of(struct sets *sets, const struct trace *trace, const struct waits *waits,
                        uint32_t location)
@@ -28,13 +52,8 @@ static uint32_t set_of(struct sets *sets, const struct trace *trace, const struc
 
     uint32_t index = intern_text(&sets->texts, list);
 
-    if (index == sets->all.count) {
-        cpu_set_t *set = ARRAY_ADD(sets->all);
-
-        for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
-            if (ranks_contain(list, cpu))
-                CPU_SET(cpu, set);
-    }
+    if (index == sets->all.count)
+        *ARRAY_ADD(sets->all) = parse_set(list);
     return CPU_COUNT(&sets->all.items[index]) > 0 ? index : NONE;
 }
 
@@ -86,13 +105,20 @@ static void name_crowd(struct crowding *crowding, struct sets *sets, const struc
                        const struct waits *waits, uint32_t worst)
 {
     bool *chosen = xcalloc(trace->processes.count, sizeof *chosen);
+    uint32_t last = NONE;
 
     for (uint32_t i = 0; i < trace->locations.count; i++) {
         uint32_t set = set_of(sets, trace, waits, i);
 
-        if (set == NONE || host_of(trace, i) != crowding->host || !is_within(sets, set, worst))
+        if (set == NONE || host_of(trace, i) != crowding->host)
             continue;
-        chosen[trace->locations.items[i].process] = true;
+        crowding->host_ranks += trace->locations.items[i].process != last;
+        crowding->host_threads++;
+        last = trace->locations.items[i].process;
+        if (!is_within(sets, set, worst))
+            continue;
+        chosen[last] = true;
+        crowding->process = last;
         if (set == worst)
             crowding->cpus = property_text(&trace->locations.items[i].properties, PROPERTY_CPUS);
     }

@@ -2,6 +2,7 @@
 
 #include "common/base/sort.h"
 #include "common/format/usage.h"
+#include "tools/tprof/diagnosis/readings.h"
 #include "tools/tprof/reader/summed.h"
 
 #include <math.h>
@@ -14,6 +15,7 @@
  * of the run and than this time. The watcher has then missed some. */
 #define RSS_REACH_PART 16
 #define RSS_REACH_SECONDS 0.1
+#define KIB 1024
 
 /* What a function is. Each of these counts its open calls. */
 enum trait {
@@ -174,30 +176,6 @@ static void see_event(void *local, const struct cursor *at, const struct event *
         thread->is_paused = event->kind == EVENT_PAUSE;
 }
 
-/* A rank's readings of its memory (usage.h), read in order. */
-struct rss_reader {
-    const char *text;
-    uint64_t start;
-    double ms;
-};
-
-struct timed_rss {
-    uint64_t time, bytes;
-};
-
-/* Its time is UINT64_MAX after the last one. */
-static struct timed_rss next_rss(struct rss_reader *reader, const struct trace *trace)
-{
-    char *middle, *end;
-    uint64_t distance = strtoull(reader->text, &middle, 10), kib = strtoull(middle, &end, 10);
-    double ticks = (reader->ms += (double)distance) / 1000 * (double)trace->ticks_per_second;
-
-    if (end == middle || kib >> 50 != 0 || ticks >= 0x1p62)
-        return (struct timed_rss){UINT64_MAX, 0};
-    reader->text = end;
-    return (struct timed_rss){reader->start + (uint64_t)ticks, kib * 1024};
-}
-
 static bool has_run(const uint64_t ticks[COURSE_PARTS])
 {
     static const uint64_t NOTHING[COURSE_PARTS];
@@ -210,29 +188,29 @@ static void add_rss(struct course *course, const struct thread_course *main,
 {
     const struct trace *trace = at->trace;
     const struct process *process = &trace->processes.items[at->location->process];
-    struct rss_reader reader = {property_text(&process->properties, PROPERTY_RSS_READINGS) ?: "",
-                                at->location->found.first, 0};
+    struct readings reader = {property_text(&process->properties, PROPERTY_RSS_READINGS) ?: "",
+                              at->location->found.first, 0};
     double reach = fmax((double)trace->length / RSS_REACH_PART,
                         RSS_REACH_SECONDS * (double)trace->ticks_per_second);
-    struct timed_rss latest = {0}, next = next_rss(&reader, trace);
+    struct reading latest = {0}, next = next_reading(&reader, trace);
 
     for (size_t i = 0; i < course->slices.count; i++) {
         struct course_slice *slice = &course->slices.items[i];
-        struct timed_rss highest = {0};
+        struct reading highest = {0};
 
-        for (; next.time < slice->end; next = next_rss(&reader, trace)) {
+        for (; next.time < slice->end; next = next_reading(&reader, trace)) {
             latest = next;
-            if (next.time >= slice->begin && next.bytes > highest.bytes)
+            if (next.time >= slice->begin && next.value > highest.value)
                 highest = next;
         }
-        if (highest.bytes == 0 && (double)(slice->begin - latest.time) <= reach)
+        if (highest.value == 0 && (double)(slice->begin - latest.time) <= reach)
             highest = latest;
-        if (highest.bytes == 0 || !has_run(main->ticks[i]))
+        if (highest.value == 0 || !has_run(main->ticks[i]))
             continue;
-        slice->rss_sum += (double)highest.bytes;
+        slice->rss_sum += (double)(KIB * highest.value);
         slice->rss_ranks++;
-        if (highest.bytes > slice->most_rss.value) {
-            slice->most_rss = (struct course_extreme){highest.bytes, process->rank};
+        if (KIB * highest.value > slice->most_rss.value) {
+            slice->most_rss = (struct course_extreme){KIB * highest.value, process->rank};
             slice->rss_time = highest.time;
         }
     }

@@ -1,6 +1,7 @@
 #include "tools/tprof/diagnosis/processors.h"
 
 #include "tools/tprof/diagnosis/binding.h"
+#include "tools/tprof/diagnosis/contention.h"
 
 #include <stdlib.h>
 
@@ -68,22 +69,20 @@ static json_t *binding_in_words(const struct snapshot *snapshot, const struct ov
 void snapshot_processors(const struct snapshot *snapshot, const struct overview *overview)
 {
     struct crowding crowding = find_crowding(snapshot->trace, overview->waits);
+    struct contention contention = find_contention(snapshot->trace, overview->waits);
+    uint32_t worst =
+        contention.worst != NONE ? snapshot->trace->processes.items[contention.worst].rank : NONE;
 
     snapshot_add(snapshot, "cpu_use", "CPU use", UNIT_FRACTION, overview->cpu_use,
                  "of the working threads' time, busy waiting included");
     snapshot_add_hidden(snapshot, "cpu_s", UNIT_SECONDS, overview->cpu_seconds);
+    snapshot_add(snapshot, "contention.time_s", "CPU contention", UNIT_SECONDS, contention.longest,
+                 "ready but not running, on the worst rank (%u)", worst);
+    report_fact(snapshot->report, "contention.rank", NULL, UNIT_ID, cell_id(worst), NULL);
     report_fact(snapshot->report, NULL, "Bound to CPUs", UNIT_TEXT,
                 binding_in_words(snapshot, overview), NULL);
     report_fact(snapshot->report, "shares_cores", NULL, UNIT_FLAG,
                 crowding.is_known ? json_boolean(crowding.cpus != NULL) : json_null(), NULL);
-    if (crowding.cpus != NULL)
-        report_note(
-            snapshot->report,
-            "Warning: threads share cores. On %s%s, %u threads of %s have only %u CPU%s (%s), so "
-            "they take turns and times are inflated. Use fewer, or change the binding, as "
-            "with mpirun --map-by slot:PE=THREADS.",
-            snapshot->trace->hosts.items[crowding.host],
-            crowding.crowded_hosts > 1 ? " and other hosts" : "", crowding.threads, crowding.ranks,
-            crowding.cpu_count, plural(crowding.cpu_count), crowding.cpus);
+    free(contention.ranks);
     free(crowding.ranks);
 }

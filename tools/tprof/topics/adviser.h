@@ -17,6 +17,8 @@
 /* How many functions of a call path the advice names. */
 #define NAMED_PATH_DEPTH 3
 
+/* Advice of this kind comes first, since it distorts all other figures. */
+#define ADVICE_CPU_CONTENTION "cpu_contention"
 /* Advice of these kinds follows the rest, since its gain is a guess: the program may mean to wait,
  * and a loop may not be able to use vectors. */
 #define ADVICE_ASLEEP "asleep"
@@ -25,7 +27,7 @@
 struct advice {
     const char *kind;              /* a key, such as "late_sender" */
     const char *command;           /* the command of tprof that shows more */
-    double gain;                   /* seconds */
+    double gain;                   /* seconds, or NAN for a run that hangs */
     uint32_t function, site, rank; /* each may be NONE */
     char *text;                    /* the list owns it */
 };
@@ -36,6 +38,7 @@ struct adviser {
     double workers; /* the mean number of working threads in a rank */
     double elapsed; /* seconds */
     double window;  /* seconds in the view from the end of MPI_Init to the start of MPI_Finalize */
+    double cpu_use; /* the share of the working threads' time in which they ran, or NAN */
     ARRAY(struct advice) list;
 };
 

@@ -8,17 +8,21 @@
 
 #define MAX_ADVICE 5
 
-static bool is_guess(const struct advice *advice)
+/* A cause comes before its symptoms, and a guessed gain after the measured ones. */
+static int tier_of(const struct advice *advice)
 {
-    return strcmp(advice->kind, ADVICE_ASLEEP) == 0 ||
-           strcmp(advice->kind, ADVICE_SCALAR_LOOP) == 0;
+    if (strcmp(advice->kind, ADVICE_CPU_CONTENTION) == 0)
+        return 0;
+    return strcmp(advice->kind, ADVICE_ASLEEP) == 0 || strcmp(advice->kind, ADVICE_SCALAR_LOOP) == 0
+               ? 2
+               : 1;
 }
 
 static int by_gain(const void *left, const void *right)
 {
     const struct advice *a = left, *b = right;
 
-    return COMPARE(is_guess(a), is_guess(b)) ?: COMPARE(b->gain, a->gain) ?: strcmp(a->text, b->text);
+    return COMPARE(tier_of(a), tier_of(b)) ?: COMPARE(b->gain, a->gain) ?: strcmp(a->text, b->text);
 }
 
 void find_advice(struct adviser *adviser)
@@ -31,6 +35,7 @@ void find_advice(struct adviser *adviser)
     for (const struct topic *const *topic = TOPICS; *topic != NULL; topic++)
         if ((*topic)->advise != NULL)
             (*topic)->advise(adviser);
+    advise_on_crowded_cpus(adviser);
     SORT(adviser->list, by_gain);
     while (adviser->list.count > MAX_ADVICE)
         free(adviser->list.items[--adviser->list.count].text);

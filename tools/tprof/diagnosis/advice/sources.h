@@ -10,6 +10,9 @@ void advise_on_mpi_costs(struct adviser *adviser);
 
 void advise_on_serial_time(struct adviser *adviser);
 
+/* This must be the last: it takes away the advice that shared processors explain. */
+void advise_on_crowded_cpus(struct adviser *adviser);
+
 static inline const struct waits *waits_of(const struct adviser *adviser)
 {
     return trace_result(adviser->trace, &waits_analysis);

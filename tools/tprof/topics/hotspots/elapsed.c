@@ -34,11 +34,6 @@ void snapshot_time_split(const struct snapshot *snapshot)
                      seconds, "%6s%s", in_words(UNIT_FRACTION, seconds / split.life).text,
                      LINES[i].part < PART_PAUSED ? " (estimated)" : "");
     }
-    if (split.parts[PART_STARVED] > NOTEWORTHY_SHARE * split.life)
-        report_note(snapshot->report,
-                    "The ranks were kept off a processor for %s of the time, so waits and "
-                    "imbalance may come from sharing cores and not from the program.",
-                    in_words(UNIT_FRACTION, split.parts[PART_STARVED] / split.life).text);
     if (is_sampled && split.unsampled > NOTEWORTHY_SHARE * split.life)
         report_note(snapshot->report,
                     "No sample stands for %s of a main thread's time. That counts as computing as "

@@ -7,4 +7,5 @@ TPROF_SOURCES += tools/tprof/topics/hotspots/command.c tools/tprof/topics/hotspo
 	tools/tprof/topics/hotspots/tables.c \
 	tools/tprof/topics/hotspots/tables.h tools/tprof/topics/hotspots/topic.c \
 	tools/tprof/topics/hotspots/tree.c tools/tprof/topics/hotspots/tree.h
-TPROF_SOURCES += tools/tprof/topics/hotspots/elapsed.c tools/tprof/topics/hotspots/elapsed.h
+TPROF_SOURCES += tools/tprof/topics/hotspots/blas.c tools/tprof/topics/hotspots/blas.h \
+	tools/tprof/topics/hotspots/elapsed.c tools/tprof/topics/hotspots/elapsed.h

@@ -1,6 +1,7 @@
 /* What samples and counters add to the snapshot and the page. */
 #include "tools/tprof/topics/topic.h"
 #include "tools/tprof/output/cells.h"
+#include "tools/tprof/topics/hotspots/blas.h"
 #include "tools/tprof/topics/hotspots/elapsed.h"
 #include "tools/tprof/topics/hotspots/flat.h"
 #include "tools/tprof/topics/hotspots/hardware.h"
@@ -72,12 +73,18 @@ static json_t *make_sources(struct trace *trace, size_t rows)
     return sources;
 }
 
+static void advise(struct adviser *adviser)
+{
+    advise_on_lost_time(adviser);
+    advise_on_blas(adviser);
+}
+
 const struct topic hotspots_topic = {
     .analysis = &profile_analysis,
     .snapshot = {[SNAPSHOT_SPLIT] = snapshot_time_split,
                  [SNAPSHOT_PROCESSORS] = snapshot_hardware,
                  [SNAPSHOT_TABLES] = add_tables},
-    .advise = advise_on_lost_time,
+    .advise = advise,
     .page_reports = {{"hotspots", "functions", {{"tree", "top-down"}, {"min", "0.002"}}}},
     .page_data = {"sources", make_sources, .quotes_source = true},
 };

@@ -7,12 +7,17 @@ declare module "tprof/types/report.js" {
     interface Reports {
         snapshot: {
             data: {
-                /** This is null if there is no advice, but a part of the run was not recorded. */
-                healthy: boolean | null;
-                efficiency: { parallel: number | null };
+                /** What the snapshot says of a run without advice, or else null. */
+                verdict: string | null;
             };
             tables: {
-                advice: { gain_s: number; text: string; function: string | null; command: string };
+                advice: {
+                    gain_s: number | null;
+                    text: string;
+                    function: string | null;
+                    command: string;
+                };
+                not_examined: { what: string; why: string };
                 binding: { rank: number; thread: number; host: string | null; cpus: string | null };
             };
         };

@@ -47,8 +47,10 @@ function adviceItem(advice, profiled, views) {
         h(
             "span",
             { class: "gain" },
-            seconds(advice.gain_s),
-            h("span", { class: "hint" }, "to gain"),
+            advice.gain_s !== null && [
+                seconds(advice.gain_s),
+                h("span", { class: "hint" }, "to gain"),
+            ],
         ),
         h(
             "div",
@@ -70,11 +72,6 @@ function adviceCard(snapshot, summary, views) {
     const items = snapshot
         .rows("advice")
         .map((advice) => adviceItem(advice, { recorded, sampled }, views));
-    const verdict = !snapshot.data.healthy
-        ? "In what was recorded"
-        : (snapshot.data.efficiency.parallel ?? 0) < ACCEPTABLE
-          ? "No single fault would repay mending"
-          : "This run looks healthy";
     if (items.length > 0) {
         const hint = "Each gain is an upper estimate, and gains may overlap.";
         return card(
@@ -83,10 +80,12 @@ function adviceCard(snapshot, summary, views) {
             h("ol", { class: "advice" }, items),
         );
     }
+    const unexamined = snapshot.rows("not_examined").map(({ what, why }) => `${what} (${why})`);
     return card(
         "What to look at first",
         { id: "advice" },
-        h("p", {}, `${verdict}: no imbalance, waiting, messaging or I/O stands out.`),
+        h("p", {}, snapshot.data.verdict),
+        h("p", { class: "hint" }, `Not examined: ${unexamined.join("; ")}.`),
         h("a", { href: linkTo("functions") }, "See where the time goes"),
     );
 }

@@ -1,0 +1,164 @@
+/* Advice on ranks that were kept off a processor, and on what that explains of the other advice. */
+#include "common/base/sort.h"
+#include "tools/tprof/diagnosis/advice/sources.h"
+#include "tools/tprof/diagnosis/binding.h"
+#include "tools/tprof/diagnosis/contention.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Without a measurement, crowded CPUs count if they were at least this busy. */
+#define BUSY_SHARE 0.8
+
+/* How to say things to a launcher. A number follows each option that ends in "=" or ":". */
+static const struct launcher_options {
+    const char *launcher;
+    const char *cores_of_rank, *core_each, *unbound;
+} LAUNCHERS[] = {
+    {"slurm", "srun --cpu-bind=cores --cpus-per-task=", "srun --cpu-bind=cores",
+     "srun --cpu-bind=none"},
+    {"hydra", "mpiexec -bind-to core:", "mpiexec -bind-to core", "mpiexec -bind-to none"},
+    {NULL, "mpirun --bind-to core --map-by slot:PE=", "mpirun --map-by core --bind-to core",
+     "mpirun --bind-to none"},
+};
+
+static const struct launcher_options *options_for(const struct process *process)
+{
+    const char *name = property_text(&process->properties, PROPERTY_LAUNCHER) ?: "";
+    const struct launcher_options *options = LAUNCHERS;
+
+    while (options->launcher != NULL && strcmp(options->launcher, name) != 0)
+        options++;
+    return options;
+}
+
+static char *remedy_for_crowding(const struct trace *trace, const struct crowding *crowding)
+{
+    const struct process *process = &trace->processes.items[crowding->process];
+    const struct launcher_options *options = options_for(process);
+    double usable = property_number(&process->properties, PROPERTY_USABLE_CPUS);
+    uint32_t team = (crowding->host_threads + crowding->host_ranks - 1) / crowding->host_ranks;
+
+    if (usable < crowding->host_threads && usable < crowding->host_ranks)
+        return xasprintf("The job has only %.0f there: start at most %.0f rank%s on each host "
+                         "(-n %.0f for one host), or ask for more CPUs.",
+                         usable, usable, plural((uint32_t)usable), usable);
+    if (usable < crowding->host_threads)
+        return xasprintf("The job has only %.0f there: use fewer threads, as with "
+                         "OMP_NUM_THREADS=%u, or fewer ranks, or ask for more CPUs.",
+                         usable, (uint32_t)usable / crowding->host_ranks);
+    if (!trace->has_mpi && property_text(&process->properties, PROPERTY_LAUNCHER) == NULL)
+        return xstrdup("Widen the binding that taskset, numactl or OMP_PLACES has set.");
+    if (team == 1)
+        return xasprintf("Give each rank a core of its own, as with %s.", options->core_each);
+    return xasprintf("Give each rank a core for each of its threads, as with %s%u, and let "
+                     "OMP_PLACES and OMP_PROC_BIND spread them.",
+                     options->cores_of_rank, team);
+}
+
+static char *explain_crowding(const struct trace *trace, const struct crowding *crowding)
+{
+    char *remedy = remedy_for_crowding(trace, crowding);
+    char *text = xasprintf("On %s%s, %u working threads of %s share %u CPU%s (%s). %s",
+                           trace->hosts.items[crowding->host],
+                           crowding->crowded_hosts > 1 ? " and other hosts" : "", crowding->threads,
+                           crowding->ranks, crowding->cpu_count, plural(crowding->cpu_count),
+                           crowding->cpus, remedy);
+
+    free(remedy);
+    return text;
+}
+
+/* Two launches on one host bind their ranks to the same cores, however many others are idle. */
+static char *explain_intruders(const struct trace *trace, const struct process *process)
+{
+    double usable = property_number(&process->properties, PROPERTY_USABLE_CPUS);
+    bool is_bound = bound_cpus(&trace->locations.items[process->first]) < usable &&
+                    property_text(&process->properties, PROPERTY_LAUNCHER) != NULL;
+
+    return xasprintf("On %s, other processes or a CPU quota took that time. Stop them, or take a "
+                     "node of your own, as with sbatch --exclusive.%s%s%s",
+                     process->host != NONE ? trace->hosts.items[process->host] : "its host",
+                     is_bound ? " If other cores are idle, use " : "",
+                     is_bound ? options_for(process)->unbound : "", is_bound ? "." : "");
+}
+
+/* Each of these commands shows time in which one thread waits for another. */
+static bool rests_on_waiting(const struct advice *advice)
+{
+    static const char *const COMMANDS[] = {"waits", "mpi", "omp", "tree"};
+
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        if (strcmp(advice->command, COMMANDS[i]) == 0)
+            return true;
+    return strcmp(advice->kind, ADVICE_ASLEEP) == 0;
+}
+
+/* While one thread is kept off its processor, all others may wait for it. Advice stays only if that
+ * explains less than half of it. */
+static void excuse_waits(struct adviser *adviser, double seconds, bool lowers_gains)
+{
+    size_t kept = 0;
+
+    EACH (advice, adviser->list) {
+        double rest = advice->gain - seconds;
+
+        if (!rests_on_waiting(advice)) {
+            adviser->list.items[kept++] = *advice;
+        } else if (rest > seconds && is_worth_advice(adviser, rest, MINOR_SHARE)) {
+            advice->gain = lowers_gains ? rest : advice->gain;
+            adviser->list.items[kept++] = *advice;
+        } else {
+            free(advice->text);
+        }
+    }
+    adviser->list.count = kept;
+}
+
+/* The share of the time that a crowded thread must have lost, for a result without readings. */
+static double share_by_binding(const struct adviser *adviser, const struct crowding *crowding)
+{
+    double running = (double)crowding->cpu_count / crowding->threads;
+
+    return crowding->cpus != NULL && adviser->cpu_use >= BUSY_SHARE * running ? 1 - running : NAN;
+}
+
+void advise_on_crowded_cpus(struct adviser *adviser)
+{
+    const struct trace *trace = adviser->trace;
+    struct contention contention = find_contention(trace, waits_of(adviser));
+    struct crowding crowding = find_crowding(trace, waits_of(adviser));
+    bool is_measured = contention.worst != NONE;
+    double seconds =
+        is_measured ? contention.longest : share_by_binding(adviser, &crowding) * adviser->window;
+
+    if (is_worth_advice(adviser, seconds, HELD_UP_SHARE)) {
+        const struct process *worst =
+            &trace->processes.items[is_measured ? contention.worst : crowding.process];
+        char *cause = crowding.cpus != NULL ? explain_crowding(trace, &crowding)
+                                            : explain_intruders(trace, worst);
+
+        excuse_waits(adviser, fmax(seconds, contention.sum), true);
+        *ARRAY_ADD(adviser->list) = (struct advice){
+            .kind = ADVICE_CPU_CONTENTION,
+            .command = "info",
+            .gain = seconds,
+            .function = NONE,
+            .site = NONE,
+            .rank = worst->rank,
+            .text = xasprintf("CPU contention: %s %s kept off a processor for %s%s of the time. %s "
+                              "Mend this first: the waits that it causes are no fault of the "
+                              "program.",
+                              is_measured ? contention.ranks : "threads",
+                              contention.held_up == 1 ? "was" : "were",
+                              !is_measured             ? "an estimated "
+                              : contention.held_up > 1 ? "up to "
+                                                       : "",
+                              in_words(UNIT_FRACTION, seconds / adviser->window).text, cause)};
+        free(cause);
+    } else if (is_measured) {
+        excuse_waits(adviser, seconds, false);
+    }
+    free(contention.ranks);
+    free(crowding.ranks);
+}

@@ -1,0 +1,68 @@
+#include "tools/tprof/diagnosis/contention.h"
+
+#include "common/base/sort.h"
+#include "tools/tprof/diagnosis/readings.h"
+#include "tools/tprof/reader/gaps.h"
+
+#include <math.h>
+
+/* The readings must span this much of the window to speak for it. */
+#define LEAST_COVERED 0.5
+
+/* The share of the window in which a process was kept off a processor, or NAN. The time between two
+ * readings is taken to be all alike, and the time after the last to be like the rest. */
+static double starved_share(const struct trace *trace, const struct process *process,
+                            const struct waits *waits)
+{
+    const char *text = property_text(&process->properties, PROPERTY_STARVED_READINGS);
+
+    if (text == NULL || process->first == process->end)
+        return NAN;
+
+    struct readings readings = {text, trace->locations.items[process->first].found.first, 0};
+    double starved = 0, covered = 0;
+
+    for (struct reading last = next_reading(&readings, trace), next;
+         (next = next_reading(&readings, trace)).time != UINT64_MAX; last = next) {
+        struct span part = overlap((struct span){last.time, next.time}, waits->window);
+
+        if (part.begin >= part.end || next.value < last.value)
+            continue;
+
+        double ticks = (double)(process->selected
+                                    ? trace_time_in_view(trace, process->rank, part.begin, part.end)
+                                    : part.end - part.begin);
+
+        covered += trace_seconds(trace, ticks);
+        starved +=
+            (double)(next.value - last.value) / 1e3 * ticks / (double)(next.time - last.time);
+    }
+    return covered > LEAST_COVERED * trace_seconds(trace, waits->length)
+               ? fmin(1, starved / covered)
+               : NAN;
+}
+
+struct contention find_contention(const struct trace *trace, const struct waits *waits)
+{
+    struct contention contention = {.longest = NAN, .worst = NONE};
+    bool *is_held_up = xcalloc(trace->processes.count, sizeof *is_held_up);
+    double window = trace_seconds(trace, waits->length);
+
+    for (uint32_t i = 0; i < trace->processes.count; i++) {
+        const struct process *process = &trace->processes.items[i];
+        double share = process->is_rank ? starved_share(trace, process, waits) : NAN;
+
+        if (isnan(share))
+            continue;
+        if (contention.worst == NONE || share * window > contention.longest) {
+            contention.longest = share * window;
+            contention.worst = i;
+        }
+        is_held_up[i] = share >= HELD_UP_SHARE;
+        contention.held_up += is_held_up[i];
+        contention.sum += is_held_up[i] ? share * window : 0;
+    }
+    contention.ranks = name_ranks(trace, is_held_up);
+    free(is_held_up);
+    return contention;
+}
