@@ -4,6 +4,9 @@
 
 #include <math.h>
 
+/* A smaller loss does not show in a rounded percentage. */
+#define VISIBLE_LOSS 0.0005
+
 static void add_efficiency(const struct snapshot *snapshot, const struct overview *overview,
                            const char *key, const char *title, double whole, double mpi,
                            double openmp)
@@ -16,8 +19,11 @@ static void add_efficiency(const struct snapshot *snapshot, const struct overvie
         char *path = xasprintf("efficiency.%s%s", PARTS[i], key);
 
         if (i == 0 && is_hybrid)
-            snapshot_add(snapshot, path, title, UNIT_FRACTION, whole, "= MPI %s x OpenMP %s",
-                         in_words(UNIT_FRACTION, mpi).text, in_words(UNIT_FRACTION, openmp).text);
+            snapshot_add(snapshot, path, title, UNIT_FRACTION, whole, "= MPI %s x %s %s%s",
+                         in_words(UNIT_FRACTION, mpi).text,
+                         overview->has_own_threads ? "threads" : "OpenMP",
+                         in_words(UNIT_FRACTION, openmp).text,
+                         whole < (1 - VISIBLE_LOSS) * mpi * openmp ? " x file I/O" : "");
         else
             snapshot_add(snapshot, path, i == 0 ? title : NULL, UNIT_FRACTION, values[i], "%s", "");
         free(path);
@@ -50,6 +56,7 @@ void snapshot_efficiencies(const struct snapshot *snapshot, const struct overvie
                  overview->serialisation, "%s", remark);
     snapshot_add(snapshot, "efficiency.transfer", "    Transfer", UNIT_FRACTION, overview->transfer,
                  "%s", remark);
+    snapshot_add(snapshot, "efficiency.io", "  File I/O", UNIT_FRACTION, overview->io, "%s", "");
     if (overview->waits->window_has_pause)
         report_note(snapshot->report, "Efficiencies need a time without a pause: choose one with "
                                       "--phase, or --from and --to.");

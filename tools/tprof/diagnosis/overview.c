@@ -2,16 +2,41 @@
 
 #include "common/base/sort.h"
 #include "tools/tprof/reader/gaps.h"
+#include "tools/tprof/topics/io/result.h"
 #include "tools/tprof/topics/mean_and_max.h"
 
 #include <math.h>
+
+/* Starting and ending a pause takes time too. */
+#define WHOLLY_PAUSED 0.999
 
 bool is_worker(const struct trace *trace, const struct waits *waits, uint32_t location)
 {
     const struct location *thread = &trace->locations.items[location];
 
     return is_selected_rank(&trace->processes.items[thread->process]) &&
-           (thread->thread == 0 || waits->threads[location].in_team);
+           waits->threads[location].works;
+}
+
+/* False if a rank communicates unseen, was paused all its life, or has nothing on its main thread.
+ */
+static bool has_seen_ranks(const struct trace *trace)
+{
+    EACH (process, trace->processes) {
+        uint64_t first, last;
+
+        if (!is_selected_rank(process))
+            continue;
+        process_span(trace, process, &first, &last);
+
+        const struct location_scan *main = &trace->locations.items[process->first].found;
+        double life = trace_seconds(trace, (double)(last - first));
+
+        if ((main->first == main->last && first < last) ||
+            (life > 0 && paused_seconds(trace, process) >= WHOLLY_PAUSED * life))
+            return false;
+    }
+    return !(gaps_of_ranks(trace) & GAP_MPI_UNSEEN);
 }
 
 static void take_run(struct overview *overview, const struct trace *trace)
@@ -56,7 +81,7 @@ static void take_mpi(struct overview *overview, const struct trace *trace)
             waited += (double)waits->wait_time[process->rank] / overview->ranks;
         }
 
-    bool has_mpi = trace->has_mpi && !waits->is_too_large;
+    bool has_mpi = trace->has_mpi && !waits->is_too_large && has_seen_ranks(trace);
 
     overview->mpi_time = has_mpi ? trace_seconds(trace, time) : NAN;
     overview->mpi_imbalance = has_mpi && waits->are_complete ? trace_seconds(trace, waited) : NAN;
@@ -69,23 +94,59 @@ static struct efficiency efficiency_of(const double *useful, size_t count, doubl
     return (struct efficiency){figure.mean / length, figure.mean / figure.max, figure.max / length};
 }
 
+/* Whether the times of the selected ranks in the window say how they spent it. */
+static bool has_efficiencies(const struct waits *waits, const struct trace *trace)
+{
+    bool lacks_ranks = (gaps_of_trace(trace) & GAP_UNRECORDED) && trace->view.ranks == NULL;
+
+    return !lacks_ranks && !waits->window_has_pause && waits->length > 0 && has_seen_ranks(trace);
+}
+
+/* Another tool's trace without files does not say whether it looked for them. */
+static bool has_seen_io(const struct trace *trace)
+{
+    return io_was_collected(trace) &&
+           (trace->handles.count > 0 || property_text(&trace->properties, PROPERTY_FORMAT) != NULL);
+}
+
+static void take_io_efficiency(struct overview *overview, const struct trace *trace)
+{
+    double busy = 0, io = 0;
+
+    for (uint32_t i = 0; i < trace->locations.count; i++) {
+        const struct thread_times *times = &overview->waits->threads[i];
+
+        if (!is_worker(trace, overview->waits, i))
+            continue;
+        busy += (double)(overview->is_hybrid ? times->busy : times->outside_mpi);
+        io += (double)times->io;
+    }
+    overview->io = isnan(overview->whole.parallel) || (io == 0 && !has_seen_io(trace))
+                       ? NAN
+                       : fmax(0, 1 - io / fmax(busy, 1));
+    overview->whole.parallel *= isnan(overview->io) ? 1 : overview->io;
+}
+
 static void take_efficiencies(struct overview *overview, const struct trace *trace)
 {
     const struct waits *waits = overview->waits;
     size_t count = trace->locations.count;
     double *of_ranks = unknown_values(count), *of_threads = unknown_values(count),
            length = waits->length;
-    bool lacks_ranks = (gaps_of_trace(trace) & GAP_UNRECORDED) && trace->view.ranks == NULL;
-    bool holds = !lacks_ranks && !waits->window_has_pause && length > 0;
+    bool holds = has_efficiencies(waits, trace);
 
     for (uint32_t i = 0; holds && i < count; i++) {
+        const struct location *thread = &trace->locations.items[i];
+
+        if (thread->thread == 0 && is_selected_rank(&trace->processes.items[thread->process]))
+            of_ranks[i] = (double)waits->threads[i].outside_mpi;
         if (!is_worker(trace, waits, i))
             continue;
-        overview->is_hybrid |= trace->locations.items[i].thread > 0;
-        if (trace->locations.items[i].thread == 0)
-            of_ranks[i] = (double)waits->threads[i].outside_mpi;
+        overview->is_hybrid |= thread->thread > 0;
+        overview->has_own_threads |=
+            thread->thread > 0 && waits->threads[i].team_part != SERVES_TEAMS;
         if (overview->openmp->mean.missing == NULL)
-            of_threads[i] = (double)waits->threads[i].useful;
+            of_threads[i] = (double)waits->threads[i].busy;
     }
 
     struct efficiency mpi = efficiency_of(of_ranks, count, length);
@@ -144,6 +205,7 @@ struct overview take_overview(struct trace *trace)
     take_run(&overview, trace);
     take_mpi(&overview, trace);
     take_efficiencies(&overview, trace);
+    take_io_efficiency(&overview, trace);
     take_cpu(&overview, trace);
     return overview;
 }

@@ -20,8 +20,10 @@ struct overview {
     double mpi_time, mpi_imbalance;
 
     bool is_hybrid;
-    struct efficiency whole; /* the hybrid one, or else MPI's */
-    struct efficiency mpi, openmp_share;
+    bool has_own_threads;    /* some working threads are not OpenMP's */
+    struct efficiency whole; /* the hybrid one, or else MPI's; its `parallel` includes `io` */
+    struct efficiency mpi, openmp_share; /* these count file I/O as work */
+    double io;
     double serialisation, transfer;
 
     double cpu_seconds, cpu_use;
@@ -30,7 +32,7 @@ struct overview {
 /* Analyses that were wanted before share its pass over the events. */
 struct overview take_overview(struct trace *trace);
 
-/* Whether a thread does the program's work: a rank's main thread, or a member of a team. */
+/* Whether a thread does the program's work, on a rank that the view selects. */
 bool is_worker(const struct trace *trace, const struct waits *waits, uint32_t location);
 
 #endif

@@ -67,12 +67,9 @@ static void advise_on_messages(struct adviser *adviser)
 static void advise_on_other_calls(struct adviser *adviser)
 {
     EACH (place, waits_of(adviser)->places) {
-        const struct function *call =
-            &adviser->trace->functions.items[place_function(adviser->trace, place)];
         double seconds = mean_seconds(adviser, (double)place->other_time);
 
-        if (strncmp(call->name, "MPI_File", strlen("MPI_File")) == 0 ||
-            !is_worth_advice(adviser, seconds, MAJOR_SHARE))
+        if (!is_worth_advice(adviser, seconds, MAJOR_SHARE))
             continue;
 
         char *where = place_text(adviser, place);

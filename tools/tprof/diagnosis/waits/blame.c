@@ -9,18 +9,6 @@
 
 /* With fewer samples on the critical path, a thread is taken to do there what it does elsewhere. */
 #define ENOUGH_SAMPLES 8
-/* A further thread outside any team shares in the work if it is busy for this much of the window.
- */
-#define LEAST_BUSY 0.1
-
-struct blame {
-    struct mpi_run *run;
-    struct sample_evidence evidence; /* empty without samples */
-    struct weight_plan plan;
-    struct excesses excesses;
-    critical_rows paths; /* by path plus one */
-    size_t threads;
-};
 
 /* A call path on one thread. Slot 0 is the time outside any. */
 struct path_time {
@@ -31,11 +19,22 @@ struct path_time {
     uint64_t pending; /* since the last change */
 };
 
+struct blame {
+    struct mpi_run *run;
+    struct sample_evidence evidence; /* empty without samples */
+    struct weight_plan plan;
+    struct excesses excesses;
+    critical_rows paths; /* by path plus one */
+    size_t threads;
+    ARRAY(struct path_time) serial; /* of the rank that is being merged */
+};
+
 struct thread_blame {
     const struct blame *blame;
     uint32_t rank;
     uint64_t since;
-    bool in_team, is_paused, has_pause;
+    enum team_part team_part;
+    bool is_paused, has_pause;
     const struct thread_totals *totals; /* NULL unless the waits are estimated */
     struct map slot_index;
     ARRAY(struct path_time) slots;
@@ -144,11 +143,14 @@ static void *begin(void *result, const struct cursor *at)
 struct path_kind kind_below(const struct mpi_run *run, struct path_kind caller, uint32_t function)
 {
     enum thread_activity activity = run->activities[function];
+    OTF2_RegionRole role = run->trace->functions.items[function].role;
 
     return (struct path_kind){caller.in_mpi || activity == ACTIVITY_MPI,
                               caller.in_parallel || activity == ACTIVITY_PARALLEL,
                               activity == ACTIVITY_BARRIER || activity == ACTIVITY_TASK_WAIT ||
-                                  activity == ACTIVITY_LOCK || activity == ACTIVITY_SIGNAL};
+                                  activity == ACTIVITY_LOCK || activity == ACTIVITY_SIGNAL,
+                              caller.in_io || role == OTF2_REGION_ROLE_FILE_IO ||
+                                  role == OTF2_REGION_ROLE_FILE_IO_METADATA};
 }
 
 static void enter(void *state, const struct cursor *at, const struct frame *frame)
@@ -180,7 +182,7 @@ static void see_event(void *state, const struct cursor *at, const struct event *
 {
     struct thread_blame *local = state;
 
-    local->in_team |= event->kind == EVENT_TEAM_BEGIN;
+    see_team_event(&local->team_part, event);
     if (event->kind == EVENT_PAUSE || event->kind == EVENT_RESUME) {
         pass_time(local, at->time);
         local->is_paused = event->kind == EVENT_PAUSE;
@@ -229,9 +231,6 @@ static void add_totals(struct thread_blame *local, const struct location *locati
 static void merge_slot(struct blame *blame, const struct path_time *slot, const struct cursor *at,
                        bool is_in_mean)
 {
-    struct waits *waits = &blame->run->waits;
-    struct thread_times *times = &waits->threads[at->index];
-    bool is_main = at->location->thread == 0, is_selected = trace_selects(at->trace, at->location);
     uint32_t place = slot->path + 1;
 
     ARRAY_RESERVE(blame->paths, place + 1);
@@ -239,17 +238,9 @@ static void merge_slot(struct blame *blame, const struct path_time *slot, const 
     blame->paths.items[place].time += slot->critical;
     blame->paths.items[place].mean += is_in_mean ? (double)slot->in_window : 0;
     blame->paths.items[place].all += slot->in_window;
-    times->all += slot->in_window;
-    if (slot->kind.in_mpi)
-        return;
-    times->outside_mpi += slot->in_window;
-    times->useful +=
-        !slot->kind.is_idle && (is_main || slot->kind.in_parallel) ? slot->in_window : 0;
-    if (is_main && is_selected && !slot->kind.in_parallel && slot->path != NONE) {
-        ARRAY_RESERVE(waits->serial_time, place)[slot->path] += slot->in_window;
-        if (place > waits->serial_time.count)
-            waits->serial_time.count = place;
-    }
+    if (at->location->thread == 0 && trace_selects(at->trace, at->location) && !slot->kind.in_mpi &&
+        !slot->kind.in_parallel && slot->path != NONE)
+        *ARRAY_ADD(blame->serial) = *slot;
 }
 
 /* How the samples divide one slot. */
@@ -310,16 +301,41 @@ static void merge_divided(struct blame *blame, const struct path_time *slot,
     }
 }
 
-/* Whether the thread counts in the mean, which a mere helper would only dilute. */
-static bool shares_work(const struct thread_blame *local, const struct cursor *at)
+static void sum_thread_times(const struct thread_blame *local, const struct cursor *at)
 {
-    const struct waits *waits = &local->blame->run->waits;
-    uint64_t busy = 0;
+    struct mpi_run *run = local->blame->run;
+    struct thread_times *times = &run->waits.threads[at->index];
+    uint64_t recorded = 0;
 
-    EACH (slot, local->slots)
-        busy += slot->path != NONE && !slot->kind.is_idle ? slot->in_window : 0;
-    return at->location->thread == 0 || waits->threads[at->index].in_team ||
-           (double)busy >= LEAST_BUSY * waits->length;
+    times->team_part = times->team_part ?: local->team_part;
+
+    bool only_serves = at->location->thread > 0 && times->team_part == SERVES_TEAMS;
+
+    EACH (slot, local->slots) {
+        times->all += slot->in_window;
+        times->outside_mpi += slot->kind.in_mpi ? 0 : slot->in_window;
+        if (slot->kind.in_mpi || slot->kind.is_idle || (only_serves && !slot->kind.in_parallel))
+            continue;
+        times->busy += slot->in_window;
+        times->io += slot->kind.in_io ? slot->in_window : 0;
+        if (slot->path != NONE &&
+            !is_root(&at->trace->functions.items[trace_path(at->trace, slot->path).function]))
+            recorded += slot->in_window;
+    }
+    judge_thread(run, at->index, recorded);
+}
+
+/* Takes over the serial time of the rank whose threads have all been merged. */
+static void end_rank(struct blame *blame)
+{
+    struct waits *waits = &blame->run->waits;
+
+    EACH (slot, blame->serial) {
+        ARRAY_RESERVE(waits->serial_time, slot->path + 1)[slot->path] += slot->in_window;
+        if (slot->path >= waits->serial_time.count)
+            waits->serial_time.count = slot->path + 1;
+    }
+    blame->serial.count = 0;
 }
 
 static void merge(void *result, void *state, const struct cursor *at)
@@ -333,10 +349,15 @@ static void merge(void *result, void *state, const struct cursor *at)
         apply_change(local);
     if (local->totals != NULL)
         add_totals(local, at->location);
-    waits->threads[at->index].in_team |= local->in_team;
+    sum_thread_times(local, at);
 
-    bool is_in_mean = trace_selects(at->trace, at->location) && shares_work(local, at);
+    const struct thread_times *times = &waits->threads[at->index];
+    bool is_in_mean = trace_selects(at->trace, at->location) && times->works;
 
+    if (at->location->thread == 0)
+        end_rank(blame);
+    else if (times->works && times->team_part != SERVES_TEAMS)
+        blame->serial.count = 0;
     EACH (slot, local->slots)
         merge_divided(blame, slot, at, is_in_mean);
     EACH (excess, local->excesses.all)
@@ -372,6 +393,7 @@ void blame_functions(struct mpi_run *run, struct trace *trace)
         blame.evidence = read_evidence(run, stacks_with_calls(trace), &blame.plan);
     trace_want_into(trace, &blame_analysis, &blame);
     trace_read(trace);
+    end_rank(&blame);
 
     struct parties *parties = find_parties(run);
 
@@ -390,6 +412,7 @@ void blame_functions(struct mpi_run *run, struct trace *trace)
     list_critical_path(run, blame.paths, blame.threads);
     excesses_free(&blame.excesses);
     free(blame.paths.items);
+    free(blame.serial.items);
     evidence_free(&blame.evidence);
     weight_plan_free(&blame.plan);
 }

@@ -120,7 +120,9 @@ void sample_calls(struct mpi_run *run, const struct mpi_thread *thread,
         if (ticks == 0 || is_finalize(run, thread, call) ||
             !is_sample(run, thread, call, first, end))
             continue;
-        run->estimate->sampled_transfers += (double)weighted_time(run, thread->rank, until, leave);
+        if (!call->is_file)
+            run->estimate->sampled_transfers +=
+                (double)weighted_time(run, thread->rank, until, leave);
         add_sample(run, thread, samples, &index,
                    (struct call_sample){
                        i, 0, (double)ticks,

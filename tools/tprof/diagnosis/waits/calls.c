@@ -16,7 +16,8 @@ static uint8_t role_of(const char *name)
                  {"MPI_Request_", ROLE_TEST},
                  {"MPI_Ssend", ROLE_SYNCHRONOUS},
                  {"MPI_Issend", ROLE_SYNCHRONOUS},
-                 {"MPI_Neighbor_", ROLE_NEIGHBOURS}};
+                 {"MPI_Neighbor_", ROLE_NEIGHBOURS},
+                 {"MPI_File_", ROLE_FILE}};
 
     for (size_t i = 0; i < COUNT_OF(ROLES); i++)
         if (strncasecmp(name, ROLES[i].prefix, strlen(ROLES[i].prefix)) == 0)
@@ -66,6 +67,7 @@ void *begin_calls(void *run, const struct cursor *at)
     local->stretch = (struct hole){.rank = at->location->process, .location = at->index};
     local->thread = (struct mpi_thread){.location = at->index,
                                         .rank = at->location->process,
+                                        .before_init = UINT64_MAX,
                                         .after_init = UINT64_MAX,
                                         .before_finalize = UINT64_MAX,
                                         .paused = UINT64_MAX};
@@ -90,11 +92,14 @@ void enter_call(void *state, const struct cursor *at, const struct frame *frame)
     *ARRAY_ADD(local->thread.calls) =
         (struct mpi_call){.enter = at->time,
                           .place = place,
+                          .is_file = (role & ROLE_FILE) != 0,
                           .began_in_gap = frame->calls == 0 && local->gaps > 0,
                           .can_wait = !(role & ROLE_TEST),
                           .is_synchronous = (role & ROLE_SYNCHRONOUS) != 0};
     local->depth = at->depth;
     local->role = role;
+    if (role & ROLE_INIT)
+        local->thread.before_init = at->time;
     if (role & ROLE_FINALIZE && (frame->calls > 0 || local->gaps == 0))
         local->thread.before_finalize = at->time;
 }

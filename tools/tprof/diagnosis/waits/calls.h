@@ -10,7 +10,7 @@
 #include "tools/tprof/reader/summed.h"
 
 #define MAX_CALLS ((1U << 27) - 1)
-#define MAX_PLACES ((1U << 26) - 1)
+#define MAX_PLACES ((1U << 25) - 1)
 
 enum role {
     ROLE_MPI = 1 << 0,
@@ -19,12 +19,14 @@ enum role {
     ROLE_TEST = 1 << 3,
     ROLE_SYNCHRONOUS = 1 << 4,
     ROLE_NEIGHBOURS = 1 << 5,
+    ROLE_FILE = 1 << 6,
 };
 
 struct mpi_call {
     uint64_t enter;
     uint32_t duration; /* or, if `is_long`, an index of its thread's long_durations */
-    uint32_t place : 26;
+    uint32_t place : 25;
+    uint32_t is_file : 1;      /* its time is file I/O, as far as it does not wait */
     uint32_t began_in_gap : 1; /* so that `enter` is not its true entry */
     uint32_t ends_in_gap : 1;
     uint32_t is_long : 1;
@@ -73,9 +75,10 @@ struct mpi_thread {
     uint32_t location, rank;
     uint32_t first_op;
     bool has_holes;
-    uint64_t after_init, before_finalize; /* UINT64_MAX without that call */
-    uint64_t resumed;                     /* the end of a pause that it began with, or 0 */
-    uint64_t paused; /* the start of a pause that it ends with, or UINT64_MAX */
+    uint64_t before_init; /* UINT64_MAX without that call, like the next two */
+    uint64_t after_init, before_finalize;
+    uint64_t resumed; /* the end of a pause that it began with, or 0 */
+    uint64_t paused;  /* the start of a pause that it ends with, or UINT64_MAX */
     ARRAY(struct mpi_call) calls;
     ARRAY(uint64_t) long_durations;
     ARRAY(struct op) ops; /* in the order of their calls */
@@ -122,6 +125,14 @@ struct sample_window {
     double weights[2];
 };
 
+/* What the calls say of a thread that its call paths do not. Times are those in the window. */
+struct thread_notes {
+    double file_time, file_wait; /* in MPI's calls on files, and the waiting among that */
+    /* Its processor time as a share of the most that a thread of its rank has, and as a share of
+     * its own life. They are NAN if unknown, and 0 for a thread that MPI has started. */
+    double cpu_share, cpu_use;
+};
+
 struct mpi_run {
     struct waits waits; /* first, so that a pointer to the run is one to the result */
     const struct trace *trace;
@@ -138,6 +149,7 @@ struct mpi_run {
     ARRAY(struct hole) holes;
     ARRAY(struct instance) instances;
     ARRAY(struct wait_sample) samples;
+    struct thread_notes *notes;          /* for each location */
     ARRAY(struct sample_window) windows; /* within the window of `waits` */
     struct estimate *estimate;           /* while the waits are estimated, else NULL */
 };
@@ -300,9 +312,16 @@ void list_critical_path(struct mpi_run *run, critical_rows paths, size_t threads
  */
 double replay_ideally(struct mpi_run *run);
 
+/* workers.c */
+void note_processor_times(struct mpi_run *run);
+void see_team_event(enum team_part *part, const struct event *event);
+/* Completes a thread's times, which so far are those of its call paths, and says whether it works.
+ * `recorded` is the part of its busy time that lies in recorded functions. */
+void judge_thread(struct mpi_run *run, uint32_t location, uint64_t recorded);
+
 /* blame.c: the second pass. */
 struct path_kind {
-    bool in_mpi, in_parallel, is_idle;
+    bool in_mpi, in_parallel, is_idle, in_io;
 };
 
 struct path_kind kind_below(const struct mpi_run *run, struct path_kind caller, uint32_t function);

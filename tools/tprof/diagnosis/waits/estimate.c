@@ -149,6 +149,8 @@ static void add_unseen(const struct thread_estimate *local, const struct share *
                       trace_seconds(run->trace, wait) < LATENCY_SECONDS * share->calls;
     double rest = is_sampled ? 0 : share->ticks - wait;
 
+    if (run->roles[cell->function] & ROLE_FILE)
+        rest = 0;
     if (!moves_data || share->usual.kind == WAIT_AT_BARRIER) {
         place->other_time += scaled(1, rest);
     } else if (is_tiny(share)) {
@@ -212,7 +214,8 @@ static void estimate_slice(struct thread_estimate *local, const struct slice_cel
         double wait =
             share->wait + share->stall + (share->pool.own != NULL ? share->pool.own->sums.wait : 0);
 
-        run->estimate->transfers += share->cell->ticks - wait;
+        if (!(run->roles[share->cell->function] & ROLE_FILE))
+            run->estimate->transfers += share->cell->ticks - wait;
         total_of(local, share->cell)->leading -= leads ? wait : 0;
         total_of(local, share->cell)->unseen += share->unseen;
         unseen += share->unseen;

@@ -150,6 +150,29 @@ static void run_until_blocked(struct replay *replay, uint32_t index)
     replayed->is_done = true;
 }
 
+/* No network makes file I/O faster, so a call on a file is cut to its wait and the rest stays. */
+static void keep_file_io(const struct mpi_run *run, struct mpi_thread *thread)
+{
+    size_t end = 0;
+
+    for (uint32_t i = 0; i < thread->calls.count; i++) {
+        struct mpi_call *call = &thread->calls.items[i];
+        size_t first = end;
+
+        while (end < thread->ops.count && thread->ops.items[end].call == i)
+            end++;
+        if (!call->is_file)
+            continue;
+
+        uint64_t waited = first < end ? wait_of(run, thread, first, end).end - call->enter : 0;
+
+        if (call->is_long)
+            thread->long_durations.items[call->duration] = waited;
+        else
+            call->duration = waited;
+    }
+}
+
 double replay_ideally(struct mpi_run *run)
 {
     struct replay replay = {.run = run,
@@ -163,6 +186,7 @@ double replay_ideally(struct mpi_run *run)
         replay.threads[i].real =
             run->trace->locations.items[run->threads.items[i].location].found.first;
         *ARRAY_ADD(replay.ready) = i;
+        keep_file_io(run, &run->threads.items[i]);
     }
     while (replay.ready.count > 0)
         run_until_blocked(&replay, replay.ready.items[--replay.ready.count]);

@@ -20,4 +20,4 @@ TPROF_SOURCES += tools/tprof/diagnosis/waits/sample_evidence.c \
 	tools/tprof/diagnosis/waits/sample_evidence.h tools/tprof/diagnosis/waits/parties.c \
 	tools/tprof/diagnosis/waits/parties.h tools/tprof/diagnosis/waits/cut_causes.c \
 	tools/tprof/diagnosis/waits/cut_causes.h tools/tprof/diagnosis/waits/excesses.c \
-	tools/tprof/diagnosis/waits/excesses.h
+	tools/tprof/diagnosis/waits/excesses.h tools/tprof/diagnosis/waits/workers.c

@@ -80,7 +80,8 @@ static void add_ticks(struct slice_reader *local, uint64_t in_view, double in_wi
         return;
     cell = cell_of(local, call);
     cell->ticks += in_window;
-    local->times.mpi_time += local->run->roles[cell->function] & ROLE_FINALIZE ? 0 : in_view;
+    local->times.mpi_time +=
+        local->run->roles[cell->function] & (ROLE_FINALIZE | ROLE_FILE) ? 0 : in_view;
 }
 
 static void pass_events(struct slice_reader *local, const struct cursor *at, struct span span)
@@ -291,7 +292,7 @@ static void see_event(void *state, const struct cursor *at, const struct event *
     uint32_t call = local->slots.items[top_of(local)].call;
 
     pass_time(local, at);
-    local->times.in_team |= event->kind == EVENT_TEAM_BEGIN;
+    see_team_event(&local->times.team_part, event);
     if (event->kind == EVENT_SLICE) {
         begin_slice(local, at, (struct span){event->slice.begin, event->slice.end});
     } else if (event->kind == EVENT_PAUSE || event->kind == EVENT_RESUME) {

@@ -30,8 +30,9 @@ struct slice_times {
     uint32_t location;
     ARRAY(struct slice_cell) cells; /* by slice */
     correction_array corrections;
-    uint64_t mpi_time; /* in the view; MPI_Finalize does not count */
-    bool in_team, has_pause;
+    uint64_t mpi_time; /* in the view; MPI_Finalize and file I/O do not count */
+    enum team_part team_part;
+    bool has_pause;
 };
 
 /* It is called for one location at a time, in their order. */

@@ -189,7 +189,7 @@ static void add_other_calls(const struct mpi_run *run, const struct mpi_thread *
         while (op < thread->ops.count && thread->ops.items[op].call < i)
             op++;
         if ((op == thread->ops.count || thread->ops.items[op].call > i) &&
-            call->enter < thread->before_finalize)
+            call->enter < thread->before_finalize && !call->is_file)
             run->waits.places.items[call->place].other_time +=
                 scaled(time_in_window(run, thread->rank, call->enter, call_leave(thread, call)),
                        weight_of(weights, i).rest);

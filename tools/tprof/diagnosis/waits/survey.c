@@ -79,13 +79,16 @@ static void see_thread(void *context, const struct slice_times *times)
     struct mpi_run *run = survey->run;
     const struct location *location = &run->trace->locations.items[times->location];
 
-    EACH (cell, times->cells)
+    EACH (cell, times->cells) {
         if (cell->is_call && cell->calls > 0 && cell->shortest != UINT64_MAX)
             see_call(run->estimate, cell);
+        if (cell->is_call && run->roles[cell->function] & ROLE_FILE)
+            run->notes[times->location].file_time += cell->ticks;
+    }
     if (location->thread == 0)
         see_main_thread(survey, location->process, times);
     survey->mpi_times[location->process] += times->mpi_time;
-    run->waits.threads[times->location].in_team = times->in_team;
+    run->waits.threads[times->location].team_part = times->team_part;
     run->waits.window_has_pause |= times->has_pause;
 }
 
@@ -150,7 +153,7 @@ static void set_mpi_times(struct mpi_run *run, const uint64_t *sums)
     EACH (thread, run->threads) {
         threads[thread->rank]++;
         EACH (call, thread->calls)
-            if (!is_finalize(run, thread, call))
+            if (!is_finalize(run, thread, call) && !call->is_file)
                 kept[thread->rank] +=
                     event_time_in_view(run, thread->rank, call->enter, call_leave(thread, call));
     }

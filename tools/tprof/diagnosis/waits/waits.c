@@ -56,6 +56,8 @@ static void *create(const struct trace *trace)
     waits->location_count = trace->locations.count;
     waits->mpi_time = xcalloc(trace->processes.count, sizeof *waits->mpi_time);
     waits->wait_time = xcalloc(trace->processes.count, sizeof *waits->wait_time);
+    waits->file_wait_time = xcalloc(trace->processes.count, sizeof *waits->file_wait_time);
+    run->notes = xcalloc(trace->locations.count, sizeof *run->notes);
     waits->threads = xcalloc(trace->locations.count, sizeof *waits->threads);
     waits->critical = xcalloc(trace->locations.count, sizeof *waits->critical);
 
@@ -113,7 +115,10 @@ static void sum_mpi_time(struct mpi_run *run)
         EACH (call, thread->calls) {
             struct span span = {call->enter, call_leave(thread, call)};
 
-            if (is_finalize(run, thread, call))
+            if (call->is_file && !run->waits.is_estimated)
+                run->notes[thread->location].file_time +=
+                    (double)time_in_window(run, thread->rank, span.begin, span.end);
+            if (call->is_file || is_finalize(run, thread, call))
                 continue;
             if (is_alone)
                 *sum += event_time_in_view(run, thread->rank, span.begin, span.end);
@@ -207,6 +212,7 @@ static void finish(void *result, const struct trace *trace)
         walk_critical_path(run);
         waits->ideal = replay_ideally(run);
     }
+    note_processor_times(run);
     forget_calls(run);
     blame_functions(run, (struct trace *)trace);
     if (waits->is_estimated)
@@ -222,6 +228,8 @@ static void destroy(void *result)
     struct waits *waits = &run->waits;
     void *const blocks[] = {waits->mpi_time,
                             waits->wait_time,
+                            waits->file_wait_time,
+                            run->notes,
                             waits->threads,
                             waits->serial_time.items,
                             waits->places.items,

@@ -99,9 +99,20 @@ static inline double critical_imbalance(const struct critical_row *row)
     return (double)row->time > row->mean ? (double)row->time - row->mean : 0;
 }
 
+/* What a thread is to OpenMP. Its first team decides. */
+enum team_part {
+    IN_NO_TEAM,
+    LEADS_TEAMS, /* it also has work of its own, outside them */
+    SERVES_TEAMS,
+};
+
+/* Times in the window. File I/O is outside MPI, also if MPI does it. */
 struct thread_times {
-    uint64_t all, outside_mpi, useful; /* in the window; the last is outside OpenMP's waits too */
-    bool in_team;
+    uint64_t all, outside_mpi;
+    uint64_t busy; /* outside OpenMP's waits too */
+    uint64_t io;   /* the part of that in file I/O */
+    enum team_part team_part;
+    bool works; /* it does a fair part of the program's work; see workers.c */
 };
 
 struct waits {
@@ -115,10 +126,12 @@ struct waits {
     bool is_too_large;  /* the run has too many calls, so there are no figures at all */
     uint64_t unmatched; /* messages and collectives whose partners are not in the trace */
 
-    uint64_t *mpi_time;           /* for each process; MPI_Finalize does not count */
+    uint64_t *mpi_time;           /* for each process; MPI_Finalize and file I/O do not count */
     uint64_t *wait_time;          /* for each process */
+    uint64_t *file_wait_time;     /* the part of both that is waiting in calls on files */
     struct thread_times *threads; /* for each location */
-    /* By call path: the time on main threads outside MPI and parallel regions. */
+    /* By call path: the time outside MPI and parallel regions, of the main threads whose ranks have
+     * no other thread that works then. */
     ARRAY(uint64_t) serial_time;
 
     ARRAY(struct place) places;
