@@ -99,7 +99,9 @@ void collective_not_recorded(struct mpi_call *call, const struct collective *col
 
 static void start(const struct mpi_call *call, const struct request *request)
 {
-    call_record(call, SPOOL_MPI_COLLECTIVE_POSTED, &request->id, sizeof request->id);
+    struct spool_started_collective started = {request->id, request->collective.what};
+
+    call_record(call, SPOOL_MPI_COLLECTIVE_POSTED, &started, sizeof started);
 }
 
 static void end(const struct mpi_call *call, const struct request *request,

@@ -81,6 +81,16 @@
 #define PROPERTY_LAST_MPI_CALL NAME_PREFIX "LAST_MPI_CALL"
 #define PROPERTY_LAST_CALL_SITE NAME_PREFIX "LAST_CALL_SITE"
 
+/* Where the ranks stood in MPI when they were killed or read. The first three are a thread's. */
+#define PROPERTY_STANDING NAME_PREFIX "STANDING"
+#define PROPERTY_STANDING_CALL PROPERTY_STANDING "::CALL"
+#define PROPERTY_STANDING_SITE PROPERTY_STANDING "::SITE"
+#define PROPERTY_STANDING_OPERATION PROPERTY_STANDING "::OPERATION"
+#define PROPERTY_STANDING_UNRECEIVED PROPERTY_STANDING "::UNRECEIVED"
+#define PROPERTY_STANDING_COUNTED PROPERTY_STANDING "::COUNTED"
+#define PROPERTY_STANDING_REACHED PROPERTY_STANDING "::REACHED"
+#define PROPERTY_STANDING_SIGNAL PROPERTY_STANDING "::SIGNAL"
+
 /* A property of the first process in samples.otf2, once for each source file with sampled lines.
  * Its value is the file's source_checksum in hexadecimal, or SOURCE_EDITED, then a space and its
  * path. */

@@ -155,6 +155,15 @@ void tprof_call_end(struct tprof_thread *thread, uint32_t region)
     tprof_leave(thread, region);
 }
 
+struct spool_standing *tprof_standing_enter(struct tprof_thread *thread)
+{
+    struct spool_standing *standing = &thread->stream.header->standing;
+
+    standing->entered = thread->time;
+    standing->region = thread->top->region;
+    return standing;
+}
+
 void tprof_lose(enum tprof_loss cause, uint64_t events)
 {
     struct spool_process *header = LOAD(recorder.header);
