@@ -146,7 +146,7 @@ Test(stack, the_recorder_has_no_data_race)
            " -DTPROF_SHOW_TO_SANITIZER'\n"
            /* The sanitizer calls these wrappers before it can run instrumented code. */
            "GLOBIGNORE=\"$SRC/libtrace/record/wrap_signal.c\"\n"
-           "clang $flags -I\"$SRC\" -shared -fPIC \"$SRC\"/libtrace/record/*.c"
+           "clang $flags -I\"$SRC\" -shared -fPIC \"$SRC\"/libtrace/record/{,setup/}*.c"
            " \"$SRC\"/common/{format/*,settings/*,filter/{match,parse},sums/*}.c"
            " \"$SRC\"/common/base/{pages,ranks,program}.c"
            " -o libtrace.so &&\n"

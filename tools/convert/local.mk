@@ -17,4 +17,7 @@ tools_convert_libconvert_la_LIBADD = common/symbols/libsymbols.la $(OTF2_LIBS) $
 
 private_PROGRAMS += tools/convert/tprof-convert
 tools_convert_tprof_convert_SOURCES = tools/convert/main.c
+tools_convert_tprof_convert_CPPFLAGS = $(AM_CPPFLAGS) -DPRIVATE_TO_BIN='"$(PRIVATE_TO_BIN)"'
+PRIVATE_TO_BIN = $(shell realpath -m --relative-to='$(privatedir)' '$(bindir)')
+LINT_CPPFLAGS += -DPRIVATE_TO_BIN='"."'
 tools_convert_tprof_convert_LDADD = tools/convert/libconvert.la common/base/libbase.la
