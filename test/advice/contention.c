@@ -1,0 +1,71 @@
+/* Ranks and threads that are kept off a processor. */
+#include "test/advice/scenes.h"
+
+static const json_t *assert_contention(const char *view, const char *cause, const char *remedy)
+{
+    const json_t *snapshot = report("snapshot result %s", view);
+
+    cr_assert_str_eq(text_at(snapshot, "advice.0.kind"), "cpu_contention");
+    assert_contains(text_at(snapshot, "advice.0.text"), cause);
+    assert_contains(text_at(snapshot, "advice.0.text"), remedy);
+    cr_assert_not(flag_at(snapshot, "healthy"));
+    return snapshot;
+}
+
+static double share_lost(const json_t *snapshot)
+{
+    return number_at(snapshot, "contention.time_s") / number_at(snapshot, "window_s");
+}
+
+Test(advice_contention, two_threads_bound_to_one_core_lose_half_and_get_the_launchers_option)
+{
+    build_scenes();
+    play("", "-n 1 --bind-to hwthread", UNCHANGED, "sound_loop");
+
+    const json_t *snapshot = assert_contention("", "2 working threads of rank 0 share 1 CPU",
+                                               "mpirun --bind-to core --map-by slot:PE=2");
+
+    cr_assert_float_eq(share_lost(snapshot), 0.5, 0.15);
+    cr_assert_eq(length_at(snapshot, "advice"), 1);
+
+    run_ok("rm -r result; mpicc.mpich -O2 -fopenmp \"$SRC\"/test/advice/programs/*.c -o plain\n"
+           "mpiexec.mpich -n 1 -bind-to hwthread " UNCHANGED " sound_loop");
+    assert_contention("", "share 1 CPU", "mpiexec -bind-to core:2");
+}
+
+Test(advice_contention, ranks_on_one_core_are_not_blamed_for_their_waits)
+{
+    build_scenes();
+    play("", "-n 2 taskset -c ${cpus%,*}", BUILT, "sound_halo");
+    cr_assert_eq(length_at(assert_contention("", "2 working threads of ranks 0-1 share 1 CPU",
+                                             "--map-by core"),
+                           "advice"),
+                 1);
+}
+
+/* The example of scripts/demo, with one rank more than the machine has processors. */
+Test(advice_contention, more_ranks_than_processors_do_not_get_the_network_blamed)
+{
+    run_ok("tracecc -O2 -g \"$SRC/examples/halo/halo.c\" -o halo -lm");
+    run_alone();
+    run_ok("cpus=$(taskset -pc $$ | sed 's/.*: //; s/[-,].*//')\n"
+           "TPROF_DIR=result mpirun -n 3 taskset -c $cpus ./halo");
+    cr_assert_eq(
+        length_at(assert_contention("", "3 working threads of ranks 0-2", "Mend this first"),
+                  "advice"),
+        1);
+}
+
+Test(advice_contention, another_process_shows_only_in_the_time_in_which_it_ran)
+{
+    run_ok("mpicc -O2 \"$SRC/test/advice/programs/spin/spin.c\" -o spin");
+    run_alone();
+    /* The program is killed, so that its figures come from the watcher alone. */
+    run_ok("cpu=$(taskset -pc $$ | sed 's/.*: //; s/[-,].*//')\n"
+           "taskset -c $cpu tracerun -o result ./spin & sleep 0.7\n"
+           "expect_status 124 timeout 0.9 taskset -c $cpu sha256sum /dev/zero\n"
+           "kill -9 $!; expect_status 137 wait $!");
+    cr_assert_float_eq(share_lost(assert_contention("--from 0.9", "other processes", "Stop them")),
+                       0.5, 0.15);
+    cr_assert_lt(share_lost(report("snapshot result --to 0.5")), 0.2);
+}
