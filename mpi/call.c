@@ -3,6 +3,7 @@
 #include "common/base/compiler.h"
 #include "mpi/callback.h"
 #include "mpi/site.h"
+#include "mpi/standing.h"
 
 #include <string.h>
 
@@ -10,6 +11,7 @@
 static struct {
     uint32_t region;
     enum tprof_mpi_context context; /* TPROF_OUTSIDE_MPI until the function is first called */
+    enum call_manner manner;
 } functions[FUNCTIONS];
 
 enum {
@@ -36,6 +38,7 @@ __attribute__((cold, noinline)) static enum tprof_mpi_context define_region(enum
     if (tprof_collects(TPROF_COLLECT_MPI))
         region = tprof_region(name, TPROF_PARADIGM_MPI, function_roles[function]);
     __atomic_store_n(&functions[function].region, region, __ATOMIC_RELAXED);
+    __atomic_store_n(&functions[function].manner, manner_of(name), __ATOMIC_RELAXED);
     __atomic_store_n(&functions[function].context, context, __ATOMIC_RELEASE);
     return context;
 }
@@ -107,6 +110,7 @@ void call_begin(struct mpi_call *call, enum function function)
         __atomic_load_n(&tprof_mpi_caller.frame.stack_pointer, __ATOMIC_RELAXED)};
 
     call->thread = NULL;
+    call->standing = NULL;
     call->function = function;
     call->is_outermost = call->has_returned = call->is_idle = call->is_in_collective = false;
     if (UNLIKELY(tprof_mpi_context != TPROF_OUTSIDE_MPI || calls.depth > 0) &&
@@ -132,6 +136,7 @@ void call_begin(struct mpi_call *call, enum function function)
     tprof_mpi_context = context;
     if (call->region != TPROF_NO_REGION)
         call->thread = tprof_call_begin(call->region, site);
+    standing_begin(call, __atomic_load_n(&functions[function].manner, __ATOMIC_RELAXED));
 }
 
 void call_end(struct mpi_call *call)
@@ -140,6 +145,7 @@ void call_end(struct mpi_call *call)
         return;
     if (call->thread != NULL) {
         call_returned(call);
+        standing_end(call);
         if (call->is_in_collective)
             call_record(call, SPOOL_MPI_COLLECTIVE_END, &call->volume, sizeof call->volume);
         if (call->is_idle)

@@ -19,6 +19,7 @@
 #ifndef TPROF_MPI_CALL_H
 #define TPROF_MPI_CALL_H
 #include "common/format/mpi.h"
+#include "common/format/standing.h"
 #include "libtrace/adapter.h"
 #include "mpi/functions.h"
 #include "mpi/stub/adapter.h"
@@ -31,7 +32,9 @@ struct mpi_call {
     bool is_outermost, has_returned;
     bool is_idle; /* it did nothing, and may be folded with like calls before it */
     bool is_in_collective;
-    struct spool_volume volume; /* the bytes to record at that collective's end */
+    struct spool_standing *standing; /* NULL if the call is silent, or only asks for a local fact */
+    uint64_t returned;               /* when it did, if it is not silent */
+    struct spool_volume volume;      /* the bytes to record at that collective's end */
     MPI_Status status;
 };
 
@@ -70,7 +73,7 @@ static inline void call_end_if_open(struct mpi_call *call)
 static inline void call_returned(struct mpi_call *call)
 {
     if (call->thread != NULL && !call->has_returned)
-        tprof_stamp(call->thread);
+        call->returned = tprof_stamp(call->thread);
     call->has_returned = true;
 }
 

@@ -23,11 +23,11 @@ MPI_ADAPTER_FILES = mpi/wrappers.h mpi/wait.c mpi/file.c mpi/file.h mpi/memory.h
 	mpi/callback.c mpi/callback.h mpi/fortran.c mpi/fortran_routines.h \
 	mpi/call.c mpi/call.h mpi/collective.c mpi/collective.h mpi/comm.c mpi/comm.h \
 	mpi/functions.c mpi/functions.h mpi/group.c mpi/group.h mpi/identity.c mpi/identity.h \
-	mpi/message.c mpi/message.h \
+	mpi/message.c mpi/message.h mpi/meeting.c mpi/meeting.h mpi/standing.c mpi/standing.h \
 	mpi/request.c mpi/request.h mpi/site.c mpi/site.h mpi/table.c mpi/table.h \
 	mpi/freed.c mpi/freed.h mpi/unrecorded.c mpi/unrecorded.h \
 	mpi/volume.c mpi/volume.h mpi/window.c mpi/window.h mpi/world.c mpi/world.h
-MPI_TABLES = mpi/wrappers.table mpi/file.table
+MPI_TABLES = mpi/wrappers.table mpi/file.table mpi/awaits.table
 # Open MPI still has the functions that MPI 3 removed, and old binaries call them.
 MPI_CPPFLAGS = -DOMPI_OMIT_MPI1_COMPAT_DECLS=0 '-D__mpi_interface_removed__(old, new)='
 MPI_ADAPTERS = $(MPI_SONAMES:%=mpi/libtrace-for-%)

@@ -181,6 +181,61 @@ static struct request *find(struct passed_request passed)
     return newest;
 }
 
+/* Returns false for a request that is not active. One that is not known has the id 0. */
+static bool find_id(const MPI_Request *variable, uint32_t *id)
+{
+    if (*variable == MPI_REQUEST_NULL)
+        return false;
+
+    const struct request *request = find((struct passed_request){*variable, variable, UINT64_MAX});
+
+    *id = request != NULL ? (uint32_t)request->id : 0;
+    return request == NULL || request->is_active;
+}
+
+void requests_awaited(const struct mpi_call *call, int count, const MPI_Request *handles,
+                      bool needs_all)
+{
+    struct spool_standing *standing = call->standing;
+    uint32_t found = 0;
+
+    if (standing == NULL || !world.is_tracked || handles == NULL)
+        return;
+    standing->needs_all = needs_all;
+    for (int i = 0; count > STANDING_REQUESTS && i < count; i++)
+        found += handles[i] != MPI_REQUEST_NULL;
+    if (found <= STANDING_REQUESTS) {
+        uint32_t id;
+
+        found = 0;
+        tables_lock();
+        for (int i = 0; i < count; i++)
+            if (find_id(&handles[i], &id))
+                standing->requests[found++] = id;
+        tables_unlock();
+    }
+    standing->request_count = found;
+}
+
+void requests_add_polled(struct spool_standing *standing, int count, const MPI_Request *handles)
+{
+    if (!world.is_tracked || handles == NULL)
+        return;
+    tables_lock();
+    for (int i = 0; i < count && standing->request_count <= STANDING_REQUESTS; i++) {
+        uint32_t id, at = 0;
+
+        if (!find_id(&handles[i], &id))
+            continue;
+        while (at < standing->request_count && standing->requests[at] != id)
+            at++;
+        if (at < STANDING_REQUESTS)
+            standing->requests[at] = id;
+        standing->request_count += at == standing->request_count;
+    }
+    tables_unlock();
+}
+
 void requests_started(const struct mpi_call *call, int count, const MPI_Request *handles)
 {
     for (int i = 0; i < count && world.is_tracked; i++) {

@@ -78,6 +78,19 @@ struct passed_request {
 /* Reads the logical clock that orders requests. Read before a call, it is the value for
  * `before`. */
 uint64_t requests_now(void);
+/* Says which requests a blocking call is about to wait for. */
+void requests_awaited(const struct mpi_call *call, int count, const MPI_Request *handles,
+                      bool needs_all);
+void requests_add_polled(struct spool_standing *standing, int count, const MPI_Request *handles);
+
+/* The same for a test. Only a loop that has lasted for a while pays for that. */
+static inline void requests_polled(const struct mpi_call *call, int count,
+                                   const MPI_Request *handles)
+{
+    if (call->standing != NULL && UNLIKELY(call->standing->is_watched))
+        requests_add_polled(call->standing, count, handles);
+}
+
 /* `error` is this request's own error code, which may differ from the call's result. */
 void request_completed(struct mpi_call *call, struct passed_request passed, int error,
                        const MPI_Status *status);

@@ -104,6 +104,7 @@ TPROF_EXPORT int MPI_Wait(MPI_Request *request, MPI_Status *status)
     call_begin(&call, FUNCTION_Wait);
     batch_begin(&batch, 1, request, NULL);
     status = call_status(&call, status);
+    requests_awaited(&call, 1, request, true);
     int result = real.Wait(request, status);
     complete_one(&call, &batch, 0, result, status);
     return batch_end(&call, &batch, result);
@@ -117,6 +118,7 @@ TPROF_EXPORT int MPI_Test(MPI_Request *request, int *flag, MPI_Status *status)
     call_begin(&call, FUNCTION_Test);
     batch_begin(&batch, 1, request, NULL);
     status = call_status(&call, status);
+    requests_polled(&call, 1, request);
     int result = real.Test(request, flag, status);
     if (found_any(&call, result, flag))
         complete_one(&call, &batch, 0, result, status);
@@ -131,6 +133,7 @@ TPROF_EXPORT int MPI_Waitany(int count, MPI_Request requests[], int *index, MPI_
     call_begin(&call, FUNCTION_Waitany);
     batch_begin(&batch, count, requests, NULL);
     status = call_status(&call, status);
+    requests_awaited(&call, count, requests, false);
     int result = real.Waitany(count, requests, index, status);
     if (index != NULL)
         complete_one(&call, &batch, *index, result, status);
@@ -146,6 +149,7 @@ TPROF_EXPORT int MPI_Testany(int count, MPI_Request requests[], int *index, int 
     call_begin(&call, FUNCTION_Testany);
     batch_begin(&batch, count, requests, NULL);
     status = call_status(&call, status);
+    requests_polled(&call, count, requests);
     int result = real.Testany(count, requests, index, flag, status);
     if (found_any(&call, result, flag) && index != NULL)
         complete_one(&call, &batch, *index, result, status);
@@ -159,6 +163,7 @@ TPROF_EXPORT int MPI_Waitall(int count, MPI_Request requests[], MPI_Status statu
 
     call_begin(&call, FUNCTION_Waitall);
     statuses = batch_begin(&batch, count, requests, statuses);
+    requests_awaited(&call, count, requests, true);
     int result = real.Waitall(count, requests, statuses);
     complete_many(&call, &batch, &count, NULL, result);
     return batch_end(&call, &batch, result);
@@ -171,6 +176,7 @@ TPROF_EXPORT int MPI_Testall(int count, MPI_Request requests[], int *flag, MPI_S
 
     call_begin(&call, FUNCTION_Testall);
     statuses = batch_begin(&batch, count, requests, statuses);
+    requests_polled(&call, count, requests);
     int result = real.Testall(count, requests, flag, statuses);
     if (found_any(&call, result, flag))
         complete_many(&call, &batch, &count, NULL, result);
@@ -185,6 +191,7 @@ TPROF_EXPORT int MPI_Waitsome(int count, MPI_Request requests[], int *done, int 
 
     call_begin(&call, FUNCTION_Waitsome);
     statuses = batch_begin(&batch, count, requests, statuses);
+    requests_awaited(&call, count, requests, false);
     int result = real.Waitsome(count, requests, done, indices, statuses);
     complete_many(&call, &batch, done, indices, result);
     return batch_end(&call, &batch, result);
@@ -198,6 +205,7 @@ TPROF_EXPORT int MPI_Testsome(int count, MPI_Request requests[], int *done, int 
 
     call_begin(&call, FUNCTION_Testsome);
     statuses = batch_begin(&batch, count, requests, statuses);
+    requests_polled(&call, count, requests);
     int result = real.Testsome(count, requests, done, indices, statuses);
     if (found_any(&call, result, done))
         complete_many(&call, &batch, done, indices, result);
@@ -210,6 +218,7 @@ TPROF_EXPORT int MPI_Request_get_status(MPI_Request request, int *flag, MPI_Stat
 
     call_begin(&call, FUNCTION_Request_get_status);
     status = call_status(&call, status);
+    requests_polled(&call, 1, &request);
     int result = real.Request_get_status(request, flag, status);
     if (found_any(&call, result, flag) && result == MPI_SUCCESS)
         request_seen_complete(&call, (struct passed_request){request, NULL, UINT64_MAX}, status);

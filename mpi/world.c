@@ -12,7 +12,13 @@ static void stop_tracking(void)
     world.is_tracked = false;
 }
 
-static const struct tprof_observer observer = {.forked = stop_tracking};
+static void leave_to_parent(void)
+{
+    stop_tracking();
+    world.is_forked = true;
+}
+
+static const struct tprof_observer observer = {.forked = leave_to_parent};
 
 /* The name and the version come first. The rest tells who built the library, and how. */
 static void store_library_version(void)

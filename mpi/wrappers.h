@@ -3,7 +3,9 @@
 #define TPROF_MPI_WRAPPERS_H
 #include "mpi/callback.h"
 #include "mpi/file.h"
+#include "mpi/meeting.h"
 #include "mpi/message.h"
+#include "mpi/standing.h"
 #include "mpi/volume.h"
 #include "mpi/window.h"
 #include "mpi/world.h"

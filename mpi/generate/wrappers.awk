@@ -26,6 +26,19 @@ function add_form(name, form) {
     form_of[name] = form
 }
 
+FILENAME ~ /awaits\.table$/ {
+    if (/^[A-Z]/) {
+        sub(/:.*/, "")
+        waiter_count = split($0, waiters, " ")
+    } else if (/^ +[a-z]/) {
+        keyword = $1
+        sub(/^ *[a-z]+ */, "")
+        for (i = 1; i <= waiter_count; i++)
+            awaits[waiters[i], keyword] = $0
+    }
+    next
+}
+
 FILENAME ~ /\.table$/ {
     if (/^[A-Z]/)
         add_entry($0)
@@ -61,6 +74,7 @@ function name_parameters(fields, count, entry, form,    names, i, name, declarat
         name = (i in names) && names[i] != "_" ? names[i] : "argument" i
         if (form != "" && i == count - 2)
             name = "request"
+        name_at[i] = name
         declaration = fields[i + 2]
         if (sub(/@/, name, declaration))
             passed = passed (i > 1 ? ", " : "") argument(name, declaration)
@@ -82,6 +96,15 @@ function plan_collective(entry, form,    moves) {
         after = "collective_" form "(&call, &collective, " moves ", request)"
     after = "if (collective.comm != NULL)\n            " after
     always = "collective_returned(&call, &collective, result)"
+}
+
+# Returns `statements` and then a statement of awaits.table, with names for its parameters.
+function with_await(statements, await,    name) {
+    while (match(await, /\$[0-9]+/)) {
+        name = name_at[substr(await, RSTART + 1, RLENGTH - 1)]
+        await = substr(await, 1, RSTART - 1) name substr(await, RSTART + RLENGTH)
+    }
+    return statements (statements != "" && await != "" ? ";\n    " : "") await
 }
 
 function print_wrapper(name, result) {
@@ -112,6 +135,8 @@ FNR == 1 { print "#include \"mpi/wrappers.h\"" }
     name_parameters(fields, count, entry, form)
     if ((entry, "collective") in clause)
         plan_collective(entry, form)
+    before = with_await(before, awaits[base, "before"])
+    after = with_await(after, awaits[base, "after"])
     print_wrapper(name, fields[2])
     roles = roles "    [FUNCTION_" name "] = TPROF_ROLE_" role_of(base, entry) ",\n"
 }

@@ -1,5 +1,6 @@
 #include "tools/convert/families/mpi/events.h"
 
+#include "tools/convert/families/mpi/final_state.h"
 #include "tools/convert/families/mpi/groups.h"
 #include "tools/convert/families/mpi/late.h"
 #include "tools/convert/families/mpi/mark_sampler.h"
@@ -31,6 +32,7 @@ struct mpi_converter {
     struct unrecorded_writer unrecorded;
     struct late_writer late;
     struct rma_writer rma;
+    struct final_state *final; /* NULL if the process has ended properly */
     uint64_t state_time; /* of the thread's latest state, which has the collective that is open */
 };
 
@@ -107,6 +109,7 @@ void *mpi_convert_begin(struct conversion *conversion)
     converter->id_limit = conversion->digest.words.count; /* each id takes a definition */
     converter->late.unrecorded = &converter->unrecorded;
     converter->late.marks = &converter->marks;
+    converter->final = final_state_new(&conversion->header);
     mark_sampler_begin(&converter->marks, &conversion->header);
     for (size_t cursor = 0; records_next(&conversion->digest, &cursor, &record);)
         read_definition(converter, &record);
@@ -349,6 +352,10 @@ static void write_rma(struct mpi_converter *converter, struct timeline *timeline
 
 void mpi_convert_record(void *state, struct timeline *timeline, const struct record *record)
 {
+    struct final_state *final = ((struct mpi_converter *)state)->final;
+
+    if (final != NULL)
+        final_state_see(final, timeline, record);
     switch (record->kind) {
     case SPOOL_MPI_SEND:
     case SPOOL_MPI_SHORT_SEND:
@@ -401,6 +408,7 @@ void mpi_convert_record(void *state, struct timeline *timeline, const struct rec
         read_state(state, timeline, record);
         break;
     case SPOOL_MPI_STARTED_IN:
+    case SPOOL_MPI_MEETING:
         break;
     default:
         write_rma(state, timeline, record);
@@ -413,28 +421,39 @@ void mpi_convert_sums_end(void *state, struct sums *sums, uint32_t thread)
     late_see_sums(&((struct mpi_converter *)state)->late, sums);
 }
 
-void mpi_convert_gap(void *state, struct timeline *timeline)
+static void end_stretch(struct mpi_converter *converter, struct timeline *timeline)
 {
-    struct mpi_converter *converter = state;
-
-    rma_end_stretch(&converter->rma, timeline);
-    mpi_convert_thread_end(state, timeline);
-}
-
-void mpi_convert_thread_end(void *state, struct timeline *timeline)
-{
-    struct mpi_converter *converter = state;
-
     unrecorded_write_open(&converter->unrecorded, timeline);
     late_forget_state(&converter->late);
     rma_forget(&converter->rma);
     converter->last_wanted = converter->state_time = 0;
 }
 
+void mpi_convert_gap(void *state, struct timeline *timeline)
+{
+    struct mpi_converter *converter = state;
+
+    rma_end_stretch(&converter->rma, timeline);
+    end_stretch(converter, timeline);
+    if (converter->final != NULL)
+        final_state_gap(converter->final);
+}
+
+void mpi_convert_thread_end(void *state, struct timeline *timeline)
+{
+    struct mpi_converter *converter = state;
+
+    end_stretch(converter, timeline);
+    if (converter->final != NULL)
+        final_state_thread_end(converter->final, timeline);
+}
+
 void mpi_convert_end(void *state, struct conversion *conversion)
 {
     struct mpi_converter *converter = state;
 
+    if (converter->final != NULL)
+        final_state_end(converter->final, conversion);
     mark_sampler_end(&converter->marks, conversion);
     unrecorded_end(&converter->unrecorded, conversion);
     map_free(&converter->refusals);

@@ -8,4 +8,8 @@ CONVERT_SOURCES += tools/convert/families/mpi/clock_align.c \
 	tools/convert/families/mpi/rma.c tools/convert/families/mpi/rma.h \
 	tools/convert/families/mpi/unify.c tools/convert/families/mpi/unrecorded.c \
 	tools/convert/families/mpi/unrecorded.h tools/convert/families/mpi/late.c \
-	tools/convert/families/mpi/late.h
+	tools/convert/families/mpi/late.h \
+	tools/convert/families/mpi/final_merge.c tools/convert/families/mpi/final_merge.h \
+	tools/convert/families/mpi/final_records.h \
+	tools/convert/families/mpi/final_state.c tools/convert/families/mpi/final_state.h \
+	tools/convert/families/mpi/final_threads.c tools/convert/families/mpi/final_threads.h
