@@ -3,19 +3,121 @@
 
 #include <string.h>
 
+#define ON_PATH " 0 GROUP=\"TAU_DEFAULT | TAU_CALLPATH\"\n"
+
 Test(export, tau_has_a_file_for_each_thread)
 {
     write_recursion("r");
-    cr_assert_str_eq(run_ok(TPROF "export --to tau -o out r && ls out && cat out/profile.0.0.0"),
-                     "profile.0.0.0\nprofile.0.0.1\n"
-                     "3 templated_functions_MULTI_TIME\n"
-                     "# Name Calls Subrs Excl Incl ProfileCalls\n"
-                     "\"main\" 1 2 499750 2000000 0 GROUP=\"TAU_DEFAULT\"\n"
-                     "\"f\" 3 2 1500000 1500000 0 GROUP=\"TAU_DEFAULT\"\n"
-                     "\"g\" 1 0 250 250 0 GROUP=\"TAU_DEFAULT\"\n"
-                     "0 aggregates\n");
+    cr_assert_str_eq(
+        run_ok(TPROF "export --to tau -o out r && ls out && sed 's/ # <.*//' out/profile.0.0.0"),
+        "profile.0.0.0\nprofile.0.0.1\n"
+        "7 templated_functions_MULTI_TIME\n"
+        "# Name Calls Subrs Excl Incl ProfileCalls\n"
+        "\"main\" 1 2 499750 2000000 0 GROUP=\"TAU_DEFAULT\"\n"
+        "\"f\" 3 2 1500000 1500000 0 GROUP=\"TAU_DEFAULT\"\n"
+        "\"g\" 1 0 250 250 0 GROUP=\"TAU_DEFAULT\"\n"
+        "\"main => f => f => f\" 1 0 400000 400000" ON_PATH
+        "\"main => f => f\" 1 1 300000 700000" ON_PATH "\"main => f\" 1 1 800000 1500000" ON_PATH
+        "\"main => g\" 1 0 250 250" ON_PATH "0 aggregates\n");
+    /* On the first thread, f has a caller. So ParaProf would not show it as a root. */
+    cr_assert_str_eq(run_ok("tail -n +3 out/profile.0.0.1"),
+                     "\"f\" 1 0 400000 400000 0 GROUP=\"TAU_DEFAULT\"\n"
+                     "\".TAU application => f\" 1 0 400000 400000" ON_PATH
+                     "\".TAU application\" 1 1 0 400000" ON_PATH "0 aggregates\n");
     assert_contains(run_expecting(2, TPROF "export --to tau -o out r").err,
                     "already holds profiles");
+}
+
+static void start_send(struct builder *trace, OTF2_EvtWriter *writer, uint64_t time, uint64_t bytes,
+                       uint64_t request)
+{
+    build_enter(trace, time, "MPI_Isend");
+    OTF2_EvtWriter_MpiIsend(writer, NULL, build_time(trace, time), 2, WORLD, 0, bytes, request);
+    build_leave(trace, time + 1);
+}
+
+static void cancel(struct builder *trace, OTF2_EvtWriter *writer, uint64_t time, uint64_t request)
+{
+    build_enter(trace, time, "MPI_Wait");
+    OTF2_EvtWriter_MpiRequestCancelled(writer, NULL, build_time(trace, time), request);
+    build_leave(trace, time + 1);
+}
+
+/* Rank 0 sends 10, 30 and 50 bytes to rank 1, and 7 to rank 2. Two more sends are cancelled. */
+static void write_senders(void)
+{
+    static const char name[] = "ns::operator<=>(\"a\")";
+    struct builder *trace = start_trace("r", 3, (struct build_options){0});
+    OTF2_EvtWriter *writer = build_thread(trace, 0, 0);
+
+    build_rank_property(trace, "TPROF::COMMAND", "./app '<a> & caf\xc3\xa9'");
+    build_enter(trace, 0, name);
+    build_send(trace, 1, 2, (struct message){.peer = 1, .bytes = 10});
+    build_enter(trace, 3, name);
+    build_send(trace, 4, 5, (struct message){.peer = 1, .bytes = 30});
+    build_leave(trace, 6);
+    build_leave(trace, 7);
+    start_send(trace, writer, 10, 7, 1);
+    start_send(trace, writer, 12, 1000, 2);
+    start_send(trace, writer, 14, 2000, 3);
+    cancel(trace, writer, 16, 2);
+    writer = build_thread(trace, 0, 1);
+    cancel(trace, writer, 20, 3);
+    build_send(trace, 22, 23, (struct message){.peer = 1, .bytes = 50});
+    for (uint32_t rank = 1; rank < 3; rank++) {
+        build_thread(trace, rank, 0);
+        build_call(trace, 0, 30, "idle");
+    }
+    build_close(trace);
+}
+
+Test(export, tau_has_the_messages_of_all_threads_on_the_first)
+{
+    write_senders();
+    cr_assert_str_eq(
+        run_ok(TPROF "export --to tau --ranks 0 -o out r 2>/dev/null; ls out\n"
+                     "tail -n1 out/profile.0.0.1; sed '1,/aggregates/d' out/profile.0.0.0"),
+        "profile.0.0.0\nprofile.0.0.1\nprofile.1.0.0\nprofile.2.0.0\n0 aggregates\n"
+        "6 userevents\n"
+        "# eventname numevents max min mean sumsqr\n"
+        "\"Message size sent to all nodes\" 4 50 7 24.25 3549\n"
+        "\"Message size sent to node 1\" 3 50 10 30 3500\n"
+        "\"Message size sent to node 2\" 1 7 7 7 49\n"
+        "\"Message size sent to node 1 : .TAU application => MPI_Send\" 1 50 50 50 2500\n"
+        "\"Message size sent to node 1 : ns.operator[_]('a') => MPI_Send\" 2 30 10 20 1000\n"
+        "\"Message size sent to node 2 : .TAU application => MPI_Isend\" 1 7 7 7 49\n");
+}
+
+Test(export, tau_keeps_names_and_metadata_as_text)
+{
+    write_senders();
+    assert_contains(run_ok(TPROF "export --to tau -o out r; cat out/profile.0.0.0"),
+                    "\n\"ns::operator<= >('a')\" 2 3 ");
+    cr_assert_str_eq(
+        run_ok("sed -sn '2s/.* # <m/<m/p' out/* | python3 -c 'import sys\n"
+               "from xml.etree.ElementTree import fromstring\n"
+               "files = [{a[0].text: a[1].text for a in fromstring(line)} for line in sys.stdin]\n"
+               "print(*(f[\"TAU_CALLPATH\"] for f in files), ascii(files[0][\"Command Line\"]))'"),
+        "on on on on \"./app '<a> & caf\\xe9'\"\n");
+}
+
+Test(export, tau_has_no_line_that_is_too_long_for_pprof)
+{
+    struct builder *trace = start_trace("r", 1, (struct build_options){0});
+    char name[1001] = "";
+
+    build_thread(trace, 0, 0);
+    memset(name, 'f', sizeof name - 1);
+    for (int depth = 0; depth < 100; depth++)
+        build_enter(trace, depth, name);
+    build_send(trace, 100, 101, (struct message){.peer = 0, .bytes = 8});
+    for (int depth = 0; depth < 100; depth++)
+        build_leave(trace, 200 + depth);
+    build_close(trace);
+
+    double longest = number_in(run_ok(TPROF "export --to tau -o out r; wc -L <out/profile.0.0.0"));
+
+    cr_assert(longest > 50000 && longest < 65535, "%g", longest);
 }
 
 Test(export, flamegraph_draws_the_folded_stacks)

@@ -4,7 +4,6 @@
 #include "tools/tprof/cli/command.h"
 #include "tools/tprof/cli/notes.h"
 #include "tools/tprof/output/file.h"
-#include "tools/tprof/topics/profile/profile.h"
 #include "tools/tprof/topics/profile/sampled/stacks.h"
 
 #include <errno.h>
@@ -74,19 +73,20 @@ static int export_tau(struct trace *trace, const char *folder)
                     "%s already holds profiles, which would mix with these; name another folder",
                     folder);
 
-    const struct profile *profile = trace_result(trace, &profile_analysis);
-    uint32_t empty_ranks = 0;
+    struct tau_remarks remarks;
 
-    stacks_with_calls(trace);
+    read_for_tau(trace);
     if (check_reading(trace) != STATUS_OK)
         return STATUS_BAD_RESULT;
-    if ((mkdir(folder, 0777) != 0 && errno != EEXIST) ||
-        !write_tau(folder, trace, profile, &empty_ranks))
+    if ((mkdir(folder, 0777) != 0 && errno != EEXIST) || !write_tau(folder, trace, &remarks))
         return fail(STATUS_BAD_RESULT, "cannot write into %s: %s", folder, strerror(errno));
-    if (empty_ranks > 0)
+    if (remarks.empty_ranks > 0)
         fail(STATUS_OK,
              "TAU's tools will count the empty files of %u omitted rank%s in their means",
-             empty_ranks, plural(empty_ranks));
+             remarks.empty_ranks, plural(remarks.empty_ranks));
+    if (remarks.has_approximate_sizes)
+        fail(STATUS_OK, "the totals of this run give the exact number and mean of each pair's "
+                        "messages, but only estimates of their other figures");
     return STATUS_OK;
 }
 
@@ -126,7 +126,8 @@ static const struct command export = {
         "perfetto is a timeline in JSON with an arrow for each message, for ui.perfetto.dev. "
         "folded "
         "has a line for each call stack with its microseconds, for flamegraph.pl or speedscope. "
-        "pprof is for go tool pprof. tau is a folder of profile.N.0.T files, for ParaProf.\n"
+        "pprof is for go tool pprof. tau is a folder of profile.N.0.T files with call paths and "
+        "message sizes, for ParaProf.\n"
         "A PATH of - is standard output, and one that ends in .gz is compressed. As --to names the "
         "format here, a time window ends at --until.",
     .options =

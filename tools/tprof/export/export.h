@@ -31,10 +31,15 @@ void write_folded(FILE *out, const struct stack_table *stacks);
 void write_pprof(FILE *out, const struct stack_table *stacks, const struct trace *trace);
 void write_perfetto(FILE *out, struct trace *trace);
 
-/* Writes profile.N.0.T into an existing folder, and counts the ranks that get an empty file. On
- * failure it leaves no file, and returns false with errno set. */
-struct profile;
-bool write_tau(const char *folder, struct trace *trace, const struct profile *profile,
-               uint32_t *empty_ranks);
+struct tau_remarks {
+    uint32_t empty_ranks;       /* that are left out, and get an empty file */
+    bool has_approximate_sizes; /* of messages */
+};
+
+/* Reads all that write_tau needs. */
+void read_for_tau(struct trace *trace);
+/* Writes profile.N.0.T into an existing folder. On failure it leaves no file, and returns false
+ * with errno set. */
+bool write_tau(const char *folder, struct trace *trace, struct tau_remarks *remarks);
 
 #endif
