@@ -42,7 +42,7 @@ nobase_dist_doc_DATA = CHANGELOG.md LICENSE README.md doc/building.md doc/counte
 	doc/elapsed.md doc/loops.md doc/python.md doc/sampler-safety.md \
 	doc/comparing.md doc/efficiency.md doc/hangs.md doc/waits.md \
 	doc/testing.md doc/tutorial.md doc/web.md examples/halo/halo.c examples/hybrid/Makefile \
-	examples/hybrid/README.md examples/hybrid/plate.f90
+	examples/hybrid/README.md examples/hybrid/plate.f90 examples/ring/ring.c
 
 include common/local.mk
 include libtrace/local.mk

@@ -4,6 +4,7 @@
 #include "common/format/names.h"
 #include "tools/convert/families/mpi/clock_align.h"
 #include "tools/convert/families/mpi/events.h"
+#include "tools/convert/families/mpi/final_merge.h"
 #include "tools/convert/families/mpi/grid.h"
 #include "tools/convert/families/mpi/groups.h"
 #include "tools/convert/families/mpi/unrecorded.h"
@@ -46,6 +47,7 @@ struct mpi_unifier {
     ARRAY(struct merged_window) windows;
     ARRAY(struct comm_use) uses;
     ARRAY(struct clock_mark) marks;
+    struct final_merge final;
     OTF2_StringRef unrecorded_name; /* of the parameter, or 0 if no process uses it */
 };
 
@@ -215,6 +217,7 @@ static void unify_process(void *state, struct merged_run *run, struct process *p
         else if (record.kind == SPOOL_MPI_COUNTS_UNRECORDED)
             merged_run_property(run, process, PROPERTY_COUNTS_UNRECORDED, "true");
     }
+    final_merge_read(&reader.unifier->final, process, digest);
     free(reader.groups.items);
     free(reader.comms.items);
 }
@@ -239,6 +242,7 @@ static void unify_end(void *state, struct merged_run *run)
         merged_run_property(run, NULL, PROPERTY_CLOCK_CHECKS, "%" PRIu64, alignment.checks);
         merged_run_property(run, NULL, PROPERTY_CLOCK_VIOLATIONS, "%" PRIu64, alignment.violations);
     }
+    final_merge_end(&unifier->final, run);
 }
 
 static void write_last(void *state, OTF2_GlobalDefWriter *writer)
