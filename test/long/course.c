@@ -321,6 +321,20 @@ static struct track check_perfetto(const char *options, int least_tracks_with_ga
     return tracks[1];
 }
 
+/* No two of its messages have the same size, and the largest are beyond exact squares. */
+Test(exports, of_a_summed_run_have_the_true_spread_of_message_sizes)
+{
+    run_ok("mpicc.openmpi -O1 -pthread " LONG_PROGRAMS "/traffic.c -o app");
+    record_both_ways(0, 20000, "mpirun.openmpi -n 2 tracerun -q ./app 3000");
+    run_ok("for result in whole summed; do\n"
+           "    tprof export --to tau -o $result.tau $result 2>$result.notes\n"
+           "    grep 'to node 1\"' $result.tau/profile.0.0.0 | cut -d'\"' -f3 >$result.sizes\n"
+           "done\n"
+           "paste whole.sizes summed.sizes | awk '{ same = $1 == $6 && $2 == $7 && $3 == $8 &&\n"
+           "    $4 == $9 && $2 > 20000 && ($10 / $5 - 1) ^ 2 < 1e-14 } END { exit !same }'");
+    assert_lacks(run_ok("ls summed.tau; cat summed.notes"), "estimates of their other figures");
+}
+
 Test(exports, of_a_summed_run_equal_the_whole_and_mark_its_gaps)
 {
     static const char *const PROFILES[] = {"--to folded", "--to tau"};

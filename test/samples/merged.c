@@ -43,6 +43,11 @@ static void assert_exports_have_samples(void)
     assert_lacks(run_ok("tprof export --to folded --stacks calls -o - result"), "main");
     run_ok("tprof export --to tau -o tau result");
     assert_contains(run_ok("cat tau/profile.1.0.0"), "\"[SAMPLE] extra\" ");
+    assert_contains(run_ok("cat tau/profile.1.0.0"),
+                    "\".application => [UNWIND] main => [UNWIND] step");
+    /* The call paths have the time of the flat rows, but for rounding. */
+    run_ok("awk -F'\"' '/SAMPLE. extra\"/ { split($3, n, \" \"); sum[$2 ~ /=>/] += n[3] }\n"
+           "    END { exit !(sum[0] > 0 && (sum[0] - sum[1]) ^ 2 < 100) }' tau/profile.1.0.0");
     run_ok("for file in tau/*; do\n"
            "    test \"$(grep -c GROUP= $file)\" = \"$(head -1 $file | cut -d' ' -f1)\"\n"
            "done");

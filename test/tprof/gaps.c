@@ -137,7 +137,7 @@ Test(gaps, missing_ranks_are_listed_and_left_out_of_means)
     assert_unknown(snapshot, "efficiency.load_balance");
     assert_unknown(snapshot, "healthy");
     cr_assert_str_eq(run_ok(TPROF "export --to tau -o tau r && head -qn1 tau/* | cut -c1"),
-                     "0\n3\n");
+                     "0\n7\n");
 }
 
 /* The first receive is lost in a pause, so the second must not be paired with the first send. */

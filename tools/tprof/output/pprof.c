@@ -113,9 +113,10 @@ void pprof_print(FILE *out, struct pprof_table *table, const struct pprof_style 
         print_row(out, row, table->base, style->plain);
 }
 
-void pprof_quote(FILE *out, const char *prefix, const char *name)
+/* TAU's formats cannot escape a quote within a name. */
+static void write_quoted(FILE *out, const char *name)
 {
-    fprintf(out, "\"%s", prefix);
+    fputc('"', out);
     for (const char *at = name; *at != '\0'; at++)
         fputc(*at == '"' ? '\'' : *at, out);
     fputc('"', out);
@@ -131,7 +132,7 @@ void pprof_dump(FILE *out, struct pprof_table *table, const struct pprof_style *
         double time = exclusive ? row->exclusive : row->inclusive;
 
         fprintf(out, "%s %td ", who, row - table->items);
-        pprof_quote(out, "", row->name);
+        write_quoted(out, row->name);
         fprintf(out, " %s %.16G %4.2f\n", exclusive ? "excl" : "incl", time,
                 100 * ratio(time, table->base));
         print_row(out, row, table->base, style->plain);

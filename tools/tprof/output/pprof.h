@@ -28,9 +28,6 @@ void pprof_print(FILE *out, struct pprof_table *table, const struct pprof_style 
 void pprof_dump(FILE *out, struct pprof_table *table, const struct pprof_style *style,
                 const char *who);
 
-/* Prints the prefix and the name between quotes. TAU's formats cannot escape a quote within. */
-void pprof_quote(FILE *out, const char *prefix, const char *name);
-
 struct pprof_time {
     char text[48];
 };
