@@ -1,6 +1,7 @@
 CONVERT_SOURCES += tools/convert/merge/clocks.c tools/convert/merge/clocks.h \
 	tools/convert/merge/code_names.c tools/convert/merge/code_names.h \
 	tools/convert/merge/core_definitions.c tools/convert/merge/core_definitions.h \
+	tools/convert/merge/cost.c tools/convert/merge/cost.h \
 	tools/convert/merge/definitions.c tools/convert/merge/definitions.h \
 	tools/convert/merge/filter_patterns.c tools/convert/merge/filter_patterns.h \
 	tools/convert/merge/locations.c tools/convert/merge/locations.h tools/convert/merge/merge.c \

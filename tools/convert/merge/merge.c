@@ -1,23 +1,20 @@
 #include "tools/convert/merge/merge.h"
 
 #include "common/base/sort.h"
-#include "common/format/clock.h"
 #include "common/format/layout.h"
-#include "common/format/names.h"
 #include "tools/convert/attributes.h"
 #include "tools/convert/digest.h"
 #include "tools/convert/failure.h"
 #include "tools/convert/families/family.h"
 #include "tools/convert/merge/core_definitions.h"
+#include "tools/convert/merge/cost.h"
 #include "tools/convert/merge/locations.h"
 #include "tools/convert/merge/properties.h"
 #include "tools/convert/merge/setup.h"
 #include "tools/convert/merge/totals_index.h"
 #include "tools/convert/merge/write_archive.h"
-#include "tools/convert/process/conversion.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 
 /* OTF2 wants a group that lists the location of each MPI rank. */
@@ -47,6 +44,7 @@ static void unify_process(struct merged_run *run, struct process *process, struc
     core_definitions_unify(run, process, &digest);
     properties_from_digest(run, process, &digest);
     run_setup_add_process(setup, run, process, &digest);
+    cost_add_words(run, process, &digest);
     totals_index_read(run, process, &digest);
     for (int i = 0; i < TPROF_FAMILIES; i++)
         if (families[i] != NULL && families[i]->unify_process != NULL)
@@ -72,15 +70,6 @@ static void unify(struct merged_run *run)
     clocks_finish(run);
     run_setup_add_compilers(&setup, run);
     run_setup_free(&setup);
-}
-
-/* The last process to end waits for the merge too. */
-static void note_merge_cost(struct merged_run *run)
-{
-    EACH (process, run->processes)
-        if (process->folder != NULL && waits_for_this_converter(&process->header))
-            merged_run_property(run, process, PROPERTY_CONVERSION_COST_NS, "%" PRIu64,
-                                clock_ns(CLOCK_PROCESS_CPUTIME_ID));
 }
 
 /* Names are looked up only once, so an archive that is kept must not lack them by bad luck. */
@@ -111,7 +100,7 @@ bool merge_processes(struct merge *merge)
             check_symbols(&run);
         properties_of_run(&run, merge->result, merge->unreadable);
         totals_index_add_note(&run);
-        note_merge_cost(&run);
+        cost_add_merge(&run);
         is_done = write_archive(&run, merge->target) && totals_index_write(&run, merge->target);
         for (int i = 0; i < TPROF_FAMILIES; i++)
             if (families[i] != NULL && families[i]->release != NULL)
