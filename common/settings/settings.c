@@ -258,6 +258,7 @@ TEXT_PARSER(filter)
 TEXT_PARSER(counters)
 TEXT_PARSER(buffer_dir)
 SWITCH_PARSER(quiet)
+SWITCH_PARSER(summary)
 SWITCH_PARSER(throttle)
 SWITCH_PARSER(paused)
 
@@ -267,6 +268,9 @@ const struct setting setting_table[] = {
      "earlier result is never overwritten: the run takes a name beside it.",
      parse_dir},
     {"quiet", 'q', "TPROF_QUIET", NULL, "Print no notices, only errors.", parse_quiet},
+    {"summary", 0, "TPROF_SUMMARY", NULL,
+     "When the run ends, print a short snapshot of it on standard error, even with --quiet.",
+     parse_summary},
     {"ranks", 0, "TPROF_RANKS", "LIST", "Record these ranks only, such as 1,4-6,10.", parse_ranks},
     {"collect", 'c', "TPROF_COLLECT", "LIST",
      "Add collectors to the default (functions, mpi, openmp, threads, io, and under tracerun "

@@ -42,6 +42,7 @@ struct tprof_settings {
     bool samples_are_steady;
     bool samples_are_refused; /* by -samples */
     bool quiet;
+    bool summary;
     bool throttle;
     bool paused;
     bool monotonic;

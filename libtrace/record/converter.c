@@ -35,9 +35,10 @@ static void free_descriptors_on_exec(void)
 
 static int spawn(pid_t *child)
 {
-    char *verbosity = !messages_are_possible()  ? "silent"
-                      : recorder.settings.quiet ? "quiet"
-                                                : "loud";
+    char *verbosity = !messages_are_possible()    ? "silent"
+                      : recorder.settings.summary ? "summary"
+                      : recorder.settings.quiet   ? "quiet"
+                                                  : "loud";
     char *arguments[] = {converter, recorder.result, recorder.process_folder, verbosity, NULL};
     char *environment[] = {library_path[0] != '\0' ? library_path : NULL, NULL};
     static posix_spawnattr_t attributes;

@@ -1,8 +1,10 @@
 /* tprof-convert, which the recorder starts when a traced process ends. */
 #include "common/base/alloc.h"
 #include "tools/convert/archive.h"
+#include "tools/convert/result/summary.h"
 
 #include <fcntl.h>
+#include <libgen.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,6 +34,19 @@ static const char *relative_to_cwd(const char *path)
     return is_below ? path + length + 1 : path;
 }
 
+/* The converter was started by its full path. */
+static void print_summary(const char *result, const char *converter)
+{
+    char *copy = xstrdup(converter);
+    char *tprof = xasprintf("%s/" PRIVATE_TO_BIN "/tprof", dirname(copy));
+    char *text = summary_of(relative_to_cwd(result), tprof);
+
+    fputs(text, stderr);
+    free(text);
+    free(tprof);
+    free(copy);
+}
+
 static void announce(const char *result)
 {
     double share = archive_detail_share(result);
@@ -55,7 +70,7 @@ int main(int argc, char **argv)
     char *error;
 
     if (argc != 4) {
-        fputs("usage: tprof-convert RESULT PROCESS loud|quiet|silent\n", stderr);
+        fputs("usage: tprof-convert RESULT PROCESS summary|loud|quiet|silent\n", stderr);
         return 2;
     }
     fill_standard_descriptors();
@@ -65,7 +80,9 @@ int main(int argc, char **argv)
 
     if (!is_done && strcmp(argv[3], "silent") != 0 && archive_may_warn(argv[1]))
         fprintf(stderr, "tprof: %s; what was recorded is kept, and tprof can read it\n", error);
-    if (finished && strcmp(argv[3], "loud") == 0)
+    if (finished && strcmp(argv[3], "summary") == 0)
+        print_summary(argv[1], argv[0]);
+    if (finished && (strcmp(argv[3], "summary") == 0 || strcmp(argv[3], "loud") == 0))
         announce(argv[1]);
     free(error);
     return !is_done;
