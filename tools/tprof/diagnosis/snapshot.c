@@ -3,6 +3,7 @@
 #include "tools/tprof/diagnosis/advice/verdict.h"
 #include "tools/tprof/diagnosis/efficiency_lines.h"
 #include "tools/tprof/diagnosis/hang/hang.h"
+#include "tools/tprof/diagnosis/info/brief.h"
 #include "tools/tprof/diagnosis/processors.h"
 #include "tools/tprof/diagnosis/waits/command.h"
 #include "tools/tprof/topics/topic.h"
@@ -35,6 +36,8 @@ static void add_topics(const struct snapshot *snapshot, enum snapshot_section se
 
 static int report_snapshot(const struct call *call, struct trace *trace, struct report *report)
 {
+    if (call_option(call, "brief") != NULL)
+        return report_brief(trace, report);
     for (const struct topic *const *topic = TOPICS; *topic != NULL; topic++)
         if ((*topic)->analysis != NULL)
             trace_want(trace, (*topic)->analysis);
@@ -43,7 +46,6 @@ static int report_snapshot(const struct call *call, struct trace *trace, struct 
     struct overview overview = take_overview(trace);
     struct snapshot snapshot = {report, trace, overview.ranks, overview.elapsed};
 
-    (void)call;
     report_prefer_facts(report);
     snapshot_hang(&snapshot);
     add_times(&snapshot, &overview);
@@ -71,6 +73,9 @@ static const struct command snapshot = {
         "For a hung run it says who waits for whom.\n"
         "It ends with advice, ranked by the seconds that it could gain. Each item names a function "
         "or a line, and the command that shows more. Gains may overlap, so they do not add up.",
+    .options =
+        (const struct command_option[]){
+            {"brief", 0, NULL, "print only a few lines, with the first advice"}, {0}},
     .analysis = &waits_analysis,
     .report = report_snapshot};
 REGISTER_COMMAND(snapshot);
