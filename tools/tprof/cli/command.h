@@ -15,6 +15,9 @@ enum status {
     STATUS_WRONG_CALL,
 };
 
+/* The value of an option that begins a second list of operands. */
+#define OPERANDS_VALUE "RESULT..."
+
 /* A list of options ends with {0}. */
 struct command_option {
     const char *name;  /* after "--" */
@@ -34,6 +37,7 @@ struct call {
     ARRAY(struct given_option) options; /* in the order given */
     char **operands;
     size_t operand_count;
+    size_t operands_before_option; /* those before an option that takes OPERANDS_VALUE */
     struct view view;
 };
 

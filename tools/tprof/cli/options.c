@@ -9,6 +9,8 @@
 
 /* getopt_long's code for an option is its letter, or this plus its place in the list. */
 #define FIRST_CODE 256
+/* Its code for an operand, if the letters begin with "-". */
+#define OPERAND_CODE 1
 
 static const struct command_option FORMAT_OPTIONS[] = {
     {"format", 0, "text|json|csv", "how to print the report; the default is text"},
@@ -135,6 +137,8 @@ static int refuse_option(const struct call *call, int code, const char *word)
 
 static int take_option(struct call *call, struct option_list options, int code)
 {
+    if (code == OPERAND_CODE)
+        call->operands[call->operand_count++] = optarg;
     EACH (option, options) {
         if (code != option->letter && code != FIRST_CODE + (option - options.items))
             continue;
@@ -144,6 +148,11 @@ static int take_option(struct call *call, struct option_list options, int code)
         if (expected != NULL)
             return fail(STATUS_WRONG_CALL, "--%s takes %s, not '%s'", option->name, expected,
                         optarg);
+        if (option->value != NULL && strcmp(option->value, OPERANDS_VALUE) == 0) {
+            if (call_option(call, option->name) == NULL)
+                call->operands_before_option = call->operand_count;
+            call->operands[call->operand_count++] = optarg;
+        }
         *ARRAY_ADD(call->options) =
             (struct given_option){option->name, option->value != NULL ? optarg : ""};
     }
@@ -177,7 +186,7 @@ int parse_call(struct call *call, int argc, char **argv)
 {
     struct option_list options = list_options(call->command);
     struct option *longs = xcalloc(options.count + 1, sizeof *longs);
-    char *letters = xcalloc(2 * options.count + 2, 1), *end = stpcpy(letters, ":");
+    char *letters = xcalloc(2 * options.count + 3, 1), *end = stpcpy(letters, "-:");
     int status = STATUS_OK, code;
 
     for (size_t i = 0; i < options.count; i++) {
@@ -187,12 +196,14 @@ int parse_call(struct call *call, int argc, char **argv)
         if (option->letter != 0)
             end += sprintf(end, "%c%s", option->letter, option->value != NULL ? ":" : "");
     }
+    /* The operands take the places of the arguments that have been read. */
+    call->operands = argv + 1;
     optind = 0;
     while (status == STATUS_OK && (code = getopt_long(argc, argv, letters, longs, NULL)) != -1)
         status = code == '?' || code == ':' ? refuse_option(call, code, argv[optind - 1])
                                             : take_option(call, options, code);
-    call->operands = argv + optind;
-    call->operand_count = argc - optind;
+    while (status == STATUS_OK && optind < argc)
+        call->operands[call->operand_count++] = argv[optind++];
     free(letters);
     free(longs);
     free(options.items);
