@@ -25,6 +25,17 @@ struct thread_division divide_thread(const struct trace *trace, const struct sta
     return own;
 }
 
+struct divided_hit divide_hit(const struct thread_division *thread, const struct hit *hit)
+{
+    const struct stacks *stacks = thread->stacks;
+    struct divided_hit divided = {hit_call(thread, hit),
+                                  stacks_routine(stacks, hit->node)->function, 0};
+
+    if (divided.function != divided.call && !stacks->ends[hit->context].is_in_leaf)
+        divided.seconds = division_seconds(&thread->division, divided.call, stacks, hit);
+    return divided;
+}
+
 static sampled_rows rows_of_thread(const struct trace *trace, const struct stacks *stacks,
                                    const struct thread_profile *profile, double *beside_calls)
 {
@@ -34,20 +45,18 @@ static sampled_rows rows_of_thread(const struct trace *trace, const struct stack
 
     for (size_t i = 0; i < hit_count(thread.samples); i++) {
         const struct hit *hit = hit_at(thread.samples, i);
-        uint32_t call = hit_call(&thread, hit),
-                 function = stacks_routine(stacks, hit->node)->function;
-        double seconds = division_seconds(&thread.division, call, stacks, hit);
+        struct divided_hit divided = divide_hit(&thread, hit);
 
-        if (seconds == 0 || function == call || stacks->ends[hit->context].is_in_leaf)
+        if (divided.seconds == 0)
             continue;
 
-        uint32_t row = map_number(&index, function);
+        uint32_t row = map_number(&index, divided.function);
 
         if (rows.items == NULL || row == rows.count)
-            ARRAY_ADD(rows)->function = function;
-        *beside_calls += call == NONE ? seconds : 0;
-        rows.items[row].seconds += seconds;
-        rows.items[row].states[stacks->ends[hit->context].state] += seconds;
+            ARRAY_ADD(rows)->function = divided.function;
+        *beside_calls += divided.call == NONE ? divided.seconds : 0;
+        rows.items[row].seconds += divided.seconds;
+        rows.items[row].states[stacks->ends[hit->context].state] += divided.seconds;
     }
     map_free(&index);
     division_free(&thread.division);

@@ -36,6 +36,14 @@ static inline uint32_t hit_call(const struct thread_division *thread, const stru
     return call != NONE ? call : thread->root;
 }
 
+/* The time that a hit takes out of a recorded call, or out of none, for a sampled function. */
+struct divided_hit {
+    uint32_t call, function;
+    double seconds; /* 0 if the time stays with the call */
+};
+
+struct divided_hit divide_hit(const struct thread_division *thread, const struct hit *hit);
+
 struct sampled_total {
     struct sampled_row sum;
     double max; /* of one rank */

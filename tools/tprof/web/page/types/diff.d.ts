@@ -14,6 +14,7 @@ declare module "tprof/types/report.js" {
             tables: {
                 functions: { name: string; change_s: number };
                 sampled: { name: string; change_s: number };
+                setup: { what: string };
             };
         };
     }

@@ -56,6 +56,7 @@ async function draw(shown) {
         figuresCard(report),
         tableCard(run, report.table("functions"), { hint, cells: { change_s: change } }),
         tableCard(run, report.table("sampled"), { cells: { change_s: change } }),
+        tableCard(run, report.table("setup")),
         notes(run, report),
     ];
 }

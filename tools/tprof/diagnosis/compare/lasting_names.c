@@ -1,0 +1,99 @@
+#include "tools/tprof/diagnosis/compare/lasting_names.h"
+
+#include "common/symbols/demangle.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define DIGITS "0123456789"
+
+const char *construct_line(const struct function_time *function)
+{
+    const char *at = strchr(function->name, '@'), *colon = strrchr(function->name, ':');
+
+    return function->paradigm == OTF2_PARADIGM_OPENMP && at != NULL && colon != NULL &&
+                   colon > at && colon[1] != '\0' && colon[1 + strspn(colon + 1, DIGITS)] == '\0'
+               ? at
+               : NULL;
+}
+
+/* Compilers number what has no name in the order of the source: "{lambda(int)#2}" is GCC's and
+ * "$_1" Clang's, and LLVM's demangler writes "'lambda0'". */
+static void drop_numbers(char *name)
+{
+    static const char *const BEFORE_NUMBERS[] = {"#", "$_", "'lambda", "'unnamed"};
+
+    for (size_t i = 0; i < COUNT_OF(BEFORE_NUMBERS); i++)
+        for (char *at = name; (at = strstr(at, BEFORE_NUMBERS[i])) != NULL;) {
+            at += strlen(BEFORE_NUMBERS[i]);
+
+            const char *rest = at + strspn(at, DIGITS);
+
+            memmove(at, rest, strlen(rest) + 1);
+        }
+}
+
+static void cut_at(char *name, const char *part)
+{
+    char *found = strstr(name, part);
+
+    if (found != NULL)
+        *found = '\0';
+}
+
+/* The reader appends " (file.c)" to a name only in a run in which another file has it too. */
+static void drop_file(char *name, const char *file)
+{
+    char *suffix = xasprintf(" (%s)", basename(file));
+    size_t length = strlen(name);
+
+    if (length > strlen(suffix) && strcmp(name + length - strlen(suffix), suffix) == 0)
+        name[length - strlen(suffix)] = '\0';
+    free(suffix);
+}
+
+/* Without debug information a construct has an offset, or the symbol of its body. Other tools
+ * keep the suffixes of clones. The address that names a stripped function is all that it has. */
+static char *bare_name(const struct function_time *function)
+{
+    const char *line = construct_line(function);
+    char *name = xstrdup(function->name), *outlined;
+
+    if (line != NULL)
+        name[line - function->name] = '\0';
+    else if (function->paradigm == OTF2_PARADIGM_OPENMP)
+        cut_at(name, "+0x");
+    drop_file(name, function->file);
+    drop_numbers(name);
+    cut_at(name, " [clone .");
+    if ((outlined = strstr(name, ".omp_outlined")) != NULL)
+        *outlined = '\0';
+    if (strchr(name, '.') == NULL || strchr(name, '@') != NULL)
+        return name;
+
+    char *plain = symbols_without_suffix(name);
+
+    free(name);
+    return plain;
+}
+
+char *lasting_name(const struct function_time *function, enum agreement agreement)
+{
+    const char *line = construct_line(function);
+
+    if (agreement == SAME_NAME)
+        return xstrdup(function->name);
+    if (agreement == SAME_LINE)
+        return line != NULL ? xasprintf("%d %s", function->role, basename(line + 1)) : NULL;
+
+    char *name = bare_name(function);
+
+    if (agreement == SAME_FUNCTION)
+        return name;
+
+    const char *file = basename(line != NULL ? line + 1 : function->file);
+    char *both = xasprintf("%s\n%.*s", name, (int)strcspn(file, ":"), file);
+
+    free(name);
+    return both;
+}
