@@ -4,10 +4,14 @@ TPROF_SOURCES += \
 	tools/tprof/diagnosis/compare/diff.c \
 	tools/tprof/diagnosis/compare/diff.h \
 	tools/tprof/diagnosis/compare/diff_command.c \
+	tools/tprof/diagnosis/compare/function_losses.c \
+	tools/tprof/diagnosis/compare/function_losses.h \
 	tools/tprof/diagnosis/compare/function_times.c \
 	tools/tprof/diagnosis/compare/function_times.h \
 	tools/tprof/diagnosis/compare/lasting_names.c \
 	tools/tprof/diagnosis/compare/lasting_names.h \
+	tools/tprof/diagnosis/compare/losses.c \
+	tools/tprof/diagnosis/compare/losses.h \
 	tools/tprof/diagnosis/compare/matching.c \
 	tools/tprof/diagnosis/compare/matching.h \
 	tools/tprof/diagnosis/compare/measured_run.c \
@@ -18,5 +22,8 @@ TPROF_SOURCES += \
 	tools/tprof/diagnosis/compare/region_times.h \
 	tools/tprof/diagnosis/compare/repeats.c \
 	tools/tprof/diagnosis/compare/repeats.h \
+	tools/tprof/diagnosis/compare/scale.c \
+	tools/tprof/diagnosis/compare/study.c \
+	tools/tprof/diagnosis/compare/study.h \
 	tools/tprof/diagnosis/compare/time_parts.c \
 	tools/tprof/diagnosis/compare/time_parts.h
