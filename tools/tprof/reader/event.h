@@ -16,6 +16,7 @@ enum event_family {
     EVENTS_SAMPLES = 1 << 5,
     EVENTS_PROGRAM = 1 << 6,
     EVENTS_SUMS = 1 << 7,
+    EVENTS_EPOCHS = 1 << 8,
 };
 
 /* Each is named after its OTF2 record. The comments list the fields that it sets. */
@@ -39,6 +40,10 @@ enum event_kind {
     EVENT_RMA_GET,            /* peer comm received request */
     EVENT_RMA_ATOMIC,         /* peer comm bytes received request */
     EVENT_RMA_COLLECTIVE_END, /* op comm peer bytes received */
+    /* EVENTS_EPOCHS: `epoch` */
+    EVENT_RMA_GROUP_SYNC,   /* window group */
+    EVENT_RMA_REQUEST_LOCK, /* window target is_exclusive; for RmaAcquireLock too */
+    EVENT_RMA_RELEASE_LOCK, /* window target */
     /* EVENTS_THREADS: `thread` */
     EVENT_FORK,          /* paradigm number (threads asked for) */
     EVENT_JOIN,          /* paradigm */
@@ -89,6 +94,11 @@ struct event {
             uint64_t bytes, received, request;
         } mpi;
         struct {
+            uint32_t window, group;
+            uint32_t target; /* NONE stands for all */
+            bool is_exclusive;
+        } epoch;
+        struct {
             OTF2_Paradigm paradigm;
             uint32_t comm, id;
             uint64_t number;
@@ -118,6 +128,9 @@ struct event {
 
 struct cursor;
 struct trace;
+
+/* The group that an event names. */
+const struct group *trace_group(const struct trace *trace, uint32_t index);
 
 /* The index of the attribute of that name, or NONE. Look it up once, in `create`. */
 uint32_t trace_find_attribute(const struct trace *trace, const char *name);

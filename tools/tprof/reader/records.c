@@ -249,6 +249,46 @@ static void listen_for_mpi(OTF2_EvtReaderCallbacks *callbacks)
     LISTEN(ParameterUnsignedInt);
 }
 
+/* The epochs of one-sided communication */
+
+const struct group *trace_group(const struct trace *trace, uint32_t index)
+{
+    return &trace->reader->groups.items[index].group;
+}
+
+static bool epoch(struct stream *stream, struct event event)
+{
+    const struct trace *trace = stream->trace;
+    uint32_t window = event.epoch.window = resolve(stream, ID_WINDOW, event.epoch.window);
+    uint32_t comm = window != NONE ? trace->windows.items[window] : NONE;
+
+    if (comm == NONE || trace->comms.items[comm].paradigm != OTF2_PARADIGM_MPI)
+        return true;
+    if (event.kind != EVENT_RMA_GROUP_SYNC)
+        event.epoch.target = world_rank(stream, comm, event.epoch.target);
+    else if ((event.epoch.group = resolve(stream, ID_GROUP, event.epoch.group)) == NONE)
+        return true;
+    return emit(stream, EVENTS_EPOCHS, event);
+}
+
+static bool lock(struct stream *stream, enum event_kind kind, uint32_t window, uint32_t target,
+                 bool is_exclusive)
+{
+    return epoch(stream, (struct event){kind, .epoch = {window, NONE, target, is_exclusive}});
+}
+
+#define WINDOW_LOCK uint32_t window, uint32_t target, uint64_t id
+
+RECORD(RmaGroupSync, epoch(stream, (struct event){EVENT_RMA_GROUP_SYNC, .epoch = {window, group}}),
+       OTF2_RmaSyncLevel level, uint32_t window, uint32_t group)
+RECORD(RmaRequestLock,
+       lock(stream, EVENT_RMA_REQUEST_LOCK, window, target, type == OTF2_LOCK_EXCLUSIVE),
+       WINDOW_LOCK, OTF2_LockType type)
+RECORD(RmaAcquireLock,
+       lock(stream, EVENT_RMA_REQUEST_LOCK, window, target, type == OTF2_LOCK_EXCLUSIVE),
+       WINDOW_LOCK, OTF2_LockType type)
+RECORD(RmaReleaseLock, lock(stream, EVENT_RMA_RELEASE_LOCK, window, target, false), WINDOW_LOCK)
+
 /* Threads and tasks */
 
 static bool of_paradigm(struct stream *stream, enum event_kind kind, OTF2_Paradigm paradigm,
@@ -402,6 +442,10 @@ OTF2_EvtReaderCallbacks *new_event_callbacks(unsigned families)
     LISTEN(ProgramBegin), LISTEN(ProgramEnd), LISTEN(MeasurementOnOff);
     if (families & (EVENTS_MPI | EVENTS_RMA))
         listen_for_mpi(callbacks);
+    if (families & EVENTS_EPOCHS) {
+        LISTEN(RmaGroupSync), LISTEN(RmaRequestLock);
+        LISTEN(RmaAcquireLock), LISTEN(RmaReleaseLock);
+    }
     if (families & EVENTS_THREADS) {
         LISTEN(ThreadFork), LISTEN(ThreadJoin), LISTEN(ThreadTaskCreate);
         LISTEN(ThreadAcquireLock), LISTEN(ThreadReleaseLock);

@@ -78,15 +78,23 @@ static char *explain_fault(const struct adviser *adviser, const struct fault *fa
                      ? place_text(adviser, &places[cause->late_place])
                      : trace_path_text(adviser->trace, cause->path, NAMED_PATH_DEPTH, NONE);
 
-    text = xasprintf(
-        "%s: %s %u%s %s %s, so that others wait in %s. Spread that work evenly%s.",
-        cause->kind == LATE_SENDER     ? "Late sender"
-        : cause->kind == LATE_RECEIVER ? "Late receiver"
-                                       : "Load imbalance",
-        fault->worst_time < 0.6 * fault->time ? "one rank after another, most often rank" : "rank",
-        fault->worst_rank, fault->worst_time < 0.6 * fault->time ? "," : "",
-        is_unnamed(adviser, cause) ? "works longer before" : "spends longer in", late, waiting,
-        is_message ? ", or communicate before it" : "");
+    if (cause->kind == LOCK_CONTENTION)
+        text = xasprintf("Lock contention: rank %u holds a window's lock %s %s, so that others "
+                         "wait in %s. Do that work outside the lock, or take a shared one.",
+                         fault->worst_rank,
+                         is_unnamed(adviser, cause) ? "for long before" : "while it is in", late,
+                         waiting);
+    else
+        text = xasprintf("%s: %s %u%s %s %s, so that others wait in %s. Spread that work evenly%s.",
+                         cause->kind == LATE_SENDER     ? "Late sender"
+                         : cause->kind == LATE_RECEIVER ? "Late receiver"
+                                                        : "Load imbalance",
+                         fault->worst_time < 0.6 * fault->time
+                             ? "one rank after another, most often rank"
+                             : "rank",
+                         fault->worst_rank, fault->worst_time < 0.6 * fault->time ? "," : "",
+                         is_unnamed(adviser, cause) ? "works longer before" : "spends longer in",
+                         late, waiting, is_message ? ", or communicate before it" : "");
     free(late);
     free(waiting);
     return text;
@@ -98,21 +106,26 @@ static void advise_on_fault(struct adviser *adviser, const struct fault *fault, 
     struct place late = late_place_of(waits_of(adviser), cause);
     uint32_t ranks = adviser->trace->rank_count;
     double own = mean_seconds(adviser, fault->time);
-    double common = fault->ranks == ranks ? mean_seconds(adviser, fault->least_time * ranks) : 0;
+    /* Waits that all ranks cause alike may be noise, but not those for a lock. */
+    double common = fault->ranks == ranks && cause->kind != LOCK_CONTENTION
+                        ? mean_seconds(adviser, fault->least_time * ranks)
+                        : 0;
     /* Waiting spreads from neighbour to neighbour, which the critical path takes into account. */
     double gain = fmax(
         own, fmin(critical_gain(adviser, cause->path), own + mean_seconds(adviser, passed_on)));
 
     if (is_worth_advice(adviser, gain - common, MINOR_SHARE) ||
         is_worth_advice(adviser, gain, MAJOR_SHARE))
-        *ARRAY_ADD(adviser->list) = (struct advice){
-            cause->kind <= LATE_RECEIVER ? wait_kind_key(cause->kind) : "load_imbalance",
-            "waits",
-            gain,
-            is_unnamed(adviser, cause) ? maker_of(adviser, &late) : cause->function,
-            is_unnamed(adviser, cause) ? late.site : NONE,
-            fault->worst_rank,
-            explain_fault(adviser, fault)};
+        *ARRAY_ADD(adviser->list) =
+            (struct advice){cause->kind <= LATE_RECEIVER || cause->kind == LOCK_CONTENTION
+                                ? wait_kind_key(cause->kind)
+                                : "load_imbalance",
+                            "waits",
+                            gain,
+                            is_unnamed(adviser, cause) ? maker_of(adviser, &late) : cause->function,
+                            is_unnamed(adviser, cause) ? late.site : NONE,
+                            fault->worst_rank,
+                            explain_fault(adviser, fault)};
 }
 
 /* For long waits that no function of the program explains. */

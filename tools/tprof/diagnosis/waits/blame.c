@@ -40,6 +40,9 @@ struct thread_blame {
     ARRAY(struct path_time) slots;
     ARRAY(uint32_t) stack, pending;
     const struct span *critical, *last_critical;
+    size_t next_spin;
+    uint32_t last_call; /* the slot of the latest MPI call */
+    const struct spans *spins;
     struct cause_weights weights;
     struct excesses excesses;
 };
@@ -82,11 +85,24 @@ static uint64_t correction_in(const struct thread_blame *local, struct span span
     return sum;
 }
 
+/* The slot that the time from `since` on belongs to. In a loop that only polls, it is the poll's.
+ */
+static uint32_t present_slot(struct thread_blame *local)
+{
+    const struct spans *spins = local->spins;
+
+    while (local->next_spin < spins->count && spins->items[local->next_spin].end <= local->since)
+        local->next_spin++;
+    return local->next_spin < spins->count && spins->items[local->next_spin].begin <= local->since
+               ? local->last_call
+               : local->stack.items[local->stack.count - 1];
+}
+
 /* Accounts for the time up to `now`. */
 static void pass_time(struct thread_blame *local, uint64_t now)
 {
     const struct mpi_run *run = local->blame->run;
-    uint32_t index = local->stack.items[local->stack.count - 1];
+    uint32_t index = present_slot(local);
     struct path_time *slot = &local->slots.items[index];
     uint64_t begin = local->since, ticks = time_in_window(run, local->rank, begin, now);
 
@@ -130,6 +146,7 @@ static void *begin(void *result, const struct cursor *at)
     local->rank = at->location->process;
     local->since = at->location->found.first;
     local->totals = blame->run->estimate ? &blame->run->estimate->threads[at->index] : NULL;
+    local->spins = &blame->run->notes[at->index].spins;
     local->critical = critical->items;
     local->last_critical =
         critical->count > 0 ? critical->items + critical->count : critical->items;
@@ -166,6 +183,7 @@ static void enter(void *state, const struct cursor *at, const struct frame *fram
         *ARRAY_ADD(local->slots) = (struct path_time){
             frame->path, .kind = kind_below(local->blame->run, caller, frame->function)};
     }
+    local->last_call = local->slots.items[index].kind.in_mpi ? index : local->last_call;
     *ARRAY_ADD(local->stack) = index;
 }
 

@@ -83,6 +83,7 @@ void see_pause(struct call_collector *local, const struct cursor *at, bool pause
     bool has_only_started =
         at->depth <= 1 || (thread->after_init != UINT64_MAX && thread->ops.count == 0);
 
+    local->polls.count = 0;
     if (!pauses && local->starts_paused)
         thread->resumed = at->time;
     local->starts_paused = pauses && has_only_started && thread->resumed == 0 && local->gaps == 0;
@@ -93,6 +94,7 @@ void see_gap(struct call_collector *local, const struct cursor *at, bool begins)
 {
     struct mpi_thread *thread = &local->thread;
 
+    local->polls.count = 0;
     /* The reader ends a pause where a gap begins. */
     if (begins && thread->resumed == at->time)
         thread->resumed = 0;

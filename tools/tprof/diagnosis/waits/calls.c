@@ -1,45 +1,13 @@
 /* The first pass over the events: notes each thread's outermost MPI calls and their ops. */
 #include "tools/tprof/diagnosis/waits/collector.h"
 
-#include <string.h>
-
-static uint8_t role_of(const char *name)
-{
-    static const struct {
-        const char *prefix;
-        enum role role;
-    } ROLES[] = {{"MPI_Initialized", 0},
-                 {"MPI_Finalized", 0},
-                 {"MPI_Init", ROLE_INIT},
-                 {"MPI_Finalize", ROLE_FINALIZE},
-                 {"MPI_Test", ROLE_TEST},
-                 {"MPI_Request_", ROLE_TEST},
-                 {"MPI_Ssend", ROLE_SYNCHRONOUS},
-                 {"MPI_Issend", ROLE_SYNCHRONOUS},
-                 {"MPI_Neighbor_", ROLE_NEIGHBOURS},
-                 {"MPI_File_", ROLE_FILE}};
-
-    for (size_t i = 0; i < COUNT_OF(ROLES); i++)
-        if (strncasecmp(name, ROLES[i].prefix, strlen(ROLES[i].prefix)) == 0)
-            return ROLE_MPI | ROLES[i].role;
-    return ROLE_MPI;
-}
-
-uint8_t *mpi_roles(const struct trace *trace)
-{
-    uint8_t *roles = xcalloc(trace->functions.count, 1);
-
-    for (size_t i = 0; i < trace->functions.count; i++)
-        if (trace->functions.items[i].paradigm == OTF2_PARADIGM_MPI)
-            roles[i] = role_of(trace->functions.items[i].name);
-    return roles;
-}
+#include "common/base/bounds.h"
 
 bool is_finalize(const struct mpi_run *run, const struct mpi_thread *thread,
                  const struct mpi_call *call)
 {
     return call->enter >= thread->before_finalize && call->place < run->waits.places.count &&
-           run->roles[place_function(run->trace, &run->waits.places.items[call->place])] &
+           run->roles[place_function(run->trace, &run->waits.places.items[call->place])].flags &
                ROLE_FINALIZE;
 }
 
@@ -62,6 +30,8 @@ void *begin_calls(void *run, const struct cursor *at)
 
     local->roles = ((struct mpi_run *)run)->roles;
     local->attributes = &((struct mpi_run *)run)->attributes;
+    local->syncs.handle_attribute = ((struct mpi_run *)run)->handle_attribute;
+    local->polls.longest_turn = trace_ticks(at->trace, LONGEST_TURN_SECONDS);
     local->keeps_bytes = ((struct mpi_run *)run)->visit != NULL;
     local->is_summed = location_stretches(at->trace, at->index).count > 0;
     local->stretch = (struct hole){.rank = at->location->process, .location = at->index};
@@ -77,7 +47,7 @@ void *begin_calls(void *run, const struct cursor *at)
 void enter_call(void *state, const struct cursor *at, const struct frame *frame)
 {
     struct call_collector *local = state;
-    uint8_t role = local->roles[frame->function];
+    unsigned role = local->roles[frame->function].flags;
 
     if (role == 0 || local->depth > 0)
         return;
@@ -97,7 +67,12 @@ void enter_call(void *state, const struct cursor *at, const struct frame *frame)
                           .can_wait = !(role & ROLE_TEST),
                           .is_synchronous = (role & ROLE_SYNCHRONOUS) != 0};
     local->depth = at->depth;
-    local->role = role;
+    local->role = local->roles[frame->function];
+    local->first_op = local->thread.ops.count;
+    local->syncs.seen = (struct scope){NONE, NONE};
+    local->syncs.has_file_request = false;
+    if (role & ROLE_POLL || local->polls.count > 0)
+        see_call_in_loop(local, frame);
     if (role & ROLE_INIT)
         local->thread.before_init = at->time;
     if (role & ROLE_FINALIZE && (frame->calls > 0 || local->gaps == 0))
@@ -112,14 +87,12 @@ void leave_call(void *state, const struct cursor *at, const struct frame *frame)
     if (at->depth != local->depth)
         return;
 
-    struct mpi_call *call = &thread->calls.items[thread->calls.count - 1];
-    uint64_t duration = at->time - frame->enter;
-
-    call->is_long = duration > UINT32_MAX;
-    call->duration = call->is_long ? thread->long_durations.count : duration;
-    if (call->is_long)
-        *ARRAY_ADD(thread->long_durations) = duration;
-    if (local->role & ROLE_INIT)
+    if (local->role.sync != SYNC_NONE || local->syncs.has_file_request)
+        end_sync_call(local, at, frame);
+    set_leave(thread, &thread->calls.items[thread->calls.count - 1], at->time);
+    if (local->role.flags & (ROLE_POLL | ROLE_CLOCK))
+        see_poll_end(local, at, frame);
+    if (local->role.flags & ROLE_INIT)
         thread->after_init = at->time;
     local->depth = 0;
 }
@@ -240,23 +213,30 @@ enum op_kind kind_of_collective(OTF2_CollectiveOp op, bool is_root)
     }
 }
 
-/* Every member leaves out the same collectives, so the order of the rest still pairs them. */
+bool is_tiny_collective(const struct trace *trace, const struct event *event, enum op_kind kind)
+{
+    uint64_t blocks = kind == OP_BROADCAST || kind == OP_REDUCE
+                          ? 1
+                          : trace->comms.items[event->mpi.comm].group->size;
+
+    return kind != OP_BARRIER &&
+           most_of(event->mpi.bytes, event->mpi.received) < TINY_BYTES * blocks;
+}
+
+/* Every member makes syncs of the same collectives, so the order of the rest still pairs them. */
 static void add_collective(struct call_collector *local, const struct cursor *at,
                            const struct event *event)
 {
     const struct comm *comm = &at->trace->comms.items[event->mpi.comm];
     enum op_kind kind = kind_of_collective(event->mpi.op, event->mpi.peer == local->thread.rank);
     struct channel channel = {event->mpi.comm, event->mpi.peer, event->mpi.op};
-    uint64_t larger =
-        event->mpi.bytes > event->mpi.received ? event->mpi.bytes : event->mpi.received;
 
-    if (kind != OP_VOID && !(local->role & ROLE_NEIGHBOURS) &&
-        (comm->group->size > 1 || comm->other != NULL))
-        add_op(local, kind, channel_of(local, channel),
-               kind != OP_BARRIER &&
-                   larger <
-                       (uint64_t)TINY_BYTES *
-                           (kind == OP_BROADCAST || kind == OP_REDUCE ? 1 : comm->group->size));
+    if (comm_size(comm) <= 1)
+        return;
+    if (kind == OP_VOID || local->role.flags & ROLE_NEIGHBOURS)
+        see_sync_record(local, at, event);
+    else
+        add_op(local, kind, channel_of(local, channel), is_tiny_collective(at->trace, event, kind));
 }
 
 /* For the op that is added next. */
@@ -280,6 +260,8 @@ void see_record(void *state, const struct cursor *at, const struct event *event)
         add_hole(local, at, event->mpi.bytes);
     if (local->depth == 0)
         return;
+    if (local->polls.count > 0)
+        see_record_in_loop(local, event);
     if (local->keeps_bytes && (event->kind == EVENT_RECV || event->kind == EVENT_IRECV))
         keep_bytes(&local->thread, event->mpi.bytes);
     switch (event->kind) {
@@ -305,6 +287,7 @@ void see_record(void *state, const struct cursor *at, const struct event *event)
         add_collective(local, at, event);
         break;
     default:
+        see_sync_record(local, at, event);
         break;
     }
 }
@@ -335,6 +318,8 @@ static void add_thread(struct mpi_run *run, struct call_collector *local)
     EACH (op, thread->ops)
         if (ends_request(op) && op->link != NONE)
             op->link += thread->first_op;
+    merge_syncs(run, local);
+    merge_polls(run, local);
     EACH (hole, local->holes) {
         hole->op += thread->first_op;
         *ARRAY_ADD(run->holes) = *hole;
@@ -381,6 +366,8 @@ void merge_calls(void *result, void *state, const struct cursor *at)
     map_free(&local->peers);
     map_free(&local->channels);
     map_free(&local->requests);
+    free_sync_collector(&local->syncs);
+    free(local->polls.spins.items);
     free(local->place_keys.items);
     free(local->unpaired.items);
     free(local->holes.items);

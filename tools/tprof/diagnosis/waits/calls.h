@@ -6,21 +6,12 @@
 #include "common/base/map.h"
 #include "common/base/sort.h"
 #include "common/format/channels.h"
+#include "tools/tprof/diagnosis/waits/roles.h"
 #include "tools/tprof/diagnosis/waits/waits.h"
 #include "tools/tprof/reader/summed.h"
 
 #define MAX_CALLS ((1U << 27) - 1)
 #define MAX_PLACES ((1U << 25) - 1)
-
-enum role {
-    ROLE_MPI = 1 << 0,
-    ROLE_INIT = 1 << 1,
-    ROLE_FINALIZE = 1 << 2,
-    ROLE_TEST = 1 << 3,
-    ROLE_SYNCHRONOUS = 1 << 4,
-    ROLE_NEIGHBOURS = 1 << 5,
-    ROLE_FILE = 1 << 6,
-};
 
 struct mpi_call {
     uint64_t enter;
@@ -30,7 +21,7 @@ struct mpi_call {
     uint32_t began_in_gap : 1; /* so that `enter` is not its true entry */
     uint32_t ends_in_gap : 1;
     uint32_t is_long : 1;
-    uint32_t can_wait : 1;       /* false for MPI_Test and the like */
+    uint32_t can_wait : 1;       /* false for a single MPI_Test and the like */
     uint32_t is_synchronous : 1; /* its sends end only once they are received */
     uint32_t is_awaited : 1;     /* used by the replay */
 };
@@ -55,7 +46,26 @@ enum op_kind {
     OP_REDUCE,
     OP_IDLE_MEMBER, /* on an inter-communicator, a member of the root's group that is not the root
                      */
+    OP_SYNC,        /* `link` is a struct sync */
 };
+
+/* A call that can wait, but whose partners the trace does not count as it counts those of messages
+ * and blocking collectives. syncs.c collects these, and match_syncs finds what they wait for. */
+struct sync {
+    uint32_t op;
+    uint32_t scope; /* the communicator of a meeting, and else the window; NONE if unknown */
+    uint32_t peer; /* a root, a lock's target, an epoch's group, or the function called on a file */
+    uint32_t end;  /* the sync that completes it or releases its lock, or NONE */
+    uint32_t awaited;   /* the op that it waits for, or NONE */
+    uint32_t needed;    /* the op that it would wait for on an ideal network, or NONE */
+    uint32_t instance;  /* of the meeting, or NONE */
+    uint8_t type, kind; /* enum sync_type and enum wait_kind */
+    bool is_known : 1;  /* all that it could wait for is in the trace */
+    bool needs_all : 1; /* members of `instance`, on an ideal network */
+    bool is_among_neighbours : 1, is_exclusive : 1, moves_data : 1;
+};
+
+typedef ARRAY(struct sync) sync_array;
 
 /* Ops are numbered through all threads. */
 struct op {
@@ -131,13 +141,16 @@ struct thread_notes {
     /* Its processor time as a share of the most that a thread of its rank has, and as a share of
      * its own life. They are NAN if unknown, and 0 for a thread that MPI has started. */
     double cpu_share, cpu_use;
+    struct spans spins; /* the loops of polls that count as one call each */
+    double spin_ratio;  /* their time between polls, for each tick in any poll */
+    double summed_spin; /* what that makes of the polls in the totals */
 };
 
 struct mpi_run {
     struct waits waits; /* first, so that a pointer to the run is one to the result */
     const struct trace *trace;
-    uint8_t *roles;      /* for each function: its enum role, or 0 if it is not of MPI */
-    uint8_t *activities; /* for each function: its enum thread_activity */
+    struct call_role *roles; /* for each function */
+    uint8_t *activities;     /* for each function: its enum thread_activity */
     bool too_large, only_messages, is_summed;
     message_visitor *visit;
     void *visit_context;
@@ -146,7 +159,9 @@ struct mpi_run {
     uint32_t op_count;
     ARRAY(struct unpaired_request) unpaired;
     struct hole_attributes attributes;
+    uint32_t handle_attribute;
     ARRAY(struct hole) holes;
+    sync_array syncs; /* in the order of their ops */
     ARRAY(struct instance) instances;
     ARRAY(struct wait_sample) samples;
     struct thread_notes *notes;          /* for each location */
@@ -169,7 +184,7 @@ static inline uint64_t call_leave(const struct mpi_thread *thread, const struct 
 
 static inline bool is_collective(const struct op *op)
 {
-    return op->kind >= OP_BARRIER;
+    return op->kind >= OP_BARRIER && op->kind != OP_SYNC;
 }
 
 /* An op, with its thread and its call. */
@@ -253,7 +268,6 @@ static inline uint64_t scaled(uint64_t amount, double factor)
 }
 
 /* calls.c: the first pass. */
-uint8_t *mpi_roles(const struct trace *trace);
 bool is_finalize(const struct mpi_run *run, const struct mpi_thread *thread,
                  const struct mpi_call *call);
 /* Returns the index of a place, which is added if it is new. */
@@ -267,6 +281,7 @@ void free_thread(struct mpi_thread *thread);
 
 /* match.c and the files of match.h */
 void match_ops(struct mpi_run *run);
+void match_syncs(struct mpi_run *run);
 void visit_matches(const struct mpi_run *run);
 
 /* find_wait.c */
@@ -292,15 +307,6 @@ static inline bool is_sample(const struct mpi_run *run, const struct mpi_thread 
 {
     return !call->began_in_gap && !call->ends_in_gap && has_partners(run, thread, first, end);
 }
-
-/* How the calls of an MPI function wait, for those that have no ops. */
-struct usual_wait {
-    enum wait_kind kind;
-    bool can_wait;
-    bool is_likely; /* whenever it takes longer than it must */
-};
-
-struct usual_wait usual_wait_of(const struct mpi_run *run, uint32_t function, bool receives);
 
 /* critical_path.c */
 void walk_critical_path(struct mpi_run *run);

@@ -30,7 +30,7 @@ static void choose_functions(struct mpi_run *run, const struct excesses *excesse
     EACH (excess, functions.all) {
         uint32_t index = excess->key >> 32, function = (uint32_t)excess->key;
         double share = excess->ticks / sampled[index];
-        bool is_own = function != NONE && run->roles[function] == 0;
+        bool is_own = function != NONE && run->roles[function].flags == 0;
         double score = is_own ? share : fmin(share, OWN_FAULT + share * 1e-6);
 
         if (function != NONE && score > best[index]) {
@@ -75,7 +75,7 @@ static void list_total_excesses(const void *argument, uint32_t index, path_exces
     uint32_t function = run->waits.causes.items[index].function;
     struct map places = {0};
 
-    if (function != NONE && run->roles[function] != 0)
+    if (function != NONE && run->roles[function].flags != 0)
         return;
     EACH (total, waiter->paths)
         map_set(&places, total->path, total - waiter->paths.items);

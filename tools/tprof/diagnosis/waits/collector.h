@@ -1,14 +1,47 @@
-/* One thread's state in the first pass over the events, as calls.c and call_gaps.c share it. */
+/* One thread's state in the first pass over the events, as the files of that pass share it. */
 #ifndef TPROF_DIAGNOSIS_WAITS_COLLECTOR_H
 #define TPROF_DIAGNOSIS_WAITS_COLLECTOR_H
 #include "tools/tprof/diagnosis/waits/calls.h"
 
+/* A loop is taken to do nothing but poll if a turn takes at most this long beside its poll. */
+#define LONGEST_TURN_SECONDS 1e-6
+
+/* The thread's latest polls, which have found nothing so far. */
+struct poll_loop {
+    uint64_t count;       /* 0 if there is no loop */
+    uint32_t first, last; /* calls */
+    uint64_t inside;      /* the ticks in them */
+    bool is_closed;       /* another call has followed */
+    bool ends_in_probe;
+
+    uint64_t longest_turn;
+    uint64_t all_inside, all_between; /* of all polls, and of all loops that were joined */
+    struct spans spins;               /* those loops */
+};
+
+/* The `scope` and `peer` of a sync. */
+struct scope {
+    uint32_t scope, peer;
+};
+
+struct sync_collector {
+    sync_array all;
+    struct map requests, locks; /* from an open one to its sync */
+    uint32_t handle_attribute;
+    struct scope seen; /* what the records of the open call say */
+    bool has_file_request, awaits_flush;
+    /* The latest that was seen at each place, and for each type. A scope is stored plus one. */
+    ARRAY(struct scope) at_place;
+    struct scope of_type[SYNC_UNLOCK + 1];
+};
+
 struct call_collector {
-    const uint8_t *roles;
+    const struct call_role *roles;
     const struct hole_attributes *attributes;
     struct mpi_thread thread;
-    size_t depth; /* of the open outermost MPI call, or 0 */
-    uint8_t role; /* of that call */
+    size_t depth;          /* of the open outermost MPI call, or 0 */
+    struct call_role role; /* of that call */
+    uint32_t first_op;
     bool too_large, keeps_bytes, starts_paused, is_summed;
     uint32_t gaps;       /* so far */
     struct hole stretch; /* the place at which the latest gap ended */
@@ -17,7 +50,19 @@ struct call_collector {
     ARRAY(uint64_t) place_keys;
     ARRAY(struct unpaired_request) unpaired;
     ARRAY(struct hole) holes;
+    struct poll_loop polls;
+    struct sync_collector syncs;
 };
+
+static inline void set_leave(struct mpi_thread *thread, struct mpi_call *call, uint64_t time)
+{
+    uint64_t duration = time - call->enter;
+
+    call->is_long = duration > UINT32_MAX;
+    call->duration = call->is_long ? thread->long_durations.count : duration;
+    if (call->is_long)
+        *ARRAY_ADD(thread->long_durations) = duration;
+}
 
 static inline uint32_t add_op(struct call_collector *local, enum op_kind kind, uint32_t link,
                               bool is_tiny)
@@ -42,6 +87,25 @@ static inline struct hole hole_at(const struct call_collector *local, uint32_t o
 void add_unpaired_start(struct call_collector *local, uint64_t request, uint32_t op);
 void start_request(struct call_collector *local, uint64_t request, uint32_t op);
 enum op_kind kind_of_collective(OTF2_CollectiveOp op, bool is_root);
+bool is_tiny_collective(const struct trace *trace, const struct event *event, enum op_kind kind);
+
+/* polls.c */
+void see_call_in_loop(struct call_collector *local, const struct frame *frame);
+void see_record_in_loop(struct call_collector *local, const struct event *event);
+void see_poll_end(struct call_collector *local, const struct cursor *at, const struct frame *frame);
+void merge_polls(struct mpi_run *run, struct call_collector *local);
+
+/* syncs.c */
+/* Gives the open call an op for a new sync. */
+struct sync *add_sync(struct call_collector *local, enum sync_type type, enum wait_kind kind,
+                      struct scope scope);
+void see_sync_record(struct call_collector *local, const struct cursor *at,
+                     const struct event *event);
+void end_sync_call(struct call_collector *local, const struct cursor *at,
+                   const struct frame *frame);
+/* The thread must have its `first_op`. */
+void merge_syncs(struct mpi_run *run, struct call_collector *local);
+void free_sync_collector(struct sync_collector *syncs);
 
 /* call_gaps.c */
 void add_hole(struct call_collector *local, const struct cursor *at, uint64_t count);

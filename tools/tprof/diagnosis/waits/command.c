@@ -215,8 +215,8 @@ static const struct command command = {
     .summary = "who waits for whom and why, and the critical path",
     .description =
         "Finds the time that each MPI call spends waiting for another rank: for a late sender or "
-        "receiver, at a barrier, at an all-to-all (NxN) operation, for a late broadcast, or as the "
-        "early root of a reduction. Each row names the rank that was late, and the function in "
+        "receiver, also by probing or polling; in a collective of any kind, also on a file; or in "
+        "one-sided synchronisation. Each row names the rank that was late, and the function in "
         "which that rank spent longer than the waiting one since they last met. If that is an MPI "
         "function, the late rank was itself kept waiting.\n"
         "The critical path is the chain of work that sets the time from MPI_Init to MPI_Finalize. "

@@ -35,6 +35,7 @@ struct share {
 struct thread_estimate {
     const struct estimator *estimator;
     const struct location *location;
+    struct thread_notes *notes;
     struct thread_totals *totals;
     struct map path_index;
     struct call_samples samples;
@@ -49,16 +50,25 @@ static double least_time(const struct mpi_run *run, const struct share *share)
     double shortest = shortest_like(run->estimate, cell);
     double slowest = LATENCY_SECONDS + cell->bytes / fmax(cell->calls, 1) / SLOWEST_RATE;
 
-    return share->usual.kind >= WAIT_AT_BARRIER
+    return is_collective_wait(share->usual.kind)
                ? shortest
                : fmin(shortest, slowest * (double)run->trace->ticks_per_second);
+}
+
+static double ticks_with_spins(const struct thread_estimate *local, const struct slice_cell *cell)
+{
+    bool is_poll = local->estimator->run->roles[cell->function].flags & ROLE_POLL;
+
+    return cell->ticks * (1 + (is_poll ? local->notes->spin_ratio : 0));
 }
 
 static struct share share_of(struct thread_estimate *local, const struct slice_cell *cell)
 {
     struct mpi_run *run = local->estimator->run;
-    struct share share = {cell, place_at(run, cell->path, cell->site),
-                          usual_wait_of(run, cell->function, cell->receives), .calls = 0};
+    struct share share = {
+        cell, place_at(run, cell->path, cell->site),
+        usual_wait_of(run->roles[cell->function], cell->receives, cell->ends_collectives),
+        .calls = 0};
 
     share.pool = pool_at(&local->samples, share.place, cell->slice);
 
@@ -67,6 +77,11 @@ static struct share share_of(struct thread_estimate *local, const struct slice_c
 
     share.calls = fmax(0, cell->calls - (own != NULL ? own->sums.calls : 0));
     share.ticks = fmax(0, cell->ticks - (own != NULL ? own->covered : 0));
+    /* The totals count single polls, and the samples whole loops of them. */
+    if (pool->calls > 0 && run->roles[cell->function].flags & ROLE_POLL) {
+        share.ticks = fmax(0, ticks_with_spins(local, cell) - (own != NULL ? own->covered : 0));
+        share.calls = share.ticks * pool->calls / pool->ticks;
+    }
     if (pool->calls > 0) {
         double expected = share.calls * pool->ticks / pool->calls;
 
@@ -129,9 +144,14 @@ static double weigh_pool(struct share *share)
     return share->stall + (pool->wait > 0 ? 0 : share->wait);
 }
 
+static bool only_synchronises(const struct share *share)
+{
+    return share->usual.kind == WAIT_AT_BARRIER || share->usual.kind > EARLY_SCAN;
+}
+
 static bool is_tiny(const struct share *share)
 {
-    return share->usual.kind != WAIT_AT_BARRIER &&
+    return !only_synchronises(share) &&
            share->cell->bytes < TINY_BYTES * fmax(share->cell->calls, share->cell->messages);
 }
 
@@ -149,9 +169,9 @@ static void add_unseen(const struct thread_estimate *local, const struct share *
                       trace_seconds(run->trace, wait) < LATENCY_SECONDS * share->calls;
     double rest = is_sampled ? 0 : share->ticks - wait;
 
-    if (run->roles[cell->function] & ROLE_FILE)
+    if (run->roles[cell->function].flags & ROLE_FILE)
         rest = 0;
-    if (!moves_data || share->usual.kind == WAIT_AT_BARRIER) {
+    if (!moves_data || only_synchronises(share)) {
         place->other_time += scaled(1, rest);
     } else if (is_tiny(share)) {
         place->tiny_time += scaled(1, rest + (is_latency ? wait : 0));
@@ -161,6 +181,7 @@ static void add_unseen(const struct thread_estimate *local, const struct share *
     }
     if (wait < 1 || late == NULL)
         return;
+    local->notes->file_wait += run->roles[cell->function].flags & ROLE_FILE ? wait : 0;
 
     double explained = fmin(late->lead / all, 1);
     /* Samples that wait already stand for these calls. Beside others, a stall is one wait. */
@@ -198,7 +219,7 @@ static void estimate_slice(struct thread_estimate *local, const struct slice_cel
 
     local->shares.count = 0;
     for (const struct slice_cell *cell = first; cell < end; cell++) {
-        bool is_finalize = cell->is_call && run->roles[cell->function] & ROLE_FINALIZE;
+        bool is_finalize = cell->is_call && run->roles[cell->function].flags & ROLE_FINALIZE;
 
         total_of(local, cell)->own += cell->own;
         total_of(local, cell)->leading += leads && !is_finalize ? cell->own : 0;
@@ -214,8 +235,8 @@ static void estimate_slice(struct thread_estimate *local, const struct slice_cel
         double wait =
             share->wait + share->stall + (share->pool.own != NULL ? share->pool.own->sums.wait : 0);
 
-        if (!(run->roles[share->cell->function] & ROLE_FILE))
-            run->estimate->transfers += share->cell->ticks - wait;
+        if (!(run->roles[share->cell->function].flags & ROLE_FILE))
+            run->estimate->transfers += ticks_with_spins(local, share->cell) - wait;
         total_of(local, share->cell)->leading -= leads ? wait : 0;
         total_of(local, share->cell)->unseen += share->unseen;
         unseen += share->unseen;
@@ -230,6 +251,7 @@ static void estimate_thread(void *context, const struct slice_times *times)
     struct estimator *estimator = context;
     struct mpi_run *run = estimator->run;
     struct thread_estimate local = {estimator, &run->trace->locations.items[times->location],
+                                    &run->notes[times->location],
                                     .totals = &run->estimate->threads[times->location]};
     const struct mpi_thread *thread = NULL;
 

@@ -1,8 +1,5 @@
 /* Finds what one MPI call waited for, and until when. */
-#include "common/base/text.h"
 #include "tools/tprof/diagnosis/waits/calls.h"
-
-#include <string.h>
 
 uint32_t awaited_by(const struct mpi_run *run, const struct op *op, enum wait_kind *kind)
 {
@@ -29,6 +26,13 @@ uint32_t awaited_by(const struct mpi_run *run, const struct op *op, enum wait_ki
             return NONE;
         return op->kind == OP_BROADCAST ? instance->root : instance->latest;
     }
+    case OP_SYNC: {
+        const struct sync *sync = &run->syncs.items[op->link];
+
+        if (sync->awaited != NONE || !sync->is_known)
+            *kind = sync->kind;
+        return sync->awaited;
+    }
     default:
         return NONE;
     }
@@ -45,31 +49,6 @@ bool has_partners(const struct mpi_run *run, const struct mpi_thread *thread, si
             return false;
     }
     return true;
-}
-
-struct usual_wait usual_wait_of(const struct mpi_run *run, uint32_t function, bool receives)
-{
-    static const struct {
-        const char *prefix;
-        enum wait_kind kind;
-        bool is_likely;
-    } USUAL[] = {{"MPI_Barrier", WAIT_AT_BARRIER, true},    {"MPI_Allreduce", WAIT_AT_NXN, true},
-                 {"MPI_Allgather", WAIT_AT_NXN, true},      {"MPI_Alltoall", WAIT_AT_NXN, true},
-                 {"MPI_Reduce_scatter", WAIT_AT_NXN, true}, {"MPI_Reduce", EARLY_REDUCE, false},
-                 {"MPI_Gather", EARLY_REDUCE, false},       {"MPI_Bcast", LATE_BROADCAST, false},
-                 {"MPI_Scatter", LATE_BROADCAST, false},    {"MPI_Send", LATE_RECEIVER, false},
-                 {"MPI_Ssend", LATE_RECEIVER, true},        {"MPI_Rsend", LATE_RECEIVER, false},
-                 {"MPI_Wait", LATE_RECEIVER, false}};
-    const char *name = run->trace->functions.items[function].name;
-
-    if (run->roles[function] & ROLE_TEST || strstr(name, "_init") || strstr(name, "_local"))
-        return (struct usual_wait){0};
-    if (receives)
-        return (struct usual_wait){LATE_SENDER, true, true};
-    for (size_t i = 0; i < COUNT_OF(USUAL); i++)
-        if (starts_with(name, USUAL[i].prefix))
-            return (struct usual_wait){USUAL[i].kind, true, USUAL[i].is_likely};
-    return (struct usual_wait){0};
 }
 
 struct wait wait_of(const struct mpi_run *run, const struct mpi_thread *thread, size_t first,

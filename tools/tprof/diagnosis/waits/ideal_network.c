@@ -39,6 +39,14 @@ static void wake(struct replay *replay, uint64_t key)
         *ARRAY_ADD(replay->ready) = replayed;
 }
 
+static uint32_t instance_joined_by(const struct mpi_run *run, const struct op *op)
+{
+    if (op->kind != OP_SYNC)
+        return is_collective(op) ? op->link : NONE;
+    return run->syncs.items[op->link].type != SYNC_DONE ? run->syncs.items[op->link].instance
+                                                        : NONE;
+}
+
 static void enter_next_call(struct replay *replay, uint32_t index)
 {
     struct mpi_thread *thread = &replay->run->threads.items[index];
@@ -59,16 +67,17 @@ static void enter_next_call(struct replay *replay, uint32_t index)
         wake(replay, map_key(index, number));
     for (size_t i = replayed->op; i < end; i++) {
         const struct op *op = &thread->ops.items[i];
+        uint32_t instance = instance_joined_by(replay->run, op);
 
-        if (!is_collective(op))
+        if (instance == NONE)
             continue;
 
-        struct replay_collective *collective = &replay->collectives[op->link];
+        struct replay_collective *collective = &replay->collectives[instance];
 
         if (op->kind != OP_IDLE_MEMBER && replayed->clock > collective->latest)
             collective->latest = replayed->clock;
-        if (++collective->arrived == replay->run->instances.items[op->link].members)
-            wake(replay, map_key(NONE, op->link));
+        if (++collective->arrived == replay->run->instances.items[instance].members)
+            wake(replay, map_key(NONE, instance));
     }
 }
 
@@ -124,6 +133,12 @@ static bool satisfy(struct replay *replay, uint32_t index, const struct op *op)
     case OP_NXN:
     case OP_REDUCE_ROOT:
         return await_all(replay, index, op->link);
+    case OP_SYNC: {
+        const struct sync *sync = &run->syncs.items[op->link];
+
+        return sync->needs_all ? await_all(replay, index, sync->instance)
+                               : await_op(replay, index, sync->needed);
+    }
     default:
         return true;
     }

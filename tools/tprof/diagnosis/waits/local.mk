@@ -21,3 +21,8 @@ TPROF_SOURCES += tools/tprof/diagnosis/waits/sample_evidence.c \
 	tools/tprof/diagnosis/waits/parties.h tools/tprof/diagnosis/waits/cut_causes.c \
 	tools/tprof/diagnosis/waits/cut_causes.h tools/tprof/diagnosis/waits/excesses.c \
 	tools/tprof/diagnosis/waits/excesses.h tools/tprof/diagnosis/waits/workers.c
+TPROF_SOURCES += tools/tprof/diagnosis/waits/roles.c tools/tprof/diagnosis/waits/roles.h \
+	tools/tprof/diagnosis/waits/polls.c tools/tprof/diagnosis/waits/syncs.c \
+	tools/tprof/diagnosis/waits/match_syncs.c tools/tprof/diagnosis/waits/match_syncs.h \
+	tools/tprof/diagnosis/waits/match_meetings.c tools/tprof/diagnosis/waits/meeting.c \
+	tools/tprof/diagnosis/waits/match_epochs.c

@@ -64,10 +64,12 @@ static uint64_t last_meeting(const struct mpi_run *run, struct op_at waiter, uin
             continue;
 
         struct op_at other = find_op(run, awaited);
+        bool has_all = op->kind == OP_SYNC
+                           ? run->syncs.items[op->link].needs_all
+                           : kind == WAIT_AT_BARRIER || kind == WAIT_AT_NXN || kind == EARLY_REDUCE;
 
-        if (kind == WAIT_AT_BARRIER || kind == WAIT_AT_NXN || kind == EARLY_REDUCE ||
-            (other.thread->rank == late_rank && other.call->enter <= leave &&
-             (kind != LATE_RECEIVER || other.call->enter > calls[op->call].enter)))
+        if (has_all || (other.thread->rank == late_rank && other.call->enter <= leave &&
+                        (kind != LATE_RECEIVER || other.call->enter > calls[op->call].enter)))
             return leave;
     }
     if (op > ops)
@@ -84,7 +86,11 @@ void reservoir_take(struct mpi_run *run, uint32_t index, struct reservoir *reser
         struct op_at waiter = find_op(run, candidate->op), late = find_op(run, candidate->late_op);
         double length = (double)(candidate->end - waiter.call->enter);
         double ticks = fmax(length * candidate->weight, reservoir->threshold);
-        uint64_t met = last_meeting(run, waiter, late.thread->rank), since = met;
+        /* What keeps a lock from a rank is all that its holder does meanwhile. */
+        uint64_t met = cause->kind == LOCK_CONTENTION
+                           ? waiter.call->enter
+                           : last_meeting(run, waiter, late.thread->rank);
+        uint64_t since = met;
 
         /* Only what both threads have kept is compared. */
         for (size_t i = 0; i < 2; i++) {

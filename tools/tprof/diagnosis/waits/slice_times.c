@@ -81,7 +81,7 @@ static void add_ticks(struct slice_reader *local, uint64_t in_view, double in_wi
     cell = cell_of(local, call);
     cell->ticks += in_window;
     local->times.mpi_time +=
-        local->run->roles[cell->function] & (ROLE_FINALIZE | ROLE_FILE) ? 0 : in_view;
+        local->run->roles[cell->function].flags & (ROLE_FINALIZE | ROLE_FILE) ? 0 : in_view;
 }
 
 static void pass_events(struct slice_reader *local, const struct cursor *at, struct span span)
@@ -177,7 +177,7 @@ static void enter(void *state, const struct cursor *at, const struct frame *fram
 {
     struct slice_reader *local = state;
     const struct slot *caller = &local->slots.items[top_of(local)];
-    bool is_call = local->run->roles[frame->function] != 0 && caller->call == NONE;
+    bool is_call = local->run->roles[frame->function].flags != 0 && caller->call == NONE;
     /* A path inside an MPI call is kept apart for each of that call's sites. */
     uint32_t site = is_call ? frame->site : caller->call != NONE ? caller->empty.site : NONE;
     uint32_t index = map_number(&local->slot_index, map_key(frame->path, site));
@@ -224,7 +224,7 @@ static void leave(void *state, const struct cursor *at, const struct frame *fram
 /* What an MPI call moved. */
 struct traffic {
     uint64_t bytes, messages; /* those that it sent, and its collectives */
-    bool receives;
+    bool receives, ends_collectives;
 };
 
 static bool starts_collectives(const struct cursor *at, uint32_t id)
@@ -252,15 +252,17 @@ static struct traffic traffic_of_sum(const struct cursor *at, const struct total
 
     switch (row->kind) {
     case TOTALS_SENT:
-        return (struct traffic){values->bytes, values->count, false};
+        return (struct traffic){values->bytes, values->count, false, false};
     case TOTALS_RECEIVED:
-        return (struct traffic){values->bytes, 0, true};
+        return (struct traffic){values->bytes, 0, true, false};
     case TOTALS_REQUEST:
-        return (struct traffic){values->more, 0, !starts_collectives(at, row->other)};
+        return (struct traffic){values->more, 0, !starts_collectives(at, row->other),
+                                starts_collectives(at, row->other)};
     case TOTALS_COLLECTIVE:
         return (struct traffic){block_of(at, cursor_sum_index(at, TOTALS_MAP_COMM, row->id),
                                          values->bytes, values->more),
-                                is_counted_operation(row->variant) ? values->count : 0, false};
+                                is_counted_operation(row->variant) ? values->count : 0, false,
+                                false};
     default:
         return (struct traffic){0};
     }
@@ -271,14 +273,16 @@ static struct traffic traffic_of(const struct cursor *at, const struct event *ev
     switch (event->kind) {
     case EVENT_SEND:
     case EVENT_ISEND:
-        return (struct traffic){event->mpi.bytes, 1, false};
+        return (struct traffic){event->mpi.bytes, 1, false, false};
     case EVENT_RECV:
     case EVENT_IRECV:
-        return (struct traffic){event->mpi.bytes, 0, true};
+        return (struct traffic){event->mpi.bytes, 0, true, false};
     case EVENT_COLLECTIVE_END:
         return (struct traffic){
             block_of(at, event->mpi.comm, event->mpi.bytes, event->mpi.received),
-            is_counted_operation(event->mpi.op), false};
+            is_counted_operation(event->mpi.op), false, false};
+    case EVENT_COLLECTIVE_COMPLETE:
+        return (struct traffic){event->mpi.received, 0, false, true};
     case EVENT_SUM:
         return traffic_of_sum(at, event->sum);
     default:
@@ -304,6 +308,7 @@ static void see_event(void *state, const struct cursor *at, const struct event *
         cell->bytes += (double)traffic.bytes * share_now(local, at);
         cell->messages += (double)traffic.messages * share_now(local, at);
         local->slots.items[call].empty.receives |= traffic.receives;
+        local->slots.items[call].empty.ends_collectives |= traffic.ends_collectives;
     }
 }
 
@@ -313,9 +318,12 @@ static void merge(void *result, void *state, const struct cursor *at)
     struct slice_reader *local = state;
 
     pass_time(local, at);
-    for (size_t i = 0; i < local->times.cells.count; i++)
-        local->times.cells.items[i].receives =
-            local->slots.items[local->slot_of_cell.items[i]].empty.receives;
+    for (size_t i = 0; i < local->times.cells.count; i++) {
+        const struct slice_cell *any = &local->slots.items[local->slot_of_cell.items[i]].empty;
+
+        local->times.cells.items[i].receives = any->receives;
+        local->times.cells.items[i].ends_collectives = any->ends_collectives;
+    }
     pass->visit(pass->context, &local->times);
     map_free(&local->slot_index);
     free(local->times.cells.items);

@@ -10,7 +10,8 @@ struct slice_cell {
     double own, unpaused; /* its exclusive time, and the part of that outside pauses */
 
     /* The rest is for an outermost MPI call. */
-    bool is_call, receives; /* the second holds if it does so in any slice */
+    bool is_call;
+    bool receives, ends_collectives; /* in any slice; the second is of non-blocking ones */
     uint32_t site;
     double ticks, calls; /* its inclusive time, and how many ended here */
     double bytes, messages;

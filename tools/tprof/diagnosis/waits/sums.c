@@ -133,11 +133,20 @@ static void add_wait(struct wait_totals *totals, const struct mpi_thread *thread
                      (struct cause){wait->kind, call->place, late->rank, wait->late.call->place,
                                     NONE, NONE, 0, time, is_latency ? time : 0, .is_cut = false});
 
+    totals->run->notes[thread->location].file_wait += call->is_file ? (double)time : 0;
     add_to_row(totals, (struct wait_row){wait->kind, call->place, thread->rank, weight.calls, time,
                                          own, .cause = cause});
     reservoir_offer(&totals->reservoirs.items[cause], thread->first_op + first,
                     late->first_op + (wait->late.op - late->ops.items), own, wait->end,
                     weight.wait);
+}
+
+static bool starts_transfer(const struct mpi_run *run, const struct op *op)
+{
+    if (op->kind == OP_SYNC)
+        return run->syncs.items[op->link].moves_data &&
+               run->syncs.items[op->link].type != SYNC_DONE;
+    return op->kind == OP_SEND || op->kind == OP_ISEND || is_collective(op);
 }
 
 static void add_call(struct wait_totals *totals, const struct mpi_thread *thread, size_t first,
@@ -149,7 +158,7 @@ static void add_call(struct wait_totals *totals, const struct mpi_thread *thread
     uint64_t time = event_time_in_view(run, thread->rank, call->enter, wait.end);
     uint64_t whole = event_time_in_view(run, thread->rank, call->enter, call_leave(thread, call));
     uint64_t rest = scaled(whole - time, weight.rest);
-    bool is_tiny = true;
+    bool is_tiny = true, moves_data = false;
 
     /* MPI_Finalize may find that a freed receive has ended. */
     if (whole == 0 || is_finalize(run, thread, call))
@@ -159,7 +168,8 @@ static void add_call(struct wait_totals *totals, const struct mpi_thread *thread
 
     for (const struct op *op = &thread->ops.items[first]; op < &thread->ops.items[end]; op++) {
         is_tiny &= op->is_tiny;
-        if (op->is_tiny && (op->kind == OP_SEND || op->kind == OP_ISEND || is_collective(op)))
+        moves_data |= op->kind != OP_SYNC || run->syncs.items[op->link].moves_data;
+        if (op->is_tiny && starts_transfer(run, op))
             place->tiny_messages += weight.calls;
     }
 
@@ -168,9 +178,10 @@ static void add_call(struct wait_totals *totals, const struct mpi_thread *thread
     if (thread->ops.items[first].kind == OP_BARRIER)
         place->other_time +=
             run->instances.items[thread->ops.items[first].link].members > 0 ? rest : 0;
-    else
-        *(is_tiny ? &place->tiny_time : &place->transfer_time) +=
-            rest + (is_latency ? scaled(time, weight.wait) : 0);
+    else if (!call->is_file)
+        *(is_tiny      ? &place->tiny_time
+          : moves_data ? &place->transfer_time
+                       : &place->other_time) += rest + (is_latency ? scaled(time, weight.wait) : 0);
     if (time > 0 && wait.late.thread != NULL)
         add_wait(totals, thread, first, &wait, weight, is_latency);
     /* In a view that lies in a window, a call's partner may lie beyond it. */
@@ -279,7 +290,7 @@ static void guess_late_places(const struct wait_totals *totals)
 
         if (seen != NONE)
             cause->late_place = waits->causes.items[seen].late_place;
-        else if (cause->kind >= WAIT_AT_BARRIER)
+        else if (is_collective_wait(cause->kind))
             cause->late_place = cause->place;
     }
 }

@@ -78,16 +78,19 @@ static void see_thread(void *context, const struct slice_times *times)
     struct survey *survey = context;
     struct mpi_run *run = survey->run;
     const struct location *location = &run->trace->locations.items[times->location];
+    struct thread_notes *notes = &run->notes[times->location];
 
     EACH (cell, times->cells) {
         if (cell->is_call && cell->calls > 0 && cell->shortest != UINT64_MAX)
             see_call(run->estimate, cell);
-        if (cell->is_call && run->roles[cell->function] & ROLE_FILE)
-            run->notes[times->location].file_time += cell->ticks;
+        if (cell->is_call && run->roles[cell->function].flags & ROLE_FILE)
+            notes->file_time += cell->ticks;
+        if (cell->is_call && run->roles[cell->function].flags & ROLE_POLL)
+            notes->summed_spin += cell->ticks * notes->spin_ratio;
     }
     if (location->thread == 0)
         see_main_thread(survey, location->process, times);
-    survey->mpi_times[location->process] += times->mpi_time;
+    survey->mpi_times[location->process] += times->mpi_time + scaled(1, notes->summed_spin);
     run->waits.threads[times->location].team_part = times->team_part;
     run->waits.window_has_pause |= times->has_pause;
 }

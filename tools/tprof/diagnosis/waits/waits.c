@@ -9,7 +9,11 @@
 static const char *const KIND_NAMES[WAIT_KINDS][2] = {
     {"late_sender", "late sender"},         {"late_receiver", "late receiver"},
     {"wait_at_barrier", "wait at barrier"}, {"wait_at_nxn", "wait at NxN"},
-    {"late_broadcast", "late broadcast"},   {"early_reduce", "early reduce"}};
+    {"late_broadcast", "late broadcast"},   {"early_reduce", "early reduce"},
+    {"early_scan", "early scan"},           {"wait_at_create", "wait at create"},
+    {"wait_at_free", "wait at free"},       {"wait_at_file", "wait at file"},
+    {"wait_at_fence", "wait at fence"},     {"late_post", "late post"},
+    {"early_wait", "early wait"},           {"lock_contention", "lock contention"}};
 
 const char *wait_kind_key(enum wait_kind kind)
 {
@@ -53,6 +57,7 @@ static void *create(const struct trace *trace)
                                  trace_find_attribute(trace, ATTRIBUTE_FREED),
                                  trace_find_attribute(trace, ATTRIBUTE_UNRECORDED_TAGS),
                                  trace_find_attribute(trace, ATTRIBUTE_UNRECORDED_OVERTAKEN)};
+    run->handle_attribute = trace_find_attribute(trace, ATTRIBUTE_IO_HANDLE);
     waits->location_count = trace->locations.count;
     waits->mpi_time = xcalloc(trace->processes.count, sizeof *waits->mpi_time);
     waits->wait_time = xcalloc(trace->processes.count, sizeof *waits->wait_time);
@@ -138,11 +143,25 @@ static void sum_mpi_time(struct mpi_run *run)
     free(spans.items);
 }
 
+/* A rank that waits in a call on a file waits for another rank, and not for the file. */
+static void add_file_waits(struct mpi_run *run)
+{
+    for (uint32_t i = 0; i < run->waits.location_count; i++) {
+        uint32_t process = run->trace->locations.items[i].process;
+        uint64_t waited = scaled(1, run->notes[i].file_wait);
+
+        run->waits.file_wait_time[process] += waited;
+        run->waits.mpi_time[process] += waited;
+    }
+}
+
 static void forget_calls(struct mpi_run *run)
 {
     EACH (thread, run->threads)
         free_thread(thread);
     run->threads.count = 0;
+    free(run->syncs.items);
+    run->syncs = (sync_array){0};
 }
 
 static void forget_critical_path(struct waits *waits)
@@ -192,6 +211,7 @@ static void finish(void *result, const struct trace *trace)
         visit_matches(run);
     if (run->only_messages)
         return;
+    match_syncs(run);
     waits->is_estimated = trace_reads_totals(trace);
     /* A gap parts many messages, and nothing is lost by that. */
     waits->unmatched = run->is_summed ? 0 : waits->unmatched;
@@ -208,6 +228,7 @@ static void finish(void *result, const struct trace *trace)
         survey_slices(run);
     find_windows(run);
     (waits->is_estimated ? estimate_waits : sum_waits)(run);
+    add_file_waits(run);
     if (waits->are_complete) {
         walk_critical_path(run);
         waits->ideal = replay_ideally(run);
@@ -251,14 +272,17 @@ static void destroy(void *result)
 
     forget_calls(run);
     map_free(&run->place_index);
-    for (size_t i = 0; i < waits->location_count; i++)
+    for (size_t i = 0; i < waits->location_count; i++) {
         free(waits->critical[i].items);
+        free(run->notes[i].spins.items);
+    }
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
         free(blocks[i]);
 }
 
 const struct analysis waits_analysis = {.reads = READS_EVENTS,
-                                        .events = EVENTS_MPI | EVENTS_PROGRAM,
+                                        .events = EVENTS_MPI | EVENTS_RMA | EVENTS_EPOCHS |
+                                                  EVENTS_IO | EVENTS_PROGRAM,
                                         .needs_paths = true,
                                         .sees_all = true,
                                         .create = create,

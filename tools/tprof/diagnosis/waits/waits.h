@@ -22,12 +22,26 @@ enum wait_kind {
     WAIT_AT_NXN,
     LATE_BROADCAST,
     EARLY_REDUCE,
+    EARLY_SCAN,
+    WAIT_AT_CREATE,
+    WAIT_AT_FREE,
+    WAIT_AT_FILE,
+    WAIT_AT_FENCE,
+    LATE_POST,
+    EARLY_WAIT,
+    LOCK_CONTENTION,
     WAIT_KINDS
 };
 
 /* As in JSON, "late_sender", and for people, "late sender". */
 const char *wait_kind_key(enum wait_kind kind);
 const char *wait_kind_name(enum wait_kind kind);
+
+/* Whether the late rank makes the same call as the waiting one. */
+static inline bool is_collective_wait(enum wait_kind kind)
+{
+    return kind >= WAIT_AT_BARRIER && kind <= WAIT_AT_FENCE;
+}
 
 /* Where an MPI call is made, and what the selected ranks spend there. */
 struct place {

@@ -77,8 +77,8 @@ void judge_thread(struct mpi_run *run, uint32_t location, uint64_t recorded)
     bool is_awake = notes->cpu_share >= LEAST_CPU_SHARE || notes->cpu_use >= LEAST_CPU_USE;
     double least = LEAST_BUSY * run->waits.length;
 
-    times->outside_mpi += file_io;
-    times->busy += file_io;
+    times->outside_mpi = scaled(1, (double)(times->outside_mpi + file_io) - notes->summed_spin);
+    times->busy = scaled(1, (double)(times->busy + file_io) - notes->summed_spin);
     times->io += file_io;
     if (run->trace->locations.items[location].thread == 0)
         times->works = is_awake || isnan(notes->cpu_share) || times->team_part != IN_NO_TEAM;

@@ -1,0 +1,73 @@
+/* Runs the steps that find what the syncs wait for, and does so itself for probes. */
+#include "tools/tprof/diagnosis/waits/match_syncs.h"
+
+/* A probe's message is looked for among so many ops after it. */
+#define LOOK_AHEAD 32
+
+static int by_scope_and_entry(const void *left, const void *right)
+{
+    const struct timed_sync *a = left, *b = right;
+
+    return COMPARE(a->sync->scope, b->sync->scope) ?: COMPARE(a->sync->type, b->sync->type) ?:
+           COMPARE(a->rank, b->rank) ?: COMPARE(a->enter, b->enter) ?: COMPARE(a->sync, b->sync);
+}
+
+struct timed_syncs gather_syncs(const struct mpi_run *run, enum sync_type first,
+                                enum sync_type last)
+{
+    struct timed_syncs all = {0};
+
+    EACH (sync, run->syncs) {
+        if (sync->type < first || sync->type > last || sync->scope == NONE)
+            continue;
+
+        struct op_at at = find_op(run, sync->op);
+
+        *ARRAY_ADD(all) =
+            (struct timed_sync){sync, at.call->enter, leave_of(run, end_of_sync(run, sync)->op),
+                                at.thread->rank, at.thread->location};
+    }
+    SORT(all, by_scope_and_entry);
+    return all;
+}
+
+/* A probe has no record of its message. That is the first of the thread's next receives whose send
+ * began during the probe, or else the very next. */
+static void match_probe(const struct mpi_run *run, struct sync *probe)
+{
+    struct op_at at = find_op(run, probe->op);
+    const struct op *op = at.op, *end = at.thread->ops.items + at.thread->ops.count;
+    uint64_t leave = call_leave(at.thread, at.call);
+
+    while (op > at.thread->ops.items && op[-1].call == at.op->call)
+        op--;
+    for (; op < end && op - at.op < LOOK_AHEAD; op++) {
+        if (op->kind != OP_RECV && op->kind != OP_IRECV)
+            continue;
+        if (op->link == NONE)
+            return;
+
+        uint64_t sent = entry_of(run, op->link);
+        bool came_meanwhile = sent > at.call->enter && sent <= leave;
+
+        if (came_meanwhile || !probe->is_known) {
+            probe->awaited = probe->needed = sent <= leave ? op->link : NONE;
+            probe->is_known = true;
+            at.op->is_tiny = op->is_tiny;
+        }
+        if (came_meanwhile)
+            return;
+    }
+}
+
+void match_syncs(struct mpi_run *run)
+{
+    EACH (sync, run->syncs) {
+        if (sync->type == SYNC_PROBE)
+            match_probe(run, sync);
+        sync->is_known |= sync->type >= SYNC_POST;
+    }
+    match_meetings(run);
+    match_epochs(run);
+    match_locks(run);
+}
