@@ -30,7 +30,7 @@ static struct file_call begin(struct mpi_call *call, struct open_file *file)
     return (struct file_call){call, file, 0};
 }
 
-void file_used(const struct mpi_call *call)
+static void file_used(const struct mpi_call *call)
 {
     if (call->is_outermost)
         tprof_mpi_file = NULL;
@@ -45,6 +45,24 @@ static void record(const struct file_call *io, uint16_t kind, const void *payloa
 static uint32_t handle_of(const struct file_call *io)
 {
     return io->file != NULL ? io->file->recorded.handle : IO_NO_HANDLE;
+}
+
+/* A metadata call's failure is recorded as the nearest errno. */
+static void record_failure(const struct file_call *io, int result)
+{
+    int class = MPI_ERR_IO;
+
+    if (result == MPI_SUCCESS || io->file == NULL || io->call->thread == NULL)
+        return;
+    real.Error_class(result, &class);
+
+    uint64_t error = class == MPI_ERR_NO_SUCH_FILE  ? ENOENT
+                     : class == MPI_ERR_ACCESS      ? EACCES
+                     : class == MPI_ERR_FILE_EXISTS ? EEXIST
+                     : class == MPI_ERR_NO_SPACE    ? ENOSPC
+                                                    : EIO;
+
+    record(io, IO_ERROR, &error, sizeof error);
 }
 
 /* Opening and closing. A file is defined during a pause too, since it may outlast it. */
@@ -107,11 +125,26 @@ static struct io_opening define(const struct file_call *io, MPI_Comm handle, int
     return (struct io_opening){definition.handle, like};
 }
 
+static void record_failed_opening(const struct file_call *io, int result)
+{
+    char folder[PATH_MAX];
+    const char *name = io->file->name;
+    bool is_relative = *name != '/' && canonical_name(".", folder) == folder;
+    struct io_subject subject = {
+        IO_NO_HANDLE,
+        tprof_path_id(is_relative ? tprof_path_id(IO_NO_PATH, folder) : IO_NO_PATH, name)};
+
+    record(io, IO_SUBJECT, &subject, sizeof subject);
+    record_failure(io, result);
+}
+
 void file_opened(const struct file_call *io, MPI_Comm comm, int mode, const MPI_File *handle,
                  int result)
 {
     file_used(io->call);
     if (io->file == NULL || result != MPI_SUCCESS) {
+        if (io->file != NULL && io->call->thread != NULL)
+            record_failed_opening(io, result);
         memory_free(io->file);
         return;
     }
@@ -148,12 +181,19 @@ struct file_call file_use(struct mpi_call *call, MPI_File handle)
     return begin(call, table_find_locking(&files, KEY(handle)));
 }
 
-void file_examine(struct mpi_call *call, MPI_File handle)
+struct file_call file_examine(struct mpi_call *call, MPI_File handle)
 {
     struct file_call io = file_use(call, handle);
     struct io_subject subject = {handle_of(&io), IO_NO_PATH};
 
     record(&io, IO_SUBJECT, &subject, sizeof subject);
+    return io;
+}
+
+void file_examined(const struct file_call *io, int result)
+{
+    file_used(io->call);
+    record_failure(io, result);
 }
 
 /* Offsets are in the units of the file's view, as MPI has them. */

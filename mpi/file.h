@@ -1,5 +1,5 @@
 /* Records MPI-IO for the wrappers of file.table. Before the real call, a wrapper calls a function
- * that returns a file_call; after it, one that takes the file_call, or file_used. Between the two,
+ * that returns a file_call; after it, one that takes the file_call. Between the two,
  * the I/O adapter knows which file the MPI library is working on. */
 #ifndef TPROF_MPI_FILE_H
 #define TPROF_MPI_FILE_H
@@ -23,13 +23,12 @@ void file_opened(const struct file_call *io, MPI_Comm comm, int mode, const MPI_
 struct file_call file_closing(struct mpi_call *call, const MPI_File *handle);
 void file_closed(const struct file_call *io, int result);
 
-/* Begins a call that records nothing before it returns. file_used ends one that records nothing
- * after it either. */
+/* Begins a call that records nothing before it returns. */
 struct file_call file_use(struct mpi_call *call, MPI_File handle);
-void file_used(const struct mpi_call *call);
 
-/* Begins a call that moves no data, and records which file it is made on. file_used ends it. */
-void file_examine(struct mpi_call *call, MPI_File handle);
+/* Begins a call that moves no data, and records which file it is made on. */
+struct file_call file_examine(struct mpi_call *call, MPI_File handle);
+void file_examined(const struct file_call *io, int result);
 
 /* `position` asks MPI for the file pointer after the seek. It is NULL for the shared pointer, since
  * asking for that would disturb other ranks. */

@@ -21,6 +21,8 @@ static void assert_mpi_io(const char *compiler, const char *launcher, const char
     assert_number(file, "opens", 2);
     assert_number(file, "seeks", 2);
     assert_number(file, "flushes", 4);
+    assert_number(find_row(io, "metadata", "name", "MPI_File_open"), "failures", 2);
+    assert_number(find_row(io, "metadata_paths", "path", full_path("missing")), "failures", 2);
     assert_number(io, "bytes_written", 14 * BLOCK + 2);
     cr_assert_str_eq(text_at(file, "layer"), "MPI-IO");
     cr_assert_geq(number_at(json_object_get(file, "lower_layer"), "bytes_written"), 8 * BLOCK);
