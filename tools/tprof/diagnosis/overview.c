@@ -78,6 +78,9 @@ static void take_mpi(struct overview *overview, const struct trace *trace)
     EACH (process, trace->processes)
         if (is_selected_rank(process)) {
             time += (double)waits->mpi_time[process->rank] / overview->ranks;
+            overview->file_wait +=
+                trace_seconds(trace, (double)waits->file_wait_time[process->rank]) /
+                overview->ranks;
             waited += (double)waits->wait_time[process->rank] / overview->ranks;
         }
 

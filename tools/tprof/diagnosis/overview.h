@@ -18,6 +18,7 @@ struct overview {
     double workers; /* working threads (see is_worker) in the mean rank */
     double elapsed, window;
     double mpi_time, mpi_imbalance;
+    double file_wait; /* the part of both that is in calls on files */
 
     bool is_hybrid;
     bool has_own_threads;    /* some working threads are not OpenMP's */
