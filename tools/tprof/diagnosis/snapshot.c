@@ -44,7 +44,8 @@ static int report_snapshot(const struct call *call, struct trace *trace, struct 
     want_hang(trace);
 
     struct overview overview = take_overview(trace);
-    struct snapshot snapshot = {report, trace, overview.ranks, overview.elapsed};
+    struct snapshot snapshot = {report, trace, overview.ranks, overview.elapsed,
+                                overview.file_wait};
 
     report_prefer_facts(report);
     snapshot_hang(&snapshot);

@@ -32,6 +32,12 @@ struct advice {
     char *text;                    /* the list owns it */
 };
 
+/* The time that a process waits for others in one of MPI's functions on files. It is not I/O. */
+struct file_wait {
+    uint32_t process, function;
+    uint64_t ticks;
+};
+
 struct adviser {
     struct trace *trace;
     uint32_t ranks; /* the number that the view selects; never 0 */
@@ -39,6 +45,7 @@ struct adviser {
     double elapsed; /* seconds */
     double window;  /* seconds in the view from the end of MPI_Init to the start of MPI_Finalize */
     double cpu_use; /* the share of the working threads' time in which they ran, or NAN */
+    ARRAY(struct file_wait) file_waits;
     ARRAY(struct advice) list;
 };
 

@@ -17,8 +17,9 @@ enum snapshot_section {
 struct snapshot {
     struct report *report;
     struct trace *trace;
-    uint32_t ranks; /* the number that the view selects */
-    double elapsed; /* seconds */
+    uint32_t ranks;   /* the number that the view selects */
+    double elapsed;   /* seconds */
+    double file_wait; /* seconds that the mean rank waits for others in MPI's calls on files */
 };
 
 /* Each of these adds a fact, as report_fact does. A value that was not measured is NAN. */

@@ -25,6 +25,17 @@ static int by_gain(const void *left, const void *right)
     return COMPARE(tier_of(a), tier_of(b)) ?: COMPARE(b->gain, a->gain) ?: strcmp(a->text, b->text);
 }
 
+static void list_file_waits(struct adviser *adviser)
+{
+    const struct waits *waits = waits_of(adviser);
+
+    EACH (row, waits->rows)
+        if (row->kind == WAIT_AT_FILE)
+            *ARRAY_ADD(adviser->file_waits) = (struct file_wait){
+                row->rank, place_function(adviser->trace, &waits->places.items[row->place]),
+                row->time};
+}
+
 void find_advice(struct adviser *adviser)
 {
     if (adviser->ranks == 0 || advise_on_hang(adviser))
@@ -32,6 +43,7 @@ void find_advice(struct adviser *adviser)
     advise_on_late_ranks(adviser);
     advise_on_mpi_costs(adviser);
     advise_on_serial_time(adviser);
+    list_file_waits(adviser);
     for (const struct topic *const *topic = TOPICS; *topic != NULL; topic++)
         if ((*topic)->advise != NULL)
             (*topic)->advise(adviser);
@@ -46,4 +58,5 @@ void advice_free(struct adviser *adviser)
     EACH (advice, adviser->list)
         free(advice->text);
     free(adviser->list.items);
+    free(adviser->file_waits.items);
 }

@@ -5,6 +5,7 @@
 #include "tools/tprof/topics/io/analysis.h"
 #include "tools/tprof/topics/io/suspects.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Fewer small requests than this, on all ranks together, get no advice. */
@@ -323,6 +324,37 @@ static void advise_on_rest(const struct inquiry *inquiry)
     free(metadata.has);
 }
 
+/* Returns a copy of the entries, in which the calls of a function share what is left of their time
+ * without their waits for other ranks. */
+static io_entries without_waits(const struct adviser *adviser, const io_entries *all)
+{
+    struct call_time {
+        double all, waited;
+    } *times = xcalloc(adviser->file_waits.count, sizeof *times);
+    io_entries own = {xmemdup(all->items, all->count * sizeof *all->items), all->count, all->count};
+    struct map index = {0};
+
+    EACH (wait, adviser->file_waits)
+        times[map_number(&index, map_key(wait->process, wait->function))].waited +=
+            (double)wait->ticks;
+    EACH (entry, own) {
+        uint32_t call = map_get(&index, map_key(entry->key.place.process, entry->key.place.call));
+
+        if (call != NONE && !entry->key.is_lower)
+            times[call].all += (double)entry->ticks;
+    }
+    EACH (entry, own) {
+        uint32_t call = map_get(&index, map_key(entry->key.place.process, entry->key.place.call));
+
+        if (call != NONE && !entry->key.is_lower && entry->ticks > 0)
+            entry->ticks = (uint64_t)((double)entry->ticks *
+                                      fmax(0, 1 - times[call].waited / times[call].all));
+    }
+    map_free(&index);
+    free(times);
+    return own;
+}
+
 void advise_on_files(struct adviser *adviser)
 {
     const struct io_result *io = trace_result(adviser->trace, &io_analysis);
@@ -331,7 +363,9 @@ void advise_on_files(struct adviser *adviser)
                          MINOR_SHARE))
         return;
 
-    struct inquiry inquiry = {adviser, &io->entries, io_callers_make(adviser->trace),
+    io_entries entries =
+        adviser->file_waits.count > 0 ? without_waits(adviser, &io->entries) : io->entries;
+    struct inquiry inquiry = {adviser, &entries, io_callers_make(adviser->trace),
                               xcalloc(io->entries.count, sizeof(bool))};
 
     advise_on_sieving(&inquiry);
@@ -341,4 +375,6 @@ void advise_on_files(struct adviser *adviser)
     advise_on_rest(&inquiry);
     io_callers_free(&inquiry.callers);
     free(inquiry.is_claimed);
+    if (adviser->file_waits.count > 0)
+        free(entries.items);
 }

@@ -7,9 +7,10 @@
 static void add_time(const struct snapshot *snapshot)
 {
     struct io_of_others others = io_of_others(snapshot->trace);
+    /* Waiting for other ranks is time in MPI. */
+    double seconds = io_of_ranks(snapshot->trace).seconds.mean - snapshot->file_wait;
 
-    snapshot_add_time(snapshot, "io.time_s", "Disk I/O", io_of_ranks(snapshot->trace).seconds.mean,
-                      "");
+    snapshot_add_time(snapshot, "io.time_s", "Disk I/O", seconds < 0 ? 0 : seconds, "");
     if (others.processes > 0)
         snapshot_add(snapshot, "io.workers.time_s", "Disk I/O of a worker", UNIT_SECONDS,
                      others.seconds / others.processes, "mean of %u, beside the ranks",
