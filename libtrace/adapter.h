@@ -92,6 +92,10 @@ struct tprof_observer {
 };
 void tprof_observe(const struct tprof_observer *observer);
 
+/* Adds the libraries that were loaded since the last call to the process's list. Before the
+ * recorder's constructor it calls nothing at all. It takes the loader's lock. */
+void tprof_notice_libraries(void);
+
 /* Writes the path of a file that is installed beside the recorder. False if it does not fit. */
 bool tprof_private_path(char *path, size_t size, const char *name);
 

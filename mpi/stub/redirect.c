@@ -129,6 +129,7 @@ static bool redirect_new_libraries(struct module *first, void *unused)
 TPROF_EXPORT void stub_notice_libraries(void)
 {
     modules_visit(redirect_new_libraries, NULL);
+    tprof_notice_libraries();
 }
 __asm__(".symver stub_notice_libraries, __gmon_start__@TPROF_MPI");
 

@@ -111,7 +111,7 @@ static int visit_object(struct dl_phdr_info *info, size_t size, void *loads)
     return 0;
 }
 
-void libraries_update(void)
+void tprof_notice_libraries(void)
 {
     unsigned long long loads = 0;
 
@@ -131,21 +131,11 @@ void libraries_update(void)
 void libraries_start(void)
 {
     STORE(has_started, true);
-    libraries_update();
+    tprof_notice_libraries();
 }
 
 void libraries_after_mpi_init(void)
 {
     STORE(has_mpi_started, true);
-    libraries_update();
-}
-
-/* The wrapper of dlopen cannot act after the call. But the start-up code that the compiler links
- * into each library calls this function, if there is one. It is meant for gprof, and a program that
- * was built with -pg keeps its own. */
-void __gmon_start__(void); /* NOLINT: the C library's name */
-
-TPROF_EXPORT void __gmon_start__(void) /* NOLINT: the C library's name */
-{
-    libraries_update();
+    tprof_notice_libraries();
 }

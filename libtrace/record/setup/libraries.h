@@ -3,11 +3,8 @@
 #ifndef TPROF_RECORD_SETUP_LIBRARIES_H
 #define TPROF_RECORD_SETUP_LIBRARIES_H
 
-/* Defines those that are loaded by now. Until then the other functions do nothing. */
+/* Defines those that are loaded by now. From then on, tprof_notice_libraries adds the new ones. */
 void libraries_start(void);
-
-/* Defines those that are new. */
-void libraries_update(void);
 
 /* MPI_Init tries many plugins and unloads most of them, so the list waits for this call. */
 void libraries_after_mpi_init(void);
