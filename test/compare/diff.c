@@ -85,6 +85,18 @@ Test(diff, a_new_region_does_not_take_the_row_of_the_one_whose_line_it_has)
     assert_pair(diff, NULL, PARALLEL "f@app.c:5");
 }
 
+Test(diff, instances_of_a_template_on_one_line_follow_their_lambdas)
+{
+    WRITE_CALLS("a", CALL(PARALLEL "each<$_0>@a.cc:4", 40), CALL(PARALLEL "each<$_1>@a.cc:4", 140));
+    WRITE_CALLS("b", CALL(PARALLEL "each<$_0>@a.cc:4", 7), CALL(PARALLEL "each<$_1>@a.cc:4", 40),
+                CALL(PARALLEL "each<$_2>@a.cc:4", 140));
+
+    const json_t *diff = ask("diff a b");
+
+    assert_pair(diff, PARALLEL "each<$_0>@a.cc:4", PARALLEL "each<$_1>@a.cc:4");
+    assert_pair(diff, PARALLEL "each<$_1>@a.cc:4", PARALLEL "each<$_2>@a.cc:4");
+}
+
 /* Each function has regions of unlike times. An edit moves them, and adds or removes one. */
 Test(diff, random_edits_change_only_the_row_that_they_add_or_remove)
 {

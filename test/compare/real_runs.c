@@ -68,6 +68,7 @@ Test(real_runs, two_ranks_compare_with_two_threads)
     assert_kernel_counts_once(diff, "functions", 0.39);
     cr_assert_geq(number_at(row_named(diff, "functions", "prepare"), "after_s"), 0.29);
     cr_assert_gt(number_at(diff, "after.cpu_time_s"), 0);
+    cr_assert_str_eq(text_at(find_row(diff, "setup", "what", "OMP_NUM_THREADS"), "after"), "2");
     assert_figure(scale, "runs.0.threads", 2);
     assert_figure(scale, "runs.1.threads", 1);
 }

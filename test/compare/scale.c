@@ -1,4 +1,5 @@
 /* Tests tprof scale on known traces. */
+#include "common/format/names.h"
 #include "test/compare/traces.h"
 #include "test/support/random.h"
 
@@ -159,6 +160,24 @@ Test(scale, warns_of_more_threads_than_processors)
     cr_assert_not(flag_at(scale, "runs.0.held_up"));
     cr_assert(flag_at(scale, "runs.1.held_up"));
     assert_contains(text_at(scale, "notes.0"), "in two, 2 working threads shared 1 processor");
+}
+
+Test(scale, what_was_not_recorded_is_not_blamed_on_computing)
+{
+    write_hybrid("one", (struct hybrid_run){1, 1, .kernel = 100});
+    write_hybrid("openmp",
+                 (struct hybrid_run){2, 1, .kernel = 80, .lack = PROPERTY_OPENMP_MISSING});
+    write_hybrid("paused",
+                 (struct hybrid_run){4, 1, .kernel = 50, .lack = PROPERTY_PAUSED_SECONDS});
+
+    const json_t *scale = ask("scale one openmp paused");
+
+    assert_figure(scale, "losses.1.loss_s", 0.03);
+    assert_unknown(scale, "losses.1.openmp_s");
+    assert_unknown(scale, "losses.1.computing_s");
+    assert_unknown(scale, "losses.2.serial_s");
+    assert_unknown(scale, "losses.2.computing_s");
+    assert_contains(run_ok(TPROF "scale one openmp"), "because OpenMP was not recorded");
 }
 
 Test(scale, the_parts_of_random_runs_add_up_to_their_loss)

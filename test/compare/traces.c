@@ -47,6 +47,8 @@ static void write_rank(struct builder *trace, const struct hybrid_run *run, uint
     build_enter(trace, call(trace, time, run->prepare, "prepare"), "solve");
     time = region(trace, writer, team, run, 0);
     build_leave(trace, collective(trace, time, run->exchange, OTF2_COLLECTIVE_OP_ALLREDUCE));
+    if (run->lack != NULL)
+        build_rank_property(trace, run->lack, "1");
     if (run->died)
         build_rank_property(trace, PROPERTY_STATE, "died");
     for (uint32_t thread = 0; thread < run->threads; thread++) {

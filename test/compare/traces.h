@@ -13,6 +13,7 @@ struct hybrid_run {
     uint64_t imbalance; /* the main thread further in `kernel`, and the others in a barrier */
     uint64_t exchange;  /* in MPI_Allreduce, within `solve` */
     const char *cpus;   /* to which all threads are bound, or NULL */
+    const char *lack;   /* a property that each rank has, or NULL */
     bool died, foreign;
 };
 

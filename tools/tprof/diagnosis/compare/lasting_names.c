@@ -7,7 +7,22 @@
 
 #define DIGITS "0123456789"
 
-const char *construct_line(const struct function_time *function)
+const char *place_in_source(const struct function_time *function)
+{
+    static const char *const KINDS[] = {"omp parallel ", "omp loop ",     "omp for ",
+                                        "omp single ",   "omp sections ", "omp implicit barrier "};
+
+    for (size_t i = 0; function->paradigm == OTF2_PARADIGM_OPENMP && i < COUNT_OF(KINDS); i++) {
+        const char *kind = strstr(function->name, KINDS[i]);
+
+        if (kind != NULL)
+            return kind + strlen(KINDS[i]);
+    }
+    return function->name;
+}
+
+/* The "@file:line" that ends the name of an OpenMP construct, or NULL. */
+static const char *construct_line(const struct function_time *function)
 {
     const char *at = strchr(function->name, '@'), *colon = strrchr(function->name, ':');
 

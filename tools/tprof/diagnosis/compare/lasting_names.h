@@ -15,7 +15,8 @@ enum agreement {
  * function cannot agree so. */
 char *lasting_name(const struct function_time *function, enum agreement agreement);
 
-/* The "@file:line" that ends the name of an OpenMP construct, or NULL. */
-const char *construct_line(const struct function_time *function);
+/* The part of its name that an OpenMP construct shares with the barrier which ends it, such as
+ * "solve@heat.c:42". For any other function it is the whole name. */
+const char *place_in_source(const struct function_time *function);
 
 #endif

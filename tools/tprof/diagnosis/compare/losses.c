@@ -59,8 +59,7 @@ static double loss_by_repeating(const struct study *study, const struct layout *
     return seconds / layout->cores;
 }
 
-/* Computing has the rest, and so all that was not recorded. That may be I/O, but if it is the
- * waiting of ranks or threads, the rest says nothing about computing. */
+/* Computing has the rest, and so the file I/O that not all runs have recorded. */
 static void split_loss(double parts[ELAPSED_PARTS], const struct study *study,
                        const struct layout *layout, double loss)
 {
@@ -90,12 +89,11 @@ static void add_loss(struct report *report, struct table *table, const struct st
     for (int part = 0; part < ELAPSED_PARTS; part++)
         cells[COUNT_OF(LOSS_COLUMNS) - 1 + part] = cell_number(parts[part]);
     table_add(table, cells, COUNT_OF(cells));
-    if (isnan(loss))
-        return;
-    if (isnan(parts[IN_COMPUTING]))
-        report_note(report, "The loss is not fully split, because %s was not recorded in all runs.",
-                    isnan(parts[IN_MPI]) ? "MPI" : "OpenMP");
-    else if (isnan(parts[IN_IO]))
+    for (size_t i = layout->first; i < layout->end; i++)
+        if (study->runs[i].parts.unrecorded != NULL)
+            report_note(report, "The loss is not fully split, because %s was not recorded.",
+                        study->runs[i].parts.unrecorded);
+    if (isnan(parts[IN_IO]) && !isnan(parts[IN_COMPUTING]))
         report_note(report, "File I/O was not recorded in all runs, so it counts as computing.");
 }
 

@@ -36,26 +36,22 @@ struct addition {
     bool *is_paired; /* likewise */
 };
 
-/* A region and its barrier have one line and so one weight, and are therefore paired alike. */
+/* A region and its barrier have one weight, and are therefore paired alike. */
 static double *weigh(const function_time_array *run)
 {
     double *weights = xcalloc(run->count, sizeof *weights);
-    double *of_lines = xcalloc(run->count, sizeof *of_lines);
-    struct intern lines = {0};
+    double *of_places = xcalloc(run->count, sizeof *of_places);
+    struct intern places = {0};
 
-    EACH (function, *run)
-        if (construct_line(function) != NULL) {
-            double *weight = &of_lines[intern_text(&lines, construct_line(function))];
+    EACH (function, *run) {
+        double *weight = &of_places[intern_text(&places, place_in_source(function))];
 
-            *weight = fmax(*weight, function->inclusive);
-        }
+        *weight = fmax(*weight, function->inclusive);
+    }
     EACH (function, *run)
-        weights[function - run->items] =
-            construct_line(function) != NULL
-                ? of_lines[intern_text(&lines, construct_line(function))]
-                : function->inclusive;
-    intern_free(&lines);
-    free(of_lines);
+        weights[function - run->items] = of_places[intern_text(&places, place_in_source(function))];
+    intern_free(&places);
+    free(of_places);
     return weights;
 }
 

@@ -33,8 +33,7 @@ static int by_lane(const void *left, const void *right)
     return COMPARE(a->lane, b->lane) ?: COMPARE(a->profile->location, b->profile->location);
 }
 
-/* A thread of a team has events only within parallel regions, and a queue only while it has work,
- * but neither matters: what does not overlap in the trace did not run side by side. */
+/* Each thread takes the first lane that is free at its start. */
 static void assign_lanes(struct rank_threads *rank, const struct trace *trace)
 {
     ARRAY(uint64_t) ends = {0};

@@ -164,24 +164,29 @@ static double waiting_for_one_rank(const struct function_times *functions, doubl
     return fmin(seconds, lead);
 }
 
-static void forget(struct time_parts *parts, enum elapsed_part part)
-{
-    parts->seconds[IN_COMPUTING] += parts->seconds[part];
-    parts->seconds[part] = NAN;
-}
-
+/* Time that was not recorded looks like work on the main thread alone. */
 static void forget_unrecorded(struct time_parts *parts, struct trace *trace,
                               const struct overview *overview)
 {
-    if (parts->seconds[IN_IO] == 0 && isnan(io_of_ranks(trace).seconds.mean))
-        forget(parts, IN_IO);
-    if ((gaps_of_trace(trace) & GAP_MPI_UNSEEN) ||
-        (trace->rank_count > 1 && parts->seconds[IN_MPI] == 0 && isnan(overview->mpi_time)))
-        forget(parts, IN_MPI);
-    if (overview->openmp->mean.missing != NULL) {
-        forget(parts, IN_OPENMP);
-        forget(parts, IN_SERIAL);
+    double *seconds = parts->seconds;
+    unsigned gaps = gaps_of_ranks(trace);
+
+    if (seconds[IN_IO] == 0 && isnan(io_of_ranks(trace).seconds.mean))
+        seconds[IN_IO] = NAN;
+    if ((gaps & GAP_PAUSED) &&
+        (!view_limits_time(&trace->view) || overview->waits->window_has_pause))
+        parts->unrecorded = "the time of a pause";
+    if ((gaps & GAP_MPI_UNSEEN) ||
+        (trace->rank_count > 1 && seconds[IN_MPI] == 0 && isnan(overview->mpi_time))) {
+        seconds[IN_MPI] = seconds[IN_START_UP] = NAN;
+        parts->unrecorded = "MPI";
     }
+    if (overview->openmp->mean.missing != NULL) {
+        seconds[IN_OPENMP] = NAN;
+        parts->unrecorded = "OpenMP";
+    }
+    if (parts->unrecorded != NULL)
+        seconds[IN_SERIAL] = seconds[IN_COMPUTING] = NAN;
 }
 
 struct time_parts split_elapsed(struct trace *trace, const struct overview *overview,

@@ -16,9 +16,10 @@ enum elapsed_part {
 
 struct time_parts {
     double threads; /* that work side by side in the mean rank */
-    /* Means over those threads, which add up to the elapsed time. What was not recorded is NAN,
-     * and its time is part of IN_COMPUTING. */
+    /* Means over those threads, which add up to the elapsed time. What is not known is NAN. File
+     * I/O that was not recorded is part of IN_COMPUTING. */
     double seconds[ELAPSED_PARTS];
+    const char *unrecorded; /* what else was not recorded, in words; or NULL */
 };
 
 struct time_parts split_elapsed(struct trace *trace, const struct overview *overview,
