@@ -240,6 +240,10 @@ void tprof_call_end(struct tprof_thread *thread, uint32_t region);
  * forked child. */
 struct spool_standing *tprof_standing_enter(struct tprof_thread *thread);
 
+/* Notes the return address of a call that may block for ever, or NULL once it has returned. A rank
+ * that hangs there has no sample that could name the place. */
+void tprof_standing_block(const void *site);
+
 /* These enclose a call that can be recorded only once it has returned. If the process dies or is
  * read meanwhile, the call appears as open since `start`. */
 void tprof_pending_begin(uint32_t region, uint64_t start);

@@ -26,7 +26,7 @@ struct spool_awaited {
 };
 
 #define STANDING_AWAITED 3
-#define STANDING_REQUESTS 32
+#define STANDING_REQUESTS 30
 
 /* A "poll" is a test or a probe that does not block and finds nothing. Polls and calls such as
  * MPI_Wtime are no progress. All zeros is a thread that has made no MPI call. */
@@ -36,6 +36,8 @@ struct spool_standing {
     uint64_t longest; /* the most ticks from one such end to the next */
     /* When the polls began between which the thread has done no work, or 0; when the last ended. */
     uint64_t first_poll, last_poll;
+    /* The code address to which a blocking call of the C library returns that is open, or 0. */
+    uint64_t blocked_at;
     uint32_t region;    /* of the latest call, with its site */
     uint8_t is_shared;  /* other threads may call MPI meanwhile */
     uint8_t needs_all;  /* the call waits for all of its requests, and not for any one */

@@ -1,8 +1,10 @@
 #include "tools/convert/families/mpi/final_merge.h"
 
+#include "common/base/libraries.h"
 #include "common/base/sort.h"
 #include "common/format/names.h"
 #include "tools/convert/families/mpi/final_records.h"
+#include "tools/convert/families/samples/frames.h"
 
 #include <inttypes.h>
 
@@ -23,6 +25,7 @@ struct balance {
 struct writer {
     struct merged_run *run;
     uint64_t origin;
+    struct frames frames;
     bool *is_counted;  /* by rank */
     struct map in_use; /* the communicators with a collective or a meeting that has not ended */
     struct intern balance_index;
@@ -58,7 +61,26 @@ static uint64_t moment(const struct writer *writer, const struct clock *clock, u
                         writer->run->clocks.items);
 }
 
-static void add_thread(const struct writer *writer, const struct process *process,
+/* If a library made the call, the samples say more. */
+static void add_blocked_function(struct writer *writer, const struct process *process,
+                                 const struct location *location, uint64_t return_address)
+{
+    struct merged_run *run = writer->run;
+    uint64_t address = return_address;
+    uint32_t module = process_module(process, &address);
+
+    if (module >= symbols_module_count(run->symbols) ||
+        library_kind_of(symbols_path(run->symbols, module)) != LIBRARY_NONE)
+        return;
+
+    uint32_t frame = frames_id(&writer->frames, process, return_address - 1);
+    size_t innermost = frames_function_count(&writer->frames, frame) - 1;
+
+    merged_run_typed_property(run, process, location, PROPERTY_LAST_FUNCTION, OTF2_TYPE_REGION,
+                              frames_get(&writer->frames, frame)->functions[innermost].region);
+}
+
+static void add_thread(struct writer *writer, const struct process *process,
                        const struct final_thread *thread)
 {
     struct merged_run *run = writer->run;
@@ -78,6 +100,8 @@ static void add_thread(const struct writer *writer, const struct process *proces
     merged_run_typed_property(run, process, location, PROPERTY_STANDING, OTF2_TYPE_STRING,
                               define_string(&run->definitions, text));
     free(text);
+    if (thread->blocked_at != 0)
+        add_blocked_function(writer, process, location, thread->blocked_at);
     if (call != UNDEFINED)
         merged_run_typed_property(run, process, location, PROPERTY_STANDING_CALL, OTF2_TYPE_REGION,
                                   call);
@@ -199,6 +223,7 @@ void final_merge_end(struct final_merge *merge, struct merged_run *run)
     struct writer writer = {run, INT64_MAX, .is_counted = xcalloc(run->world_size, sizeof(bool))};
     size_t count = merge->ranks.count < run->world_size ? merge->ranks.count : run->world_size;
 
+    frames_begin(&writer.frames, run);
     EACH (clock, run->clocks)
         if ((int64_t)clock_correct(clock, clock->first.time) < (int64_t)writer.origin)
             writer.origin = clock_correct(clock, clock->first.time);
@@ -210,6 +235,7 @@ void final_merge_end(struct final_merge *merge, struct merged_run *run)
     EACH (records, merge->ranks)
         records_free(records);
     free(merge->ranks.items);
+    frames_free(&writer.frames);
     free(writer.is_counted);
     map_free(&writer.in_use);
     intern_free(&writer.balance_index);

@@ -6,7 +6,7 @@
 #include "common/format/standing.h"
 
 struct final_thread {
-    uint64_t since, seen, longest;
+    uint64_t since, seen, longest, blocked_at;
     uint32_t stream, region;
     uint32_t state; /* enum standing_state */
     uint32_t is_shared;

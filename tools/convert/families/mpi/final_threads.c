@@ -74,6 +74,8 @@ static struct final_thread describe(const struct spool_process *header,
     struct final_thread thread = {.since = later(returned, standing->entered),
                                   .seen = end,
                                   .longest = standing->longest,
+                                  .blocked_at =
+                                      location->last_function == 0 ? standing->blocked_at : 0,
                                   .stream = location->stream,
                                   .region = standing->region,
                                   .is_shared = standing->is_shared != 0};

@@ -136,6 +136,25 @@ static void write_cycle(FILE *out, const struct hang *hang)
     fprintf(out, "%u", thread_at(hang, cycle->items[0])->rank);
 }
 
+/* Those that are stuck without being on a cycle. */
+static void write_bystanders(FILE *out, const struct hang *hang)
+{
+    rank_array others = {0};
+    size_t next = 0;
+
+    EACH (victim, hang->victims) {
+        if (next < hang->culprits.count && hang->culprits.items[next] == *victim)
+            next++;
+        else
+            *ARRAY_ADD(others) = *victim;
+    }
+    if (others.count > 0) {
+        fputs(" As a result, ", out);
+        write_threads(out, hang, &others, "is stuck too.", "are stuck too.");
+    }
+    free(others.items);
+}
+
 static void write_deadlock(FILE *out, const struct hang *hang, uint32_t blamed)
 {
     size_t first = 0;
@@ -151,6 +170,7 @@ static void write_deadlock(FILE *out, const struct hang *hang, uint32_t blamed)
         first = hang->cycle.items[i] == blamed ? i : first;
     for (size_t i = 0; i < hang->cycle.count && i < TOLD_STEPS; i++)
         write_step(out, hang, hang->cycle.items[(first + i) % hang->cycle.count]);
+    write_bystanders(out, hang);
     if (write_hint(out, hang, &hang->culprits))
         return;
     if (all_wait_to(hang, true))
@@ -175,7 +195,7 @@ static void write_hang(FILE *out, const struct hang *hang, uint32_t blamed)
             fate == FATE_EXITED || fate == FATE_CRASHED ? "has" : "is");
     write_place(out, hang, blamed);
     if (hang->verdict == VERDICT_HELD_UP)
-        fprintf(out, ", and no rank has got on in MPI for %s",
+        fprintf(out, ", and no rank has made progress in MPI for %s",
                 in_words(UNIT_SECONDS, hang->standings.end - hang->standstill).text);
     fputc('.', out);
     write_step(out, hang, hang->victims.items[0]);

@@ -103,28 +103,31 @@ static void add_threads(struct report *report, const struct hang *hang)
     free(by_party);
 }
 
-static void add_place(struct report *report, struct table *table, const struct hang *hang,
-                      const struct place *place, bool is_shown)
+/* `out` is NULL for a place that text leaves out. */
+static void add_place(FILE *out, struct table *table, const struct hang *hang,
+                      const struct place *place)
 {
     const struct thread_standing *first = &hang->standings.threads.items[place->threads.items[0]];
     char *need = place_need_text(hang, place);
-    struct text where, ranks;
+    struct text text;
 
-    write_place(text_begin(&where), hang, place->threads.items[0]);
-    write_ranks(text_begin(&ranks), &place->ranks);
-    text_end(&where);
-    text_end(&ranks);
-    if (is_shown && isnan(place->since))
-        report_paragraph(report, "  %s: %s", ranks.bytes, where.bytes);
-    else if (is_shown)
-        report_paragraph(report, "  %s: %s, since %s (for %s)", ranks.bytes, where.bytes,
-                         in_words(UNIT_SECONDS, place->since).text,
-                         in_words(UNIT_SECONDS, fmax(0, first->seen - place->since)).text);
-    if (is_shown && *need != '\0')
-        report_paragraph(report, "      waiting for %s", need);
-    TABLE_ADD(table, cell_list(&place->ranks), cell_count(place->ranks.count),
-              cell_taken(where.bytes), cell_taken(need), cell_number(place->since));
-    free(ranks.bytes);
+    write_place(text_begin(&text), hang, place->threads.items[0]);
+
+    char *where = text_end(&text);
+
+    if (out != NULL) {
+        fputs("  ", out);
+        write_ranks(out, &place->ranks);
+        fprintf(out, ": %s", where);
+        if (!isnan(place->since))
+            fprintf(out, ", since %s (for %s)", in_words(UNIT_SECONDS, place->since).text,
+                    in_words(UNIT_SECONDS, fmax(0, first->seen - place->since)).text);
+        if (*need != '\0')
+            fprintf(out, "\n      waiting for %s", need);
+        fputc('\n', out);
+    }
+    TABLE_ADD(table, cell_list(&place->ranks), cell_count(place->ranks.count), cell_taken(where),
+              cell_taken(need), cell_number(place->since));
 }
 
 static void add_places(struct report *report, const struct hang *hang)
@@ -135,15 +138,22 @@ static void add_places(struct report *report, const struct hang *hang)
     place_array places = find_places(hang);
     const struct place *odd = hang->verdict != VERDICT_NONE ? odd_place(&places) : NULL;
     struct table *table = report_table(report, "places", NULL, COLUMNS);
+    struct text text;
+    FILE *out = text_begin(&text);
 
     table->not_in_text = true;
     for (size_t i = 0; i < places.count; i++)
-        add_place(report, table, hang, &places.items[i], i < TEXT_PLACES);
+        add_place(i < TEXT_PLACES ? out : NULL, table, hang, &places.items[i]);
     if (places.count > TEXT_PLACES)
-        report_paragraph(report, "  and %zu more places, which --format csv --table places lists",
-                         places.count - TEXT_PLACES);
+        fprintf(out, "  ... and %zu more places; --format csv --table places shows all\n",
+                places.count - TEXT_PLACES);
     if (odd != NULL)
-        report_paragraph(report, "  Rank %u is the odd one out.", odd->ranks.items[0]);
+        fprintf(out, "  Rank %u is the odd one out.\n", odd->ranks.items[0]);
+
+    char *lines = text_end(&text);
+
+    report_drawing(report, lines);
+    free(lines);
     report_fact(report, "hang.odd_rank", NULL, UNIT_ID,
                 cell_id(odd != NULL ? odd->ranks.items[0] : NONE), NULL);
     places_free(&places);

@@ -5,6 +5,9 @@
 
 #include <string.h>
 
+/* The adapter takes this many seconds to see whether a thread works between its polls. */
+#define LEAST_POLLING 0.3
+
 /* What is known of one operation that a thread waits for. */
 enum outlook {
     IS_LACKING,   /* it cannot have ended */
@@ -86,7 +89,8 @@ struct need need_of(struct parties *parties, const struct thread_standing *threa
     const struct rank_standing *rank = &parties->standings->ranks[thread->rank];
     struct need by_outlook[OUTLOOKS] = {0}, need = {0};
 
-    if (!is_in_mpi(thread))
+    if (!is_in_mpi(thread) ||
+        (thread->state == STANDING_POLLING && thread->seen - thread->since < LEAST_POLLING))
         return need;
     if (rank->fate == FATE_FINALIZING) {
         uint32_t party = party_of_finalize(parties);

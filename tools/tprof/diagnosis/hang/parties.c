@@ -179,8 +179,9 @@ static void choose_missing(const struct operation *call, const rank_array member
             return;
         }
     take_all(&party->ranks, &members[IS_ABSENT]);
-    /* A rank may work on a file for long after the others have left. */
-    if (call->kind != OPERATION_FILE_MEETING)
+    /* A rank may reduce, or work on a file, for long after the others have left. */
+    if (party->ranks.count > 0 || synchronises(call->collective) ||
+        call->kind == OPERATION_WINDOW_MEETING)
         take_all(&party->ranks, &members[MAY_BE_ABSENT]);
     party->needs_all = synchronises(call->collective) &&
                        (call->kind == OPERATION_COLLECTIVE || members[MAY_BE_ABSENT].count == 0);

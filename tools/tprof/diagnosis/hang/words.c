@@ -90,6 +90,8 @@ static void write_own_code(FILE *out, const struct trace *trace,
     if (thread->call != NONE) {
         fputs(", after ", out);
         write_call(out, trace, thread);
+    } else {
+        fputs(", on a thread that has not called MPI yet", out);
     }
 }
 
