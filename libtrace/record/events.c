@@ -161,7 +161,18 @@ struct spool_standing *tprof_standing_enter(struct tprof_thread *thread)
 
     standing->entered = thread->time;
     standing->region = thread->top->region;
+    standing->blocked_at = 0;
     return standing;
+}
+
+void tprof_standing_block(const void *site)
+{
+    struct tprof_thread *thread =
+        this_thread.location != NULL && tprof_mpi_context == TPROF_OUTSIDE_MPI ? thread_current(0)
+                                                                               : NULL;
+
+    if (thread != NULL && thread->stream.header->standing.entered != 0)
+        thread->stream.header->standing.blocked_at = site != NULL ? tprof_code_address(site) : 0;
 }
 
 void tprof_lose(enum tprof_loss cause, uint64_t events)

@@ -65,13 +65,16 @@ __attribute__((constructor)) static void resolve_all(void)
     dlerror();
 }
 
-NEVER_INLINE long call_timed(PARAMETERS, const struct wrapped *wrapped)
+NEVER_INLINE long call_timed(PARAMETERS, const struct wrapped *wrapped, const void *site)
 {
+    tprof_standing_block(site);
+
     struct wait wait = {.start = account_begin_wait(),
                         .function = wrapped->in_libc ?: (const void *)wrapped->real};
     long result = wrapped->real(a, b, c, d, e, f);
 
     wait.end = most_of(tprof_now(), wait.start);
+    tprof_standing_block(NULL);
     if (wrapped->asked_ns != NULL && (int)result == 0)
         account_add_timed_sleep(wait.end - wait.start, wrapped->asked_ns(a));
     if (UNLIKELY(account_end_wait(wait.end - wait.start, wrapped->is_yield)))
@@ -89,8 +92,9 @@ NEVER_INLINE long call_timed(PARAMETERS, const struct wrapped *wrapped)
     {                                                                                              \
         blocking_function *real = LOAD(wrapped_##symbol.real) ?: resolve(&wrapped_##symbol);       \
                                                                                                    \
-        return account.is_open && (may_block) ? call_timed(a, b, c, d, e, f, &wrapped_##symbol)    \
-                                              : real(a, b, c, d, e, f);                            \
+        return account.is_open && (may_block)                                                      \
+                   ? call_timed(a, b, c, d, e, f, &wrapped_##symbol, __builtin_return_address(0))  \
+                   : real(a, b, c, d, e, f);                                                       \
     }
 #define WAIT_IF(symbol, may_block) WRAPPER(symbol, may_block, .name = #symbol)
 #define WAIT(symbol) WAIT_IF(symbol, true)
