@@ -9,6 +9,8 @@
 
 /* From this share of the elapsed time on, recording distorts a run. */
 #define COST_WARNING 0.05
+/* Starting to record takes a millisecond or two, which no remedy saves. */
+#define LEAST_SECONDS 0.005
 /* A conversion is mentioned by itself only if it is also this long. */
 #define LONG_CONVERSION_SECONDS 1
 /* With fewer events in the archive, --detail would hardly shorten it. */
@@ -132,7 +134,7 @@ static void warn(struct report *report, struct trace *trace, struct cost cost, d
 {
     double share = (cost.events + cost.samples) / elapsed;
 
-    if (share > COST_WARNING) {
+    if (share > COST_WARNING && cost.events + cost.samples > LEAST_SECONDS) {
         char *advice = cost.samples > cost.events
                            ? xstrdup(" Most of that is for samples: lower tracerun --sample-rate.")
                            : advise_on_events(trace);

@@ -1,4 +1,4 @@
-/* The view of what the run was: its command, hosts and binding, and what was throttled or lost. */
+/* The view of what the run was: its command, hosts, set-up and binding, and what was lost. */
 import { h } from "tprof/dom.js";
 import { card, factList, notes } from "tprof/widgets/cards.js";
 import { otherTables, tableCard } from "tprof/widgets/table.js";
@@ -6,6 +6,8 @@ import { otherTables, tableCard } from "tprof/widgets/table.js";
 /** @import { Run } from "tprof/data.js" */
 /** @import { RowOf, Table } from "tprof/types/report.js" */
 /** @import { View } from "tprof/view_list.js" */
+
+const SETUP = "What it ran on";
 
 /**
  * The command's text does not show this table, so its columns get their titles here.
@@ -27,9 +29,12 @@ function bindingCard(run, binding) {
 /** @param {Run} run */
 async function draw(run) {
     const [info, snapshot] = await Promise.all([run.report("info"), run.report("snapshot")]);
+    const factsUnder = (/** @type {string} */ title) =>
+        info.facts.filter(({ heading }) => heading === title);
     return [
         tableCard(run, info.table("positions")),
-        card("Run", { id: "run" }, factList(info.facts)),
+        card("Run", { id: "run" }, factList(factsUnder("Run"))),
+        card(SETUP, { id: "setup" }, factList(factsUnder(SETUP))),
         ...otherTables(run, info, ["positions"]),
         bindingCard(run, snapshot.table("binding")),
         notes(run, info),
