@@ -52,10 +52,9 @@ place_array find_places(const struct hang *hang)
 
     for (uint32_t i = 0; i < hang->standings.threads.count; i++) {
         struct place_key key = key_of(hang, i);
-        bool is_new;
-        uint32_t at = intern(&index, &key, sizeof key, &is_new);
+        uint32_t at = intern(&index, &key, sizeof key, NULL);
 
-        if (is_new)
+        while (places.count <= at)
             *ARRAY_ADD(places) = (struct place){.since = NAN};
 
         struct place *place = &places.items[at];
