@@ -24,6 +24,7 @@ struct fault_share {
 };
 
 struct faults {
+    bool by_function; /* one for each function, and not for each call path */
     struct map index, share_index;
     ARRAY(struct fault) all;
     ARRAY(struct fault_share) shares;
@@ -45,7 +46,8 @@ static void add_cause(struct faults *faults, const struct adviser *adviser,
         return;
     }
 
-    uint64_t key = map_key(cause->path, is_unnamed(adviser, cause) ? cause->late_place : NONE);
+    uint64_t key = map_key(faults->by_function ? cause->function : cause->path,
+                           is_unnamed(adviser, cause) ? cause->late_place : NONE);
     uint32_t index = map_number(&faults->index, key);
     uint32_t share = map_number(&faults->share_index, map_key(index, cause->rank));
 
@@ -68,33 +70,51 @@ static double critical_gain(const struct adviser *adviser, uint32_t path)
     return 0;
 }
 
+static const char *advice_kind(enum wait_kind kind)
+{
+    return kind <= LATE_RECEIVER || kind == LOCK_CONTENTION ? wait_kind_key(kind)
+                                                            : "load_imbalance";
+}
+
+static char *explain_lock(const struct fault *fault, bool has_name, const char *late,
+                          const char *waiting)
+{
+    return xasprintf("Lock contention: rank %u holds a window's lock %s %s, so that others wait in "
+                     "%s. Do that work outside the lock, or take a shared one.",
+                     fault->worst_rank, has_name ? "while it is in" : "for long before", late,
+                     waiting);
+}
+
+static char *explain_delay(const struct fault *fault, bool has_name, const char *late,
+                           const char *waiting)
+{
+    enum wait_kind kind = fault->largest->kind;
+    bool takes_turns = fault->worst_time < 0.6 * fault->time;
+
+    return xasprintf("%s: %s %u%s %s %s, so that others wait in %s. Spread that work evenly%s.",
+                     kind == LATE_SENDER     ? "Late sender"
+                     : kind == LATE_RECEIVER ? "Late receiver"
+                                             : "Load imbalance",
+                     takes_turns ? "one rank after another, most often rank" : "rank",
+                     fault->worst_rank, takes_turns ? "," : "",
+                     has_name ? "spends longer in" : "works longer before", late, waiting,
+                     kind <= LATE_RECEIVER ? ", or communicate before it"
+                     : kind == WAIT_FOR_PROGRESS
+                         ? ", or call MPI during it: this library serves a window only then"
+                         : "");
+}
+
 static char *explain_fault(const struct adviser *adviser, const struct fault *fault)
 {
     const struct cause *cause = fault->largest;
     const struct place *places = waits_of(adviser)->places.items;
-    bool is_message = cause->kind == LATE_SENDER || cause->kind == LATE_RECEIVER;
-    char *waiting = place_text(adviser, &places[cause->place]), *text;
-    char *late = is_unnamed(adviser, cause)
-                     ? place_text(adviser, &places[cause->late_place])
-                     : trace_path_text(adviser->trace, cause->path, NAMED_PATH_DEPTH, NONE);
+    bool has_name = !is_unnamed(adviser, cause);
+    char *waiting = place_text(adviser, &places[cause->place]);
+    char *late = has_name ? trace_path_text(adviser->trace, cause->path, NAMED_PATH_DEPTH, NONE)
+                          : place_text(adviser, &places[cause->late_place]);
+    char *text = (cause->kind == LOCK_CONTENTION ? explain_lock : explain_delay)(fault, has_name,
+                                                                                 late, waiting);
 
-    if (cause->kind == LOCK_CONTENTION)
-        text = xasprintf("Lock contention: rank %u holds a window's lock %s %s, so that others "
-                         "wait in %s. Do that work outside the lock, or take a shared one.",
-                         fault->worst_rank,
-                         is_unnamed(adviser, cause) ? "for long before" : "while it is in", late,
-                         waiting);
-    else
-        text = xasprintf("%s: %s %u%s %s %s, so that others wait in %s. Spread that work evenly%s.",
-                         cause->kind == LATE_SENDER     ? "Late sender"
-                         : cause->kind == LATE_RECEIVER ? "Late receiver"
-                                                        : "Load imbalance",
-                         fault->worst_time < 0.6 * fault->time
-                             ? "one rank after another, most often rank"
-                             : "rank",
-                         fault->worst_rank, fault->worst_time < 0.6 * fault->time ? "," : "",
-                         is_unnamed(adviser, cause) ? "works longer before" : "spends longer in",
-                         late, waiting, is_message ? ", or communicate before it" : "");
     free(late);
     free(waiting);
     return text;
@@ -117,9 +137,7 @@ static void advise_on_fault(struct adviser *adviser, const struct fault *fault, 
     if (is_worth_advice(adviser, gain - common, MINOR_SHARE) ||
         is_worth_advice(adviser, gain, MAJOR_SHARE))
         *ARRAY_ADD(adviser->list) =
-            (struct advice){cause->kind <= LATE_RECEIVER || cause->kind == LOCK_CONTENTION
-                                ? wait_kind_key(cause->kind)
-                                : "load_imbalance",
+            (struct advice){advice_kind(cause->kind),
                             "waits",
                             gain,
                             is_unnamed(adviser, cause) ? maker_of(adviser, &late) : cause->function,
@@ -152,9 +170,10 @@ static void advise_on_chain(struct adviser *adviser, double seconds)
     free(where);
 }
 
-void advise_on_late_ranks(struct adviser *adviser)
+/* Returns the waits that no function explains. */
+static double advise_on_faults(struct adviser *adviser, bool by_function)
 {
-    struct faults faults = {0};
+    struct faults faults = {.by_function = by_function};
     double total = 0;
 
     EACH (cause, waits_of(adviser)->causes)
@@ -172,10 +191,20 @@ void advise_on_late_ranks(struct adviser *adviser)
     EACH (fault, faults.all)
         if (fault->time > 0)
             advise_on_fault(adviser, fault, faults.passed_on * fault->time / total);
-    if (adviser->list.count == 0)
-        advise_on_chain(adviser, mean_seconds(adviser, faults.passed_on));
     map_free(&faults.index);
     map_free(&faults.share_index);
     free(faults.all.items);
     free(faults.shares.items);
+    return faults.passed_on;
+}
+
+void advise_on_late_ranks(struct adviser *adviser)
+{
+    double passed_on = advise_on_faults(adviser, false);
+
+    /* A function that is called from many places may cost little at each. */
+    if (adviser->list.count == 0)
+        advise_on_faults(adviser, true);
+    if (adviser->list.count == 0)
+        advise_on_chain(adviser, mean_seconds(adviser, passed_on));
 }

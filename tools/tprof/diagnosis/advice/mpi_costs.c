@@ -81,8 +81,8 @@ static void advise_on_other_calls(struct adviser *adviser)
                             maker_of(adviser, place),
                             place->site,
                             NONE,
-                            xasprintf("Long in MPI: ranks stay in %s. Call it less often, or "
-                                      "compare the ranks' times to see whether one is late.",
+                            xasprintf("Long in MPI: ranks stay in %s, apart from any waiting that "
+                                      "was found. Call it less often.",
                                       where)};
         free(where);
     }

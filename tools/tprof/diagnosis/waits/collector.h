@@ -29,6 +29,7 @@ struct sync_collector {
     struct map requests, locks; /* from an open one to its sync */
     uint32_t handle_attribute;
     struct scope seen; /* what the records of the open call say */
+    uint32_t target;   /* of the latest one-sided transfer or lock, plus one */
     bool has_file_request, awaits_flush;
     /* The latest that was seen at each place, and for each type. A scope is stored plus one. */
     ARRAY(struct scope) at_place;

@@ -36,9 +36,8 @@ static bool is_meant_for(const struct mpi_run *run, const struct sync *sync, uin
     return false;
 }
 
-/* A target posts again only after the origin has begun to complete its last epoch. A completion
- * that began before the target's last wait ended belongs to that wait, or is too early to matter.
- */
+/* A partner's call that began before the rank's last epoch ended belongs to that epoch, or is too
+ * early to be waited for. */
 static uint64_t end_of_last_epoch(const struct timed_syncs *all, const struct timed_sync *own)
 {
     enum sync_type type = own->sync->type == SYNC_WAIT ? SYNC_WAIT : SYNC_COMPLETE;
@@ -47,7 +46,7 @@ static uint64_t end_of_last_epoch(const struct timed_syncs *all, const struct ti
     if (place == 0 ||
         compare_series(&all->items[place - 1], own->sync->scope, type, own->rank) != 0)
         return 0;
-    return 1 + (type == SYNC_WAIT ? all->items[place - 1].leave : all->items[place - 1].enter);
+    return all->items[place - 1].leave + 1;
 }
 
 static void match_epoch(const struct mpi_run *run, const struct timed_syncs *all,

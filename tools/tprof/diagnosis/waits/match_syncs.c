@@ -65,9 +65,11 @@ void match_syncs(struct mpi_run *run)
     EACH (sync, run->syncs) {
         if (sync->type == SYNC_PROBE)
             match_probe(run, sync);
-        sync->is_known |= sync->type >= SYNC_POST;
+        sync->is_known |= sync->type >= SYNC_LOCK || sync->type == SYNC_POST ||
+                          (sync->type > SYNC_POST && sync->scope != NONE);
     }
     match_meetings(run);
     match_epochs(run);
     match_locks(run);
+    match_progress(run);
 }

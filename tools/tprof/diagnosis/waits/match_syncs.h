@@ -55,4 +55,7 @@ void find_meeting_waits(struct mpi_run *run, const struct meeting *meeting);
 void match_epochs(const struct mpi_run *run);
 void match_locks(const struct mpi_run *run);
 
+/* match_progress.c: for the calls that the two above leave unexplained. */
+void match_progress(const struct mpi_run *run);
+
 #endif

@@ -86,8 +86,8 @@ void reservoir_take(struct mpi_run *run, uint32_t index, struct reservoir *reser
         struct op_at waiter = find_op(run, candidate->op), late = find_op(run, candidate->late_op);
         double length = (double)(candidate->end - waiter.call->enter);
         double ticks = fmax(length * candidate->weight, reservoir->threshold);
-        /* What keeps a lock from a rank is all that its holder does meanwhile. */
-        uint64_t met = cause->kind == LOCK_CONTENTION
+        /* All that a lock's holder or an absent target does meanwhile is a cause. */
+        uint64_t met = cause->kind >= LOCK_CONTENTION
                            ? waiter.call->enter
                            : last_meeting(run, waiter, late.thread->rank);
         uint64_t since = met;

@@ -124,12 +124,14 @@ static void see_lock(struct call_collector *local, const struct event *event)
         uint32_t start = map_take(&syncs->locks, key);
 
         if (start != NONE)
-            add_end(local, start, SYNC_UNLOCK);
+            add_end(local, start, SYNC_UNLOCK)->peer =
+                scope.peer != NONE ? scope.peer : syncs->target - 1;
     } else if (map_get(&syncs->locks, key) == NONE || local->gaps > 0) {
         map_set(&syncs->locks, key, syncs->all.count);
         add_sync(local, SYNC_LOCK, LOCK_CONTENTION, scope)->is_exclusive =
             event->epoch.is_exclusive;
         syncs->awaits_flush = true;
+        syncs->target = scope.peer + 1;
     }
 }
 
@@ -146,6 +148,9 @@ void see_sync_record(struct call_collector *local, const struct cursor *at,
         break;
     case EVENT_COLLECTIVE_COMPLETE:
         complete_collective(local, at, event);
+        break;
+    case EVENT_RMA_PUT ... EVENT_RMA_ATOMIC:
+        local->syncs.target = event->mpi.peer + 1;
         break;
     case EVENT_RMA_COLLECTIVE_END:
         local->syncs.seen.scope = event->mpi.comm;
@@ -196,7 +201,7 @@ static void end_file_call(struct call_collector *local, const struct cursor *at,
 
     uint32_t comm = scope_of_call(local).scope;
 
-    if (has_others(at, comm))
+    if (comm == NONE ? local->is_summed : has_others(at, comm))
         add_sync(local, SYNC_FILE, WAIT_AT_FILE, (struct scope){comm, frame->function});
 }
 
@@ -224,14 +229,18 @@ void end_sync_call(struct call_collector *local, const struct cursor *at, const 
     } else if (role.sync == SYNC_PROBE) {
         add_sync(local, SYNC_PROBE, LATE_SENDER, NO_SCOPE);
     } else if (role.sync == SYNC_FLUSH) {
-        /* A library may put off taking a lock until then. */
-        if (local->syncs.awaits_flush)
-            add_sync(local, SYNC_FLUSH, LOCK_CONTENTION, NO_SCOPE);
+        /* A library may put off taking a lock until the first. Of the rest, most are short. */
+        if (local->syncs.awaits_flush ||
+            trace_seconds(at->trace, (double)(at->time - frame->enter)) > LATENCY_SECONDS)
+            add_sync(local, SYNC_FLUSH, LOCK_CONTENTION,
+                     (struct scope){NONE, local->syncs.target - 1});
         local->syncs.awaits_flush = false;
     } else {
         struct scope scope = scope_of_call(local);
 
-        if (role.sync == SYNC_WINDOW ? has_others(at, scope.scope) : scope.scope != NONE)
+        /* In a long run, one whose scope is unknown must not pass for a call that did not wait. */
+        if (scope.scope == NONE ? local->is_summed && !(role.flags & ROLE_POLL)
+                                : role.sync != SYNC_WINDOW || has_others(at, scope.scope))
             add_sync(local, role.sync, role.kind, scope);
     }
 }

@@ -6,14 +6,21 @@
 
 #include <math.h>
 
-static const char *const KIND_NAMES[WAIT_KINDS][2] = {
-    {"late_sender", "late sender"},         {"late_receiver", "late receiver"},
-    {"wait_at_barrier", "wait at barrier"}, {"wait_at_nxn", "wait at NxN"},
-    {"late_broadcast", "late broadcast"},   {"early_reduce", "early reduce"},
-    {"early_scan", "early scan"},           {"wait_at_create", "wait at create"},
-    {"wait_at_free", "wait at free"},       {"wait_at_file", "wait at file"},
-    {"wait_at_fence", "wait at fence"},     {"late_post", "late post"},
-    {"early_wait", "early wait"},           {"lock_contention", "lock contention"}};
+static const char *const KIND_NAMES[WAIT_KINDS][2] = {{"late_sender", "late sender"},
+                                                      {"late_receiver", "late receiver"},
+                                                      {"wait_at_barrier", "wait at barrier"},
+                                                      {"wait_at_nxn", "wait at NxN"},
+                                                      {"late_broadcast", "late broadcast"},
+                                                      {"early_reduce", "early reduce"},
+                                                      {"early_scan", "early scan"},
+                                                      {"wait_at_create", "wait at create"},
+                                                      {"wait_at_free", "wait at free"},
+                                                      {"wait_at_file", "wait at file"},
+                                                      {"wait_at_fence", "wait at fence"},
+                                                      {"late_post", "late post"},
+                                                      {"early_wait", "early wait"},
+                                                      {"lock_contention", "lock contention"},
+                                                      {"wait_for_progress", "wait for progress"}};
 
 const char *wait_kind_key(enum wait_kind kind)
 {

@@ -30,6 +30,7 @@ enum wait_kind {
     LATE_POST,
     EARLY_WAIT,
     LOCK_CONTENTION,
+    WAIT_FOR_PROGRESS,
     WAIT_KINDS
 };
 
