@@ -90,12 +90,17 @@ OTF2_RegionRef build_region(struct builder *builder, const char *name)
 
 OTF2_CommRef build_comm(struct builder *builder, const uint32_t *ranks, uint32_t count)
 {
-    struct built_comm comm = {false, count, xcalloc(count, sizeof(uint64_t))};
+    struct built_comm comm = {false, count, xcalloc(count, sizeof(uint64_t)), 0};
 
     for (uint32_t i = 0; i < count; i++)
         comm.members[i] = ranks != NULL ? ranks[i] : i;
     *ARRAY_ADD(builder->comms) = comm;
     return builder->comms.count - 1;
+}
+
+void build_comm_uses(struct builder *builder, OTF2_CommRef comm, uint32_t rows)
+{
+    builder->comms.items[comm].rows = rows;
 }
 
 OTF2_CommRef build_team(struct builder *builder, uint32_t threads)

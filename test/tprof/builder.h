@@ -35,6 +35,11 @@ OTF2_RegionRef build_region(struct builder *builder, const char *name);
 OTF2_RegionRef build_function(struct builder *builder, const char *name, const char *file,
                               uint32_t line);
 OTF2_CommRef build_comm(struct builder *builder, const uint32_t *ranks, uint32_t count);
+/* Gives a communicator a window, an open file and a Cartesian grid of two dimensions, of which the
+ * second is periodic. The window and the file's handle have the communicator's id. */
+void build_comm_uses(struct builder *builder, OTF2_CommRef comm, uint32_t rows);
+/* The group of a communicator's members. */
+#define GROUP_OF(comm) (2 + (comm))
 /* Defines a team of the first `threads` threads of the current rank. */
 OTF2_CommRef build_team(struct builder *builder, uint32_t threads);
 

@@ -44,7 +44,8 @@ static void write_regions(struct builder *builder, OTF2_GlobalDefWriter *out)
         const char *prefix;
         OTF2_Paradigm paradigm;
         OTF2_RegionRole role;
-    } KINDS[] = {{"MPI_", OTF2_PARADIGM_MPI, OTF2_REGION_ROLE_FUNCTION},
+    } KINDS[] = {{"MPI_File_", OTF2_PARADIGM_MPI, OTF2_REGION_ROLE_FILE_IO},
+                 {"MPI_", OTF2_PARADIGM_MPI, OTF2_REGION_ROLE_FUNCTION},
                  {".application", OTF2_PARADIGM_MEASUREMENT_SYSTEM, OTF2_REGION_ROLE_ARTIFICIAL},
                  {"phase:", OTF2_PARADIGM_USER, OTF2_REGION_ROLE_CODE},
                  {"!$omp parallel", OTF2_PARADIGM_OPENMP, OTF2_REGION_ROLE_PARALLEL},
@@ -64,6 +65,23 @@ static void write_regions(struct builder *builder, OTF2_GlobalDefWriter *out)
             out, region_id(builder, region - builder->regions.items), region->name, region->name, 0,
             kind->role, kind->paradigm, OTF2_REGION_FLAG_NONE, region->file, region->line, 0));
     }
+}
+
+static void write_comm_uses(struct builder *builder, OTF2_GlobalDefWriter *out, uint32_t id)
+{
+    const struct built_comm *comm = &builder->comms.items[id];
+    uint32_t layer = define(builder, out, "MPI-IO"), path = define(builder, out, "/data");
+    OTF2_CartDimensionRef dimensions[] = {2 * id, 2 * id + 1};
+
+    check(OTF2_GlobalDefWriter_WriteRmaWin(out, id, 0, id, 0));
+    check(OTF2_GlobalDefWriter_WriteIoParadigm(
+        out, id, layer, layer, OTF2_IO_PARADIGM_CLASS_PARALLEL, 0, 0, NULL, NULL, NULL));
+    check(OTF2_GlobalDefWriter_WriteIoRegularFile(out, id, path, 0));
+    check(OTF2_GlobalDefWriter_WriteIoHandle(out, id, path, id, id, 0, id, UNDEFINED));
+    check(OTF2_GlobalDefWriter_WriteCartDimension(out, dimensions[0], 0, comm->rows, false));
+    check(OTF2_GlobalDefWriter_WriteCartDimension(out, dimensions[1], 0, comm->count / comm->rows,
+                                                  true));
+    check(OTF2_GlobalDefWriter_WriteCartTopology(out, id, 0, id, 2, dimensions));
 }
 
 /* Groups 0 and 1 list the locations of MPI and of OpenMP. */
@@ -93,11 +111,13 @@ static void write_comms(struct builder *builder, OTF2_GlobalDefWriter *out)
             comm->members[i] = index;
         }
         check(OTF2_GlobalDefWriter_WriteGroup(
-            out, 2 + id, 0, OTF2_GROUP_TYPE_COMM_GROUP,
+            out, GROUP_OF(id), 0, OTF2_GROUP_TYPE_COMM_GROUP,
             comm->is_team ? OTF2_PARADIGM_OPENMP : OTF2_PARADIGM_MPI,
             comm->is_team || builder->options.foreign ? 0 : OTF2_GROUP_FLAG_GLOBAL_MEMBERS,
             comm->count, comm->members));
-        check(OTF2_GlobalDefWriter_WriteComm(out, id, 0, 2 + id, UNDEFINED, 0));
+        check(OTF2_GlobalDefWriter_WriteComm(out, id, 0, GROUP_OF(id), UNDEFINED, 0));
+        if (comm->rows > 0)
+            write_comm_uses(builder, out, id);
         free(comm->members);
     }
     free(ids);

@@ -26,6 +26,7 @@ struct built_comm {
     bool is_team;
     uint32_t count;
     uint64_t *members; /* ranks, or location ids */
+    uint32_t rows;     /* of its grid; 0 without build_comm_uses */
 };
 
 struct built_property {

@@ -1,9 +1,6 @@
 /* Tests the waits, the critical path and the efficiencies on schedules with known answers. */
 #include "test/tprof/support.h"
 
-#define assert_waiting(waits, kind, rank, seconds)                                                 \
-    cr_assert_float_eq(waiting(waits, kind, rank), seconds, 1e-9)
-
 static void assert_critical(const json_t *waits, const char *name, double time, double imbalance)
 {
     assert_figure(row_named(waits, "critical_path", name), "time_s", time);
@@ -132,7 +129,8 @@ Test(diagnosis, two_ranks_of_two_threads)
     assert_figure(snapshot, "memory.rank_resident.max_rank", 1);
     assert_figure(snapshot, "memory.host_resident.max_bytes", 4000);
     assert_figure(snapshot, "cpu_use", 0.5);
-    assert_contains(text_at(snapshot, "notes.0"), "2 threads of rank 1 have only 1 CPU (2)");
+    assert_contains(text_at(snapshot, "advice.0.text"),
+                    "2 working threads of rank 1 share 1 CPU (2)");
     cr_assert(json_is_false(value_at(ask("snapshot r --ranks 0"), "shares_cores")));
 }
 

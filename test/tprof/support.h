@@ -28,6 +28,9 @@ json_t *row_named(const json_t *json, const char *array, const char *name);
 /* Returns the seconds that a rank spends in one kind of wait, according to `tprof waits`. */
 double waiting(const json_t *waits, const char *kind, uint32_t rank);
 
+#define assert_waiting(waits, kind, rank, seconds)                                                 \
+    cr_assert_float_eq(waiting(waits, kind, rank), seconds, 1e-9)
+
 /* Writes a trace in which `main` calls `f` three deep and then `g`, while a second thread is in
  * `f`. A tick is a microsecond. */
 void write_recursion(const char *name);

@@ -1,6 +1,7 @@
 /* late WAY STEPS MICROSECONDS [even]: in each step, one rank spends that long in `extra_work`, and
- * the others wait for it in the given way. The way "all" takes each in turn. With "even", every
- * rank does a share of that work. Rank 1 is the late one, but for a scan it is rank 0. */
+ * the others wait for it in the given way. The way "all" takes each in turn, and "mixed" all in
+ * each step. With "even", every rank does a share of that work. Rank 1 is the late one, but for a
+ * scan it is rank 0. */
 #include <mpi.h>
 #include <stdlib.h>
 #include <string.h>
@@ -142,12 +143,16 @@ static KEEP void by_fence(void)
 
 static KEEP void by_complete(void)
 {
-    MPI_Win_post(partner, 0, window);
+    if (rank == 0) {
+        MPI_Win_post(partner, 0, window);
+        delay_rank(1);
+        MPI_Win_wait(window);
+        return;
+    }
     MPI_Win_start(partner, 0, window);
     delay_rank(1);
     MPI_Put(&rank, 1, MPI_INT, other, 0, 1, MPI_INT, window);
     MPI_Win_complete(window);
-    MPI_Win_wait(window);
 }
 
 static KEEP void by_post(void)
@@ -182,7 +187,7 @@ static KEEP void by_lock(void)
 static KEEP void by_write(void)
 {
     delay_rank(1);
-    MPI_File_write_at_all(file, 4 * rank, &rank, 1, MPI_INT, MPI_STATUS_IGNORE);
+    MPI_File_write_ordered(file, &rank, 1, MPI_INT, MPI_STATUS_IGNORE);
 }
 
 static KEEP void by_view(void)
@@ -211,6 +216,20 @@ static const struct {
             {"write", by_write},
             {"view", by_view}};
 
+static void take_steps(const char *way, int steps)
+{
+    int is_mixed = strcmp(way, "mixed") == 0;
+
+    for (int round = 0; round < (is_mixed ? steps : 1); round++)
+        for (size_t i = 0; i < sizeof WAYS / sizeof *WAYS; i++) {
+            if (!is_mixed && strcmp(way, "all") != 0 && strcmp(way, WAYS[i].name) != 0)
+                continue;
+            for (int step = 0; step < (is_mixed ? 1 : steps); step++)
+                WAYS[i].step();
+            MPI_Barrier(WORLD);
+        }
+}
+
 /* For two ranks. */
 int main(int argc, char **argv)
 {
@@ -230,13 +249,7 @@ int main(int argc, char **argv)
     MPI_Group_incl(all, 1, &other, &partner);
     MPI_Win_allocate(sizeof *memory, sizeof *memory, MPI_INFO_NULL, WORLD, &memory, &window);
     MPI_File_open(WORLD, "late.dat", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
-    for (size_t i = 0; i < sizeof WAYS / sizeof *WAYS; i++) {
-        if (strcmp(argv[1], "all") != 0 && strcmp(argv[1], WAYS[i].name) != 0)
-            continue;
-        for (int step = atoi(argv[2]); step > 0; step--)
-            WAYS[i].step();
-        MPI_Barrier(WORLD);
-    }
+    take_steps(argv[1], atoi(argv[2]));
     MPI_File_close(&file);
     MPI_Win_free(&window);
     MPI_Finalize();

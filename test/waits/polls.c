@@ -1,0 +1,97 @@
+/* Probes and loops of polls, on traces with known answers. A tick is a microsecond. */
+#include "test/tprof/support.h"
+
+static const struct build_options MICROSECONDS = {.ticks_per_second = 1000000};
+
+static void write_late_sender(struct builder *trace, uint32_t rank, uint64_t time)
+{
+    build_thread(trace, rank, 0);
+    build_call(trace, 0, time, "extra");
+    build_send(trace, time, time + 1, (struct message){.peer = 0});
+}
+
+/* Rank 0 tests `polls` times for 2 ms in all, and succeeds just after rank 1 has sent at 10 ms. */
+static void write_folded_tests(const char *name, uint64_t polls)
+{
+    struct builder *trace = start_trace(name, 2, MICROSECONDS);
+    OTF2_EvtWriter *events = build_thread(trace, 0, 0);
+
+    build_enter(trace, 0, "main");
+    build_enter(trace, 0, "MPI_Irecv");
+    OTF2_EvtWriter_MpiIrecvRequest(events, NULL, 0, 7);
+    build_leave(trace, 0);
+    build_calls(trace, polls);
+    build_call(trace, 0, 2000, "MPI_Test");
+    build_enter(trace, 10000, "MPI_Test");
+    OTF2_EvtWriter_MpiIrecv(events, NULL, 10001, 1, WORLD, 0, 0, 7);
+    build_leave(trace, 10001);
+    build_call(trace, 10001, 20000, "after");
+    build_leave(trace, 20000);
+    write_late_sender(trace, 1, 10000);
+    build_close(trace);
+}
+
+Test(polls, a_loop_that_only_tests_waits_also_between_its_tests)
+{
+    write_folded_tests("r", 20000);
+
+    const json_t *waits = ask("waits r"), *snapshot = ask("snapshot r");
+
+    assert_waiting(waits, "late_sender", 0, 0.01);
+    cr_assert_str_eq(text_at(waits, "waits.0.cause_function"), "extra");
+    assert_figure(row_named(waits, "critical_path", "extra"), "time_s", 0.01);
+    cr_assert_null(find_row(waits, "critical_path", "name", "main"));
+    assert_figure(snapshot, "mpi_time_s", 0.010002 / 2);
+    assert_figure(snapshot, "efficiency.communication", 0.5);
+    assert_figure(snapshot, "efficiency.transfer", 19999.0 / 20000);
+    cr_assert_str_eq(text_at(snapshot, "advice.0.kind"), "late_sender");
+}
+
+Test(polls, a_loop_that_works_between_its_tests_does_not_wait)
+{
+    write_folded_tests("r", 100);
+    cr_assert_eq(length_at(ask("waits r"), "waits"), 0);
+    assert_figure(ask("snapshot r --ranks 0"), "mpi_time_s", 0.002001);
+}
+
+/* As other tools write them. The first probe is followed by work, and is not part of the loop. */
+Test(polls, single_probes_are_joined_up_to_their_receive)
+{
+    struct builder *trace = start_trace("r", 2, MICROSECONDS);
+
+    build_thread(trace, 0, 0);
+    build_call(trace, 0, 1, "MPI_Iprobe");
+    for (uint64_t time = 400; time <= 1000; time += 4) {
+        build_call(trace, time, time + 2, "MPI_Iprobe");
+        build_call(trace, time + 2, time + 3, "MPI_Wtime");
+    }
+    build_call(trace, 1004, 1005, "MPI_Get_count");
+    build_recv(trace, 1005, 1010, (struct message){.peer = 1});
+    write_late_sender(trace, 1, 1000);
+    build_close(trace);
+
+    const json_t *waits = ask("waits r");
+
+    assert_waiting(waits, "late_sender", 0, 0.0006);
+    cr_assert_str_eq(text_at(waits, "waits.0.name"), "MPI_Iprobe");
+}
+
+Test(polls, probes_find_their_messages_when_the_receives_follow_later)
+{
+    struct builder *trace = start_trace("r", 3, MICROSECONDS);
+
+    build_thread(trace, 0, 0);
+    build_call(trace, 0, 1001, "MPI_Probe");
+    build_call(trace, 1001, 5001, "MPI_Probe");
+    build_recv(trace, 5001, 5002, (struct message){.peer = 1});
+    build_recv(trace, 5002, 5003, (struct message){.peer = 2});
+    write_late_sender(trace, 1, 1000);
+    write_late_sender(trace, 2, 5000);
+    build_close(trace);
+
+    const json_t *waits = ask("waits r");
+
+    assert_waiting(waits, "late_sender", 0, 0.004999);
+    assert_figure(waits, "causes.0.rank", 2);
+    assert_figure(waits, "causes.1.time_s", 0.001);
+}
