@@ -71,7 +71,12 @@ static void add_to_team(struct teams *teams, const struct region_time *time, uin
  * give its mean, but for the moments that a worker needs to wake up. */
 static double team_size(const struct teams *teams, uint32_t region)
 {
-    const struct team *team = &teams->all.items[map_get(&teams->index, region)];
+    uint32_t index = map_get(&teams->index, region);
+
+    if (index >= teams->all.count)
+        return 1;
+
+    const struct team *team = &teams->all.items[index];
 
     return fmax(1, fmax(team->calls / team->most_calls, team->ticks / team->most_ticks));
 }

@@ -10,7 +10,7 @@
 /* A child process counts as a worker if it works for this share of the elapsed time. */
 #define WORKING_SHARE 0.1
 /* A main thread that waits for this share of its threads' time leaves its processor to them. */
-#define JOINING_SHARE 0.9
+#define JOINING_SHARE 0.75
 /* A function is one rank's own if that rank has this share of its time. */
 #define SOLE_SHARE 0.99
 
