@@ -60,7 +60,7 @@ Test(setup, no_secret_is_in_a_result_or_its_spool)
            /* The copies of binaries, which come after a second, hold what the compiler put in. */
            "grep -rl --exclude-dir=modules OMP_PLACES=cores live ended >found\n"
            "grep -rl --exclude-dir=modules hunter2 live ended >leaks || true\n"
-           "kill $!; grep -q hunter2 app");
+           "kill $!; expect_status 143 wait $!; grep -q hunter2 app");
     assert_contains(run_ok("cat found"), "live/");
     assert_contains(run_ok("cat found"), "ended/");
     cr_assert_str_empty(run_ok("cat leaks"));
