@@ -20,6 +20,7 @@ enum spool_mpi_kind {
     SPOOL_MPI_COUNTS_UNRECORDED, /* no payload: UNRECORDED records cover all that is missing */
     SPOOL_MPI_REFUSED,           /* collective: MPI refused it, so its BEGIN is void */
     SPOOL_MPI_HAS_UNRECORDED,    /* no payload; only in a digest */
+    SPOOL_MPI_COMM_SITE,         /* uint32_t comm, then the region of the call that made it */
     /* Only in the digest of a process that was killed or is alive. The converter's
      * families/mpi/final_records.h has their structs. */
     SPOOL_MPI_FINAL_THREAD = TPROF_KIND(TPROF_FAMILY_MPI, 24),
@@ -57,7 +58,7 @@ enum spool_mpi_kind {
      * started it, or if ids have risen by SPOOL_MPI_OLD_REQUEST or more since. */
     SPOOL_MPI_STARTED_IN, /* pending */
     /* These occur only in a stream's state (piece.h), where the first comes last. */
-    SPOOL_MPI_STATE,   /* mpi_state */
+    SPOOL_MPI_STATE,   /* mpi_state, then the sums' mpi_open_call (sums/summer.h) */
     SPOOL_MPI_CHANNEL, /* lane_count (channels.h) */
     SPOOL_MPI_PENDING, /* pending: a request that has not ended; they come in any order */
     /* These two only let the sums forget something. */

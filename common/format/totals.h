@@ -7,6 +7,7 @@
  * here are stored in results: add, never renumber. */
 #ifndef TPROF_FORMAT_TOTALS_H
 #define TPROF_FORMAT_TOTALS_H
+#include "common/format/mpi.h"
 #include "common/format/schedule.h"
 
 #include <stddef.h>
@@ -45,12 +46,16 @@ enum totals_kind {
     TOTALS_SENT = 16,
     TOTALS_CANCELLED,  /* the same for sends that were taken back */
     TOTALS_RECEIVED,   /* communicator; count and bytes of blocking receives */
-    TOTALS_COLLECTIVE, /* communicator, none, operation; count, bytes sent, `more` received */
-    /* Communicator, the region that started them; count, bytes sent and `more` received of requests
-     * that ended here. The bytes of a cancelled send are negative. */
+    TOTALS_COLLECTIVE, /* communicator, form, operation; count, bytes sent, `more` received */
+    /* Communicator, the region that started them, form; count, bytes sent and `more` received of
+     * requests that ended here. The bytes of a cancelled send are negative. */
     TOTALS_REQUEST,
     TOTALS_PUT, /* window, target, size class; count and bytes of transfers to it */
     TOTALS_GOT, /* the same from it */
+    /* Communicator, the region that started a non-blocking collective or 0, form; count and ticks
+     * of the calls that worked on it and ended here, and `least` is when the first began. A call
+     * that only posts a receive or a collective is summed where that request ends. */
+    TOTALS_ON_COMM,
 
     /* memory.h has kind 24, and threads.h kind 27. */
 
@@ -102,6 +107,54 @@ static inline uint64_t totals_size_square(uint64_t bytes)
 {
     return (uint64_t)((unsigned __int128)bytes * bytes >>
                       totals_square_shift(totals_size_class(bytes)));
+}
+
+/* A "form" tells the collectives on a communicator apart, by their operation and by the size class
+ * of what the rank sent or received, whichever is more. These forms are no collectives: */
+enum {
+    TOTALS_NO_FORM,
+    TOTALS_ON_WINDOW,  /* the row has a window in place of the communicator */
+    TOTALS_ON_SEVERAL, /* the calls ended requests on several communicators */
+    TOTALS_FIRST_FORM,
+};
+
+#define TOTALS_SIZE_CLASSES 65
+
+static inline uint16_t totals_form(uint8_t operation, uint64_t sent, uint64_t received)
+{
+    return (uint16_t)(TOTALS_FIRST_FORM + operation * TOTALS_SIZE_CLASSES +
+                      totals_size_class(sent > received ? sent : received));
+}
+
+static inline unsigned totals_form_operation(unsigned form)
+{
+    return (form - TOTALS_FIRST_FORM) / TOTALS_SIZE_CLASSES;
+}
+
+static inline unsigned totals_form_size_class(unsigned form)
+{
+    return (form - TOTALS_FIRST_FORM) % TOTALS_SIZE_CLASSES;
+}
+
+/* What an MPI call has worked on, as the key of a row of TOTALS_ON_COMM. */
+struct totals_subject {
+    uint32_t comm, start, form;
+};
+
+/* The subject of a call that has worked on both. */
+static inline struct totals_subject totals_join_subjects(struct totals_subject a,
+                                                         struct totals_subject b)
+{
+    if (a.comm != b.comm || a.form == TOTALS_ON_SEVERAL)
+        return (struct totals_subject){.form = TOTALS_ON_SEVERAL};
+    return a.form == b.form ? a : (struct totals_subject){.comm = a.comm};
+}
+
+/* Whether the call that posted a request counts for its communicator, given the thread's latest
+ * receive. The sums may have forgotten an old request. */
+static inline bool totals_knows_poster(uint64_t request, uint64_t latest_receive)
+{
+    return request + SPOOL_MPI_OLD_REQUEST > latest_receive;
 }
 
 /* A slice's words are this header, and then one column for each word of its rows, which packs

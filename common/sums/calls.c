@@ -197,6 +197,8 @@ static void close_top(struct sums *sums)
         count_calls(values_of(sums, path->row), path->calls, ticks - path->children);
         if (row_of(sums, path)->totals.kind == TOTALS_SHARED_CALL)
             count_nesting(sums, path, ticks);
+        if (sums->mpi.call.depth == sums->stack.count - 1)
+            mpi_end_call(sums, path, ticks - path->children);
         if (path->charge != 0)
             io_end_call(sums, path);
         if (sums->devices.is_used)

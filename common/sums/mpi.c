@@ -1,5 +1,5 @@
-/* MPI's records: the bytes of calls, peers and sizes. The state has what each lane (channels.h) has
- * had, from which the messages in a window get their places. */
+/* MPI's records: the bytes of calls, peers and sizes, and the time on each communicator. The state
+ * has what each lane (channels.h) has had, from which the messages in a window get their places. */
 #include "common/sums/mpi.h"
 
 #include "common/base/compiler.h"
@@ -15,6 +15,12 @@
     }
 
 _Static_assert(sizeof(struct spool_pending) - 8 <= sizeof((struct slot){0}.value), "it fits");
+
+/* The payload of SPOOL_MPI_STATE. */
+struct whole_state {
+    struct spool_mpi_state state;
+    struct mpi_open_call call;
+};
 
 /* This and count_messages are inlined, since loading a struct that was just stored by its members
  * is slow. */
@@ -81,6 +87,53 @@ static void add_flow(struct sums *sums, unsigned kind, uint32_t id, uint32_t pee
     values->ticks += totals_size_square(bytes);
 }
 
+/* A call inside another, as in a callback, takes the outer one's place. */
+ALWAYS_INLINE struct mpi_open_call *open_call(struct sums *sums)
+{
+    uint64_t depth = (uint64_t)(top_call(sums) - sums->stack.items);
+
+    if (sums->mpi.call.depth != depth)
+        sums->mpi.call = (struct mpi_open_call){.depth = depth};
+    return &sums->mpi.call;
+}
+
+ALWAYS_INLINE void add_subject(struct sums *sums, struct totals_subject subject)
+{
+    struct mpi_open_call *call = open_call(sums);
+
+    call->subject = call->has_subject ? totals_join_subjects(call->subject, subject) : subject;
+    call->has_subject = true;
+}
+
+ALWAYS_INLINE struct totals_values *count_call(struct sums *sums, uint32_t parent,
+                                               struct totals_subject subject, uint64_t ticks)
+{
+    struct totals_values *values =
+        values_of(sums, rows_find(&sums->rows, parent, TOTALS_ON_COMM, subject.form, subject.comm,
+                                  subject.start));
+
+    values->count++;
+    values->ticks += ticks;
+    return values;
+}
+
+/* A pending receive or collective has no bytes. In their place it carries the ticks of the call
+ * that posted it, plus 1. */
+void mpi_end_call(struct sums *sums, const struct open_path *path, uint64_t own)
+{
+    struct mpi_open_call *call = &sums->mpi.call;
+    struct slot *posted;
+
+    call->depth = 0;
+    if (call->has_subject) {
+        struct totals_values *values = count_call(sums, path->row, call->subject, own);
+
+        values->least = path->enter < values->least ? path->enter : values->least;
+    } else if ((posted = slots_get(&sums->mpi.pending, call->posted, 0)) != NULL) {
+        posted->value[0] = own + 1;
+    }
+}
+
 /* A request that another thread ends may stay here, so the old ones are dropped. */
 static void add_pending(struct sums *sums, const struct spool_pending *pending)
 {
@@ -130,6 +183,13 @@ static void start_request(struct sums *sums, uint16_t kind, struct spool_posted_
     add_pending(sums, &(struct spool_pending){posted, present_region(sums), kind});
 }
 
+static void post_request(struct sums *sums, uint16_t kind, struct spool_posted_message posted)
+{
+    posted.message.bytes = 0;
+    start_request(sums, kind, posted);
+    open_call(sums)->posted = posted.request;
+}
+
 /* A request whose start is not known counts for the call that ends it. */
 static struct spool_pending end_request(struct sums *sums, uint64_t request)
 {
@@ -142,14 +202,27 @@ static struct spool_pending end_request(struct sums *sums, uint64_t request)
         slots_remove(&sums->mpi.pending, slot);
     } else if (start.kind == 0 || start.posted.request != request) {
         start = (struct spool_pending){.region = present_region(sums)};
+    } else if (start.kind != SPOOL_MPI_SEND_POSTED) {
+        start.posted.message.bytes = 0;
     }
     return start;
 }
 
-static void add_to_start(struct sums *sums, const struct spool_pending *start, uint32_t comm,
-                         uint64_t sent, uint64_t received)
+/* The open call, and the one that posted the request, have worked on `subject`. */
+static void end_posted(struct sums *sums, const struct spool_pending *start,
+                       struct totals_subject subject)
 {
-    add_bytes(fact(sums, TOTALS_REQUEST, 0, comm, start->region), sent, received);
+    add_subject(sums, subject);
+    if (start->kind != SPOOL_MPI_SEND_POSTED && start->posted.message.bytes > 0 &&
+        totals_knows_poster(start->posted.request, sums->mpi.state.last_wanted))
+        count_call(sums, top_call(sums)->row, subject, start->posted.message.bytes - 1);
+}
+
+static void add_to_start(struct sums *sums, const struct spool_pending *start,
+                         struct totals_subject subject, uint64_t sent, uint64_t received)
+{
+    add_bytes(fact(sums, TOTALS_REQUEST, subject.form, subject.comm, start->region), sent,
+              received);
 }
 
 NEVER_INLINE void sum_message(struct sums *sums, const struct payload *record, bool is_send,
@@ -160,7 +233,12 @@ NEVER_INLINE void sum_message(struct sums *sums, const struct payload *record, b
 
     if (!spool_read_message(record->kind, record->data, record->size, is_blocking, &posted))
         return;
+
+    struct totals_subject subject = {.comm = message->comm};
+
     count_messages(sums, is_send ? SPOOL_UNRECORDED_SENDS : SPOOL_UNRECORDED_RECEIVES, &posted, 1);
+    if (is_send || is_blocking)
+        add_subject(sums, subject);
     if (is_send) {
         add_flow(sums, TOTALS_SENT, message->comm, message->peer, message->bytes);
         if (!is_blocking)
@@ -170,7 +248,8 @@ NEVER_INLINE void sum_message(struct sums *sums, const struct payload *record, b
     } else {
         struct spool_pending start = end_request(sums, posted.request);
 
-        add_to_start(sums, &start, message->comm, 0, message->bytes);
+        add_to_start(sums, &start, subject, 0, message->bytes);
+        end_posted(sums, &start, subject);
     }
 }
 
@@ -180,7 +259,7 @@ NEVER_INLINE void sum_wanted(struct sums *sums, const struct payload *record)
 
     if (spool_read_wanted(record->kind, record->data, record->size, &sums->mpi.state.last_wanted,
                           &wanted))
-        start_request(sums, SPOOL_MPI_RECEIVE_WANTED, wanted);
+        post_request(sums, SPOOL_MPI_RECEIVE_WANTED, wanted);
 }
 
 static void sum_cancelled(struct sums *sums, uint64_t request)
@@ -193,17 +272,30 @@ static void sum_cancelled(struct sums *sums, uint64_t request)
     /* The send has been counted in every state since it began. */
     sums->mpi.state.has_lost_count = true;
     add_flow(sums, TOTALS_CANCELLED, message->comm, message->peer, message->bytes);
-    add_to_start(sums, &start, message->comm, -message->bytes, 0);
+    add_to_start(sums, &start, (struct totals_subject){.comm = message->comm}, -message->bytes, 0);
+}
+
+/* As in a whole trace, only the thread that started a send knows its communicator. */
+static void sum_send_done(struct sums *sums, uint64_t request)
+{
+    sums->mpi.started_in.kind = 0;
+
+    struct spool_pending start = end_request(sums, request);
+
+    if (start.kind == SPOOL_MPI_SEND_POSTED)
+        add_subject(sums, (struct totals_subject){.comm = start.posted.message.comm});
 }
 
 NEVER_INLINE void sum_request(struct sums *sums, uint16_t kind, uint64_t request)
 {
-    if (kind == SPOOL_MPI_SEND_DONE || kind == SPOOL_MPI_ENDED_ELSEWHERE)
+    if (kind == SPOOL_MPI_SEND_DONE)
+        sum_send_done(sums, request);
+    else if (kind == SPOOL_MPI_ENDED_ELSEWHERE)
         end_request(sums, request);
     else if (kind == SPOOL_MPI_CANCELLED)
         sum_cancelled(sums, request);
     else
-        start_request(sums, kind, (struct spool_posted_message){ANY_MESSAGE, request});
+        post_request(sums, kind, (struct spool_posted_message){ANY_MESSAGE, request});
 }
 
 static void sum_unrecorded(struct sums *sums, const struct spool_unrecorded *record)
@@ -228,21 +320,42 @@ static void sum_unrecorded(struct sums *sums, const struct spool_unrecorded *rec
     }
 }
 
+/* Making and freeing a communicator is no work on one. */
+static unsigned form_of(const struct spool_collective *collective, struct spool_volume volume)
+{
+    return collective->operation < SPOOL_CREATE
+               ? totals_form((uint8_t)collective->operation, volume.sent, volume.received)
+               : TOTALS_NO_FORM;
+}
+
+/* One that ran a callback with a collective of its own has been forgotten. It made or freed a
+ * communicator, and has no sums. */
 static void end_collective(struct sums *sums, const struct spool_volume *volume)
 {
-    const struct spool_collective *collective = &sums->mpi.collective;
+    if (!sums->mpi.is_in_collective)
+        return;
 
-    add_bytes(fact(sums, TOTALS_COLLECTIVE, collective->operation, collective->comm, 0),
+    const struct spool_collective *collective = &sums->mpi.collective;
+    unsigned form = form_of(collective, *volume);
+
+    add_bytes(fact(sums, TOTALS_COLLECTIVE, collective->operation, collective->comm, form),
               volume->sent, volume->received);
+    if (form != TOTALS_NO_FORM)
+        add_subject(sums, (struct totals_subject){collective->comm, 0, form});
     count_collectives(sums, collective->comm, collective->operation, !collective->is_partial);
     sums->mpi.is_in_collective = false;
 }
 
 static void complete_collective(struct sums *sums, const struct spool_posted_collective *done)
 {
+    bool is_own = slots_get(&sums->mpi.pending, done->request, 0) != NULL;
     struct spool_pending start = end_request(sums, done->request);
+    struct totals_subject subject = {done->collective.comm, start.region,
+                                     form_of(&done->collective, done->volume)};
 
-    add_to_start(sums, &start, done->collective.comm, done->volume.sent, done->volume.received);
+    add_to_start(sums, &start, subject, done->volume.sent, done->volume.received);
+    if (subject.form != TOTALS_NO_FORM)
+        end_posted(sums, &start, is_own ? subject : (struct totals_subject){.comm = subject.comm});
 }
 
 NEVER_INLINE void sum_transfer(struct sums *sums, const struct payload *record)
@@ -251,10 +364,19 @@ NEVER_INLINE void sum_transfer(struct sums *sums, const struct payload *record)
     uint64_t sent = record->kind != SPOOL_RMA_GET ? rma.volume.sent : 0;
     uint64_t received = record->kind != SPOOL_RMA_PUT ? rma.volume.received : 0;
 
+    add_subject(sums, (struct totals_subject){rma.window, 0, TOTALS_ON_WINDOW});
     if (sent > 0 || received == 0)
         add_flow(sums, TOTALS_PUT, rma.window, rma.target, sent);
     if (received > 0)
         add_flow(sums, TOTALS_GOT, rma.window, rma.target, received);
+}
+
+NEVER_INLINE void sum_fence(struct sums *sums, const struct payload *record)
+{
+    struct spool_rma rma = spool_read_rma(record->data, record->size);
+
+    if (rma.target == SPOOL_BARRIER)
+        add_subject(sums, (struct totals_subject){rma.window, 0, TOTALS_ON_WINDOW});
 }
 
 /* The records that are rare enough for a chain of tests. */
@@ -283,7 +405,11 @@ NEVER_INLINE void sum_other(struct sums *sums, const struct payload *record)
     } else if (kind == SPOOL_MPI_COMM_GONE && record->size >= sizeof(uint64_t)) {
         forget_lanes(sums, *PAYLOAD_AS(record, uint64_t));
     } else if (kind == SPOOL_MPI_STATE && record->size >= sizeof mpi->state) {
+        const struct whole_state *whole = PAYLOAD_AS(record, struct whole_state);
+
         mpi->state = *PAYLOAD_AS(record, struct spool_mpi_state);
+        if (whole != NULL && whole->call.depth < sums->stack.count)
+            mpi->call = whole->call;
     }
 }
 
@@ -329,6 +455,10 @@ void mpi_sum(struct sums *sums, const struct payload *record)
         if (record->size > 0)
             sum_transfer(sums, record);
         break;
+    case SPOOL_RMA_COLLECTIVE_END:
+        if (record->size > 0)
+            sum_fence(sums, record);
+        break;
     default:
         if (record->kind < SPOOL_RMA_COLLECTIVE_BEGIN)
             sum_other(sums, record);
@@ -358,7 +488,8 @@ void mpi_add_state(struct sums *sums)
         if (slot->is_used)
             state_add(sums, SPOOL_MPI_PENDING, &pending, sizeof pending);
     }
-    state_add(sums, SPOOL_MPI_STATE, &mpi->state, sizeof mpi->state);
+    state_add(sums, SPOOL_MPI_STATE, &(struct whole_state){mpi->state, mpi->call},
+              sizeof(struct whole_state));
     if (mpi->started_in.kind != 0)
         state_add(sums, SPOOL_MPI_STARTED_IN, &mpi->started_in, sizeof mpi->started_in);
     if (mpi->is_in_collective)

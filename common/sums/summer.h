@@ -30,8 +30,17 @@ struct open_path {
     };
 };
 
+/* What the records of the open MPI call have said, for the row that will get its time. */
+struct mpi_open_call {
+    uint64_t posted; /* the last receive or collective that it has posted, if it has no subject */
+    struct totals_subject subject;
+    uint32_t has_subject;
+    uint64_t depth; /* its place in the stack, or 0 if there is no such call */
+};
+
 struct mpi_sums {
     struct spool_mpi_state state;
+    struct mpi_open_call call;
     struct slots pending, channels;
     struct spool_pending started_in;    /* for the next end of a request, if its kind is set */
     struct spool_collective collective; /* that is open */
@@ -189,6 +198,8 @@ void state_restore(struct sums *sums, const struct payload *record);
 /* The families. Each sums one record, and adds its part to the state. */
 void threads_sum(struct sums *sums, const struct payload *record);
 void mpi_sum(struct sums *sums, const struct payload *record);
+/* The call at `path`, which is that of sums->mpi.call, has ended after `own` ticks of its own. */
+void mpi_end_call(struct sums *sums, const struct open_path *path, uint64_t own);
 void mpi_add_state(struct sums *sums);
 void memory_sum(struct sums *sums, const struct payload *record);
 void samples_sum(struct sums *sums, const struct payload *record);

@@ -148,6 +148,7 @@ NEVER_INLINE const uint64_t *sum_plain_calls(struct sums *sums, const uint64_t *
     struct row *rows = sums->rows.all.items;
     uint32_t *guess = guess_of(sums);
     struct open_path *top = top_path(sums), *last = &sums->stack.items[sums->stack.capacity - 1];
+    const struct open_path *in_mpi = &sums->stack.items[sums->mpi.call.depth];
     uint64_t time = sums->stream_time, last_call = sums->last_call;
 
     for (; word < end; word++) {
@@ -180,6 +181,11 @@ NEVER_INLINE const uint64_t *sum_plain_calls(struct sums *sums, const uint64_t *
 
             values->ticks += own;
             count_calls(values, 1, own);
+            if (UNLIKELY(top == in_mpi)) {
+                mpi_end_call(sums, top, own);
+                rows = sums->rows.all.items;
+                in_mpi = sums->stack.items;
+            }
             guess = &rows[top->row].next[1];
             (--top)->children += ticks;
         } else if (top->fast_exit != 0 && is_whole_mpi_record(code, (size_t)(end - word))) {
@@ -189,6 +195,7 @@ NEVER_INLINE const uint64_t *sum_plain_calls(struct sums *sums, const uint64_t *
                                             SPOOL_WORDS_OF(code) * sizeof *word, word + 1});
             word += SPOOL_WORDS_OF(code);
             rows = sums->rows.all.items;
+            in_mpi = &sums->stack.items[sums->mpi.call.depth];
             guess = guess_of(sums);
             now = last_call;
         } else {

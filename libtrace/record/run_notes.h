@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 struct run_note {
-    const char *property;           /* PROPERTY_NOTE or PROPERTY_UNSEEN */
+    const char *property;           /* PROPERTY_NOTE, PROPERTY_UNSEEN or PROPERTY_MPI_UNSEEN */
     const char *start, *name, *end; /* the parts of its text */
     bool is_warning;                /* it is also printed */
 };

@@ -9,6 +9,7 @@
 #include "libtrace/record/wrap.h"
 
 #include <alloca.h>
+#include <errno.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -51,16 +52,51 @@ static bool is_valgrind_tool(const char *path)
     return strstr(path, "/valgrind/") != NULL && strstr(basename(path), "-linux") != NULL;
 }
 
-/* Only tracerun passes the recorder on to the programs that are started. */
-static bool traces_children(void)
+/* The loader obeys the last LD_PRELOAD. */
+static bool preloads_recorder(char *const envp[])
 {
-    return LOAD(recorder.phase) != PHASE_OFF &&
-           strstr(settings_variable("LD_PRELOAD") ?: "", "libtrace.so") != NULL;
+    bool is_preloaded = false;
+
+    for (; envp != NULL && *envp != NULL; envp++)
+        if (starts_with(*envp, "LD_PRELOAD="))
+            is_preloaded = strstr(*envp, "libtrace.so") != NULL;
+    return is_preloaded;
 }
 
-static void check_program(const char *name, bool searches_path)
+/* Only tracerun passes the recorder on to the programs that are started. */
+static bool traces_children;
+
+__attribute__((constructor)) static void see_preload(void)
 {
-    if (name == NULL || !traces_children())
+    traces_children = preloads_recorder(environ);
+}
+
+/* What an MPI launcher has started, by way of this process, is likely to use MPI. */
+static void note_unseen(const char *name, const char *what)
+{
+    run_note((struct run_note){PROPERTY_UNSEEN, "", name, what, true});
+    if (recorder.launcher.is_known)
+        run_note((struct run_note){PROPERTY_MPI_UNSEEN, "", "",
+                                   "a program was started that tprof could not follow", false});
+}
+
+/* Once the run has a program, what is started is a helper that the archive leaves out. */
+static bool check_environment(char *const envp[])
+{
+    if (!traces_children || LOAD(recorder.phase) == PHASE_OFF)
+        return false;
+    if (preloads_recorder(envp))
+        return true;
+    if (!tprof_run_has_program())
+        note_unseen(program_invocation_short_name,
+                    " starts programs without tprof's LD_PRELOAD, so only those built with tracecc "
+                    "are recorded; add to that variable instead of setting it");
+    return false;
+}
+
+static void check_program(const char *name, bool searches_path, char *const envp[])
+{
+    if (name == NULL || !check_environment(envp))
         return;
 
     const char *path = searches_path ? program_find(name, alloca(program_path_size(name))) : name;
@@ -68,7 +104,7 @@ static void check_program(const char *name, bool searches_path)
         is_system_tool(path) || is_valgrind_tool(path) ? NULL : program_obstacle(path);
 
     if (obstacle != NULL)
-        run_note((struct run_note){PROPERTY_UNSEEN, "", path, obstacle, true});
+        note_unseen(path, obstacle);
 }
 
 TPROF_EXPORT int posix_spawn(pid_t *child, const char *path,
@@ -76,7 +112,7 @@ TPROF_EXPORT int posix_spawn(pid_t *child, const char *path,
                              const posix_spawnattr_t *attributes, char *const argv[],
                              char *const envp[])
 {
-    check_program(path, false);
+    check_program(path, false, envp);
     return BEQUEATHING(REAL(posix_spawn)(child, path, actions, attributes, argv, envp));
 }
 
@@ -85,17 +121,19 @@ TPROF_EXPORT int posix_spawnp(pid_t *child, const char *file,
                               const posix_spawnattr_t *attributes, char *const argv[],
                               char *const envp[])
 {
-    check_program(file, true);
+    check_program(file, true, envp);
     return BEQUEATHING(REAL(posix_spawnp)(child, file, actions, attributes, argv, envp));
 }
 
 TPROF_EXPORT int system(const char *command)
 {
+    check_environment(environ);
     return BEQUEATHING(REAL(system)(command));
 }
 
 TPROF_EXPORT FILE *popen(const char *command, const char *mode)
 {
+    check_environment(environ);
     return BEQUEATHING(REAL(popen)(command, mode));
 }
 
@@ -108,7 +146,7 @@ static int after_exec(bool was_announced, int result)
 
 TPROF_EXPORT int execve(const char *path, char *const argv[], char *const envp[])
 {
-    check_program(path, false);
+    check_program(path, false, envp);
 
     bool is_announced = shutdown_before_exec();
 
@@ -117,7 +155,7 @@ TPROF_EXPORT int execve(const char *path, char *const argv[], char *const envp[]
 
 TPROF_EXPORT int execvpe(const char *file, char *const argv[], char *const envp[])
 {
-    check_program(file, true);
+    check_program(file, true, envp);
 
     bool is_announced = shutdown_before_exec();
 

@@ -65,6 +65,14 @@ OTF2_SourceCodeLocationRef define_source_location(struct definitions *definition
     return intern(&definitions->source_locations, &key, sizeof key, NULL);
 }
 
+char *source_location_text(const struct definitions *definitions, OTF2_SourceCodeLocationRef ref)
+{
+    const struct source_location_key *key = intern_key(&definitions->source_locations, ref);
+    const char *file = intern_key(&definitions->strings, key->file);
+
+    return key->line > 0 ? xasprintf("%s:%u", basename(file), key->line) : xstrdup(file);
+}
+
 OTF2_GroupRef define_group(struct definitions *definitions, OTF2_GroupType type,
                            OTF2_Paradigm paradigm, OTF2_GroupFlag flags, const uint64_t *members,
                            uint32_t count)

@@ -27,6 +27,8 @@ OTF2_RegionRef define_region(struct definitions *definitions,
 
 OTF2_SourceCodeLocationRef define_source_location(struct definitions *definitions, const char *file,
                                                   uint32_t line);
+/* Returns "file:line" without the file's folder, or what is known of it, to be freed. */
+char *source_location_text(const struct definitions *definitions, OTF2_SourceCodeLocationRef ref);
 
 /* A paradigm's COMM_LOCATIONS group must be defined before its other groups. The merge does that
  * for MPI before it calls the families. */

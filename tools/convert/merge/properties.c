@@ -250,6 +250,13 @@ static bool add_process(struct merged_run *run, const struct process *process)
            header->stop == SPOOL_NOT_STOPPED;
 }
 
+static const char *property_of_note(const char *note)
+{
+    if (starts_with(note, PROPERTY_MPI_UNSEEN))
+        return PROPERTY_MPI_UNSEEN;
+    return starts_with(note, PROPERTY_UNSEEN) ? PROPERTY_UNSEEN : PROPERTY_NOTE;
+}
+
 static void add_run_notes(struct merged_run *run, const struct process *process, const char *result)
 {
     char *folder = xasprintf("%s/" SPOOL_NOTES, result);
@@ -260,9 +267,7 @@ static void add_run_notes(struct merged_run *run, const struct process *process,
         const char *text = note != NULL ? strchr(note, ' ') : NULL;
 
         if (text != NULL && (process->header.is_kept || !starts_with(text + 1, IO_LEFT_OUT)))
-            merged_run_property(
-                run, process, starts_with(note, PROPERTY_UNSEEN) ? PROPERTY_UNSEEN : PROPERTY_NOTE,
-                "%s", text + 1);
+            merged_run_property(run, process, property_of_note(note), "%s", text + 1);
         free(note);
     }
     names_free(&names);

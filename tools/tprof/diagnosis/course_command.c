@@ -3,6 +3,7 @@
 #include "tools/tprof/cli/command.h"
 #include "tools/tprof/diagnosis/course_chart.h"
 #include "tools/tprof/output/cells.h"
+#include "tools/tprof/reader/gaps.h"
 #include "tools/tprof/topics/io/result.h"
 
 #include <math.h>
@@ -30,7 +31,8 @@ static struct scales find_scales(const struct trace *trace)
     uint32_t ranks = trace_selected_ranks(trace);
     double any = ranks > 0 ? trace_seconds(trace, 1) / ranks : NAN;
     bool is_own = property_text(&trace->properties, PROPERTY_FORMAT) != NULL;
-    bool has_mpi = trace->has_mpi || (is_own && !any_rank_has(trace, PROPERTY_UNSEEN));
+    bool has_mpi = (trace->has_mpi || (is_own && !any_rank_has(trace, PROPERTY_UNSEEN))) &&
+                   !(gaps_of_ranks(trace) & GAP_MPI_UNSEEN);
     bool has_openmp = is_own;
 
     EACH (function, trace->functions)

@@ -102,7 +102,8 @@ static bool has_efficiencies(const struct waits *waits, const struct trace *trac
 {
     bool lacks_ranks = (gaps_of_trace(trace) & GAP_UNRECORDED) && trace->view.ranks == NULL;
 
-    return !lacks_ranks && !waits->window_has_pause && waits->length > 0 && has_seen_ranks(trace);
+    return !lacks_ranks && !(gaps_of_ranks(trace) & GAP_CLOCK_APART) && !waits->window_has_pause &&
+           waits->length > 0 && has_seen_ranks(trace);
 }
 
 /* Another tool's trace without files does not say whether it looked for them. */

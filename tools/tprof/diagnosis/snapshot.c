@@ -11,16 +11,20 @@
 static void add_times(const struct snapshot *snapshot, const struct overview *overview)
 {
     report_heading(snapshot->report, "Time, as a mean over ranks");
+    char *hosts = overview->hosts > 0
+                      ? xasprintf(", %u host%s", overview->hosts, plural(overview->hosts))
+                      : xstrdup("");
+
     snapshot_add(snapshot, "elapsed_s", "Elapsed", UNIT_SECONDS, overview->elapsed,
-                 "%u rank%s, %u thread%s, %u host%s", overview->ranks, plural(overview->ranks),
-                 overview->threads, plural(overview->threads), overview->hosts,
-                 plural(overview->hosts));
+                 "%u rank%s, %u thread%s%s", overview->ranks, plural(overview->ranks),
+                 overview->threads, plural(overview->threads), hosts);
+    free(hosts);
     report_fact(snapshot->report, "rank_count", NULL, UNIT_COUNT, cell_count(overview->ranks),
                 NULL);
     report_fact(snapshot->report, "thread_count", NULL, UNIT_COUNT, cell_count(overview->threads),
                 NULL);
-    report_fact(snapshot->report, "host_count", NULL, UNIT_COUNT, cell_count(overview->hosts),
-                NULL);
+    report_fact(snapshot->report, "host_count", NULL, UNIT_COUNT,
+                overview->hosts > 0 ? cell_count(overview->hosts) : json_null(), NULL);
     snapshot_add_time(snapshot, "mpi_time_s", "MPI", overview->mpi_time, "");
     snapshot_add_time(snapshot, "mpi_imbalance_s", "MPI imbalance", overview->mpi_imbalance,
                       overview->waits->is_estimated ? ", waiting for other ranks (estimated)"

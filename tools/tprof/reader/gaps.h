@@ -11,15 +11,33 @@ enum gap {
     GAP_STOPPED = 1 << 3, /* recording ended before the process did */
     GAP_DAMAGED = 1 << 4,
     GAP_PAUSED = 1 << 5,
-    GAP_LOST = 1 << 6,        /* single events */
-    GAP_UNKNOWN_END = 1 << 7, /* it may have exited or died */
-    GAP_MPI_UNSEEN = 1 << 8,  /* it communicates through calls that were not recorded */
+    GAP_LOST = 1 << 6,             /* single events */
+    GAP_UNKNOWN_END = 1 << 7,      /* it may have exited or died */
+    GAP_MPI_UNSEEN = 1 << 8,       /* it communicates through calls that were not recorded */
+    GAP_MESSAGES_MISSING = 1 << 9, /* some of its recorded calls do not say what they moved */
+    GAP_CLOCK_APART = 1 << 10,     /* its times cannot be compared with those of other ranks */
     GAPS_THAT_CUT = GAP_UNKNOWN_END | GAP_DIED | GAP_RUNNING | GAP_STOPPED | GAP_DAMAGED,
 };
 
 unsigned gaps_of_process(const struct trace *trace, const struct process *process);
 unsigned gaps_of_trace(const struct trace *trace);
 unsigned gaps_of_ranks(const struct trace *trace);
+
+/* The reason for GAP_MPI_UNSEEN, in words that complete "because ...", or NULL without that gap.
+ * The second is for the first process that has it. */
+const char *why_mpi_unseen(const struct trace *trace, const struct process *process);
+const char *why_any_mpi_unseen(const struct trace *trace);
+
+/* What another tool leaves out of an MPI function's records, or gives in a way of its own. */
+enum omission {
+    OMITS_SENT = 1 << 0, /* bytes */
+    OMITS_RECEIVED = 1 << 1,
+    OMITS_MESSAGES = 1 << 2, /* it has no record of those that it sends */
+    OMITS_COMM = 1 << 3,     /* its time cannot be given to its communicator */
+    OMITS_NEW_COMM = 1 << 4, /* calls on the communicator that it makes seem to be on another */
+};
+
+unsigned omissions_of_function(const struct trace *trace, uint32_t function);
 
 /* Whether the archive of samples cannot be opened, or is damaged in some thread. */
 bool has_damaged_samples(const struct trace *trace);

@@ -107,6 +107,8 @@ static bool with_peer(struct stream *stream, enum event_family family, struct ev
 static bool message(struct stream *stream, enum event_kind kind, uint32_t peer, uint32_t comm,
                     uint32_t tag, uint64_t bytes, uint64_t request)
 {
+    /* Only a root is the rank itself by that number. As a peer it is Open MPI's MPI_PROC_NULL. */
+    peer = peer != OTF2_COLLECTIVE_ROOT_SELF ? peer : NONE;
     return with_peer(stream, EVENTS_MPI,
                      (struct event){kind, .mpi = {peer, resolve(stream, ID_COMM, comm), tag, 0,
                                                   bytes, 0, request}});

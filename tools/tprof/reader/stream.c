@@ -83,7 +83,7 @@ static void follow_view(struct stream *stream, bool entering)
 
 bool stream_advance(struct stream *stream, uint64_t time, OTF2_AttributeList *attributes)
 {
-    time = time > stream->offset ? time - stream->offset : 0;
+    time = (time > stream->offset ? time - stream->offset : 0) + stream->shift;
     if (time > stream->latest) {
         stream_damaged(stream, "has an event after the end of the run");
         return false;
@@ -199,6 +199,8 @@ static void deliver(const struct listener_group *group, enum event_family family
 
 void stream_event(struct stream *stream, enum event_family family, const struct event *event)
 {
+    if (stream->is_true != NULL && !stream->is_true(&stream->all.at, event))
+        return;
     deliver(&stream->all, family, event);
     if (stream->in_view)
         deliver(&stream->viewed, family, event);

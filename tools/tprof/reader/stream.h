@@ -45,6 +45,9 @@ struct stream {
     struct map path_cache;
     OTF2_AttributeList *attributes; /* of the record that is being delivered, or NULL */
     uint64_t offset, latest;        /* of the archive's clock; a later time is damage */
+    uint64_t shift;                 /* is added to each time, to align it with other ranks' */
+    /* NULL, or says whether a record may be delivered. */
+    bool (*is_true)(const struct cursor *at, const struct event *event);
     struct location_scan found;
     struct stream *of_events; /* a second reading, for analyses that want no totals; or NULL */
     bool was_read, is_paused;

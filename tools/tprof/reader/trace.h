@@ -68,13 +68,14 @@ struct site {
 };
 
 struct process {
-    uint32_t rank;       /* the world rank; other processes have numbers that no rank has */
-    bool is_rank;        /* in the MPI world; without MPI, any process that no other one made */
-    bool recorded;       /* false for a rank that was not traced */
-    bool selected;       /* recorded, and among the ranks of the view */
-    uint32_t host;       /* NONE if unknown */
-    uint32_t parent;     /* the process that made it, or NONE */
-    uint32_t first, end; /* its locations; the first is its main thread */
+    uint32_t rank;          /* the world rank; other processes have numbers that no rank has */
+    bool is_rank;           /* in the MPI world; without MPI, any process that no other one made */
+    bool recorded;          /* false for a rank that was not traced */
+    bool selected;          /* recorded, and among the ranks of the view */
+    uint32_t host;          /* NONE if unknown */
+    uint32_t parent;        /* the process that made it, or NONE */
+    uint32_t first, end;    /* its locations; the first is its main thread */
+    const char *mpi_unseen; /* see why_mpi_unseen in gaps.h */
     struct properties properties;
 };
 
@@ -182,7 +183,8 @@ struct trace {
     uint64_t ticks_per_second, length;
     uint64_t realtime; /* of the first event, in nanoseconds since 1970; 0 if unknown */
     bool has_mpi;
-    uint32_t rank_count; /* recorded or not; the first processes are these, in rank order */
+    bool begins_after_init; /* it lacks MPI_Init, and each rank's events begin where that ends */
+    uint32_t rank_count;    /* recorded or not; the first processes are these, in rank order */
     struct view view;
     bool has_sampled_phase; /* the view's phase is a function that only samples have seen */
     struct properties properties;

@@ -86,7 +86,8 @@ static void add_rank_facts(struct report *report, const struct trace *trace)
     report_fact(report, "rank_count", "Ranks", UNIT_COUNT, cell_count(trace->rank_count),
                 json_array_size(list) > 0 ? remark : NULL);
     report_fact(report, "missing_ranks", NULL, UNIT_TEXT, list, NULL);
-    report_fact(report, "host_count", "Hosts", UNIT_COUNT, cell_count(json_array_size(hosts)),
+    report_fact(report, "host_count", "Hosts", UNIT_COUNT,
+                json_array_size(hosts) > 0 ? cell_count(json_array_size(hosts)) : json_null(),
                 NULL);
     report_fact(report, "hosts", NULL, UNIT_TEXT, hosts, NULL);
     free(remark);

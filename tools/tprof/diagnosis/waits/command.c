@@ -4,6 +4,7 @@
 #include "common/base/sort.h"
 #include "tools/tprof/cli/command.h"
 #include "tools/tprof/output/cells.h"
+#include "tools/tprof/reader/gaps.h"
 #include "tools/tprof/reader/summed.h"
 
 #include <math.h>
@@ -64,9 +65,11 @@ static void add_waits(struct report *report, const struct trace *trace, const st
         report, "waits", waits->is_estimated ? "Waits, estimated" : "Waits", WAIT_COLUMNS);
 
     table->text_rows = 15;
-    table->if_empty = trace->has_mpi
-                          ? "No rank was seen to wait for another."
-                          : "No MPI call was recorded; tprof omp shows the waits of threads.";
+    table->if_empty =
+        gaps_of_ranks(trace) & (GAP_MPI_UNSEEN | GAP_MESSAGES_MISSING | GAP_CLOCK_APART)
+            ? "n/a: see the notes."
+        : trace->has_mpi ? "No rank was seen to wait for another."
+                         : "No MPI call was recorded; tprof omp shows the waits of threads.";
     EACH (row, waits->rows) {
         const struct cause *cause = &waits->causes.items[row->cause];
         const struct place *place = &waits->places.items[row->place];

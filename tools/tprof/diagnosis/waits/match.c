@@ -137,9 +137,11 @@ static struct rank_order *rank_orders(const struct mpi_run *run)
         unsigned gaps = gaps_of_process(trace, process);
 
         ranks[rank].is_cut = (gaps & (GAPS_THAT_CUT | GAP_UNRECORDED)) != 0;
-        if (gaps & (GAP_PAUSED | GAP_LOST) &&
+        if (gaps & (GAP_PAUSED | GAP_LOST | GAP_MESSAGES_MISSING) &&
             property_text(&process->properties, PROPERTY_COUNTS_UNRECORDED) == NULL)
             ranks[rank].order = ORDER_UNCOUNTED;
+        if (gaps & GAP_CLOCK_APART)
+            ranks[rank].order = ORDER_UNKNOWN;
     }
     EACH (hole, run->holes)
         if (hole->kind == SPOOL_LOST_COUNT)

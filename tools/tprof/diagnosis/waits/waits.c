@@ -89,6 +89,8 @@ static struct span find_window(const struct mpi_run *run)
         process_span(trace, process, &first, &last);
         events.begin = first < events.begin ? first : events.begin;
         events.end = last > events.end ? last : events.end;
+        if (trace->begins_after_init && first > mpi.begin)
+            mpi.begin = first;
         if (gaps_of_process(trace, process) & GAPS_THAT_CUT && last < cut)
             cut = last;
     }
@@ -222,8 +224,9 @@ static void finish(void *result, const struct trace *trace)
     waits->is_estimated = trace_reads_totals(trace);
     /* A gap parts many messages, and nothing is lost by that. */
     waits->unmatched = run->is_summed ? 0 : waits->unmatched;
-    waits->are_complete =
-        (gaps_of_ranks(trace) & (GAPS_THAT_CUT | GAP_UNRECORDED)) == 0 && waits->unmatched == 0;
+    waits->are_complete = (gaps_of_ranks(trace) & (GAPS_THAT_CUT | GAP_UNRECORDED | GAP_MPI_UNSEEN |
+                                                   GAP_MESSAGES_MISSING | GAP_CLOCK_APART)) == 0 &&
+                          waits->unmatched == 0;
     waits->window = find_window(run);
     EACH (process, trace->processes)
         if (is_selected_rank(process))

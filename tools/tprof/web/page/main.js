@@ -41,7 +41,7 @@ function runHeading(run, info) {
         seconds(info.elapsed_s),
         plural(info.rank_count, "rank"),
         plural(info.thread_count, "thread"),
-        plural(info.host_count, "host"),
+        ...(info.host_count === null ? [] : [plural(info.host_count, "host")]),
         run.entry.result,
     ];
     const command = info.command ?? run.entry.result;

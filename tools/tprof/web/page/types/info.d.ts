@@ -9,7 +9,7 @@ declare module "tprof/types/report.js" {
                 elapsed_s: number;
                 rank_count: number;
                 thread_count: number;
-                host_count: number;
+                host_count: number | null;
                 /** The part of the run for which all threads have single events. */
                 detail_share: number;
             };
