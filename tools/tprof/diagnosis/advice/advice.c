@@ -40,6 +40,7 @@ void find_advice(struct adviser *adviser)
 {
     if (adviser->ranks == 0 || advise_on_hang(adviser))
         return;
+    adviser->callers = callers_make(adviser->trace);
     advise_on_late_ranks(adviser);
     advise_on_mpi_costs(adviser);
     advise_on_serial_time(adviser);
@@ -58,5 +59,6 @@ void advice_free(struct adviser *adviser)
     EACH (advice, adviser->list)
         free(advice->text);
     free(adviser->list.items);
+    callers_free(&adviser->callers);
     free(adviser->file_waits.items);
 }

@@ -18,20 +18,29 @@ static inline const struct waits *waits_of(const struct adviser *adviser)
     return trace_result(adviser->trace, &waits_analysis);
 }
 
-/* A place as in "solve > MPI_Recv (halo.c:59)", to free. */
-static inline char *place_text(const struct adviser *adviser, const struct place *place)
-{
-    return trace_path_text(adviser->trace, place->path, NAMED_PATH_DEPTH, place->site);
-}
-
 /* The function of the program that makes the MPI call at a place, or else that call itself. */
 static inline uint32_t maker_of(const struct adviser *adviser, const struct place *place)
 {
-    uint32_t caller = place_caller(adviser->trace, place);
+    uint32_t caller =
+        caller_of(&adviser->callers, place_caller(adviser->trace, place), place->site);
 
-    return caller != NONE && !is_root(&adviser->trace->functions.items[caller])
-               ? caller
-               : place_function(adviser->trace, place);
+    return caller != NONE ? caller : place_function(adviser->trace, place);
+}
+
+/* A place as in "solve > MPI_Recv (halo.c:59)", to free. */
+static inline char *place_text(const struct adviser *adviser, const struct place *place)
+{
+    uint32_t maker = maker_of(adviser, place);
+
+    if (maker == place_caller(adviser->trace, place) ||
+        maker == place_function(adviser->trace, place))
+        return trace_path_text(adviser->trace, place->path, NAMED_PATH_DEPTH, place->site);
+
+    char *call = trace_path_text(adviser->trace, place->path, 1, place->site);
+    char *text = xasprintf("%s > %s", label_of(adviser, maker), call);
+
+    free(call);
+    return text;
 }
 
 #endif

@@ -365,15 +365,13 @@ void advise_on_files(struct adviser *adviser)
 
     io_entries entries =
         adviser->file_waits.count > 0 ? without_waits(adviser, &io->entries) : io->entries;
-    struct inquiry inquiry = {adviser, &entries, io_callers_make(adviser->trace),
-                              xcalloc(io->entries.count, sizeof(bool))};
+    struct inquiry inquiry = {adviser, &entries, xcalloc(io->entries.count, sizeof(bool))};
 
     advise_on_sieving(&inquiry);
     advise_on_splitting(&inquiry);
     advise_on_syncs(&inquiry);
     advise_on_tiny_requests(&inquiry);
     advise_on_rest(&inquiry);
-    io_callers_free(&inquiry.callers);
     free(inquiry.is_claimed);
     if (adviser->file_waits.count > 0)
         free(entries.items);

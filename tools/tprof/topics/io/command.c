@@ -6,7 +6,7 @@
 #include "tools/tprof/cli/notes.h"
 #include "tools/tprof/output/cells.h"
 #include "tools/tprof/topics/io/analysis.h"
-#include "tools/tprof/topics/io/callers.h"
+#include "tools/tprof/topics/profile/sampled/callers.h"
 
 #include <limits.h>
 #include <math.h>
@@ -362,17 +362,18 @@ static void report_sizes(struct report *report, const struct io_totals *totals)
     }
 }
 
-static bool knows_callers(const struct io_callers *names, const io_entries *entries)
+static bool knows_callers(const struct callers *names, const io_entries *entries)
 {
     EACH (entry, *entries)
-        if (entry->key.place.file != NONE && io_caller_of(names, &entry->key.place) != NONE)
+        if (entry->key.place.file != NONE &&
+            caller_of(names, entry->key.place.caller, entry->key.place.site) != NONE)
             return true;
     return false;
 }
 
 static void report_callers(struct report *report, struct trace *trace, const io_entries *entries)
 {
-    struct io_callers names = io_callers_make(trace);
+    struct callers names = callers_make(trace);
     const struct column columns[] = {
         {"time_s", "Time", UNIT_SECONDS},
         {"calls", "Calls", UNIT_COUNT},
@@ -393,11 +394,11 @@ static void report_callers(struct report *report, struct trace *trace, const io_
             TABLE_ADD(table, cell_ticks(trace, io_ticks(&row.totals)),
                       cell_count(io_calls(&row.totals)), cell_count(io_both(row.totals.bytes)),
                       cell_function(trace, row.key.call),
-                      cell_function(trace, io_caller_of(&names, &row.key)),
+                      cell_function(trace, caller_of(&names, row.key.caller, row.key.site)),
                       cell_text(trace_site_text(trace, row.key.site)), PATH_CELLS(trace, &row));
     }
     io_groups_free(&callers);
-    io_callers_free(&names);
+    callers_free(&names);
 }
 
 static void report_unrecorded(struct report *report, const struct trace *trace)

@@ -2,7 +2,6 @@ TPROF_SOURCES += tools/tprof/topics/io/advice.c tools/tprof/topics/io/advice.h \
 	tools/tprof/topics/io/analysis.c tools/tprof/topics/io/analysis.h \
 	tools/tprof/topics/io/calls.h tools/tprof/topics/io/sums.c tools/tprof/topics/io/sums.h \
 	tools/tprof/topics/io/requests.c tools/tprof/topics/io/requests.h \
-	tools/tprof/topics/io/callers.c tools/tprof/topics/io/callers.h \
 	tools/tprof/topics/io/suspects.c tools/tprof/topics/io/suspects.h \
 	tools/tprof/topics/io/entries.c tools/tprof/topics/io/entries.h \
 	tools/tprof/topics/io/groups.c tools/tprof/topics/io/groups.h \

@@ -2,13 +2,11 @@
 #ifndef TPROF_TOPICS_IO_SUSPECTS_H
 #define TPROF_TOPICS_IO_SUSPECTS_H
 #include "tools/tprof/topics/adviser.h"
-#include "tools/tprof/topics/io/callers.h"
 #include "tools/tprof/topics/io/groups.h"
 
 struct inquiry {
     struct adviser *adviser;
     const io_entries *entries;
-    struct io_callers callers;
     bool *is_claimed; /* for each entry: its time is explained */
 };
 

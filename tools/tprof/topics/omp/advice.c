@@ -2,12 +2,46 @@
 
 #include "tools/tprof/topics/omp/openmp.h"
 
+#include <math.h>
 #include <string.h>
+
+/* The seconds that a thread waits for a lock of OpenMP. */
+static double lock_wait(const struct adviser *adviser, const struct omp_lock *lock)
+{
+    return adviser->trace->functions.items[lock->function].paradigm == OTF2_PARADIGM_OPENMP
+               ? mean_seconds(adviser, lock->wait) / adviser->workers
+               : 0;
+}
+
+static double lock_waits_in(const struct adviser *adviser, const struct openmp *openmp,
+                            uint32_t region)
+{
+    double seconds = 0;
+
+    EACH (lock, openmp->locks)
+        seconds += lock->region == region ? lock_wait(adviser, lock) : 0;
+    return seconds;
+}
+
+/* A thread that a lock has held up comes late to the barrier, where the others may wait as long
+ * again. That part of a region's imbalance is the lock's. */
+static double lock_gain(const struct adviser *adviser, const struct openmp *openmp,
+                        const struct omp_lock *lock)
+{
+    double own = lock_wait(adviser, lock);
+
+    EACH (region, openmp->regions)
+        if (region->function == lock->region && own > 0)
+            return own + own * fmin(1, trace_seconds(adviser->trace, region->gain) /
+                                           lock_waits_in(adviser, openmp, lock->region));
+    return own;
+}
 
 static void advise_on_regions(struct adviser *adviser, const struct openmp *openmp)
 {
     EACH (region, openmp->regions) {
-        double gain = trace_seconds(adviser->trace, region->gain);
+        double gain = trace_seconds(adviser->trace, region->gain) -
+                      lock_waits_in(adviser, openmp, region->function);
 
         if (!region->is_nested && is_worth_advice(adviser, gain, MINOR_SHARE))
             *ARRAY_ADD(adviser->list) = (struct advice){
@@ -18,7 +52,7 @@ static void advise_on_regions(struct adviser *adviser, const struct openmp *open
                 NONE,
                 NONE,
                 xasprintf("OpenMP imbalance: in %s, threads wait at barriers for %s of the time. "
-                          "Share its work evenly, as with schedule(dynamic).",
+                          "Share its work evenly, as with schedule(dynamic) or smaller tasks.",
                           label_of(adviser, region->function),
                           in_words(UNIT_FRACTION, region->imbalance / region->time).text)};
     }
@@ -29,10 +63,9 @@ static void advise_on_locks(struct adviser *adviser, const struct openmp *openmp
     EACH (lock, openmp->locks) {
         const struct function *function = &adviser->trace->functions.items[lock->function];
         const char *site = trace_site_text(adviser->trace, lock->site);
-        double gain = mean_seconds(adviser, lock->wait) / adviser->workers;
+        double gain = lock_gain(adviser, openmp, lock);
 
-        if (function->paradigm == OTF2_PARADIGM_OPENMP &&
-            is_worth_advice(adviser, gain, MINOR_SHARE))
+        if (is_worth_advice(adviser, gain, MINOR_SHARE))
             *ARRAY_ADD(adviser->list) = (struct advice){
                 "lock_contention",
                 "omp",

@@ -189,8 +189,11 @@ static void add_lock(struct openmp *result, struct rows *rows, const struct cons
     struct omp_lock *lock;
 
     if (row == result->locks.count)
-        *ARRAY_ADD(result->locks) = (struct omp_lock){.function = key->function, .site = key->site};
+        *ARRAY_ADD(result->locks) =
+            (struct omp_lock){.function = key->function, .site = key->site, .region = NONE};
     lock = &result->locks.items[row];
+    if (totals->around > 0)
+        lock->region = totals->around - 1;
     lock->calls += totals->calls;
     lock->wait += (double)totals->time;
     lock->longest_wait = fmax(lock->longest_wait, (double)totals->longest);

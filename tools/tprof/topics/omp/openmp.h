@@ -31,6 +31,7 @@ struct omp_barrier {
 /* A place where threads wait for a lock, a condition or a POSIX barrier. These are sums. */
 struct omp_lock {
     uint32_t function, site; /* the site may be NONE */
+    uint32_t region;         /* a parallel region in which it is taken, or NONE */
     uint64_t calls;
     double wait, longest_wait;
 };

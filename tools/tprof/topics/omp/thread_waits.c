@@ -197,6 +197,9 @@ void thread_waits_enter(void *state, const struct cursor *at, const struct frame
                                       &waits->calls.items[waits->innermost_region - 1], NONE);
     else if (activity == ACTIVITY_LOCK || activity == ACTIVITY_SIGNAL)
         call->totals = find_construct(waits, at, frame->function, NULL, frame->site);
+    if (activity == ACTIVITY_LOCK && waits->innermost_region > 0)
+        waits->constructs.values.items[call->totals].around =
+            1 + waits->calls.items[waits->innermost_region - 1].function;
 }
 
 /* A region that calls itself has its time counted once. */

@@ -26,6 +26,7 @@ struct construct_totals {
     uint64_t calls, time;
     uint64_t shortest, longest;
     uint64_t forks, nested_forks; /* in and out of the view */
+    uint32_t around;              /* for a lock: 1 + the region in which it was last taken, or 0 */
 };
 
 /* A table of all zeros is empty. */

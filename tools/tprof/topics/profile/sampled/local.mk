@@ -7,5 +7,6 @@ TPROF_SOURCES += tools/tprof/topics/profile/sampled/stacks.c tools/tprof/topics/
 	tools/tprof/topics/profile/sampled/homes.c tools/tprof/topics/profile/sampled/homes.h \
 	tools/tprof/topics/profile/sampled/merged.c tools/tprof/topics/profile/sampled/merged.h \
 	tools/tprof/topics/profile/sampled/time_split.c tools/tprof/topics/profile/sampled/time_split.h \
+	tools/tprof/topics/profile/sampled/callers.c tools/tprof/topics/profile/sampled/callers.h \
 	tools/tprof/topics/profile/sampled/ends.c \
 	tools/tprof/topics/profile/sampled/node_builder.h

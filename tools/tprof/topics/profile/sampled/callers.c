@@ -1,4 +1,4 @@
-#include "tools/tprof/topics/io/callers.h"
+#include "tools/tprof/topics/profile/sampled/callers.h"
 
 #include "common/base/sort.h"
 #include "tools/tprof/topics/profile/sampled/stacks.h"
@@ -31,10 +31,10 @@ static uint32_t open_site(const struct context *context)
     return site;
 }
 
-struct io_callers io_callers_make(struct trace *trace)
+struct callers callers_make(struct trace *trace)
 {
     const struct stacks *stacks = stacks_with_calls(trace);
-    struct io_callers callers = {.trace = trace};
+    struct callers callers = {.trace = trace};
 
     if (stacks == NULL)
         return callers;
@@ -54,18 +54,18 @@ struct io_callers io_callers_make(struct trace *trace)
     return callers;
 }
 
-void io_callers_free(struct io_callers *callers)
+void callers_free(struct callers *callers)
 {
     map_free(&callers->by_site);
 }
 
-uint32_t io_caller_of(const struct io_callers *callers, const struct io_key *place)
+uint32_t caller_of(const struct callers *callers, uint32_t within, uint32_t site)
 {
     const struct function *recorded =
-        place->caller != NONE ? &callers->trace->functions.items[place->caller] : NULL;
-    uint32_t sampled = place->site != NONE ? map_get(&callers->by_site, place->site) : MAP_ABSENT;
+        within != NONE ? &callers->trace->functions.items[within] : NULL;
+    uint32_t sampled = site != NONE ? map_get(&callers->by_site, site) : MAP_ABSENT;
 
     if (sampled != MAP_ABSENT && (recorded == NULL || recorded->paradigm != OTF2_PARADIGM_COMPILER))
         return sampled;
-    return recorded != NULL && !is_root(recorded) ? place->caller : NONE;
+    return recorded != NULL && !is_root(recorded) ? within : NONE;
 }
