@@ -105,6 +105,21 @@ void comms_begin(void)
         world.comm = add(MPI_COMM_WORLD, &members, (struct origin){0}, NULL, "MPI_COMM_WORLD");
 }
 
+/* Adds a communicator that `call` has made. It is named after that call and its site. */
+static struct comm *add_made(const struct mpi_call *call, MPI_Comm handle,
+                             const struct comm *members, struct origin origin,
+                             const struct comm *parent)
+{
+    struct comm *comm = add(handle, members, origin, parent, function_names[call->function]);
+
+    if (comm != NULL && comm->identity.shared == NULL && call->is_outermost) {
+        uint32_t ids[] = {comm->identity.id, tprof_region_from(call->region, call->site)};
+
+        tprof_define(SPOOL_MPI_COMM_SITE, ids, sizeof ids, NULL, 0);
+    }
+    return comm;
+}
+
 /* MPI_COMM_SELF is defined on first use, so that most runs do without a communicator for each
  * rank. */
 static struct comm *add_self(void)
@@ -195,16 +210,14 @@ void comm_derived(const struct mpi_call *call, MPI_Comm parent, MPI_Comm made)
     /* The parent is not tracked if its remote group lies beyond the world. */
     if (from == NULL)
         origin = origin_without_parent(&members, 0);
-    define_grid(made, add(made, &members, origin, from, function_names[call->function]));
+    define_grid(made, add_made(call, made, &members, origin, from));
 }
 
 static struct comm *add_duplicate(const struct mpi_call *call, MPI_Comm parent, MPI_Comm made)
 {
     struct comm *from = comm_find(parent);
 
-    return from != NULL
-               ? add(made, from, comm_next_child(from), from, function_names[call->function])
-               : NULL;
+    return from != NULL ? add_made(call, made, from, comm_next_child(from), from) : NULL;
 }
 
 void comm_duplicated(const struct mpi_call *call, MPI_Comm parent, MPI_Comm made)
@@ -230,7 +243,7 @@ void comm_made_by_members(struct mpi_call *call, MPI_Comm parent, uint64_t tag, 
     if (!find_members(made, &members))
         return;
     tag = spool_mix(tag, from != NULL ? from->identity.hash : 0);
-    add(made, &members, origin_without_parent(&members, tag), from, function_names[call->function]);
+    add_made(call, made, &members, origin_without_parent(&members, tag), from);
     comm_creation_begin(call, made);
 }
 
@@ -242,8 +255,7 @@ void comm_connected(const struct mpi_call *call, MPI_Comm made)
     bool is_port = call->function != FUNCTION_Intercomm_create;
 
     if (find_members(made, &members))
-        add(made, &members, origin_without_parent(&members, is_port), NULL,
-            function_names[call->function]);
+        add_made(call, made, &members, origin_without_parent(&members, is_port), NULL);
 }
 
 struct collective comm_destruction_begin(struct mpi_call *call, const MPI_Comm *handle)

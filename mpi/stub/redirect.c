@@ -163,6 +163,8 @@ __attribute__((destructor)) static void report_missed_libraries(void)
         if (!LOAD((*library)->is_redirected) && modules_visit(is_library, *library) &&
             tprof_collects(TPROF_COLLECT_MPI)) {
             tprof_keep_process();
+            tprof_property(PROPERTY_MPI_UNSEEN, "the functions of %s could not be redirected",
+                           (*library)->mark);
             tprof_warn("MPI calls were not recorded: the functions of %s could not be redirected",
                        (*library)->mark);
         }

@@ -69,6 +69,8 @@ void *stub_resolve(struct library *library, struct forwarder *forwarder)
         tprof_release();
     if (why != NULL && tprof_collects(TPROF_COLLECT_MPI) && dladdr(forwarder->original, &module)) {
         tprof_keep_process();
+        tprof_property(PROPERTY_MPI_UNSEEN, "tprof has no working adapter for %s",
+                       module.dli_fname);
         tprof_warn("MPI calls are not recorded with %s: %s", module.dli_fname, why);
     }
     dlerror(); /* the program must not find our failed look-ups there */

@@ -90,6 +90,19 @@ static void note_gap(struct report *report, const struct trace *trace, enum gap 
         note_stop(report, trace, ranks);
     else if (gap == GAP_DAMAGED)
         note_damage(report, trace);
+    else if (gap == GAP_MPI_UNSEEN)
+        report_note(report,
+                    "Communication was not recorded on %s, because %s. The time in MPI, the waits "
+                    "and the efficiencies are n/a.",
+                    ranks, why_any_mpi_unseen(trace));
+    else if (gap == GAP_MESSAGES_MISSING)
+        report_note(report, "This trace does not say which messages some of its calls moved or "
+                            "waited for, such as MPI_Wait and MPI_Sendrecv. Their waits are n/a.");
+    else if (gap == GAP_CLOCK_APART)
+        report_note(
+            report,
+            "The ranks of this trace count time from different moments, and no "
+            "collective shows how far apart those are. The waits and the efficiencies are n/a.");
     else if (gap == GAP_PAUSED)
         report_note(report,
                     "Recording was paused on %s, for up to %s. Calls made meanwhile are missing.",

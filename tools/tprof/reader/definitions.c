@@ -1,7 +1,7 @@
 /* Reads the anchor and the global definitions. Not every writer defines a thing before it refers to
  * it, so the file is read in three rounds: first the strings, then the definitions that need only
  * strings, and last those that refer to other definitions (references.c, properties.c). */
-#include "tools/tprof/reader/reader.h"
+#include "tools/tprof/reader/eztrace.h"
 
 #include <math.h>
 #include <string.h>
@@ -281,6 +281,7 @@ static const char *read_rounds(struct trace *trace, OTF2_Reader *archive)
     if (trace->locations.count == 0)
         return "it defines no thread";
     number_processes(trace);
+    eztrace_mend_definitions(trace);
     name_functions(trace);
     if (!read_round(trace, archive, most, listen_for_references))
         return DAMAGED;

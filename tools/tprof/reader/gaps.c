@@ -2,6 +2,7 @@
 
 #include "common/base/ranks.h"
 #include "common/base/sort.h"
+#include "tools/tprof/reader/reader.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -41,6 +42,8 @@ unsigned gaps_of_process(const struct trace *trace, const struct process *proces
     gaps |= property_text(&process->properties, PROPERTY_STOP_REASON) != NULL ? GAP_STOPPED : 0;
     gaps |= paused_seconds(trace, process) > 0 ? GAP_PAUSED : 0;
     gaps |= lost_events(process) > 0 ? GAP_LOST : 0;
+    gaps |= why_mpi_unseen(trace, process) != NULL ? GAP_MPI_UNSEEN : 0;
+    gaps |= trace->reader->gaps;
     for (uint32_t i = process->first; i < process->end; i++)
         gaps |= trace->locations.items[i].found.damage != NULL ? GAP_DAMAGED : 0;
     return gaps;

@@ -1,4 +1,5 @@
 /* One pass over the events: shares the locations out over threads, and merges them in order. */
+#include "tools/tprof/reader/eztrace.h"
 #include "tools/tprof/reader/progress.h"
 #include "tools/tprof/reader/stream.h"
 #include "tools/tprof/reader/totals.h"
@@ -41,10 +42,13 @@ static bool needs_check(const struct trace *trace, uint32_t location)
 
 static struct stream *new_stream(const struct pass *pass, uint32_t location)
 {
+    const struct reader *reader = pass->trace->reader;
     struct stream *stream = xcalloc(1, sizeof *stream);
 
     stream_start(stream, pass->trace, location);
     stream->is_task_scan = pass->is_task_scan;
+    stream->is_true = reader->is_eztrace ? eztrace_is_true : NULL;
+    stream->shift = reader->shifts != NULL ? reader->shifts[stream->all.at.location->process] : 0;
     return stream;
 }
 
@@ -206,6 +210,8 @@ static void run(struct pass *pass)
     pthread_mutex_init(&pass->lock, NULL);
     pthread_cond_init(&pass->merged_more, NULL);
     pass->callbacks = new_event_callbacks(families);
+    if (trace->reader->is_eztrace)
+        eztrace_mend_callbacks(pass->callbacks);
     progress_start(&pass->progress, events);
 
     OTF2_ErrorCallback previous = otf2_catch_errors();

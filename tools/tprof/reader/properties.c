@@ -92,6 +92,7 @@ void apply_properties(struct trace *trace)
                 property->index < trace->regions.count)
                 mark_throttled(trace, trace->regions.items[property->index].function);
     }
+    find_unseen_mpi(trace);
     trace->reader->calls_attribute = trace_find_attribute(trace, ATTRIBUTE_CALLS);
     trace->reader->site_attribute = trace_find_attribute(trace, ATTRIBUTE_CALL_SITE);
     trace->reader->periods_attribute = trace_find_attribute(trace, ATTRIBUTE_PERIODS);

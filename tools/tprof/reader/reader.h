@@ -85,6 +85,9 @@ struct reader {
     char *scratch;         /* a folder to delete when the trace is closed, or NULL */
     char *stem;            /* the anchor without ".otf2" */
     bool is_own;           /* written by tprof */
+    bool is_eztrace;       /* written by EZTrace */
+    unsigned gaps;         /* of gaps.h, which all its processes have */
+    uint64_t *shifts;      /* ticks to add to each process's times, or NULL */
     bool is_samples;       /* the second archive of a result */
     struct totals *totals; /* NULL unless the run is summed */
     uint64_t offset, event_chunk, definition_chunk;
@@ -188,6 +191,9 @@ void number_processes(struct trace *trace);
 void name_functions(struct trace *trace);
 void listen_for_properties(OTF2_GlobalDefReaderCallbacks *callbacks);
 void apply_properties(struct trace *trace);
+
+/* unseen.c */
+void find_unseen_mpi(struct trace *trace);
 
 /* pass.c */
 void forget_results(struct trace *trace);

@@ -88,7 +88,8 @@ static OTF2_CallbackCode on_handle(void *data, OTF2_IoHandleRef id, OTF2_StringR
                                index_of(trace, ID_FILE, file), index_of(trace, ID_HANDLE, parent),
                                index_of(trace, ID_COMM, comm)};
 
-    if (claim_id(trace, ID_HANDLE, id))
+    /* EZTrace's handles have no file, and its streams count items in place of bytes. */
+    if (!trace->reader->is_eztrace && claim_id(trace, ID_HANDLE, id))
         *ARRAY_ADD(trace->handles) = handle;
     return OTF2_CALLBACK_SUCCESS;
 }

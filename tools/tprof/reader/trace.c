@@ -1,5 +1,6 @@
 /* Opening and closing a trace. */
 #include "common/base/files.h"
+#include "tools/tprof/reader/eztrace.h"
 #include "tools/tprof/reader/safe_text.h"
 #include "tools/tprof/reader/stream.h"
 #include "tools/tprof/reader/totals.h"
@@ -111,6 +112,8 @@ struct trace *trace_open_anchor(const char *path, char *anchor, char *scratch, c
     if (problem == NULL &&
         strcmp(property_text(&trace->properties, PROPERTY_FORMAT) ?: "", FORMAT_SUMMED) == 0)
         problem = totals_open(trace);
+    if (problem == NULL && trace->reader->is_eztrace)
+        eztrace_survey(trace);
     trace->reader->scratch = scratch;
     if (problem == NULL)
         return trace;
@@ -138,6 +141,7 @@ static void free_reader(struct reader *reader)
 {
     void *const blocks[] = {reader->stem,
                             reader->scratch,
+                            reader->shifts,
                             reader->strings.items,
                             reader->nodes.items,
                             reader->io_layers.items,

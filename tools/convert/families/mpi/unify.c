@@ -22,7 +22,7 @@ struct merged_group {
 struct merged_comm {
     struct comm_definition definition;
     uint32_t size;
-    bool has_own_name;
+    bool has_own_name, has_site;
     struct grid grid;
     OTF2_CommRef ref;
 };
@@ -145,6 +145,31 @@ static void read_name(const struct digest_reader *reader, const struct record *r
     }
 }
 
+/* Until then the communicator is named after the function that made it. */
+static void read_site(const struct digest_reader *reader, const struct record *record)
+{
+    struct definitions *definitions = &reader->run->definitions;
+    struct merged_comm *comm = comm_of(reader, record);
+    const uint32_t *ids = record->data;
+
+    if (comm == NULL || comm->has_own_name || comm->has_site || record->size < 2 * sizeof *ids)
+        return;
+
+    uint32_t site = process_mapped(reader->process, OTF2_MAPPING_SOURCE_CODE_LOCATION, ids[1]);
+
+    if (site == UNDEFINED)
+        return;
+
+    const char *function = intern_key(&definitions->strings, comm->definition.name);
+    char *place = source_location_text(definitions, site);
+    char *name = xasprintf("%s (%s)", function, place);
+
+    comm->definition.name = define_string(definitions, name);
+    comm->has_site = true;
+    free(name);
+    free(place);
+}
+
 static void read_grid(const struct digest_reader *reader, const struct record *record)
 {
     struct merged_comm *comm = comm_of(reader, record);
@@ -206,6 +231,8 @@ static void unify_process(void *state, struct merged_run *run, struct process *p
             read_comm(&reader, &record);
         else if (record.kind == SPOOL_MPI_COMM_NAME)
             read_name(&reader, &record);
+        else if (record.kind == SPOOL_MPI_COMM_SITE)
+            read_site(&reader, &record);
         else if (record.kind == SPOOL_MPI_GRID)
             read_grid(&reader, &record);
         else if (record.kind == SPOOL_MPI_WINDOW)

@@ -28,10 +28,10 @@ void add_cost(struct mpi_cost *sum, struct mpi_cost cost)
     sum->ticks += cost.ticks;
     sum->sent += cost.sent;
     sum->received += cost.received;
+    sum->omissions |= cost.omissions;
 }
 
-/* Negative sums take messages back. */
-static void add_flows(struct flow_table *table, struct mpi_flow sum, unsigned size_class)
+void add_flows(struct flow_table *table, struct mpi_flow sum, unsigned size_class)
 {
     table->sizes[size_class].messages += sum.messages;
     table->sizes[size_class].bytes += sum.bytes;
@@ -73,6 +73,64 @@ void call_totals_enter(void *local, const struct cursor *at, const struct frame 
     totals->depth += is_mpi(at, frame);
 }
 
+/* A call inside another, as in a callback, takes the outer one's place. */
+static struct open_mpi_call *open_call(struct call_totals *totals, const struct cursor *at)
+{
+    if (totals->call.depth != at->depth)
+        totals->call = (struct open_mpi_call){.depth = at->depth};
+    return &totals->call;
+}
+
+static void add_subject(struct call_totals *totals, const struct cursor *at,
+                        struct totals_subject subject)
+{
+    struct open_mpi_call *call = open_call(totals, at);
+
+    call->subject = call->has_subject ? totals_join_subjects(call->subject, subject) : subject;
+    call->has_subject = true;
+}
+
+static struct request_event *start_of(const struct call_totals *totals, uint64_t request)
+{
+    uint32_t at = map_get(&totals->start_index, request);
+
+    return at != MAP_ABSENT ? &totals->starts.items[at] : NULL;
+}
+
+/* The communicator of a receive or a collective that is only posted is not known until it ends. */
+static void end_call(struct call_totals *totals, struct mpi_cost cost)
+{
+    struct open_mpi_call *call = &totals->call;
+    struct request_event *posted;
+
+    call->depth = 0;
+    if (call->has_subject)
+        add_cost(&comm_usage_of(&totals->comms, call->subject)->cost, cost);
+    else if ((posted = start_of(totals, call->posted)) != NULL)
+        posted->poster = cost;
+}
+
+/* Gives the call that ends a request, and the one that posted it, that request's subject. */
+static void see_request_end(struct call_totals *totals, const struct cursor *at,
+                            const struct event *end)
+{
+    const struct request_event *start = start_of(totals, end->mpi.request);
+    struct totals_subject subject = {.comm = end->mpi.comm};
+
+    if (end->kind == EVENT_ISEND_COMPLETE) {
+        if (start == NULL || start->event.kind != EVENT_ISEND)
+            return;
+        subject.comm = start->event.mpi.comm;
+    } else if (end->kind == EVENT_COLLECTIVE_COMPLETE) {
+        if (end->mpi.op >= OTF2_COLLECTIVE_OP_CREATE_HANDLE)
+            return;
+        subject = start != NULL ? collective_subject(end, start->function) : subject;
+    }
+    add_subject(totals, at, subject);
+    if (start != NULL && totals_knows_poster(end->mpi.request, totals->latest_receive))
+        add_cost(&comm_usage_of(&totals->comms, subject)->cost, start->poster);
+}
+
 /* The time of an MPI call inside another, as in a callback, is taken from the outer call. */
 void call_totals_leave(void *local, const struct cursor *at, const struct frame *frame)
 {
@@ -84,6 +142,9 @@ void call_totals_leave(void *local, const struct cursor *at, const struct frame 
     struct mpi_cost *cost = cost_of(&totals->usages, frame->function, frame->site);
     cost->calls += frame->calls;
     cost->ticks += at->time - frame->enter;
+    if (totals->call.depth == at->depth)
+        end_call(totals, (struct mpi_cost){frame->calls,
+                                           .ticks = at->time - frame->enter - frame->children});
     if (--totals->depth == 0)
         return;
 
@@ -94,19 +155,41 @@ void call_totals_leave(void *local, const struct cursor *at, const struct frame 
     cost_of(&totals->usages, outer->function, outer->site)->ticks -= at->time - frame->enter;
 }
 
+static void count_bytes(struct call_totals *totals, const struct request_event *call, uint32_t comm,
+                        uint64_t sent, uint64_t received)
+{
+    struct mpi_cost cost = {.sent = sent, .received = received};
+
+    add_cost(cost_of(&totals->usages, call->function, call->site), cost);
+    add_cost(&comm_usage_of(&totals->comms, (struct totals_subject){.comm = comm})->cost, cost);
+}
+
+static void count_collective(struct call_totals *totals, const struct request_event *call,
+                             const struct event *end)
+{
+    struct totals_subject subject = collective_subject(end, call->function);
+    struct mpi_cost cost = {.sent = end->mpi.bytes, .received = end->mpi.received};
+
+    add_cost(cost_of(&totals->usages, call->function, call->site), cost);
+    if (subject.form == TOTALS_NO_FORM)
+        return;
+
+    struct mpi_comm_usage *usage = comm_usage_of(&totals->comms, subject);
+
+    add_cost(&usage->cost, cost);
+    usage->collectives++;
+}
+
 /* Adds the bytes of `end` to the call that has `start`. The two may be the same. */
 static void count_request(struct call_totals *totals, const struct request_event *start,
                           const struct request_event *end)
 {
-    struct mpi_cost *cost = cost_of(&totals->usages, start->function, start->site);
-
     if (end->event.kind == EVENT_IRECV) {
-        cost->received += end->event.mpi.bytes;
+        count_bytes(totals, start, end->event.mpi.comm, 0, end->event.mpi.bytes);
     } else if (end->event.kind == EVENT_COLLECTIVE_COMPLETE) {
-        cost->sent += end->event.mpi.bytes;
-        cost->received += end->event.mpi.received;
+        count_collective(totals, start, &end->event);
     } else if (end->event.kind == EVENT_REQUEST_CANCELLED && start->event.kind == EVENT_ISEND) {
-        cost->sent -= start->event.mpi.bytes;
+        count_bytes(totals, start, start->event.mpi.comm, -start->event.mpi.bytes, 0);
         add_flow(&totals->messages, totals->rank, start->event.mpi.peer, start->event.mpi.bytes,
                  -1);
     }
@@ -138,75 +221,17 @@ static bool count_with_start(struct call_totals *totals, const struct request_ev
     return true;
 }
 
-static void count_bytes(struct call_totals *totals, const struct request_event *record,
-                        uint64_t sent, uint64_t received)
-{
-    add_cost(cost_of(&totals->usages, record->function, record->site),
-             (struct mpi_cost){.sent = sent, .received = received});
-}
-
 static void count_transfer(struct call_totals *totals, const struct request_event *record)
 {
     const struct event *event = &record->event;
     uint64_t sent = event->kind != EVENT_RMA_GET ? event->mpi.bytes : 0;
     uint64_t received = event->kind != EVENT_RMA_PUT ? event->mpi.received : 0;
 
-    count_bytes(totals, record, sent, received);
+    count_bytes(totals, record, event->mpi.comm, sent, received);
     if (sent > 0 || received == 0)
         add_flow(&totals->transfers, totals->rank, event->mpi.peer, sent, 1);
     if (received > 0)
         add_flow(&totals->transfers, event->mpi.peer, totals->rank, received, 1);
-}
-
-static void count_flows(struct call_totals *totals, const struct cursor *at,
-                        const struct totals_row *row, uint32_t comm)
-{
-    uint32_t own = totals->rank, peer = cursor_world_rank(at, comm, row->other);
-    uint64_t sign = row->kind == TOTALS_CANCELLED ? -(uint64_t)1 : 1;
-    bool is_got = row->kind == TOTALS_GOT;
-
-    if (row->variant < MPI_SIZE_CLASSES)
-        add_flows(is_got || row->kind == TOTALS_PUT ? &totals->transfers : &totals->messages,
-                  (struct mpi_flow){.from = is_got ? peer : own,
-                                    .to = is_got ? own : peer,
-                                    .messages = sign * row->values.count,
-                                    .bytes = sign * row->values.bytes},
-                  row->variant);
-}
-
-/* The communicator of a row of totals, or NONE. */
-static uint32_t comm_of(const struct cursor *at, const struct totals_row *row)
-{
-    bool is_transfer = row->kind == TOTALS_PUT || row->kind == TOTALS_GOT;
-    uint32_t index =
-        cursor_sum_index(at, is_transfer ? TOTALS_MAP_WINDOW : TOTALS_MAP_COMM, row->id);
-
-    index = is_transfer && index != NONE ? at->trace->windows.items[index] : index;
-    return index != NONE && at->trace->comms.items[index].paradigm == OTF2_PARADIGM_MPI ? index
-                                                                                        : NONE;
-}
-
-static void count_sum(struct call_totals *totals, const struct cursor *at,
-                      const struct totals_row *row)
-{
-    uint32_t comm = row->kind <= TOTALS_GOT ? comm_of(at, row) : NONE;
-    uint32_t function = cursor_top(at)->function, site = cursor_top(at)->site;
-    struct mpi_cost cost = {.sent = row->values.bytes, .received = row->values.more};
-
-    if (comm == NONE)
-        return;
-    if (row->kind == TOTALS_REQUEST) {
-        uint32_t region = cursor_sum_index(at, TOTALS_MAP_REGION, row->other);
-
-        function = region != NONE ? at->trace->regions.items[region].function : function;
-        site = cursor_sum_index(at, TOTALS_MAP_SITE, row->other);
-    } else if (row->kind != TOTALS_RECEIVED && row->kind != TOTALS_COLLECTIVE) {
-        count_flows(totals, at, row, comm);
-    }
-    if (row->kind == TOTALS_RECEIVED || row->kind == TOTALS_GOT)
-        cost = (struct mpi_cost){.received = row->values.bytes};
-    if (row->kind != TOTALS_CANCELLED)
-        add_cost(cost_of(&totals->usages, function, site), cost);
 }
 
 /* A main thread has a call open for all its life. */
@@ -246,38 +271,54 @@ void call_totals_event(void *local, const struct cursor *at, const struct event 
         return;
     const struct request_event record = {
         .event = *event, .function = frame->function, .site = frame->site};
+    const struct totals_subject on_comm = {.comm = event->mpi.comm};
+
     switch (event->kind) {
     case EVENT_ISEND:
         add_start(totals, &record);
         /* fall through */
     case EVENT_SEND:
-        count_bytes(totals, &record, event->mpi.bytes, 0);
+        add_subject(totals, at, on_comm);
+        count_bytes(totals, &record, event->mpi.comm, event->mpi.bytes, 0);
         add_flow(&totals->messages, totals->rank, event->mpi.peer, event->mpi.bytes, 1);
         break;
     case EVENT_RECV:
-        count_bytes(totals, &record, 0, event->mpi.bytes);
+        add_subject(totals, at, on_comm);
+        count_bytes(totals, &record, event->mpi.comm, 0, event->mpi.bytes);
         break;
     case EVENT_COLLECTIVE_END:
-        count_bytes(totals, &record, event->mpi.bytes, event->mpi.received);
+        if (event->mpi.op < OTF2_COLLECTIVE_OP_CREATE_HANDLE)
+            add_subject(totals, at, collective_subject(event, frame->function));
+        count_collective(totals, &record, event);
         break;
     case EVENT_IRECV_REQUEST:
+        totals->latest_receive = event->mpi.request;
+        /* fall through */
     case EVENT_COLLECTIVE_REQUEST:
         add_start(totals, &record);
+        open_call(totals, at)->posted = event->mpi.request;
         break;
     case EVENT_ISEND_COMPLETE:
     case EVENT_IRECV:
-    case EVENT_REQUEST_CANCELLED:
     case EVENT_COLLECTIVE_COMPLETE:
+        see_request_end(totals, at, event);
+        /* fall through */
+    case EVENT_REQUEST_CANCELLED:
         if (!count_with_start(totals, &record))
             *ARRAY_ADD(totals->ends) = record;
         break;
     case EVENT_RMA_PUT:
     case EVENT_RMA_GET:
     case EVENT_RMA_ATOMIC:
+        add_subject(totals, at, on_comm);
         count_transfer(totals, &record);
         break;
+    case EVENT_RMA_COLLECTIVE_END:
+        if (event->mpi.op == OTF2_COLLECTIVE_OP_BARRIER)
+            add_subject(totals, at, on_comm);
+        break;
     case EVENT_SUM:
-        count_sum(totals, at, event->sum);
+        call_totals_add_sum(totals, at, event->sum);
         break;
     default:
         break;
@@ -288,6 +329,7 @@ void call_totals_join(struct call_totals *process, const struct call_totals *thr
 {
     EACH (usage, thread->usages.rows)
         add_cost(cost_of(&process->usages, usage->function, usage->site), usage->cost);
+    comm_table_join(&process->comms, &thread->comms);
     EACH (start, thread->starts)
         add_start(process, start);
     EACH (end, thread->ends)
@@ -307,6 +349,7 @@ void call_totals_clear(struct call_totals *totals)
     map_free(&totals->messages.index);
     map_free(&totals->transfers.index);
     map_free(&totals->start_index);
+    comm_table_free(&totals->comms);
     free(totals->usages.rows.items);
     free(totals->messages.rows.items);
     free(totals->transfers.rows.items);

@@ -1,8 +1,9 @@
 /* tprof mpi: which calls, how many bytes, and between whom. */
 #include "tools/tprof/cli/command.h"
-#include "tools/tprof/output/cells.h"
+#include "common/base/sort.h"
 #include "tools/tprof/output/terminal.h"
 #include "tools/tprof/topics/mpi/heatmap.h"
+#include "tools/tprof/topics/mpi/tables.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -11,24 +12,6 @@ enum {
     TEXT_ROWS = 16,
     TEXT_CALLS_PER_RANK = 3,
     BAR_WIDTH = 30
-};
-
-/* The columns and cells of a struct mpi_cost. Its share is of `span` ticks. */
-#define COST_COLUMNS                                                                               \
-    {"calls", "Calls", UNIT_COUNT}, {"time_s", "Time", UNIT_SECONDS},                              \
-        {"share", "Share", UNIT_FRACTION}, {"bytes", NULL, UNIT_BYTES},                            \
-        {"bytes_sent", "Sent", UNIT_BYTES}, {"bytes_received", "Received", UNIT_BYTES},
-#define COST_CELLS(trace, cost, span)                                                              \
-    cell_count((cost).calls), cell_ticks(trace, (cost).ticks),                                     \
-        cell_number((span) > 0 ? (double)(cost).ticks / (span) : NAN),                             \
-        cell_count((cost).sent + (cost).received), cell_count((cost).sent),                        \
-        cell_count((cost).received)
-
-struct mpi_report {
-    struct report *report;
-    const struct trace *trace;
-    const struct mpi_traffic *traffic;
-    double span; /* of all ranks together */
 };
 
 static json_t *name_of(const struct mpi_report *mpi, const struct mpi_usage *usage)
@@ -143,10 +126,10 @@ static void add_sizes(const struct mpi_report *mpi, const char *key, const char 
     struct table *table = report_table(mpi->report, key, title, columns);
     uint64_t most = 0;
 
-    for (int i = 0; i < MPI_SIZE_CLASSES; i++)
+    for (int i = 0; i < TOTALS_SIZE_CLASSES; i++)
         most = sizes[i].messages > most ? sizes[i].messages : most;
-    for (int i = 0; i < MPI_SIZE_CLASSES; i++) {
-        uint64_t least = i > 0 ? UINT64_C(1) << (i - 1) : 0, largest = i > 0 ? 2 * least - 1 : 0;
+    for (int i = 0; i < TOTALS_SIZE_CLASSES; i++) {
+        uint64_t least = class_least(i), largest = class_most(i);
 
         if (sizes[i].messages == 0)
             continue;
@@ -181,6 +164,15 @@ static void add_matrix(const struct mpi_report *mpi, const char *key, const char
     free(map);
 }
 
+static void note_missing_messages(const struct mpi_report *mpi)
+{
+    EACH (usage, mpi->traffic->functions)
+        if (usage->cost.omissions & OMITS_MESSAGES)
+            report_note(mpi->report,
+                        "This trace has no messages for %s, so the sizes and the matrix lack them.",
+                        mpi->trace->functions.items[usage->function].name);
+}
+
 static int report_mpi(const struct call *call, struct trace *trace, struct report *report)
 {
     struct mpi_report mpi = {report, trace, trace_result(trace, &mpi_analysis), 0};
@@ -194,13 +186,17 @@ static int report_mpi(const struct call *call, struct trace *trace, struct repor
     if (traffic->functions.count == 0) {
         report_set(report, "ranks", json_array());
         report_set(report, "matrix", json_array());
-        report_note(report, "No MPI call was recorded in this part of the run.");
+        report_set(report, "communicators", json_array());
+        if (!(gaps_of_trace(trace) & GAP_MPI_UNSEEN))
+            report_note(report, "No MPI call was recorded in this part of the run.");
         return STATUS_OK;
     }
+    note_missing_messages(&mpi);
     add_functions(&mpi);
     add_ranks(&mpi, calls);
     add_longest_calls(&mpi);
     add_sites(&mpi);
+    add_comm_tables(&mpi);
     add_sizes(&mpi, "sizes", "Sizes of point-to-point messages", traffic->message_sizes);
     add_matrix(&mpi, "matrix", "Point-to-point messages between ranks", &traffic->messages);
     add_sizes(&mpi, "rma_sizes", "Sizes of one-sided transfers", traffic->transfer_sizes);
@@ -212,8 +208,8 @@ static const struct command command = {
     .name = "mpi",
     .summary = "which MPI calls, how many bytes, between whom",
     .description =
-        "Shows the count, time and bytes of MPI calls by function, by rank and by call site, the "
-        "sizes of messages, and who sends how much to whom.\n"
+        "Shows the count, time and bytes of MPI calls by function, rank, call site and "
+        "communicator, the sizes of messages and collectives, and who sends how much to whom.\n"
         "A share is of the ranks' whole time. The bytes of a non-blocking call count for that "
         "call, not for its wait. A collective counts as if each block went straight to each rank "
         "that needs it, and is not in the matrix.",

@@ -1,12 +1,15 @@
 #include "tools/tprof/topics/mpi/traffic.h"
+#include "tools/tprof/reader/gaps.h"
 
 #include "common/base/sort.h"
 #include "tools/tprof/topics/mpi/call_totals.h"
 
 struct traffic_state {
     struct mpi_traffic traffic;
+    const struct trace *trace;
     struct call_totals process; /* the last of traffic.ranks */
     struct usage_table functions, sites;
+    struct comm_sums comms;
 };
 
 static void *begin(void *result, const struct cursor *at)
@@ -24,7 +27,7 @@ static void append_flows(mpi_flows *flows, struct mpi_sizes *sizes, const struct
 {
     EACH (flow, part->rows)
         *ARRAY_ADD(*flows) = *flow;
-    for (int i = 0; i < MPI_SIZE_CLASSES; i++) {
+    for (int i = 0; i < TOTALS_SIZE_CLASSES; i++) {
         sizes[i].messages += part->sizes[i].messages;
         sizes[i].bytes += part->sizes[i].bytes;
     }
@@ -71,6 +74,8 @@ static void end_process(struct traffic_state *result)
     for (size_t i = 0; i < totals->usages.rows.count; i++) {
         struct mpi_usage usage = totals->usages.rows.items[i];
 
+        usage.cost.omissions = omissions_of_function(result->trace, usage.function);
+        result->traffic.omissions |= usage.cost.omissions;
         add_cost(&rank->total, usage.cost);
         add_cost(cost_of(&functions, usage.function, NONE), usage.cost);
         add_cost(cost_of(&result->functions, usage.function, NONE), usage.cost);
@@ -78,6 +83,7 @@ static void end_process(struct traffic_state *result)
             add_cost(cost_of(&result->sites, usage.function, usage.site), usage.cost);
     }
     rank->functions = sorted_usages(&functions);
+    comm_sums_add_process(&result->comms, &totals->comms);
     take_flows(result, totals);
 }
 
@@ -137,8 +143,11 @@ static void sum_flows(mpi_flows *flows)
 
 static void *create(const struct trace *trace)
 {
-    (void)trace;
-    return xcalloc(1, sizeof(struct traffic_state));
+    struct traffic_state *result = xcalloc(1, sizeof *result);
+
+    result->trace = trace;
+    comm_sums_begin(&result->comms, trace);
+    return result;
 }
 
 static void finish(void *state, const struct trace *trace)
@@ -150,14 +159,17 @@ static void finish(void *state, const struct trace *trace)
     end_process(result);
     traffic->functions = sorted_usages(&result->functions);
     traffic->sites = sorted_usages(&result->sites);
+    comm_sums_end(&result->comms, traffic);
     sum_flows(&traffic->messages);
     sum_flows(&traffic->transfers);
 }
 
 static void destroy(void *state)
 {
-    struct mpi_traffic *traffic = state;
+    struct traffic_state *result = state;
+    struct mpi_traffic *traffic = &result->traffic;
 
+    free(result->comms.first_alike);
     for (size_t i = 0; i < traffic->ranks.count; i++)
         free(traffic->ranks.items[i].functions.items);
     free(traffic->ranks.items);
@@ -165,7 +177,10 @@ static void destroy(void *state)
     free(traffic->sites.items);
     free(traffic->messages.items);
     free(traffic->transfers.items);
-    free(traffic);
+    free(traffic->comms.items);
+    free(traffic->collectives.items);
+    free(traffic->collective_sizes.items);
+    free(result);
 }
 
 const struct analysis mpi_analysis = {

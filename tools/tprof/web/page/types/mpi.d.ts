@@ -12,6 +12,9 @@ declare module "tprof/types/report.js" {
                 functions?: UnnamedColumns;
                 ranks?: { rank: number; share: number | null };
                 longest_calls?: UnnamedColumns;
+                communicators?: UnnamedColumns;
+                collectives?: UnnamedColumns;
+                collective_sizes?: UnnamedColumns;
                 sizes?: MessageSize;
                 matrix?: UnnamedColumns;
                 rma_sizes?: MessageSize;

@@ -1,4 +1,4 @@
-/* The view of MPI: calls by rank, message sizes, the matrix, and the ranks' hosts. */
+/* The view of MPI: calls by rank, sizes, communicators, the matrix, and the ranks' hosts. */
 import { h } from "tprof/dom.js";
 import { roundBytes } from "tprof/format.js";
 import { card, columns, noDataCard, notes } from "tprof/widgets/cards.js";
@@ -19,6 +19,9 @@ const MPI_TABLES = /** @type {const} */ ([
     "functions",
     "ranks",
     "longest_calls",
+    "communicators",
+    "collectives",
+    "collective_sizes",
     "sizes",
     "matrix",
     "rma_sizes",
@@ -94,6 +97,9 @@ async function draw(run) {
                 tableCard(run, tables.ranks, { rows: 8 }),
             ),
         ),
+        tableCard(run, tables.communicators, { rows: 8 }),
+        tableCard(run, tables.collectives, { rows: 8 }),
+        tableCard(run, tables.collective_sizes, { rows: 8 }),
         columns(heatmapCard(tables.rma_matrix), sizesCard(tables.rma_sizes)),
         ...otherTables(run, report, MPI_TABLES),
         tableCard(run, report.table("calls"), { title: "Each rank's calls" }),
