@@ -27,7 +27,7 @@ static void add_subject(struct examination *examination, const char *what, const
 static const char *why_not_mpi(const struct trace *trace, const struct waits *waits)
 {
     if (gaps_of_ranks(trace) & GAP_MPI_UNSEEN)
-        return "its calls were not recorded";
+        return why_any_mpi_unseen(trace);
     return waits->are_complete ? NULL : "a part of the run was not recorded";
 }
 

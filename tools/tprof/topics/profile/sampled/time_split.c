@@ -1,6 +1,7 @@
 #include "tools/tprof/topics/profile/sampled/time_split.h"
 
 #include "common/base/sort.h"
+#include "tools/tprof/reader/gaps.h"
 
 #include <math.h>
 
@@ -98,7 +99,11 @@ static struct time_split split_thread(const struct trace *trace, const struct st
         split.life += seconds;
         *(part != TIME_PARTS ? &split.parts[part] : &split.unsampled) += seconds;
     }
-    if (stacks == NULL || property_text(process, PROPERTY_SAMPLE_RATE) == NULL ||
+    /* Samples would take the unrecorded communication for computing. */
+    if (why_mpi_unseen(trace, &trace->processes.items[location->process]) != NULL)
+        split.parts[PART_MPI] = NAN;
+    if (isnan(split.parts[PART_MPI]) || stacks == NULL ||
+        property_text(process, PROPERTY_SAMPLE_RATE) == NULL ||
         property_text(process, PROPERTY_NOT_SAMPLED) != NULL) {
         forget_sampled_parts(&split);
         return split;
