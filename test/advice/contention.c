@@ -43,7 +43,19 @@ Test(advice_contention, ranks_on_one_core_are_not_blamed_for_their_waits)
                  1);
 }
 
-/* The example of scripts/demo, with one rank more than the machine has processors. */
+/* Rank 0 shares its core, but has so little to do that it still waits for rank 1. */
+Test(advice_contention, a_rank_that_waits_anyway_loses_nothing)
+{
+    build_scenes();
+    play("taskset -c ${cpus%,*} sha256sum /dev/zero &", launch_of(2), UNCHANGED, "reduce");
+
+    const json_t *snapshot = report("snapshot result");
+
+    cr_assert_gt(share_lost(snapshot), 0.3);
+    cr_assert_not_null(find_row(snapshot, "advice", "function", "refine"));
+}
+
+/* The example of scripts/demo. */
 Test(advice_contention, more_ranks_than_processors_do_not_get_the_network_blamed)
 {
     run_ok("tracecc -O2 -g \"$SRC/examples/halo/halo.c\" -o halo -lm");

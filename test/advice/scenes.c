@@ -36,7 +36,7 @@ double play(const char *before, const char *launch, const char *command, const c
 
 const char *launch_of(int ranks)
 {
-    return ranks == 1 ? "-n 1 -x OMP_PROC_BIND=true"
+    return ranks == 1 ? "-n 1"
                       : "-n 2 sh -c 'exec taskset -c $(echo $0 | cut -d, -f$((PMIX_RANK + 1))) "
                         "\"$@\"' $cpus";
 }

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Even a test that runs alone may be disturbed, so a scene has several tries. */
-#define TRIES 4
+#define TRIES 6
 #define GAIN_TOLERANCE 0.25
 
 static const struct row {
@@ -95,7 +95,8 @@ static char *judge(const struct row *row, const char *command, double *fixed, bo
 
     double promised = number_at(advice, "gain_s"), gained = seconds - *fixed;
 
-    printf("%-16s %-30s promises %.3f s, gains %.3f s\n", row->scene, command, promised, gained);
+    fprintf(stderr, "%-16s %-30s promises %.3f s, gains %.3f s\n", row->scene, command, promised,
+            gained);
     return fabs(promised - gained) <= GAIN_TOLERANCE * gained
                ? NULL
                : xasprintf("it promises %.3f s, and the fix gains %.3f s", promised, gained);
@@ -111,7 +112,7 @@ Test(advice_table, each_fault_is_the_first_advice_and_a_sound_program_gets_none)
             char *wrong = judge(row, COMMANDS[way], &fixed, false);
 
             for (int try = 1; wrong != NULL && try < TRIES; try++) {
-                printf("%s is tried again: %s\n", row->scene, wrong);
+                fprintf(stderr, "%s is tried again: %s\n", row->scene, wrong);
                 free(wrong);
                 wrong = judge(row, COMMANDS[way], &fixed, true);
             }

@@ -42,27 +42,51 @@ static double starved_share(const struct trace *trace, const struct process *pro
                : NAN;
 }
 
+/* `starved` has each process's seconds, and `all` is their sum over those that have enough to hold
+ * others up. Any waiting that this does not explain is for a rank that is late by itself. */
+static void add_losses(struct contention *contention, const struct trace *trace,
+                       const struct waits *waits, const double *starved, double all)
+{
+    bool *is_held_up = xcalloc(trace->processes.count, sizeof *is_held_up);
+    double least = HELD_UP_SHARE * trace_seconds(trace, waits->length);
+
+    for (uint32_t i = 0; i < trace->processes.count; i++) {
+        if (isnan(starved[i]))
+            continue;
+
+        double of_others = all - (starved[i] >= least ? starved[i] : 0);
+        double waited = waits->is_too_large ? 0 : trace_seconds(trace, (double)waits->wait_time[i]);
+        double lost = fmax(0, starved[i] - fmax(0, waited - of_others));
+
+        if (contention->loser == NONE || lost > contention->most_lost) {
+            contention->most_lost = lost;
+            contention->loser = i;
+        }
+        is_held_up[i] = lost >= least;
+        contention->held_up += is_held_up[i];
+        contention->all_lost += is_held_up[i] ? lost : 0;
+    }
+    contention->ranks = name_ranks(trace, is_held_up);
+    free(is_held_up);
+}
+
 struct contention find_contention(const struct trace *trace, const struct waits *waits)
 {
-    struct contention contention = {.longest = NAN, .worst = NONE};
-    bool *is_held_up = xcalloc(trace->processes.count, sizeof *is_held_up);
-    double window = trace_seconds(trace, waits->length);
+    struct contention contention = {.longest = NAN, .worst = NONE, .loser = NONE};
+    double *starved = xcalloc(trace->processes.count, sizeof *starved);
+    double window = trace_seconds(trace, waits->length), all = 0;
 
     for (uint32_t i = 0; i < trace->processes.count; i++) {
         const struct process *process = &trace->processes.items[i];
-        double share = process->is_rank ? starved_share(trace, process, waits) : NAN;
 
-        if (isnan(share))
-            continue;
-        if (contention.worst == NONE || share * window > contention.longest) {
-            contention.longest = share * window;
+        starved[i] = process->is_rank ? window * starved_share(trace, process, waits) : NAN;
+        if (!isnan(starved[i]) && !(starved[i] <= contention.longest)) {
+            contention.longest = starved[i];
             contention.worst = i;
         }
-        is_held_up[i] = share >= HELD_UP_SHARE;
-        contention.held_up += is_held_up[i];
-        contention.sum += is_held_up[i] ? share * window : 0;
+        all += starved[i] >= HELD_UP_SHARE * window ? starved[i] : 0;
     }
-    contention.ranks = name_ranks(trace, is_held_up);
-    free(is_held_up);
+    add_losses(&contention, trace, waits, starved, all);
+    free(starved);
     return contention;
 }

@@ -9,9 +9,13 @@
 /* Times are seconds within the window of the efficiencies. Every recorded rank counts, also outside
  * the view, since it makes the others wait. */
 struct contention {
-    double longest;   /* NAN if it was not measured */
-    uint32_t worst;   /* the process that has it, or NONE */
-    double sum;       /* over the ranks that are held up */
+    double longest; /* NAN if it was not measured */
+    uint32_t worst; /* the process that has it, or NONE */
+
+    /* A rank loses nothing while it waits for one that is late by itself. These leave that out. */
+    double most_lost;
+    uint32_t loser;   /* the process that has it, or NONE */
+    double all_lost;  /* by the ranks that are held up */
     uint32_t held_up; /* how many those are */
     char *ranks;      /* and which, in words; to free */
 };

@@ -1,5 +1,6 @@
 /* Advice on ranks that were kept off a processor, and on what that explains of the other advice. */
 #include "common/base/sort.h"
+#include "common/base/text.h"
 #include "tools/tprof/diagnosis/advice/sources.h"
 #include "tools/tprof/diagnosis/binding.h"
 #include "tools/tprof/diagnosis/contention.h"
@@ -32,11 +33,26 @@ static const struct launcher_options *options_for(const struct process *process)
     return options;
 }
 
+/* A variable by which an OpenMP runtime binds threads, with its value; or NULL. */
+static const char *binding_variable(const struct process *process)
+{
+    static const char *const NAMES[] = {
+        "OMP_PROC_BIND=", "OMP_PLACES=", "GOMP_CPU_AFFINITY=", "KMP_AFFINITY="};
+
+    EACH (property, process->properties)
+        for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+            if (strcmp(property->name, PROPERTY_VARIABLE) == 0 &&
+                starts_with(property->text, NAMES[i]))
+                return property->text;
+    return NULL;
+}
+
 static char *remedy_for_crowding(const struct trace *trace, const struct crowding *crowding)
 {
     const struct process *process = &trace->processes.items[crowding->process];
     const struct launcher_options *options = options_for(process);
     double usable = property_number(&process->properties, PROPERTY_USABLE_CPUS);
+    const char *variable = binding_variable(process);
     uint32_t team = (crowding->host_threads + crowding->host_ranks - 1) / crowding->host_ranks;
 
     if (usable < crowding->host_threads && usable < crowding->host_ranks)
@@ -47,13 +63,17 @@ static char *remedy_for_crowding(const struct trace *trace, const struct crowdin
         return xasprintf("The job has only %.0f there: use fewer threads, as with "
                          "OMP_NUM_THREADS=%u, or fewer ranks, or ask for more CPUs.",
                          usable, (uint32_t)usable / crowding->host_ranks);
-    if (!trace->has_mpi && property_text(&process->properties, PROPERTY_LAUNCHER) == NULL)
-        return xstrdup("Widen the binding that taskset, numactl or OMP_PLACES has set.");
+    if (property_text(&process->properties, PROPERTY_LAUNCHER) == NULL)
+        return xasprintf("Widen the binding that %s has set.",
+                         variable ?: "taskset, numactl or the program");
     if (team == 1)
         return xasprintf("Give each rank a core of its own, as with %s.", options->core_each);
-    return xasprintf("Give each rank a core for each of its threads, as with %s%u, and let "
-                     "OMP_PLACES and OMP_PROC_BIND spread them.",
-                     options->cores_of_rank, team);
+    if (variable == NULL)
+        return xasprintf("Give each rank a core for each of its threads, as with %s%u.",
+                         options->cores_of_rank, team);
+    return xasprintf("Give each rank a core for each of its threads, as with %s%u, and see that %s "
+                     "does not put them together.",
+                     options->cores_of_rank, team, variable);
 }
 
 static char *explain_crowding(const struct trace *trace, const struct crowding *crowding)
@@ -128,17 +148,17 @@ void advise_on_crowded_cpus(struct adviser *adviser)
     const struct trace *trace = adviser->trace;
     struct contention contention = find_contention(trace, waits_of(adviser));
     struct crowding crowding = find_crowding(trace, waits_of(adviser));
-    bool is_measured = contention.worst != NONE;
+    bool is_measured = contention.loser != NONE;
     double seconds =
-        is_measured ? contention.longest : share_by_binding(adviser, &crowding) * adviser->window;
+        is_measured ? contention.most_lost : share_by_binding(adviser, &crowding) * adviser->window;
 
     if (is_worth_advice(adviser, seconds, HELD_UP_SHARE)) {
         const struct process *worst =
-            &trace->processes.items[is_measured ? contention.worst : crowding.process];
+            &trace->processes.items[is_measured ? contention.loser : crowding.process];
         char *cause = crowding.cpus != NULL ? explain_crowding(trace, &crowding)
                                             : explain_intruders(trace, worst);
 
-        excuse_waits(adviser, fmax(seconds, contention.sum), true);
+        excuse_waits(adviser, fmax(seconds, contention.all_lost), true);
         *ARRAY_ADD(adviser->list) = (struct advice){
             .kind = ADVICE_CPU_CONTENTION,
             .command = "info",

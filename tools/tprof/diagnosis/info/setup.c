@@ -90,11 +90,3 @@ void setup_free(struct setup *setup)
         free(setup->holders[aspect].items);
     }
 }
-
-const char *setup_launcher(const struct trace *trace)
-{
-    EACH (process, trace->processes)
-        if (is_selected_rank(process))
-            return property_text(&process->properties, PROPERTY_LAUNCHER);
-    return NULL;
-}

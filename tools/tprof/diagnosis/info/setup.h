@@ -45,9 +45,6 @@ static inline const char *setup_value(const struct setup *setup, enum setup_aspe
 /* An aspect's name in a table. */
 extern const char *const SETUP_TITLES[SETUP_ASPECTS];
 
-/* "openmpi", "hydra", "slurm" or "pmix"; NULL if there was none, or it is not known. */
-const char *setup_launcher(const struct trace *trace);
-
 /* Adds the facts and tables of tprof info. */
 void report_setup(struct report *report, const struct trace *trace);
 

@@ -54,6 +54,7 @@ static void add_totals(struct construct_totals *sum, const struct construct_tota
     sum->time += part->time;
     sum->forks += part->forks;
     sum->nested_forks += part->nested_forks;
+    sum->around = sum->around ?: part->around;
     if (part->shortest < sum->shortest)
         sum->shortest = part->shortest;
     if (part->longest > sum->longest)

@@ -9,6 +9,7 @@ declare module "tprof/types/report.js" {
             data: {
                 /** What the snapshot says of a run without advice, or else null. */
                 verdict: string | null;
+                efficiency: { parallel: number | null };
             };
             tables: {
                 advice: {
