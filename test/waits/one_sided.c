@@ -107,7 +107,7 @@ Test(one_sided, only_a_conflicting_lock_is_waited_for)
 }
 
 /* The first release ends when its target is back in MPI. The second is as long, but the target is
- * in MPI all the while. */
+ * in MPI all the while. The lock of all targets waits again. */
 Test(one_sided, a_call_may_wait_for_its_target_to_call_mpi)
 {
     struct writer to = start_window(2);
@@ -118,14 +118,17 @@ Test(one_sided, a_call_may_wait_for_its_target_to_call_mpi)
         write_unlock(to, time + 10, time + 92, 1);
     }
     build_collective(to.trace, 192, 193, OTF2_COLLECTIVE_OP_BARRIER, WORLD, 0);
+    write_lock(to, 200, 251, OTF2_UNDEFINED_UINT32, OTF2_LOCK_SHARED);
+    build_collective(to.trace, 251, 252, OTF2_COLLECTIVE_OP_BARRIER, WORLD, 0);
     build_thread(to.trace, 1, 0);
     build_call(to.trace, 0, 90, "solve");
     build_collective(to.trace, 90, 193, OTF2_COLLECTIVE_OP_BARRIER, WORLD, 0);
+    build_collective(to.trace, 250, 252, OTF2_COLLECTIVE_OP_BARRIER, WORLD, 0);
     build_close(to.trace);
 
     const json_t *waits = ask("waits r");
 
-    assert_waiting(waits, "wait_for_progress", 0, 0.08);
+    assert_waiting(waits, "wait_for_progress", 0, 0.08 + 0.05);
     cr_assert_str_eq(text_at(row_named(waits, "waits", "MPI_Win_unlock"), "cause_function"),
                      "solve");
 }

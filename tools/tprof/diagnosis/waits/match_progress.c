@@ -83,25 +83,35 @@ static void await_target(const struct mpi_run *run, const struct map *mains, str
     }
 }
 
+/* The targets of a call that has several, or NULL. */
+static const struct group *targets_of(const struct trace *trace, const struct sync *sync)
+{
+    if (sync->scope == NONE)
+        return NULL;
+    if (sync->type == SYNC_COMPLETE)
+        return trace_group(trace, sync->peer);
+    return sync->peer == NONE ? trace->comms.items[trace->windows.items[sync->scope]].group : NULL;
+}
+
 void match_progress(const struct mpi_run *run)
 {
-    uint64_t latency = trace_ticks(run->trace, LATENCY_SECONDS);
     struct map mains = {0};
 
     for (size_t i = run->threads.count; i-- > 0;)
         map_set(&mains, run->threads.items[i].rank, i);
     EACH (sync, run->syncs) {
-        if ((sync->type != SYNC_COMPLETE && sync->type < SYNC_LOCK) || sync->peer == NONE ||
-            leave_of(run, sync->op) - entry_of(run, sync->op) <= latency)
+        if (sync->type != SYNC_COMPLETE && sync->type < SYNC_LOCK)
             continue;
-        if (sync->type != SYNC_COMPLETE) {
-            await_target(run, &mains, sync, sync->peer);
-        } else if (sync->scope != NONE) {
-            const struct group *targets = trace_group(run->trace, sync->peer);
 
-            for (uint32_t i = 0; i < targets->size; i++)
-                await_target(run, &mains, sync, targets->members[i]);
-        }
+        const struct group *targets = targets_of(run->trace, sync);
+        uint32_t count = targets != NULL ? targets->size : sync->peer != NONE;
+        uint64_t ticks = leave_of(run, sync->op) - entry_of(run, sync->op);
+
+        /* A call may take a message's latency for each of its targets. */
+        if (trace_seconds(run->trace, (double)ticks) <= LATENCY_SECONDS * count)
+            continue;
+        for (uint32_t i = 0; i < count; i++)
+            await_target(run, &mains, sync, targets != NULL ? targets->members[i] : sync->peer);
     }
     map_free(&mains);
 }
