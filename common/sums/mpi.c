@@ -22,8 +22,8 @@ struct whole_state {
     struct mpi_open_call call;
 };
 
-/* This and count_messages are inlined, since loading a struct that was just stored by its members
- * is slow. */
+/* The helpers that take a struct are inlined, since loading a struct that was just stored by its
+ * members is slow. */
 ALWAYS_INLINE void add_to_lane(struct sums *sums, struct spool_lane_count more)
 {
     struct slots *lanes = &sums->mpi.channels;
@@ -135,7 +135,7 @@ void mpi_end_call(struct sums *sums, const struct open_path *path, uint64_t own)
 }
 
 /* A request that another thread ends may stay here, so the old ones are dropped. */
-static void add_pending(struct sums *sums, const struct spool_pending *pending)
+ALWAYS_INLINE void add_pending(struct sums *sums, const struct spool_pending *pending)
 {
     struct slots *all = &sums->mpi.pending;
     uint64_t request = pending->posted.request, now = request & ~SPOOL_MPI_SEND_OF_EXCHANGE;
@@ -152,7 +152,7 @@ static void add_pending(struct sums *sums, const struct spool_pending *pending)
     }
 }
 
-static struct spool_pending pending_in(const struct slot *slot)
+ALWAYS_INLINE struct spool_pending pending_in(const struct slot *slot)
 {
     struct spool_pending pending = {.posted.request = slot->key,
                                     .region = (uint32_t)slot->value[3],
@@ -178,12 +178,14 @@ static uint32_t present_region(const struct sums *sums)
     return row_of(sums, top_call(sums))->totals.id;
 }
 
-static void start_request(struct sums *sums, uint16_t kind, struct spool_posted_message posted)
+ALWAYS_INLINE void start_request(struct sums *sums, uint16_t kind,
+                                 struct spool_posted_message posted)
 {
     add_pending(sums, &(struct spool_pending){posted, present_region(sums), kind});
 }
 
-static void post_request(struct sums *sums, uint16_t kind, struct spool_posted_message posted)
+ALWAYS_INLINE void post_request(struct sums *sums, uint16_t kind,
+                                struct spool_posted_message posted)
 {
     posted.message.bytes = 0;
     start_request(sums, kind, posted);
@@ -191,7 +193,7 @@ static void post_request(struct sums *sums, uint16_t kind, struct spool_posted_m
 }
 
 /* A request whose start is not known counts for the call that ends it. */
-static struct spool_pending end_request(struct sums *sums, uint64_t request)
+ALWAYS_INLINE struct spool_pending end_request(struct sums *sums, uint64_t request)
 {
     struct slot *slot = slots_get(&sums->mpi.pending, request, 0);
     struct spool_pending start = sums->mpi.started_in;
@@ -209,8 +211,8 @@ static struct spool_pending end_request(struct sums *sums, uint64_t request)
 }
 
 /* The open call, and the one that posted the request, have worked on `subject`. */
-static void end_posted(struct sums *sums, const struct spool_pending *start,
-                       struct totals_subject subject)
+ALWAYS_INLINE void end_posted(struct sums *sums, const struct spool_pending *start,
+                              struct totals_subject subject)
 {
     add_subject(sums, subject);
     if (start->kind != SPOOL_MPI_SEND_POSTED && start->posted.message.bytes > 0 &&
@@ -218,8 +220,8 @@ static void end_posted(struct sums *sums, const struct spool_pending *start,
         count_call(sums, top_call(sums)->row, subject, start->posted.message.bytes - 1);
 }
 
-static void add_to_start(struct sums *sums, const struct spool_pending *start,
-                         struct totals_subject subject, uint64_t sent, uint64_t received)
+ALWAYS_INLINE void add_to_start(struct sums *sums, const struct spool_pending *start,
+                                struct totals_subject subject, uint64_t sent, uint64_t received)
 {
     add_bytes(fact(sums, TOTALS_REQUEST, subject.form, subject.comm, start->region), sent,
               received);
@@ -278,12 +280,17 @@ static void sum_cancelled(struct sums *sums, uint64_t request)
 /* As in a whole trace, only the thread that started a send knows its communicator. */
 static void sum_send_done(struct sums *sums, uint64_t request)
 {
-    sums->mpi.started_in.kind = 0;
+    struct slot *slot = slots_get(&sums->mpi.pending, request, 0);
 
-    struct spool_pending start = end_request(sums, request);
+    sums->mpi.started_in.kind = 0;
+    if (slot == NULL)
+        return;
+
+    struct spool_pending start = pending_in(slot);
 
     if (start.kind == SPOOL_MPI_SEND_POSTED)
         add_subject(sums, (struct totals_subject){.comm = start.posted.message.comm});
+    slots_remove(&sums->mpi.pending, slot);
 }
 
 NEVER_INLINE void sum_request(struct sums *sums, uint16_t kind, uint64_t request)
