@@ -113,6 +113,7 @@ Test(mpi_stub, an_unknown_mpi_gets_one_line)
     assert_contains(traced.err, "--with-mpi");
     assert_valid("result");
     cr_assert_eq(calls_of(report("summary result"), "MPI_Init"), 0);
+    assert_contains(run_ok("tprof mpi result"), "because tprof has no working adapter");
 }
 
 #define FINDS_NOTHING "MPI_Init 0 0\nMPI_Bcast_c 0 0\nPMPI_Bcast_c 0 0\nmpi_comm_get_attr_ 0 0\n"

@@ -49,6 +49,7 @@ Test(mpi_unseen, in_openshmem)
     cr_assert_str_eq(run_ok("oshrun --mca memory ^patcher -n 2 tracerun -q -o result ./app"),
                      "7\n");
     assert_unseen("OpenSHMEM");
+    cr_assert(json_is_null(value_at(report("mpi result"), "functions.0.bytes")));
 }
 
 Test(mpi_unseen, is_not_said_of_a_program_without_mpi)

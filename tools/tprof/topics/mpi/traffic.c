@@ -74,7 +74,10 @@ static void end_process(struct traffic_state *result)
     for (size_t i = 0; i < totals->usages.rows.count; i++) {
         struct mpi_usage usage = totals->usages.rows.items[i];
 
-        usage.cost.omissions = omissions_of_function(result->trace, usage.function);
+        /* If a library such as OpenSHMEM has started MPI, calls are recorded without details. */
+        usage.cost.omissions = result->trace->has_mpi
+                                   ? omissions_of_function(result->trace, usage.function)
+                                   : OMITS_SENT | OMITS_RECEIVED | OMITS_COMM;
         result->traffic.omissions |= usage.cost.omissions;
         add_cost(&rank->total, usage.cost);
         add_cost(cost_of(&functions, usage.function, NONE), usage.cost);
