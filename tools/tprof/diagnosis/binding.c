@@ -16,6 +16,7 @@ struct bound {
 struct sets {
     struct intern texts;
     ARRAY(cpu_set_t) all;
+    uint64_t moment; /* only the threads that exist then count */
 };
 
 static cpu_set_t parse_set(const char *list)
@@ -41,13 +42,53 @@ double bound_cpus(const struct location *location)
     return CPU_COUNT(&set);
 }
 
-/* NONE if the thread does no work, or its binding is unknown. */
+/* A thread's beginning or its end. */
+struct change {
+    uint64_t time;
+    int threads;
+};
+
+static int by_time(const void *left, const void *right)
+{
+    const struct change *a = left, *b = right;
+
+    return COMPARE(a->time, b->time) ?: COMPARE(b->threads, a->threads);
+}
+
+/* When the most working threads exist. Those that follow one another crowd no processor. */
+static uint64_t fullest_moment(const struct trace *trace, const struct waits *waits)
+{
+    ARRAY(struct change) changes = {0};
+    uint64_t moment = 0;
+    long threads = 0, most = 0;
+
+    for (uint32_t i = 0; i < trace->locations.count; i++) {
+        if (!is_worker(trace, waits, i))
+            continue;
+        *ARRAY_ADD(changes) = (struct change){trace->locations.items[i].found.first, 1};
+        *ARRAY_ADD(changes) = (struct change){trace->locations.items[i].found.last, -1};
+    }
+    SORT(changes, by_time);
+    EACH (change, changes) {
+        threads += change->threads;
+        if (threads > most) {
+            most = threads;
+            moment = change->time;
+        }
+    }
+    free(changes.items);
+    return moment;
+}
+
+/* NONE if the thread does no work at that moment, or its binding is unknown. */
 static uint32_t set_of(struct sets *sets, const struct trace *trace, const struct waits *waits,
                        uint32_t location)
 {
-    const char *list = property_text(&trace->locations.items[location].properties, PROPERTY_CPUS);
+    const struct location *thread = &trace->locations.items[location];
+    const char *list = property_text(&thread->properties, PROPERTY_CPUS);
 
-    if (!is_worker(trace, waits, location) || list == NULL || ranks_check(list) != NULL)
+    if (!is_worker(trace, waits, location) || thread->found.first > sets->moment ||
+        thread->found.last < sets->moment || list == NULL || ranks_check(list) != NULL)
         return NONE;
 
     uint32_t index = intern_text(&sets->texts, list);
@@ -129,7 +170,7 @@ static void name_crowd(struct crowding *crowding, struct sets *sets, const struc
 struct crowding find_crowding(const struct trace *trace, const struct waits *waits)
 {
     struct crowding crowding = {0};
-    struct sets sets = {0};
+    struct sets sets = {.moment = fullest_moment(trace, waits)};
     ARRAY(struct bound) all = {0};
     uint32_t worst = NONE;
     size_t kept = 0;

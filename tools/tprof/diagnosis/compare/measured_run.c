@@ -26,19 +26,15 @@ static void take_figures(double *figures, struct trace *trace, const struct over
     figures[FIGURE_PEAK_RSS] = memory_peaks(trace, PROPERTY_PEAK_RSS_BYTES).of_ranks.max;
 }
 
-/* Threads that follow one another do not crowd a processor. */
 static void take_processors(struct measured_run *run, const struct trace *trace,
                             const struct overview *overview)
 {
     struct crowding crowding = find_crowding(trace, overview->waits);
     struct contention contention = find_contention(trace, overview->waits);
-    double threads = fmin(crowding.threads, round(run->parts.threads * overview->ranks));
 
-    if (threads > crowding.cpu_count) {
-        run->crowded_threads = (uint32_t)threads;
-        run->crowded_cpus = crowding.cpu_count;
-    }
-    run->starved_share = contention.longest / overview->window;
+    run->crowded_threads = crowding.threads;
+    run->crowded_cpus = crowding.cpu_count;
+    run->starved_share = contention.loser != NONE ? contention.most_lost / overview->window : NAN;
     free(contention.ranks);
     free(crowding.ranks);
 }
