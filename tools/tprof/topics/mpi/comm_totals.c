@@ -50,19 +50,20 @@ void comm_table_free(struct comm_table *table)
 void comm_sums_begin(struct comm_sums *sums, const struct trace *trace)
 {
     struct intern kinds = {0};
-    ARRAY(uint32_t) firsts = {0};
+    uint32_t *firsts = xcalloc(trace->comms.count, sizeof *firsts);
 
     sums->first_alike = xcalloc(trace->comms.count, sizeof *sums->first_alike);
     for (uint32_t i = 0; i < trace->comms.count; i++) {
         uint64_t key[] = {(uintptr_t)trace_comm_text(trace, i), comm_size(&trace->comms.items[i])};
-        uint32_t kind = intern(&kinds, key, sizeof key, NULL);
+        bool is_new;
+        uint32_t kind = intern(&kinds, key, sizeof key, &is_new);
 
-        if (kind == firsts.count)
-            *ARRAY_ADD(firsts) = i;
-        sums->first_alike[i] = firsts.items[kind];
+        if (is_new)
+            firsts[kind] = i;
+        sums->first_alike[i] = firsts[kind];
     }
     intern_free(&kinds);
-    free(firsts.items);
+    free(firsts);
 }
 
 static void add_rank(struct comm_table *sum, struct comm_table *process)
