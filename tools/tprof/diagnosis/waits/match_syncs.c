@@ -1,6 +1,8 @@
 /* Runs the steps that find what the syncs wait for, and does so itself for probes. */
 #include "tools/tprof/diagnosis/waits/match_syncs.h"
 
+#include "tools/tprof/reader/gaps.h"
+
 /* A probe's message is looked for among so many ops after it. */
 #define LOOK_AHEAD 32
 
@@ -48,10 +50,11 @@ static void match_probe(const struct mpi_run *run, struct sync *probe)
             return;
 
         uint64_t sent = entry_of(run, op->link);
-        bool came_meanwhile = sent > at.call->enter && sent <= leave;
+        bool came_meanwhile = sent > at.call->enter && came_by(run, sent, leave);
 
         if (came_meanwhile || !probe->is_known) {
-            probe->awaited = probe->needed = sent <= leave ? op->link : NONE;
+            probe->awaited = came_by(run, sent, leave) ? op->link : NONE;
+            probe->needed = sent <= leave ? op->link : NONE;
             probe->is_known = true;
             at.op->is_tiny = op->is_tiny;
         }
@@ -60,14 +63,30 @@ static void match_probe(const struct mpi_run *run, struct sync *probe)
     }
 }
 
+/* Whether all ranks have their events during the call. Nothing else shows that the partner of an
+ * epoch or a lock is missing. */
+static bool is_in_window(const struct mpi_run *run, const struct sync *sync)
+{
+    struct stretches windows = trace_windows(run->trace);
+    uint64_t enter = entry_of(run, sync->op), leave = leave_of(run, sync->op);
+
+    EACH (window, windows)
+        if (leave <= window->end)
+            return enter >= window->begin;
+    return !run->is_summed;
+}
+
 void match_syncs(struct mpi_run *run)
 {
-    EACH (sync, run->syncs) {
+    if (gaps_of_ranks(run->trace) & GAP_CLOCK_APART)
+        return;
+    EACH (sync, run->syncs)
         if (sync->type == SYNC_PROBE)
             match_probe(run, sync);
-        sync->is_known |= sync->type >= SYNC_LOCK || sync->type == SYNC_POST ||
-                          (sync->type > SYNC_POST && sync->scope != NONE);
-    }
+        else if (sync->type == SYNC_POST)
+            sync->is_known = true;
+        else if (sync->type >= SYNC_LOCK || (sync->type > SYNC_POST && sync->scope != NONE))
+            sync->is_known = is_in_window(run, sync);
     match_meetings(run);
     match_epochs(run);
     match_locks(run);

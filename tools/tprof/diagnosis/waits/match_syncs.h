@@ -32,6 +32,12 @@ static inline uint64_t leave_of(const struct mpi_run *run, uint32_t op)
     return call_leave(at.thread, at.call);
 }
 
+/* The clocks of two hosts may be off by about the time that a message takes. */
+static inline bool came_by(const struct mpi_run *run, uint64_t entry, uint64_t time)
+{
+    return entry <= time + trace_ticks(run->trace, LATENCY_SECONDS);
+}
+
 /* The sync that ends this one, which may be itself. */
 static inline struct sync *end_of_sync(const struct mpi_run *run, struct sync *sync)
 {

@@ -24,12 +24,6 @@ static void include(const struct mpi_run *run, struct latest *latest,
         latest->starter = member;
 }
 
-/* The clocks of two hosts may be off by about the time that a message takes. */
-static bool came_by(const struct mpi_run *run, const struct timed_sync *late, uint64_t time)
-{
-    return late->enter <= time + trace_ticks(run->trace, LATENCY_SECONDS);
-}
-
 static void settle(const struct mpi_run *run, const struct timed_sync *member, struct latest latest,
                    bool is_all)
 {
@@ -37,7 +31,7 @@ static void settle(const struct mpi_run *run, const struct timed_sync *member, s
     uint64_t leave = member->leave;
 
     member->sync->is_known = waiter->is_known = true;
-    if (latest.starter == NULL || !came_by(run, latest.starter, leave))
+    if (latest.starter == NULL || !came_by(run, latest.starter->enter, leave))
         return;
     /* A library may do all of a split collective in its first call. */
     if (member->sync->type == SYNC_FILE && latest.starter->enter > member->enter &&
