@@ -165,7 +165,8 @@ struct path_kind kind_below(const struct mpi_run *run, struct path_kind caller, 
     return (struct path_kind){caller.in_mpi || activity == ACTIVITY_MPI,
                               caller.in_parallel || activity == ACTIVITY_PARALLEL,
                               activity == ACTIVITY_BARRIER || activity == ACTIVITY_TASK_WAIT ||
-                                  activity == ACTIVITY_LOCK || activity == ACTIVITY_SIGNAL,
+                                  activity == ACTIVITY_LOCK || activity == ACTIVITY_SIGNAL ||
+                                  role == OTF2_REGION_ROLE_THREAD_WAIT,
                               caller.in_io || role == OTF2_REGION_ROLE_FILE_IO ||
                                   role == OTF2_REGION_ROLE_FILE_IO_METADATA};
 }
