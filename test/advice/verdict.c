@@ -69,3 +69,12 @@ Test(advice_verdict, the_reference_blas_is_advice_and_a_tuned_one_is_not)
            "\"$SRC/test/advice/programs/blas/tuned.c\" -o libblas.so.3");
     cr_assert_null(blas_advice("$PWD/libblas.so.3"));
 }
+
+Test(advice_verdict, an_unchanged_binary_without_samples_is_blamed_by_its_lines)
+{
+    build_scenes();
+    play("", launch_of(2), "tracerun -c -samples -o result ./plain", "receive");
+    assert_contains(
+        text_at(find_row(report("snapshot result"), "advice", "kind", "late_sender"), "text"),
+        "rank 0 works longer before MPI_Send (ranks.c:");
+}

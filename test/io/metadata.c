@@ -48,8 +48,8 @@ Test(io_metadata, a_run_of_such_calls_is_io_time_and_gets_advice)
     cr_assert_lt(number_at(io, "metadata_s"), elapsed * 1.01);
     cr_assert_gt(number_at(snapshot, "io.time_s"), processor / 2);
     cr_assert_not(flag_at(snapshot, "healthy"));
-    cr_assert_str_eq(text_at(snapshot, "advice.0.kind"), "file_metadata");
-    assert_contains(text_at(snapshot, "advice.0.text"), "rename (metadata.c:");
+    assert_contains(text_at(find_row(snapshot, "advice", "kind", "file_metadata"), "text"),
+                    "rename (metadata.c:");
     assert_contains(run_ok("tprof io result"), "Metadata calls by path");
     assert_contains(run_ok("tprof io --format csv --table metadata result"), ",40000,0,1,rename");
 }

@@ -15,7 +15,10 @@ Test(omp_hybrid, example)
     cr_assert_eq(number_at(row_like(omp, "regions", "*react@plate.f90:*"), "calls"), 2 * 100);
     cr_assert_eq(number_at(row_like(omp, "regions", "*conduct@plate.f90:*"), "team_size"), 2);
     cr_assert_lt(number_at(omp, "serial_outside_mpi_s"), number_at(omp, "serial_s"));
-    /* MPI's own threads have no location. */
-    cr_assert_str_eq(run_ok("otf2-print -G run/traces.otf2 | grep -c '^LOCATION '"), "4\n");
+    /* MPI's own threads have no location. Pipit takes a group's id for the rank, and tells threads
+     * apart by the low half of their ids. */
+    cr_assert_str_eq(run_ok("otf2-print -G run/traces.otf2 | awk '$1 == \"LOCATION\" { "
+                            "print $2, $NF }' | sort -n"),
+                     "0 <0>\n1 <1>\n2 <0>\n3 <1>\n");
     cr_assert_str_eq(run_ok("stat -c %%s plate.checkpoint"), "2097152\n");
 }

@@ -171,11 +171,12 @@ Test(samples_merged, diff_finds_the_neighbour_list_of_lammps)
 
 Test(samples_merged, the_advice_names_the_force_of_lammps)
 {
+    run_alone();
     run_ok("mpirun -n 2 " LAMMPS("-o result", "/imbalanced.lammps"));
     assert_contains(text_at(report("waits result"), "causes.0.function"), "PairLJCut::compute");
 
     const json_t *snapshot = report("snapshot result");
-    /* On a busy machine, advice on slow transfers may come before it. */
+    /* On a busy machine, advice on contention may come before it. */
     const json_t *advice = find_row(snapshot, "advice", "command", "tprof waits");
 
     cr_assert_not_null(advice);
@@ -202,6 +203,8 @@ static double critical_seconds(const json_t *waits, const char *name)
 Test(samples_merged, the_critical_path_has_only_what_ran_on_it)
 {
     static const char *const VIEWS[] = {"", "--ranks 1"};
+
+    run_alone();
 
     double delay = number_in(run_ok(BUILD_RELAY "; mpirun -n 2 tracerun -q -o result ./relay"));
 

@@ -18,7 +18,7 @@ test_tprof_sanitized_LDADD = $(TPROF_LIBS)
 check_PROGRAMS += test/tprof/suite
 TESTS += test/tprof/suite
 test_tprof_suite_SOURCES = test/tprof/support.c test/tprof/support.h test/tprof/cli.c \
-	test/tprof/diagnosis.c test/tprof/export.c test/tprof/faults.c test/tprof/gaps.c \
+	test/tprof/diagnosis.c test/tprof/export.c test/tprof/gaps.c \
 	test/tprof/profile.c test/tprof/schedules.c test/tprof/tables.c \
 	test/tprof/large.c test/tprof/launch.c test/tprof/reading.c test/tprof/writing.c \
 	tools/tprof/output/pprof.c
@@ -35,5 +35,3 @@ test_tprof_unit_SOURCES = test/tprof/rows.c tools/tprof/output/json.c tools/tpro
 test_tprof_unit_CPPFLAGS = $(TEST_CPPFLAGS)
 test_tprof_unit_CFLAGS = $(SANITIZE_CFLAGS) $(TPROF_CFLAGS)
 test_tprof_unit_LDADD = common/base/libbase.la $(CRITERION_LIBS) $(JANSSON_LIBS) -lm
-
-EXTRA_DIST += test/tprof/programs

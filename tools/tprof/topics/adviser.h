@@ -5,7 +5,6 @@
 #include "common/base/sort.h"
 #include "tools/tprof/output/report.h"
 #include "tools/tprof/reader/analysis.h"
-#include "tools/tprof/topics/profile/sampled/callers.h"
 
 /* A fault is mentioned if it costs at least this share of the window (see struct adviser). */
 #define MINOR_SHARE 0.05
@@ -46,7 +45,7 @@ struct adviser {
     double elapsed; /* seconds */
     double window;  /* seconds in the view from the end of MPI_Init to the start of MPI_Finalize */
     double cpu_use; /* the share of the working threads' time in which they ran, or NAN */
-    struct callers callers;
+    const struct callers *callers; /* see profile/sampled/callers.h */
     ARRAY(struct file_wait) file_waits;
     ARRAY(struct advice) list;
 };

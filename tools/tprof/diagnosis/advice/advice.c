@@ -40,7 +40,10 @@ void find_advice(struct adviser *adviser)
 {
     if (adviser->ranks == 0 || advise_on_hang(adviser))
         return;
-    adviser->callers = callers_make(adviser->trace);
+
+    struct callers callers = callers_make(adviser->trace);
+
+    adviser->callers = &callers;
     advise_on_late_ranks(adviser);
     advise_on_mpi_costs(adviser);
     advise_on_serial_time(adviser);
@@ -49,6 +52,8 @@ void find_advice(struct adviser *adviser)
         if ((*topic)->advise != NULL)
             (*topic)->advise(adviser);
     advise_on_crowded_cpus(adviser);
+    adviser->callers = NULL;
+    callers_free(&callers);
     SORT(adviser->list, by_gain);
     while (adviser->list.count > MAX_ADVICE)
         free(adviser->list.items[--adviser->list.count].text);
@@ -59,6 +64,5 @@ void advice_free(struct adviser *adviser)
     EACH (advice, adviser->list)
         free(advice->text);
     free(adviser->list.items);
-    callers_free(&adviser->callers);
     free(adviser->file_waits.items);
 }

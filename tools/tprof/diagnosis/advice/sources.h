@@ -3,6 +3,7 @@
 #define TPROF_DIAGNOSIS_ADVICE_SOURCES_H
 #include "tools/tprof/diagnosis/waits/waits.h"
 #include "tools/tprof/topics/adviser.h"
+#include "tools/tprof/topics/profile/sampled/callers.h"
 
 /* These two must be the first to add advice, in this order: each looks at what the list holds. */
 void advise_on_late_ranks(struct adviser *adviser);
@@ -21,8 +22,7 @@ static inline const struct waits *waits_of(const struct adviser *adviser)
 /* The function of the program that makes the MPI call at a place, or else that call itself. */
 static inline uint32_t maker_of(const struct adviser *adviser, const struct place *place)
 {
-    uint32_t caller =
-        caller_of(&adviser->callers, place_caller(adviser->trace, place), place->site);
+    uint32_t caller = caller_of(adviser->callers, place_caller(adviser->trace, place), place->site);
 
     return caller != NONE ? caller : place_function(adviser->trace, place);
 }

@@ -1,5 +1,6 @@
 #include "tools/tprof/topics/io/suspects.h"
 
+#include "tools/tprof/topics/profile/sampled/callers.h"
 #include <math.h>
 #include <string.h>
 
@@ -96,7 +97,7 @@ struct culprit find_culprit(const struct suspects *suspects)
     struct io_groups lines = group_suspects(suspects, IO_BY_CALLER | IO_BY_CALL);
     struct culprit culprit = {.row = io_group_row(&lines, lines.list.items)};
     const struct io_key *place = &culprit.row.key;
-    uint32_t caller = caller_of(&adviser->callers, place->caller, place->site);
+    uint32_t caller = caller_of(adviser->callers, place->caller, place->site);
     const char *site = trace_site_text(adviser->trace, place->site);
     char *files = files_text(adviser->trace, &lines, lines.list.items);
 
