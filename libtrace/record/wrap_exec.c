@@ -72,15 +72,17 @@ __attribute__((constructor)) static void see_preload(void)
 }
 
 /* What an MPI launcher has started, by way of this process, is likely to use MPI. */
-static void note_unseen(const char *name, const char *what)
+static void note_unseen(const char *name, const char *what, bool is_warning)
 {
-    run_note((struct run_note){PROPERTY_UNSEEN, "", name, what, true});
+    run_note((struct run_note){PROPERTY_UNSEEN, "", name, what, is_warning});
     if (recorder.launcher.is_known)
         run_note((struct run_note){PROPERTY_MPI_UNSEEN, "", "",
                                    "a program was started that tprof could not follow", false});
 }
 
-/* Once the run has a program, what is started is a helper that the archive leaves out. */
+/* Once the run has a program, what is started is a helper that the archive leaves out. Many
+ * programs give their helpers an environment of their own, so only a launch of MPI is worth a
+ * warning. */
 static bool check_environment(char *const envp[])
 {
     if (!traces_children || LOAD(recorder.phase) == PHASE_OFF)
@@ -90,7 +92,8 @@ static bool check_environment(char *const envp[])
     if (!tprof_run_has_program())
         note_unseen(program_invocation_short_name,
                     " starts programs without tprof's LD_PRELOAD, so only those built with tracecc "
-                    "are recorded; add to that variable instead of setting it");
+                    "are recorded; add to that variable instead of setting it",
+                    recorder.launcher.is_known);
     return false;
 }
 
@@ -104,7 +107,7 @@ static void check_program(const char *name, bool searches_path, char *const envp
         is_system_tool(path) || is_valgrind_tool(path) ? NULL : program_obstacle(path);
 
     if (obstacle != NULL)
-        note_unseen(path, obstacle);
+        note_unseen(path, obstacle, true);
 }
 
 TPROF_EXPORT int posix_spawn(pid_t *child, const char *path,

@@ -81,8 +81,14 @@ Test(by_default, an_installation_without_the_sampler_says_nothing)
 
 Test(by_default, the_sleeps_of_a_threaded_program_take_no_descriptor)
 {
-    cr_assert_lt(system_calls("openat", "./scenes sleeping_thread"),
-                 system_calls("openat", "./scenes many_threads 0") + 20);
+    static const char *const COUNT = "grep -vc '\"/proc/[0-9]' calls"; /* not the watcher's */
+
+    system_calls("openat", "./scenes many_threads 0");
+
+    double usual = number_in(run_ok("%s", COUNT));
+
+    system_calls("openat", "./scenes sleeping_thread");
+    cr_assert_lt(number_in(run_ok("%s", COUNT)), usual + 20);
 }
 
 Test(by_default, a_library_keeps_its_own_symbols_with_names_of_the_c_library)

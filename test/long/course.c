@@ -77,8 +77,11 @@ static void assert_agrees_with_reports(const char *result)
     cr_assert_float_eq(RANKS * life, time_of_kind(summary, "root"), TICKS);
     cr_assert_float_eq(RANKS * (total_of(course, "mpi_s") + total_of(course, "mpi_io_s")),
                        time_of_kind(summary, "mpi"), TICKS);
-    cr_assert_float_eq(total_of(course, "io_s"), number_at(report("snapshot whole"), "io.time_s"),
-                       TICKS);
+    cr_assert_float_eq(
+        total_of(course, "io_s"),
+        number_at(report("snapshot whole"), "io.time_s") +
+            number_at(find_row(report("waits whole"), "kinds", "kind", "wait_at_file"), "mean_s"),
+        TICKS);
     cr_assert_gt(total_of(course, "mpi_io_s"), 0);
     cr_assert_geq(total_of(course, "openmp_s"), NAP_SECONDS / 8);
     cr_assert_float_eq(detail / reached, number_at(report("info %s", result), "detail_share"),

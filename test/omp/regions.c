@@ -32,7 +32,8 @@ static void check_imbalance(const char *compiler, const char *source, bool is_sw
     assert_imbalance("run", source);
     assert_same_run_expecting(3, "./plain", "TPROF_DIR=built ./wrapped");
     assert_imbalance("built", source);
-    cr_assert_eq(count_of(run_ok("tprof info run; tprof info built"), "libomp"), 2 * is_swapped);
+    cr_assert_eq(count_of(run_ok("tprof info run; tprof info built"), "ran on LLVM's libomp"),
+                 2 * is_swapped);
 }
 
 Test(omp_regions, imbalance_of_c_under_gcc)

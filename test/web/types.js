@@ -194,7 +194,7 @@ function testComparison() {
     const row = { gain_s: 1, text: "", function: null, command: "" };
 
     types.check(path, row);
-    assert.throws(() => types.check(path, { ...row, gain_s: null }), /gain_s is null/);
+    assert.throws(() => types.check(path, { ...row, text: null }), /text is null/);
     assert.throws(() => types.check(path, { ...row, text: undefined }), /text is undefined/);
     assert.throws(() => types.check(path, { ...row, command: [] }), /command is \[\]/);
     assert.throws(() => types.check(["parts", "kinds"], { main: 1 }), /main is 1/);

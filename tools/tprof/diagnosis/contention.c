@@ -42,6 +42,11 @@ static double starved_share(const struct trace *trace, const struct process *pro
                : NAN;
 }
 
+static double seconds_waited(const struct trace *trace, const struct waits *waits, uint32_t process)
+{
+    return waits->is_too_large ? 0 : trace_seconds(trace, (double)waits->wait_time[process]);
+}
+
 /* `starved` has each process's seconds, and `all` is their sum over those that have enough to hold
  * others up. Any waiting that this does not explain is for a rank that is late by itself. */
 static void add_losses(struct contention *contention, const struct trace *trace,
@@ -49,15 +54,25 @@ static void add_losses(struct contention *contention, const struct trace *trace,
 {
     bool *is_held_up = xcalloc(trace->processes.count, sizeof *is_held_up);
     double least = HELD_UP_SHARE * trace_seconds(trace, waits->length);
+    double longest_waits[2] = {0};
 
+    for (uint32_t i = 0; i < trace->processes.count; i++) {
+        double waited = seconds_waited(trace, waits, i);
+
+        longest_waits[1] = fmax(longest_waits[1], fmin(longest_waits[0], waited));
+        longest_waits[0] = fmax(longest_waits[0], waited);
+    }
     for (uint32_t i = 0; i < trace->processes.count; i++) {
         if (isnan(starved[i]))
             continue;
 
         double of_others = all - (starved[i] >= least ? starved[i] : 0);
-        double waited = waits->is_too_large ? 0 : trace_seconds(trace, (double)waits->wait_time[i]);
-        double lost = fmax(0, starved[i] - fmax(0, waited - of_others));
+        double slack = fmax(0, seconds_waited(trace, waits, i) - of_others);
+        double lost = fmax(0, starved[i] - slack);
 
+        /* A rank with time to spare has cost the run no more than the others waited. */
+        if (slack >= least)
+            lost = fmin(lost, longest_waits[seconds_waited(trace, waits, i) == longest_waits[0]]);
         if (contention->loser == NONE || lost > contention->most_lost) {
             contention->most_lost = lost;
             contention->loser = i;
