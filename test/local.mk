@@ -64,5 +64,8 @@ include test/hang/local.mk
 include test/advice/local.mk
 include test/compare/local.mk
 include test/setup/local.mk
+include test/launch/local.mk
+include test/arm/local.mk
+include test/install/local.mk
 include test/web/local.mk
 EXTRA_DIST += test/support/nesting.awk
