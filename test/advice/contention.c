@@ -1,4 +1,5 @@
 /* Ranks and threads that are kept off a processor. */
+#include "common/base/alloc.h"
 #include "test/advice/scenes.h"
 
 static const json_t *assert_contention(const char *view, const char *cause, const char *remedy)
@@ -55,6 +56,19 @@ Test(advice_contention, a_rank_that_waits_anyway_loses_nothing)
     cr_assert_not_null(find_row(snapshot, "advice", "function", "refine"));
 }
 
+/* An intruder takes a little of the late rank's core, enough to explain a small imbalance. */
+Test(advice_contention, a_little_of_it_never_makes_a_faulty_run_healthy)
+{
+    build_scenes();
+    for (int nice = 9; nice <= 13; nice += 2) {
+        char *intruder = xasprintf("nice -n %d taskset -c ${cpus#*,} sha256sum /dev/zero &", nice);
+
+        play(intruder, launch_of(2), BUILT, "slightly_uneven");
+        cr_assert_gt(length_at(report("snapshot result"), "advice"), 0, "%s", intruder);
+        free(intruder);
+    }
+}
+
 /* The example of scripts/demo. */
 Test(advice_contention, more_ranks_than_processors_do_not_get_the_network_blamed)
 {
@@ -62,10 +76,10 @@ Test(advice_contention, more_ranks_than_processors_do_not_get_the_network_blamed
     run_alone();
     run_ok("cpus=$(taskset -pc $$ | sed 's/.*: //; s/[-,].*//')\n"
            "TPROF_DIR=result mpirun -n 3 taskset -c $cpus ./halo");
-    cr_assert_eq(
-        length_at(assert_contention("", "3 working threads of ranks 0-2", "Mend this first"),
-                  "advice"),
-        1);
+    cr_assert_eq(length_at(assert_contention("", "3 working threads of ranks 0-2",
+                                             "no fault of the program"),
+                           "advice"),
+                 1);
 }
 
 Test(advice_contention, another_process_shows_only_in_the_time_in_which_it_ran)

@@ -6,8 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Even a test that runs alone may be disturbed, so a scene has several tries. */
+/* Even a test that runs alone may be disturbed. Only then does a scene get another try. */
 #define TRIES 6
+#define DISTURBED_SHARE 0.03
 #define GAIN_TOLERANCE 0.25
 
 static const struct row {
@@ -72,11 +73,21 @@ static const json_t *first_advice(const json_t *snapshot)
     return json_array_get(array_at(snapshot, "advice"), 0);
 }
 
-/* `fixed` is the shortest time of the mended program so far. Returns NULL, or what is wrong. */
-static char *judge(const struct row *row, const char *command, double *fixed, bool is_retry)
+/* The time that the host of a virtual machine has taken, in the kernel's ticks. */
+static double stolen(void)
 {
-    double seconds = play("", launch_of(row->ranks), command, row->scene);
-    const json_t *snapshot = report("snapshot result"), *advice = first_advice(snapshot);
+    return number_in(run_ok("awk '$1 == \"cpu\" { print $9 }' /proc/stat"));
+}
+
+static bool is_near(double promised, double gained)
+{
+    return fabs(promised - gained) <= GAIN_TOLERANCE * gained;
+}
+
+/* `fixed` is the shortest time of the mended program so far. Returns NULL, or what is wrong. */
+static char *judge(const struct row *row, const json_t *snapshot, double seconds, double *fixed)
+{
+    const json_t *advice = first_advice(snapshot);
 
     if (advice == NULL)
         return row->kind == NULL && flag_at(snapshot, "healthy")
@@ -86,20 +97,36 @@ static char *judge(const struct row *row, const char *command, double *fixed, bo
         return json_dumps(advice, 0);
     if (!row->has_fix)
         return NULL;
-    if (isnan(*fixed) || is_retry) {
-        char *mended = xasprintf("%s fixed", row->scene);
 
+    double promised = number_at(advice, "gain_s");
+    char *mended = xasprintf("%s fixed", row->scene);
+
+    for (int try = 0; try < TRIES && !is_near(promised, seconds - *fixed); try++)
         *fixed = fmin(*fixed, play("", launch_of(row->ranks), UNTRACED, mended));
-        free(mended);
-    }
-
-    double promised = number_at(advice, "gain_s"), gained = seconds - *fixed;
-
-    fprintf(stderr, "%-16s %-30s promises %.3f s, gains %.3f s\n", row->scene, command, promised,
-            gained);
-    return fabs(promised - gained) <= GAIN_TOLERANCE * gained
+    free(mended);
+    fprintf(stderr, "%-16s promises %.3f s, gains %.3f s\n", row->scene, promised,
+            seconds - *fixed);
+    return is_near(promised, seconds - *fixed)
                ? NULL
-               : xasprintf("it promises %.3f s, and the fix gains %.3f s", promised, gained);
+               : xasprintf("it promises %.3f s, and gains %.3f s", promised, seconds - *fixed);
+}
+
+static void check_row(const struct row *row, const char *command, double *fixed)
+{
+    bool is_disturbed = true;
+    char *wrong = NULL;
+
+    for (int try = 0; try < TRIES && (try == 0 || (wrong != NULL && is_disturbed)); try++) {
+        double before = stolen(), seconds = play("", launch_of(row->ranks), command, row->scene);
+        const json_t *snapshot = report("snapshot result");
+
+        is_disturbed = stolen() > before ||
+                       number_at(snapshot, "contention.time_s") > DISTURBED_SHARE * seconds;
+        free(wrong);
+        wrong = judge(row, snapshot, seconds, fixed);
+    }
+    cr_expect_null(wrong, "%s %s: %s", command, row->scene, wrong);
+    free(wrong);
 }
 
 Test(advice_table, each_fault_is_the_first_advice_and_a_sound_program_gets_none)
@@ -108,17 +135,8 @@ Test(advice_table, each_fault_is_the_first_advice_and_a_sound_program_gets_none)
     for (const struct row *row = TABLE; row < TABLE + COUNT_OF(TABLE); row++) {
         double fixed = NAN;
 
-        for (size_t way = 0; way < COUNT_OF(COMMANDS); way++) {
-            char *wrong = judge(row, COMMANDS[way], &fixed, false);
-
-            for (int try = 1; wrong != NULL && try < TRIES; try++) {
-                fprintf(stderr, "%s is tried again: %s\n", row->scene, wrong);
-                free(wrong);
-                wrong = judge(row, COMMANDS[way], &fixed, true);
-            }
-            cr_expect_null(wrong, "%s %s: %s", COMMANDS[way], row->scene, wrong);
-            free(wrong);
-        }
+        for (size_t way = 0; way < COUNT_OF(COMMANDS); way++)
+            check_row(row, COMMANDS[way], &fixed);
     }
 }
 

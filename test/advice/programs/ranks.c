@@ -59,6 +59,13 @@ static void moving_load(void)
     sum_up();
 }
 
+static void slightly_uneven(void)
+{
+    advance(25);
+    refine(rank == 1 ? 5 : 0);
+    sum_up();
+}
+
 static void receive(void)
 {
     work_with_late(0);
@@ -209,14 +216,26 @@ static void sound_coupled(void)
     exchange();
 }
 
-const struct scene RANK_SCENES[] = {SCENE(barrier),        SCENE(allreduce),
-                                    SCENE(moving_load),    SCENE(receive),
-                                    SCENE(large_send),     SCENE(halo),
-                                    SCENE(broadcast),      SCENE(reduce),
-                                    SCENE(probe),          SCENE(polling),
-                                    SCENE(iallreduce),     SCENE(neighbours),
-                                    SCENE(scan),           SCENE(fence),
-                                    SCENE(late_writer),    SCENE(taking_turns),
-                                    SCENE(send_each_cell), SCENE(send_everything),
-                                    SCENE(sound_sum),      SCENE(sound_halo),
-                                    SCENE(sound_coupled),  {0}};
+const struct scene RANK_SCENES[] = {SCENE(barrier),
+                                    SCENE(allreduce),
+                                    SCENE(moving_load),
+                                    SCENE(slightly_uneven),
+                                    SCENE(receive),
+                                    SCENE(large_send),
+                                    SCENE(halo),
+                                    SCENE(broadcast),
+                                    SCENE(reduce),
+                                    SCENE(probe),
+                                    SCENE(polling),
+                                    SCENE(iallreduce),
+                                    SCENE(neighbours),
+                                    SCENE(scan),
+                                    SCENE(fence),
+                                    SCENE(late_writer),
+                                    SCENE(taking_turns),
+                                    SCENE(send_each_cell),
+                                    SCENE(send_everything),
+                                    SCENE(sound_sum),
+                                    SCENE(sound_halo),
+                                    SCENE(sound_coupled),
+                                    {0}};

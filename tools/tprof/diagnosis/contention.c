@@ -81,6 +81,8 @@ static void add_losses(struct contention *contention, const struct trace *trace,
         contention->held_up += is_held_up[i];
         contention->all_lost += is_held_up[i] ? lost : 0;
     }
+    if (contention->loser != NONE)
+        is_held_up[contention->loser] = true;
     contention->ranks = name_ranks(trace, is_held_up);
     free(is_held_up);
 }

@@ -17,7 +17,7 @@ struct contention {
     uint32_t loser;   /* the process that has it, or NONE */
     double all_lost;  /* by the ranks that are held up */
     uint32_t held_up; /* how many those are */
-    char *ranks;      /* and which, in words; to free */
+    char *ranks;      /* and which, or else the loser, in words; to free */
 };
 
 struct contention find_contention(const struct trace *trace, const struct waits *waits);

@@ -17,7 +17,7 @@
 /* How many functions of a call path the advice names. */
 #define NAMED_PATH_DEPTH 3
 
-/* Advice of this kind comes first, since it distorts all other figures. */
+/* Advice of this kind comes first if it is large, since it then distorts all other figures. */
 #define ADVICE_CPU_CONTENTION "cpu_contention"
 /* Advice of these kinds follows the rest, since its gain is a guess: the program may mean to wait,
  * and a loop may not be able to use vectors. */

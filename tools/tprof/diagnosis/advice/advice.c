@@ -1,6 +1,7 @@
 #include "tools/tprof/diagnosis/advice/advice.h"
 
 #include "tools/tprof/diagnosis/advice/sources.h"
+#include "tools/tprof/diagnosis/contention.h"
 #include "tools/tprof/diagnosis/hang/hang.h"
 #include "tools/tprof/topics/topic.h"
 
@@ -9,20 +10,21 @@
 #define MAX_ADVICE 5
 
 /* A cause comes before its symptoms, and a guessed gain after the measured ones. */
-static int tier_of(const struct advice *advice)
+static int tier_of(const struct adviser *adviser, const struct advice *advice)
 {
-    if (strcmp(advice->kind, ADVICE_CPU_CONTENTION) == 0)
+    if (strcmp(advice->kind, ADVICE_CPU_CONTENTION) == 0 &&
+        is_worth_advice(adviser, advice->gain, HELD_UP_SHARE))
         return 0;
     return strcmp(advice->kind, ADVICE_ASLEEP) == 0 || strcmp(advice->kind, ADVICE_SCALAR_LOOP) == 0
                ? 2
                : 1;
 }
 
-static int by_gain(const void *left, const void *right)
+static int by_gain(const void *left, const void *right, void *adviser)
 {
     const struct advice *a = left, *b = right;
 
-    return COMPARE(tier_of(a), tier_of(b)) ?: COMPARE(b->gain, a->gain) ?: strcmp(a->text, b->text);
+    return COMPARE(tier_of(adviser, a), tier_of(adviser, b)) ?: COMPARE(b->gain, a->gain) ?: strcmp(a->text, b->text);
 }
 
 static void list_file_waits(struct adviser *adviser)
@@ -54,7 +56,7 @@ void find_advice(struct adviser *adviser)
     advise_on_crowded_cpus(adviser);
     adviser->callers = NULL;
     callers_free(&callers);
-    SORT(adviser->list, by_gain);
+    SORT_WITH(adviser->list, by_gain, adviser);
     while (adviser->list.count > MAX_ADVICE)
         free(adviser->list.items[--adviser->list.count].text);
 }

@@ -115,24 +115,22 @@ static bool rests_on_waiting(const struct advice *advice)
 }
 
 /* While one thread is kept off its processor, all others may wait for it. Advice stays only if that
- * explains less than half of it. */
-static void excuse_waits(struct adviser *adviser, double seconds, bool lowers_gains)
+ * explains less than half of it. Returns whether any was taken away. */
+static bool excuse_waits(struct adviser *adviser, double seconds, bool lowers_gains)
 {
-    size_t kept = 0;
+    size_t count = adviser->list.count, kept = 0;
 
     EACH (advice, adviser->list) {
-        double rest = advice->gain - seconds;
-
-        if (!rests_on_waiting(advice)) {
-            adviser->list.items[kept++] = *advice;
-        } else if (rest > seconds && is_worth_advice(adviser, rest, MINOR_SHARE)) {
-            advice->gain = lowers_gains ? rest : advice->gain;
-            adviser->list.items[kept++] = *advice;
-        } else {
+        if (rests_on_waiting(advice) && advice->gain <= 2 * seconds) {
             free(advice->text);
+            continue;
         }
+        if (rests_on_waiting(advice) && lowers_gains)
+            advice->gain -= seconds;
+        adviser->list.items[kept++] = *advice;
     }
     adviser->list.count = kept;
+    return kept < count;
 }
 
 /* The share of the time that a crowded thread must have lost, for a result without readings. */
@@ -151,14 +149,16 @@ void advise_on_crowded_cpus(struct adviser *adviser)
     bool is_measured = contention.loser != NONE;
     double seconds =
         is_measured ? contention.most_lost : share_by_binding(adviser, &crowding) * adviser->window;
+    bool is_major = is_worth_advice(adviser, seconds, HELD_UP_SHARE);
+    bool explains_advice = (is_major || is_measured) &&
+                           excuse_waits(adviser, fmax(seconds, contention.all_lost), is_major);
 
-    if (is_worth_advice(adviser, seconds, HELD_UP_SHARE)) {
+    if (is_major || explains_advice) {
         const struct process *worst =
             &trace->processes.items[is_measured ? contention.loser : crowding.process];
         char *cause = crowding.cpus != NULL ? explain_crowding(trace, &crowding)
                                             : explain_intruders(trace, worst);
 
-        excuse_waits(adviser, fmax(seconds, contention.all_lost), true);
         *ARRAY_ADD(adviser->list) = (struct advice){
             .kind = ADVICE_CPU_CONTENTION,
             .command = "info",
@@ -167,17 +167,15 @@ void advise_on_crowded_cpus(struct adviser *adviser)
             .site = NONE,
             .rank = worst->rank,
             .text = xasprintf("CPU contention: %s %s kept off a processor for %s%s of the time. %s "
-                              "Mend this first: the waits that it causes are no fault of the "
+                              "The waits that this causes are no fault of the "
                               "program.",
                               is_measured ? contention.ranks : "threads",
-                              contention.held_up == 1 ? "was" : "were",
+                              is_measured && contention.held_up <= 1 ? "was" : "were",
                               !is_measured             ? "an estimated "
                               : contention.held_up > 1 ? "up to "
                                                        : "",
                               in_words(UNIT_FRACTION, seconds / adviser->window).text, cause)};
         free(cause);
-    } else if (is_measured) {
-        excuse_waits(adviser, seconds, false);
     }
     free(contention.ranks);
     free(crowding.ranks);
