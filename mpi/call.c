@@ -136,7 +136,9 @@ void call_begin(struct mpi_call *call, enum function function)
     tprof_mpi_context = context;
     if (call->region != TPROF_NO_REGION)
         call->thread = tprof_call_begin(call->region, site);
-    standing_begin(call, __atomic_load_n(&functions[function].manner, __ATOMIC_RELAXED));
+    /* A call in a callback leaves the thread standing in the call that runs the callback. */
+    if (LIKELY(calls.depth == 0))
+        standing_begin(call, __atomic_load_n(&functions[function].manner, __ATOMIC_RELAXED));
 }
 
 void call_end(struct mpi_call *call)

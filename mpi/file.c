@@ -50,12 +50,10 @@ static uint32_t handle_of(const struct file_call *io)
 /* A metadata call's failure is recorded as the nearest errno. */
 static void record_failure(const struct file_call *io, int result)
 {
-    int class = MPI_ERR_IO;
-
     if (result == MPI_SUCCESS || io->file == NULL || io->call->thread == NULL)
         return;
-    real.Error_class(result, &class);
 
+    int class = error_class(result);
     uint64_t error = class == MPI_ERR_NO_SUCH_FILE  ? ENOENT
                      : class == MPI_ERR_ACCESS      ? EACCES
                      : class == MPI_ERR_FILE_EXISTS ? EEXIST

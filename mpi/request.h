@@ -4,6 +4,7 @@
 #include "common/base/compiler.h"
 #include "mpi/call.h"
 #include "mpi/group.h"
+#include "mpi/standing.h"
 
 enum request_outcome {
     REQUEST_DONE,
@@ -87,7 +88,7 @@ void requests_add_polled(struct spool_standing *standing, int count, const MPI_R
 static inline void requests_polled(const struct mpi_call *call, int count,
                                    const MPI_Request *handles)
 {
-    if (call->standing != NULL && UNLIKELY(call->standing->is_watched))
+    if (call->standing != NULL && UNLIKELY(call->standing->is_watched) && standing_takes_requests())
         requests_add_polled(call->standing, count, handles);
 }
 

@@ -8,6 +8,7 @@
 /* A loop of polls is first looked at after this part of a second, and then at this interval. */
 #define FIRST_LOOK_DIVISOR 50
 #define LOOK_DIVISOR 4
+#define POLLS_WITH_REQUESTS 4096
 /* A loop does no work if it takes no more time than this between two polls, for each sleep, and for
  * each other switch of threads, as when MPI yields the processor. */
 #define IDLE_NS_PER_POLL 500
@@ -70,6 +71,11 @@ void standing_add_poll(struct spool_standing *standing, uint64_t end)
     standing->last_poll = end;
     if (UNLIKELY(end >= polls.next_look))
         look_at_polls(standing);
+}
+
+bool standing_takes_requests(void)
+{
+    return polls.count < POLLS_WITH_REQUESTS;
 }
 
 enum call_manner manner_of(const char *function)

@@ -15,6 +15,10 @@ enum call_manner manner_of(const char *function);
 
 void standing_add_poll(struct spool_standing *standing, uint64_t end);
 
+/* Whether a poll of a watched loop should look up its requests. That is slow, and a loop repeats
+ * itself, so only the first polls after each look at it do. */
+bool standing_takes_requests(void);
+
 static inline void standing_forget_waits(struct spool_standing *standing)
 {
     standing->first_poll = 0;

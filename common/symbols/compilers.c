@@ -11,6 +11,7 @@
 #define MAX_NAME 120
 #define MAX_FLAGS 400
 #define MAX_FLAG 64
+#define MAX_DIGITS 5
 /* With -gsplit-dwarf, each unit's producer is in a file of its own. Only so many are opened. */
 #define MAX_SPLIT_UNITS 32
 
@@ -19,17 +20,14 @@
 static const char *const KEPT[] = {"-O", "-f", "-m", "-g", "-std=", "-pg", "-pthread", "--param=",
                                    /* Intel's */
                                    "-xHost", "-xCORE", "-xCOMMON", "-qopenmp", "-qopt-", "-ipo"};
-static const char *const DROPPED[] = {"-finstrument-functions",
-                                      "-fplugin",
-                                      "-fpass-plugin",
-                                      "-frandom-seed",
-                                      "-fintrinsic-modules-path",
-                                      "-fpre-include",
-                                      "-fprofile-use=",
-                                      "-fprofile-generate=",
-                                      "-fprofile-dir",
-                                      "-fmodule",
-                                      "-grecord-"};
+static const char *const DROPPED[] = {"-finstrument-functions", "-fintrinsic-modules-path",
+                                      "-fmodule", "-grecord-"};
+/* The value of any other -f option may be a file's name or a seed, unless it is a small number. */
+static const char *const KEPT_VALUES[] = {
+    "-fopenmp=",     "-fopenmp-targets=",   "-ffp-",       "-flto=",           "-fveclib=",
+    "-fvisibility=", "-fexcess-precision=", "-fsanitize=", "-fcf-protection=", "-fvect-cost-model=",
+    "-fcheck=",      "-fcoarray=",          "-fconvert=",  "-fp-model=",       "-fsimd-cost-model=",
+    "-ftls-model=",  "-fdenormal-fp-math=", "-ffpe-trap="};
 
 static bool starts_with_any(const char *word, const char *const *starts, size_t count)
 {
@@ -39,12 +37,25 @@ static bool starts_with_any(const char *word, const char *const *starts, size_t 
     return false;
 }
 
+static bool has_private_value(const char *word, size_t length)
+{
+    const char *sign = memchr(word, '=', length);
+
+    if (sign == NULL || !starts_with(word, "-f") ||
+        starts_with_any(word, KEPT_VALUES, COUNT_OF(KEPT_VALUES)))
+        return false;
+
+    size_t size = (size_t)(word + length - sign) - 1;
+
+    return size > MAX_DIGITS || strspn(sign + 1, "0123456789") < size ||
+           memmem(word, length, "seed", 4) != NULL;
+}
+
 static bool is_kept(const char *word, size_t length)
 {
     return length <= MAX_FLAG && strspn(word, PLAIN_LETTERS) == length &&
            starts_with_any(word, KEPT, COUNT_OF(KEPT)) &&
-           !starts_with_any(word, DROPPED, COUNT_OF(DROPPED)) &&
-           memmem(word, length, "-map=", 5) == NULL && memmem(word, length, "-dir=", 5) == NULL;
+           !starts_with_any(word, DROPPED, COUNT_OF(DROPPED)) && !has_private_value(word, length);
 }
 
 /* Clang puts a backslash before a blank within a word, and other compilers put quotes around it. */
@@ -57,7 +68,8 @@ static size_t word_length(const char *word)
             length++;
         else if (word[length] == quote)
             quote = 0;
-        else if (quote == 0 && (word[length] == '"' || word[length] == '\''))
+        else if (quote == 0 && (word[length] == '"' || word[length] == '\'') &&
+                 strchr(word + length + 1, word[length]) != NULL)
             quote = word[length];
     }
     return length;

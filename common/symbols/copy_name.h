@@ -1,6 +1,8 @@
 /* The name under which a copy of a module's file is kept: see symbols_use_copies. */
 #ifndef TPROF_SYMBOLS_COPY_NAME_H
 #define TPROF_SYMBOLS_COPY_NAME_H
+#include "common/base/text.h"
+
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -17,10 +19,8 @@ static inline void module_copy_name(char name[COPY_NAME_SIZE], const char *path,
     char *end = name;
 
     if (build_id_size == 0) {
-        uint64_t hash = UINT64_C(0xcbf29ce484222325); /* FNV-1a */
+        uint64_t hash = text_fnv(path);
 
-        for (const char *at = path; *at != '\0'; at++)
-            hash = (hash ^ (uint8_t)*at) * UINT64_C(0x100000001b3);
         for (size_t i = 0; i < sizeof path_hash; i++)
             path_hash[i] = (uint8_t)(hash >> 8 * i);
         bytes = path_hash;

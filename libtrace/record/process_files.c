@@ -157,6 +157,7 @@ bool tprof_is_program(void)
 
 bool tprof_run_has_program(void)
 {
+    process_ensure_started();
     recorder_lock();
 
     bool has_program = sys_exists(result_path(SPOOL_KEPT));

@@ -72,42 +72,60 @@ __attribute__((constructor)) static void see_preload(void)
 }
 
 /* What an MPI launcher has started, by way of this process, is likely to use MPI. */
-static void note_unseen(const char *name, const char *what, bool is_warning)
+static void note_unseen_mpi(void)
 {
-    run_note((struct run_note){PROPERTY_UNSEEN, "", name, what, is_warning});
     if (recorder.launcher.is_known)
         run_note((struct run_note){PROPERTY_MPI_UNSEEN, "", "",
                                    "a program was started that tprof could not follow", false});
 }
 
+static bool follows_children(void)
+{
+    return traces_children && LOAD(recorder.phase) != PHASE_OFF;
+}
+
 /* Once the run has a program, what is started is a helper that the archive leaves out. Many
  * programs give their helpers an environment of their own, so only a launch of MPI is worth a
  * warning. */
-static bool check_environment(char *const envp[])
+static void note_lost_preload(bool is_for_tool)
 {
-    if (!traces_children || LOAD(recorder.phase) == PHASE_OFF)
-        return false;
-    if (preloads_recorder(envp))
-        return true;
-    if (!tprof_run_has_program())
-        note_unseen(program_invocation_short_name,
-                    " starts programs without tprof's LD_PRELOAD, so only those built with tracecc "
-                    "are recorded; add to that variable instead of setting it",
-                    recorder.launcher.is_known);
-    return false;
+    if (tprof_run_has_program())
+        return;
+    if (!is_for_tool)
+        run_note(
+            (struct run_note){PROPERTY_UNSEEN, "", program_invocation_short_name,
+                              " starts programs without tprof's LD_PRELOAD, so only those built "
+                              "with tracecc are recorded; add to that variable instead of "
+                              "setting it",
+                              recorder.launcher.is_known});
+    note_unseen_mpi();
+}
+
+static void check_shell(void)
+{
+    if (follows_children() && !preloads_recorder(environ))
+        note_lost_preload(false);
 }
 
 static void check_program(const char *name, bool searches_path, char *const envp[])
 {
-    if (name == NULL || !check_environment(envp))
+    if (name == NULL || !follows_children())
         return;
 
     const char *path = searches_path ? program_find(name, alloca(program_path_size(name))) : name;
+
+    if (!preloads_recorder(envp)) {
+        note_lost_preload(is_system_tool(path));
+        return;
+    }
+
     const char *obstacle =
         is_system_tool(path) || is_valgrind_tool(path) ? NULL : program_obstacle(path);
 
-    if (obstacle != NULL)
-        note_unseen(path, obstacle, true);
+    if (obstacle != NULL) {
+        run_note((struct run_note){PROPERTY_UNSEEN, "", path, obstacle, true});
+        note_unseen_mpi();
+    }
 }
 
 TPROF_EXPORT int posix_spawn(pid_t *child, const char *path,
@@ -130,13 +148,13 @@ TPROF_EXPORT int posix_spawnp(pid_t *child, const char *file,
 
 TPROF_EXPORT int system(const char *command)
 {
-    check_environment(environ);
+    check_shell();
     return BEQUEATHING(REAL(system)(command));
 }
 
 TPROF_EXPORT FILE *popen(const char *command, const char *mode)
 {
-    check_environment(environ);
+    check_shell();
     return BEQUEATHING(REAL(popen)(command, mode));
 }
 

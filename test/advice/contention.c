@@ -95,3 +95,11 @@ Test(advice_contention, another_process_shows_only_in_the_time_in_which_it_ran)
                        0.5, 0.15);
     cr_assert_lt(share_lost(report("snapshot result --to 0.5")), 0.2);
 }
+
+Test(advice_contention, a_binding_comes_before_the_imbalance_that_it_makes_pointless_to_mend)
+{
+    run_ok("cp \"$SRC\"/examples/hybrid/{Makefile,plate.f90} .; make");
+    run_alone();
+    run_ok("OMP_NUM_THREADS=2 TPROF_DIR=result mpirun -n 1 --bind-to hwthread ./plate 300");
+    assert_contention("", "2 working threads of rank 0 share 1 CPU", "slot:PE=2");
+}

@@ -36,6 +36,7 @@ Test(advice_verdict, a_run_whose_waits_were_not_recorded_is_not_healthy)
         cr_assert_not(json_is_true(value_at(snapshot, "healthy")), "%s", COMMANDS[i]);
         cr_assert(why_not(snapshot, "MPI") ?: why_not(snapshot, "a part of the run"));
         assert_lacks(run_ok("tprof snapshot result"), "healthy");
+        assert_lacks(run_ok("tprof snapshot result"), "Asleep:");
     }
 }
 
@@ -77,4 +78,25 @@ Test(advice_verdict, an_unchanged_binary_without_samples_is_blamed_by_its_lines)
     assert_contains(
         text_at(find_row(report("snapshot result"), "advice", "kind", "late_sender"), "text"),
         "rank 0 works longer before MPI_Send (ranks.c:");
+}
+
+Test(advice_verdict, a_run_that_failed_is_not_healthy)
+{
+    run_expecting(1, "tracerun -o result sha256sum missing");
+
+    const json_t *snapshot = report("snapshot result");
+
+    cr_assert_not(json_is_true(value_at(snapshot, "healthy")));
+    assert_contains(why_not(snapshot, "the work that was left undone") ?: "", "has failed");
+}
+
+Test(advice_verdict, a_mutex_is_advice_if_it_was_recorded_and_else_not_examined)
+{
+    build_scenes();
+    play("", launch_of(1), UNCHANGED, "one_mutex");
+    cr_assert_not_null(why_not(report("snapshot result"), "locks outside OpenMP"));
+    play("", launch_of(1), "tracerun -c locks -o result ./plain", "one_mutex");
+    assert_contains(
+        text_at(find_row(report("snapshot result"), "advice", "kind", "lock_contention"), "text"),
+        "pthread_mutex_lock at threads.c:");
 }

@@ -184,3 +184,9 @@ Test(setup, of_another_tools_trace_is_unknown_and_differs_from_nothing)
                      "\"compiler_flags\": null, \"variables\": null, \"libraries\": null}");
     cr_assert_eq(length_at(report("diff ours theirs"), "setup"), 0);
 }
+
+Test(setup, a_helper_with_an_empty_environment_neither_hangs_nor_is_warned_of)
+{
+    run_ok("gcc -D_GNU_SOURCE -pthread \"$SRC/test/setup/programs/raw_children.c\" -o children");
+    cr_assert_str_empty(run_expecting(0, "mpirun -n 1 tracerun -q -o result ./children").err);
+}

@@ -40,6 +40,10 @@ Test(producer, keeps_the_name_and_the_flags_that_choose_code)
          "GNU Fortran2008 12.2.0", " -Ofast"},
         {"clang version 14.0.6 /bin/clang -D X=a\\ -fb -DY=\"a -fc\" -ffile-prefix-map=a=b -O1 a.c",
          "clang version 14.0.6", " -O1"},
+        {"clang -DW=it's -O3 -fopt-info-vec=acme.log -fsanitize-ignorelist=acme.txt "
+         "-fopenmp=libomp "
+         "-frandomize-layout-seed=1234 -falign-loops=32 -fplugin=acme.so",
+         "clang", " -O3 -fopenmp=libomp -falign-loops=32"},
         {"clang version 17.0.0 (https://me:key@host/llvm 12ab)", "clang version 17.0.0", ""}};
 
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {

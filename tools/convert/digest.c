@@ -2,6 +2,7 @@
 
 #include "common/format/core.h"
 #include "common/format/layout.h"
+#include "common/format/names.h"
 #include "tools/convert/checked_files.h"
 #include "tools/convert/failure.h"
 
@@ -19,6 +20,12 @@ static uint64_t checksum(const struct spool_process *header, const void *words, 
     uLong sum = crc32_z(0, (const Bytef *)header, sizeof *header);
 
     return size > 0 ? crc32_z(sum, words, size) : sum;
+}
+
+void digest_add_property(struct records *digest, const char *name, const char *text)
+{
+    name += strlen(NAME_PREFIX);
+    records_add(digest, SPOOL_PROPERTY, name, strlen(name) + 1, text, strlen(text) + 1);
 }
 
 bool digest_exists(const char *folder)

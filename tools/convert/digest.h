@@ -16,6 +16,9 @@ struct spool_location {
     struct spool_stream header;
 };
 
+/* `name` is one of common/format/names.h. */
+void digest_add_property(struct records *digest, const char *name, const char *text);
+
 bool digest_exists(const char *folder);
 
 /* A digest says that its process is converted, so write it in a private folder and move it last. */

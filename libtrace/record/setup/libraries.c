@@ -1,6 +1,7 @@
 #include "libtrace/record/setup/libraries.h"
 
 #include "common/base/sys.h"
+#include "common/base/text.h"
 #include "libtrace/record/address_map.h"
 #include "libtrace/record/definitions.h"
 #include "libtrace/record/module_search.h"
@@ -17,8 +18,11 @@
 #define MAX_LIBRARIES 2048
 
 static bool has_started, has_mpi_started;
-/* The loader's count of all objects that it has ever loaded, at the last update. */
-static unsigned long long loads_seen;
+/* The loader adds to the end of its list, so until it unloads an object, the first of them need no
+ * second look. Its lock guards these two. */
+static size_t objects_seen;
+static unsigned long long unloads_seen;
+static uint32_t count;
 /* Its "addresses" are hashes of the loader's names, so a plugin that is loaded anew counts once. */
 static struct address_map *listed = EMPTY_ADDRESS_MAP;
 
@@ -52,7 +56,6 @@ static const char *resolved_path(const struct loaded_object *object)
 
 static void define_object(void *argument)
 {
-    static uint32_t count;
     const struct loaded_object *object = argument;
 
     if (count == MAX_LIBRARIES || address_map_get(&listed, object->key, 0) != 0 ||
@@ -68,14 +71,10 @@ static void define_object(void *argument)
         define_and_remember(SPOOL_LIBRARY, path, strlen(path) + 1, NULL, 0);
 }
 
-/* FNV-1a, made odd because a map has no address 0. */
+/* It is odd because a map has no address 0. */
 static const void *key_of(const char *name)
 {
-    uint64_t hash = UINT64_C(0xcbf29ce484222325);
-
-    while (*name != '\0')
-        hash = (hash ^ (unsigned char)*name++) * UINT64_C(0x100000001b3);
-    return (const void *)(uintptr_t)(hash << 1 | 1);
+    return (const void *)(uintptr_t)(text_fnv(name) << 1 | 1);
 }
 
 static void add_object(const struct dl_phdr_info *info)
@@ -83,7 +82,7 @@ static void add_object(const struct dl_phdr_info *info)
     struct loaded_object object = {.key = key_of(info->dlpi_name)};
     struct module_search program = {0};
 
-    if (address_map_get(&listed, object.key, 0) != 0)
+    if (LOAD(count) == MAX_LIBRARIES || address_map_get(&listed, object.key, 0) != 0)
         return;
     for (int i = 0; i < info->dlpi_phnum && object.end == 0; i++) {
         if (info->dlpi_phdr[i].p_type == PT_LOAD) {
@@ -101,30 +100,31 @@ static void add_object(const struct dl_phdr_info *info)
     call_locked(define_object, &object);
 }
 
-static int visit_object(struct dl_phdr_info *info, size_t size, void *loads)
+static int visit_object(struct dl_phdr_info *info, size_t size, void *visited)
 {
+    size_t *index = visited;
+
     (void)size;
-    *(unsigned long long *)loads = info->dlpi_adds;
-    if (info->dlpi_adds == LOAD(loads_seen))
-        return 1;
-    add_object(info);
+    if (info->dlpi_subs != unloads_seen)
+        objects_seen = 0;
+    unloads_seen = info->dlpi_subs;
+    if (++*index > objects_seen) {
+        add_object(info);
+        objects_seen = *index;
+    }
     return 0;
 }
 
 void tprof_notice_libraries(void)
 {
-    unsigned long long loads = 0;
-
     if (!LOAD(has_started) || (tprof_mpi_context != TPROF_OUTSIDE_MPI && !LOAD(has_mpi_started)))
         return;
 
     int saved = errno;
 
     process_ensure_started();
-    if (LOAD(recorder.phase) != PHASE_OFF) {
-        dl_iterate_phdr(visit_object, &loads);
-        STORE(loads_seen, loads);
-    }
+    if (LOAD(recorder.phase) != PHASE_OFF)
+        dl_iterate_phdr(visit_object, &(size_t){0});
     errno = saved;
 }
 

@@ -47,6 +47,27 @@ KEPT static void one_lock(void)
     }
 }
 
+static void *work_under_mutex(void *unused)
+{
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+    pthread_mutex_lock(&mutex);
+    refine(200);
+    pthread_mutex_unlock(&mutex);
+    return unused;
+}
+
+static void one_mutex(void)
+{
+    pthread_t helper;
+
+    if (step > 0)
+        return;
+    pthread_create(&helper, NULL, work_under_mutex, NULL);
+    work_under_mutex(NULL);
+    pthread_join(helper, NULL);
+}
+
 static void sound_loop(void)
 {
 #pragma omp parallel for num_threads(2) schedule(dynamic)
@@ -71,10 +92,6 @@ static void sound_pthreads(void)
         pthread_join(helper, NULL);
 }
 
-const struct scene THREAD_SCENES[] = {SCENE(triangle),
-                                      SCENE(one_long_task),
-                                      SCENE(serial_part),
-                                      SCENE(one_lock),
-                                      SCENE(sound_loop),
-                                      SCENE(sound_pthreads),
-                                      {0}};
+const struct scene THREAD_SCENES[] = {
+    SCENE(triangle),  SCENE(one_long_task), SCENE(serial_part),    SCENE(one_lock),
+    SCENE(one_mutex), SCENE(sound_loop),    SCENE(sound_pthreads), {0}};

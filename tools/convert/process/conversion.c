@@ -141,10 +141,8 @@ static void note_unknown_end(struct process_converter *converter)
     static const char text[] =
         "A process was not watched, so the moment of its death is not known: "
         "its open calls end at its last event.";
-    const char *name = &PROPERTY_UNSEEN[strlen(NAME_PREFIX)];
 
-    records_add(&converter->conversion.digest, SPOOL_PROPERTY, name, strlen(name) + 1, text,
-                sizeof text);
+    digest_add_property(&converter->conversion.digest, PROPERTY_UNSEEN, text);
 }
 
 /* Returns whether the end is known. */
@@ -206,14 +204,12 @@ bool waits_for_this_converter(const struct spool_process *header)
 /* A process that exits waits for its conversion, which is thus a part of what tracing cost it. */
 static void note_conversion_cost(struct conversion *conversion)
 {
-    const char *name = &PROPERTY_CONVERSION_COST_NS[strlen(NAME_PREFIX)];
     char text[32];
 
     if (!waits_for_this_converter(&conversion->header))
         return;
     snprintf(text, sizeof text, "%" PRIu64, clock_ns(CLOCK_PROCESS_CPUTIME_ID));
-    records_add(&conversion->digest, SPOOL_PROPERTY, name, strlen(name) + 1, text,
-                strlen(text) + 1);
+    digest_add_property(&conversion->digest, PROPERTY_CONVERSION_COST_NS, text);
 }
 
 /* Writes the event files and the digest into the draft. */

@@ -4,6 +4,7 @@
 #include "common/format/identity.h"
 #include "common/format/names.h"
 #include "common/format/usage.h"
+#include "tools/convert/digest.h"
 #include "tools/convert/process/event_file.h"
 #include "tools/convert/process/spool_files.h"
 
@@ -86,13 +87,6 @@ static struct spool_reading last_peak(const struct spool_pulse *pulse,
                                   header->peak_rss_bytes};
 }
 
-static void add_property(struct records *digest, const char *full_name, const char *text)
-{
-    const char *name = full_name + strlen(NAME_PREFIX);
-
-    records_add(digest, SPOOL_PROPERTY, name, strlen(name) + 1, text, strlen(text) + 1);
-}
-
 /* `last` follows the readings. The property has their values in multiples of `unit`. */
 static void add_readings(struct records *digest, const char *name, uint64_t unit,
                          const struct spool_readings *readings, struct spool_reading last)
@@ -113,7 +107,7 @@ static void add_readings(struct records *digest, const char *name, uint64_t unit
         age_ms = reading.age_ms;
     }
     if (size > 0)
-        add_property(digest, name, text);
+        digest_add_property(digest, name, text);
 }
 
 void pulse_add_readings(const struct spool_pulse *pulse, const struct spool_process *header,
@@ -126,5 +120,5 @@ void pulse_add_readings(const struct spool_pulse *pulse, const struct spool_proc
                  (struct spool_reading){0});
     snprintf(count, sizeof count, "%" PRIu64, pulse->usable_cpus);
     if (pulse->usable_cpus > 0)
-        add_property(digest, PROPERTY_USABLE_CPUS, count);
+        digest_add_property(digest, PROPERTY_USABLE_CPUS, count);
 }

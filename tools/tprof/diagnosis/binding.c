@@ -158,6 +158,9 @@ static void name_crowd(struct crowding *crowding, struct sets *sets, const struc
         last = trace->locations.items[i].process;
         if (!is_within(sets, set, worst))
             continue;
+        if (!chosen[last])
+            crowding->cpu_seconds +=
+                property_number(&trace->processes.items[last].properties, PROPERTY_CPU_SECONDS);
         chosen[last] = true;
         crowding->process = last;
         if (set == worst)

@@ -11,6 +11,7 @@ struct crowding {
     char *ranks;                       /* in words, to free */
     uint32_t process;                  /* one of those */
     uint32_t host_ranks, host_threads; /* that work on the host, in this set or not */
+    double cpu_seconds;                /* of those ranks' whole lives, or NAN */
     uint32_t crowded_hosts;
 };
 

@@ -8,6 +8,18 @@
 #include <stdio.h>
 #include <string.h>
 
+const struct process *failed_rank(const struct trace *trace)
+{
+    for (size_t i = 0; i < trace->processes.count; i++) {
+        const struct process *process = &trace->processes.items[i];
+
+        if (is_selected_rank(process) &&
+            property_number(&process->properties, PROPERTY_EXIT_STATUS) > 0)
+            return process;
+    }
+    return NULL;
+}
+
 double lost_events(const struct process *process)
 {
     static const char PREFIX[] = PROPERTY_LOST_PREFIX;

@@ -45,6 +45,9 @@ bool has_damaged_samples(const struct trace *trace);
 /* Whether all that was meant to be recorded is there, up to a normal end. */
 bool is_complete(const struct trace *trace);
 
+/* The first rank of the view that has exited with a status other than 0, or NULL. */
+const struct process *failed_rank(const struct trace *trace);
+
 double lost_events(const struct process *process);
 double paused_seconds(const struct trace *trace, const struct process *process);
 

@@ -17,7 +17,7 @@
 /* How many functions of a call path the advice names. */
 #define NAMED_PATH_DEPTH 3
 
-/* Advice of this kind comes first if it is large, since it then distorts all other figures. */
+/* Advice of this kind comes first if `must_mend_cpus_first` is set. */
 #define ADVICE_CPU_CONTENTION "cpu_contention"
 /* Advice of these kinds follows the rest, since its gain is a guess: the program may mean to wait,
  * and a loop may not be able to use vectors. */
@@ -44,7 +44,7 @@ struct adviser {
     double workers; /* the mean number of working threads in a rank */
     double elapsed; /* seconds */
     double window;  /* seconds in the view from the end of MPI_Init to the start of MPI_Finalize */
-    double cpu_use; /* the share of the working threads' time in which they ran, or NAN */
+    bool must_mend_cpus_first;     /* their contention distorts or bars all else */
     const struct callers *callers; /* see profile/sampled/callers.h */
     ARRAY(struct file_wait) file_waits;
     ARRAY(struct advice) list;

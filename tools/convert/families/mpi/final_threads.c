@@ -1,5 +1,6 @@
 #include "tools/convert/families/mpi/final_threads.h"
 
+#include "common/base/bounds.h"
 #include "common/base/sort.h"
 #include "common/format/core.h"
 #include "tools/convert/digest.h"
@@ -53,11 +54,6 @@ static bool add_waits(const struct spool_standing *standing, uint32_t stream,
     return true;
 }
 
-static uint64_t later(uint64_t a, uint64_t b)
-{
-    return a > b ? a : b;
-}
-
 /* A thread may sleep between its polls, but not for long beside the time that it has polled. */
 static bool is_polling(const struct spool_standing *standing, uint64_t end)
 {
@@ -70,8 +66,8 @@ static struct final_thread describe(const struct spool_process *header,
                                     unfinished_array *operations)
 {
     const struct spool_standing *standing = &location->header.standing;
-    uint64_t returned = later(standing->left, standing->last_poll), end = header->end_time;
-    struct final_thread thread = {.since = later(returned, standing->entered),
+    uint64_t returned = most_of(standing->left, standing->last_poll), end = header->end_time;
+    struct final_thread thread = {.since = most_of(returned, standing->entered),
                                   .seen = end,
                                   .longest = standing->longest,
                                   .blocked_at =

@@ -1,7 +1,6 @@
 #include "tools/tprof/diagnosis/advice/advice.h"
 
 #include "tools/tprof/diagnosis/advice/sources.h"
-#include "tools/tprof/diagnosis/contention.h"
 #include "tools/tprof/diagnosis/hang/hang.h"
 #include "tools/tprof/topics/topic.h"
 
@@ -12,8 +11,7 @@
 /* A cause comes before its symptoms, and a guessed gain after the measured ones. */
 static int tier_of(const struct adviser *adviser, const struct advice *advice)
 {
-    if (strcmp(advice->kind, ADVICE_CPU_CONTENTION) == 0 &&
-        is_worth_advice(adviser, advice->gain, HELD_UP_SHARE))
+    if (strcmp(advice->kind, ADVICE_CPU_CONTENTION) == 0 && adviser->must_mend_cpus_first)
         return 0;
     return strcmp(advice->kind, ADVICE_ASLEEP) == 0 || strcmp(advice->kind, ADVICE_SCALAR_LOOP) == 0
                ? 2

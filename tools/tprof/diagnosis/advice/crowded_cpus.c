@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-/* Without a measurement, crowded CPUs count if they were at least this busy. */
+/* Crowded CPUs are full if they were at least this busy. */
 #define BUSY_SHARE 0.8
 
 /* How to say things to a launcher. A number follows each option that ends in "=" or ":". */
@@ -133,12 +133,35 @@ static bool excuse_waits(struct adviser *adviser, double seconds, bool lowers_ga
     return kept < count;
 }
 
-/* The share of the time that a crowded thread must have lost, for a result without readings. */
-static double share_by_binding(const struct adviser *adviser, const struct crowding *crowding)
+/* Threads that sleep while they wait take turns on such CPUs without standing in a queue. */
+static bool are_full(const struct adviser *adviser, const struct crowding *crowding)
 {
-    double running = (double)crowding->cpu_count / crowding->threads;
+    struct span window = waits_of(adviser)->window;
 
-    return crowding->cpus != NULL && adviser->cpu_use >= BUSY_SHARE * running ? 1 - running : NAN;
+    return crowding->cpus != NULL &&
+           crowding->cpu_seconds >=
+               BUSY_SHARE * crowding->cpu_count *
+                   trace_seconds(adviser->trace, (double)(window.end - window.begin));
+}
+
+static bool has_advice_on_waiting(const struct adviser *adviser)
+{
+    EACH (advice, adviser->list)
+        if (rests_on_waiting(advice))
+            return true;
+    return false;
+}
+
+static char *describe_loss(const struct adviser *adviser, const struct contention *contention,
+                           double seconds)
+{
+    struct words share = in_words(UNIT_FRACTION, seconds / adviser->window);
+
+    if (contention->loser == NONE)
+        return xasprintf("threads were kept off a processor for an estimated %s", share.text);
+    return xasprintf(contention->held_up > 1 ? "%s were kept off a processor for up to %s"
+                                             : "%s was kept off a processor for %s",
+                     contention->ranks, share.text);
 }
 
 void advise_on_crowded_cpus(struct adviser *adviser)
@@ -146,16 +169,20 @@ void advise_on_crowded_cpus(struct adviser *adviser)
     const struct trace *trace = adviser->trace;
     struct contention contention = find_contention(trace, waits_of(adviser));
     struct crowding crowding = find_crowding(trace, waits_of(adviser));
-    bool is_measured = contention.loser != NONE;
-    double seconds =
-        is_measured ? contention.most_lost : share_by_binding(adviser, &crowding) * adviser->window;
+    bool is_measured = contention.loser != NONE, is_full = are_full(adviser, &crowding);
+    double seconds = is_measured ? contention.most_lost
+                     : is_full
+                         ? (1 - (double)crowding.cpu_count / crowding.threads) * adviser->window
+                         : 0;
     bool is_major = is_worth_advice(adviser, seconds, HELD_UP_SHARE);
-    bool explains_advice = (is_major || is_measured) &&
-                           excuse_waits(adviser, fmax(seconds, contention.all_lost), is_major);
+    bool explains_advice = excuse_waits(adviser, fmax(seconds, contention.all_lost), is_major);
+    bool bars_advice = is_full && has_advice_on_waiting(adviser);
 
-    if (is_major || explains_advice) {
+    adviser->must_mend_cpus_first = is_major || bars_advice;
+    if (is_major || explains_advice || bars_advice) {
         const struct process *worst =
             &trace->processes.items[is_measured ? contention.loser : crowding.process];
+        char *loss = describe_loss(adviser, &contention, seconds);
         char *cause = crowding.cpus != NULL ? explain_crowding(trace, &crowding)
                                             : explain_intruders(trace, worst);
 
@@ -166,15 +193,12 @@ void advise_on_crowded_cpus(struct adviser *adviser)
             .function = NONE,
             .site = NONE,
             .rank = worst->rank,
-            .text = xasprintf("CPU contention: %s %s kept off a processor for %s%s of the time. %s "
-                              "The waits that this causes are no fault of the "
-                              "program.",
-                              is_measured ? contention.ranks : "threads",
-                              is_measured && contention.held_up <= 1 ? "was" : "were",
-                              !is_measured             ? "an estimated "
-                              : contention.held_up > 1 ? "up to "
-                                                       : "",
-                              in_words(UNIT_FRACTION, seconds / adviser->window).text, cause)};
+            .text =
+                xasprintf("CPU contention: %s of the time. %s %s", loss, cause,
+                          bars_advice ? "Until then the CPUs are full, and less waiting would "
+                                        "gain nothing."
+                                      : "The waits that this causes are no fault of the program.")};
+        free(loss);
         free(cause);
     }
     free(contention.ranks);

@@ -1,8 +1,10 @@
 #include "tools/tprof/diagnosis/advice/examined.h"
 
+#include "common/base/sort.h"
 #include "tools/tprof/diagnosis/contention.h"
 #include "tools/tprof/reader/gaps.h"
 #include "tools/tprof/topics/io/result.h"
+#include "tools/tprof/topics/omp/thread_waits.h"
 #include "tools/tprof/topics/profile/sampled/stacks.h"
 
 #include <math.h>
@@ -37,6 +39,8 @@ static const char *why_not_own_code(struct trace *trace)
 
     if (unsampled_rank(trace) != NULL)
         return "sampling stood back";
+    if (stacks == NULL && (gaps_of_ranks(trace) & GAP_PAUSED))
+        return "recording was paused, and there are no samples";
     if (stacks == NULL)
         return "the result has no samples, which tracerun or TPROF_COLLECT=samples takes";
     return stacks->samples < LEAST_SAMPLES ? "there are too few samples" : NULL;
@@ -46,6 +50,23 @@ static bool has_devices(const struct trace *trace)
 {
     for (size_t i = 0; i < trace->locations.count; i++)
         if (trace->locations.items[i].kind == LOCATION_DEVICE)
+            return true;
+    return false;
+}
+
+static bool has_plain_threads(const struct trace *trace, const struct waits *waits)
+{
+    for (uint32_t i = 0; i < trace->locations.count; i++)
+        if (trace->locations.items[i].thread > 0 && is_worker(trace, waits, i) &&
+            waits->threads[i].team_part != SERVES_TEAMS)
+            return true;
+    return false;
+}
+
+static bool has_plain_locks(const struct trace *trace)
+{
+    EACH (function, trace->functions)
+        if (function->paradigm != OTF2_PARADIGM_OPENMP && activity_of(function) == ACTIVITY_LOCK)
             return true;
     return false;
 }
@@ -62,6 +83,9 @@ struct examination examine(struct trace *trace, const struct overview *overview)
         add_subject(&examination, "MPI", no_mpi);
     if (overview->openmp->has_regions || no_openmp != NULL)
         add_subject(&examination, "OpenMP", no_openmp);
+    if (has_plain_threads(trace, waits))
+        add_subject(&examination, "locks outside OpenMP",
+                    has_plain_locks(trace) ? NULL : "none was recorded, which needs -c locks");
     add_subject(&examination, "file I/O", io_was_collected(trace) ? NULL : "it was not recorded");
     add_subject(&examination, "the program's own code", why_not_own_code(trace));
     add_subject(&examination, "the sharing of CPUs",
@@ -74,6 +98,10 @@ struct examination examine(struct trace *trace, const struct overview *overview)
         add_subject(&examination, "a part of the run",
                     gaps_of_ranks(trace) & GAPS_THAT_CUT ? "its recording has no proper end"
                                                          : "recording was paused");
+        examination.is_whole = false;
+    }
+    if (failed_rank(trace) != NULL) {
+        add_subject(&examination, "the work that was left undone", "the program has failed");
         examination.is_whole = false;
     }
     if (!(overview->window > 0)) {

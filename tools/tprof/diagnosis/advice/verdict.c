@@ -76,8 +76,7 @@ void snapshot_verdict(const struct snapshot *snapshot, const struct overview *ov
                               .ranks = overview->ranks,
                               .workers = overview->workers,
                               .elapsed = overview->elapsed,
-                              .window = overview->window,
-                              .cpu_use = overview->cpu_use};
+                              .window = overview->window};
     struct examination examination = examine(snapshot->trace, overview);
     char *result = shell_word(snapshot->trace->path);
 

@@ -1,5 +1,6 @@
 #include "tools/tprof/topics/hotspots/elapsed.h"
 
+#include "tools/tprof/reader/gaps.h"
 #include "tools/tprof/topics/profile/sampled/time_split.h"
 
 #include <math.h>
@@ -91,6 +92,10 @@ static void advise(struct adviser *adviser, struct lost_time lost, const char *k
 
 void advise_on_lost_time(struct adviser *adviser)
 {
+    /* The time may then be that of the communication, or of a shell that waits for the program. */
+    if (gaps_of_ranks(adviser->trace) & GAP_MPI_UNSEEN)
+        return;
+
     const struct profile *profile = trace_result(adviser->trace, &profile_analysis);
     struct sampled_profile sampled = sampled_profile(adviser->trace, profile);
 

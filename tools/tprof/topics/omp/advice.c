@@ -1,16 +1,18 @@
 #include "tools/tprof/topics/omp/advice.h"
 
 #include "tools/tprof/topics/omp/openmp.h"
+#include "tools/tprof/topics/omp/thread_waits.h"
 
 #include <math.h>
 #include <string.h>
 
-/* The seconds that a thread waits for a lock of OpenMP. */
+/* The seconds that a working thread waits for a lock. One of them always holds it. */
 static double lock_wait(const struct adviser *adviser, const struct omp_lock *lock)
 {
-    return adviser->trace->functions.items[lock->function].paradigm == OTF2_PARADIGM_OPENMP
-               ? mean_seconds(adviser, lock->wait) / adviser->workers
-               : 0;
+    if (activity_of(&adviser->trace->functions.items[lock->function]) != ACTIVITY_LOCK)
+        return 0;
+    return fmin(mean_seconds(adviser, lock->wait), (adviser->workers - 1) * adviser->window) /
+           adviser->workers;
 }
 
 static double lock_waits_in(const struct adviser *adviser, const struct openmp *openmp,
