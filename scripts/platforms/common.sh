@@ -164,7 +164,7 @@ HALO_STEPS=500
 # be several words. The launcher's command is given "-n 3" and the program.
 main_job() (
     local prefix=$1 mpicc
-    export PATH=$1/bin:$PATH TPROF_CC=$2
+    local -x PATH=$1/bin:$PATH TPROF_CC=$2
     read -ra mpicc <<<"$2"
     shift 2
     [[ -x $prefix/bin/tprof ]] || fail "tprof is not installed under $prefix"
