@@ -159,12 +159,8 @@ traced_halo() (
 )
 HALO_STEPS=500
 
-# main_job PREFIX MPICC LAUNCHER...: the README's job, with the tprof that is installed under PREFIX.
-# It builds examples/halo with tracecc and runs it, and runs a plain build under tracerun. MPICC may
-# be several words. The launcher's command is given "-n 3" and the program.
-main_job() (
+halo_both_ways() (
     local prefix=$1 mpicc
-    local -x PATH=$1/bin:$PATH TPROF_CC=$2
     read -ra mpicc <<<"$2"
     shift 2
     [[ -x $prefix/bin/tprof ]] || fail "tprof is not installed under $prefix"
@@ -179,5 +175,13 @@ main_job() (
     traced_halo unchanged 'any(.sampled[]; .name == "relax" and .self_s > 0)' \
         "$@" -n 3 "$prefix/bin/tracerun" "$PWD/halo-plain"
 )
+
+# main_job PREFIX MPICC LAUNCHER...: the README's job, with the tprof that is installed under PREFIX.
+# It builds examples/halo with tracecc and runs it, and runs a plain build under tracerun. MPICC may
+# be several words. The launcher's command is given "-n 3" and the program.
+main_job() {
+    local -x PATH=$1/bin:$PATH TPROF_CC=$2
+    halo_both_ways "$@"
+}
 
 debian_packages jq
