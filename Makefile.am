@@ -56,6 +56,7 @@ include tools/tracerun/local.mk
 include tools/watch/local.mk
 include tools/convert/local.mk
 include tools/tprof/local.mk
+include packaging/local.mk
 include test/local.mk
 
 install-data-hook: $(INSTALL_HOOKS)

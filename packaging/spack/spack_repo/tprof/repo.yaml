@@ -1,0 +1,3 @@
+repo:
+  namespace: tprof
+  api: v2.0
