@@ -11,12 +11,17 @@
 struct launcher {
     char key[LAUNCHER_KEY_SIZE]; /* the same in all processes of a launch; random without one */
     bool is_known;               /* whether a launcher was recognised */
+    bool awaits_rank;            /* the key is from --run-key, and only MPI can tell the slot */
     const char *name;            /* as in PROPERTY_LAUNCHER; NULL without one */
     uint32_t slot;               /* this process's slot; 0 without a launcher */
     uint32_t slots;              /* how many there are; 0 if the launcher does not say */
+    char job_id[128];            /* of the batch job; empty outside one */
 };
 
 void launcher_read(struct launcher *launcher);
+
+/* Ends `awaits_rank`. The key then depends on the size, as that of a known launcher does. */
+void launcher_set_rank(struct launcher *launcher, uint32_t rank, uint32_t world_size);
 
 /* Writes a key that no other run has. */
 void launcher_random_key(char key[LAUNCHER_KEY_SIZE]);
