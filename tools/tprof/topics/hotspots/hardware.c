@@ -25,7 +25,7 @@ static double counted(const struct trace *trace, const struct profile *profile,
     for (; *names != NULL; names++)
         for (size_t i = 0; i < profile->counters.count; i++)
             if (strcmp(trace->metrics.items[profile->counters.items[i]].name, *names) == 0)
-                return sum_of_counter(profile, i);
+                return profile->is_incomplete.items[i] ? NAN : sum_of_counter(profile, i);
     return NAN;
 }
 #define COUNTED(...) counted(trace, profile, (const char *const[]){__VA_ARGS__, NULL})
@@ -49,6 +49,9 @@ static const char *why_not_counted(const struct trace *trace, bool has_any)
 
         if (reason != NULL)
             return reason;
+        if (process->selected &&
+            property_text(&process->properties, PROPERTY_INCOMPLETE_COUNTER) != NULL)
+            return "counted only part of the time; tprof info says why";
     }
     return has_any ? "its counter was not recorded; tracerun --list shows those that exist"
                    : "not counted; run with tracerun --counters hardware";

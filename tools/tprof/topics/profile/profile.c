@@ -22,6 +22,16 @@ struct thread_totals {
     double *readings; /* each counter's last one, or NAN */
 };
 
+static bool is_incomplete(const struct trace *trace, const char *counter)
+{
+    EACH (process, trace->processes)
+        EACH (property, process->properties)
+            if (process->selected && strcmp(property->name, PROPERTY_INCOMPLETE_COUNTER) == 0 &&
+                strcmp(property->text, counter) == 0)
+                return true;
+    return false;
+}
+
 static void *create(const struct trace *trace)
 {
     struct profile *profile = xcalloc(1, sizeof *profile);
@@ -29,6 +39,9 @@ static void *create(const struct trace *trace)
     for (uint32_t i = 0; i < trace->metrics.count; i++)
         if (trace->metrics.items[i].is_counter)
             *ARRAY_ADD(profile->counters) = i;
+    EACH (counter, profile->counters)
+        *ARRAY_ADD(profile->is_incomplete) =
+            is_incomplete(trace, trace->metrics.items[*counter].name);
     return profile;
 }
 
@@ -172,6 +185,7 @@ static void destroy(void *result)
     }
     free(profile->threads.items);
     free(profile->counters.items);
+    free(profile->is_incomplete.items);
     free(profile);
 }
 
@@ -204,8 +218,10 @@ struct process_times {
 };
 
 static void add_thread(struct profile_totals *totals, const struct thread_profile *thread,
-                       size_t width, struct process_times *times)
+                       const struct profile *profile, struct process_times *times)
 {
+    size_t width = profile->counters.count;
+
     for (size_t i = 0; i < thread->count; i++) {
         const struct profile_row *row = &thread->rows[i];
         struct function_total *total = &totals->items[row->function];
@@ -215,8 +231,9 @@ static void add_thread(struct profile_totals *totals, const struct thread_profil
             *ARRAY_ADD(times->called) = row->function;
         times->ticks[row->function] += row->exclusive;
         for (size_t counter = 0; thread->counts != NULL && counter < width; counter++)
-            total->counts[counter] =
-                fmax(total->counts[counter], 0) + thread->counts[i * width + counter];
+            if (!profile->is_incomplete.items[counter])
+                total->counts[counter] =
+                    fmax(total->counts[counter], 0) + thread->counts[i * width + counter];
     }
 }
 
@@ -287,7 +304,7 @@ struct profile_totals profile_totals(const struct profile *profile, const struct
         const struct process *process =
             &trace->processes.items[trace->locations.items[thread->location].process];
 
-        add_thread(&totals, thread, width, &times);
+        add_thread(&totals, thread, profile, &times);
         if (trace->locations.items[thread->location].kind == LOCATION_THREAD)
             for (size_t row = 0; row < thread->count; row++)
                 totals.exclusive += thread->rows[row].exclusive;

@@ -19,6 +19,7 @@ struct thread_profile {
 
 struct profile {
     ARRAY(uint32_t) counters;             /* indexes of trace.metrics */
+    ARRAY(bool) is_incomplete;            /* for each counter: it missed work, so it has no sums */
     ARRAY(struct thread_profile) threads; /* those of the view, in order */
 };
 
