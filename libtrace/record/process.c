@@ -103,7 +103,7 @@ static void start(void)
     read_settings();
     reset_header();
     threads_start();
-    if (getauxval(AT_PAGESZ) == sizeof epoch)
+    if (getauxval(AT_PAGESZ) <= sizeof epoch)
         SYS(madvise, &epoch, sizeof epoch, MADV_WIPEONFORK);
     recorder_new_epoch();
     STORE(recorder.phase, will_record() ? PHASE_NO_FILES : PHASE_OFF);

@@ -50,12 +50,19 @@ extern HIDDEN struct recorder {
     char result[PATH_MAX];                         /* the result's absolute path, or empty */
 } recorder;
 
+/* The largest page that a kernel for this processor may use. */
+#ifdef __x86_64__
+#define LARGEST_PAGE 4096
+#else
+#define LARGEST_PAGE 65536
+#endif
+
 /* The epoch is a number that changes whenever all threads must look at the process's state again,
  * as after a pause or a stop. A thread takes the fast path only while its own copy of the number is
  * current. The kernel zeroes this page in the child of any kind of fork, so a child never writes
  * into its parent's buffers. */
 extern HIDDEN struct epoch {
-    _Alignas(4096) uint32_t value;
+    _Alignas(LARGEST_PAGE) uint32_t value;
 } epoch;
 
 /* Sends every thread through the slow path once. Needs the lock. */
