@@ -123,11 +123,15 @@ static bool redirect_new_libraries(struct module *first, void *unused)
     return true;
 }
 
+static pid_t first_process; /* 0 until the constructor runs */
+
 /* The start-up code of every library calls gprof's __gmon_start__, if that exists. The loader has
  * then relocated all that it is loading, and the library's constructors have yet to run. Since the
  * name has no default version, dlsym and the static linker pass it over. */
 TPROF_EXPORT void stub_notice_libraries(void)
 {
+    if (first_process == 0 && tprof_before_constructors != NULL)
+        tprof_before_constructors();
     modules_visit(redirect_new_libraries, NULL);
     tprof_notice_libraries();
 }
@@ -144,8 +148,6 @@ static bool take_over_gmon_start(struct module *program, void *unused)
         module_redirect(program, symbol, (uintptr_t)stub_notice_libraries);
     return true;
 }
-
-static pid_t first_process;
 
 __attribute__((constructor)) static void start(void)
 {
