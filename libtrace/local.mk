@@ -15,6 +15,7 @@ RECORDER_SOURCES = libtrace/adapter.h $(PATCH_SOURCES) libtrace/record/address_m
 	libtrace/record/filter.c libtrace/record/filter.h libtrace/record/flush.c \
 	libtrace/record/flush.h libtrace/record/fold.c libtrace/record/hook_cost.c \
 	libtrace/record/hook_cost.h libtrace/record/hook_fast_path.h libtrace/record/hooks.c \
+	libtrace/record/ancestors.c libtrace/record/ancestors.h \
 	libtrace/record/launcher.c libtrace/record/launcher.h libtrace/record/location.c \
 	libtrace/record/location.h libtrace/record/lock.c libtrace/record/lock.h \
 	libtrace/record/mapped_file.c libtrace/record/mapped_file.h libtrace/record/messages.c \

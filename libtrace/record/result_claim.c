@@ -135,7 +135,7 @@ static int claim_slot(void)
     sys_mkdir(result_path(SPOOL_CLAIMS));
     sys_mkdir(result_path(SPOOL_PROCESSES));
 
-    int error = claim_number("slot");
+    int error = recorder.launcher.awaits_rank ? 0 : claim_number("slot");
 
     if (error == 0 && recorder.settings.ranks != NULL)
         write_once(SPOOL_SELECTION, recorder.settings.ranks, NULL);

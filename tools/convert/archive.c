@@ -8,6 +8,7 @@
 #include "tools/convert/result/finish.h"
 #include "tools/convert/result/import.h"
 #include "tools/convert/result/owner.h"
+#include "tools/convert/result/same_launch.h"
 #include "tools/convert/result/scratch.h"
 
 #include <errno.h>
@@ -131,14 +132,17 @@ void archive_close(struct archive_view *view)
     *view = (struct archive_view){0};
 }
 
-static void import_shares(const char *result, const char *const *shares, size_t count)
+static void import_shares(const char *const *folders, size_t count)
 {
+    const char *result = folders[0];
     struct result_lock lock;
 
     if (!lock_take(&lock, result, FINISHER_COMMAND))
         failure_note("%s is not one host's share of a run", result);
-    for (size_t i = 0; i < count && !failure_is_noted(); i++)
-        import_share(result, shares[i], lock.draft);
+    else
+        same_launch_check(folders, count, lock.draft);
+    for (size_t i = 1; i < count && !failure_is_noted(); i++)
+        import_share(result, folders[i], lock.draft);
     lock_release(&lock);
 }
 
@@ -152,7 +156,7 @@ bool archive_finish(const char *const *folders, size_t count, char **error)
     if (!spool_exists(result) && !checked_exists(result, RESULT_ANCHOR))
         failure_note("there is no result to finish");
     if (count > 1 && !failure_is_noted())
-        import_shares(result, folders + 1, count - 1);
+        import_shares(folders, count);
     if (!failure_is_noted())
         finish_result(result, FINISHER_COMMAND, FINISH_RUN_IS_OVER, &is_written);
     owner_restore(rights);

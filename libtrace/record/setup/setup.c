@@ -72,4 +72,6 @@ void setup_store_machine(void)
         tprof_property(PROPERTY_PROCESSOR, "%s", model);
     if (recorder.launcher.name != NULL)
         tprof_property(PROPERTY_LAUNCHER, "%s", recorder.launcher.name);
+    if (recorder.launcher.job_id[0] != '\0')
+        tprof_property(PROPERTY_JOB_ID, "%s", recorder.launcher.job_id);
 }
