@@ -7,7 +7,9 @@ AS_CASE([$host_cpu], [x86_64 | aarch64], [],
 AM_CONDITIONAL([HAVE_SAMPLER], [test "$have_sampler" = yes])
 TPROF_PART([samples], [$have_sampler], [by default under tracerun], [$tprof_remedy])
 
-PKG_CHECK_MODULES([PAPI], [papi], [have_papi=yes], [have_papi=no])
+AC_ARG_WITH([papi], [AS_HELP_STRING([--without-papi], [read only the kernel's events in --counters])])
+have_papi=no
+AS_IF([test "$with_papi" != no], [PKG_CHECK_MODULES([PAPI], [papi], [have_papi=yes], [have_papi=no])])
 AM_CONDITIONAL([HAVE_PAPI], [test "$have_papi" = yes])
 TPROF_PART([PAPI events], [$have_papi], [PAPI], [install libpapi-dev; perf events work without it])
 ])

@@ -64,6 +64,7 @@ include test/hang/local.mk
 include test/advice/local.mk
 include test/compare/local.mk
 include test/setup/local.mk
+include test/install/local.mk
 include test/launch/local.mk
 include test/arm/local.mk
 include test/install/local.mk
