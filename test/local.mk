@@ -67,6 +67,5 @@ include test/setup/local.mk
 include test/install/local.mk
 include test/launch/local.mk
 include test/arm/local.mk
-include test/install/local.mk
 include test/web/local.mk
 EXTRA_DIST += test/support/nesting.awk
