@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #define BLANKS " \t\r\n"
+#define RUN_KEY_VARIABLE "TPROF_RUN_KEY"
 
 const struct collector collector_table[TPROF_COLLECTORS] = {
     [TPROF_COLLECT_FUNCTIONS] = {"functions", NULL, false, "functions that were built with hooks"},
@@ -29,6 +30,10 @@ const char *const tuning_variables[] = {"OMP_NUM_THREADS",   "OMP_PROC_BIND",
                                         "KMP_AFFINITY",      "KMP_BLOCKTIME",
                                         "MKL_NUM_THREADS",   "OPENBLAS_NUM_THREADS",
                                         "BLIS_NUM_THREADS",  NULL};
+
+const char *const job_id_variables[] = {
+    "SLURM_JOB_ID",      "SLURM_JOBID", "PBS_JOBID", "LSB_JOBID",
+    "FLUX_ENCLOSING_ID", "FLUX_JOB_ID", NULL};
 
 /* Whether the `length` bytes at `text` are `word`, apart from blanks around it and letter case.
  * strncasecmp would follow the program's locale, in which I need not be the capital of i. */
@@ -241,6 +246,14 @@ static const char *parse_ranks(struct tprof_settings *settings, const char *valu
     return problem;
 }
 
+/* Any text will do. settings_run_key returns it. */
+static const char *parse_run_key(struct tprof_settings *settings, const char *value)
+{
+    (void)settings;
+    (void)value;
+    return NULL;
+}
+
 #define TEXT_PARSER(field)                                                                         \
     static const char *parse_##field(struct tprof_settings *settings, const char *value)           \
     {                                                                                              \
@@ -316,6 +329,10 @@ const struct setting setting_table[] = {
      "Keep the threads' buffers in a private folder under this node-local one. By default they lie "
      "in the result, or under /dev/shm if that is on a network file system.",
      parse_buffer_dir},
+    {"run-key", 0, RUN_KEY_VARIABLE, "TEXT",
+     "Under a launcher that tprof does not know, a text that the ranks of one launch share and no "
+     "other launch has. They then write one result.",
+     parse_run_key},
     {0},
 };
 
@@ -328,6 +345,13 @@ const char *settings_variable(const char *name)
         if (strncmp(*entry, name, length) == 0 && (*entry)[length] == '=')
             return *entry + length + 1;
     return NULL;
+}
+
+const char *settings_run_key(void)
+{
+    const char *key = settings_variable(RUN_KEY_VARIABLE);
+
+    return key != NULL && !equals_word(key, "") ? key : NULL;
 }
 
 /* tracerun turns samples on by preloading the sampler. */

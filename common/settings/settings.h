@@ -71,8 +71,10 @@ struct collector {
 extern const struct setting setting_table[];
 extern const struct collector collector_table[TPROF_COLLECTORS];
 
-/* The only variables whose values a result stores. The list ends with NULL. */
+/* The only variables whose values a result stores. Both lists end with NULL. Of the second, the
+ * first that is set counts. */
 extern const char *const tuning_variables[];
+extern const char *const job_id_variables[];
 
 /* The first traced process of a run puts the result's path into this variable, for the processes
  * that it starts. An empty value means that it does not record. */
@@ -80,6 +82,9 @@ extern const char *const tuning_variables[];
 
 /* The value of an environment variable, or NULL. */
 const char *settings_variable(const char *name);
+
+/* The text of --run-key, or NULL. It is needed before the other settings. */
+const char *settings_run_key(void);
 
 /* Reads the environment. A wrong value is passed to `complain` and keeps its default. */
 void settings_read(struct tprof_settings *settings,

@@ -2,8 +2,8 @@
 
 #include "common/base/sys.h"
 #include "common/format/clock.h"
-#include "common/format/identity.h"
 #include "common/settings/settings.h"
+#include "libtrace/record/ancestors.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -13,21 +13,20 @@
 
 #include <uthash.h>
 
-/* Scripts may stand between Hydra's proxy and a rank, so this many ancestors are searched. */
-#define MAX_ANCESTORS 16
-
-/* The values that tell one launch from another, joined. The launch's key is a hash of them. */
+/* The values that tell one launch from another, hashed together. */
 struct launch_id {
-    char text[1024];
+    uint32_t hash;
 };
 
 static bool add_text(struct launch_id *id, const char *text)
 {
-    size_t used = strlen(id->text);
+    unsigned hash;
 
-    if (text != NULL)
-        snprintf(id->text + used, sizeof id->text - used, "%s|", text);
-    return text != NULL;
+    if (text == NULL || *text == '\0')
+        return false;
+    HASH_VALUE(text, strlen(text), hash);
+    id->hash = id->hash * 31 + hash;
+    return true;
 }
 
 static bool add_variable(struct launch_id *id, const char *name)
@@ -35,32 +34,14 @@ static bool add_variable(struct launch_id *id, const char *name)
     return add_text(id, settings_variable(name));
 }
 
-/* Hydra's proxy has "--control-port HOST:PORT" among its arguments, and "--pgid N" to tell a
- * spawned job from its parent. */
-static bool add_hydra(struct launch_id *id)
+static bool has_variable(const char *name)
 {
-    uint32_t pid = (uint32_t)SYS(getppid, 0);
-
-    for (int level = 0; level < MAX_ANCESTORS && pid > 1; level++, pid = identity_parent(pid)) {
-        char path[32], words[2048] = "";
-        bool found = false;
-
-        snprintf(path, sizeof path, "/proc/%" PRIu32 "/cmdline", pid);
-
-        const char *end = words + sys_read_text(path, words, sizeof words - 1);
-
-        for (const char *word = words; word < end; word += strlen(word) + 1)
-            if (strcmp(word, "--control-port") == 0 || (found && strcmp(word, "--pgid") == 0))
-                found = add_text(id, word + strlen(word) + 1);
-        if (found)
-            return true;
-    }
-    return false;
+    return settings_variable(name) != NULL;
 }
 
 static bool read_number(const char *name, uint32_t *number)
 {
-    const char *text = settings_variable(name);
+    const char *text = name != NULL ? settings_variable(name) : NULL;
 
     if (text == NULL || *text < '0' || *text > '9')
         return false;
@@ -68,46 +49,170 @@ static bool read_number(const char *name, uint32_t *number)
     return true;
 }
 
-static bool add_slurm(struct launch_id *id)
+/* Each of the following adds to the id what all ranks of one launch have in common, on all hosts.
+ * It returns false if that is missing. */
+
+/* The namespace is a small number, which the next job uses again. */
+static bool identify_jsrun(struct launch_id *id)
 {
+    add_variable(id, "LSB_JOBID");
+    return add_variable(id, "PMIX_NAMESPACE");
+}
+
+static bool identify_open_mpi(struct launch_id *id)
+{
+    bool has_secret = add_variable(id, "OMPI_MCA_orte_precondition_transports");
+
+    return add_variable(id, "PMIX_NAMESPACE") || has_secret;
+}
+
+static bool identify_intel(struct launch_id *id)
+{
+    add_variable(id, "PMI_SPAWNED");
+    return add_variable(id, "I_MPI_HYDRA_UUID");
+}
+
+/* Hydra's proxy has "--control-port HOST:PORT" among its arguments, and "--pgid N" to tell a
+ * spawned job from its parent. */
+static bool identify_hydra(struct launch_id *id)
+{
+    char value[288];
+
+    if (!ancestors_option("--control-port", value, sizeof value))
+        return false;
+    add_text(id, value);
+    if (ancestors_option("--pgid", value, sizeof value))
+        add_text(id, value);
+    return true;
+}
+
+/* gforker starts all ranks itself, on its own host. It gives them a socket or its port. */
+static bool identify_gforker(struct launch_id *id)
+{
+    char token[IDENTITY_TOKEN_SIZE];
+    uint32_t fd;
+
+    if (!has_variable("MPI_APPNUM"))
+        return false;
+    add_variable(id, "PMI_SPAWNED");
+    return add_variable(id, "PMI_PORT") ||
+           (read_number("PMI_FD", &fd) && ancestors_maker_of_socket((int)fd, token) &&
+            add_text(id, token));
+}
+
+/* A job's id is unique only within one instance of Flux, and each batch job has its own. */
+static bool identify_flux(struct launch_id *id)
+{
+    add_variable(id, "FLUX_JOB_ID_PATH");
+    return add_variable(id, "FLUX_JOB_ID");
+}
+
+/* A job that is queued again keeps its id. */
+static bool identify_slurm(struct launch_id *id)
+{
+    add_variable(id, "SLURM_CLUSTER_NAME");
+    add_variable(id, "SLURM_RESTART_COUNT");
     return (add_variable(id, "SLURM_STEP_ID") || add_variable(id, "SLURM_STEPID")) &&
            (add_variable(id, "SLURM_JOB_ID") || add_variable(id, "SLURM_JOBID"));
 }
 
-static void read_slurm_size(struct launcher *launcher)
+/* srun --mpi=cray_shasta imitates PALS, with the id JOB.STEP where that has a UUID. */
+static bool identify_pals(struct launch_id *id)
 {
-    if (!read_number("SLURM_STEP_NUM_TASKS", &launcher->slots))
-        read_number("SLURM_NTASKS", &launcher->slots);
+    const char *application = settings_variable("PALS_APID") ?: "";
+
+    return !(has_variable("SLURM_STEP_ID") && strchr(application, '.') != NULL) &&
+           add_text(id, application);
 }
 
-/* Slurm is tried last, because mpirun may itself run under Slurm, whose variables then describe
- * mpirun and not the ranks. */
-static bool identify(struct launcher *launcher, struct launch_id *id)
+/* Under srun --mpi=pmix, Slurm's own variables say more. */
+static bool identify_pmix(struct launch_id *id)
 {
-    if (read_number("OMPI_COMM_WORLD_RANK", &launcher->slot)) {
-        read_number("OMPI_COMM_WORLD_SIZE", &launcher->slots);
-        add_variable(id, "OMPI_MCA_orte_precondition_transports");
-        add_variable(id, "PMIX_NAMESPACE");
-        launcher->name = "openmpi";
-        if (id->text[0] != '\0')
+    const char *space = settings_variable("PMIX_NAMESPACE") ?: "";
+
+    return !(has_variable("SLURM_PROCID") && strstr(space, "slurm.") == space) &&
+           add_text(id, space);
+}
+
+/* A launcher may run under another, and its ranks then inherit the outer one's variables. So those
+ * that are usually the inner ones come first, and those that set others' variables before these. */
+static const struct kind {
+    const char *name;
+    const char *rank, *sizes[2]; /* variables */
+    bool (*identify)(struct launch_id *id);
+    const char *daemons[3]; /* how the names of the processes that start its ranks begin */
+    bool is_outer;          /* it is often used to start the daemons of another launcher */
+} KINDS[] = {
+    {"jsrun", "JSM_NAMESPACE_RANK", {"JSM_NAMESPACE_SIZE"}, identify_jsrun, {"jsmd"}, true},
+    {"openmpi",
+     "OMPI_COMM_WORLD_RANK",
+     {"OMPI_COMM_WORLD_SIZE"},
+     identify_open_mpi,
+     {"orte", "prte", "mpi"},
+     false},
+    {"intel", "PMI_RANK", {"PMI_SIZE"}, identify_intel, {"hydra_pmi", "pmi_proxy"}, false},
+    /* With a port in place of a socket, neither of these two tells the size. */
+    {"hydra", "PMI_ID", {NULL}, identify_hydra, {"hydra_pmi"}, false},
+    {"gforker", "PMI_ID", {NULL}, identify_gforker, {"mpiexec"}, false},
+    {"hydra", "PMI_RANK", {"PMI_SIZE"}, identify_hydra, {"hydra_pmi"}, false},
+    {"gforker", "PMI_RANK", {"PMI_SIZE"}, identify_gforker, {"mpiexec"}, false},
+    {"flux", "FLUX_TASK_RANK", {"FLUX_JOB_SIZE"}, identify_flux, {"flux-shell"}, true},
+    {"pals", "PALS_RANKID", {"PMI_SIZE"}, identify_pals, {"palsd"}, true},
+    {"pmix", "PMIX_RANK", {NULL}, identify_pmix, {"prte"}, false},
+    {"slurm",
+     "SLURM_PROCID",
+     {"SLURM_STEP_NUM_TASKS", "SLURM_NTASKS"},
+     identify_slurm,
+     {"slurmstepd"},
+     true},
+};
+#define KIND_COUNT (sizeof KINDS / sizeof *KINDS)
+
+static bool is_daemon_of(const struct kind *kind, const struct starter *starter)
+{
+    for (size_t i = 0; i < sizeof kind->daemons / sizeof *kind->daemons; i++)
+        if (kind->daemons[i] != NULL && strstr(starter->name, kind->daemons[i]) == starter->name)
             return true;
-    }
-    if (read_number("PMI_RANK", &launcher->slot) && add_hydra(id)) {
-        read_number("PMI_SIZE", &launcher->slots);
-        launcher->name = "hydra";
-        return true;
-    }
-    if (read_number("PMIX_RANK", &launcher->slot) && add_variable(id, "PMIX_NAMESPACE")) {
-        launcher->name = settings_variable("SLURM_STEP_ID") != NULL ? "slurm" : "pmix";
-        read_slurm_size(launcher);
-        return true;
-    }
-    if (read_number("SLURM_PROCID", &launcher->slot) && add_slurm(id)) {
-        launcher->name = "slurm";
-        read_slurm_size(launcher);
-        return true;
-    }
     return false;
+}
+
+/* Of the launchers whose variables are there, returns the one whose daemon started this process,
+ * else the first, or NULL. A run key says that an unknown launcher is at work, so an outer one then
+ * counts only by its daemon. */
+static const struct kind *find_kind(bool has_run_key, struct launch_id *found_id)
+{
+    const struct kind *found = NULL;
+    struct launch_id ids[KIND_COUNT] = {0};
+    bool is_there[KIND_COUNT];
+    size_t count = 0;
+    uint32_t slot;
+
+    for (size_t i = 0; i < KIND_COUNT; i++)
+        count += is_there[i] = read_number(KINDS[i].rank, &slot) && KINDS[i].identify(&ids[i]);
+
+    struct starter starter =
+        count + has_run_key > 1 ? ancestors_starter() : (struct starter){"", ""};
+
+    for (size_t i = 0; i < KIND_COUNT; i++) {
+        bool is_starter = is_daemon_of(&KINDS[i], &starter);
+
+        if (!is_there[i] || (!is_starter && (found != NULL || (has_run_key && KINDS[i].is_outer))))
+            continue;
+        found = &KINDS[i];
+        *found_id = ids[i];
+        if (is_starter)
+            break;
+    }
+    return found;
+}
+
+static void read_job_id(struct launcher *launcher)
+{
+    const char *id = NULL;
+
+    for (const char *const *name = job_id_variables; *name != NULL && (id == NULL || !*id); name++)
+        id = settings_variable(*name);
+    snprintf(launcher->job_id, sizeof launcher->job_id, "%s", id ?: "");
 }
 
 void launcher_random_key(char key[LAUNCHER_KEY_SIZE])
@@ -118,20 +223,40 @@ void launcher_random_key(char key[LAUNCHER_KEY_SIZE])
     snprintf(key, LAUNCHER_KEY_SIZE, "%08" PRIx32, bits);
 }
 
+/* The size is part of the key, so that a larger run with the same id does not fill the free slots
+ * of a dead one. */
+static void write_key(struct launcher *launcher, uint32_t hash)
+{
+    snprintf(launcher->key, sizeof launcher->key, "%08" PRIx32, hash + launcher->slots);
+}
+
 void launcher_read(struct launcher *launcher)
 {
-    struct launch_id id = {""};
-    unsigned hash;
+    const char *run_key = settings_run_key();
+    struct launch_id id = {0};
+    const struct kind *kind = find_kind(run_key != NULL, &id);
 
-    *launcher = (struct launcher){0};
-    if (identify(launcher, &id)) {
-        launcher->is_known = true;
-        HASH_VALUE(id.text, strlen(id.text), hash);
-        /* The size is part of the key, so that a larger run with the same id does not fill the
-         * free slots of a dead one. */
-        snprintf(launcher->key, sizeof launcher->key, "%08x", hash + launcher->slots);
+    *launcher =
+        (struct launcher){.is_known = kind != NULL, .awaits_rank = kind == NULL && run_key != NULL};
+    read_job_id(launcher);
+    if (kind != NULL) {
+        launcher->name = kind->name;
+        read_number(kind->rank, &launcher->slot);
+        if (!read_number(kind->sizes[0], &launcher->slots))
+            read_number(kind->sizes[1], &launcher->slots);
+    }
+    if (add_text(&id, run_key) || kind != NULL) {
+        write_key(launcher, id.hash);
     } else {
-        *launcher = (struct launcher){.slots = 1};
+        launcher->slots = 1;
         launcher_random_key(launcher->key);
     }
+}
+
+void launcher_set_rank(struct launcher *launcher, uint32_t rank, uint32_t world_size)
+{
+    launcher->awaits_rank = false;
+    launcher->slot = rank;
+    launcher->slots = world_size;
+    write_key(launcher, (uint32_t)strtoul(launcher->key, NULL, 16));
 }

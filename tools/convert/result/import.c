@@ -11,9 +11,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-
-#define MAX_KEY 64
 
 static bool copy_event_files(const char *from, const char *to, const struct records *digest)
 {
@@ -100,26 +97,14 @@ static bool copy_folder(const char *from, const char *to, const char *name)
 
 bool import_share(const char *result, const char *share, const char *draft)
 {
-    /* A key identifies the launch that wrote the result. */
-    char *ours = checked_read(result, SPOOL_KEY, MAX_KEY, NULL);
-    char *theirs = checked_read(share, SPOOL_KEY, MAX_KEY, NULL);
     struct spool_scan scan = {0};
     name_array folders = {0};
-    bool is_done = false;
+    bool is_done =
+        spool_scan_read(&scan, share, true) && import_processes(result, &scan, draft, &folders) &&
+        copy_folder(share, result, SPOOL_NOTES) && copy_folder(share, result, SPOOL_MODULES);
 
-    if (ours == NULL || theirs == NULL)
-        failure_note("%s is not one host's share of a run", ours == NULL ? result : share);
-    else if (strcmp(ours, theirs) != 0)
-        failure_note("%s is from another run", share);
-    else
-        is_done = spool_scan_read(&scan, share, true) &&
-                  import_processes(result, &scan, draft, &folders) &&
-                  copy_folder(share, result, SPOOL_NOTES) &&
-                  copy_folder(share, result, SPOOL_MODULES);
     names_free(&folders);
     spool_scan_free(&scan);
-    free(ours);
-    free(theirs);
     return is_done;
 }
 

@@ -10,8 +10,7 @@
 bool import_processes(const char *result, const struct spool_scan *scan, const char *draft,
                       name_array *folders);
 
-/* Imports the processes of `share`, a result that another host wrote to its own disk. Fails unless
- * both results come from the same run. */
+/* Imports the processes of `share`, another result of the same launch (same_launch.h). */
 bool import_share(const char *result, const char *share, const char *draft);
 
 /* Copies the archive of `result`, as it is, into the folder `target`. */

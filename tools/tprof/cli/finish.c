@@ -1,4 +1,4 @@
-/* tprof finish: completes the archive of a run that died, or joins the shares of several hosts. */
+/* tprof finish: completes the archive of a run that died, or joins the results of one launch. */
 #include "tools/tprof/cli/command.h"
 #include "tools/tprof/cli/result.h"
 #include "tools/tprof/reader/analysis.h"
@@ -50,13 +50,14 @@ static int run_finish(const struct call *call)
 
 static const struct command finish = {
     .name = "finish",
-    .summary = "complete a dead run's archive, or join the folders of several hosts",
+    .summary = "complete a dead run's archive, or join the results of one launch",
     .description =
         "Takes your word that the run is over, and turns what it recorded into a whole archive. "
         "Other commands do this by themselves when they can tell that the run's processes are "
         "gone, which they cannot for another host.\n"
-        "Without a shared file system each host leaves a folder of its own. Name them all: they "
-        "are joined into the first, and the others are left as they are. The default is "
+        "Without a shared file system each host leaves a folder of its own, and under an unknown "
+        "launcher each rank does. Name them all: they are joined into the first, and the others "
+        "are left as they are. Results of different launches are refused. The default is "
         "$TPROF_DIR, else the newest result in the current folder.",
     .operands = "[FOLDER...]",
     .run = run_finish};

@@ -65,6 +65,16 @@ static json_t *start_time(const struct trace *trace)
     return cell_text(text);
 }
 
+/* A launcher may not pass the scheduler's variables on to other hosts, so any process will do. */
+static const char *job_id(const struct trace *trace)
+{
+    const char *id = NULL;
+
+    EACH (process, trace->processes)
+        id = id ?: property_text(&process->properties, PROPERTY_JOB_ID);
+    return id;
+}
+
 static void add_rank_facts(struct report *report, const struct trace *trace)
 {
     bool *missing = xcalloc(trace->processes.count, sizeof *missing);
@@ -140,6 +150,8 @@ static void add_facts(struct report *report, struct trace *trace, const char *pr
     report_heading(report, "Run");
     report_fact(report, "result", "Result", UNIT_TEXT, cell_text(trace->path), NULL);
     report_fact(report, "command", "Command", UNIT_TEXT, cell_text(run.command ?: program), NULL);
+    report_fact(report, "job_id", job_id(trace) != NULL ? "Job" : NULL, UNIT_TEXT,
+                cell_text(job_id(trace)), NULL);
     report_fact(report, "creator", "Recorded by", UNIT_TEXT, cell_text(trace->creator), NULL);
     report_fact(report, "started", "Started", UNIT_TEXT, start_time(trace), NULL);
     report_fact(report, "elapsed_s", "Elapsed", UNIT_SECONDS,
@@ -185,7 +197,8 @@ static const struct command info = {
     .name = "info",
     .summary = "what the run was, and whether its result is whole",
     .description =
-        "Prints the run's command, ranks, hosts and events, what was lost, paused or throttled, "
+        "Prints the run's command, job, ranks, hosts and events, what was lost, paused or "
+        "throttled, "
         "an estimate of what recording cost, and what the run ran on: processor, MPI library, "
         "compiler, tuning variables and loaded libraries. It reads every event, and so finds any "
         "damage.\n"
