@@ -19,6 +19,17 @@ static const struct launcher_options {
     {"slurm", "srun --cpu-bind=cores --cpus-per-task=", "srun --cpu-bind=cores",
      "srun --cpu-bind=none"},
     {"hydra", "mpiexec -bind-to core:", "mpiexec -bind-to core", "mpiexec -bind-to none"},
+    {"intel", "mpirun -genv I_MPI_PIN_DOMAIN=", "mpirun -genv I_MPI_PIN_DOMAIN=core",
+     "mpirun -genv I_MPI_PIN=off"},
+    /* gforker binds no rank, so the advice names the launcher that MPICH has for that. */
+    {"gforker", "mpiexec.hydra -bind-to core:", "mpiexec.hydra -bind-to core",
+     "mpiexec.hydra -bind-to none"},
+    {"flux", "flux run -o cpu-affinity=per-task --cores-per-task=",
+     "flux run -o cpu-affinity=per-task", "flux run -o cpu-affinity=off"},
+    {"pals", "mpiexec --cpu-bind depth --depth=", "mpiexec --cpu-bind core",
+     "mpiexec --cpu-bind none"},
+    {"jsrun", "jsrun --tasks_per_rs=1 --bind=rs --cpu_per_rs=", "jsrun --bind=packed:1",
+     "jsrun --bind=none"},
     {NULL, "mpirun --bind-to core --map-by slot:PE=", "mpirun --map-by core --bind-to core",
      "mpirun --bind-to none"},
 };
