@@ -117,7 +117,7 @@ uint64_t status_bytes_from_mpi(const MPI_Status *status);
  * of its ABI. */
 static inline uint64_t status_bytes(const MPI_Status *status)
 {
-#ifdef OPEN_MPI
+#ifdef HAS_OPEN_MPI_ABI
     return status->_ucount;
 #else
     return status_bytes_from_mpi(status);

@@ -33,7 +33,7 @@ static struct request *pop(void)
     return (struct request *)entry;
 }
 
-#ifdef OPEN_MPI
+#ifdef HAS_OPEN_MPI_ABI
 /* Open MPI raises no error for a request that is only looked at. */
 static bool can_look(void)
 {

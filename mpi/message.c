@@ -303,15 +303,9 @@ static uint64_t id_of_send(const struct request *exchange)
     return exchange->id | SPOOL_MPI_SEND_OF_EXCHANGE;
 }
 
-/* MPICH fills in the status of such a request only if it sends nothing. */
 static bool lacks_status(struct exchange_half send)
 {
-#ifdef MPICH
-    return send.peer != MPI_PROC_NULL;
-#else
-    (void)send;
-    return false;
-#endif
+    return !world.has_exchange_status && send.peer != MPI_PROC_NULL;
 }
 
 static void end_exchange(const struct mpi_call *call, const struct request *request,

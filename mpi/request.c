@@ -248,8 +248,8 @@ void requests_started(const struct mpi_call *call, int count, const MPI_Request 
         tables_unlock();
         record_start(call, request);
         if (UNLIKELY(request == NULL) && call->thread != NULL)
-            tprof_note("the program started a request of an unknown kind, such as that of "
-                       "MPIX_Allreduce_init; what it moves is not recorded");
+            tprof_note("the program started a request of an unknown kind, such as that of an "
+                       "extension of MPI; what it moves is not recorded");
     }
 }
 

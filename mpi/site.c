@@ -54,14 +54,15 @@ static bool defines(const Dl_info *module, const char *symbol)
 
 /* Whether the binding's routine `symbol` is the Fortran form of `function`. MPICH's mpi_f08 calls
  * the functions that take a buffer from routines without a symbol. The only other calls that these
- * routines make are those that build a datatype for a strided array. */
+ * routines make are those that convert a handle or build a datatype for a strided array. */
 static bool stands_for(const char *symbol, enum function function)
 {
     char name[64];
     int length = snprintf(name, sizeof name, "%s", function_names[function] + strlen("MPI_"));
 
     if (symbol == NULL)
-        return !starts_with(name, "Type_");
+        return !starts_with(name, "Type_") && strstr(name, "_f2c") == NULL &&
+               strstr(name, "_c2f") == NULL;
     if (length > 2 && length < (int)sizeof name && strcmp(name + length - 2, "_c") == 0)
         name[length - 2] = '\0';
     return strcasestr(symbol, name) != NULL;

@@ -1,5 +1,6 @@
 #include "mpi/world.h"
 
+#include "common/base/text.h"
 #include "mpi/comm.h"
 
 #include <string.h>
@@ -20,6 +21,13 @@ static void leave_to_parent(void)
 
 static const struct tprof_observer observer = {.forked = leave_to_parent};
 
+/* MPICH, up to 5.0 at least, and Intel MPI fill in the status of an MPI_Isendrecv only if that sends
+ * nothing. The ABI does not tell, since they have the standard one too. */
+static bool fills_exchange_status(const char *version)
+{
+    return starts_with(version, "Open MPI");
+}
+
 /* The name and the version come first. The rest tells who built the library, and how. */
 static void store_library_version(void)
 {
@@ -30,6 +38,7 @@ static void store_library_version(void)
         return;
     for (char *tab = text; (tab = strchr(tab, '\t')) != NULL;)
         *tab = ' ';
+    world.has_exchange_status = fills_exchange_status(text);
     tprof_property(PROPERTY_MPI_LIBRARY, "%.*s", (int)strcspn(text, ",\n"), text);
 }
 
@@ -74,27 +83,29 @@ void world_end(void)
     stop_tracking();
 }
 
-#if MPI_VERSION >= 4
 static int sessions;
-static MPI_Group session_group = MPI_GROUP_NULL;
+static bool has_session_group;
+static MPI_Group session_group;
 
 void session_begin(MPI_Session session)
 {
     tables_are_shared = true;
     if (__atomic_fetch_add(&sessions, 1, __ATOMIC_ACQ_REL) == 0 && !world.is_tracked &&
-        real.Group_from_session_pset(session, "mpi://WORLD", &session_group) == MPI_SUCCESS)
+        real.Group_from_session_pset(session, "mpi://WORLD", &session_group) == MPI_SUCCESS) {
+        has_session_group = true;
         start_tracking(session_group, true);
+    }
 }
 
 void session_end(void)
 {
-    if (__atomic_sub_fetch(&sessions, 1, __ATOMIC_ACQ_REL) > 0 || session_group == MPI_GROUP_NULL)
+    if (__atomic_sub_fetch(&sessions, 1, __ATOMIC_ACQ_REL) > 0 || !has_session_group)
         return;
     if (world.group == session_group)
         stop_tracking();
     real.Group_free(&session_group);
+    has_session_group = false;
 }
-#endif
 
 /* Level 0 pauses and level 1 resumes; others mean nothing here. Both calls are themselves
  * recorded. */

@@ -10,6 +10,7 @@ extern struct world {
      * a forked process. No tables are kept then, and a call has at most its entry and exit. */
     bool is_tracked;
     bool is_forked; /* this is a child of the rank */
+    bool has_exchange_status; /* the library says what an MPI_Isendrecv has received */
     MPI_Group group;
     struct comm *comm; /* NULL if there are only sessions */
 } world;
@@ -17,10 +18,8 @@ extern struct world {
 void world_begin(void);
 void world_end(void);
 
-#if MPI_VERSION >= 4
 /* A program that never calls MPI_Init has the world of its first session. */
 void session_begin(MPI_Session session);
 void session_end(void);
-#endif
 
 #endif

@@ -1,5 +1,6 @@
-# Reads mpi/fortran_routines.h, then the declarations of every MPI, and prints the stub's forwarders
-# and its list of libraries: see mpi/stub/forward.h.
+# Reads mpi/stub/adapter.h, mpi/fortran_routines.h and the declarations of every ABI, and prints the
+# stub's forwarders and its list of libraries: see mpi/stub/forward.h. The variable `abis` has a word
+# ABI=SONAME for each ABI.
 
 # Adds a forwarder to the library that is being read. `extra` is passed after its arguments.
 function forward(symbol, wrapper, result, words, extra,    i, parameters, arguments) {
@@ -14,11 +15,19 @@ function forward(symbol, wrapper, result, words, extra,    i, parameters, argume
     count++
 }
 
-function end_library(kind, mark,    i, name) {
+function forward_other() {
+    code[count] = sprintf("FORWARD_OTHER(library%d, %d)", libraries, count)
+    entry[count] = sprintf("    {.wrapper = \"tprof_mpi_other\", .code = library%d_%d},",
+                           libraries, count)
+    count++
+}
+
+function end_library(kind, mark, abi,    i, name) {
     name = "library" libraries++
     printf "\nstatic struct forwarder %s_forwarders[%d];\n", name, count
-    printf "static struct library %s = {%s, \"%s\", %s_forwarders, %d, false, NULL};\n",
-           name, kind, mark, name, count
+    printf "static struct library %s = {.kind = %s, .abi = \"%s\", .mark = \"%s\",\n",
+           name, kind, abi, mark
+    printf "    .forwarders = %s_forwarders, .count = %d};\n", name, count
     for (i = 0; i < count; i++)
         print code[i]
     printf "static struct forwarder %s_forwarders[%d] = {\n", name, count
@@ -29,11 +38,14 @@ function end_library(kind, mark,    i, name) {
     count = 0
 }
 
-function end_mpi(    soname) {
-    soname = declarations
-    gsub(/^.*for-|\/declarations$/, "", soname)
-    if (count > 0)
-        end_library("LIBRARY_MPI", soname)
+function end_mpi(    abi, i) {
+    if (count == 0)
+        return
+    abi = declarations
+    gsub(/^.*for-|\/declarations$/, "", abi)
+    for (i = 0; i < spares; i++)
+        forward_other()
+    end_library("LIBRARY_MPI", soname_of[abi], abi)
 }
 
 function add_binding(suffix,    i) {
@@ -46,12 +58,16 @@ function add_binding(suffix,    i) {
 BEGIN {
     FS = "|"
     libraries = count = routines = 0
+    for (i = split(abis, pairs, "[ =]"); i > 1; i -= 2)
+        soname_of[pairs[i - 1]] = pairs[i]
     print "#include \"mpi/stub/forward.h\""
 }
 
 FILENAME ~ /\.h$/ {
     if (match($0, /^ROUTINE\([A-Za-z_]+/))
         routine[routines++] = substr($0, RSTART + 8, RLENGTH - 8)
+    if (sub(/^#define MAX_OTHER_FUNCTIONS /, ""))
+        spares = $0 + 0
     next
 }
 

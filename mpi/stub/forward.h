@@ -8,18 +8,20 @@
 #include "mpi/stub/adapter.h"
 
 enum library_kind {
-    LIBRARY_MPI,     /* an MPI that has an adapter; `mark` is its soname */
+    LIBRARY_MPI,     /* an ABI that has an adapter; `mark` is the soname that it was built for */
     LIBRARY_BINDING, /* a Fortran binding; `mark` is a function that only such a binding has */
     LIBRARY_UNKNOWN  /* any other MPI; `mark` is a function that every MPI has */
 };
 
 struct library {
     enum library_kind kind;
-    const char *mark;
+    const char *abi, *mark;
     struct forwarder *forwarders;
     size_t count;
     bool is_redirected;
     void *adapter;
+    const char *path;    /* of the module that was redirected */
+    size_t beyond_spare; /* its functions for which no spare forwarder was left */
 };
 
 /* generate/stub.awk defines these. The list is in the order of the kinds, and ends with NULL. */
@@ -49,6 +51,17 @@ void *stub_resolve(struct library *library, struct forwarder *forwarder) __attri
         if (UNLIKELY(target == NULL))                                                              \
             return library##_##index##_first arguments;                                            \
         return target(UNPARENTHESIZE arguments extra);                                             \
+    }
+
+/* A spare forwarder. There are many, so they share most of their code. */
+word stub_forward_other(OTHER_PARAMETERS, struct library *library, struct forwarder *forwarder);
+
+#define FORWARD_OTHER(library, index)                                                              \
+    static word library##_##index(OTHER_PARAMETERS)                                                \
+    {                                                                                              \
+        tprof_mpi_caller.frame = THIS_CALLER;                                                      \
+        tprof_mpi_caller.frame_pointer = *(const uintptr_t *)__builtin_frame_address(0);           \
+        return stub_forward_other(OTHER_ARGUMENTS, &(library), &library##_forwarders[index]);      \
     }
 
 /* The `extra` of a Fortran routine's forwarder. */

@@ -50,51 +50,119 @@ bool module_has_soname(const struct module *module, const char *soname)
             is_same_text(text_at(module, module->dynamic[DT_SONAME]), soname));
 }
 
-static bool is_function(const struct module *module, uint32_t index, const char *name)
+static bool is_defined(const struct module *module, uint32_t index, int type)
 {
     const ElfW(Sym) *symbol = &symbols_of(module)[index];
     const ElfW(Versym) *versions = table_at(module, module->versions);
 
-    return symbol->st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC &&
-           is_same_text(text_at(module, symbol->st_name), name) &&
+    return symbol->st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == type &&
            (module->versions == 0 || !(versions[index] & VERSION_IS_HIDDEN));
+}
+
+static const char *name_of(const struct module *module, uint32_t index)
+{
+    return text_at(module, symbols_of(module)[index].st_name);
+}
+
+static bool is_match(const struct module *module, uint32_t index, int type, const char *name)
+{
+    return is_defined(module, index, type) && is_same_text(name_of(module, index), name);
 }
 
 /* The table is a header of four words, a Bloom filter, the buckets, and a hash for each symbol. The
  * lowest bit of a hash marks the last symbol of a bucket. */
-static uint32_t find_by_gnu_hash(const struct module *module, const char *name)
+struct gnu_hash {
+    uint32_t bucket_count, first_symbol;
+    const uint32_t *buckets, *hashes;
+};
+
+static struct gnu_hash gnu_hash_of(const struct module *module)
 {
     const uint32_t *header = table_at(module, module->gnu_hash);
-    uint32_t bucket_count = header[0], first_symbol = header[1], hash = 5381;
     const uint32_t *buckets = (const uint32_t *)((const ElfW(Addr) *)(header + 4) + header[2]);
-    const uint32_t *hashes = buckets + bucket_count;
+
+    return (struct gnu_hash){header[0], header[1], buckets, buckets + header[0]};
+}
+
+/* Returns 0 after the last symbol of a bucket. */
+static uint32_t next_in_bucket(const struct gnu_hash *table, uint32_t index)
+{
+    return table->hashes[index - table->first_symbol] & 1 ? 0 : index + 1;
+}
+
+static uint32_t find_by_gnu_hash(const struct module *module, int type, const char *name)
+{
+    struct gnu_hash table = gnu_hash_of(module);
+    uint32_t hash = 5381;
 
     for (const char *letter = name; *letter != '\0'; letter++)
         hash = hash * 33 + (unsigned char)*letter;
-    for (uint32_t index = bucket_count > 0 ? buckets[hash % bucket_count] : 0; index != 0;
-         index = hashes[index - first_symbol] & 1 ? 0 : index + 1)
-        if (hashes[index - first_symbol] >> 1 == hash >> 1 && is_function(module, index, name))
+    for (uint32_t index = table.bucket_count > 0 ? table.buckets[hash % table.bucket_count] : 0;
+         index != 0; index = next_in_bucket(&table, index))
+        if (table.hashes[index - table.first_symbol] >> 1 == hash >> 1 &&
+            is_match(module, index, type, name))
             return index;
     return 0;
 }
 
-/* Few modules have only the old kind of hash table. Its second word is the number of symbols. */
-static uint32_t find_by_search(const struct module *module, const char *name)
+/* The old kind of hash table has the number in its second word. */
+static uint32_t symbol_count(const struct module *module)
 {
-    const uint32_t *header = table_at(module, module->dynamic[DT_HASH]);
+    if (module->gnu_hash == 0)
+        return module->dynamic[DT_HASH] != 0
+                   ? ((const uint32_t *)table_at(module, module->dynamic[DT_HASH]))[1]
+                   : 0;
 
-    for (uint32_t index = 1; module->dynamic[DT_HASH] != 0 && index < header[1]; index++)
-        if (is_function(module, index, name))
+    struct gnu_hash table = gnu_hash_of(module);
+    uint32_t last = 0;
+
+    for (uint32_t i = 0; i < table.bucket_count; i++)
+        last = table.buckets[i] > last ? table.buckets[i] : last;
+    while (last != 0 && next_in_bucket(&table, last) != 0)
+        last++;
+    return last + 1;
+}
+
+/* Few modules have only the old kind of hash table, so those are searched. */
+static uint32_t find(const struct module *module, int type, const char *name)
+{
+    if (module->gnu_hash != 0)
+        return find_by_gnu_hash(module, type, name);
+    for (uint32_t index = 1, count = symbol_count(module); index < count; index++)
+        if (is_match(module, index, type, name))
             return index;
     return 0;
 }
 
 ElfW(Sym) * module_function(const struct module *module, const char *name)
 {
-    uint32_t index =
-        module->gnu_hash != 0 ? find_by_gnu_hash(module, name) : find_by_search(module, name);
+    uint32_t index = find(module, STT_FUNC, name);
 
     return index != 0 ? &symbols_of(module)[index] : NULL;
+}
+
+bool module_has_object(const struct module *module, const char *name)
+{
+    return find(module, STT_OBJECT, name) != 0;
+}
+
+static bool is_inside(const struct module *module, uintptr_t offset)
+{
+    for (size_t i = 0; i < module->segment_count; i++)
+        if (module->segments[i].p_type == PT_LOAD &&
+            offset - module->segments[i].p_vaddr < module->segments[i].p_memsz)
+            return true;
+    return false;
+}
+
+void module_visit_functions(struct module *module,
+                            void (*visit)(struct module *module, const char *name, void *data),
+                            void *data)
+{
+    for (uint32_t index = 1, count = symbol_count(module); index < count; index++)
+        if (is_defined(module, index, STT_FUNC) &&
+            is_inside(module, symbols_of(module)[index].st_value))
+            visit(module, name_of(module, index), data);
 }
 
 /* Writing */

@@ -34,6 +34,14 @@ bool module_has_soname(const struct module *module, const char *soname);
 /* The symbol by which the module defines the function `name`, or NULL. */
 ElfW(Sym) * module_function(const struct module *module, const char *name);
 
+bool module_has_object(const struct module *module, const char *name);
+
+/* Calls `visit` with the name of each function that the module defines and that is not redirected.
+ * The name lasts as long as the module. */
+void module_visit_functions(struct module *module,
+                            void (*visit)(struct module *module, const char *name, void *data),
+                            void *data);
+
 static inline uintptr_t module_address(const struct module *module, const ElfW(Sym) * symbol)
 {
     return symbol != NULL ? module->base + symbol->st_value : 0;

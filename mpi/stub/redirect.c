@@ -4,8 +4,7 @@
  * forwarder wherever they would get the function. The references that the loader has already bound
  * are changed as well. See module.h for what this file must not call. */
 #include "common/base/compiler.h"
-#include "mpi/stub/forward.h"
-#include "mpi/stub/module.h"
+#include "mpi/stub/identify.h"
 
 #include <unistd.h>
 
@@ -31,7 +30,7 @@ static uintptr_t forwarder_for(const char *name, const void *slot, void *data)
         const struct forwarder *forwarder = &library->forwarders[i];
 
         if ((bound == forwarder->original || bound == forwarder->alias) &&
-            is_same_text(without_p(name), without_p(forwarder->symbol)))
+            is_same_text(without_p(name), without_p(forwarder->name)))
             return (uintptr_t)forwarder->code;
     }
     return 0;
@@ -43,11 +42,13 @@ static bool rebind(struct module *module, void *library)
     return !module_rebind(module, forwarder_for, library);
 }
 
-static bool redirect_symbols(struct module *module, struct forwarder *forwarder)
+/* Leads the function `name`, if there is one, to the forwarder. */
+static bool redirect_symbols(struct module *module, struct forwarder *forwarder, const char *name)
 {
-    ElfW(Sym) *symbol = module_function(module, forwarder->symbol);
-    ElfW(Sym) *alias = module_function(module, without_p(forwarder->symbol));
+    ElfW(Sym) *symbol = name != NULL ? module_function(module, name) : NULL;
+    ElfW(Sym) *alias = name != NULL ? module_function(module, without_p(name)) : NULL;
 
+    forwarder->name = name;
     forwarder->target = NULL;
     forwarder->original = (void *)module_address(module, symbol != NULL ? symbol : alias);
     forwarder->alias = (void *)module_address(module, alias);
@@ -55,10 +56,67 @@ static bool redirect_symbols(struct module *module, struct forwarder *forwarder)
            (alias == NULL || module_redirect(module, alias, (uintptr_t)forwarder->code));
 }
 
+/* Returns what follows `prefix` in `text`, or NULL. */
+static const char *after(const char *prefix, const char *text)
+{
+    for (; *prefix != '\0'; prefix++, text++)
+        if (*prefix != *text)
+            return NULL;
+    return text;
+}
+
+/* A name in capitals is Fortran's. */
+static bool is_of_c_interface(const char *name)
+{
+    const char *rest = after("PMPI_", name) ?: after("PMPIX_", name);
+
+    while (rest != NULL && *rest != '\0' && (*rest < 'a' || *rest > 'z'))
+        rest++;
+    return rest != NULL && *rest != '\0';
+}
+
+/* Open MPI 4 has the persistent collectives of MPI 4 as extensions, such as MPIX_Bcast_init. */
+static bool is_early_form(const struct library *library, const char *name, const char *symbol)
+{
+    const char *rest = after("PMPIX_", name);
+
+    if (rest == NULL || !is_same_text(library->abi, "openmpi") ||
+        !is_same_text(rest, after("PMPI_", symbol)))
+        return false;
+    while (*rest != '\0' && !is_same_text(rest, "_init"))
+        rest++;
+    return *rest != '\0';
+}
+
+struct adoption {
+    struct library *library;
+    bool is_done;
+};
+
+/* Finds a forwarder for a function of the library that the adapter does not have by that name. */
+static void adopt(struct module *module, const char *name, void *data)
+{
+    struct adoption *adoption = data;
+    struct library *library = adoption->library;
+
+    if (!is_of_c_interface(name))
+        return;
+    for (size_t i = 0; i < library->count; i++) {
+        struct forwarder *forwarder = &library->forwarders[i];
+
+        if (forwarder->original == NULL &&
+            (forwarder->symbol == NULL || is_early_form(library, name, forwarder->symbol))) {
+            adoption->is_done &= redirect_symbols(module, forwarder, name);
+            return;
+        }
+    }
+    library->beyond_spare++;
+}
+
 /* A library may be closed and loaded again, so only its symbols tell whether they were changed. */
 static bool was_changed(const struct module *module, const struct library *library)
 {
-    for (size_t i = 0; i < library->count; i++) {
+    for (size_t i = 0; i < library->count && library->forwarders[i].symbol != NULL; i++) {
         const struct forwarder *forwarder = &library->forwarders[i];
         const ElfW(Sym) *symbol = module_function(module, without_p(forwarder->symbol));
 
@@ -68,27 +126,23 @@ static bool was_changed(const struct module *module, const struct library *libra
     return false;
 }
 
-static bool is_library(struct module *module, void *data)
-{
-    const struct library *library = data;
-
-    if (library->kind == LIBRARY_MPI)
-        return module_has_soname(module, library->mark);
-    return module->path[0] != '\0' && module_function(module, library->mark) != NULL;
-}
-
 static bool redirect_if_library(struct module *module, void *data)
 {
     struct library *library = data;
-    bool is_done = true;
+    struct adoption adoption = {library, true};
 
-    if (!is_library(module, library))
+    if (!module_is_library(module, library))
         return false;
     if (was_changed(module, library))
         return true;
-    for (size_t i = 0; i < library->count; i++)
-        is_done &= redirect_symbols(module, &library->forwarders[i]);
-    STORE(library->is_redirected, is_done && !modules_visit(rebind, library));
+    library->path = module->path;
+    library->beyond_spare = 0;
+    for (struct forwarder *next = library->forwarders; next < library->forwarders + library->count;
+         next++)
+        adoption.is_done &= redirect_symbols(module, next, next->symbol);
+    if (library->kind == LIBRARY_MPI)
+        module_visit_functions(module, adopt, &adoption);
+    STORE(library->is_redirected, adoption.is_done && !modules_visit(rebind, library));
     return true;
 }
 
@@ -156,19 +210,37 @@ __attribute__((constructor)) static void start(void)
     stub_notice_libraries();
 }
 
+struct missed {
+    const struct library *library;
+    const char *path;
+};
+
+/* Only the first library of an ABI is redirected. A later one matters if the first was not used. */
+static bool find_missed(struct module *module, void *data)
+{
+    struct missed *missed = data;
+    const struct library *library = missed->library;
+
+    missed->path = module->path;
+    return module_is_library(module, library) &&
+           (!LOAD(library->is_redirected) ||
+            (LOAD(library->adapter) == NULL && !was_changed(module, library)));
+}
+
 __attribute__((destructor)) static void report_missed_libraries(void)
 {
     /* In a forked child, the list of modules may be locked by a thread that no longer exists. */
     if (getpid() != first_process)
         return;
     for (struct library *const *library = libraries; (*library)->kind == LIBRARY_MPI; library++) {
-        if (!LOAD((*library)->is_redirected) && modules_visit(is_library, *library) &&
-            tprof_collects(TPROF_COLLECT_MPI)) {
+        struct missed missed = {*library, NULL};
+
+        if (modules_visit(find_missed, &missed) && tprof_collects(TPROF_COLLECT_MPI)) {
             tprof_keep_process();
             tprof_property(PROPERTY_MPI_UNSEEN, "the functions of %s could not be redirected",
-                           (*library)->mark);
+                           missed.path);
             tprof_warn("MPI calls were not recorded: the functions of %s could not be redirected",
-                       (*library)->mark);
+                       missed.path);
         }
     }
 }

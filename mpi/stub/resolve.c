@@ -16,19 +16,25 @@ static void *open_adapter(struct library *mpi, const char **why)
 {
     char name[NAME_MAX], *path = malloc(PATH_MAX);
     __typeof__(tprof_mpi_adapter_start) *start = NULL;
-    void *adapter = NULL;
+    void *adapter = NULL, *library = NULL;
 
-    snprintf(name, sizeof name, "libtrace-for-%s", mpi->mark);
+    snprintf(name, sizeof name, "libtrace-for-%s.so", mpi->abi);
     if (path != NULL && tprof_private_path(path, PATH_MAX, name))
         adapter = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     free(path);
     if (adapter != NULL)
         start = (__typeof__(start))dlsym(adapter, "tprof_mpi_adapter_start");
-    if (start == NULL) {
+    /* This handle is never closed, since the adapter keeps addresses in the library. */
+    if (start != NULL)
+        library = dlopen(mpi->path, RTLD_LAZY | RTLD_NOLOAD);
+    if (library == NULL || !start(mpi->forwarders, library)) {
         *why = dlerror() ?: "its adapter cannot be found";
         return NULL;
     }
-    start(mpi->forwarders);
+    if (mpi->beyond_spare > 0 && tprof_collects(TPROF_COLLECT_MPI))
+        tprof_note("the MPI library has %zu more functions than tprof can follow, whose calls are "
+                   "not recorded: configure tprof with that library's mpicc",
+                   mpi->beyond_spare);
     STORE(mpi->adapter, adapter);
     return adapter;
 }
@@ -51,7 +57,8 @@ static void set_targets(struct library *library, void *adapter)
 {
     for (size_t i = 0; i < library->count; i++) {
         struct forwarder *forwarder = &library->forwarders[i];
-        void *wrapper = adapter != NULL ? dlsym(adapter, forwarder->wrapper) : NULL;
+        bool is_needed = adapter != NULL && forwarder->original != NULL;
+        void *wrapper = is_needed ? dlsym(adapter, forwarder->wrapper) : NULL;
 
         STORE(forwarder->target, wrapper ?: forwarder->original);
     }
@@ -76,4 +83,12 @@ void *stub_resolve(struct library *library, struct forwarder *forwarder)
     dlerror(); /* the program must not find our failed look-ups there */
     errno = saved_errno;
     return LOAD(forwarder->target);
+}
+
+word stub_forward_other(OTHER_PARAMETERS, struct library *library, struct forwarder *forwarder)
+{
+    word (*target)(OTHER_PARAMETERS, struct forwarder *) =
+        LOAD(forwarder->target) ?: stub_resolve(library, forwarder);
+
+    return target(OTHER_ARGUMENTS, forwarder);
 }

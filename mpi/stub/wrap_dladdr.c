@@ -28,7 +28,7 @@ TPROF_EXPORT int dladdr(const void *address, Dl_info *info)
     int is_found = real_dladdr()(forwarder != NULL ? forwarder->original : address, info);
 
     if (is_found && forwarder != NULL) {
-        info->dli_sname = forwarder->symbol;
+        info->dli_sname = forwarder->name;
         info->dli_saddr = forwarder->code;
     }
     return is_found;

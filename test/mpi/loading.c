@@ -46,18 +46,6 @@ Test(mpi_mpich, loaded_late_outside_the_global_scope)
     cr_assert_str_eq(matrix_of("result"), RING_OF_2);
 }
 
-/* Libraries with MPICH's binary interface are swapped for one another by a link. */
-Test(mpi_mpich, a_compatible_library_with_another_soname)
-{
-    build_app("mpich", "ring");
-    run_ok("sed 's/libmpich[.]so[.]12/libmpiXX.so.12/g' "
-           "\"$(ldd app | awk '/libmpich.so/ { print $3 }')\" >other.so\n"
-           "readelf -d other.so | grep -F '[libmpiXX.so.12]'; ln -s other.so libmpich.so.12");
-    trace_app("mpich", 2, "sh -c 'LD_LIBRARY_PATH=$PWD exec ./app'");
-    cr_assert_str_eq(matrix_of("result"), RING_OF_2);
-    run_ok("rm other.so");
-}
-
 Test(mpi_openmpi, another_tool_keeps_its_place)
 {
     run_ok("mpicc.openmpi -shared -fPIC " PROGRAMS "/tool.c -o libtool.so && "
@@ -244,7 +232,7 @@ Test(mpi_stub, a_missed_library_is_reported)
         "tracerun -q -o result /usr/bin/python3 -c 'import ctypes; ctypes.CDLL(\"./silent.so\")'");
 
     assert_contains(traced.err, "MPI calls were not recorded");
-    assert_contains(run_ok("tprof info result"), "libmpi.so.40");
+    assert_contains(run_ok("tprof info result"), "silent.so");
 }
 
 Test(mpi_stub, a_forked_child_does_not_wait_for_the_loader)

@@ -2,7 +2,8 @@ check_PROGRAMS += test/mpi/suite
 TESTS += test/mpi/suite
 test_mpi_suite_SOURCES = test/mpi/launch.c test/mpi/launch.h test/mpi/fortran.c test/mpi/loading.c \
 	test/mpi/callbacks.c test/mpi/pairing.c test/mpi/ranks.c test/mpi/records.c test/mpi/report.c \
-	test/mpi/communicators.c test/mpi/eztrace.c test/mpi/unseen.c test/long/long.c test/long/long.h
+	test/mpi/communicators.c test/mpi/eztrace.c test/mpi/unseen.c test/mpi/abi.c \
+	test/long/long.c test/long/long.h
 test_mpi_suite_CPPFLAGS = $(TEST_CPPFLAGS)
 test_mpi_suite_LDADD = test/tprof/libbuilder.la $(TEST_LIBS)
 

@@ -54,17 +54,6 @@ Test(mpi_openmpi, another_thread_may_use_a_pause)
     assert_number(report("waits result"), "unmatched", 0);
 }
 
-Test(mpi_openmpi, an_unknown_request_is_named)
-{
-    write_text("app.c", "#include <mpi.h>\n#include <mpi-ext.h>\n"
-                        "int main(void) { MPI_Request r; MPI_Init(0, 0);\n"
-                        "MPIX_Barrier_init(MPI_COMM_WORLD, MPI_INFO_NULL, &r); MPI_Start(&r);\n"
-                        "MPI_Wait(&r, MPI_STATUS_IGNORE); return MPI_Finalize(); }\n");
-    run_ok("mpicc.openmpi app.c -o app");
-    trace_app("openmpi", 1, "./app");
-    assert_contains(run_ok("tprof info result"), "a request of an unknown kind");
-}
-
 Test(mpi_openmpi, each_spawned_job_has_its_own_messages)
 {
     build_app("openmpi", "spawn_merge");

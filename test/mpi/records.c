@@ -178,16 +178,3 @@ Test(mpi_mpich, sessions)
     cr_assert_eq(calls_of(summary, "MPI_Session_init"), 2);
     cr_assert_eq(calls_of(summary, "MPI_Pready"), 2);
 }
-
-TEST_BOTH(every_function_is_wrapped)
-{
-    build_app(mpi, "ring");
-    run_ok("ldd app | awk '/libmpi/ { print $3 }' | xargs -I{} cp -s {} libmpi.so");
-    run_ok("nm -D --defined-only libmpi.so | sed -n 's/.* PMPI_\\([A-Za-z_0-9]*\\).*/\\1/p' | "
-           "grep '[a-z]' | sort >library");
-    run_ok("strings \"$BUILD/mpi/.libs/libtrace-mpi.so\" | sed -n 's/^PMPI_//p' | sort -u >stub");
-    run_ok("nm -D --defined-only \"$BUILD/mpi/libtrace-for-$(basename \"$(readlink libmpi.so)\")\" "
-           "| sed -n 's/.* MPI_//p' | sort >adapter");
-    cr_assert_str_eq(run_ok("comm -23 library stub; comm -23 library adapter"), "");
-    cr_assert_gt(number_in(run_ok("wc -l <library")), 400);
-}

@@ -2,7 +2,7 @@
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know partitioned requests
 #include <mpi.h>
 
-#if MPI_VERSION >= 4
+#ifdef MPI_SESSION_NULL
 int main(void)
 {
     MPI_Session session;

@@ -2,7 +2,7 @@
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know MPI_Isendrecv
 #include "expect.h"
 
-#if MPI_VERSION >= 4
+#ifdef MPI_SESSION_NULL
 int main(void)
 {
     static char out[16], in[16];

@@ -2,5 +2,5 @@
 $(TRANSPORTS): tools/tprof/share-over-%: tools/tprof/topics/profile/distributed/transport.c \
 		tools/tprof/topics/profile/distributed/transport.h
 	@$(MKDIR_P) tools/tprof
-	$(AM_V_GEN)$(patsubst $*=%,%,$(filter $*=%,$(MPI_LIBRARIES))) -I$(srcdir) -Wall -Wextra \
-		$(WERROR) $(CFLAGS) -fPIC -shared $(LDFLAGS) -o $@ $<
+	$(AM_V_GEN)$(call mpi_wrapper,$*) -I$(srcdir) -Wall -Wextra \
+		$(WERROR) $(CFLAGS) -fPIC -shared -Wl,-z,defs $(LDFLAGS) -o $@ $<
