@@ -36,8 +36,10 @@ LINT_CPPFLAGS += $(TPROF_CFLAGS)
 # tprof writes its own man pages and its completion for bash, from its table of commands.
 TPROF_MANUAL = tools/tprof/manual
 TPROF_COMPLETIONS = $(datadir)/bash-completion/completions
+# A cross build sets EMULATOR to a command that runs the programs, such as qemu-aarch64.
 $(TPROF_MANUAL)/tprof: tools/tprof/tprof$(EXEEXT)
-	$(AM_V_GEN)$(MKDIR_P) $(TPROF_MANUAL) && tools/tprof/tprof --write-manual $(TPROF_MANUAL)
+	$(AM_V_GEN)$(MKDIR_P) $(TPROF_MANUAL) && \
+		$(EMULATOR) tools/tprof/tprof --write-manual $(TPROF_MANUAL)
 all-local: $(TPROF_MANUAL)/tprof
 CLEANFILES += $(TPROF_MANUAL)/tprof*
 

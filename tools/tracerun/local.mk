@@ -10,4 +10,4 @@ tools_tracerun_tracerun_LDADD = common/settings/libsettings.la common/filter/lib
 man1_MANS += tools/tracerun/tracerun.1
 CLEANFILES += tools/tracerun/tracerun.1
 tools/tracerun/tracerun.1: tools/tracerun/tracerun$(EXEEXT)
-	$(AM_V_GEN)tools/tracerun/tracerun --man >$@
+	$(AM_V_GEN)$(EMULATOR) tools/tracerun/tracerun --man >$@
