@@ -52,7 +52,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (size_t at = 0; at + 8 <= size; at += 8)
         add(trace, data + at);
 
-    struct hang *hang = judge(standings_read(trace, NULL), NULL);
+    struct hang *hang = judge(standings_read(trace, NULL, NULL), NULL);
     place_array places = find_places(hang);
 
     EACH (place, places)

@@ -141,11 +141,13 @@ Test(hang, collectives_deadlock_and_ranks_leave)
 
 Test(hang, own_code_holds_up_or_gets_on)
 {
-    run_ok("mpicc.openmpi " FLAGS " " SCENES " -o plain & tracecc " FLAGS " " SCENES
+    run_ok("mpicc.openmpi -fopenmp " FLAGS " " SCENES " -o plain & tracecc " FLAGS " " SCENES
            " -o hooked; wait $!");
     observe("computes hang openmpi 3 tracerun ../plain computes\n"
             "sleeps hang openmpi 2 tracerun ../plain sleeps\n"
             "threads hang openmpi 2 ../hooked threads\n"
+            "asleep hang openmpi 2 tracerun ../plain threads-asleep\n"
+            "idle deadlock openmpi 2 tracerun ../plain threads-idle\n"
             "steps none openmpi 2 ../hooked steps\n"
             "overlaps none openmpi 2 ../hooked overlaps\n"
             "writes none openmpi 2 tracerun ../plain writes\n");
@@ -157,6 +159,8 @@ Test(hang, own_code_holds_up_or_gets_on)
     snapshot = assert_hangs("sleeps", "hang", "Rank 1 is in doze");
     assert_waits(snapshot, 0, "MPI_Finalize", "1", -1);
     assert_hangs("threads", "hang", "is in spin");
+    assert_hangs("asleep", "hang", "ranks 0-1 wait for threads of ranks 0-1");
+    assert_hangs("idle", "deadlock", "wait for each other");
     assert_gets_on("steps");
     assert_gets_on("overlaps");
     assert_gets_on("writes");

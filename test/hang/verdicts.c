@@ -152,7 +152,7 @@ static struct hang *judge_run(const struct simulation *run)
 
     for (uint32_t rank = 0; rank < SMALL_RANKS; rank++)
         describe_rank(trace, run, rank);
-    return judge(standings_read(trace, NULL), NULL);
+    return judge(standings_read(trace, NULL, NULL), NULL);
 }
 
 Test(hang_verdict, a_rank_that_is_called_stuck_never_moves)
@@ -220,7 +220,7 @@ static enum verdict verdict_after(int since, int end, int longest, uint32_t wait
                      "%d 0 0 0 1 %u", OPERATION_RECEIVE, NONE);
     }
 
-    struct hang *hang = judge(standings_read(trace, NULL), NULL);
+    struct hang *hang = judge(standings_read(trace, NULL, NULL), NULL);
     enum verdict verdict = hang->verdict;
 
     hang_free(hang);
@@ -235,6 +235,55 @@ Test(hang_verdict, own_code_holds_up_only_for_unusually_long)
     cr_assert_eq(verdict_after(1000, 1020, 0, 5), VERDICT_NONE, "a small part of the run");
     cr_assert_eq(verdict_after(80000, 80400, 0, 5), VERDICT_HELD_UP);
     cr_assert_eq(verdict_after(1, 100, 0, 1), VERDICT_NONE, "most ranks work");
+}
+
+/* Rank 0 is in a collective that rank 2 has not begun, since it waits for rank 0. The others are in
+ * their own code, and have begun it too if `have_posted`. */
+static enum verdict verdict_in(uint32_t comm, uint32_t collective, uint32_t root, bool have_posted)
+{
+    struct trace *trace = small_trace();
+
+    for (uint32_t rank = 0; rank < SMALL_RANKS; rank++) {
+        struct properties *process = &trace->processes.items[rank].properties;
+        struct properties *thread = &trace->locations.items[(size_t)2 * rank].properties;
+
+        add_property(thread, PROPERTY_STANDING, NONE, "%d 5000000 10000000 4000000 0",
+                     rank == 0 || rank == 2 ? STANDING_FOR_ALL : STANDING_OUTSIDE);
+        add_property(thread, PROPERTY_STANDING_CALL, CALL_OTHER, "call");
+        add_property(process, PROPERTY_STANDING_COUNTED, NONE, "true");
+        if (rank == 2)
+            add_property(process, PROPERTY_STANDING_OPERATION, NONE, "%d 0 0 0 1 %u",
+                         OPERATION_RECEIVE, NONE);
+        else if (rank == 0 || have_posted)
+            add_property(process, PROPERTY_STANDING_OPERATION, NONE, "%d %u %u %u 0 %u",
+                         OPERATION_POSTED_COLLECTIVE, rank == 0 ? 0 : NONE, comm, root, collective);
+        else
+            add_property(process, PROPERTY_STANDING_REACHED, NONE, "%u 0 1 0 0", comm);
+    }
+
+    struct hang *hang = judge(standings_read(trace, NULL, NULL), NULL);
+    enum verdict verdict = hang->verdict;
+
+    hang_free(hang);
+    return verdict;
+}
+
+Test(hang_verdict, a_collective_deadlocks_only_on_a_member_that_it_needs)
+{
+    struct comm *world = &small_trace()->comms.items[0];
+
+    cr_assert_eq(verdict_in(0, SPOOL_BARRIER, NONE, true), VERDICT_DEADLOCK);
+    cr_assert_eq(verdict_in(0, SPOOL_BCAST, 2, true), VERDICT_DEADLOCK);
+    cr_assert_eq(verdict_in(0, SPOOL_BCAST, 1, true), VERDICT_NONE);
+    cr_assert_eq(verdict_in(0, SPOOL_SCAN, NONE, true), VERDICT_NONE);
+    cr_assert_eq(verdict_in(0, NONE, NONE, true), VERDICT_NONE, "neighbours in a graph");
+    cr_assert_eq(verdict_in(0, SPOOL_GATHER, 0, false), VERDICT_DEADLOCK);
+    cr_assert_eq(verdict_in(2, NONE, 0, false), VERDICT_NONE, "rank 2 gives MPI_PROC_NULL");
+    *ARRAY_ADD(world->grid) = (struct dimension){SMALL_RANKS, true};
+    cr_assert_eq(verdict_in(0, NONE, NONE, false), VERDICT_NONE, "rank 2 is no neighbour");
+    world->grid.items[0].size = 3;
+    *ARRAY_ADD(world->grid) = (struct dimension){2, false};
+    cr_assert_eq(verdict_in(0, NONE, NONE, false), VERDICT_DEADLOCK);
 }
 
 Test(hang_verdict, random_properties_do_no_harm)

@@ -214,6 +214,36 @@ static void threads(void)
     receive(next, 1, WORLD);
 }
 
+static void *nap(void *forever)
+{
+    while (forever != NULL)
+        sleep(100);
+    return NULL;
+}
+
+/* It may as well be asleep. */
+static void sleeper(void)
+{
+    pthread_t worker;
+
+    pthread_create(&worker, NULL, nap, &word);
+    receive(next, 1, WORLD);
+}
+
+/* But a thread that has ended will not send, and neither will an idle worker of OpenMP. */
+static void idlers(void)
+{
+    pthread_t worker;
+
+    pthread_create(&worker, NULL, nap, NULL);
+    pthread_join(worker, NULL);
+#ifdef _OPENMP
+#pragma omp parallel num_threads(2)
+    usleep(1000);
+#endif
+    receive(next, 1, WORLD);
+}
+
 static void steps(void)
 {
     for (;;) {
@@ -258,11 +288,13 @@ int main(int count, char **words)
                   {"aborts", aborts, 0},
                   {"crashes", crashes, 0},
                   {"threads", threads, 0},
+                  {"threads-asleep", sleeper, 0},
+                  {"threads-idle", idlers, 0},
                   {"steps", steps, 0},
                   {"overlaps", overlaps, 0},
                   {"writes", writes, 0}};
 
-    int level = strcmp(words[1], "threads") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
+    int level = strncmp(words[1], "threads", 7) == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
 
     MPI_Init_thread(&count, &words, level, &level);
     MPI_Comm_rank(WORLD, &rank);

@@ -184,12 +184,15 @@ static void write_deadlock(FILE *out, const struct hang *hang, uint32_t blamed)
 static void write_hang(FILE *out, const struct hang *hang, uint32_t blamed)
 {
     const struct thread_standing *culprit = thread_at(hang, blamed);
-    enum fate fate = hang->standings.ranks[culprit->rank].fate;
+    const struct rank_standing *rank = &hang->standings.ranks[culprit->rank];
+    enum fate fate = rank->fate;
     rank_array culprits = ranks_of(hang, &hang->culprits);
 
     fprintf(out, "Since %s into the run, ", in_words(UNIT_SECONDS, hang->since).text);
     write_threads(out, hang, &hang->victims, "waits", "wait");
     fputs(" for ", out);
+    if (hang->verdict == VERDICT_HELD_UP && rank->stop - rank->first > 1)
+        fputs(hang->culprits.count == 1 ? "a thread of " : "threads of ", out);
     write_ranks(out, &culprits);
     fprintf(out, ". Rank %u %s ", culprit->rank,
             fate == FATE_EXITED || fate == FATE_CRASHED ? "has" : "is");

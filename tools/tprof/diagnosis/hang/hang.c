@@ -16,8 +16,9 @@ void want_hang(struct trace *trace)
     if (!has_standings(trace))
         return;
 
-    struct standings standings = standings_read(trace, NULL);
+    struct standings standings = standings_read(trace, NULL, NULL);
 
+    trace_want(trace, &idle_threads_analysis);
     if (may_be_held_up(&standings))
         trace_want(trace, &last_io_analysis);
     standings_free(&standings);
@@ -28,7 +29,8 @@ static struct hang *find_hang(struct trace *trace)
     if (!has_standings(trace))
         return NULL;
 
-    struct standings standings = standings_read(trace, last_sampled_functions(trace));
+    const struct idle_threads *idle = trace_result(trace, &idle_threads_analysis);
+    struct standings standings = standings_read(trace, last_sampled_functions(trace), idle->flags);
 
     return judge(standings,
                  may_be_held_up(&standings) ? trace_result(trace, &last_io_analysis) : NULL);

@@ -18,16 +18,6 @@ enum outlook {
     OUTLOOKS
 };
 
-static bool stands_outside_mpi(const struct standings *standings, uint32_t number)
-{
-    const struct rank_standing *rank = &standings->ranks[number];
-
-    for (uint32_t i = rank->first; i < rank->stop; i++)
-        if (is_in_mpi(&standings->threads.items[i]))
-            return false;
-    return !is_finished(rank);
-}
-
 static enum outlook outlook_of(struct parties *parties, uint32_t rank, struct awaited *awaited)
 {
     const struct operation *operation = awaited->operation;
@@ -38,7 +28,7 @@ static enum outlook outlook_of(struct parties *parties, uint32_t rank, struct aw
     if (parties->all.items[awaited->party].ranks.count == 0)
         return is_message(operation) ? IS_UNKNOWN : IS_UNDER_WAY;
     if (!is_message(operation))
-        return IS_LACKING;
+        return parties->all.items[awaited->party].is_needed ? IS_LACKING : MAY_LACK;
     if (operation->is_matched)
         return operation->kind != OPERATION_PROBE && operation->peer != NONE &&
                        stands_outside_mpi(parties->standings, operation->peer)

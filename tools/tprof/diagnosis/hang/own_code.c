@@ -1,11 +1,15 @@
 #include "tools/tprof/diagnosis/hang/own_code.h"
 
+#include "common/base/bounds.h"
 #include "common/base/sort.h"
 #include "tools/tprof/diagnosis/hang/standings.h"
 #include "tools/tprof/topics/profile/sampled/stacks.h"
 
 #include <math.h>
 #include <string.h>
+
+/* What is open when a run is cut off gets its end then, so a thread is judged this much earlier. */
+#define SECONDS_BEFORE_END 0.25
 
 static void *create_io(const struct trace *trace)
 {
@@ -41,6 +45,110 @@ const struct analysis last_io_analysis = {.reads = READS_EVENTS,
                                           .event = see_io,
                                           .merge = merge_io,
                                           .destroy = free};
+
+struct thread_life {
+    uint64_t until, first;
+    uint64_t init_begin, init_end;
+    uint32_t teams; /* that it is in */
+    bool has_forked, is_worker, is_at_barrier, has_ended;
+};
+
+static void *create_idle(const struct trace *trace)
+{
+    struct idle_threads idle = {.flags = xcalloc(trace->locations.count, sizeof(bool))};
+
+    return xmemdup(&idle, sizeof idle);
+}
+
+static void *begin_life(void *result, const struct cursor *at)
+{
+    const struct trace *trace = at->trace;
+    const struct process *process = &trace->processes.items[at->location->process];
+    double seen = standing_seen(&trace->locations.items[process->first]);
+    struct thread_life life = {trace_ticks(trace, seen - SECONDS_BEFORE_END), .first = UINT64_MAX};
+
+    (void)result;
+    return xmemdup(&life, sizeof life);
+}
+
+static bool is_barrier(const struct cursor *at, const struct frame *frame)
+{
+    const struct function *function = &at->trace->functions.items[frame->function];
+
+    return function->paradigm == OTF2_PARADIGM_OPENMP &&
+           (function->role == OTF2_REGION_ROLE_BARRIER ||
+            function->role == OTF2_REGION_ROLE_IMPLICIT_BARRIER);
+}
+
+static void enter_in_life(void *local, const struct cursor *at, const struct frame *frame)
+{
+    struct thread_life *life = local;
+
+    life->first = least_of(life->first, at->time);
+    if (at->time < life->until)
+        life->is_at_barrier = is_barrier(at, frame);
+}
+
+static void leave_in_life(void *local, const struct cursor *at, const struct frame *frame)
+{
+    struct thread_life *life = local;
+    const struct function *function = &at->trace->functions.items[frame->function];
+
+    if (life->init_end == 0 && function->paradigm == OTF2_PARADIGM_MPI &&
+        strcmp(function->name, "MPI_Init_thread") == 0) {
+        life->init_begin = frame->enter;
+        life->init_end = at->time;
+    }
+    if (at->time < life->until)
+        life->is_at_barrier = at->depth > 1 && is_barrier(at, frame - 1);
+}
+
+static void see_in_life(void *local, const struct cursor *at, const struct event *event)
+{
+    struct thread_life *life = local;
+
+    life->first = least_of(life->first, at->time);
+    if (at->time >= life->until)
+        return;
+    life->has_forked |= event->kind == EVENT_FORK;
+    life->is_worker |= event->kind == EVENT_TEAM_BEGIN && !life->has_forked;
+    life->teams += event->kind == EVENT_TEAM_BEGIN;
+    life->teams -= event->kind == EVENT_TEAM_END && life->teams > 0;
+    life->has_ended |= event->kind == EVENT_THREAD_END;
+}
+
+static void merge_life(void *result, void *local, const struct cursor *at)
+{
+    struct idle_threads *idle = result;
+    struct thread_life *life = local;
+
+    if (at->location->thread == 0) {
+        idle->init_begin = life->init_begin;
+        idle->init_end = life->init_end;
+    } else {
+        idle->flags[at->index] = life->has_ended ||
+                                 (life->is_worker && (life->teams == 0 || life->is_at_barrier)) ||
+                                 (life->first >= idle->init_begin && life->first < idle->init_end);
+    }
+    free(life);
+}
+
+static void destroy_idle(void *result)
+{
+    free(((struct idle_threads *)result)->flags);
+    free(result);
+}
+
+const struct analysis idle_threads_analysis = {.reads = READS_EVENTS,
+                                               .events = EVENTS_THREADS,
+                                               .sees_all = true,
+                                               .create = create_idle,
+                                               .begin = begin_life,
+                                               .enter = enter_in_life,
+                                               .leave = leave_in_life,
+                                               .event = see_in_life,
+                                               .merge = merge_life,
+                                               .destroy = destroy_idle};
 
 struct last_samples {
     const struct trace *owner; /* of the samples */

@@ -10,4 +10,13 @@ extern const struct analysis last_io_analysis;
  * progress in MPI, or NONE. The trace owns the array. NULL if there are no samples. */
 const uint32_t *last_sampled_functions(struct trace *trace);
 
+/* The threads that will not call MPI of their own accord: those that have ended or that MPI has
+ * started, and workers of OpenMP that wait for their team or have none. */
+struct idle_threads {
+    bool *flags;                   /* for each location */
+    uint64_t init_begin, init_end; /* MPI_Init in the process that is being merged */
+};
+
+extern const struct analysis idle_threads_analysis;
+
 #endif

@@ -18,6 +18,7 @@ struct party_key {
 /* How a member of a communicator stands to one of its collectives or meetings. */
 enum attendance {
     HAS_COME,
+    HAS_POSTED, /* and stands outside MPI */
     IS_ABSENT,
     MAY_BE_ABSENT,
     HAS_MADE_ANOTHER,
@@ -122,9 +123,10 @@ static enum attendance after_passing(const struct reached *reached, const struct
                                                                                  : HAS_COME;
 }
 
-static enum attendance attendance_of(const struct rank_standing *member,
+static enum attendance attendance_of(const struct standings *standings, uint32_t rank,
                                      const struct operation *call)
 {
+    const struct rank_standing *member = &standings->ranks[rank];
     bool is_unsure = false, has_own_count = false, has_gap = false, is_stale = false;
 
     EACH (other, member->operations) {
@@ -132,7 +134,9 @@ static enum attendance attendance_of(const struct rank_standing *member,
             continue;
         if (other->comm == call->comm && other->tag == call->tag &&
             is_meeting(other) == is_meeting(call))
-            return is_same_call(other, call) ? HAS_COME : HAS_MADE_ANOTHER;
+            return !is_same_call(other, call)            ? HAS_MADE_ANOTHER
+                   : stands_outside_mpi(standings, rank) ? HAS_POSTED
+                                                         : HAS_COME;
         is_unsure |= other->comm == NONE && call->kind == OPERATION_POSTED_COLLECTIVE;
     }
     EACH (reached, member->reached) {
@@ -169,13 +173,14 @@ static void choose_missing(const struct operation *call, const rank_array member
                       call->collective == SPOOL_SCATTERV;
 
     if (members[HAS_MADE_ANOTHER].count > 0) {
-        party->is_mismatch = party->needs_all = true;
+        party->is_mismatch = party->needs_all = party->is_needed = true;
         take_all(&party->ranks, &members[HAS_MADE_ANOTHER]);
         return;
     }
     EACH (rank, members[IS_ABSENT])
         if (needs_root && *rank == call->peer) {
             *ARRAY_ADD(party->ranks) = *rank;
+            party->is_needed = true;
             return;
         }
     take_all(&party->ranks, &members[IS_ABSENT]);
@@ -185,25 +190,78 @@ static void choose_missing(const struct operation *call, const rank_array member
         take_all(&party->ranks, &members[MAY_BE_ABSENT]);
     party->needs_all = synchronises(call->collective) &&
                        (call->kind == OPERATION_COLLECTIVE || members[MAY_BE_ABSENT].count == 0);
+    party->is_needed = synchronises(call->collective) && party->ranks.count > 0;
+    if (!party->is_needed) {
+        take_all(&party->ranks, &members[HAS_POSTED]);
+        party->has_posters = members[HAS_POSTED].count > 0;
+        party->needs_all = false;
+    }
 }
 
-static uint32_t party_of_collective(struct parties *parties, const struct operation *call)
+static bool is_on_grid(const struct comm *comm, const struct operation *call)
+{
+    return !is_meeting(call) && call->collective == NONE && comm->other == NULL &&
+           comm->grid.count > 0;
+}
+
+static void add_neighbours(const struct standings *standings, const struct comm *comm,
+                           uint32_t rank, rank_array *ranks)
+{
+    const struct group *group = comm->group;
+    uint64_t own = 0, stride = 1;
+
+    while (own < group->size && group->members[own] != rank)
+        own++;
+    for (size_t i = comm->grid.count; i-- > 0 && stride > 0 && stride <= group->size;) {
+        struct dimension dimension = comm->grid.items[i];
+
+        for (int side = 0; side < 2 && dimension.size > 1; side++) {
+            uint64_t at = own / stride % dimension.size;
+            uint64_t next = (at + (side == 0 ? dimension.size - 1 : 1)) % dimension.size;
+            uint64_t other = own - at * stride + next * stride;
+
+            if ((dimension.is_periodic || (side == 0) == (next < at)) && other < group->size &&
+                group->members[other] < standings->rank_count)
+                *ARRAY_ADD(*ranks) = group->members[other];
+        }
+        stride *= dimension.size;
+    }
+}
+
+/* Between two groups, the others in the root's group give MPI_PROC_NULL and take no part. */
+static void add_partners(const struct standings *standings, uint32_t rank,
+                         const struct operation *call, rank_array *ranks)
+{
+    const struct comm *comm = &standings->trace->comms.items[call->comm];
+
+    if (is_on_grid(comm, call)) {
+        add_neighbours(standings, comm, rank, ranks);
+    } else if (comm->other != NULL && !is_meeting(call) && call->peer != NONE) {
+        add_members(standings, is_member(comm->group, call->peer) ? comm->other : comm->group,
+                    ranks);
+        *ARRAY_ADD(*ranks) = call->peer;
+    } else {
+        add_members(standings, comm->group, ranks);
+        add_members(standings, comm->other, ranks);
+    }
+}
+
+static uint32_t party_of_collective(struct parties *parties, uint32_t waiter,
+                                    const struct operation *call)
 {
     const struct standings *standings = parties->standings;
     const struct comm *comm = &standings->trace->comms.items[call->comm];
     rank_array all = {0}, members[ATTENDANCES] = {0};
-    uint32_t index;
+    uint32_t index, peer = is_on_grid(comm, call) ? waiter : call->peer;
     struct party *party =
-        find(parties,
-             (struct party_key){call->kind, call->comm, call->peer, call->tag, call->collective},
+        find(parties, (struct party_key){call->kind, call->comm, peer, call->tag, call->collective},
              &index);
 
     if (party == NULL)
         return index;
-    add_members(standings, comm->group, &all);
-    add_members(standings, comm->other, &all);
+    add_partners(standings, waiter, call, &all);
     EACH (rank, all) {
-        enum attendance attendance = attendance_of(&standings->ranks[*rank], call);
+        enum attendance attendance = attendance_of(standings, *rank, call);
 
         *ARRAY_ADD(members[attendance]) = *rank;
     }
@@ -219,7 +277,7 @@ uint32_t party_of_operation(struct parties *parties, uint32_t rank,
                             const struct operation *operation)
 {
     if (!is_message(operation))
-        return party_of_collective(parties, operation);
+        return party_of_collective(parties, rank, operation);
     return operation->peer != NONE ? party_of_rank(parties, operation->peer)
                                    : party_of_senders(parties, rank, operation->comm);
 }

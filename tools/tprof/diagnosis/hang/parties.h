@@ -11,6 +11,8 @@ struct party {
     bool needs_all;   /* and not just one of them */
     bool is_wildcard; /* so the waiting rank may be among them */
     bool is_mismatch; /* they have made another collective call in place of this one */
+    bool is_needed;   /* the collective cannot end without them */
+    bool has_posters; /* some have begun it, and may have to call MPI again to move it on */
 };
 
 /* Set the first member, and leave the others zero. */

@@ -53,6 +53,15 @@ double standing_since(const struct location *location)
                : 0;
 }
 
+double standing_seen(const struct location *location)
+{
+    uint64_t numbers[MAX_NUMBERS];
+
+    return read_numbers(property_text(&location->properties, PROPERTY_STANDING), numbers, 3)
+               ? (double)numbers[2] / 1e6
+               : 0;
+}
+
 bool has_standings(const struct trace *trace)
 {
     const struct view *view = &trace->view;
@@ -145,8 +154,9 @@ static struct thread_standing read_thread(const struct trace *trace, uint32_t in
 }
 
 /* Unless threads may call MPI side by side, the one that called it last stands for all. If they
- * may, so does each that runs the program's own code. */
-static void read_threads(struct standings *standings, uint32_t number, const uint32_t *sampled)
+ * may, so does each that is not idle. */
+static void read_threads(struct standings *standings, uint32_t number, const uint32_t *sampled,
+                         const bool *idle)
 {
     const struct process *process = &standings->trace->processes.items[number];
     struct rank_standing *rank = &standings->ranks[number];
@@ -166,7 +176,8 @@ static void read_threads(struct standings *standings, uint32_t number, const uin
     for (uint32_t i = process->first; is_shared && i < process->end; i++) {
         struct thread_standing thread = read_thread(standings->trace, i, sampled, &is_shared);
 
-        if (i != latest.location && (thread.call != NONE || thread.function != NONE))
+        if (i != latest.location && standings->trace->locations.items[i].kind == LOCATION_THREAD &&
+            (is_in_mpi(&thread) || idle == NULL || !idle[i]))
             *ARRAY_ADD(standings->threads) = thread;
     }
     rank->stop = standings->threads.count;
@@ -203,7 +214,8 @@ static enum fate fate_of(const struct standings *standings, uint32_t number, dou
     return has_died && is_early ? FATE_DIED : FATE_LIVING;
 }
 
-struct standings standings_read(const struct trace *trace, const uint32_t *sampled)
+struct standings standings_read(const struct trace *trace, const uint32_t *sampled,
+                                const bool *idle)
 {
     struct standings standings = {trace, trace->rank_count,
                                   xcalloc(trace->rank_count, sizeof *standings.ranks), .end = NAN};
@@ -214,7 +226,7 @@ struct standings standings_read(const struct trace *trace, const uint32_t *sampl
 
         EACH (property, process->properties)
             read_property(trace, process, property, &standings.ranks[number]);
-        read_threads(&standings, number, sampled);
+        read_threads(&standings, number, sampled, idle);
         last = fmax(last, standings.ranks[number].end);
     }
     for (uint32_t number = 0; number < trace->rank_count; number++) {
@@ -227,6 +239,16 @@ struct standings standings_read(const struct trace *trace, const uint32_t *sampl
     }
     standings.end = fmin(standings.end, last);
     return standings;
+}
+
+bool stands_outside_mpi(const struct standings *standings, uint32_t number)
+{
+    const struct rank_standing *rank = &standings->ranks[number];
+
+    for (uint32_t i = rank->first; i < rank->stop; i++)
+        if (is_in_mpi(&standings->threads.items[i]))
+            return false;
+    return !is_finished(rank);
 }
 
 void standings_free(struct standings *standings)

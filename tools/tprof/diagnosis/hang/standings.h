@@ -70,12 +70,19 @@ struct standings {
 /* Whether the trace has any of this, and the view includes the run's end. */
 bool has_standings(const struct trace *trace);
 
-/* `sampled` has, for each location, the function of its last samples or NONE. It may be NULL. */
-struct standings standings_read(const struct trace *trace, const uint32_t *sampled);
+/* `sampled` has, for each location, the function of its last samples or NONE. `idle` says
+ * whether its thread cannot call MPI of its own accord. Either may be NULL. */
+struct standings standings_read(const struct trace *trace, const uint32_t *sampled,
+                                const bool *idle);
 void standings_free(struct standings *standings);
+
+/* Whether a rank lives, and none of its threads is in MPI. */
+bool stands_outside_mpi(const struct standings *standings, uint32_t number);
 
 /* When a location's thread last made progress in MPI, or 0. */
 double standing_since(const struct location *location);
+/* When it was last seen, or 0. */
+double standing_seen(const struct location *location);
 
 static inline bool is_finished(const struct rank_standing *rank)
 {

@@ -146,8 +146,10 @@ void write_awaited(FILE *out, const struct hang *hang, const struct awaited *awa
     if (operation != NULL && is_message(operation)) {
         write_message(out, operation, peers);
     } else {
-        write_ranks(out, &hang->parties.all.items[awaited->party].ranks);
-        fputs(" to join", out);
+        const struct party *party = &hang->parties.all.items[awaited->party];
+
+        write_ranks(out, &party->ranks);
+        fputs(party->has_posters ? " to move a collective forward" : " to join", out);
     }
     if (operation != NULL)
         fprintf(out, " on %s", trace_comm_text(hang->standings.trace, operation->comm));
