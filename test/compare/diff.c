@@ -208,6 +208,17 @@ Test(diff, a_change_within_the_spread_is_noise)
     run_ok(TPROF "diff --fail-above 25 a? --against c?");
 }
 
+Test(diff, one_slow_run_does_not_excuse_its_side)
+{
+    WRITE_CALLS("a", CALL("work", 200));
+    WRITE_CALLS("b", CALL("work", 400));
+    WRITE_CALLS("c", CALL("work", 1000));
+    cr_assert(flag_at(ask("diff a a a --against b b c"), "functions.0.significant"));
+    cr_assert(flag_at(ask("diff b c b --against a a a"), "significant"));
+    run_expecting(3, TPROF "diff a a a --against b b c --fail-above 5");
+    run_ok(TPROF "diff a a a --against a a c --fail-above 5");
+}
+
 Test(diff, one_run_a_side_has_no_known_noise)
 {
     write_side("a", 99, 100);

@@ -102,6 +102,35 @@ Test(scale, what_one_rank_does_while_the_others_wait_is_serial_work)
     cr_assert_str_eq(text_at(scale, "functions.0.name"), "input");
 }
 
+static void write_coupled(const char *name, uint32_t ranks)
+{
+    struct builder *trace = start_trace(name, ranks, (struct build_options){.foreign = true});
+    uint64_t end = 200 / ranks;
+
+    for (uint32_t rank = 0; rank < ranks; rank++) {
+        build_thread(trace, rank, 0);
+        if (rank == 0)
+            build_call(trace, 0, 100, "air");
+        if (rank == ranks - 1)
+            build_call(trace, end - 100, end, "sea");
+        build_collective(trace, end, end + 10, OTF2_COLLECTIVE_OP_ALLREDUCE, WORLD, 0);
+    }
+    build_close(trace);
+}
+
+Test(scale, functions_that_run_side_by_side_lose_nothing)
+{
+    write_coupled("one", 1);
+    write_coupled("two", 2);
+
+    const json_t *scale = ask("scale one two");
+
+    assert_figure(row_named(scale, "functions", "air"), "loss_s", 0);
+    assert_figure(row_named(scale, "functions", "sea"), "loss_s", 0);
+    assert_unknown(scale, "losses.1.openmp_s");
+    assert_figure(scale, "losses.1.computing_s", 0);
+}
+
 Test(scale, what_every_rank_repeats_is_serial_work_unless_it_is_the_bulk)
 {
     write_hybrid("one", (struct hybrid_run){1, 1, .prepare = 100, .kernel = 400});

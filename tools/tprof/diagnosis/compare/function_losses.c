@@ -12,13 +12,19 @@ struct function_loss {
 };
 
 /* Work holds a run up for as long as the slowest thread needs for it: a function that only rank 0
- * runs would seem to scale in the mean. Waiting is lost on all threads, so there the mean counts.
- */
-static double time_in(const struct matched_row *row, const struct layout *layout)
+ * runs would seem to scale in the mean. But that holds only as far as the others wait, since they
+ * may run other functions meanwhile. Waiting is lost on all threads, so there the mean counts. */
+static double time_in(const struct study *study, const struct matched_row *row,
+                      const struct layout *layout)
 {
     struct layout_time time = time_in_layout(row, layout);
+    struct repeats waiting = {0};
 
-    return row->latest->kind == CALL_WORK || row->latest->kind == CALL_IO ? time.max : time.mean;
+    if (row->latest->kind != CALL_WORK && row->latest->kind != CALL_IO)
+        return time.mean;
+    for (size_t i = layout->first; i < layout->end; i++)
+        repeats_add(&waiting, study->runs[i].parts.waiting);
+    return fmin(time.max, time.mean + waiting.mean);
 }
 
 /* Work that others wait for comes before their waiting. */
@@ -47,7 +53,7 @@ static json_t *add_loss(struct table *table, const struct study *study,
         }
     *next++ = cell_text(name);
     EACH (layout, study->layouts) {
-        *next = cell_number(time_in(loss->row, layout));
+        *next = cell_number(time_in(study, loss->row, layout));
         json_array_append(times, *next++);
     }
     *next++ = cell_number(loss->seconds);
@@ -94,9 +100,9 @@ struct words *report_function_losses(struct report *report, const struct study *
     json_t *rows = json_array();
 
     EACH (row, study->functions.rows)
-        *ARRAY_ADD(losses) = (struct function_loss){
-            row,
-            time_in(row, study->largest) - study->largest->ideal_share * time_in(row, study->base)};
+        *ARRAY_ADD(losses) = (struct function_loss){row, time_in(study, row, study->largest) -
+                                                             study->largest->ideal_share *
+                                                                 time_in(study, row, study->base)};
     SORT(losses, by_loss);
     EACH (loss, losses)
         json_array_append_new(rows, add_loss(table, study, loss));

@@ -59,7 +59,7 @@ static double loss_by_repeating(const struct study *study, const struct layout *
     return seconds / layout->cores;
 }
 
-/* Computing has the rest, and so the file I/O that not all runs have recorded. */
+/* Computing has the rest, and so the file I/O or OpenMP that not all runs have recorded. */
 static void split_loss(double parts[ELAPSED_PARTS], const struct study *study,
                        const struct layout *layout, double loss)
 {
@@ -69,7 +69,7 @@ static void split_loss(double parts[ELAPSED_PARTS], const struct study *study,
         parts[part] = part_of(study, layout, part) -
                       layout->ideal_share * part_of(study, study->base, part) +
                       (part == IN_SERIAL ? loss_by_repeating(study, layout) : 0);
-        rest -= part == IN_IO && isnan(parts[part]) ? 0 : parts[part];
+        rest -= (part == IN_IO || part == IN_OPENMP) && isnan(parts[part]) ? 0 : parts[part];
     }
     parts[IN_COMPUTING] = rest;
     for (int part = 0; part < ELAPSED_PARTS; part++)

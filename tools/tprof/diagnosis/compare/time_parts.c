@@ -173,6 +173,10 @@ static void forget_unrecorded(struct time_parts *parts, struct trace *trace,
 
     if (seconds[IN_IO] == 0 && isnan(io_of_ranks(trace).seconds.mean))
         seconds[IN_IO] = NAN;
+    /* Another tool's trace does not say whether it would have recorded OpenMP. */
+    if (seconds[IN_OPENMP] == 0 && !overview->openmp->has_regions &&
+        property_text(&trace->properties, PROPERTY_FORMAT) == NULL)
+        seconds[IN_OPENMP] = NAN;
     if ((gaps & GAP_PAUSED) &&
         (!view_limits_time(&trace->view) || overview->waits->window_has_pause))
         parts->unrecorded = "the time of a pause";
@@ -186,7 +190,7 @@ static void forget_unrecorded(struct time_parts *parts, struct trace *trace,
         parts->unrecorded = "OpenMP";
     }
     if (parts->unrecorded != NULL)
-        seconds[IN_SERIAL] = seconds[IN_COMPUTING] = NAN;
+        seconds[IN_SERIAL] = seconds[IN_COMPUTING] = parts->waiting = NAN;
 }
 
 struct time_parts split_elapsed(struct trace *trace, const struct overview *overview,
@@ -196,7 +200,8 @@ struct time_parts split_elapsed(struct trace *trace, const struct overview *over
     struct splitting run = {trace, overview, trace_result(trace, &region_times_analysis),
                             stacks_with_calls(trace)};
     struct time_parts sum = {0};
-    double least_in_mpi = INFINITY, count = fmax((double)ranks->count, 1);
+    double least_in_mpi = INFINITY, least_start_up = INFINITY;
+    double count = fmax((double)ranks->count, 1);
 
     EACH (rank, *ranks) {
         struct lane *lanes = xcalloc(rank->lanes, sizeof *lanes);
@@ -210,12 +215,17 @@ struct time_parts split_elapsed(struct trace *trace, const struct overview *over
         for (int part = 0; part < ELAPSED_PARTS; part++)
             sum.seconds[part] += own.seconds[part];
         least_in_mpi = fmin(least_in_mpi, own.seconds[IN_MPI] / own.threads);
+        least_start_up = fmin(least_start_up, own.seconds[IN_START_UP] / own.threads);
         free(lanes);
     }
     sum.threads = fmax(sum.threads, 1);
     for (int part = 0; part < ELAPSED_PARTS; part++)
         sum.seconds[part] /= sum.threads;
     sum.threads /= count;
+    sum.waiting = (trace->view.phase != NULL ? sum.seconds[IN_MPI]
+                                             : fmin(sum.seconds[IN_MPI], overview->mpi_imbalance)) +
+                  sum.seconds[IN_OPENMP] + sum.seconds[IN_SERIAL] +
+                  fmax(0, sum.seconds[IN_START_UP] - least_start_up);
 
     double serial =
         waiting_for_one_rank(functions, count, fmax(0, sum.seconds[IN_MPI] - least_in_mpi));

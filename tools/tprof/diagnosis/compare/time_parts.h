@@ -19,6 +19,7 @@ struct time_parts {
     /* Means over those threads, which add up to the elapsed time. What is not known is NAN. File
      * I/O that was not recorded is part of IN_COMPUTING. */
     double seconds[ELAPSED_PARTS];
+    double waiting; /* at most this much of them is spent waiting for other threads or ranks */
     const char *unrecorded; /* what else was not recorded, in words; or NULL */
 };
 
