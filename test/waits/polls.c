@@ -1,4 +1,5 @@
 /* Probes and loops of polls, on traces with known answers. A tick is a microsecond. */
+#include "common/format/names.h"
 #include "test/tprof/support.h"
 
 static const struct build_options MICROSECONDS = {.ticks_per_second = 1000000};
@@ -94,4 +95,73 @@ Test(polls, probes_find_their_messages_when_the_receives_follow_later)
     assert_waiting(waits, "late_sender", 0, 0.004999);
     assert_figure(waits, "causes.0.rank", 2);
     assert_figure(waits, "causes.1.time_s", 0.001);
+}
+
+Test(polls, a_loop_may_test_after_its_probe)
+{
+    struct builder *trace = start_trace("r", 2, MICROSECONDS);
+
+    build_thread(trace, 0, 0);
+    for (uint64_t time = 400; time <= 1000; time += 4) {
+        build_call(trace, time, time + 2, "MPI_Iprobe");
+        build_call(trace, time + 2, time + 4, "MPI_Test");
+    }
+    build_recv(trace, 1005, 1010, (struct message){.peer = 1});
+    write_late_sender(trace, 1, 1000);
+    build_close(trace);
+
+    const json_t *waits = ask("waits r");
+
+    assert_waiting(waits, "late_sender", 0, 0.0006);
+    cr_assert_str_eq(text_at(waits, "waits.0.name"), "MPI_Iprobe");
+}
+
+/* Two ranks spend 1 s in so many calls. Returns the advice on that, or NULL. */
+static const json_t *advice_on_calls(const char *name, const char *call, uint64_t calls, bool died)
+{
+    struct builder *trace = start_trace(name, 2, (struct build_options){0});
+
+    for (uint32_t rank = 0; rank < 2; rank++) {
+        build_thread(trace, rank, 0);
+        for (uint64_t i = 0; i < calls; i++)
+            build_call(trace, i * 1000 / calls, (i + 1) * 1000 / calls, call);
+        if (died)
+            build_rank_property(trace, PROPERTY_STATE, "died");
+    }
+    build_close(trace);
+
+    const json_t *snapshot = ask("snapshot %s", name);
+
+    return length_at(snapshot, "advice") > 0 ? find_row(snapshot, "advice", "kind", "mpi_call")
+                                             : NULL;
+}
+
+Test(polls, only_frequent_calls_that_ended_are_to_be_made_less_often)
+{
+    assert_contains(text_at(advice_on_calls("many", "MPI_Pack", 50, false), "text"), "less often");
+    assert_lacks(text_at(advice_on_calls("few", "MPI_Pack", 2, false), "text"), "less often");
+    cr_assert_null(advice_on_calls("open", "MPI_Recv", 1, true));
+    cr_assert_null(advice_on_calls("alone", "MPI_Probe", 1, false));
+}
+
+/* The I/O report has that time, and the advice on it. */
+Test(polls, those_for_a_request_on_a_file_get_no_advice_on_mpi)
+{
+    struct builder *trace = start_trace("r", 2, (struct build_options){0});
+
+    build_comm_uses(trace, WORLD, 1);
+    for (uint32_t rank = 0; rank < 2; rank++) {
+        OTF2_EvtWriter *events = build_thread(trace, rank, 0);
+
+        build_enter(trace, 0, "MPI_File_iwrite");
+        OTF2_EvtWriter_IoOperationBegin(events, NULL, 0, WORLD, OTF2_IO_OPERATION_MODE_WRITE,
+                                        OTF2_IO_OPERATION_FLAG_NON_BLOCKING, 8, 1);
+        OTF2_EvtWriter_IoOperationIssued(events, NULL, 0, WORLD, 1);
+        build_leave(trace, 1);
+        build_enter(trace, 1, "MPI_Test");
+        OTF2_EvtWriter_IoOperationComplete(events, NULL, 1000, WORLD, 8, 1);
+        build_leave(trace, 1000);
+    }
+    build_close(trace);
+    assert_lacks(run_ok(TPROF "snapshot r"), "Long in MPI");
 }

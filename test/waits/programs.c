@@ -15,7 +15,8 @@ static const struct way {
             {"by_scan", "early_scan"},        {"by_split", "wait_at_create"},
             {"by_fence", "wait_at_fence"},    {"by_complete", "early_wait"},
             {"by_post", "late_post"},         {"by_lock", "lock_contention"},
-            {"by_write", "wait_at_file"},     {"by_view", "wait_at_file"}};
+            {"by_write", "wait_at_file"},     {"by_view", "wait_at_file"},
+            {"by_bridge", "wait_at_create"}};
 
 /* The seconds of that kind of wait in the way's function, which `extra_work` has caused. */
 static double caused_in(const json_t *waits, const struct way *way)

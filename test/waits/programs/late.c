@@ -196,6 +196,15 @@ static KEEP void by_view(void)
     MPI_File_set_view(file, 0, MPI_BYTE, MPI_BYTE, "native", MPI_INFO_NULL);
 }
 
+static KEEP void by_bridge(void)
+{
+    MPI_Comm bridge;
+
+    delay_rank(1);
+    MPI_Intercomm_create(MPI_COMM_SELF, 0, WORLD, other, 5, &bridge);
+    MPI_Comm_free(&bridge);
+}
+
 static const struct {
     const char *name;
     void (*step)(void);
@@ -214,7 +223,8 @@ static const struct {
             {"post", by_post},
             {"lock", by_lock},
             {"write", by_write},
-            {"view", by_view}};
+            {"view", by_view},
+            {"bridge", by_bridge}};
 
 static void take_steps(const char *way, int steps)
 {

@@ -1,10 +1,13 @@
 /* Advice on the time in MPI that is not waiting: tiny messages, slow transfers and other calls. */
 #include "tools/tprof/diagnosis/advice/sources.h"
+#include "tools/tprof/diagnosis/waits/roles.h"
 
 #include <string.h>
 
 /* Fewer tiny messages than this for each rank get no advice. */
 #define MANY_MESSAGES 1000
+/* A call that each rank makes less often than this is not made too often. */
+#define MANY_CALLS 10
 
 /* In a flood of messages, chained waiting is only a symptom. */
 static void drop_chain(struct adviser *adviser)
@@ -64,12 +67,26 @@ static void advise_on_messages(struct adviser *adviser)
     }
 }
 
+static const char *remedy_for(const struct adviser *adviser, const struct place *place)
+{
+    const struct trace *trace = adviser->trace;
+    const char *name = trace->functions.items[place_function(trace, place)].name;
+
+    return (double)place->calls >= (double)MANY_CALLS * adviser->ranks ||
+                   role_of(name).flags & ROLE_POLL
+               ? "Call it less often."
+               : "It is called only a few times, so look for what makes it slow.";
+}
+
+/* In a trace with gaps, the time may be a wait that has not ended or has lost its partner. */
 static void advise_on_other_calls(struct adviser *adviser)
 {
+    if (!waits_of(adviser)->are_complete)
+        return;
     EACH (place, waits_of(adviser)->places) {
         double seconds = mean_seconds(adviser, (double)place->other_time);
 
-        if (!is_worth_advice(adviser, seconds, MAJOR_SHARE))
+        if (place->waits_for_files || !is_worth_advice(adviser, seconds, MAJOR_SHARE))
             continue;
 
         char *where = place_text(adviser, place);
@@ -82,8 +99,8 @@ static void advise_on_other_calls(struct adviser *adviser)
                             place->site,
                             NONE,
                             xasprintf("Long in MPI: ranks stay in %s, apart from any waiting that "
-                                      "was found. Call it less often.",
-                                      where)};
+                                      "was found. %s",
+                                      where, remedy_for(adviser, place))};
         free(where);
     }
 }

@@ -296,8 +296,11 @@ static void number_places(struct mpi_run *run, struct call_collector *local)
 {
     uint32_t *numbers = xcalloc(local->place_keys.count + 1, sizeof *numbers);
 
-    for (size_t i = 0; i < local->place_keys.count; i++)
+    for (size_t i = 0; i < local->place_keys.count; i++) {
         numbers[i] = place_at(run, local->place_keys.items[i] >> 32, local->place_keys.items[i]);
+        run->waits.places.items[numbers[i]].waits_for_files |=
+            map_get(&local->syncs.file_places, i) != NONE;
+    }
     EACH (call, local->thread.calls)
         call->place = numbers[call->place];
     free(numbers);

@@ -12,7 +12,8 @@ struct poll_loop {
     uint32_t first, last; /* calls */
     uint64_t inside;      /* the ticks in them */
     bool is_closed;       /* another call has followed */
-    bool ends_in_probe;
+    bool ends_in_probe, has_probe;
+    uint32_t probe; /* the latest call that is one */
 
     uint64_t longest_turn;
     uint64_t all_inside, all_between; /* of all polls, and of all loops that were joined */
@@ -27,6 +28,7 @@ struct scope {
 struct sync_collector {
     sync_array all;
     struct map requests, locks; /* from an open one to its sync */
+    struct map file_places;     /* the set of those that have `waits_for_files` */
     uint32_t handle_attribute;
     struct scope seen; /* what the records of the open call say */
     uint32_t target;   /* of the latest one-sided transfer or lock, plus one */

@@ -171,6 +171,7 @@ static void add_unseen(const struct thread_estimate *local, const struct share *
 
     if (run->roles[cell->function].flags & ROLE_FILE)
         rest = 0;
+    place->calls += is_sampled ? 0 : scaled(1, share->calls);
     if (!moves_data || only_synchronises(share)) {
         place->other_time += scaled(1, rest);
     } else if (is_tiny(share)) {

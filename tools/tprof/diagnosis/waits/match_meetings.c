@@ -16,6 +16,9 @@ struct series {
     const unsigned *gaps; /* for each rank */
     struct meeting meeting;
     struct member *members; /* like those of `meeting` */
+    /* NULL unless the syncs are bridges. For each sync that has a meeting, how far apart the
+     * members leave that. */
+    uint64_t *spreads;
 };
 
 static bool agree(const struct timed_sync *a, const struct timed_sync *b)
@@ -82,6 +85,27 @@ static void take_meeting(struct series *series)
     find_meeting_waits(series->run, &series->meeting);
 }
 
+/* Any two groups are tried. So the calls must overlap, and end closer than in any earlier match. */
+static bool is_best_bridge(const struct series *series)
+{
+    const struct member *members = series->members, *end = members + series->meeting.size;
+    const struct sync *syncs = series->run->syncs.items;
+    uint64_t last_entry = 0, first_leave = UINT64_MAX, last_leave = 0, best = UINT64_MAX;
+
+    for (const struct member *member = members; member < end; member++) {
+        last_entry = most_of(last_entry, member->next->enter);
+        first_leave = least_of(first_leave, member->next->leave);
+        last_leave = most_of(last_leave, member->next->leave);
+        if (member->next->sync->is_known)
+            best = least_of(best, series->spreads[member->next->sync - syncs]);
+    }
+    if (!came_by(series->run, last_entry, first_leave) || last_leave - first_leave >= best)
+        return false;
+    for (const struct member *member = members; member < end; member++)
+        series->spreads[member->next->sync - syncs] = last_leave - first_leave;
+    return true;
+}
+
 /* The last member leads, since in a scan it is the one that depends on all. */
 static void match_by_time(struct series *series)
 {
@@ -92,7 +116,7 @@ static void match_by_time(struct series *series)
 
         for (struct member *member = series->members; has_all && member < lead; member++)
             has_all = follow(series, member, lead) && is_whole(series->run, member->next);
-        if (has_all)
+        if (has_all && (series->spreads == NULL || is_best_bridge(series)))
             take_meeting(series);
         else
             lead->next++;
@@ -127,10 +151,10 @@ static bool find_members(struct series *series, const struct timed_sync *first,
     return has_all;
 }
 
-static void match_series(struct mpi_run *run, const unsigned *gaps, const struct timed_sync *first,
-                         const struct timed_sync *end)
+static void match_series(struct mpi_run *run, const unsigned *gaps, const struct comm *comm,
+                         const struct timed_sync *first, const struct timed_sync *end,
+                         uint64_t *spreads)
 {
-    const struct comm *comm = &run->trace->comms.items[first->sync->scope];
     uint32_t size = comm->group->size + (comm->other != NULL ? comm->other->size : 0);
 
     if (size < 2 || size > end - first)
@@ -138,10 +162,11 @@ static void match_series(struct mpi_run *run, const unsigned *gaps, const struct
 
     const struct timed_sync **room = xcalloc(2 * (size_t)size, sizeof(const struct timed_sync *));
     struct series series = {
-        run, gaps, {comm, size, room, room + size}, xcalloc(size, sizeof *series.members)};
+        run, gaps, {comm, size, room, room + size}, xcalloc(size, sizeof *series.members), NULL};
 
+    series.spreads = spreads;
     if (find_members(&series, first, end)) {
-        size_t turns = turns_in_order(&series);
+        size_t turns = spreads == NULL ? turns_in_order(&series) : 0;
 
         if (turns == 0)
             match_by_time(&series);
@@ -150,6 +175,30 @@ static void match_series(struct mpi_run *run, const unsigned *gaps, const struct
     }
     free(series.members);
     free(room);
+}
+
+static void match_bridges(struct mpi_run *run, const unsigned *gaps)
+{
+    struct timed_syncs all = gather_syncs(run, SYNC_BRIDGE, SYNC_BRIDGE);
+
+    if (all.count == 0)
+        return;
+
+    uint64_t *spreads = xcalloc(run->syncs.count, sizeof *spreads);
+    struct intern tried = {0};
+
+    EACH (comm, run->trace->comms) {
+        const struct group *groups[] = {comm->group, comm->other};
+        bool is_new = false;
+
+        if (comm->other != NULL)
+            intern(&tried, groups, sizeof groups, &is_new);
+        if (is_new)
+            match_series(run, gaps, comm, all.items, all.items + all.count, spreads);
+    }
+    intern_free(&tried);
+    free(spreads);
+    free(all.items);
 }
 
 void match_meetings(struct mpi_run *run)
@@ -163,9 +212,11 @@ void match_meetings(struct mpi_run *run)
     for (size_t first = 0, end = 1; end <= all.count; end++)
         if (end == all.count || all.items[end].sync->scope != all.items[first].sync->scope ||
             all.items[end].sync->type != all.items[first].sync->type) {
-            match_series(run, gaps, all.items + first, all.items + end);
+            match_series(run, gaps, &trace->comms.items[all.items[first].sync->scope],
+                         all.items + first, all.items + end, NULL);
             first = end;
         }
+    match_bridges(run, gaps);
     free(gaps);
     free(all.items);
 }

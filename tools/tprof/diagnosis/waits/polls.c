@@ -23,23 +23,25 @@ void see_call_in_loop(struct call_collector *local, const struct frame *frame)
 
     if (!(local->role.flags & ROLE_POLL)) {
         loop->is_closed |= !(local->role.flags & ROLE_CLOCK);
-        if (loop->is_closed && (!loop->ends_in_probe || call - loop->last > CALLS_AFTER_PROBE))
+        if (loop->is_closed && (!loop->has_probe || call - loop->last > CALLS_AFTER_PROBE))
             loop->count = 0;
         return;
     }
     if (loop->count == 0 || loop->is_closed || !is_tight(local, frame->enter)) {
         loop->count = loop->inside = 0;
         loop->first = call;
-        loop->is_closed = false;
+        loop->is_closed = loop->has_probe = false;
     }
     loop->count += frame->calls;
     loop->last = call;
     loop->ends_in_probe = local->role.flags & ROLE_PROBE;
+    loop->has_probe |= loop->ends_in_probe;
+    loop->probe = loop->ends_in_probe ? call : loop->probe;
 }
 
-/* The joined call has the place of the last poll, which may still be open. None of the calls from
- * the first poll on has an op yet. */
-static void join_polls(struct call_collector *local)
+/* The joined call has the place of the poll that has found something. The last may still be open.
+ * None of the calls from the first poll on has an op yet. */
+static void join_polls(struct call_collector *local, uint32_t finder)
 {
     struct poll_loop *loop = &local->polls;
     struct mpi_thread *thread = &local->thread;
@@ -51,7 +53,7 @@ static void join_polls(struct call_collector *local)
 
     *ARRAY_ADD(loop->spins) = spin;
     loop->all_between += leave - spin.begin > loop->inside ? leave - spin.begin - loop->inside : 0;
-    first->place = last->place;
+    first->place = thread->calls.items[finder].place;
     first->can_wait = true;
     set_leave(thread, first, leave);
     memmove(first + 1, last + 1, later * sizeof *first);
@@ -67,16 +69,17 @@ static bool makes_op(enum event_kind kind)
 void see_record_in_loop(struct call_collector *local, const struct event *event)
 {
     struct poll_loop *loop = &local->polls;
-    bool is_receive = event->kind == EVENT_RECV || event->kind == EVENT_IRECV_REQUEST;
+    bool was_probed =
+        loop->has_probe && (event->kind == EVENT_RECV || event->kind == EVENT_IRECV_REQUEST);
     bool has_no_ops = local->thread.ops.count == 0 ||
                       local->thread.ops.items[local->thread.ops.count - 1].call < loop->first;
 
     if (!makes_op(event->kind))
         return;
     if (loop->last > loop->first && has_no_ops &&
-        (loop->ends_in_probe ? is_receive : loop->last == local->thread.calls.count - 1)) {
-        join_polls(local);
-        if (loop->ends_in_probe) {
+        (was_probed || (!loop->ends_in_probe && loop->last == local->thread.calls.count - 1))) {
+        join_polls(local, was_probed ? loop->probe : loop->last);
+        if (was_probed) {
             add_sync(local, SYNC_PROBE, LATE_SENDER, (struct scope){NONE, NONE});
             local->thread.ops.items[local->thread.ops.count - 1].call = loop->first;
         }

@@ -54,6 +54,7 @@ static const struct {
     {"MPI_Comm_dup*", {OFTEN, SYNC_NONE, WAIT_AT_CREATE}},
     {"MPI_Comm_split*", {OFTEN, SYNC_NONE, WAIT_AT_CREATE}},
     {"MPI_Comm_create", {OFTEN, SYNC_NONE, WAIT_AT_CREATE}},
+    {"MPI_Intercomm_create*", {OFTEN, SYNC_BRIDGE, WAIT_AT_CREATE}},
     {"MPI_Cart_create", {OFTEN, SYNC_NONE, WAIT_AT_CREATE}},
 
     {"MPI_Win_*_keyval", {0, SYNC_NONE, NEVER}},
@@ -86,7 +87,7 @@ static const struct {
     {"MPI_File_*", {ROLE_FILE, SYNC_NONE, NEVER}},
 };
 
-static struct call_role role_of(const char *name)
+struct call_role role_of(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(ROLES); i++)
         if (fnmatch(ROLES[i].pattern, name, FNM_CASEFOLD) == 0)

@@ -25,7 +25,8 @@ enum sync_type {
     SYNC_COLLECTIVE, /* a blocking one that has no op of its own kind */
     SYNC_WINDOW,
     SYNC_FILE,
-    SYNC_DONE, /* the end of a non-blocking one */
+    SYNC_BRIDGE, /* it makes an inter-communicator, which its records do not name */
+    SYNC_DONE,   /* the end of a non-blocking one */
     /* Epochs, named after their functions MPI_Win_… */
     SYNC_POST,
     SYNC_START,
@@ -41,6 +42,9 @@ struct call_role {
     uint8_t sync;   /* the enum sync_type that the name implies */
     uint8_t kind;   /* its usual enum wait_kind, or WAIT_KINDS */
 };
+
+/* The name must be that of a function of MPI. The role lacks ROLE_MPI. */
+struct call_role role_of(const char *name);
 
 /* One for each function, to free. */
 struct call_role *mpi_roles(const struct trace *trace);

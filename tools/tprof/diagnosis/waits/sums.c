@@ -175,9 +175,11 @@ static void add_call(struct wait_totals *totals, const struct mpi_thread *thread
 
     bool is_latency = is_tiny && wait.end - call->enter < totals->latency;
 
+    /* Without its partners, nothing tells how much of a call is waiting. */
+    rest = has_partners(run, thread, first, end) ? rest : 0;
+    place->calls += weight.calls;
     if (thread->ops.items[first].kind == OP_BARRIER)
-        place->other_time +=
-            run->instances.items[thread->ops.items[first].link].members > 0 ? rest : 0;
+        place->other_time += rest;
     else if (!call->is_file)
         *(is_tiny      ? &place->tiny_time
           : moves_data ? &place->transfer_time
@@ -199,11 +201,15 @@ static void add_other_calls(const struct mpi_run *run, const struct mpi_thread *
 
         while (op < thread->ops.count && thread->ops.items[op].call < i)
             op++;
-        if ((op == thread->ops.count || thread->ops.items[op].call > i) &&
-            call->enter < thread->before_finalize && !call->is_file)
-            run->waits.places.items[call->place].other_time +=
-                scaled(time_in_window(run, thread->rank, call->enter, call_leave(thread, call)),
-                       weight_of(weights, i).rest);
+        if ((op < thread->ops.count && thread->ops.items[op].call == i) ||
+            call->enter >= thread->before_finalize || call->is_file)
+            continue;
+
+        struct place *place = &run->waits.places.items[call->place];
+        uint64_t time = time_in_window(run, thread->rank, call->enter, call_leave(thread, call));
+
+        place->other_time += scaled(time, weight_of(weights, i).rest);
+        place->calls += time > 0 ? weight_of(weights, i).calls : 0;
     }
 }
 

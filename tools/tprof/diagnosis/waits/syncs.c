@@ -209,13 +209,15 @@ static void end_file_call(struct call_collector *local, const struct cursor *at,
 static void end_file_wait(struct call_collector *local)
 {
     struct mpi_thread *thread = &local->thread;
-    bool is_file = !local->is_summed;
+    struct mpi_call *call = &thread->calls.items[thread->calls.count - 1];
+    bool is_file = true;
 
     for (size_t i = local->first_op; i < thread->ops.count; i++)
         is_file &= thread->ops.items[i].kind == OP_SYNC &&
                    local->syncs.all.items[thread->ops.items[i].link].kind == WAIT_AT_FILE;
-    thread->calls.items[thread->calls.count - 1].is_file |=
-        is_file && !(local->role.flags & ROLE_POLL);
+    if (is_file)
+        map_set(&local->syncs.file_places, call->place, 0);
+    call->is_file |= is_file && !local->is_summed && !(local->role.flags & ROLE_POLL);
 }
 
 void end_sync_call(struct call_collector *local, const struct cursor *at, const struct frame *frame)
@@ -228,6 +230,8 @@ void end_sync_call(struct call_collector *local, const struct cursor *at, const 
         end_file_call(local, at, frame);
     } else if (role.sync == SYNC_PROBE) {
         add_sync(local, SYNC_PROBE, LATE_SENDER, NO_SCOPE);
+    } else if (role.sync == SYNC_BRIDGE) {
+        add_sync(local, SYNC_BRIDGE, role.kind, (struct scope){0, NONE});
     } else if (role.sync == SYNC_FLUSH) {
         /* A library may put off taking a lock until the first. Of the rest, most are short. */
         if (local->syncs.awaits_flush ||
@@ -261,6 +265,7 @@ void free_sync_collector(struct sync_collector *syncs)
 {
     map_free(&syncs->requests);
     map_free(&syncs->locks);
+    map_free(&syncs->file_places);
     free(syncs->all.items);
     free(syncs->at_place.items);
 }

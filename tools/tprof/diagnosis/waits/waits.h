@@ -51,6 +51,8 @@ struct place {
     uint64_t tiny_time;     /* in calls that move only tiny ones, less waits beyond the latency */
     uint64_t transfer_time; /* in other calls that move data, less all waits */
     uint64_t other_time;    /* in calls that move none, such as probes and barriers, less waits */
+    uint64_t calls;         /* polls that were folded count as one */
+    bool waits_for_files;   /* a call here has completed nothing but requests on files */
 };
 
 /* The waits of one kind at one place that one rank causes. */
