@@ -41,6 +41,8 @@ bool rank_is_first_selected(void)
 
 static void set_rank(uint32_t rank, uint32_t world_size)
 {
+    if (recorder.header->rank == rank && recorder.header->world_size == world_size)
+        return;
     recorder.header->rank = rank;
     recorder.header->world_size = recorder.header->slots = world_size;
     recorder.header->world_check = ~(uint64_t)world_size;
