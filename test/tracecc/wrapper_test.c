@@ -99,6 +99,30 @@ Test(wrapper, mpi_is_linked_as_it_would_be_without_tprof)
     assert_lacks(lacking.err, "tprof:");
 }
 
+/* A compiler with a sysroot of its own has a C library that lacks what tprof's was linked with.
+ * This one has only what the program needs. */
+Test(wrapper, links_with_an_older_c_library)
+{
+    write_text("old.c", "void printf(void) {} void __libc_start_main(void) {}\n");
+    run_ok("mkdir old; gcc -w -shared -fPIC -nostdlib -Wl,-soname,libc.so.6 old.c -o old/libc.so\n"
+           "TPROF_CC='gcc -Lold' tracecc " PROGRAMS "project/{app,sum}.c -o app");
+    cr_assert_str_eq(trace("./app").out, "495\n");
+    cr_assert_eq(calls_at(tree(), ".application/main/sum_below"), 2);
+}
+
+Test(wrapper, what_a_shared_library_lacks_is_not_blamed_on_hooks)
+{
+    write_text("library.c", "void lacking(void); void call(void) { lacking(); }\n");
+    write_text("main.c", "void call(void); int main(void) { call(); }\n");
+    run_ok("gcc -shared -fPIC library.c -o libcall.so.1");
+
+    struct outcome link =
+        run_expecting(1, "TPROF_CC=gcc tracecc --tprof-functions=all main.c libcall.so.1");
+
+    assert_contains(link.err, "undefined reference to `lacking'");
+    assert_lacks(link.err, "tprof:");
+}
+
 Test(wrapper, a_static_program_is_built_with_a_warning)
 {
     struct outcome link =

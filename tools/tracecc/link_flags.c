@@ -6,10 +6,12 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Each adapter is linked through an empty stand-in of the same name. That loads it ahead of the
- * libraries that it wraps, yet the linker resolves every symbol as it would without tprof: a link
- * that lacks MPI still fails, and --as-needed keeps libmpi. */
-static const char *const adapters[] = {"libtrace-mpi.so", "libtrace-omp.so", "libtrace-io.so"};
+/* Each library is linked through a stand-in of the same name, which is empty but for tprof's own
+ * functions. That loads it ahead of the libraries that it wraps, yet the linker resolves every
+ * other symbol as it would without tprof: a link that lacks MPI still fails, --as-needed keeps
+ * libmpi, and a compiler with an older C library of its own never sees what tprof needs. */
+static const char *const libraries[] = {"libtrace-mpi.so", "libtrace-omp.so", "libtrace-io.so",
+                                        "libtrace.so"};
 
 /* Unlike -Wl, -Xlinker does not split a word at commas. Unlike a bare file name, the word is not
  * taken for a source after -x. */
@@ -41,10 +43,9 @@ void link_add_leading_flags(struct words *command, const struct arguments *argum
     char *stand_ins = install_private_path("link");
 
     words_add(command, "-Wl,--push-state,--no-as-needed");
-    for (size_t i = 0; i < COUNT_OF(adapters); i++)
-        if (is_installed(adapters[i]))
-            add_for_linker(command, xasprintf("%s/%s", stand_ins, adapters[i]));
-    add_for_linker(command, install_private_path("libtrace.so"));
+    for (size_t i = 0; i < COUNT_OF(libraries); i++)
+        if (is_installed(libraries[i]))
+            add_for_linker(command, xasprintf("%s/%s", stand_ins, libraries[i]));
     words_add(command, "-Wl,--pop-state,--wrap=__cxa_begin_catch,-rpath");
     add_for_linker(command, install_private_path(""));
     /* A static C++ runtime needs the wrapper too, but is linked after the archive that holds it. */
@@ -59,23 +60,47 @@ void link_add_trailing_flags(struct words *command)
     add_if_installed(command, "link/libtrace-fortran.a");
 }
 
-void link_explain_failure(const char *messages)
+/* Whether the linker names a shared library before `complaint`, on the same line. */
+static bool is_about_shared_library(const char *messages, const char *complaint)
+{
+    const char *newline = memrchr(messages, '\n', (size_t)(complaint - messages));
+    const char *line = newline != NULL ? newline + 1 : messages;
+
+    for (const char *at = strstr(line, ".so"); at != NULL && at < complaint;
+         at = strstr(at + 1, ".so"))
+        if (at[3 + strspn(at + 3, ".0123456789")] == ':')
+            return true;
+    return false;
+}
+
+/* Returns the first undefined name that the hooks of this link's own code may need, or NULL. */
+static const char *undefined_in_objects(const char *messages)
 {
     /* The wording of GNU ld, gold and lld. */
     static const char *const complaints[] = {"undefined reference to `", "undefined reference to '",
                                              "undefined symbol: "};
 
     for (size_t i = 0; i < COUNT_OF(complaints); i++) {
-        const char *name = strstr(messages, complaints[i]);
+        for (const char *at = strstr(messages, complaints[i]); at != NULL;
+             at = strstr(at + 1, complaints[i])) {
+            const char *name = at + strlen(complaints[i]);
+            bool has_version = name[strcspn(name, "@'\n")] == '@';
 
-        if (name == NULL)
-            continue;
-        name += strlen(complaints[i]);
+            if (!has_version && !is_about_shared_library(messages, at))
+                return name;
+        }
+    }
+    return NULL;
+}
+
+void link_explain_failure(const char *messages)
+{
+    const char *name = undefined_in_objects(messages);
+
+    if (name != NULL)
         fprintf(stderr,
                 "tprof: if %.*s is an inline function, its hooks need an external definition: give "
                 "it one, make it static, or use --tprof-functions=auto with the GCC plugin or "
                 "Clang\n",
                 (int)strcspn(name, "'\n"), name);
-        break;
-    }
 }

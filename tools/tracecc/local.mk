@@ -28,10 +28,17 @@ tools_tracecc_libtrace_cxx_a_AR = $(AR) cr
 
 # Empty libraries with the adapters' names: see link_flags.c.
 STAND_INS = tools/tracecc/libtrace-mpi.so tools/tracecc/libtrace-omp.so tools/tracecc/libtrace-io.so
-link_DATA = $(STAND_INS) $(FORTRAN_MODULE_FILES)
-CLEANFILES += $(STAND_INS)
+link_DATA = $(STAND_INS) tools/tracecc/libtrace.so $(FORTRAN_MODULE_FILES)
+CLEANFILES += $(STAND_INS) tools/tracecc/libtrace.so
 $(STAND_INS):
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CC) -shared -nostdlib -Wl,-soname,$(@F) -x c /dev/null -o $@
+
+# The recorder's stand-in has its hooks and its tprof_ functions, and none of its wrappers.
+tools/tracecc/libtrace.so: libtrace/libtrace.la
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && names=$$($(NM) -D libtrace/.libs/libtrace.so) && \
+		echo "$$names" | \
+		$(AWK) '$$2 ~ /^[TW]$$/ && $$3 ~ /^(tprof|__cyg_profile)_/ { print "void " $$3 "(void) {}" }' | \
+		$(CC) -shared -nostdlib -fPIC -w -Wl,-soname,$(@F) -x c - -o $@
 
 if HAVE_GCC_PLUGIN
 pkglib_LTLIBRARIES += tools/tracecc/tprof_gcc.la
