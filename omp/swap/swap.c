@@ -3,11 +3,13 @@
 #include "common/base/text.h"
 #include "common/settings/settings.h"
 #include "config.h"
+#include "libtrace/adapter.h"
 #include "omp/objects.h"
 #include "omp/swap/compatibility.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <gnu/lib-names.h>
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
@@ -152,8 +154,7 @@ static const char *find_obstacle(const char *program, char **environment)
         snprintf(text, sizeof text, "%s is loaded too", compatibility.conflicting_library);
         return text;
     }
-    /* libc's constructor sets `environ`. Before glibc 2.34, libpthread is also linked with -z
-     * initfirst, and runs first in place of this library. */
+    /* libc's constructor sets `environ`. */
     if (environ != NULL)
         return "other code had run before tprof was started" PRELOAD_HINT;
     if (getauxval(AT_SECURE) || !names_this_program(program))
@@ -272,6 +273,8 @@ __attribute__((constructor)) static void swap_if_safe(int count, char **argument
     int saved_errno = errno;
 
     (void)count;
+    if (first_process != 0)
+        return;
     first_process = SYS(getpid, 0);
     is_check_deferred = program_starts_early();
     if (is_check_deferred)
@@ -279,4 +282,36 @@ __attribute__((constructor)) static void swap_if_safe(int count, char **argument
     else if (environment != NULL)
         decide(arguments, environment);
     errno = saved_errno;
+}
+
+/* The loader lists objects as it loads them, so one that comes before libc is from no dlopen. */
+static bool was_loaded_with_program(void)
+{
+    for (const struct link_map *map = _r_debug.r_map;
+         map != NULL && strcmp(file_name(map->l_name), LIBC_SO) != 0; map = map->l_next)
+        if (map->l_ld == _DYNAMIC)
+            return true;
+    return false;
+}
+
+/* Where the kernel has put the number of arguments, the arguments and the environment. */
+extern void *__libc_stack_end;
+
+/* The loader grants -z initfirst to only one library. Before glibc 2.34 that is libpthread, and
+ * this library's constructor is then among the last. So the decision is made from here, when only
+ * the C library has started. A loader that was called by name has no AT_BASE, and moves the
+ * arguments. */
+void tprof_before_constructors(void)
+{
+    if (first_process != 0 || program_starts_early() || getauxval(AT_BASE) == 0 ||
+        !was_loaded_with_program())
+        return;
+
+    long count = *(const long *)__libc_stack_end;
+    char **arguments = (char **)__libc_stack_end + 1, **before = environ;
+
+    /* As before libc's constructor, no wrapper may start the recorder meanwhile. */
+    environ = NULL;
+    swap_if_safe((int)count, arguments, arguments + count + 1);
+    environ = before;
 }

@@ -69,6 +69,39 @@ Test(omp_swap, the_program_sees_no_difference)
     assert_swapped();
 }
 
+Test(omp_swap, needs_not_be_the_library_that_starts_first)
+{
+    run_ok("gcc -shared -fPIC " PROGRAMS "/first.c -Wl,-z,initfirst -o libfirst.so\n"
+           "gcc -shared -fPIC " PROGRAMS "/first.c -o libsecond.so");
+#define WITH_LIBRARIES "gcc -Wl,--no-as-needed -L. -lfirst -lsecond -Wl,-rpath,."
+    build_plain(WITH_LIBRARIES, "unsafe.c");
+    build_wrapped(WITH_LIBRARIES, "unsafe.c");
+    cr_assert_eq(count_of(run_ok("./plain"), "library\n"), 2);
+    compare("", "./plain", "tracerun ./plain");
+    assert_swapped();
+    compare("", "./plain", "./wrapped");
+    assert_swapped();
+
+    /* gprof's start-up code hides that of the libraries from tprof. */
+    build_plain(WITH_LIBRARIES " -pg", "unsafe.c");
+    compare("", "./plain", "tracerun ./plain");
+    assert_kept("other code had run");
+}
+
+Test(omp_swap, never_restarts_a_program_that_loads_tprof_later)
+{
+    run_ok("gcc -shared -fPIC " PROGRAMS "/first.c -Wl,-z,initfirst -o libfirst.so\n"
+           "TPROF_CC=gcc tracecc -fopenmp -DLIBRARY -shared -fPIC " PROGRAMS "/unsafe.c "
+           "-Wl,--no-as-needed -L. -lfirst -Wl,-rpath,$PWD -o plugin.so");
+    write_text("host.c", "#include <dlfcn.h>\n"
+                         "#include <unistd.h>\n"
+                         "int main(void) {\n"
+                         "  write(1, \"host\\n\", 5);\n"
+                         "  return !dlopen(\"./plugin.so\", RTLD_NOW | RTLD_GLOBAL);\n"
+                         "}\n");
+    cr_assert_str_eq(run_ok("gcc host.c -o host; TPROF_OMP_SWAP=force ./host"), "host\nlibrary\n");
+}
+
 Test(omp_swap, leaves_no_file_behind_a_killed_run)
 {
     const char *pid;
