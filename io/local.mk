@@ -15,5 +15,7 @@ io_libtrace_io_la_SOURCES = io/wrapper.c io/wrapper.h io/descriptors.c io/descri
 io_libtrace_io_la_CPPFLAGS = $(AM_CPPFLAGS) -U_FORTIFY_SOURCE
 # The wrappers run on the program's stack, which may be small.
 io_libtrace_io_la_CFLAGS = $(AM_CFLAGS) $(UNWIND_CFLAGS) -fno-plt -Wframe-larger-than=512
-io_libtrace_io_la_LDFLAGS = $(RECORDER_LDFLAGS) $(ADAPTER_LIBS) $(UNWIND_LDFLAGS)
+# Before glibc 2.34, the wrappers of aio_read and its like find their functions in librt.
+io_libtrace_io_la_LDFLAGS = $(RECORDER_LDFLAGS) $(ADAPTER_LIBS) $(UNWIND_LDFLAGS) \
+	-Wl,--push-state,--no-as-needed,-lrt,--pop-state
 EXTRA_io_libtrace_io_la_DEPENDENCIES = libtrace/libtrace.la

@@ -14,15 +14,10 @@
 #ifndef TPROF_IO_STREAMS_H
 #define TPROF_IO_STREAMS_H
 #include "common/base/compiler.h"
+#include "common/base/single_threaded.h"
 #include "io/descriptors.h"
 
 #include <stdio.h>
-
-#if __has_include(<sys/single_threaded.h>)
-#include <sys/single_threaded.h>
-#else
-#define __libc_single_threaded 0
-#endif
 
 #define BATCH_AFTER 1000
 #define BATCH_SLOT_BITS 5
@@ -79,7 +74,7 @@ ALWAYS_INLINE bool stream_is_ignored(const FILE *file)
 
 ALWAYS_INLINE bool stream_needs_lock(const FILE *file)
 {
-    return !__libc_single_threaded && (file->_flags & _IO_USER_LOCK) == 0;
+    return !is_single_threaded() && (file->_flags & _IO_USER_LOCK) == 0;
 }
 
 ALWAYS_INLINE size_t stream_room(const FILE *file, enum io_mode mode)

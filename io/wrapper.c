@@ -1,9 +1,9 @@
 #include "io/wrapper.h"
 
 #include "common/base/compiler.h"
+#include "common/base/next_function.h"
 #include "io/site.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 
 extern HIDDEN struct io_function *const __start_io_functions[];
@@ -12,7 +12,7 @@ extern HIDDEN struct io_function *const __stop_io_functions[];
 void *io_resolve(struct io_function *function)
 {
     int saved_errno = errno;
-    void *real = dlsym(RTLD_NEXT, function->symbol);
+    void *real = next_function(function->symbol, NULL);
 
     STORE_RELAXED(function->real, real);
     errno = saved_errno;

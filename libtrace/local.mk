@@ -50,7 +50,8 @@ RECORDER_SOURCES = libtrace/adapter.h $(PATCH_SOURCES) libtrace/record/address_m
 	libtrace/record/signal_loan.c libtrace/record/signal_loan.h libtrace/record/signal_stack.c \
 	libtrace/record/signal_stack.h libtrace/record/wrap_signal.c libtrace/record/false_mask.c \
 	libtrace/record/false_mask.h libtrace/record/handler_masks.c libtrace/record/handler_masks.h \
-	common/base/libc_version.h
+	common/base/libc_version.h common/base/next_function.h common/base/single_threaded.h \
+	$(FIND_OBJECT_SOURCES)
 
 include libtrace/record/filter/local.mk
 include libtrace/record/setup/local.mk

@@ -37,4 +37,6 @@ EXTRA_omp_libtrace_gomp_la_DEPENDENCIES = omp/libtprof-wait.la
 pkglib_LTLIBRARIES += omp/libtprof-wait.la
 omp_libtprof_wait_la_SOURCES = omp/swap/waiting.c omp/swap/waiting.h
 omp_libtprof_wait_la_LDFLAGS = $(RECORDER_LDFLAGS)
+else
+omp_libtrace_omp_la_SOURCES += $(FIND_OBJECT_SOURCES)
 endif

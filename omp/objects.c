@@ -1,8 +1,8 @@
 #include "omp/objects.h"
 
+#include "common/base/find_object.h"
 #include "common/base/text.h"
 
-#include <dlfcn.h>
 #include <link.h>
 #include <string.h>
 
@@ -82,15 +82,10 @@ enum runtime object_runtime(const struct loaded_object *object)
 
 enum runtime runtime_at(const void *address)
 {
-#ifdef DLFO_EH_SEGMENT_TYPE
-    struct dl_find_object found;
+    struct found_object found;
     struct loaded_object object = {.path = ""};
 
-    if (_dl_find_object((void *)address, &found) == 0)
-        object.path = found.dlfo_link_map->l_name;
-#else
-    struct loaded_object object = object_at(address);
-#endif
-
+    if (find_object((uintptr_t)address, &found))
+        object.path = found.map->l_name;
     return object_runtime(&object);
 }

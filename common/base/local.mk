@@ -5,6 +5,8 @@ BASE_SOURCES = common/base/alloc.c common/base/alloc.h common/base/bounds.h \
 	common/base/pages.c common/base/pages.h common/base/program.c common/base/program.h \
 	common/base/ranks.c common/base/ranks.h common/base/sort.h common/base/sys.h \
 	common/base/text.h common/base/libraries.c common/base/libraries.h
+# For the libraries that run in a traced process, each of which compiles its own copy.
+FIND_OBJECT_SOURCES = common/base/find_object.c common/base/find_object.h
 
 noinst_LTLIBRARIES += common/base/libbase.la common/base/libinstall.la common/base/libperf.la
 common_base_libbase_la_SOURCES = $(BASE_SOURCES)

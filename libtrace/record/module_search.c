@@ -1,9 +1,9 @@
 #include "libtrace/record/module_search.h"
 
+#include "common/base/find_object.h"
 #include "common/base/sys.h"
 #include "libtrace/record/side_task.h"
 
-#include <dlfcn.h>
 #include <limits.h>
 #include <link.h>
 #include <stdlib.h>
@@ -61,12 +61,10 @@ bool module_search_program_is_go(void)
     return false;
 }
 
-static int visit_object(struct dl_phdr_info *object, size_t size, void *data)
+static bool describe(const struct dl_phdr_info *object, struct module_search *search)
 {
-    struct module_search *search = data;
     struct module module = {UINTPTR_MAX, 0, object->dlpi_addr, NULL, object->dlpi_name, 0};
 
-    (void)size;
     for (int i = 0; i < object->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
         uintptr_t start = module.bias + segment->p_vaddr, end = start + segment->p_memsz;
@@ -77,26 +75,22 @@ static int visit_object(struct dl_phdr_info *object, size_t size, void *data)
         }
     }
     if (search->address < module.start || search->address >= module.end)
-        return 0;
+        return false;
     read_build_id(object, &search->definition);
     search->module = module;
-    return 1;
+    return true;
 }
 
 bool module_search_run(struct module_search *search)
 {
-#ifdef DLFO_EH_SEGMENT_TYPE
-    struct dl_find_object found;
+    struct found_object found;
 
-    if (_dl_find_object((void *)search->address, &found) != 0)
+    if (!find_object(search->address, &found))
         return false;
 
-    const ElfW(Ehdr) *elf = found.dlfo_map_start;
-    struct dl_phdr_info object = {.dlpi_addr = found.dlfo_link_map->l_addr,
-                                  .dlpi_name = found.dlfo_link_map->l_name};
+    const ElfW(Ehdr) *elf = found.header;
+    struct dl_phdr_info object = {.dlpi_addr = found.map->l_addr, .dlpi_name = found.map->l_name};
 
-    /* If the program has gaps between its segments, the loader finds only one segment, which need
-     * not start with the ELF header. */
     if (*object.dlpi_name == '\0') {
         object.dlpi_phdr = (const void *)getauxval(AT_PHDR);
         object.dlpi_phnum = getauxval(AT_PHNUM);
@@ -104,10 +98,7 @@ bool module_search_run(struct module_search *search)
         object.dlpi_phdr = (const void *)((const char *)elf + elf->e_phoff);
         object.dlpi_phnum = elf->e_phnum;
     }
-    return visit_object(&object, sizeof object, search) != 0;
-#else
-    return dl_iterate_phdr(visit_object, search) != 0;
-#endif
+    return describe(&object, search);
 }
 
 static const char *path_in_line(char *line, uintptr_t address)

@@ -12,8 +12,8 @@ struct module_search {
     struct spool_module definition; /* gets its build id */
 };
 
-/* Returns false if no binary holds the address. Where the C library allows, it takes no lock,
- * because the sampler calls it from a signal handler. */
+/* Returns false if no binary holds the address. It takes no lock, because the sampler calls it
+ * from a signal handler. */
 bool module_search_run(struct module_search *search);
 
 /* Returns the kernel's path for the file that is mapped at `address`, valid until the next call, or

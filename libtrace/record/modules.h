@@ -12,7 +12,7 @@ struct module {
 };
 
 /* Returns the module that holds `address`, and defines it on first use; NULL if there is none. Call
- * it without the recorder's lock, since it may take the loader's. */
+ * it without the recorder's lock, which it takes for a new module. */
 const struct module *module_at(const void *address);
 
 /* Calls `forget`, under the recorder's lock, for each module that a dlclose has unloaded. */

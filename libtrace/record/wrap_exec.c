@@ -15,9 +15,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
-/* Not every C library that has this function declares it. */
+/* glibc has this function from 2.34 on. */
 int execveat(int fd, const char *path, char *const argv[], char *const envp[], int flags);
 
 DECLARE_REAL(execve)
@@ -190,12 +191,19 @@ TPROF_EXPORT int fexecve(int fd, char *const argv[], char *const envp[])
     return after_exec(is_announced, BEQUEATHING(REAL(fexecve)(fd, argv, envp)));
 }
 
+static int call_execveat(int fd, const char *path, char *const argv[], char *const envp[],
+                         int flags)
+{
+    return real_execveat != NULL ? real_execveat(fd, path, argv, envp, flags)
+                                 : (int)syscall(SYS_execveat, fd, path, argv, envp, flags);
+}
+
 TPROF_EXPORT int execveat(int fd, const char *path, char *const argv[], char *const envp[],
                           int flags)
 {
     bool is_announced = shutdown_before_exec();
 
-    return after_exec(is_announced, BEQUEATHING(REAL(execveat)(fd, path, argv, envp, flags)));
+    return after_exec(is_announced, BEQUEATHING(call_execveat(fd, path, argv, envp, flags)));
 }
 
 TPROF_EXPORT int execv(const char *path, char *const argv[])

@@ -33,7 +33,8 @@ libtrace_sampler_libtrace_samples_la_SOURCES = $(SAMPLER_SOURCES) libtrace/sampl
 	libtrace/sampler/sample_alarm.c libtrace/sampler/sample_alarm.h \
 	libtrace/sampler/signal_source.c libtrace/sampler/signal_source.h \
 	libtrace/sampler/sample_threads.c libtrace/sampler/sample_threads.h \
-	libtrace/sampler/sample_unwind.c libtrace/sampler/sample_unwind.h $(FRAMES_SOURCES)
+	libtrace/sampler/sample_unwind.c libtrace/sampler/sample_unwind.h $(FRAMES_SOURCES) \
+	$(FIND_OBJECT_SOURCES)
 libtrace_sampler_libtrace_samples_la_LDFLAGS = $(RECORDER_LDFLAGS) $(ADAPTER_LIBS) \
 	-Wl,--version-script=$(srcdir)/libtrace/record/versions.map
 libtrace_sampler_libtrace_samples_la_LIBADD = common/base/libperf.la

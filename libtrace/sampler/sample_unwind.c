@@ -1,11 +1,10 @@
 #include "libtrace/sampler/sample_unwind.h"
 
+#include "common/base/find_object.h"
 #include "common/format/core.h"
 #include "common/format/samples.h"
 #include "libtrace/adapter.h"
 #include "libtrace/sampler/checked_memory.h"
-
-#include <dlfcn.h>
 
 struct own_memory {
     struct memory memory;
@@ -41,10 +40,10 @@ static struct frame_registers registers_of(const mcontext_t *machine)
 static bool look_up(struct frame_rule *rule, uintptr_t address)
 {
     struct own_memory tables = {.memory = {is_readable}};
-    struct dl_find_object object;
+    struct found_object object;
 
-    return _dl_find_object((void *)address, &object) == 0 &&
-           frame_rule_find(&tables.memory, (uintptr_t)object.dlfo_eh_frame, address, rule);
+    return find_object(address, &object) &&
+           frame_rule_find(&tables.memory, object.unwind_index, address, rule);
 }
 
 static const struct frame_rule *rule_at(struct cached_rule *cache, uintptr_t address,

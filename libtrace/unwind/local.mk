@@ -1,5 +1,6 @@
 # The stack walker, which each adapter that walks stacks compiles into its own library.
-WALK_FILES = libtrace/unwind/caller.h libtrace/unwind/walk.c libtrace/unwind/walk.h
+WALK_FILES = libtrace/unwind/caller.h libtrace/unwind/walk.c libtrace/unwind/walk.h \
+	libtrace/unwind/find_entry.c $(FIND_OBJECT_SOURCES)
 UNWIND_FILES = $(WALK_FILES) libtrace/unwind/steps.c libtrace/unwind/steps.h \
 	libtrace/unwind/unwind.c libtrace/unwind/unwind.h
 UNWIND_CFLAGS = -fasynchronous-unwind-tables

@@ -1,11 +1,10 @@
 #include "libtrace/unwind/own_code.h"
 
+#include "common/base/find_object.h"
 #include "common/base/libraries.h"
 #include "libtrace/unwind/steps.h"
 #include "libtrace/unwind/walk.h"
 
-#include <dlfcn.h>
-#include <link.h>
 #include <sys/auxv.h>
 
 #define MAX_DEPTH 64
@@ -34,34 +33,12 @@ static enum code_kind kind_of_module(const char *path)
     }
 }
 
-#ifdef DLFO_EH_SEGMENT_TYPE
 static enum code_kind classify(uintptr_t address)
 {
-    struct dl_find_object found;
+    struct found_object object;
 
-    return _dl_find_object((void *)address, &found) == 0
-               ? kind_of_module(found.dlfo_link_map->l_name)
-               : CODE_BARRIER;
+    return find_object(address, &object) ? kind_of_module(object.map->l_name) : CODE_BARRIER;
 }
-#else
-static int classify_if_inside(struct dl_phdr_info *object, size_t size, void *address)
-{
-    (void)size;
-    for (int i = 0; i < object->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
-
-        if (segment->p_type == PT_LOAD &&
-            (uintptr_t)address - object->dlpi_addr - segment->p_vaddr < segment->p_memsz)
-            return kind_of_module(object->dlpi_name);
-    }
-    return CODE_UNKNOWN;
-}
-
-static enum code_kind classify(uintptr_t address)
-{
-    return dl_iterate_phdr(classify_if_inside, (void *)address) ?: CODE_BARRIER;
-}
-#endif
 
 enum code_kind code_kind_uncached(uintptr_t site)
 {

@@ -35,7 +35,7 @@ void doacross_use_runtime(const void *address)
  * global scope, and is found by a function that tprof does not define. */
 static wait_function *function_for(const void *caller)
 {
-    if (find_next(&real_wait, NAME, NULL) == NULL)
+    if (find_next(&real_wait, NAME) == NULL)
         doacross_use_runtime(find_from(caller, "__kmpc_doacross_post"));
     return (wait_function *)(void *)real_wait;
 }

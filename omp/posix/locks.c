@@ -8,10 +8,6 @@
 #include <errno.h>
 #include <pthread.h>
 
-/* The condition functions have several versions, and dlsym may return one for an older layout of
- * pthread_cond_t. */
-#define CONDITION_VERSION "GLIBC_2.3.2"
-
 /* The OpenMP runtime puts its idle workers to sleep with these calls. Those are not the program's
  * waits, so they are not recorded. */
 static struct tprof_thread *thread_for(const void *site)
@@ -37,7 +33,7 @@ static void end_wait(struct posix_call call, const pthread_mutex_t *acquired)
 
 /* `released` and `acquired` are the mutex that the call gives up and the one that it returns with,
  * or NULL. The second may depend on `error`. */
-#define WAIT(name, version, released, acquired, parameters, ...)                                   \
+#define WAIT(name, released, acquired, parameters, ...)                                            \
     TPROF_EXPORT int name parameters                                                               \
     {                                                                                              \
         static struct wrapped_function function = {#name, TPROF_ROLE_WRAPPER, 0};                  \
@@ -47,33 +43,36 @@ static void end_wait(struct posix_call call, const pthread_mutex_t *acquired)
                                                                                                    \
         if (call.region != TPROF_NO_REGION && given_up != NULL)                                    \
             record_release(call.thread, TPROF_PARADIGM_PTHREAD, (uintptr_t)given_up);              \
-        error = NEXT_VERSION(name, version)(__VA_ARGS__);                                          \
+        error = NEXT(name)(__VA_ARGS__);                                                           \
         end_wait(call, acquired);                                                                  \
         return error;                                                                              \
     }
 #define MUTEX_WAIT(name, parameters, ...)                                                          \
-    WAIT(name, NULL, NULL, has_acquired(error) ? mutex : NULL, parameters, __VA_ARGS__)
-#define CONDITION_WAIT(name, version, parameters, ...)                                             \
-    WAIT(name, version, mutex, has_acquired(error) || error == ETIMEDOUT ? mutex : NULL,           \
-         parameters, __VA_ARGS__)
-#define PLAIN_WAIT(name, parameters, ...) WAIT(name, NULL, NULL, NULL, parameters, __VA_ARGS__)
+    WAIT(name, NULL, has_acquired(error) ? mutex : NULL, parameters, __VA_ARGS__)
+#define CONDITION_WAIT(name, parameters, ...)                                                      \
+    WAIT(name, mutex, has_acquired(error) || error == ETIMEDOUT ? mutex : NULL, parameters,        \
+         __VA_ARGS__)
+#define PLAIN_WAIT(name, parameters, ...) WAIT(name, NULL, NULL, parameters, __VA_ARGS__)
 
 typedef const struct timespec *deadline;
 
 MUTEX_WAIT(pthread_mutex_lock, (pthread_mutex_t * mutex), mutex)
 MUTEX_WAIT(pthread_mutex_timedlock, (pthread_mutex_t * mutex, deadline limit), mutex, limit)
-MUTEX_WAIT(pthread_mutex_clocklock, (pthread_mutex_t * mutex, clockid_t clock, deadline limit),
-           mutex, clock, limit)
 
-CONDITION_WAIT(pthread_cond_wait, CONDITION_VERSION,
-               (pthread_cond_t * condition, pthread_mutex_t *mutex), condition, mutex)
-CONDITION_WAIT(pthread_cond_timedwait, CONDITION_VERSION,
+CONDITION_WAIT(pthread_cond_wait, (pthread_cond_t * condition, pthread_mutex_t *mutex), condition,
+               mutex)
+CONDITION_WAIT(pthread_cond_timedwait,
                (pthread_cond_t * condition, pthread_mutex_t *mutex, deadline limit), condition,
                mutex, limit)
-CONDITION_WAIT(pthread_cond_clockwait, NULL,
+
+#if __GLIBC_PREREQ(2, 30)
+MUTEX_WAIT(pthread_mutex_clocklock, (pthread_mutex_t * mutex, clockid_t clock, deadline limit),
+           mutex, clock, limit)
+CONDITION_WAIT(pthread_cond_clockwait,
                (pthread_cond_t * condition, pthread_mutex_t *mutex, clockid_t clock,
                 deadline limit),
                condition, mutex, clock, limit)
+#endif
 
 PLAIN_WAIT(pthread_barrier_wait, (pthread_barrier_t * barrier), barrier)
 /* OTF2's lock records cannot describe several holders, so only the wait is recorded. */

@@ -1,7 +1,7 @@
 if HAVE_SAMPLER
 check_PROGRAMS += test/harmless/suite test/harmless/unit
 TESTS += test/harmless/suite test/harmless/unit
-test_harmless_suite_SOURCES = test/harmless/default.c test/harmless/runtimes.c \
+test_harmless_suite_SOURCES = test/harmless/default.c test/harmless/loader.c test/harmless/runtimes.c \
 	test/harmless/scenes.h test/harmless/signals.c test/harmless/stacks.c
 test_harmless_suite_CPPFLAGS = $(TEST_CPPFLAGS)
 test_harmless_suite_LDADD = $(TEST_LIBS)

@@ -37,7 +37,8 @@ Test(stacks, are_those_of_the_compilers_unwinder_at_every_instruction)
     const char *out =
         run_ok("gcc -O2 -D_GNU_SOURCE -I\"$SRC\" " PROGRAMS
                "/every_instruction.c -o steps -lm -Wl,-z,lazy "
-               "\"$SRC\"/libtrace/sampler/{sample_unwind.c,checked_memory.c,frames/*.c}; ./steps");
+               "\"$SRC\"/libtrace/sampler/{sample_unwind.c,checked_memory.c,frames/*.c} "
+               "\"$SRC\"/common/base/find_object.c; ./steps");
 
     cr_assert_gt(number_in(out), 5000);
     assert_contains(out, " 0 differences");

@@ -2,12 +2,12 @@
 
 #include "common/base/bounds.h"
 #include "common/base/compiler.h"
+#include "common/base/single_threaded.h"
 #include "common/base/sys.h"
 #include "libtrace/adapter.h"
 #include "libtrace/sampler/time/pace.h"
 
 #include <sys/resource.h>
-#include <sys/single_threaded.h>
 
 /* The low bits of the kernel's numbers for a thread's clocks: CPUCLOCK_PROF and CPUCLOCK_VIRT. */
 #define ALL_TICKS 4
@@ -90,9 +90,8 @@ static uint64_t read_run_delay(void)
 {
     char text[72];
     uint64_t numbers[3] = {0};
-    size_t length = __libc_single_threaded
-                        ? sys_read_text("/proc/thread-self/schedstat", text, sizeof text)
-                        : 0;
+    size_t length =
+        is_single_threaded() ? sys_read_text("/proc/thread-self/schedstat", text, sizeof text) : 0;
 
     for (size_t at = 0, field = 0; at < length && field < 3; at++) {
         if (text[at] >= '0' && text[at] <= '9')
@@ -122,7 +121,7 @@ struct switches clocks_read_switches(void)
 
 void clocks_skip_preemptions(struct switches *last)
 {
-    if (last->run_delay == UNKNOWN_DELAY || !__libc_single_threaded) {
+    if (last->run_delay == UNKNOWN_DELAY || !is_single_threaded()) {
         long voluntary = last->voluntary;
 
         count_switches(last);

@@ -2,6 +2,7 @@
  * wrapper times it, and takes a sample after it has returned. */
 #include "common/base/bounds.h"
 #include "common/base/libc_version.h"
+#include "common/base/next_function.h"
 #include "libtrace/sampler/sample_record.h"
 #include "libtrace/sampler/time/account.h"
 
@@ -29,24 +30,11 @@ struct wrapped {
 extern HIDDEN struct wrapped *const __start_wait_functions[];
 extern HIDDEN struct wrapped *const __stop_wait_functions[];
 
-static bool in_same_object(const void *one, const void *other)
-{
-    Dl_info first, second;
-
-    return dladdr(one, &first) != 0 && dladdr(other, &second) != 0 &&
-           first.dli_fbase == second.dli_fbase;
-}
-
-/* A sanitizer's function has no version, and must not be passed over for the C library's. */
 static blocking_function *resolve(struct wrapped *wrapped)
 {
     int saved = errno;
-    void *real = dlsym(RTLD_NEXT, wrapped->name);
-    void *versioned =
-        wrapped->version != NULL ? dlvsym(RTLD_NEXT, wrapped->name, wrapped->version) : NULL;
+    void *real = next_function(wrapped->name, wrapped->version);
 
-    if (versioned != NULL && versioned != real && in_same_object(real, versioned))
-        real = versioned;
     STORE(wrapped->real, (blocking_function *)real);
     errno = saved;
     return (blocking_function *)real;

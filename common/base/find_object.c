@@ -1,0 +1,253 @@
+/* Before glibc 2.35, the loader answers only through dl_iterate_phdr. That takes a lock, which an
+ * interrupted thread may be taking, and which dlclose holds while it waits for malloc's.
+ *
+ * So this file follows the list of link maps that the loader keeps for debuggers, without the lock.
+ * Another thread may free an entry or unmap its library at any time. Hence the kernel copies all
+ * that is read, an entry counts only if it agrees with its library's program headers, and a walk
+ * that was disturbed is repeated. */
+#include "common/base/find_object.h"
+
+#include "common/base/sys.h"
+
+#include <dlfcn.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/uio.h>
+
+#define PAGE_BITS 12
+#define HINT_BITS 10
+#define HINTED_RANGE_BITS 16
+#define SEGMENTS_AT_ONCE 6 /* a wrapper may be on a small stack */
+#define MAX_OBJECTS 16384
+#define MAX_WALKS 8
+
+/* The entry that last held an address of each range. It may have been freed since. */
+static const struct link_map *hints[1 << HINT_BITS];
+/* Pages outside all objects, as of generated code. Each is mixed with the list's last entry, which
+ * changes when a library is loaded. */
+static uint64_t misses[1 << HINT_BITS];
+static const struct link_map *last_map;
+
+struct search {
+    uintptr_t address;
+    struct found_object *found;
+    long thread;
+};
+
+/* Fails, rather than faults, if the memory is gone. Where a sandbox or an emulator lacks the system
+ * call, the memory is tested just before it is read. `size` is from 8 bytes to a page. */
+static bool copy(const struct search *search, void *to, uintptr_t from, size_t size)
+{
+    struct iovec local = {to, size}, remote = {(void *)from, size};
+    int saved = errno;
+    long copied = syscall(SYS_process_vm_readv, search->thread, &local, 1L, &remote, 1L, 0L);
+    int error = copied < 0 ? errno : 0;
+
+    errno = saved;
+    if (error != ENOSYS && error != EPERM)
+        return copied == (long)size;
+    if (from == 0 || !sys_is_readable(from) || !sys_is_readable(from + size - sizeof(uint64_t)))
+        return false;
+    memcpy(to, (const void *)from, size);
+    return true;
+}
+
+static bool copy_map(const struct search *search, struct link_map *to, const struct link_map *map)
+{
+    return copy(search, to, (uintptr_t)map, sizeof *to);
+}
+
+struct layout {
+    uintptr_t bias, dynamic, unwind_index;
+    bool holds_address;
+};
+
+static void add_segments(struct layout *layout, const ElfW(Phdr) * segments, size_t count,
+                         uintptr_t address)
+{
+    for (const ElfW(Phdr) *segment = segments; segment < segments + count; segment++) {
+        uintptr_t start = layout->bias + segment->p_vaddr;
+
+        if (segment->p_type == PT_LOAD)
+            layout->holds_address |= address - start < segment->p_memsz;
+        else if (segment->p_type == PT_DYNAMIC)
+            layout->dynamic = start;
+        else if (segment->p_type == PT_GNU_EH_FRAME)
+            layout->unwind_index = start;
+    }
+}
+
+static bool is_in_program(const struct search *search)
+{
+    struct layout layout = {.bias = _r_debug.r_map->l_addr};
+
+    add_segments(&layout, (const void *)getauxval(AT_PHDR), getauxval(AT_PHNUM), search->address);
+    *search->found = (struct found_object){_r_debug.r_map, NULL, layout.unwind_index};
+    return layout.holds_address;
+}
+
+/* Returns false unless the ELF header of the library with this entry is at `start`. */
+static bool read_layout(const struct search *search, const struct link_map *entry, uintptr_t start,
+                        struct layout *layout)
+{
+    ElfW(Phdr) segments[SEGMENTS_AT_ONCE];
+    ElfW(Ehdr) header;
+
+    *layout = (struct layout){.bias = entry->l_addr};
+    if (!copy(search, &header, start, sizeof header) ||
+        memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
+        return false;
+    for (size_t done = 0, count; done < header.e_phnum; done += count) {
+        count = header.e_phnum - done < SEGMENTS_AT_ONCE ? header.e_phnum - done : SEGMENTS_AT_ONCE;
+        if (!copy(search, segments, start + header.e_phoff + done * sizeof *segments,
+                  count * sizeof *segments))
+            return false;
+        add_segments(layout, segments, count, search->address);
+    }
+    return layout->dynamic == (uintptr_t)entry->l_ld;
+}
+
+/* A library that was linked for an address other than 0 does not start at its bias. But linkers put
+ * a hash table or the symbols into its first page, and the loader has relocated their addresses. */
+static uintptr_t page_of_first_table(const struct search *search, const struct link_map *entry)
+{
+    uintptr_t first = UINTPTR_MAX;
+    ElfW(Dyn) item;
+
+    for (const ElfW(Dyn) *at = entry->l_ld;
+         copy(search, &item, (uintptr_t)at, sizeof item) && item.d_tag != DT_NULL; at++)
+        if ((item.d_tag == DT_HASH || item.d_tag == DT_GNU_HASH || item.d_tag == DT_SYMTAB) &&
+            item.d_un.d_ptr < first)
+            first = item.d_un.d_ptr;
+    return first >> PAGE_BITS << PAGE_BITS;
+}
+
+/* `entry` is a copy of `*map`. `*floor` is the start of the nearest library that was found to lie
+ * below the address: none that lies lower still can hold it. */
+static bool is_in_library(const struct search *search, const struct link_map *map,
+                          const struct link_map *entry, uintptr_t *floor)
+{
+    uintptr_t start = entry->l_addr;
+    struct layout layout;
+
+    if ((uintptr_t)entry->l_ld < *floor ||
+        (start > search->address && start <= (uintptr_t)entry->l_ld))
+        return false;
+    if (!read_layout(search, entry, start, &layout) &&
+        !read_layout(search, entry, start = page_of_first_table(search, entry), &layout))
+        return false;
+    if (start <= search->address)
+        *floor = start;
+    *search->found = (struct found_object){map, (const void *)start, layout.unwind_index};
+    return layout.holds_address;
+}
+
+static bool is_in_hinted_library(const struct search *search, const struct link_map *map)
+{
+    struct link_map entry, previous;
+
+    return map != NULL && copy_map(search, &entry, map) &&
+           copy_map(search, &previous, entry.l_prev) && previous.l_next == map &&
+           is_in_library(search, map, &entry, &(uintptr_t){0});
+}
+
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+    return ((hash << 29 | hash >> 35) ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+}
+
+static size_t slot_of(uint64_t number)
+{
+    return mix(0, number) >> (64 - HINT_BITS);
+}
+
+static uint64_t miss_key(uintptr_t page, const struct link_map *last)
+{
+    uint64_t places =
+        mix(mix(mix(page, last->l_addr), (uintptr_t)last->l_ld), (uintptr_t)last->l_name);
+
+    return mix(mix(places, (uintptr_t)last->l_prev), (uintptr_t)last->l_next);
+}
+
+enum walk_result {
+    WALK_FOUND,
+    WALK_MISSED,
+    WALK_DISTURBED
+};
+
+/* After a miss, `entry` is a copy of the list's last entry. The walk goes on past an entry that
+ * does not point back, since the thread that is unlinking one may be the interrupted one. */
+static enum walk_result walk(const struct search *search, struct link_map *entry)
+{
+    const struct link_map *previous = _r_debug.r_map;
+    bool is_disturbed = !copy_map(search, entry, previous);
+    uintptr_t floor = 0;
+
+    for (int count = 0; entry->l_next != NULL; count++) {
+        const struct link_map *map = entry->l_next;
+
+        if (count == MAX_OBJECTS || !copy_map(search, entry, map))
+            return WALK_DISTURBED;
+        if (is_in_library(search, map, entry, &floor))
+            return WALK_FOUND;
+        is_disturbed |= entry->l_prev != previous;
+        previous = map;
+    }
+    __atomic_store_n(&last_map, previous, __ATOMIC_RELAXED);
+    return is_disturbed ? WALK_DISTURBED : WALK_MISSED;
+}
+
+/* Two neighbouring entries may be freed and reused for the list's end while a walk is between them,
+ * which it cannot notice. So a miss is believed only the second time. */
+static bool is_in_listed_library(const struct search *search)
+{
+    uintptr_t page = search->address >> PAGE_BITS;
+    uint64_t *miss = &misses[slot_of(page)];
+    struct link_map last = {0};
+
+    if (copy_map(search, &last, __atomic_load_n(&last_map, __ATOMIC_RELAXED)) &&
+        __atomic_load_n(miss, __ATOMIC_RELAXED) == miss_key(page, &last))
+        return false;
+    for (int walks = 0, missed = 0; walks < MAX_WALKS; walks++) {
+        enum walk_result result = walk(search, &last);
+
+        if (result == WALK_FOUND)
+            return true;
+        if (result == WALK_MISSED && ++missed == 2) {
+            __atomic_store_n(miss, miss_key(page, &last), __ATOMIC_RELAXED);
+            break;
+        }
+    }
+    return false;
+}
+
+bool find_object_in_link_maps(uintptr_t address, struct found_object *found)
+{
+    const struct link_map **hint = &hints[slot_of(address >> HINTED_RANGE_BITS)];
+    struct search search = {address, found, 0};
+
+    if (is_in_program(&search))
+        return true;
+    /* The process's own id would not do once its first thread has ended. */
+    search.thread = SYS(gettid, 0);
+    if (!is_in_hinted_library(&search, __atomic_load_n(hint, __ATOMIC_RELAXED)) &&
+        !is_in_listed_library(&search))
+        return false;
+    __atomic_store_n(hint, found->map, __ATOMIC_RELAXED);
+    return true;
+}
+
+bool find_object(uintptr_t address, struct found_object *found)
+{
+#ifdef DLFO_EH_SEGMENT_TYPE
+    struct dl_find_object object;
+
+    if (_dl_find_object((void *)address, &object) != 0)
+        return false;
+    *found = (struct found_object){object.dlfo_link_map, object.dlfo_map_start,
+                                   (uintptr_t)object.dlfo_eh_frame};
+    return true;
+#else
+    return find_object_in_link_maps(address, found);
+#endif
+}

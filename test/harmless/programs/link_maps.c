@@ -1,0 +1,172 @@
+/* Looks up addresses with find_object_in_link_maps, and prints how many answers differ from the
+ * loader's own. It loads ./plugin0.so to ./plugin7.so. With the argument "threads", several threads
+ * load and unload them, and a signal handler looks up too. With "sandbox", the kernel refuses
+ * process_vm_readv. */
+#include "common/base/find_object.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+
+#define PLUGINS 8
+#define THREADS 4
+#define ROUNDS 500
+
+struct answer {
+    uintptr_t address;
+    const struct link_map *map; /* NULL if no object holds the address */
+    uintptr_t unwind_index;
+};
+
+static atomic_long asked, wrong, signals;
+static __thread const struct answer *volatile held;
+
+static int find_index(struct dl_phdr_info *object, size_t size, void *data)
+{
+    struct answer *answer = data;
+
+    (void)size;
+    for (int i = 0; strcmp(object->dlpi_name, answer->map->l_name) == 0 && i < object->dlpi_phnum;
+         i++)
+        if (object->dlpi_phdr[i].p_type == PT_GNU_EH_FRAME)
+            answer->unwind_index = object->dlpi_addr + object->dlpi_phdr[i].p_vaddr;
+    return 0;
+}
+
+static struct answer loaders_answer(const void *address)
+{
+    struct answer answer = {.address = (uintptr_t)address};
+    Dl_info info;
+
+    if (dladdr1(address, &info, (void **)&answer.map, RTLD_DL_LINKMAP) != 0)
+        dl_iterate_phdr(find_index, &answer);
+    return answer;
+}
+
+static void compare(struct answer right)
+{
+    struct found_object found;
+
+    asked++;
+    if (find_object_in_link_maps(right.address, &found))
+        wrong += found.map != right.map || found.unwind_index != right.unwind_index;
+    else
+        wrong += right.map != NULL;
+}
+
+static void on_alarm(int number)
+{
+    (void)number;
+    signals++;
+    if (held != NULL)
+        compare(*held);
+}
+
+/* Each plugin stays loaded while the next is loaded and the one before is unloaded. */
+static void *churn(void *first_seed)
+{
+    unsigned seed = (unsigned)(uintptr_t)first_seed;
+    struct answer answers[2];
+    void *before = NULL;
+
+    for (int round = 0; round < ROUNDS; round++) {
+        char path[32], *memory = malloc(1 + (size_t)rand_r(&seed) % 300000);
+
+        snprintf(path, sizeof path, "./plugin%d.so", rand_r(&seed) % PLUGINS);
+
+        void *plugin = dlopen(path, RTLD_NOW);
+
+        answers[round % 2] = loaders_answer(dlsym(plugin, "plugin"));
+        held = &answers[round % 2];
+        if (before != NULL)
+            dlclose(before);
+        before = plugin;
+        wrong += held->map == NULL;
+        compare(*held);
+        compare((struct answer){.address = (uintptr_t)memory});
+        free(memory);
+    }
+    held = NULL;
+    dlclose(before);
+    return NULL;
+}
+
+static void churn_in_threads(void)
+{
+    struct timeval period = {0, 200};
+    pthread_t threads[THREADS];
+    sigset_t alarm;
+
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm, .sa_flags = SA_RESTART}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){period, period}, NULL);
+    for (uintptr_t i = 0; i < THREADS; i++)
+        pthread_create(&threads[i], NULL, churn, (void *)i);
+    sigemptyset(&alarm);
+    sigaddset(&alarm, SIGALRM);
+    pthread_sigmask(SIG_BLOCK, &alarm, NULL);
+    for (int i = 0; i < THREADS; i++)
+        pthread_join(threads[i], NULL);
+    wrong += signals == 0;
+}
+
+static void refuse_process_vm_readv(void)
+{
+    struct sock_filter rules[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+                                  BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_process_vm_readv, 0, 1),
+                                  BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+                                  BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
+        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, rules}) != 0)
+        abort();
+}
+
+/* An address is in a library, then in none, and then in the library that has taken its place. */
+static void take_turns(void)
+{
+    for (int i = 0; i < 2 * PLUGINS; i++) {
+        char path[32];
+
+        snprintf(path, sizeof path, "./plugin%d.so", i / 2);
+
+        void *plugin = dlopen(path, RTLD_NOW), *function = dlsym(plugin, "plugin");
+
+        compare(loaders_answer(function));
+        dlclose(plugin);
+        compare(loaders_answer(function));
+        compare(loaders_answer(function));
+    }
+}
+
+int main(int count, char **arguments)
+{
+    const void *lasting[] = {(void *)main,
+                             &asked,
+                             (void *)qsort,
+                             stdout,
+                             &count,
+                             NULL,
+                             (void *)getauxval(AT_BASE),
+                             (void *)getauxval(AT_SYSINFO_EHDR)};
+
+    if (strcmp(arguments[1], "sandbox") == 0)
+        refuse_process_vm_readv();
+    for (size_t i = 0; i < sizeof lasting / sizeof *lasting; i++)
+        compare(loaders_answer(lasting[i]));
+    take_turns();
+    if (strcmp(arguments[1], "threads") == 0)
+        churn_in_threads();
+    printf("%ld asked, %ld wrong\n", (long)asked, (long)wrong);
+    return 0;
+}
