@@ -14,6 +14,9 @@ TPROF_PART([OTF2], [yes], [$tprof_otf2])
 AC_DEFUN([TPROF_CHECK_LIBRARIES], [
 AS_IF([test -z "$PKG_CONFIG"], [TPROF_LACKS([pkg-config], [install pkg-config])])
 TPROF_CHECK_OTF2
+# Before glibc 2.34, these are in libraries of their own.
+AC_SEARCH_LIBS([dlopen], [dl])
+AC_SEARCH_LIBS([shm_open], [rt])
 PKG_CHECK_MODULES([DW], [libdw libelf], [], [TPROF_LACKS([elfutils], [install libdw-dev])])
 PKG_CHECK_MODULES([JANSSON], [jansson], [], [TPROF_LACKS([Jansson], [install libjansson-dev])])
 PKG_CHECK_MODULES([ZLIB], [zlib], [], [TPROF_LACKS([zlib], [install zlib1g-dev])])

@@ -1,7 +1,6 @@
 # TPROF_CHECK_SAMPLES: what samples need of the system, and PAPI for its events in --counters.
 AC_DEFUN([TPROF_CHECK_SAMPLES], [
 have_sampler=yes
-AC_CHECK_FUNC([_dl_find_object], [], [have_sampler=no tprof_remedy="needs glibc 2.35"])
 AS_CASE([$host_cpu], [x86_64 | aarch64], [],
   [have_sampler=no tprof_remedy="needs an x86-64 or AArch64 processor"])
 AM_CONDITIONAL([HAVE_SAMPLER], [test "$have_sampler" = yes])

@@ -8,6 +8,7 @@
 #define TPROF_RECORD_HANDLER_MASKS_H
 #include <signal.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 enum handler_masks {
     MASKS_UNUSED,
