@@ -22,13 +22,16 @@ uint64_t text_hash(const char *text)
     return hash;
 }
 
-static const struct group *ask_group(int (*ask)(MPI_Comm, MPI_Group *), MPI_Comm handle)
+/* The size is the communicator's, since MPICH 5.0 gives a graph the whole group of its parent. */
+static const struct group *ask_group(MPI_Comm handle, bool is_remote)
 {
     MPI_Group members = MPI_GROUP_NULL;
+    int size = 0;
 
-    if (ask(handle, &members) != MPI_SUCCESS)
+    if ((is_remote ? real.Comm_remote_size : real.Comm_size)(handle, &size) != MPI_SUCCESS ||
+        (is_remote ? real.Comm_remote_group : real.Comm_group)(handle, &members) != MPI_SUCCESS)
         return NULL;
-    const struct group *group = group_of(members);
+    const struct group *group = group_of_first(members, size);
     real.Group_free(&members);
     return group;
 }
@@ -42,8 +45,8 @@ static bool find_members(MPI_Comm handle, struct comm *comm)
         return false;
     real.Comm_test_inter(handle, &is_inter);
     real.Comm_rank(handle, &rank);
-    *comm = (struct comm){.rank = rank, .group = ask_group(real.Comm_group, handle)};
-    comm->peers = is_inter ? ask_group(real.Comm_remote_group, handle) : comm->group;
+    *comm = (struct comm){.rank = rank, .group = ask_group(handle, false)};
+    comm->peers = is_inter ? ask_group(handle, true) : comm->group;
     if (comm->group == NULL || comm->peers == NULL)
         return false;
     if (comm->group->inside != comm->group || comm->peers->inside != comm->peers)

@@ -73,11 +73,8 @@ static const struct group *with_members(const int *members, uint32_t size, bool 
     return group;
 }
 
-const struct group *group_of(MPI_Group handle)
+const struct group *group_of_first(MPI_Group handle, int size)
 {
-    int size = 0;
-
-    real.Group_size(handle, &size);
     int *ranks = memory_resize(NULL, 2 * sizeof *ranks * size);
     if (ranks == NULL)
         return NULL;
@@ -102,6 +99,14 @@ const struct group *group_of(MPI_Group handle)
         group = with_members(members, size, false, group);
     memory_free(ranks);
     return group;
+}
+
+const struct group *group_of(MPI_Group handle)
+{
+    int size = 0;
+
+    real.Group_size(handle, &size);
+    return group_of_first(handle, size);
 }
 
 const struct group *group_remembered(MPI_Group handle)

@@ -19,6 +19,7 @@ struct group {
 
 /* Returns NULL if memory has run out. */
 const struct group *group_of(MPI_Group handle);
+const struct group *group_of_first(MPI_Group handle, int size); /* of its first members only */
 /* The same for a group that the program holds and may pass again and again. MPI is asked only the
  * first time, so group_forget must be called before the program frees the handle. */
 const struct group *group_remembered(MPI_Group handle);

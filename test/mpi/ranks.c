@@ -47,20 +47,21 @@ static void assert_aligned(const char *result, int ranks, int hosts)
     }
 }
 
+/* The I/O is left out: some builds of MPI read files while they are loaded, before faketime acts. */
 Test(mpi_openmpi, hosts_with_wrong_clocks)
 {
     build_app("openmpi", "ring");
-    run_ok("mpirun.openmpi -n 1 " HOST " node0 0 +0 tracerun -o result ./app : "
-           "-n 1 " HOST " node1 5000 '+5 x1.1' tracerun -o result ./app : "
-           "-n 1 " HOST " node2 70 '-100 x0.95' tracerun -o result ./app");
+    run_ok("mpirun.openmpi -n 1 " HOST " node0 0 +0 tracerun -c -io -o result ./app : "
+           "-n 1 " HOST " node1 5000 '+5 x1.1' tracerun -c -io -o result ./app : "
+           "-n 1 " HOST " node2 70 '-100 x0.95' tracerun -c -io -o result ./app");
     assert_aligned("result", 3, 3);
 }
 
 Test(mpi_openmpi, hosts_without_a_shared_disk)
 {
     build_app("openmpi", "ring");
-    run_ok("mpirun.openmpi -n 1 " HOST " node0 0 +0 tracerun -o disk0 ./app : "
-           "-n 1 " HOST " node1 900 -3 tracerun -o disk1 ./app");
+    run_ok("mpirun.openmpi -n 1 " HOST " node0 0 +0 tracerun -c -io -o disk0 ./app : "
+           "-n 1 " HOST " node1 900 -3 tracerun -c -io -o disk1 ./app");
     assert_valid_partial("disk1");
     run_ok("tprof finish disk0 disk1");
     assert_aligned("disk0", 2, 2);

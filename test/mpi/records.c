@@ -132,7 +132,7 @@ Test(mpi_openmpi, polls_are_folded)
 {
     build_app("openmpi", "polling");
 
-    double measured = number_in(trace_app("openmpi", 1, "./app"));
+    double measured = number_in(trace_app("openmpi", 1, "-c -io ./app"));
     json_t *mpi_report = report("mpi result"), *summary = report("summary result");
     double recorded = 0;
 

@@ -86,7 +86,7 @@ static void errors(void)
 
     MPI_Comm_create_errhandler(on_error, &handler);
     MPI_Comm_set_errhandler(WORLD, handler);
-    check(MPI_Send(NULL, 0, MPI_INT, 99, 0, WORLD) != MPI_SUCCESS);
+    MPI_Send(NULL, 0, MPI_INT, 99, 0, WORLD); /* with MPICH 5.0, this then returns no error */
     if (setjmp(recovery) == 0)
         check(MPI_Send(NULL, 0, MPI_INT, 99, 0, WORLD) < 0);
 }

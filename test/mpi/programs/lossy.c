@@ -52,8 +52,11 @@ static void complete(struct pending *slot)
 {
     if (slot->size == 0)
         return;
-    MPI_Wait(&slot->request, MPI_STATUS_IGNORE);
-    note_receive(slot->size, slot->is_recorded && !is_paused[1], slot->is_sent_recorded);
+
+    bool is_whole = MPI_Wait(&slot->request, MPI_STATUS_IGNORE) == MPI_SUCCESS;
+
+    note_receive(slot->size, is_whole && slot->is_recorded && !is_paused[1],
+                 slot->is_sent_recorded);
     slot->size = 0;
 }
 
@@ -67,7 +70,7 @@ static void receive(char *buffer, int bytes, int source, int tag, enum way way,
         complete(slot);
         MPI_Irecv(buffer, way == POSTED ? bytes : 1, MPI_BYTE, source, tag, MPI_COMM_WORLD,
                   &request);
-        *slot = (struct pending){request, bytes, way == POSTED && !is_paused[1], !is_paused[0]};
+        *slot = (struct pending){request, bytes, !is_paused[1], !is_paused[0]};
     } else if (way == FREED && !is_paused[0] && !is_paused[1]) {
         MPI_Irecv(buffer, bytes, MPI_BYTE, source, tag, MPI_COMM_WORLD, &request);
         MPI_Request_free(&request);
@@ -76,9 +79,11 @@ static void receive(char *buffer, int bytes, int source, int tag, enum way way,
         MPI_Mrecv(buffer, bytes, MPI_BYTE, &message, MPI_STATUS_IGNORE);
         note_receive(bytes, !is_paused[1], !is_paused[0]);
     } else {
-        MPI_Recv(buffer, way == TRUNCATED ? 1 : bytes, MPI_BYTE, source, tag, MPI_COMM_WORLD,
-                 MPI_STATUS_IGNORE);
-        note_receive(bytes, way != TRUNCATED && !is_paused[1], !is_paused[0]);
+        /* MPICH 5.0 now and then takes a whole message that it should have truncated. */
+        bool is_whole = MPI_Recv(buffer, way == TRUNCATED ? 1 : bytes, MPI_BYTE, source, tag,
+                                 MPI_COMM_WORLD, MPI_STATUS_IGNORE) == MPI_SUCCESS;
+
+        note_receive(bytes, is_whole && !is_paused[1], !is_paused[0]);
     }
 }
 
