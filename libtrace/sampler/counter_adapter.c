@@ -22,6 +22,19 @@ static TPROF_THREAD_LOCAL struct {
     struct counter_set *set;
 } this_thread;
 
+/* A bit for each event that the result knows to be incomplete in this process. */
+static uint32_t incomplete;
+
+/* Has the reports print n/a for the events of a source, or for all if it is EVENT_SOURCES. */
+static void mark_incomplete(enum event_source source)
+{
+    for (uint32_t i = 0; i < events.count; i++)
+        if ((source == EVENT_SOURCES || events.items[i].source == source) &&
+            !(__atomic_load_n(&incomplete, __ATOMIC_RELAXED) >> i & 1) &&
+            !(__atomic_fetch_or(&incomplete, 1U << i, __ATOMIC_RELAXED) >> i & 1))
+            tprof_property(PROPERTY_INCOMPLETE_COUNTER, "%s", events.items[i].name);
+}
+
 static void start_counting(void)
 {
     if (this_thread.state != UNSTARTED || is_off)
@@ -38,8 +51,10 @@ static void start_counting(void)
         this_thread.set != NULL ? counter_set_start(this_thread.set, &events) : "out of memory";
 
     this_thread.state = obstacle == NULL ? COUNTING : ENDED;
-    if (obstacle != NULL)
-        tprof_warn("some threads have no counters: %s", obstacle);
+    if (obstacle != NULL) {
+        tprof_warn("some threads have no counters, so the counts are n/a: %s", obstacle);
+        mark_incomplete(EVENT_SOURCES);
+    }
     if (is_held)
         tprof_release();
 }
@@ -69,9 +84,19 @@ static bool read_counters(uint64_t *values)
         if (this_thread.set->has_gap)
             tprof_note("perf's counters had to be opened again, as when the program closes their "
                        "descriptors, so some events were not counted");
+        if (this_thread.set->has_missed) {
+            tprof_warn("perf's events were counted only part of the time, so their counts are n/a: "
+                       "%s",
+                       core_kinds()->count > 1 && this_thread.set->perf.group_count == 1
+                           ? "they work on only one kind of this processor's cores; bind the "
+                             "program to those, or name other events"
+                           : "something else has used the processor's counters");
+            mark_incomplete(FROM_PERF);
+        }
         return true;
     }
-    tprof_warn("a thread's counters could no longer be read, so its later counts are missing");
+    tprof_warn("a thread's counters could no longer be read, so the counts are n/a");
+    mark_incomplete(EVENT_SOURCES);
     this_thread.state = ENDED;
     return false;
 }
@@ -86,6 +111,7 @@ static void forked(void)
         return;
     }
     stop_counting();
+    incomplete = 0;
     this_thread.state = UNSTARTED;
     start_counting();
 }
@@ -110,6 +136,9 @@ static void start(void)
         units[i] = events.items[i].source == FROM_CLOCK ? "ns" : "#";
         uses_papi |= events.items[i].source == FROM_PAPI;
     }
+    if (uses_papi && core_kinds()->count > 1)
+        tprof_warn("this processor has several kinds of core, and an event of PAPI counts on only "
+                   "one; its counts are too low unless the program is bound to that kind");
     start_counting();
     tprof_observe(&observer);
     tprof_count_with(names, units, events.count, read_counters);

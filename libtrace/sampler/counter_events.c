@@ -119,7 +119,8 @@ static const char *add_hardware_events(struct event_list *list)
         return perf_hardware_obstacle() ?: "no counter is left for it";
     add_if_possible(list, "cycles");
     add_if_possible(list, "cache-misses");
-    if (!add_if_possible(list, "PAPI_FP_OPS"))
+    /* PAPI would count on one kind of core only. */
+    if (core_kinds()->count == 1 && !add_if_possible(list, "PAPI_FP_OPS"))
         add_if_possible(list, "PAPI_DP_OPS");
     return NULL;
 }

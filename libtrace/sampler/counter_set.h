@@ -2,21 +2,18 @@
  * call these functions on it. */
 #ifndef TPROF_SAMPLER_COUNTER_SET_H
 #define TPROF_SAMPLER_COUNTER_SET_H
-#include "libtrace/sampler/counter_events.h"
+#include "libtrace/sampler/counter_perf.h"
 
 struct counter_set {
     const struct event_list *list;
     uint32_t counts[EVENT_SOURCES];         /* how many of its events each source has */
     uint64_t baselines[TPROF_MAX_COUNTERS]; /* what to subtract from each source's reading */
     uint64_t latest[TPROF_MAX_COUNTERS];    /* the counts that were last returned */
-    uint32_t perf_count;
-    struct {
-        int fd;
-        uint64_t id;
-    } perf[TPROF_MAX_COUNTERS]; /* a perf group, whose leader is the first */
+    struct perf_counters perf;
     int papi_set;
     bool has_papi_set;
-    bool has_gap; /* its perf group had to be opened again */
+    bool has_gap;    /* its perf events had to be opened again */
+    bool has_missed; /* the kernel has not counted them all the time */
 };
 
 /* Returns NULL, or else the reason for a failure, after which nothing needs stopping. `list` must

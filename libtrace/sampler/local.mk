@@ -1,6 +1,7 @@
 noinst_LTLIBRARIES += libtrace/sampler/libcounters.la
 libtrace_sampler_libcounters_la_SOURCES = libtrace/sampler/counter_events.c \
 	libtrace/sampler/counter_events.h libtrace/sampler/counter_papi.h \
+	libtrace/sampler/counter_perf.c libtrace/sampler/counter_perf.h \
 	libtrace/sampler/counter_set.c libtrace/sampler/counter_set.h
 if HAVE_PAPI
 libtrace_sampler_libcounters_la_SOURCES += libtrace/sampler/counter_papi.c
