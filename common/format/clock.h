@@ -1,6 +1,9 @@
-/* The clocks that a spool's times come from. A "tick" is one step of the processor's counter. Where
+/* The clocks that a spool's times come from. A "tick" is the unit of the processor's counter. Where
  * that counter is unusable or unwanted, `is_monotonic` is true, and a tick is a nanosecond of
- * CLOCK_MONOTONIC. */
+ * CLOCK_MONOTONIC.
+ *
+ * A tick must be much shorter than an event, because an entry or exit that has the time of the one
+ * before it is moved on by a tick. So one step of a slow counter is many ticks. */
 #ifndef TPROF_FORMAT_CLOCK_H
 #define TPROF_FORMAT_CLOCK_H
 #include "common/base/compiler.h"
@@ -30,15 +33,31 @@ static inline clockid_t clock_of_thread(uint32_t tid)
     return (clockid_t)(~tid << 3 | 6);
 }
 
+/* A counter that may be slow has these two macros: its value, and its steps in a second. */
+#ifdef __aarch64__
+#define CLOCK_REGISTER(name)                                                                       \
+    ({                                                                                             \
+        uint64_t value;                                                                            \
+        __asm__ volatile("mrs %0, " name : "=r"(value));                                           \
+        value;                                                                                     \
+    })
+#define CLOCK_STEPS() CLOCK_REGISTER("cntvct_el0")
+#define CLOCK_FREQUENCY() ((uint32_t)CLOCK_REGISTER("cntfrq_el0"))
+#endif
+
+/* One step of such a counter is 2 to this power of ticks. The first clock_anchor sets it. */
+extern HIDDEN unsigned clock_step_bits;
+
+/* The value for a counter of this frequency: the least that makes a tick no longer than 1 ns. */
+unsigned clock_step_bits_for(uint32_t frequency);
+
+/* The processor may read its counter a little early, so two readings can be out of order. */
 static inline uint64_t clock_counter(void)
 {
-#if defined(__x86_64__)
+#if defined(CLOCK_STEPS)
+    return CLOCK_STEPS() << __atomic_load_n(&clock_step_bits, __ATOMIC_RELAXED);
+#elif defined(__x86_64__)
     return __builtin_ia32_rdtsc();
-#elif defined(__aarch64__)
-    uint64_t ticks;
-
-    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
-    return ticks;
 #else
     return clock_ns(CLOCK_MONOTONIC);
 #endif
