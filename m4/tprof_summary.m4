@@ -4,6 +4,12 @@ m4_define([TPROF_OWN_LIBRARIES_HINT],
 [The packages are named as in Debian. For a library in a folder of your own, set
 PKG_CONFIG_PATH or CPPFLAGS: see "Without root" in doc/installing.md.])
 
+# TPROF_CHECK_PREFIX: libtool would fail only when it links the first library.
+AC_DEFUN([TPROF_CHECK_PREFIX], [
+AS_CASE(["$prefix$exec_prefix$libdir"], [*' '*],
+  [AC_MSG_ERROR([libtool cannot install into a path with a blank: install elsewhere, then move it])])
+])
+
 # TPROF_LACKS(WHAT, REMEDY): notes that something which every build needs is missing.
 AC_DEFUN([TPROF_LACKS], [
 tprof_lacking="$tprof_lacking
