@@ -8,6 +8,7 @@ AC_CONFIG_HEADERS([config.h])
 AM_INIT_AUTOMAKE([1.15 foreign subdir-objects tar-ustar -Wall -Wno-portability -Wno-syntax])
 AM_SILENT_RULES([yes])
 
+TPROF_CHECK_PREFIX
 AC_PROG_CC
 AC_PROG_CXX
 AM_PROG_AR

@@ -16,6 +16,11 @@ Test(configure, names_all_missing_libraries_at_once)
     assert_lacks(said, "uthash");
 }
 
+Test(configure, refuses_a_prefix_with_a_blank)
+{
+    assert_contains(run_expecting(1, CONFIGURE "--prefix='/opt/my tools'").err, "blank");
+}
+
 Test(configure, says_what_is_left_out_and_keeps_the_path_of_a_library_at_home)
 {
     run_ok("mkdir pc; for name in otf2 libdw libelf jansson zlib; do "
