@@ -132,7 +132,9 @@ Test(hang, collectives_deadlock_and_ranks_leave)
     assert_waits(snapshot, 0, "MPI_Win_fence", "1", -1);
     assert_waits(snapshot, 1, "MPI_File_write_ordered", "0", -1);
     assert_valid_partial("meetings/result");
-    assert_hangs("finalizes", "hang", "Rank 0 is in MPI_Finalize");
+    snapshot = assert_hangs("finalizes", "hang", "Rank 0 is in MPI_Finalize");
+    cr_assert_str_eq(text_at(snapshot, "standing.0.state"), "finalizing");
+    assert_contains(run_ok("tprof summary --top 0 finalizes/result"), "MPI_Comm_free");
     cr_assert_str_eq(text_at(snapshot_of("aborts", "killed"), "standing.0.state"), "aborted");
 
     /* A view of the time before gets the ordinary report. */

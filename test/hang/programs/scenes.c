@@ -175,8 +175,23 @@ static void sleeps(void)
         doze();
 }
 
+static int free_copy(MPI_Comm comm, int key, void *copy, void *state)
+{
+    (void)comm;
+    (void)key;
+    (void)state;
+    return MPI_Comm_free(copy);
+}
+
+/* MPI_Finalize makes a call of its own through the attribute's callback, and then waits. */
 static void finalizes(void)
 {
+    static MPI_Comm copy;
+    int key;
+
+    MPI_Comm_dup(MPI_COMM_SELF, &copy);
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, free_copy, &key, NULL);
+    MPI_Comm_set_attr(MPI_COMM_SELF, key, &copy);
     if (rank == 1)
         receive(0, 6, WORLD);
 }
