@@ -75,3 +75,50 @@ Test(hang_built, the_odd_one_of_512_is_named)
     assert_number(snapshot, "hang.since_s", 1);
     cr_assert_eq(length_at(snapshot, "standing"), RANKS);
 }
+
+/* Three ranks have been in one call until 10 s. Rank 1 has had `cpu_seconds`, and the others 9. */
+static json_t *snapshot_of_stall(const char *call, const char *standing, const char *cpu_seconds)
+{
+    run_ok("rm -rf stall");
+
+    struct builder *builder = build_open("stall", 3, (struct build_options){0});
+    char operation[80];
+
+    snprintf(operation, sizeof operation, "%d 0 0 %u 0 %u", OPERATION_COLLECTIVE, UINT32_MAX,
+             OTF2_COLLECTIVE_OP_ALLTOALL);
+    for (uint32_t rank = 0; rank < 3; rank++) {
+        build_thread(builder, rank, 0);
+        build_call(builder, 1000, 10000, call + 1);
+        build_rank_property(builder, PROPERTY_STATE, "died");
+        build_rank_property(builder, PROPERTY_CPU_SECONDS, rank == 1 ? cpu_seconds : "9");
+        build_rank_property(builder, PROPERTY_STANDING_COUNTED, "true");
+        build_rank_property(builder, PROPERTY_STANDING_REACHED, "0 0 1 0 1");
+        build_rank_property(builder, PROPERTY_STANDING_OPERATION, operation);
+        build_thread_property(builder, PROPERTY_STANDING, standing);
+        build_thread_property(builder, PROPERTY_STANDING_CALL, call);
+    }
+    build_close(builder);
+    return report("snapshot stall");
+}
+
+Test(hang_built, a_standstill_in_mpi_is_a_hang_and_names_the_stopped_rank)
+{
+    enter_test_folder();
+
+    json_t *snapshot = snapshot_of_stall("@MPI_Alltoall", "1 6000000 10000000 0 0", "5.4");
+
+    cr_assert_str_eq(text_at(snapshot, "advice.0.kind"), "hang");
+    cr_assert_str_eq(text_at(snapshot, "hang.ranks"), "1");
+    assert_number(snapshot, "hang.since_s", 6);
+    assert_contains(text_at(snapshot, "advice.0.text"), "rank 1 seems to have used no processor");
+
+    snapshot = snapshot_of_stall("@MPI_Alltoall", "1 6000000 10000000 0 0", "8.5");
+    assert_contains(text_at(snapshot, "advice.0.text"), "may only be slow");
+    cr_assert(json_is_null(value_at(snapshot, "advice.0.rank")));
+
+    /* An earlier call took nearly as long. */
+    snapshot = snapshot_of_stall("@MPI_Alltoall", "1 6000000 10000000 3000000 0", "5.4");
+    cr_assert_str_eq(text_at(snapshot, "hang.verdict"), "none");
+    snapshot = snapshot_of_stall("@MPI_Init", "1 1000000 10000000 0 0", "9");
+    cr_assert_str_eq(text_at(snapshot, "hang.verdict"), "none");
+}

@@ -5,6 +5,7 @@
 #include "test/hang/small_trace.h"
 #include "test/support/random.h"
 #include "tools/tprof/diagnosis/hang/verdict.h"
+#include "tools/tprof/diagnosis/hang/words.h"
 
 #include <criterion/criterion.h>
 
@@ -158,7 +159,7 @@ static struct hang *judge_run(const struct simulation *run)
 Test(hang_verdict, a_rank_that_is_called_stuck_never_moves)
 {
     uint64_t seed = 17;
-    int verdicts[VERDICT_HELD_UP + 1] = {0};
+    int verdicts[VERDICT_STALLED + 1] = {0};
 
     for (int trial = 0; trial < 3000; trial++) {
         struct simulation run = make_program(&seed);
@@ -296,4 +297,34 @@ Test(hang_verdict, random_properties_do_no_harm)
             bytes[i] = random_below(&seed, 256);
         cr_assert_eq(LLVMFuzzerTestOneInput(bytes, random_below(&seed, sizeof bytes)), 0);
     }
+}
+
+Test(hang_verdict, a_place_in_mpi_has_no_sampled_function_and_none_twice)
+{
+    struct trace *trace = small_trace();
+    uint32_t sampled[2 * SMALL_RANKS] = {CALL_ABORT};
+
+    for (uint32_t rank = 0; rank < 2; rank++) {
+        struct properties *thread = &trace->locations.items[(size_t)2 * rank].properties;
+
+        add_property(thread, PROPERTY_STANDING, NONE, "%d 1 2 0 0", STANDING_FOR_ALL);
+        add_property(thread, PROPERTY_STANDING_CALL, CALL_OTHER, "call");
+        add_property(thread, PROPERTY_STANDING_SITE, 0, "site");
+        if (rank == 1)
+            add_property(thread, PROPERTY_LAST_FUNCTION, CALL_TESTALL, "function");
+    }
+
+    struct hang *hang = judge(standings_read(trace, sampled, NULL), NULL);
+    struct text text;
+
+    text_begin(&text);
+    write_place(text.out, hang, 0);
+    write_place(text.out, hang, 1);
+    trace->sites.items[0] = (struct site){"f+0x1", 0};
+    write_place(text.out, hang, 1);
+    cr_assert_str_eq(text_end(&text), "in MPI_Other at b.c:1"
+                                      "in MPI_Other at b.c:1 (MPI_Testall)"
+                                      "in MPI_Other at f+0x1");
+    free(text.bytes);
+    hang_free(hang);
 }

@@ -210,12 +210,60 @@ static void write_hang(FILE *out, const struct hang *hang, uint32_t blamed)
     free(culprits.items);
 }
 
-/* The odd one out if it is a culprit, or else the first culprit. */
+static void write_stopped(FILE *out, const struct hang *hang, uint32_t rank)
+{
+    const struct standings *standings = &hang->standings;
+    uint32_t busiest = busiest_rank(standings);
+
+    fputs(" Meanwhile, ", out);
+    write_threads(out, hang, &hang->culprits, "seems", "seem");
+    fprintf(out,
+            " to have used no processor: rank %u has run for %s in all, and rank %u for %s. See "
+            "whether its process is stopped or blocked, or its host has a fault.",
+            rank, in_words(UNIT_SECONDS, standings->ranks[rank].cpu_seconds).text, busiest,
+            in_words(UNIT_SECONDS, standings->ranks[busiest].cpu_seconds).text);
+}
+
+static void write_stall(FILE *out, const struct hang *hang, uint32_t blamed)
+{
+    uint32_t rank = thread_at(hang, blamed)->rank, waiter = 0;
+
+    fprintf(out, "Since %s into the run, no rank has made progress in MPI for %s. Rank %u is ",
+            in_words(UNIT_SECONDS, hang->since).text,
+            in_words(UNIT_SECONDS, hang->standings.end - hang->since).text, rank);
+    write_place(out, hang, blamed);
+    fputc('.', out);
+    while (waiter < hang->standings.threads.count &&
+           (waiter == blamed || hang->needs[waiter].awaited.count == 0))
+        waiter++;
+    if (waiter < hang->standings.threads.count)
+        write_step(out, hang, waiter);
+    if (hang->culprits.count > 0)
+        write_stopped(out, hang, rank);
+    else
+        fputs(" Look for a stopped process, a fault of the network, or counts that differ between "
+              "the ranks.",
+              out);
+    fputs(" The call may only be slow; a later snapshot will then show progress.", out);
+}
+
+/* A stall has one. */
+static uint32_t first_stalled(const struct hang *hang)
+{
+    uint32_t index = 0;
+
+    while (!is_in_mpi(thread_at(hang, index)) || hang->needs[index].awaited.count > 0 ||
+           hang->standings.ranks[thread_at(hang, index)->rank].fate > FATE_FINALIZING)
+        index++;
+    return index;
+}
+
+/* The odd one out if it is a culprit, or else the first culprit, if there is any. */
 static uint32_t find_blamed(const struct hang *hang)
 {
     place_array places = find_places(hang);
     const struct place *odd = odd_place(&places);
-    uint32_t blamed = hang->culprits.items[0];
+    uint32_t blamed = hang->culprits.count > 0 ? hang->culprits.items[0] : first_stalled(hang);
 
     EACH (culprit, hang->culprits)
         if (odd != NULL && *culprit == odd->threads.items[0])
@@ -230,8 +278,12 @@ struct advice explain_hang(const struct hang *hang)
     const struct thread_standing *thread = thread_at(hang, blamed);
     struct text text;
 
-    (hang->verdict == VERDICT_DEADLOCK ? write_deadlock : write_hang)(text_begin(&text), hang,
-                                                                      blamed);
+    if (hang->verdict == VERDICT_DEADLOCK)
+        write_deadlock(text_begin(&text), hang, blamed);
+    else if (hang->verdict == VERDICT_STALLED)
+        write_stall(text_begin(&text), hang, blamed);
+    else
+        write_hang(text_begin(&text), hang, blamed);
     return (struct advice){.kind = verdict_key(hang->verdict),
                            .command = "info",
                            .gain = NAN,
@@ -239,6 +291,6 @@ struct advice explain_hang(const struct hang *hang)
                                            ? thread->function
                                            : thread->call,
                            .site = is_in_mpi(thread) ? thread->site : NONE,
-                           .rank = thread->rank,
+                           .rank = hang->culprits.count > 0 ? thread->rank : NONE,
                            .text = text_end(&text)};
 }

@@ -6,6 +6,7 @@
 #include "tools/tprof/diagnosis/hang/places.h"
 #include "tools/tprof/diagnosis/hang/words.h"
 #include "tools/tprof/output/cells.h"
+#include "tools/tprof/topics/profile/sampled/callers.h"
 
 #include <math.h>
 
@@ -19,7 +20,7 @@ void want_hang(struct trace *trace)
     struct standings standings = standings_read(trace, NULL, NULL);
 
     trace_want(trace, &idle_threads_analysis);
-    if (may_be_held_up(&standings))
+    if (has_standstill(&standings))
         trace_want(trace, &last_io_analysis);
     standings_free(&standings);
 }
@@ -31,9 +32,14 @@ static struct hang *find_hang(struct trace *trace)
 
     const struct idle_threads *idle = trace_result(trace, &idle_threads_analysis);
     struct standings standings = standings_read(trace, last_sampled_functions(trace), idle->flags);
+    struct callers callers = callers_make(trace);
 
+    EACH (thread, standings.threads)
+        if (is_in_mpi(thread))
+            thread->function = caller_of(&callers, thread->function, thread->site);
+    callers_free(&callers);
     return judge(standings,
-                 may_be_held_up(&standings) ? trace_result(trace, &last_io_analysis) : NULL);
+                 has_standstill(&standings) ? trace_result(trace, &last_io_analysis) : NULL);
 }
 
 static json_t *cell_taken(char *text)
@@ -166,7 +172,8 @@ void snapshot_hang(const struct snapshot *snapshot)
     static const char *const HEADINGS[] = {[VERDICT_NONE] = "Where the ranks were last seen",
                                            [VERDICT_DEADLOCK] = "Deadlock: where the ranks stand",
                                            [VERDICT_FORSAKEN] = "Hang: where the ranks stand",
-                                           [VERDICT_HELD_UP] = "Hang: where the ranks stand"};
+                                           [VERDICT_HELD_UP] = "Hang: where the ranks stand",
+                                           [VERDICT_STALLED] = "Hang: where the ranks stand"};
     struct report *report = snapshot->report;
     struct hang *hang = find_hang(snapshot->trace);
 

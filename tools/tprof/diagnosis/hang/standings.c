@@ -139,11 +139,15 @@ static struct thread_standing read_thread(const struct trace *trace, uint32_t in
     thread.location = index;
     thread.state = STANDING_OUTSIDE;
     thread.function = function_in(trace, location, PROPERTY_LAST_FUNCTION);
-    if (thread.function == NONE && sampled != NULL)
+
+    bool has_called = read_numbers(property_text(&location->properties, PROPERTY_STANDING), n, 5);
+
+    if (has_called)
+        thread.state = n[0] < STANDING_STATES ? n[0] : STANDING_UNKNOWN;
+    if (thread.function == NONE && sampled != NULL && !is_in_mpi(&thread))
         thread.function = sampled[index];
-    if (!read_numbers(property_text(&location->properties, PROPERTY_STANDING), n, 5))
+    if (!has_called)
         return thread;
-    thread.state = n[0] < STANDING_STATES ? n[0] : STANDING_UNKNOWN;
     thread.since = (double)n[1] / 1e6;
     thread.seen = (double)n[2] / 1e6;
     thread.longest = (double)n[3] / 1e6;
@@ -223,7 +227,9 @@ struct standings standings_read(const struct trace *trace, const uint32_t *sampl
 
     for (uint32_t number = 0; number < trace->rank_count; number++) {
         const struct process *process = &trace->processes.items[number];
+        const char *cpu_seconds = property_text(&process->properties, PROPERTY_CPU_SECONDS);
 
+        standings.ranks[number].cpu_seconds = cpu_seconds != NULL ? strtod(cpu_seconds, NULL) : NAN;
         EACH (property, process->properties)
             read_property(trace, process, property, &standings.ranks[number]);
         read_threads(&standings, number, sampled, idle);
@@ -249,6 +255,16 @@ bool stands_outside_mpi(const struct standings *standings, uint32_t number)
         if (is_in_mpi(&standings->threads.items[i]))
             return false;
     return !is_finished(rank);
+}
+
+uint32_t busiest_rank(const struct standings *standings)
+{
+    uint32_t busiest = 0;
+
+    for (uint32_t number = 1; number < standings->rank_count; number++)
+        if (standings->ranks[number].cpu_seconds > fmax(0, standings->ranks[busiest].cpu_seconds))
+            busiest = number;
+    return busiest;
 }
 
 void standings_free(struct standings *standings)

@@ -44,6 +44,7 @@ struct rank_standing {
     int signal; /* that ended it, or 0 */
     bool is_counted;
     double end;           /* when it was last seen, or NAN */
+    double cpu_seconds;   /* in all its life, or NAN */
     uint32_t first, stop; /* its threads; there is at least one */
     ARRAY(struct operation) operations;
     ARRAY(struct unreceived) unreceived;
@@ -70,14 +71,17 @@ struct standings {
 /* Whether the trace has any of this, and the view includes the run's end. */
 bool has_standings(const struct trace *trace);
 
-/* `sampled` has, for each location, the function of its last samples or NONE. `idle` says
- * whether its thread cannot call MPI of its own accord. Either may be NULL. */
+/* `sampled` has, for each location, the function of its last samples or NONE, which counts outside
+ * MPI. `idle` says whether its thread cannot call MPI of its own accord. Either may be NULL. */
 struct standings standings_read(const struct trace *trace, const uint32_t *sampled,
                                 const bool *idle);
 void standings_free(struct standings *standings);
 
 /* Whether a rank lives, and none of its threads is in MPI. */
 bool stands_outside_mpi(const struct standings *standings, uint32_t number);
+
+/* The rank with the most processor time. */
+uint32_t busiest_rank(const struct standings *standings);
 
 /* When a location's thread last made progress in MPI, or 0. */
 double standing_since(const struct location *location);

@@ -5,6 +5,7 @@
 #include "tools/tprof/diagnosis/hang/wait_graph.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Ranks are not seen at one instant, and a message takes time. So a wait counts only if it has
  * lasted for this many seconds, at the same time as the others. */
@@ -185,13 +186,15 @@ static double standstill_start(const struct standings *standings)
     return standings->end - start >= least ? start : NAN;
 }
 
-bool may_be_held_up(const struct standings *standings)
+bool has_standstill(const struct standings *standings)
 {
-    bool has_outsider = false;
+    return !isnan(standstill_start(standings));
+}
 
-    EACH (thread, standings->threads)
-        has_outsider |= thread->state == STANDING_OUTSIDE;
-    return has_outsider && !isnan(standstill_start(standings));
+static bool has_late_io(const struct standings *standings, const double *last_io, uint32_t rank,
+                        double start)
+{
+    return last_io != NULL && last_io[rank] > (start + standings->end) / 2;
 }
 
 /* If more ranks work than wait, as when one hands out long tasks, the run does what it should. */
@@ -207,13 +210,63 @@ static bool blame_outsiders(struct hang *hang, const bool *is_awaited, const dou
         if (is_waiting(hang, i) || is_finished(rank_of(hang, i)))
             continue;
         if (thread->state != STANDING_OUTSIDE ||
-            (last_io != NULL && last_io[thread->rank] > (start + standings->end) / 2))
+            has_late_io(standings, last_io, thread->rank, start))
             return false;
         working += i == rank_of(hang, i)->first;
         if (is_awaited[i])
             *ARRAY_ADD(hang->culprits) = i;
     }
     return hang->culprits.count > 0 && working <= hang->victims.count;
+}
+
+/* Before MPI_Init has ended, there is no earlier pause to compare with. */
+static bool may_be_starting(const struct standings *standings, const struct thread_standing *thread)
+{
+    return thread->call != NONE && standings->end < LONG_STANDSTILL &&
+           strncmp(standings->trace->functions.items[thread->call].name, "MPI_Init", 8) == 0;
+}
+
+/* Whether the standstill is that of a thread in MPI which waits for no known rank. */
+static bool is_stalled(const struct hang *hang, const double *last_io)
+{
+    const struct standings *standings = &hang->standings;
+    double start = standstill_start(standings);
+    size_t working = 0;
+    bool has_stalled = false;
+
+    for (uint32_t i = 0; !isnan(start) && i < standings->threads.count; i++) {
+        const struct thread_standing *thread = &standings->threads.items[i];
+
+        if (rank_of(hang, i)->fate > FATE_FINALIZING)
+            continue;
+        if (thread->state == STANDING_UNKNOWN ||
+            has_late_io(standings, last_io, thread->rank, start) ||
+            (is_in_mpi(thread) && may_be_starting(standings, thread)))
+            return false;
+        has_stalled |= is_in_mpi(thread) && !is_waiting(hang, i);
+        working += i == rank_of(hang, i)->first && stands_outside_mpi(standings, thread->rank);
+    }
+    return has_stalled && 2 * working <= standings->rank_count;
+}
+
+/* Only a rank's whole processor time is known, and MPI spins while it waits. So a rank seems to
+ * have stopped if it lags the busiest by about the standstill's share of the run, or by more and
+ * has hardly run at all. */
+static void blame_stopped(struct hang *hang)
+{
+    const struct standings *standings = &hang->standings;
+    double start = standstill_start(standings), length = standings->end - start;
+    double most = standings->ranks[busiest_rank(standings)].cpu_seconds;
+
+    for (uint32_t number = 0; most > length / 10 && number < standings->rank_count; number++) {
+        const struct rank_standing *rank = &standings->ranks[number];
+        double lag = (1 - rank->cpu_seconds / most) * standings->end / length;
+
+        if (rank->fate <= FATE_FINALIZING && lag >= 0.75 &&
+            (rank->cpu_seconds < length / 4 ||
+             (lag <= 1.25 && rank->cpu_seconds < start + length / 10)))
+            *ARRAY_ADD(hang->culprits) = rank->first;
+    }
 }
 
 static void judge_others(struct hang *hang, const struct wait_graph *graph, const double *last_io)
@@ -226,6 +279,10 @@ static void judge_others(struct hang *hang, const struct wait_graph *graph, cons
         hang->verdict = VERDICT_HELD_UP;
     else
         hang->culprits.count = hang->victims.count = 0;
+    if (hang->verdict == VERDICT_NONE && is_stalled(hang, last_io)) {
+        hang->verdict = VERDICT_STALLED;
+        blame_stopped(hang);
+    }
     free(is_awaited);
 }
 
@@ -246,8 +303,8 @@ struct hang *judge(struct standings standings, const double *last_io)
     if (hang->verdict == VERDICT_NONE)
         judge_others(hang, &graph, last_io);
     wait_graph_free(&graph);
-    hang->since = NAN;
     hang->standstill = standstill_start(&hang->standings);
+    hang->since = hang->verdict == VERDICT_STALLED ? hang->standstill : NAN;
     EACH (thread, *(hang->verdict == VERDICT_DEADLOCK ? &hang->culprits : &hang->victims))
         hang->since = fmax(hang->since, standings.threads.items[*thread].since);
     return hang;

@@ -8,6 +8,7 @@ enum verdict {
     VERDICT_DEADLOCK,
     VERDICT_FORSAKEN, /* ranks wait for one that will never communicate again */
     VERDICT_HELD_UP,  /* they have waited unusually long for one that is in its own code */
+    VERDICT_STALLED,  /* none has got on for unusually long, though some lack nothing in MPI */
 };
 
 struct hang {
@@ -16,8 +17,9 @@ struct hang {
     struct need *needs; /* by thread */
     enum verdict verdict;
     double since;      /* when the last of the victims began to wait */
-    double standstill; /* for VERDICT_HELD_UP: when the last rank made progress */
-    /* These are indexes of threads, rising. The culprits of a deadlock are those on its cycles. */
+    double standstill; /* from VERDICT_HELD_UP on: when the last rank made progress */
+    /* These are indexes of threads, rising. The culprits of a deadlock are those on its cycles.
+     * Those of a stall seem to use no processor, and there may be none. */
     rank_array culprits, victims;
     rank_array cycle; /* one of them, in the order of waiting */
 };
@@ -26,7 +28,7 @@ struct hang {
 struct hang *judge(struct standings standings, const double *last_io);
 void hang_free(struct hang *hang);
 
-/* Whether some rank has been in its own code for so long that `last_io` may matter. */
-bool may_be_held_up(const struct standings *standings);
+/* Whether all ranks have stood still for so long that `last_io` may matter. */
+bool has_standstill(const struct standings *standings);
 
 #endif

@@ -116,7 +116,9 @@ void write_place(FILE *out, const struct hang *hang, uint32_t index)
     } else {
         fputs(thread->state == STANDING_POLLING ? "polling with " : "in ", out);
         write_call(out, trace, thread);
-        if (thread->function != NONE)
+        /* A site without a line is an offset in its function. */
+        if (thread->function != NONE &&
+            (thread->site == NONE || trace->sites.items[thread->site].line > 0))
             fprintf(out, " (%s)", trace->functions.items[thread->function].name);
     }
 }
