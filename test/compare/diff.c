@@ -249,3 +249,30 @@ Test(diff, any_incomplete_run_stops_the_judging)
     assert_contains(run_expecting(1, TPROF "diff whole --against whole dead --fail-above 5").err,
                     "dead is incomplete");
 }
+
+Test(diff, a_run_that_has_newly_failed_is_not_a_fast_one)
+{
+    write_hybrid("whole", (struct hybrid_run){1, 1, .kernel = 100, .status = "0"});
+    write_hybrid("bad", (struct hybrid_run){1, 1, .kernel = 10, .status = "1"});
+    assert_contains(run_ok(TPROF "diff whole bad"), "bad has failed with exit status 1");
+    assert_lacks(run_ok(TPROF "diff whole whole"), "failed");
+    assert_contains(run_expecting(1, TPROF "diff whole --against whole bad --fail-above 5").err,
+                    "bad has failed");
+    run_ok(TPROF "diff bad bad --fail-above 5");
+}
+
+Test(diff, a_time_below_the_resolution_gives_no_ratio)
+{
+    for (uint64_t i = 0; i < 2; i++) {
+        struct builder *trace = start_trace(
+            i == 0 ? "a" : "b", 1,
+            (struct build_options){.ticks_per_second = 1000000000, .without_mpi = true});
+
+        build_thread(trace, 0, 0);
+        build_call(trace, 0, 2000 + 2000 * i, "short");
+        build_call(trace, 5000, 5003 + 1000000 * i, "empty");
+        build_close(trace);
+    }
+    assert_unknown(row_named(ask("diff a b"), "functions", "empty"), "ratio");
+    assert_figure(row_named(ask("diff a b"), "functions", "short"), "ratio", 2);
+}

@@ -247,3 +247,18 @@ Test(scale, names_what_is_wrong_with_a_call)
     assert_contains(run_expecting(1, TPROF "scale one missing").err, "missing");
     assert_contains(run_ok(TPROF "scale one one"), "All runs have the layout 1x1");
 }
+
+Test(scale, a_failed_run_is_no_base_unless_all_end_alike)
+{
+    write_hybrid("bad", (struct hybrid_run){1, 1, .kernel = 10, .status = "1"});
+    write_hybrid("bad2", (struct hybrid_run){2, 1, .kernel = 5, .status = "1"});
+    write_hybrid("two", (struct hybrid_run){2, 1, .kernel = 100});
+    write_hybrid("four", (struct hybrid_run){4, 1, .kernel = 50});
+
+    const json_t *scale = ask("scale bad two four");
+
+    assert_unknown(scale, "runs.0.speedup");
+    assert_figure(scale, "runs.2.speedup", 2);
+    assert_contains(run_ok(TPROF "scale bad two four"), "bad has failed with exit status 1");
+    assert_figure(ask("scale bad bad2"), "runs.1.speedup", 2);
+}

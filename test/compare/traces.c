@@ -49,6 +49,8 @@ static void write_rank(struct builder *trace, const struct hybrid_run *run, uint
     build_leave(trace, collective(trace, time, run->exchange, OTF2_COLLECTIVE_OP_ALLREDUCE));
     if (run->lack != NULL)
         build_rank_property(trace, run->lack, "1");
+    if (run->status != NULL)
+        build_rank_property(trace, PROPERTY_EXIT_STATUS, run->status);
     if (run->died)
         build_rank_property(trace, PROPERTY_STATE, "died");
     for (uint32_t thread = 0; thread < run->threads; thread++) {

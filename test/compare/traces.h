@@ -14,6 +14,7 @@ struct hybrid_run {
     uint64_t exchange;  /* in MPI_Allreduce, within `solve` */
     const char *cpus;   /* to which all threads are bound, or NULL */
     const char *lack;   /* a property that each rank has, or NULL */
+    const char *status; /* with which each rank exits, or NULL */
     bool died, foreign;
 };
 

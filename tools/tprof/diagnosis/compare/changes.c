@@ -9,6 +9,9 @@
 #include <math.h>
 #include <string.h>
 
+/* Fewer seconds than this are mostly the cost of reading the clock, and give no ratio. */
+#define LEAST_BASE 1e-6
+
 static const struct column TIME_COLUMNS[] = {{"name", NULL, UNIT_TEXT},
                                              {"before_s", "Before", UNIT_SECONDS},
                                              {"after_s", "After", UNIT_SECONDS},
@@ -84,6 +87,7 @@ static void add_change(const struct change_table *out, const struct change *chan
 {
     const struct repeats *mean = change->mean;
     double noise = noise_between(mean[BEFORE], mean[AFTER], out->resolution);
+    bool has_base = mean[BEFORE].mean >= LEAST_BASE;
     json_t *cells[COUNT_OF(TIME_COLUMNS) + COUNT_OF(CALL_COLUMNS) + COUNT_OF(DETAIL_COLUMNS) +
                   COUNT_OF(NOISE_COLUMNS)],
         **next = cells;
@@ -92,7 +96,7 @@ static void add_change(const struct change_table *out, const struct change *chan
     *next++ = cell_number(mean[BEFORE].mean);
     *next++ = cell_number(mean[AFTER].mean);
     *next++ = cell_number(difference(change));
-    *next++ = cell_number(mean[AFTER].mean / mean[BEFORE].mean);
+    *next++ = cell_number(has_base ? mean[AFTER].mean / mean[BEFORE].mean : NAN);
     *next++ = cell_number(change->max[BEFORE].mean);
     *next++ = cell_number(change->max[AFTER].mean);
     if (out->list == LIST_RECORDED) {

@@ -20,6 +20,13 @@ static int judge(const struct call *call, const struct sides *sides, struct elap
         if (!sides->runs[i].is_complete)
             return fail(STATUS_BAD_RESULT, "%s is incomplete, so --fail-above cannot judge it",
                         sides->runs[i].path);
+    for (const struct measured_run *run = sides->runs + sides->before_count;
+         run < sides->runs + sides->count; run++)
+        if (run->exit_status != 0 &&
+            count_with_status(sides->runs, sides->before_count, run->exit_status) == 0)
+            return fail(STATUS_BAD_RESULT,
+                        "%s has failed with exit status %d, so --fail-above cannot judge it",
+                        run->path, run->exit_status);
     if (!(100 * elapsed.change > allowed + 1e-9))
         return STATUS_OK;
     if (sides->count == 2)
@@ -132,7 +139,8 @@ static const struct command diff = {
         "To tell a change from noise, repeat the runs: tprof diff A1 A2 A3 --against B1 B2 B3 "
         "compares the means, and says which changes are significant.\n"
         "With --fail-above the exit status is 3 if AFTER's elapsed time is longer than allowed, "
-        "unless that is noise, and 1 if a run is incomplete. With --phase that judges one part of "
+        "unless that is noise, and 1 if a run is incomplete or has newly failed. With --phase that "
+        "judges one part of "
         "the program.",
     .operands = "BEFORE... [--against] AFTER...",
     .options =

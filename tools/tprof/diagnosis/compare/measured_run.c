@@ -70,6 +70,9 @@ struct measured_run measure_run(struct trace *trace)
     take_figures(run.figures, trace, &overview);
     take_processors(&run, trace, &overview);
     run.is_complete = is_complete(trace);
+    if (failed_rank(trace) != NULL)
+        run.exit_status =
+            (int)fmin(property_number(&failed_rank(trace)->properties, PROPERTY_EXIT_STATUS), 255);
     report_gaps(run.gaps, trace);
     rank_threads_free(&ranks);
     return run;
@@ -88,11 +91,23 @@ bool was_held_up(const struct measured_run *run)
     return run->crowded_threads > 0 || run->starved_share >= HELD_UP_SHARE;
 }
 
+size_t count_with_status(const struct measured_run *runs, size_t count, int exit_status)
+{
+    size_t found = 0;
+
+    for (size_t i = 0; i < count; i++)
+        found += runs[i].exit_status == exit_status;
+    return found;
+}
+
 void report_run_notes(struct report *report, const struct measured_run *run)
 {
     const json_t *gaps = report_json(run->gaps), *note;
     size_t i;
 
+    if (run->exit_status != 0)
+        report_note(report, "%s has failed with exit status %d, so it may have left work undone.",
+                    run->path, run->exit_status);
     json_array_foreach (json_object_get(gaps, "notes"), i, note)
         report_note(report, "%s: %s", run->path, json_string_value(note));
     if (json_object_get(gaps, "estimated") != NULL)

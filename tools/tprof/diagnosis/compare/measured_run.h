@@ -24,6 +24,7 @@ struct measured_run {
     char *command;  /* of its first rank, or NULL */
     uint32_t ranks; /* also those that were not recorded, or are not in the view */
     bool is_complete;
+    int exit_status; /* of the first rank that has failed, or 0 */
     bool has_estimated_waits;
     double figures[RUN_FIGURES];
     struct time_parts parts;
@@ -40,7 +41,9 @@ void measured_run_free(struct measured_run *run);
 /* Whether its threads shared processors, or were kept off them by other processes. */
 bool was_held_up(const struct measured_run *run);
 
-/* Adds the notes on the run's gaps, each after its path. */
+size_t count_with_status(const struct measured_run *runs, size_t count, int exit_status);
+
+/* Adds the notes on the run's failure and its gaps, each after its path. */
 void report_run_notes(struct report *report, const struct measured_run *run);
 
 /* NULL if all runs have samples. */

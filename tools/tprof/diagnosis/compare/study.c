@@ -35,6 +35,10 @@ struct study arrange_study(struct measured_run *runs, size_t count, bool is_weak
     struct study study = {.runs = runs, .run_count = count, .is_weak = is_weak};
     struct layout *last = NULL;
 
+    /* Some programs always end with the same status other than 0. */
+    for (size_t i = 0; i < count; i++)
+        if (runs[i].exit_status != 0 && count_with_status(runs, count, runs[i].exit_status) < count)
+            runs[i].is_complete = false;
     qsort(runs, count, sizeof *runs, by_layout);
     for (size_t i = 0; i < count; i++) {
         const struct measured_run *run = &runs[i];
