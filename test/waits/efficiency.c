@@ -65,6 +65,22 @@ Test(efficiency, counts_working_threads_but_no_sleeper_and_no_helper_of_mpi)
     assert_lacks(run_ok("tprof snapshot r"), "Serial section");
 }
 
+Test(efficiency, the_critical_path_leaves_a_sleeper_without_calls_out_of_its_mean)
+{
+    struct builder *trace = start_trace("r", 1, (struct build_options){0});
+
+    write_thread(trace, 0, 100, 1100, "1");
+
+    OTF2_EvtWriter *events = build_thread(trace, 0, 1);
+    OTF2_CommRef threads = build_team(trace, 2);
+
+    build_thread_property(trace, "TPROF::CPU_SECONDS", "0.001");
+    OTF2_EvtWriter_ThreadBegin(events, NULL, 200, threads, 1);
+    OTF2_EvtWriter_ThreadEnd(events, NULL, 1100, threads, 1);
+    build_close(trace);
+    assert_figure(row_named(ask("waits r"), "critical_path", "run"), "mean_s", 1);
+}
+
 Test(efficiency, leaves_out_a_main_thread_that_only_waits_for_the_others)
 {
     struct builder *trace = start_trace("r", 1, (struct build_options){0});

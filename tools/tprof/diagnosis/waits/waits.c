@@ -290,9 +290,10 @@ static void destroy(void *result)
         free(blocks[i]);
 }
 
+/* Without the events of threads, one that makes no call would seem to have no life. */
 const struct analysis waits_analysis = {.reads = READS_EVENTS,
                                         .events = EVENTS_MPI | EVENTS_RMA | EVENTS_EPOCHS |
-                                                  EVENTS_IO | EVENTS_PROGRAM,
+                                                  EVENTS_IO | EVENTS_PROGRAM | EVENTS_THREADS,
                                         .needs_paths = true,
                                         .sees_all = true,
                                         .create = create,
