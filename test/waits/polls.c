@@ -142,6 +142,38 @@ Test(polls, only_frequent_calls_that_ended_are_to_be_made_less_often)
     assert_lacks(text_at(advice_on_calls("few", "MPI_Pack", 2, false), "text"), "less often");
     cr_assert_null(advice_on_calls("open", "MPI_Recv", 1, true));
     cr_assert_null(advice_on_calls("alone", "MPI_Probe", 1, false));
+    cr_assert_null(advice_on_calls("polling", "MPI_Test", 50, true));
+    assert_figure(advice_on_calls("killed", "MPI_Pack", 50, true), "gain_s", 0.98);
+}
+
+/* Rank 1 is killed in the tenth collective, which rank 0 has ended. */
+Test(polls, a_killed_run_keeps_its_advice_on_the_transfers_that_ended)
+{
+    struct builder *trace = start_trace("r", 2, (struct build_options){0});
+
+    for (uint32_t rank = 0; rank < 2; rank++) {
+        OTF2_EvtWriter *events = build_thread(trace, rank, 0);
+
+        for (uint64_t i = 0; i < 10; i++) {
+            build_enter(trace, 100 * i, "MPI_Alltoall");
+            OTF2_EvtWriter_MpiCollectiveBegin(events, NULL, 100 * i);
+            if (i + rank < 10)
+                OTF2_EvtWriter_MpiCollectiveEnd(events, NULL, 100 * i + 100,
+                                                OTF2_COLLECTIVE_OP_ALLTOALL, WORLD,
+                                                OTF2_UNDEFINED_UINT32, 1 << 20, 1 << 20);
+            build_leave(trace, 100 * i + 100);
+        }
+        build_call(trace, 1000, 1000, "last");
+        build_rank_property(trace, PROPERTY_STATE, "died");
+    }
+    build_close(trace);
+
+    const json_t *snapshot = ask("snapshot r");
+
+    cr_assert_eq(length_at(snapshot, "advice"), 1);
+    assert_figure(find_row(snapshot, "advice", "kind", "transfer"), "gain_s", 0.9);
+    cr_assert_null(find_row(snapshot, "not_examined", "what", "MPI"));
+    cr_assert_not_null(find_row(snapshot, "not_examined", "what", "the last MPI calls"));
 }
 
 /* The I/O report has that time, and the advice on it. */

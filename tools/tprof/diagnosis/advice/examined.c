@@ -2,6 +2,7 @@
 
 #include "common/base/sort.h"
 #include "tools/tprof/diagnosis/contention.h"
+#include "tools/tprof/diagnosis/hang/standings.h"
 #include "tools/tprof/reader/gaps.h"
 #include "tools/tprof/topics/io/result.h"
 #include "tools/tprof/topics/omp/thread_waits.h"
@@ -12,6 +13,8 @@
 
 /* Fewer samples than this say too little about the program's own code. */
 #define LEAST_SAMPLES 20
+/* An open call that has lasted for less than this share of the window cannot bring about advice. */
+#define SHORT_SHARE 0.05
 
 /* `why_not` is NULL for a subject that was examined. */
 static void add_subject(struct examination *examination, const char *what, const char *why_not)
@@ -24,6 +27,28 @@ static void add_subject(struct examination *examination, const char *what, const
     }
     examination->seen = seen != NULL ? xasprintf("%s, %s", seen, what) : xstrdup(what);
     free(seen);
+}
+
+/* The totals of a long run do not tell an open call from those that have ended. */
+static bool has_long_open_call(const struct trace *trace, const struct waits *waits)
+{
+    if (!has_standings(trace))
+        return false;
+
+    struct standings standings = standings_read(trace, NULL, NULL);
+    double limit = SHORT_SHARE * trace_seconds(trace, waits->length);
+    bool found = false;
+
+    EACH (thread, standings.threads)
+        found |= is_in_mpi(thread) && thread->seen - thread->since > limit;
+    standings_free(&standings);
+    return found;
+}
+
+bool are_mpi_costs_known(const struct trace *trace, const struct waits *waits)
+{
+    return waits->are_complete ||
+           (waits->are_paired && !(waits->is_estimated && has_long_open_call(trace, waits)));
 }
 
 static const char *why_not_mpi(const struct trace *trace, const struct waits *waits)
@@ -79,8 +104,12 @@ struct examination examine(struct trace *trace, const struct overview *overview)
     struct examination examination = {.is_whole = no_mpi == NULL && no_openmp == NULL &&
                                                   !isnan(overview->whole.parallel)};
 
-    if (trace->has_mpi || (gaps_of_ranks(trace) & GAP_MPI_UNSEEN))
+    if (trace->has_mpi && no_mpi != NULL && are_mpi_costs_known(trace, waits)) {
+        add_subject(&examination, "the MPI calls that have ended", NULL);
+        add_subject(&examination, "the last MPI calls", "they or their partners had not ended");
+    } else if (trace->has_mpi || (gaps_of_ranks(trace) & GAP_MPI_UNSEEN)) {
         add_subject(&examination, "MPI", no_mpi);
+    }
     if (overview->openmp->has_regions || no_openmp != NULL)
         add_subject(&examination, "OpenMP", no_openmp);
     if (has_plain_threads(trace, waits))

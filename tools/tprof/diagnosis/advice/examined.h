@@ -13,6 +13,9 @@ struct examination {
     bool is_whole; /* all ranks and threads were followed to their end, with all their waits */
 };
 
+/* Whether the times of the MPI calls that have ended can be told from waiting. */
+bool are_mpi_costs_known(const struct trace *trace, const struct waits *waits);
+
 struct examination examine(struct trace *trace, const struct overview *overview);
 void examination_free(struct examination *examination);
 

@@ -1,4 +1,5 @@
 /* Advice on the time in MPI that is not waiting: tiny messages, slow transfers and other calls. */
+#include "tools/tprof/diagnosis/advice/examined.h"
 #include "tools/tprof/diagnosis/advice/sources.h"
 #include "tools/tprof/diagnosis/waits/roles.h"
 
@@ -18,7 +19,7 @@ static void drop_chain(struct adviser *adviser)
     }
 }
 
-static void advise_on_messages(struct adviser *adviser)
+static void advise_on_messages(struct adviser *adviser, bool are_known)
 {
     const struct place *tiniest = NULL, *slowest = NULL;
     double tiny_time = 0, tiny_messages = 0, transfer_time = 0;
@@ -48,8 +49,7 @@ static void advise_on_messages(struct adviser *adviser)
         drop_chain(adviser);
         free(where);
     }
-    if (slowest != NULL && waits_of(adviser)->are_complete &&
-        is_worth_advice(adviser, transfer_time, MAJOR_SHARE)) {
+    if (slowest != NULL && are_known && is_worth_advice(adviser, transfer_time, MAJOR_SHARE)) {
         char *where = place_text(adviser, slowest);
 
         *ARRAY_ADD(adviser->list) = (struct advice){
@@ -78,11 +78,8 @@ static const char *remedy_for(const struct adviser *adviser, const struct place 
                : "It is called only a few times, so look for what makes it slow.";
 }
 
-/* In a trace with gaps, the time may be a wait that has not ended or has lost its partner. */
 static void advise_on_other_calls(struct adviser *adviser)
 {
-    if (!waits_of(adviser)->are_complete)
-        return;
     EACH (place, waits_of(adviser)->places) {
         double seconds = mean_seconds(adviser, (double)place->other_time);
 
@@ -107,6 +104,9 @@ static void advise_on_other_calls(struct adviser *adviser)
 
 void advise_on_mpi_costs(struct adviser *adviser)
 {
-    advise_on_messages(adviser);
-    advise_on_other_calls(adviser);
+    bool are_known = are_mpi_costs_known(adviser->trace, waits_of(adviser));
+
+    advise_on_messages(adviser, are_known);
+    if (are_known)
+        advise_on_other_calls(adviser);
 }

@@ -1,6 +1,7 @@
 #include "tools/tprof/diagnosis/waits/sums.h"
 
 #include "tools/tprof/diagnosis/waits/reservoir.h"
+#include "tools/tprof/reader/gaps.h"
 
 /* The part of a row's time that one cause has. */
 struct cause_share {
@@ -18,6 +19,7 @@ struct wait_totals {
     /* These are of one rank at a time, since all ranks together have a share for each pair. */
     struct map rows, shares;
     uint32_t rank;
+    size_t ended_calls; /* of the thread that is being summed */
     size_t first_row;
     ARRAY(struct cause_share) share_times;
 };
@@ -175,8 +177,10 @@ static void add_call(struct wait_totals *totals, const struct mpi_thread *thread
 
     bool is_latency = is_tiny && wait.end - call->enter < totals->latency;
 
-    /* Without its partners, nothing tells how much of a call is waiting. */
-    rest = has_partners(run, thread, first, end) ? rest : 0;
+    /* Without its end and its partners, nothing tells how much of a call is waiting. */
+    if (thread->ops.items[first].call >= totals->ended_calls ||
+        !has_partners(run, thread, first, end))
+        rest = 0;
     place->calls += weight.calls;
     if (thread->ops.items[first].kind == OP_BARRIER)
         place->other_time += rest;
@@ -191,12 +195,33 @@ static void add_call(struct wait_totals *totals, const struct mpi_thread *thread
         run->waits.unmatched += !has_partners(run, thread, first, end);
 }
 
+/* Where a recording is cut, its last call may be open, and its last polls have not succeeded. */
+static size_t count_ended_calls(const struct mpi_run *run, const struct mpi_thread *thread)
+{
+    const struct trace *trace = run->trace;
+    size_t count = thread->calls.count;
+
+    if (count == 0 ||
+        !(gaps_of_process(trace, &trace->processes.items[thread->rank]) & GAPS_THAT_CUT))
+        return count;
+    if (call_leave(thread, &thread->calls.items[count - 1]) >=
+        trace->locations.items[thread->location].found.last)
+        count--;
+    for (; count > 0; count--) {
+        const struct place *place = &run->waits.places.items[thread->calls.items[count - 1].place];
+
+        if (!(run->roles[place_function(trace, place)].flags & (ROLE_POLL | ROLE_CLOCK)))
+            break;
+    }
+    return count;
+}
+
 static void add_other_calls(const struct mpi_run *run, const struct mpi_thread *thread,
-                            const struct call_weight *weights)
+                            size_t ended_calls, const struct call_weight *weights)
 {
     size_t op = 0;
 
-    for (size_t i = 0; i < thread->calls.count; i++) {
+    for (size_t i = 0; i < ended_calls; i++) {
         const struct mpi_call *call = &thread->calls.items[i];
 
         while (op < thread->ops.count && thread->ops.items[op].call < i)
@@ -264,7 +289,8 @@ void sum_thread(struct wait_totals *totals, const struct mpi_thread *thread,
     if (!totals->run->trace->processes.items[thread->rank].selected)
         return;
     reach_rank(totals, thread->rank);
-    add_other_calls(totals->run, thread, weights);
+    totals->ended_calls = count_ended_calls(totals->run, thread);
+    add_other_calls(totals->run, thread, totals->ended_calls, weights);
     for (size_t first = 0, end = 1; end <= thread->ops.count; end++)
         if (end == thread->ops.count || ops[end].call != ops[first].call) {
             add_call(totals, thread, first, end, weight_of(weights, ops[first].call));

@@ -175,7 +175,7 @@ static void forget_calls(struct mpi_run *run)
 
 static void forget_critical_path(struct waits *waits)
 {
-    waits->are_complete = false;
+    waits->are_complete = waits->are_paired = false;
     waits->ideal = NAN;
     waits->critical_functions.count = waits->critical_paths.count = 0;
     for (size_t i = 0; i < waits->location_count; i++)
@@ -224,9 +224,13 @@ static void finish(void *result, const struct trace *trace)
     waits->is_estimated = trace_reads_totals(trace);
     /* A gap parts many messages, and nothing is lost by that. */
     waits->unmatched = run->is_summed ? 0 : waits->unmatched;
-    waits->are_complete = (gaps_of_ranks(trace) & (GAPS_THAT_CUT | GAP_UNRECORDED | GAP_MPI_UNSEEN |
-                                                   GAP_MESSAGES_MISSING | GAP_CLOCK_APART)) == 0 &&
-                          waits->unmatched == 0;
+
+    unsigned gaps = gaps_of_ranks(trace);
+
+    waits->are_paired = (gaps & (GAP_DAMAGED | GAP_UNRECORDED | GAP_MPI_UNSEEN |
+                                 GAP_MESSAGES_MISSING | GAP_CLOCK_APART)) == 0 &&
+                        (waits->unmatched == 0 || gaps & GAPS_THAT_CUT);
+    waits->are_complete = waits->are_paired && !(gaps & GAPS_THAT_CUT);
     waits->window = find_window(run);
     EACH (process, trace->processes)
         if (is_selected_rank(process))

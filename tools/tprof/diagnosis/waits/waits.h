@@ -140,6 +140,7 @@ struct waits {
     bool is_estimated;  /* the waits, `ideal` and the critical path rest on windows and totals */
     bool has_samples;   /* they name the causes, and divide the critical path */
     bool are_complete;  /* if not, the waits are lower bounds and there is no critical path */
+    bool are_paired;    /* they are complete, but perhaps for the calls at the cut end of a run */
     bool is_too_large;  /* the run has too many calls, so there are no figures at all */
     uint64_t unmatched; /* messages and collectives whose partners are not in the trace */
 
