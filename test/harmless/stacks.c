@@ -62,7 +62,7 @@ Test(stacks, a_handler_has_room_where_the_program_has_set_no_alternate_one)
     assert_sampled(0.1);
 }
 
-#if defined(__x86_64__)
+#if defined(__x86_64__) || defined(__aarch64__)
 Test(stacks, samples_go_on_after_a_jump_off_an_alternate_one)
 {
     build_scenes();
