@@ -20,21 +20,27 @@ static void store(struct caller frame, union step step)
     write_entry(&set[0], key ^ step.word, step.word);
 }
 
-/* The search for the caller's address starts at the top of the frame, where x86-64 has it. */
+/* x86-64 has the caller's address at the top of the frame. Elsewhere its place is up to the
+ * compiler, so a frame that also holds a copy of it teaches nothing. */
 void step_learn(struct caller frame, struct caller caller)
 {
     uintptr_t size = caller.stack_pointer - frame.stack_pointer;
+    union step step = {.word = 0};
 
     if (size > INT32_MAX)
         return;
     for (uintptr_t end = size; end >= sizeof(uintptr_t); end -= sizeof(uintptr_t)) {
-        uintptr_t offset = end - sizeof(uintptr_t);
-
-        if (*(const uintptr_t *)(frame.stack_pointer + offset) == caller.address) {
-            store(frame, (union step){.size = size, .address_offset = offset});
+        if (without_signature(word_below(frame.stack_pointer + end)) != caller.address)
+            continue;
+        if (step.size != 0)
             return;
-        }
+        step = (union step){.size = size, .address_offset = end - sizeof(uintptr_t)};
+#ifdef __x86_64__
+        break;
+#endif
     }
+    if (step.size != 0)
+        store(frame, step);
 }
 
 void step_learn_end(struct caller frame)

@@ -61,8 +61,9 @@ static inline bool step_find(struct caller frame, union step *step)
 /* Returns the caller of `frame`. A step that ends the stack must not be taken. */
 static inline struct caller step_take(struct caller frame, union step step)
 {
-    return (struct caller){*(const uintptr_t *)(frame.stack_pointer + step.address_offset),
-                           frame.stack_pointer + step.size};
+    uintptr_t address = *(const uintptr_t *)(frame.stack_pointer + step.address_offset);
+
+    return (struct caller){without_signature(address), frame.stack_pointer + step.size};
 }
 
 /* Stores the step from `frame` to `caller`, which are neighbours on this thread's stack. */

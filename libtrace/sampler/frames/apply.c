@@ -2,9 +2,9 @@
  * frames of signals, of calls through the PLT, and of functions that align their stack. */
 #include "libtrace/sampler/frames/rule.h"
 
+#include "libtrace/unwind/caller.h"
+
 #define MAX_VALUES 8
-/* AArch64 may sign a return address in its upper bits. */
-#define ADDRESS_MASK (FRAME_REGISTERS == 32 ? (UINT64_C(1) << 48) - 1 : UINT64_MAX)
 
 /* DWARF's DW_OP_ codes. */
 enum operation {
@@ -174,6 +174,6 @@ bool frame_rule_apply(struct memory *memory, const struct frame_rule *rule,
         registers->values[i] = callers_value(&step, places->kinds[i], places->numbers[i], base);
         is_found &= !step.has_failed || i != rule->return_register;
     }
-    registers->address = registers->values[rule->return_register] & ADDRESS_MASK;
+    registers->address = without_signature(registers->values[rule->return_register]);
     return is_found;
 }
