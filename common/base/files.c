@@ -77,8 +77,7 @@ bool is_passing_error(int error)
 
 bool link_or_copy(const char *from, const char *to)
 {
-    unlink(to);
-    if (link(from, to) == 0)
+    if (link(from, to) == 0 || (unlink(to) == 0 && link(from, to) == 0))
         return true;
 
     int source = open(from, O_RDONLY | O_CLOEXEC | O_NONBLOCK);

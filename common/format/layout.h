@@ -33,6 +33,9 @@
 #define SPOOL_KEY SPOOL_FOLDER "/key"
 /* Holds the key of the launch whose MPI job is in the result. It appears at the first MPI_Init. */
 #define SPOOL_JOB SPOOL_FOLDER "/job"
+/* With this appended, the names of those two files and of `selection` are folders, by which the
+ * processes agree on who writes each. */
+#define SPOOL_ACCEPTED ".accepted"
 /* Exists once the run has a process that is more than a helper: see `is_kept` in process.h. */
 #define SPOOL_KEPT SPOOL_FOLDER "/kept"
 /* Exists once some process has said that recording stopped or converting failed, so that the others
@@ -42,6 +45,7 @@
 #define SPOOL_SHORT_OF_DISK SPOOL_FOLDER "/short-of-disk"
 /* Holds the value of --ranks, if that was given. */
 #define SPOOL_SELECTION SPOOL_FOLDER "/selection"
+#define SPOOL_MAX_SELECTION (1 << 20)
 /* Has an empty file, named by its token (identity.h), for each process that the archive must wait
  * for. The process whose rmdir of this folder succeeds is the last to end, and finishes the
  * archive. */
