@@ -19,6 +19,7 @@
 enum watch_request_kind {
     WATCH_PROCESS, /* `path` is the process's folder in the spool, given again if that moves */
     WATCH_MODULE,  /* `path` is a binary whose names the archive will need */
+    WATCH_END,     /* the process has ended its recording, and its files may be deleted soon */
 };
 
 /* Only the first `size` bytes are sent, in one write, which the pipe keeps whole. */
@@ -59,7 +60,7 @@ struct spool_pulse {
     uint64_t peak_rss_bytes, peak_virtual_bytes, cpu_ns;
     uint32_t ending;     /* enum spool_ending; the watcher sets it when it has done all else */
     int32_t exit_status; /* as in the header */
-    uint64_t has_saved_buffers; /* the node-local buffers have copies in the process's folder */
+    uint64_t has_saved_buffers; /* in stored spools: the folder has copies of the local buffers */
     /* From version 3 on: the bytes of resident memory, or the new peak if there has been one since
      * the reading before. */
     struct spool_readings rss;
@@ -68,10 +69,37 @@ struct spool_pulse {
     uint64_t usable_cpus; /* how many its job may use on this host, whatever the binding; or 0 */
 };
 
-/* The whole of the file `process`. */
+/* The part of the file `process` that the process maps. */
 struct spool_process_file {
     struct spool_process header;
     struct spool_pulse pulse;
 };
+
+/* A scheduler may empty a node's memory at a job's death, and kill the watcher with the job. So
+ * every few seconds the watcher copies the node-local files into the file `process` in the result:
+ * the pulse to its place, and this to SAVED_OFFSET. One open file takes all of it, which keeps the
+ * saving away from a cluster's metadata server. */
+struct spool_saved {
+    uint32_t slots, slot_size; /* how many slots follow, and the bytes of each */
+    uint64_t is_whole;         /* the process has recorded nothing since */
+    struct spool_process header;
+};
+
+/* A slot has a stream's number, and then what its buffer's file had. It is free without a magic. */
+struct spool_saved_buffer {
+    uint64_t stream;
+    struct spool_stream header;
+};
+
+/* Each of the two lies within one page, so that a write of it is not cut short by a kill. */
+#define SAVED_ALIGNMENT 4096
+#define SAVED_OFFSET 8192
+
+_Static_assert(sizeof(struct spool_process_file) <= SAVED_OFFSET, "the copies follow the pulse");
+
+static inline uint64_t saved_slot_offset(uint32_t slot_size, uint32_t slot)
+{
+    return SAVED_OFFSET + SAVED_ALIGNMENT + (uint64_t)slot_size * slot;
+}
 
 #endif

@@ -9,6 +9,18 @@ struct cost {
     uint64_t ticks, words;
 };
 
+/* Brings up to date what the converter needs besides the events, should the process be killed. */
+static void flush_process_state(void)
+{
+    recorder.header->last = clock_anchor(recorder.is_monotonic);
+    /* Mapped files in the result are always current, but node-local ones may be out of reach. */
+    if (storage_is_node_local()) {
+        definitions_flush();
+        renewed_flush();
+        storage_copy_header();
+    }
+}
+
 static void count_flush(void *argument)
 {
     const struct cost *cost = argument;
@@ -28,13 +40,9 @@ bool flush_location(struct tprof_thread *location)
     return true;
 }
 
-void flush_process_state(void)
+void flush_first_definitions(void)
 {
     recorder.header->last = clock_anchor(recorder.is_monotonic);
-    /* Mapped files in the result are always current, but node-local ones may be out of reach. */
-    if (storage_is_node_local()) {
+    if (storage_is_node_local())
         definitions_flush();
-        renewed_flush();
-        storage_copy_header();
-    }
 }

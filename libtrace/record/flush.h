@@ -9,8 +9,7 @@
  * the guard, and perhaps in a signal handler. */
 bool flush_location(struct tprof_thread *location);
 
-/* Brings up to date what the converter needs besides the events, should the process be killed: the
- * clocks' latest reading, the definitions and the header. Needs the lock. */
-void flush_process_state(void);
+/* Lets other hosts read what the process has defined at its start. Needs the lock. */
+void flush_first_definitions(void);
 
 #endif

@@ -68,7 +68,7 @@ static void begin_recording(void)
     modules_tell_watcher();
     threads_open_main(recorder.header->first.ticks);
     recorder.header->hook_ticks = hook_cost_measure();
-    flush_process_state();
+    flush_first_definitions();
 }
 
 /* `is_first` says that no traced process started this one. */

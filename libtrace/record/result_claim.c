@@ -202,13 +202,13 @@ static int claim_slot(void)
     if (sys_exists(result_path(SPOOL_JOB)) && !sys_exists(result_path(SPOOL_LIVE)))
         return TAKEN;
 
-    int error = recorder.launcher.awaits_rank ? 0 : claim_number("slot");
+    int error = recorder.launcher.awaits_rank ? -ENOENT : claim_number("slot");
 
     /* In this order, whoever finds the second folder has the first too. */
     if (error == -ENOENT) {
         sys_mkdir(result_path(SPOOL_PROCESSES));
         sys_mkdir(result_path(SPOOL_CLAIMS));
-        error = claim_number("slot");
+        error = recorder.launcher.awaits_rank ? 0 : claim_number("slot");
     }
     if (error == 0 && recorder.settings.ranks != NULL)
         agree_on(SPOOL_SELECTION, recorder.settings.ranks, NULL);

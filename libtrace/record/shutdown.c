@@ -19,6 +19,7 @@
 #include "libtrace/record/storage.h"
 #include "libtrace/record/suspend_threads.h"
 #include "libtrace/record/thread.h"
+#include "libtrace/record/watcher.h"
 #include "libtrace/record/worker.h"
 
 #include <inttypes.h>
@@ -91,6 +92,7 @@ static bool close_files(enum spool_state state, int status)
     recorder.header->exit_status = status & 0xff;
     store_setup_cost();
     write_final_header(state);
+    watcher_note_end();
     /* The archive leaves helpers out as soon as the run has one kept process. */
     if (!is_kept && sys_exists(result_path(SPOOL_KEPT))) {
         renewed_discard();

@@ -139,6 +139,9 @@ void storage_copy_header(void)
     if (!storage_is_node_local() || space_room_in_a_file() == 0)
         return;
     recorder_lock();
+    /* This tells a reader which copy is the later: this one, or the watcher's. */
+    if (recorder.header->state == SPOOL_RUNNING)
+        recorder.header->last = clock_anchor(recorder.is_monotonic);
     with_descriptor(write_header_copy, NULL);
     recorder_unlock();
 }

@@ -160,6 +160,12 @@ void watcher_add_module(const struct spool_module *module, const char *path)
         with_descriptor(send_request, NULL);
 }
 
+void watcher_note_end(void)
+{
+    if (fill_request(WATCH_END, ""))
+        with_descriptor(send_request, NULL);
+}
+
 void watcher_export(void)
 {
     static char token[IDENTITY_TOKEN_SIZE];

@@ -13,6 +13,10 @@ void watcher_add_process(void);
 /* Has the watcher keep a binary, so that a rebuild does not cost its functions' names. */
 void watcher_add_module(const struct spool_module *module, const char *path);
 
+/* Tells the watcher that the header is final. It then lets go of the files, which some file systems
+ * cannot delete while they are open. */
+void watcher_note_end(void);
+
 /* Lets the programs that this one starts find the watcher. */
 void watcher_export(void);
 

@@ -5,6 +5,7 @@
 #include "common/format/layout.h"
 #include "tools/convert/failure.h"
 #include "tools/convert/merge/merge.h"
+#include "tools/convert/result/cleanup.h"
 #include "tools/convert/result/finish.h"
 #include "tools/convert/result/import.h"
 #include "tools/convert/result/owner.h"
@@ -159,6 +160,7 @@ bool archive_finish(const char *const *folders, size_t count, char **error)
         import_shares(folders, count);
     if (!failure_is_noted())
         finish_result(result, FINISHER_COMMAND, FINISH_RUN_IS_OVER, &is_written);
+    cleanup_remains(result);
     owner_restore(rights);
     return conclude(result, error);
 }

@@ -4,7 +4,9 @@
 #include "tools/convert/archive.h"
 #include "tools/convert/checked_files.h"
 #include "tools/convert/failure.h"
-#include "tools/convert/process/spool_files.h"
+#include "tools/convert/process/spool_header.h"
+#include "tools/convert/result/absent.h"
+#include "tools/convert/result/cleanup.h"
 #include "tools/convert/result/finish.h"
 #include "tools/convert/result/owner.h"
 
@@ -26,9 +28,10 @@ static bool converts_itself(const struct spool_process *header)
 static bool convert_image(const char *folder, struct spool_process *header)
 {
     char *draft = xasprintf("%s/draft", folder);
-    bool is_stranded;
+    struct spool_header found;
 
-    spool_files_header(folder, header, &is_stranded);
+    spool_header_read(folder, &found);
+    *header = found.file.header;
 
     bool is_reachable = !failure_is_noted() && header->local_folder[0] == '\0';
     bool is_done =
@@ -76,24 +79,43 @@ static bool leave_live_folder(const char *result, const char *process)
     return is_last;
 }
 
+static void finish_as_the_last(const char *folder, const struct spool_process *header,
+                               bool *finished)
+{
+    bool had_anchor = checked_exists(folder, RESULT_ANCHOR);
+    enum absence absence = absent_ranks(folder, header);
+
+    if (absence == ABSENT_FEW)
+        finish_result(folder, FINISHER_PROGRAM, FINISH_WHAT_HAS_ENDED, finished);
+    *finished = (*finished || absence == ABSENT_ELSEWHERE) && !had_anchor;
+    cleanup_remains_later(folder);
+}
+
+static void finish_if_all_ended(const char *folder, bool *finished)
+{
+    bool had_anchor = checked_exists(folder, RESULT_ANCHOR);
+
+    finish_result(folder, FINISHER_PROGRAM, FINISH_IF_ALL_ENDED, finished);
+    *finished = *finished && !had_anchor;
+    cleanup_remains_later(folder);
+}
+
 bool archive_leave(const char *folder, const char *process, bool *finished, char **error)
 {
     /* The program may have changed its umask. */
     struct own_rights rights = owner_adopt(folder);
-    bool had_anchor = checked_exists(folder, RESULT_ANCHOR);
     struct spool_process header;
 
     *finished = false;
     /* A token that stays keeps other hosts from finishing without this host's buffers. */
     if (convert_images(folder, process, &header) && leave_live_folder(folder, process))
-        finish_result(folder, FINISHER_PROGRAM, FINISH_WHAT_HAS_ENDED, finished);
+        finish_as_the_last(folder, &header, finished);
     /* A traced script also tries when tokens are left, because the ranks that it started may have
      * died without removing theirs. */
     else if (!failure_is_noted() && header.is_root && header.slots == 1)
-        finish_result(folder, FINISHER_PROGRAM, FINISH_IF_ALL_ENDED, finished);
+        finish_if_all_ended(folder, finished);
     else if (failure_is_noted())
         finish_excuse_failure(folder);
-    *finished = *finished && !had_anchor;
     owner_restore(rights);
     *error = failure_take();
     return *error == NULL;

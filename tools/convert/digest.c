@@ -40,7 +40,9 @@ bool digest_write(const char *folder, const struct spool_process *header,
     size_t size = digest->words.count * sizeof(uint64_t);
     uint64_t sum = checksum(header, digest->words.items, size);
     FILE *file = fopen(path, "we");
-    bool is_written = file != NULL && fwrite(header, sizeof *header, 1, file) == 1 &&
+    /* For a buffer, stdio would ask the file system for its size of blocks. */
+    bool is_written = file != NULL && setvbuf(file, NULL, _IONBF, 0) == 0 &&
+                      fwrite(header, sizeof *header, 1, file) == 1 &&
                       (size == 0 || fwrite(digest->words.items, size, 1, file) == 1) &&
                       fwrite(&sum, sizeof sum, 1, file) == 1;
 

@@ -3,7 +3,8 @@ CONVERT_SOURCES = tools/convert/archive.c tools/convert/archive.h tools/convert/
 	tools/convert/attributes.c tools/convert/attributes.h tools/convert/checked_files.c \
 	tools/convert/checked_files.h tools/convert/digest.c tools/convert/digest.h \
 	tools/convert/failure.c tools/convert/failure.h tools/convert/otf2_output.c \
-	tools/convert/otf2_output.h tools/convert/records.c tools/convert/records.h
+	tools/convert/otf2_output.h \
+	tools/convert/otf2_second_writer.c tools/convert/otf2_second_writer.h tools/convert/records.c tools/convert/records.h
 
 include tools/convert/process/local.mk
 include tools/convert/merge/local.mk

@@ -2,6 +2,7 @@
 
 #include "common/base/alloc.h"
 #include "tools/convert/failure.h"
+#include "tools/convert/otf2_second_writer.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -110,7 +111,8 @@ static void stop_listening(void)
     output = (struct open_archive){0};
 }
 
-OTF2_Archive *otf2_output_open(const char *folder, const char *name, uint64_t largest_definition)
+static OTF2_Archive *open_archive(const char *folder, const char *name, uint64_t largest_definition,
+                                  const OTF2_CollectiveCallbacks *collectives)
 {
     static const OTF2_FlushCallbacks flush = {always_flush, NULL};
     static const OTF2_MemoryCallbacks memory = {lend_chunk, return_chunk};
@@ -128,12 +130,24 @@ OTF2_Archive *otf2_output_open(const char *folder, const char *name, uint64_t la
 
     if (archive != NULL && OTF2_Archive_SetFlushCallbacks(archive, &flush, NULL) == OTF2_SUCCESS &&
         OTF2_Archive_SetMemoryCallbacks(archive, &memory, NULL) == OTF2_SUCCESS &&
-        OTF2_Archive_SetSerialCollectiveCallbacks(archive) == OTF2_SUCCESS &&
+        (collectives != NULL
+             ? OTF2_Archive_SetCollectiveCallbacks(archive, collectives, NULL, NULL, NULL)
+             : OTF2_Archive_SetSerialCollectiveCallbacks(archive)) == OTF2_SUCCESS &&
         OTF2_Archive_OpenEvtFiles(archive) == OTF2_SUCCESS)
         return archive;
     stop_listening();
     failure_note("cannot start an archive in %s", folder);
     return NULL;
+}
+
+OTF2_Archive *otf2_output_open(const char *folder, const char *name, uint64_t largest_definition)
+{
+    return open_archive(folder, name, largest_definition, NULL);
+}
+
+OTF2_Archive *otf2_output_open_events(const char *folder)
+{
+    return open_archive(folder, ".", 0, &otf2_second_writer);
 }
 
 /* A whole file has all the chunks that its writer began, and ends with OTF2's end mark. Frees

@@ -13,6 +13,9 @@
  * many bytes the largest may take. */
 OTF2_Archive *otf2_output_open(const char *folder, const char *name, uint64_t largest_definition);
 
+/* Starts an archive of which only event files are written, directly into the existing `folder`. */
+OTF2_Archive *otf2_output_open_events(const char *folder);
+
 /* Each closes a location's writer, and returns true if no failure is noted and its file is whole.
  * Only one writer of each kind may be open. */
 bool otf2_output_close_events(OTF2_Archive *archive, OTF2_EvtWriter *writer,

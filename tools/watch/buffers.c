@@ -1,54 +1,257 @@
 #include "tools/watch/buffers.h"
 
-#include "common/base/alloc.h"
+#include "common/base/sort.h"
 #include "common/base/sys.h"
 #include "common/format/layout.h"
-#include "tools/watch/copy.h"
 
 #include <dirent.h>
-#include <fnmatch.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 
-static bool save_buffer(DIR *local, const char *name, const char *folder)
+/* A buffer that is flushed while it is read is read again. */
+#define MAX_READS 4
+
+/* What a buffer has gained since it was last saved. */
+struct news {
+    struct spool_stream header;
+    uint64_t first; /* the stream's word at which `words` begin */
+    uint64_t *words;
+    enum {
+        IS_UNREADABLE,
+        IS_OPEN,
+        HAS_ENDED, /* all of the stream is in the result, or it was discarded */
+    } state;
+};
+
+static bool read_stream_header(int fd, struct spool_stream *header)
 {
-    char *path = xasprintf("%s/%s", folder, name);
-    int from = openat(dirfd(local), name, O_RDONLY);
-    struct copy copy;
-
-    if (copy_begin(&copy, from, path))
-        while (copy_step(&copy))
-            continue;
-    close(from);
-
-    bool is_saved = access(path, F_OK) == 0;
-
-    free(path);
-    return is_saved;
+    return pread(fd, header, sizeof *header, 0) == sizeof *header;
 }
 
-static bool save_buffers(const char *local_folder, const char *folder)
+static struct saved_buffer *slot_for(struct buffers *buffers, uint32_t stream)
+{
+    struct saved_buffer *vacant = NULL;
+
+    EACH (slot, buffers->slots) {
+        if (slot->fd >= 0 && slot->stream == stream)
+            return slot;
+        if (slot->fd < 0 && vacant == NULL)
+            vacant = slot;
+    }
+    vacant = vacant != NULL ? vacant : ARRAY_ADD(buffers->slots);
+    *vacant = (struct saved_buffer){.fd = -1, .stream = stream};
+    return vacant;
+}
+
+/* Returns false if the buffer is there and cannot be read. A file passes from one stream to the
+ * next by renaming, and no name is used twice. So the header is this stream's if the name is still
+ * there after it was read. */
+static bool hold_buffer(struct buffers *buffers, int local, const char *name, uint32_t stream)
+{
+    struct saved_buffer *slot = slot_for(buffers, stream);
+    struct spool_stream header;
+    struct stat status;
+
+    if (slot->fd >= 0)
+        return true;
+
+    int fd = openat(local, name, O_RDONLY);
+
+    if (fd < 0)
+        return errno == ENOENT;
+    if (!read_stream_header(fd, &header) || header.magic != SPOOL_MAGIC ||
+        fstatat(local, name, &status, 0) != 0) {
+        close(fd);
+        return true;
+    }
+    if (buffers->slot_size == 0)
+        buffers->slot_size = (uint32_t)status.st_size + SAVED_ALIGNMENT;
+    slot->fd = fd;
+    slot->begin_time = header.begin_time;
+    return true;
+}
+
+static bool hold_buffers(struct buffers *buffers, const char *local_folder)
 {
     DIR *local = opendir(local_folder);
-    bool is_whole = true;
+    bool has_all = local != NULL;
 
-    if (local == NULL)
-        return false;
-    for (const struct dirent *entry; (entry = readdir(local)) != NULL;)
-        if (fnmatch("*.buffer", entry->d_name, 0) == 0)
-            is_whole &= save_buffer(local, entry->d_name, folder);
-    closedir(local);
-    return is_whole;
+    for (const struct dirent *entry; local != NULL && (entry = readdir(local)) != NULL;) {
+        char *rest;
+        unsigned long stream = strtoul(entry->d_name, &rest, 10);
+
+        if (strcmp(rest, ".buffer") == 0)
+            has_all &= hold_buffer(buffers, dirfd(local), entry->d_name, (uint32_t)stream);
+    }
+    if (local != NULL)
+        closedir(local);
+    return has_all;
 }
 
-void buffers_save(struct spool_process_file *file, const char *folder)
+static bool has_ended(const struct saved_buffer *slot, const struct spool_stream *header)
 {
-    if (!file->pulse.has_saved_buffers)
-        file->pulse.has_saved_buffers = save_buffers(file->header.local_folder, folder);
+    return header->magic != SPOOL_MAGIC || header->begin_time != slot->begin_time ||
+           (header->end_time != 0 && header->spooled == header->written);
+}
 
-    char *path = xasprintf("%s/" SPOOL_HEADER, folder);
-    int fd = open(path, O_WRONLY);
+/* Until a flush, words are only added. So those that were read are right if no flush has ended by
+ * then. */
+static bool read_news(const struct saved_buffer *slot, size_t room, struct news *news)
+{
+    const struct spool_stream *header = &news->header;
+    struct spool_stream after;
 
-    sys_write_at(fd, file, sizeof *file, 0);
-    close(fd);
-    free(path);
+    if (!read_stream_header(slot->fd, &news->header))
+        return false;
+    if (has_ended(slot, header)) {
+        news->state = HAS_ENDED;
+        return true;
+    }
+    news->first =
+        slot->in_copy.spooled == header->spooled ? slot->in_copy.written : header->spooled;
+    if (header->written < news->first || header->written - header->spooled > room)
+        return false;
+
+    size_t size = (header->written - news->first) * sizeof(uint64_t);
+    size_t offset = sizeof *header + (news->first - header->spooled) * sizeof(uint64_t);
+
+    news->words = xreallocarray(news->words, size + 1, 1);
+    if (pread(slot->fd, news->words, size, (off_t)offset) != (ssize_t)size ||
+        !read_stream_header(slot->fd, &after) || after.spooled != header->spooled ||
+        has_ended(slot, &after))
+        return false;
+    news->state = IS_OPEN;
+    return true;
+}
+
+static size_t offset_of(const struct buffers *buffers, const struct saved_buffer *slot)
+{
+    return saved_slot_offset(buffers->slot_size, (uint32_t)(slot - buffers->slots.items));
+}
+
+static bool write_slot_header(const struct buffers *buffers, struct saved_buffer *slot,
+                              const struct spool_stream *header)
+{
+    struct spool_saved_buffer saved = {slot->stream, *header};
+
+    if (memcmp(header, &slot->in_copy, sizeof *header) != 0 &&
+        sys_write_at(buffers->copy, &saved, sizeof saved, offset_of(buffers, slot)) != 0)
+        return false;
+    slot->in_copy = *header;
+    return true;
+}
+
+/* The slot is a valid buffer after each write, since the watcher may be killed at any of them. */
+static bool write_news(const struct buffers *buffers, struct saved_buffer *slot,
+                       const struct news *news)
+{
+    const struct spool_stream *header = &news->header;
+    struct spool_stream emptied = *header;
+
+    if (news->state == HAS_ENDED && write_slot_header(buffers, slot, &(struct spool_stream){0})) {
+        close(slot->fd);
+        slot->fd = -1;
+        return true;
+    }
+    if (news->state != IS_OPEN)
+        return false;
+    emptied.written = emptied.spooled;
+    return (slot->in_copy.spooled == header->spooled ||
+            write_slot_header(buffers, slot, &emptied)) &&
+           sys_write_at(buffers->copy, news->words,
+                        (header->written - news->first) * sizeof(uint64_t),
+                        offset_of(buffers, slot) + sizeof(struct spool_saved_buffer) +
+                            (news->first - header->spooled) * sizeof(uint64_t)) == 0 &&
+           write_slot_header(buffers, slot, header);
+}
+
+static bool is_of_part(const struct saved_buffer *slot, bool definitions)
+{
+    return slot->fd >= 0 && (slot->stream >= SPOOL_FIRST_RENEWED_STREAM) == definitions;
+}
+
+static void read_part(const struct buffers *buffers, struct news *news, bool definitions)
+{
+    size_t room = (buffers->slot_size - SAVED_ALIGNMENT) / sizeof(uint64_t);
+
+    for (size_t i = 0; i < buffers->slots.count; i++)
+        for (int reads = 0; is_of_part(&buffers->slots.items[i], definitions) && reads < MAX_READS;
+             reads++)
+            if (read_news(&buffers->slots.items[i], room, &news[i]))
+                break;
+}
+
+static bool write_part(struct buffers *buffers, const struct news *news, bool definitions)
+{
+    bool is_written = true;
+
+    for (size_t i = 0; i < buffers->slots.count; i++)
+        if (is_of_part(&buffers->slots.items[i], definitions))
+            is_written &= write_news(buffers, &buffers->slots.items[i], &news[i]);
+    return is_written;
+}
+
+/* Events refer to definitions, and both to the ids in the header. So they are read in that order,
+ * and written in the opposite one. */
+static void save_slots(struct buffers *buffers, int header_fd, bool is_last)
+{
+    struct news *news = xcalloc(buffers->slots.count, sizeof *news);
+    struct spool_saved saved = {.slots = (uint32_t)buffers->slots.count,
+                                .slot_size = buffers->slot_size};
+
+    read_part(buffers, news, false);
+    read_part(buffers, news, true);
+    saved.is_whole = pread(header_fd, &saved.header, sizeof saved.header, 0) > 0 &&
+                     sys_write_at(buffers->copy, &saved, sizeof saved, SAVED_OFFSET) == 0 &&
+                     write_part(buffers, news, true) && write_part(buffers, news, false) && is_last;
+    if (saved.is_whole)
+        sys_write_at(buffers->copy, &saved, sizeof saved, SAVED_OFFSET);
+    for (size_t i = 0; i < buffers->slots.count; i++)
+        free(news[i].words);
+    free(news);
+}
+
+void buffers_save(struct buffers *buffers, const char *folder, int header_fd,
+                  const struct spool_process_file *file, bool is_gone)
+{
+    const struct spool_process *header = &file->header;
+    struct stat status;
+
+    /* A folder that is being emptied may have lost some buffers, and still have its header. */
+    if (hold_buffers(buffers, header->local_folder) && fstat(header_fd, &status) == 0 &&
+        status.st_nlink > 0)
+        buffers->streams_seen = header->streams;
+    if (buffers->copy <= 0) {
+        char *path = xasprintf("%s/" SPOOL_HEADER, folder);
+
+        buffers->copy = open(path, O_WRONLY);
+        free(path);
+    }
+    if (buffers->copy > 0 && buffers->slots.count > 0)
+        save_slots(buffers, header_fd,
+                   (is_gone || header->state != SPOOL_RUNNING) &&
+                       buffers->streams_seen == header->streams);
+}
+
+void buffers_save_pulse(const struct buffers *buffers, const struct spool_process_file *file,
+                        bool is_gone)
+{
+    size_t start = is_gone ? 0 : offsetof(struct spool_process_file, pulse);
+
+    if (buffers->copy <= 0)
+        return;
+    sys_write_at(buffers->copy, (const char *)file + start, sizeof *file - start, start);
+    /* NFS sends what was written to the server when any descriptor of the file is closed. */
+    close(dup(buffers->copy));
+}
+
+void buffers_free(struct buffers *buffers)
+{
+    EACH (slot, buffers->slots)
+        if (slot->fd >= 0)
+            close(slot->fd);
+    free(buffers->slots.items);
+    if (buffers->copy > 0)
+        close(buffers->copy);
 }

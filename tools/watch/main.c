@@ -40,11 +40,26 @@ static struct watched *find_process(uint32_t pid)
     return NULL;
 }
 
+/* An exit leaves all the process's programs to its converter. After an abort, they are saved. */
+static void note_end(uint32_t pid, bool has_exited)
+{
+    for (size_t i = 0; i < processes.count; i++) {
+        struct watched *process = &processes.items[i];
+
+        if (process->file.header.identity.pid == pid) {
+            process->has_exited = has_exited;
+            process->next_look_ns = process->next_save_ns = 0;
+        }
+    }
+}
+
 static void serve(const struct watch_request *request)
 {
     struct watched *known = find_process(request->pid), added;
 
-    if (request->kind == WATCH_MODULE && known != NULL)
+    if (request->kind == WATCH_END && known != NULL)
+        note_end(request->pid, watched_has_exited(known));
+    else if (request->kind == WATCH_MODULE && known != NULL)
         binaries_add(&known->binaries, &request->module, request->path);
     else if (request->kind == WATCH_PROCESS &&
              (known == NULL || !watched_move(known, request->path)) &&

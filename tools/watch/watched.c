@@ -5,11 +5,11 @@
 #include "common/format/identity.h"
 #include "common/format/layout.h"
 #include "common/format/usage.h"
-#include "tools/watch/buffers.h"
 #include "tools/watch/readings.h"
 
 #include <dirent.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -19,6 +19,11 @@
 #define LOOKS_PER_AGE 16
 #define LEAST_GAP_NS (20 * MILLISECOND)
 #define MOST_GAP_NS (500 * MILLISECOND)
+/* So is the time between two copies of node-local buffers. */
+#define SAVES_PER_AGE 8
+#define MOST_SAVE_GAP_NS (2000 * MILLISECOND)
+/* The time between two questions to the result's file system whether a header still exists. */
+#define CHECK_GAP_NS (60000 * MILLISECOND)
 /* The kernel tells how a process ended only once its parent has waited for it. */
 #define PARENT_WAIT_NS (500 * MILLISECOND)
 
@@ -83,11 +88,18 @@ static void set_next_look(struct watched *process, uint64_t now)
 
 bool watched_open(struct watched *process, const char *folder)
 {
+    struct spool_identity self;
+
     *process = (struct watched){0};
     process->header_fd = open_mapped_header(folder, &process->file.header);
     if (process->header_fd < 0)
         return false;
     process->folder = xstrdup(folder);
+    process->next_check_ns = clock_ns(CLOCK_MONOTONIC) + CHECK_GAP_NS;
+    /* The recorder may not have named its watcher in the header yet. */
+    identity_of_self(&self);
+    process->file.pulse.watcher_pid = self.pid;
+    process->file.pulse.watcher_start_time = self.start_time;
     process->file.pulse.usable_cpus = usable_cpus();
     process->pidfd = (int)SYS(pidfd_open, process->file.header.identity.pid, 0);
     /* The id of a process that has gone may be another's by now. */
@@ -101,6 +113,11 @@ bool watched_open(struct watched *process, const char *folder)
 bool watched_move(struct watched *process, const char *folder)
 {
     struct spool_process header;
+
+    /* After an exec, the folder is another one. */
+    if (strcmp(folder, process->folder) == 0)
+        return true;
+
     int fd = open_mapped_header(folder, &header);
 
     if (fd < 0)
@@ -111,6 +128,13 @@ bool watched_move(struct watched *process, const char *folder)
     free(process->folder);
     process->folder = xstrdup(folder);
     return true;
+}
+
+bool watched_has_exited(const struct watched *process)
+{
+    struct spool_process header;
+
+    return read_header(process->header_fd, &header) && header.state == SPOOL_EXITED;
 }
 
 int watched_next_look(const struct watched *process, struct pollfd *event)
@@ -202,6 +226,44 @@ static enum spool_ending ask_for_ending(struct watched *process, uint64_t now)
     return WIFEXITED(query.status) ? SPOOL_ENDED_BY_EXIT : SPOOL_ENDED_BY_SIGNAL;
 }
 
+static bool is_node_local(const struct watched *process)
+{
+    return process->file.header.local_folder[0] != '\0';
+}
+
+static void save_buffers(struct watched *process, uint64_t now)
+{
+    uint64_t gap = (now - process->file.header.first.monotonic_ns) / SAVES_PER_AGE;
+    bool has_gone = process->gone_since_ns != 0;
+
+    if (!is_node_local(process) || (!has_gone && now < process->next_save_ns))
+        return;
+    buffers_save(&process->buffers, process->folder, process->header_fd, &process->file, has_gone);
+    buffers_save_pulse(&process->buffers, &process->file, has_gone);
+    process->next_save_ns = now + (gap < MOST_SAVE_GAP_NS ? gap : MOST_SAVE_GAP_NS);
+}
+
+/* Whether the process was converted or left out, or its result deleted. A node-local header may
+ * also have gone because its folder was emptied, and the buffers are then still to be saved. */
+static bool has_lost_its_files(struct watched *process, uint64_t now)
+{
+    struct stat status;
+
+    if (!is_node_local(process) && process->gone_since_ns == 0 && now < process->next_check_ns)
+        return false;
+    process->next_check_ns = now + CHECK_GAP_NS;
+    if (fstat(process->header_fd, &status) == 0 && status.st_nlink > 0)
+        return false;
+
+    char *header = xasprintf("%s/" SPOOL_HEADER, process->folder);
+    char *digest = xasprintf("%s/" SPOOL_DIGEST, process->folder);
+    bool is_lost = access(header, F_OK) != 0 || access(digest, F_OK) == 0;
+
+    free(header);
+    free(digest);
+    return is_lost;
+}
+
 /* Returns false once all is done for a process that has ended without converting its spool. */
 static bool look_after_death(struct watched *process, uint64_t now)
 {
@@ -210,15 +272,15 @@ static bool look_after_death(struct watched *process, uint64_t now)
 
     /* A scheduler may be about to kill the watcher too, so the most valuable comes first. */
     write_pulse(process);
-    if (file->header.local_folder[0] != '\0')
-        buffers_save(file, process->folder);
+    if (!process->has_last_copy)
+        save_buffers(process, now);
+    process->has_last_copy = true;
     binaries_save_all(&process->binaries, process->folder);
     process->next_look_ns = process->gone_since_ns + PARENT_WAIT_NS;
     file->pulse.ending = ending;
     if (ending == SPOOL_NOT_ENDED)
         return true;
-    if (file->header.local_folder[0] != '\0')
-        buffers_save(file, process->folder);
+    buffers_save_pulse(&process->buffers, file, true);
     write_pulse(process);
     return false;
 }
@@ -236,21 +298,24 @@ bool watched_look(struct watched *process)
     const struct spool_process *header = &process->file.header;
     uint64_t now = clock_ns(CLOCK_MONOTONIC);
 
+    if (process->has_exited)
+        return false;
     if (!process->has_news && now < process->next_look_ns)
         return true;
     if (process->gone_since_ns == 0 && !take_pulse(process))
         note_death(process, now);
 
     /* The header is read after the pulse, which is of another program if there was an exec. */
-    struct stat status;
-
     if (!read_header(process->header_fd, &process->file.header) || header->state == SPOOL_EXITED ||
-        fstat(process->header_fd, &status) != 0 || status.st_nlink == 0)
+        has_lost_its_files(process, now))
         return false;
-    if (process->gone_since_ns != 0)
-        return header->state != SPOOL_REPLACED && look_after_death(process, now);
+    if (process->gone_since_ns != 0 && header->state != SPOOL_REPLACED)
+        return look_after_death(process, now);
     if (header->state == SPOOL_RUNNING)
         write_pulse(process);
+    save_buffers(process, now);
+    if (process->gone_since_ns != 0)
+        return false;
     set_next_look(process, now);
     if (binaries_save_some(&process->binaries, process->folder, now - header->first.monotonic_ns))
         process->next_look_ns = now;
@@ -260,6 +325,7 @@ bool watched_look(struct watched *process)
 void watched_close(struct watched *process)
 {
     binaries_free(&process->binaries);
+    buffers_free(&process->buffers);
     free(process->starvation.threads.items);
     close(process->header_fd);
     close(process->pidfd);

@@ -3,18 +3,22 @@
 #define TPROF_WATCH_WATCHED_H
 #include "common/format/watch.h"
 #include "tools/watch/binaries.h"
+#include "tools/watch/buffers.h"
 #include "tools/watch/starvation.h"
 
 #include <poll.h>
 
 struct watched {
-    char *folder;  /* its folder in the spool */
-    int header_fd; /* the file that it has mapped as its header */
-    int pidfd;     /* -1 before Linux 5.3; its end is then noticed at the next look */
-    bool has_news; /* `pidfd` has reported something */
-    uint64_t next_look_ns, gone_since_ns;
+    char *folder;       /* its folder in the spool */
+    int header_fd;      /* the file that it has mapped as its header */
+    int pidfd;          /* -1 before Linux 5.3; its end is then noticed at the next look */
+    bool has_exited;    /* its converter takes over */
+    bool has_last_copy; /* its buffers were saved after its death */
+    bool has_news;      /* `pidfd` has reported something */
+    uint64_t next_look_ns, next_save_ns, next_check_ns, gone_since_ns;
     struct spool_process_file file;
     binary_array binaries;
+    struct buffers buffers;
     struct starvation starvation;
 };
 
@@ -23,6 +27,9 @@ bool watched_open(struct watched *process, const char *folder);
 
 /* Returns whether `folder` is the process's own under a new name, and then takes that name. */
 bool watched_move(struct watched *process, const char *folder);
+
+/* Whether its header says by now that it has exited. */
+bool watched_has_exited(const struct watched *process);
 
 /* Returns the milliseconds until the next look is due, and sets what to wait for meanwhile. */
 int watched_next_look(const struct watched *process, struct pollfd *event);

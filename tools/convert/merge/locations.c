@@ -11,10 +11,13 @@
 
 /* The system tree's node for ranks that were not recorded. */
 #define UNKNOWN_HOST "unknown"
+/* Digests of this many words in all stay in memory, so that they need not be read again. */
+#define MAX_KEPT_WORDS ((size_t)4 << 20)
 
 struct location_reader {
     struct merged_run *run;
     ARRAY(struct process) found; /* in the order of their folders */
+    size_t kept_words;
     struct intern device_keys;
     ARRAY(OTF2_StringRef) device_names;
 };
@@ -81,7 +84,12 @@ static bool read_process(struct location_reader *reader, const char *folder)
     for (size_t cursor = 0; records_next(&digest, &cursor, &record);)
         if (record.kind == SPOOL_LOCATION && record.size >= sizeof(struct spool_location))
             add_location(reader, &process, record.data);
-    records_free(&digest);
+    if (reader->kept_words + digest.words.count <= MAX_KEPT_WORDS) {
+        reader->kept_words += digest.words.count;
+        process.digest = digest;
+    } else {
+        records_free(&digest);
+    }
     process.folder = xstrdup(folder);
     *ARRAY_ADD(reader->found) = process;
     return true;

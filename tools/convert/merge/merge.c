@@ -33,11 +33,12 @@ static void define_rank_locations(struct merged_run *run)
 static void unify_process(struct merged_run *run, struct process *process, struct run_setup *setup)
 {
     struct spool_process header;
-    struct records digest;
+    struct records digest = process->digest;
 
     if (process->folder == NULL)
         return;
-    if (!digest_read(process->folder, &header, &digest)) {
+    process->digest = (struct records){0};
+    if (digest.words.items == NULL && !digest_read(process->folder, &header, &digest)) {
         failure_note("%s changed while it was read", process->folder);
         return;
     }

@@ -100,6 +100,7 @@ void merged_run_free(struct merged_run *run)
 {
     EACH (process, run->processes) {
         free(process->folder);
+        records_free(&process->digest);
         free(process->locations.items);
         free(process->samples.items);
         free(process->modules.items);

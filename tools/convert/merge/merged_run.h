@@ -26,6 +26,7 @@ struct process {
     OTF2_LocationGroupRef ref; /* its index in the run; for an MPI rank, the rank */
     char *folder;              /* NULL for a rank that was not recorded */
     struct spool_process header;
+    struct records digest;  /* until it is unified; empty if it is to be read again for that */
     uint64_t lost, repairs; /* summed over its locations */
     OTF2_SystemTreeNodeRef host;
     uint32_t clock;                   /* index into the run's clocks */

@@ -18,10 +18,12 @@
 #include "tools/convert/process/stretches.h"
 #include "tools/convert/process/totals_file.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Two readings of the clocks that are closer together than this give no reliable rate. */
@@ -34,7 +36,7 @@ static bool load_definitions(struct process_converter *converter, uint32_t strea
     struct conversion *conversion = &converter->conversion;
     struct stream_reader reader;
 
-    if (!stream_reader_open(&reader, converter->source, &conversion->header, stream))
+    if (!stream_reader_open(&reader, &converter->files, stream))
         return conversion->header.state == SPOOL_RUNNING ||
                conversion->header.stop != SPOOL_NOT_STOPPED;
     while (stream_reader_refill(&reader))
@@ -85,24 +87,21 @@ static void add_definitions(struct process_converter *converter, uint32_t stream
 /* The renewed streams come first, so the last has all that they refer to. */
 static void read_definitions(struct process_converter *converter)
 {
-    stream_array streams =
-        spool_files_definitions(converter->source, &converter->conversion.header);
+    stream_array streams = spool_files_definitions(&converter->files);
 
     EACH (stream, streams)
         add_definitions(converter, *stream);
     free(streams.items);
 }
 
-/* The latest time that the process itself has recorded. */
+/* The latest time in the streams, or `last` if that is later. */
 static uint64_t last_sign_of_life(const struct process_converter *converter,
-                                  const stream_array *streams)
+                                  const stream_array *streams, uint64_t last)
 {
-    const struct spool_process *header = &converter->conversion.header;
-    uint64_t last = header->last.ticks;
     struct stream_reader reader;
 
     EACH (stream, *streams) {
-        if (!stream_reader_open(&reader, converter->source, header, *stream))
+        if (!stream_reader_open(&reader, &converter->files, *stream))
             continue;
         last = reader.header.time > last ? reader.header.time : last;
         last = reader.header.end_time > last ? reader.header.end_time : last;
@@ -123,8 +122,9 @@ static bool find_unrecorded_end(struct process_converter *converter, const strea
 
     bool has_same_clock = identity_shares_clocks(&header->identity, &self);
 
-    header->end_time =
-        is_alive && has_same_clock ? now.ticks : last_sign_of_life(converter, streams);
+    header->end_time = is_alive && has_same_clock
+                           ? now.ticks
+                           : last_sign_of_life(converter, streams, header->last.ticks);
 
     bool has_pulse = pulse_extend_life(&converter->pulse, header);
 
@@ -136,12 +136,8 @@ static bool find_unrecorded_end(struct process_converter *converter, const strea
     return is_alive || has_pulse || converter->pulse.ending != SPOOL_NOT_ENDED;
 }
 
-static void note_unknown_end(struct process_converter *converter)
+static void note_unseen(struct process_converter *converter, const char *text)
 {
-    static const char text[] =
-        "A process was not watched, so the moment of its death is not known: "
-        "its open calls end at its last event.";
-
     digest_add_property(&converter->conversion.digest, PROPERTY_UNSEEN, text);
 }
 
@@ -223,20 +219,31 @@ static bool write_draft(struct process_converter *converter, const stream_array 
      * defined all that its events up to that time refer to. */
     bool is_end_known = find_end_time(converter, streams, is_alive);
 
-    if (is_stranded && header->stop == SPOOL_NOT_STOPPED) {
+    /* Of a process without an end, the watcher's last copy shows as much as a live look does. */
+    bool is_saved = converter->pulse.alive.ticks != 0,
+         ends_at_copy = is_stranded && is_saved && !converter->has_final_header;
+
+    if (is_stranded && !ends_at_copy && header->stop == SPOOL_NOT_STOPPED) {
         header->stop = SPOOL_STOP_STRANDED;
-        header->stop_time = last_sign_of_life(converter, streams);
+        header->stop_time = last_sign_of_life(
+            converter, streams, is_saved ? converter->pulse.alive.ticks : header->last.ticks);
     }
     EACH (stream, *streams)
         *ARRAY_ADD(converter->streams) = (struct stream_plan){.stream = *stream};
     summing_read_tails(converter);
     read_definitions(converter);
     if (!is_end_known && !is_stranded)
-        note_unknown_end(converter);
+        note_unseen(converter,
+                    "A process was not watched, so the moment of its death is not known: "
+                    "its open calls end at its last event.");
+    if (ends_at_copy && !is_alive)
+        note_unseen(converter,
+                    "The buffers of a process were lost on its own host, so its last "
+                    "seconds may be missing: it ends where it stood when they were last saved.");
     pulse_add_readings(&converter->pulse, header, &conversion->digest);
     conversion->has_gaps =
         lacks_proper_end(header) || header->stop != SPOOL_NOT_STOPPED || header->was_paused;
-    converter->archive = otf2_output_open(converter->draft, "traces", 0);
+    converter->archive = otf2_output_open_events(converter->draft);
     if (converter->archive == NULL)
         return false;
 
@@ -251,14 +258,13 @@ static bool move_draft(const struct process_converter *converter, const stream_a
                        const char *target)
 {
     const char *draft = converter->draft;
-    char *events = xasprintf("%s/traces", draft), name[32];
+    char name[32];
     bool is_moved = true;
 
     for (size_t i = 0; is_moved && i < streams->count; i++) {
         snprintf(name, sizeof name, "%" PRIu32 ".evt", streams->items[i]);
-        is_moved = checked_move(events, target, name);
+        is_moved = checked_move(draft, target, name);
     }
-    free(events);
     return is_moved &&
            (!converter->conversion.is_summed || checked_move(draft, target, SPOOL_TOTALS)) &&
            checked_move(draft, target, SPOOL_DIGEST);
@@ -279,38 +285,60 @@ static bool was_overtaken(const struct process_converter *converter)
     bool has_damage = converter->conversion.header.stop == SPOOL_STOP_DAMAGED;
 
     EACH (plan, converter->streams)
-        if (has_damage && tail_exists(converter->source, plan->stream))
+        if (has_damage && tail_exists(&converter->files, plan->stream))
             return true;
     return false;
+}
+
+static bool make_draft(const char *draft)
+{
+    return mkdir(draft, 0777) == 0 ||
+           (errno == EEXIST && remove_tree(draft) && mkdir(draft, 0777) == 0) ||
+           failure_note_errno("write", draft);
+}
+
+static void take_header(struct process_converter *converter, const struct spool_header *found)
+{
+    struct spool_process *header = &converter->conversion.header;
+
+    *header = found->file.header;
+    /* Without the buffers, the calls that were open at the end are not known. */
+    if (found->is_stranded && found->saved_slots == 0)
+        return;
+    converter->pulse = found->file.pulse;
+    /* An abort has come after the last copy, at which the events end. */
+    if (found->is_stranded && header->state == SPOOL_DIED && converter->pulse.alive.ticks != 0) {
+        header->state = SPOOL_RUNNING;
+        header->last = converter->pulse.alive;
+    }
 }
 
 static bool try_to_convert(const char *source, const char *target, const char *draft, bool is_alive,
                            bool *must_retry)
 {
-    struct process_converter converter = {.source = source, .draft = draft};
-    struct spool_process *header = &converter.conversion.header;
-    struct spool_process_file file;
-    bool is_stranded, is_in_place = strcmp(source, target) == 0;
+    struct process_converter converter = {.draft = draft};
+    struct spool_header found;
+    bool is_in_place = strcmp(source, target) == 0;
 
-    if (spool_files_read(source, &file, &is_stranded) != HEADER_GOOD)
+    if (spool_header_read(source, &found) != HEADER_GOOD)
         return failure_note("%s/" SPOOL_HEADER " cannot be read", source);
-    if (is_in_place && is_stranded && spool_files_are_private(source))
+    if (is_in_place && found.is_private)
         return failure_note("only the owner can read the buffers of %s", source);
-    *header = file.header;
-    /* Without the buffers, the calls that were open at the end are not known. */
-    if (!is_stranded)
-        converter.pulse = file.pulse;
+    take_header(&converter, &found);
+    spool_files_open(&converter.files, source, &found, is_alive);
 
-    stream_array streams = spool_files_streams(source, header);
-    bool is_done = (remove_tree(draft) || failure_note_errno("delete", draft)) &&
-                   write_draft(&converter, &streams, is_alive, is_stranded) &&
+    stream_array streams = spool_files_streams(&converter.files);
+    bool is_done = make_draft(draft) &&
+                   write_draft(&converter, &streams, is_alive, found.is_stranded) &&
                    is_untouched(source) &&
                    !(must_retry != NULL && (*must_retry = was_overtaken(&converter))) &&
                    move_draft(&converter, &streams, target);
 
     if (is_done && is_in_place)
-        spool_files_delete(source, header);
-    remove_tree(draft);
+        spool_files_delete(&converter.files);
+    if (rmdir(draft) != 0)
+        remove_tree(draft);
+    spool_files_close(&converter.files);
     records_free(&converter.conversion.digest);
     summing_free(&converter);
     free(streams.items);

@@ -100,7 +100,7 @@ static void write_timeline(struct process_converter *converter, struct timeline 
 {
     const struct spool_process *header = &converter->conversion.header;
     struct stream_reader reader;
-    bool is_open = stream_reader_open(&reader, converter->source, header, location->stream);
+    bool is_open = stream_reader_open(&reader, &converter->files, location->stream);
 
     location->header = is_open ? reader.header : plan->header;
     if (location->stream == 0 || location->header.kind == SPOOL_DEFINITIONS)

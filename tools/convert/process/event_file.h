@@ -4,6 +4,7 @@
 #include "common/format/watch.h"
 #include "tools/convert/process/conversion.h"
 #include "tools/convert/process/regions.h"
+#include "tools/convert/process/spool_files.h"
 #include "tools/convert/process/summing.h"
 
 #include <otf2/otf2.h>
@@ -16,8 +17,8 @@ struct process_converter {
     struct spool_pulse pulse;
     bool has_final_header; /* the process recorded its own end */
     struct conversion conversion;
-    const char *source; /* the process's folder */
-    const char *draft;  /* the folder of a private archive, which gets the event files */
+    struct spool_files files;
+    const char *draft; /* a private folder, which gets the event files */
     OTF2_Archive *archive;
     struct regions regions;
     void *states[TPROF_FAMILIES];
@@ -29,7 +30,7 @@ struct process_converter {
     uint64_t step; /* of a summed process: the length of its slices, in positions */
 };
 
-/* Writes a stream's N.evt into the private archive, and adds the location's summary to the digest.
+/* Writes a stream's N.evt into the private folder, and adds the location's summary to the digest.
  * Returns false if the file could not be written. */
 bool event_file_write(struct process_converter *converter, struct stream_plan *plan);
 

@@ -10,5 +10,6 @@ CONVERT_SOURCES += tools/convert/process/conversion.c tools/convert/process/conv
 	tools/convert/process/pulse.c tools/convert/process/pulse.h \
 	tools/convert/process/regions.c tools/convert/process/regions.h \
 	tools/convert/process/spool_files.c tools/convert/process/spool_files.h \
+	tools/convert/process/spool_header.c tools/convert/process/spool_header.h \
 	tools/convert/process/stream_reader.c tools/convert/process/stream_reader.h \
 	tools/convert/process/timeline.c tools/convert/process/timeline.h

@@ -6,7 +6,7 @@
 #include "common/format/usage.h"
 #include "tools/convert/digest.h"
 #include "tools/convert/process/event_file.h"
-#include "tools/convert/process/spool_files.h"
+#include "tools/convert/process/spool_header.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -20,18 +20,18 @@
 
 static bool watcher_has_work(const char *folder, const struct spool_identity *self)
 {
-    struct spool_process_file file;
-    bool is_stranded;
+    struct spool_header found;
+    const struct spool_process_file *file = &found.file;
 
-    if (spool_files_read(folder, &file, &is_stranded) != HEADER_GOOD ||
-        !lacks_proper_end(&file.header) || file.pulse.ending != SPOOL_NOT_ENDED)
+    if (spool_header_read(folder, &found) != HEADER_GOOD || !lacks_proper_end(&file->header) ||
+        file->pulse.ending != SPOOL_NOT_ENDED)
         return false;
 
-    struct spool_identity watcher = file.header.identity;
+    struct spool_identity watcher = file->header.identity;
 
-    watcher.pid = file.pulse.watcher_pid;
-    watcher.start_time = file.pulse.watcher_start_time;
-    return identity_liveness(&file.header.identity, self) == IS_GONE &&
+    watcher.pid = file->pulse.watcher_pid;
+    watcher.start_time = file->pulse.watcher_start_time;
+    return identity_liveness(&file->header.identity, self) == IS_GONE &&
            identity_liveness(&watcher, self) == IS_ALIVE;
 }
 

@@ -1,115 +1,106 @@
 #include "tools/convert/process/spool_files.h"
 
 #include "common/base/sort.h"
+#include "common/base/text.h"
 #include "common/format/core.h"
 #include "common/format/layout.h"
 #include "common/format/piece.h"
 #include "tools/convert/checked_files.h"
 #include "tools/convert/failure.h"
 
-#include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static enum header_status read_header(const char *folder, struct spool_process_file *file)
+#define NAME_SIZE 32
+/* No stream has this number. */
+#define FREE_SLOT (SPOOL_FIRST_RENEWED_STREAM - 1)
+
+static const char *name_of(char name[NAME_SIZE], uint32_t stream, const char *suffix)
 {
-    struct spool_process *header = &file->header;
-    int fd = checked_open(folder, SPOOL_HEADER);
-
-    *file = (struct spool_process_file){0};
-    if (fd < 0)
-        return HEADER_ABSENT;
-
-    ssize_t size = read(fd, file, sizeof *file);
-
-    if (size < 0)
-        failure_note_errno("read the header in", folder);
-    close(fd);
-    if (header->magic == 0)
-        return HEADER_ABSENT;
-    if (header->magic == SPOOL_MAGIC && header->version > SPOOL_VERSION)
-        return HEADER_NEWER;
-    if (size < (ssize_t)sizeof *header || header->magic != SPOOL_MAGIC || header->version == 0 ||
-        header->state > SPOOL_DIED || header->stop >= SPOOL_STOPS)
-        return HEADER_DAMAGED;
-    if (size < (ssize_t)offsetof(struct spool_process_file, pulse.rss))
-        file->pulse = (struct spool_pulse){0};
-    header->identity.host[sizeof header->identity.host - 1] = '\0';
-    header->identity.boot[sizeof header->identity.boot - 1] = '\0';
-    header->local_folder[sizeof header->local_folder - 1] = '\0';
-    if (header->rank >= header->world_size || header->world_size > SPOOL_MAX_RANKS ||
-        header->world_check != ~(uint64_t)header->world_size) {
-        header->rank = SPOOL_NO_RANK;
-        header->world_size = 0;
-    }
-    return HEADER_GOOD;
+    snprintf(name, NAME_SIZE, "%" PRIu32 ".%s", stream, suffix);
+    return name;
 }
 
-/* The local folder is private, so another user's reader must do without it. */
-static bool is_forbidden(const char *folder)
+static const char *buffer_folder(const struct spool_files *files)
 {
-    return access(folder, X_OK) != 0 && errno == EACCES;
+    const char *local = files->header->file.header.local_folder;
+
+    return local[0] != '\0' ? local : files->folder;
 }
 
-enum header_status spool_files_read(const char *folder, struct spool_process_file *file,
-                                    bool *is_stranded)
-{
-    enum header_status status = read_header(folder, file);
-    struct spool_process *header = &file->header;
-    struct spool_process_file local;
-
-    *is_stranded = false;
-    if (status != HEADER_GOOD || header->local_folder[0] == '\0')
-        return status;
-    if (!is_forbidden(header->local_folder) &&
-        read_header(header->local_folder, &local) == HEADER_GOOD &&
-        memcmp(&local.header.identity, &header->identity, sizeof header->identity) == 0 &&
-        strcmp(local.header.local_folder, header->local_folder) == 0) {
-        *file = local;
-    } else {
-        *is_stranded = !file->pulse.has_saved_buffers;
-        header->local_folder[0] = '\0';
-    }
-    return status;
-}
-
-enum header_status spool_files_header(const char *folder, struct spool_process *header,
-                                      bool *is_stranded)
-{
-    struct spool_process_file file;
-    enum header_status status = spool_files_read(folder, &file, is_stranded);
-
-    *header = file.header;
-    return status;
-}
-
-bool spool_files_are_private(const char *folder)
-{
-    struct spool_process_file file;
-
-    return read_header(folder, &file) == HEADER_GOOD && is_forbidden(file.header.local_folder);
-}
-
-static const char *buffer_folder(const char *folder, const struct spool_process *header)
-{
-    return header->local_folder[0] != '\0' ? header->local_folder : folder;
-}
-
-static void list_streams(stream_array *streams, const char *folder, const char *suffix,
-                         uint32_t least, uint32_t end)
+static void list_folder(struct spool_files *files, const char *folder)
 {
     name_array names = checked_list(folder);
 
-    EACH (name, names) {
-        char *rest;
-        unsigned long number = strtoul(*name, &rest, 10);
-
-        if (rest != *name && strcmp(rest, suffix) == 0 && number >= least && number < end)
-            *ARRAY_ADD(*streams) = (uint32_t)number;
-    }
+    EACH (name, names)
+        intern_text(&files->names, *name);
     names_free(&names);
+}
+
+/* The buffers are listed first. A stream that closes meanwhile gets its .spool file before it loses
+ * its buffer, so one of the two listings sees it. */
+static void list_folders(struct spool_files *files)
+{
+    if (files->is_alive || buffer_folder(files) != files->folder)
+        list_folder(files, buffer_folder(files));
+    list_folder(files, files->folder);
+}
+
+static bool is_listed(const struct spool_files *files, uint32_t stream, const char *suffix)
+{
+    char name[NAME_SIZE];
+    uint32_t unused;
+
+    name_of(name, stream, suffix);
+    return intern_find(&files->names, name, strlen(name), &unused);
+}
+
+/* Returns false at the end of the file. */
+static bool read_slot(const struct spool_files *files, uint32_t slot,
+                      struct spool_saved_buffer *saved)
+{
+    ssize_t size = pread(files->saved, saved, sizeof *saved,
+                         (off_t)saved_slot_offset(files->header->saved_slot_size, slot));
+
+    if (size < 0)
+        failure_note_errno("read the events in", files->folder);
+    return size == sizeof *saved;
+}
+
+/* A renewed stream may have been discarded since it was saved. */
+static bool is_in_use(const struct spool_files *files, const struct spool_saved_buffer *saved)
+{
+    uint32_t stream = (uint32_t)saved->stream;
+
+    return saved->header.magic == SPOOL_MAGIC &&
+           (stream < SPOOL_FIRST_RENEWED_STREAM || stream == SPOOL_DEFINITIONS_STREAM ||
+            saved->header.spooled == 0 || is_listed(files, stream, "spool"));
+}
+
+void spool_files_open(struct spool_files *files, const char *folder,
+                      const struct spool_header *header, bool is_alive)
+{
+    struct spool_saved_buffer saved;
+
+    *files = (struct spool_files){folder, header, is_alive, .saved = -1};
+    list_folders(files);
+    if (header->saved_slots > 0)
+        files->saved = checked_open(folder, SPOOL_HEADER);
+    for (uint32_t i = 0;
+         files->saved >= 0 && i < header->saved_slots && read_slot(files, i, &saved); i++)
+        *ARRAY_ADD(files->slots) = is_in_use(files, &saved) ? (uint32_t)saved.stream : FREE_SLOT;
+}
+
+void spool_files_close(struct spool_files *files)
+{
+    if (files->saved >= 0)
+        close(files->saved);
+    intern_free(&files->names);
+    free(files->slots.items);
 }
 
 static int by_number(const void *a, const void *b)
@@ -118,17 +109,25 @@ static int by_number(const void *a, const void *b)
 }
 
 /* Returns `known`, and the streams from `least` up to `end` that have a file, in rising order. */
-static stream_array find_streams(const char *folder, const struct spool_process *header,
-                                 uint32_t known, uint32_t least, uint32_t end)
+static stream_array find_streams(const struct spool_files *files, uint32_t known, uint32_t least,
+                                 uint32_t end)
 {
     stream_array streams = {0};
     size_t distinct = 1;
 
     *ARRAY_ADD(streams) = known;
-    /* The buffers are listed first. A stream that closes meanwhile gets its .spool file before it
-     * loses its buffer, so one of the two listings sees it. */
-    list_streams(&streams, buffer_folder(folder, header), ".buffer", least, end);
-    list_streams(&streams, folder, ".spool", least, end);
+    EACH (stream, files->slots)
+        if (*stream >= least && *stream < end)
+            *ARRAY_ADD(streams) = *stream;
+    for (uint32_t i = 0; i < intern_count(&files->names); i++) {
+        const char *name = intern_key(&files->names, i);
+        char *rest;
+        unsigned long number = strtoul(name, &rest, 10);
+
+        if (rest != name && (strcmp(rest, ".buffer") == 0 || strcmp(rest, ".spool") == 0) &&
+            number >= least && number < end)
+            *ARRAY_ADD(streams) = (uint32_t)number;
+    }
     SORT(streams, by_number);
     for (size_t i = 1; i < streams.count; i++)
         if (streams.items[i] != streams.items[distinct - 1])
@@ -137,79 +136,87 @@ static stream_array find_streams(const char *folder, const struct spool_process 
     return streams;
 }
 
-stream_array spool_files_streams(const char *folder, const struct spool_process *header)
+stream_array spool_files_streams(struct spool_files *files)
 {
-    return find_streams(folder, header, 0, 0, SPOOL_MAX_STREAMS);
+    return find_streams(files, 0, 0, SPOOL_MAX_STREAMS);
 }
 
-stream_array spool_files_definitions(const char *folder, const struct spool_process *header)
+stream_array spool_files_definitions(struct spool_files *files)
 {
-    return find_streams(folder, header, SPOOL_DEFINITIONS_STREAM, SPOOL_FIRST_RENEWED_STREAM,
+    if (files->is_alive)
+        list_folders(files);
+    return find_streams(files, SPOOL_DEFINITIONS_STREAM, SPOOL_FIRST_RENEWED_STREAM,
                         SPOOL_DEFINITIONS_STREAM);
 }
 
-static int open_stream_file(const char *folder, uint32_t stream, const char *suffix)
+bool spool_files_may_have(const struct spool_files *files, uint32_t stream, const char *suffix)
 {
-    char *name = xasprintf("%" PRIu32 ".%s", stream, suffix);
-    int fd = checked_open(folder, name);
-
-    free(name);
-    return fd;
+    return files->is_alive || is_listed(files, stream, suffix);
 }
 
-int spool_files_open_buffer(const char *folder, const struct spool_process *header, uint32_t stream)
+/* The watcher of a live process may have given the slot to another stream by now. */
+static struct buffer_file open_saved(const struct spool_files *files, uint32_t stream)
 {
-    return open_stream_file(buffer_folder(folder, header), stream, "buffer");
+    struct buffer_file buffer = {.fd = -1, .is_copy = true};
+    struct spool_saved_buffer saved;
+    uint32_t slot = 0;
+
+    while (slot < files->slots.count && files->slots.items[slot] != stream)
+        slot++;
+    if (slot == files->slots.count || !read_slot(files, slot, &saved) || saved.stream != stream)
+        return buffer;
+    buffer.offset = (off_t)(saved_slot_offset(files->header->saved_slot_size, slot) +
+                            offsetof(struct spool_saved_buffer, header));
+    buffer.fd = fcntl(files->saved, F_DUPFD_CLOEXEC, 0);
+    if (buffer.fd < 0)
+        failure_note_errno("read the events in", files->folder);
+    return buffer;
 }
 
-int spool_files_open_spool(const char *folder, uint32_t stream)
+struct buffer_file spool_files_open_buffer(const struct spool_files *files, uint32_t stream)
 {
-    return open_stream_file(folder, stream, "spool");
+    char name[NAME_SIZE];
+
+    if (files->saved >= 0)
+        return open_saved(files, stream);
+    if (!spool_files_may_have(files, stream, "buffer"))
+        return (struct buffer_file){.fd = -1};
+    return (struct buffer_file){
+        .fd = checked_open(buffer_folder(files), name_of(name, stream, "buffer"))};
 }
 
-static int delete_stream_file(const char *folder, uint32_t stream, const char *suffix)
+int spool_files_open_spool(const struct spool_files *files, uint32_t stream)
 {
-    char *path = xasprintf("%s/%" PRIu32 ".%s", folder, stream, suffix);
-    int result = unlink(path);
+    char name[NAME_SIZE];
 
+    return checked_open(files->folder, name_of(name, stream, "spool"));
+}
+
+static void delete_file(const char *folder, const char *name)
+{
+    char *path = xasprintf("%s/%s", folder, name);
+
+    unlink(path);
     free(path);
-    return result;
 }
 
-/* A stream that has never been flushed has only its buffer. */
-static void delete_stream(const char *folder, const char *buffers, uint32_t stream)
+void spool_files_delete(const struct spool_files *files)
 {
     static const char *const suffixes[] = {STREAM_SUFFIXES};
+    const char *buffers = buffer_folder(files);
 
-    if (delete_stream_file(folder, stream, suffixes[0]) == 0)
-        for (size_t i = 1; i < COUNT_OF(suffixes); i++)
-            delete_stream_file(folder, stream, suffixes[i]);
-    delete_stream_file(buffers, stream, "buffer");
-}
+    for (uint32_t i = 0; i < intern_count(&files->names); i++) {
+        const char *name = intern_key(&files->names, i);
+        const char *rest = name + strspn(name, "0123456789");
 
-void spool_files_delete(const char *folder, const struct spool_process *header)
-{
-    stream_array streams = spool_files_streams(folder, header);
-    stream_array definitions = spool_files_definitions(folder, header);
-    const char *buffers = buffer_folder(folder, header);
-
-    EACH (stream, definitions)
-        *ARRAY_ADD(streams) = *stream;
-    free(definitions.items);
-    EACH (stream, streams)
-        delete_stream(folder, buffers, *stream);
-    free(streams.items);
-    for (int spare = 0; spare < SPOOL_MAX_SPARES; spare++) {
-        char *path = xasprintf("%s/" SPOOL_SPARE "%d", buffers, spare);
-
-        unlink(path);
-        free(path);
+        if (starts_with(name, SPOOL_SPARE) || strcmp(rest, ".buffer") == 0)
+            delete_file(buffers, name);
+        for (size_t k = 0; k < COUNT_OF(suffixes); k++)
+            if (*rest == '.' && strcmp(rest + 1, suffixes[k]) == 0)
+                delete_file(files->folder, name);
     }
-    if (buffers != folder) {
-        char *path = xasprintf("%s/" SPOOL_HEADER, buffers);
-
-        unlink(path);
+    if (buffers != files->folder) {
+        delete_file(buffers, SPOOL_HEADER);
         rmdir(buffers);
-        free(path);
     }
 }

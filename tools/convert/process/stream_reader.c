@@ -2,7 +2,6 @@
 
 #include "common/format/pack.h"
 #include "tools/convert/failure.h"
-#include "tools/convert/process/spool_files.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,10 +19,10 @@ static ssize_t checked(const struct stream_reader *reader, ssize_t outcome)
     return outcome;
 }
 
-static bool read_stream_header(const struct stream_reader *reader, int fd,
+static bool read_stream_header(const struct stream_reader *reader, int fd, off_t offset,
                                struct spool_stream *header)
 {
-    if (fd < 0 || checked(reader, pread(fd, header, sizeof *header, 0)) != sizeof *header)
+    if (fd < 0 || checked(reader, pread(fd, header, sizeof *header, offset)) != sizeof *header)
         return false;
     header->name[sizeof header->name - 2] = header->name[sizeof header->name - 1] = '\0';
     return header->magic == SPOOL_MAGIC && header->version <= SPOOL_VERSION &&
@@ -33,22 +32,24 @@ static bool read_stream_header(const struct stream_reader *reader, int fd,
 
 /* Copies the buffer, and then reads its header again to see whether the process changed it
  * meanwhile. */
-static bool read_buffer(struct stream_reader *reader, int fd)
+static bool read_buffer(struct stream_reader *reader, struct buffer_file file)
 {
     struct spool_stream after;
 
-    if (!read_stream_header(reader, fd, &reader->header))
+    if (!read_stream_header(reader, file.fd, file.offset, &reader->header))
         return false;
 
     size_t words = reader->header.written - reader->header.spooled;
 
     reader->buffered.items = reader->copy = xcalloc(words, sizeof(uint64_t));
 
-    ssize_t size = checked(reader, pread(fd, reader->copy, words * sizeof(uint64_t), sizeof after));
+    ssize_t size = checked(reader, pread(file.fd, reader->copy, words * sizeof(uint64_t),
+                                         file.offset + (off_t)sizeof after));
 
     reader->buffered.count = size > 0 ? (size_t)size / sizeof(uint64_t) : 0;
     reader->is_cut = reader->buffered.count < words;
-    if (!read_stream_header(reader, fd, &after) || after.begin_time != reader->header.begin_time) {
+    if (!read_stream_header(reader, file.fd, file.offset, &after) ||
+        after.begin_time != reader->header.begin_time) {
         /* The thread has ended, and another thread has taken over its buffer. */
         *reader = (struct stream_reader){.folder = reader->folder, .copy = reader->copy};
         return false;
@@ -61,23 +62,39 @@ static bool read_buffer(struct stream_reader *reader, int fd)
     return true;
 }
 
-bool stream_reader_open(struct stream_reader *reader, const char *folder,
-                        const struct spool_process *header, uint32_t stream)
+/* The .spool file has all that the copy of a buffer has, and more, if it was written later. */
+static void prefer_later_flush(struct stream_reader *reader)
 {
-    int buffer = spool_files_open_buffer(folder, header, stream);
+    struct spool_stream flushed;
 
-    *reader = (struct stream_reader){.folder = folder};
+    if (read_stream_header(reader, reader->spool, 0, &flushed) &&
+        (flushed.written > reader->header.written || flushed.end_time != 0)) {
+        reader->header = flushed;
+        reader->buffered.count = 0;
+        reader->is_cut = false;
+    }
+}
+
+bool stream_reader_open(struct stream_reader *reader, const struct spool_files *files,
+                        uint32_t stream)
+{
+    struct buffer_file buffer = spool_files_open_buffer(files, stream);
+
+    *reader = (struct stream_reader){.folder = files->folder};
 
     bool has_header = read_buffer(reader, buffer);
+    bool needs_spool = !has_header || buffer.is_copy || reader->header.spooled > 0;
 
-    if (buffer >= 0)
-        close(buffer);
-    reader->spool = spool_files_open_spool(folder, stream);
-    if (!has_header && !read_stream_header(reader, reader->spool, &reader->header)) {
+    if (buffer.fd >= 0)
+        close(buffer.fd);
+    reader->spool = needs_spool ? spool_files_open_spool(files, stream) : -1;
+    if (!has_header && !read_stream_header(reader, reader->spool, 0, &reader->header)) {
         stream_reader_close(reader);
         return false;
     }
-    reader->is_cut |= !has_header && buffer >= 0 && reader->header.end_time == 0;
+    if (has_header && buffer.is_copy)
+        prefer_later_flush(reader);
+    reader->is_cut |= !has_header && buffer.fd >= 0 && reader->header.end_time == 0;
     if (reader->spool >= 0)
         checked(reader, lseek(reader->spool, sizeof reader->header, SEEK_SET));
     reader->packed = xreallocarray(NULL, PACKED_BYTES, 1);

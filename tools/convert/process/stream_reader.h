@@ -4,6 +4,7 @@
 #define TPROF_CONVERT_PROCESS_STREAM_READER_H
 #include "common/format/process.h"
 #include "common/sums/sums.h"
+#include "tools/convert/process/spool_files.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -24,10 +25,9 @@ struct stream_reader {
     uint64_t *copy; /* of the buffer */
 };
 
-/* `header` is that of the process in `folder`. Returns false, with nothing to close, if neither of
- * the stream's files has a header. */
-bool stream_reader_open(struct stream_reader *reader, const char *folder,
-                        const struct spool_process *header, uint32_t stream);
+/* Returns false, with nothing to close, if neither of the stream's files has a header. */
+bool stream_reader_open(struct stream_reader *reader, const struct spool_files *files,
+                        uint32_t stream);
 
 /* Adds words to those that are ready, which must be fewer than the longest record has. Returns
  * false if the stream has no more, or once a failure is noted (failure.h). */

@@ -34,7 +34,7 @@ void summing_read_tails(struct process_converter *converter)
     struct spool_process *header = &converter->conversion.header;
 
     EACH (plan, converter->streams) {
-        plan->tail = tail_read(converter->source, header, plan->stream);
+        plan->tail = tail_read(&converter->files, plan->stream);
 
         uint64_t reached = plan->tail != NULL ? tail_checkpoint(plan->tail)->begin : 0;
 
@@ -187,11 +187,10 @@ static enum sums_stop sum_words(struct stream_summer *summer, struct words *word
 /* Each of these two returns false if the stream is damaged. */
 static bool sum_whole_stream(struct stream_summer *summer)
 {
-    const struct spool_process *header = &summer->converter->conversion.header;
     enum sums_stop why = SUMS_OUT_OF_WORDS;
     struct stream_reader reader;
 
-    if (!stream_reader_open(&reader, summer->converter->source, header, summer->plan->stream))
+    if (!stream_reader_open(&reader, &summer->converter->files, summer->plan->stream))
         return true;
     while (why == SUMS_OUT_OF_WORDS && stream_reader_refill(&reader))
         why = sum_words(summer, &reader.words);
@@ -202,7 +201,7 @@ static bool sum_whole_stream(struct stream_summer *summer)
 
 static bool sum_from_checkpoint(struct stream_summer *summer)
 {
-    const char *folder = summer->converter->source;
+    const char *folder = summer->converter->files.folder;
     struct stream_plan *plan = summer->plan;
     const struct piece *checkpoint = tail_checkpoint(plan->tail);
     piece_list slices = pieces_read(folder, plan->stream, PIECES_TOTALS);
@@ -311,7 +310,7 @@ static void sum_stream(struct process_converter *converter, struct stream_plan *
         keep_whole_life(&summer);
     }
     if (sums == NULL || sums_have_failed(sums) || summer.whole.has_failed)
-        failure_note("there is no memory for the totals of %s", converter->source);
+        failure_note("there is no memory for the totals of %s", converter->files.folder);
     rows_free(&summer.whole);
     sums_free(sums);
     free(summer.end.memory.items);
@@ -331,8 +330,7 @@ static void read_header(const struct process_converter *converter, struct stream
 
     if (plan->tail != NULL) {
         plan->header = plan->tail->header;
-    } else if (stream_reader_open(&reader, converter->source, &converter->conversion.header,
-                                  plan->stream)) {
+    } else if (stream_reader_open(&reader, &converter->files, plan->stream)) {
         plan->header = reader.header;
         stream_reader_close(&reader);
     }

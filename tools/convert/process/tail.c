@@ -11,10 +11,14 @@
 /* A live process may overwrite both halves while they are read. */
 #define MAX_READS 16
 
-bool tail_exists(const char *folder, uint32_t stream)
+bool tail_exists(const struct spool_files *files, uint32_t stream)
 {
+    if (!spool_files_may_have(files, stream, "spool") &&
+        !spool_files_may_have(files, stream, PIECES_TAIL(0)))
+        return false;
+
     char *name = xasprintf("%" PRIu32 ".%s", stream, PIECES_TAIL(0));
-    bool exists = checked_exists(folder, name);
+    bool exists = checked_exists(files->folder, name);
 
     free(name);
     return exists;
@@ -62,18 +66,17 @@ static void add_half(struct tail *tail, const piece_list *half)
 }
 
 /* The buffer is read first, so the files have at least all that came before it. */
-static void read_once(struct tail *tail, const char *folder, const struct spool_process *header,
-                      uint32_t stream)
+static void read_once(struct tail *tail, const struct spool_files *files, uint32_t stream)
 {
     struct stream_reader reader;
 
     tail->checkpoint.count = tail->events.count = 0;
     tail->is_damaged = true;
-    if (!stream_reader_open(&reader, folder, header, stream))
+    if (!stream_reader_open(&reader, files, stream))
         return;
 
-    piece_list halves[] = {pieces_read(folder, stream, PIECES_TAIL(0)),
-                           pieces_read(folder, stream, PIECES_TAIL(1))};
+    piece_list halves[] = {pieces_read(files->folder, stream, PIECES_TAIL(0)),
+                           pieces_read(files->folder, stream, PIECES_TAIL(1))};
     bool is_first_newer =
         halves[0].count > 0 && halves[1].count > 0 &&
         checkpoint_of(&halves[0])->first_word > checkpoint_of(&halves[1])->first_word;
@@ -93,16 +96,16 @@ static void read_once(struct tail *tail, const char *folder, const struct spool_
     stream_reader_close(&reader);
 }
 
-struct tail *tail_read(const char *folder, const struct spool_process *header, uint32_t stream)
+struct tail *tail_read(const struct spool_files *files, uint32_t stream)
 {
-    if (!tail_exists(folder, stream))
+    if (!tail_exists(files, stream))
         return NULL;
 
     struct tail *tail = xcalloc(1, sizeof *tail);
 
     ARRAY_RESERVE(tail->events, 1);
     for (int reads = 0; reads < MAX_READS && !failure_is_noted(); reads++) {
-        read_once(tail, folder, header, stream);
+        read_once(tail, files, stream);
         if (!tail->is_damaged)
             break;
     }

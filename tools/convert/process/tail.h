@@ -3,6 +3,7 @@
 #ifndef TPROF_CONVERT_TAIL_H
 #define TPROF_CONVERT_TAIL_H
 #include "tools/convert/process/pieces.h"
+#include "tools/convert/process/spool_files.h"
 
 struct tail {
     struct spool_stream header;
@@ -12,10 +13,10 @@ struct tail {
 };
 
 /* Whether the stream has a tail by now. */
-bool tail_exists(const char *folder, uint32_t stream);
+bool tail_exists(const struct spool_files *files, uint32_t stream);
 
-/* Returns NULL if the stream is whole. `header` is that of the process in `folder`. */
-struct tail *tail_read(const char *folder, const struct spool_process *header, uint32_t stream);
+/* Returns NULL if the stream is whole. */
+struct tail *tail_read(const struct spool_files *files, uint32_t stream);
 void tail_free(struct tail *tail);
 
 static inline const struct piece *tail_checkpoint(const struct tail *tail)

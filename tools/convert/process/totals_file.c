@@ -36,7 +36,7 @@ static void join_slices(struct process_converter *converter, struct stream_plan 
     }
     take_joined(converter, &joiner, &joined);
     if (joiner.rows.has_failed)
-        failure_note("there is no memory for the totals of %s", converter->source);
+        failure_note("there is no memory for the totals of %s", converter->files.folder);
     joiner_free(&joiner);
     free(unpacked.memory.items);
     free(plan->slices.items);

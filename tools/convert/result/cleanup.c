@@ -8,12 +8,47 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/select.h>
 #include <unistd.h>
 
 #define DISCARDED SPOOL_FOLDER ".old"
+/* How long to wait for others to close the spool's files. A watcher is about to. */
+#define SHORT_PATIENCE_MS 500
+#define LONG_PATIENCE_MS 30000
+
+/* The pauses double, so that a folder which stays costs few tries. */
+static void remove_patiently(const char *folder, unsigned patience_ms)
+{
+    for (unsigned pause_ms = 1; !remove_tree(folder) && 2 * pause_ms <= patience_ms; pause_ms *= 2)
+        poll(NULL, 0, (int)pause_ms);
+}
+
+void cleanup_remains(const char *result)
+{
+    char *old = xasprintf("%s/" DISCARDED, result);
+
+    remove_tree(old);
+    free(old);
+}
+
+void cleanup_remains_later(const char *result)
+{
+    char *old = xasprintf("%s/" DISCARDED, result);
+
+    if (access(old, F_OK) == 0 && fork() == 0) {
+        /* A launcher waits for the program's pipes to close. */
+        for (int fd = 0; fd < FD_SETSIZE; fd++)
+            close(fd);
+        setsid();
+        remove_patiently(old, LONG_PATIENCE_MS);
+        _exit(0);
+    }
+    free(old);
+}
 
 /* A result named "tprof-PROGRAM-KEY" has a symbolic link ".tprof-KEY" beside it, whose target is
  * "PROGRAM". A program's name may contain dashes, so each dash is tried as the start of the key. */
@@ -36,11 +71,15 @@ static void remove_name_link(const char *result)
 
 static void delete_local_buffers(const char *folder)
 {
-    struct spool_process header;
-    bool is_stranded;
+    struct spool_header found;
+    struct spool_files files;
 
-    if (spool_files_header(folder, &header, &is_stranded) == HEADER_GOOD)
-        spool_files_delete(folder, &header);
+    if (spool_header_read(folder, &found) != HEADER_GOOD ||
+        found.file.header.local_folder[0] == '\0')
+        return;
+    spool_files_open(&files, folder, &found, false);
+    spool_files_delete(&files);
+    spool_files_close(&files);
 }
 
 static void remove_stale_tokens(const char *result, const struct spool_scan *scan)
@@ -107,9 +146,8 @@ static void delete_spool(const char *result, const struct spool_scan *scan,
     EACH (helper, scan->helpers)
         delete_local_buffers(*helper);
     remove_tree(old);
-    if (lock_confirm(lock) && (rename(spool, old) == 0 || failure_note_errno("delete", spool)) &&
-        !remove_tree(old))
-        remove_tree(old); /* No later command would try again. */
+    if (lock_confirm(lock) && (rename(spool, old) == 0 || failure_note_errno("delete", spool)))
+        remove_patiently(old, SHORT_PATIENCE_MS);
     free(spool);
     free(old);
 }

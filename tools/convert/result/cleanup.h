@@ -9,4 +9,11 @@
 void cleanup_result(const char *result, const struct spool_scan *scan,
                     const struct result_lock *lock);
 
+/* NFS and FUSE keep a deleted file under another name while it is open, and so its folder. Each of
+ * these deletes what that has left of a spool. The second goes on for some seconds in an orphan,
+ * since the files may be mapped by the process that waits for this one. It needs a single thread.
+ */
+void cleanup_remains(const char *result);
+void cleanup_remains_later(const char *result);
+
 #endif

@@ -17,13 +17,11 @@
 
 bool finish_process(const char *folder, const char *draft)
 {
-    bool is_converted = digest_exists(folder);
-
     if (failure_is_noted())
         return false;
-    if (is_converted || convert_process(folder, folder, draft, false))
+    if (convert_process(folder, folder, draft, false))
         return true;
-    /* Another process may have converted it at the same time. */
+    /* Another process may have converted it, before or at the same time. */
     if (!digest_exists(folder))
         return false;
     failure_forget();

@@ -10,14 +10,13 @@
 #include "tools/convert/failure.h"
 #include "tools/convert/process/event_file.h"
 #include "tools/convert/process/pulse.h"
-#include "tools/convert/process/spool_files.h"
+#include "tools/convert/process/spool_header.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #include <zlib.h>
 
-#define MAX_SELECTION ((size_t)1 << 20)
 #define WATCHER_WAIT_NS UINT64_C(3000000000)
 #define BOOT_ID "/proc/sys/kernel/random/boot_id"
 
@@ -29,7 +28,7 @@ struct found_process {
 struct scanner {
     struct spool_scan *scan;
     const char *result;
-    bool is_over;
+    bool is_over, has_tokens;
     struct spool_identity self;
     uint64_t watchers_deadline_ns;
     ARRAY(struct found_process) found;
@@ -54,10 +53,10 @@ bool spool_read_own_identity(struct spool_identity *self)
 
 /* A process's folder is named TOKEN.IMAGE, where IMAGE counts the traced programs that it ran
  * before through exec. It keeps a file named TOKEN in `live` until it has converted its spool. */
-static bool holds_token(const char *result, const char *name)
+static bool holds_token(const struct scanner *scanner, const char *name)
 {
     char *token = xasprintf(SPOOL_LIVE "/%.*s", (int)strcspn(name, "."), name);
-    bool exists = checked_exists(result, token);
+    bool exists = scanner->has_tokens && checked_exists(scanner->result, token);
 
     free(token);
     return exists;
@@ -114,8 +113,11 @@ static enum header_status read_any_header(struct scanned_process *process,
                                           struct spool_process_file *file)
 {
     struct records digest;
-    enum header_status status = spool_files_read(process->folder, file, &process->is_stranded);
+    struct spool_header found;
+    enum header_status status = spool_header_read(process->folder, &found);
 
+    *file = found.file;
+    process->is_stranded = found.is_stranded;
     process->is_converted = digest_exists(process->folder);
     if (status == HEADER_GOOD || status == HEADER_NEWER || !process->is_converted)
         return status;
@@ -134,7 +136,7 @@ static void count_headerless(const struct scanner *scanner, const struct scanned
 
     if (status == HEADER_ABSENT && may_be_starting(scanner, process->name))
         scanner->scan->is_running |= strstr(process->name, SPOOL_FORKED) != NULL ||
-                                     holds_token(scanner->result, process->name) ||
+                                     holds_token(scanner, process->name) ||
                                      !checked_exists(scanner->result, SPOOL_KEPT);
     else
         scanner->scan->unreadable += status == HEADER_DAMAGED || has_files;
@@ -146,7 +148,7 @@ static void add_found(struct scanner *scanner, struct scanned_process process,
     uint32_t slot = header->rank != SPOOL_NO_RANK ? header->rank : header->slot;
     struct found_process found = {.process = process,
                                   .is_kept = header->is_kept != 0,
-                                  .holds_token = holds_token(scanner->result, process.name),
+                                  .holds_token = holds_token(scanner, process.name),
                                   .has_worked = header->has_events != 0 ||
                                                 header->cpu_ns > SPOOL_SHELL_CPU_NS};
 
@@ -211,7 +213,7 @@ static void choose_processes(struct scanner *scanner)
 
 static bool lacks_ranks(const struct scanner *scanner)
 {
-    char *selection = checked_read(scanner->result, SPOOL_SELECTION, MAX_SELECTION, NULL);
+    char *selection = checked_read(scanner->result, SPOOL_SELECTION, SPOOL_MAX_SELECTION, NULL);
     bool is_lacking = false;
     uint32_t unused;
 
@@ -259,6 +261,8 @@ bool spool_scan_read(struct spool_scan *scan, const char *result, bool is_over)
 
     name_array names = list_processes(result, &scan->names_checksum);
 
+    /* A process makes its token before its folder. */
+    scanner.has_tokens = checked_exists(result, SPOOL_LIVE);
     EACH (name, names)
         if (scan_process(&scanner, *name) == HEADER_NEWER)
             failure_note("a later release of tprof wrote its spool; finish it with that one");
