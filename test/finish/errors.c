@@ -177,7 +177,7 @@ Test(errors, a_rank_that_fails_to_convert_keeps_its_buffers_from_being_given_up)
     build_counted();
     run_ok("export SLURM_JOB_ID=7 SLURM_STEP_ID=0 SLURM_NTASKS=2 TPROF_DIR=result; mkdir local\n"
            "SLURM_PROCID=0 TPROF_BUFFER_DIR=$PWD/local unshare -rpf --mount-proc strace -f -o calls"
-           " -e inject=/^rename:error=EIO ./counted 5 0 0 exit\n"
+           " -e 'inject=/^rename(at)?$:error=EIO' ./counted 5 0 0 exit\n"
            "mv local unseen; SLURM_PROCID=1 ./counted 7 0 0 exit; tprof info result\n"
            "mv unseen local; tprof finish result");
     assert_finished_with(12, 0);
