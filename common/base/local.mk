@@ -1,5 +1,5 @@
 BASE_SOURCES = common/base/alloc.c common/base/alloc.h common/base/bounds.h \
-	common/base/compiler.h \
+	common/base/compiler.h common/base/return_address.h \
 	common/base/endings.c common/base/endings.h common/base/files.c common/base/files.h \
 	common/base/intern.c common/base/intern.h common/base/map.c common/base/map.h \
 	common/base/pages.c common/base/pages.h common/base/program.c common/base/program.h \

@@ -13,19 +13,6 @@ struct caller {
 #define THIS_CALLER                                                                                \
     ((struct caller){(uintptr_t)__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa()})
 
-/* AArch64 may sign a return address in its upper bits before it stores it. How many bits that takes
- * depends on the kernel. The instruction is xpaclri, which older processors ignore. */
-static inline uintptr_t without_signature(uintptr_t address)
-{
-#ifdef __aarch64__
-    register uintptr_t link __asm__("x30") = address;
-
-    __asm__("hint 7" : "+r"(link));
-    address = link;
-#endif
-    return address;
-}
-
 /* On x86-64, a call leaves its return address just below the caller's stack pointer. */
 static inline uintptr_t word_below(uintptr_t stack_pointer)
 {

@@ -9,6 +9,7 @@
 #ifndef TPROF_UNWIND_STEPS_H
 #define TPROF_UNWIND_STEPS_H
 #include "common/base/compiler.h"
+#include "common/base/return_address.h"
 #include "libtrace/unwind/caller.h"
 
 #include <stdatomic.h>

@@ -2,7 +2,7 @@
  * frames of signals, of calls through the PLT, and of functions that align their stack. */
 #include "libtrace/sampler/frames/rule.h"
 
-#include "libtrace/unwind/caller.h"
+#include "common/base/return_address.h"
 
 #define MAX_VALUES 8
 
