@@ -114,7 +114,8 @@ conda_env() {
 
 # conda_version NAME PACKAGE: prints the package's version in that environment.
 conda_version() {
-    jq -ers --arg name "$2" '.[] | select(.name == $name).version' "$PLATFORMS/$1/conda-meta/$2"-*.json
+    jq -ers --arg name "$2" '.[] | select(.name == $name).version' \
+        "$PLATFORMS/$1/conda-meta/$2"-*.json
 }
 
 # build_tprof NAME CONFIGURE_OPTION...: builds the checkout in $PLATFORMS/build-NAME, installs it
@@ -139,8 +140,8 @@ expect_report() {
     jq -e "$3" "$1.json" >/dev/null || fail "$PWD/$1.json does not meet: $3"
 }
 
-# traced_halo FOLDER CONDITION COMMAND...: runs examples/halo on three ranks in a new folder. It must
-# print what the plain run did and leave one complete result, whose summary meets the condition.
+# traced_halo FOLDER CONDITION COMMAND...: runs examples/halo on three ranks in a new folder. It
+# must print what the plain run did and leave one complete result, whose summary meets CONDITION.
 traced_halo() (
     local condition=$2 results
     mkdir "$1" && cd "$1" || exit
@@ -176,7 +177,7 @@ halo_both_ways() (
         "$@" -n 3 "$prefix/bin/tracerun" "$PWD/halo-plain"
 )
 
-# main_job PREFIX MPICC LAUNCHER...: the README's job, with the tprof that is installed under PREFIX.
+# main_job PREFIX MPICC LAUNCHER...: the README's job, with the tprof installed under PREFIX.
 # It builds examples/halo with tracecc and runs it, and runs a plain build under tracerun. MPICC may
 # be several words. The launcher's command is given "-n 3" and the program.
 main_job() {
