@@ -110,7 +110,7 @@ Test(wrapper, links_with_an_older_c_library)
     cr_assert_eq(calls_at(tree(), ".application/main/sum_below"), 2);
 }
 
-Test(wrapper, what_a_shared_library_lacks_is_not_blamed_on_hooks)
+Test(wrapper, what_a_library_lacks_or_has_is_not_blamed_on_hooks)
 {
     write_text("library.c", "void lacking(void); void call(void) { lacking(); }\n");
     write_text("main.c", "void call(void); int main(void) { call(); }\n");
@@ -120,6 +120,10 @@ Test(wrapper, what_a_shared_library_lacks_is_not_blamed_on_hooks)
         run_expecting(1, "TPROF_CC=gcc tracecc --tprof-functions=all main.c libcall.so.1");
 
     assert_contains(link.err, "undefined reference to `lacking'");
+    assert_lacks(link.err, "tprof:");
+    write_text("sine.c", "double sin(double); int main(int count) { return sin(count); }\n");
+    link = run_expecting(1, "TPROF_CC=gcc tracecc --tprof-functions=all sine.c");
+    assert_contains(link.err, "undefined reference to `sin'");
     assert_lacks(link.err, "tprof:");
 }
 

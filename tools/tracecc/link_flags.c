@@ -1,7 +1,10 @@
 #include "tools/tracecc/link_flags.h"
 
 #include "common/base/install.h"
+#include "common/base/text.h"
 
+#include <dlfcn.h>
+#include <gnu/lib-names.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -73,8 +76,25 @@ static bool is_about_shared_library(const char *messages, const char *complaint)
     return false;
 }
 
+/* Whether the link only lacks a well-known library, as -lm or, before glibc 2.34, -ldl. */
+static bool is_of_known_library(const char *name)
+{
+    static const char *const prefixes[] = {"MPI_", "mpi_", "omp_", "GOMP_"};
+    static const char *const files[] = {LIBM_SO, LIBPTHREAD_SO, LIBDL_SO, LIBRT_SO};
+    bool is_known = false;
+
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        is_known |= starts_with(name, prefixes[i]);
+    for (size_t i = 0; i < COUNT_OF(files) && !is_known; i++) {
+        void *library = dlopen(files[i], RTLD_LAZY);
+
+        is_known = library != NULL && dlsym(library, name) != NULL;
+    }
+    return is_known;
+}
+
 /* Returns the first undefined name that the hooks of this link's own code may need, or NULL. */
-static const char *undefined_in_objects(const char *messages)
+static char *undefined_in_objects(const char *messages)
 {
     /* The wording of GNU ld, gold and lld. */
     static const char *const complaints[] = {"undefined reference to `", "undefined reference to '",
@@ -83,11 +103,13 @@ static const char *undefined_in_objects(const char *messages)
     for (size_t i = 0; i < COUNT_OF(complaints); i++) {
         for (const char *at = strstr(messages, complaints[i]); at != NULL;
              at = strstr(at + 1, complaints[i])) {
-            const char *name = at + strlen(complaints[i]);
-            bool has_version = name[strcspn(name, "@'\n")] == '@';
+            const char *start = at + strlen(complaints[i]);
+            char *name = xasprintf("%.*s", (int)strcspn(start, "'\n"), start);
 
-            if (!has_version && !is_about_shared_library(messages, at))
+            if (strchr(name, '@') == NULL && !is_about_shared_library(messages, at) &&
+                !is_of_known_library(name))
                 return name;
+            free(name);
         }
     }
     return NULL;
@@ -95,12 +117,13 @@ static const char *undefined_in_objects(const char *messages)
 
 void link_explain_failure(const char *messages)
 {
-    const char *name = undefined_in_objects(messages);
+    char *name = undefined_in_objects(messages);
 
     if (name != NULL)
         fprintf(stderr,
-                "tprof: if %.*s is an inline function, its hooks need an external definition: give "
+                "tprof: if %s is an inline function, its hooks need an external definition: give "
                 "it one, make it static, or use --tprof-functions=auto with the GCC plugin or "
                 "Clang\n",
-                (int)strcspn(name, "'\n"), name);
+                name);
+    free(name);
 }
