@@ -27,6 +27,7 @@
 static char *settings[MAX_SETTINGS];
 static size_t setting_count, settings_before_binding;
 static cpu_set_t child_affinity;
+static bool is_schedule_guided;
 static char **program_environment, **libomp_environment;
 
 static int ask_libgomp(const char *name)
@@ -80,6 +81,7 @@ static void set_schedule(void)
 
     get_schedule(&kind, &chunk);
     kind = (kind & INT_MAX) % (sizeof kinds / sizeof *kinds);
+    is_schedule_guided = strcmp(kinds[kind], "guided") == 0;
     if (chunk > 0)
         set("OMP_SCHEDULE=%s,%d", kinds[kind], chunk);
     else
@@ -199,11 +201,15 @@ static void restore_environment(void)
     shm_unlink(name);
 }
 
+void kmp_set_defaults(const char *settings);
+
 /* In a forked child, libomp restarts from a fork handler that runs between before_restart and
  * after_restart. Left alone, it would widen the child's affinity, and it crashes if it reads a list
- * of places twice. */
+ * of places twice. libomp 23 also aborts if the schedule is guided before it reads it anew. */
 static void before_restart(void)
 {
+    if (is_schedule_guided)
+        kmp_set_defaults("OMP_SCHEDULE=static");
     CPU_ZERO(&child_affinity);
     sched_getaffinity(0, sizeof child_affinity, &child_affinity);
     setting_count = settings_before_binding;

@@ -122,7 +122,11 @@ int main(int count, char **arguments)
     print_count_under_lock();
     fflush(stdout);
     if (fork() == 0) {
-        printf("child %s\n", describe_thread().c_str());
+        omp_sched_t kind;
+        int chunk;
+
+        omp_get_schedule(&kind, &chunk);
+        printf("child %s schedule %d,%d\n", describe_thread().c_str(), (int)(kind & 3), chunk);
         return 0;
     }
     wait(nullptr);
