@@ -2,6 +2,7 @@
  * before the real call runs, so that a run that hangs or dies in the call shows it. */
 #include "io/descriptors.h"
 #include "io/metadata_call.h"
+#include "io/site.h"
 
 #include <sys/uio.h>
 #include <unistd.h>
@@ -85,6 +86,9 @@ TRANSFERS(ssize_t, __pread64_chk, pread, IO_READ,
 #define FLUSHES(symbol, parameters, arguments)                                                     \
     WRAPPER(int, symbol, symbol, FILE_IO, parameters)                                              \
     {                                                                                              \
+        if (site_is_aio_helper(__builtin_return_address(0)))                                       \
+            return CALL_REAL(symbol, arguments);                                                   \
+                                                                                                   \
         struct posix_access access = access_begin(THIS_CALL(symbol), fd);                          \
         struct tprof_thread *on_folder = access.handle == IO_NO_HANDLE                             \
                                              ? metadata_begin(&access.call, descriptor_state(fd))  \

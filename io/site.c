@@ -1,9 +1,12 @@
 #include "io/site.h"
 
+#include "common/base/find_object.h"
 #include "libtrace/adapter.h"
 #include "libtrace/unwind/own_code.h"
 
+#include <gnu/lib-names.h>
 #include <link.h>
+#include <string.h>
 #include <sys/auxv.h>
 
 NEVER_INLINE const void *beyond_library(const void *site)
@@ -39,4 +42,12 @@ static bool is_in_executable(const void *address)
 bool site_is_mpi_library(const void *site)
 {
     return tprof_mpi_context != TPROF_OUTSIDE_MPI && !is_in_executable(site);
+}
+
+bool site_is_aio_helper(const void *site)
+{
+    struct found_object object;
+
+    return code_kind_of((uintptr_t)site) == CODE_SYSTEM && find_object((uintptr_t)site, &object) &&
+           strstr(object.map->l_name, "/" LIBRT_SO) != NULL;
 }

@@ -16,4 +16,8 @@ const void *site_of_batch(const void *site);
  * call comes from the executable, as it does from a signal handler of the program. */
 bool site_is_mpi_library(const void *site);
 
+/* Whether the call is that of the thread with which librt serves an aio_fsync, before glibc 2.34.
+ */
+bool site_is_aio_helper(const void *site);
+
 #endif
