@@ -13,9 +13,11 @@
 static inline const char *current_version_of(const char *name)
 {
     static const char *const versions[][2] = {
-        {"fmemopen", "GLIBC_2.22"},
+
         {"lio_listio", "GLIBC_2.4"},
         {"lio_listio64", "GLIBC_2.4"},
+        {"nftw", "GLIBC_2.3.3"},
+        {"nftw64", "GLIBC_2.3.3"},
         {"posix_spawn", "GLIBC_2.15"},
         {"posix_spawnp", "GLIBC_2.15"},
         {"pthread_cond_timedwait", "GLIBC_2.3.2"},

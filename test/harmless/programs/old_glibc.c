@@ -52,6 +52,7 @@ static int write_in_child(void)
     sem_init(&has_forked, 0, 0);
     pthread_create(&thread, NULL, hold_loader_lock, NULL);
     sem_wait(&is_locked);
+    fflush(stdout);
     if (fork() == 0) {
         alarm(60);
         write_file();
