@@ -21,8 +21,8 @@ static void leave_to_parent(void)
 
 static const struct tprof_observer observer = {.forked = leave_to_parent};
 
-/* MPICH, up to 5.0 at least, and Intel MPI fill in the status of an MPI_Isendrecv only if that sends
- * nothing. The ABI does not tell, since they have the standard one too. */
+/* MPICH, up to 5.0 at least, and Intel MPI fill in the status of an MPI_Isendrecv only if that
+ * sends nothing. The ABI does not tell, since they have the standard one too. */
 static bool fills_exchange_status(const char *version)
 {
     return starts_with(version, "Open MPI");

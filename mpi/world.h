@@ -9,7 +9,7 @@ extern struct world {
     /* This is false before MPI_Init and after MPI_Finalize, in a rank that is not recorded, and in
      * a forked process. No tables are kept then, and a call has at most its entry and exit. */
     bool is_tracked;
-    bool is_forked; /* this is a child of the rank */
+    bool is_forked;           /* this is a child of the rank */
     bool has_exchange_status; /* the library says what an MPI_Isendrecv has received */
     MPI_Group group;
     struct comm *comm; /* NULL if there are only sessions */

@@ -13,9 +13,9 @@ struct forwarder {
     const char *wrapper; /* the name of the adapter's function */
     void *code;
     const char *name; /* `symbol`, or the library's name for the function; NULL if it is unused */
-    void *original; /* NULL if the library lacks the function */
-    void *alias;    /* the original of the name without the P */
-    void *target;   /* what `code` calls, once that is known */
+    void *original;   /* NULL if the library lacks the function */
+    void *alias;      /* the original of the name without the P */
+    void *target;     /* what `code` calls, once that is known */
 };
 
 /* After the forwarders of the functions that an adapter knows, there are spare ones without a

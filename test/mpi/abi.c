@@ -5,18 +5,18 @@
 #define RING_OF_2 "0 1 100 400\n1 0 100 400\n"
 
 /* Prints the name and the path of the MPI library that `program` loads. */
-#define LIBRARY_OF(program)                                                                        \
-    "ldd " program " | awk '$1 ~ /^libmpi(ch|_abi)?[.]so/ { print $1, $3 }'"
+#define LIBRARY_OF(program) "ldd " program " | awk '$1 ~ /^libmpi(ch|_abi)?[.]so/ { print $1, $3 }'"
 #define FIND_LIBRARY "read -r name path < <(" LIBRARY_OF("app") ")\n"
 
 /* Gives a copy of the library another soname of the same length, which `program` then needs. */
 static void rename_library(const char *program)
 {
-    run_ok("read -r name path < <(" LIBRARY_OF("%s") ")\n"
-           "other=${name/libmpi/libxyz}\n"
-           "sed \"s/$name/$other/g\" \"$path\" >$other; sed -i \"s/$name/$other/g\" %s\n"
-           "readelf -d $other | grep -F \"[$other]\"\n"
-           "echo \"LD_LIBRARY_PATH='$PWD:${path%%/*}' exec \\\"\\$@\\\"\" >with_copy",
+    run_ok("read -r name path < <(" LIBRARY_OF(
+               "%s") ")\n"
+                     "other=${name/libmpi/libxyz}\n"
+                     "sed \"s/$name/$other/g\" \"$path\" >$other; sed -i \"s/$name/$other/g\" %s\n"
+                     "readelf -d $other | grep -F \"[$other]\"\n"
+                     "echo \"LD_LIBRARY_PATH='$PWD:${path%%/*}' exec \\\"\\$@\\\"\" >with_copy",
            program, program);
 }
 
@@ -43,8 +43,9 @@ Test(mpi_openmpi, a_library_with_any_soname)
     run_ok("mpicc.openmpi -shared -fPIC " PROGRAMS "/ring.c -o ring.so");
     rename_library("ring.so");
     run_ok("other=$(echo libxyz*); ln -s $other ${other/libxyz/libmpi}");
-    trace_app("openmpi", 2,
-              "sh with_copy /usr/bin/python3 -c 'import ctypes; ctypes.CDLL(\"./ring.so\").main()'");
+    trace_app(
+        "openmpi", 2,
+        "sh with_copy /usr/bin/python3 -c 'import ctypes; ctypes.CDLL(\"./ring.so\").main()'");
     cr_assert_str_eq(matrix_of("result"), RING_OF_2);
     run_ok("rm libxyz*");
 }
@@ -106,10 +107,11 @@ Test(mpi_abi, too_many_such_functions_are_noted)
  * adapter, even under its soname. */
 Test(mpi_abi, a_soname_does_not_decide)
 {
-    run_ok("echo 'DEFINE(MPI_Abi_get_version, (void), 0) DEFINE(MPI_Comm_rank, (void), 0)' >more.h\n"
-           "cc -shared -fPIC -DLIBRARY -DMPIR_Dup_fn=other -I. -DMORE='<more.h>' " PROGRAMS
-           "/later_release.c -Wl,-soname,libmpich.so.12 -o libmpich.so.12\n"
-           "cc " PROGRAMS "/later_release.c ./libmpich.so.12 -Wl,-rpath,\"$PWD\" -o app");
+    run_ok(
+        "echo 'DEFINE(MPI_Abi_get_version, (void), 0) DEFINE(MPI_Comm_rank, (void), 0)' >more.h\n"
+        "cc -shared -fPIC -DLIBRARY -DMPIR_Dup_fn=other -I. -DMORE='<more.h>' " PROGRAMS
+        "/later_release.c -Wl,-soname,libmpich.so.12 -o libmpich.so.12\n"
+        "cc " PROGRAMS "/later_release.c ./libmpich.so.12 -Wl,-rpath,\"$PWD\" -o app");
     assert_lacks(run_ok("LD_DEBUG=files tracerun -q -o result ./app 2>&1"), "libtrace-for-mpich");
 }
 

@@ -2,7 +2,12 @@
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know these requests
 #include "expect.h"
 
-#if MPI_VERSION >= 4
+#ifdef MPI_SESSION_NULL
+#if MPI_VERSION < 4 /* Open MPI 5 has no large counts */
+#define MPI_Isendrecv_c MPI_Isendrecv
+#define MPI_Isendrecv_replace_c MPI_Isendrecv_replace
+#endif
+
 static int out[24], in[2][24];
 
 static void complete_exchange(const char *call, int tag, int bytes, MPI_Request *request)

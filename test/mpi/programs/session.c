@@ -8,7 +8,6 @@ int main(void)
     MPI_Session session;
     MPI_Group group;
     MPI_Comm comm;
-    MPI_Request request;
     int rank, words[2] = {0};
 
     MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
@@ -16,6 +15,9 @@ int main(void)
     MPI_Comm_create_from_group(group, "test", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
     MPI_Comm_rank(comm, &rank);
     MPI_Sendrecv_replace(words, 1, MPI_INT, 1 - rank, 0, 1 - rank, 0, comm, MPI_STATUS_IGNORE);
+#ifndef OPEN_MPI /* 5.0 crashes on partitions without MPI_Init */
+    MPI_Request request;
+
     if (rank == 0)
         MPI_Psend_init(words, 2, 1, MPI_INT, 1, 0, comm, MPI_INFO_NULL, &request);
     else
@@ -25,6 +27,7 @@ int main(void)
         MPI_Pready(part, request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     MPI_Request_free(&request);
+#endif
     MPI_Comm_free(&comm);
     MPI_Group_free(&group);
     return MPI_Session_finalize(&session);
