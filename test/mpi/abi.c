@@ -4,20 +4,20 @@
 
 #define RING_OF_2 "0 1 100 400\n1 0 100 400\n"
 
-/* Prints the name and the path of the MPI library that `program` loads. */
-#define LIBRARY_OF(program) "ldd " program " | awk '$1 ~ /^libmpi(ch|_abi)?[.]so/ { print $1, $3 }'"
-#define FIND_LIBRARY "read -r name path < <(" LIBRARY_OF("app") ")\n"
+/* Sets $name and $path to those of the MPI library that $program loads, by default ./app. */
+#define FIND_LIBRARY                                                                               \
+    "read -r name path < <(ldd ${program:-app} | "                                                 \
+    "awk '$1 ~ /^libmpi(ch|_abi)?[.]so/ { print $1, $3 }')\n"
 
-/* Gives a copy of the library another soname of the same length, which `program` then needs. */
+/* Gives a copy of the library another soname of the same length, which `program` then needs. The
+ * script `with_copy` runs a command where the loader finds that copy. */
 static void rename_library(const char *program)
 {
-    run_ok("read -r name path < <(" LIBRARY_OF(
-               "%s") ")\n"
-                     "other=${name/libmpi/libxyz}\n"
-                     "sed \"s/$name/$other/g\" \"$path\" >$other; sed -i \"s/$name/$other/g\" %s\n"
-                     "readelf -d $other | grep -F \"[$other]\"\n"
-                     "echo \"LD_LIBRARY_PATH='$PWD:${path%%/*}' exec \\\"\\$@\\\"\" >with_copy",
-           program, program);
+    run_ok("program=%s\n" FIND_LIBRARY "other=${name/libmpi/libxyz}\n"
+           "sed \"s/$name/$other/g\" \"$path\" >$other; sed -i \"s/$name/$other/g\" $program\n"
+           "readelf -d $other | grep -F \"[$other]\"\n"
+           "echo \"LD_LIBRARY_PATH='$PWD:${path%%/*}' exec \\\"\\$@\\\"\" >with_copy",
+           program);
 }
 
 /* Cray's MPICH has names such as libmpi_gnu_123.so.12, and IBM's Open MPI is libmpi_ibm.so.3. */

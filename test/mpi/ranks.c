@@ -47,8 +47,7 @@ static void assert_aligned(const char *result, int ranks, int hosts)
     }
 }
 
-/* The I/O is left out: some builds of MPI read files while they are loaded, before faketime acts.
- */
+/* I/O is left out, since some builds of MPI read files before faketime has started. */
 Test(mpi_openmpi, hosts_with_wrong_clocks)
 {
     build_app("openmpi", "ring");
