@@ -1,5 +1,6 @@
 #include "libtrace/record/flush.h"
 
+#include "common/format/watch.h"
 #include "libtrace/record/definitions.h"
 #include "libtrace/record/own_stack.h"
 #include "libtrace/record/renewed.h"
@@ -43,6 +44,7 @@ bool flush_location(struct tprof_thread *location)
 void flush_first_definitions(void)
 {
     recorder.header->last = clock_anchor(recorder.is_monotonic);
-    if (storage_is_node_local())
+    if (storage_is_node_local() &&
+        ((struct spool_process_file *)recorder.header)->pulse.watcher_pid == 0)
         definitions_flush();
 }

@@ -9,7 +9,8 @@
  * the guard, and perhaps in a signal handler. */
 bool flush_location(struct tprof_thread *location);
 
-/* Lets other hosts read what the process has defined at its start. Needs the lock. */
+/* Lets other hosts read what the process has defined at its start, unless a watcher will see to
+ * that. Needs the lock. */
 void flush_first_definitions(void);
 
 #endif

@@ -140,10 +140,13 @@ Test(file_systems, nothing_stays_where_an_open_file_cannot_be_deleted)
 
 static double operations(int ranks, const char *options)
 {
-    return number_in(run_ok("IN_TURN=1 \"$SRC\"/bench/files/count %d together %s", ranks, options));
+    return number_in(run_ok("IN_TURN=1 \"$SRC\"/bench/files/count %d together %s >all\n"
+                            "grep -vc /modules operations",
+                            ranks, options));
 }
 
-/* The difference between two runs leaves out what a run does only once. */
+/* The difference between two runs leaves out what a run does only once. The copying of binaries is
+ * left out too, since it depends on how long a run takes. */
 Test(file_systems, a_rank_makes_few_metadata_operations)
 {
     run_ok("mpicc.openmpi " PROGRAMS "/together.c -o together; mkdir local");
@@ -151,7 +154,7 @@ Test(file_systems, a_rank_makes_few_metadata_operations)
     double beside = (operations(6, "") - operations(1, "")) / 5;
     double local = (operations(6, "--buffer-dir local") - operations(1, "--buffer-dir local")) / 5;
 
-    cr_assert(beside > 20 && beside <= 100, "%.1f with the buffers in the result", beside);
+    cr_assert(beside > 20 && beside <= 80, "%.1f with the buffers in the result", beside);
     cr_assert(local > 20 && local <= 69, "%.1f with node-local buffers", local);
 }
 

@@ -3,6 +3,7 @@
 #ifndef TPROF_WATCH_BINARIES_H
 #define TPROF_WATCH_BINARIES_H
 #include "common/base/alloc.h"
+#include "common/base/intern.h"
 #include "common/format/core.h"
 #include "common/symbols/copy_name.h"
 #include "tools/watch/copy.h"
@@ -14,17 +15,24 @@ struct binary {
     struct copy copy;
 };
 
-typedef ARRAY(struct binary) binary_array;
+struct binaries {
+    ARRAY(struct binary) all;
+    /* The ranks mostly run the same binaries. So those after the first wait twice as long, and then
+     * learn from one listing which have a copy. */
+    bool follows;
+    struct intern listed;
+    uint64_t next_listing_ns;
+};
 
 /* Opens the binary, which then stays within reach if a linker replaces it. */
-void binaries_add(binary_array *binaries, const struct spool_module *module, const char *path);
+void binaries_add(struct binaries *binaries, const struct spool_module *module, const char *path);
 
 /* Copies a part of a binary whose turn has come, for the process with this `folder` and age.
  * Returns whether more is to be done at once. */
-bool binaries_save_some(binary_array *binaries, const char *folder, uint64_t age_ns);
+bool binaries_save_some(struct binaries *binaries, const char *folder, uint64_t age_ns);
 
-void binaries_save_all(binary_array *binaries, const char *folder);
+void binaries_save_all(struct binaries *binaries, const char *folder);
 
-void binaries_free(binary_array *binaries);
+void binaries_free(struct binaries *binaries);
 
 #endif

@@ -25,7 +25,7 @@ bool copy_begin(struct copy *copy, int from, const char *path)
 
     if (fstat(from, &status) != 0)
         return false;
-    *copy = (struct copy){xstrdup(path), xasprintf("%s.part", path), from, -1, 0};
+    *copy = (struct copy){xstrdup(path), xasprintf("%s" COPY_DRAFT, path), from, -1, 0};
     copy->to = open(copy->draft, O_WRONLY | O_CREAT | O_EXCL, status.st_mode & 0666);
     if (copy->to < 0)
         forget(copy);

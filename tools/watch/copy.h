@@ -4,6 +4,9 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+/* Ends the name of a copy until then. */
+#define COPY_DRAFT ".part"
+
 struct copy {
     char *path, *draft; /* NULL unless it is under way */
     int from, to;

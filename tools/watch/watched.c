@@ -95,6 +95,7 @@ bool watched_open(struct watched *process, const char *folder)
     if (process->header_fd < 0)
         return false;
     process->folder = xstrdup(folder);
+    process->binaries.follows = process->file.header.slot != 0;
     process->next_check_ns = clock_ns(CLOCK_MONOTONIC) + CHECK_GAP_NS;
     /* The recorder may not have named its watcher in the header yet. */
     identity_of_self(&self);

@@ -17,7 +17,7 @@ struct watched {
     bool has_news;      /* `pidfd` has reported something */
     uint64_t next_look_ns, next_save_ns, next_check_ns, gone_since_ns;
     struct spool_process_file file;
-    binary_array binaries;
+    struct binaries binaries;
     struct buffers buffers;
     struct starvation starvation;
 };
