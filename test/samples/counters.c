@@ -123,10 +123,9 @@ Test(samples_counters, the_list_gives_the_reason_for_what_cannot_work)
 
 Test(samples_counters, the_snapshot_derives_its_figures_or_says_why_not)
 {
-    run_ok(
-        "lib=$(dirname $(find \"$BUILD/test/stage\" -name libtrace.so)) && gcc -I\"$SRC\" " PROGRAMS
-        "/hardware.c -o hardware \"$lib/libtrace.so\" \"-Wl,-rpath,$lib\" && "
-        "TPROF_DIR=all ./hardware + && TPROF_DIR=some ./hardware && tracerun -o none true");
+    run_ok("lib=\"" TEST_LIB_DIR "/tprof\" && gcc -I\"$SRC\" " PROGRAMS
+           "/hardware.c -o hardware \"$lib/libtrace.so\" \"-Wl,-rpath,$lib\" && "
+           "TPROF_DIR=all ./hardware + && TPROF_DIR=some ./hardware && tracerun -o none true");
 
     json_t *snapshot = report("snapshot all"), *all = json_object_get(snapshot, "hardware");
     json_t *some = json_object_get(report("snapshot some"), "hardware");
