@@ -135,7 +135,7 @@ static bool write_slot_header(const struct buffers *buffers, struct saved_buffer
 {
     struct spool_saved_buffer saved = {slot->stream, *header};
 
-    if (memcmp(header, &slot->in_copy, sizeof *header) != 0 &&
+    if (memcmp((const char *)header, (const char *)&slot->in_copy, sizeof *header) != 0 &&
         sys_write_at(buffers->copy, &saved, sizeof saved, offset_of(buffers, slot)) != 0)
         return false;
     slot->in_copy = *header;
