@@ -7,6 +7,7 @@
  * that was disturbed is repeated. */
 #include "common/base/find_object.h"
 
+#include "common/base/compiler.h"
 #include "common/base/sys.h"
 
 #include <dlfcn.h>
@@ -20,6 +21,7 @@
 #define SEGMENTS_AT_ONCE 6 /* a wrapper may be on a small stack */
 #define MAX_OBJECTS 16384
 #define MAX_WALKS 8
+#define MAX_LASTING 64
 
 /* The entry that last held an address of each range. It may have been freed since. */
 static const struct link_map *hints[1 << HINT_BITS];
@@ -28,10 +30,18 @@ static const struct link_map *hints[1 << HINT_BITS];
 static uint64_t misses[1 << HINT_BITS];
 static const struct link_map *last_map;
 
+/* The segments that were found in libraries that are never unloaded. These need no system call. */
+static struct lasting_segment {
+    uintptr_t start, size; /* `size` is stored last */
+    struct found_object object;
+} lasting[MAX_LASTING];
+static size_t lasting_count;
+
 struct search {
     uintptr_t address;
     struct found_object *found;
     long thread;
+    uintptr_t segment_start, segment_size; /* of the segment that was found */
 };
 
 /* Fails, rather than faults, if the memory is gone. Where a sandbox or an emulator lacks the system
@@ -59,7 +69,7 @@ static bool copy_map(const struct search *search, struct link_map *to, const str
 
 struct layout {
     uintptr_t bias, dynamic, unwind_index;
-    bool holds_address;
+    uintptr_t start, size; /* of the segment that holds the address, or 0 */
 };
 
 static void add_segments(struct layout *layout, const ElfW(Phdr) * segments, size_t count,
@@ -68,12 +78,14 @@ static void add_segments(struct layout *layout, const ElfW(Phdr) * segments, siz
     for (const ElfW(Phdr) *segment = segments; segment < segments + count; segment++) {
         uintptr_t start = layout->bias + segment->p_vaddr;
 
-        if (segment->p_type == PT_LOAD)
-            layout->holds_address |= address - start < segment->p_memsz;
-        else if (segment->p_type == PT_DYNAMIC)
+        if (segment->p_type == PT_LOAD && address - start < segment->p_memsz) {
+            layout->start = start;
+            layout->size = segment->p_memsz;
+        } else if (segment->p_type == PT_DYNAMIC) {
             layout->dynamic = start;
-        else if (segment->p_type == PT_GNU_EH_FRAME)
+        } else if (segment->p_type == PT_GNU_EH_FRAME) {
             layout->unwind_index = start;
+        }
     }
 }
 
@@ -83,7 +95,7 @@ static bool is_in_program(const struct search *search)
 
     add_segments(&layout, (const void *)getauxval(AT_PHDR), getauxval(AT_PHNUM), search->address);
     *search->found = (struct found_object){_r_debug.r_map, NULL, layout.unwind_index};
-    return layout.holds_address;
+    return layout.size > 0;
 }
 
 /* Returns false unless the ELF header of the library with this entry is at `start`. */
@@ -124,7 +136,7 @@ static uintptr_t page_of_first_table(const struct search *search, const struct l
 
 /* `entry` is a copy of `*map`. `*floor` is the start of the nearest library that was found to lie
  * below the address: none that lies lower still can hold it. */
-static bool is_in_library(const struct search *search, const struct link_map *map,
+static bool is_in_library(struct search *search, const struct link_map *map,
                           const struct link_map *entry, uintptr_t *floor)
 {
     uintptr_t start = entry->l_addr;
@@ -139,10 +151,12 @@ static bool is_in_library(const struct search *search, const struct link_map *ma
     if (start <= search->address)
         *floor = start;
     *search->found = (struct found_object){map, (const void *)start, layout.unwind_index};
-    return layout.holds_address;
+    search->segment_start = layout.start;
+    search->segment_size = layout.size;
+    return layout.size > 0;
 }
 
-static bool is_in_hinted_library(const struct search *search, const struct link_map *map)
+static bool is_in_hinted_library(struct search *search, const struct link_map *map)
 {
     struct link_map entry, previous;
 
@@ -177,7 +191,7 @@ enum walk_result {
 
 /* After a miss, `entry` is a copy of the list's last entry. The walk goes on past an entry that
  * does not point back, since the thread that is unlinking one may be the interrupted one. */
-static enum walk_result walk(const struct search *search, struct link_map *entry)
+static enum walk_result walk(struct search *search, struct link_map *entry)
 {
     const struct link_map *previous = _r_debug.r_map;
     bool is_disturbed = !copy_map(search, entry, previous);
@@ -199,7 +213,7 @@ static enum walk_result walk(const struct search *search, struct link_map *entry
 
 /* Two neighbouring entries may be freed and reused for the list's end while a walk is between them,
  * which it cannot notice. So a miss is believed only the second time. */
-static bool is_in_listed_library(const struct search *search)
+static bool is_in_listed_library(struct search *search)
 {
     uintptr_t page = search->address >> PAGE_BITS;
     uint64_t *miss = &misses[slot_of(page)];
@@ -221,12 +235,49 @@ static bool is_in_listed_library(const struct search *search)
     return false;
 }
 
+static bool is_in_lasting_library(const struct search *search)
+{
+    for (size_t i = 0; i < MAX_LASTING && i < LOAD(lasting_count); i++) {
+        uintptr_t size = LOAD(lasting[i].size);
+
+        if (size > 0 && search->address - lasting[i].start < size) {
+            *search->found = lasting[i].object;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The entries up to the loader's own were made when the program started, and are never freed. */
+static bool is_lasting(const struct link_map *wanted)
+{
+    uintptr_t loader = getauxval(AT_BASE); /* 0 if it was called by name */
+
+    for (const struct link_map *map = _r_debug.r_map; map != NULL && loader != 0; map = map->l_next)
+        if (map == wanted || map->l_addr == loader)
+            return map == wanted;
+    return false;
+}
+
+static void remember_if_lasting(const struct search *search)
+{
+    size_t slot = is_lasting(search->found->map)
+                      ? __atomic_fetch_add(&lasting_count, 1, __ATOMIC_RELAXED)
+                      : MAX_LASTING;
+
+    if (slot < MAX_LASTING) {
+        lasting[slot].start = search->segment_start;
+        lasting[slot].object = *search->found;
+        STORE(lasting[slot].size, search->segment_size);
+    }
+}
+
 bool find_object_in_link_maps(uintptr_t address, struct found_object *found)
 {
     const struct link_map **hint = &hints[slot_of(address >> HINTED_RANGE_BITS)];
-    struct search search = {address, found, 0};
+    struct search search = {.address = address, .found = found};
 
-    if (is_in_program(&search))
+    if (is_in_program(&search) || is_in_lasting_library(&search))
         return true;
     /* The process's own id would not do once its first thread has ended. */
     search.thread = SYS(gettid, 0);
@@ -234,6 +285,7 @@ bool find_object_in_link_maps(uintptr_t address, struct found_object *found)
         !is_in_listed_library(&search))
         return false;
     __atomic_store_n(hint, found->map, __ATOMIC_RELAXED);
+    remember_if_lasting(&search);
     return true;
 }
 

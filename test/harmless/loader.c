@@ -20,7 +20,7 @@ Test(loader, link_maps_give_the_loaders_answers)
     assert_contains(out, " 0 wrong");
     run_ok("gcc -no-pie" WITH_SEARCH PROGRAMS "/link_maps.c -o link_maps");
     assert_contains(run_ok("./link_maps threads"), " 0 wrong");
-    cr_assert_str_eq(run_ok("./link_maps sandbox"), "56 asked, 0 wrong\n");
+    cr_assert_str_eq(run_ok("./link_maps sandbox"), "64 asked, 0 wrong\n");
 }
 
 Test(loader, samples_need_only_link_maps_beside_dlopen_and_dlclose)

@@ -162,8 +162,8 @@ int main(int count, char **arguments)
 
     if (strcmp(arguments[1], "sandbox") == 0)
         refuse_process_vm_readv();
-    for (size_t i = 0; i < sizeof lasting / sizeof *lasting; i++)
-        compare(loaders_answer(lasting[i]));
+    for (size_t i = 0; i < 2 * sizeof lasting / sizeof *lasting; i++)
+        compare(loaders_answer(lasting[i / 2]));
     take_turns();
     if (strcmp(arguments[1], "threads") == 0)
         churn_in_threads();
