@@ -40,7 +40,7 @@ nobase_dist_doc_DATA = CHANGELOG.md LICENSE README.md doc/building.md doc/counte
 	doc/internals.md doc/io.md doc/long-runs.md doc/memory.md doc/mpi.md doc/openmp.md \
 	doc/overhead.md doc/performance.md doc/recording.md doc/report.png doc/reports.md doc/sampling.md \
 	doc/elapsed.md doc/loops.md doc/python.md doc/sampler-safety.md \
-	doc/comparing.md doc/efficiency.md doc/hangs.md doc/waits.md \
+	doc/clusters.md doc/comparing.md doc/efficiency.md doc/hangs.md doc/waits.md \
 	doc/testing.md doc/tutorial.md doc/web.md examples/halo/halo.c examples/hybrid/Makefile \
 	examples/hybrid/README.md examples/hybrid/plate.f90 examples/ring/ring.c
 

@@ -62,7 +62,7 @@ void record_both_ways(int status, uint64_t room, const char *format, ...)
     run_expecting(
         status,
         "export TPROF_DETAIL=all TPROF_DIR=$PWD/whole PATH=$PWD/keeping/bin:$PATH\n"
-        "export LD_LIBRARY_PATH=$(find \"$PWD/keeping\" -name libtrace.so -printf %%h)\n%s",
+        "export LD_LIBRARY_PATH=$(find \"$PWD/keeping\" -name libtrace.so ! -path '*/link/*' -printf %%h)\n%s",
         command);
     run_ok("cp -a whole summed");
     set_room(room);
