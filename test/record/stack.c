@@ -148,7 +148,7 @@ Test(stack, the_recorder_has_no_data_race)
            "GLOBIGNORE=\"$SRC/libtrace/record/wrap_signal.c\"\n"
            "clang $flags -I\"$SRC\" -shared -fPIC \"$SRC\"/libtrace/record/{,setup/}*.c"
            " \"$SRC\"/common/{format/*,settings/*,filter/{match,parse},sums/*}.c"
-           " \"$SRC\"/common/base/{pages,ranks,program}.c"
+           " \"$SRC\"/common/base/{pages,ranks,program,find_object}.c"
            " -o libtrace.so &&\n"
            "clang $flags -I\"$SRC\" -finstrument-functions " PROGRAMS
            "/racing.c $PWD/libtrace.so &&\n"
