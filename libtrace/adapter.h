@@ -96,8 +96,8 @@ void tprof_observe(const struct tprof_observer *observer);
  * recorder's constructor it calls nothing at all. It takes the loader's lock. */
 void tprof_notice_libraries(void);
 
-/* The OpenMP adapter defines this, and the MPI stub calls it before the constructors of each library
- * that starts ahead of the stub. */
+/* The OpenMP adapter defines this, and the MPI stub calls it before the constructors of each
+ * library that starts ahead of the stub. */
 void tprof_before_constructors(void) __attribute__((weak));
 
 /* Writes the path of a file that is installed beside the recorder. False if it does not fit. */

@@ -59,11 +59,11 @@ void record_both_ways(int status, uint64_t room, const char *format, ...)
     /* An installation without a converter leaves the spool. */
     run_ok("rm -rf whole summed keeping; cp -al '" TEST_BIN_DIR "/..' keeping\n"
            "ln -sf /bin/true \"$(find keeping -name tprof-convert)\"");
-    run_expecting(
-        status,
-        "export TPROF_DETAIL=all TPROF_DIR=$PWD/whole PATH=$PWD/keeping/bin:$PATH\n"
-        "export LD_LIBRARY_PATH=$(find \"$PWD/keeping\" -name libtrace.so ! -path '*/link/*' -printf %%h)\n%s",
-        command);
+    run_expecting(status,
+                  "export TPROF_DETAIL=all TPROF_DIR=$PWD/whole PATH=$PWD/keeping/bin:$PATH\n"
+                  "export LD_LIBRARY_PATH=$(find \"$PWD/keeping\" -name libtrace.so ! -path "
+                  "'*/link/*' -printf %%h)\n%s",
+                  command);
     run_ok("cp -a whole summed");
     set_room(room);
     run_ok("tprof finish whole; tprof finish summed; test -d summed/" RESULT_TOTALS);

@@ -5,7 +5,8 @@
 /* Stores the tuning variables, as the process found them at its start. */
 void setup_store_variables(void);
 
-/* Stores the processor's model, the launcher's name and the job's id. The process must have its files. */
+/* Stores the processor's model, the launcher's name and the job's id. The process must have its
+ * files. */
 void setup_store_machine(void);
 
 #endif
