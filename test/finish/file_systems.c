@@ -54,6 +54,20 @@ Test(local_buffers, an_abort_loses_nothing_when_the_folder_is_emptied)
     assert_valid("result");
 }
 
+/* Each round outlasts several copies, between which the record of its polls changes in place. */
+Test(local_buffers, the_copies_of_a_rank_that_polls_are_exact)
+{
+    run_ok("mpicc.openmpi " PROGRAMS "/polls.c -o polls");
+    run_ok(LOCAL_TOOLS "expect_status 3 mpirun.openmpi -n 1 tracerun ./polls; rm -r local/*",
+           WATCHER_PID);
+
+    const json_t *summary = report("summary result");
+
+    cr_assert_eq(calls_of(summary, "MPI_Iprobe"), 5 * 200);
+    cr_assert_eq(calls_of(summary, "MPI_Barrier"), 5);
+    assert_valid("result");
+}
+
 /* The watcher is held up until the folder has been emptied, and the program has gone on meanwhile.
  */
 Test(local_buffers, a_watcher_that_is_slower_than_the_emptying_saves_everything)

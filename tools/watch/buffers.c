@@ -9,13 +9,12 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* A buffer that is flushed while it is read is read again. */
-#define MAX_READS 4
+/* A buffer that is flushed or rewritten while it is read is read again. */
+#define MAX_READS 16
 
-/* What a buffer has gained since it was last saved. */
+/* What a buffer holds now. */
 struct news {
     struct spool_stream header;
-    uint64_t first; /* the stream's word at which `words` begin */
     uint64_t *words;
     enum {
         IS_UNREADABLE,
@@ -95,8 +94,30 @@ static bool has_ended(const struct saved_buffer *slot, const struct spool_stream
            (header->end_time != 0 && header->spooled == header->written);
 }
 
-/* Until a flush, words are only added. So those that were read are right if no flush has ended by
- * then. */
+static size_t buffered_words(const struct spool_stream *header)
+{
+    return header->written - header->spooled;
+}
+
+static bool read_words(int fd, uint64_t *words, size_t count)
+{
+    size_t size = count * sizeof *words;
+
+    return pread(fd, words, size, sizeof(struct spool_stream)) == (ssize_t)size;
+}
+
+static bool still_holds(int fd, const uint64_t *words, size_t count)
+{
+    uint64_t *again = xcalloc(count + 1, sizeof *again);
+    bool is_same = read_words(fd, again, count) && memcmp(again, words, count * sizeof *words) == 0;
+
+    free(again);
+    return is_same;
+}
+
+/* A thread that polls takes its last entry back, and counts the call in a record before it
+ * (libtrace/record/fold.c). So the words are right if the stream still ends where it did, or if it
+ * has grown and they have stayed the same. */
 static bool read_news(const struct saved_buffer *slot, size_t room, struct news *news)
 {
     const struct spool_stream *header = &news->header;
@@ -108,18 +129,16 @@ static bool read_news(const struct saved_buffer *slot, size_t room, struct news 
         news->state = HAS_ENDED;
         return true;
     }
-    news->first =
-        slot->in_copy.spooled == header->spooled ? slot->in_copy.written : header->spooled;
-    if (header->written < news->first || header->written - header->spooled > room)
+
+    size_t count = buffered_words(header);
+
+    if (count > room)
         return false;
-
-    size_t size = (header->written - news->first) * sizeof(uint64_t);
-    size_t offset = sizeof *header + (news->first - header->spooled) * sizeof(uint64_t);
-
-    news->words = xreallocarray(news->words, size + 1, 1);
-    if (pread(slot->fd, news->words, size, (off_t)offset) != (ssize_t)size ||
-        !read_stream_header(slot->fd, &after) || after.spooled != header->spooled ||
-        has_ended(slot, &after))
+    news->words = xreallocarray(news->words, count + 1, sizeof *news->words);
+    if (!read_words(slot->fd, news->words, count) || !read_stream_header(slot->fd, &after) ||
+        after.spooled != header->spooled || has_ended(slot, &after) ||
+        after.written < header->written ||
+        (after.written > header->written && !still_holds(slot->fd, news->words, count)))
         return false;
     news->state = IS_OPEN;
     return true;
@@ -142,28 +161,48 @@ static bool write_slot_header(const struct buffers *buffers, struct saved_buffer
     return true;
 }
 
+/* How many words at the start of the buffer the slot already has. */
+static size_t unchanged_words(const struct saved_buffer *slot, const struct news *news)
+{
+    size_t count = 0;
+
+    while (slot->in_copy.spooled == news->header.spooled &&
+           count < buffered_words(&slot->in_copy) && count < buffered_words(&news->header) &&
+           slot->words[count] == news->words[count])
+        count++;
+    return count;
+}
+
 /* The slot is a valid buffer after each write, since the watcher may be killed at any of them. */
-static bool write_news(const struct buffers *buffers, struct saved_buffer *slot,
-                       const struct news *news)
+static bool write_news(const struct buffers *buffers, struct saved_buffer *slot, struct news *news)
 {
     const struct spool_stream *header = &news->header;
     struct spool_stream emptied = *header;
 
     if (news->state == HAS_ENDED && write_slot_header(buffers, slot, &(struct spool_stream){0})) {
         close(slot->fd);
-        slot->fd = -1;
+        free(slot->words);
+        *slot = (struct saved_buffer){.fd = -1};
         return true;
     }
     if (news->state != IS_OPEN)
         return false;
+
+    size_t kept = unchanged_words(slot, news), added = buffered_words(header) - kept;
+
     emptied.written = emptied.spooled;
-    return (slot->in_copy.spooled == header->spooled ||
-            write_slot_header(buffers, slot, &emptied)) &&
-           sys_write_at(buffers->copy, news->words,
-                        (header->written - news->first) * sizeof(uint64_t),
-                        offset_of(buffers, slot) + sizeof(struct spool_saved_buffer) +
-                            (news->first - header->spooled) * sizeof(uint64_t)) == 0 &&
-           write_slot_header(buffers, slot, header);
+    if (added > 0 && kept < buffered_words(&slot->in_copy) &&
+        !write_slot_header(buffers, slot, &emptied))
+        return false;
+    if (sys_write_at(buffers->copy, news->words + kept, added * sizeof(uint64_t),
+                     offset_of(buffers, slot) + sizeof(struct spool_saved_buffer) +
+                         kept * sizeof(uint64_t)) != 0 ||
+        !write_slot_header(buffers, slot, header))
+        return false;
+    free(slot->words);
+    slot->words = news->words;
+    news->words = NULL;
+    return true;
 }
 
 static bool is_of_part(const struct saved_buffer *slot, bool definitions)
@@ -182,7 +221,7 @@ static void read_part(const struct buffers *buffers, struct news *news, bool def
                 break;
 }
 
-static bool write_part(struct buffers *buffers, const struct news *news, bool definitions)
+static bool write_part(struct buffers *buffers, struct news *news, bool definitions)
 {
     bool is_written = true;
 
@@ -248,9 +287,11 @@ void buffers_save_pulse(const struct buffers *buffers, const struct spool_proces
 
 void buffers_free(struct buffers *buffers)
 {
-    EACH (slot, buffers->slots)
+    EACH (slot, buffers->slots) {
         if (slot->fd >= 0)
             close(slot->fd);
+        free(slot->words);
+    }
     free(buffers->slots.items);
     if (buffers->copy > 0)
         close(buffers->copy);

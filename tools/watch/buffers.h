@@ -13,6 +13,7 @@ struct saved_buffer {
     uint32_t stream;
     uint64_t begin_time;         /* tells the stream from a later one that takes over its file */
     struct spool_stream in_copy; /* its header as the slot has it */
+    uint64_t *words;             /* those that `in_copy` counts */
 };
 
 struct buffers {
