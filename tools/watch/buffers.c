@@ -2,6 +2,7 @@
 
 #include "common/base/sort.h"
 #include "common/base/sys.h"
+#include "common/format/core.h"
 #include "common/format/layout.h"
 
 #include <dirent.h>
@@ -115,6 +116,21 @@ static bool still_holds(int fd, const uint64_t *words, size_t count)
     return is_same;
 }
 
+static size_t words_of_whole_events(const uint64_t *words, size_t count)
+{
+    size_t whole = 0;
+
+    while (whole < count) {
+        uint32_t code = (uint32_t)words[whole];
+        size_t next = whole + 1 + (SPOOL_TYPE_OF(code) == SPOOL_RECORD ? SPOOL_WORDS_OF(code) : 0);
+
+        if (next > count)
+            break;
+        whole = next;
+    }
+    return whole;
+}
+
 /* A thread that polls takes its last entry back, and counts the call in a record before it
  * (libtrace/record/fold.c). So the words are right if the stream still ends where it did, or if it
  * has grown and they have stayed the same. */
@@ -140,6 +156,9 @@ static bool read_news(const struct saved_buffer *slot, size_t room, struct news 
         after.written < header->written ||
         (after.written > header->written && !still_holds(slot->fd, news->words, count)))
         return false;
+    /* A longer record may have taken the place of that entry since the header was read. */
+    if (header->kind == SPOOL_THREAD)
+        news->header.written = header->spooled + words_of_whole_events(news->words, count);
     news->state = IS_OPEN;
     return true;
 }
@@ -233,7 +252,7 @@ static bool write_part(struct buffers *buffers, struct news *news, bool definiti
 
 /* Events refer to definitions, and both to the ids in the header. So they are read in that order,
  * and written in the opposite one. */
-static void save_slots(struct buffers *buffers, int header_fd, bool is_last)
+static bool save_slots(struct buffers *buffers, int header_fd, bool is_last)
 {
     struct news *news = xcalloc(buffers->slots.count, sizeof *news);
     struct spool_saved saved = {.slots = (uint32_t)buffers->slots.count,
@@ -249,9 +268,10 @@ static void save_slots(struct buffers *buffers, int header_fd, bool is_last)
     for (size_t i = 0; i < buffers->slots.count; i++)
         free(news[i].words);
     free(news);
+    return saved.is_whole;
 }
 
-void buffers_save(struct buffers *buffers, const char *folder, int header_fd,
+bool buffers_save(struct buffers *buffers, const char *folder, int header_fd,
                   const struct spool_process_file *file, bool is_gone)
 {
     const struct spool_process *header = &file->header;
@@ -267,10 +287,12 @@ void buffers_save(struct buffers *buffers, const char *folder, int header_fd,
         buffers->copy = open(path, O_WRONLY);
         free(path);
     }
-    if (buffers->copy > 0 && buffers->slots.count > 0)
-        save_slots(buffers, header_fd,
-                   (is_gone || header->state != SPOOL_RUNNING) &&
-                       buffers->streams_seen == header->streams);
+
+    bool is_last =
+        (is_gone || header->state != SPOOL_RUNNING) && buffers->streams_seen == header->streams;
+
+    return buffers->copy > 0 &&
+           (buffers->slots.count > 0 ? save_slots(buffers, header_fd, is_last) : is_last);
 }
 
 void buffers_save_pulse(const struct buffers *buffers, const struct spool_process_file *file,

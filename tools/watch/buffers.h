@@ -24,8 +24,9 @@ struct buffers {
 };
 
 /* Brings the copy in the process's `folder` up to date. `header_fd` is its node-local header, and
- * `file` has the same with the pulse. Call buffers_save_pulse afterwards. */
-void buffers_save(struct buffers *buffers, const char *folder, int header_fd,
+ * `file` has the same with the pulse. Call buffers_save_pulse afterwards. Returns whether the
+ * program has ended and the copy has all of it. */
+bool buffers_save(struct buffers *buffers, const char *folder, int header_fd,
                   const struct spool_process_file *file, bool is_gone);
 
 /* The header is written too if the process is gone. Until then, that is the process's own task. */

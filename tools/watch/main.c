@@ -40,14 +40,14 @@ static struct watched *find_process(uint32_t pid)
     return NULL;
 }
 
-/* An exit leaves all the process's programs to its converter. After an abort, they are saved. */
-static void note_end(uint32_t pid, bool has_exited)
+/* An exit leaves the last program to the converter. A forked child may have none, so the earlier
+ * programs are saved once more. After an abort, all are saved. */
+static void note_end(struct watched *last)
 {
-    for (size_t i = 0; i < processes.count; i++) {
-        struct watched *process = &processes.items[i];
-
-        if (process->file.header.identity.pid == pid) {
-            process->has_exited = has_exited;
+    last->has_exited = watched_has_exited(last);
+    for (struct watched *process = processes.items; process <= last; process++) {
+        if (process->file.header.identity.pid == last->file.header.identity.pid) {
+            process->is_followed = last->has_exited && process != last;
             process->next_look_ns = process->next_save_ns = 0;
         }
     }
@@ -58,7 +58,7 @@ static void serve(const struct watch_request *request)
     struct watched *known = find_process(request->pid), added;
 
     if (request->kind == WATCH_END && known != NULL)
-        note_end(request->pid, watched_has_exited(known));
+        note_end(known);
     else if (request->kind == WATCH_MODULE && known != NULL)
         binaries_add(&known->binaries, &request->module, request->path);
     else if (request->kind == WATCH_PROCESS &&

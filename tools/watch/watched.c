@@ -232,14 +232,28 @@ static bool is_node_local(const struct watched *process)
     return process->file.header.local_folder[0] != '\0';
 }
 
+/* An exec that fails lets the program run on, and the next one gives it another end. */
+static bool is_saved_as_replaced(const struct watched *process)
+{
+    const struct spool_process *header = &process->file.header;
+
+    return header->state == SPOOL_REPLACED && process->saved_end == header->end_time;
+}
+
 static void save_buffers(struct watched *process, uint64_t now)
 {
     uint64_t gap = (now - process->file.header.first.monotonic_ns) / SAVES_PER_AGE;
     bool has_gone = process->gone_since_ns != 0;
+    bool is_due = has_gone || process->is_followed ||
+                  (now >= process->next_save_ns && !is_saved_as_replaced(process));
 
-    if (!is_node_local(process) || (!has_gone && now < process->next_save_ns))
+    if (!is_node_local(process) || !is_due)
         return;
-    buffers_save(&process->buffers, process->folder, process->header_fd, &process->file, has_gone);
+
+    bool is_whole = buffers_save(&process->buffers, process->folder, process->header_fd,
+                                 &process->file, has_gone);
+
+    process->saved_end = is_whole ? process->file.header.end_time : 0;
     buffers_save_pulse(&process->buffers, &process->file, has_gone);
     process->next_save_ns = now + (gap < MOST_SAVE_GAP_NS ? gap : MOST_SAVE_GAP_NS);
 }
@@ -315,7 +329,7 @@ bool watched_look(struct watched *process)
     if (header->state == SPOOL_RUNNING)
         write_pulse(process);
     save_buffers(process, now);
-    if (process->gone_since_ns != 0)
+    if (process->gone_since_ns != 0 || process->is_followed)
         return false;
     set_next_look(process, now);
     if (binaries_save_some(&process->binaries, process->folder, now - header->first.monotonic_ns))

@@ -13,9 +13,11 @@ struct watched {
     int header_fd;      /* the file that it has mapped as its header */
     int pidfd;          /* -1 before Linux 5.3; its end is then noticed at the next look */
     bool has_exited;    /* its converter takes over */
+    bool is_followed;   /* a later program of the same process has exited */
     bool has_last_copy; /* its buffers were saved after its death */
     bool has_news;      /* `pidfd` has reported something */
     uint64_t next_look_ns, next_save_ns, next_check_ns, gone_since_ns;
+    uint64_t saved_end; /* the `end_time` of its header at the last copy, if that was whole */
     struct spool_process_file file;
     struct binaries binaries;
     struct buffers buffers;
