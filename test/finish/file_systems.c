@@ -3,6 +3,7 @@
 #include "test/finish/counted.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* `watchers` and `programs` print the ids of this result's own processes. `seen FUNCTION CALLS`
  * tells whether a reader without the folder ./local finds that many calls. */
@@ -80,6 +81,31 @@ Test(local_buffers, a_watcher_that_is_slower_than_the_emptying_saves_everything)
            WATCHER_PID);
     assert_lacks(run_ok("tprof info result"), "own host");
     assert_finished_with(50000, 2);
+}
+
+/* The child is old enough for its last calls to fall between two periodic copies. */
+Test(local_buffers, a_child_that_becomes_a_short_helper_is_saved)
+{
+    write_text("child.c", "#include <unistd.h>\nvoid work(void) {}\n"
+                          "int main(void) { if (fork() == 0) { work(); usleep(900000); work();\n"
+                          "    execlp(\"sleep\", \"sleep\", \"0.01\", NULL); }\n"
+                          "  while (access(\"go\", F_OK)) usleep(20000); }\n");
+    run_ok("tracecc -O0 child.c -o child");
+    run_ok(LOCAL_TOOLS "trap 'touch go; wait' EXIT; tracerun ./child & await seen work 2",
+           WATCHER_PID);
+}
+
+Test(local_buffers, a_replaced_program_is_not_copied_again_and_again)
+{
+    build_counted();
+    run_ok(LOCAL_TOOLS "trap 'touch go; wait' EXIT\n"
+                       "tracerun sh -c 'exec ./counted 5 0 0 wait' & await seen work 5\n"
+                       "copied() { stat -c %%y result/traces.spool/processes/*.$1/process; }\n"
+                       "copied_since() { test \"$(copied 1)\" != \"$1\"; }\n"
+                       "next_copy() { await copied_since \"$(copied 1)\"; }\n"
+                       "next_copy; next_copy; before=$(copied 0); next_copy; next_copy; next_copy\n"
+                       "test \"$(copied 0)\" = \"$before\"",
+           WATCHER_PID);
 }
 
 /* The last copy is older than many flushes, and in the second round than the cut of the stream. */
@@ -186,17 +212,27 @@ Test(many_ranks, those_that_run_one_after_the_other_are_merged_once)
     cr_assert_eq(calls_of(report("summary early"), "work"), 39);
 }
 
-/* The claims say that the ranks 0 to 7 of an MPI job have written here. */
-Test(many_ranks, a_small_share_of_a_job_makes_no_files_for_the_others_until_it_is_read)
+/* The claims say that eight ranks of an MPI job have written here. */
+Test(many_ranks, a_small_share_without_the_first_rank_gets_its_archive_when_it_is_read)
 {
+    static const struct {
+        int ranks, first;
+        bool waits;
+    } cases[] = {{32, 1, false}, {33, 0, false}, {33, 1, true}};
+
     build_counted();
-    for (int ranks = 32; ranks <= 33; ranks++) {
-        run_ok(SHELL_TOOLS LAUNCH_OF "%d; rm -rf result waiting go\n"
-                                     "SLURM_PROCID=0 ./counted 5 0 0 wait & job=$!\n"
-                                     "await test -e waiting; cd result/traces.spool\n"
-                                     "cp key job; touch claims/rank-{0..7} ../../go; wait $job",
-               ranks);
-        cr_assert_eq(run("test -e result/traces").status, ranks > 32);
-        cr_assert_eq(calls_of(report("summary result"), "work"), 5);
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        const char *said =
+            run_ok(SHELL_TOOLS LAUNCH_OF
+                   "%d; unset TPROF_DIR TPROF_QUIET; rm -rf tprof-* waiting go\n"
+                   "SLURM_PROCID=1 ./counted 5 0 0 wait 2>&1 & job=$!\n"
+                   "await test -e waiting; test -L .tprof-*; cd tprof-*/traces.spool\n"
+                   "cp key job; touch claims/rank-{%d..%d} ../../go; wait $job",
+                   cases[i].ranks, cases[i].first, cases[i].first + 7);
+
+        cr_assert_eq(run("test -e tprof-*/traces").status, cases[i].waits);
+        cr_assert_eq(strstr(said, "tprof finish") != NULL, cases[i].waits, "%s", said);
+        run_ok("test ! -L .tprof-*");
+        cr_assert_eq(calls_of(report("summary tprof-*"), "work"), 5);
     }
 }

@@ -37,7 +37,7 @@ bool archive_finish(const char *const *folders, size_t count, char **error);
 
 /* Called for a process that ends normally; `process` is the name of its folder in the spool.
  * Converts that process and, if it is the last one, finishes the archive. `*finished` says whether
- * the result got its first archive that way. */
+ * the result got its first archive that way, or has ended and leaves that to its first reader. */
 bool archive_leave(const char *folder, const char *process, bool *finished, char **error);
 
 /* The part of a finished run that has single events: 1, unless the result has totals. */

@@ -87,6 +87,8 @@ static void finish_as_the_last(const char *folder, const struct spool_process *h
 
     if (absence == ABSENT_FEW)
         finish_result(folder, FINISHER_PROGRAM, FINISH_WHAT_HAS_ENDED, finished);
+    else if (absence == ABSENT_ELSEWHERE)
+        cleanup_name_link(folder);
     *finished = (*finished || absence == ABSENT_ELSEWHERE) && !had_anchor;
     cleanup_remains_later(folder);
 }

@@ -1,5 +1,6 @@
 /* tprof-convert, which the recorder starts when a traced process ends. */
 #include "common/base/alloc.h"
+#include "common/format/layout.h"
 #include "tools/convert/archive.h"
 #include "tools/convert/result/summary.h"
 
@@ -49,6 +50,7 @@ static void print_summary(const char *result, const char *converter)
 
 static void announce(const char *result)
 {
+    char *anchor = xasprintf("%s/" RESULT_ANCHOR, result);
     double share = archive_detail_share(result);
     char *detail = share == 0 ? xstrdup(". It has totals of the whole run, and no time with single "
                                         "events; --detail all keeps every event")
@@ -59,8 +61,11 @@ static void announce(const char *result)
                                    share < 0.99 ? 100 * share : 99)
                        : xstrdup("");
 
-    fprintf(stderr, "tprof: the result is in %s; `tprof -s` prints its profile%s\n",
-            relative_to_cwd(result), detail);
+    fprintf(stderr, "tprof: the result is in %s; `tprof -s` prints its profile%s%s\n",
+            relative_to_cwd(result),
+            access(anchor, F_OK) == 0 ? "" : ", and `tprof finish` writes its " RESULT_ANCHOR,
+            detail);
+    free(anchor);
     free(detail);
 }
 

@@ -40,6 +40,17 @@ static bool lacks_a_slot(const char *result, const char *selection,
     return false;
 }
 
+static bool has_first_rank(const char *result, const char *selection, uint32_t ranks)
+{
+    char name[sizeof SPOOL_CLAIMS + 32];
+    uint32_t first = 0;
+
+    while (first < ranks && !is_selected(selection, first))
+        first++;
+    snprintf(name, sizeof name, SPOOL_CLAIMS "/rank-%" PRIu32, first);
+    return checked_exists(result, name);
+}
+
 static bool lacks_most_ranks(const char *result, const char *selection, uint32_t ranks)
 {
     char *folder = xasprintf("%s/" SPOOL_CLAIMS, result);
@@ -65,7 +76,8 @@ enum absence absent_ranks(const char *result, const struct spool_process *header
 
     if (!checked_exists(result, SPOOL_JOB))
         absence = lacks_a_slot(result, selection, header) ? ABSENT_FOR_NOW : ABSENT_FEW;
-    else if (lacks_most_ranks(result, selection, header->slots))
+    else if (!has_first_rank(result, selection, header->slots) &&
+             lacks_most_ranks(result, selection, header->slots))
         absence = ABSENT_ELSEWHERE;
     free(selection);
     return absence;

@@ -52,7 +52,7 @@ void cleanup_remains_later(const char *result)
 
 /* A result named "tprof-PROGRAM-KEY" has a symbolic link ".tprof-KEY" beside it, whose target is
  * "PROGRAM". A program's name may contain dashes, so each dash is tried as the start of the key. */
-static void remove_name_link(const char *result)
+void cleanup_name_link(const char *result)
 {
     char *real = realpath(result, NULL), program[NAME_MAX + 1];
     const char *name = real != NULL ? basename(real) : "";
@@ -157,7 +157,7 @@ void cleanup_result(const char *result, const struct spool_scan *scan,
 {
     remove_stale_tokens(result, scan);
     if (scan->has_job || !scan->lacks_ranks)
-        remove_name_link(result);
+        cleanup_name_link(result);
     /* A converted spool is small. Keeping it lets a late process, or the processes of another host,
      * be added to the archive. */
     if (scan->lacks_ranks || scan->unreadable > 0)

@@ -9,6 +9,9 @@
 void cleanup_result(const char *result, const struct spool_scan *scan,
                     const struct result_lock *lock);
 
+/* Deletes the link by which the ranks agree on the result's name. Its MPI job must have ended. */
+void cleanup_name_link(const char *result);
+
 /* NFS and FUSE keep a deleted file under another name while it is open, and so its folder. Each of
  * these deletes what that has left of a spool. The second goes on for some seconds in an orphan,
  * since the files may be mapped by the process that waits for this one. It needs a single thread.
