@@ -134,11 +134,27 @@ static struct comm *add_self(void)
                : NULL;
 }
 
+/* Unless an unknown function may have made it, such a handle is a mistake that MPI will refuse. */
+static void note_unknown_comm(void)
+{
+    static bool is_noted;
+
+    if (world.is_tracked && LOAD(has_called_other_function) &&
+        !__atomic_exchange_n(&is_noted, true, __ATOMIC_RELAXED))
+        tprof_property(PROPERTY_UNSEEN,
+                       "The messages on a communicator were not recorded, because a "
+                       "function that tprof does not know has made it.");
+}
+
 struct comm *comm_look_up(MPI_Comm handle)
 {
     struct comm *comm = table_find_locking(&comms, KEY(handle));
 
-    return comm == NULL && handle == MPI_COMM_SELF && world.comm != NULL ? add_self() : comm;
+    if (comm == NULL && handle == MPI_COMM_SELF)
+        return world.comm != NULL ? add_self() : NULL;
+    if (comm == NULL && handle != MPI_COMM_NULL)
+        note_unknown_comm();
+    return comm;
 }
 
 static struct origin as_parent(const struct comm *comm)

@@ -4,6 +4,7 @@
 #include "mpi/call.h"
 
 struct real_functions real;
+bool has_called_other_function;
 
 const char *function_names[FUNCTIONS] = {
 #define FUNCTION(name, result, parameters) "MPI_" #name,
@@ -37,6 +38,7 @@ TPROF_EXPORT word tprof_mpi_other(OTHER_PARAMETERS, const struct forwarder *forw
     call_begin(&call, function);
     if (call.thread != NULL && !LOAD(*noted)) {
         STORE(*noted, true);
+        STORE(has_called_other_function, true);
         tprof_property(PROPERTY_NOTE,
                        "tprof does not know %s: it has the calls and their time, but no messages "
                        "or bytes that they may have moved",

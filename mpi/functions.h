@@ -22,6 +22,9 @@ extern struct real_functions {
 #undef FUNCTION
 } real;
 
+/* Whether the program has called a function that the adapter does not know. */
+extern bool has_called_other_function;
+
 extern const char *function_names[FUNCTIONS];
 extern const uint8_t function_roles[FUNCTIONS]; /* enum tprof_role */
 

@@ -10,9 +10,10 @@ proc ModulesHelp {} {
 module-whatis "tprof $version: a tracer and profiler for MPI and OpenMP programs"
 conflict tprof
 
-# An installation that was moved has taken this file along.
-if {![file exists $bindir/tprof]} {
-    set bindir [file normalize [file dirname $ModulesCurrentModulefile]/$module_to_bin]
+# An installation that was moved or copied has taken this file along.
+set beside [file normalize [file dirname $ModulesCurrentModulefile]/$module_to_bin]
+if {[file exists $beside/tprof]} {
+    set bindir $beside
 }
 
 prepend-path PATH $bindir

@@ -131,6 +131,7 @@ static void start(void)
                                                    .process_end = process_end};
     const char *names[TPROF_MAX_COUNTERS], *units[TPROF_MAX_COUNTERS];
 
+    core_kinds(); /* its first call allocates, which a hook must not */
     for (uint32_t i = 0; i < events.count; i++) {
         names[i] = events.items[i].name;
         units[i] = events.items[i].source == FROM_CLOCK ? "ns" : "#";

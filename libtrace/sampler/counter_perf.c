@@ -168,7 +168,7 @@ enum perf_reading perf_counters_read(struct perf_counters *counters, uint64_t *v
             uint64_t count;
             struct perf_times times;
             uint64_t values[TPROF_MAX_COUNTERS];
-        } reading;
+        } reading = {0};
         size_t size = offsetof(struct group_reading, values) + group->count * sizeof *values;
         long got = is_still_ours(group, 0) ? SYS(read, group->events[0].fd, &reading, size) : -1;
 

@@ -22,6 +22,7 @@ struct forwarder {
  * `symbol`, for the library's other functions. Their parameters are unknown, so they pass on more
  * words than any function of MPI has, and then the forwarder itself. */
 #define MAX_OTHER_FUNCTIONS 320
+#define OTHER_WORDS 14
 #define OTHER_PARAMETERS                                                                           \
     word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10,     \
         word a11, word a12, word a13, word a14

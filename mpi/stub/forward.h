@@ -53,15 +53,29 @@ void *stub_resolve(struct library *library, struct forwarder *forwarder) __attri
         return target(UNPARENTHESIZE arguments extra);                                             \
     }
 
+/* The words that a call passes in registers. Any further ones begin at the caller's stack pointer.
+ */
+#ifdef __x86_64__
+#define REGISTER_WORDS 6
+#define REGISTER_PARAMETERS word a1, word a2, word a3, word a4, word a5, word a6
+#define REGISTER_ARGUMENTS a1, a2, a3, a4, a5, a6
+#else
+#define REGISTER_WORDS 8
+#define REGISTER_PARAMETERS word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8
+#define REGISTER_ARGUMENTS a1, a2, a3, a4, a5, a6, a7, a8
+#endif
+
 /* A spare forwarder. There are many, so they share most of their code. */
-word stub_forward_other(OTHER_PARAMETERS, struct library *library, struct forwarder *forwarder);
+word stub_forward_other(const word *in_registers, struct library *library,
+                        struct forwarder *forwarder);
 
 #define FORWARD_OTHER(library, index)                                                              \
-    static word library##_##index(OTHER_PARAMETERS)                                                \
+    static word library##_##index(REGISTER_PARAMETERS)                                             \
     {                                                                                              \
         tprof_mpi_caller.frame = THIS_CALLER;                                                      \
         tprof_mpi_caller.frame_pointer = *(const uintptr_t *)__builtin_frame_address(0);           \
-        return stub_forward_other(OTHER_ARGUMENTS, &(library), &library##_forwarders[index]);      \
+        return stub_forward_other((word[]){REGISTER_ARGUMENTS}, &(library),                        \
+                                  &library##_forwarders[index]);                                   \
     }
 
 /* The `extra` of a Fortran routine's forwarder. */

@@ -1,5 +1,6 @@
 /* Finds the wrappers that the forwarders call, in the adapter for their MPI library. */
 #include "common/base/compiler.h"
+#include "common/base/sys.h"
 #include "mpi/stub/forward.h"
 
 #include <dlfcn.h>
@@ -7,6 +8,8 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#define SMALLEST_PAGE 4096
 
 TPROF_THREAD_LOCAL struct mpi_caller tprof_mpi_caller;
 
@@ -85,10 +88,24 @@ void *stub_resolve(struct library *library, struct forwarder *forwarder)
     return LOAD(forwarder->target);
 }
 
-word stub_forward_other(OTHER_PARAMETERS, struct library *library, struct forwarder *forwarder)
+word stub_forward_other(const word *in_registers, struct library *library,
+                        struct forwarder *forwarder)
 {
+    const word *on_stack = (const word *)tprof_mpi_caller.frame.stack_pointer;
+    word words[OTHER_WORDS] = {0};
+
+    for (size_t i = 0; i < REGISTER_WORDS; i++)
+        words[i] = in_registers[i];
+    /* A function with few parameters may be called near the top of a stack, below a guard page. */
+    for (size_t i = REGISTER_WORDS; i < OTHER_WORDS; i++, on_stack++) {
+        if ((uintptr_t)on_stack % SMALLEST_PAGE == 0 && !sys_is_readable((uintptr_t)on_stack))
+            break;
+        words[i] = *on_stack;
+    }
+
     word (*target)(OTHER_PARAMETERS, struct forwarder *) =
         LOAD(forwarder->target) ?: stub_resolve(library, forwarder);
 
-    return target(OTHER_ARGUMENTS, forwarder);
+    return target(words[0], words[1], words[2], words[3], words[4], words[5], words[6], words[7],
+                  words[8], words[9], words[10], words[11], words[12], words[13], forwarder);
 }

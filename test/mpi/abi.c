@@ -96,6 +96,13 @@ Test(mpi_abi, a_function_that_the_adapter_lacks_is_timed_and_noted)
     }
 }
 
+Test(mpi_abi, such_a_function_may_be_called_at_the_top_of_a_stack)
+{
+    trace_later_release("");
+    assert_same_run("./app guarded", "tracerun -q -o guarded ./app guarded");
+    cr_assert_eq(calls_of(report("summary guarded"), "MPIX_Unused"), 1);
+}
+
 Test(mpi_abi, too_many_such_functions_are_noted)
 {
     run_ok("seq 400 | sed 's/.*/DEFINE(MPIX_Filler_&, (void), 0)/' >more.h");

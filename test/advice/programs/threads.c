@@ -5,9 +5,7 @@
 
 KEPT static void triangle(void)
 {
-    int chunk = is_fixed ? 1 : 10;
-
-#pragma omp parallel for num_threads(2) schedule(static, chunk)
+#pragma omp parallel for num_threads(2) schedule(static, is_fixed ? 1 : 10)
     for (int row = 0; row < 20; row++)
         refine(0.2 * row);
 }

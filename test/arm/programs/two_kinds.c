@@ -42,7 +42,7 @@ static long open_hardware(struct perf_event_attr event, long tid, long leader, l
     event.type = PERF_TYPE_SOFTWARE;
     event.config = PERF_COUNT_SW_PAGE_FAULTS;
     return real_syscall(SYS_perf_event_open, &event, tid,
-                        atol(getenv(kind == 101 ? "LITTLE" : "BIG")), leader, flags);
+                        atol(getenv(kind == 101 ? "LITTLE" : "BIG") ?: "0"), leader, flags);
 }
 
 long syscall(long number, ...)

@@ -31,6 +31,7 @@ static const struct transport *load_transport(bool is_open_mpi)
             library != NULL ? dlsym(library, TRANSPORT_SYMBOL) : NULL;
         /* An MPI's own plug-ins look for its symbols among the global ones. */
         bool fits = transport != NULL && transport->is_open_mpi == is_open_mpi &&
+                    !(transport->predates_prrte && getenv("PRTE_LAUNCHED") != NULL) &&
                     dlopen(path, RTLD_LAZY | RTLD_GLOBAL) != NULL;
 
         free(name);

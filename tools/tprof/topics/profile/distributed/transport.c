@@ -67,8 +67,11 @@ static void stop(void)
 
 #ifdef OPEN_MPI
 #define IS_OPEN_MPI true
+#define PREDATES_PRRTE (OMPI_MAJOR_VERSION < 5)
 #else
 #define IS_OPEN_MPI false
+#define PREDATES_PRRTE false
 #endif
 
-const struct transport tprof_transport = {IS_OPEN_MPI, start, send_buffer, receive_buffer, stop};
+const struct transport tprof_transport = {IS_OPEN_MPI, PREDATES_PRRTE, start,
+                                          send_buffer, receive_buffer, stop};

@@ -13,6 +13,7 @@ struct buffer {
 
 struct transport {
     bool is_open_mpi;
+    bool predates_prrte; /* it is an Open MPI before 5, which the launcher of 5 may not suit */
     void (*start)(int *rank, int *size);
     void (*send)(int to, struct buffer buffer);
     struct buffer (*receive)(int from);
