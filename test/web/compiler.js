@@ -35,7 +35,8 @@ export class DeclaredTypes {
     constructor() {
         const { program, module } = compile(
             "declared.mts",
-            `import type { ListIndex, Routes, RunIndex, RunParts } from "tprof/types/parts.js";
+            `import type { Routes, RunIndex, RunParts } from "tprof/types/parts.js";
+            import type { ListIndex } from "tprof/types/server.js";
             import type { Command, ReportJson, Reports } from "tprof/types/report.js";
             declare const types: {
                 runIndex: RunIndex;

@@ -29,8 +29,4 @@ test/web/browser: Makefile
 		"exec '$(abs_srcdir)/test/web/run' '$(abs_builddir)' '$(STAGE)$(bindir)' $(WEB_FEATURES)" \
 		>$@ && chmod +x $@
 
-EXTRA_DIST += test/web/run test/web/programs test/web/all.js test/web/browser.js \
-	test/web/collectors.js test/web/compiler.js test/web/large.js test/web/missing.js \
-	test/web/parts.js test/web/report.js test/web/results.js test/web/server.js \
-	test/web/shell.js test/web/summed.js test/web/support.js test/web/timeline.js \
-	test/web/loops.js test/web/types.js
+EXTRA_DIST += test/web/run test/web/programs $(wildcard $(srcdir)/test/web/*.js)

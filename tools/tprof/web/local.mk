@@ -1,5 +1,7 @@
 # tprof html and tprof serve.
-TPROF_SOURCES += tools/tprof/web/access.c tools/tprof/web/access.h tools/tprof/web/colours.c \
+TPROF_SOURCES += tools/tprof/web/access.c tools/tprof/web/access.h \
+	tools/tprof/web/answer.c tools/tprof/web/answer.h tools/tprof/web/details.c \
+	tools/tprof/web/details.h tools/tprof/web/colours.c \
 	tools/tprof/web/colours.h tools/tprof/web/content.c tools/tprof/web/content.h \
 	tools/tprof/web/html.c tools/tprof/web/overlays.c tools/tprof/web/overlays.h \
 	tools/tprof/web/page.c tools/tprof/web/page.h tools/tprof/web/report_json.c \

@@ -2,7 +2,8 @@
 WEB_PAGE = $(srcdir)/tools/tprof/web/page
 WEB_FILES = \
 	$(WEB_PAGE)/style/theme.css $(WEB_PAGE)/style/frame.css $(WEB_PAGE)/style/widgets.css \
-	$(WEB_PAGE)/style/views.css $(sort $(wildcard $(WEB_PAGE)/*.js $(WEB_PAGE)/*/*.js))
+	$(WEB_PAGE)/style/views.css $(WEB_PAGE)/style/timeline.css $(WEB_PAGE)/style/server.css \
+	$(sort $(wildcard $(WEB_PAGE)/*.js $(WEB_PAGE)/*/*.js))
 
 TPROF_BUILT += tools/tprof/web/page_files.c
 CLEANFILES += tools/tprof/web/page_files.c

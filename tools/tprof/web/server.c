@@ -73,22 +73,33 @@ static bool knows_passphrase(struct server *server, struct MHD_Connection *conne
     return knows;
 }
 
+/* The name of a result need not be UTF-8. */
+static enum MHD_Result add_argument(void *query, enum MHD_ValueKind kind, const char *name,
+                                    const char *value)
+{
+    (void)kind;
+    if (json_object_get(query, name) == NULL)
+        json_object_set_new(query, name, json_array());
+    json_array_append_new(json_object_get(query, name), json_string_nocheck(value ?: ""));
+    return MHD_YES;
+}
+
 static enum MHD_Result answer_query(struct server *server, struct MHD_Connection *connection,
                                     const char *path)
 {
-    struct query query = {argument(connection, "result"), argument(connection, "against"),
-                          argument(connection, "from"),   argument(connection, "to"),
-                          argument(connection, "first"),  argument(connection, "last")};
+    json_t *query = json_object();
 
+    MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_argument, query);
     pthread_mutex_lock(&server->answer_lock);
 
-    struct answer answer = answer_request(server->served, path, &query);
+    struct answer answer = answer_request(server->served, path, query);
 
     pthread_mutex_unlock(&server->answer_lock);
 
     enum MHD_Result result = respond(connection, answer.status, answer.is_html, answer.body);
 
     free(answer.body);
+    json_decref(query);
     return result;
 }
 

@@ -1,24 +1,15 @@
 /* Loads the page's data: the parts that content.c embeds in it, and the answers of its server.
  * A part is JSON that is deflated and in Base64. Its type is declared in types/. */
 import { Report } from "tprof/report.js";
+import { ask } from "tprof/server/requests.js";
+import { unpack } from "tprof/unpack.js";
 
-/** @import { ListIndex, Routes, RunIndex, RunParts } from "tprof/types/parts.js" */
+/** @import { Routes, RunIndex, RunParts } from "tprof/types/parts.js" */
 /** @import { Command, ReportJson } from "tprof/types/report.js" */
+/** @import { ListIndex } from "tprof/types/server.js" */
 
 /** @type {Map<string, Promise<unknown>>} */
 const unpacked = new Map();
-
-/**
- * @param {string} packed
- * @returns {Promise<unknown>}
- */
-function unpack(packed) {
-    const text = atob(packed);
-    const bytes = new Uint8Array(text.length);
-    for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-    const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-    return new Response(stream).json();
-}
 
 /**
  * Unpacks a part when it is first needed. A missing part is an error.
@@ -35,26 +26,6 @@ async function loadPart(name) {
 
 export function loadIndex() {
     return /** @type {Promise<RunIndex | ListIndex>} */ (loadPart("index"));
-}
-
-/**
- * An address on the page's own server, with the token if there is one.
- * @param {"/" | keyof Routes} path
- * @param {Record<string, string>} query
- */
-function serverAddress(path, query) {
-    const token = new URLSearchParams(location.search).get("token");
-    const search = new URLSearchParams({ ...(token === null ? {} : { token }), ...query });
-    return `${location.origin}${path}?${search}`;
-}
-
-/**
- * The address of the server's page of one result, or of two that are compared. Without a result it
- * is the address of the list of results.
- * @param {{result?: string, against?: string}} query
- */
-export function pageAddress(query = {}) {
-    return serverAddress("/", query);
 }
 
 /** One of the page's one or two runs. */
@@ -114,9 +85,7 @@ export class Run {
     async fetch(path, query) {
         const key = this.number === 0 ? "result" : "against";
         const result = new URLSearchParams(location.search).get(key) ?? "";
-        const response = await fetch(serverAddress(path, { result, ...query }));
-        const text = await response.text();
-        if (!response.ok) throw new Error(text.trim());
-        return /** @type {Routes[Path]["answer"]} */ (await unpack(text));
+        const answer = await ask(path, { result, ...query });
+        return /** @type {Routes[Path]["answer"]} */ (answer);
     }
 }

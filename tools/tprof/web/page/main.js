@@ -1,15 +1,16 @@
 /* Starts the page, draws its header and tabs, and draws the view that the address asks for. */
 import { linkTo, numberSetting, readAddress } from "tprof/address.js";
-import { loadIndex, pageAddress, Run } from "tprof/data.js";
-import { button, fill, h } from "tprof/dom.js";
+import { loadIndex, Run } from "tprof/data.js";
+import { fill, h } from "tprof/dom.js";
 import { percent, plural, seconds } from "tprof/format.js";
-import { followSystemTheme, switchTheme, themeListeners } from "tprof/theme.js";
+import { drawServerPage } from "tprof/server/page.js";
+import { pageAddress } from "tprof/server/requests.js";
+import { followSystemTheme, themeListeners } from "tprof/theme.js";
 import { VIEWS } from "tprof/view_list.js";
-import { resultsView } from "tprof/views/results.js";
 import { noDataCard } from "tprof/widgets/cards.js";
 import { hideTip } from "tprof/widgets/tip.js";
+import { topBar } from "tprof/widgets/top_bar.js";
 
-/** @import { Child } from "tprof/dom.js" */
 /** @import { Report } from "tprof/report.js" */
 /** @import { RunIndex } from "tprof/types/parts.js" */
 /** @import { DataOf } from "tprof/types/report.js" */
@@ -19,18 +20,6 @@ const header = h("header");
 const main = h("main", { id: "view", tabindex: -1 });
 /** Counts the views that were asked for, so that a slow one does not replace a later one. */
 let drawings = 0;
-
-/** @param {Child[]} middle */
-function topBar(...middle) {
-    const logo = h("span", { class: "logo", "aria-hidden": "true" }, h("i"), h("i"), h("i"));
-    return h(
-        "div",
-        { class: "top" },
-        h("span", { class: "brand" }, logo, "tprof"),
-        middle,
-        button("◐", switchTheme, { class: "theme", "aria-label": "Switch between light and dark" }),
-    );
-}
 
 /**
  * @param {Run} run
@@ -183,13 +172,8 @@ async function start() {
     /* If the index cannot be loaded, `main` must still be on the page to show the error. */
     const index = await loadIndex().finally(replaceLoadingText);
     document.addEventListener("keydown", focusSearch);
-    if ("results" in index) {
-        fill(
-            header,
-            topBar(h("div", { class: "about" }, h("h1", {}, `Results in ${index.folder}`))),
-        );
-        fill(main, resultsView(index.results));
-        main.dataset.view = "results";
+    if (!("runs" in index)) {
+        await drawServerPage(index, header, main);
         return;
     }
     window.addEventListener("hashchange", () => drawReport(index).catch(showFailure));

@@ -1,6 +1,5 @@
 /* The types of the page's parts, and of the server's routes. A part is one piece of JSON that
  * content.c embeds in the page under a name. */
-import type { TimelineJson } from "tprof/timeline/model.js";
 import type { Command } from "tprof/types/report.js";
 
 /** What the index says about one run. */
@@ -21,31 +20,11 @@ export interface RunIndex {
     runs: RunEntry[];
 }
 
-export interface ListedResult {
-    name: string;
-    /** Seconds since 1970. */
-    changed: number;
-    finished: boolean;
-}
-
-/** The part "index" of the server's list of results. */
-export interface ListIndex {
-    folder: string;
-    results: ListedResult[];
-}
-
 /** The parts that a run has besides its commands' reports. A topic's file may add to them. */
 export interface RunParts {
-    timeline: TimelineJson;
     /** The kind of each function that is not the program's own, by its name. */
     kinds: Record<string, string>;
 }
 
 /** What the page may ask the server about a run. A topic's file may add to them. */
-export interface Routes {
-    /** The timeline between two times in seconds, from the first location to the last. */
-    "/timeline": {
-        query: { from: string; to: string; first: string; last: string };
-        answer: TimelineJson;
-    };
-}
+export interface Routes {}

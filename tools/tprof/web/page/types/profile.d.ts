@@ -61,11 +61,4 @@ declare module "tprof/types/parts.js" {
     interface RunParts {
         rank_times: RankTimes;
     }
-    interface Routes {
-        /** The JSON of tprof summary between two times in seconds. */
-        "/profile": {
-            query: { from: string; to: string };
-            answer: { functions: FunctionTime[]; notes: string[] };
-        };
-    }
 }

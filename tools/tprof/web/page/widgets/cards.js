@@ -92,6 +92,14 @@ export function noDataCard(title, explanation, command) {
     );
 }
 
+/**
+ * A sentence that the reader must not miss, such as that something failed or is left out.
+ * @param {(Child | Child[])[]} text
+ */
+export function notice(...text) {
+    return h("p", { class: "banner", role: "note" }, ...text);
+}
+
 /** @param {string} colour */
 export function swatch(colour) {
     return h("i", { class: "swatch", style: `background: var(--${colour})` });

@@ -1,9 +1,9 @@
 /* Draws the server's list of results, which is a page of its own and has no tab. */
-import { pageAddress } from "tprof/data.js";
 import { button, h, tableHead } from "tprof/dom.js";
+import { pageAddress } from "tprof/server/requests.js";
 import { card, noDataCard } from "tprof/widgets/cards.js";
 
-/** @import { ListedResult } from "tprof/types/parts.js" */
+/** @import { ListedResult } from "tprof/types/server.js" */
 
 /** @param {ListedResult[]} results */
 export function resultsView(results) {
