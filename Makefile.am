@@ -41,7 +41,8 @@ nobase_dist_doc_DATA = CHANGELOG.md LICENSE README.md doc/building.md doc/counte
 	doc/overhead.md doc/performance.md doc/recording.md doc/report.png doc/reports.md doc/sampling.md \
 	doc/elapsed.md doc/loops.md doc/python.md doc/sampler-safety.md \
 	doc/clusters.md doc/comparing.md doc/efficiency.md doc/hangs.md doc/waits.md \
-	doc/testing.md doc/tutorial.md doc/web.md examples/halo/halo.c examples/hybrid/Makefile \
+	doc/testing.md doc/tutorial.md doc/web.md \
+	doc/serving.md doc/timeline.md examples/halo/halo.c examples/hybrid/Makefile \
 	examples/hybrid/README.md examples/hybrid/plate.f90 examples/ring/ring.c
 
 include common/local.mk

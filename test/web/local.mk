@@ -30,3 +30,5 @@ test/web/browser: Makefile
 		>$@ && chmod +x $@
 
 EXTRA_DIST += test/web/run test/web/programs $(wildcard $(srcdir)/test/web/*.js)
+
+include test/web/server.mk

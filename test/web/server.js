@@ -1,6 +1,5 @@
 /* tprof serve. Every request goes to a server that is started here. */
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { request } from "node:http";
@@ -9,30 +8,11 @@ import { Visit } from "./browser.js";
 import { DeclaredTypes } from "./compiler.js";
 import { partsOf, unpack } from "./parts.js";
 import { summedResult } from "./results.js";
+import { withServer } from "./serving.js";
 import { assertFigures, failure, pluck, report, SANITIZED, shell } from "./support.js";
 
 /** @import { Browser } from "playwright-core" */
-/** @typedef {{url: URL, said: string}} Server `said` is what it printed when it started */
-
-/**
- * Runs `use` beside a server, which must then end cleanly.
- * @param {string} tprof
- * @param {string[]} options
- * @param {(server: Server) => Promise<void>} use
- */
-async function withServer(tprof, options, use) {
-    const child = spawn(tprof, ["serve", ...options, "results"], {
-        stdio: ["ignore", "pipe", "inherit"],
-    });
-    const ended = once(child, "exit");
-    try {
-        const said = String((await Promise.race([once(child.stdout, "data"), ended]))[0]);
-        await use({ url: new URL(said.match(/http:\S+/)?.[0] ?? ""), said });
-    } finally {
-        child.kill("SIGINT");
-    }
-    assert.deepEqual(await ended, [0, null]);
-}
+/** @import { Server } from "./serving.js" */
 
 /**
  * @param {Server} server
