@@ -61,11 +61,11 @@ export function factList(facts) {
 
 /**
  * Lists a report's notes, except for those that are already shown as banners.
- * @param {Run} run
+ * @param {Run | null} run
  * @param {{notes: string[]}} report
  */
 export function notes(run, report) {
-    const own = report.notes.filter((note) => !run.warnings.includes(note));
+    const own = report.notes.filter((note) => !run?.warnings.includes(note));
     return (
         own.length > 0 &&
         h(

@@ -2,18 +2,15 @@
 import { h } from "tprof/dom.js";
 import { inWords, pointInTime, roundStep } from "tprof/format.js";
 import { colour } from "tprof/theme.js";
+import { BOTTOM, drawAxes, LEFT } from "tprof/widgets/axes.js";
 import { Canvas, label } from "tprof/widgets/canvas.js";
 import { legend } from "tprof/widgets/cards.js";
 import { addTip } from "tprof/widgets/tip.js";
 
 /** @import { Unit } from "tprof/format.js" */
-/** @import { Context } from "tprof/widgets/canvas.js" */
 /** @typedef {{title: string, colour: string, values: (number | null)[]}} Series */
 /** @typedef {{title: string, colour: string, points: [time: number, value: number][]}} Curve */
 
-const LEFT = 62;
-const TOP = 10;
-const BOTTOM = 40;
 const WIDEST_COLUMN = 56;
 const LEGEND_ENTRIES = 8;
 
@@ -38,27 +35,6 @@ export function seriesOf(rows, columns) {
         colour: column.colour ?? seriesColour(i),
         values: rows.map((row) => row[column.key]),
     }));
-}
-
-/**
- * Draws the value axis, and returns a function that gives the y of a value.
- * @param {Context} context
- * @param {{width: number, height: number, most: number, unit: Unit, across: string}} chart
- */
-function drawAxes(context, { width, height, most, unit, across }) {
-    const step = roundStep((most || 1) / 4, unit);
-    const marks = Math.ceil((most || 1) / step);
-    const place = (/** @type {number} */ value) =>
-        height - BOTTOM - (value / (marks * step)) * (height - BOTTOM - TOP);
-
-    for (let mark = 0; mark <= marks; mark++) {
-        const text = inWords(mark * step, unit).replace(/(\.\d*?)0+(?=\D|$)/, "$1");
-        context.fillStyle = colour("line");
-        context.fillRect(LEFT, Math.round(place(mark * step)), width - LEFT, 1);
-        label(context, text.replace(/\.(?!\d)/, ""), LEFT - 8, place(mark * step), "right");
-    }
-    label(context, across, (LEFT + width) / 2, height - 7, "center");
-    return place;
 }
 
 /**

@@ -40,13 +40,13 @@ function isText(column) {
 
 /**
  * Makes a link from a function's name to its details.
- * @param {Run} run
+ * @param {Run | null} run
  * @param {string} name
  * @param {string} label
  */
 export function functionLink(run, name, label = name) {
     const href = linkTo("functions", { function: name });
-    return h("a", { href }, swatch(run.kindOf(name)), label);
+    return h("a", { href }, swatch(run?.kindOf(name) ?? "user"), label);
 }
 
 /**
@@ -66,7 +66,7 @@ function shownColumns(table, only) {
 }
 
 /**
- * @param {Run} run
+ * @param {Run | null} run
  * @param {Column} column
  * @param {Row} row
  * @param {boolean} hasLinks whether its functions are those of the profile
@@ -103,7 +103,7 @@ function order(column, descending) {
 /** @template {Row} R */
 class TableWidget {
     /**
-     * @param {Run} run
+     * @param {Run | null} run
      * @param {Table<R>} table
      * @param {TableOptions<R>} options
      */
@@ -223,7 +223,7 @@ class TableWidget {
 /**
  * Makes the card of a table. An empty table gets one only if it has something to say instead.
  * @template {Row} R
- * @param {Run} run
+ * @param {Run | null} run
  * @param {Table<R>} table
  * @param {TableOptions<NoInfer<R>>} options
  */
@@ -237,7 +237,7 @@ export function tableCard(run, table, options = {}) {
  * Makes a card of each table that the command's text shows, except for those that the view has
  * placed or drawn itself.
  * @template {Command} C
- * @param {Run} run
+ * @param {Run | null} run
  * @param {Report<C>} report
  * @param {readonly (TableKey<NoInfer<C>> | null)[]} placed null stands for the tables without a key
  */
