@@ -66,7 +66,7 @@ static char *remedy_for_crowding(const struct trace *trace, const struct crowdin
     const char *variable = binding_variable(process);
     uint32_t team = (crowding->host_threads + crowding->host_ranks - 1) / crowding->host_ranks;
 
-    if (usable < crowding->host_threads && usable < crowding->host_ranks)
+    if (usable < crowding->host_ranks)
         return xasprintf("The job has only %.0f there: start at most %.0f rank%s on each host "
                          "(-n %.0f for one host), or ask for more CPUs.",
                          usable, usable, plural((uint32_t)usable), usable);
