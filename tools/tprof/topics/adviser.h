@@ -30,6 +30,7 @@ struct advice {
     double gain;                   /* seconds, or NAN for a run that hangs */
     uint32_t function, site, rank; /* each may be NONE */
     char *text;                    /* the list owns it */
+    bool rests_on_waiting; /* its time may be a wait for a thread that was kept off a processor */
 };
 
 /* The time that a process waits for others in one of MPI's functions on files. It is not I/O. */

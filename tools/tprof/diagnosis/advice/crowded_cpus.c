@@ -114,17 +114,6 @@ static char *explain_intruders(const struct trace *trace, const struct process *
                      is_bound ? options_for(process)->unbound : "", is_bound ? "." : "");
 }
 
-/* Each of these commands shows time in which one thread waits for another. */
-static bool rests_on_waiting(const struct advice *advice)
-{
-    static const char *const COMMANDS[] = {"waits", "mpi", "omp", "tree"};
-
-    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
-        if (strcmp(advice->command, COMMANDS[i]) == 0)
-            return true;
-    return strcmp(advice->kind, ADVICE_ASLEEP) == 0;
-}
-
 /* While one thread is kept off its processor, all others may wait for it. Advice stays only if that
  * explains less than half of it. Returns whether any was taken away. */
 static bool excuse_waits(struct adviser *adviser, double seconds, bool lowers_gains)
@@ -132,11 +121,11 @@ static bool excuse_waits(struct adviser *adviser, double seconds, bool lowers_ga
     size_t count = adviser->list.count, kept = 0;
 
     EACH (advice, adviser->list) {
-        if (rests_on_waiting(advice) && advice->gain <= 2 * seconds) {
+        if (advice->rests_on_waiting && advice->gain <= 2 * seconds) {
             free(advice->text);
             continue;
         }
-        if (rests_on_waiting(advice) && lowers_gains)
+        if (advice->rests_on_waiting && lowers_gains)
             advice->gain -= seconds;
         adviser->list.items[kept++] = *advice;
     }
@@ -158,7 +147,7 @@ static bool are_full(const struct adviser *adviser, const struct crowding *crowd
 static bool has_advice_on_waiting(const struct adviser *adviser)
 {
     EACH (advice, adviser->list)
-        if (rests_on_waiting(advice))
+        if (advice->rests_on_waiting)
             return true;
     return false;
 }

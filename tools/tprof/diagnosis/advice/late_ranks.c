@@ -136,14 +136,15 @@ static void advise_on_fault(struct adviser *adviser, const struct fault *fault, 
 
     if (is_worth_advice(adviser, gain - common, MINOR_SHARE) ||
         is_worth_advice(adviser, gain, MAJOR_SHARE))
-        *ARRAY_ADD(adviser->list) =
-            (struct advice){advice_kind(cause->kind),
-                            "waits",
-                            gain,
-                            is_unnamed(adviser, cause) ? maker_of(adviser, &late) : cause->function,
-                            is_unnamed(adviser, cause) ? late.site : NONE,
-                            fault->worst_rank,
-                            explain_fault(adviser, fault)};
+        *ARRAY_ADD(adviser->list) = (struct advice){
+            .kind = advice_kind(cause->kind),
+            .command = "waits",
+            .gain = gain,
+            .function = is_unnamed(adviser, cause) ? maker_of(adviser, &late) : cause->function,
+            .site = is_unnamed(adviser, cause) ? late.site : NONE,
+            .rank = fault->worst_rank,
+            .text = explain_fault(adviser, fault),
+            .rests_on_waiting = true};
 }
 
 /* For long waits that no function of the program explains. */
@@ -158,15 +159,17 @@ static void advise_on_chain(struct adviser *adviser, double seconds)
     char *where = place_text(adviser, place);
 
     *ARRAY_ADD(adviser->list) = (struct advice){
-        "dependencies",
-        "waits",
-        seconds,
-        maker_of(adviser, place),
-        place->site,
-        row->rank,
-        xasprintf("Chained waiting: ranks wait for ranks that are in MPI themselves, most of all "
-                  "in %s. Start the messages together, with non-blocking calls.",
-                  where)};
+        .kind = "dependencies",
+        .command = "waits",
+        .gain = seconds,
+        .function = maker_of(adviser, place),
+        .site = place->site,
+        .rank = row->rank,
+        .text = xasprintf(
+            "Chained waiting: ranks wait for ranks that are in MPI themselves, most of all "
+            "in %s. Start the messages together, with non-blocking calls.",
+            where),
+        .rests_on_waiting = true};
     free(where);
 }
 

@@ -37,15 +37,17 @@ static void advise_on_messages(struct adviser *adviser, bool are_known)
         char *where = place_text(adviser, tiniest);
 
         *ARRAY_ADD(adviser->list) = (struct advice){
-            "tiny_messages",
-            "mpi",
-            tiny_time,
-            maker_of(adviser, tiniest),
-            tiniest->site,
-            NONE,
-            xasprintf("Many tiny messages: %s carry less than 1 KiB each, and cost most in %s. "
-                      "Gather them into fewer, larger ones.",
-                      in_words(UNIT_COUNT, tiny_messages).text, where)};
+            .kind = "tiny_messages",
+            .command = "mpi",
+            .gain = tiny_time,
+            .function = maker_of(adviser, tiniest),
+            .site = tiniest->site,
+            .rank = NONE,
+            .text =
+                xasprintf("Many tiny messages: %s carry less than 1 KiB each, and cost most in %s. "
+                          "Gather them into fewer, larger ones.",
+                          in_words(UNIT_COUNT, tiny_messages).text, where),
+            .rests_on_waiting = true};
         drop_chain(adviser);
         free(where);
     }
@@ -53,16 +55,17 @@ static void advise_on_messages(struct adviser *adviser, bool are_known)
         char *where = place_text(adviser, slowest);
 
         *ARRAY_ADD(adviser->list) = (struct advice){
-            "transfer",
-            "mpi",
-            transfer_time,
-            maker_of(adviser, slowest),
-            slowest->site,
-            NONE,
-            xasprintf(
+            .kind = "transfer",
+            .command = "mpi",
+            .gain = transfer_time,
+            .function = maker_of(adviser, slowest),
+            .site = slowest->site,
+            .rank = NONE,
+            .text = xasprintf(
                 "Slow transfers: apart from waiting, moving data takes long, most of all in %s. "
                 "Send less, or overlap it with work.",
-                where)};
+                where),
+            .rests_on_waiting = true};
         free(where);
     }
 }
@@ -88,16 +91,17 @@ static void advise_on_other_calls(struct adviser *adviser)
 
         char *where = place_text(adviser, place);
 
-        *ARRAY_ADD(adviser->list) =
-            (struct advice){"mpi_call",
-                            "mpi",
-                            seconds,
-                            maker_of(adviser, place),
-                            place->site,
-                            NONE,
-                            xasprintf("Long in MPI: ranks stay in %s, apart from any waiting that "
-                                      "was found. %s",
-                                      where, remedy_for(adviser, place))};
+        *ARRAY_ADD(adviser->list) = (struct advice){
+            .kind = "mpi_call",
+            .command = "mpi",
+            .gain = seconds,
+            .function = maker_of(adviser, place),
+            .site = place->site,
+            .rank = NONE,
+            .text = xasprintf("Long in MPI: ranks stay in %s, apart from any waiting that "
+                              "was found. %s",
+                              where, remedy_for(adviser, place)),
+            .rests_on_waiting = true};
         free(where);
     }
 }

@@ -72,14 +72,16 @@ void advise_on_serial_time(struct adviser *adviser)
                                                        "or samples name them)");
 
     *ARRAY_ADD(adviser->list) = (struct advice){
-        "serial",
-        "tree",
-        gain,
-        function,
-        NONE,
-        NONE,
-        xasprintf("Serial section: for %s only the main thread works, most of all in %s. Run that "
-                  "in parallel too.",
-                  in_words(UNIT_SECONDS, serial).text, where)};
+        .kind = "serial",
+        .command = "tree",
+        .gain = gain,
+        .function = function,
+        .site = NONE,
+        .rank = NONE,
+        .text = xasprintf(
+            "Serial section: for %s only the main thread works, most of all in %s. Run that "
+            "in parallel too.",
+            in_words(UNIT_SECONDS, serial).text, where),
+        .rests_on_waiting = true};
     free(where);
 }

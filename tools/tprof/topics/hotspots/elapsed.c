@@ -44,6 +44,7 @@ void snapshot_time_split(const struct snapshot *snapshot)
 
 /* The sampled time in one state on the ranks' main threads. */
 struct lost_time {
+    enum samples_state state;
     double seconds;    /* of the mean rank */
     uint32_t function; /* that has most of it */
 };
@@ -53,7 +54,7 @@ static struct lost_time lost_time(const struct adviser *adviser, const struct pr
 {
     const struct trace *trace = adviser->trace;
     double *seconds = xcalloc(trace->functions.count, sizeof *seconds);
-    struct lost_time lost = {0, NONE};
+    struct lost_time lost = {state, 0, NONE};
 
     for (size_t i = 0; i < profile->threads.count; i++) {
         const struct location *location =
@@ -78,16 +79,17 @@ static void advise(struct adviser *adviser, struct lost_time lost, const char *k
     /* Starting a program takes some time in the kernel. */
     if (lost.seconds < LEAST_SECONDS || !is_worth_advice(adviser, lost.seconds, MAJOR_SHARE))
         return;
-    *ARRAY_ADD(adviser->list) =
-        (struct advice){kind,
-                        "summary",
-                        lost.seconds,
-                        lost.function,
-                        NONE,
-                        NONE,
-                        xasprintf("%s for about %s, most of all in %s. %s", finding,
-                                  in_words(UNIT_SECONDS, lost.seconds).text,
-                                  adviser->trace->functions.items[lost.function].name, remedy)};
+    *ARRAY_ADD(adviser->list) = (struct advice){
+        .kind = kind,
+        .command = "summary",
+        .gain = lost.seconds,
+        .function = lost.function,
+        .site = NONE,
+        .rank = NONE,
+        .text = xasprintf("%s for about %s, most of all in %s. %s", finding,
+                          in_words(UNIT_SECONDS, lost.seconds).text,
+                          adviser->trace->functions.items[lost.function].name, remedy),
+        .rests_on_waiting = lost.state == SAMPLES_ASLEEP};
 }
 
 void advise_on_lost_time(struct adviser *adviser)

@@ -47,16 +47,18 @@ static void advise_on_regions(struct adviser *adviser, const struct openmp *open
 
         if (!region->is_nested && is_worth_advice(adviser, gain, MINOR_SHARE))
             *ARRAY_ADD(adviser->list) = (struct advice){
-                "openmp_imbalance",
-                "omp",
-                gain,
-                region->function,
-                NONE,
-                NONE,
-                xasprintf("OpenMP imbalance: in %s, threads wait at barriers for %s of the time. "
-                          "Share its work evenly, as with schedule(dynamic) or smaller tasks.",
-                          label_of(adviser, region->function),
-                          in_words(UNIT_FRACTION, region->imbalance / region->time).text)};
+                .kind = "openmp_imbalance",
+                .command = "omp",
+                .gain = gain,
+                .function = region->function,
+                .site = NONE,
+                .rank = NONE,
+                .text = xasprintf(
+                    "OpenMP imbalance: in %s, threads wait at barriers for %s of the time. "
+                    "Share its work evenly, as with schedule(dynamic) or smaller tasks.",
+                    label_of(adviser, region->function),
+                    in_words(UNIT_FRACTION, region->imbalance / region->time).text),
+                .rests_on_waiting = true};
     }
 }
 
@@ -69,16 +71,18 @@ static void advise_on_locks(struct adviser *adviser, const struct openmp *openmp
 
         if (is_worth_advice(adviser, gain, MINOR_SHARE))
             *ARRAY_ADD(adviser->list) = (struct advice){
-                "lock_contention",
-                "omp",
-                gain,
-                lock->function,
-                lock->site,
-                NONE,
-                xasprintf("Contention: threads wait for each other in %s%s%s. Hold the lock for "
-                          "less time, or give each thread data of its own.",
-                          function->label, site != NULL ? " at " : "",
-                          site != NULL ? basename(site) : "")};
+                .kind = "lock_contention",
+                .command = "omp",
+                .gain = gain,
+                .function = lock->function,
+                .site = lock->site,
+                .rank = NONE,
+                .text = xasprintf(
+                    "Contention: threads wait for each other in %s%s%s. Hold the lock for "
+                    "less time, or give each thread data of its own.",
+                    function->label, site != NULL ? " at " : "",
+                    site != NULL ? basename(site) : ""),
+                .rests_on_waiting = true};
     }
 }
 
