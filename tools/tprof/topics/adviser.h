@@ -6,6 +6,8 @@
 #include "tools/tprof/output/report.h"
 #include "tools/tprof/reader/analysis.h"
 
+#include <math.h>
+
 /* A fault is mentioned if it costs at least this share of the window (see struct adviser). */
 #define MINOR_SHARE 0.05
 /* The same for what may be no fault at all: waits that all ranks cause alike may be the machine's
@@ -55,6 +57,13 @@ struct adviser {
 static inline double mean_seconds(const struct adviser *adviser, double ticks)
 {
     return trace_seconds(adviser->trace, ticks) / adviser->ranks;
+}
+
+/* Sampled seconds that are summed over all threads, as seconds of the mean rank. Threads work side
+ * by side, so the samples of a rank stand for at most its window. */
+static inline double mean_sampled_seconds(const struct adviser *adviser, double seconds)
+{
+    return fmin(adviser->window, seconds / adviser->ranks);
 }
 
 /* `share` is MINOR_SHARE or MAJOR_SHARE. */

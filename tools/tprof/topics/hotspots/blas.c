@@ -5,7 +5,6 @@
 
 #include "tools/tprof/topics/hotspots/flat.h"
 
-#include <math.h>
 #include <string.h>
 
 /* The share of a routine's time that must be its own. */
@@ -73,8 +72,7 @@ void advise_on_blas(struct adviser *adviser)
     }
     free(functions.items);
 
-    /* Threads work side by side, so the samples of a rank stand for at most its window. */
-    double seconds = fmin(adviser->window, stacks->seconds / adviser->ranks);
+    double seconds = mean_sampled_seconds(adviser, stacks->seconds);
 
     if (hottest == NULL || !is_worth_advice(adviser, share * seconds, MAJOR_SHARE))
         return;

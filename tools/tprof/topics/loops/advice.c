@@ -4,8 +4,6 @@
 #include "tools/tprof/topics/loops/compiler.h"
 #include "tools/tprof/topics/loops/hot_loops.h"
 
-#include <math.h>
-
 /* The share of the sampled time from which a loop counts. */
 #define HOT_SHARE 0.04
 /* For all of them together, less than this is too little to judge by. */
@@ -141,8 +139,7 @@ static void advise(struct adviser *adviser, const struct stacks *stacks,
     EACH (loop, *scalar)
         share += work_seconds(*loop) / stacks->seconds;
 
-    /* Threads work side by side, so the samples of a rank stand for at most its window. */
-    double seconds = share * fmin(adviser->window, stacks->seconds / adviser->ranks);
+    double seconds = share * mean_sampled_seconds(adviser, stacks->seconds);
 
     if (scalar->count == 0 || share * (double)stacks->samples < MIN_SAMPLES ||
         seconds < MIN_SECONDS ||
