@@ -101,14 +101,20 @@ bool module_search_run(struct module_search *search)
     return describe(&object, search);
 }
 
+void cut_deleted_mark(char *path)
+{
+    char *mark = strstr(path, " (deleted)");
+
+    if (mark != NULL)
+        *mark = '\0';
+}
+
 static const char *path_in_line(char *line, uintptr_t address)
 {
     char *rest, *path = strchr(line, '/');
     uintptr_t start = strtoul(line, &rest, 16), end = strtoul(rest + 1, NULL, 16);
-    char *deleted = strstr(line, " (deleted)");
 
-    if (deleted != NULL)
-        *deleted = '\0';
+    cut_deleted_mark(line);
     return address >= start && address < end ? path : NULL;
 }
 

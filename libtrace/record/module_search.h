@@ -20,6 +20,9 @@ bool module_search_run(struct module_search *search);
  * NULL. Needs the lock. */
 const char *module_search_path(uintptr_t address);
 
+/* Cuts off the mark that the kernel appends to the path of a mapped file that has been deleted. */
+void cut_deleted_mark(char *path);
+
 /* Whether Go's linker has marked the program. Such a program ends by a direct system call. */
 bool module_search_program_is_go(void);
 

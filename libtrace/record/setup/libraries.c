@@ -46,11 +46,7 @@ static const char *resolved_path(const struct loaded_object *object)
     if (length <= 0)
         return module_search_path(object->start);
     path[length] = '\0';
-
-    char *deleted = strstr(path, " (deleted)");
-
-    if (deleted != NULL)
-        *deleted = '\0';
+    cut_deleted_mark(path);
     return path;
 }
 
