@@ -10,7 +10,7 @@ io_libtrace_io_la_SOURCES = io/wrapper.c io/wrapper.h io/descriptors.c io/descri
 	io/stream_call.c io/stream_call.h io/site.c io/site.h io/scratch.c io/scratch.h io/paths.c \
 	io/paths.h io/metadata_call.c io/metadata_call.h io/metadata.c io/folders.c io/mapping.c \
 	io/rings.c io/rings.h io/asynchronous.c io/path_call.c io/path_call.h io/early_calls.c \
-	io/early_calls.h $(OWN_CODE_FILES)
+	io/early_calls.h $(OWN_CODE_FILES) $(PRIVATE_UNWINDER_FILES)
 # A distribution's default flags must not rename the calls that are wrapped.
 io_libtrace_io_la_CPPFLAGS = $(AM_CPPFLAGS) -U_FORTIFY_SOURCE
 # The wrappers run on the program's stack, which may be small.
