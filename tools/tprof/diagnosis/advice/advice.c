@@ -1,5 +1,6 @@
 #include "tools/tprof/diagnosis/advice/advice.h"
 
+#include "tools/tprof/diagnosis/advice/examined.h"
 #include "tools/tprof/diagnosis/advice/sources.h"
 #include "tools/tprof/diagnosis/hang/hang.h"
 #include "tools/tprof/topics/topic.h"
@@ -36,16 +37,16 @@ static void list_file_waits(struct adviser *adviser)
                 row->time};
 }
 
-void find_advice(struct adviser *adviser)
+void find_advice(struct adviser *adviser, const struct hang *hang)
 {
-    if (adviser->ranks == 0 || advise_on_hang(adviser))
+    if (adviser->ranks == 0 || advise_on_hang(adviser, hang))
         return;
 
     struct callers callers = callers_make(adviser->trace);
 
     adviser->callers = &callers;
     advise_on_late_ranks(adviser);
-    advise_on_mpi_costs(adviser);
+    advise_on_mpi_costs(adviser, are_mpi_costs_known(waits_of(adviser), hang));
     advise_on_serial_time(adviser);
     list_file_waits(adviser);
     for (const struct topic *const *topic = TOPICS; *topic != NULL; topic++)

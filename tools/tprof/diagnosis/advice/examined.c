@@ -2,7 +2,6 @@
 
 #include "common/base/sort.h"
 #include "tools/tprof/diagnosis/contention.h"
-#include "tools/tprof/diagnosis/hang/standings.h"
 #include "tools/tprof/reader/gaps.h"
 #include "tools/tprof/topics/io/result.h"
 #include "tools/tprof/topics/omp/thread_waits.h"
@@ -30,25 +29,22 @@ static void add_subject(struct examination *examination, const char *what, const
 }
 
 /* The totals of a long run do not tell an open call from those that have ended. */
-static bool has_long_open_call(const struct trace *trace, const struct waits *waits)
+static bool has_long_open_call(const struct waits *waits, const struct standings *standings)
 {
-    if (!has_standings(trace))
-        return false;
+    double limit = SHORT_SHARE * trace_seconds(standings->trace, waits->length);
 
-    struct standings standings = standings_read(trace, NULL, NULL);
-    double limit = SHORT_SHARE * trace_seconds(trace, waits->length);
-    bool found = false;
-
-    EACH (thread, standings.threads)
-        found |= is_in_mpi(thread) && thread->seen - thread->since > limit;
-    standings_free(&standings);
-    return found;
+    EACH (thread, standings->threads)
+        if (is_in_mpi(thread) && thread->seen - thread->since > limit)
+            return true;
+    return false;
 }
 
-bool are_mpi_costs_known(const struct trace *trace, const struct waits *waits)
+bool are_mpi_costs_known(const struct waits *waits, const struct hang *hang)
 {
-    return waits->are_complete ||
-           (waits->are_paired && !(waits->is_estimated && has_long_open_call(trace, waits)));
+    bool hides_open_call =
+        waits->is_estimated && hang != NULL && has_long_open_call(waits, &hang->standings);
+
+    return waits->are_complete || (waits->are_paired && !hides_open_call);
 }
 
 static const char *why_not_mpi(const struct trace *trace, const struct waits *waits)
@@ -96,7 +92,8 @@ static bool has_plain_locks(const struct trace *trace)
     return false;
 }
 
-struct examination examine(struct trace *trace, const struct overview *overview)
+struct examination examine(struct trace *trace, const struct overview *overview,
+                           const struct hang *hang)
 {
     const struct waits *waits = overview->waits;
     const char *no_openmp = overview->openmp->mean.missing, *no_mpi = why_not_mpi(trace, waits);
@@ -104,7 +101,7 @@ struct examination examine(struct trace *trace, const struct overview *overview)
     struct examination examination = {.is_whole = no_mpi == NULL && no_openmp == NULL &&
                                                   !isnan(overview->whole.parallel)};
 
-    if (trace->has_mpi && no_mpi != NULL && are_mpi_costs_known(trace, waits)) {
+    if (trace->has_mpi && no_mpi != NULL && are_mpi_costs_known(waits, hang)) {
         add_subject(&examination, "the MPI calls that have ended", NULL);
         add_subject(&examination, "the last MPI calls", "they or their partners had not ended");
     } else if (trace->has_mpi || (gaps_of_ranks(trace) & GAP_MPI_UNSEEN)) {

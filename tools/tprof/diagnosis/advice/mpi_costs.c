@@ -1,5 +1,4 @@
 /* Advice on the time in MPI that is not waiting: tiny messages, slow transfers and other calls. */
-#include "tools/tprof/diagnosis/advice/examined.h"
 #include "tools/tprof/diagnosis/advice/sources.h"
 #include "tools/tprof/diagnosis/waits/roles.h"
 
@@ -106,10 +105,8 @@ static void advise_on_other_calls(struct adviser *adviser)
     }
 }
 
-void advise_on_mpi_costs(struct adviser *adviser)
+void advise_on_mpi_costs(struct adviser *adviser, bool are_known)
 {
-    bool are_known = are_mpi_costs_known(adviser->trace, waits_of(adviser));
-
     advise_on_messages(adviser, are_known);
     if (are_known)
         advise_on_other_calls(adviser);

@@ -7,7 +7,7 @@
 
 /* These two must be the first to add advice, in this order: each looks at what the list holds. */
 void advise_on_late_ranks(struct adviser *adviser);
-void advise_on_mpi_costs(struct adviser *adviser);
+void advise_on_mpi_costs(struct adviser *adviser, bool are_known);
 
 void advise_on_serial_time(struct adviser *adviser);
 

@@ -3,6 +3,7 @@
 #include "common/base/sort.h"
 #include "tools/tprof/diagnosis/advice/advice.h"
 #include "tools/tprof/diagnosis/advice/examined.h"
+#include "tools/tprof/diagnosis/hang/hang.h"
 #include "tools/tprof/output/cells.h"
 #include "tools/tprof/output/terminal.h"
 
@@ -77,10 +78,11 @@ void snapshot_verdict(const struct snapshot *snapshot, const struct overview *ov
                               .workers = overview->workers,
                               .elapsed = overview->elapsed,
                               .window = overview->window};
-    struct examination examination = examine(snapshot->trace, overview);
+    struct hang *hang = find_hang(snapshot->trace);
+    struct examination examination = examine(snapshot->trace, overview, hang);
     char *result = shell_word(snapshot->trace->path);
 
-    find_advice(&adviser);
+    find_advice(&adviser, hang);
 
     bool has_advice = adviser.list.count > 0;
     bool is_inefficient = overview->whole.parallel < ACCEPTABLE;
@@ -103,4 +105,6 @@ void snapshot_verdict(const struct snapshot *snapshot, const struct overview *ov
     free(result);
     examination_free(&examination);
     advice_free(&adviser);
+    if (hang != NULL)
+        hang_free(hang);
 }

@@ -25,7 +25,7 @@ void want_hang(struct trace *trace)
     standings_free(&standings);
 }
 
-static struct hang *find_hang(struct trace *trace)
+struct hang *find_hang(struct trace *trace)
 {
     if (!has_standings(trace))
         return NULL;
@@ -193,14 +193,11 @@ void snapshot_hang(const struct snapshot *snapshot)
     hang_free(hang);
 }
 
-bool advise_on_hang(struct adviser *adviser)
+bool advise_on_hang(struct adviser *adviser, const struct hang *hang)
 {
-    struct hang *hang = find_hang(adviser->trace);
     bool hangs = hang != NULL && hang->verdict != VERDICT_NONE;
 
     if (hangs)
         *ARRAY_ADD(adviser->list) = explain_hang(hang);
-    if (hang != NULL)
-        hang_free(hang);
     return hangs;
 }
