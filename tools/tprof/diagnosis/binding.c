@@ -2,7 +2,6 @@
 
 #include "common/base/ranks.h"
 #include "common/base/sort.h"
-#include "tools/tprof/diagnosis/overview.h"
 #include "tools/tprof/reader/gaps.h"
 
 #include <math.h>

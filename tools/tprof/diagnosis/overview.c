@@ -10,14 +10,6 @@
 /* Starting and ending a pause takes time too. */
 #define WHOLLY_PAUSED 0.999
 
-bool is_worker(const struct trace *trace, const struct waits *waits, uint32_t location)
-{
-    const struct location *thread = &trace->locations.items[location];
-
-    return is_selected_rank(&trace->processes.items[thread->process]) &&
-           waits->threads[location].works;
-}
-
 /* False if a rank communicates unseen, was paused all its life, or has nothing on its main thread.
  */
 static bool has_seen_ranks(const struct trace *trace)

@@ -33,7 +33,4 @@ struct overview {
 /* Analyses that were wanted before share its pass over the events. */
 struct overview take_overview(struct trace *trace);
 
-/* Whether a thread does the program's work, on a rank that the view selects. */
-bool is_worker(const struct trace *trace, const struct waits *waits, uint32_t location);
-
 #endif

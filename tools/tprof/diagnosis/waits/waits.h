@@ -173,6 +173,9 @@ static inline struct place late_place_of(const struct waits *waits, const struct
 /* Its result is a struct waits. */
 extern const struct analysis waits_analysis;
 
+/* Whether a thread does the program's work, on a rank that the view selects. */
+bool is_worker(const struct trace *trace, const struct waits *waits, uint32_t location);
+
 /* A matched message. It is sent when its call begins, and received when the completing one ends. */
 struct message_arrow {
     uint32_t from, to; /* locations */

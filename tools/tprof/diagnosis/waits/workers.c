@@ -96,3 +96,11 @@ void judge_thread(struct mpi_run *run, uint32_t location, uint64_t recorded)
         times->busy =
             least_of(times->busy, times->io + scaled(1, notes->cpu_share * run->waits.length));
 }
+
+bool is_worker(const struct trace *trace, const struct waits *waits, uint32_t location)
+{
+    const struct location *thread = &trace->locations.items[location];
+
+    return is_selected_rank(&trace->processes.items[thread->process]) &&
+           waits->threads[location].works;
+}
