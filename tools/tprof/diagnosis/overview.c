@@ -203,5 +203,13 @@ struct overview take_overview(struct trace *trace)
     take_efficiencies(&overview, trace);
     take_io_efficiency(&overview, trace);
     take_cpu(&overview, trace);
+    overview.contention = find_contention(trace, overview.waits);
+    overview.crowding = find_crowding(trace, overview.waits);
     return overview;
+}
+
+void overview_free(struct overview *overview)
+{
+    free(overview->contention.ranks);
+    free(overview->crowding.ranks);
 }

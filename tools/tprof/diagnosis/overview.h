@@ -2,6 +2,8 @@
  * seconds and means over the selected ranks; what was not measured, or does not hold, is NAN. */
 #ifndef TPROF_DIAGNOSIS_OVERVIEW_H
 #define TPROF_DIAGNOSIS_OVERVIEW_H
+#include "tools/tprof/diagnosis/binding.h"
+#include "tools/tprof/diagnosis/contention.h"
 #include "tools/tprof/diagnosis/waits/waits.h"
 #include "tools/tprof/topics/omp/openmp.h"
 
@@ -28,9 +30,12 @@ struct overview {
     double serialisation, transfer;
 
     double cpu_seconds, cpu_use;
+    struct contention contention;
+    struct crowding crowding;
 };
 
 /* Analyses that were wanted before share its pass over the events. */
 struct overview take_overview(struct trace *trace);
+void overview_free(struct overview *overview);
 
 #endif

@@ -1,8 +1,5 @@
 #include "tools/tprof/diagnosis/processors.h"
 
-#include "tools/tprof/diagnosis/binding.h"
-#include "tools/tprof/diagnosis/contention.h"
-
 #include <stdlib.h>
 
 /* About how many ranks the line "Bound to CPUs" names. */
@@ -68,21 +65,19 @@ static json_t *binding_in_words(const struct snapshot *snapshot, const struct ov
 
 void snapshot_processors(const struct snapshot *snapshot, const struct overview *overview)
 {
-    struct crowding crowding = find_crowding(snapshot->trace, overview->waits);
-    struct contention contention = find_contention(snapshot->trace, overview->waits);
+    const struct crowding *crowding = &overview->crowding;
+    const struct contention *contention = &overview->contention;
     uint32_t worst =
-        contention.worst != NONE ? snapshot->trace->processes.items[contention.worst].rank : NONE;
+        contention->worst != NONE ? snapshot->trace->processes.items[contention->worst].rank : NONE;
 
     snapshot_add(snapshot, "cpu_use", "CPU use", UNIT_FRACTION, overview->cpu_use,
                  "of the working threads' time, busy waiting included");
     snapshot_add_hidden(snapshot, "cpu_s", UNIT_SECONDS, overview->cpu_seconds);
-    snapshot_add(snapshot, "contention.time_s", "CPU contention", UNIT_SECONDS, contention.longest,
+    snapshot_add(snapshot, "contention.time_s", "CPU contention", UNIT_SECONDS, contention->longest,
                  "ready but not running, on the worst rank (%u)", worst);
     report_fact(snapshot->report, "contention.rank", NULL, UNIT_ID, cell_id(worst), NULL);
     report_fact(snapshot->report, NULL, "Bound to CPUs", UNIT_TEXT,
                 binding_in_words(snapshot, overview), NULL);
     report_fact(snapshot->report, "shares_cores", NULL, UNIT_FLAG,
-                crowding.is_known ? json_boolean(crowding.cpus != NULL) : json_null(), NULL);
-    free(contention.ranks);
-    free(crowding.ranks);
+                crowding->is_known ? json_boolean(crowding->cpus != NULL) : json_null(), NULL);
 }

@@ -37,7 +37,7 @@ static void list_file_waits(struct adviser *adviser)
                 row->time};
 }
 
-void find_advice(struct adviser *adviser, const struct hang *hang)
+void find_advice(struct adviser *adviser, const struct overview *overview, const struct hang *hang)
 {
     if (adviser->ranks == 0 || advise_on_hang(adviser, hang))
         return;
@@ -46,13 +46,13 @@ void find_advice(struct adviser *adviser, const struct hang *hang)
 
     adviser->callers = &callers;
     advise_on_late_ranks(adviser);
-    advise_on_mpi_costs(adviser, are_mpi_costs_known(waits_of(adviser), hang));
+    advise_on_mpi_costs(adviser, are_mpi_costs_known(overview->waits, hang));
     advise_on_serial_time(adviser);
     list_file_waits(adviser);
     for (const struct topic *const *topic = TOPICS; *topic != NULL; topic++)
         if ((*topic)->advise != NULL)
             (*topic)->advise(adviser);
-    advise_on_crowded_cpus(adviser);
+    advise_on_crowded_cpus(adviser, overview);
     adviser->callers = NULL;
     callers_free(&callers);
     SORT_WITH(adviser->list, by_gain, adviser);

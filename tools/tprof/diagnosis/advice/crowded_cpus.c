@@ -2,8 +2,6 @@
 #include "common/base/sort.h"
 #include "common/base/text.h"
 #include "tools/tprof/diagnosis/advice/sources.h"
-#include "tools/tprof/diagnosis/binding.h"
-#include "tools/tprof/diagnosis/contention.h"
 
 #include <math.h>
 #include <string.h>
@@ -164,27 +162,27 @@ static char *describe_loss(const struct adviser *adviser, const struct contentio
                      contention->ranks, share.text);
 }
 
-void advise_on_crowded_cpus(struct adviser *adviser)
+void advise_on_crowded_cpus(struct adviser *adviser, const struct overview *overview)
 {
     const struct trace *trace = adviser->trace;
-    struct contention contention = find_contention(trace, waits_of(adviser));
-    struct crowding crowding = find_crowding(trace, waits_of(adviser));
-    bool is_measured = contention.loser != NONE, is_full = are_full(adviser, &crowding);
-    double seconds = is_measured ? contention.most_lost
+    const struct contention *contention = &overview->contention;
+    const struct crowding *crowding = &overview->crowding;
+    bool is_measured = contention->loser != NONE, is_full = are_full(adviser, crowding);
+    double seconds = is_measured ? contention->most_lost
                      : is_full
-                         ? (1 - (double)crowding.cpu_count / crowding.threads) * adviser->window
+                         ? (1 - (double)crowding->cpu_count / crowding->threads) * adviser->window
                          : 0;
     bool is_major = is_worth_advice(adviser, seconds, HELD_UP_SHARE);
-    bool explains_advice = excuse_waits(adviser, fmax(seconds, contention.all_lost), is_major);
+    bool explains_advice = excuse_waits(adviser, fmax(seconds, contention->all_lost), is_major);
     bool bars_advice = is_full && has_advice_on_waiting(adviser);
 
     adviser->must_mend_cpus_first = is_major || bars_advice;
     if (is_major || explains_advice || bars_advice) {
         const struct process *worst =
-            &trace->processes.items[is_measured ? contention.loser : crowding.process];
-        char *loss = describe_loss(adviser, &contention, seconds);
-        char *cause = crowding.cpus != NULL ? explain_crowding(trace, &crowding)
-                                            : explain_intruders(trace, worst);
+            &trace->processes.items[is_measured ? contention->loser : crowding->process];
+        char *loss = describe_loss(adviser, contention, seconds);
+        char *cause = crowding->cpus != NULL ? explain_crowding(trace, crowding)
+                                             : explain_intruders(trace, worst);
 
         *ARRAY_ADD(adviser->list) = (struct advice){
             .kind = ADVICE_CPU_CONTENTION,
@@ -201,6 +199,4 @@ void advise_on_crowded_cpus(struct adviser *adviser)
         free(loss);
         free(cause);
     }
-    free(contention.ranks);
-    free(crowding.ranks);
 }

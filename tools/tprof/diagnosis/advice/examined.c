@@ -1,7 +1,6 @@
 #include "tools/tprof/diagnosis/advice/examined.h"
 
 #include "common/base/sort.h"
-#include "tools/tprof/diagnosis/contention.h"
 #include "tools/tprof/reader/gaps.h"
 #include "tools/tprof/topics/io/result.h"
 #include "tools/tprof/topics/omp/thread_waits.h"
@@ -97,7 +96,6 @@ struct examination examine(struct trace *trace, const struct overview *overview,
 {
     const struct waits *waits = overview->waits;
     const char *no_openmp = overview->openmp->mean.missing, *no_mpi = why_not_mpi(trace, waits);
-    struct contention contention = find_contention(trace, waits);
     struct examination examination = {.is_whole = no_mpi == NULL && no_openmp == NULL &&
                                                   !isnan(overview->whole.parallel)};
 
@@ -115,7 +113,7 @@ struct examination examine(struct trace *trace, const struct overview *overview,
     add_subject(&examination, "file I/O", io_was_collected(trace) ? NULL : "it was not recorded");
     add_subject(&examination, "the program's own code", why_not_own_code(trace));
     add_subject(&examination, "the sharing of CPUs",
-                contention.worst != NONE ? NULL : "it was not measured");
+                overview->contention.worst != NONE ? NULL : "it was not measured");
     add_subject(&examination, "GPUs", has_devices(trace) ? NULL : "no device was recorded");
     add_subject(&examination, "caches and memory bandwidth", "no advice covers them");
     /* What a paused or cut recording lacks may have had any fault. */
@@ -134,7 +132,6 @@ struct examination examine(struct trace *trace, const struct overview *overview,
         free(examination.seen);
         examination.seen = NULL;
     }
-    free(contention.ranks);
     return examination;
 }
 

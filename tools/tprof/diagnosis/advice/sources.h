@@ -1,7 +1,7 @@
 /* The advice that rests on the waits, and so belongs to no single topic. */
 #ifndef TPROF_DIAGNOSIS_ADVICE_SOURCES_H
 #define TPROF_DIAGNOSIS_ADVICE_SOURCES_H
-#include "tools/tprof/diagnosis/waits/waits.h"
+#include "tools/tprof/diagnosis/overview.h"
 #include "tools/tprof/topics/adviser.h"
 #include "tools/tprof/topics/profile/sampled/callers.h"
 
@@ -12,7 +12,7 @@ void advise_on_mpi_costs(struct adviser *adviser, bool are_known);
 void advise_on_serial_time(struct adviser *adviser);
 
 /* This must be the last: it takes away the advice that shared processors explain. */
-void advise_on_crowded_cpus(struct adviser *adviser);
+void advise_on_crowded_cpus(struct adviser *adviser, const struct overview *overview);
 
 static inline const struct waits *waits_of(const struct adviser *adviser)
 {

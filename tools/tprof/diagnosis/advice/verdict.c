@@ -82,7 +82,7 @@ void snapshot_verdict(const struct snapshot *snapshot, const struct overview *ov
     struct examination examination = examine(snapshot->trace, overview, hang);
     char *result = shell_word(snapshot->trace->path);
 
-    find_advice(&adviser, hang);
+    find_advice(&adviser, overview, hang);
 
     bool has_advice = adviser.list.count > 0;
     bool is_inefficient = overview->whole.parallel < ACCEPTABLE;

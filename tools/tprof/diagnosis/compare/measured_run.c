@@ -2,8 +2,6 @@
 
 #include "common/base/sort.h"
 #include "tools/tprof/cli/notes.h"
-#include "tools/tprof/diagnosis/binding.h"
-#include "tools/tprof/diagnosis/contention.h"
 #include "tools/tprof/reader/gaps.h"
 #include "tools/tprof/topics/io/analysis.h"
 #include "tools/tprof/topics/io/ranks.h"
@@ -26,17 +24,13 @@ static void take_figures(double *figures, struct trace *trace, const struct over
     figures[FIGURE_PEAK_RSS] = memory_peaks(trace, PROPERTY_PEAK_RSS_BYTES).of_ranks.max;
 }
 
-static void take_processors(struct measured_run *run, const struct trace *trace,
-                            const struct overview *overview)
+static void take_processors(struct measured_run *run, const struct overview *overview)
 {
-    struct crowding crowding = find_crowding(trace, overview->waits);
-    struct contention contention = find_contention(trace, overview->waits);
+    const struct contention *contention = &overview->contention;
 
-    run->crowded_threads = crowding.threads;
-    run->crowded_cpus = crowding.cpu_count;
-    run->starved_share = contention.loser != NONE ? contention.most_lost / overview->window : NAN;
-    free(contention.ranks);
-    free(crowding.ranks);
+    run->crowded_threads = overview->crowding.threads;
+    run->crowded_cpus = overview->crowding.cpu_count;
+    run->starved_share = contention->loser != NONE ? contention->most_lost / overview->window : NAN;
 }
 
 static char *first_command(const struct trace *trace)
@@ -68,13 +62,14 @@ struct measured_run measure_run(struct trace *trace)
 
     run.parts = split_elapsed(trace, &overview, &ranks, &run.functions);
     take_figures(run.figures, trace, &overview);
-    take_processors(&run, trace, &overview);
+    take_processors(&run, &overview);
     run.is_complete = is_complete(trace);
     if (failed_rank(trace) != NULL)
         run.exit_status =
             (int)fmin(property_number(&failed_rank(trace)->properties, PROPERTY_EXIT_STATUS), 255);
     report_gaps(run.gaps, trace);
     rank_threads_free(&ranks);
+    overview_free(&overview);
     return run;
 }
 
