@@ -66,6 +66,7 @@ static int report_snapshot(const struct call *call, struct trace *trace, struct 
     snapshot_verdict(&snapshot, &overview);
     describe_waits(report, trace, overview.waits);
     report_recorder_notes(report, trace);
+    overview_free(&overview);
     return STATUS_OK;
 }
 
