@@ -18,6 +18,11 @@ static char *beside_program(const char *relative, const char *name)
     return path;
 }
 
+char *install_program_path(const char *name)
+{
+    return beside_program(".", name);
+}
+
 char *install_private_path(const char *name)
 {
     return beside_program(BIN_TO_PRIVATE, name);

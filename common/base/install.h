@@ -5,6 +5,7 @@
 
 /* Each returns an absolute path to free, whether or not the file exists. An empty `name` gives
  * the folder itself. */
+char *install_program_path(const char *name);
 char *install_private_path(const char *name);
 char *install_include_path(const char *name);
 

@@ -6,4 +6,4 @@ FORMAT_SOURCES = common/format/clock.c common/format/clock.h common/format/core.
 	common/format/process.h common/format/relay.h common/format/samples.h common/format/threads.h \
 	common/format/usage.h common/format/watch.h common/format/piece.c common/format/piece.h \
 	common/format/schedule.c common/format/schedule.h common/format/totals.h common/format/channels.h \
-	common/format/standing.h
+	common/format/standing.h common/format/glance.h

@@ -113,7 +113,7 @@ function testNoAny() {
  * @param {string} command
  * @param {unknown} json
  */
-function checkReport(types, command, json) {
+export function checkReport(types, command, json) {
     types.check(["reportJson", command], json);
     const { tables } = /** @type {{tables: TableJson[]}} */ (json);
 
@@ -136,6 +136,14 @@ function checkReport(types, command, json) {
 }
 
 /**
+ * Only the server has the report of tprof scale, and its tests check that.
+ * @param {DeclaredTypes} types
+ */
+function commandsOfRuns(types) {
+    return types.keys(["reports"]).filter(({ key }) => key !== "scale");
+}
+
+/**
  * Checks the last run of a page, and returns the declared parts and tables that it has.
  * @param {DeclaredTypes} types
  * @param {string} operands of tprof html
@@ -149,7 +157,7 @@ function checkPage(types, operands) {
         types.check(["parts", key], parts.get(`${run}/${key}`));
         return parts.has(`${run}/${key}`) ? [key] : [];
     });
-    const commands = types.keys(["reports"]).filter(({ key }) => key !== "diff" || run === 1);
+    const commands = commandsOfRuns(types).filter(({ key }) => key !== "diff" || run === 1);
     return [
         ...found,
         ...commands.flatMap(({ key }) => checkReport(types, key, parts.get(`${run}/${key}`))),
@@ -171,13 +179,11 @@ function testRealResults(features) {
         "--ranks 1 --from 0.05 --to 0.06 results/slow",
     ].map((operands) => checkPage(types, operands));
 
-    const tables = types
-        .keys(["reports"])
-        .flatMap(({ key: command }) =>
-            types
-                .keys(["reports", command, "tables"])
-                .map((table) => ({ ...table, key: `${command}.${table.key}` })),
-        );
+    const tables = commandsOfRuns(types).flatMap(({ key: command }) =>
+        types
+            .keys(["reports", command, "tables"])
+            .map((table) => ({ ...table, key: `${command}.${table.key}` })),
+    );
     for (const { key, isOptional } of [...types.keys(["parts"]), ...tables]) {
         const count = pages.filter((found) => found.includes(key)).length;
         assert.ok(count > 0, `no result has ${key}`);

@@ -14,11 +14,16 @@
  * lost then, and it can be called again. failure.h says how failures are passed on within. */
 #ifndef TPROF_CONVERT_ARCHIVE_H
 #define TPROF_CONVERT_ARCHIVE_H
+#include "common/format/glance.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
 /* Whether `folder` holds a run's spool, and so is a result even without an anchor. */
 bool archive_has_spool(const char *folder);
+
+/* Looks at the spool in `folder`, without converting or changing anything. */
+bool archive_glance(const char *folder, struct spool_glance *glance, char **error);
 
 struct archive_view {
     char *anchor;  /* the file to read */

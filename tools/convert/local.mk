@@ -1,5 +1,6 @@
 # The converter: a library for tprof, and the program that the recorder starts.
 CONVERT_SOURCES = tools/convert/archive.c tools/convert/archive.h tools/convert/archive_leave.c \
+	tools/convert/archive_glance.c \
 	tools/convert/attributes.c tools/convert/attributes.h tools/convert/checked_files.c \
 	tools/convert/checked_files.h tools/convert/digest.c tools/convert/digest.h \
 	tools/convert/failure.c tools/convert/failure.h tools/convert/otf2_output.c \

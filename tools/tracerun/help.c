@@ -19,6 +19,10 @@
 static const struct setting own_options[] = {
     {"list", 0, NULL, NULL, "Name each collector and counter, and say why one can't work here.",
      NULL},
+    {"no-shell", 0, NULL, NULL,
+     "Refuse a PROGRAM that is neither a binary nor a script with a #! line. By default /bin/sh "
+     "runs it.",
+     NULL},
     {"help", 'h', NULL, NULL, "Print the help.", NULL},
     {"version", 0, NULL, NULL, "Print the version.", NULL},
     {0},

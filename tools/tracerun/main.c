@@ -55,12 +55,16 @@ static void check_filter(const char *path)
     rules_free(rules);
 }
 
-/* Returns only if the program cannot be run, with tracerun's exit status. */
-static int exec_program(char **command)
+/* Returns only if the program cannot be run, with tracerun's exit status. `path` is what
+ * find_program gave. Unlike execv, execvp hands a file of no known format to /bin/sh. */
+static int exec_program(char **command, const char *path, bool allows_shell)
 {
     const char *program = command[0];
 
-    execvp(program, command);
+    if (allows_shell)
+        execvp(program, command);
+    else
+        execv(path, command);
 
     int cause = errno;
     bool is_here = cause == ENOENT && strchr(program, '/') == NULL && access(program, X_OK) == 0;
@@ -73,14 +77,16 @@ static int exec_program(char **command)
         cause = errno;
         free(local);
     }
-    fprintf(stderr, "tprof: cannot run %s: %s\n", program, strerror(cause));
+    fprintf(stderr, "tprof: cannot run %s: %s%s\n", program, strerror(cause),
+            cause == ENOEXEC ? "; a script needs a first line such as #!/bin/sh" : "");
     return cause == ENOENT ? NOT_FOUND : CANNOT_RUN;
 }
 
 int main(int argc, char **argv)
 {
     struct tprof_settings settings;
-    char **command = options_read(argc, argv, &settings);
+    bool allows_shell;
+    char **command = options_read(argc, argv, &settings, &allows_shell);
 
     if (settings.filter != NULL)
         check_filter(settings.filter);
@@ -90,7 +96,6 @@ int main(int argc, char **argv)
     char *path = find_program(command[0]);
     const char *obstacle = program_obstacle(path);
 
-    free(path);
     if (obstacle != NULL)
         fprintf(stderr, "tprof: %s%s\n", command[0], obstacle);
     else
@@ -99,5 +104,9 @@ int main(int argc, char **argv)
     make_absolute("TPROF_FILTER");
     make_absolute("TPROF_BUFFER_DIR");
     unsetenv(TPROF_RUN_VARIABLE);
-    return exec_program(command);
+
+    int status = exec_program(command, path, allows_shell);
+
+    free(path);
+    return status;
 }

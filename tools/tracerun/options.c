@@ -12,6 +12,7 @@
 
 enum {
     OPTION_LIST = 256,
+    OPTION_NO_SHELL,
     OPTION_VERSION,
     OPTION_MAN,
     FIRST_SETTING
@@ -81,6 +82,7 @@ static struct getopt_tables make_getopt_tables(void)
     }
     *ARRAY_ADD(tables.options) = (struct option){"help", no_argument, NULL, 'h'};
     *ARRAY_ADD(tables.options) = (struct option){"list", no_argument, NULL, OPTION_LIST};
+    *ARRAY_ADD(tables.options) = (struct option){"no-shell", no_argument, NULL, OPTION_NO_SHELL};
     *ARRAY_ADD(tables.options) = (struct option){"version", no_argument, NULL, OPTION_VERSION};
     *ARRAY_ADD(tables.options) = (struct option){"man", no_argument, NULL, OPTION_MAN};
     *ARRAY_ADD(tables.options) = (struct option){0};
@@ -96,7 +98,7 @@ static int setting_index(int option)
     return -1;
 }
 
-static void set_variables(int argc, char **argv)
+static void set_variables(int argc, char **argv, bool *allows_shell)
 {
     struct getopt_tables tables = make_getopt_tables();
     uint64_t seen = 0;
@@ -108,6 +110,10 @@ static void set_variables(int argc, char **argv)
 
         if (option == '?' || option == ':')
             refuse(option == '?' ? "unknown option " : "a value is missing after ", argv[word]);
+        if (option == OPTION_NO_SHELL) {
+            *allows_shell = false;
+            continue;
+        }
         if (index < 0)
             print_and_exit(option);
         set_variable(&setting_table[index], setting_table[index].argument ? optarg : NULL,
@@ -117,9 +123,10 @@ static void set_variables(int argc, char **argv)
     free(tables.options.items);
 }
 
-char **options_read(int argc, char **argv, struct tprof_settings *settings)
+char **options_read(int argc, char **argv, struct tprof_settings *settings, bool *allows_shell)
 {
-    set_variables(argc, argv);
+    *allows_shell = true;
+    set_variables(argc, argv, allows_shell);
     settings_read(settings, refuse_value);
     if (optind == argc)
         refuse("no program to run", "");

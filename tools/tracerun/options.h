@@ -8,6 +8,6 @@
 
 /* Sets the variables, reads `settings` from the environment, and returns the program with its
  * arguments. It exits after a wrong option, and after one such as --help that only prints. */
-char **options_read(int argc, char **argv, struct tprof_settings *settings);
+char **options_read(int argc, char **argv, struct tprof_settings *settings, bool *allows_shell);
 
 #endif

@@ -18,6 +18,11 @@ bool result_is_unfinished(const char *folder)
     return archive_has_spool(folder);
 }
 
+bool result_glance(const char *folder, struct spool_glance *glance, char **error)
+{
+    return archive_glance(folder, glance, error);
+}
+
 struct trace *result_open(const char *path, char **error)
 {
     struct archive_view view;

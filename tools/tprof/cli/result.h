@@ -2,10 +2,14 @@
  * holds a spool (doc/format.md) and no whole archive. This is where tprof calls the converter. */
 #ifndef TPROF_CLI_RESULT_H
 #define TPROF_CLI_RESULT_H
+#include "common/format/glance.h"
 #include "tools/tprof/reader/trace.h"
 
 /* Whether `folder` holds a spool, because its run is alive or has died. */
 bool result_is_unfinished(const char *folder);
+
+/* Says how an unfinished result stands, and leaves it as it is. Fails like trace_open. */
+bool result_glance(const char *folder, struct spool_glance *glance, char **error);
 
 /* Like trace_open, but first finishes the result of a dead run. Of a live run it opens a private
  * archive of what has been recorded so far. */

@@ -14,15 +14,17 @@ export const BOTTOM = 40;
 /**
  * Draws the value axis, and returns a function that gives the y of a value.
  * @param {Context} context
- * @param {{width: number, height: number, most: number, unit: Unit, across: string}} chart
+ * @param {{width: number, height: number, least?: number, most: number, unit: Unit, across: string}}
+ *     chart `least` is 0 or below
  */
-export function drawAxes(context, { width, height, most, unit, across }) {
-    const step = roundStep((most || 1) / 4, unit);
-    const marks = Math.ceil((most || 1) / step);
+export function drawAxes(context, { width, height, least = 0, most, unit, across }) {
+    const span = most - least || 1;
+    const step = roundStep(span / 4, unit);
+    const [first, last] = [Math.floor(least / step), Math.ceil((least + span) / step)];
     const place = (/** @type {number} */ value) =>
-        height - BOTTOM - (value / (marks * step)) * (height - BOTTOM - TOP);
+        height - BOTTOM - ((value / step - first) / (last - first)) * (height - BOTTOM - TOP);
 
-    for (let mark = 0; mark <= marks; mark++) {
+    for (let mark = first; mark <= last; mark++) {
         const text = inWords(mark * step, unit).replace(/(\.\d*?)0+(?=\D|$)/, "$1");
         context.fillStyle = colour("line");
         context.fillRect(LEFT, Math.round(place(mark * step)), width - LEFT, 1);
