@@ -1,4 +1,5 @@
-/* tprof scale: how a program's time changes with its ranks and threads, and what stops it. */
+#include "tools/tprof/diagnosis/compare/scale.h"
+
 #include "common/base/sort.h"
 #include "tools/tprof/cli/command.h"
 #include "tools/tprof/diagnosis/compare/function_losses.h"
@@ -19,6 +20,7 @@ static const struct column RUN_COLUMNS[] = {{"ranks", "Ranks", UNIT_COUNT},
                                             {"complete", NULL, UNIT_FLAG},
                                             {"held_up", NULL, UNIT_FLAG},
                                             {"results", "Results", UNIT_TEXT},
+                                            {"ideal_speedup", NULL, UNIT_NUMBER},
                                             {0}};
 #define DEVIATION_COLUMN 8
 
@@ -36,7 +38,8 @@ static void add_run(struct table *table, const struct study *study, const struct
               cell_number(layout_figure(study, layout, FIGURE_CPU_TIME).mean),
               cell_number(efficiency * layout->cores / study->base->cores), cell_number(efficiency),
               cell_number(repeats_deviation(elapsed)), json_boolean(layout->is_complete),
-              json_boolean(layout->was_held_up), results);
+              json_boolean(layout->was_held_up), results,
+              cell_number((double)layout->cores / study->base->cores));
 }
 
 static void add_runs(struct report *report, const struct study *study)
@@ -102,10 +105,9 @@ static void check_runs(struct report *report, const struct study *study)
     report_set(report, "complete", json_boolean(is_complete));
 }
 
-static int print_study(const struct call *call, struct measured_run *runs, size_t count)
+struct words *report_scale(struct report *report, measured_runs *runs, bool is_weak)
 {
-    struct study study = arrange_study(runs, count, call_option(call, "weak") != NULL);
-    struct report *report = report_new();
+    struct study study = arrange_study(runs->items, runs->count, is_weak);
 
     report_fact(report, "scaling", NULL, UNIT_TEXT, cell_text(study.is_weak ? "weak" : "strong"),
                 NULL);
@@ -114,20 +116,35 @@ static int print_study(const struct call *call, struct measured_run *runs, size_
     report_losses(report, &study);
 
     struct words *texts = report_function_losses(report, &study);
+
+    study_free(&study);
+    return texts;
+}
+
+void measured_runs_free(measured_runs *runs)
+{
+    EACH (run, *runs)
+        measured_run_free(run);
+    free(runs->items);
+}
+
+static int print_study(const struct call *call, measured_runs *runs)
+{
+    struct report *report = report_new();
+    struct words *texts = report_scale(report, runs, call_option(call, "weak") != NULL);
     int status = call_print(call, report);
 
     report_free(report);
     free(texts);
-    study_free(&study);
     return status;
 }
 
 static int run_scale(const struct call *call)
 {
     if (call->operand_count < 2)
-        return fail(STATUS_WRONG_CALL, "name two results or more: tprof scale RESULT RESULT...");
+        return fail(STATUS_WRONG_CALL, SCALE_NEEDS_RESULTS);
 
-    ARRAY(struct measured_run) runs = {0};
+    measured_runs runs = {0};
     int status = STATUS_OK;
 
     /* Only one trace is open at a time. */
@@ -141,10 +158,8 @@ static int run_scale(const struct call *call)
         status = check_reading(trace);
         trace_close(trace);
     }
-    status = status ?: print_study(call, runs.items, runs.count);
-    EACH (run, runs)
-        measured_run_free(run);
-    free(runs.items);
+    status = status ?: print_study(call, &runs);
+    measured_runs_free(&runs);
     return status;
 }
 
