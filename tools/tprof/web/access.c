@@ -21,6 +21,14 @@ bool is_loopback_host(const char *host)
     return false;
 }
 
+bool is_own_origin(const char *origin, const char *host)
+{
+    static const char SCHEME[] = "http://";
+
+    return origin != NULL && strncmp(origin, SCHEME, strlen(SCHEME)) == 0 &&
+           strcasecmp(origin + strlen(SCHEME), host) == 0;
+}
+
 char *new_token(void)
 {
     uint64_t bits[2];

@@ -8,6 +8,10 @@
  * a tunnel may change it. A site that points its own name at 127.0.0.1 fails here. */
 bool is_loopback_host(const char *host);
 
+/* Whether a request comes from a page of this server, as the browser knows it under `host`. That
+ * has the port of a tunnel, if there is one. `origin` may be NULL or "null", which both fail. */
+bool is_own_origin(const char *origin, const char *host);
+
 /* 128 random bits in hexadecimal, to free; NULL with errno set if the system has none. */
 char *new_token(void);
 

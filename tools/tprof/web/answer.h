@@ -6,10 +6,11 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-/* What is served. One request is answered at a time. */
+/* What is served. */
 struct served {
     const char *folder;
     struct results *results; /* those in `folder` */
+    struct runs *runs;       /* NULL without --allow-runs */
     bool has_source;         /* pages may quote source files */
 };
 
@@ -20,6 +21,7 @@ const char *query_text(const json_t *query, const char *name);
 enum answer_status {
     ANSWER_OK = 200,
     ANSWER_BAD_REQUEST = 400,
+    ANSWER_FORBIDDEN = 403,
     ANSWER_NOT_FOUND = 404,
     ANSWER_BAD_RESULT = 422,
 };

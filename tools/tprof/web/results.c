@@ -1,10 +1,13 @@
 #include "tools/tprof/web/results.h"
 
+#include "common/base/sort.h"
 #include "common/format/layout.h"
 #include "tools/tprof/cli/result.h"
 #include "tools/tprof/output/report.h"
-#include "tools/tprof/reader/gaps.h"
+#include "tools/tprof/reader/safe_text.h"
+#include "tools/tprof/web/fingerprint.h"
 #include "tools/tprof/web/overlays.h"
+#include "tools/tprof/web/result_facts.h"
 
 #include <dirent.h>
 #include <string.h>
@@ -13,10 +16,11 @@
 /* The most messages that are kept of each open result. One takes 32 bytes. */
 #define KEPT_MESSAGES 8000000
 
-/* A result stays open with its analyses until its folder changes, or others push it out. */
+/* A result stays open with its analyses until its files change, or others push it out. */
 struct open_result {
-    char *name;
-    struct timespec changed;
+    char *path;
+    uint64_t fingerprint; /* from before it was opened */
+    bool is_unfinished;
     struct shown_run run;
 };
 
@@ -24,123 +28,226 @@ struct results {
     char *folder;
     struct open_result open[MAX_RUNS];
     size_t latest; /* the one that was asked for last */
+    json_t *facts; /* [fingerprint, facts] by the path of each finished result that was listed */
 };
+
+bool is_served_result(const char *path)
+{
+    char *anchor = xasprintf("%s/" RESULT_ANCHOR, path);
+    struct stat status;
+    bool found =
+        lstat(path, &status) == 0 && S_ISDIR(status.st_mode) &&
+        (lstat(anchor, &status) == 0 ? S_ISREG(status.st_mode) : result_is_unfinished(path));
+
+    free(anchor);
+    return found;
+}
+
+struct dated_name {
+    json_t *name;
+    time_t changed;
+};
+
+static int latest_first(const void *left, const void *right)
+{
+    const struct dated_name *a = left, *b = right;
+
+    return COMPARE(b->changed, a->changed);
+}
+
+json_t *result_names(const char *folder)
+{
+    ARRAY(struct dated_name) found = {0};
+    json_t *names = json_array();
+    DIR *entries = opendir(folder);
+
+    for (const struct dirent *entry; entries != NULL && (entry = readdir(entries)) != NULL;) {
+        char *path = xasprintf("%s/%s", folder, entry->d_name);
+        struct stat status;
+
+        if (strcmp(entry->d_name, "..") != 0 && is_served_result(path) && stat(path, &status) == 0)
+            *ARRAY_ADD(found) = (struct dated_name){cell_text(entry->d_name), status.st_mtime};
+        free(path);
+    }
+    if (entries != NULL)
+        closedir(entries);
+    SORT(found, latest_first);
+    EACH (each, found)
+        json_array_append_new(names, each->name);
+    free(found.items);
+    return names;
+}
 
 struct results *results_open(const char *folder)
 {
     struct results *results = xcalloc(1, sizeof *results);
 
     results->folder = xstrdup(folder);
+    results->facts = json_object();
     return results;
 }
 
 static void forget(struct open_result *result)
 {
     shown_run_close(&result->run);
-    free(result->name);
-    result->name = NULL;
+    free(result->path);
+    result->path = NULL;
 }
 
 void results_close(struct results *results)
 {
     for (size_t i = 0; i < MAX_RUNS; i++)
         forget(&results->open[i]);
+    json_decref(results->facts);
     free(results->folder);
     free(results);
 }
 
-/* The path of a result to free, or NULL. A link counts as no result, as it could lead out of the
- * folder. */
-static char *find_result(const struct results *results, const char *name, struct stat *status)
+/* The list writes the bytes of a name that are no text as \xNN. Returns NULL, or a path to free. */
+static char *find_escaped(const char *folder, const char *name)
+{
+    DIR *entries = strstr(name, "\\x") != NULL ? opendir(folder) : NULL;
+    char *path = NULL;
+
+    if (entries == NULL)
+        return NULL;
+    for (const struct dirent *entry; path == NULL && (entry = readdir(entries)) != NULL;) {
+        char *listed = safe_text(entry->d_name);
+
+        if (strcmp(listed, name) == 0)
+            path = xasprintf("%s/%s", folder, entry->d_name);
+        free(listed);
+    }
+    closedir(entries);
+    return path;
+}
+
+/* The path of a result to free, or NULL. */
+static char *find_result(const struct results *results, const char *name)
 {
     if (name == NULL || *name == '\0' || strchr(name, '/') != NULL || strcmp(name, "..") == 0)
         return NULL;
 
-    char *path = xasprintf("%s/%s", results->folder, name);
-    char *anchor = xasprintf("%s/" RESULT_ANCHOR, path);
-    struct stat of_anchor;
-    bool found =
-        lstat(path, status) == 0 && S_ISDIR(status->st_mode) &&
-        (lstat(anchor, &of_anchor) == 0 ? S_ISREG(of_anchor.st_mode) : result_is_unfinished(path));
+    char *path = find_escaped(results->folder, name) ?: xasprintf("%s/%s", results->folder, name);
 
-    free(anchor);
-    if (found)
+    if (is_served_result(path))
         return path;
     free(path);
     return NULL;
 }
 
-struct trace *results_open_trace(const struct results *results, const char *name, char **error)
+json_t *results_facts(struct results *results, const char *name)
 {
-    struct stat status;
-    char *path = find_result(results, name, &status);
+    char *path = find_result(results, name);
+
+    if (path == NULL)
+        return json_null();
+
+    json_int_t fingerprint = (json_int_t)result_fingerprint(path);
+    const json_t *known = json_object_get(results->facts, path);
+    json_t *facts;
+
+    if (known != NULL && json_integer_value(json_array_get(known, 0)) == fingerprint) {
+        facts = json_incref(json_array_get(known, 1));
+    } else {
+        bool is_lasting;
+
+        facts = result_facts(path, &is_lasting);
+        if (is_lasting)
+            json_object_set_new_nocheck(results->facts, path,
+                                        json_pack("[IO]", fingerprint, facts));
+    }
+    free(path);
+    return facts;
+}
+
+static bool is_at(const struct open_result *result, const char *path)
+{
+    return result->path != NULL && strcmp(result->path, path) == 0;
+}
+
+/* Fails if the result has changed since its page was made. */
+static bool fits_its_page(const struct results *results, const char *path, char **error)
+{
+    for (size_t i = 0; i < MAX_RUNS; i++) {
+        const struct open_result *result = &results->open[i];
+
+        if (is_at(result, path) && !result->is_unfinished &&
+            result->fingerprint != result_fingerprint(path)) {
+            *error = xstrdup("The result has changed on disk. Load the page again.");
+            return false;
+        }
+    }
+    return true;
+}
+
+struct trace *results_open_afresh(const struct results *results, const char *name, char **error)
+{
+    char *path = find_result(results, name);
     struct trace *trace = path != NULL ? result_open(path, error) : NULL;
 
     free(path);
     return trace;
 }
 
-static bool is_named(const struct open_result *result, const char *name)
+struct trace *results_open_trace(const struct results *results, const char *name, char **error)
 {
-    return result->name != NULL && name != NULL && strcmp(result->name, name) == 0;
+    char *path = find_result(results, name);
+    struct trace *trace =
+        path != NULL && fits_its_page(results, path, error) ? result_open(path, error) : NULL;
+
+    free(path);
+    return trace;
 }
 
-/* A read error may have passed, and a file that was missing may have been copied since. */
-static bool needs_rereading(const struct open_result *result, bool is_page)
+/* A read error may have passed. */
+static bool is_current(const struct open_result *result, bool is_page)
 {
-    const struct trace *trace = result->run.trace;
-    char *error = trace_read_error(trace);
+    char *error = trace_read_error(result->run.trace);
     bool has_failed = error != NULL;
 
     free(error);
-    return has_failed ||
-           (is_page && (gaps_of_trace(trace) & GAP_DAMAGED || has_damaged_samples(trace)));
+    return !has_failed && (!is_page || (!result->is_unfinished &&
+                                        result->fingerprint == result_fingerprint(result->path)));
 }
 
-struct shown_run *results_get(struct results *results, const char *name, bool rereads_live,
-                              char **error)
+static bool read_afresh(struct open_result *result, const char *path, char **error)
 {
-    struct stat status = {0};
-    char *path = find_result(results, name, &status);
+    forget(result);
+    result->is_unfinished = result_is_unfinished(path);
+    result->fingerprint = result_fingerprint(path);
+    result->run.trace = result_open(path, error);
+    if (result->run.trace == NULL)
+        return false;
+    result->path = xstrdup(path);
+    result->run.messages = messages_want(result->run.trace, KEPT_MESSAGES);
+    return true;
+}
 
-    if (!is_named(&results->open[results->latest], name))
+static struct shown_run *get(struct results *results, const char *path, bool is_page, char **error)
+{
+    if (!is_page && !fits_its_page(results, path, error))
+        return NULL;
+    if (!is_at(&results->open[results->latest], path))
         results->latest = (results->latest + 1) % MAX_RUNS;
 
     struct open_result *result = &results->open[results->latest];
 
-    if (path == NULL || !is_named(result, name) ||
-        memcmp(&result->changed, &status.st_mtim, sizeof result->changed) != 0 ||
-        (rereads_live && result_is_unfinished(path)) || needs_rereading(result, rereads_live)) {
-        forget(result);
-        result->run.trace = results_open_trace(results, name, error);
-        result->changed = status.st_mtim;
-    }
-    free(path);
-    if (result->run.trace == NULL)
+    if (is_at(result, path) && is_current(result, is_page))
+        return &result->run;
+    if (!read_afresh(result, path, error))
         return NULL;
-    if (result->name == NULL) {
-        result->name = xstrdup(name);
-        result->run.messages = messages_want(result->run.trace, KEPT_MESSAGES);
-    }
+    /* Opening the result of a dead run has finished it, and so has changed its files. */
+    if (result->is_unfinished && !result_is_unfinished(path) && !read_afresh(result, path, error))
+        return NULL;
     return &result->run;
 }
 
-json_t *results_list(const struct results *results)
+struct shown_run *results_get(struct results *results, const char *name, bool is_page, char **error)
 {
-    json_t *list = json_array();
-    DIR *entries = opendir(results->folder);
+    char *path = find_result(results, name);
+    struct shown_run *run = path != NULL ? get(results, path, is_page, error) : NULL;
 
-    for (const struct dirent *entry; entries != NULL && (entry = readdir(entries)) != NULL;) {
-        struct stat status;
-        char *path = find_result(results, entry->d_name, &status);
-
-        if (path != NULL)
-            json_array_append_new(list, json_pack("{so sI sb}", "name", cell_text(entry->d_name),
-                                                  "changed", (json_int_t)status.st_mtime,
-                                                  "finished", !result_is_unfinished(path)));
-        free(path);
-    }
-    if (entries != NULL)
-        closedir(entries);
-    return list;
+    free(path);
+    return run;
 }

@@ -6,20 +6,28 @@
 
 #include <jansson.h>
 
+/* Any thread may call these two. A link counts as no result, as it could lead out of the folder. */
+bool is_served_result(const char *path);
+/* The names of the results in `folder`, with those first whose folders have changed last. */
+json_t *result_names(const char *folder);
+
 struct results *results_open(const char *folder);
 void results_close(struct results *results);
 
-/* [{name, changed, finished}…] */
-json_t *results_list(const struct results *results);
+/* What the list shows of a result (result_facts.h), or JSON's null if there is none. */
+json_t *results_facts(struct results *results, const char *name);
 
 /* These return NULL on failure. If the result exists but cannot be read, they also set `*error` to
  * a line to free. */
 
-/* A result that stays open, with its analyses, for later requests. With `rereads_live`, one whose
- * run is still alive is read afresh. */
-struct shown_run *results_get(struct results *results, const char *name, bool rereads_live,
+/* A result that stays open, with its analyses, for later requests. For a page it is read afresh if
+ * its files have changed or its run is alive. The details of a page must fit that page, so they
+ * come from the same reading of a live run, and fail for another result that has changed. */
+struct shown_run *results_get(struct results *results, const char *name, bool is_page,
                               char **error);
-/* A trace of the caller's own, to close. */
+/* A trace of the caller's own, to close, for a detail of a page. */
 struct trace *results_open_trace(const struct results *results, const char *name, char **error);
+/* The same for a page. */
+struct trace *results_open_afresh(const struct results *results, const char *name, char **error);
 
 #endif

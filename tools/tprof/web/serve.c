@@ -5,6 +5,7 @@
 #include "tools/tprof/reader/safe_text.h"
 #include "tools/tprof/web/access.h"
 #include "tools/tprof/web/results.h"
+#include "tools/tprof/web/runs.h"
 #include "tools/tprof/web/server.h"
 
 #include <dirent.h>
@@ -43,22 +44,33 @@ static int read_passphrase(const struct call *call, char **passphrase)
     return *passphrase != NULL ? STATUS_OK : fail(STATUS_WRONG_CALL, "%s is empty", file);
 }
 
-static void print_address(const char *folder, uint16_t port, const char *token)
+static void print_address(const struct served *served, uint16_t port, const char *token)
 {
-    char host[HOST_NAME_MAX + 1] = "", *name = safe_text(folder);
+    char host[HOST_NAME_MAX + 1] = "", *name = safe_text(served->folder);
     const struct passwd *user = getpwuid(geteuid());
 
     gethostname(host, sizeof host - 1);
     printf("Serving the results in %s until Ctrl-C, at\n\n    http://127.0.0.1:%u/%s%s\n\n", name,
            port, token != NULL ? "?token=" : "", token ?: "");
     if (token == NULL)
-        puts("The browser asks for a password: give the passphrase, with any user name.");
+        puts("The browser asks for a password: give the passphrase, with any user name.\n");
+    if (served->runs != NULL)
+        printf("Runs are allowed: whoever has %s can start any program as %s on %s.\n\n",
+               token != NULL ? "this address" : "the passphrase",
+               user != NULL ? user->pw_name : "you", host);
     printf("On another machine, first run\n\n    ssh -N -L %u:127.0.0.1:%u %s%s%s\n\n", port, port,
            user != NULL ? user->pw_name : "", user != NULL ? "@" : "", host);
     free(name);
 }
 
-static int serve(const char *folder, bool has_source, uint16_t port, struct secrets secrets)
+static void end_runs(struct runs *runs)
+{
+    if (runs_are_busy(runs))
+        fail(STATUS_OK, "stopping the run that was started from the browser");
+    runs_close(runs);
+}
+
+static int serve(const struct call *call, const char *folder, uint16_t port, struct secrets secrets)
 {
     sigset_t endings;
     int ending;
@@ -71,12 +83,17 @@ static int serve(const char *folder, bool has_source, uint16_t port, struct secr
     sigaddset(&endings, SIGHUP);
     pthread_sigmask(SIG_BLOCK, &endings, NULL);
 
-    struct served served = {folder, results_open(folder), has_source};
+    struct served served = {.folder = folder, .has_source = call_option(call, "source") != NULL};
+
+    if (call_option(call, "allow-runs") != NULL && (served.runs = runs_open()) == NULL)
+        return fail(STATUS_BAD_RESULT, "cannot prepare for runs: %s", strerror(errno));
+    served.results = results_open(folder);
+
     struct server *server = server_start(&served, secrets, &port, &error);
     int status = server != NULL ? STATUS_OK : fail(STATUS_BAD_RESULT, "%s", error);
 
     if (server != NULL) {
-        print_address(folder, port, secrets.token);
+        print_address(&served, port, secrets.token);
         /* Nobody could reach a server whose address was not printed. */
         if (stdout_error() == 0)
             sigwait(&endings, &ending);
@@ -84,6 +101,8 @@ static int serve(const char *folder, bool has_source, uint16_t port, struct secr
         pthread_sigmask(SIG_UNBLOCK, &endings, NULL);
         server_stop(server);
     }
+    if (served.runs != NULL)
+        end_runs(served.runs);
     results_close(served.results);
     free(error);
     return status;
@@ -108,11 +127,12 @@ static int run_serve(const struct call *call)
 
     int status = read_passphrase(call, &passphrase);
 
+    /* A run must not learn it. */
+    unsetenv("TPROF_PASSPHRASE");
     if (status == STATUS_OK && passphrase == NULL && (token = new_token()) == NULL)
         status = fail(STATUS_BAD_RESULT, "cannot make a token: %s", strerror(errno));
     if (status == STATUS_OK)
-        status = serve(folder, call_option(call, "source") != NULL, (uint16_t)port,
-                       (struct secrets){token, passphrase});
+        status = serve(call, folder, (uint16_t)port, (struct secrets){token, passphrase});
     free(passphrase);
     free(token);
     return status;
@@ -123,16 +143,22 @@ static const struct command command = {
     .summary = "show a folder of results in a browser, also from another machine",
     .description =
         "Lists the results in FOLDER and serves the page of tprof html for each. Its timeline "
-        "fetches every call as you zoom in. The server listens on 127.0.0.1 only, and prints its "
+        "fetches every call as you zoom in. Results that you tick in the list can be compared, or "
+        "drawn as the charts of tprof scale. The server listens on 127.0.0.1 only, and prints its "
         "address and the ssh command that reaches it from another machine.\n"
         "Every request needs the random token in that address. With a passphrase, from "
         "--passphrase-file or the variable TPROF_PASSPHRASE, the address has no token and the "
-        "browser asks for the passphrase instead.",
+        "browser asks for the passphrase instead.\n"
+        "With --allow-runs the page also has a form that starts a program under tracerun, shows "
+        "its output and opens its result. Whoever has the token or the passphrase can then start "
+        "any program as you. There is one run at a time, and it ends with the server.",
     .operands = "[FOLDER]",
     .options =
         (const struct command_option[]){
             {"port", 'p', "N", "the port to listen on; the default is a free one"},
             {"passphrase-file", 0, "FILE", "ask for the first line of FILE in place of a token"},
+            {"allow-runs", 0, NULL,
+             "let the page start and stop runs, whose results go into FOLDER"},
             {"source", 0, NULL,
              "also show the source code of sampled functions, which lies outside the results"},
             {0}},
