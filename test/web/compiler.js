@@ -36,13 +36,14 @@ export class DeclaredTypes {
         const { program, module } = compile(
             "declared.mts",
             `import type { Routes, RunIndex, RunParts } from "tprof/types/parts.js";
-            import type { ListIndex } from "tprof/types/server.js";
+            import type { ListIndex, ServerRoutes } from "tprof/types/server.js";
             import type { Command, ReportJson, Reports } from "tprof/types/report.js";
             declare const types: {
                 runIndex: RunIndex;
                 listIndex: ListIndex;
                 parts: RunParts;
                 routes: Routes;
+                serverRoutes: ServerRoutes;
                 reports: Reports;
                 reportJson: { [C in Command]: ReportJson<C> };
             };
