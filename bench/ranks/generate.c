@@ -80,6 +80,9 @@ static void add_rank(const char *model, const char *folder, const struct spool_p
     if (mkdir(folder, 0777) != 0 || !digest_write(folder, header, &digest))
         err(1, "%s", folder);
     link_file(model, folder, "0.evt");
+    /* The thread's samples. */
+    if (file_exists(model, "1.evt"))
+        link_file(model, folder, "1.evt");
     if (file_exists(model, SPOOL_TOTALS))
         link_file(model, folder, SPOOL_TOTALS);
     records_free(&digest);
