@@ -47,7 +47,7 @@ async function visitWindows(visit) {
 
     assert.ok(windows.length > 2);
     for (const [i, window] of windows.entries()) {
-        await next.click();
+        await (i % 2 ? visit.page.press(".timeline", "N") : next.click());
         await visit.settle();
         assert.match(await visit.text("[data-status]"), /The rest shows every call|Every call/);
         const title = `Window ${i + 1} of ${windows.length}`;
@@ -63,7 +63,7 @@ async function visitWindows(visit) {
 async function testGap(visit) {
     const { from, to } = gapOfRun();
 
-    await visit.load(`timeline?open=none&show=messages,waits,path&from=${from}&to=${to}`);
+    await visit.load(`timeline?open=none&height=36&show=messages,waits,path&from=${from}&to=${to}`);
     assert.match(await visit.text("[data-status]"), /Hatched parts have no single calls[^.]*\.$/);
     assert.match(await tipAt(visit, 0.5, FIRST_ROW[0]), /^Totals of a slice, not single.*%work/);
     for (const colour of ["root", "user", "user-2", "user-3", "mpi", "wait", "text"])
@@ -121,7 +121,7 @@ export async function testSummed(browser) {
     await test("a selection over gaps is estimated from the totals", () => testSelection(visit));
     await test("no arrow ends in a gap", testArrows);
     await test("a button leads from window to window", async () => {
-        await visit.load("timeline?open=none&show=none");
+        await visit.load("timeline?open=none&height=36&show=none");
         await visitWindows(visit);
     });
     await visit.end();

@@ -8,7 +8,7 @@ import { FILL, MIX, writePage } from "./support.js";
 
 /** Where the page puts things, in pixels, with the rows folded. */
 const GUTTER = 132;
-const RULER = 26;
+export const RULER = 26;
 const ROW = 36;
 
 /**
@@ -74,12 +74,21 @@ export async function tipAt(visit, part, y) {
     return visit.text(".tip");
 }
 
+/**
+ * The selection that the address has: its times and its location.
+ * @param {Visit} visit
+ */
+export async function selection({ page }) {
+    const hash = await page.evaluate(() => location.hash);
+    return new URLSearchParams(hash.split("?")[1]).get("select")?.split(",").map(Number) ?? [];
+}
+
 /** @param {Visit} visit */
 async function testDrawing(visit) {
     const { page } = visit;
 
     await test("calls, waits and messages are drawn where they happened", async () => {
-        await visit.load("timeline?open=none");
+        await visit.load("timeline?open=none&height=36");
         assert.match(await visit.text("[data-status]"), /Every call is shown/);
         assert.equal(await coloured(visit, "mpi", [0.61, 0.99], [RULER + 2, 4]), 1);
         assert.equal(await coloured(visit, "mpi", [0.46, 0.94], [RULER + ROW + 2, 4]), 0);
@@ -99,7 +108,9 @@ async function testDrawing(visit) {
         /** @type {(parts: [number, number], row: number) => Promise<number>} */
         const onPath = (parts, row) => coloured(visit, "text", parts, [RULER + row * ROW + 3, 1]);
         assert.equal(await onPath([0.01, 0.39], 0), 0);
+        assert.doesNotMatch(await visit.text(".legend"), /Critical path/);
         await page.getByRole("button", { name: "Critical path" }).click();
+        assert.match(await visit.text(".legend"), /Critical path/);
         assert.deepEqual(
             [
                 await onPath([0.01, 0.39], 0),
@@ -114,7 +125,7 @@ async function testDrawing(visit) {
         await page.mouse.click(...(await place(visit, -0.08, RULER + 9)).onPage);
         await visit.settle();
         assert.match(await tipAt(visit, 0.2, RULER + 9), /^main.*Took100 ms/);
-        assert.ok((await tipAt(visit, 0.2, RULER + 27)).startsWith(FILL));
+        assert.ok((await tipAt(visit, 0.2, RULER + ROW + 9)).includes(FILL));
     });
 }
 
@@ -164,7 +175,7 @@ async function testMoving(visit) {
     });
 
     await test("a search dims the rest, and Enter goes from call to call", async () => {
-        await visit.load("timeline?open=none");
+        await visit.load("timeline?open=none&height=36");
         await page.fill("input[type=search]", "ALLRED");
         assert.equal(await coloured(visit, "dim", [0.01, 0.39], [RULER + 2, 4]), 1);
         assert.equal(await coloured(visit, "mpi", [0.61, 0.99], [RULER + 2, 4]), 1);
@@ -175,10 +186,73 @@ async function testMoving(visit) {
     });
 }
 
+/** @param {Visit} visit */
+async function testKeys(visit) {
+    const { page } = visit;
+    /** @param {string} key */
+    const picked = async (key) => {
+        await page.press(".timeline", key);
+        await visit.settle();
+        return visit.text(".picked");
+    };
+
+    await test("keys pick a call in view, and go on to its neighbours", async () => {
+        await visit.load("timeline?open=none&from=0.031&to=0.051");
+        assert.match(await picked("Enter"), /MPI_Send on Rank 0, .* from 40.00 ms for 2.00 ms/);
+        assert.match(await picked("Shift+ArrowDown"), /MPI_Recv on Rank 1/);
+        assert.match(await picked("Shift+ArrowRight"), /on Rank 1, .* from 45.0 ms for 50.0 ms/);
+        assert.match(await picked("Shift+ArrowRight"), /MPI_Allreduce on Rank 1/);
+        assert.match(await picked("Shift+ArrowLeft"), /on Rank 1, .* for 50.0 ms/);
+        await picked("E");
+        assert.match(await picked("Shift+ArrowUp"), /main on Rank 1/);
+    });
+
+    await test("capitals work, and Clear gives the focus to the timeline", async () => {
+        await visit.load("timeline?from=0.02&to=0.04");
+        for (const key of "S0Z") await page.press(".timeline", key);
+        assert.equal(await inView(visit), "18.0 ms to 42.0 ms.");
+        await page.waitForSelector("[data-card=selection]");
+        await page.getByRole("button", { name: "Clear" }).press("Enter");
+        assert.equal(await page.locator(".timeline:focus").count(), 1);
+        assert.equal(await page.locator("[data-card=selection]").count(), 0);
+    });
+
+    await test("Back brings the zoom, the rows, the search and the selection back", async () => {
+        const picture = () =>
+            page
+                .locator(".timeline canvas")
+                .evaluate((canvas) => /** @type {HTMLCanvasElement} */ (canvas).toDataURL());
+        await visit.load("timeline?open=none");
+        for (const key of ["+", "Enter", "e"]) await page.press(".timeline", key);
+        await page.getByRole("button", { name: "Taller rows" }).click();
+        await page.fill("input[type=search]", "send");
+        await visit.addressHas("find=send");
+        await visit.settle();
+        const before = await picture();
+        await visit.tab("functions");
+        await page.goBack();
+        await visit.shows("timeline");
+        assert.ok((await picture()) === before);
+    });
+
+    await test("two ranks fill a tall window", async () => {
+        await visit.load("timeline");
+        await page.setViewportSize({ width: 1360, height: 700 });
+        await visit.settle();
+        const height = async () => (await page.locator(".timeline").boundingBox())?.height ?? 0;
+        const low = await height();
+        await page.getByRole("button", { name: "Nested calls" }).click();
+        await page.setViewportSize({ width: 1360, height: 1000 });
+        await visit.settle();
+        assert.ok(low > 700 / 2 && (await height()) > 1000 * 0.65);
+    });
+}
+
 /** @param {Browser} browser */
 export async function testTimeline(browser) {
     const visit = await Visit.start(browser, writePage("slow", "results/slow"));
     await testDrawing(visit);
     await testMoving(visit);
+    await testKeys(visit);
     await visit.end();
 }

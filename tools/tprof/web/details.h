@@ -3,7 +3,8 @@
 #define TPROF_WEB_DETAILS_H
 #include "tools/tprof/web/answer.h"
 
-/* "/timeline" is a part of a result's timeline, and "/profile" its profile between two times. */
+/* "/timeline" is a part of a result's timeline, "/profile" its profile between two times, and
+ * "/calls" the next calls that a search finds. page/types/timeline.d.ts has their queries. */
 struct answer answer_detail(const struct served *served, const char *path, const json_t *query);
 
 #endif

@@ -1,19 +1,17 @@
 #include "tools/tprof/web/timeline.h"
 
+#include "common/base/bounds.h"
 #include "common/base/sort.h"
 #include "tools/tprof/output/report.h"
 #include "tools/tprof/reader/analysis.h"
-#include "tools/tprof/reader/paths.h"
-#include "tools/tprof/web/colours.h"
+#include "tools/tprof/web/first_calls.h"
+#include "tools/tprof/web/long_calls.h"
 #include "tools/tprof/web/overlays.h"
 #include "tools/tprof/web/shares.h"
 
 #include <math.h>
 
-/* Beyond this many rows, each process shows only its first threads. */
-#define MAX_ROWS 8192
 #define MIN_SLICES 16
-#define MAX_SLICES 65536
 #define CRITICAL_STEPS 16384
 /* A slice takes about half as many bytes as an exact segment. */
 #define SLICES_PER_SEGMENT 2
@@ -21,77 +19,30 @@
 #define SEGMENTS_PER_WINDOW 32
 /* The shares of a summed run take about as many bytes as one segment in this many. */
 #define SEGMENTS_PER_SHARE 3
+/* A page has one of the functions' first calls for this many segments, within a limit for each. */
+#define SEGMENTS_PER_FIRST_CALL 8
+#define MAX_FIRST_CALLS 1024
+/* A row has the long calls of one more depth for this many of its segments. */
+#define SEGMENTS_PER_DEPTH 4
 /* JSON has a share in these parts of its slice. */
 #define SHARE_PARTS 100000
 
 struct timeline {
     struct trace *trace;
     struct timeline_window window;
-    uint32_t threads;     /* shown of each process */
     struct track pattern; /* what every track starts as */
     struct strip *strips; /* by location */
     /* Of a summed run: the windows that the rows have room for, and whether that leaves any out. */
     ARRAY(struct totals_stretch) drawn;
     bool is_thinned;
     struct shares *shares;
+    struct long_calls *long_calls;
+    struct first_calls *first_calls;
 };
-
-/* The call paths and functions that the tracks use, numbered from 1 and 0 in the order of use. */
-struct names {
-    const struct trace *trace;
-    struct map paths, functions;
-    struct intern kinds; /* numbered like functions and paths beyond those of the trace */
-    json_t *path_list, *function_list;
-};
-
-struct timeline_window whole_window(const struct trace *trace, size_t segments)
-{
-    double rate = (double)trace->ticks_per_second, length = (double)trace->length;
-    uint64_t from = (uint64_t)fmin(round(trace->view.from * rate), length);
-    uint64_t to = trace->view.to > 0 && trace->view.to * rate < length
-                      ? (uint64_t)round(trace->view.to * rate)
-                      : trace->length;
-
-    return (struct timeline_window){
-        from, to > from ? to : from + 1, 0, (uint32_t)trace->locations.count, segments, MAX_SLICES,
-        true};
-}
-
-static bool is_drawable(const struct trace *trace, const struct location *location)
-{
-    return location->kind != LOCATION_METRIC && trace_selects(trace, location);
-}
 
 static bool is_row(const struct timeline *timeline, size_t index)
 {
-    const struct location *location = &timeline->trace->locations.items[index];
-
-    return index >= timeline->window.first && index < timeline->window.end &&
-           is_drawable(timeline->trace, location) && location->thread < timeline->threads;
-}
-
-static uint32_t threads_that_fit(const struct trace *trace)
-{
-    size_t *with_number = xcalloc(MAX_ROWS, sizeof *with_number), rows = 0;
-    uint32_t threads = 0;
-
-    EACH (location, trace->locations)
-        if (is_drawable(trace, location) && location->thread < MAX_ROWS)
-            with_number[location->thread]++;
-    while (threads < MAX_ROWS && (threads == 0 || rows + with_number[threads] <= MAX_ROWS))
-        rows += with_number[threads++];
-    free(with_number);
-    return threads;
-}
-
-/* At least 1. */
-static size_t count_rows(const struct timeline *timeline)
-{
-    size_t rows = 0;
-
-    for (size_t i = 0; i < timeline->trace->locations.count; i++)
-        rows += is_row(timeline, i);
-    return rows ?: 1;
+    return window_has_row(&timeline->window, timeline->trace, index);
 }
 
 static int by_size(const void *left, const void *right)
@@ -194,13 +145,26 @@ static const struct analysis timeline_analysis = {.reads = READS_EVENTS,
                                                   .leave = leave,
                                                   .merge = merge};
 
+static void want_for_page(struct timeline *timeline)
+{
+    struct trace *trace = timeline->trace;
+    struct timeline_window window = timeline->window;
+    size_t each = window.segments / SEGMENTS_PER_FIRST_CALL / (trace->functions.count ?: 1);
+
+    timeline->first_calls = first_calls_want(
+        trace, window, (struct call_search){.most = least_of(each ?: 1, MAX_FIRST_CALLS)});
+    if (trace_reads_totals(trace))
+        timeline->shares =
+            shares_want(trace, (struct totals_stretch){window.from, window.to}, window.threads,
+                        window.segments / SEGMENTS_PER_SHARE / (window_rows(&window, trace) ?: 1));
+}
+
 struct timeline *timeline_want(struct trace *trace, struct timeline_window window)
 {
     struct timeline *timeline = xcalloc(1, sizeof *timeline);
 
     *timeline = (struct timeline){.trace = trace,
                                   .window = window,
-                                  .threads = threads_that_fit(trace),
                                   .strips = xcalloc(trace->locations.count, sizeof(struct strip))};
 
     size_t share = fair_share(timeline), slices = share * SLICES_PER_SEGMENT;
@@ -209,59 +173,14 @@ struct timeline *timeline_want(struct trace *trace, struct timeline_window windo
     timeline->pattern =
         (struct track){.from = window.from, .to = window.to, .limit = share, .slices = slices};
     choose_windows(timeline, share / SEGMENTS_PER_WINDOW ?: 1);
-    if (window.has_shares && trace_reads_totals(trace))
-        timeline->shares =
-            shares_want(trace, (struct totals_stretch){window.from, window.to}, timeline->threads,
-                        window.segments / SEGMENTS_PER_SHARE / count_rows(timeline));
+    if (window.is_whole)
+        want_for_page(timeline);
+    timeline->long_calls = long_calls_want(trace, window, share / SEGMENTS_PER_DEPTH);
     trace_want_into(trace, &timeline_analysis, timeline);
     return timeline;
 }
 
-static uint32_t number_function(struct names *names, uint32_t index)
-{
-    const struct function *function = &names->trace->functions.items[index];
-    uint32_t number = map_number(&names->functions, index);
-
-    if (number == json_array_size(names->function_list))
-        json_array_append_new(
-            names->function_list,
-            json_pack("{so ss}", "name", cell_text(function->name), "kind", colour_kind(function)));
-    return number;
-}
-
-static uint32_t number_path(void *context, uint32_t index)
-{
-    struct names *names = context;
-
-    if (index == NONE)
-        return 0;
-    if (map_get(&names->paths, index) == MAP_ABSENT) {
-        struct path path = trace_path(names->trace, index);
-        uint32_t parent = number_path(names, path.parent);
-
-        json_array_append_new(names->path_list, json_integer(parent));
-        json_array_append_new(names->path_list,
-                              json_integer(number_function(names, path.function)));
-    }
-    return map_number(&names->paths, index) + 1;
-}
-
-/* The paths of one kind that are not named share a path and a function of their own. */
-static uint32_t number_kind(struct names *names, const char *kind)
-{
-    uint64_t key = map_key(1, intern_text(&names->kinds, kind));
-
-    if (map_get(&names->paths, key) == MAP_ABSENT) {
-        json_array_append_new(
-            names->function_list,
-            json_pack("{so ss}", "name", cell_format("(other %s)", kind), "kind", kind));
-        json_array_append_new(names->path_list, json_integer(0));
-        json_array_append_new(names->path_list, json_integer(map_number(&names->functions, key)));
-    }
-    return map_number(&names->paths, key) + 1;
-}
-
-static json_t *shares_json(struct names *names, const struct shares *shares, uint32_t location)
+static json_t *shares_json(struct path_list *names, const struct shares *shares, uint32_t location)
 {
     json_t *slices = json_array();
 
@@ -280,7 +199,7 @@ static json_t *shares_json(struct names *names, const struct shares *shares, uin
     return slices;
 }
 
-static json_t *row_json(struct names *names, const struct timeline *timeline, uint32_t index)
+static json_t *row_json(struct path_list *names, const struct timeline *timeline, uint32_t index)
 {
     const struct location *location = &names->trace->locations.items[index];
     struct strip *strip = &timeline->strips[index];
@@ -291,6 +210,7 @@ static json_t *row_json(struct names *names, const struct timeline *timeline, ui
 
     if (strip->has_gaps && timeline->shares != NULL)
         json_object_set_new(row, "shares", shares_json(names, timeline->shares, index));
+    add_long_calls(row, timeline->long_calls, index, names);
     json_object_update_new(row, strip_json(strip, number_path, names));
     return row;
 }
@@ -338,34 +258,42 @@ static void add_overlays(json_t *json, const struct timeline *timeline,
     add_critical_path(json, timeline->trace, timeline, pattern);
 }
 
+/* Whether the rows may lack some of the trace's calls. A track has one segment still to come. */
+static bool lacks_calls(const struct timeline *timeline)
+{
+    for (size_t i = 0; i < timeline->trace->locations.count; i++)
+        EACH (track, timeline->strips[i].tracks)
+            if (track->is_reduced || track->segments.count == track->limit)
+                return true;
+    return timeline->is_thinned;
+}
+
 json_t *timeline_json(struct timeline *timeline, const struct messages *messages)
 {
     struct trace *trace = timeline->trace;
-    struct names names = {.trace = trace, .path_list = json_array(), .function_list = json_array()};
+    struct path_list names = path_list_new(trace);
     json_t *rows = json_array();
-    size_t hidden = 0;
 
     trace_read(trace);
-    for (uint32_t i = 0; i < trace->locations.count; i++) {
-        const struct location *location = &trace->locations.items[i];
 
-        hidden += is_drawable(trace, location) && location->thread >= timeline->threads;
+    json_t *json = json_pack(
+        "{so so so so so so so}", "ticks_per_second", cell_count(trace->ticks_per_second), "length",
+        cell_count(trace->length), "from", cell_count(timeline->window.from), "to",
+        cell_count(timeline->window.to), "hidden_rows",
+        cell_count(window_hidden_rows(&timeline->window, trace)), "rows", rows, "first_calls",
+        timeline->first_calls != NULL && lacks_calls(timeline)
+            ? first_calls_by_function(timeline->first_calls, &names)
+            : json_array());
+
+    for (uint32_t i = 0; i < trace->locations.count; i++)
         if (is_row(timeline, i))
             json_array_append_new(rows, row_json(&names, timeline, i));
-    }
-
-    json_t *json =
-        json_pack("{so so so so so so so}", "ticks_per_second", cell_count(trace->ticks_per_second),
-                  "from", cell_count(timeline->window.from), "to", cell_count(timeline->window.to),
-                  "hidden_rows", cell_count(hidden), "functions", names.function_list, "paths",
-                  names.path_list, "rows", rows);
-
+    path_list_end(&names, json);
     add_windows_and_slices(json, timeline);
     add_overlays(json, timeline, messages);
-    map_free(&names.paths);
-    map_free(&names.functions);
-    intern_free(&names.kinds);
     shares_free(timeline->shares, trace);
+    long_calls_free(timeline->long_calls);
+    first_calls_free(timeline->first_calls);
     free(timeline->drawn.items);
     free(timeline->strips);
     free(timeline);

@@ -1,6 +1,6 @@
 /* Draws the lines that lead from row to row: the messages and the critical path. */
 import { colour } from "tprof/theme.js";
-import { RULER } from "tprof/timeline/scene.js";
+import { GUTTER, RULER } from "tprof/timeline/scene.js";
 
 /** @import { Message } from "tprof/timeline/model.js" */
 /** @import { Scene } from "tprof/timeline/scene.js" */
@@ -8,8 +8,9 @@ import { RULER } from "tprof/timeline/scene.js";
 /** @typedef {{message: Message, x: number, y: number, toX: number, toY: number}} Arrow */
 /** @typedef {{drawn: Arrow[], inView: number}} Arrows */
 
-/** More arrows than this would hide the calls. */
-const MOST_ARROWS = 300;
+/** More arrows than this, or lines over a greater share of the pixels, would hide the calls. */
+const MOST_ARROWS = 100;
+const MOST_INK = 0.02;
 const HEAD = 6;
 
 /**
@@ -41,6 +42,17 @@ function isInView(scene, { sender, sent, receiver, received }) {
 }
 
 /**
+ * An arrow that is all head would be a mere speck on the calls.
+ * @param {Scene} scene
+ * @param {Message} message
+ */
+function hasShaft(scene, { sender, sent, receiver, received }) {
+    const [from, to] = [scene.bandAt.get(sender), scene.bandAt.get(receiver)];
+    const down = (from?.top ?? 0) - (to?.top ?? 0);
+    return Math.hypot((received - sent) / scene.secondsPerPixel, down) > 2 * HEAD;
+}
+
+/**
  * @param {Context} context
  * @param {Arrow} arrow
  */
@@ -67,16 +79,25 @@ export function paintMessages(context, scene) {
     /* The messages come in random order, so the first ones are a fair sample, which also stays the
      * same from frame to frame. */
     const inView = scene.bestTimeline.messages.filter((message) => isInView(scene, message));
-    const drawn = inView.slice(0, MOST_ARROWS).map((message) => ({
-        message,
-        x: scene.xOf(message.sent),
-        y: yAt(scene, message.sender, message.sent),
-        toX: scene.xOf(message.received),
-        toY: yAt(scene, message.receiver, message.received),
-    }));
+    const arrows = inView
+        .filter((message) => hasShaft(scene, message))
+        .slice(0, MOST_ARROWS)
+        .map((message) => ({
+            message,
+            x: scene.xOf(message.sent),
+            y: yAt(scene, message.sender, message.sent),
+            toX: scene.xOf(message.received),
+            toY: yAt(scene, message.receiver, message.received),
+        }));
+    const [across, down] = [scene.width - GUTTER, Math.min(scene.height, scene.room)];
+    let ink = MOST_INK * across * down;
+    const drawn = arrows.filter(({ x, y, toX, toY }, i) => {
+        ink -= Math.hypot(Math.min(Math.abs(toX - x), across), Math.min(Math.abs(toY - y), down));
+        return ink >= 0 || i === 0;
+    });
     context.strokeStyle = context.fillStyle = colour("arrow");
     context.lineWidth = 1;
-    context.globalAlpha = drawn.length < inView.length ? 0.3 : 0.8;
+    context.globalAlpha = drawn.length < inView.length ? 0.45 : 0.8;
     for (const arrow of drawn) paintArrow(context, arrow);
     context.globalAlpha = 1;
     return { drawn, inView: inView.length };

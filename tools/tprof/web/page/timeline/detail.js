@@ -7,8 +7,13 @@ import { Timeline } from "tprof/timeline/model.js";
 const REST_MS = 150;
 /** This share of the view's length is also fetched on each side, so that a pan starts sharp. */
 const MARGIN = 0.25;
-/** The view must be zoomed in by this factor before it is worth fetching again. */
+/** The rows and the time in view must be this many times less before it is worth fetching again. */
 const CLOSER = 2;
+
+/** @param {unknown} error from a request to the server */
+export function messageOf(error) {
+    return error instanceof Error ? error.message : String(error);
+}
 
 export class DetailLoader {
     /**
@@ -19,9 +24,16 @@ export class DetailLoader {
         this.run = run;
         this.scene = scene;
         this.timer = 0;
+        this.isDue = false;
         this.isLoading = false;
         /** @type {string | null} */
         this.failure = null;
+    }
+
+    /** The time that is fetched. */
+    span() {
+        const { span, length, whole } = this.scene;
+        return whole.fit({ from: span.from - MARGIN * length, to: span.to + MARGIN * length });
     }
 
     isWanted() {
@@ -33,36 +45,46 @@ export class DetailLoader {
             best.messages.length < best.messageCount ||
             bands.some(({ row }) => scene.finestRow(row).track.sliceIn(scene.span) > 0) ||
             best.lacksWindowIn(scene.span);
-        return isReduced && scene.length * (1 + 2 * MARGIN) * CLOSER < best.to - best.from;
+        const { from, to } = this.span();
+        return (
+            isReduced &&
+            bands.length > 0 &&
+            (to - from) * bands.length * CLOSER < (best.to - best.from) * best.rows.length
+        );
     }
 
     /** Call this after every change of the scene. */
     follow() {
         clearTimeout(this.timer);
-        if (!this.isLoading && this.isWanted())
-            this.timer = window.setTimeout(() => this.load(), REST_MS);
+        this.isDue = !this.isLoading && this.isWanted();
+        if (this.isDue) this.timer = window.setTimeout(() => this.load(), REST_MS);
     }
 
     async load() {
         const { scene } = this;
         const bands = scene.visibleBands();
+        const { from, to } = this.span();
         this.isLoading = true;
-        this.failure = null;
         scene.changed();
         try {
             const json = await this.run.fetch("/timeline", {
-                from: String(Math.max(0, scene.span.from - MARGIN * scene.length)),
-                to: String(scene.span.to + MARGIN * scene.length),
+                from: String(from),
+                to: String(to),
                 first: String(bands[0].row.location),
                 last: String(bands[bands.length - 1].row.location),
             });
             scene.detail = new Timeline(json);
+            this.failure = null;
             scene.layOut();
         } catch (error) {
-            this.failure = error instanceof Error ? error.message : String(error);
+            this.failure = messageOf(error);
         }
         this.isLoading = false;
         scene.changed();
-        if (this.failure) clearTimeout(this.timer);
+        /* After a failure it is tried again only when the view changes. */
+        if (this.failure) {
+            clearTimeout(this.timer);
+            this.isDue = false;
+        }
     }
 }

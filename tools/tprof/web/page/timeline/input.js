@@ -1,5 +1,6 @@
 /* Handles the mouse and the keyboard on the timeline. */
 import { bandUnder, callUnder } from "tprof/timeline/lookup.js";
+import { Picker } from "tprof/timeline/picker.js";
 import { GUTTER, RULER } from "tprof/timeline/scene.js";
 import { goToWindow, windowUnder } from "tprof/timeline/windows.js";
 import { hideTip } from "tprof/widgets/tip.js";
@@ -22,10 +23,10 @@ function click(scene, { offsetX: x, offsetY: y }) {
         scene.zoomTo(window);
     } else if (x >= GUTTER) {
         const call = callUnder(scene, x, y);
-        scene.select(call && { from: call.from, to: call.to, location: call.location });
+        scene.select(call);
+        if (call && x > scene.width) scene.zoomTo(call);
     } else if (band) {
-        const others = [...scene.open].filter((location) => location !== band.row.location);
-        scene.setOpen(band.isOpen ? others : [...others, band.row.location]);
+        scene.toggleOpen(band.row.location);
     }
 }
 
@@ -33,9 +34,8 @@ function click(scene, { offsetX: x, offsetY: y }) {
  * Dragging pans; on the ruler, or with Shift, it selects a span.
  * @param {Scene} scene
  * @param {HTMLElement} canvas
- * @param {HTMLElement} scroller
  */
-function listenToDrags(scene, canvas, scroller) {
+function listenToDrags(scene, canvas) {
     /** @type {{x: number, y: number, time: number, scroll: number, selects: boolean, moved: boolean} | null} */
     let drag = null;
 
@@ -43,7 +43,7 @@ function listenToDrags(scene, canvas, scroller) {
         const { offsetX: x, offsetY: y } = event;
         const selects = event.shiftKey || y < RULER;
         if (event.button !== 0) return;
-        drag = { x, y, time: scene.timeAt(x), scroll: scroller.scrollTop, selects, moved: false };
+        drag = { x, y, time: scene.timeAt(x), scroll: scene.scroll, selects, moved: false };
         canvas.setPointerCapture(event.pointerId);
     });
     canvas.addEventListener("pointermove", ({ offsetX: x, offsetY: y }) => {
@@ -53,7 +53,7 @@ function listenToDrags(scene, canvas, scroller) {
             scene.select(from < to ? { from, to, location: null } : null);
         } else {
             scene.pan(((drag.x >= GUTTER ? scene.xOf(drag.time) : x) - x) * scene.secondsPerPixel);
-            scroller.scrollTop = drag.scroll - (y - drag.y);
+            scene.scrollTo(drag.scroll - (y - drag.y));
         }
     });
     canvas.addEventListener("pointerup", (event) => {
@@ -82,9 +82,10 @@ function wheel(scene, event) {
 
 /**
  * @param {Scene} scene
+ * @param {Picker} picker
  * @param {KeyboardEvent} event
  */
-function key(scene, event) {
+function key(scene, picker, event) {
     /** @type {Record<string, () => void>} */
     const actions = {
         "+": () => scene.zoom(2),
@@ -97,9 +98,19 @@ function key(scene, event) {
         z: () => scene.selection && scene.zoomTo(scene.selection),
         n: () => goToWindow(scene, 1),
         p: () => goToWindow(scene, -1),
+        e: () => scene.toggleOpen(picker.band().row.location),
         Escape: () => scene.select(null),
+        Enter: () => picker.pickInView(),
     };
-    const action = actions[event.key];
+    /** @type {Record<string, () => void>} */
+    const withShift = {
+        ArrowLeft: () => picker.step(-1),
+        ArrowRight: () => picker.step(1),
+        ArrowUp: () => picker.climb(-1),
+        ArrowDown: () => picker.climb(1),
+    };
+    const name = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+    const action = (event.shiftKey ? withShift[name] : null) ?? actions[name];
     if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     action();
@@ -111,15 +122,15 @@ function key(scene, event) {
  * @param {HTMLElement} scroller holds the canvas, and has the focus
  */
 export function listen(scene, canvas, scroller) {
-    listenToDrags(scene, canvas, scroller);
+    const picker = new Picker(scene);
+    listenToDrags(scene, canvas);
     canvas.addEventListener("wheel", (event) => wheel(scene, event), { passive: false });
     canvas.addEventListener("dblclick", ({ offsetX, offsetY }) => {
         const call = callUnder(scene, offsetX, offsetY);
         if (call) scene.zoomTo(call);
     });
-    scroller.addEventListener("keydown", (event) => key(scene, event));
+    scroller.addEventListener("keydown", (event) => key(scene, picker, event));
     scroller.addEventListener("scroll", () => {
-        scene.scroll = Math.round(scroller.scrollTop);
-        scene.changed();
+        if (Math.abs(scroller.scrollTop - scene.scroll) >= 1) scene.scrollTo(scroller.scrollTop);
     });
 }

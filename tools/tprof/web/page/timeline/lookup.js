@@ -1,16 +1,21 @@
-/* Finds things in a scene: what is under the pointer, and what a search leads to. */
+/* Finds things in a scene: what is under the pointer, and the words for it. */
 import { bytes, percent, pointInTime, seconds } from "tprof/format.js";
+import { shortName } from "tprof/names.js";
+import { callAt } from "tprof/timeline/calls.js";
+import { describeEnding, endingUnder } from "tprof/timeline/endings.js";
+import { depthOf, nameOf } from "tprof/timeline/model.js";
 import { GUTTER, RULER } from "tprof/timeline/scene.js";
 import { windowUnder } from "tprof/timeline/windows.js";
 
 /** @import { Arrow } from "tprof/timeline/arrows.js" */
-/** @import { Span, Window } from "tprof/timeline/model.js" */
-/** @import { Scene, Selection } from "tprof/timeline/scene.js" */
+/** @import { Call, Span, Window } from "tprof/timeline/model.js" */
+/** @import { Scene } from "tprof/timeline/scene.js" */
 /** @import { Tip } from "tprof/widgets/tip.js" */
 
 const NEAR_PIXELS = 3;
 const NAMED_CALLERS = 4;
 const NAMED_SHARES = 6;
+const LONGEST_NAME = 400;
 
 /**
  * @param {Scene} scene
@@ -30,24 +35,77 @@ export function callUnder(scene, x, y) {
     const band = bandUnder(scene, y);
     if (!band || x < GUTTER) return null;
 
-    const row = scene.finestRow(band.row);
-    const { paths } = row.timeline;
-    const segment = row.track.find(scene.timeAt(x));
-    const innermost = row.track.values[segment];
-    const lane = Math.floor((y - scene.yOf(band)) / band.lane);
-    const level = paths.atDepth(band.isOpen ? lane + 1 : paths.depths[innermost]);
-    const path = level[innermost];
-    if (path === 0) return null;
+    const lane = Math.min(Math.floor((y - scene.yOf(band)) / band.lane), band.lanes - 1);
+    const open = band.row.ending?.calls;
+    if (x > scene.width) return open?.at(band.isOpen ? lane : -1) ?? null;
 
-    const span = row.track.around(segment, (value) => level[value] === path);
-    /* The server's finer timeline covers only a part of the run, and the call may go on past it,
-     * or in a gap. */
-    const whole = band.row.timeline;
-    const isCut =
-        row.track.gaps.some((gap) => gap.to === span.from || gap.from === span.to) ||
-        (span.from <= row.timeline.from && span.from > whole.from) ||
-        (span.to >= row.timeline.to && span.to < whole.to);
-    return { ...span, row, path, isCut, location: row.location };
+    const marked = scene
+        .markedCalls()
+        .findLast(
+            (call) =>
+                call.location === band.row.location &&
+                (!band.isOpen || Math.min(depthOf(call), band.lanes) === lane + 1) &&
+                scene.xOf(call.from) - 2 <= x &&
+                x <= scene.xOf(call.to) + 2,
+        );
+    return marked ?? callAt(scene, band.row, scene.timeAt(x), band.isOpen ? lane + 1 : null);
+}
+
+/** @param {Call} call */
+function startOf({ from, to, beganEarlier }) {
+    const time = pointInTime(from, Math.max((to - from) / 100, 1e-9), from || to);
+    return beganEarlier ? `${time} or earlier` : time;
+}
+
+/** @param {Call} call */
+function lengthOf({ from, to, slice, beganEarlier, goesOn }) {
+    return (slice ? "about " : beganEarlier || goesOn ? "at least " : "") + seconds(to - from);
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Call} call
+ */
+export function callInWords(scene, call) {
+    const row = scene.whole.rowAt.get(call.location);
+    const name = `${shortName(nameOf(call))}${call.isUnfinished ? " (unfinished)" : ""}`;
+    const what = call.slice ? `Steps that show ${name}` : name;
+    return `${what} on ${row?.title}, from ${startOf(call)} for ${lengthOf(call)}.`;
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Call} call
+ * @param {number} time
+ * @returns {Tip["lines"]}
+ */
+function callLines(scene, call, time) {
+    const base = scene.whole.rowAt.get(call.location);
+    if (!base) return [];
+    const { waits, timeline } = scene.finestRow(base);
+    const cause = waits && timeline.causes[waits.values[waits.find(time)] - 1];
+    const callers = call.paths.names(call.path).slice(0, -1).slice(-NAMED_CALLERS);
+    const name = nameOf(call);
+    /** @type {Tip["lines"]} */
+    const lines = [
+        ["On", base.title],
+        ["From", startOf(call)],
+        [call.slice ? "Shown for" : "Took", lengthOf(call)],
+    ];
+
+    if (call.slice)
+        lines.push(["Reduced", `to steps of ${seconds(call.slice)}; not a single call`]);
+    if (call.isUnfinished) lines.push(["Unfinished", describeEnding(base)]);
+    else if (!call.slice && (call.beganEarlier || call.goesOn))
+        lines.push(["Cut", "it reaches into a time whose calls are not known"]);
+    if (callers.length > 0) lines.push(["Called from", callers.map(shortName).join(" › ")]);
+    if (shortName(name) !== name)
+        lines.push([
+            "In full",
+            name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME)}…` : name,
+        ]);
+    if (cause) lines.push(["Waiting", `${cause.kind}, for rank ${cause.rank ?? "n/a"}`]);
+    return lines;
 }
 
 /**
@@ -70,7 +128,7 @@ function isNear(arrow, x, y) {
  * @returns {Tip | null}
  */
 function describeSummed(scene, x, y) {
-    const row = x >= GUTTER ? bandUnder(scene, y)?.row : undefined;
+    const row = x >= GUTTER && x <= scene.width ? bandUnder(scene, y)?.row : undefined;
     const time = scene.timeAt(x);
     const holds = (/** @type {Span} */ { from, to }) => from <= time && time <= to;
     const slice = row?.slices.find(holds);
@@ -89,7 +147,7 @@ function describeSummed(scene, x, y) {
         ["Slice", `${seconds(length)} from ${pointInTime(slice.from, length / 100, slice.to)}`],
     ];
     for (const [name, share] of [...shares].sort((a, b) => b[1] - a[1]).slice(0, NAMED_SHARES))
-        lines.push([percent(share), name]);
+        lines.push([percent(share), shortName(name)]);
     return { title: "Totals of a slice, not single calls", lines };
 }
 
@@ -122,27 +180,22 @@ function describeWindow(scene, window) {
  */
 export function describePoint(scene, arrows, x, y) {
     const window = windowUnder(scene, x, y);
-    const summed = window ? describeWindow(scene, window) : describeSummed(scene, x, y);
-    if (summed) return summed;
+    if (window) return describeWindow(scene, window);
+
+    const band = bandUnder(scene, y);
+    if (band && x < GUTTER)
+        return { title: band.row.title, lines: [["Click", "to nest its calls, or to fold them"]] };
 
     const call = callUnder(scene, x, y);
-    const message = arrows.find((arrow) => x >= GUTTER && isNear(arrow, x, y))?.message;
-    /** @type {Tip["lines"]} */
-    const lines = [];
+    if (band && !call && endingUnder(scene, band, x))
+        return { title: band.row.title, lines: [["Ends here", describeEnding(band.row)]] };
 
-    if (call) {
-        const { row, from, to } = call;
-        const callers = row.timeline.paths.names(call.path).slice(0, -1);
-        const isReduced = row.track.sliceIn(call) > 0;
-        const about = call.isCut ? "at least " : isReduced ? "about " : "";
-        const cause =
-            row.waits && row.timeline.causes[row.waits.values[row.waits.find(scene.timeAt(x))] - 1];
-        lines.push(["On", row.title], ["From", pointInTime(from, (to - from) / 100)]);
-        lines.push([isReduced ? "Shown for" : "Took", about + seconds(to - from)]);
-        if (callers.length > 0)
-            lines.push(["Called from", callers.slice(-NAMED_CALLERS).join(" › ")]);
-        if (cause) lines.push(["Waiting", `${cause.kind}, for rank ${cause.rank ?? "n/a"}`]);
-    }
+    const summed = !call && describeSummed(scene, x, y);
+    if (summed) return summed;
+
+    const message = arrows.find((arrow) => x >= GUTTER && isNear(arrow, x, y))?.message;
+    const lines = call ? callLines(scene, call, scene.timeAt(x)) : [];
+
     if (message) {
         const [from, to] = [message.sender, message.receiver].map(
             (at) => scene.whole.rowAt.get(at)?.processName,
@@ -150,37 +203,5 @@ export function describePoint(scene, arrows, x, y) {
         const way = seconds(message.received - message.sent);
         lines.push(["Message", `${bytes(message.bytes)}, ${from} to ${to}, in ${way}`]);
     }
-    const title = call ? call.row.timeline.paths.functions[call.path].name : "Message";
-    const band = x < GUTTER ? bandUnder(scene, y) : undefined;
-    if (band)
-        return { title: band.row.title, lines: [["Click", "to nest its calls, or to fold them"]] };
-    return lines.length > 0 ? { title, lines } : null;
-}
-
-/**
- * The first call that the search finds after the selection, by time and then by row.
- * @param {Scene} scene
- * @param {Selection | null} after
- * @returns {Selection | null}
- */
-export function nextMatch(scene, after = scene.selection) {
-    const { within } = scene.search(scene.whole.paths);
-    const [start, startRow] = [after?.from ?? -1, after?.location ?? -1];
-    /** @type {Selection | null} */
-    let best = null;
-
-    for (const { track, location } of scene.whole.rows) {
-        const { values, edges } = track;
-        for (
-            let i = track.find(start);
-            i < values.length && edges[i] < (best?.from ?? Infinity);
-            i++
-        ) {
-            const begins = within[values[i]] && (i === 0 || !within[values[i - 1]]);
-            if (begins && (edges[i] > start || (edges[i] === start && location > startRow))) {
-                best = { ...track.around(i, (path) => within[path] === 1), location };
-            }
-        }
-    }
-    return best ?? (after && nextMatch(scene, null));
+    return lines.length > 0 ? { title: call ? shortName(nameOf(call)) : "Message", lines } : null;
 }

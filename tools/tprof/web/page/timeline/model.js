@@ -16,20 +16,43 @@ import { colourName } from "tprof/theme.js";
  */
 
 /**
+ * @typedef {{path: number, from: number, to: number, began_earlier: boolean, goes_on: boolean}}
+ *     CallJson a call with its own times, in ticks. It may go on in a gap on either side.
+ */
+
+/**
+ * @typedef {object} EndingJson of a thread whose events stop before it has ended
+ * @property {"died" | "running" | "stopped" | "unknown" | "cut"} reason
+ * @property {number} time
+ * @property {number} since from when the last of `calls` is the innermost
+ * @property {CallJson[]} calls those that are open then, outermost first
+ */
+
+/**
  * @typedef {TrackJson & {location: number, rank: number, thread: number, name: string,
- *     device: boolean, is_rank: boolean, shares?: number[][]}} RowJson its values are call paths.
+ *     device: boolean, is_rank: boolean, long_calls: CallJson[], ending?: EndingJson,
+ *     shares?: number[][]}} RowJson its values are call paths.
  *     For each of the timeline's `slices`, `shares` has pairs of a path and its SHARE_PARTS.
+ */
+
+/**
+ * @typedef {object} FirstCallsJson of one function
+ * @property {number} total with the later ones
+ * @property {number[]} items four numbers each: the location, the path, the ticks from the
+ *     beginning of the call before it, and its length
  */
 
 /**
  * @typedef {object} TimelineJson
  * @property {number} ticks_per_second
+ * @property {number} length of the run, in ticks
  * @property {number} from ticks
  * @property {number} to
  * @property {number} hidden_rows
  * @property {{name: string, kind: string}[]} functions
  * @property {number[]} paths a pair of parent and function for each call path, from path 1 on
  * @property {RowJson[]} rows
+ * @property {FirstCallsJson[]} first_calls empty if the rows have every call
  * @property {{from: number, to: number, is_drawn: boolean}[]} windows when all rows of a summed
  *     run have single events; the rows may have no room for some
  * @property {{from: number, to: number}[]} slices those of the totals
@@ -47,12 +70,35 @@ import { colourName } from "tprof/theme.js";
 /** @typedef {Span & {isDrawn: boolean}} Window */
 /** @typedef {Span & {shares: {path: number, share: number}[]}} SummedSlice a row's, of the totals */
 
+/**
+ * @typedef {object} Call
+ * @property {number} from
+ * @property {number} to
+ * @property {number} location
+ * @property {Paths} paths
+ * @property {number} path
+ * @property {number} [slice] it is no single call, but a run of slices that are this long
+ * @property {boolean} [beganEarlier] its beginning is not known
+ * @property {boolean} [goesOn] its end is not known
+ * @property {boolean} [isUnfinished] it was open at its row's ending
+ */
+
 const SHARE_PARTS = 100000;
 
 /** @type {(a: Span, b: Span) => Span | null} */
 export function overlap(a, b) {
     const [from, to] = [Math.max(a.from, b.from), Math.min(a.to, b.to)];
     return from < to ? { from, to } : null;
+}
+
+/** @param {Call} call */
+export function nameOf({ paths, path }) {
+    return paths.functions[path].name;
+}
+
+/** @param {Call} call */
+export function depthOf({ paths, path }) {
+    return paths.depths[path];
 }
 
 export class Track {
@@ -101,6 +147,11 @@ export class Track {
             (a, each) => (each.slice > a && overlap(each, span) ? each.slice : a),
             0,
         );
+    }
+
+    /** @param {number} time */
+    isExactAt(time) {
+        return this.stretches.some(({ from, to, slice }) => !slice && from <= time && time <= to);
     }
 
     /** @param {Span} span */
@@ -193,6 +244,24 @@ export class Paths {
     }
 
     /**
+     * The calls that begin where one path follows another, outermost first.
+     * @param {number} before
+     * @param {number} path
+     */
+    entered(before, path) {
+        const entered = [];
+        while (path !== before) {
+            if (before > path) {
+                before = this.parents[before];
+            } else {
+                entered.unshift(path);
+                path = this.parents[path];
+            }
+        }
+        return entered;
+    }
+
+    /**
      * Returns the names of a path's functions, outermost first.
      * @param {number} path
      */
@@ -215,10 +284,34 @@ export class TimelineRow {
         this.track = track;
         this.location = json.location;
         this.isFirstThread = json.thread === 0;
+        this.isDevice = json.device;
 
         this.processName = `${json.is_rank ? "Rank" : "Process"} ${json.rank}`;
         this.threadName = json.device ? json.name : `thread ${json.thread}`;
-        this.depth = track.values.reduce((a, path) => Math.max(a, timeline.paths.depths[path]), 1);
+
+        const { paths, rate } = timeline;
+        /** @type {(call: CallJson) => Call} */
+        const decode = (call) => ({
+            from: call.from / rate,
+            to: call.to / rate,
+            location: json.location,
+            paths,
+            path: call.path,
+            beganEarlier: call.began_earlier,
+            goesOn: call.goes_on,
+        });
+        this.longCalls = json.long_calls.map(decode);
+        /** Only the rows of the whole run's timeline have one. */
+        this.ending = json.ending && {
+            reason: json.ending.reason,
+            time: json.ending.time / rate,
+            since: json.ending.since / rate,
+            calls: json.ending.calls.map((call) => ({ ...decode(call), isUnfinished: true })),
+        };
+        this.depth = track.values.reduce(
+            (a, path) => Math.max(a, paths.depths[path]),
+            Math.max(1, this.ending?.calls.length ?? 0),
+        );
         /** @type {Track | null} */
         this.waits = null;
         /** @type {SummedSlice[]} only the rows of the whole run's timeline have any */
@@ -254,7 +347,9 @@ export class Timeline {
     /** @param {TimelineJson} json */
     constructor(json) {
         const rate = json.ticks_per_second;
+        this.rate = rate;
         this.tick = 1 / rate;
+        this.runLength = json.length / rate;
         this.from = json.from / rate;
         this.to = json.to / rate;
         this.hiddenRows = json.hidden_rows;
@@ -268,6 +363,16 @@ export class Timeline {
         this.slices = json.slices.map(({ from, to }) => ({ from: from / rate, to: to / rate }));
         this.rows = json.rows.map((row) => new TimelineRow(row, this, new Track(row, json)));
         this.rowAt = new Map(this.rows.map((row) => [row.location, row]));
+        this.firstCalls = json.first_calls.map(({ total, items }) => {
+            /** @type {Call[]} */
+            const calls = [];
+            for (let i = 0, ticks = 0; i < items.length; i += 4) {
+                ticks += items[i + 2];
+                const [from, to] = [ticks / rate, (ticks + items[i + 3]) / rate];
+                calls.push({ from, to, location: items[i], paths: this.paths, path: items[i + 1] });
+            }
+            return { total, calls };
+        });
 
         this.causes = json.causes;
         this.waitCount = json.wait_count;
@@ -287,6 +392,18 @@ export class Timeline {
             const sent = (json.from + start) / rate;
             this.messages.push({ sender, sent, receiver, received: sent + ticks / rate, bytes });
         }
+    }
+
+    /**
+     * Cuts a span to this timeline, and rounds it to ticks as --from and --to do.
+     * @param {Span} span
+     * @returns {Span}
+     */
+    fit(span) {
+        const [from, to] = [span.from, span.to].map((time) =>
+            Math.max(this.from, Math.min(this.to, Math.round(time * this.rate) / this.rate)),
+        );
+        return { from, to };
     }
 
     /** @param {Span} span */

@@ -2,20 +2,25 @@
 import { pointInTime, roundStep } from "tprof/format.js";
 import { colour } from "tprof/theme.js";
 import { paintCriticalPath, paintMessages } from "tprof/timeline/arrows.js";
+import { paintCall, paintName } from "tprof/timeline/boxes.js";
+import { selectedCall } from "tprof/timeline/calls.js";
+import { paintEndings, paintUnfinished } from "tprof/timeline/endings.js";
+import { depthOf } from "tprof/timeline/model.js";
 import { COLOUR_NUMBER, Raster } from "tprof/timeline/raster.js";
-import { clamp, GUTTER, RULER } from "tprof/timeline/scene.js";
+import { clamp, GUTTER, RULER, TEXT_HEIGHT } from "tprof/timeline/scene.js";
 import { paintWindows } from "tprof/timeline/windows.js";
 import { label } from "tprof/widgets/canvas.js";
 
 /** @import { Paths } from "tprof/timeline/model.js" */
+/** @import { Style } from "tprof/timeline/raster.js" */
 /** @import { Band, Scene } from "tprof/timeline/scene.js" */
 /** @import { Context } from "tprof/widgets/canvas.js" */
-/** @typedef {{x: number, y: number, width: number, height: number, name: string, isDim: boolean}} Box */
+/** @import { Box } from "tprof/timeline/boxes.js" */
 
-/** A call must be this many pixels wide to get an edge, and to get its name. */
+/** A call must be this many pixels wide to get an edge. Slices that wide must not pass for calls. */
 const EDGED_WIDTH = 5;
-const NAMED_WIDTH = 30;
-const TEXT_HEIGHT = 13;
+/** A selected call is marked at least this many pixels high and wide. */
+const LEAST_SELECTION = 7;
 const DIM = COLOUR_NUMBER.get("dim") ?? 0;
 const WAIT = COLOUR_NUMBER.get("wait") ?? 0;
 
@@ -35,10 +40,11 @@ function coloursOf(paths) {
 /**
  * @param {number} y on the canvas
  * @param {number} height
+ * @param {Style} style
  */
-function paintLane(y, height, isHatched = false) {
-    const top = Math.round((y - RULER) * devicePixelRatio);
-    raster.paint(top, Math.round((y + height - RULER) * devicePixelRatio) - top, isHatched);
+function paintLane(y, height, style = "plain") {
+    const top = Math.round((y - RULER) * devicePixelRatio + 0.01);
+    raster.paint(top, Math.round(height * devicePixelRatio), style);
 }
 
 /**
@@ -49,7 +55,7 @@ function paintLane(y, height, isHatched = false) {
  * @param {Box[]} boxes
  */
 function rasterCalls(scene, band, lane, boxes) {
-    const { track, timeline } = scene.finestRow(band.row);
+    const { track, timeline, longCalls } = scene.finestRow(band.row);
     const { paths } = timeline;
     const colours = coloursOf(paths);
     const found = scene.query ? scene.search(paths)[band.isOpen ? "own" : "within"] : null;
@@ -57,13 +63,20 @@ function rasterCalls(scene, band, lane, boxes) {
     const height = band.lane - Number(band.isOpen);
     const [start, ratio] = [scene.span.from, devicePixelRatio];
     const scale = ratio / scene.secondsPerPixel;
+    const slice = track.sliceIn(scene.span) / scene.secondsPerPixel;
+    const isCoarse = slice >= EDGED_WIDTH;
+    /** @type {(path: number, time: number) => boolean} */
+    const isCall = (path, time) =>
+        !isCoarse ||
+        track.isExactAt(time) ||
+        (band.isOpen && longCalls.some((call) => call.path === path));
 
     if (y + height < RULER || y > RULER + scene.room) return;
     track.each(scene.span, band.isOpen ? paths.atDepth(lane + 1) : null, (path, from, to) => {
         const isDim = found !== null && found[path] === 0;
         const width = ((to - from) * scale) / ratio;
         raster.add(isDim ? DIM : colours[path], (from - start) * scale, (to - start) * scale);
-        if (width >= EDGED_WIDTH && height >= TEXT_HEIGHT / 2) {
+        if (width >= EDGED_WIDTH && height >= TEXT_HEIGHT / 2 && isCall(path, from)) {
             boxes.push({
                 x: scene.xOf(from),
                 y,
@@ -74,7 +87,7 @@ function rasterCalls(scene, band, lane, boxes) {
             });
         }
     });
-    paintLane(y, height);
+    paintLane(y, height, isCoarse ? "pale" : slice > 0 ? "smooth" : "plain");
 }
 
 /**
@@ -94,7 +107,7 @@ function rasterSummed(scene, band) {
         for (const { path, share } of shares)
             raster.add(found?.[path] === 0 ? DIM : colours[path], left, right, share);
     });
-    paintLane(scene.yOf(band), band.height, true);
+    paintLane(scene.yOf(band), band.height, "hatched");
 }
 
 /**
@@ -105,8 +118,10 @@ function rasterSummed(scene, band) {
 function rasterWaits(scene, band) {
     const scale = devicePixelRatio / scene.secondsPerPixel;
     const height = band.isOpen ? 4 : clamp(Math.round(band.lane / 5), 1, 6);
+    /* In a thin row the stripe is fainter, so that the calls show through. */
+    const share = Math.min(1, band.lane / 4);
     scene.finestRow(band.row).waits?.each(scene.span, null, (_, from, to) => {
-        raster.add(WAIT, (from - scene.span.from) * scale, (to - scene.span.from) * scale);
+        raster.add(WAIT, (from - scene.span.from) * scale, (to - scene.span.from) * scale, share);
     });
     paintLane(scene.yOf(band) + band.height - (band.isOpen ? 0 : height), height);
 }
@@ -116,19 +131,11 @@ function rasterWaits(scene, band) {
  * @param {Box[]} boxes
  */
 function paintNames(context, boxes) {
-    context.textAlign = "left";
     context.fillStyle = colour("surface");
     for (const { x, y, height } of boxes) {
         if (x > GUTTER) context.fillRect(Math.round(x), y, 1 / devicePixelRatio, height);
     }
-    for (const { x, y, width, height, name, isDim } of boxes) {
-        if (width < NAMED_WIDTH || height < TEXT_HEIGHT) continue;
-        let text = name.slice(0, Math.floor(width / 4));
-        const fits = Math.floor((text.length * (width - 8)) / context.measureText(text).width);
-        if (fits < name.length) text = `${text.slice(0, Math.max(1, fits - 2))}…`;
-        context.fillStyle = colour(isDim ? "muted" : "on-colour");
-        context.fillText(text, x + 4, y + height / 2 + 0.5, width - 6);
-    }
+    for (const box of boxes) paintName(context, box);
 }
 
 /**
@@ -196,13 +203,19 @@ function paintSelection(context, scene, height) {
     const { from, to, location } = scene.selection;
     const band = location === null ? undefined : scene.bandAt.get(location);
     const [left, right] = [from, to].map((time) => clamp(scene.xOf(time), 0, scene.width + 9));
-    const [top, tall] = band ? [scene.yOf(band), band.height] : [RULER - 2, height];
+    const call = band?.isOpen ? selectedCall(scene, scene.selection) : null;
+    const above = band && call ? (Math.min(depthOf(call), band.lanes) - 1) * band.lane : 0;
+    const [top, tall] = band ? [scene.yOf(band) + above, band.height - above] : [RULER - 2, height];
+    const [across, down] = [right - left, tall].map((size) =>
+        band ? Math.max(size, LEAST_SELECTION) : size,
+    );
+    const [x, y] = [(left + right - across) / 2, top + (tall - down) / 2];
     context.globalAlpha = 0.14;
     context.fillStyle = context.strokeStyle = colour("text");
-    context.fillRect(left, top, right - left, tall);
+    context.fillRect(x, y, across, down);
     context.globalAlpha = 1;
     context.lineWidth = 1.5;
-    context.strokeRect(left, top, right - left, tall);
+    context.strokeRect(x, y, across, down);
 }
 
 /**
@@ -230,15 +243,18 @@ export function paintScene(context, scene, height) {
 
     context.save();
     context.beginPath();
-    context.rect(GUTTER, RULER, scene.width, height);
+    context.rect(GUTTER, RULER, scene.width - GUTTER, height);
     context.clip();
     paintNames(context, boxes);
+    for (const call of scene.markedCalls()) paintCall(context, scene, call);
+    for (const band of bands) paintUnfinished(context, scene, band);
     const arrows = scene.shown.has("messages") ? paintMessages(context, scene) : null;
     if (scene.shown.has("path")) paintCriticalPath(context, scene);
     paintSelection(context, scene, height);
     context.restore();
     paintLabels(context, scene, bands);
     paintRuler(context, scene);
+    paintEndings(context, scene, bands);
     paintWindows(context, scene);
     return arrows;
 }

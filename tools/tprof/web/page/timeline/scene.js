@@ -3,7 +3,7 @@
 import { numberSetting, saveSettings, setting } from "tprof/address.js";
 import { matches } from "tprof/dom.js";
 
-/** @import { Paths, Span, Timeline, TimelineRow, Window } from "tprof/timeline/model.js" */
+/** @import { Call, Paths, Span, Timeline, TimelineRow, Window } from "tprof/timeline/model.js" */
 /** @typedef {Span & {location: number | null}} Selection its location is null for all rows */
 
 /**
@@ -19,12 +19,25 @@ import { matches } from "tprof/dom.js";
 /** In pixels: the width of the rows' labels on the left, and the height of the ruler on top. */
 export const GUTTER = 132;
 export const RULER = 26;
+export const TEXT_HEIGHT = 13;
+/** The width of the column on the right, in which the unfinished calls of a run stand. */
+const ENDINGS_WIDTH = 168;
 const NESTED_LANE = 18;
-const TALLEST_ROW = 36;
+const NESTED_GAP = 10;
+const TALLEST_LANE = 96;
+const TALLEST_ROW = 360;
 const FEWEST_TICKS = 20;
 
 /** @type {(value: number, least: number, most: number) => number} */
 export const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
+
+/**
+ * Rounds down to whole pixels of the screen, so that all rows come out equally high.
+ * @param {number} height
+ */
+function inWholePixels(height) {
+    return Math.max(1, Math.floor(height * devicePixelRatio + 0.01)) / devicePixelRatio;
+}
 
 export class Scene {
     /**
@@ -39,7 +52,9 @@ export class Scene {
         /** @type {Timeline | null} a finer part, from the server */
         this.detail = null;
         this.room = room;
+        /** Where the time in view ends. The column of endings, if there is one, follows. */
         this.width = 1000;
+        this.endingsWidth = whole.rows.some((row) => row.ending) ? ENDINGS_WIDTH : 0;
         this.scroll = 0;
         /** @type {Span} */
         this.span = whole;
@@ -47,11 +62,9 @@ export class Scene {
         /** @type {WeakMap<Paths, {own: Uint8Array, within: Uint8Array}>} */
         this.found = new WeakMap();
         this.shown = new Set(setting("show")?.split(",") ?? ["messages", "waits"]);
-        this.rowHeight = clamp(
-            numberSetting("height", Math.floor(room / whole.rows.length)),
-            1,
-            TALLEST_ROW,
-        );
+        /** The height that was asked for, or 0 if the rows are to fill the room. */
+        this.askedHeight = clamp(numberSetting("height", 0), 0, TALLEST_ROW);
+        this.rowHeight = 1;
         this.open = this.openAtFirst();
         /** @type {Band[]} */
         this.bands = [];
@@ -64,6 +77,7 @@ export class Scene {
         this.changed = () => {};
         this.setSpan(numberSetting("from", whole.from), numberSetting("to", whole.to));
         this.layOut();
+        this.scroll = this.fitScroll(this.bandAt.get(numberSetting("row", -1))?.top ?? 0);
     }
 
     /** Calls are nested from the start if all of them fit. */
@@ -83,24 +97,89 @@ export class Scene {
 
     selectedAtFirst() {
         const [from, to, location] = (setting("select") ?? "").split(",").map(Number);
-        return from < to
-            ? { from, to, location: this.whole.rowAt.has(location) ? location : null }
+        const span = this.whole.fit({ from, to });
+        const isOnRow = this.whole.rowAt.has(location);
+        return span.from < span.to || (isOnRow && from === to)
+            ? { ...span, location: isOnRow ? location : null }
             : null;
     }
 
+    /**
+     * The greatest height of a row with which all rows fit the room.
+     * @param {number[]} depths of the open rows
+     */
+    fillingHeight(depths) {
+        const folded = this.whole.rows.length - depths.length;
+        const lanes = depths.reduce((sum, depth) => sum + depth, 0);
+        const room = this.room - depths.length * NESTED_GAP;
+        const even = room / (folded + lanes);
+        if (even >= NESTED_LANE) return Math.min(even, lanes > 0 ? TALLEST_LANE : TALLEST_ROW);
+        return folded > 0 ? (room - lanes * NESTED_LANE) / folded : NESTED_LANE;
+    }
+
+    /** The row at the top stays there. */
     layOut() {
+        const first = this.visibleBands().at(0);
+        const { rows } = this.whole;
+        const depths = rows.map((row) =>
+            this.open.has(row.location) ? Math.max(row.depth, this.finestRow(row).depth) : 0,
+        );
+        this.rowHeight = inWholePixels(
+            this.askedHeight || this.fillingHeight(depths.filter(Boolean)),
+        );
+        const nested = inWholePixels(clamp(this.rowHeight, NESTED_LANE, TALLEST_LANE));
+        const between = this.rowHeight >= 14 ? 3 : this.rowHeight >= 5 ? 1 : 0;
         let top = 0;
-        this.bands = this.whole.rows.map((base) => {
-            const isOpen = this.open.has(base.location);
-            const lanes = isOpen ? Math.max(base.depth, this.finestRow(base).depth) : 1;
-            const gap = isOpen ? 10 : this.rowHeight >= 14 ? 3 : this.rowHeight >= 5 ? 1 : 0;
-            const lane = isOpen ? NESTED_LANE : this.rowHeight - gap;
-            const band = { row: base, top, lane, lanes, height: lane * lanes, isOpen };
+
+        this.bands = rows.map((row, i) => {
+            const [isOpen, lanes] = [depths[i] > 0, depths[i] || 1];
+            const gap = isOpen ? inWholePixels(NESTED_GAP) : between && inWholePixels(between);
+            const lane = isOpen ? nested : this.rowHeight - gap;
+            const band = { row, top, lane, lanes, height: lane * lanes, isOpen };
             top += band.height + gap;
             return band;
         });
         this.height = top;
         this.bandAt = new Map(this.bands.map((band) => [band.row.location, band]));
+
+        const now = first && this.bandAt.get(first.row.location);
+        if (now)
+            this.scroll = this.fitScroll(
+                now.top + Math.min(this.scroll - first.top, now.height - 1),
+            );
+    }
+
+    /** @param {number} scroll */
+    fitScroll(scroll) {
+        return clamp(scroll, 0, Math.max(0, this.height - this.room));
+    }
+
+    /** @param {number} scroll in pixels from the top of the first band */
+    scrollTo(scroll) {
+        this.scroll = this.fitScroll(scroll);
+        this.saveRow();
+        this.changed();
+    }
+
+    saveRow() {
+        saveSettings({ row: this.scroll > 0 ? this.visibleBands()[0].row.location : null });
+    }
+
+    /**
+     * Scrolls to a row, unless it is in view.
+     * @param {number} location
+     */
+    reveal(location) {
+        const band = this.bandAt.get(location);
+        if (band && (band.top < this.scroll || band.top + band.height > this.scroll + this.room))
+            this.scrollTo(band.top - Math.max(0, this.room - band.height) / 3);
+    }
+
+    /** @param {number} room */
+    resize(room) {
+        this.room = room;
+        this.layOut();
+        this.changed();
     }
 
     /**
@@ -121,8 +200,8 @@ export class Scene {
     }
 
     visibleBands() {
-        const end = this.scroll + this.room;
-        return this.bands.filter(({ top, height }) => top + height > this.scroll && top < end);
+        const [start, end] = [this.scroll + 0.01, this.scroll + this.room];
+        return this.bands.filter(({ top, height }) => top + height > start && top < end);
     }
 
     get length() {
@@ -175,6 +254,29 @@ export class Scene {
         return found;
     }
 
+    /** The first calls of each function that the search finds, if the rows lack some calls. */
+    foundFirstCalls() {
+        const { own } = this.search(this.whole.paths);
+        return this.query.trim()
+            ? this.whole.firstCalls.filter(({ calls }) => own[calls[0].path])
+            : [];
+    }
+
+    /**
+     * The found calls in view that their rows may not show, and that are drawn over them.
+     * @returns {Call[]}
+     */
+    markedCalls() {
+        const { from, to } = this.span;
+        return this.foundFirstCalls().flatMap(({ calls }) =>
+            calls.filter((call) => {
+                const row =
+                    call.to >= from && call.from <= to && this.whole.rowAt.get(call.location);
+                return row && !this.finestRow(row).track.isExactAt(Math.max(from, call.from));
+            }),
+        );
+    }
+
     /** @type {(from: number, to: number) => void} */
     setSpan(from, to) {
         const { whole } = this;
@@ -220,9 +322,13 @@ export class Scene {
 
     /** @param {Selection | null} selection */
     select(selection) {
-        this.selection = selection;
+        this.selection = selection && {
+            ...this.whole.fit(selection),
+            location: selection.location,
+        };
         const times =
-            selection && [selection.from, selection.to].map((time) => Number(time.toFixed(10)));
+            this.selection &&
+            [this.selection.from, this.selection.to].map((time) => Number(time.toFixed(10)));
         saveSettings({ select: times && [...times, selection?.location ?? []].flat().join() });
         this.changed();
     }
@@ -248,14 +354,25 @@ export class Scene {
         this.open = new Set(locations);
         saveSettings({ open: isAll ? "all" : locations.join() || "none" });
         this.layOut();
+        this.saveRow();
         this.changed();
     }
 
-    /** @param {number} factor */
+    /** @param {number} location */
+    toggleOpen(location) {
+        const others = [...this.open].filter((each) => each !== location);
+        this.setOpen(this.open.has(location) ? others : [...others, location]);
+    }
+
+    /** @param {number} factor 0 makes the rows fill the room again */
     scaleRows(factor) {
-        this.rowHeight = clamp(Math.round(this.rowHeight * factor), 1, TALLEST_ROW);
-        saveSettings({ height: this.rowHeight });
+        const isAllOpen = this.bands.every((band) => band.isOpen);
+        const [least, most] = isAllOpen ? [NESTED_LANE, TALLEST_LANE] : [1, TALLEST_ROW];
+        const height = Math.round(clamp(this.rowHeight, least, most) * factor);
+        this.askedHeight = factor && clamp(height, least, most);
+        saveSettings({ height: this.askedHeight || null });
         this.layOut();
+        this.saveRow();
         this.changed();
     }
 }

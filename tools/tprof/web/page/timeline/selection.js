@@ -1,15 +1,18 @@
-/* The profile of a selected span. The page cannot hold one for every span, so it adds up the
- * segments that are drawn there. Where those are reduced, a server has the exact figures. In a gap
- * of a summed run, each slice counts by the part of it that is selected. */
-import { button, h } from "tprof/dom.js";
+/* The panel with the profile of what is selected. */
+import { button, fill, h } from "tprof/dom.js";
 import { pointInTime, seconds } from "tprof/format.js";
+import { profileOf } from "tprof/timeline/profile.js";
+import { card, notice } from "tprof/widgets/cards.js";
 import { tableCard } from "tprof/widgets/table.js";
 
 /** @import { Run } from "tprof/data.js" */
 /** @import { FunctionTime } from "tprof/types/profile.js" */
 /** @import { Column, Table } from "tprof/types/report.js" */
-/** @import { Timeline, TimelineRow } from "tprof/timeline/model.js" */
+/** @import { Profile } from "tprof/timeline/profile.js" */
 /** @import { Scene, Selection } from "tprof/timeline/scene.js" */
+
+/** A selection changes at every move of a drag. */
+const REST_MS = 80;
 
 /** @type {Column<keyof FunctionTime>[]} */
 const COLUMNS = [
@@ -19,96 +22,101 @@ const COLUMNS = [
     { key: "inclusive_s", title: "Inclusive", unit: "seconds" },
 ];
 
-/**
- * Returns the time of each call path, for each timeline that the rows' calls or totals come from.
- * @param {Timeline} whole
- * @param {TimelineRow[]} rows
- * @param {Selection} selection
- */
-function pathTimes(whole, rows, selection) {
-    const summed = new Float64Array(whole.paths.parents.length);
-    const times = new Map([[whole, summed]]);
-
-    for (const { timeline, track, location } of rows) {
-        const own = times.get(timeline) ?? new Float64Array(timeline.paths.parents.length);
-        times.set(timeline, own);
-        track.each(selection, null, (path, from, to) => (own[path] += to - from));
-        whole.rowAt.get(location)?.eachSummed(selection, track, ({ shares }, { from, to }) => {
-            for (const { path, share } of shares) summed[path] += share * (to - from);
-        });
-    }
-    return times;
-}
-
-/**
- * @param {Timeline} whole
- * @param {TimelineRow[]} rows
- * @param {Selection} selection
- * @returns {FunctionTime[]}
- */
-function profileOf(whole, rows, selection) {
-    /** @type {Map<string, {name: string, exclusive_s: number, inclusive_s: number}>} */
-    const functions = new Map();
-    let total = 0;
-
-    for (const [timeline, times] of pathTimes(whole, rows, selection)) {
-        times.forEach((time, path) => {
-            const names = time > timeline.tick / 2 ? timeline.paths.names(path) : [];
-            for (const name of new Set(names)) {
-                const sum = functions.get(name) ?? { name, exclusive_s: 0, inclusive_s: 0 };
-                sum.inclusive_s += time;
-                sum.exclusive_s += name === names.at(-1) ? time : 0;
-                functions.set(name, sum);
-            }
-            total += time;
-        });
-    }
-    return [...functions.values()]
-        .map((sum) => ({ ...sum, share: sum.exclusive_s / total }))
-        .sort((a, b) => b.exclusive_s - a.exclusive_s);
+/** @param {Selection} selection */
+function titleOf({ from, to }) {
+    return `Profile of the selected ${seconds(to - from)}`;
 }
 
 /**
  * @param {Run} run
  * @param {Scene} scene
  * @param {Selection} selection
+ * @param {Profile} profile
  */
-export async function selectionCard(run, scene, selection) {
+function profileCard(run, scene, selection, { functions, remarks, failure }) {
     const { from, to, location } = selection;
-    const rows = scene.whole.rows
-        .filter((row) => location === null || row.location === location)
-        .map((row) => scene.finestRow(row, selection));
-    const slice = rows.reduce((a, row) => Math.max(a, row.track.sliceIn(selection)), 0);
-    const hasGap = rows.some((row) => row.track.gapsIn(selection).length > 0);
-    const needsServer = (slice > 0 || hasGap) && location === null && run.index.served;
-    const exact =
-        needsServer &&
-        (await run.fetch("/profile", { from: `${from}`, to: `${to}` }).catch(() => null));
-    const functions = exact ? exact.functions : profileOf(scene.whole, rows, selection);
-
-    const times = [from, to].map((time) => pointInTime(time, (to - from) / 100, to)).join(" to ");
-    const where = location === null ? "summed over all rows" : `on ${rows[0].title.toLowerCase()}`;
-    const source = hasGap ? "the totals of the slices" : slice > 0 && `slices of ${seconds(slice)}`;
-    const caveat = exact
-        ? exact.notes.find((note) => note.startsWith("Rounded:"))
-        : source && `Estimated from ${source}.`;
-    const estimate = caveat ? ` ${caveat}` : "";
+    const step = Math.max((to - from) / 100, scene.whole.tick);
+    const times = [from, to].map((time) => pointInTime(time, step, to)).join(" to ");
+    const row = scene.whole.rowAt.get(location ?? -1);
+    const where = row ? `on ${row.title}` : "summed over all rows";
+    const hint = [`From ${times}, ${where}.`, ...remarks].join(" ");
     /** @type {Table<FunctionTime>} */
     const table = {
         command: "summary",
         key: "selection",
-        title: `Profile of the selected ${seconds(to - from)}`,
+        title: titleOf(selection),
         columns: COLUMNS,
-        rows: functions,
-        total: functions.length,
+        rows: functions ?? [],
+        total: functions?.length ?? 0,
         in_text: true,
-        if_empty: "No call was recorded in this span.",
+        if_empty: null,
     };
-    const card = tableCard(run, table, { hint: `From ${times}, ${where}.${estimate}` });
-    const tools = [
-        button("Zoom to it", () => scene.zoomTo(selection)),
-        button("Clear", () => scene.select(null)),
-    ];
-    card?.querySelector(".card-head")?.append(h("div", { class: "choice" }, tools));
-    return card;
+    const element =
+        tableCard(run, table, { hint }) ??
+        card(
+            titleOf(selection),
+            { hint, id: "selection" },
+            functions && h("p", { class: "hint" }, "No call was recorded in this span."),
+        );
+    if (failure)
+        element
+            .querySelector(".card-head")
+            ?.after(notice(`The exact profile could not be loaded. ${failure}`));
+    return element;
+}
+
+export class SelectionPanel {
+    /**
+     * @param {Run} run
+     * @param {Scene} scene
+     * @param {HTMLElement} help is shown while nothing is selected
+     * @param {HTMLElement} timeline gets the focus when the selection is cleared
+     */
+    constructor(run, scene, help, timeline) {
+        this.run = run;
+        this.scene = scene;
+        this.help = help;
+        this.element = h("div", { class: "selection" }, help);
+        /** @type {Selection | null} */
+        this.selection = null;
+        this.timer = 0;
+
+        const clear = () => {
+            scene.select(null);
+            timeline.focus();
+        };
+        this.tools = h(
+            "div",
+            { class: "choice" },
+            button("Zoom to it", () => scene.selection && scene.zoomTo(scene.selection)),
+            button("Clear", clear),
+        );
+    }
+
+    /** @param {HTMLElement} shown */
+    show(shown) {
+        const focused = this.tools.querySelector("button:focus");
+        shown.querySelector(".card-head")?.append(this.tools);
+        fill(this.element, shown);
+        if (focused instanceof HTMLElement) focused.focus({ preventScroll: true });
+    }
+
+    /** Call this after every change of the scene. */
+    follow() {
+        const { run, scene } = this;
+        const { selection } = scene;
+        if (selection === this.selection) return;
+        this.selection = selection;
+        clearTimeout(this.timer);
+        if (!selection) {
+            fill(this.element, this.help);
+            return;
+        }
+        this.show(card("Loading the profile…", { id: "loading-selection" }));
+        this.timer = window.setTimeout(async () => {
+            const profile = await profileOf(run, scene, selection);
+            if (scene.selection === selection)
+                this.show(profileCard(run, scene, selection, profile));
+        }, REST_MS);
+    }
 }

@@ -35,7 +35,7 @@ export function paintWindows(context, scene) {
 export function windowUnder(scene, x, y) {
     const distance = (/** @type {Window} */ { from, to }) =>
         Math.max(scene.xOf(from) - x, x - scene.xOf(to), 0);
-    if (y >= RULER || x < GUTTER) return undefined;
+    if (y >= RULER || x < GUTTER || x > scene.width + NEAR_PIXELS) return undefined;
     return scene.whole.windows
         .filter((window) => distance(window) <= NEAR_PIXELS)
         .sort((a, b) => distance(a) - distance(b))[0];

@@ -12,6 +12,14 @@ declare module "tprof/types/parts.js" {
             query: { from: string; to: string; first: string; last: string };
             answer: TimelineJson;
         };
+        /**
+         * The first calls of the functions that have `name` in their name. They begin after `from`
+         * seconds, or just then on the location `first` or a later one. Their times are in ticks.
+         */
+        "/calls": {
+            query: { name: string; from: string; first: string };
+            answer: { total: number; calls: { location: number; from: number; to: number }[] };
+        };
         /** The JSON of tprof summary between two times in seconds. */
         "/profile": {
             query: { from: string; to: string };

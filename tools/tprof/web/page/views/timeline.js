@@ -1,17 +1,20 @@
 /* The view of the timeline, with its tools and the profile of what is selected. */
 import { button, fill, h, searchBox } from "tprof/dom.js";
-import { count, plural, pointInTime, seconds } from "tprof/format.js";
 import { KINDS } from "tprof/theme.js";
+import { selectedCall } from "tprof/timeline/calls.js";
 import { DetailLoader } from "tprof/timeline/detail.js";
+import { endingLegend } from "tprof/timeline/endings.js";
 import { listen } from "tprof/timeline/input.js";
-import { overlap, Timeline } from "tprof/timeline/model.js";
+import { callInWords, describePoint } from "tprof/timeline/lookup.js";
+import { Timeline } from "tprof/timeline/model.js";
 import { paintScene } from "tprof/timeline/paint.js";
-import { describePoint, nextMatch } from "tprof/timeline/lookup.js";
 import { RULER, Scene } from "tprof/timeline/scene.js";
-import { selectionCard } from "tprof/timeline/selection.js";
+import { Search } from "tprof/timeline/search.js";
+import { SelectionPanel } from "tprof/timeline/selection.js";
+import { status } from "tprof/timeline/status.js";
 import { goToWindow, neighbourWindow } from "tprof/timeline/windows.js";
 import { Canvas } from "tprof/widgets/canvas.js";
-import { legend, noDataCard } from "tprof/widgets/cards.js";
+import { legend, noDataCard, notice } from "tprof/widgets/cards.js";
 import { addTip } from "tprof/widgets/tip.js";
 
 /** @import { Run } from "tprof/data.js" */
@@ -21,29 +24,28 @@ import { addTip } from "tprof/widgets/tip.js";
 /** In pixels: the height that the rest of the view needs, and the least that the rows get. */
 const OTHER_HEIGHT = 340;
 const LEAST_ROOM = 300;
-const PROFILE_DELAY_MS = 80;
 const HELP =
     "Scroll to zoom and drag to pan. Click a call, or drag on the ruler, for its profile; " +
-    "double-click to zoom to it. Keys: + and − zoom, arrows move, 0 shows all, S selects what is " +
-    "in view, Z zooms to the selection, and N and P go from window to window in a long run.";
+    "double-click to zoom to it. Keys: + and − zoom, arrows move, 0 shows all, Enter picks a call " +
+    "and Shift with an arrow the next one, E nests its row, S selects what is in view, Z zooms to " +
+    "the selection, and N and P go from window to window in a long run.";
 
 /**
+ * Returns the search box, and the line in which the search speaks.
+ * @param {Run} run
  * @param {Scene} scene
- * @param {HTMLElement} scroller
  */
-function searchTool(scene, scroller) {
-    const box = searchBox("Find a function; Enter for the next", scene.query, (text) =>
-        scene.find(text),
+function searchTool(run, scene) {
+    const line = h("div", { role: "status", "data-search": true });
+    const search = new Search(run, scene, (text, isFailure) =>
+        fill(line, text && (isFailure ? notice(text) : h("p", {}, text))),
     );
-    box.addEventListener("keydown", ({ key }) => {
-        const match = key === "Enter" && scene.query ? nextMatch(scene) : null;
-        if (!match) return;
-        const margin = 2 * (match.to - match.from);
-        scene.select(match);
-        scene.show(match.from - margin, match.to + margin);
-        scroller.scrollTop = (scene.bandAt.get(match.location ?? -1)?.top ?? 0) - scene.room / 3;
+    const box = searchBox("Find a function; Enter for the next", scene.query, (text) => {
+        fill(line);
+        scene.find(text);
     });
-    return box;
+    box.addEventListener("keydown", ({ key }) => key === "Enter" && search.next());
+    return { box, line };
 }
 
 /**
@@ -62,7 +64,8 @@ function windowTools(scene) {
         h("div", { class: "choice", role: "group", "aria-label": "Windows" }, buttons);
     const update = () =>
         directions.forEach((direction, i) =>
-            buttons[i].toggleAttribute("disabled", !neighbourWindow(scene, direction)),
+            /* A disabled button would lose the focus. */
+            buttons[i].setAttribute("aria-disabled", String(!neighbourWindow(scene, direction))),
         );
     return { element, update };
 }
@@ -70,9 +73,9 @@ function windowTools(scene) {
 /**
  * Returns the tools, and a function that brings them up to date.
  * @param {Scene} scene
- * @param {HTMLElement} scroller
+ * @param {HTMLElement} search
  */
-function toolbar(scene, scroller) {
+function toolbar(scene, search) {
     const { whole } = scene;
     const all = whole.rows.map((row) => row.location);
     /** @type {[title: string, isUseful: boolean, isOn: () => boolean, toggle: () => void][]} */
@@ -109,12 +112,13 @@ function toolbar(scene, scroller) {
     const element = h(
         "div",
         { class: "toolbar" },
-        searchTool(scene, scroller),
+        search,
         h("div", { class: "choice", role: "group", "aria-label": "Show" }, buttons),
         h(
             "div",
             { class: "choice", role: "group", "aria-label": "Rows" },
             button("Thinner rows", () => scene.scaleRows(1 / 2)),
+            button("Fit", () => scene.scaleRows(0), { "aria-label": "Fit the rows to the window" }),
             button("Taller rows", () => scene.scaleRows(2)),
         ),
         h(
@@ -135,8 +139,8 @@ function toolbar(scene, scroller) {
     return { element, update };
 }
 
-/** @param {Timeline} whole */
-function colourLegend(whole) {
+/** @param {Scene} scene */
+function colourLegend({ whole, shown }) {
     const used = new Set(
         whole.paths.functions.map(({ kind }) => (kind === "phase" ? "user" : kind)),
     );
@@ -146,98 +150,55 @@ function colourLegend(whole) {
             title,
             colour: kind,
         })),
-        ...(whole.causes.length > 0 ? [{ title: "Waiting for another rank", colour: "wait" }] : []),
+        ...(whole.causes.length > 0 && shown.has("waits")
+            ? [{ title: "Waiting for another rank", colour: "wait" }]
+            : []),
+        ...(whole.criticalPath && shown.has("path")
+            ? [{ title: "Critical path", colour: "text" }]
+            : []),
+        ...endingLegend(whole),
         ...(whole.windows.length > 0
             ? [{ title: "Window with single events", colour: "accent" }]
             : []),
     ]);
 }
 
-/**
- * Says how finely the calls in view are drawn.
- * @param {Scene} scene
- * @param {boolean} isServed
- */
-function callStatus(scene, isServed) {
-    const { span, whole } = scene;
-    const tracks = scene.visibleBands().map(({ row }) => scene.finestRow(row).track);
-    const slice = tracks.reduce((a, track) => Math.max(a, track.sliceIn(span)), 0);
-    const hasGaps = tracks.some((track) => track.gapsIn(span).length > 0);
-    const hasCalls = tracks.some(({ stretches }) => stretches.some((each) => overlap(each, span)));
-    const leftOut = whole.windows.length - scene.windows.length;
-    const remedy = isServed
-        ? "Zoom in for every call."
-        : "tprof serve, or tprof html with --from and --to, shows every call.";
-    const reduced = `steps of ${seconds(slice)}, each showing one of its calls. ${remedy}`;
-
-    if (!hasGaps) return [slice > 0 ? `Reduced to ${reduced}` : "Every call is shown."];
-    return [
-        "Hatched parts have no single calls: they show how the time of each slice divides.",
-        hasCalls &&
-            (slice > 0 ? `The rest is reduced to ${reduced}` : "The rest shows every call."),
-        leftOut > 0 && `This file has no room for ${plural(leftOut, "window")}.`,
-    ];
+/** The height that the window has for the rows. */
+function roomInWindow() {
+    return Math.max(LEAST_ROOM, innerHeight - OTHER_HEIGHT);
 }
 
 /**
- * Says what is in view, and what of it is not drawn.
+ * Calls `resized` whenever the window's size changes, for as long as `element` is on the page.
+ * @param {HTMLElement} element
+ * @param {() => void} resized
+ */
+function followWindow(element, resized) {
+    const follow = () => (element.isConnected ? resized() : removeEventListener("resize", follow));
+    addEventListener("resize", follow);
+}
+
+/**
+ * Returns the lines under the legend, and a function that brings them up to date.
  * @param {Scene} scene
- * @param {Arrows | null} arrows
  * @param {DetailLoader | null} loader
  */
-function status(scene, arrows, loader) {
-    const { span, bestTimeline: best, whole } = scene;
-    const [from, to] = [span.from, span.to].map((time) =>
-        pointInTime(time, scene.length / 100, span.to),
-    );
-    const messageNoun = whole.windows.length > 0 ? "kept message" : "message";
-    const isThinned = best.messages.length < best.messageCount;
-    const isFound =
-        !scene.query || [best, whole].some(({ paths }) => scene.search(paths).own.includes(1));
-    return [
-        `${from} to ${to}.`,
-        ...callStatus(scene, loader !== null),
-        arrows &&
-            isThinned &&
-            `${plural(arrows.drawn.length, "arrow")} from a sample of the ${plural(best.messageCount, messageNoun)}.`,
-        arrows &&
-            !isThinned &&
-            arrows.drawn.length < arrows.inView &&
-            `${arrows.drawn.length} of the ${plural(arrows.inView, "message")} in view are drawn.`,
-        scene.shown.has("waits") &&
-            whole.keptWaits < whole.waitCount &&
-            `The longest ${count(whole.keptWaits)} of ${plural(whole.waitCount, "wait")} are marked.`,
-        whole.hiddenRows > 0 &&
-            `${plural(whole.hiddenRows, "further thread")} left out; --ranks shows them.`,
-        !isFound && "The search finds no function here.",
-        loader?.isLoading && "Loading detail…",
-        loader?.failure && `The server gave no detail: ${loader.failure}`,
-    ]
-        .filter(Boolean)
-        .join(" ");
-}
+function statusLines(scene, loader) {
+    const picked = h("p", { class: "picked", role: "status" });
+    const line = h("p", { class: "hint", "data-status": true });
+    const failure = notice();
+    failure.classList.add("timeline-failure");
+    /** @param {Arrows | null} arrows */
+    const update = (arrows) => {
+        line.textContent = status(scene, arrows, loader);
+        failure.hidden = !loader?.failure;
+        failure.textContent = loader?.failure ? `No detail could be loaded. ${loader.failure}` : "";
 
-/**
- * Returns a function that keeps `panel` showing the profile of the selection.
- * @param {Run} run
- * @param {Scene} scene
- * @param {HTMLElement} panel
- */
-function followSelection(run, scene, panel) {
-    /** @type {unknown[]} */
-    let shown = [];
-    let timer = 0;
-    return () => {
-        const { selection, detail } = scene;
-        if (shown[0] === selection && shown[1] === detail) return;
-        shown = [selection, detail];
-        clearTimeout(timer);
-        timer = window.setTimeout(async () => {
-            const card = selection && (await selectionCard(run, scene, selection));
-            if (scene.selection === selection)
-                fill(panel, card ?? h("p", { class: "hint help" }, HELP));
-        }, PROFILE_DELAY_MS);
+        const call = scene.selection && selectedCall(scene, scene.selection);
+        const text = call ? `Selected: ${callInWords(scene, call)}` : "";
+        if (picked.textContent !== text) picked.textContent = text;
     };
+    return { lines: [line, picked], failure, update };
 }
 
 /** @param {Run} run */
@@ -252,20 +213,18 @@ async function draw(run) {
             ),
         ];
     }
-    const scene = new Scene(
-        whole,
-        Math.max(LEAST_ROOM, innerHeight - OTHER_HEIGHT),
-        run.index.served,
-    );
+    const scene = new Scene(whole, roomInWindow(), run.index.served);
     const loader = run.index.served ? new DetailLoader(run, scene) : null;
-    const line = h("p", { class: "hint", "data-status": true });
+    const below = statusLines(scene, loader);
     /** @type {Arrows | null} */
     let arrows = null;
 
     const canvas = new Canvas("Timeline of the calls on each thread", (context, width, height) => {
-        scene.width = width;
+        scene.width = width - scene.endingsWidth;
+        /* An element can be scrolled only once it is on the page. */
+        if (Math.abs(scroller.scrollTop - scene.scroll) >= 1) scroller.scrollTop = scene.scroll;
         arrows = paintScene(context, scene, height);
-        line.textContent = status(scene, arrows, loader);
+        below.update(arrows);
     });
     const rows = h("div", {}, canvas.element);
     const scroller = h(
@@ -273,9 +232,10 @@ async function draw(run) {
         { class: "timeline", tabindex: 0, role: "group", "aria-label": `Timeline. ${HELP}` },
         rows,
     );
-    const tools = toolbar(scene, scroller);
-    const panel = h("div");
-    const updatePanel = followSelection(run, scene, panel);
+    const search = searchTool(run, scene);
+    const tools = toolbar(scene, search.box);
+    const colours = h("div");
+    const panel = new SelectionPanel(run, scene, h("p", { class: "hint help" }, HELP), scroller);
 
     scene.changed = () => {
         rows.style.height = `${RULER + scene.height}px`;
@@ -283,17 +243,28 @@ async function draw(run) {
             scroller.style.height = `${RULER + Math.min(scene.height, scene.room)}px`;
         canvas.redraw();
         tools.update();
-        updatePanel();
+        fill(colours, colourLegend(scene));
+        panel.follow();
         loader?.follow();
     };
     scene.changed();
     listen(scene, canvas.element, scroller);
+    followWindow(scroller, () => scene.resize(roomInWindow()));
     addTip(canvas.element, ({ buttons, offsetX, offsetY }) =>
         buttons === 0 ? describePoint(scene, arrows?.drawn ?? [], offsetX, offsetY) : null,
     );
     return [
-        h("section", { class: "card" }, tools.element, scroller, colourLegend(whole), line),
-        panel,
+        h(
+            "section",
+            { class: "card" },
+            tools.element,
+            search.line,
+            below.failure,
+            scroller,
+            colours,
+            below.lines,
+        ),
+        panel.element,
     ];
 }
 
