@@ -95,9 +95,11 @@ async function testRefusals(server) {
     });
 }
 
-/** @param {Server} server */
-async function testAnswerTypes({ url }) {
-    const types = new DeclaredTypes();
+/**
+ * @param {Server} server
+ * @param {DeclaredTypes} types
+ */
+async function testAnswerTypes({ url }, types) {
     const detail = "&result=slow&from=0&to=1&first=0&last=1";
     const get = async (/** @type {string} */ path, query = "") =>
         (await fetch(url.origin + path + url.search + query)).text();
@@ -124,6 +126,7 @@ async function testPassphrase(browser, server) {
 
 /** @param {Browser} browser */
 export async function testServer(browser) {
+    const types = new DeclaredTypes();
     shell(`"$BUILD/test/web/schedule" outside 40
         ln -s ../outside results/link
         echo private >results/notes.txt
@@ -132,14 +135,14 @@ export async function testServer(browser) {
         printf 'two wörds\\r\\n' >passphrase`);
     await withServer(SANITIZED, [], testRefusals);
     await test("the list and every route answer with their declared types", () =>
-        withServer("tprof", [], testAnswerTypes));
+        withServer("tprof", [], (server) => testAnswerTypes(server, types)));
     await test("a server that cannot print its address ends", () =>
         assert.match(failure("timeout 20 tprof serve results >/dev/full", 1), /No space left/));
     await test("a passphrase takes the token's place", () =>
         withServer(SANITIZED, ["--passphrase-file", "passphrase"], (server) =>
             testPassphrase(browser, server),
         ));
-    await testList(browser);
-    await testScaling(browser);
-    await testRuns(browser);
+    await testList(browser, types);
+    await testScaling(browser, types);
+    await testRuns(browser, types);
 }

@@ -11,6 +11,7 @@ import { assertFigures, failure, report, SANITIZED, shell } from "./support.js";
 
 /** @import { Browser } from "playwright-core" */
 /** @import { ReportJson } from "tprof/types/report.js" */
+/** @import { DeclaredTypes } from "./compiler.js" */
 /** @import { Server } from "./serving.js" */
 
 const KILLED = 137;
@@ -51,8 +52,9 @@ function cellsOf({ page }, name, keys) {
 /**
  * @param {Visit} visit
  * @param {Server} server
+ * @param {DeclaredTypes} types
  */
-async function testStates(visit, server) {
+async function testStates(visit, server, types) {
     const files = () => shell("find listed/{killed,halo,lacking} -printf '%p %s %C@\\n' | sort");
     const before = files();
     const keys = ["state", "command", "ranks"];
@@ -78,6 +80,7 @@ async function testStates(visit, server) {
     assert.equal(files(), before);
 
     const facts = await get(server, "/facts", "result=halo&result=live&result=broken&result=no");
+    types.check(["serverRoutes", "/facts", "answer"], facts);
     assert.equal(Math.floor(Number(facts[0]?.started_us) / 1e6), Date.parse(halo.started) / 1000);
     assert.equal(facts[3], null);
 
@@ -147,8 +150,11 @@ async function testRereading(server) {
     assert.deepEqual((await seen()).slice(0, 2), ["damaged", false]);
 }
 
-/** @param {Browser} browser */
-export async function testList(browser) {
+/**
+ * @param {Browser} browser
+ * @param {DeclaredTypes} types
+ */
+export async function testList(browser, types) {
     makeResults();
     const live = spawn("tracerun", ["-q", "-o", "listed/live", "cat"]);
     live.stdin.write("started\n");
@@ -157,7 +163,7 @@ export async function testList(browser) {
     const use = async (/** @type {Server} */ server) => {
         const visit = await Visit.start(browser, server.url.href);
         await test("the list tells the states of results apart, and changes none", () =>
-            testStates(visit, server));
+            testStates(visit, server, types));
         await test("the list leads to each report, whatever its name", () => testLinks(visit));
         await test("of two results, the one that started first is Before", () =>
             testOrderOfComparison(visit));

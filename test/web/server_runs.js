@@ -1,7 +1,6 @@
 /* tprof serve --allow-runs: who may start a run, what the run gets, and how it ends. */
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { open } from "node:fs/promises";
 import { test } from "node:test";
 import { unpack } from "./parts.js";
 import { testRunPage } from "./server_run_page.js";
@@ -10,6 +9,7 @@ import { report, SANITIZED, shell } from "./support.js";
 
 /** @import { Browser } from "playwright-core" */
 /** @import { RunForm, RunPlan, StartedRun } from "tprof/types/server.js" */
+/** @import { DeclaredTypes } from "./compiler.js" */
 /** @import { Server } from "./serving.js" */
 
 /** A tprof with sanitizers, beside which there is a tracerun. */
@@ -262,26 +262,19 @@ async function testStopping(server) {
     assert.equal(report(`info '${FOLDER.folder}/${ended.result}'`).state, "died");
 }
 
-/**
- * The reader waits at a pipe in the place of a result's definitions, until that has a writer.
- * @param {Server} server
- */
+/** @param {Server} server has slow_disk.c preloaded */
 async function testSlowPage(server) {
-    const pipe = `${FOLDER.folder}/slow/traces.def`;
-    shell(`cp -r results/slow '${FOLDER.folder}'; rm '${pipe}'; mkfifo '${pipe}'`);
-    let hasAnswered = false;
-    const page = statusOf(server, `/${server.url.search}&result=slow`).then(
-        () => (hasAnswered = true),
-    );
+    shell(`cp -r results/slow '${FOLDER.folder}'`);
+    const page = statusOf(server, `/${server.url.search}&result=slow`);
 
-    await start(server, { program: "true" });
-    assert.equal(await statusOf(server, `/${server.url.search}&view=run`), 200);
-    assert.ok(!hasAnswered);
-
-    const writer = await open(pipe, "w");
-    shell(`rm -r '${FOLDER.folder}/slow'`);
-    await writer.close();
-    await page;
+    await until(() => existsSync("held"));
+    try {
+        await start(server, { program: "true" });
+        assert.equal(await statusOf(server, `/${server.url.search}&view=run`), 200);
+    } finally {
+        shell("rmdir held");
+    }
+    assert.equal(await page, 200);
 }
 
 /** @param {Server} server */
@@ -320,8 +313,11 @@ async function testEndOfServer(signal) {
     assert.ok(!isAlive(pid));
 }
 
-/** @param {Server} server */
-async function testOneServer(server) {
+/**
+ * @param {Server} server
+ * @param {DeclaredTypes} types
+ */
+async function testOneServer(server, types) {
     await test("no run starts without the token, a POST and the page's origin", () =>
         testGuards(server));
     await test("shell characters arrive as text, also from the command line", () =>
@@ -333,22 +329,32 @@ async function testOneServer(server) {
     await test("only the end of much output is kept", () => testBoundedOutput(server));
     await test("one run goes at a time, and stops gently and then firmly", () =>
         testStopping(server));
-    await test("a run is followed while a page is being read", () => testSlowPage(server));
+    await test("a run has its declared type", async () =>
+        types.check(["serverRoutes", "/run", "answer"], { run: await latest(server) }));
 }
 
-/** @param {Browser} browser */
-export async function testRuns(browser) {
+/**
+ * @param {Browser} browser
+ * @param {DeclaredTypes} types
+ */
+export async function testRuns(browser, types) {
     shell(`mkdir '${FOLDER.folder}' 'a folder' beside
         cp '${SANITIZED}' ${TPROF}
         ln -s "$(command -v tracerun)" beside
-        cc -D_GNU_SOURCE "$SRC/test/web/programs/started.c" -o started`);
+        cc -D_GNU_SOURCE "$SRC/test/web/programs/started.c" -o started
+        cc -D_GNU_SOURCE -shared -fPIC "$SRC/test/web/programs/slow_disk.c" -o slow_disk.so -ldl`);
     await test("no run starts without --allow-runs", () =>
         withServer(SANITIZED, [], testWithoutOption, FOLDER));
-    await withServer(TPROF, ["--allow-runs"], testOneServer, FOLDER);
+    await withServer(TPROF, ["--allow-runs"], (server) => testOneServer(server, types), FOLDER);
     await test("a passphrase guards runs, which inherit nothing of the server", () =>
         withServer("tprof", ["--allow-runs"], testWithPassphrase, {
             ...FOLDER,
             variables: { TPROF_PASSPHRASE: "secret" },
+        }));
+    await test("a run is followed while a page is being read", () =>
+        withServer("tprof", ["--allow-runs"], testSlowPage, {
+            ...FOLDER,
+            variables: { LD_PRELOAD: `${process.cwd()}/slow_disk.so` },
         }));
     await test("a run ends with the server", () => testEndOfServer("SIGINT"));
     await test("a run ends with a server that is killed", () => testEndOfServer("SIGKILL"));

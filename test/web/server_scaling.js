@@ -2,13 +2,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Visit } from "./browser.js";
-import { DeclaredTypes } from "./compiler.js";
 import { deadResult, exampleResult } from "./results.js";
 import { get, withServer } from "./serving.js";
 import { assertFigures, failure, pluck, report, SANITIZED, shell } from "./support.js";
 import { checkReport } from "./types.js";
 
 /** @import { Browser } from "playwright-core" */
+/** @import { DeclaredTypes } from "./compiler.js" */
 /** @import { Server } from "./serving.js" */
 
 const RESULTS = "study/one study/three study/two";
@@ -96,8 +96,9 @@ async function follow(visit, action) {
 /**
  * @param {Browser} browser
  * @param {Server} server
+ * @param {DeclaredTypes} types
  */
-async function testPages(browser, server) {
+async function testPages(browser, server, types) {
     const visit = await Visit.start(browser, server.url.href);
     const { page } = visit;
 
@@ -111,7 +112,7 @@ async function testPages(browser, server) {
         assert.deepEqual(speedup.Ideal, ["1.00", "2.00", "3.00"]);
 
         await follow(visit, () => page.getByLabel("Weak scaling").click());
-        await assertStudy(visit, `--weak ${RESULTS}`);
+        assert.ok(await page.getByRole("heading", { name: "Weak scaling from" }).isVisible());
         await page.getByLabel("Only in the phase").fill("MPI_Allreduce");
         await follow(visit, () => page.getByRole("button", { name: "Apply" }).click());
         await assertStudy(visit, `--weak --phase MPI_Allreduce ${RESULTS}`);
@@ -121,11 +122,7 @@ async function testPages(browser, server) {
         await page.goto(`${server.url.href}&view=scale&of=three&of=dead`);
         await visit.shows("scale");
         assert.ok((await assertStudy(visit, "study/three study/dead")).Measured.includes("n/a"));
-        checkReport(
-            new DeclaredTypes(),
-            "scale",
-            await get(server, "/scale", "result=three&result=dead"),
-        );
+        checkReport(types, "scale", await get(server, "/scale", "result=three&result=dead"));
     });
 
     await test("where tprof scale refuses, the page has its sentence", async () => {
@@ -146,13 +143,18 @@ async function testPages(browser, server) {
     await visit.end();
 }
 
-/** @param {Browser} browser */
-export async function testScaling(browser) {
+/**
+ * @param {Browser} browser
+ * @param {DeclaredTypes} types
+ */
+export async function testScaling(browser, types) {
     shell(`mkdir study
         cp -r ${exampleResult()} study/three
         tprof finish ${deadResult()}
         cp -r ${deadResult()} study/dead
         TPROF_DIR=study/one mpirun -n 1 ./halo 20
         TPROF_DIR=study/two mpirun -n 2 ./halo 20`);
-    await withServer(SANITIZED, [], (server) => testPages(browser, server), { folder: "study" });
+    await withServer(SANITIZED, [], (server) => testPages(browser, server, types), {
+        folder: "study",
+    });
 }

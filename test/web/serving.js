@@ -51,7 +51,15 @@ export async function withServer(tprof, options, use, { folder = "results", vari
  * @returns {Promise<{status: number | undefined, text: string}>}
  */
 export async function answerTo({ url }, path, options = {}, body = undefined) {
-    const asked = request({ host: url.hostname, port: url.port, path, agent: false, ...options });
+    const signal = AbortSignal.timeout(TIMEOUT_MS);
+    const asked = request({
+        host: url.hostname,
+        port: url.port,
+        path,
+        agent: false,
+        signal,
+        ...options,
+    });
     const [response] = await once(asked.end(body), "response");
     return { status: response.statusCode, text: (await response.toArray()).join("") };
 }

@@ -15,8 +15,9 @@ static pthread_mutex_t reading_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void write_own_page(const struct served *served, FILE *out)
 {
+    char *folder = realpath(served->folder, NULL);
     char *index = page_pack(json_pack("{ss so so so}", "version", PACKAGE_VERSION, "folder",
-                                      cell_text(served->folder), "results",
+                                      cell_text(folder ?: served->folder), "results",
                                       result_names(served->folder), "run_choices",
                                       served->runs != NULL ? run_choices_json() : json_null()));
 
@@ -24,6 +25,7 @@ static void write_own_page(const struct served *served, FILE *out)
     page_part(out, "index", index);
     page_end(out);
     free(index);
+    free(folder);
 }
 
 /* Without `content` it is the server's own page. */

@@ -191,5 +191,7 @@ export async function resultsView(main, { results, run_choices }) {
     }
     const list = new ResultList(results);
     fill(main, list.element);
-    await list.load().catch((error) => main.prepend(notice(sentenceOf(error))));
+    await list
+        .load()
+        .catch((/** @type {unknown} */ error) => main.prepend(notice(sentenceOf(error))));
 }

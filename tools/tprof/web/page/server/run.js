@@ -14,7 +14,8 @@ const IDLE_POLL_MS = 3000;
 
 /** @param {StartedRun} run */
 function stateOf({ ending, was_stopped, elapsed_s, result }) {
-    if (!ending) return `${was_stopped ? "Stopping" : "Running"}, after ${Math.floor(elapsed_s)} s`;
+    if (!ending)
+        return `${was_stopped ? "Stopping" : "Running"} (${Math.floor(elapsed_s)} s so far)`;
     const after = `after ${seconds(elapsed_s)}`;
     const none = result === null ? " It left no result." : "";
     if (ending.signal === null && ending.exit_status === null)
@@ -120,7 +121,7 @@ class RunView {
     stop(number) {
         post("/run/stop", { number }).then(
             () => this.poll(),
-            (error) => this.complain(error),
+            (/** @type {unknown} */ error) => this.complain(error),
         );
     }
 }
@@ -138,6 +139,6 @@ export async function runView(main, { run_choices: choices }) {
     }
     await get("/run", { number: "0", from: "0" }).then(
         ({ run }) => new RunView(main, choices, run),
-        (error) => fill(main, notice(sentenceOf(error))),
+        (/** @type {unknown} */ error) => fill(main, notice(sentenceOf(error))),
     );
 }

@@ -48,7 +48,8 @@ export class RunFormWidget {
                 "label",
                 {},
                 this.collectors[i],
-                h("span", {}, name, h("span", { class: "hint" }, ` ${help}`)),
+                h("span", { class: "name" }, name),
+                h("span", { class: "hint" }, help),
             ),
         );
         const form = h(
@@ -82,7 +83,7 @@ export class RunFormWidget {
             program: this.program.value,
             folder: this.folder.value,
             collectors: this.collectors.filter((box) => box.checked).map((box) => box.value),
-        }).catch((error) => ({ line: null, problem: sentenceOf(error) }));
+        }).catch((/** @type {unknown} */ error) => ({ line: null, problem: sentenceOf(error) }));
     }
 
     /** @param {RunPlan} plan */

@@ -10,7 +10,6 @@ import { otherTables, tableCard } from "tprof/widgets/table.js";
 
 /** @import { Unit } from "tprof/format.js" */
 /** @import { Row } from "tprof/types/report.js" */
-/** @import { ListIndex } from "tprof/types/server.js" */
 /** @import { Line } from "tprof/widgets/line_chart.js" */
 
 /** @param {URLSearchParams} query */
@@ -120,40 +119,31 @@ function charts(report) {
     );
 }
 
-/**
- * @param {string[]} paths as the command prints them
- * @param {string} folder
- */
-function resultLinks(paths, folder) {
+/** @param {string[]} paths as the command prints them */
+function resultLinks(paths) {
     const links = paths.flatMap((path, i) => {
-        const result = path.slice(folder.length + 1);
+        const result = path.slice(path.lastIndexOf("/") + 1);
         return [i > 0 && ", ", h("a", { href: pageAddress({ result }), class: "marked" }, result)];
     });
     return h("span", {}, links);
 }
 
-/**
- * @param {Report<"scale">} report
- * @param {string} folder
- */
-function study(report, folder) {
+/** @param {Report<"scale">} report */
+function study(report) {
     const warnings = report.notes.filter((note) => note.startsWith("Warning:"));
     return [
         ...warnings.map((text) => notice(text)),
         charts(report),
         tableCard(null, report.table("runs"), {
-            cells: { results: (row) => resultLinks(row.results, folder) },
+            cells: { results: (row) => resultLinks(row.results) },
         }),
         ...otherTables(null, report, ["runs"]),
         notes(null, { notes: report.notes.filter((note) => !warnings.includes(note)) }),
     ];
 }
 
-/**
- * @param {HTMLElement} main
- * @param {ListIndex} index
- */
-export async function scaleView(main, { folder }) {
+/** @param {HTMLElement} main */
+export async function scaleView(main) {
     const query = new URLSearchParams(location.search);
     const [result, weak, phase] = ["of", "weak", "phase"].map((name) => query.getAll(name));
     const options = optionsCard(query);
@@ -165,8 +155,8 @@ export async function scaleView(main, { folder }) {
 
     fill(main, options, body);
     const content = await get("/scale", { result, weak, phase }).then(
-        (json) => study(new Report("scale", json), folder),
-        (error) => [notice(`tprof scale: ${sentenceOf(error)}`)],
+        (json) => study(new Report("scale", json)),
+        (/** @type {unknown} */ error) => [notice(`tprof scale: ${sentenceOf(error)}`)],
     );
     fill(body, content);
 }
