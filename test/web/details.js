@@ -75,6 +75,24 @@ async function assertProfile(visit, operands) {
         );
 }
 
+/**
+ * The texts that the timeline writes once a key is pressed.
+ * @param {Visit} visit
+ * @param {string} key
+ */
+async function writtenAfter(visit, key) {
+    const written = await visit.page.evaluateHandle(() => {
+        /** @type {string[]} */
+        const texts = [];
+        CanvasRenderingContext2D.prototype.fillText = (/** @type {string} */ text) =>
+            void texts.push(text);
+        return texts;
+    });
+    await visit.page.press(".timeline", key);
+    await visit.settle();
+    return written.jsonValue();
+}
+
 /** @param {Browser} browser */
 async function testDevice(browser) {
     const visit = await Visit.start(browser, writePage("device", deviceResult(), "tprof"));
@@ -104,6 +122,7 @@ async function testRare(browser) {
         await tipAt(visit, 0.5, RULER + 9),
         /^Pair::seldomOn.*Took\d.*In full.*long_name::Pair<int>::seldom\(int\)$/,
     );
+    assert.ok((await writtenAfter(visit, "+")).includes("Pair::seldom"));
 
     await visit.load(`timeline?find=seldom&from=${calls[0].to}&to=${calls[1].from}`);
     await findNext(visit, calls[1]);
@@ -123,10 +142,11 @@ async function testDead(browser) {
 
     await visit.load("timeline?open=none");
     assert.match(await visit.text(".legend"), /Died here/);
-    assert.equal((await coloured(visit, "died", [0, 1], [RULER + 2, 4])) > 0, true);
+    assert.ok((await coloured(visit, "died", [0, 1], [RULER + 2, 4])) > 0);
     assert.match(await tipAt(visit, 0.97, RULER + 9), /^give_up.*Tookat least.*process died at/);
     await visit.load("timeline?open=all&height=20");
     assert.match(await tipAt(visit, 0.97, RULER + 29), /^main.*Unfinished/);
+    assert.ok((await writtenAfter(visit, "0")).includes(".application (unfinished)"));
     await visit.end();
 }
 

@@ -70,7 +70,10 @@ async function testGap(visit) {
         assert.equal(await coloured(visit, colour, [0.01, 0.99], FIRST_ROW), 0, colour);
     await visit.page.mouse.click(...(await place(visit, 0.5, FIRST_ROW[0])).onPage);
     await visit.settle();
-    assert.equal(await visit.page.locator("[data-card=selection]").count(), 0);
+    assert.equal(await visit.page.locator(".selection .card").count(), 0);
+    await visit.page.fill("input[type=search]", "work");
+    await visit.page.keyboard.press("Enter");
+    assert.match(await visit.text("[data-search] p"), /Calls in hatched parts cannot be found/);
 }
 
 /** @param {Visit} visit */

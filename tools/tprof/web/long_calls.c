@@ -183,7 +183,8 @@ static json_t *ending_json(const struct long_calls *calls, uint32_t location, co
            has_returned(trace, &trace->locations.items[location], &closing[first]))
         since = closing[first++].to;
     for (size_t i = thread->closing.count; i > first; i--)
-        json_array_append_new(open, call_json(&closing[i - 1], true, paths));
+        if (thread->closing.count - i < calls->depth || i - 1 == first)
+            json_array_append_new(open, call_json(&closing[i - 1], true, paths));
     return json_pack("{ss so so so}", "reason", reason, "time",
                      cell_count(closing_time(calls, location)), "since", cell_count(since), "calls",
                      open);

@@ -5,7 +5,8 @@
 #include "tools/tprof/web/path_list.h"
 #include "tools/tprof/web/window.h"
 
-/* Asks for them in the trace's next pass. Of the long ones, none is deeper than `depth`. */
+/* Asks for them in the trace's next pass. None is deeper than `depth`, but for the innermost
+ * call that never returned. */
 struct long_calls *long_calls_want(struct trace *trace, struct timeline_window window,
                                    size_t depth);
 void long_calls_free(struct long_calls *calls);

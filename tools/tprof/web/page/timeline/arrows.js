@@ -80,8 +80,8 @@ export function paintMessages(context, scene) {
      * same from frame to frame. */
     const inView = scene.bestTimeline.messages.filter((message) => isInView(scene, message));
     const arrows = inView
-        .filter((message) => hasShaft(scene, message))
         .slice(0, MOST_ARROWS)
+        .filter((message) => hasShaft(scene, message))
         .map((message) => ({
             message,
             x: scene.xOf(message.sent),

@@ -49,9 +49,11 @@ export function callAt(scene, base, time, depth) {
     const segment = row.track.find(time);
     const innermost = row.track.values[segment];
     const holds = (/** @type {Call} */ call) => call.from <= time && time <= call.to;
-    const open = base.ending?.calls.filter(holds) ?? [];
+    const isInGap = row.track.gaps.some(({ from, to }) => from < time && time < to);
+    const open = isInGap ? [] : (base.ending?.calls.filter(holds) ?? []);
+    const last = time >= (base.ending?.since ?? Infinity) ? open.at(-1) : undefined;
 
-    depth ??= time >= (base.ending?.since ?? Infinity) ? open.length : paths.depths[innermost];
+    depth ??= last ? depthOf(last) : paths.depths[innermost];
     const unfinished = open.find((call) => depthOf(call) === depth);
     if (unfinished) return unfinished;
 

@@ -51,7 +51,7 @@ export function endingUnder(scene, { row: { ending } }, x) {
  * The open calls that a band has lanes for.
  * @param {Band} band
  */
-function openCalls({ row, isOpen }) {
+export function openCalls({ row, isOpen }) {
     return row.ending?.calls.slice(isOpen ? 0 : -1) ?? [];
 }
 
@@ -62,8 +62,12 @@ function openCalls({ row, isOpen }) {
  * @param {Band} band
  */
 export function paintUnfinished(context, scene, band) {
+    const { ending, track } = band.row;
+    /* The totals in a gap must stay in sight. */
+    const stretch = ending && track.stretches.findLast(({ from }) => from <= ending.time);
+    if (!stretch) return;
     for (const call of openCalls(band)) {
-        const from = band.isOpen ? call.from : (band.row.ending?.since ?? call.from);
+        const from = Math.max(stretch.from, band.isOpen ? call.from : ending.since);
         if (from > scene.span.to || call.to < scene.span.from) continue;
         const box = fillCall(context, scene, call, sidesOf(scene, { from, to: call.to }));
         if (box) paintName(context, box, " (unfinished)");

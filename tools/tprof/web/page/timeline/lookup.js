@@ -2,7 +2,7 @@
 import { bytes, percent, pointInTime, seconds } from "tprof/format.js";
 import { shortName } from "tprof/names.js";
 import { callAt } from "tprof/timeline/calls.js";
-import { describeEnding, endingUnder } from "tprof/timeline/endings.js";
+import { describeEnding, endingUnder, openCalls } from "tprof/timeline/endings.js";
 import { depthOf, nameOf } from "tprof/timeline/model.js";
 import { GUTTER, RULER } from "tprof/timeline/scene.js";
 import { windowUnder } from "tprof/timeline/windows.js";
@@ -36,8 +36,8 @@ export function callUnder(scene, x, y) {
     if (!band || x < GUTTER) return null;
 
     const lane = Math.min(Math.floor((y - scene.yOf(band)) / band.lane), band.lanes - 1);
-    const open = band.row.ending?.calls;
-    if (x > scene.width) return open?.at(band.isOpen ? lane : -1) ?? null;
+    if (x > scene.width)
+        return openCalls(band).find((call) => !band.isOpen || depthOf(call) === lane + 1) ?? null;
 
     const marked = scene
         .markedCalls()

@@ -25,7 +25,8 @@ import { colourName } from "tprof/theme.js";
  * @property {"died" | "running" | "stopped" | "unknown" | "cut"} reason
  * @property {number} time
  * @property {number} since from when the last of `calls` is the innermost
- * @property {CallJson[]} calls those that are open then, outermost first
+ * @property {CallJson[]} calls those that are open then, outermost first; of a very deep stack,
+ *     only the outer ones and the innermost
  */
 
 /**
@@ -87,7 +88,8 @@ const SHARE_PARTS = 100000;
 
 /** @type {(a: Span, b: Span) => Span | null} */
 export function overlap(a, b) {
-    const [from, to] = [Math.max(a.from, b.from), Math.min(a.to, b.to)];
+    const from = Math.max(a.from, b.from);
+    const to = Math.min(a.to, b.to);
     return from < to ? { from, to } : null;
 }
 
@@ -310,7 +312,7 @@ export class TimelineRow {
         };
         this.depth = track.values.reduce(
             (a, path) => Math.max(a, paths.depths[path]),
-            Math.max(1, this.ending?.calls.length ?? 0),
+            Math.max(1, ...(this.ending?.calls.map(depthOf) ?? [])),
         );
         /** @type {Track | null} */
         this.waits = null;
@@ -319,7 +321,8 @@ export class TimelineRow {
             const shares = [];
             for (let i = 0; i < pairs.length; i += 2)
                 shares.push({ path: pairs[i], share: pairs[i + 1] / SHARE_PARTS });
-            return { ...timeline.slices[slice], shares };
+            const { from, to } = timeline.slices[slice];
+            return { from, to, shares };
         });
     }
 
@@ -327,14 +330,19 @@ export class TimelineRow {
      * Visits what lies within a span, and in the gaps of a track, of each of the row's slices.
      * @param {Span} span
      * @param {Track} track the row's own, or a finer one
-     * @param {(slice: SummedSlice, part: Span) => void} visit
+     * @param {(slice: SummedSlice, from: number, to: number) => void} visit
      */
     eachSummed(span, track, visit) {
+        const { slices } = this;
+        let first = 0;
         for (const gap of track.gapsIn(span)) {
-            for (const slice of this.slices) {
-                const part = overlap(slice, gap);
-                if (part) visit(slice, part);
-            }
+            while (first < slices.length && slices[first].to <= gap.from) first++;
+            for (let i = first; i < slices.length && slices[i].from < gap.to; i++)
+                visit(
+                    slices[i],
+                    Math.max(slices[i].from, gap.from),
+                    Math.min(slices[i].to, gap.to),
+                );
         }
     }
 

@@ -6,13 +6,14 @@ import { paintCall, paintName } from "tprof/timeline/boxes.js";
 import { selectedCall } from "tprof/timeline/calls.js";
 import { paintEndings, paintUnfinished } from "tprof/timeline/endings.js";
 import { depthOf } from "tprof/timeline/model.js";
-import { COLOUR_NUMBER, Raster } from "tprof/timeline/raster.js";
+import { COLOUR_NUMBER, COLOURS } from "tprof/timeline/palette.js";
+import { Raster } from "tprof/timeline/raster.js";
 import { clamp, GUTTER, RULER, TEXT_HEIGHT } from "tprof/timeline/scene.js";
 import { paintWindows } from "tprof/timeline/windows.js";
 import { label } from "tprof/widgets/canvas.js";
 
 /** @import { Paths } from "tprof/timeline/model.js" */
-/** @import { Style } from "tprof/timeline/raster.js" */
+/** @import { Style } from "tprof/timeline/palette.js" */
 /** @import { Band, Scene } from "tprof/timeline/scene.js" */
 /** @import { Context } from "tprof/widgets/canvas.js" */
 /** @import { Box } from "tprof/timeline/boxes.js" */
@@ -38,13 +39,15 @@ function coloursOf(paths) {
 }
 
 /**
+ * Returns the brush for a lane, and a function that paints what was added to it.
  * @param {number} y on the canvas
  * @param {number} height
- * @param {Style} style
  */
-function paintLane(y, height, style = "plain") {
+function startLane(y, height) {
     const top = Math.round((y - RULER) * devicePixelRatio + 0.01);
-    raster.paint(top, Math.round(height * devicePixelRatio), style);
+    const lines = Math.round(height * devicePixelRatio);
+    const brush = raster.brush(lines);
+    return { brush, paint: (/** @type {Style} */ style) => brush.paint(top, lines, style) };
 }
 
 /**
@@ -72,10 +75,11 @@ function rasterCalls(scene, band, lane, boxes) {
         (band.isOpen && longCalls.some((call) => call.path === path));
 
     if (y + height < RULER || y > RULER + scene.room) return;
+    const { brush, paint } = startLane(y, height);
     track.each(scene.span, band.isOpen ? paths.atDepth(lane + 1) : null, (path, from, to) => {
         const isDim = found !== null && found[path] === 0;
         const width = ((to - from) * scale) / ratio;
-        raster.add(isDim ? DIM : colours[path], (from - start) * scale, (to - start) * scale);
+        brush.add(isDim ? DIM : colours[path], (from - start) * scale, (to - start) * scale, 1);
         if (width >= EDGED_WIDTH && height >= TEXT_HEIGHT / 2 && isCall(path, from)) {
             boxes.push({
                 x: scene.xOf(from),
@@ -87,7 +91,7 @@ function rasterCalls(scene, band, lane, boxes) {
             });
         }
     });
-    paintLane(y, height, isCoarse ? "pale" : slice > 0 ? "smooth" : "plain");
+    paint(isCoarse ? "pale" : slice > 0 ? "smooth" : "plain");
 }
 
 /**
@@ -102,12 +106,19 @@ function rasterSummed(scene, band) {
     const scale = devicePixelRatio / scene.secondsPerPixel;
 
     if (band.row.slices.length === 0) return;
-    band.row.eachSummed(scene.span, scene.finestRow(band.row).track, ({ shares }, part) => {
-        const [left, right] = [part.from, part.to].map((time) => (time - scene.span.from) * scale);
+    const { brush, paint } = startLane(scene.yOf(band), band.height);
+    const sums = new Float64Array(COLOURS.length);
+    band.row.eachSummed(scene.span, scene.finestRow(band.row).track, ({ shares }, from, to) => {
+        const left = (from - scene.span.from) * scale;
+        const right = (to - scene.span.from) * scale;
         for (const { path, share } of shares)
-            raster.add(found?.[path] === 0 ? DIM : colours[path], left, right, share);
+            sums[found?.[path] === 0 ? DIM : colours[path]] += share;
+        for (let colour = 0; colour < sums.length; colour++) {
+            if (sums[colour] > 0) brush.add(colour, left, right, sums[colour]);
+            sums[colour] = 0;
+        }
     });
-    paintLane(scene.yOf(band), band.height, "hatched");
+    paint("hatched");
 }
 
 /**
@@ -120,10 +131,12 @@ function rasterWaits(scene, band) {
     const height = band.isOpen ? 4 : clamp(Math.round(band.lane / 5), 1, 6);
     /* In a thin row the stripe is fainter, so that the calls show through. */
     const share = Math.min(1, band.lane / 4);
+    const top = scene.yOf(band) + band.height - (band.isOpen ? 0 : height);
+    const { brush, paint } = startLane(top, height);
     scene.finestRow(band.row).waits?.each(scene.span, null, (_, from, to) => {
-        raster.add(WAIT, (from - scene.span.from) * scale, (to - scene.span.from) * scale, share);
+        brush.add(WAIT, (from - scene.span.from) * scale, (to - scene.span.from) * scale, share);
     });
-    paintLane(scene.yOf(band) + band.height - (band.isOpen ? 0 : height), height);
+    paint("plain");
 }
 
 /**

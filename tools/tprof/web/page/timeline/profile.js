@@ -41,7 +41,7 @@ function pathTimes(whole, rows, selection) {
         };
         times.set(timeline, own);
         track.each(selection, null, (path, from, to) => add(own, path, to - from));
-        whole.rowAt.get(location)?.eachSummed(selection, track, ({ shares }, { from, to }) => {
+        whole.rowAt.get(location)?.eachSummed(selection, track, ({ shares }, from, to) => {
             for (const { path, share } of shares) add(summed, path, share * (to - from));
         });
     }

@@ -1,164 +1,58 @@
 /* Turns tracks into pixels, at a cost that does not depend on how many calls a pixel holds.
  * A column of pixels that several colours share shows them stacked, each by its share of the time;
- * blending would make colours that the legend does not have. Only a lane that is too low for a stack
- * is blended, since its rounding would make patterns that are not in the run. */
-import { channels } from "tprof/theme.js";
+ * mixing would make colours that the legend does not have. Only a lane that is too low for a stack
+ * is mixed, since its rounding would make patterns that are not in the run. All sizes are in the
+ * device's pixels. */
+import { COLOURS, HATCH_PITCH, OPACITIES, paletteBytes } from "tprof/timeline/palette.js";
 
-/** @typedef {"plain" | "smooth" | "pale" | "hatched"} Style of calls, narrow slices, wide ones, totals */
+/** @import { Style } from "tprof/timeline/palette.js" */
 
-/** Colours that share a column are stacked in this order, from the top down. Colour 0 is none. */
-const COLOURS = [
-    "",
-    "dim",
-    "root",
-    "user",
-    "user-2",
-    "user-3",
-    "openmp",
-    "sync",
-    "thread",
-    "gpu",
-    "io",
-    "mpi",
-    "wait",
-];
-export const COLOUR_NUMBER = new Map(COLOURS.map((name, number) => [name, number]));
-
+export const LEAST_STACK = 5;
 /** Steps of the golden ratio spread the rounding of shares evenly over columns and rows. */
 const DITHER = 0.6180339887;
-/** Totals are paler than calls, and have a paler diagonal line in every so many pixels. */
-const HATCH_PITCH = 7;
-const SOLID = new Set(["plain", "smooth"]);
-const [TOTALS_ALPHA, HATCH_ALPHA] = [170, 40];
 /** From this height on, totals get level edges. In a lower lane, that would hide small shares. */
 const LEVEL_HEIGHT = 16;
-export const LEAST_STACK = 5;
-/** In a blended lane of narrow slices, a column has this much of its own colour. The rest is from
- * its neighbours, since the slices would beat against the steps of the program. */
+/** In a mixed lane of narrow slices, a column has this much of its own colour. The rest is from its
+ * neighbours, since the slices would beat against the steps of the program. */
 const SHARPNESS = 0.2;
+const COUNT = COLOURS.length;
 
-export class Raster {
-    /**
-     * @param {number} width in the device's pixels, as is all else here
-     * @param {number} height
-     */
-    constructor(width, height) {
-        this.image = new ImageData(width, height);
-        this.pixels = new Uint32Array(this.image.data.buffer);
+class Stacker {
+    /** @param {ImageData} image */
+    constructor(image) {
+        this.image = image;
+        this.pixels = new Uint32Array(image.data.buffer);
         /** For each column of the lane that is being filled, each colour's share. */
-        this.shares = new Float32Array((width + 1) * COLOURS.length);
+        this.shares = new Float32Array(image.width * COUNT);
         /** For each column, a bit for each colour that has a share. */
-        this.present = new Uint16Array(width + 1);
-        /** For each column of a blended lane, its red, green, blue and cover. */
-        this.mixed = new Float32Array(4 * width);
-        /** The colours of calls, then those of totals, and then those of their hatching. */
-        this.palette = new Uint32Array(3 * COLOURS.length);
-        this.bytes = new Uint8Array(this.palette.buffer);
-        this.isEmpty = true;
+        this.present = new Uint16Array(image.width);
+        /** @type {Map<number, Uint32Array>} by opacity */
+        this.palettes = new Map();
     }
 
-    clear() {
-        const { bytes } = this;
-        [255, TOTALS_ALPHA, HATCH_ALPHA].forEach((alpha, set) =>
-            COLOURS.forEach(
-                (name, i) =>
-                    name && bytes.set([...channels(name), alpha], 4 * (set * COLOURS.length + i)),
-            ),
-        );
-        this.pixels.fill(0);
+    /** @param {number} opacity */
+    palette(opacity) {
+        const palette = this.palettes.get(opacity) ?? new Uint32Array(paletteBytes(opacity).buffer);
+        this.palettes.set(opacity, palette);
+        return palette;
     }
 
-    /**
-     * @param {number} colour
-     * @param {number} left
-     * @param {number} right
-     * @param {number} share of the lane's height
-     */
-    add(colour, left, right, share = 1) {
+    /** @type {(colour: number, left: number, right: number, share: number) => void} */
+    add(colour, left, right, share) {
         const { shares, present } = this;
-        const end = Math.min(right, present.length - 1);
-        this.isEmpty = false;
+        const end = Math.min(right, present.length);
         for (let x = Math.floor(left); x < end; x++) {
-            shares[x * COLOURS.length + colour] +=
-                share * (Math.min(end, x + 1) - Math.max(left, x));
+            shares[x * COUNT + colour] += share * (Math.min(end, x + 1) - Math.max(left, x));
             present[x] |= 1 << colour;
         }
     }
 
-    /**
-     * Paints what was added, and starts a new lane.
-     * @param {number} top
-     * @param {number} height
-     * @param {Style} style
-     */
-    paint(top, height, style) {
-        if (height >= LEAST_STACK) {
-            this.stack(top, height, style);
-        } else if (!this.isEmpty) {
-            this.mix(SOLID.has(style) ? 1 : TOTALS_ALPHA / 255);
-            if (style === "smooth") this.smooth();
-            for (let y = Math.max(top, 0); y < Math.min(top + height, this.image.height); y++)
-                this.blend(y);
-        }
-        this.isEmpty = true;
-    }
-
-    /** @param {number} opacity */
-    mix(opacity) {
-        const { shares, present, mixed, bytes } = this;
-        mixed.fill(0);
-        for (let x = 0, at = 0; at < mixed.length; x++, at += 4) {
-            for (let colours = present[x]; colours !== 0;) {
-                const colour = 31 - Math.clz32(colours);
-                const share = shares[x * COLOURS.length + colour] * opacity;
-                mixed[at] += share * bytes[4 * colour];
-                mixed[at + 1] += share * bytes[4 * colour + 1];
-                mixed[at + 2] += share * bytes[4 * colour + 2];
-                mixed[at + 3] += share;
-                shares[x * COLOURS.length + colour] = 0;
-                colours ^= 1 << colour;
-            }
-        }
-        present.fill(0);
-    }
-
-    /** Smooths from left to right and back. Empty columns stay empty. */
-    smooth() {
-        const { mixed } = this;
-        /** @type {(at: number, from: number) => void} */
-        const pull = (at, from) => {
-            if (mixed[at + 3] === 0 || mixed[from + 3] === 0) return;
-            for (let i = 0; i < 4; i++)
-                mixed[at + i] = SHARPNESS * mixed[at + i] + (1 - SHARPNESS) * mixed[from + i];
-        };
-        for (let at = 4; at < mixed.length; at += 4) pull(at, at - 4);
-        for (let at = mixed.length - 8; at >= 0; at -= 4) pull(at, at + 4);
-    }
-
-    /**
-     * Lays the mixed colours over a line of pixels.
-     * @param {number} y
-     */
-    blend(y) {
-        const { mixed } = this;
-        const { data } = this.image;
-        for (let i = 0, at = y * mixed.length; i < mixed.length; i += 4, at += 4) {
-            if (mixed[i + 3] === 0) continue;
-            const below = (data[at + 3] / 255) * Math.max(0, 1 - mixed[i + 3]);
-            const scale = 1 / (mixed[i + 3] + below);
-            data[at] = (mixed[i] + below * data[at]) * scale;
-            data[at + 1] = (mixed[i + 1] + below * data[at + 1]) * scale;
-            data[at + 2] = (mixed[i + 2] + below * data[at + 2]) * scale;
-            data[at + 3] = 255 * (mixed[i + 3] + below);
-        }
-    }
-
     /** @type {(top: number, height: number, style: Style) => void} */
-    stack(top, height, style) {
-        const [isHatched, isSolid] = [style === "hatched", SOLID.has(style)];
-        const { pixels, shares, present, palette } = this;
+    paint(top, height, style) {
+        const { pixels, shares, present } = this;
         const { width, height: bottom } = this.image;
-        const isLevel = isHatched && height >= LEVEL_HEIGHT;
+        const [usual, onLine] = OPACITIES[style].map((opacity) => this.palette(opacity));
+        const isLevel = style === "hatched" && height >= LEVEL_HEIGHT;
         for (let x = 0; x < width; x++) {
             if (present[x] === 0) continue;
             const turns = (x + 7 * top) * DITHER;
@@ -166,15 +60,125 @@ export class Raster {
             for (let colours = present[x]; colours !== 0;) {
                 const colour = 31 - Math.clz32(colours);
                 const end = Math.min(Math.floor(level), bottom);
-                level -= shares[x * COLOURS.length + colour] * height;
-                for (let y = Math.max(Math.floor(level), top, 0); y < end; y++) {
-                    const set = isSolid ? 0 : isHatched && (x + y) % HATCH_PITCH === 0 ? 2 : 1;
-                    pixels[y * width + x] = palette[set * COLOURS.length + colour];
-                }
-                shares[x * COLOURS.length + colour] = 0;
+                level -= shares[x * COUNT + colour] * height;
+                for (let y = Math.max(Math.floor(level), top, 0); y < end; y++)
+                    pixels[y * width + x] = ((x + y) % HATCH_PITCH ? usual : onLine)[colour];
+                shares[x * COUNT + colour] = 0;
                 colours ^= 1 << colour;
             }
             present[x] = 0;
         }
+    }
+}
+
+class Mixer {
+    /** @param {ImageData} image */
+    constructor(image) {
+        this.image = image;
+        /** For each column of the lane that is being filled, its red, green, blue and cover. */
+        this.mixed = new Float32Array(4 * image.width);
+        this.bytes = paletteBytes(255);
+        this.isEmpty = true;
+    }
+
+    /** @type {(colour: number, left: number, right: number, share: number) => void} */
+    add(colour, left, right, share) {
+        const { mixed, bytes } = this;
+        const end = Math.min(right, mixed.length >> 2);
+        const red = bytes[4 * colour];
+        const green = bytes[4 * colour + 1];
+        const blue = bytes[4 * colour + 2];
+        for (let x = Math.floor(left); x < end; x++) {
+            const cover = share * (Math.min(end, x + 1) - Math.max(left, x));
+            mixed[4 * x] += cover * red;
+            mixed[4 * x + 1] += cover * green;
+            mixed[4 * x + 2] += cover * blue;
+            mixed[4 * x + 3] += cover;
+        }
+        this.isEmpty = false;
+    }
+
+    /**
+     * Lets each column take from the one before it. Empty columns stay empty.
+     * @param {4 | -4} step from left to right, or back
+     */
+    smooth(step) {
+        const { mixed } = this;
+        const kept = 1 - SHARPNESS;
+        for (let at = step > 0 ? 4 : mixed.length - 8; at >= 0 && at < mixed.length; at += step) {
+            const from = at - step;
+            if (mixed[at + 3] === 0 || mixed[from + 3] === 0) continue;
+            mixed[at] = SHARPNESS * mixed[at] + kept * mixed[from];
+            mixed[at + 1] = SHARPNESS * mixed[at + 1] + kept * mixed[from + 1];
+            mixed[at + 2] = SHARPNESS * mixed[at + 2] + kept * mixed[from + 2];
+            mixed[at + 3] = SHARPNESS * mixed[at + 3] + kept * mixed[from + 3];
+        }
+    }
+
+    /**
+     * Lays the mixed colours over a line of pixels.
+     * @param {number} y
+     * @param {Style} style
+     */
+    layOver(y, style) {
+        const { mixed } = this;
+        const { data, width } = this.image;
+        const usual = OPACITIES[style][0] / 255;
+        const onLine = OPACITIES[style][1] / 255;
+        for (let x = 0; x < width; x++) {
+            const i = 4 * x;
+            if (mixed[i + 3] === 0) continue;
+            const at = 4 * (y * width + x);
+            const opacity = (x + y) % HATCH_PITCH ? usual : onLine;
+            const cover = mixed[i + 3] * opacity;
+            const below = cover < 1 ? data[at + 3] * (1 / 255) * (1 - cover) : 0;
+            const scale = 1 / (cover + below);
+            /* Whole numbers are much quicker to store than those that the array has to round. */
+            data[at] = ((mixed[i] * opacity + below * data[at]) * scale + 0.5) | 0;
+            data[at + 1] = ((mixed[i + 1] * opacity + below * data[at + 1]) * scale + 0.5) | 0;
+            data[at + 2] = ((mixed[i + 2] * opacity + below * data[at + 2]) * scale + 0.5) | 0;
+            data[at + 3] = (255 * (cover + below) + 0.5) | 0;
+        }
+    }
+
+    /** @type {(top: number, height: number, style: Style) => void} */
+    paint(top, height, style) {
+        if (this.isEmpty) return;
+        if (style === "smooth") {
+            this.smooth(4);
+            this.smooth(-4);
+        }
+        for (let y = Math.max(top, 0); y < Math.min(top + height, this.image.height); y++)
+            this.layOver(y, style);
+        this.mixed.fill(0);
+        this.isEmpty = true;
+    }
+}
+
+export class Raster {
+    /**
+     * @param {number} width
+     * @param {number} height
+     */
+    constructor(width, height) {
+        this.image = new ImageData(width, height);
+        this.stacker = new Stacker(this.image);
+        this.mixer = new Mixer(this.image);
+    }
+
+    /** Starts a frame, in the present theme. */
+    clear() {
+        this.image.data.fill(0);
+        this.stacker.palettes.clear();
+        this.mixer.bytes = paletteBytes(255);
+    }
+
+    /**
+     * Returns the brush for a lane. Its `add` gives a colour a share of the height between two
+     * columns, and its `paint` paints what was added.
+     * @param {number} height
+     */
+    brush(height) {
+        return height >= LEAST_STACK ? this.stacker : this.mixer;
     }
 }

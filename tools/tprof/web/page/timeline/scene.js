@@ -24,7 +24,7 @@ export const TEXT_HEIGHT = 13;
 const ENDINGS_WIDTH = 168;
 const NESTED_LANE = 18;
 const NESTED_GAP = 10;
-const TALLEST_LANE = 96;
+const TALLEST_LANE = 180;
 const TALLEST_ROW = 360;
 const FEWEST_TICKS = 20;
 

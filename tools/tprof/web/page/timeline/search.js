@@ -147,7 +147,8 @@ export class Search {
         const { scene } = this;
         if (query !== scene.query || !query.trim()) return;
 
-        const later = await this.find(query, this.start());
+        const start = this.start();
+        const later = await this.find(query, start);
         const { call } = later.call ? later : await this.find(query, justBefore(0));
         if (query !== scene.query) return;
         this.query = query;
@@ -161,14 +162,16 @@ export class Search {
         const again = later.isSure
             ? "There is no later call, so this is the first."
             : "This is the first call again.";
+        const passed = { from: start.from, to: later.call?.from ?? scene.whole.to };
+        const passesTotals =
+            scene.whole.slices.length > 0 &&
+            (!later.call || scene.whole.rows.some(({ track }) => track.gapsIn(passed).length > 0));
         const sentences = [
             !call && "No single call matches the search.",
             call && !later.call && again,
             later.call && !later.isSure && "Calls may have been skipped.",
             !later.isSure && fileLimit(scene),
-            !later.call &&
-                scene.whole.slices.length > 0 &&
-                "Calls in hatched parts cannot be found.",
+            passesTotals && "Calls in hatched parts cannot be found.",
         ];
         this.say(sentences.filter(Boolean).join(" "));
     }

@@ -21,8 +21,9 @@ import { addTip } from "tprof/widgets/tip.js";
 /** @import { View } from "tprof/view_list.js" */
 /** @import { Arrows } from "tprof/timeline/arrows.js" */
 
-/** In pixels: the height that the rest of the view needs, and the least that the rows get. */
-const OTHER_HEIGHT = 340;
+/** In pixels: the usual height above the rows, that below them, and the least that they get. */
+const ABOVE = 170;
+const BELOW = 140;
 const LEAST_ROOM = 300;
 const HELP =
     "Scroll to zoom and drag to pan. Click a call, or drag on the ruler, for its profile; " +
@@ -117,9 +118,9 @@ function toolbar(scene, search) {
         h(
             "div",
             { class: "choice", role: "group", "aria-label": "Rows" },
-            button("Thinner rows", () => scene.scaleRows(1 / 2)),
+            button("Thinner", () => scene.scaleRows(1 / 2), { "aria-label": "Thinner rows" }),
             button("Fit", () => scene.scaleRows(0), { "aria-label": "Fit the rows to the window" }),
-            button("Taller rows", () => scene.scaleRows(2)),
+            button("Taller", () => scene.scaleRows(2), { "aria-label": "Taller rows" }),
         ),
         h(
             "div",
@@ -163,19 +164,32 @@ function colourLegend({ whole, shown }) {
     ]);
 }
 
-/** The height that the window has for the rows. */
-function roomInWindow() {
-    return Math.max(LEAST_ROOM, innerHeight - OTHER_HEIGHT);
+/**
+ * The height that the window has for the rows, with the lines under them still in view.
+ * @param {number} top of the ruler, on the page
+ */
+function roomInWindow(top) {
+    return Math.max(LEAST_ROOM, Math.floor(innerHeight - top - RULER - BELOW));
 }
 
 /**
- * Calls `resized` whenever the window's size changes, for as long as `element` is on the page.
- * @param {HTMLElement} element
- * @param {() => void} resized
+ * Fits the rows to the window once they are on the page, and whenever the window's size changes.
+ * @param {Scene} scene
+ * @param {HTMLElement} scroller
  */
-function followWindow(element, resized) {
-    const follow = () => (element.isConnected ? resized() : removeEventListener("resize", follow));
-    addEventListener("resize", follow);
+function followWindow(scene, scroller) {
+    const fit = () => {
+        if (scroller.isConnected)
+            scene.resize(roomInWindow(scroller.getBoundingClientRect().top + scrollY));
+        else removeEventListener("resize", fit);
+    };
+    const placed = new ResizeObserver(() => {
+        if (!scroller.isConnected) return;
+        placed.disconnect();
+        addEventListener("resize", fit);
+        fit();
+    });
+    placed.observe(scroller);
 }
 
 /**
@@ -186,13 +200,11 @@ function followWindow(element, resized) {
 function statusLines(scene, loader) {
     const picked = h("p", { class: "picked", role: "status" });
     const line = h("p", { class: "hint", "data-status": true });
-    const failure = notice();
-    failure.classList.add("timeline-failure");
+    const failure = h("div", { class: "timeline-failure" });
     /** @param {Arrows | null} arrows */
     const update = (arrows) => {
         line.textContent = status(scene, arrows, loader);
-        failure.hidden = !loader?.failure;
-        failure.textContent = loader?.failure ? `No detail could be loaded. ${loader.failure}` : "";
+        fill(failure, loader?.failure && notice(`No detail could be loaded. ${loader.failure}`));
 
         const call = scene.selection && selectedCall(scene, scene.selection);
         const text = call ? `Selected: ${callInWords(scene, call)}` : "";
@@ -213,7 +225,7 @@ async function draw(run) {
             ),
         ];
     }
-    const scene = new Scene(whole, roomInWindow(), run.index.served);
+    const scene = new Scene(whole, roomInWindow(ABOVE), run.index.served);
     const loader = run.index.served ? new DetailLoader(run, scene) : null;
     const below = statusLines(scene, loader);
     /** @type {Arrows | null} */
@@ -249,7 +261,7 @@ async function draw(run) {
     };
     scene.changed();
     listen(scene, canvas.element, scroller);
-    followWindow(scroller, () => scene.resize(roomInWindow()));
+    followWindow(scene, scroller);
     addTip(canvas.element, ({ buttons, offsetX, offsetY }) =>
         buttons === 0 ? describePoint(scene, arrows?.drawn ?? [], offsetX, offsetY) : null,
     );
@@ -258,10 +270,10 @@ async function draw(run) {
             "section",
             { class: "card" },
             tools.element,
-            search.line,
             below.failure,
             scroller,
             colours,
+            search.line,
             below.lines,
         ),
         panel.element,
