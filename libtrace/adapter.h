@@ -48,8 +48,8 @@ void tprof_moved_file_bytes(uint64_t bytes);
 void tprof_rank_expect(void);
 void tprof_rank_set(uint32_t rank, uint32_t world_size);
 
-/* Whether this thread is inside an MPI call. The MPI adapter sets it, so that other adapters can
- * tell the MPI library's calls from the program's. */
+/* Whether this thread is inside an MPI call, which a thread that MPI has created always is. The MPI
+ * adapter sets it, so that other adapters can tell the MPI library's calls from the program's. */
 enum tprof_mpi_context {
     TPROF_OUTSIDE_MPI,
     TPROF_IN_MPI,

@@ -130,7 +130,8 @@ struct ending {
 static void end_recording(void *argument)
 {
     struct ending *ending = argument;
-    /* An exit from within MPI is an abort, which must not wait for a conversion. */
+    /* An exit from within MPI is an abort, which must not wait for a conversion. Open MPI's own
+     * thread also exits so when it has lost its launcher. */
     bool is_abort = tprof_mpi_context != TPROF_OUTSIDE_MPI;
 
     ending->must_convert =

@@ -10,6 +10,7 @@ struct thread_start {
     uint64_t number;
     bool is_recorded; /* it gets the records of a POSIX thread, and a number */
     bool is_hidden;   /* it works for MPI or for tprof itself */
+    bool is_of_mpi;
 };
 
 struct thread_entry;

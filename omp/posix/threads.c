@@ -30,6 +30,8 @@ static struct thread_start begin_thread(struct thread_entry *entry)
 
     if (start.is_hidden)
         tprof_hold();
+    if (start.is_of_mpi)
+        tprof_mpi_context = TPROF_IN_MPI;
     if (thread != NULL && start.is_recorded)
         record_begin(thread, start.number);
     tprof_set_thread_starting(false);
@@ -99,6 +101,7 @@ static struct thread_creation begin_creation(struct wrapped_function *function, 
     if (tprof_omp_is_runtime(routine))
         return creation;
     creation.start.is_hidden = creates_hidden_threads();
+    creation.start.is_of_mpi = tprof_mpi_context != TPROF_OUTSIDE_MPI;
     if (!creation.start.is_hidden) {
         runtime_check_thread(routine);
         thread = program_thread(TPROF_COLLECT_THREADS);

@@ -118,7 +118,8 @@ Test(hang, collectives_deadlock_and_ranks_leave)
             "communicators deadlock openmpi 2 tracerun ../plain communicators\n"
             "meetings deadlock openmpi 2 tracerun ../plain meetings\n"
             "finalizes hang openmpi 2 tracerun ../plain finalizes\n"
-            "aborts ends openmpi 2 tracerun ../plain aborts\n");
+            "aborts ends openmpi 2 tracerun ../plain aborts\n"
+            "orphans ends openmpi 2 tracerun ../plain orphans\n");
 
     json_t *snapshot = assert_hangs("part", "deadlock", "ranks 1,3 wait for each other");
 
@@ -136,6 +137,9 @@ Test(hang, collectives_deadlock_and_ranks_leave)
     cr_assert_str_eq(text_at(snapshot, "standing.0.state"), "finalizing");
     assert_contains(run_ok("tprof summary --top 0 finalizes/result"), "MPI_Comm_free");
     cr_assert_str_eq(text_at(snapshot_of("aborts", "killed"), "standing.0.state"), "aborted");
+    snapshot = snapshot_of("orphans", "killed");
+    cr_assert_not(flag_at(snapshot, "complete"));
+    assert_waits(snapshot, 1, "MPI_Recv", "0", 6);
 
     /* A view of the time before gets the ordinary report. */
     cr_assert_null(json_object_get(report("snapshot --to 0.5 finalizes/result"), "hang"));

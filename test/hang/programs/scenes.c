@@ -205,6 +205,15 @@ static void aborts(void)
     MPI_Barrier(WORLD);
 }
 
+/* Without its launcher, Open MPI ends each rank from a thread of its own. */
+static void orphans(void)
+{
+    MPI_Barrier(WORLD);
+    if (rank == 0)
+        kill(getppid(), SIGKILL);
+    receive(next, 6, WORLD);
+}
+
 static void crashes(void)
 {
     if (rank == 0) {
@@ -301,6 +310,7 @@ int main(int count, char **words)
                   {"sleeps", sleeps, 0},
                   {"finalizes", finalizes, 0},
                   {"aborts", aborts, 0},
+                  {"orphans", orphans, 0},
                   {"crashes", crashes, 0},
                   {"threads", threads, 0},
                   {"threads-asleep", sleeper, 0},
