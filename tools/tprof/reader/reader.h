@@ -152,10 +152,6 @@ const char *string_of(const struct trace *trace, OTF2_StringRef id);
 /* The path of a file beside the anchor, to free. */
 char *path_beside(const struct trace *trace, const char *name);
 
-/* anchor.c */
-/* Returns the anchor file of a folder or anchor `path`, to free; or NULL and a line in `*error`. */
-char *find_anchor(const char *path, char **error);
-
 /* otf2_guards.c */
 /* Between these two the OTF2 library prints nothing. The first returns what the second takes. */
 OTF2_ErrorCallback otf2_catch_errors(void);

@@ -214,7 +214,9 @@ struct trace {
  * `*error`, which the caller frees. A command uses result_open (cli/result.h) instead, which first
  * converts what a live or dead run has left. */
 struct trace *trace_open(const char *path, char **error);
-/* The same for a result `path` whose anchor is known. It takes over `anchor` and `scratch`, which
+/* The anchor file that trace_open would read, to free. Fails like trace_open. */
+char *find_anchor(const char *path, char **error);
+/* As trace_open, for a result `path` whose anchor is known. It takes over `anchor` and `scratch`, which
  * is NULL or a folder that trace_close deletes. */
 struct trace *trace_open_anchor(const char *path, char *anchor, char *scratch, char **error);
 void trace_close(struct trace *trace);

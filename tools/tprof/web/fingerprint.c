@@ -2,9 +2,13 @@
 
 #include "common/base/alloc.h"
 #include "common/base/text.h"
+#include "common/format/layout.h"
+#include "tools/tprof/reader/trace.h"
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,9 +16,11 @@
  * follows them, so this also ends a loop. */
 #define LEVELS 4
 
-static bool is_of_result(const char *name)
+/* The names of an archive's files begin as its anchor's does. */
+static bool is_of_result(const char *name, const char *archive)
 {
-    return starts_with(name, "traces") || starts_with(name, "samples");
+    return starts_with(name, archive) || starts_with(name, "traces") ||
+           starts_with(name, "samples");
 }
 
 /* A copy can keep the time of modification, but not the time of the last change of status. */
@@ -36,7 +42,7 @@ static uint64_t hash_status(const char *name, const struct stat *status)
 }
 
 /* A sum does not depend on the order of the entries. */
-static uint64_t hash_folder(int parent, const char *name, int level)
+static uint64_t hash_folder(int parent, const char *name, int level, const char *archive)
 {
     int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     DIR *entries = fd >= 0 ? fdopendir(fd) : NULL;
@@ -45,12 +51,12 @@ static uint64_t hash_folder(int parent, const char *name, int level)
     for (const struct dirent *entry; entries != NULL && (entry = readdir(entries)) != NULL;) {
         struct stat status;
 
-        if (entry->d_name[0] == '.' || (level == 1 && !is_of_result(entry->d_name)) ||
+        if (entry->d_name[0] == '.' || (level == 1 && !is_of_result(entry->d_name, archive)) ||
             fstatat(fd, entry->d_name, &status, 0) != 0)
             continue;
         sum += hash_status(entry->d_name, &status);
         if (S_ISDIR(status.st_mode) && level < LEVELS)
-            sum += hash_folder(fd, entry->d_name, level + 1);
+            sum += hash_folder(fd, entry->d_name, level + 1, archive);
     }
     if (entries != NULL)
         closedir(entries);
@@ -61,5 +67,13 @@ static uint64_t hash_folder(int parent, const char *name, int level)
 
 uint64_t result_fingerprint(const char *result)
 {
-    return hash_folder(AT_FDCWD, result, 1);
+    char *error = NULL, *anchor = find_anchor(result, &error) ?: xstrdup(RESULT_ANCHOR);
+
+    *strrchr(anchor, '.') = '\0';
+
+    uint64_t hash = hash_folder(AT_FDCWD, result, 1, basename(anchor));
+
+    free(anchor);
+    free(error);
+    return hash;
 }

@@ -1,7 +1,6 @@
 #include "tools/tprof/web/results.h"
 
 #include "common/base/sort.h"
-#include "common/format/layout.h"
 #include "tools/tprof/cli/result.h"
 #include "tools/tprof/output/report.h"
 #include "tools/tprof/reader/safe_text.h"
@@ -33,13 +32,14 @@ struct results {
 
 bool is_served_result(const char *path)
 {
-    char *anchor = xasprintf("%s/" RESULT_ANCHOR, path);
+    char *error = NULL, *anchor = find_anchor(path, &error);
     struct stat status;
-    bool found =
-        lstat(path, &status) == 0 && S_ISDIR(status.st_mode) &&
-        (lstat(anchor, &status) == 0 ? S_ISREG(status.st_mode) : result_is_unfinished(path));
+    bool found = lstat(path, &status) == 0 && S_ISDIR(status.st_mode) &&
+                 (anchor != NULL && lstat(anchor, &status) == 0 ? S_ISREG(status.st_mode)
+                                                                : result_is_unfinished(path));
 
     free(anchor);
+    free(error);
     return found;
 }
 
