@@ -31,7 +31,8 @@ struct advice {
     const char *command;           /* the command of tprof that shows more */
     double gain;                   /* seconds, or NAN for a run that hangs */
     uint32_t function, site, rank; /* each may be NONE */
-    char *text;                    /* the list owns it */
+    const char *call; /* the call of MPI or I/O that it is about, which `function` makes; or NULL */
+    char *text;       /* the list owns it */
     bool rests_on_waiting; /* its time may be a wait for a thread that was kept off a processor */
 };
 
@@ -71,6 +72,12 @@ static inline bool is_worth_advice(const struct adviser *adviser, double seconds
 {
     return seconds > 0 && seconds >= share * adviser->window &&
            seconds >= MIN_ELAPSED_SHARE * adviser->elapsed;
+}
+
+/* A function's name for `call` in struct advice. It is NULL for NONE. */
+static inline const char *advice_call(const struct trace *trace, uint32_t function)
+{
+    return function != NONE ? trace->functions.items[function].name : NULL;
 }
 
 static inline const char *label_of(const struct adviser *adviser, uint32_t function)

@@ -8,11 +8,12 @@
 #include "tools/tprof/topics/adviser.h"
 #include "tools/tprof/topics/snapshot.h"
 
-/* A command whose report is embedded in the page, under the command's name. */
+/* A command whose report is embedded in the page. */
 struct page_report {
     const char *command;
     const char *main_table; /* if this table is empty, the page dims the command's tab; or NULL */
     struct given_option options[2];
+    const char *name; /* of the part; NULL for the command's */
 };
 
 /* Further data for the page, which no command prints. */
@@ -31,7 +32,7 @@ struct topic {
     void (*snapshot[SNAPSHOT_SECTIONS])(const struct snapshot *snapshot);
     void (*advise)(struct adviser *adviser);
 
-    struct page_report page_reports[2];
+    struct page_report page_reports[3];
     struct page_data page_data;
 };
 

@@ -163,6 +163,7 @@ static void advise_on_chain(struct adviser *adviser, double seconds)
         .command = "waits",
         .gain = seconds,
         .function = maker_of(adviser, place),
+        .call = advice_call(adviser->trace, place_function(adviser->trace, place)),
         .site = place->site,
         .rank = row->rank,
         .text = xasprintf(

@@ -40,6 +40,7 @@ static void advise_on_messages(struct adviser *adviser, bool are_known)
             .command = "mpi",
             .gain = tiny_time,
             .function = maker_of(adviser, tiniest),
+            .call = advice_call(adviser->trace, place_function(adviser->trace, tiniest)),
             .site = tiniest->site,
             .rank = NONE,
             .text =
@@ -58,6 +59,7 @@ static void advise_on_messages(struct adviser *adviser, bool are_known)
             .command = "mpi",
             .gain = transfer_time,
             .function = maker_of(adviser, slowest),
+            .call = advice_call(adviser->trace, place_function(adviser->trace, slowest)),
             .site = slowest->site,
             .rank = NONE,
             .text = xasprintf(
@@ -95,6 +97,7 @@ static void advise_on_other_calls(struct adviser *adviser)
             .command = "mpi",
             .gain = seconds,
             .function = maker_of(adviser, place),
+            .call = advice_call(adviser->trace, place_function(adviser->trace, place)),
             .site = place->site,
             .rank = NONE,
             .text = xasprintf("Long in MPI: ranks stay in %s, apart from any waiting that "

@@ -13,22 +13,24 @@
 #define ACCEPTABLE 0.8
 
 static void add_advice(const struct snapshot *snapshot, const struct adviser *adviser,
-                       const char *result)
+                       const char *result, const char *title)
 {
     static const struct column COLUMNS[] = {
-        {"kind", NULL, UNIT_TEXT},    {"gain_s", NULL, UNIT_SECONDS},
-        {"text", NULL, UNIT_TEXT},    {"function", NULL, UNIT_TEXT},
-        {"site", NULL, UNIT_TEXT},    {"rank", NULL, UNIT_ID},
-        {"command", NULL, UNIT_TEXT}, {0}};
+        {"kind", NULL, UNIT_TEXT},     {"gain_s", NULL, UNIT_SECONDS}, {"text", NULL, UNIT_TEXT},
+        {"function", NULL, UNIT_TEXT}, {"site", NULL, UNIT_TEXT},      {"rank", NULL, UNIT_ID},
+        {"command", NULL, UNIT_TEXT},  {"call", NULL, UNIT_TEXT},      {0}};
     const struct trace *trace = snapshot->trace;
-    struct table *table = report_table(snapshot->report, "advice", NULL, COLUMNS);
+
+    report_heading(snapshot->report, title);
+
+    struct table *table = report_table(snapshot->report, "advice", title, COLUMNS);
 
     table->not_in_text = true;
     EACH (advice, adviser->list) {
         TABLE_ADD(table, cell_text(advice->kind), cell_number(advice->gain),
                   cell_text(advice->text), cell_function(trace, advice->function),
                   cell_text(trace_site_text(trace, advice->site)), cell_id(advice->rank),
-                  cell_format("tprof %s", advice->command));
+                  cell_format("tprof %s", advice->command), cell_text(advice->call));
         report_paragraph(snapshot->report, "  %td. %s", advice - adviser->list.items + 1,
                          advice->text);
         if (isnan(advice->gain))
@@ -88,10 +90,11 @@ void snapshot_verdict(const struct snapshot *snapshot, const struct overview *ov
     bool is_inefficient = overview->whole.parallel < ACCEPTABLE;
     char *verdict = has_advice ? NULL : verdict_of(&examination, is_inefficient);
 
-    report_heading(snapshot->report, overview->waits->is_estimated && snapshot->trace->has_mpi
-                                         ? "Advice, from estimated waits"
-                                         : "Advice");
-    add_advice(snapshot, &adviser, result);
+    add_advice(snapshot, &adviser, result,
+               overview->waits->is_estimated && snapshot->trace->has_mpi
+                   ? "Advice, from estimated waits"
+                   : "Advice");
+    report_set(snapshot->report, "acceptable_efficiency", cell_number(ACCEPTABLE));
     report_fact(snapshot->report, "healthy", NULL, UNIT_FLAG,
                 has_advice || examination.is_whole ? json_boolean(!has_advice && !is_inefficient)
                                                    : json_null(),

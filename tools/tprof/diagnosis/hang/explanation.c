@@ -284,13 +284,14 @@ struct advice explain_hang(const struct hang *hang)
         write_stall(text_begin(&text), hang, blamed);
     else
         write_hang(text_begin(&text), hang, blamed);
-    return (struct advice){.kind = verdict_key(hang->verdict),
-                           .command = "info",
-                           .gain = NAN,
-                           .function = thread->function != NONE || !is_in_mpi(thread)
-                                           ? thread->function
-                                           : thread->call,
-                           .site = is_in_mpi(thread) ? thread->site : NONE,
-                           .rank = hang->culprits.count > 0 ? thread->rank : NONE,
-                           .text = text_end(&text)};
+    return (struct advice){
+        .kind = verdict_key(hang->verdict),
+        .command = "info",
+        .gain = NAN,
+        .function =
+            thread->function != NONE || !is_in_mpi(thread) ? thread->function : thread->call,
+        .call = advice_call(hang->standings.trace, is_in_mpi(thread) ? thread->call : NONE),
+        .site = is_in_mpi(thread) ? thread->site : NONE,
+        .rank = hang->culprits.count > 0 ? thread->rank : NONE,
+        .text = text_end(&text)};
 }

@@ -117,6 +117,7 @@ static void add_place(FILE *out, struct table *table, const struct hang *hang,
 {
     const struct thread_standing *first = &hang->standings.threads.items[place->threads.items[0]];
     char *need = place_need_text(hang, place);
+    double length = isnan(place->since) ? NAN : fmax(0, first->seen - place->since);
     struct text text;
 
     write_place(text_begin(&text), hang, place->threads.items[0]);
@@ -129,23 +130,27 @@ static void add_place(FILE *out, struct table *table, const struct hang *hang,
         fprintf(out, ": %s", where);
         if (!isnan(place->since))
             fprintf(out, ", since %s (for %s)", in_words(UNIT_SECONDS, place->since).text,
-                    in_words(UNIT_SECONDS, fmax(0, first->seen - place->since)).text);
+                    in_words(UNIT_SECONDS, length).text);
         if (*need != '\0')
             fprintf(out, "\n      waiting for %s", need);
         fputc('\n', out);
     }
     TABLE_ADD(table, cell_list(&place->ranks), cell_count(place->ranks.count), cell_taken(where),
-              cell_taken(need), cell_number(place->since));
+              cell_taken(need), cell_number(place->since), cell_number(length));
 }
 
-static void add_places(struct report *report, const struct hang *hang)
+static void add_places(struct report *report, const struct hang *hang, const char *title)
 {
-    static const struct column COLUMNS[] = {
-        {"ranks", NULL, UNIT_TEXT},     {"count", NULL, UNIT_COUNT},     {"place", NULL, UNIT_TEXT},
-        {"waits_for", NULL, UNIT_TEXT}, {"since_s", NULL, UNIT_SECONDS}, {0}};
+    static const struct column COLUMNS[] = {{"ranks", NULL, UNIT_TEXT},
+                                            {"count", NULL, UNIT_COUNT},
+                                            {"place", NULL, UNIT_TEXT},
+                                            {"waits_for", NULL, UNIT_TEXT},
+                                            {"since_s", NULL, UNIT_SECONDS},
+                                            {"for_s", NULL, UNIT_SECONDS},
+                                            {0}};
     place_array places = find_places(hang);
     const struct place *odd = hang->verdict != VERDICT_NONE ? odd_place(&places) : NULL;
-    struct table *table = report_table(report, "places", NULL, COLUMNS);
+    struct table *table = report_table(report, "places", title, COLUMNS);
     struct text text;
     FILE *out = text_begin(&text);
 
@@ -183,7 +188,7 @@ void snapshot_hang(const struct snapshot *snapshot)
     rank_array culprits = ranks_of(hang, &hang->culprits);
 
     report_heading(report, HEADINGS[hang->verdict]);
-    add_places(report, hang);
+    add_places(report, hang, HEADINGS[hang->verdict]);
     add_threads(report, hang);
     report_fact(report, "hang.verdict", NULL, UNIT_TEXT, cell_text(verdict_key(hang->verdict)),
                 NULL);

@@ -11,14 +11,45 @@
 static const struct {
     enum time_part part;
     const char *key, *title;
-} LINES[] = {{PART_COMPUTE, "time_split.compute_s", "Computing"},
-             {PART_KERNEL, "time_split.kernel_s", "In the kernel"},
-             {PART_MPI, "time_split.mpi_s", "In MPI"},
-             {PART_OPENMP, "time_split.openmp_s", "In OpenMP"},
-             {PART_IO, "time_split.io_s", "In file I/O"},
-             {PART_ASLEEP, "time_split.asleep_s", "Asleep"},
-             {PART_STARVED, "time_split.starved_s", "Kept off a CPU"},
-             {PART_PAUSED, "time_split.paused_s", "Paused"}};
+} LINES[] = {{PART_COMPUTE, "compute", "Computing"},
+             {PART_KERNEL, "kernel", "In the kernel"},
+             {PART_MPI, "mpi", "In MPI"},
+             {PART_OPENMP, "openmp", "In OpenMP"},
+             {PART_IO, "io", "In file I/O"},
+             {PART_ASLEEP, "asleep", "Asleep"},
+             {PART_STARVED, "starved", "Kept off a CPU"},
+             {PART_PAUSED, "paused", "Paused"}};
+
+/* The parts that have time, as a whole that can be drawn. Without samples, one part is the rest. */
+static void add_parts(struct report *report, const struct time_split *split)
+{
+    static const struct column COLUMNS[] = {
+        {"part", NULL, UNIT_TEXT},      {"title", NULL, UNIT_TEXT},
+        {"time_s", NULL, UNIT_SECONDS}, {"share", NULL, UNIT_FRACTION},
+        {"estimated", NULL, UNIT_FLAG}, {0}};
+    struct table *table = report_table(report, "time_parts", NULL, COLUMNS);
+
+    table->not_in_text = true;
+    if (isnan(split->parts[PART_COMPUTE]) && split->life > 0) {
+        double rest = split->life;
+
+        for (int part = PART_MPI; part < TIME_PARTS; part++)
+            rest -= fmax(0, split->parts[part]);
+        TABLE_ADD(table, cell_text("other"),
+                  cell_text(isnan(split->parts[PART_MPI]) ? "In the program and in MPI"
+                                                          : "In the program"),
+                  cell_number(fmax(0, rest)), cell_number(fmax(0, rest) / split->life),
+                  json_false());
+    }
+    for (size_t i = 0; i < COUNT_OF(LINES); i++) {
+        double seconds = split->parts[LINES[i].part];
+
+        if (seconds > 0)
+            TABLE_ADD(table, cell_text(LINES[i].key), cell_text(LINES[i].title),
+                      cell_number(seconds), cell_number(seconds / split->life),
+                      json_boolean(LINES[i].part < PART_PAUSED));
+    }
+}
 
 void snapshot_time_split(const struct snapshot *snapshot)
 {
@@ -30,11 +61,14 @@ void snapshot_time_split(const struct snapshot *snapshot)
     for (size_t i = 0; i < COUNT_OF(LINES); i++) {
         double seconds = split.parts[LINES[i].part];
         bool is_shown = is_sampled && (LINES[i].part != PART_PAUSED || seconds > 0);
+        char *key = xasprintf("time_split.%s_s", LINES[i].key);
 
-        snapshot_add(snapshot, LINES[i].key, is_shown ? LINES[i].title : NULL, UNIT_SECONDS,
-                     seconds, "%6s%s", in_words(UNIT_FRACTION, seconds / split.life).text,
+        snapshot_add(snapshot, key, is_shown ? LINES[i].title : NULL, UNIT_SECONDS, seconds,
+                     "%6s%s", in_words(UNIT_FRACTION, seconds / split.life).text,
                      LINES[i].part < PART_PAUSED ? " (estimated)" : "");
+        free(key);
     }
+    add_parts(snapshot->report, &split);
     if (is_sampled && split.unsampled > NOTEWORTHY_SHARE * split.life)
         report_note(snapshot->report,
                     "No sample stands for %s of a main thread's time. That counts as computing as "

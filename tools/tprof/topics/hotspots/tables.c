@@ -2,6 +2,7 @@
 
 #include "common/base/sort.h"
 #include "tools/tprof/output/cells.h"
+#include "tools/tprof/output/rows.h"
 #include "tools/tprof/topics/hotspots/tree.h"
 
 #include <math.h>
@@ -195,13 +196,11 @@ void add_flat_tables(const struct hotspots_report *hotspots, bool has_other_view
 
 void add_tree_tables(const struct hotspots_report *hotspots, bool is_bottom_up)
 {
-    static const struct column COLUMNS[] = {{"path", NULL, UNIT_PATH},
-                                            {"name", NULL, UNIT_TEXT},
-                                            {"depth", NULL, UNIT_ID},
-                                            {"self_s", NULL, UNIT_SECONDS},
-                                            {"total_s", NULL, UNIT_SECONDS},
-                                            {"inlined", NULL, UNIT_FLAG},
-                                            {0}};
+    static const struct column COLUMNS[] = {
+        {"path", NULL, UNIT_PATH},       {"name", NULL, UNIT_TEXT},
+        {"depth", NULL, UNIT_ID},        {"self_s", NULL, UNIT_SECONDS},
+        {"total_s", NULL, UNIT_SECONDS}, {"inlined", NULL, UNIT_FLAG},
+        {"share", NULL, UNIT_FRACTION},  {0}};
     const struct column text_columns[] = {{NULL, "Share", UNIT_FRACTION},
                                           {"total_s", is_bottom_up ? NULL : "Total", UNIT_SECONDS},
                                           {NULL, "Own", UNIT_SECONDS},
@@ -232,12 +231,13 @@ void add_tree_tables(const struct hotspots_report *hotspots, bool is_bottom_up)
         json_array_append_new(path, cell_text(name));
         TABLE_ADD(table, json_copy(path), cell_text(name), cell_id(branch->depth),
                   cell_number(branch->self), cell_number(branch->total),
-                  json_boolean(branch->is_inlined));
+                  json_boolean(branch->is_inlined), share(hotspots, branch->total));
         if (percent >= text_min)
             TABLE_ADD(text, share(hotspots, branch->total), cell_number(branch->total),
                       cell_number(branch->self),
                       cell_label(2 * indent, name, branch->is_inlined ? INLINED : ""));
     }
+    report_set(hotspots->report, "left_out", cell_count(branches.count - table_row_count(table)));
     if (hidden > 0)
         report_paragraph(hotspots->report, "%s paths below %g%% are left out; --min 0 shows all.",
                          in_words(UNIT_COUNT, (double)hidden).text, text_min);

@@ -113,13 +113,15 @@ struct culprit find_culprit(const struct suspects *suspects)
 
 void blame(const struct suspects *suspects, struct culprit *culprit, const char *kind, char *text)
 {
-    *ARRAY_ADD(suspects->inquiry->adviser->list) = (struct advice){.kind = kind,
-                                                                   .command = "io",
-                                                                   .gain = suspects->gain,
-                                                                   .function = culprit->function,
-                                                                   .site = culprit->row.key.site,
-                                                                   .rank = NONE,
-                                                                   .text = text};
+    *ARRAY_ADD(suspects->inquiry->adviser->list) = (struct advice){
+        .kind = kind,
+        .command = "io",
+        .gain = suspects->gain,
+        .function = culprit->function,
+        .call = advice_call(suspects->inquiry->adviser->trace, culprit->row.key.call),
+        .site = culprit->row.key.site,
+        .rank = NONE,
+        .text = text};
     claim_suspects(suspects);
     free(culprit->text);
 }

@@ -34,8 +34,19 @@ static json_t *cell_sum(const struct heap_objects *heap, uint64_t sum)
     return heap->has_sums ? cell_count(sum) : json_null();
 }
 
+/* When the saved sizes first reach their highest. */
+static double peak_ticks(const struct heap_curve *curve)
+{
+    const struct heap_point *highest = NULL;
+
+    for (size_t i = 0; curve != NULL && i < curve->count; i++)
+        if (highest == NULL || curve->points[i].bytes > highest->bytes)
+            highest = &curve->points[i];
+    return highest != NULL ? (double)highest->time : NAN;
+}
+
 static void report_totals(struct report *report, const struct trace *trace,
-                          const struct heap_objects *heap)
+                          const struct heap_objects *heap, const struct heap_curves *curves)
 {
     const struct heap_process *highest = heap->processes.count > 0 ? heap->processes.items : NULL;
     bool has_several = heap->processes.count > 1;
@@ -48,6 +59,10 @@ static void report_totals(struct report *report, const struct trace *trace,
         report_mark_estimated(report);
     report_fact(report, "peak_rank", has_several ? "On rank" : NULL, UNIT_ID,
                 cell_id(highest ? rank_of(trace, highest->process) : NONE), NULL);
+    report_fact(
+        report, "peak_time_s", "Reached at", UNIT_SECONDS,
+        cell_ticks(trace, peak_ticks(highest ? curves->of_process[highest->process] : NULL)),
+        highest ? "of the sizes that were saved" : NULL);
     report_fact(report, "allocations", "Allocations", UNIT_COUNT, cell_sum(heap, heap->all.count),
                 summed);
     report_fact(report, "allocated_bytes", "Allocated", UNIT_BYTES, cell_sum(heap, heap->all.bytes),
@@ -228,7 +243,7 @@ static int report_memory(const struct call *call, struct trace *trace, struct re
                                                               : heap_objects_read(trace);
 
     (void)call;
-    report_totals(report, trace, &heap);
+    report_totals(report, trace, &heap, curves);
     if (heap.processes.count > 0) {
         uint32_t highest = heap.processes.items[0].process;
 

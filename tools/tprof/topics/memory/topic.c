@@ -30,5 +30,5 @@ static void add_memory(const struct snapshot *snapshot)
 
 const struct topic memory_topic = {
     .snapshot = {[SNAPSHOT_RESOURCES] = add_memory},
-    .page_reports = {{"memory", .main_table = "objects"}},
+    .page_reports = {{"memory", .main_table = "ranks"}},
 };

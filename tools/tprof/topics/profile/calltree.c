@@ -120,7 +120,8 @@ static void add_children(struct tree *tree, const struct unsorted_tree *unsorted
 
         *ARRAY_ADD(*tree) = (struct tree_node){node->function, depth, node->total};
         add_children(tree, unsorted, first, node->id, depth + 1);
-        if (tree->count == before + 1 && node->total.calls == 0 && node->total.exclusive == 0)
+        if (tree->count == before + 1 && node->total.calls == 0 && node->total.inclusive == 0 &&
+            node->total.exclusive == 0)
             tree->count = before;
     }
 }
@@ -179,13 +180,17 @@ static void add_caller(struct unsorted_tree *unsorted, struct map *index, struct
     unsorted->nodes.items[id].total.exclusive += walk->total.exclusive;
     unsorted->nodes.items[id].total.inclusive += walk->total.inclusive;
     unsorted->nodes.items[id].total.is_recorded |= walk->total.is_recorded;
-    unsorted->nodes.items[id].total.is_estimated |= walk->total.is_estimated;
+    /* However a call's time is divided among its callers, the sum is exact. */
+    unsorted->nodes.items[id].total.is_estimated |=
+        walk->total.is_estimated &&
+        (walk->node != NONE || unsorted->trace->functions.items[path.function].throttled);
     unsorted->nodes.items[id].total.shares_calls |= walk->total.shares_calls && walk->node != NONE;
     walk->at = path.parent;
     walk->node = id;
 }
 
-struct tree tree_bottom_up(const struct calltree *calltree, const struct trace *trace)
+struct tree tree_bottom_up(const struct calltree *calltree, const struct trace *trace,
+                           double levels)
 {
     struct unsorted_tree unsorted = {.trace = trace, .by_exclusive = true};
     ARRAY(struct caller_walk) walks = {0};
@@ -199,12 +204,12 @@ struct tree tree_bottom_up(const struct calltree *calltree, const struct trace *
             walk->total.inclusive = 0;
     }
     /* Level by level, so that a tree that grows too large is cut at an even depth. */
-    while (walks.count > 0 && unsorted.nodes.count <= MAX_PATHS) {
+    for (uint32_t level = 1; walks.count > 0 && unsorted.nodes.count <= MAX_PATHS; level++) {
         size_t left = 0;
 
         EACH (walk, walks) {
             add_caller(&unsorted, &index, walk);
-            if (walk->at != NONE)
+            if (walk->at != NONE && level < levels)
                 walks.items[left++] = *walk;
         }
         walks.count = left;

@@ -38,7 +38,8 @@ struct tree {
 struct tree tree_top_down(const struct calltree *calltree, const struct trace *trace);
 
 /* Its roots are the functions and their children the callers. Each node has the calls and times
- * that its root has when called that way. */
-struct tree tree_bottom_up(const struct calltree *calltree, const struct trace *trace);
+ * that its root has when called that way. It has at most `levels` levels. */
+struct tree tree_bottom_up(const struct calltree *calltree, const struct trace *trace,
+                           double levels);
 
 #endif

@@ -57,6 +57,7 @@ static void add_nodes(struct report *report, const struct tree_options *options,
         table_add_column(table, (struct column){"sampled", NULL, UNIT_FLAG});
         table_add_column(table, (struct column){"estimated", NULL, UNIT_FLAG});
     }
+    table_add_column(table, (struct column){"share", NULL, UNIT_FRACTION});
     EACH (node, tree) {
         const struct function *function = &trace->functions.items[node->function];
 
@@ -66,15 +67,17 @@ static void add_nodes(struct report *report, const struct tree_options *options,
             json_array_remove(path, json_array_size(path) - 1);
         json_array_append_new(path, cell_text(function->name));
 
-        /* The last two need no freeing. */
+        /* The flags need no freeing, so the share may take the place of the last two. */
         json_t *cells[] = {json_copy(path),
                            is_merged ? calls_of(node) : cell_count(node->total.calls),
                            cell_ticks(trace, (double)node->total.exclusive),
                            cell_ticks(trace, (double)node->total.inclusive),
                            json_boolean(function->throttled),
                            json_boolean(!node->total.is_recorded),
-                           json_boolean(node->total.is_estimated || !node->total.is_recorded)};
+                           json_boolean(node->total.is_estimated || !node->total.is_recorded),
+                           NULL};
 
+        cells[table->columns.count - 1] = cell_number(share_of(options, node));
         table_add(table, cells, table->columns.count);
     }
     json_decref(path);
@@ -93,6 +96,15 @@ static json_t *label_of(const struct tree_options *options, const struct tree_no
                        node->total.is_estimated ? " [estimated]" : "");
 }
 
+static size_t count_left_out(const struct tree_options *options, struct tree tree, double percent)
+{
+    size_t count = 0;
+
+    EACH (node, tree)
+        count += is_shown(options, node, 0) && !is_shown(options, node, percent);
+    return count;
+}
+
 static void add_text(struct report *report, const struct tree_options *options, struct tree tree,
                      double percent)
 {
@@ -101,18 +113,16 @@ static void add_text(struct report *report, const struct tree_options *options, 
                                        options->bottom_up ? "Functions and, below each, its callers"
                                                           : "Call tree, summed over all threads",
                                        TEXT_COLUMNS);
-    size_t hidden = 0;
+    size_t hidden = count_left_out(options, tree, percent);
 
     table->if_empty = "No function was called in this view.";
-    EACH (node, tree) {
-        hidden += is_shown(options, node, 0) && !is_shown(options, node, percent);
+    EACH (node, tree)
         if (is_shown(options, node, percent))
             TABLE_ADD(table, cell_number(share_of(options, node)),
                       cell_ticks(trace, (double)node->total.inclusive),
                       cell_ticks(trace, (double)node->total.exclusive),
                       options->has_samples ? calls_of(node) : cell_count(node->total.calls),
                       label_of(options, node));
-    }
     if (hidden > 0)
         report_paragraph(report, "%s paths below %g%% are left out; --min 0 shows all.",
                          in_words(UNIT_COUNT, (double)hidden).text, percent);
@@ -137,8 +147,9 @@ static double time_of_threads(const struct calltree *calltree, const struct trac
 static struct tree lay_out(struct report *report, struct tree_options *options,
                            const struct calltree *calltree)
 {
-    struct tree tree =
-        (options->bottom_up ? tree_bottom_up : tree_top_down)(calltree, options->trace);
+    struct tree tree = options->bottom_up
+                           ? tree_bottom_up(calltree, options->trace, options->max_depth)
+                           : tree_top_down(calltree, options->trace);
 
     options->total = time_of_threads(calltree, options->trace);
     if (tree.is_cut)
@@ -175,6 +186,7 @@ static int report_tree(const struct call *call, struct trace *trace, struct repo
         tree = lay_out(report, &options, &merged->tree);
     }
     add_nodes(report, &options, tree, min, true);
+    report_set(report, "left_out", cell_count(count_left_out(&options, tree, min)));
     options.has_samples = true;
     if (shows_merged)
         show(call, report, &options, tree);
