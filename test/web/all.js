@@ -3,9 +3,15 @@
 import assert from "node:assert/strict";
 import { launch } from "./browser.js";
 import { testCollectors } from "./collectors.js";
+import { testDetails } from "./details.js";
+import { testFigures } from "./figures.js";
+import { testFunctions } from "./functions.js";
 import { testLarge } from "./large.js";
 import { testLoops } from "./loops.js";
 import { testMissing } from "./missing.js";
+import { testNames } from "./names.js";
+import { testNavigation } from "./navigation.js";
+import { testOverview } from "./overview.js";
 import { testReport } from "./report.js";
 import { testServer } from "./server.js";
 import { testShell } from "./shell.js";
@@ -17,11 +23,17 @@ import { testTypes } from "./types.js";
 const features = process.argv.slice(2);
 const files = {
     shell: testShell,
+    names: testNames,
     report: testReport,
+    overview: testOverview,
+    functions: testFunctions,
+    navigation: testNavigation,
+    figures: testFigures,
     timeline: testTimeline,
     collectors: testCollectors,
     large: testLarge,
     summed: testSummed,
+    details: testDetails,
     missing: testMissing,
     types: testTypes,
     ...(features.includes("loops") ? { loops: testLoops } : {}),

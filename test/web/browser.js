@@ -128,6 +128,26 @@ export class Visit {
     }
 
     /**
+     * Points along a chart, and returns each tip that appears as its title and its values.
+     * @param {string} selector of a canvas
+     */
+    tips(selector) {
+        return this.page.locator(selector).evaluate((canvas) => {
+            const { left, right, top } = canvas.getBoundingClientRect();
+            /** @type {Map<string, string[]>} */
+            const tips = new Map();
+            for (let clientX = left; clientX < right; clientX += 3) {
+                canvas.dispatchEvent(new MouseEvent("mousemove", { clientX, clientY: top + 50 }));
+                const parts = [...document.querySelectorAll(".tip strong, .tip dd")];
+                const texts = parts.map((part) => part.textContent ?? "");
+                if (texts.length > 0) tips.set(texts[0], texts);
+            }
+            canvas.dispatchEvent(new MouseEvent("mouseleave"));
+            return [...tips.values()];
+        });
+    }
+
+    /**
      * Waits until the address has a setting, and returns the whole hash.
      * @param {string} part
      */

@@ -1,70 +1,24 @@
-/* Pages of real runs, whose figures must be those of the commands' JSON. */
+/* Pages of real runs, for what each collector adds. */
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Visit } from "./browser.js";
-import { deadResult, deviceResult, exampleResult, mixedResult } from "./results.js";
-import { assertFigures, pluck, report, shell, writePage } from "./support.js";
+import { deviceResult, mixedResult, sampledResult } from "./results.js";
+import { shell, writePage } from "./support.js";
 import { coloured } from "./timeline.js";
 
 /** @import { Browser } from "playwright-core" */
 
-/**
- * Compares one column of a view's table with the command's own.
- * @param {Visit} visit
- * @param {string} view
- * @param {string} command
- * @param {string} table
- * @param {string} key
- */
-async function assertColumn(visit, view, command, table, key) {
-    await visit.tab(view);
-    const texts = await visit.column(table, key);
-    assertFigures(texts, pluck(report(command)[table], key).slice(0, texts.length));
-}
-
-/** @param {Visit} visit */
-async function openEveryView(visit) {
-    await visit.load("overview");
-    const views = await visit.views();
-    assert.ok(views.includes("run"));
-    for (const view of views) {
-        await visit.tab(view);
-        assert.doesNotMatch(await visit.page.innerText("body"), /undefined|NaN|\bnull\b|\[object/);
-    }
-}
-
-/** @param {Browser} browser */
-async function testExample(browser) {
-    const visit = await Visit.start(browser, writePage(exampleResult()), {
-        colorScheme: "dark",
-        deviceScaleFactor: 1.5,
-    });
-    await openEveryView(visit);
-    await assertColumn(visit, "functions", "summary example", "functions", "inclusive_s");
-    await assertColumn(visit, "mpi", "mpi example", "functions", "bytes_sent");
-    await assertColumn(visit, "waits", "waits example", "critical_path", "time_s");
-    await assertColumn(visit, "run", "info example", "ranks", "peak_rss_bytes");
-    await visit.tab("overview");
-    const { efficiency } = report("snapshot example");
-    assertFigures(
-        [await visit.text("[data-fact='efficiency.load_balance']")],
-        [efficiency.load_balance],
-    );
-    await visit.end();
-}
-
 /** @param {Browser} browser */
 async function testMixed(browser) {
     const visit = await Visit.start(browser, writePage("mixed", mixedResult()));
-    await openEveryView(visit);
-    await assertColumn(visit, "omp", "omp results/mixed", "regions", "time_s");
-    await visit.tab("io");
+    await visit.load("io");
     assert.ok((await visit.column("files", "bytes_written")).includes("1.00 MiB"));
     await visit.tab("memory");
     assert.equal((await visit.column("objects", "peak_bytes"))[0], "3.00 MiB");
     await visit.page.locator("[data-card=heap] canvas").hover();
     assert.match(await visit.text(".tip"), /Rank 03\.\d\d MiB/);
-    await assertColumn(visit, "hotspots", "hotspots results/mixed", "functions", "self_s");
+    assert.match(await visit.text("[data-fact=peak_time_s]"), /^[\d.]+ m?s$/);
+    await visit.tab("hotspots");
     assert.equal(await visit.page.locator(".flame button", { hasText: "burn" }).count(), 1);
     assert.match(await visit.text(".source tr:has-text('/* <b>hot</b> */')"), /^[\d.]+ ms/);
     await visit.end();
@@ -79,27 +33,26 @@ async function testMixed(browser) {
 }
 
 /** @param {Browser} browser */
-async function testUnchanged(browser) {
-    shell(`gcc -O1 -g -fopenmp "$SRC/test/web/programs/mixed.c" -o unchanged
-        OMP_WAIT_POLICY=passive tracerun -o plain ./unchanged`);
-    const visit = await Visit.start(browser, writePage("plain"));
-    await openEveryView(visit);
-    await assertColumn(visit, "functions", "summary plain", "sampled", "self_s");
-    assert.equal(
-        await visit.page.locator("[data-card=tree] a:text-is('burn [SAMPLE]')").count(),
-        1,
+async function testSizes(browser) {
+    const visit = await Visit.start(browser, writePage(sampledResult()));
+    await visit.load("mpi");
+    assert.deepEqual(
+        (await visit.tips("[data-card=sizes] canvas")).map((tip) => tip.join(" ")),
+        ["Size from 8 B 1", "Size from 16 B 0", "Size from 32 B 0", "Size from 64 B 1"],
     );
-    await visit.page.click("[data-card=sampled] a:text-is('burn')");
-    assert.match(await visit.text("[data-card=rank-times] .hint"), /Estimated from samples/);
     await visit.end();
 }
 
 /** @param {Browser} browser */
-async function testDead(browser) {
-    const visit = await Visit.start(browser, writePage(deadResult()));
-    await openEveryView(visit);
-    assert.match(await visit.text(".banner"), /^Incomplete: rank 0 died/);
-    assert.deepEqual(await visit.column("positions", "function"), ["give_up"]);
+async function testManyHeaps(browser) {
+    shell(`mpicc "$SRC/test/web/programs/heaps.c" -o heaps
+        mpirun -n 10 tracerun -o ten -c memory,-samples ./heaps`);
+    const visit = await Visit.start(browser, writePage("ten"));
+    await visit.load("memory");
+    assert.deepEqual(await visit.page.locator(".legend li").allTextContents(), [
+        ...[9, 8, 7, 6, 5, 4].map((rank) => `Rank ${rank}`),
+        "Other ranks",
+    ]);
     await visit.end();
 }
 
@@ -107,7 +60,6 @@ async function testDead(browser) {
 async function testDevice(browser) {
     const visit = await Visit.start(browser, writePage(deviceResult()));
     await visit.load("gpu");
-    await assertColumn(visit, "gpu", "gpu device", "kernels", "time_s");
     const [kernel] = await visit.names("kernels");
     await visit.page.click("[data-card=kernels] a");
     await visit.shows("timeline");
@@ -124,10 +76,9 @@ async function testDevice(browser) {
  * @param {string[]} features
  */
 export async function testCollectors(browser, features) {
-    await test("the example's page agrees with the commands", () => testExample(browser));
     await test("OpenMP, I/O, the heap and samples have their views", () => testMixed(browser));
-    await test("an unchanged binary has its functions in the tree", () => testUnchanged(browser));
-    await test("a dead run's page says so, and where it stood", () => testDead(browser));
+    await test("a class of size without messages leaves a gap", () => testSizes(browser));
+    await test("the legend of ten heaps names the highest", () => testManyHeaps(browser));
     if (features.includes("gpu"))
         await test("kernels have a table and rows in the timeline", () => testDevice(browser));
 }

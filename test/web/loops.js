@@ -21,7 +21,7 @@ async function testMarks(browser) {
     assert.match(await visit.text(".source .loop"), /^scalar loop, [\d.]+ ms$/);
     assert.equal(await marked().count(), 2);
     assert.match(String(await marked().first().textContent()), /\/\* recurrence \*\//);
-    await visit.page.click("[data-card=loops] a:text('may_overlap')");
+    await visit.page.click("[data-card=loops] tr:has-text('may_overlap') a");
     assert.match(await visit.text(".source .loop"), /^vector loop, 128 bits, /);
     await visit.end();
 }

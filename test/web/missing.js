@@ -37,9 +37,14 @@ async function assertFails(browser, html, view, error) {
         visit.page.goto(`${visit.address}#${view}`),
     ]);
     assert.equal(await visit.text("main.failure h2"), "This view could not be drawn");
-    assert.equal(await visit.text("main.failure p"), `The file may be cut off. Error: ${error}`);
+    assert.equal(await visit.text("main.failure p"), error);
     assert.equal(visit.faults.splice(0).length, 1);
     await visit.end();
+}
+
+/** @param {string} part */
+function cutOff(part) {
+    return `The report is cut off or damaged: its part "${part}" cannot be read.`;
 }
 
 /** @param {Browser} browser */
@@ -63,18 +68,25 @@ export async function testMissing(browser) {
         }
     });
 
+    await test("a file that is cut off anywhere says so", async () => {
+        const parts = html.indexOf("data-part");
+        for (const end of [parts + 100, html.lastIndexOf("</script>") - 20])
+            await assertFails(browser, html.slice(0, end), "overview", cutOff("index"));
+
+        writeFileSync("missing.html", html.slice(0, parts / 2));
+        const visit = await Visit.start(browser, pathToFileURL("missing.html").href);
+        await visit.page.goto(visit.address);
+        assert.match(await visit.page.innerText("body"), /^Opening the report.*is cut off.*\.$/);
+        await visit.end();
+    });
+
     await test("a missing part is shown as an error", async () => {
         for (const [name, view] of [
             ["0/gpu", "gpu"],
             ["0/kinds", "overview"],
             ["index", "overview"],
         ]) {
-            await assertFails(
-                browser,
-                withPart(html, name, null),
-                view,
-                `The page has no part "${name}".`,
-            );
+            await assertFails(browser, withPart(html, name, null), view, cutOff(name));
         }
     });
 }

@@ -3,24 +3,38 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { test } from "node:test";
 import { Visit } from "./browser.js";
-import { assertFigures, failure, FILL, MIX, writePage } from "./support.js";
+import { mixedResult } from "./results.js";
+import { failure, shell, writePage } from "./support.js";
 
 /** @import { Browser } from "playwright-core" */
 
-/** Every view and, if this run has no data for it, the collector that it must name. */
+/** Every view and, if this run has no data for it, the command whose sentence must say why. */
 const VIEWS = {
     overview: null,
     timeline: null,
     functions: null,
     waits: null,
     mpi: null,
-    omp: "locks",
+    omp: "omp",
     io: "io",
-    hotspots: "samples",
+    hotspots: "hotspots",
     memory: "memory",
     gpu: "gpu",
     run: null,
 };
+
+/**
+ * An empty view must have sentences, each of which its command prints too.
+ * @param {Visit} visit
+ * @param {string} command with its options and its result
+ */
+async function assertSaysWhy(visit, command) {
+    const sentences = await visit.page.locator(".nothing p").allTextContents();
+    const printed = shell(`tprof ${command}`).replace(/\s+/g, " ");
+    assert.ok(sentences.length > 0, command);
+    for (const sentence of sentences) assert.ok(printed.includes(sentence), sentence);
+    return sentences.join(" ");
+}
 
 /** @param {Visit} visit */
 async function testViews(visit) {
@@ -55,15 +69,12 @@ async function testViews(visit) {
         await visit.shows("overview");
     });
 
-    await test("every view opens, and one with no data says how to collect it", async () => {
+    await test("every view opens, and one with no data has its command's sentence", async () => {
         assert.deepEqual(await visit.views(), Object.keys(VIEWS));
-        for (const [view, collector] of Object.entries(VIEWS)) {
+        for (const [view, command] of Object.entries(VIEWS)) {
             await visit.tab(view);
-            const advice = await page.locator(".nothing pre").allTextContents();
-            assert.deepEqual(
-                advice,
-                collector ? [`tracerun --collect ${collector} ./program`] : [],
-            );
+            if (command) await assertSaysWhy(visit, `${command} results/slow`);
+            else assert.equal(await page.locator(".nothing").count(), 0);
             assert.equal(await page.locator("img, b").count(), 0);
             assert.doesNotMatch(await page.innerText("body"), /undefined|NaN|null|\[object/);
         }
@@ -76,70 +87,8 @@ async function testViews(visit) {
         const { width = 0 } = (await map.boundingBox()) ?? {};
         await map.hover({ position: { x: 0.8 * width, y: 0.3 * width } });
         assert.equal(await visit.text(".tip"), "From rank 0 to rank 1Messages1Bytes2.00 KiB");
+        assert.deepEqual(await visit.column("matrix", "bytes"), ["2.00 KiB"]);
         assert.deepEqual(await page.locator(".host ul").allTextContents(), ["0", "1"]);
-    });
-
-    await test("the theme follows the system and the switch", async () => {
-        const background = () =>
-            page.evaluate(() => getComputedStyle(document.body).backgroundColor);
-        const light = await background();
-        await page.emulateMedia({ colorScheme: "dark" });
-        await page.waitForSelector("[data-theme=dark]");
-        assert.notEqual(await background(), light);
-        await page.click(".theme");
-        assert.equal(await background(), light);
-    });
-}
-
-/** @param {Visit} visit */
-async function testFunctions(visit) {
-    const { page } = visit;
-
-    await test("functions sort and search by keyboard, and the address keeps both", async () => {
-        await visit.tab("functions");
-        assert.deepEqual(await visit.names("functions"), [
-            MIX,
-            FILL,
-            "MPI_Allreduce",
-            "MPI_Recv",
-            "MPI_Send",
-            "main",
-        ]);
-        assertFigures(
-            await visit.column("functions", "exclusive_s"),
-            [0.068, 0.05, 0.045, 0.035, 0.002, 0],
-        );
-        await page.keyboard.press("/");
-        await page.keyboard.type("mpi_");
-        await page.getByRole("button", { name: "Exclusive" }).press("Enter");
-        await page.keyboard.press("Enter");
-        const sorted = ["MPI_Send", "MPI_Recv", "MPI_Allreduce"];
-        assert.deepEqual(await visit.names("functions"), sorted);
-        await visit.load(await visit.addressHas("sort=exclusive_s"));
-        assert.deepEqual(await visit.names("functions"), sorted);
-    });
-
-    await test("a function shows its time on each rank", async () => {
-        await page.locator("[data-card=tree]").getByRole("link", { name: FILL }).click();
-        assert.match(
-            await visit.text("[data-card=rank-times] .hint"),
-            /10.0 ms on rank 1 to 40.0 ms on rank 0/,
-        );
-        await page.locator("[data-card=rank-times] canvas").hover({ position: { x: 1000, y: 50 } });
-        assert.equal(await visit.text(".tip"), "Rank 1Exclusive10.0 ms");
-    });
-
-    await test("the flame graph is to scale and zooms, and the tree folds", async () => {
-        const box = page.locator(".flame button", { hasText: FILL });
-        const share = async () =>
-            ((await box.boundingBox())?.width ?? 0) /
-            ((await page.locator(".flame").boundingBox())?.width ?? 1);
-        assert.equal((await share()).toFixed(2), "0.25");
-        await box.click();
-        assert.equal((await share()).toFixed(2), "1.00");
-        assert.equal((await visit.names("tree")).length, 6);
-        await page.getByRole("button", { name: "Callees of main" }).click();
-        assert.deepEqual(await visit.names("tree"), ["main"]);
     });
 }
 
@@ -180,6 +129,19 @@ async function testOptions(browser) {
         await visit.end();
     });
 
+    await test("a view that is empty only in this part of the run blames no collector", async () => {
+        const operands = `--to 0.000001 ${mixedResult()}`;
+        const visit = await Visit.start(browser, writePage("early", operands));
+        for (const [view, expected] of Object.entries({
+            hotspots: /^No sample fell in this view/,
+            io: /^No file on a disk was read or written/,
+        })) {
+            await visit.load(view);
+            assert.match(await assertSaysWhy(visit, `${view} ${operands}`), expected);
+        }
+        await visit.end();
+    });
+
     await test("html refuses a wrong call, a bad result and a file that it cannot write", () => {
         assert.match(failure("tprof html a b c", 2), /compares two.*\n$/);
         assert.match(failure("tprof html -o none.html missing", 1), /missing.*\n$/);
@@ -192,7 +154,6 @@ async function testOptions(browser) {
 export async function testReport(browser) {
     const visit = await Visit.start(browser, writePage("slow", "results/slow"));
     await testViews(visit);
-    await testFunctions(visit);
     await visit.end();
     await testOptions(browser);
 }

@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { failure, shell } from "./support.js";
 
 const KILLED = 137;
+const CRASHED = 139;
 
 function buildMixed() {
     if (!existsSync("mixed"))
@@ -32,6 +33,34 @@ export function deadResult() {
     buildMixed();
     if (!existsSync("dead")) failure("tracerun -o dead ./mixed die", KILLED);
     return "dead";
+}
+
+/** A run of two ranks, in which one is killed while the other waits in a barrier. */
+export function killedResult() {
+    if (!existsSync("killed")) {
+        shell(`tracecc -O1 -g -pthread "$SRC/test/hang/programs/scenes.c" -o scenes`);
+        const crash = "OMPI_MCA_odls_base_sigkill_timeout=0 mpirun -n 2 ./scenes crashes";
+        failure(`TPROF_DIR=killed ${crash}`, CRASHED);
+    }
+    return "killed";
+}
+
+/** An unchanged C++ program on two ranks, with long names, and lines in several files. */
+export function sampledResult() {
+    if (!existsSync("sampled")) {
+        shell(`mpicxx -O1 -g "$SRC"/test/web/programs/solver/*.cc -o solver
+            mpirun -n 2 tracerun -o sampled -c memory ./solver`);
+    }
+    return "sampled";
+}
+
+/** The tutorial's program as EZTrace records it. */
+export function foreignResult() {
+    if (!existsSync("foreign_trace")) {
+        shell(`mpicc -O2 "$SRC/examples/halo/halo.c" -o foreign -lm
+            mpirun -n 2 eztrace -t openmpi ./foreign 5`);
+    }
+    return "foreign_trace";
 }
 
 /** A run of two ranks that has far more events than room for them. */

@@ -22,6 +22,8 @@ const UNITS = {
     B: 1,
     KiB: 2 ** 10,
     MiB: 2 ** 20,
+    GiB: 2 ** 30,
+    TiB: 2 ** 40,
 };
 
 /**
@@ -81,7 +83,8 @@ export function writePage(name, operands = name, tprof = SANITIZED) {
 
 /** @param {string} text such as "12.3 ms" */
 function parse(text) {
-    const [, digits, decimals = "", unit] = text.match(/^([+-]?[\d,]+(?:\.(\d+))?) ?(\S*)$/) ?? [];
+    const [, digits, decimals = "", unit] =
+        text.match(/^([+-]?[\d,]+(?:\.(\d+))?) ?(\S*?)(?:\/s)?$/) ?? [];
     assert.ok(unit in UNITS, `"${text}" is no figure`);
     return {
         value: Number(digits.replaceAll(",", "")) * UNITS[unit],
@@ -95,18 +98,25 @@ export function valueOf(text) {
 }
 
 /**
- * Each text must be its value, rounded to the digits that it shows.
+ * Whether a text is this value, rounded to the digits that it shows.
+ * @param {string} text
+ * @param {number} expected
+ */
+export function isFigureOf(text, expected) {
+    const { value, step } = parse(text);
+    return Math.abs(value - expected) <= (value === 0 && text.endsWith(" s") ? 0 : 0.501 * step);
+}
+
+/**
  * @param {string[]} texts
  * @param {number[]} values
  */
 export function assertFigures(texts, values) {
     assert.ok(values.length > 0);
     assert.equal(texts.length, values.length);
-    texts.forEach((text, i) => {
-        const { value, step } = parse(text);
-        const room = value === 0 && text.endsWith(" s") ? 0 : 0.501 * step;
-        assert.ok(Math.abs(value - values[i]) <= room, `"${text}" is shown for ${values[i]}`);
-    });
+    texts.forEach((text, i) =>
+        assert.ok(isFigureOf(text, values[i]), `"${text}" is shown for ${values[i]}`),
+    );
 }
 
 /**

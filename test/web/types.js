@@ -4,7 +4,14 @@ import { test } from "node:test";
 import ts from "typescript";
 import { compile, DeclaredTypes } from "./compiler.js";
 import { partsOf } from "./parts.js";
-import { deadResult, deviceResult, exampleResult, mixedResult, summedResult } from "./results.js";
+import {
+    deadResult,
+    deviceResult,
+    exampleResult,
+    killedResult,
+    mixedResult,
+    summedResult,
+} from "./results.js";
 import { shell } from "./support.js";
 
 /** @import { Browser } from "playwright-core" */
@@ -123,10 +130,10 @@ export function checkReport(types, command, json) {
         assert.ok(table || isOptional, `tprof ${command} has no table ${key}`);
         if (!table) return [];
 
-        /* This also checks a table without rows. report_json.c adds two keys to a tree's rows. */
+        /* This also checks a table without rows. report_json.c adds a depth to a tree's rows. */
         const columns = [
             ...table.columns.map((column) => column.key),
-            ...(["nodes", "merged"].includes(key) ? ["name", "depth"] : []),
+            ...(key === "merged" ? ["depth"] : []),
         ];
         for (const { key: column } of types.keys(path))
             assert.ok(columns.includes(column), `${command}.${key} has no column ${column}`);
@@ -171,6 +178,7 @@ function testRealResults(features) {
         exampleResult(),
         mixedResult(),
         deadResult(),
+        killedResult(),
         summedResult(),
         ...(features.includes("gpu") ? [deviceResult()] : []),
         `--no-source ${mixedResult()}`,
@@ -197,7 +205,7 @@ function testRealResults(features) {
 function testComparison() {
     const types = new DeclaredTypes();
     const path = ["reports", "snapshot", "tables", "advice"];
-    const row = { gain_s: 1, text: "", function: null, command: "" };
+    const row = { gain_s: 1, text: "", function: null, command: "", call: null };
 
     types.check(path, row);
     assert.throws(() => types.check(path, { ...row, text: null }), /text is null/);

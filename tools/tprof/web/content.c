@@ -1,6 +1,7 @@
 #include "tools/tprof/web/content.h"
 
 #include "config.h"
+#include "tools/tprof/cli/notes.h"
 #include "tools/tprof/diagnosis/compare/diff.h"
 #include "tools/tprof/topics/topic.h"
 #include "tools/tprof/web/colours.h"
@@ -33,6 +34,11 @@ struct writer {
     struct shown_run *run;
     size_t number;
     size_t room; /* bytes left for the parts other than the timeline */
+};
+
+struct made_report {
+    const struct call *call;
+    struct report *report;
 };
 
 /* Returns a part with about `amount` things in it. */
@@ -72,9 +78,26 @@ static void write_part(struct writer *writer, const char *name, part_maker *make
     writer->room -= size < writer->room ? size : writer->room;
 }
 
-static json_t *make_report(const struct writer *writer, void *report, size_t rows)
+/* The words to type after "tprof" for the same report. */
+static json_t *command_line(const struct call *call)
 {
-    return page_report_json(report, rows, writer->run->trace->rank_count);
+    json_t *words = json_pack("[s]", call->command->name);
+
+    EACH (option, call->options) {
+        json_array_append_new(words, cell_format("--%s", option->name));
+        if (*option->value != '\0')
+            json_array_append_new(words, cell_text(option->value));
+    }
+    return words;
+}
+
+static json_t *make_report(const struct writer *writer, void *source, size_t rows)
+{
+    const struct made_report *made = source;
+    json_t *json = page_report_json(made->report, rows, writer->run->trace->rank_count);
+
+    json_object_set_new(json, "command_line", command_line(made->call));
+    return json;
 }
 
 static json_t *make_data(const struct writer *writer, void *source, size_t rows)
@@ -107,7 +130,8 @@ static bool write_report(struct writer *writer, const struct page_report *shown)
         *ARRAY_ADD(call.options) = shown->options[i];
     if (call_report(&call, trace, report) == STATUS_OK) {
         has_data = has_data || report_has_rows(report, shown->main_table);
-        write_part(writer, shown->command, make_report, report);
+        write_part(writer, shown->name ?: shown->command, make_report,
+                   &(struct made_report){&call, report});
     }
     report_free(report);
     free(call.options.items);
@@ -140,6 +164,19 @@ static json_t *view_json(const struct view *view)
                      view->to, "phase", cell_text(view->phase));
 }
 
+/* The notes that every command gives on what the result lacks. */
+static json_t *gaps_json(const struct trace *trace)
+{
+    struct report *report = report_new();
+
+    report_gaps(report, trace);
+
+    json_t *notes = json_incref(json_object_get(report_json(report), "notes"));
+
+    report_free(report);
+    return notes;
+}
+
 /* Returns the run's entry in the index. */
 static json_t *write_run(struct writer *writer, const struct content *content, size_t runs)
 {
@@ -169,16 +206,17 @@ static json_t *write_run(struct writer *writer, const struct content *content, s
     write_data(writer, content, KINDS);
     write_within(writer, "timeline", make_timeline, &timeline, SEGMENTS / runs,
                  TIMELINE_BYTES / runs);
-    return json_pack("{so so so}", "result", cell_text(run->trace->path), "view",
-                     view_json(&run->trace->view), "empty", empty);
+    return json_pack("{so so so so}", "result", cell_text(run->trace->path), "view",
+                     view_json(&run->trace->view), "empty", empty, "gaps", gaps_json(run->trace));
 }
 
 static void write_diff(struct writer *writer, const struct content *content)
 {
+    struct call call = {.command = command_find("diff")};
     struct report *report = report_new();
 
     report_diff(report, content->runs[0]->trace, content->runs[1]->trace);
-    write_part(writer, "diff", make_report, report);
+    write_part(writer, "diff", make_report, &(struct made_report){&call, report});
     report_free(report);
 }
 

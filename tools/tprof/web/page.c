@@ -123,28 +123,32 @@ static void write_modules(FILE *out)
     json_decref(map);
 }
 
+/* The text and the script come before the data, so that a file that is cut off can say so. A module
+ * runs only when all of the file has been read. */
 void page_begin(FILE *out, bool is_served)
 {
-    fprintf(out,
-            "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-            "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
-            "script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; img-src data:; "
-            "connect-src '%s'; base-uri 'none'; form-action 'none'; "
-            "require-trusted-types-for 'script'\">\n"
-            "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-            "<link rel=\"icon\" href=\"data:,\">\n<title>tprof</title>\n<style>\n",
-            is_served ? "self" : "none");
+    fprintf(
+        out,
+        "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+        "script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; img-src data:; "
+        "connect-src '%s'; base-uri 'none'; form-action 'none'; "
+        "require-trusted-types-for 'script'\">\n"
+        "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+        "<link rel=\"icon\" href=\"data:,\">\n<title>tprof</title>\n</head>\n<body>\n"
+        "<p class=\"loading\">Opening the report. If this text stays, the file is cut off, or the "
+        "browser lacks JavaScript or is older than Chrome 111, Firefox 113 or Safari "
+        "16.4.</p>\n<style>\n",
+        is_served ? "self" : "none");
     for (const struct page_file *file = PAGE_FILES; file->name != NULL; file++)
         if (has_suffix(file, ".css"))
             fwrite(file->bytes, 1, file->size, out);
     fputs("</style>\n", out);
     write_modules(out);
-    fputs("</head>\n<body>\n<p class=\"loading\">Opening the report. It needs JavaScript, and "
-          "Chrome 111, Firefox 113 or Safari 16.4 or later.</p>\n",
-          out);
+    fputs("<script type=\"module\">import \"tprof/main.js\";</script>\n", out);
 }
 
 void page_end(FILE *out)
 {
-    fputs("<script type=\"module\">import \"tprof/main.js\";</script>\n</body>\n</html>\n", out);
+    fputs("</body>\n</html>\n", out);
 }

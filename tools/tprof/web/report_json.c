@@ -151,12 +151,15 @@ static json_t *table_json(const struct table *table, size_t rows, uint32_t rank_
     bool is_tree = has_key(table, "nodes") || has_key(table, "merged");
     json_t *columns = columns_json(table);
     json_t *json =
-        json_pack("{so so so so so sb sb so}", "key", cell_text(table->key), "title",
+        json_pack("{so so so so so sb so}", "key", cell_text(table->key), "title",
                   cell_text(table->title), "columns", columns, "rows",
                   is_tree ? tree_rows(table, columns, rows) : first_rows(table, columns, rows),
                   "total", cell_count(table_row_count(table)), "in_text", !table->not_in_text,
-                  "name_last", table->name_last, "if_empty", cell_text(table->if_empty));
+                  "if_empty", cell_text(table->if_empty));
 
+    if (is_tree && !has_column(table, "name"))
+        json_array_append_new(columns,
+                              json_pack("{ss sn ss}", "key", "name", "title", "unit", "text"));
     if (has_column(table, "from") && has_column(table, "to") && has_column(table, "messages"))
         json_object_set_new(json, "matrix", matrix_json(table, rank_count));
     return json;

@@ -18,8 +18,15 @@ const unpacked = new Map();
 async function loadPart(name) {
     if (!unpacked.has(name)) {
         const packed = document.querySelector(`script[data-part="${name}"]`)?.textContent;
-        if (!packed) throw new Error(`The page has no part "${name}".`);
-        unpacked.set(name, unpack(packed));
+        const damaged = () => {
+            throw new Error(`The report is cut off or damaged: its part "${name}" cannot be read.`);
+        };
+        unpacked.set(
+            name,
+            Promise.resolve(packed ?? "")
+                .then(unpack)
+                .catch(damaged),
+        );
     }
     return unpacked.get(name);
 }

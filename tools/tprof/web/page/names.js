@@ -1,5 +1,5 @@
-/* Finds what matters in a C++ name, whose namespaces, template arguments and parameters can fill a
- * screen: the function and its class. */
+/* Finds what matters in a long name. In C++, whose namespaces, template arguments and parameters
+ * can fill a screen, that is the function and its class. In a path it is the file. */
 
 /** @typedef {{text: string, isMinor: boolean}} Piece */
 
@@ -32,6 +32,13 @@ function outermost(name) {
  * @returns {Piece[]}
  */
 export function namePieces(name) {
+    const file = name.lastIndexOf("/") + 1;
+    if (name.startsWith("/") && !/\s[-/]/.test(name) && file < name.length) {
+        return [
+            { text: name.slice(0, file), isMinor: true },
+            { text: name.slice(file), isMinor: false },
+        ];
+    }
     const tokens = (/::|[\w>]\(/.test(name) && outermost(name)) || [name];
     const scopes = tokens.flatMap((token, i) => (token === "::" ? [i] : []));
     const parameters = tokens.findIndex(
@@ -62,5 +69,21 @@ export function namePieces(name) {
  */
 export function shortName(name) {
     const kept = namePieces(name).filter(({ isMinor }) => !isMinor);
-    return kept.map(({ text }) => text).join("") || name;
+    return (
+        kept
+            .map(({ text }) => text)
+            .join("")
+            .trim() || name
+    );
+}
+
+/**
+ * A number of 32 bits that is always the same for a name.
+ * @param {string} name
+ */
+export function hashOf(name) {
+    return [...name].reduce(
+        (hash, letter) => (Math.imul(hash, 31) + letter.charCodeAt(0)) >>> 0,
+        0,
+    );
 }

@@ -16,10 +16,13 @@ export class Report {
         /** The command's JSON without its tables. */
         this.data = json.data;
         this.notes = json.data.notes;
+        const commandLine = json.command_line?.join(" ");
         /** All facts are here, but tsc lets a key be compared only with the declared ones. */
-        this.facts = /** @type {Fact<FactKey<C>>[]} */ (json.facts);
+        this.facts = /** @type {Fact<FactKey<C>>[]} */ (
+            json.facts.map((fact) => ({ ...fact, commandLine }))
+        );
         /** @type {Table[]} */
-        this.tables = json.tables.map((table) => ({ ...table, command }));
+        this.tables = json.tables.map((table) => ({ ...table, command, commandLine }));
     }
 
     /**

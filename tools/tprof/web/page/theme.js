@@ -1,5 +1,6 @@
 /* Switches between the light and the dark theme, and reads the colours of style/theme.css for what
  * is drawn on a canvas. */
+import { hashOf } from "tprof/names.js";
 
 /** The kinds of time, in the order in which they are stacked. */
 export const KINDS = [
@@ -11,6 +12,7 @@ export const KINDS = [
     { kind: "mpi", title: "MPI" },
 ];
 
+const STORED_THEME = "tprof theme";
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 /** @type {Map<string, string>} */
 const colours = new Map();
@@ -24,13 +26,38 @@ function apply(dark) {
     for (const listener of themeListeners) listener();
 }
 
-export function followSystemTheme() {
-    apply(systemIsDark.matches);
-    systemIsDark.addEventListener("change", () => apply(systemIsDark.matches));
+/**
+ * The user's choice outlasts the page where the browser lets a page store anything.
+ * @template T
+ * @param {(storage: Storage) => T} use
+ */
+function withStorage(use) {
+    try {
+        return use(localStorage);
+    } catch {
+        return null;
+    }
+}
+
+/** Follows the system's theme, unless the user has switched to the other. */
+export function startTheme() {
+    const follow = () => {
+        const chosen = withStorage((storage) => storage.getItem(STORED_THEME));
+        apply(chosen === null ? systemIsDark.matches : chosen === "dark");
+    };
+    follow();
+    systemIsDark.addEventListener("change", follow);
+    window.addEventListener("pageshow", ({ persisted }) => persisted && follow());
 }
 
 export function switchTheme() {
-    apply(document.documentElement.dataset.theme !== "dark");
+    const dark = document.documentElement.dataset.theme !== "dark";
+    withStorage((storage) =>
+        dark === systemIsDark.matches
+            ? storage.removeItem(STORED_THEME)
+            : storage.setItem(STORED_THEME, dark ? "dark" : "light"),
+    );
+    apply(dark);
 }
 
 /** @param {string} name a custom property, without its dashes */
@@ -59,7 +86,5 @@ export function channels(name) {
  */
 export function colourName(kind, name) {
     if (kind !== "user" && kind !== "phase") return kind;
-    let hash = 0;
-    for (let i = 0; i < name.length; i++) hash = (hash * 31 + name.charCodeAt(i)) % 1009;
-    return ["user", "user-2", "user-3"][hash % 3];
+    return ["user", "user-2", "user-3"][hashOf(name) % 3];
 }

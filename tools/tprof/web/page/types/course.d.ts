@@ -13,6 +13,8 @@ declare module "tprof/types/report.js" {
                     mpi_s: number | null;
                     openmp_s: number | null;
                     io_s: number | null;
+                    other_s: number | null;
+                    paused_s: number | null;
                     mpi_min_s: number | null;
                     mpi_min_rank: number | null;
                     mpi_max_s: number | null;

@@ -1,7 +1,14 @@
 /* The keys of tprof diff. */
 
-/* Only a file with an import or an export can add to another module. */
-export {};
+export type Change = {
+    name: string;
+    /** It is null for a new function. */
+    before_name: string | null;
+    after_total_s: number;
+    after_calls?: number;
+    change_s: number;
+    throttled?: boolean;
+};
 
 declare module "tprof/types/report.js" {
     interface Reports {
@@ -12,8 +19,8 @@ declare module "tprof/types/report.js" {
                 after: Record<string, string | number | null>;
             };
             tables: {
-                functions: { name: string; change_s: number };
-                sampled: { name: string; change_s: number };
+                functions: Change;
+                sampled: Change;
                 setup: { what: string };
             };
         };

@@ -1,8 +1,11 @@
 /* The keys of tprof hotspots, and the annotated source. */
+import type { UnnamedColumns } from "tprof/types/report.js";
 
 /** The lines of one function in one file. The text is null if the file could not be read. */
 export interface Source {
     function: string;
+    /** The file in which the function begins. */
+    defined_in: string | null;
     file: string;
     /** Why the text is missing or in doubt. */
     note: string | null;
@@ -12,10 +15,27 @@ export interface Source {
 declare module "tprof/types/report.js" {
     interface Reports {
         hotspots: {
+            data: { left_out: number; sampled_s: number | null };
             tables: {
-                functions: { name: string };
-                lines: { function: string };
-                nodes: { name: string; depth: number; self_s: number; total_s: number };
+                functions: { name: string; file: string | null; inlined: boolean };
+                lines: {
+                    function: string;
+                    file: string;
+                    line: number;
+                    self_s: number;
+                    share: number | null;
+                };
+                modules: UnnamedColumns;
+                ranks: UnnamedColumns;
+                threads: UnnamedColumns;
+                nodes: {
+                    name: string;
+                    depth: number;
+                    self_s: number;
+                    total_s: number;
+                    share: number | null;
+                    inlined: boolean;
+                };
             };
         };
     }

@@ -6,6 +6,7 @@ declare module "tprof/types/report.js" {
         info: {
             data: {
                 command: string | null;
+                started: string | null;
                 elapsed_s: number;
                 rank_count: number;
                 thread_count: number;

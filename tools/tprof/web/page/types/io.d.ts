@@ -6,7 +6,7 @@ declare module "tprof/types/report.js" {
         io: {
             tables: {
                 files: UnnamedColumns;
-                metadata: UnnamedColumns;
+                lower_calls: UnnamedColumns;
                 sizes: { min_bytes: number; reads: number; writes: number };
                 ranks: {
                     rank: number;

@@ -23,6 +23,6 @@ export type Loop = {
 
 declare module "tprof/types/report.js" {
     interface Reports {
-        loops: { tables: { loops: Loop } };
+        loops: { data: { sampled_s: number | null }; tables: { loops: Loop } };
     }
 }

@@ -1,11 +1,14 @@
 /* The keys of tprof memory. */
-import type { UnnamedColumns } from "tprof/types/report.js";
+
+/* Only a file with an import or an export can add to another module. */
+export {};
 
 declare module "tprof/types/report.js" {
     interface Reports {
         memory: {
             tables: {
-                objects: UnnamedColumns;
+                /** The highest peak comes first. */
+                ranks: { rank: number };
                 heap: { rank: number; time_s: number; bytes: number };
             };
         };

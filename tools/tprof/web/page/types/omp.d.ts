@@ -6,7 +6,7 @@ declare module "tprof/types/report.js" {
         omp: {
             tables: {
                 regions: UnnamedColumns;
-                locks: UnnamedColumns;
+                barriers: UnnamedColumns;
                 threads: {
                     rank: number;
                     thread: number;

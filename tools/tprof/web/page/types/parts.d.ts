@@ -10,6 +10,8 @@ export interface RunEntry {
     view: { ranks: string | null; from: number; to: number; phase: string | null };
     /** The commands that have nothing to show. */
     empty: Command[];
+    /** The notes that every command gives on what the result lacks. */
+    gaps: string[];
 }
 
 /** The part "index" of a page that shows one run, or compares two. */

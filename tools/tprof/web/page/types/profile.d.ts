@@ -7,6 +7,18 @@ export type FunctionTime = {
     inclusive_s: number;
 };
 
+export type TreeNodeRow = {
+    name: string;
+    depth: number;
+    calls: number | null;
+    exclusive_s: number;
+    inclusive_s: number;
+    share: number | null;
+    throttled: boolean;
+    sampled: boolean;
+    estimated: boolean;
+};
+
 /** The exclusive time of the largest functions on each rank. */
 export interface RankTimes {
     ranks: number[];
@@ -42,18 +54,9 @@ declare module "tprof/types/report.js" {
                 };
             };
         };
-        tree: {
-            tables: {
-                merged: {
-                    name: string;
-                    depth: number;
-                    calls: number | null;
-                    exclusive_s: number;
-                    inclusive_s: number;
-                    throttled: boolean;
-                };
-            };
-        };
+        tree: { data: { left_out: number }; tables: { merged: TreeNodeRow } };
+        /** The first two levels of tprof tree --bottom-up. */
+        callers: { tables: { merged: TreeNodeRow } };
     }
 }
 

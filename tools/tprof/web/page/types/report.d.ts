@@ -66,7 +66,7 @@ export interface TableJson<R = Row> {
 }
 
 /** A table, and the command that it came from. */
-export type Table<R = Row> = TableJson<R> & { command: Command };
+export type Table<R = Row> = TableJson<R> & { command: Command; commandLine?: string };
 
 export interface Fact<Key extends string = string> {
     /** The heading under which the command's text shows this fact. */
@@ -77,10 +77,14 @@ export interface Fact<Key extends string = string> {
     unit: Unit;
     value: Value;
     remark: string | null;
+    /** Report adds this. */
+    commandLine?: string;
 }
 
 export interface ReportJson<C extends Command> {
     data: DataOf<C> & { notes: string[] };
+    /** What to type after "tprof" for this report, if it is of one result or of two. */
+    command_line?: string[];
     facts: Fact[];
     tables: TableJson[];
 }

@@ -1,7 +1,5 @@
 /* The keys of tprof snapshot. */
-
-/* Only a file with an import or an export can add to another module. */
-export {};
+import type { UnnamedColumns } from "tprof/types/report.js";
 
 declare module "tprof/types/report.js" {
     interface Reports {
@@ -10,6 +8,10 @@ declare module "tprof/types/report.js" {
                 /** What the snapshot says of a run without advice, or else null. */
                 verdict: string | null;
                 efficiency: { parallel: number | null };
+                acceptable_efficiency: number;
+                time_split: { mpi_s: number | null };
+                /** Only a run that has not ended normally has this. */
+                hang?: { verdict: string; odd_rank: number | null };
             };
             tables: {
                 advice: {
@@ -17,6 +19,32 @@ declare module "tprof/types/report.js" {
                     text: string;
                     function: string | null;
                     command: string;
+                    call: string | null;
+                };
+                time_parts: {
+                    part: string;
+                    title: string;
+                    time_s: number;
+                    share: number;
+                    estimated: boolean;
+                };
+                hotspots?: UnnamedColumns;
+                places?: {
+                    ranks: string;
+                    place: string;
+                    waits_for: string | null;
+                    since_s: number | null;
+                    for_s: number | null;
+                };
+                standing?: {
+                    rank: number;
+                    thread: number;
+                    call: string | null;
+                    waits_for: string | null;
+                    tag: number | null;
+                    communicator: string | null;
+                    since_s: number | null;
+                    for_s: number | null;
                 };
                 not_examined: { what: string; why: string };
                 binding: { rank: number; thread: number; host: string | null; cpus: string | null };

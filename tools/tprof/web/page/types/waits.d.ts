@@ -6,9 +6,9 @@ declare module "tprof/types/report.js" {
         waits: {
             data: { estimated: boolean };
             tables: {
-                waits: UnnamedColumns;
+                waits: { path: string[]; site: string | null; cause_path: string[] };
                 kinds: UnnamedColumns;
-                causes: UnnamedColumns;
+                causes: { path: string[] };
                 critical_path: { name: string };
             };
         };

@@ -1,31 +1,74 @@
 /* The view of what changed between two runs. */
+import { linkTo } from "tprof/address.js";
 import { Run } from "tprof/data.js";
 import { h, tableHead } from "tprof/dom.js";
 import { inWords } from "tprof/format.js";
-import { card, meter, notes } from "tprof/widgets/cards.js";
+import { pageAddress } from "tprof/server/requests.js";
+import { card, factValue, meter, notes, notice } from "tprof/widgets/cards.js";
+import { functionLink, markOf } from "tprof/widgets/cells.js";
 import { tableCard } from "tprof/widgets/table.js";
 
 /** @import { Report } from "tprof/report.js" */
-/** @import { RowOf } from "tprof/types/report.js" */
+/** @import { Change } from "tprof/types/diff.js" */
 /** @import { View } from "tprof/view_list.js" */
 
-/** @param {Report<"diff">} report */
-function figuresCard(report) {
+/** The server chose the order of the runs, so its page can turn that round. */
+function swapLink() {
+    const query = new URLSearchParams(location.search);
+    const swapped = { result: query.get("against") ?? "", against: query.get("result") ?? "" };
+    return h("a", { href: pageAddress(swapped) }, "Swap Before and After");
+}
+
+/**
+ * @param {Run} run
+ * @param {Report<"diff">} report
+ */
+async function figuresCard(run, report) {
     const facts = report.factsIn("before");
-    const rows = facts.map(({ key, title, unit, value, remark }) => {
-        const name = key?.replace("before.", "") ?? "";
+    const infos = await Promise.all([0, 1].map((i) => new Run(run.index, i).report("info")));
+    const rows = facts.map((fact) => {
+        const name = fact.key?.replace("before.", "") ?? "";
         return h(
             "tr",
             {},
-            h("td", { class: "text" }, title),
-            h("td", { "data-fact": key }, inWords(value, unit)),
-            h("td", { "data-fact": `after.${name}` }, inWords(report.data.after[name], unit)),
-            h("td", {}, remark?.match(/[+-][\d.]+%$/)?.[0]),
+            h("td", { class: "text" }, fact.title),
+            h("td", {}, factValue(fact)),
+            h(
+                "td",
+                {},
+                factValue({ ...fact, key: `after.${name}`, value: report.data.after[name] }),
+            ),
+            h("td", {}, fact.remark?.match(/[+-][\d.]+%$/)?.[0]),
         );
     });
+    const starts = infos.map(({ facts: all }) => all.find(({ key }) => key === "started")?.value);
+    const started = h(
+        "tr",
+        {},
+        h("td", { class: "text" }, "Started"),
+        starts.map((start) => h("td", {}, inWords(start, "text"))),
+        h("td"),
+    );
     const head = tableHead(["Figure", "Before", "After", "Change"]);
-    const table = h("table", {}, head, h("tbody", {}, rows));
-    return card(facts[0]?.heading ?? "", { id: "figures" }, h("div", { class: "table" }, table));
+    const table = h("table", {}, head, h("tbody", {}, rows, starts.some(Boolean) && started));
+    const tools = run.index.served && swapLink();
+    return card(
+        facts[0]?.heading ?? "",
+        { id: "figures", tools },
+        h("div", { class: "table" }, table),
+    );
+}
+
+/**
+ * Links to a function's details in the second run, or in the first if only that has it.
+ * @param {Run} run
+ * @param {Change} row
+ */
+function changeLink(run, row) {
+    const isGone = row.after_total_s === 0 && !row.after_calls && row.before_name !== null;
+    const only = isGone ? "only before" : row.before_name === null && "only after";
+    const href = linkTo("functions", { run: isGone ? "0" : "1", function: row.name });
+    return functionLink(run, row.name, only || markOf(row), href);
 }
 
 /** @param {Run} shown */
@@ -35,7 +78,7 @@ async function draw(shown) {
     const report = await run.report("diff");
     const firsts = [report.rows("functions")[0], report.rows("sampled")[0]];
     const largest = Math.max(...firsts.map((row) => Math.abs(row?.change_s ?? 0))) || 1;
-    const change = (/** @type {RowOf<"diff", "functions">} */ { change_s: value }) =>
+    const change = (/** @type {Change} */ { change_s: value }) =>
         h(
             "span",
             {},
@@ -47,15 +90,21 @@ async function draw(shown) {
             ),
             h("span", { class: "share wide" }, inWords(value, "change")),
         );
-    const warnings = report.notes.filter((note) => /: (Incomplete|Rounded):/.test(note));
+    const cells = {
+        change_s: change,
+        Function: (/** @type {Change} */ row) => changeLink(run, row),
+    };
+    const warnings = report.notes.filter((note) =>
+        /(^|: )(Incomplete|Not recorded|Rounded|Estimated):/.test(note),
+    );
     const hint = "The largest change comes first. Bars to the left are time saved.";
 
     run.warnings = warnings;
     return [
-        ...warnings.map((text) => h("p", { class: "banner", role: "note" }, text)),
-        figuresCard(report),
-        tableCard(run, report.table("functions"), { hint, cells: { change_s: change } }),
-        tableCard(run, report.table("sampled"), { cells: { change_s: change } }),
+        ...warnings.map((text) => notice(text)),
+        await figuresCard(run, report),
+        tableCard(run, report.table("functions"), { hint, cells }),
+        tableCard(run, report.table("sampled"), { cells }),
         tableCard(run, report.table("setup")),
         notes(run, report),
     ];

@@ -1,167 +1,136 @@
-/* The view of the profile: a table, one function's time on each rank, the flame graph and the call
- * tree. */
+/* The view of the profile: the flame graph, the tables, one function's details and the call tree. */
 import { linkTo, saveSettings, setting } from "tprof/address.js";
+import { Run } from "tprof/data.js";
 import { fill, h } from "tprof/dom.js";
-import { inWords, seconds } from "tprof/format.js";
-import { card, columns, noDataCard, notes } from "tprof/widgets/cards.js";
-import { columnChart } from "tprof/widgets/charts.js";
-import { flameCard } from "tprof/widgets/flame.js";
+import { functionDetails } from "tprof/functions/details.js";
 import { buildTree } from "tprof/widgets/call_tree.js";
-import { functionLink, tableCard } from "tprof/widgets/table.js";
-import { treeCard } from "tprof/widgets/tree_table.js";
+import { notes, notice } from "tprof/widgets/cards.js";
+import { functionLink, markOf } from "tprof/widgets/cells.js";
+import { emptyView } from "tprof/widgets/empty_view.js";
+import { flameCard } from "tprof/widgets/flame.js";
+import { otherTables, tableCard } from "tprof/widgets/table.js";
+import { TreeTable } from "tprof/widgets/tree_table.js";
 
-/** @import { Run } from "tprof/data.js" */
-/** @import { RankTimes } from "tprof/types/profile.js" */
-/** @import { RowOf } from "tprof/types/report.js" */
+/** @import { Report } from "tprof/report.js" */
+/** @import { TreeNode } from "tprof/widgets/call_tree.js" */
 /** @import { View } from "tprof/view_list.js" */
 
+const TABLE_ROWS = 8;
+
 /**
+ * The name that this run has for a function of either run. An edit may move a parallel region to
+ * another line, which is a part of its name.
  * @param {Run} run
  * @param {string} name
- * @param {number[] | undefined} values
- * @param {RankTimes} rankTimes
  */
-function rankChart(run, name, values, rankTimes) {
-    const series = values && [{ title: "Exclusive", colour: run.kindOf(name), values }];
-    return series
-        ? columnChart({
-              across: "Rank",
-              labels: rankTimes.ranks.map(String),
-              series,
-              unit: "seconds",
-          })
-        : h(
-              "p",
-              { class: "hint" },
-              "The page has room for each rank's time only for the largest functions.",
-          );
+async function nameIn(run, name) {
+    if (run.index.runs.length < 2) return name;
+    const diff = await new Run(run.index, 1).report("diff");
+    const rows = [...diff.rows("functions"), ...diff.rows("sampled")];
+    return run.number === 0
+        ? (rows.find((row) => row.name === name)?.before_name ?? name)
+        : (rows.find((row) => row.before_name === name)?.name ?? name);
 }
 
 /**
  * @param {Run} run
- * @param {RowOf<"summary", "functions">} row
- * @param {RankTimes} rankTimes
+ * @param {Report<"summary">} summary
  */
-function rankTimesCard(run, row, rankTimes) {
-    const values = rankTimes.functions.find(({ name }) => name === row.name)?.exclusive_s;
-    const place = row.file && `${row.file}:${row.line}. `;
-    const range =
-        `Exclusive time from ${inWords(row.min_s, "seconds")} on rank ${row.min_rank} ` +
-        `to ${inWords(row.max_s, "seconds")} on rank ${row.max_rank}; the mean is ${inWords(row.mean_s, "seconds")}.`;
-    const hasRanks = rankTimes.ranks.length > 1;
-    const hint = (place ?? "") + (hasRanks ? range : `Exclusive time ${seconds(row.exclusive_s)}.`);
-    const tools = h("a", { href: linkTo("timeline", { find: row.name }) }, "In the timeline");
-    const chart = hasRanks && rankChart(run, row.name, values, rankTimes);
-    return card(row.name, { hint, tools, id: "rank-times" }, chart);
-}
-
-/**
- * @param {Run} run
- * @param {RowOf<"summary", "sampled">} row
- * @param {RankTimes} rankTimes
- */
-function sampledTimesCard(run, row, rankTimes) {
-    const values = rankTimes.sampled.find(({ name }) => name === row.name)?.exclusive_s;
-    const place = row.file && `${row.file}:${row.line}. `;
-    const hasRanks = rankTimes.ranks.length > 1;
-    const most = hasRanks ? `, and at most ${seconds(row.max_s)} on rank ${row.max_rank}` : "";
-    const hint = `${place ?? ""}Estimated from samples: ${seconds(row.self_s)} in all${most}.`;
-    const chart = hasRanks && rankChart(run, row.name, values, rankTimes);
-    return card(row.name, { hint, id: "rank-times" }, chart);
+function uninstrumentedNotice(run, summary) {
+    const hasOwn = summary.rows("functions").some(({ kind }) => kind === "user");
+    if (hasOwn || summary.rows("sampled").length > 0) return null;
+    return notice(
+        "The program's own functions are not in this profile. ",
+        !run.isEmpty("hotspots") &&
+            h("a", { href: linkTo("hotspots") }, "Their samples are under Hot spots."),
+    );
 }
 
 /** @param {Run} run */
 async function draw(run) {
-    const [summary, calls, rankTimes] = await Promise.all([
+    const wanted = setting("function");
+    const [summary, calls, callers, rankTimes, first] = await Promise.all([
         run.report("summary"),
         run.report("tree"),
+        run.report("callers"),
         run.part("rank_times"),
+        wanted === null ? null : nameIn(run, wanted),
     ]);
-    const rows = summary.rows("functions");
-    if (rows.length === 0) {
-        return [
-            noDataCard(
-                "No function was recorded",
-                "Build the program with tracecc in place of mpicc.",
-                "tracecc -O2 -g program.c",
-            ),
-        ];
-    }
-    const detail = h("div", { class: "stack" });
-    const sampled = summary.rows("sampled");
+    if (summary.rows("functions").length === 0) return emptyView(run, summary, "No functions");
 
-    function detailCard() {
-        const chosen = setting("function");
-        const row = rows.find(({ name }) => name === chosen);
-        const estimate = sampled.find(({ name }) => name === chosen);
-        if (estimate && !row) return sampledTimesCard(run, estimate, rankTimes);
-        if (row || chosen === null) return rankTimesCard(run, row ?? rows[0], rankTimes);
-        return card(chosen, {
-            id: "rank-times",
-            hint: "It has no time of its own in the profile.",
-        });
-    }
+    const details = h("div", { class: "stack", tabindex: -1, "data-wanted": wanted !== null });
+    const profile = { run, summary, callers, rankTimes, link: choosingLink };
 
-    const drawDetail = () => fill(detail, detailCard());
+    /** @param {string} name */
+    function choose(name) {
+        saveSettings({ function: name });
+        fill(details, functionDetails(profile, name));
+        treeTable.follow(name, true);
+    }
 
     /**
-     * Makes a link that shows a function's time on each rank without drawing the whole view again.
+     * Makes a link that shows a function's details without drawing the whole view again.
      * @param {string} name
-     * @param {string | false} [mark]
+     * @param {string | false} mark
+     * @param {TreeNode} [node] if the link is in the tree
      */
-    function selectingLink(name, mark) {
-        const link = functionLink(run, name, mark ? `${name} [${mark}]` : name);
+    function choosingLink(name, mark, node) {
+        const link = functionLink(run, name, mark);
         link.addEventListener("click", (event) => {
+            if (event.ctrlKey || event.metaKey || event.shiftKey) return;
             event.preventDefault();
-            saveSettings({ function: name });
-            drawDetail();
-            detail.scrollIntoView({ block: "nearest" });
+            choose(name);
+            if (node) treeTable.focus(node, "a");
+            else details.focus({ preventScroll: true });
+            details.scrollIntoView({ block: "nearest" });
         });
         return link;
     }
 
-    const tree = buildTree(
-        calls.rows("merged").map((row) => ({
-            name: row.name,
-            depth: row.depth,
-            total: row.inclusive_s,
-            self: row.exclusive_s,
-            calls: row.calls,
-            isThrottled: row.throttled,
-        })),
-    );
-    const isUninstrumented = sampled.length === 0 && rows.every(({ kind }) => kind !== "user");
-    const table = tableCard(run, summary.table("functions"), {
-        title: "Functions",
-        hint: "Summed over all threads; Min, Mean and Max are one rank's exclusive time. Choose a name to see it on each rank.",
-        cells: { Function: (row) => selectingLink(row.name, row.throttled && "throttled") },
+    const tree = buildTree(run, calls.table("merged"), calls.data.left_out, (row) => ({
+        ...{ name: row.name, depth: row.depth, share: row.share, calls: row.calls },
+        ...{ total: row.inclusive_s, self: row.exclusive_s, mark: markOf(row) },
+    }));
+    const isSampled = tree.nodes.some(({ mark }) => mark === "sampled");
+    const basis = [
+        "Summed over all threads.",
+        isSampled && "Times that are marked sampled or estimated come from samples.",
+        tree.roots.length > 1 &&
+            "A device's work overlaps the threads' time, and is not a part of it.",
+    ]
+        .filter(Boolean)
+        .join(" ");
+    const treeTable = new TreeTable(tree, {
+        hint: basis,
+        times: [
+            ["inclusive_s", "Inclusive"],
+            ["exclusive_s", "Exclusive"],
+        ],
+        name: (node) => choosingLink(node.name, node.mark, node),
     });
-    drawDetail();
+    const chosen = first ?? callers.rows("merged")[0]?.name ?? summary.rows("functions")[0].name;
+
+    fill(details, functionDetails(profile, chosen));
+    treeTable.follow(chosen, first !== null && setting("tree.folds") === null);
     return [
-        isUninstrumented &&
-            h(
-                "p",
-                { class: "banner" },
-                "The program's own functions are not in this profile. ",
-                run.isEmpty("hotspots")
-                    ? "Build it with tracecc, or let tracerun sample it."
-                    : h("a", { href: linkTo("hotspots") }, "Their samples are under Hot spots."),
-            ),
-        setting("function") !== null && detail,
-        table,
+        uninstrumentedNotice(run, summary),
+        flameCard(run, tree, `Width is time. Click a function to zoom. ${basis}`, ({ name }) =>
+            choose(name),
+        ),
+        tableCard(run, summary.table("functions"), {
+            title: "Recorded functions",
+            hint: "Summed over all threads; Min, Mean and Max are one rank's exclusive time. Choose a name for its ranks, callers and callees.",
+            rows: TABLE_ROWS,
+            cells: { Function: (row) => choosingLink(row.name, markOf(row)) },
+        }),
         tableCard(run, summary.table("sampled"), {
             hint: "They divide the exclusive time of .application, phases and OpenMP constructs.",
-            cells: { Function: (row) => selectingLink(row.name) },
+            rows: TABLE_ROWS,
+            cells: { Function: (row) => choosingLink(row.name, false) },
         }),
-        setting("function") === null && detail,
-        flameCard(run, tree, "Width is time, summed over all threads. Click a function to zoom."),
-        columns(
-            treeCard(tree, {
-                titles: ["Inclusive", "Exclusive"],
-                name: ({ name, isThrottled, calls: count }) =>
-                    selectingLink(name, count === null ? "SAMPLE" : isThrottled && "throttled"),
-            }),
-        ),
+        details,
+        treeTable.element,
+        ...otherTables(run, summary, ["functions", "sampled"]),
         notes(run, summary),
     ];
 }

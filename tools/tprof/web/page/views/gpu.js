@@ -1,7 +1,9 @@
 /* The view of the devices, their kernels and their transfers. */
 import { linkTo } from "tprof/address.js";
 import { h } from "tprof/dom.js";
-import { noDataCard, notes, tiles } from "tprof/widgets/cards.js";
+import { notes, tiles } from "tprof/widgets/cards.js";
+import { emptyView } from "tprof/widgets/empty_view.js";
+import { nameElement } from "tprof/widgets/name.js";
 import { otherTables, tableCard } from "tprof/widgets/table.js";
 
 /** @import { Run } from "tprof/data.js" */
@@ -10,16 +12,16 @@ import { otherTables, tableCard } from "tprof/widgets/table.js";
 /** @param {Run} run */
 async function draw(run) {
     const report = await run.report("gpu");
-    if (run.isEmpty("gpu")) {
-        const how =
-            "This view shows OpenCL kernels and transfers with their times on the device, which also gets rows in the timeline.";
-        return [noDataCard("No device was recorded", how, "tracerun --collect gpu ./program")];
-    }
+    if (run.isEmpty("gpu")) return emptyView(run, report, "No device to show");
     const kernels = tableCard(run, report.table("kernels"), {
         hint: "Choose a kernel to find it in the timeline.",
         cells: {
             name: ({ name }) =>
-                h("a", { href: linkTo("timeline", { find: name }), class: "marked" }, name),
+                h(
+                    "a",
+                    { href: linkTo("timeline", { find: name }), class: "marked" },
+                    nameElement(name),
+                ),
         },
     });
     return [

@@ -1,7 +1,8 @@
-/* The view of file I/O: the files, the sizes of requests, and the time on each rank. */
-import { roundBytes } from "tprof/format.js";
-import { card, columns, noDataCard, notes, tiles } from "tprof/widgets/cards.js";
+/* The view of file I/O: the files and their layers, the sizes of requests, and the time on each rank. */
+import { card, columns, notes, tiles } from "tprof/widgets/cards.js";
 import { columnChart, seriesOf } from "tprof/widgets/charts.js";
+import { emptyView } from "tprof/widgets/empty_view.js";
+import { sizesChart } from "tprof/widgets/sizes.js";
 import { otherTables, tableCard } from "tprof/widgets/table.js";
 
 /** @import { Run } from "tprof/data.js" */
@@ -10,13 +11,14 @@ import { otherTables, tableCard } from "tprof/widgets/table.js";
 
 /** @param {RowOf<"io", "sizes">[]} rows */
 function sizesCard(rows) {
-    const labels = rows.map((row) => roundBytes(row.min_bytes));
-    const series = seriesOf(rows, [
+    const series = /** @type {const} */ ([
         { key: "reads", title: "Reads" },
         { key: "writes", title: "Writes" },
     ]);
-    const chart = columnChart({ across: "Size from", labels, series, unit: "count" });
-    return rows.length > 0 && card("Request sizes", { id: "sizes" }, chart);
+    const hint = "From each size to below four times that size.";
+    return (
+        rows.length > 0 && card("Request sizes", { id: "sizes", hint }, sizesChart(rows, 4, series))
+    );
 }
 
 /** @param {RowOf<"io", "ranks">[]} rows */
@@ -28,29 +30,28 @@ function ranksCard(rows) {
         { key: "flush_s", title: "Flushing" },
         { key: "metadata_s", title: "Metadata calls" },
     ]);
-    return card(
-        "Time on each rank",
-        {},
-        columnChart({ across: "Rank", labels, series, unit: "seconds" }),
+    return (
+        rows.length > 1 &&
+        card(
+            "Time on each rank",
+            { id: "by-rank" },
+            columnChart({ across: "Rank", labels, series, unit: "seconds" }),
+        )
     );
 }
 
 /** @param {Run} run */
 async function draw(run) {
     const report = await run.report("io");
-    if (report.rows("files").length === 0 && report.rows("metadata").length === 0) {
-        const how =
-            "POSIX, stdio and MPI-IO calls on files are recorded by default, unless --collect takes them away.";
-        return [
-            noDataCard("No file I/O was recorded", how, "tracerun --collect io ./program"),
-            notes(run, report),
-        ];
-    }
+    if (run.isEmpty("io")) return emptyView(run, report, "No files to show");
     return [
         tiles(report.facts),
-        tableCard(run, report.table("files")),
+        tableCard(run, report.table("files"), {
+            hint: "Layer is the interface through which the program uses a file.",
+        }),
+        tableCard(run, report.table("lower_calls")),
         columns(sizesCard(report.rows("sizes")), ranksCard(report.rows("ranks"))),
-        ...otherTables(run, report, ["files", "sizes"]),
+        ...otherTables(run, report, ["files", "lower_calls", "sizes"]),
         notes(run, report),
     ];
 }

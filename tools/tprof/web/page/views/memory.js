@@ -1,51 +1,54 @@
 /* The view of the heap: its size over time, and the lines that allocated it. */
 import { count } from "tprof/format.js";
-import { card, noDataCard, notes, tiles } from "tprof/widgets/cards.js";
-import { seriesColour, stepChart } from "tprof/widgets/charts.js";
+import { card, notes, tiles } from "tprof/widgets/cards.js";
+import { SERIES_COLOURS, seriesColour, stepChart } from "tprof/widgets/charts.js";
+import { emptyView } from "tprof/widgets/empty_view.js";
 import { otherTables } from "tprof/widgets/table.js";
 
 /** @import { Run } from "tprof/data.js" */
-/** @import { RowOf, Table } from "tprof/types/report.js" */
+/** @import { Report } from "tprof/report.js" */
+/** @import { Curve } from "tprof/widgets/charts.js" */
 /** @import { View } from "tprof/view_list.js" */
 
-/** @param {Table<RowOf<"memory", "heap">>} table */
-function heapCard(table) {
-    /** @type {Map<number, import("tprof/widgets/charts.js").Curve>} */
-    const curves = new Map();
+/**
+ * The ranks with the highest peaks get a colour each.
+ * @param {Report<"memory">} report
+ */
+function heapCard(report) {
+    const table = report.table("heap");
+    /** @type {Map<number, Curve["points"]>} */
+    const points = new Map();
     for (const { rank, time_s: time, bytes } of table.rows) {
-        const curve = curves.get(rank) ?? {
-            title: `Rank ${rank}`,
-            colour: seriesColour(curves.size),
-            points: [],
-        };
-        curves.set(rank, curve);
-        curve.points.push([time, bytes]);
+        if (!points.has(rank)) points.set(rank, []);
+        points.get(rank)?.push([time, bytes]);
     }
     /* If the page has no room for all rows, the last rank's curve is incomplete and is left out. */
     const isCut = table.total > table.rows.length;
-    const shown = [...curves.values()].slice(0, isCut ? -1 : undefined);
-    const hint = isCut
-        ? `The first ${count(shown.length)} ranks; --ranks chooses others.`
-        : undefined;
+    const ranks = [...points.keys()].slice(0, isCut ? -1 : undefined);
+    const highest = report
+        .rows("ranks")
+        .filter(({ rank }) => ranks.includes(rank))
+        .slice(0, SERIES_COLOURS)
+        .map(({ rank }) => rank);
+    const curves = ranks.map((rank) => ({
+        title: `Rank ${rank}`,
+        colour: highest.includes(rank) ? seriesColour(highest.indexOf(rank)) : null,
+        points: points.get(rank) ?? [],
+    }));
+    const hint = isCut && `The first ${count(ranks.length)} ranks; --ranks chooses others.`;
     return (
-        shown.length > 0 &&
-        card("The heap over time", { hint, id: "heap" }, stepChart(shown, "bytes"))
+        curves.length > 0 &&
+        card("The heap over time", { hint, id: "heap" }, stepChart(curves, "bytes", "Other ranks"))
     );
 }
 
 /** @param {Run} run */
 async function draw(run) {
     const report = await run.report("memory");
-    if (report.rows("objects").length === 0) {
-        const how =
-            "This view shows the heap over time, which lines allocated it, and what was never freed.";
-        return [
-            noDataCard("The heap was not recorded", how, "tracerun --collect memory ./program"),
-        ];
-    }
+    if (run.isEmpty("memory")) return emptyView(run, report, "No heap to show");
     return [
         tiles(report.facts),
-        heapCard(report.table("heap")),
+        heapCard(report),
         ...otherTables(run, report, ["heap"]),
         notes(run, report),
     ];

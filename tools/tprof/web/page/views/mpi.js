@@ -1,10 +1,10 @@
 /* The view of MPI: calls by rank, sizes, communicators, the matrix, and the ranks' hosts. */
-import { h } from "tprof/dom.js";
-import { roundBytes } from "tprof/format.js";
-import { card, columns, noDataCard, notes } from "tprof/widgets/cards.js";
-import { columnChart, seriesColour, seriesOf } from "tprof/widgets/charts.js";
+import { card, columns, factsInLine, notes } from "tprof/widgets/cards.js";
+import { columnChart, SERIES_COLOURS, seriesColour } from "tprof/widgets/charts.js";
+import { emptyView } from "tprof/widgets/empty_view.js";
 import { heatmapCard } from "tprof/widgets/heatmap.js";
 import { hostsCard } from "tprof/widgets/hosts.js";
+import { sizesChart } from "tprof/widgets/sizes.js";
 import { otherTables, tableCard } from "tprof/widgets/table.js";
 
 /** @import { Run } from "tprof/data.js" */
@@ -13,7 +13,6 @@ import { otherTables, tableCard } from "tprof/widgets/table.js";
 /** @import { Table } from "tprof/types/report.js" */
 /** @import { View } from "tprof/view_list.js" */
 
-const STACKED_CALLS = 6;
 /** The report has these tables only if the run made an MPI call. */
 const MPI_TABLES = /** @type {const} */ ([
     "functions",
@@ -34,7 +33,7 @@ const MPI_TABLES = /** @type {const} */ ([
  */
 function callsByRank(run, rankTimes) {
     const calls = rankTimes.functions.filter(({ name }) => run.kindOf(name) === "mpi");
-    const series = calls.slice(0, STACKED_CALLS).map(({ name, exclusive_s: values }, i) => ({
+    const series = calls.slice(0, SERIES_COLOURS).map(({ name, exclusive_s: values }, i) => ({
         title: name,
         colour: seriesColour(i),
         values,
@@ -58,14 +57,9 @@ function callsByRank(run, rankTimes) {
 /** @param {Table<MessageSize>} table */
 function sizesCard(table) {
     if (table.rows.length === 0) return null;
-    const labels = table.rows.map((row) => roundBytes(row.min_bytes));
-    const series = seriesOf(table.rows, [{ key: "messages", title: "Messages" }]);
+    const chart = sizesChart(table.rows, 2, [{ key: "messages", title: "Messages" }]);
     const hint = "Messages from each size to below twice that size.";
-    return card(
-        table.title ?? "",
-        { hint, id: `${table.key}` },
-        columnChart({ across: "Size", labels, series, unit: "count" }),
-    );
+    return card(table.title ?? "", { hint, id: `${table.key}` }, chart);
 }
 
 /** @param {Run} run */
@@ -76,31 +70,24 @@ async function draw(run) {
         run.part("rank_times"),
     ]);
     const tables = report.optionalTables(MPI_TABLES);
-    if (!tables) {
-        return [
-            noDataCard(
-                "No MPI call was recorded",
-                "MPI is recorded by default, in a program that is built with tracecc or started with tracerun.",
-                "mpirun -n 4 tracerun ./program",
-            ),
-        ];
-    }
+    if (!tables) return emptyView(run, report, "No MPI calls");
+
+    const rows = 8;
+    const pairs = (/** @type {typeof tables.matrix} */ table) =>
+        columns(heatmapCard(table), tableCard(run, table, { title: "The pairs of ranks", rows }));
     return [
         columns(callsByRank(run, rankTimes), sizesCard(tables.sizes)),
-        tableCard(run, tables.functions, { rows: 8 }),
+        tableCard(run, tables.functions, { rows }),
+        tableCard(run, tables.communicators, { rows, hint: factsInLine(report.facts) }),
+        pairs(tables.matrix),
         columns(
-            heatmapCard(tables.matrix),
-            h(
-                "div",
-                { class: "stack" },
-                hostsCard(info.rows("ranks"), tables.ranks.rows),
-                tableCard(run, tables.ranks, { rows: 8 }),
-            ),
+            tableCard(run, tables.ranks, { rows }),
+            hostsCard(info.rows("ranks"), tables.ranks.rows),
         ),
-        tableCard(run, tables.communicators, { rows: 8 }),
-        tableCard(run, tables.collectives, { rows: 8 }),
-        tableCard(run, tables.collective_sizes, { rows: 8 }),
-        columns(heatmapCard(tables.rma_matrix), sizesCard(tables.rma_sizes)),
+        tableCard(run, tables.collectives, { rows }),
+        tableCard(run, tables.collective_sizes, { rows }),
+        pairs(tables.rma_matrix),
+        sizesCard(tables.rma_sizes),
         ...otherTables(run, report, MPI_TABLES),
         tableCard(run, report.table("calls"), { title: "Each rank's calls" }),
         notes(run, report),

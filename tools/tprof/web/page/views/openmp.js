@@ -1,6 +1,7 @@
 /* The view of OpenMP: parallel regions, and where threads wait. */
-import { card, noDataCard, notes, tiles } from "tprof/widgets/cards.js";
+import { card, notes, tiles } from "tprof/widgets/cards.js";
 import { columnChart, seriesOf } from "tprof/widgets/charts.js";
+import { emptyView } from "tprof/widgets/empty_view.js";
 import { otherTables, tableCard } from "tprof/widgets/table.js";
 
 /** @import { Run } from "tprof/data.js" */
@@ -18,7 +19,7 @@ function waitsByThread(threads) {
     const hint = "The thread that waits least has the most work.";
     return card(
         "Waiting on each thread",
-        { hint },
+        { hint, id: "by-thread" },
         columnChart({ across: "Rank.thread", labels, series, unit: "seconds" }),
     );
 }
@@ -26,21 +27,15 @@ function waitsByThread(threads) {
 /** @param {Run} run */
 async function draw(run) {
     const report = await run.report("omp");
-    if (report.rows("regions").length + report.rows("locks").length === 0) {
-        const how =
-            "Parallel regions are recorded by default where the program has any. Waits for POSIX mutexes, conditions and barriers are collected on request.";
-        return [
-            noDataCard("No OpenMP region was recorded", how, "tracerun --collect locks ./program"),
-            notes(run, report),
-        ];
-    }
+    if (run.isEmpty("omp")) return emptyView(run, report, "No threads to show");
     const hint =
         "Imbalance is the time that the mean thread waits at barriers, and Gain what perfect balance would save at most.";
     return [
         tiles(report.facts),
         tableCard(run, report.table("regions"), { hint }),
         waitsByThread(report.rows("threads")),
-        ...otherTables(run, report, ["regions"]),
+        tableCard(run, report.table("barriers"), { rows: 8 }),
+        ...otherTables(run, report, ["regions", "barriers"]),
         notes(run, report),
     ];
 }

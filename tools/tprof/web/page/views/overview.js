@@ -1,113 +1,53 @@
-/* The view of tprof snapshot: the main figures, the advice and the efficiencies. */
+/* The first view: the run's course, how its time divides, the advice and the hottest functions. */
 import { linkTo } from "tprof/address.js";
 import { h } from "tprof/dom.js";
-import { inWords, seconds } from "tprof/format.js";
-import { card, columns, factList, meter, notes, tiles } from "tprof/widgets/cards.js";
-import { courseCards } from "tprof/widgets/course.js";
-import { tableCard } from "tprof/widgets/table.js";
+import { adviceCard } from "tprof/overview/advice.js";
+import { courseCard, residentCard } from "tprof/overview/course.js";
+import { efficiencyCard } from "tprof/overview/efficiency.js";
+import { placesCard } from "tprof/overview/places.js";
+import { timePartsCard } from "tprof/overview/time_parts.js";
+import { card, columns, factList, notes, stack, tiles } from "tprof/widgets/cards.js";
+import { otherTables, tableCard } from "tprof/widgets/table.js";
 
 /** @import { Run } from "tprof/data.js" */
 /** @import { Report } from "tprof/report.js" */
-/** @import { Fact, RowOf } from "tprof/types/report.js" */
 /** @import { NamedView, View } from "tprof/view_list.js" */
 
-/** An efficiency below this counts as poor. */
-const ACCEPTABLE = 0.8;
-const LARGEST_FUNCTIONS = 8;
+const HOTTEST_FUNCTIONS = 6;
 
 /**
- * Makes the link to the view that shows the evidence for a piece of advice.
- * @param {string} commandLine what the advice says to run, such as "tprof waits"
- * @param {NamedView[]} views
+ * The roots of the bottom-up tree are the recorded and the sampled functions in one order.
+ * @param {Run} run
+ * @param {Report<"callers">} callers
  */
-function evidenceLink(commandLine, views) {
-    const wanted = commandLine.split(" ")[1].replace(/^loops$/, "hotspots");
-    const view = views.find(({ command }) => command === wanted);
-    return view?.adviceLink
-        ? h("a", { href: linkTo(view.name) }, view.adviceLink)
-        : h("a", { href: linkTo("functions") }, "See the functions");
-}
-
-/**
- * @param {RowOf<"snapshot", "advice">} advice
- * @param {{recorded: Set<string>, sampled: Set<string>}} profiled the functions that have details to show
- * @param {NamedView[]} views
- */
-function adviceItem(advice, profiled, views) {
-    const name = advice.function;
-    const links = name !== null &&
-        (profiled.recorded.has(name) || profiled.sampled.has(name)) && [
-            h("a", { href: linkTo("functions", { function: name }) }, "Its time on each rank"),
-            profiled.recorded.has(name) &&
-                h("a", { href: linkTo("timeline", { find: name }) }, "In the timeline"),
-        ];
-    return h(
-        "li",
-        {},
-        h(
-            "span",
-            { class: "gain" },
-            advice.gain_s !== null && [
-                seconds(advice.gain_s),
-                h("span", { class: "hint" }, "to gain"),
-            ],
-        ),
-        h(
-            "div",
-            {},
-            h("p", {}, advice.text),
-            h("p", { class: "links" }, evidenceLink(advice.command, views), links),
-        ),
-    );
-}
-
-/**
- * @param {Report<"snapshot">} snapshot
- * @param {Report<"summary">} summary
- * @param {NamedView[]} views
- */
-function adviceCard(snapshot, summary, views) {
-    const recorded = new Set(summary.rows("functions").map(({ name }) => name));
-    const sampled = new Set(summary.rows("sampled").map(({ name }) => name));
-    const items = snapshot
-        .rows("advice")
-        .map((advice) => adviceItem(advice, { recorded, sampled }, views));
-    if (items.length > 0) {
-        const hint = "Each gain is an upper estimate, and gains may overlap.";
-        return card(
-            "What to look at first",
-            { id: "advice", hint },
-            h("ol", { class: "advice" }, items),
-        );
-    }
-    const unexamined = snapshot.rows("not_examined").map(({ what, why }) => `${what} (${why})`);
-    return card(
-        "What to look at first",
-        { id: "advice" },
-        h("p", {}, snapshot.data.verdict),
-        h("p", { class: "hint" }, `Not examined: ${unexamined.join("; ")}.`),
-        h("a", { href: linkTo("functions") }, "See where the time goes"),
-    );
-}
-
-/** @param {Fact[]} facts */
-function efficiencyCard(facts) {
-    const lines = facts.flatMap(({ key, title, value, remark }) => {
-        const fraction = typeof value === "number" ? value : null;
-        const bar = meter(fraction, (fraction ?? 0) < ACCEPTABLE ? "poor" : "good");
-        return [
-            h(
-                "dt",
-                { style: `padding-left: ${7 * title.search(/\S/)}px` },
-                title,
-                remark && h("p", { class: "hint" }, remark),
-            ),
-            h("dd", { class: "bar" }, bar),
-            h("dd", { "data-fact": key }, inWords(value, "fraction")),
-        ];
+function hottestCard(run, callers) {
+    const table = callers.table("merged");
+    return tableCard(run, table, {
+        id: "hottest",
+        title: "Hottest functions",
+        hint: "By their own time, summed over all threads.",
+        link: h("a", { href: linkTo("functions") }, "All functions"),
+        subset: table.rows.filter((row) => row.depth === 0 && row.exclusive_s > 0),
+        titles: { name: "Function", exclusive_s: "Own time", share: "Share" },
+        rows: HOTTEST_FUNCTIONS,
+        isBrief: true,
     });
-    const hint = facts[0]?.heading?.replace(/^Efficiency o/, "O");
-    return card("Efficiency", { id: "efficiency", hint }, h("dl", { class: "bars" }, lines));
+}
+
+/**
+ * The snapshot's first facts are the main times. Those that no card draws go into lists.
+ * @param {Report<"snapshot">} snapshot
+ */
+function mainAndOtherFacts(snapshot) {
+    const drawn = [...snapshot.factsIn("efficiency"), ...snapshot.factsIn("time_split")];
+    const facts = snapshot.facts.filter((fact) => !drawn.includes(fact));
+    const [first, ...others] = new Set(facts.map(({ heading }) => heading));
+    const under = (/** @type {string | null} */ title) =>
+        facts.filter(({ heading }) => heading === title);
+    return {
+        main: under(first),
+        lists: others.map((title) => card(title ?? "", {}, factList(under(title)))),
+    };
 }
 
 /**
@@ -115,51 +55,41 @@ function efficiencyCard(facts) {
  * @param {NamedView[]} views
  */
 async function draw(run, views) {
-    const [snapshot, summary, course] = await Promise.all([
+    const [snapshot, summary, callers, course, info] = await Promise.all([
         run.report("snapshot"),
         run.report("summary"),
+        run.report("callers"),
         run.report("course"),
+        run.report("info"),
     ]);
-    const { facts } = snapshot;
-    const efficiencies = snapshot.factsIn("efficiency");
-    const headings = [...new Set(facts.map(({ heading }) => heading))];
-    const under = (/** @type {string | null} */ title) =>
-        facts.filter(({ heading }) => heading === title);
-    const lists = headings
-        .slice(1)
-        .filter((title) => title !== efficiencies[0]?.heading)
-        .map((title) => card(title ?? "", {}, factList(under(title))));
-    const tables = snapshot.tables
-        .filter((table) => table.in_text)
-        .map((table) => tableCard(run, table));
-    const largest = tableCard(run, summary.table("functions"), {
-        title: "Where the time goes",
-        hint: "Summed over all threads.",
-        only: ["Function", "exclusive_s", "share"],
-        rows: LARGEST_FUNCTIONS,
-        isBrief: true,
-    });
-    const largestSampled = tableCard(run, summary.table("sampled"), {
-        title: "Within that, by sampled function",
-        hint: "Estimated, outside the recorded calls.",
-        only: ["Function", "self_s", "share"],
-        rows: LARGEST_FUNCTIONS,
-        isBrief: true,
-    });
-    const warnings = snapshot.notes.filter(
-        (note) => note.startsWith("Warning:") && !run.warnings.includes(note),
-    );
+    const { main, lists } = mainAndOtherFacts(snapshot);
+    const slices = course.table("slices");
+    const advice = adviceCard(snapshot, summary, views);
+    const hangs = (snapshot.data.hang?.verdict ?? "none") !== "none";
+    const allNotes = [...new Set([...snapshot.notes, ...course.notes])];
 
-    run.warnings.push(...warnings);
+    run.warnings = [
+        ...new Set([...run.warnings, ...allNotes.filter((note) => note.startsWith("Warning:"))]),
+    ];
     return [
-        tiles(under(headings[0]).filter(({ value }) => value !== null)),
-        columns(adviceCard(snapshot, summary, views), efficiencyCard(efficiencies)),
-        courseCards(course.rows("slices")),
-        ...(largestSampled
-            ? [columns(largest, largestSampled), columns(...tables)]
-            : [columns(largest, ...tables)]),
-        ...lists,
-        notes(run, snapshot),
+        placesCard(run, snapshot, info),
+        hangs && advice,
+        tiles(main),
+        h(
+            "div",
+            { class: "course" },
+            courseCard(slices),
+            timePartsCard(snapshot.table("time_parts")),
+        ),
+        columns(
+            stack(!hangs && advice, efficiencyCard(snapshot), ...lists),
+            stack(
+                hottestCard(run, callers),
+                ...otherTables(run, snapshot, ["hotspots"]),
+                residentCard(slices),
+            ),
+        ),
+        notes(run, { notes: allNotes }),
     ];
 }
 

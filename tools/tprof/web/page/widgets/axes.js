@@ -21,8 +21,9 @@ export function drawAxes(context, { width, height, least = 0, most, unit, across
     const span = most - least || 1;
     const step = roundStep(span / 4, unit);
     const [first, last] = [Math.floor(least / step), Math.ceil((least + span) / step)];
+    const base = height - (across ? BOTTOM : BOTTOM / 2);
     const place = (/** @type {number} */ value) =>
-        height - BOTTOM - ((value / step - first) / (last - first)) * (height - BOTTOM - TOP);
+        base - ((value / step - first) / (last - first)) * (base - TOP);
 
     for (let mark = first; mark <= last; mark++) {
         const text = inWords(mark * step, unit).replace(/(\.\d*?)0+(?=\D|$)/, "$1");

@@ -4,11 +4,11 @@ import { capitalise, inWords } from "tprof/format.js";
 
 /** @import { Run } from "tprof/data.js" */
 /** @import { Child } from "tprof/dom.js" */
-/** @import { Fact } from "tprof/types/report.js" */
+/** @import { Fact, Row, Table } from "tprof/types/report.js" */
 
 /**
- * @param {string} title
- * @param {{hint?: string, tools?: Child, id?: string}} options
+ * @param {Child} title
+ * @param {{hint?: Child | Child[], tools?: Child | Child[], id?: string}} options
  * @param {(Child | Child[])[]} content
  */
 export function card(title, { hint, tools, id }, ...content) {
@@ -30,7 +30,40 @@ export function columns(...cards) {
 }
 
 /**
- * Shows a few facts, each in a box of its own and in large type.
+ * Puts cards under each other, within one of the columns.
+ * @param {Child[]} cards
+ */
+export function stack(...cards) {
+    return cards.some(Boolean) && h("div", { class: "stack" }, cards);
+}
+
+/**
+ * Makes a fact's value. Like every figure on the page, it says which report and key it is from.
+ * @param {Fact} fact
+ */
+export function factValue({ commandLine, key, value, unit }) {
+    return h("span", { "data-report": commandLine, "data-fact": key }, inWords(value, unit));
+}
+
+/**
+ * Returns a function that makes a figure of one row, for use outside its table.
+ * @template {Row} R
+ * @param {Table<R>} table
+ * @param {R} row
+ */
+export function figure({ key: name, columns: all, rows, commandLine }, row) {
+    return (/** @type {keyof R & string} */ key) => {
+        const unit = all.find((column) => column.key === key)?.unit ?? "text";
+        const source = {
+            "data-report": commandLine,
+            "data-fact": `${name}.${rows.indexOf(row)}.${key}`,
+        };
+        return h("span", source, inWords(row[key], unit));
+    };
+}
+
+/**
+ * Shows a few facts, each in a box of its own and in large type. One without a value takes none.
  * @param {Fact[]} facts
  */
 export function tiles(facts) {
@@ -39,10 +72,26 @@ export function tiles(facts) {
             "div",
             { class: "tile" },
             h("dt", {}, capitalise(fact.title)),
-            h("dd", { "data-fact": fact.key }, inWords(fact.value, fact.unit)),
+            h("dd", {}, factValue(fact)),
             fact.remark && h("dd", { class: "hint" }, fact.remark),
         );
-    return facts.length > 0 && h("dl", { class: "tiles" }, facts.map(tile));
+    const known = facts.filter(({ value }) => value !== null);
+    return known.length > 0 && h("dl", { class: "tiles" }, known.map(tile));
+}
+
+/**
+ * Puts the facts that have a value into the sentences of a card's hint.
+ * @param {Fact[]} facts
+ */
+export function factsInLine(facts) {
+    return facts
+        .filter(({ value }) => value !== null)
+        .flatMap((fact) => [
+            `${fact.title}: `,
+            factValue(fact),
+            fact.remark && `, ${fact.remark}`,
+            ". ",
+        ]);
 }
 
 /** @param {Fact[]} facts */
@@ -52,7 +101,7 @@ export function factList(facts) {
         h(
             "dd",
             {},
-            h("span", { "data-fact": fact.key }, inWords(fact.value, fact.unit)),
+            factValue(fact),
             fact.remark && h("span", { class: "hint" }, ` ${fact.remark}`),
         ),
     ]);
@@ -60,12 +109,20 @@ export function factList(facts) {
 }
 
 /**
- * Lists a report's notes, except for those that are already shown as banners.
+ * A report's notes, except for those that are already shown as banners.
+ * @param {Run | null} run
+ * @param {{notes: string[]}} report
+ */
+export function ownNotes(run, report) {
+    return report.notes.filter((note) => !run?.warnings.includes(note));
+}
+
+/**
  * @param {Run | null} run
  * @param {{notes: string[]}} report
  */
 export function notes(run, report) {
-    const own = report.notes.filter((note) => !run?.warnings.includes(note));
+    const own = ownNotes(run, report);
     return (
         own.length > 0 &&
         h(
@@ -78,8 +135,8 @@ export function notes(run, report) {
 
 /**
  * Makes the card that a view shows when the run has no data for it.
- * @param {string} title
- * @param {string} explanation
+ * @param {Child} title
+ * @param {string | string[]} explanation
  * @param {string} [command] the command line that would collect the data
  */
 export function noDataCard(title, explanation, command) {
@@ -87,7 +144,7 @@ export function noDataCard(title, explanation, command) {
         "section",
         { class: "card nothing" },
         h("h2", {}, title),
-        h("p", {}, explanation),
+        [explanation].flat().map((text) => h("p", {}, text)),
         command && h("pre", {}, command),
     );
 }

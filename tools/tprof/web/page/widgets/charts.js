@@ -8,18 +8,23 @@ import { legend } from "tprof/widgets/cards.js";
 import { addTip } from "tprof/widgets/tip.js";
 
 /** @import { Unit } from "tprof/format.js" */
-/** @typedef {{title: string, colour: string, values: (number | null)[]}} Series */
-/** @typedef {{title: string, colour: string, points: [time: number, value: number][]}} Curve */
+/**
+ * @typedef {{title: string, colour: string, values: (number | null)[], texts?: string[]}} Series
+ *     a tip shows `texts` in place of the values
+ */
+/** @typedef {{title: string, colour: string | null, points: [time: number, value: number][]}} Curve */
 
 const WIDEST_COLUMN = 56;
-const LEGEND_ENTRIES = 8;
+const GREY = "strong-line";
+const TIP_LINES = 8;
+export const SERIES_COLOURS = 6;
 
 /**
  * The colour of a chart's series, which are numbered from 0.
  * @param {number} number
  */
 export function seriesColour(number) {
-    return `series-${(number % 6) + 1}`;
+    return `series-${(number % SERIES_COLOURS) + 1}`;
 }
 
 /**
@@ -41,16 +46,20 @@ export function seriesOf(rows, columns) {
  * @param {Canvas} canvas
  * @param {{title: string, colour: string}[]} entries
  */
-function figure(canvas, entries) {
-    const hasLegend = entries.length > 1 && entries.length <= LEGEND_ENTRIES;
-    return h("div", { class: "chart" }, canvas.element, hasLegend && legend(entries));
+function withLegend(canvas, entries) {
+    return h("div", { class: "chart" }, canvas.element, entries.length > 1 && legend(entries));
 }
 
 /**
- * @param {{across: string, labels: string[], series: Series[], unit: Unit}} chart `across` names
- *     what the labels are, such as "Rank"
+ * @param {object} chart
+ * @param {string} chart.across names what the labels are, such as "Rank"
+ * @param {string[]} chart.labels
+ * @param {Series[]} chart.series
+ * @param {Unit} chart.unit
+ * @param {boolean} [chart.isOverTime] the columns touch, and a label stands where its column begins
+ * @param {(column: number) => string} [chart.addressOf] where a click on a column leads
  */
-export function columnChart({ across, labels, series, unit }) {
+export function columnChart({ across, labels, series, unit, isOverTime, addressOf }) {
     const heights = labels.map((_, i) =>
         series.reduce((sum, { values }) => sum + (values[i] ?? 0), 0),
     );
@@ -58,47 +67,63 @@ export function columnChart({ across, labels, series, unit }) {
     const titles = series.map(({ title }) => title).join(", ");
 
     const canvas = new Canvas(`${titles}, by ${across.toLowerCase()}`, (context, width, height) => {
-        const place = drawAxes(context, { width, height, most, unit, across });
+        const title = isOverTime ? "" : across;
+        const place = drawAxes(context, { width, height, most, unit, across: title });
         const pitch = (width - LEFT) / labels.length;
-        const thickness = pitch < 4 ? Math.ceil(pitch) : Math.min(WIDEST_COLUMN, pitch * 0.75);
+        const gap = isOverTime || pitch < 4 ? 0 : Math.max(pitch / 4, pitch - WIDEST_COLUMN);
         const widest = labels.reduce((a, text) => Math.max(a, text.length), 0) * 6.5 + 12;
-        const every = 2 ** Math.max(0, Math.ceil(Math.log2(widest / pitch)));
+        const every = isOverTime
+            ? roundStep(widest / pitch, "count")
+            : 2 ** Math.max(0, Math.ceil(Math.log2(widest / pitch)));
 
         labels.forEach((text, i) => {
-            const middle = LEFT + (i + 0.5) * pitch;
+            const left = Math.round(LEFT + i * pitch + gap / 2);
+            const right = Math.max(left + 1, Math.round(LEFT + (i + 1) * pitch - gap / 2));
+            const x = isOverTime ? left : (left + right) / 2;
             let below = 0;
             for (const { values, colour: name } of series) {
                 const top = place(below + (values[i] ?? 0));
                 context.fillStyle = colour(name);
-                context.fillRect(
-                    Math.round(middle - thickness / 2),
-                    top,
-                    thickness,
-                    place(below) - top,
-                );
+                context.fillRect(left, top, right - left, place(below) - top);
                 below += values[i] ?? 0;
             }
-            if (i % every === 0) label(context, text, middle, height - BOTTOM + 13, "center");
+            if (i % every === 0 && x + widest / 2 - 6 <= width)
+                label(context, text, x, place(0) + 13, "center");
         });
     });
-    addTip(canvas.element, ({ offsetX }) => {
-        const i = Math.floor(
-            ((offsetX - LEFT) / (canvas.element.clientWidth - LEFT)) * labels.length,
-        );
+    const columnAt = (/** @type {MouseEvent} */ { offsetX }) =>
+        Math.floor(((offsetX - LEFT) / (canvas.element.clientWidth - LEFT)) * labels.length);
+
+    addTip(canvas.element, (event) => {
+        const i = columnAt(event);
         if (labels[i] === undefined) return null;
         return {
             title: `${across} ${labels[i]}`,
-            lines: series.map(({ title, values }) => [title, inWords(values[i], unit)]),
+            lines: series.map(({ title, values, texts }) => [
+                title,
+                texts?.[i] ?? inWords(values[i], unit),
+            ]),
         };
     });
-    return figure(canvas, series);
+    if (addressOf) {
+        canvas.element.classList.add("leads");
+        canvas.element.addEventListener("click", (event) => {
+            if (labels[columnAt(event)] !== undefined) location.assign(addressOf(columnAt(event)));
+        });
+    }
+    return withLegend(canvas, series);
 }
 
 /**
  * @param {Curve[]} curves each value holds until the next point
  * @param {Unit} unit
+ * @param {string} others what the legend calls the curves without a colour, which are grey
  */
-export function stepChart(curves, unit) {
+export function stepChart(curves, unit, others) {
+    const grey = curves.filter((curve) => curve.colour === null);
+    const coloured = curves.flatMap(({ colour: name, ...curve }) =>
+        name === null ? [] : [{ ...curve, colour: name }],
+    );
     const points = curves.flatMap((curve) => curve.points);
     const most = points.reduce((a, [, value]) => Math.max(a, value), 0);
     const end = points.reduce((a, [time]) => Math.max(a, time), 0) || 1;
@@ -111,10 +136,10 @@ export function stepChart(curves, unit) {
         for (let time = 0; xOf(time) < width - 20; time += step) {
             label(context, pointInTime(time, step, end), xOf(time), height - BOTTOM + 13, "center");
         }
-        context.lineWidth = curves.length > LEGEND_ENTRIES ? 1 : 1.75;
-        for (const curve of curves) {
+        for (const curve of [...grey, ...coloured]) {
             let level = 0;
-            context.strokeStyle = colour(curve.colour);
+            context.lineWidth = curve.colour === null ? 1 : 1.75;
+            context.strokeStyle = colour(curve.colour ?? GREY);
             context.beginPath();
             for (const [time, value] of curve.points) {
                 context.lineTo(xOf(time), place(level));
@@ -129,12 +154,15 @@ export function stepChart(curves, unit) {
             title,
             value: own.findLast(([at]) => at <= time)?.[1] ?? 0,
         }));
-        const highest = now.sort((a, b) => b.value - a.value).slice(0, LEGEND_ENTRIES);
+        const highest = now.sort((a, b) => b.value - a.value).slice(0, TIP_LINES);
         if (time < 0) return null;
         return {
             title: `At ${inWords(time, "seconds")}`,
             lines: highest.map(({ title, value }) => [title, inWords(value, unit)]),
         };
     });
-    return figure(canvas, curves);
+    return withLegend(canvas, [
+        ...coloured,
+        ...(grey.length > 0 ? [{ title: others, colour: GREY }] : []),
+    ]);
 }

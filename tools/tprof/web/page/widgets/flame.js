@@ -1,14 +1,18 @@
 /* A flame graph, hanging from its root. A click zooms to a function. */
-import { numberSetting, saveSettings, setting } from "tprof/address.js";
+import { saveSettings, setting } from "tprof/address.js";
 import { button, fill, h, matches, searchBox } from "tprof/dom.js";
-import { count, percent, seconds } from "tprof/format.js";
+import { count, inWords, seconds } from "tprof/format.js";
+import { shortName } from "tprof/names.js";
 import { colourName } from "tprof/theme.js";
+import { callersOf } from "tprof/widgets/call_tree.js";
 import { card } from "tprof/widgets/cards.js";
 import { addTip, hideTip } from "tprof/widgets/tip.js";
+import { leftOutLine } from "tprof/widgets/tree_table.js";
 
 /** @import { Run } from "tprof/data.js" */
 /** @import { Tree, TreeNode } from "tprof/widgets/call_tree.js" */
 /** @import { Tip } from "tprof/widgets/tip.js" */
+/** @typedef {{node: TreeNode, level: number, left: number, width: number}} Box */
 
 const LEVEL_HEIGHT = 20;
 /** As shares of the whole width: the narrowest box that is drawn, and that gets a label. */
@@ -17,42 +21,40 @@ const NARROWEST_LABEL = 0.02;
 
 /**
  * @param {TreeNode} node
- * @param {TreeNode} root
  * @returns {Tip}
  */
-function describe(node, root) {
+function describe(node) {
+    if (!node.parent) return { title: node.name, lines: [] };
     /** @type {Tip["lines"]} */
     const lines = [
-        ["With callees", `${seconds(node.total)} (${percent(node.total / root.total)})`],
+        ["With callees", `${seconds(node.total)} (${inWords(node.share, "fraction")})`],
         ["Itself", seconds(node.self)],
     ];
     if (typeof node.calls === "number") lines.push(["Calls", count(node.calls)]);
-    if (node.calls === null) lines.push(["Times", "estimated from samples"]);
+    if (node.mark) lines.push(["Marked as", node.mark]);
     return { title: node.name, lines };
 }
 
 /**
  * Places the boxes of `focus`, its callers and its callees.
  * @param {TreeNode} focus
+ * @param {number} whole the seconds of the whole width
  */
-function layOut(focus) {
-    /** @type {{node: TreeNode, level: number, left: number, width: number}[]} */
-    const boxes = [];
-    const callers = [];
-    for (let node = focus.parent; node; node = node.parent) callers.unshift(node);
-    callers.forEach((node, level) => boxes.push({ node, level, left: 0, width: 1 }));
+function layOut(focus, whole) {
+    /** @type {Box[]} */
+    const boxes = callersOf(focus).map((node, level) => ({ node, level, left: 0, width: 1 }));
 
     /** @type {(node: TreeNode, level: number, left: number) => void} */
     const place = (node, level, left) => {
-        const width = node.total / focus.total;
+        const width = node.total / whole;
         if (!(width >= NARROWEST)) return;
         boxes.push({ node, level, left, width });
         for (const child of node.children) {
             place(child, level + 1, left);
-            left += child.total / focus.total;
+            left += child.total / whole;
         }
     };
-    place(focus, callers.length, 0);
+    place(focus, boxes.length, 0);
     return boxes;
 }
 
@@ -60,37 +62,49 @@ function layOut(focus) {
  * @param {Run} run
  * @param {Tree} tree
  * @param {string} hint
+ * @param {(node: TreeNode) => void} [chosen] is told of a function that was clicked
  */
-export function flameCard(run, { root, nodes }, hint) {
-    const graph = h("div", { class: "flame" });
+export function flameCard(run, tree, hint, chosen) {
+    const graphs = h("div", { class: "scrolls" });
 
     /** @param {TreeNode} node */
     function zoom(node) {
-        saveSettings({ flame: node === root ? null : node.id });
+        saveSettings({ flame: node.parent && node.id });
         hideTip();
-        draw()?.focus({ preventScroll: true });
+        draw();
+        const box = graphs.querySelector(`[data-node="${node.id}"]`);
+        if (box instanceof HTMLElement) box.focus({ preventScroll: true });
+        if (node.parent) chosen?.(node);
+    }
+
+    /** @param {Box} box */
+    function boxButton({ node, level, left, width }) {
+        const kind = node.parent ? run.kindOf(node.name) : "root";
+        const isFound = matches(node.name, setting("flame.find") ?? "");
+        const element = button(width > NARROWEST_LABEL && shortName(node.name), () => zoom(node), {
+            "aria-label": node.parent ? `${node.name}, ${seconds(node.total)}` : node.name,
+            "data-node": node.id,
+            tabindex: width > NARROWEST_LABEL ? 0 : -1,
+            class: !isFound && "dim",
+            style: `left: ${100 * left}%; width: ${100 * width}%; top: ${level * LEVEL_HEIGHT}px;
+                background: var(--${isFound ? colourName(kind, node.name) : "dim"})`,
+        });
+        addTip(element, () => describe(node));
+        return element;
     }
 
     function draw() {
-        const focus = nodes[numberSetting("flame", -1)] ?? root;
-        const query = setting("flame.find") ?? "";
-        const boxes = layOut(focus);
-        const buttons = boxes.map(({ node, level, left, width }) => {
-            const kind = node === root ? "root" : run.kindOf(node.name);
-            const colour = matches(node.name, query) ? colourName(kind, node.name) : "dim";
-            const box = button(width > NARROWEST_LABEL && node.name, () => zoom(node), {
-                "aria-label": `${node.name}, ${seconds(node.total)}`,
-                tabindex: width > NARROWEST_LABEL ? 0 : -1,
-                class: colour === "dim" && "dim",
-                style: `left: ${100 * left}%; width: ${100 * width}%; top: ${level * LEVEL_HEIGHT}px;
-                    background: var(--${colour})`,
-            });
-            addTip(box, () => describe(node, root));
-            return box;
-        });
-        fill(graph, buttons);
-        graph.style.height = `${LEVEL_HEIGHT * boxes.reduce((a, b) => Math.max(a, b.level + 1), 0)}px`;
-        return buttons.at(boxes.findIndex(({ node }) => node === focus));
+        const wanted = setting("flame");
+        const focus = tree.nodes.find(({ id }) => id === wanted);
+        const tops = focus ? [focus] : tree.roots;
+        const whole = Math.max(...tops.map(({ total }) => total));
+        const graphOf = (/** @type {TreeNode} */ top) => {
+            const boxes = layOut(top, whole);
+            const levels = boxes.reduce((a, { level }) => Math.max(a, level + 1), 0);
+            const style = `height: ${LEVEL_HEIGHT * levels}px`;
+            return h("div", { class: "flame", style }, boxes.map(boxButton));
+        };
+        fill(graphs, tops.map(graphOf));
     }
 
     const tools = searchBox("Highlight", setting("flame.find") ?? "", (text) => {
@@ -98,5 +112,5 @@ export function flameCard(run, { root, nodes }, hint) {
         draw();
     });
     draw();
-    return card("Flame graph", { hint, tools, id: "flame" }, h("div", { class: "scrolls" }, graph));
+    return card("Flame graph", { hint, tools, id: "flame" }, graphs, leftOutLine(tree));
 }

@@ -1,8 +1,10 @@
 /* A table that sorts and searches, and keeps both in the address. */
-import { linkTo, saveSettings, setting } from "tprof/address.js";
-import { button, fill, h, matches, searchBox } from "tprof/dom.js";
+import { numberSetting, saveSettings, setting } from "tprof/address.js";
+import { button, fill, h, searchBox } from "tprof/dom.js";
 import { capitalise, count, inWords } from "tprof/format.js";
-import { card, meter, swatch } from "tprof/widgets/cards.js";
+import { card, notice } from "tprof/widgets/cards.js";
+import { cellContent, isText } from "tprof/widgets/cells.js";
+import { holdsRanks, orderBy, searchRows } from "tprof/widgets/row_choice.js";
 
 /** @import { Run } from "tprof/data.js" */
 /** @import { Child } from "tprof/dom.js" */
@@ -10,94 +12,68 @@ import { card, meter, swatch } from "tprof/widgets/cards.js";
 /** @import { Column, Command, Row, Table, TableKey } from "tprof/types/report.js" */
 
 /**
- * A column is named by its key. The one that is titled "Function" often has no key of its own, so
- * it goes by that title.
+ * A column is named by its key. One that only the command's text has goes by its title.
  * @template R
- * @typedef {(keyof R & string) | "Function"} ColumnName
+ * @typedef {(keyof R & string) | "Function" | "Line" | "In" | "Late because of"} ColumnName
  */
 
 /**
  * @template R
  * @typedef {object} TableOptions
+ * @property {string} [id] names the card and its settings; the default is the table's key
  * @property {string} [title] replaces the table's own title
- * @property {string} [hint]
+ * @property {Child | Child[]} [hint]
+ * @property {Child} [link] stands beside the title
+ * @property {R[]} [subset] the rows to show, in their order
  * @property {number} [rows] the number of rows that are shown at first
  * @property {boolean} [isBrief] shows only those rows, and no search box
- * @property {ColumnName<R>[]} [only] the columns to show
- * @property {Partial<Record<ColumnName<R>, (row: R) => Child>>} [cells] draws a column's cells
+ * @property {boolean} [hasSearch] the default is a search box for more than a few rows
+ * @property {ColumnName<R>[]} [only] the columns to show, in their order
+ * @property {Partial<Record<keyof R, string>>} [titles] the same, for columns that need a title
+ * @property {Partial<Record<ColumnName<R>, (row: R) => Child | Child[]>>} [cells] draws a column
  */
 
 const FIRST_ROWS = 12;
 const MORE_ROWS = 200;
-/** @type {Set<Command>} in these commands' tables, a function's name links to its details */
-const LINKED = new Set(["summary", "waits", "mpi", "diff"]);
-const NAME_TITLES = /^(function|file|kernel|module|rank)$/i;
-
-/** @param {Column} column */
-function isText(column) {
-    return column.unit === "text" || column.unit === "path";
-}
-
-/**
- * Makes a link from a function's name to its details.
- * @param {Run | null} run
- * @param {string} name
- * @param {string} label
- */
-export function functionLink(run, name, label = name) {
-    const href = linkTo("functions", { function: name });
-    return h("a", { href }, swatch(run?.kindOf(name) ?? "user"), label);
-}
+const NAME_TITLES = /^(function|file|kernel|module|rank|region|barrier|where|program or library)$/i;
+/** A column whose texts have more characters than this takes the width that the others leave. */
+const SHORT_TEXT = 22;
+/** Beyond this many, further characters do not win a column more of that width. */
+const LONG_TEXT = 60;
 
 /**
  * Chooses and orders the columns. A command's text puts the name last, where it may be long, but
  * the page puts it first.
- * @param {Table} table
- * @param {string[] | undefined} only
+ * @param {Column[]} columns
+ * @param {{only?: string[], titles?: Partial<Record<string, string>>}} options
  */
-function shownColumns(table, only) {
-    const shown = table.columns.filter((column) => {
-        const isWanted = only?.includes(column.key) || only?.includes(`${column.title}`);
-        return column.title && (!only || isWanted);
-    });
+function shownColumns(columns, { titles, only = titles && Object.keys(titles) }) {
+    if (only) {
+        return only
+            .flatMap((name) => columns.filter(({ key, title }) => name === key || name === title))
+            .map((column) => ({ ...column, title: titles?.[column.key] ?? column.title }));
+    }
+    const shown = columns.filter(({ title }) => title);
     const name = shown.findLast(({ title }) => NAME_TITLES.test(title ?? ""));
     const moves = name && shown[0].unit !== "id" && !isText(shown[0]);
     return moves ? [name, ...shown.filter((column) => column !== name)] : shown;
 }
 
 /**
- * @param {Run | null} run
- * @param {Column} column
- * @param {Row} row
- * @param {boolean} hasLinks whether its functions are those of the profile
+ * Each column's share of the spare width, which is 0 for one that is as wide as its cells.
+ * @param {Column[]} columns
+ * @param {Row[]} rows
  */
-function cellContent(run, column, row, hasLinks) {
-    const value = row[column.key];
-    const text = inWords(value, column.unit);
-    if (value === null) return h("span", { class: "hint" }, text);
-    if (column.unit === "fraction")
-        return [meter(Number(value)), h("span", { class: "share" }, text)];
-    if (column.title !== "Function" || !hasLinks) return text;
-    /* A column without a key holds a label, which may say more than the row's `name`. */
-    return functionLink(run, column.key.startsWith("#") ? String(row.name ?? text) : text, text);
-}
-
-/**
- * Returns a function that compares rows by a column. A value that was not measured comes last in
- * either direction.
- * @param {Column} column
- * @param {boolean} descending
- */
-function order(column, descending) {
-    const collator = new Intl.Collator("en", { numeric: true });
-    return (/** @type {Row} */ left, /** @type {Row} */ right) => {
-        const [a, b] = [left[column.key], right[column.key]];
-        if (a === null || b === null) return Number(a === null) - Number(b === null);
-        const ascending = isText(column)
-            ? collator.compare(String(a), String(b))
-            : Number(a) - Number(b);
-        return descending ? -ascending : ascending;
-    };
+function spareShares(columns, rows) {
+    const lengths = columns.map((column) => {
+        const texts = isText(column)
+            ? rows.map((row) => inWords(row[column.key], column.unit))
+            : [];
+        const longest = texts.reduce((a, text) => Math.max(a, text.length), 0);
+        return longest > SHORT_TEXT ? Math.min(longest, LONG_TEXT) : 0;
+    });
+    const sum = lengths.reduce((a, b) => a + b, 0);
+    return lengths.map((length) => length / (sum || 1));
 }
 
 /** @template {Row} R */
@@ -108,44 +84,53 @@ class TableWidget {
      * @param {TableOptions<R>} options
      */
     constructor(run, table, options) {
+        const { isBrief, subset = table.rows } = options;
         this.run = run;
-        this.table = options.isBrief
-            ? { ...table, rows: table.rows.slice(0, options.rows), total: 0 }
-            : table;
-        /** @type {Partial<Record<string, (row: R) => Child>>} */
+        this.table = table;
+        this.rows = isBrief ? subset.slice(0, options.rows) : subset;
+        this.numbers = new Map(table.rows.map((row, i) => [row, i]));
+        /** @type {Partial<Record<string, (row: R) => Child | Child[]>>} */
         this.cells = options.cells ?? {};
-        this.id = table.key ?? `table${table.title?.length}`;
-        this.columns = shownColumns(table, options.only);
-        this.limit =
-            options.rows ?? (table.rows.length <= 1.5 * FIRST_ROWS ? Infinity : FIRST_ROWS);
-        this.heads = this.columns.map((column) => this.head(column));
+        this.id = options.id ?? table.key ?? `${table.title}`.toLowerCase().replace(/\W+/g, "-");
+        this.columns = shownColumns(table.columns, options);
+        this.shares = spareShares(this.columns, this.rows.slice(0, MORE_ROWS));
+        this.firstRows = options.rows ?? FIRST_ROWS;
+        this.heads = this.columns.map((column, i) => this.head(column, this.shares[i]));
         this.body = h("tbody");
-        this.foot = h("div", { class: "table-foot hint", role: "status" });
+        this.more = button("Show more", () => this.showMore());
+        this.status = h("span", { role: "status" });
 
-        const grid = h("table", {}, h("thead", {}, h("tr", {}, this.heads)), this.body);
+        const source = { "data-report": table.commandLine, "data-table": table.key };
+        const grid = h("table", source, h("thead", {}, h("tr", {}, this.heads)), this.body);
+        const isSearched = setting(`${this.id}.find`) !== null || table.key === "functions";
         const search =
-            !options.isBrief &&
-            (table.rows.length > FIRST_ROWS / 2 || table.key === "functions") &&
-            this.columns.some(isText) &&
+            (options.hasSearch ?? !isBrief) &&
+            (isSearched || this.rows.length > FIRST_ROWS / 2) &&
+            this.columns.some((column) => isText(column) || holdsRanks(column)) &&
             this.search();
         this.element = card(
             options.title ?? table.title ?? this.id,
-            { hint: options.hint, tools: search, id: this.id },
+            { hint: options.hint, tools: [options.link, search], id: this.id },
             h("div", { class: "table" }, grid),
-            this.foot,
+            h("div", { class: "table-foot hint" }, this.more, this.status),
+            !isBrief && cutNotice(table),
         );
         this.draw();
     }
 
     search() {
-        return searchBox("Search", setting(`${this.id}.find`) ?? "", (text) => {
+        const label = this.columns.some(holdsRanks) ? "Search, or a rank" : "Search";
+        return searchBox(label, setting(`${this.id}.find`) ?? "", (text) => {
             saveSettings({ [`${this.id}.find`]: text });
             this.draw();
         });
     }
 
-    /** @param {Column} column */
-    head(column) {
+    /**
+     * @param {Column} column
+     * @param {number} share
+     */
+    head(column, share) {
         const sort = () => {
             const up = column.key;
             const [first, second] =
@@ -157,67 +142,85 @@ class TableWidget {
         };
         return h(
             "th",
-            { scope: "col", class: isText(column) && "text" },
+            {
+                scope: "col",
+                class: isText(column) && "text",
+                style: share > 0 && `width: ${100 * share}%`,
+            },
             button(capitalise(column.title ?? ""), sort),
         );
     }
 
     /** @param {R} row */
     line(row) {
-        const cells = this.columns.map((column) => {
+        const cells = this.columns.map((column, i) => {
             const own = this.cells[column.key] ?? this.cells[column.title ?? ""];
-            const title = isText(column) && inWords(row[column.key], column.unit);
-            const attributes = { class: isText(column) && "text", "data-key": column.key, title };
+            const style = isText(column) && (this.shares[i] > 0 ? "text long" : "text");
             return h(
                 "td",
-                attributes,
-                own ? own(row) : cellContent(this.run, column, row, LINKED.has(this.table.command)),
+                { class: style, "data-key": column.key },
+                own ? own(row) : cellContent(this.run, this.table.command, column, row),
             );
         });
-        return h("tr", {}, cells);
+        return h("tr", { "data-row": this.numbers.get(row), tabindex: -1 }, cells);
     }
 
     chosenRows() {
-        const query = setting(`${this.id}.find`) ?? "";
         const sort = setting(`${this.id}.sort`);
-        const texts = this.columns.filter(isText);
-        const rows = this.table.rows.filter(
-            (row) =>
-                !query || texts.some(({ key, unit }) => matches(inWords(row[key], unit), query)),
-        );
+        /* A label may be shortened, so the whole name is searched too. */
+        const names = this.table.columns.filter(({ key }) => key === "name" || key === "function");
+        const query = setting(`${this.id}.find`) ?? "";
+        const rows = searchRows(this.rows, [...this.columns, ...names], query);
+
         this.columns.forEach((column, i) => {
             const descending = sort === `-${column.key}`;
             this.heads[i].removeAttribute("aria-sort");
             if (!descending && sort !== column.key) return;
             this.heads[i].setAttribute("aria-sort", descending ? "descending" : "ascending");
-            rows.sort(order(column, descending));
+            rows.sort(orderBy(column, descending));
         });
         return rows;
     }
 
+    /** The focus goes to the first new row, as the button may vanish. */
+    showMore() {
+        const shown = this.body.rows.length;
+        saveSettings({ [`${this.id}.rows`]: shown + MORE_ROWS });
+        this.draw();
+        this.body.rows[shown].focus();
+    }
+
     draw() {
         const rows = this.chosenRows();
-        const { total, rows: held } = this.table;
-        const more = () => {
-            this.limit += MORE_ROWS;
-            this.draw();
-        };
+        const wanted = numberSetting(`${this.id}.rows`, this.firstRows);
+        /* A few more rows take no more room than the button. */
+        const limit = rows.length <= wanted + 2 ? rows.length : Math.max(wanted, 1);
+
         fill(
             this.body,
-            rows.slice(0, this.limit).map((row) => this.line(row)),
+            rows.slice(0, limit).map((row) => this.line(row)),
         );
+        this.more.hidden = rows.length <= limit;
         fill(
-            this.foot,
+            this.status,
             rows.length === 0 && "Nothing matches the search.",
-            rows.length > this.limit && [
-                button("Show more", more),
-                `${count(this.limit)} of ${count(rows.length)} rows`,
-            ],
-            total > held.length &&
-                ` This page has room for ${count(held.length)} of ${count(total)} rows; ` +
-                    `tprof ${this.table.command} --format csv has all.`,
+            rows.length > limit && `${count(limit)} of ${count(rows.length)} rows`,
         );
     }
+}
+
+/**
+ * Says if the page has only a part of a table.
+ * @param {Table<unknown>} table
+ */
+export function cutNotice({ rows, total, command, commandLine = command }) {
+    return (
+        total > rows.length &&
+        notice(
+            `This page has room for ${count(rows.length)} of ${count(total)} rows; ` +
+                `tprof ${commandLine} --format json has all.`,
+        )
+    );
 }
 
 /**
@@ -228,9 +231,10 @@ class TableWidget {
  * @param {TableOptions<NoInfer<R>>} options
  */
 export function tableCard(run, table, options = {}) {
-    if (table.rows.length > 0) return new TableWidget(run, table, options).element;
+    if ((options.subset ?? table.rows).length > 0)
+        return new TableWidget(run, table, options).element;
     if (!table.if_empty) return null;
-    return card(options.title ?? table.title ?? "", {}, h("p", { class: "hint" }, table.if_empty));
+    return card(options.title ?? table.title ?? "", { hint: table.if_empty });
 }
 
 /**
