@@ -113,10 +113,8 @@ function rasterSummed(scene, band) {
         const right = (to - scene.span.from) * scale;
         for (const { path, share } of shares)
             sums[found?.[path] === 0 ? DIM : colours[path]] += share;
-        for (let colour = 0; colour < sums.length; colour++) {
-            if (sums[colour] > 0) brush.add(colour, left, right, sums[colour]);
-            sums[colour] = 0;
-        }
+        brush.addAll(sums, left, right);
+        sums.fill(0);
     });
     paint("hatched");
 }

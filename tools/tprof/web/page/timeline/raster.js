@@ -47,6 +47,11 @@ class Stacker {
         }
     }
 
+    /** @type {(shares: Float64Array, left: number, right: number) => void} */
+    addAll(shares, left, right) {
+        shares.forEach((share, colour) => share > 0 && this.add(colour, left, right, share));
+    }
+
     /** @type {(top: number, height: number, style: Style) => void} */
     paint(top, height, style) {
         const { pixels, shares, present } = this;
@@ -77,23 +82,48 @@ class Mixer {
         this.image = image;
         /** For each column of the lane that is being filled, its red, green, blue and cover. */
         this.mixed = new Float32Array(4 * image.width);
+        this.view = new DataView(image.data.buffer);
         this.bytes = paletteBytes(255);
         this.isEmpty = true;
     }
 
     /** @type {(colour: number, left: number, right: number, share: number) => void} */
     add(colour, left, right, share) {
-        const { mixed, bytes } = this;
+        const { bytes } = this;
+        const at = 4 * colour;
+        this.spread(
+            left,
+            right,
+            share * bytes[at],
+            share * bytes[at + 1],
+            share * bytes[at + 2],
+            share,
+        );
+    }
+
+    /** @type {(shares: Float64Array, left: number, right: number) => void} */
+    addAll(shares, left, right) {
+        const { bytes } = this;
+        let [red, green, blue, cover] = [0, 0, 0, 0];
+        for (let colour = 0; colour < COUNT; colour++) {
+            red += shares[colour] * bytes[4 * colour];
+            green += shares[colour] * bytes[4 * colour + 1];
+            blue += shares[colour] * bytes[4 * colour + 2];
+            cover += shares[colour];
+        }
+        this.spread(left, right, red, green, blue, cover);
+    }
+
+    /** @type {(left: number, right: number, red: number, green: number, blue: number, cover: number) => void} */
+    spread(left, right, red, green, blue, cover) {
+        const { mixed } = this;
         const end = Math.min(right, mixed.length >> 2);
-        const red = bytes[4 * colour];
-        const green = bytes[4 * colour + 1];
-        const blue = bytes[4 * colour + 2];
-        for (let x = Math.floor(left); x < end; x++) {
-            const cover = share * (Math.min(end, x + 1) - Math.max(left, x));
-            mixed[4 * x] += cover * red;
-            mixed[4 * x + 1] += cover * green;
-            mixed[4 * x + 2] += cover * blue;
-            mixed[4 * x + 3] += cover;
+        for (let x = left | 0; x < end; x++) {
+            const part = (end < x + 1 ? end : x + 1) - (left > x ? left : x);
+            mixed[4 * x] += part * red;
+            mixed[4 * x + 1] += part * green;
+            mixed[4 * x + 2] += part * blue;
+            mixed[4 * x + 3] += part * cover;
         }
         this.isEmpty = false;
     }
@@ -121,8 +151,8 @@ class Mixer {
      * @param {Style} style
      */
     layOver(y, style) {
-        const { mixed } = this;
-        const { data, width } = this.image;
+        const { mixed, view } = this;
+        const { width } = this.image;
         const usual = OPACITIES[style][0] / 255;
         const onLine = OPACITIES[style][1] / 255;
         for (let x = 0; x < width; x++) {
@@ -131,13 +161,14 @@ class Mixer {
             const at = 4 * (y * width + x);
             const opacity = (x + y) % HATCH_PITCH ? usual : onLine;
             const cover = mixed[i + 3] * opacity;
-            const below = cover < 1 ? data[at + 3] * (1 / 255) * (1 - cover) : 0;
+            const old = view.getInt32(at);
+            const below = old !== 0 && cover < 1 ? ((old & 255) / 255) * (1 - cover) : 0;
             const scale = 1 / (cover + below);
-            /* Whole numbers are much quicker to store than those that the array has to round. */
-            data[at] = ((mixed[i] * opacity + below * data[at]) * scale + 0.5) | 0;
-            data[at + 1] = ((mixed[i + 1] * opacity + below * data[at + 1]) * scale + 0.5) | 0;
-            data[at + 2] = ((mixed[i + 2] * opacity + below * data[at + 2]) * scale + 0.5) | 0;
-            data[at + 3] = (255 * (cover + below) + 0.5) | 0;
+            const red = (mixed[i] * opacity + below * (old >>> 24)) * scale + 0.5;
+            const green = (mixed[i + 1] * opacity + below * ((old >> 16) & 255)) * scale + 0.5;
+            const blue = (mixed[i + 2] * opacity + below * ((old >> 8) & 255)) * scale + 0.5;
+            const alpha = cover < 1 ? 255 * (cover + below) + 0.5 : 255;
+            view.setInt32(at, (red << 24) | (green << 16) | (blue << 8) | alpha);
         }
     }
 
@@ -175,7 +206,7 @@ export class Raster {
 
     /**
      * Returns the brush for a lane. Its `add` gives a colour a share of the height between two
-     * columns, and its `paint` paints what was added.
+     * columns, `addAll` does so for every colour, and `paint` paints what was added.
      * @param {number} height
      */
     brush(height) {
