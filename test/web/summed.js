@@ -114,8 +114,7 @@ export async function testSummed(browser) {
         await visit.load("overview");
         const banner = await visit.text(".banner.plain");
         assert.ok(banner.includes(`of this run, in ${windowsOfRun().length} windows.`), banner);
-        const { estimated } = report(`waits ${summedResult()}`);
-        assert.equal(banner.includes("are estimates"), estimated === true);
+        assert.match(banner, /estimates are marked/);
         await visit.page.locator("[data-card=course] canvas").hover();
         assert.match(await visit.text(".tip"), /^Slice from.*MPI[\d.]+%/);
         assert.equal(await visit.page.locator("[data-card=resident] canvas").count(), 1);
