@@ -116,7 +116,7 @@ export async function testSummed(browser) {
         assert.ok(banner.includes(`of this run, in ${windowsOfRun().length} windows.`), banner);
         assert.match(banner, /estimates are marked/);
         await visit.page.locator("[data-card=course] canvas").hover();
-        assert.match(await visit.text(".tip"), /^Slice from.*MPI[\d.]+%/);
+        assert.match(await visit.text(".tip"), /^Slice from.*MPI[\d.]+ .?s/);
         assert.equal(await visit.page.locator("[data-card=resident] canvas").count(), 1);
     });
     await test("a gap shows totals, and no call, wait or path", () => testGap(visit));
