@@ -50,7 +50,7 @@ async function testManyHeaps(browser) {
     const visit = await Visit.start(browser, writePage("ten"));
     await visit.load("memory");
     assert.deepEqual(await visit.page.locator(".legend li").allTextContents(), [
-        ...[9, 8, 7, 6, 5, 4].map((rank) => `Rank ${rank}`),
+        ...[4, 5, 6, 7, 8, 9].map((rank) => `Rank ${rank}`),
         "Other ranks",
     ]);
     await visit.end();

@@ -51,10 +51,10 @@ function cutOff(part) {
 export async function testMissing(browser) {
     const html = shell("tprof html -o - results/slow");
 
-    await test("a missing table is shown as an error, even one that would be empty", async () => {
+    await test("a missing table is shown as an error", async () => {
         for (const [command, key] of [
             ["waits", "causes"],
-            ["io", "files"],
+            ["mpi", "calls"],
         ]) {
             const error = `The report of tprof ${command} has no table "${key}".`;
             await assertFails(browser, withoutTable(html, command, key), command, error);

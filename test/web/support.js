@@ -104,7 +104,9 @@ export function valueOf(text) {
  */
 export function isFigureOf(text, expected) {
     const { value, step } = parse(text);
-    return Math.abs(value - expected) <= (value === 0 && text.endsWith(" s") ? 0 : 0.501 * step);
+    return (
+        Math.abs(value - expected) <= (value === 0 && text.endsWith(" s") ? 5e-12 : 0.501 * step)
+    );
 }
 
 /**

@@ -28,6 +28,8 @@ static void write_seconds(struct words *words, double seconds, bool with_sign)
     static const char *const UNITS[] = {"s", "ms", "us", "ns"};
     size_t unit = 0;
 
+    /* What a difference leaves by rounding would read as -0.00 ns. */
+    seconds = fabs(seconds) < 5e-12 ? 0 : seconds;
     for (; seconds != 0 && fabs(seconds) < 0.9995 && unit + 1 < COUNT_OF(UNITS); unit++)
         seconds *= 1000;
     snprintf(words->text, sizeof words->text, "%s%.*f %s", with_sign && seconds > 0 ? "+" : "",

@@ -7,6 +7,8 @@
 
 const WHOLE = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 const TIME_UNITS = ["s", "ms", "µs", "ns"];
+/** What a difference leaves by rounding would read as -0.00 ns. */
+const NO_TIME = 5e-12;
 const BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
 
 /** @param {number} value */
@@ -41,8 +43,9 @@ function timeUnit(value) {
 
 /** @param {number} value */
 export function seconds(value) {
+    if (Math.abs(value) < NO_TIME) return "0 s";
     const unit = timeUnit(value);
-    return `${value === 0 ? 0 : threeDigits(value * 1000 ** unit)} ${TIME_UNITS[unit]}`;
+    return `${threeDigits(value * 1000 ** unit)} ${TIME_UNITS[unit]}`;
 }
 
 /**
@@ -84,7 +87,7 @@ const FORMATTERS = {
     bytes,
     number: threeDigits,
     fraction: percent,
-    change: (value) => (value > 0 ? "+" : "") + seconds(value),
+    change: (value) => (value >= NO_TIME ? "+" : "") + seconds(value),
     rate: (value) => `${bytes(value)}/s`,
 };
 

@@ -5,9 +5,7 @@ export type Change = {
     /** It is null for a new function. */
     before_name: string | null;
     after_total_s: number;
-    after_calls?: number;
     change_s: number;
-    throttled?: boolean;
 };
 
 declare module "tprof/types/report.js" {
@@ -19,7 +17,7 @@ declare module "tprof/types/report.js" {
                 after: Record<string, string | number | null>;
             };
             tables: {
-                functions: Change;
+                functions: Change & { after_calls: number; throttled: boolean };
                 sampled: Change;
                 setup: { what: string };
             };

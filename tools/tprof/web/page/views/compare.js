@@ -62,7 +62,7 @@ async function figuresCard(run, report) {
 /**
  * Links to a function's details in the second run, or in the first if only that has it.
  * @param {Run} run
- * @param {Change} row
+ * @param {Change & {after_calls?: number, throttled?: boolean}} row
  */
 function changeLink(run, row) {
     const isGone = row.after_total_s === 0 && !row.after_calls && row.before_name !== null;

@@ -99,6 +99,7 @@ class TableWidget {
         this.body = h("tbody");
         this.more = button("Show more", () => this.showMore());
         this.status = h("span", { role: "status" });
+        this.foot = h("div", { class: "table-foot hint" }, this.more, this.status);
 
         const source = { "data-report": table.commandLine, "data-table": table.key };
         const grid = h("table", source, h("thead", {}, h("tr", {}, this.heads)), this.body);
@@ -112,7 +113,7 @@ class TableWidget {
             options.title ?? table.title ?? this.id,
             { hint: options.hint, tools: [options.link, search], id: this.id },
             h("div", { class: "table" }, grid),
-            h("div", { class: "table-foot hint" }, this.more, this.status),
+            this.foot,
             !isBrief && cutNotice(table),
         );
         this.draw();
@@ -201,6 +202,7 @@ class TableWidget {
             rows.slice(0, limit).map((row) => this.line(row)),
         );
         this.more.hidden = rows.length <= limit;
+        this.foot.hidden = this.more.hidden && rows.length > 0;
         fill(
             this.status,
             rows.length === 0 && "Nothing matches the search.",
