@@ -3,6 +3,7 @@ import { linkTo } from "tprof/address.js";
 import { h } from "tprof/dom.js";
 import { shortName } from "tprof/names.js";
 import { card, figure } from "tprof/widgets/cards.js";
+import { withShortNames } from "tprof/widgets/name.js";
 
 /** @import { Report } from "tprof/report.js" */
 /** @import { RowOf, Table } from "tprof/types/report.js" */
@@ -47,6 +48,16 @@ function gainOf(table, advice) {
     return advice.gain_s !== null && h("span", { class: "gain" }, gain);
 }
 
+/**
+ * The words before the first colon name the fault.
+ * @param {string} text
+ * @param {string[]} names
+ */
+function sentences(text, names) {
+    const fault = text.match(/^[^:]*: /)?.[0] ?? "";
+    return h("p", {}, h("strong", {}, fault), withShortNames(text.slice(fault.length), names));
+}
+
 /** @param {Report<"snapshot">} snapshot */
 function unexamined(snapshot) {
     const rows = snapshot.rows("not_examined");
@@ -65,14 +76,15 @@ function unexamined(snapshot) {
 /**
  * @param {Report<"snapshot">} snapshot
  * @param {Report<"summary">} summary
+ * @param {string[]} names of the run's functions
  * @param {NamedView[]} views
  */
-export function adviceCard(snapshot, summary, views) {
+export function adviceCard(snapshot, summary, names, views) {
     const table = snapshot.table("advice");
     const recorded = new Set(summary.rows("functions").map(({ name }) => name));
     const items = table.rows.map((advice) => {
         const links = [evidenceLink(advice.command, views), ...functionLinks(advice, recorded)];
-        const text = h("div", {}, h("p", {}, advice.text), h("p", { class: "links" }, links));
+        const text = h("div", {}, sentences(advice.text, names), h("p", { class: "links" }, links));
         return h("li", {}, gainOf(table, advice), text);
     });
     const hint =

@@ -64,7 +64,8 @@ async function draw(run, views) {
     ]);
     const { main, lists } = mainAndOtherFacts(snapshot);
     const slices = course.table("slices");
-    const advice = adviceCard(snapshot, summary, views);
+    const names = callers.rows("merged").flatMap(({ name, depth }) => (depth === 0 ? name : []));
+    const advice = adviceCard(snapshot, summary, names, views);
     const hangs = (snapshot.data.hang?.verdict ?? "none") !== "none";
     const allNotes = [...new Set([...snapshot.notes, ...course.notes])];
 
