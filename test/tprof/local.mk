@@ -31,7 +31,7 @@ TESTS += test/tprof/unit
 test_tprof_unit_SOURCES = test/tprof/rows.c tools/tprof/output/json.c tools/tprof/output/report.c \
 	tools/tprof/output/rows.c tools/tprof/output/terminal.c tools/tprof/output/text.c \
 	tools/tprof/output/units.c tools/tprof/reader/safe_text.c test/tprof/cut_causes.c \
-	tools/tprof/diagnosis/waits/cut_causes.c tools/tprof/diagnosis/waits/excesses.c
+	tools/tprof/diagnosis/waits/cut_causes.c tools/tprof/diagnosis/waits/excesses.c test/tprof/units.c
 test_tprof_unit_CPPFLAGS = $(TEST_CPPFLAGS)
 test_tprof_unit_CFLAGS = $(SANITIZE_CFLAGS) $(TPROF_CFLAGS)
 test_tprof_unit_LDADD = common/base/libbase.la $(CRITERION_LIBS) $(JANSSON_LIBS) -lm

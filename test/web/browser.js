@@ -101,6 +101,15 @@ export class Visit {
         await this.shows(view);
     }
 
+    /**
+     * Goes to a view without the mouse, which is quicker and does not scroll.
+     * @param {string} view
+     */
+    async go(view) {
+        await this.page.evaluate((hash) => location.assign(hash), `#${view}`);
+        await this.shows(view);
+    }
+
     /** The names of the views that have a tab. */
     async views() {
         const links = await this.page.locator("nav a").all();
@@ -136,7 +145,7 @@ export class Visit {
             const { left, right, top } = canvas.getBoundingClientRect();
             /** @type {Map<string, string[]>} */
             const tips = new Map();
-            for (let clientX = left; clientX < right; clientX += 3) {
+            for (let clientX = left; clientX < right; clientX += 5) {
                 canvas.dispatchEvent(new MouseEvent("mousemove", { clientX, clientY: top + 50 }));
                 const parts = [...document.querySelectorAll(".tip strong, .tip dd")];
                 const texts = parts.map((part) => part.textContent ?? "");

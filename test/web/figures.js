@@ -189,7 +189,7 @@ async function assertViews(visit, commands, seen, views) {
     await visit.load(views?.[0] ?? "overview");
     for (const view of views ?? (await visit.views())) {
         if (view === "timeline") continue;
-        await visit.tab(view);
+        await visit.go(view);
         await visit.page.evaluate(unfoldAll);
         const { values, rest } = await visit.page.evaluate(readView);
         const sources = ["info", ...SENTENCES[/** @type {keyof SENTENCES} */ (view)]];

@@ -86,7 +86,7 @@ async function testSolver(visit) {
         for (const [line, text] of Object.entries({
             "other.cc:8": /the other twin/,
             "body.inc:4": /included/,
-            "main.cc:26": /the first twin/,
+            "main.cc:27": /the first twin/,
         })) {
             await page.click(`[data-card=lines] a:has-text('${line}')`);
             await assertAtLine(text);

@@ -93,8 +93,7 @@ async function testTables(visit) {
             "8",
         );
         const scrolled = await page.evaluate(() => scrollY);
-        await page.evaluate(() => location.assign("#run"));
-        await visit.shows("run");
+        await visit.go("run");
         await visit.tab("mpi");
         assert.equal((await visit.names("ranks")).length, 40);
         assert.ok(scrolled > 0);

@@ -42,7 +42,7 @@ async function testFirstScreen(browser) {
         `${method} .share`,
     ])
         assert.ok(await isInSight(visit, selector), selector);
-    assert.doesNotMatch(await visit.text(".advice"), /a_simulation_with/);
+    assert.doesNotMatch(await visit.text(".advice"), /a_simulation_/);
     assert.doesNotMatch(await visit.text(".tiles"), /n\/a|OpenMP/);
     await visit.page.click("[data-card=course] canvas");
     await visit.shows("timeline");

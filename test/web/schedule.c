@@ -1,5 +1,5 @@
-/* schedule FOLDER FILL [THIRD]: writes a run of two ranks on two hosts, with names that look like markup.
- * In milliseconds, for a FILL of 40:
+/* schedule FOLDER FILL [THIRD]: writes a run of two ranks on two hosts, with names that look like
+ * markup. In milliseconds, for a FILL of 40:
  *
  *     rank 0   fill 0-40   send 40-42   mix 42-60   allreduce 60-100
  *     rank 1   fill 0-10   recv 10-45   mix 45-95   allreduce 95-100

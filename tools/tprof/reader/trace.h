@@ -216,8 +216,8 @@ struct trace {
 struct trace *trace_open(const char *path, char **error);
 /* The anchor file that trace_open would read, to free. Fails like trace_open. */
 char *find_anchor(const char *path, char **error);
-/* As trace_open, for a result `path` whose anchor is known. It takes over `anchor` and `scratch`, which
- * is NULL or a folder that trace_close deletes. */
+/* As trace_open, for a result `path` whose anchor is known. It takes over `anchor` and `scratch`,
+ * which is NULL or a folder that trace_close deletes. */
 struct trace *trace_open_anchor(const char *path, char *anchor, char *scratch, char **error);
 void trace_close(struct trace *trace);
 

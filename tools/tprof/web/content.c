@@ -11,9 +11,9 @@
 
 #include <string.h>
 
-/* These share out the page's 10 MB. When two runs are compared, each gets half. A part that comes
- * out larger than its share is made again with half as much in it. */
-#define TIMELINE_BYTES 5500000
+/* These share out the page's 10 MB, of which its code takes under 0.7. When two runs are compared,
+ * each gets half. A part that comes out larger than its share is made again with half as much. */
+#define TIMELINE_BYTES 5300000
 #define OTHER_BYTES 4000000
 #define PART_BYTES 1000000
 #define SEGMENTS 400000

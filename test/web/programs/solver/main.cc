@@ -8,7 +8,8 @@
 
 volatile double sum;
 
-namespace a_simulation_with_a_long_name::and_a_package_within_it {
+namespace a_simulation_whose_namespace_has_a_very_long_name
+{
 
 template <typename Real, int Dimensions> struct Grid {
     __attribute__((noinline)) void relax(const std::vector<Real> &weights, int passes)
@@ -18,7 +19,7 @@ template <typename Real, int Dimensions> struct Grid {
     }
 };
 
-} // namespace a_simulation_with_a_long_name::and_a_package_within_it
+} // namespace a_simulation_whose_namespace_has_a_very_long_name
 
 __attribute__((always_inline)) static inline void folded_in()
 {
@@ -39,7 +40,7 @@ int main(int argc, char **argv)
 
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    a_simulation_with_a_long_name::and_a_package_within_it::Grid<double, 3>().relax(weights, rank);
+    a_simulation_whose_namespace_has_a_very_long_name::Grid<double, 3>().relax(weights, rank);
     if (rank == 0) {
         twin();
         run_other();
