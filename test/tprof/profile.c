@@ -50,6 +50,9 @@ Test(profile, the_tree_goes_both_ways)
     cr_assert_eq(calls_at(up, "f/f"), 2);
     cr_assert_eq(calls_at(up, "f/f/f/main"), 1);
     assert_figure(up, "nodes.0.inclusive_s", 1.9);
+    /* The outer of the two calls of f by f lasts as long as both do by themselves. */
+    cr_assert_str_eq(run_ok(TPROF "tree -b --format csv r | grep '^f > f,' | cut -d, -f2-4"),
+                     "2,0.7,0.7\n");
     cr_assert_eq(length_at(ask("tree --depth 1 r"), "nodes"), 2);
     assert_contains(run_ok(TPROF "tree r"), "1      f\n");
 }

@@ -15,7 +15,7 @@ import {
 } from "./results.js";
 import { withServer } from "./serving.js";
 import { readView, unfoldAll } from "./shown.js";
-import { assertFigures, isFigureOf, pluck, report, shell, writePage } from "./support.js";
+import { assertFigures, isFigureOf, pluck, report, shell, valueOf, writePage } from "./support.js";
 
 /** @import { Browser } from "playwright-core" */
 /** @import { Shown } from "./shown.js" */
@@ -167,7 +167,7 @@ async function assertFlame({ page }) {
 async function assertTimeline(visit, commands) {
     await visit.load("timeline?select=0,1000");
     await visit.page.waitForSelector("[data-card=selection] td");
-    if (/Estimated/.test(await visit.text("[data-card=selection] .hint"))) return;
+    const isEstimate = /Estimated/.test(await visit.text("[data-card=selection] .hint"));
 
     /** @type {Record<string, any>[]} */
     const functions = commands.json("summary").functions;
@@ -175,6 +175,11 @@ async function assertTimeline(visit, commands) {
         .locator("[data-card=selection] td:first-child .name")
         .evaluateAll((all) => all.map((name) => name.getAttribute("title")));
     const rows = names.map((name) => functions.find((row) => row.name === name) ?? {});
+    if (isEstimate) {
+        const [share] = await visit.column("selection", "share");
+        assert.ok(Math.abs(valueOf(share) - rows[0].share) < 0.05, `${share} for ${rows[0].share}`);
+        return;
+    }
     for (const key of ["exclusive_s", "share", "inclusive_s"])
         assertFigures(await visit.column("selection", key), pluck(rows, key));
 }
@@ -255,6 +260,14 @@ export async function testFigures(browser, features) {
             await assertViews(visit, commands, seen);
         });
     }
+    await test("a file of a part of a run has the commands' figures for that part", async () => {
+        const commands = new Commands("--from 0.03 --to 0.08 results/slow");
+        await assertViews(
+            await Visit.start(browser, writePage("part", commands.result)),
+            commands,
+            seen,
+        );
+    });
     await test("a file has the figures of tprof diff", async () => {
         const visit = await Visit.start(browser, writePage("kinds", "kinds/small kinds/sampled"));
         await assertViews(visit, compared, seen, ["compare"]);

@@ -1,5 +1,6 @@
 /* A function's details, the call tree, the flame graph and the source. */
 import assert from "node:assert/strict";
+import { statSync } from "node:fs";
 import { test } from "node:test";
 import { Visit } from "./browser.js";
 import { deviceResult, sampledResult } from "./results.js";
@@ -117,6 +118,45 @@ async function testLeftOut(browser) {
 }
 
 /** @param {Browser} browser */
+async function testRecursive(browser) {
+    shell(`tracecc -O0 -g "$SRC/test/web/programs/recursive.c" -o recursive
+        TPROF_DIR=recursion ./recursive`);
+    const visit = await Visit.start(browser, writePage("recursion"));
+    /** @type {{path: string[], inclusive_s: number}[]} */
+    const nodes = report("tree recursion").nodes;
+    const outermost = nodes.find(({ path }) => path.slice(-2).join() === "pong,ping");
+
+    await visit.load("functions?function=pong");
+    assertFigures(await visit.column("callees", "inclusive_s"), [outermost?.inclusive_s ?? 0]);
+    await visit.load("functions?function=main");
+    assert.deepEqual((await visit.names("callees")).sort(), ["ping", "tiny throttled"]);
+    await visit.load("timeline?select=0,1000");
+    await visit.page.waitForSelector("[data-card=selection] td:has-text('tiny throttled')");
+    assert.match(await visit.text("[data-status]"), /Not all calls of the 1 throttled function/);
+    await visit.end();
+}
+
+/** @param {Browser} browser */
+async function testManyNames(browser) {
+    shell(`for seed in 1 2; do "$BUILD/test/web/many_names" names-$seed $seed; done`);
+    const visit = await Visit.start(browser, writePage("names", "names-1 names-2", "tprof"));
+    /** @type {{name: string}[]} */
+    const functions = report("summary names-2").functions;
+
+    assert.ok(statSync("names.html").size < 10e6);
+    await visit.load(`functions?function=${functions[functions.length - 1].name}`);
+    assert.match(await visit.text(".nothing p"), /not among those that the page has room for/);
+    assert.match(
+        await visit.text("[data-card=functions] .banner"),
+        /room for [\d,]+ of 30,001 rows/,
+    );
+    await visit.load(`timeline?find=${functions[1].name}`);
+    await visit.page.press("input[type=search]", "Enter");
+    await visit.page.waitForSelector("text=This file has no room for the calls of");
+    await visit.end();
+}
+
+/** @param {Browser} browser */
 async function testDevice(browser) {
     const visit = await Visit.start(browser, writePage(deviceResult()));
     /** @type {{name: string, share: number}[]} */
@@ -132,6 +172,8 @@ async function testDevice(browser) {
     );
     const roots = await visit.page.locator(".flame button:first-child").allTextContents();
     assert.deepEqual(roots, ["All threads", "On the devices"]);
+    await visit.go("overview");
+    assert.ok((await visit.names("hottest")).includes("spin on a device"));
     await visit.end();
 }
 
@@ -149,6 +191,10 @@ export async function testFunctions(browser, features) {
     await solver.end();
 
     await test("a tree says how many paths it leaves out", () => testLeftOut(browser));
+    await test("a recursion counts once, and a throttled function is marked", () =>
+        testRecursive(browser));
+    await test("two runs of very many functions fit, and the page says what it lacks", () =>
+        testManyNames(browser));
     if (features.includes("gpu"))
         await test("a device's time is no part of the threads'", () => testDevice(browser));
 }

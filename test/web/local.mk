@@ -7,7 +7,9 @@ test_web_unit_CFLAGS = $(SANITIZE_CFLAGS)
 test_web_unit_LDADD = common/base/libbase.la $(CRITERION_LIBS)
 
 # The tests in a browser are JavaScript. This script starts them with the build's folders.
-check_PROGRAMS += test/web/schedule
+check_PROGRAMS += test/web/schedule test/web/many_names
+test_web_many_names_SOURCES = test/web/many_names.c
+test_web_many_names_LDADD = test/tprof/libbuilder.la common/base/libbase.la
 test_web_schedule_SOURCES = test/web/schedule.c
 test_web_schedule_LDADD = test/tprof/libbuilder.la common/base/libbase.la
 

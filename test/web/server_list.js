@@ -10,6 +10,7 @@ import { answerTo, get, statusOf, withServer } from "./serving.js";
 import { assertFigures, failure, report, SANITIZED, shell } from "./support.js";
 
 /** @import { Browser } from "playwright-core" */
+/** @import { RunIndex } from "tprof/types/parts.js" */
 /** @import { ReportJson } from "tprof/types/report.js" */
 /** @import { DeclaredTypes } from "./compiler.js" */
 /** @import { Server } from "./serving.js" */
@@ -121,13 +122,17 @@ async function testOrderOfComparison(visit) {
 /** @param {Server} server */
 async function testRereading(server) {
     const query = `${server.url.search}&result=changing`;
+    /** @type {(string | null)[]} */
+    const fingerprints = [];
     const seen = async () => {
         const page = partsOf((await answerTo(server, `/${query}`)).text);
         const { data } = /** @type {ReportJson<"info">} */ (page.get("0/info"));
+        fingerprints.push(/** @type {RunIndex} */ (page.get("index")).runs[0].fingerprint);
         const [facts] = await get(server, "/facts", "result=changing");
         return [facts?.state, /** @type {{complete?: boolean}} */ (data).complete, data.elapsed_s];
     };
-    const detail = () => statusOf(server, `/profile${query}&from=0&to=1`);
+    const detail = () =>
+        statusOf(server, `/profile${query}&fingerprint=${fingerprints.at(-1)}&from=0&to=1`);
 
     shell(`cp -r results/slow listed/changing
         mv listed/changing/traces/1.evt late.evt`);
@@ -142,6 +147,9 @@ async function testRereading(server) {
             cat "../fast & new/$file" >$file
             touch -r ../../time $file
         done`);
+    assert.equal(await detail(), 422);
+    /* It stays so when the server has read the result anew for another page. */
+    await answerTo(server, `/${query}`);
     assert.equal(await detail(), 422);
     assert.deepEqual(await seen(), ["finished", true, 0.08]);
     assert.equal(await detail(), 200);

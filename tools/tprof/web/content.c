@@ -9,10 +9,12 @@
 #include "tools/tprof/web/page.h"
 #include "tools/tprof/web/report_json.h"
 
+#include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 /* These share out the page's 10 MB, of which its code takes under 0.7. When two runs are compared,
- * each gets half. A part that comes out larger than its share is made again with half as much. */
+ * each gets half. A part that comes out larger than its share is made again with less in it. */
 #define TIMELINE_BYTES 5300000
 #define OTHER_BYTES 4000000
 #define PART_BYTES 1000000
@@ -57,8 +59,11 @@ static size_t write_within(const struct writer *writer, const char *name, part_m
     char *packed = page_pack(make(writer, source, amount));
 
     while (strlen(packed) > bytes && amount > 1) {
+        double part = fmin(0.75, 0.9 * (double)bytes / (double)strlen(packed));
+
+        amount = (size_t)(part * (double)amount) ?: 1;
         free(packed);
-        packed = page_pack(make(writer, source, amount /= 2));
+        packed = page_pack(make(writer, source, amount));
     }
 
     char *full_name = xasprintf("%zu/%s", writer->number, name);
@@ -206,8 +211,10 @@ static json_t *write_run(struct writer *writer, const struct content *content, s
     write_data(writer, content, KINDS);
     write_within(writer, "timeline", make_timeline, &timeline, SEGMENTS / runs,
                  TIMELINE_BYTES / runs);
-    return json_pack("{so so so so}", "result", cell_text(run->trace->path), "view",
-                     view_json(&run->trace->view), "empty", empty, "gaps", gaps_json(run->trace));
+    return json_pack(
+        "{so so so so so}", "result", cell_text(run->trace->path), "view",
+        view_json(&run->trace->view), "empty", empty, "gaps", gaps_json(run->trace), "fingerprint",
+        run->fingerprint != 0 ? cell_format("%" PRIx64, run->fingerprint) : json_null());
 }
 
 static void write_diff(struct writer *writer, const struct content *content)

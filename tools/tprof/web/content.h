@@ -11,6 +11,7 @@
 struct shown_run {
     struct trace *trace;
     struct messages *messages; /* NULL until content_write or messages_want (overlays.h) sets it */
+    uint64_t fingerprint; /* of a finished result that is served, from before it was opened; or 0 */
 };
 
 void shown_run_close(struct shown_run *run);

@@ -116,6 +116,10 @@ struct answer answer_detail(const struct served *served, const char *path, const
                         .to = parse_number(query_text(query, "to"))};
     bool is_timeline = strcmp(path, "/timeline") == 0;
 
+    if (results_have_changed(served->results, query_text(query, "result"),
+                             query_text(query, "fingerprint")))
+        return answer_refusal(ANSWER_BAD_RESULT,
+                              "The result has changed on disk. Load the page again.");
     if (strcmp(path, "/calls") == 0)
         return answer_calls(served, query);
     if (!is_timeline && strcmp(path, "/profile") != 0)

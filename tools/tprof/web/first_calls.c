@@ -167,16 +167,19 @@ static json_t *list_json(const struct call_list *list, struct path_list *paths)
     return json_pack("{so so}", "total", cell_count(list->total), "items", items);
 }
 
-json_t *first_calls_by_function(struct first_calls *calls, struct path_list *paths)
+uint32_t add_first_calls(json_t *list, struct first_calls *calls, struct path_list *paths,
+                         size_t functions)
 {
-    json_t *functions = json_array();
+    uint32_t left_out = 0;
 
     for (size_t i = 0; i < calls->trace->functions.count; i++) {
         trim(&calls->lists[i], calls->search.most);
-        if (calls->lists[i].total > 0)
-            json_array_append_new(functions, list_json(&calls->lists[i], paths));
+        if (calls->lists[i].total > 0 && json_array_size(list) < functions)
+            json_array_append_new(list, list_json(&calls->lists[i], paths));
+        else
+            left_out += calls->lists[i].total > 0;
     }
-    return functions;
+    return left_out;
 }
 
 json_t *first_calls_in_order(struct first_calls *calls)

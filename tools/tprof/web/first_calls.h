@@ -19,8 +19,10 @@ struct first_calls *first_calls_want(struct trace *trace, struct timeline_window
                                      struct call_search search);
 void first_calls_free(struct first_calls *calls);
 
-/* FirstCallsJson of page/timeline/model.js, for each function that has a call. */
-json_t *first_calls_by_function(struct first_calls *calls, struct path_list *paths);
+/* Adds FirstCallsJson of page/timeline/model.js for so many of the functions that have a call, and
+ * returns the number of the others. */
+uint32_t add_first_calls(json_t *list, struct first_calls *calls, struct path_list *paths,
+                         size_t functions);
 /* The first `most` of all functions together, as the route /calls answers. */
 json_t *first_calls_in_order(struct first_calls *calls);
 

@@ -18,7 +18,6 @@
 /* A result stays open with its analyses until its files change, or others push it out. */
 struct open_result {
     char *path;
-    uint64_t fingerprint; /* from before it was opened */
     bool is_unfinished;
     struct shown_run run;
 };
@@ -166,35 +165,19 @@ static bool is_at(const struct open_result *result, const char *path)
     return result->path != NULL && strcmp(result->path, path) == 0;
 }
 
-/* Fails if the result has changed since its page was made. */
-static bool fits_its_page(const struct results *results, const char *path, char **error)
+bool results_have_changed(const struct results *results, const char *name, const char *fingerprint)
 {
-    for (size_t i = 0; i < MAX_RUNS; i++) {
-        const struct open_result *result = &results->open[i];
-
-        if (is_at(result, path) && !result->is_unfinished &&
-            result->fingerprint != result_fingerprint(path)) {
-            *error = xstrdup("The result has changed on disk. Load the page again.");
-            return false;
-        }
-    }
-    return true;
-}
-
-struct trace *results_open_afresh(const struct results *results, const char *name, char **error)
-{
-    char *path = find_result(results, name);
-    struct trace *trace = path != NULL ? result_open(path, error) : NULL;
+    char *path = fingerprint != NULL ? find_result(results, name) : NULL;
+    bool has_changed = path != NULL && strtoull(fingerprint, NULL, 16) != result_fingerprint(path);
 
     free(path);
-    return trace;
+    return has_changed;
 }
 
 struct trace *results_open_trace(const struct results *results, const char *name, char **error)
 {
     char *path = find_result(results, name);
-    struct trace *trace =
-        path != NULL && fits_its_page(results, path, error) ? result_open(path, error) : NULL;
+    struct trace *trace = path != NULL ? result_open(path, error) : NULL;
 
     free(path);
     return trace;
@@ -207,15 +190,16 @@ static bool is_current(const struct open_result *result, bool is_page)
     bool has_failed = error != NULL;
 
     free(error);
-    return !has_failed && (!is_page || (!result->is_unfinished &&
-                                        result->fingerprint == result_fingerprint(result->path)));
+    return !has_failed &&
+           (result->is_unfinished ? !is_page
+                                  : result->run.fingerprint == result_fingerprint(result->path));
 }
 
 static bool read_afresh(struct open_result *result, const char *path, char **error)
 {
     forget(result);
     result->is_unfinished = result_is_unfinished(path);
-    result->fingerprint = result_fingerprint(path);
+    result->run.fingerprint = result->is_unfinished ? 0 : result_fingerprint(path);
     result->run.trace = result_open(path, error);
     if (result->run.trace == NULL)
         return false;
@@ -226,8 +210,6 @@ static bool read_afresh(struct open_result *result, const char *path, char **err
 
 static struct shown_run *get(struct results *results, const char *path, bool is_page, char **error)
 {
-    if (!is_page && !fits_its_page(results, path, error))
-        return NULL;
     if (!is_at(&results->open[results->latest], path))
         results->latest = (results->latest + 1) % MAX_RUNS;
 

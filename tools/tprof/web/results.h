@@ -17,17 +17,17 @@ void results_close(struct results *results);
 /* What the list shows of a result (result_facts.h), or JSON's null if there is none. */
 json_t *results_facts(struct results *results, const char *name);
 
+/* Whether a result is no longer the one of which a page has the fingerprint, which may be NULL. */
+bool results_have_changed(const struct results *results, const char *name, const char *fingerprint);
+
 /* These return NULL on failure. If the result exists but cannot be read, they also set `*error` to
  * a line to free. */
 
-/* A result that stays open, with its analyses, for later requests. For a page it is read afresh if
- * its files have changed or its run is alive. The details of a page must fit that page, so they
- * come from the same reading of a live run, and fail for another result that has changed. */
+/* A result that stays open, with its analyses, for later requests. It is read afresh if its files
+ * have changed. A live run is read afresh for a page, but not for that page's details. */
 struct shown_run *results_get(struct results *results, const char *name, bool is_page,
                               char **error);
-/* A trace of the caller's own, to close, for a detail of a page. */
+/* A trace of the caller's own, to close. */
 struct trace *results_open_trace(const struct results *results, const char *name, char **error);
-/* The same for a page. */
-struct trace *results_open_afresh(const struct results *results, const char *name, char **error);
 
 #endif

@@ -11,7 +11,7 @@ static bool measure(const struct served *served, const char *name, const struct 
                     measured_runs *runs, struct answer *refusal)
 {
     char *error = NULL;
-    struct trace *trace = results_open_afresh(served->results, name, &error);
+    struct trace *trace = results_open_trace(served->results, name, &error);
 
     if (trace == NULL) {
         *refusal = answer_bad_result(error);

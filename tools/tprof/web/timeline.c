@@ -22,6 +22,8 @@
 /* A page has one of the functions' first calls for this many segments, within a limit for each. */
 #define SEGMENTS_PER_FIRST_CALL 8
 #define MAX_FIRST_CALLS 1024
+/* A function's name takes room too, so only one for this many segments has its first calls. */
+#define SEGMENTS_PER_SEARCHED_FUNCTION 64
 /* A row has the long calls of one more depth for this many of its segments. */
 #define SEGMENTS_PER_DEPTH 4
 /* JSON has a share in these parts of its slice. */
@@ -276,14 +278,18 @@ json_t *timeline_json(struct timeline *timeline, const struct messages *messages
 
     trace_read(trace);
 
-    json_t *json = json_pack(
-        "{so so so so so so so}", "ticks_per_second", cell_count(trace->ticks_per_second), "length",
-        cell_count(trace->length), "from", cell_count(timeline->window.from), "to",
-        cell_count(timeline->window.to), "hidden_rows",
-        cell_count(window_hidden_rows(&timeline->window, trace)), "rows", rows, "first_calls",
+    json_t *first_calls = json_array();
+    uint32_t unsearched =
         timeline->first_calls != NULL && lacks_calls(timeline)
-            ? first_calls_by_function(timeline->first_calls, &names)
-            : json_array());
+            ? add_first_calls(first_calls, timeline->first_calls, &names,
+                              timeline->window.segments / SEGMENTS_PER_SEARCHED_FUNCTION)
+            : 0;
+    json_t *json =
+        json_pack("{so so so so so so so so}", "ticks_per_second",
+                  cell_count(trace->ticks_per_second), "length", cell_count(trace->length), "from",
+                  cell_count(timeline->window.from), "to", cell_count(timeline->window.to),
+                  "hidden_rows", cell_count(window_hidden_rows(&timeline->window, trace)), "rows",
+                  rows, "first_calls", first_calls, "unsearched", cell_count(unsearched));
 
     for (uint32_t i = 0; i < trace->locations.count; i++)
         if (is_row(timeline, i))

@@ -153,19 +153,28 @@ struct tree tree_top_down(const struct calltree *calltree, const struct trace *t
     return lay_out(&unsorted);
 }
 
-static bool is_recursive(const struct trace *trace, uint32_t id)
+/* How many of a path's last functions are also the last of one of its callers' paths, at most. */
+static uint32_t repeated_levels(const struct trace *trace, uint32_t id)
 {
-    struct path path = trace_path(trace, id);
+    uint32_t most = 0;
 
-    for (uint32_t at = path.parent; at != NONE; at = trace_path(trace, at).parent)
-        if (trace_path(trace, at).function == path.function)
-            return true;
-    return false;
+    for (uint32_t outer = trace_path(trace, id).parent; outer != NONE;
+         outer = trace_path(trace, outer).parent) {
+        uint32_t count = 0;
+
+        for (uint32_t a = id, b = outer;
+             b != NONE && trace_path(trace, a).function == trace_path(trace, b).function;
+             a = trace_path(trace, a).parent, b = trace_path(trace, b).parent)
+            count++;
+        most = count > most ? count : most;
+    }
+    return most;
 }
 
 /* A walk from one call path up through its callers. */
 struct caller_walk {
     uint32_t at, node;
+    uint32_t repeated; /* the levels still to come at which an outer call has its inclusive time */
     struct path_total total;
 };
 
@@ -178,7 +187,7 @@ static void add_caller(struct unsorted_tree *unsorted, struct map *index, struct
         *ARRAY_ADD(unsorted->nodes) = (struct unsorted_node){id, walk->node, path.function, {0}};
     unsorted->nodes.items[id].total.calls += walk->total.calls;
     unsorted->nodes.items[id].total.exclusive += walk->total.exclusive;
-    unsorted->nodes.items[id].total.inclusive += walk->total.inclusive;
+    unsorted->nodes.items[id].total.inclusive += walk->repeated > 0 ? 0 : walk->total.inclusive;
     unsorted->nodes.items[id].total.is_recorded |= walk->total.is_recorded;
     /* However a call's time is divided among its callers, the sum is exact. */
     unsorted->nodes.items[id].total.is_estimated |=
@@ -187,6 +196,7 @@ static void add_caller(struct unsorted_tree *unsorted, struct map *index, struct
     unsorted->nodes.items[id].total.shares_calls |= walk->total.shares_calls && walk->node != NONE;
     walk->at = path.parent;
     walk->node = id;
+    walk->repeated -= walk->repeated > 0;
 }
 
 struct tree tree_bottom_up(const struct calltree *calltree, const struct trace *trace,
@@ -196,13 +206,9 @@ struct tree tree_bottom_up(const struct calltree *calltree, const struct trace *
     ARRAY(struct caller_walk) walks = {0};
     struct map index = {0};
 
-    for (uint32_t id = 0; id < calltree->paths.count; id++) {
-        struct caller_walk *walk = ARRAY_ADD(walks);
-
-        *walk = (struct caller_walk){id, NONE, calltree->paths.items[id]};
-        if (is_recursive(trace, id))
-            walk->total.inclusive = 0;
-    }
+    for (uint32_t id = 0; id < calltree->paths.count; id++)
+        *ARRAY_ADD(walks) =
+            (struct caller_walk){id, NONE, repeated_levels(trace, id), calltree->paths.items[id]};
     /* Level by level, so that a tree that grows too large is cut at an even depth. */
     for (uint32_t level = 1; walks.count > 0 && unsorted.nodes.count <= MAX_PATHS; level++) {
         size_t left = 0;

@@ -47,6 +47,8 @@ export class Run {
         this.entry = index.runs[number];
         /** @type {Map<string, string>} the kind of each function that is not the program's own */
         this.kinds = new Map();
+        /** @type {Set<string>} the functions that were no longer recorded from some time on */
+        this.throttled = new Set();
         /** @type {string[]} the notes that are shown as banners above every view */
         this.warnings = [];
     }
@@ -92,7 +94,11 @@ export class Run {
     async fetch(path, query) {
         const key = this.number === 0 ? "result" : "against";
         const result = new URLSearchParams(location.search).get(key) ?? "";
-        const answer = await ask(path, { result, ...query });
+        const answer = await ask(path, {
+            result,
+            fingerprint: this.entry.fingerprint ?? [],
+            ...query,
+        });
         return /** @type {Routes[Path]["answer"]} */ (answer);
     }
 }

@@ -32,6 +32,7 @@ async function drawReport(index) {
     main.setAttribute("aria-busy", "true");
     const [info, kinds] = await Promise.all([run.report("info"), run.part("kinds")]);
     run.kinds = new Map(Object.entries(kinds));
+    run.throttled = new Set(info.rows("throttled").map((row) => row.name));
     run.warnings = warningsOf(run, info);
     if (drawing !== drawings) return;
     themeListeners.clear();

@@ -1,11 +1,12 @@
 /* The details of one function: its time on each rank, its callers and its callees. */
 import { linkTo } from "tprof/address.js";
 import { h } from "tprof/dom.js";
-import { card, columns, figure, noDataCard } from "tprof/widgets/cards.js";
+import { seconds } from "tprof/format.js";
+import { card, columns, figure, noDataCard, stack } from "tprof/widgets/cards.js";
 import { markOf } from "tprof/widgets/cells.js";
 import { columnChart } from "tprof/widgets/charts.js";
 import { nameElement } from "tprof/widgets/name.js";
-import { tableCard } from "tprof/widgets/table.js";
+import { cutNotice, tableCard } from "tprof/widgets/table.js";
 
 /** @import { Run } from "tprof/data.js" */
 /** @import { Child } from "tprof/dom.js" */
@@ -50,8 +51,9 @@ function placeOf({ file, line }) {
 /**
  * @param {Profile} profile
  * @param {RowOf<"summary", "functions">} row
+ * @param {RowOf<"callers", "merged"> | undefined} inTree
  */
-function recordedTimes(profile, row) {
+function recordedTimes(profile, row, inTree) {
     const of = figure(profile.summary.table("functions"), row);
     const words =
         profile.rankTimes.ranks.length > 1 && row.min_s !== null
@@ -62,8 +64,16 @@ function recordedTimes(profile, row) {
               ].flat()
             : ["Exclusive time ", of("exclusive_s"), "."];
     const bound = row.throttled && " It was throttled, so these are lower bounds.";
+    const own =
+        inTree && seconds(inTree.exclusive_s) !== seconds(row.exclusive_s) && !row.throttled
+            ? [
+                  " Without the sampled functions that it calls, it has ",
+                  figure(profile.callers.table("merged"), inTree)("exclusive_s"),
+                  " in all.",
+              ]
+            : [];
     return {
-        hint: [...words, bound, placeOf(row)],
+        hint: [...words, ...own, bound, placeOf(row)],
         tools: h("a", { href: linkTo("timeline", { find: row.name }) }, "In the timeline"),
         chart: rankChart(profile, "functions", row.name),
     };
@@ -88,6 +98,22 @@ function sampledTimes(profile, row) {
 }
 
 /**
+ * For a function that has no row in the profile.
+ * @param {Profile} profile
+ * @param {RowOf<"callers", "merged"> | undefined} inTree
+ */
+function treeTime({ callers }, inTree) {
+    const noRoom = "The page has no room for its row of the profile.";
+    if (!inTree) return noRoom;
+    if (inTree.exclusive_s === 0) return "It has no time of its own, only that of what it calls.";
+    return [
+        "Its own time is ",
+        figure(callers.table("merged"), inTree)("exclusive_s"),
+        `. ${noRoom}`,
+    ];
+}
+
+/**
  * The rows of tprof tree --bottom-up are each function, and after it its callers.
  * @param {Profile} profile
  * @param {string} name
@@ -106,9 +132,7 @@ function neighbourCards({ run, callers, link }, name) {
         tableCard(run, table, {
             id: isUp ? "callers" : "callees",
             title: isUp ? "Called by" : "It calls",
-            hint: isUp
-                ? "Its time under each caller. A recursion counts at its outermost call."
-                : "Their time when it calls them.",
+            hint: isUp ? "Its time under each caller." : "Their time when it calls them.",
             subset: calls.filter((row) => (isUp ? callees.get(row) : row.name) === name),
             rows: NEIGHBOUR_ROWS,
             hasSearch: false,
@@ -122,13 +146,10 @@ function neighbourCards({ run, callers, link }, name) {
                 name: (row) =>
                     isUp
                         ? link(row.name, row.estimated && "estimated")
-                        : link(`${callees.get(row)}`, markOf(row)),
+                        : link(`${callees.get(row)}`, markOf({ ...row, throttled: false })),
             },
         });
-    return {
-        cards: [cardOf(true), cardOf(false)],
-        isKnown: table.rows.some((row) => row.name === name),
-    };
+    return [cardOf(true), cardOf(false)];
 }
 
 /**
@@ -153,15 +174,15 @@ function absentCard({ run, summary }, name) {
 export function functionDetails(profile, name) {
     const recorded = profile.summary.rows("functions").find((row) => row.name === name);
     const sampled = profile.summary.rows("sampled").find((row) => row.name === name);
-    const { cards, isKnown } = neighbourCards(profile, name);
-    if (!recorded && !sampled && !isKnown) return [absentCard(profile, name)];
+    const table = profile.callers.table("merged");
+    const inTree = table.rows.find((row) => row.depth === 0 && row.name === name);
+    const cards = neighbourCards(profile, name);
+    if (!recorded && !sampled && !inTree && !cards.some(Boolean))
+        return [absentCard(profile, name)];
 
-    const { hint, tools, chart } = (recorded && recordedTimes(profile, recorded)) ??
-        (sampled && sampledTimes(profile, sampled)) ?? {
-            hint: "No sample fell in its own code; its time is that of what it calls.",
-        };
+    const { hint, tools, chart } = (recorded && recordedTimes(profile, recorded, inTree)) ??
+        (sampled && sampledTimes(profile, sampled)) ?? { hint: treeTime(profile, inTree) };
     const times = card(nameElement(name), { hint, tools, id: "rank-times" }, chart);
-    return chart
-        ? [columns(times, h("div", { class: "stack" }, cards))]
-        : [times, columns(...cards)];
+    const neighbours = [...cards, !cards.some(Boolean) && cutNotice(table)];
+    return chart ? [columns(times, stack(...neighbours))] : [times, columns(...neighbours)];
 }

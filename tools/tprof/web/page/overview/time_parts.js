@@ -34,7 +34,7 @@ export function timePartsCard(table) {
     });
     return card(
         "How the time divides",
-        { id: "time-parts", hint: "The whole life of the mean rank's main thread." },
+        { id: "time-parts", hint: "A rank's main thread, as a mean over ranks." },
         h("div", { class: "whole", "aria-hidden": "true" }, pieces),
         h("dl", { class: "parts" }, lines),
     );

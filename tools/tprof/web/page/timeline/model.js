@@ -54,6 +54,7 @@ import { colourName } from "tprof/theme.js";
  * @property {number[]} paths a pair of parent and function for each call path, from path 1 on
  * @property {RowJson[]} rows
  * @property {FirstCallsJson[]} first_calls empty if the rows have every call
+ * @property {number} unsearched the functions for whose first calls there is no room
  * @property {{from: number, to: number, is_drawn: boolean}[]} windows when all rows of a summed
  *     run have single events; the rows may have no room for some
  * @property {{from: number, to: number}[]} slices those of the totals
@@ -371,6 +372,7 @@ export class Timeline {
         this.slices = json.slices.map(({ from, to }) => ({ from: from / rate, to: to / rate }));
         this.rows = json.rows.map((row) => new TimelineRow(row, this, new Track(row, json)));
         this.rowAt = new Map(this.rows.map((row) => [row.location, row]));
+        this.unsearched = json.unsearched;
         this.firstCalls = json.first_calls.map(({ total, items }) => {
             /** @type {Call[]} */
             const calls = [];

@@ -50,11 +50,15 @@ function nextInPage(scene, after) {
     const horizon = earliest(
         functions.map(({ calls, total }) => (calls.length < total ? calls.at(-1) : undefined)),
     );
-    return { call, isSure: !horizon || (call !== undefined && compareCalls(call, horizon) <= 0) };
+    const isWithin = !horizon || (call !== undefined && compareCalls(call, horizon) <= 0);
+    return { call, isSure: isWithin && scene.whole.unsearched === 0 };
 }
 
 /** @param {Scene} scene */
 function fileLimit(scene) {
+    const { unsearched } = scene.whole;
+    if (unsearched > 0)
+        return `This file has no room for the calls of ${plural(unsearched, "function")}. tprof serve finds all.`;
     const functions = scene.foundFirstCalls();
     const kept = functions.reduce((sum, { calls }) => sum + calls.length, 0);
     const total = functions.reduce((sum, each) => sum + each.total, 0);
@@ -167,7 +171,7 @@ export class Search {
             scene.whole.slices.length > 0 &&
             (!later.call || scene.whole.rows.some(({ track }) => track.gapsIn(passed).length > 0));
         const sentences = [
-            !call && "No single call matches the search.",
+            !call && (later.isSure ? "No single call matches the search." : "No call was found."),
             call && !later.call && again,
             later.call && !later.isSure && "Calls may have been skipped.",
             !later.isSure && fileLimit(scene),

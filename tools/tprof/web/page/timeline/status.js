@@ -3,6 +3,7 @@ import { count, plural, pointInTime, seconds } from "tprof/format.js";
 import { overlap } from "tprof/timeline/model.js";
 import { LEAST_STACK } from "tprof/timeline/raster.js";
 
+/** @import { Run } from "tprof/data.js" */
 /** @import { Arrows } from "tprof/timeline/arrows.js" */
 /** @import { DetailLoader } from "tprof/timeline/detail.js" */
 /** @import { Scene } from "tprof/timeline/scene.js" */
@@ -35,11 +36,12 @@ function callStatus(scene, isServed) {
 
 /**
  * Says what is in view, and what of it is not drawn.
+ * @param {Run} run
  * @param {Scene} scene
  * @param {Arrows | null} arrows
  * @param {DetailLoader | null} loader
  */
-export function status(scene, arrows, loader) {
+export function status(run, scene, arrows, loader) {
     const { span, bestTimeline: best, whole } = scene;
     const [from, to] = [span.from, span.to].map((time) =>
         pointInTime(time, scene.length / 100, span.to),
@@ -48,10 +50,14 @@ export function status(scene, arrows, loader) {
     const isThinned = best.messages.length < best.messageCount;
     const isTooSmall = arrows !== null && arrows.inView > 0 && arrows.drawn.length === 0;
     const isFound =
-        !scene.query || [best, whole].some(({ paths }) => scene.search(paths).own.includes(1));
+        !scene.query ||
+        whole.unsearched > 0 ||
+        [best, whole].some(({ paths }) => scene.search(paths).own.includes(1));
     return [
         `${from} to ${to}.`,
         ...callStatus(scene, loader !== null),
+        run.throttled.size > 0 &&
+            `Not all calls of the ${plural(run.throttled.size, "throttled function")} were recorded.`,
         scene.visibleBands().some(({ lane }) => lane * devicePixelRatio < LEAST_STACK) &&
             "Thin rows mix their colours.",
         isTooSmall && "Messages are too small to draw here.",

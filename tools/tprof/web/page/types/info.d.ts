@@ -22,6 +22,7 @@ declare module "tprof/types/report.js" {
                     peak_rss_bytes: number | null;
                 };
                 positions: UnnamedColumns;
+                throttled: { name: string };
                 windows: UnnamedColumns;
             };
         };

@@ -12,6 +12,8 @@ export interface RunEntry {
     empty: Command[];
     /** The notes that every command gives on what the result lacks. */
     gaps: string[];
+    /** By this a server knows whether a finished result is still the one that the page shows. */
+    fingerprint: string | null;
 }
 
 /** The part "index" of a page that shows one run, or compares two. */

@@ -7,6 +7,7 @@ import { efficiencyCard } from "tprof/overview/efficiency.js";
 import { placesCard } from "tprof/overview/places.js";
 import { timePartsCard } from "tprof/overview/time_parts.js";
 import { card, columns, factList, notes, stack, tiles } from "tprof/widgets/cards.js";
+import { functionLink, markOf } from "tprof/widgets/cells.js";
 import { otherTables, tableCard } from "tprof/widgets/table.js";
 
 /** @import { Run } from "tprof/data.js" */
@@ -22,12 +23,24 @@ const HOTTEST_FUNCTIONS = 6;
  */
 function hottestCard(run, callers) {
     const table = callers.table("merged");
+    const hottest = table.rows
+        .filter((row) => row.depth === 0 && row.exclusive_s > 0)
+        .slice(0, HOTTEST_FUNCTIONS);
+    const isOnDevice = (/** @type {{name: string}} */ { name }) => run.kindOf(name) === "gpu";
     return tableCard(run, table, {
         id: "hottest",
         title: "Hottest functions",
-        hint: "By their own time, summed over all threads.",
+        hint: [
+            "By their own time, summed over all threads.",
+            hottest.some(isOnDevice) &&
+                " A device's work overlaps their time, and is not a part of it.",
+        ],
         link: h("a", { href: linkTo("functions") }, "All functions"),
-        subset: table.rows.filter((row) => row.depth === 0 && row.exclusive_s > 0),
+        subset: hottest,
+        cells: {
+            name: (row) =>
+                functionLink(run, row.name, isOnDevice(row) ? "on a device" : markOf(row)),
+        },
         titles: { name: "Function", exclusive_s: "Own time", share: "Share" },
         rows: HOTTEST_FUNCTIONS,
         isBrief: true,

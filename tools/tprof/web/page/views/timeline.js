@@ -194,16 +194,17 @@ function followWindow(scene, scroller) {
 
 /**
  * Returns the lines under the legend, and a function that brings them up to date.
+ * @param {Run} run
  * @param {Scene} scene
  * @param {DetailLoader | null} loader
  */
-function statusLines(scene, loader) {
+function statusLines(run, scene, loader) {
     const picked = h("p", { class: "picked", role: "status" });
     const line = h("p", { class: "hint", "data-status": true });
     const failure = h("div", { class: "timeline-failure" });
     /** @param {Arrows | null} arrows */
     const update = (arrows) => {
-        line.textContent = status(scene, arrows, loader);
+        line.textContent = status(run, scene, arrows, loader);
         fill(failure, loader?.failure && notice(`No detail could be loaded. ${loader.failure}`));
 
         const call = scene.selection && selectedCall(scene, scene.selection);
@@ -227,7 +228,7 @@ async function draw(run) {
     }
     const scene = new Scene(whole, roomInWindow(ABOVE), run.index.served);
     const loader = run.index.served ? new DetailLoader(run, scene) : null;
-    const below = statusLines(scene, loader);
+    const below = statusLines(run, scene, loader);
     /** @type {Arrows | null} */
     let arrows = null;
 

@@ -34,7 +34,11 @@ export function markOf(row) {
  * @param {string} href
  */
 export function functionLink(run, name, mark, href = linkTo("functions", { function: name })) {
-    return h("a", { href }, nameElement(name, { before: swatch(run.kindOf(name)), mark }));
+    const around = {
+        before: swatch(run.kindOf(name)),
+        mark: mark || (run.throttled.has(name) && "throttled"),
+    };
+    return h("a", { href }, nameElement(name, around));
 }
 
 /** @param {number | null} fraction */
