@@ -5,7 +5,7 @@
 #define BUILD_EXCHANGE "mpicc -O2 -g \"$SRC\"/test/setup/programs/exchange.c -o app\n"
 
 /* A run of 1 s, whose 1,000 words cost 0.2 ms each, and whose conversion and merge took 1 s. */
-static json_t *info_on_calls_of(const char *name)
+static json_t *info_on_calls_of(const char *name, const char *setup_ns)
 {
     run_ok("rm -rf r");
 
@@ -14,6 +14,7 @@ static json_t *info_on_calls_of(const char *name)
     build_thread(trace, 0, 0);
     build_rank_property(trace, "TPROF::EVENT_COST_NS", "200000");
     build_rank_property(trace, "TPROF::MOST_WORDS", "1000");
+    build_rank_property(trace, "TPROF::SETUP_COST_NS", setup_ns);
     build_rank_property(trace, "TPROF::CONVERSION_COST_NS", "700000000");
     build_rank_property(trace, "TPROF::CONVERSION_COST_NS", "1000000000");
     build_enter(trace, 0, "main");
@@ -26,7 +27,7 @@ static json_t *info_on_calls_of(const char *name)
 
 Test(cost, has_the_recording_and_the_conversion_and_a_remedy_that_fits)
 {
-    json_t *info = info_on_calls_of("MPI_Isend");
+    json_t *info = info_on_calls_of("MPI_Isend", "0");
     const char *notes = json_dumps(value_at(info, "notes"), 0);
 
     cr_assert_float_eq(number_at(info, "recording_s"), 0.2, 1e-9);
@@ -34,10 +35,14 @@ Test(cost, has_the_recording_and_the_conversion_and_a_remedy_that_fits)
     cr_assert_float_eq(number_at(info, "overhead_s"), 1.2, 1e-9);
     cr_assert_float_eq(number_at(info, "overhead"), 0.6, 1e-9);
     assert_contains(notes, "20.0% of the run");
-    assert_contains(notes, "100 MPI calls, above all of MPI_Isend");
+    assert_contains(notes, "100 MPI calls, and MPI_Isend is the most frequent");
     assert_contains(notes, "--collect -mpi");
     assert_lacks(notes, "--filter");
-    assert_contains(json_dumps(value_at(info_on_calls_of("small"), "notes"), 0), "--filter");
+    assert_contains(json_dumps(value_at(info_on_calls_of("small", "0"), "notes"), 0), "--filter");
+    notes = json_dumps(value_at(info_on_calls_of("MPI_Isend", "300000000"), "notes"), 0);
+    assert_contains(notes, "50.0% of the run");
+    assert_contains(notes, "Most of that is for setting up");
+    assert_lacks(notes, "MPI");
 }
 
 static double processor_seconds_of(const char *command)

@@ -60,18 +60,29 @@ function assertRankTimes(tips, json, names) {
     }
 }
 
+/**
+ * The last slice may be too thin to point at.
+ * @param {string[][]} tips
+ * @param {Reports} json
+ * @param {string[]} keys
+ */
+function assertSlices(tips, json, keys) {
+    const { slices } = json("course");
+    assertRows(tips, tips.length < slices.length ? slices.slice(0, -1) : slices, keys);
+}
+
 /** @type {Record<string, Check>} by view and card */
 const CHECKS = {
     "overview course": (tips, json) => {
         const { slices } = json("course");
         const keys = ["mpi_s", "io_s", "openmp_s", "other_s", "paused_s"];
-        assertRows(
+        assertSlices(
             tips,
-            slices,
+            json,
             keys.filter((key) => pluck(slices, key).some(Boolean)),
         );
     },
-    "overview resident": (tips, json) => assertRows(tips, json("course").slices, ["rss_bytes"]),
+    "overview resident": (tips, json) => assertSlices(tips, json, ["rss_bytes"]),
     "functions rank-times": async (tips, json, card, visit) =>
         assertRankTimes(tips, json, [await visit.text(`${card} h2`)]),
     "mpi by-rank": async (tips, json, card, { page }) =>

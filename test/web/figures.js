@@ -119,7 +119,10 @@ function assertValue({ command, path, text }, commands) {
  */
 async function assertSource({ page }, commands) {
     if ((await page.locator(".source").count()) === 0) return;
-    const name = (await page.textContent("[data-card=source] h2"))?.replace("Source of ", "");
+    const name = (await page.textContent("[data-card=source] h2"))?.replace(
+        /^(Source of|Lines that call) /,
+        "",
+    );
     const file = await page.textContent(".source th.text");
     /** @type {{function: string, file: string, lines: Record<string, number>[]}[]} */
     const sources = commands.json("hotspots --source-top 20").sources;

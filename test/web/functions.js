@@ -78,7 +78,10 @@ async function testSolver(visit) {
         assert.deepEqual(await visit.names("callees"), ["twin() sampled"]);
         assert.equal(await visit.text(".tree .chosen .name"), "run_other() sampled");
         await page.click("[data-card=callees] a");
-        assert.match(await visit.text("[data-card=rank-times] .hint"), /Estimated from samples/);
+        assert.match(
+            await visit.text("[data-card=rank-times] .hint"),
+            /^Estimated from samples.* 2 functions of this name/,
+        );
     });
 
     await test("a hot line leads to itself, in an included file or in either twin", async () => {
@@ -92,7 +95,7 @@ async function testSolver(visit) {
             await page.click(`[data-card=lines] a:has-text('${line}')`);
             await assertAtLine(text);
         }
-        await page.click("[data-card=functions] a:has-text('twin')");
+        await page.click("[data-card=functions] a:has-text('twin() in other.cc')");
         await assertAtLine(/the other twin/);
         await visit.load(await visit.addressHas("other.cc"));
         await assertAtLine(/the other twin/);

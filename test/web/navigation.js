@@ -105,6 +105,9 @@ async function testTables(visit) {
         assert.deepEqual(await visit.names("ranks"), ["3"]);
         await page.locator("[data-card=matrix] input").fill("3");
         assert.deepEqual(await visit.names("matrix"), ["2", "3", "3", "4"]);
+        await visit.tab("functions");
+        await page.locator("[data-card=functions] input").fill("20");
+        assert.ok((await visit.column("functions", "min_rank")).includes("20"));
         await visit.tab("waits");
         await page.keyboard.press("/");
         await page.keyboard.type("no such thing");

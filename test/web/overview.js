@@ -61,10 +61,31 @@ async function testParts(browser) {
 }
 
 /** @param {Browser} browser */
+async function testLastSlice(browser) {
+    /* The last slice is short, and both ranks spend it in the allreduce. */
+    const visit = await Visit.start(
+        browser,
+        writePage("short", "--to 0.0995 results/slow"),
+        SCREEN,
+    );
+    await visit.load("overview");
+    const colours = await visit.page.locator("[data-card=course] canvas").evaluate((canvas) => {
+        const pen = /** @type {HTMLCanvasElement} */ (canvas).getContext("2d");
+        const column = pen?.getImageData(canvas.clientWidth - 2, 14, 1, 100).data;
+        return [column?.slice(0, 4).join(), column?.slice(-4).join()];
+    });
+    assert.deepEqual(colours, ["239,162,38,255", "239,162,38,255"]);
+    await visit.end();
+}
+
+/** @param {Browser} browser */
 async function testDead(browser) {
     const killed = await Visit.start(browser, writePage(killedResult()), SCREEN);
     await killed.load("overview");
-    assert.match(await killed.text(".banner"), /^Incomplete: ranks 0-1 died/);
+    assert.match(
+        await killed.text(".banner"),
+        /^Incomplete: ranks 0-1 died. The figures end there.$/,
+    );
     assert.deepEqual(await killed.names("places"), ["0", "1"]);
     assert.match((await killed.column("places", "place"))[1], /in MPI_Barrier at scenes\.c:\d+/);
     assert.ok(await isInSight(killed, "[data-card=places] table"));
@@ -98,6 +119,7 @@ export async function testOverview(browser) {
         testFirstScreen(browser));
     await test("a run without samples divides into the program and its calls", () =>
         testParts(browser));
+    await test("a short last slice is as high as the others", () => testLastSlice(browser));
     await test("a dead run's first screen says where each rank stood", () => testDead(browser));
     await test("advice on an MPI call leads to that call", () => testCallAdvice(browser));
 }

@@ -15,6 +15,8 @@
 #define LONG_CONVERSION_SECONDS 1
 /* With fewer events in the archive, --detail would hardly shorten it. */
 #define MANY_EVENTS 200000
+/* Fewer calls are not what makes the setting up of names, threads and files take long. */
+#define MANY_CALLS 10000
 /* Most of a sample's cost is the kernel's interrupt and signal, which a process cannot time. This
  * lies between what they take on real and on virtual machines. */
 #define SAMPLE_SECONDS 20e-6
@@ -22,6 +24,7 @@
 /* Each is in seconds, for the thread or process on which it is largest, or NAN if not known. */
 struct cost {
     double events, samples, conversion;
+    double setup; /* a part of `events` */
 };
 
 static double cost_of_events(const struct trace *trace, const struct process *process)
@@ -50,12 +53,14 @@ static double cost_of_samples(struct trace *trace)
 
 static struct cost estimate_cost(struct trace *trace)
 {
-    struct cost cost = {NAN, cost_of_samples(trace), NAN};
+    struct cost cost = {NAN, cost_of_samples(trace), NAN, 0};
 
     EACH (process, trace->processes) {
         if (!process->selected)
             continue;
         cost.events = fmax(cost.events, cost_of_events(trace, process));
+        cost.setup =
+            fmax(cost.setup, 1e-9 * property_number(&process->properties, PROPERTY_SETUP_COST_NS));
         EACH (property, process->properties)
             if (strcmp(property->name, PROPERTY_CONVERSION_COST_NS) == 0)
                 cost.conversion = fmax(
@@ -91,7 +96,7 @@ static size_t remedy_for(const struct function *function)
 }
 
 /* Names the kind of call that is made most often, and how to record less of it. */
-static char *advise_on_events(struct trace *trace)
+static char *advise_on_events(struct trace *trace, struct cost cost)
 {
     struct profile_totals totals = profile_totals(trace_result(trace, &profile_analysis), trace);
     struct {
@@ -109,9 +114,11 @@ static char *advise_on_events(struct trace *trace)
         worst = kinds[kind].calls > kinds[worst].calls ? kind : worst;
     }
     profile_totals_free(&totals);
+    if (cost.setup > cost.events / 2 && kinds[worst].calls < MANY_CALLS)
+        return xstrdup(" Most of that is for setting up, which matters less in a longer run.");
     if (kinds[worst].calls == 0)
         return xstrdup("");
-    return xasprintf(" The run has %s %s, above all of %s. %s",
+    return xasprintf(" The run has %s %s, and %s is the most frequent. %s",
                      in_words(UNIT_COUNT, (double)kinds[worst].calls).text, REMEDIES[worst].calls,
                      trace->functions.items[kinds[worst].most.function].label,
                      REMEDIES[worst].advice);
@@ -137,7 +144,7 @@ static void warn(struct report *report, struct trace *trace, struct cost cost, d
     if (share > COST_WARNING && cost.events + cost.samples > LEAST_SECONDS) {
         char *advice = cost.samples > cost.events
                            ? xstrdup(" Most of that is for samples: lower tracerun --sample-rate.")
-                           : advise_on_events(trace);
+                           : advise_on_events(trace, cost);
 
         report_note(report,
                     "Warning: recording took about %s of the run, which is more than 5%%.%s",

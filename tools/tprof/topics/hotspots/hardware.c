@@ -42,7 +42,7 @@ static double seconds_in_view(const struct trace *trace)
     return trace_seconds(trace, (double)longest);
 }
 
-static const char *why_not_counted(const struct trace *trace, bool has_any)
+static const char *why_not_counted(const struct trace *trace, bool has_any, bool has_others)
 {
     EACH (process, trace->processes) {
         const char *reason = property_text(&process->properties, PROPERTY_NO_HARDWARE_COUNTERS);
@@ -54,7 +54,9 @@ static const char *why_not_counted(const struct trace *trace, bool has_any)
             return "counted only part of the time; tprof info says why";
     }
     return has_any ? "its counter was not recorded; tracerun --list shows those that exist"
-                   : "not counted; run with tracerun --counters hardware";
+           : has_others
+               ? "tprof summary has other counters; these figures need tracerun --counters hardware"
+               : "not counted; run with tracerun --counters hardware";
 }
 
 void snapshot_hardware(const struct snapshot *snapshot)
@@ -85,7 +87,7 @@ void snapshot_hardware(const struct snapshot *snapshot)
         missing += !isfinite(facts[i].value);
 
     bool has_any = missing < COUNT_OF(facts);
-    const char *reason = why_not_counted(trace, has_any);
+    const char *reason = why_not_counted(trace, has_any, profile->counters.count > 0);
 
     for (size_t i = 0; i < COUNT_OF(facts); i++) {
         bool is_known = isfinite(facts[i].value);

@@ -62,7 +62,7 @@ static void report_totals(struct report *report, const struct trace *trace,
     report_fact(
         report, "peak_time_s", "Reached at", UNIT_SECONDS,
         cell_ticks(trace, peak_ticks(highest ? curves->of_process[highest->process] : NULL)),
-        highest ? "of the sizes that were saved" : NULL);
+        highest ? "approximately" : NULL);
     report_fact(report, "allocations", "Allocations", UNIT_COUNT, cell_sum(heap, heap->all.count),
                 summed);
     report_fact(report, "allocated_bytes", "Allocated", UNIT_BYTES, cell_sum(heap, heap->all.bytes),

@@ -6,6 +6,9 @@ import { notice } from "tprof/widgets/cards.js";
 /** @import { Run } from "tprof/data.js" */
 /** @import { Report } from "tprof/report.js" */
 
+/** The page says where, on its first screen. */
+const WHERE = "; tprof info says where";
+
 /**
  * The notes that bear on every figure. Throttling is marked where it applies.
  * @param {Run} run
@@ -46,7 +49,7 @@ export function banners(run, info) {
     const typed = options.map(([name, value]) => `--${name} ${value}`).join(" ");
     const all = [
         typed && notice(`This report covers a part of the run: ${typed}`),
-        ...run.warnings.map((text) => notice(text)),
+        ...run.warnings.map((text) => notice(text.replace(WHERE, ""))),
         detailBanner(info),
     ];
     return all.some(Boolean) && h("div", { class: "banners" }, all);

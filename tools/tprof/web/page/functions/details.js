@@ -19,6 +19,7 @@ import { cutNotice, tableCard } from "tprof/widgets/table.js";
  * @property {Run} run
  * @property {Report<"summary">} summary
  * @property {Report<"callers">} callers
+ * @property {Report<"hotspots">} hotspots
  * @property {RankTimes} rankTimes
  * @property {(name: string, mark: string | false) => Child} link makes one that chooses a function
  */
@@ -43,8 +44,17 @@ function rankChart({ run, rankTimes }, list, name) {
     return columnChart({ across: "Rank", labels, series, unit: "seconds" });
 }
 
-/** @param {{file: string | null, line: number | null}} row */
-function placeOf({ file, line }) {
+/**
+ * The profile goes by names, but the samples tell static functions of one name apart.
+ * @param {Profile} profile
+ * @param {{name: string, file: string | null, line: number | null}} row
+ */
+function placeOf({ hotspots }, { name, file, line }) {
+    const files = new Set(
+        hotspots.rows("functions").flatMap((row) => (row.name === name && row.file) || []),
+    );
+    if (files.size > 1)
+        return ` That is for ${files.size} functions of this name, which Hot spots tells apart.`;
     return file && ` It is at ${file}:${line}.`;
 }
 
@@ -73,7 +83,7 @@ function recordedTimes(profile, row, inTree) {
               ]
             : [];
     return {
-        hint: [...words, ...own, bound, placeOf(row)],
+        hint: [...words, ...own, bound, placeOf(profile, row)],
         tools: h("a", { href: linkTo("timeline", { find: row.name }) }, "In the timeline"),
         chart: rankChart(profile, "functions", row.name),
     };
@@ -90,7 +100,7 @@ function sampledTimes(profile, row) {
         hint: [
             ...["Estimated from samples: ", of("self_s"), " of its own"],
             ...(profile.rankTimes.ranks.length > 1 ? most : []),
-            ...[".", placeOf(row)],
+            ...[".", placeOf(profile, row)],
         ],
         tools: null,
         chart: rankChart(profile, "sampled", row.name),

@@ -117,18 +117,26 @@ export class SourcePanel {
     }
 
     /**
-     * @param {string} name a loop may go by the function into which its own was inlined
+     * @param {string} name of the function whose excerpt is preferred
      * @param {string | null} file
      * @param {number | null} line
      * @param {boolean} needsName
      * @returns {Place | undefined}
      */
     findLine(name, file, line, needsName = false) {
+        const timeIn = (/** @type {Source} */ { lines }) =>
+            lines.find((own) => own.line === line)?.total_s;
         const holders = this.sources.filter(
-            (each) => each.file === file && each.lines.some((own) => own.line === line),
+            (each) => each.file === file && timeIn(each) !== undefined,
         );
-        const source =
-            holders.find((each) => each.function === name) ?? holders[needsName ? -1 : 0];
+        /* A library's function has the lines that call it, but only its own part of their time. */
+        const source = needsName
+            ? holders.find((each) => each.function === name)
+            : holders.sort(
+                  (a, b) =>
+                      Number(timeIn(b)) - Number(timeIn(a)) ||
+                      Number(b.function === name) - Number(a.function === name),
+              )[0];
         return source && { source, line: Number(line) };
     }
 
@@ -223,7 +231,13 @@ export class SourcePanel {
         const hint =
             note ??
             "Total includes what a line calls. Choose a function, loop or line for its source.";
-        const title = nameElement(name, { before: h("span", {}, "Source of ") });
+        const title = nameElement(name, {
+            before: h(
+                "span",
+                {},
+                place.source.defined_in === null ? "Lines that call " : "Source of ",
+            ),
+        });
         const tools = this.fileChoice(place.source);
         fill(this.element, card(title, { hint, tools, id: "source" }, scroller));
 

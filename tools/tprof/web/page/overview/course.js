@@ -24,15 +24,13 @@ function spreadOf(slice) {
 }
 
 /**
- * A short last slice gets a lower column.
  * @param {Slice} slice
- * @param {Slice} before the slice before it, or itself
  * @param {(typeof PARTS)[number]["key"]} key
  */
-function heightOf(slice, before, key) {
+function heightOf(slice, key) {
     const sum = PARTS.reduce((a, part) => a + (slice[part.key] ?? 0), 0);
     const time = slice[key];
-    const full = Math.max(slice.to_s - slice.from_s, before.to_s - before.from_s, sum / FULL);
+    const full = Math.max(slice.to_s - slice.from_s, sum / FULL);
     return time === null ? null : time / full;
 }
 
@@ -64,11 +62,11 @@ function spreadLine(table) {
  */
 function overTime(slices) {
     const end = slices[slices.length - 1].to_s;
-    const step = (end - slices[0].from_s) / slices.length;
+    const step = slices[0].to_s - slices[0].from_s;
     return {
         across: "Slice from",
         labels: slices.map(({ from_s: from }) => pointInTime(from, step, end)),
-        isOverTime: true,
+        lengths: slices.map((slice) => slice.to_s - slice.from_s),
         addressOf: (/** @type {number} */ i) => inTimeline(slices[i]),
     };
 }
@@ -79,7 +77,7 @@ export function courseCard(table) {
     const series = PARTS.map(({ key, title, colour }) => ({
         title,
         colour,
-        values: slices.map((slice, i) => heightOf(slice, slices[i - 1] ?? slice, key)),
+        values: slices.map((slice) => heightOf(slice, key)),
         texts: slices.map((slice) => inWords(slice[key], "seconds")),
     })).filter(({ values }) => values.some(Boolean));
     if (series.length === 0) return null;

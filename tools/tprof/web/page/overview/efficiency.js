@@ -2,11 +2,16 @@
 import { h } from "tprof/dom.js";
 import { card, factValue, meter } from "tprof/widgets/cards.js";
 
+/** From here on, an efficiency reads as 100%, which says nothing about a single thread. */
+const WHOLE = 0.9995;
+
 /** @param {import("tprof/report.js").Report<"snapshot">} snapshot */
 export function efficiencyCard(snapshot) {
     const facts = snapshot.factsIn("efficiency");
     const { acceptable_efficiency: acceptable } = snapshot.data;
-    if (facts.every(({ value }) => value === null)) return null;
+    const isAlone = snapshot.data.thread_count === 1;
+    if (facts.every(({ value }) => value === null || (isAlone && Number(value) > WHOLE)))
+        return null;
 
     const lines = facts.flatMap((fact) => {
         const fraction = typeof fact.value === "number" ? fact.value : null;

@@ -1,6 +1,7 @@
 /* Where the ranks of a dead or hung run stand. */
 import { linkTo } from "tprof/address.js";
 import { h } from "tprof/dom.js";
+import { withShortNames } from "tprof/widgets/name.js";
 import { tableCard } from "tprof/widgets/table.js";
 
 /** @import { Run } from "tprof/data.js" */
@@ -13,8 +14,9 @@ const FIRST_PLACES = 5;
  * @param {Run} run
  * @param {Report<"snapshot">} snapshot
  * @param {Report<"info">} info
+ * @param {string[]} names of the run's functions
  */
-export function placesCard(run, snapshot, info) {
+export function placesCard(run, snapshot, info, names) {
     const places = snapshot.optionalTables(["places", "standing"])?.places;
     if (!places) return tableCard(run, info.table("positions"), { rows: FIRST_PLACES });
 
@@ -29,6 +31,6 @@ export function placesCard(run, snapshot, info) {
             ...(waits ? { waits_for: "Waiting for" } : {}),
             ...{ since_s: "Since", for_s: "For" },
         },
-        cells: { place: (row) => row.place },
+        cells: { place: (row) => withShortNames(row.place, names) },
     });
 }

@@ -32,9 +32,13 @@ export function timePartsCard(table) {
             h("dd", { class: "value" }, of("share")),
         ];
     });
+    const hint = [
+        "A rank's main thread, as a mean over ranks.",
+        table.rows.some(({ part }) => part === "mpi") && " MPI_Finalize counts here.",
+    ];
     return card(
         "How the time divides",
-        { id: "time-parts", hint: "A rank's main thread, as a mean over ranks." },
+        { id: "time-parts", hint },
         h("div", { class: "whole", "aria-hidden": "true" }, pieces),
         h("dl", { class: "parts" }, lines),
     );

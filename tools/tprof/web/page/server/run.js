@@ -47,12 +47,20 @@ class RunCard {
     /** @param {StartedRun} run */
     show(run) {
         fill(this.state, stateOf(run));
+        const hadFocus = document.activeElement === this.stop;
         this.stop.hidden = run.ending !== null;
         this.stop.textContent = run.was_stopped ? "Kill now" : "Stop";
         this.open.hidden = run.result === null;
         this.open.href = pageAddress({ result: run.result ?? "" });
         this.open.textContent = run.ending ? "Open the result" : "Open the result so far";
         this.output.add(run.output, run.ending !== null);
+        if (hadFocus && this.stop.hidden) this.open.focus();
+    }
+
+    /** What a run was doing is no longer known once its server does not answer. */
+    lose() {
+        if (!this.stop.hidden) fill(this.state, "Not known");
+        this.stop.hidden = true;
     }
 }
 
@@ -113,6 +121,7 @@ class RunView {
             this.show(run);
         } catch (error) {
             this.complain(error);
+            this.card?.lose();
             this.pollLater(IDLE_POLL_MS);
         }
     }

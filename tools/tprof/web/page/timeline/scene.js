@@ -80,11 +80,15 @@ export class Scene {
         this.scroll = this.fitScroll(this.bandAt.get(numberSetting("row", -1))?.top ?? 0);
     }
 
-    /** Calls are nested from the start if all of them fit. */
+    /** Calls are nested from the start if all of them fit, unless only .application calls any. */
     openAtFirst() {
         const { rows } = this.whole;
         const lanes = rows.reduce((sum, row) => sum + row.depth + 0.6, 0);
-        const asked = setting("open") ?? (lanes * NESTED_LANE <= this.room ? "all" : "none");
+        const isDeep =
+            rows.some(({ depth }) => depth > 2) ||
+            !this.whole.paths.functions.some(({ kind }) => kind === "root");
+        const asked =
+            setting("open") ?? (isDeep && lanes * NESTED_LANE <= this.room ? "all" : "none");
         return new Set(
             asked === "all"
                 ? rows.map((row) => row.location)

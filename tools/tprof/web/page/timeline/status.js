@@ -46,6 +46,7 @@ export function status(run, scene, arrows, loader) {
     const [from, to] = [span.from, span.to].map((time) =>
         pointInTime(time, scene.length / 100, span.to),
     );
+    const bands = scene.visibleBands();
     const messageNoun = whole.windows.length > 0 ? "kept message" : "message";
     const isThinned = best.messages.length < best.messageCount;
     const isTooSmall = arrows !== null && arrows.inView > 0 && arrows.drawn.length === 0;
@@ -58,8 +59,10 @@ export function status(run, scene, arrows, loader) {
         ...callStatus(scene, loader !== null),
         run.throttled.size > 0 &&
             `Not all calls of the ${plural(run.throttled.size, "throttled function")} were recorded.`,
-        scene.visibleBands().some(({ lane }) => lane * devicePixelRatio < LEAST_STACK) &&
-            "Thin rows mix their colours.",
+        bands.length < whole.rows.length &&
+            `${count(bands.length)} of ${plural(whole.rows.length, "row")} are in view; scroll for the others.`,
+        bands.some(({ lane }) => lane * devicePixelRatio < LEAST_STACK) &&
+            "Thin rows mix their colours, so the program and MPI together look grey.",
         isTooSmall && "Messages are too small to draw here.",
         arrows &&
             !isTooSmall &&
@@ -75,8 +78,13 @@ export function status(run, scene, arrows, loader) {
             `The longest ${count(whole.keptWaits)} of ${plural(whole.waitCount, "wait")} are marked.`,
         whole.hiddenRows > 0 &&
             `${plural(whole.hiddenRows, "further thread")} left out; --ranks shows them.`,
-        !isFound && "No function matches the search.",
-        scene.markedCalls().length > 0 &&
+        !isFound && "No recorded function matches the search.",
+        !isFound &&
+            !run.isEmpty("hotspots") &&
+            "A function that was only sampled has no calls here.",
+        scene
+            .markedCalls()
+            .some(({ location }) => bands.some(({ row }) => row.location === location)) &&
             "The first calls that the search finds are drawn over the steps.",
         (loader?.isLoading || loader?.isDue) && "Loading detail…",
     ]

@@ -21,7 +21,7 @@ export function paintWindows(context, scene) {
         if (window.to <= scene.span.from || window.from >= scene.span.to) continue;
         const left = Math.min(Math.max(GUTTER, scene.xOf(window.from)), scene.width - LEAST_WIDTH);
         const width = Math.max(LEAST_WIDTH, Math.min(scene.xOf(window.to), scene.width) - left);
-        context.fillStyle = colour(scene.windows.includes(window) ? "accent" : "strong-line");
+        context.fillStyle = colour(scene.windows.includes(window) ? "window" : "strong-line");
         context.fillRect(Math.round(left), RULER - MARK_HEIGHT - 1, Math.round(width), MARK_HEIGHT);
     }
 }

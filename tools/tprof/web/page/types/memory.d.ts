@@ -1,7 +1,5 @@
 /* The keys of tprof memory. */
-
-/* Only a file with an import or an export can add to another module. */
-export {};
+import type { UnnamedColumns } from "tprof/types/report.js";
 
 declare module "tprof/types/report.js" {
     interface Reports {
@@ -9,6 +7,7 @@ declare module "tprof/types/report.js" {
             tables: {
                 /** The highest peak comes first. */
                 ranks: { rank: number };
+                objects: UnnamedColumns;
                 heap: { rank: number; time_s: number; bytes: number };
             };
         };

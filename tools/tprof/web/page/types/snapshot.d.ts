@@ -8,6 +8,7 @@ declare module "tprof/types/report.js" {
                 /** What the snapshot says of a run without advice, or else null. */
                 verdict: string | null;
                 efficiency: { parallel: number | null };
+                thread_count: number;
                 acceptable_efficiency: number;
                 time_split: { mpi_s: number | null };
                 /** Only a run that has not ended normally has this. */

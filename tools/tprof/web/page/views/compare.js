@@ -73,8 +73,10 @@ function changeLink(run, row) {
 
 /** @param {Run} shown */
 async function draw(shown) {
+    const both = await Promise.all([0, 1].map((i) => new Run(shown.index, i).part("kinds")));
+    const kinds = new Map(both.flatMap((each) => Object.entries(each)));
     /* The comparison is embedded as a part of the second run. */
-    const run = Object.assign(new Run(shown.index, 1), { kinds: shown.kinds });
+    const run = Object.assign(new Run(shown.index, 1), { kinds });
     const report = await run.report("diff");
     const firsts = [report.rows("functions")[0], report.rows("sampled")[0]];
     const largest = Math.max(...firsts.map((row) => Math.abs(row?.change_s ?? 0))) || 1;

@@ -3,7 +3,7 @@ import { count } from "tprof/format.js";
 import { card, notes, tiles } from "tprof/widgets/cards.js";
 import { SERIES_COLOURS, seriesColour, stepChart } from "tprof/widgets/charts.js";
 import { emptyView } from "tprof/widgets/empty_view.js";
-import { otherTables } from "tprof/widgets/table.js";
+import { otherTables, tableCard } from "tprof/widgets/table.js";
 
 /** @import { Run } from "tprof/data.js" */
 /** @import { Report } from "tprof/report.js" */
@@ -49,7 +49,10 @@ async function draw(run) {
     return [
         tiles(report.facts),
         heapCard(report),
-        ...otherTables(run, report, ["heap"]),
+        tableCard(run, report.table("objects"), {
+            hint: report.table("ranks").total > 1 && "Summed over the ranks, each at its own peak.",
+        }),
+        ...otherTables(run, report, ["heap", "objects"]),
         notes(run, report),
     ];
 }

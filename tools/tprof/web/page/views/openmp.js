@@ -16,10 +16,9 @@ function waitsByThread(threads) {
         { title: "Locks", colour: "series-2", key: "lock_wait_s" },
     ]);
     const labels = threads.map(({ rank, thread }) => `${rank}.${thread}`);
-    const hint = "The thread that waits least has the most work.";
     return card(
         "Waiting on each thread",
-        { hint, id: "by-thread" },
+        { id: "by-thread" },
         columnChart({ across: "Rank.thread", labels, series, unit: "seconds" }),
     );
 }
@@ -27,7 +26,7 @@ function waitsByThread(threads) {
 /** @param {Run} run */
 async function draw(run) {
     const report = await run.report("omp");
-    if (run.isEmpty("omp")) return emptyView(run, report, "No threads to show");
+    if (run.isEmpty("omp")) return emptyView(run, report, "No OpenMP to show");
     const hint =
         "Imbalance is the time that the mean thread waits at barriers, and Gain what perfect balance would save at most.";
     return [

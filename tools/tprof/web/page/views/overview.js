@@ -59,7 +59,9 @@ function mainAndOtherFacts(snapshot) {
         facts.filter(({ heading }) => heading === title);
     return {
         main: under(first),
-        lists: others.map((title) => card(title ?? "", {}, factList(under(title)))),
+        lists: others
+            .filter((title) => under(title).some(({ value }) => value !== null))
+            .map((title) => card(title ?? "", {}, factList(under(title)))),
     };
 }
 
@@ -86,7 +88,7 @@ async function draw(run, views) {
         ...new Set([...run.warnings, ...allNotes.filter((note) => note.startsWith("Warning:"))]),
     ];
     return [
-        placesCard(run, snapshot, info),
+        placesCard(run, snapshot, info, names),
         hangs && advice,
         tiles(main),
         h(

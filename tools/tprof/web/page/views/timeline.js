@@ -159,7 +159,7 @@ function colourLegend({ whole, shown }) {
             : []),
         ...endingLegend(whole),
         ...(whole.windows.length > 0
-            ? [{ title: "Window with single events", colour: "accent" }]
+            ? [{ title: "Window with single events", colour: "window" }]
             : []),
     ]);
 }

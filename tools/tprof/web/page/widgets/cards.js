@@ -67,11 +67,20 @@ export function figure({ key: name, columns: all, rows, commandLine }, row) {
  * @param {Fact[]} facts
  */
 export function tiles(facts) {
+    /* An indented fact is a part of the one above it. */
+    const titleOf = (/** @type {Fact} */ fact) => {
+        const whole = facts
+            .slice(0, facts.indexOf(fact))
+            .findLast(({ title }) => /^\S/.test(title));
+        return fact.title.startsWith(" ") && whole
+            ? `${whole.title} ${fact.title.trim()}`
+            : fact.title;
+    };
     const tile = (/** @type {Fact} */ fact) =>
         h(
             "div",
             { class: "tile" },
-            h("dt", {}, capitalise(fact.title)),
+            h("dt", {}, capitalise(titleOf(fact))),
             h("dd", {}, factValue(fact)),
             fact.remark && h("dd", { class: "hint" }, fact.remark),
         );

@@ -45,9 +45,15 @@ export function seriesOf(rows, columns) {
 /**
  * @param {Canvas} canvas
  * @param {{title: string, colour: string}[]} entries
+ * @param {boolean} namesOnlyEntry
  */
-function withLegend(canvas, entries) {
-    return h("div", { class: "chart" }, canvas.element, entries.length > 1 && legend(entries));
+function withLegend(canvas, entries, namesOnlyEntry = false) {
+    return h(
+        "div",
+        { class: "chart" },
+        canvas.element,
+        (namesOnlyEntry || entries.length > 1) && legend(entries),
+    );
 }
 
 /**
@@ -56,10 +62,16 @@ function withLegend(canvas, entries) {
  * @param {string[]} chart.labels
  * @param {Series[]} chart.series
  * @param {Unit} chart.unit
- * @param {boolean} [chart.isOverTime] the columns touch, and a label stands where its column begins
+ * @param {number[]} [chart.lengths] of time. The columns are then as wide as that and touch, and a
+ *     label stands where its column begins.
  * @param {(column: number) => string} [chart.addressOf] where a click on a column leads
  */
-export function columnChart({ across, labels, series, unit, isOverTime, addressOf }) {
+export function columnChart({ across, labels, series, unit, lengths, addressOf }) {
+    const isOverTime = lengths !== undefined;
+    const edges = [0];
+    labels.forEach((_, i) => edges.push(edges[i] + (lengths?.[i] ?? 1)));
+    /** @type {(edge: number, width: number) => number} */
+    const xOf = (edge, width) => LEFT + (edges[edge] / edges[labels.length]) * (width - LEFT);
     const heights = labels.map((_, i) =>
         series.reduce((sum, { values }) => sum + (values[i] ?? 0), 0),
     );
@@ -77,8 +89,8 @@ export function columnChart({ across, labels, series, unit, isOverTime, addressO
             : 2 ** Math.max(0, Math.ceil(Math.log2(widest / pitch)));
 
         labels.forEach((text, i) => {
-            const left = Math.round(LEFT + i * pitch + gap / 2);
-            const right = Math.max(left + 1, Math.round(LEFT + (i + 1) * pitch - gap / 2));
+            const left = Math.round(xOf(i, width) + gap / 2);
+            const right = Math.max(left + 1, Math.round(xOf(i + 1, width) - gap / 2));
             const x = isOverTime ? left : (left + right) / 2;
             let below = 0;
             for (const { values, colour: name } of series) {
@@ -92,7 +104,7 @@ export function columnChart({ across, labels, series, unit, isOverTime, addressO
         });
     });
     const columnAt = (/** @type {MouseEvent} */ { offsetX }) =>
-        Math.floor(((offsetX - LEFT) / (canvas.element.clientWidth - LEFT)) * labels.length);
+        edges.findLastIndex((_, i) => xOf(i, canvas.element.clientWidth) <= offsetX);
 
     addTip(canvas.element, (event) => {
         const i = columnAt(event);
@@ -111,7 +123,7 @@ export function columnChart({ across, labels, series, unit, isOverTime, addressO
             if (labels[columnAt(event)] !== undefined) location.assign(addressOf(columnAt(event)));
         });
     }
-    return withLegend(canvas, series);
+    return withLegend(canvas, series, unit === "fraction");
 }
 
 /**

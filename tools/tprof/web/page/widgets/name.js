@@ -10,7 +10,7 @@ import { namePieces, shortName } from "tprof/names.js";
  */
 export function nameElement(name, { before, mark } = {}) {
     const pieces = namePieces(name).map(({ text, isMinor }) =>
-        h("span", { class: isMinor && "minor" }, text),
+        h("span", { class: isMinor && (text.length > 3 ? "minor long" : "minor") }, text),
     );
     const tag = mark && h("small", { class: "mark" }, ` ${mark}`);
     return h("span", { class: "name", title: name }, before, pieces, tag);

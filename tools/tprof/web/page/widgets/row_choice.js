@@ -7,7 +7,7 @@ import { isText } from "tprof/widgets/cells.js";
 
 /** @param {Column} column */
 export function holdsRanks({ key, unit }) {
-    return /^(rank|cause_rank|from|to|ranks)$/.test(key) && (unit === "id" || unit === "text");
+    return /^(\w*rank|from|to|ranks)$/.test(key) && (unit === "id" || unit === "text");
 }
 
 /**
