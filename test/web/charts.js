@@ -103,7 +103,11 @@ const CHECKS = {
         assertRows(tips, json("omp").threads, ["barrier_wait_s", "task_wait_s", "lock_wait_s"]),
     "io sizes": (tips, json) => assertSizes(tips, json("io").sizes, ["reads", "writes"]),
     "io by-rank": (tips, json) =>
-        assertRows(tips, json("io").ranks, ["read_s", "write_s", "flush_s", "metadata_s"]),
+        assertRows(
+            tips,
+            [...json("io").ranks].sort((a, b) => a.rank - b.rank),
+            ["read_s", "write_s", "flush_s", "metadata_s"],
+        ),
     "memory heap": (tips, json) => {
         const sizes = [0, ...pluck(json("memory").heap, "bytes")];
         for (const text of tips.flatMap((tip) => tip.slice(1)))

@@ -10,6 +10,7 @@ const SHORTENED = {
     "bool a::Key::operator< <int>(a::Key const&)": "Key::operator<",
     "operator new(unsigned long)": "operator new",
     "a::Comm::forward(int)+0x34d": "Comm::forward",
+    "omp implicit barrier a::Grid::relax(int)@g.cc:7": "omp implicit barrier Grid::relax@g.cc:7",
     "/home/me/my runs/halo.c:59": "halo.c:59",
 };
 const KEPT = ["MPI_Wait", "omp parallel main@a.c:12", "(other mpi)", "a<b(", "/bin/ls -l /tmp", ""];

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Visit } from "./browser.js";
 import { deadResult, killedResult, sampledResult } from "./results.js";
-import { report, shell, writePage } from "./support.js";
+import { failure, report, shell, writePage } from "./support.js";
 
 /** @import { Browser } from "playwright-core" */
 
@@ -95,6 +95,12 @@ async function testDead(browser) {
     await alone.load("overview");
     assert.deepEqual(await alone.column("positions", "function"), ["give_up"]);
     await alone.end();
+
+    failure(`tracerun -o failed "$(type -P false)"`, 1);
+    const failed = await Visit.start(browser, writePage("failed"), SCREEN);
+    await failed.load("overview");
+    assert.equal(await failed.text(".banner"), "Rank 0 ended with exit status 1.");
+    await failed.end();
 }
 
 /** @param {Browser} browser */

@@ -22,6 +22,15 @@ export function warningsOf(run, info) {
 }
 
 /**
+ * A program that gave up looks like a short and healthy one.
+ * @param {Report<"info">} info
+ */
+function failureBanner(info) {
+    const failed = info.rows("ranks").find((row) => row.state === "exited" && row.exit_status);
+    return failed && notice(`Rank ${failed.rank} ended with exit status ${failed.exit_status}.`);
+}
+
+/**
  * Says what part of a summed run has single events.
  * @param {Report<"info">} info
  */
@@ -50,6 +59,7 @@ export function banners(run, info) {
     const all = [
         typed && notice(`This report covers a part of the run: ${typed}`),
         ...run.warnings.map((text) => notice(text.replace(WHERE, ""))),
+        failureBanner(info),
         detailBanner(info),
     ];
     return all.some(Boolean) && h("div", { class: "banners" }, all);

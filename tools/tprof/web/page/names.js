@@ -5,6 +5,8 @@
 
 /** An operator's own symbols are no brackets. */
 const TOKEN = /operator ?(?:\(\)|\[\]|<=>|<<=?|>>=?|->\*?|[<>]=?)|::|\w+|[^]/g;
+/** As in "omp implicit barrier solve@app.c:12". */
+const CONSTRUCT = /^(omp (?:[a-z]+ )+)(.+)(@[^@]+)$/;
 const OPENING = new Set(["<", "(", "[", "{"]);
 const CLOSING = new Set([">", ")", "]", "}"]);
 
@@ -32,6 +34,11 @@ function outermost(name) {
  * @returns {Piece[]}
  */
 export function namePieces(name) {
+    const [, construct, within, place] = name.match(CONSTRUCT) ?? [];
+    if (within?.includes("::")) {
+        const [first, last] = [construct, place].map((text) => ({ text, isMinor: false }));
+        return [first, ...namePieces(within), last];
+    }
     const file = name.lastIndexOf("/") + 1;
     if (name.startsWith("/") && !/\s[-/]/.test(name) && file < name.length) {
         return [

@@ -33,8 +33,8 @@ export function timePartsCard(table) {
         ];
     });
     const hint = [
-        "A rank's main thread, as a mean over ranks.",
-        table.rows.some(({ part }) => part === "mpi") && " MPI_Finalize counts here.",
+        "The mean rank's main thread",
+        table.rows.some(({ part }) => part === "mpi") ? ", with MPI_Finalize." : ".",
     ];
     return card(
         "How the time divides",

@@ -74,6 +74,7 @@ function charts(report) {
      * @param {Line[]} lines
      */
     const chart = (id, title, unit, lines) =>
+        lines[0].values.some((value) => value !== null) &&
         card(title, { id }, lineChart({ across: "Ranks x threads", labels, lines, unit }));
     /**
      * @param {"speedup" | "efficiency" | "elapsed_s"} key

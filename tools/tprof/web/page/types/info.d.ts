@@ -17,6 +17,8 @@ declare module "tprof/types/report.js" {
             tables: {
                 ranks: {
                     rank: number;
+                    state: string | null;
+                    exit_status: number | null;
                     host: string | null;
                     cpus: string | null;
                     peak_rss_bytes: number | null;

@@ -50,7 +50,10 @@ async function draw(run) {
             hint: "Layer is the interface through which the program uses a file.",
         }),
         tableCard(run, report.table("lower_calls")),
-        columns(sizesCard(report.rows("sizes")), ranksCard(report.rows("ranks"))),
+        columns(
+            sizesCard(report.rows("sizes")),
+            ranksCard([...report.rows("ranks")].sort((a, b) => a.rank - b.rank)),
+        ),
         ...otherTables(run, report, ["files", "lower_calls", "sizes"]),
         notes(run, report),
     ];
