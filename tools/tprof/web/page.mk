@@ -1,8 +1,7 @@
 # The page's source goes into the program as it is. Style sheets apply in this order.
 WEB_PAGE = $(srcdir)/tools/tprof/web/page
 WEB_FILES = \
-	$(WEB_PAGE)/style/theme.css $(WEB_PAGE)/style/frame.css $(WEB_PAGE)/style/widgets.css \
-	$(WEB_PAGE)/style/views.css $(WEB_PAGE)/style/timeline.css $(WEB_PAGE)/style/server.css \
+	$(patsubst %,$(WEB_PAGE)/style/%.css,theme frame cards tables charts views timeline server) \
 	$(sort $(wildcard $(WEB_PAGE)/*.js $(WEB_PAGE)/*/*.js))
 
 TPROF_BUILT += tools/tprof/web/page_files.c

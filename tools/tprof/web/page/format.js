@@ -114,3 +114,11 @@ export function roundStep(least, unit = "number") {
     const step = power * ([1, 2, 5].find((factor) => power * factor >= least) ?? 10);
     return unit === "count" || unit === "id" ? Math.max(1, step) : step;
 }
+
+/**
+ * The sentence for the user in what was thrown.
+ * @param {unknown} error
+ */
+export function sentenceOf(error) {
+    return error instanceof Error ? error.message : String(error);
+}

@@ -3,6 +3,7 @@ import { numberSetting, readAddress } from "tprof/address.js";
 import { banners, warningsOf } from "tprof/banners.js";
 import { loadIndex, Run } from "tprof/data.js";
 import { fill, h } from "tprof/dom.js";
+import { sentenceOf } from "tprof/format.js";
 import { drawHeader } from "tprof/header.js";
 import { drawServerPage } from "tprof/server/page.js";
 import { startTheme, themeListeners } from "tprof/theme.js";
@@ -53,8 +54,7 @@ async function drawReport(index) {
 function showFailure(error) {
     main.classList.add("failure");
     main.removeAttribute("aria-busy");
-    const why = error instanceof Error ? error.message : String(error);
-    fill(main, noDataCard("This view could not be drawn", [why]));
+    fill(main, noDataCard("This view could not be drawn", sentenceOf(error)));
     throw error;
 }
 

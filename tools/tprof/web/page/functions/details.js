@@ -1,7 +1,6 @@
 /* The details of one function: its time on each rank, its callers and its callees. */
 import { linkTo } from "tprof/address.js";
 import { h } from "tprof/dom.js";
-import { seconds } from "tprof/format.js";
 import { card, columns, figure, noDataCard, stack } from "tprof/widgets/cards.js";
 import { markOf } from "tprof/widgets/cells.js";
 import { columnChart } from "tprof/widgets/charts.js";
@@ -25,6 +24,8 @@ import { cutNotice, tableCard } from "tprof/widgets/table.js";
  */
 
 const NEIGHBOUR_ROWS = 6;
+/** A smaller difference between two times hardly shows in their digits. */
+const SURELY_LESS = 0.99;
 
 /**
  * @param {Profile} profile
@@ -75,7 +76,7 @@ function recordedTimes(profile, row, inTree) {
             : ["Exclusive time ", of("exclusive_s"), "."];
     const bound = row.throttled && " It was throttled, so these are lower bounds.";
     const own =
-        inTree && seconds(inTree.exclusive_s) !== seconds(row.exclusive_s) && !row.throttled
+        inTree && inTree.exclusive_s < SURELY_LESS * row.exclusive_s
             ? [
                   " Without the sampled functions that it calls, it has ",
                   figure(profile.callers.table("merged"), inTree)("exclusive_s"),

@@ -76,11 +76,3 @@ export function post(path, body) {
     });
     return /** @type {Promise<ServerPosts[Path]["answer"]>} */ (answer);
 }
-
-/**
- * The sentence for the user in what a request has thrown.
- * @param {unknown} error
- */
-export function sentenceOf(error) {
-    return error instanceof Error ? error.message : String(error);
-}

@@ -1,8 +1,8 @@
 /* The list of results. Their names are there at once, and their facts follow in batches. */
 import { saveSettings, setting } from "tprof/address.js";
 import { button, fill, h, matches, searchBox, tableHead } from "tprof/dom.js";
-import { count, inWords, seconds } from "tprof/format.js";
-import { get, pageAddress, sentenceOf } from "tprof/server/requests.js";
+import { count, inWords, seconds, sentenceOf } from "tprof/format.js";
+import { get, pageAddress } from "tprof/server/requests.js";
 import { card, noDataCard, notice } from "tprof/widgets/cards.js";
 
 /** @import { Child } from "tprof/dom.js" */

@@ -1,8 +1,8 @@
 /* Starts a run, and follows the latest one. The server knows it, so it survives a reload. */
 import { button, fill, h } from "tprof/dom.js";
-import { seconds } from "tprof/format.js";
+import { seconds, sentenceOf } from "tprof/format.js";
 import { Output } from "tprof/server/output.js";
-import { get, pageAddress, post, sentenceOf } from "tprof/server/requests.js";
+import { get, pageAddress, post } from "tprof/server/requests.js";
 import { RunFormWidget } from "tprof/server/run_form.js";
 import { card, noDataCard, notice } from "tprof/widgets/cards.js";
 

@@ -1,6 +1,7 @@
 /* The form of a new run. The server splits its words, and says what command they make. */
 import { fill, h } from "tprof/dom.js";
-import { post, sentenceOf } from "tprof/server/requests.js";
+import { sentenceOf } from "tprof/format.js";
+import { post } from "tprof/server/requests.js";
 import { card } from "tprof/widgets/cards.js";
 
 /** @import { RunChoices, RunForm, RunPlan } from "tprof/types/server.js" */

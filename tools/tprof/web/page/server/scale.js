@@ -1,8 +1,8 @@
 /* The report of tprof scale for the results that were ticked in the list, with charts. */
 import { fill, h } from "tprof/dom.js";
-import { plural } from "tprof/format.js";
+import { plural, sentenceOf } from "tprof/format.js";
 import { Report } from "tprof/report.js";
-import { get, pageAddress, sentenceOf } from "tprof/server/requests.js";
+import { get, pageAddress } from "tprof/server/requests.js";
 import { card, notes, notice } from "tprof/widgets/cards.js";
 import { seriesColour } from "tprof/widgets/charts.js";
 import { lineChart } from "tprof/widgets/line_chart.js";

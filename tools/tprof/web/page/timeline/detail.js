@@ -1,4 +1,5 @@
 /* Fetches a finer timeline of what is in view from the server, once the view has come to rest. */
+import { sentenceOf } from "tprof/format.js";
 import { Timeline } from "tprof/timeline/model.js";
 
 /** @import { Run } from "tprof/data.js" */
@@ -9,11 +10,6 @@ const REST_MS = 150;
 const MARGIN = 0.25;
 /** The rows and the time in view must be this many times less before it is worth fetching again. */
 const CLOSER = 2;
-
-/** @param {unknown} error from a request to the server */
-export function messageOf(error) {
-    return error instanceof Error ? error.message : String(error);
-}
 
 export class DetailLoader {
     /**
@@ -77,7 +73,7 @@ export class DetailLoader {
             this.failure = null;
             scene.layOut();
         } catch (error) {
-            this.failure = messageOf(error);
+            this.failure = sentenceOf(error);
         }
         this.isLoading = false;
         scene.changed();

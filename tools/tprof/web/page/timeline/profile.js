@@ -1,8 +1,7 @@
 /* The profile of a span. The page cannot hold one for every span, so it adds up the segments that
  * lie there, by the rules of tprof summary. Where those are reduced, a server has the exact figures.
  * In a gap of a summed run, each slice counts by the part of it that is selected. */
-import { plural, seconds } from "tprof/format.js";
-import { messageOf } from "tprof/timeline/detail.js";
+import { plural, seconds, sentenceOf } from "tprof/format.js";
 import { Timeline } from "tprof/timeline/model.js";
 
 /** @import { Run } from "tprof/data.js" */
@@ -136,7 +135,7 @@ export async function profileOf(run, scene, selection) {
             ? own
             : await fromServer(run, whole, selection).catch((/** @type {unknown} */ error) => ({
                   ...own,
-                  failure: messageOf(error),
+                  failure: sentenceOf(error),
               }));
 
     if (selection.location === null && rows.some((row) => row.isDevice))

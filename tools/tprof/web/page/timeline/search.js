@@ -1,8 +1,7 @@
 /* Goes from one call that the search finds to the next. It only ever goes to real calls: those of
  * exact rows, the first calls of each function, and those that the server finds. */
-import { count, plural } from "tprof/format.js";
+import { count, plural, sentenceOf } from "tprof/format.js";
 import { beginnings, callAround, compareCalls } from "tprof/timeline/calls.js";
-import { messageOf } from "tprof/timeline/detail.js";
 
 /** @import { Run } from "tprof/data.js" */
 /** @import { Scene } from "tprof/timeline/scene.js" */
@@ -92,7 +91,7 @@ export class Search {
         this.steps = this.steps
             .then(() => this.step(query))
             .catch((/** @type {unknown} */ error) =>
-                this.say(`The search failed. ${messageOf(error)}`, true),
+                this.say(`The search failed. ${sentenceOf(error)}`, true),
             );
     }
 

@@ -1,7 +1,7 @@
 /* The line under the timeline, which says what is in view and what of it is not drawn. */
 import { count, plural, pointInTime, seconds } from "tprof/format.js";
-import { overlap } from "tprof/timeline/model.js";
 import { LEAST_STACK } from "tprof/timeline/raster.js";
+import { overlap } from "tprof/timeline/track.js";
 
 /** @import { Run } from "tprof/data.js" */
 /** @import { Arrows } from "tprof/timeline/arrows.js" */
