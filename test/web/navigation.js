@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Visit } from "./browser.js";
+import { unfoldAll } from "./shown.js";
 import { FILL, MIX, shell, writePage } from "./support.js";
 
 /** @import { Browser } from "playwright-core" */
@@ -108,6 +109,9 @@ async function testTables(visit) {
         await visit.tab("functions");
         await page.locator("[data-card=functions] input").fill("20");
         assert.ok((await visit.column("functions", "min_rank")).includes("20"));
+        await page.locator("[data-card=functions] input").fill("2");
+        await page.evaluate(unfoldAll);
+        assert.ok((await visit.names("functions")).includes("kernel_2"));
         await visit.tab("waits");
         await page.keyboard.press("/");
         await page.keyboard.type("no such thing");

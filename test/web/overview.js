@@ -101,6 +101,14 @@ async function testDead(browser) {
     await failed.load("overview");
     assert.equal(await failed.text(".banner"), "Rank 0 ended with exit status 1.");
     await failed.end();
+
+    const compared = await Visit.start(browser, writePage("gave-up", "results/slow failed"));
+    await compared.load("compare");
+    assert.match(
+        await compared.page.locator("main").innerText(),
+        /^(.*\n+)?failed.* has failed with/,
+    );
+    await compared.end();
 }
 
 /** @param {Browser} browser */

@@ -129,6 +129,15 @@ async function testOptions(browser) {
         await visit.end();
     });
 
+    await test("a comparison of parts says so, and a caller that is open throughout is in both", async () => {
+        const operands = "--from 0.01 --to 0.015 results/slow results/fast*";
+        const visit = await Visit.start(browser, writePage("parts", operands));
+        await visit.load("compare");
+        assert.match(await visit.text(".banner"), /--from 0.01 --to 0.015$/);
+        assert.ok((await visit.names("functions")).includes("main"));
+        await visit.end();
+    });
+
     await test("a view that is empty only in this part of the run blames no collector", async () => {
         const operands = `--to 0.000001 ${mixedResult()}`;
         const visit = await Visit.start(browser, writePage("early", operands));

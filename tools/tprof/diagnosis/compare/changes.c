@@ -28,13 +28,15 @@ static const struct column CALL_COLUMNS[] = {{"before_calls", NULL, UNIT_COUNT},
 
 static const struct column DETAIL_COLUMNS[] = {{"before_name", NULL, UNIT_TEXT},
                                                {"before_total_s", NULL, UNIT_SECONDS},
-                                               {"after_total_s", NULL, UNIT_SECONDS}};
+                                               {"after_total_s", NULL, UNIT_SECONDS},
+                                               {"after_name", NULL, UNIT_TEXT}};
 
 static const struct column NOISE_COLUMNS[] = {{"noise_s", "Noise", UNIT_SECONDS},
                                               {"significant", "Significant", UNIT_FLAG}};
 
 struct change {
-    const char *name, *before_name; /* the second is NULL for a function that is new */
+    const char *name;
+    const char *names[SIDES]; /* NULL on a side that lacks the function */
     struct repeats mean[SIDES], max[SIDES], total[SIDES], calls[SIDES];
     bool throttled;
 };
@@ -65,8 +67,7 @@ static struct change change_of(const struct matched_row *row, const struct sides
         repeats_add(&change.total[side], time->total);
         repeats_add(&change.calls[side], (double)time->calls);
         change.throttled |= time->throttled;
-        if (side == BEFORE && time->name != NULL)
-            change.before_name = time->name;
+        change.names[side] = time->name ?: change.names[side];
     }
     return change;
 }
@@ -104,9 +105,10 @@ static void add_change(const struct change_table *out, const struct change *chan
         *next++ = cell_count((uint64_t)round(change->calls[AFTER].mean));
         *next++ = json_boolean(change->throttled);
     }
-    *next++ = cell_text(change->before_name);
+    *next++ = cell_text(change->names[BEFORE]);
     *next++ = cell_number(change->total[BEFORE].mean);
     *next++ = cell_number(change->total[AFTER].mean);
+    *next++ = cell_text(change->names[AFTER]);
     if (out->sides->judges_noise) {
         *next++ = cell_number(noise);
         *next++ = cell_significant(difference(change), noise);

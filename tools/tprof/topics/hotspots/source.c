@@ -166,7 +166,8 @@ static void add_excerpt(const struct annotator *annotator, const struct routine 
     add_lines(&excerpt, lines, count);
     json_array_append_new(
         annotator->sources,
-        json_pack("{so so so so so}", "function", cell_text(routine->name), "defined_in",
+        json_pack("{so sb so so so so}", "function", cell_text(routine->name), "calling_lines",
+                  routine->line == 0 && routine->library != LIBRARY_NONE, "defined_in",
                   cell_text(routine->line > 0 ? routine->file : NULL), "file", cell_text(file),
                   "note", cell_text(excerpt.listing.note), "lines", excerpt.rows));
     free(excerpt.listing.text);

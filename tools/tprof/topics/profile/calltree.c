@@ -153,17 +153,21 @@ struct tree tree_top_down(const struct calltree *calltree, const struct trace *t
     return lay_out(&unsorted);
 }
 
-/* How many of a path's last functions are also the last of one of its callers' paths, at most. */
-static uint32_t repeated_levels(const struct trace *trace, uint32_t id)
+/* How many of a path's last functions are also the last of one of its callers' paths, at most. It
+ * need not count beyond `levels`. */
+static uint32_t repeated_levels(const struct trace *trace, uint32_t id, double levels)
 {
-    uint32_t most = 0;
+    uint32_t most = 0, length = 0; /* of the outer path */
 
-    for (uint32_t outer = trace_path(trace, id).parent; outer != NONE;
-         outer = trace_path(trace, outer).parent) {
+    for (uint32_t at = trace_path(trace, id).parent; at != NONE; at = trace_path(trace, at).parent)
+        length++;
+    for (uint32_t outer = trace_path(trace, id).parent; most < length && most < levels;
+         outer = trace_path(trace, outer).parent, length--) {
         uint32_t count = 0;
 
         for (uint32_t a = id, b = outer;
-             b != NONE && trace_path(trace, a).function == trace_path(trace, b).function;
+             b != NONE && count < levels &&
+             trace_path(trace, a).function == trace_path(trace, b).function;
              a = trace_path(trace, a).parent, b = trace_path(trace, b).parent)
             count++;
         most = count > most ? count : most;
@@ -207,8 +211,8 @@ struct tree tree_bottom_up(const struct calltree *calltree, const struct trace *
     struct map index = {0};
 
     for (uint32_t id = 0; id < calltree->paths.count; id++)
-        *ARRAY_ADD(walks) =
-            (struct caller_walk){id, NONE, repeated_levels(trace, id), calltree->paths.items[id]};
+        *ARRAY_ADD(walks) = (struct caller_walk){id, NONE, repeated_levels(trace, id, levels),
+                                                 calltree->paths.items[id]};
     /* Level by level, so that a tree that grows too large is cut at an even depth. */
     for (uint32_t level = 1; walks.count > 0 && unsorted.nodes.count <= MAX_PATHS; level++) {
         size_t left = 0;

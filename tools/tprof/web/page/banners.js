@@ -49,17 +49,22 @@ function detailBanner(info) {
     return h("p", { class: "banner plain", role: "note" }, sentences.join(" "));
 }
 
+/** @param {Run} run */
+export function partBanner(run) {
+    const options = Object.entries(run.entry.view).filter(([, value]) => value);
+    const typed = options.map(([name, value]) => `--${name} ${value}`).join(" ");
+    return typed && notice(`This report covers a part of the run: ${typed}`);
+}
+
 /**
  * @param {Run} run
  * @param {Report<"info">} info
  */
 export function banners(run, info) {
-    const options = Object.entries(run.entry.view).filter(([, value]) => value);
-    const typed = options.map(([name, value]) => `--${name} ${value}`).join(" ");
     const all = [
-        typed && notice(`This report covers a part of the run: ${typed}`),
-        ...run.warnings.map((text) => notice(text.replace(WHERE, ""))),
+        partBanner(run),
         failureBanner(info),
+        ...run.warnings.map((text) => notice(text.replace(WHERE, ""))),
         detailBanner(info),
     ];
     return all.some(Boolean) && h("div", { class: "banners" }, all);

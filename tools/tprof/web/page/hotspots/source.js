@@ -232,11 +232,7 @@ export class SourcePanel {
             note ??
             "Total includes what a line calls. Choose a function, loop or line for its source.";
         const title = nameElement(name, {
-            before: h(
-                "span",
-                {},
-                place.source.defined_in === null ? "Lines that call " : "Source of ",
-            ),
+            before: h("span", {}, place.source.calling_lines ? "Lines that call " : "Source of "),
         });
         const tools = this.fileChoice(place.source);
         fill(this.element, card(title, { hint, tools, id: "source" }, scroller));

@@ -4,7 +4,8 @@ export type Change = {
     name: string;
     /** It is null for a new function. */
     before_name: string | null;
-    after_total_s: number;
+    /** It is null for one that is gone. */
+    after_name: string | null;
     change_s: number;
 };
 
@@ -17,7 +18,7 @@ declare module "tprof/types/report.js" {
                 after: Record<string, string | number | null>;
             };
             tables: {
-                functions: Change & { after_calls: number; throttled: boolean };
+                functions: Change & { throttled: boolean };
                 sampled: Change;
                 setup: { what: string };
             };

@@ -6,6 +6,8 @@ export interface Source {
     function: string;
     /** The file in which the function begins. */
     defined_in: string | null;
+    /** It is a library's function, and these are the lines that call it. */
+    calling_lines: boolean;
     file: string;
     /** Why the text is missing or in doubt. */
     note: string | null;

@@ -1,5 +1,6 @@
 /* The view of what changed between two runs. */
 import { linkTo } from "tprof/address.js";
+import { partBanner } from "tprof/banners.js";
 import { Run } from "tprof/data.js";
 import { h, tableHead } from "tprof/dom.js";
 import { inWords } from "tprof/format.js";
@@ -62,10 +63,10 @@ async function figuresCard(run, report) {
 /**
  * Links to a function's details in the second run, or in the first if only that has it.
  * @param {Run} run
- * @param {Change & {after_calls?: number, throttled?: boolean}} row
+ * @param {Change & {throttled?: boolean}} row
  */
 function changeLink(run, row) {
-    const isGone = row.after_total_s === 0 && !row.after_calls && row.before_name !== null;
+    const isGone = row.after_name === null;
     const only = isGone ? "only before" : row.before_name === null && "only after";
     const href = linkTo("functions", { run: isGone ? "0" : "1", function: row.name });
     return functionLink(run, row.name, only || markOf(row), href);
@@ -97,12 +98,13 @@ async function draw(shown) {
         Function: (/** @type {Change} */ row) => changeLink(run, row),
     };
     const warnings = report.notes.filter((note) =>
-        /(^|: )(Incomplete|Not recorded|Rounded|Estimated):/.test(note),
+        /(^|: )(Incomplete|Not recorded|Rounded|Estimated):| has failed with /.test(note),
     );
     const hint = "The largest change comes first. Bars to the left are time saved.";
 
     run.warnings = warnings;
     return [
+        partBanner(run),
         ...warnings.map((text) => notice(text)),
         await figuresCard(run, report),
         tableCard(run, report.table("functions"), { hint, cells }),

@@ -9,8 +9,12 @@ import { namePieces, shortName } from "tprof/names.js";
  * @param {{before?: Child, mark?: string | false}} around `mark` is a word such as "sampled"
  */
 export function nameElement(name, { before, mark } = {}) {
-    const pieces = namePieces(name).map(({ text, isMinor }) =>
-        h("span", { class: isMinor && (text.length > 3 ? "minor long" : "minor") }, text),
+    const pieces = namePieces(name).map(({ text, isMinor }, i) =>
+        h(
+            "span",
+            { class: isMinor && (i === 0 && text.length > 3 ? "minor leading" : "minor") },
+            text,
+        ),
     );
     const tag = mark && h("small", { class: "mark" }, ` ${mark}`);
     return h("span", { class: "name", title: name }, before, pieces, tag);

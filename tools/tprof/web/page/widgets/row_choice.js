@@ -5,6 +5,8 @@ import { isText } from "tprof/widgets/cells.js";
 
 /** @import { Column, Row, Value } from "tprof/types/report.js" */
 
+const EXTREME = /^(min|max|worst)_/;
+
 /** @param {Column} column */
 export function holdsRanks({ key, unit }) {
     return /^(\w*rank|from|to|ranks)$/.test(key) && (unit === "id" || unit === "text");
@@ -21,7 +23,8 @@ function hasRank(ranks, rank) {
 }
 
 /**
- * A number, with or without the word "rank", finds that rank's rows if there are any.
+ * A number, with or without the word "rank", finds that rank's rows if there are any. Where ranks
+ * only say who had the least or the most, a bare number also finds names.
  * @template {Row} R
  * @param {R[]} rows
  * @param {Column[]} columns
@@ -31,13 +34,14 @@ export function searchRows(rows, columns, query) {
     if (query.trim() === "") return [...rows];
     const rank = query.match(/^\s*(?:rank\s*)?(\d+)\s*$/i)?.[1];
     const ranked = rank === undefined ? [] : columns.filter(holdsRanks);
-    const ofRank = rows.filter((row) => ranked.some(({ key }) => hasRank(row[key], Number(rank))));
-    if (ofRank.length > 0) return ofRank;
-
     const texts = columns.filter(isText);
-    return rows.filter((row) =>
-        texts.some(({ key, unit }) => row[key] !== null && matches(inWords(row[key], unit), query)),
-    );
+    const isOfRank = (/** @type {R} */ row) =>
+        ranked.some(({ key }) => hasRank(row[key], Number(rank)));
+    const hasText = (/** @type {R} */ row) =>
+        texts.some(({ key, unit }) => row[key] !== null && matches(inWords(row[key], unit), query));
+    const isByRank = ranked.some(({ key }) => !EXTREME.test(key)) && rows.some(isOfRank);
+
+    return rows.filter((row) => isOfRank(row) || (!isByRank && hasText(row)));
 }
 
 /**
