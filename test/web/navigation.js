@@ -111,7 +111,7 @@ async function testTables(visit) {
         assert.ok((await visit.column("functions", "min_rank")).includes("20"));
         await page.locator("[data-card=functions] input").fill("2");
         await page.evaluate(unfoldAll);
-        assert.ok((await visit.names("functions")).includes("kernel_2"));
+        assert.ok((await visit.names("functions")).includes("kernel_22"));
         await visit.tab("waits");
         await page.keyboard.press("/");
         await page.keyboard.type("no such thing");
