@@ -50,9 +50,10 @@ static int report_snapshot(const struct call *call, struct trace *trace, struct 
     struct overview overview = take_overview(trace);
     struct snapshot snapshot = {report, trace, overview.ranks, overview.elapsed,
                                 overview.file_wait};
+    struct hang *hang = find_hang(trace);
 
     report_prefer_facts(report);
-    snapshot_hang(&snapshot);
+    snapshot_hang(&snapshot, hang);
     add_times(&snapshot, &overview);
     add_topics(&snapshot, SNAPSHOT_TIME);
     snapshot_efficiencies(&snapshot, &overview);
@@ -63,9 +64,11 @@ static int report_snapshot(const struct call *call, struct trace *trace, struct 
     add_topics(&snapshot, SNAPSHOT_PROCESSORS);
     snapshot_binding_table(&snapshot, &overview);
     add_topics(&snapshot, SNAPSHOT_TABLES);
-    snapshot_verdict(&snapshot, &overview);
+    snapshot_verdict(&snapshot, &overview, hang);
     describe_waits(report, trace, overview.waits);
     report_recorder_notes(report, trace);
+    if (hang != NULL)
+        hang_free(hang);
     overview_free(&overview);
     return STATUS_OK;
 }

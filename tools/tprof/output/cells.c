@@ -13,7 +13,7 @@ json_t *cell_ticks(const struct trace *trace, double ticks)
 
 json_t *cell_function(const struct trace *trace, uint32_t function)
 {
-    return cell_text(function != NONE ? trace->functions.items[function].name : NULL);
+    return cell_text(trace_function_name(trace, function));
 }
 
 json_t *cell_label(int indent, const char *name, const char *after)

@@ -257,6 +257,12 @@ bool trace_has_own_functions(const struct trace *trace);
  * that lists them, which the caller frees. */
 uint32_t trace_find_function(const struct trace *trace, const char *name, char **error);
 
+/* NULL for NONE. */
+static inline const char *trace_function_name(const struct trace *trace, uint32_t function)
+{
+    return function != NONE ? trace->functions.items[function].name : NULL;
+}
+
 /* "file:line", or what is known of it; NULL for NONE. It lives as long as the trace. */
 const char *trace_site_text(const struct trace *trace, uint32_t site);
 

@@ -74,12 +74,6 @@ static inline bool is_worth_advice(const struct adviser *adviser, double seconds
            seconds >= MIN_ELAPSED_SHARE * adviser->elapsed;
 }
 
-/* A function's name for `call` in struct advice. It is NULL for NONE. */
-static inline const char *advice_call(const struct trace *trace, uint32_t function)
-{
-    return function != NONE ? trace->functions.items[function].name : NULL;
-}
-
 static inline const char *label_of(const struct adviser *adviser, uint32_t function)
 {
     return adviser->trace->functions.items[function].label;

@@ -35,6 +35,24 @@ struct shown_run *served_result(const struct served *served, const char *name, b
     return run;
 }
 
+struct trace *served_view(const struct served *served, const char *name, const struct view *view,
+                          struct answer *answer)
+{
+    char *error = NULL;
+    struct trace *trace = results_open_trace(served->results, name, &error);
+
+    if (trace == NULL) {
+        *answer = answer_bad_result(error);
+        return NULL;
+    }
+    if (trace_set_view(trace, view, &error))
+        return trace;
+    *answer = answer_checked(answer_refusal(ANSWER_BAD_REQUEST, error), trace);
+    free(error);
+    trace_close(trace);
+    return NULL;
+}
+
 struct answer answer_checked(struct answer answer, const struct trace *trace)
 {
     char *error = trace_read_error(trace);

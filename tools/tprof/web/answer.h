@@ -44,5 +44,9 @@ struct answer answer_checked(struct answer answer, const struct trace *trace);
  * and fills `answer`. */
 struct shown_run *served_result(const struct served *served, const char *name, bool is_page,
                                 struct answer *answer);
+/* The same for a trace of the caller's own, to close. Setting a view discards a trace's analyses,
+ * so the one that stays open cannot be given one. */
+struct trace *served_view(const struct served *served, const char *name, const struct view *view,
+                          struct answer *answer);
 
 #endif

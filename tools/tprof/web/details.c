@@ -92,20 +92,14 @@ static struct answer answer_summary(struct trace *trace)
     return answer_checked(answer, trace);
 }
 
-/* Setting a view discards a trace's analyses, so this opens a trace of its own. */
 static struct answer answer_profile(const struct served *served, const char *name, struct view view)
 {
-    char *error = NULL;
-    struct trace *trace = results_open_trace(served->results, name, &error);
+    struct answer answer;
+    struct trace *trace = served_view(served, name, &view, &answer);
 
     if (trace == NULL)
-        return answer_bad_result(error);
-
-    struct answer answer = trace_set_view(trace, &view, &error)
-                               ? answer_summary(trace)
-                               : answer_checked(answer_refusal(ANSWER_BAD_REQUEST, error), trace);
-
-    free(error);
+        return answer;
+    answer = answer_summary(trace);
     trace_close(trace);
     return answer;
 }

@@ -11,7 +11,7 @@
 #define COMPRESSION 4
 #define JSON_FLAGS (JSON_COMPACT | JSON_REAL_PRECISION(9))
 
-static char *base64(const unsigned char *bytes, size_t size)
+char *base64(const unsigned char *bytes, size_t size)
 {
     size_t room = (size + 2) / 3 * 4 + 1;
     char *text = xcalloc(room, 1);

@@ -21,6 +21,9 @@ extern const struct page_file PAGE_FILES[];
 void page_begin(FILE *out, bool is_served);
 void page_end(FILE *out);
 
+/* Returns a text to free. */
+char *base64(const unsigned char *bytes, size_t size);
+
 /* Takes over `json`, and returns the text for page_part, to free. */
 char *page_pack(json_t *json);
 /* The same for the JSON that a command prints. */

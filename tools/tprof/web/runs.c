@@ -3,11 +3,11 @@
 #include "common/format/clock.h"
 #include "tools/tprof/output/report.h"
 #include "tools/tprof/web/keeper.h"
+#include "tools/tprof/web/page.h"
 #include "tools/tprof/web/results.h"
 
 #include <errno.h>
 #include <pthread.h>
-#include <resolv.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -157,14 +157,13 @@ static json_t *output_json(const struct runs *runs, uint64_t from)
     if (from < dropped || from > end)
         from = dropped;
 
-    size_t size = end - from, room = (size + 2) / 3 * 4 + 1;
+    size_t size = end - from;
     unsigned char *bytes = xcalloc(size + 1, 1);
-    char *text = xcalloc(room, 1);
 
     for (size_t i = 0; i < size; i++)
         bytes[i] = runs->output[(from + i) % KEPT_OUTPUT];
-    b64_ntop(bytes, size, text, room);
 
+    char *text = base64(bytes, size);
     json_t *json = json_pack("{so so ss}", "dropped", cell_count(dropped), "from", cell_count(from),
                              "bytes", text);
 

@@ -10,22 +10,12 @@
 static bool measure(const struct served *served, const char *name, const struct view *view,
                     measured_runs *runs, struct answer *refusal)
 {
-    char *error = NULL;
-    struct trace *trace = results_open_trace(served->results, name, &error);
+    struct trace *trace = served_view(served, name, view, refusal);
 
-    if (trace == NULL) {
-        *refusal = answer_bad_result(error);
+    if (trace == NULL)
         return false;
-    }
-
-    struct answer answer = {.status = ANSWER_OK};
-
-    if (trace_set_view(trace, view, &error))
-        *ARRAY_ADD(*runs) = measure_run(trace);
-    else
-        answer = answer_refusal(ANSWER_BAD_REQUEST, error);
-    *refusal = answer_checked(answer, trace);
-    free(error);
+    *ARRAY_ADD(*runs) = measure_run(trace);
+    *refusal = answer_checked((struct answer){.status = ANSWER_OK}, trace);
     trace_close(trace);
     return refusal->status == ANSWER_OK;
 }

@@ -158,19 +158,11 @@ static void advise_on_chain(struct adviser *adviser, double seconds)
     const struct place *place = &waits_of(adviser)->places.items[row->place];
     char *where = place_text(adviser, place);
 
-    *ARRAY_ADD(adviser->list) = (struct advice){
-        .kind = "dependencies",
-        .command = "waits",
-        .gain = seconds,
-        .function = maker_of(adviser, place),
-        .call = advice_call(adviser->trace, place_function(adviser->trace, place)),
-        .site = place->site,
-        .rank = row->rank,
-        .text = xasprintf(
-            "Chained waiting: ranks wait for ranks that are in MPI themselves, most of all "
-            "in %s. Start the messages together, with non-blocking calls.",
-            where),
-        .rests_on_waiting = true};
+    advise_on_place(
+        adviser, place, "dependencies", "waits", seconds, row->rank,
+        xasprintf("Chained waiting: ranks wait for ranks that are in MPI themselves, most of all "
+                  "in %s. Start the messages together, with non-blocking calls.",
+                  where));
     free(where);
 }
 

@@ -35,38 +35,23 @@ static void advise_on_messages(struct adviser *adviser, bool are_known)
         is_worth_advice(adviser, tiny_time, MINOR_SHARE)) {
         char *where = place_text(adviser, tiniest);
 
-        *ARRAY_ADD(adviser->list) = (struct advice){
-            .kind = "tiny_messages",
-            .command = "mpi",
-            .gain = tiny_time,
-            .function = maker_of(adviser, tiniest),
-            .call = advice_call(adviser->trace, place_function(adviser->trace, tiniest)),
-            .site = tiniest->site,
-            .rank = NONE,
-            .text =
-                xasprintf("Many tiny messages: %s carry less than 1 KiB each, and cost most in %s. "
-                          "Gather them into fewer, larger ones.",
-                          in_words(UNIT_COUNT, tiny_messages).text, where),
-            .rests_on_waiting = true};
+        advise_on_place(
+            adviser, tiniest, "tiny_messages", "mpi", tiny_time, NONE,
+            xasprintf("Many tiny messages: %s carry less than 1 KiB each, and cost most in %s. "
+                      "Gather them into fewer, larger ones.",
+                      in_words(UNIT_COUNT, tiny_messages).text, where));
         drop_chain(adviser);
         free(where);
     }
     if (slowest != NULL && are_known && is_worth_advice(adviser, transfer_time, MAJOR_SHARE)) {
         char *where = place_text(adviser, slowest);
 
-        *ARRAY_ADD(adviser->list) = (struct advice){
-            .kind = "transfer",
-            .command = "mpi",
-            .gain = transfer_time,
-            .function = maker_of(adviser, slowest),
-            .call = advice_call(adviser->trace, place_function(adviser->trace, slowest)),
-            .site = slowest->site,
-            .rank = NONE,
-            .text = xasprintf(
+        advise_on_place(
+            adviser, slowest, "transfer", "mpi", transfer_time, NONE,
+            xasprintf(
                 "Slow transfers: apart from waiting, moving data takes long, most of all in %s. "
                 "Send less, or overlap it with work.",
-                where),
-            .rests_on_waiting = true};
+                where));
         free(where);
     }
 }
@@ -92,18 +77,10 @@ static void advise_on_other_calls(struct adviser *adviser)
 
         char *where = place_text(adviser, place);
 
-        *ARRAY_ADD(adviser->list) = (struct advice){
-            .kind = "mpi_call",
-            .command = "mpi",
-            .gain = seconds,
-            .function = maker_of(adviser, place),
-            .call = advice_call(adviser->trace, place_function(adviser->trace, place)),
-            .site = place->site,
-            .rank = NONE,
-            .text = xasprintf("Long in MPI: ranks stay in %s, apart from any waiting that "
-                              "was found. %s",
-                              where, remedy_for(adviser, place)),
-            .rests_on_waiting = true};
+        advise_on_place(adviser, place, "mpi_call", "mpi", seconds, NONE,
+                        xasprintf("Long in MPI: ranks stay in %s, apart from any waiting that "
+                                  "was found. %s",
+                                  where, remedy_for(adviser, place)));
         free(where);
     }
 }

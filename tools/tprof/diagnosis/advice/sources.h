@@ -43,4 +43,21 @@ static inline char *place_text(const struct adviser *adviser, const struct place
     return text;
 }
 
+/* Adds advice on the MPI call at a place, and takes over `text`. */
+static inline void advise_on_place(struct adviser *adviser, const struct place *place,
+                                   const char *kind, const char *command, double gain,
+                                   uint32_t rank, char *text)
+{
+    *ARRAY_ADD(adviser->list) = (struct advice){
+        .kind = kind,
+        .command = command,
+        .gain = gain,
+        .function = maker_of(adviser, place),
+        .call = trace_function_name(adviser->trace, place_function(adviser->trace, place)),
+        .site = place->site,
+        .rank = rank,
+        .text = text,
+        .rests_on_waiting = true};
+}
+
 #endif

@@ -73,14 +73,14 @@ static char *verdict_of(const struct examination *examination, bool is_inefficie
                      examination->seen);
 }
 
-void snapshot_verdict(const struct snapshot *snapshot, const struct overview *overview)
+void snapshot_verdict(const struct snapshot *snapshot, const struct overview *overview,
+                      const struct hang *hang)
 {
     struct adviser adviser = {.trace = snapshot->trace,
                               .ranks = overview->ranks,
                               .workers = overview->workers,
                               .elapsed = overview->elapsed,
                               .window = overview->window};
-    struct hang *hang = find_hang(snapshot->trace);
     struct examination examination = examine(snapshot->trace, overview, hang);
     char *result = shell_word(snapshot->trace->path);
 
@@ -108,6 +108,4 @@ void snapshot_verdict(const struct snapshot *snapshot, const struct overview *ov
     free(result);
     examination_free(&examination);
     advice_free(&adviser);
-    if (hang != NULL)
-        hang_free(hang);
 }

@@ -290,7 +290,7 @@ struct advice explain_hang(const struct hang *hang)
         .gain = NAN,
         .function =
             thread->function != NONE || !is_in_mpi(thread) ? thread->function : thread->call,
-        .call = advice_call(hang->standings.trace, is_in_mpi(thread) ? thread->call : NONE),
+        .call = trace_function_name(hang->standings.trace, is_in_mpi(thread) ? thread->call : NONE),
         .site = is_in_mpi(thread) ? thread->site : NONE,
         .rank = hang->culprits.count > 0 ? thread->rank : NONE,
         .text = text_end(&text)};

@@ -172,7 +172,7 @@ static void add_places(struct report *report, const struct hang *hang, const cha
     places_free(&places);
 }
 
-void snapshot_hang(const struct snapshot *snapshot)
+void snapshot_hang(const struct snapshot *snapshot, const struct hang *hang)
 {
     static const char *const HEADINGS[] = {[VERDICT_NONE] = "Where the ranks were last seen",
                                            [VERDICT_DEADLOCK] = "Deadlock: where the ranks stand",
@@ -180,7 +180,6 @@ void snapshot_hang(const struct snapshot *snapshot)
                                            [VERDICT_HELD_UP] = "Hang: where the ranks stand",
                                            [VERDICT_STALLED] = "Hang: where the ranks stand"};
     struct report *report = snapshot->report;
-    struct hang *hang = find_hang(snapshot->trace);
 
     if (hang == NULL)
         return;
@@ -195,7 +194,6 @@ void snapshot_hang(const struct snapshot *snapshot)
     report_fact(report, "hang.since_s", NULL, UNIT_SECONDS, cell_number(hang->since), NULL);
     report_fact(report, "hang.ranks", NULL, UNIT_TEXT, cell_list(&culprits), NULL);
     free(culprits.items);
-    hang_free(hang);
 }
 
 bool advise_on_hang(struct adviser *adviser, const struct hang *hang)

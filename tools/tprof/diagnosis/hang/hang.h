@@ -11,8 +11,8 @@ void want_hang(struct trace *trace);
 /* NULL unless the trace says where the ranks stand. The caller frees it with hang_free. */
 struct hang *find_hang(struct trace *trace);
 
-/* Adds where the ranks stand, at the top of the snapshot. */
-void snapshot_hang(const struct snapshot *snapshot);
+/* Adds where the ranks stand, at the top of the snapshot, unless `hang` is NULL. */
+void snapshot_hang(const struct snapshot *snapshot, const struct hang *hang);
 
 /* Returns whether the run hangs. It then has added its advice, and no other is given. */
 bool advise_on_hang(struct adviser *adviser, const struct hang *hang);

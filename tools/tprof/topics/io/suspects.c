@@ -56,7 +56,7 @@ void claim_suspects(const struct suspects *suspects)
 
 const char *io_call_name(const struct trace *trace, uint32_t function)
 {
-    return function != NONE ? trace->functions.items[function].name : "I/O";
+    return trace_function_name(trace, function) ?: "I/O";
 }
 
 /* Returns " on PATH" for the file on which a group has spent most, with the number of others. */
@@ -118,7 +118,7 @@ void blame(const struct suspects *suspects, struct culprit *culprit, const char 
         .command = "io",
         .gain = suspects->gain,
         .function = culprit->function,
-        .call = advice_call(suspects->inquiry->adviser->trace, culprit->row.key.call),
+        .call = trace_function_name(suspects->inquiry->adviser->trace, culprit->row.key.call),
         .site = culprit->row.key.site,
         .rank = NONE,
         .text = text};

@@ -1,6 +1,7 @@
 /* What a run has printed, as text. */
 import { fill, h } from "tprof/dom.js";
 import { bytes } from "tprof/format.js";
+import { bytesOf } from "tprof/unpack.js";
 
 /** @import { StartedRun } from "tprof/types/server.js" */
 
@@ -34,7 +35,7 @@ export class Output {
      * @param {boolean} isLast
      */
     add({ dropped, from, bytes: encoded }, isLast) {
-        const added = Uint8Array.from(atob(encoded), (character) => character.charCodeAt(0));
+        const added = bytesOf(encoded);
         if (added.length === 0 && from === this.printed && !isLast) return;
         const old = this.kept.subarray(this.kept.length - (from - dropped));
 

@@ -47,7 +47,7 @@ export function seriesOf(rows, columns) {
  * @param {{title: string, colour: string}[]} entries
  * @param {boolean} namesOnlyEntry
  */
-function withLegend(canvas, entries, namesOnlyEntry = false) {
+export function withLegend(canvas, entries, namesOnlyEntry = false) {
     return h(
         "div",
         { class: "chart" },

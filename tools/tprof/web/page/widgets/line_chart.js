@@ -1,10 +1,9 @@
 /* A chart with a line for each series, through a point for each label. */
-import { h } from "tprof/dom.js";
 import { inWords } from "tprof/format.js";
 import { colour } from "tprof/theme.js";
 import { BOTTOM, drawAxes, LEFT } from "tprof/widgets/axes.js";
 import { Canvas, label } from "tprof/widgets/canvas.js";
-import { legend } from "tprof/widgets/cards.js";
+import { withLegend } from "tprof/widgets/charts.js";
 import { addTip } from "tprof/widgets/tip.js";
 
 /** @import { Unit } from "tprof/format.js" */
@@ -80,5 +79,5 @@ export function lineChart({ across, labels, lines, unit }) {
             lines: lines.map(({ title, values }) => [title, inWords(values[i], unit)]),
         };
     });
-    return h("div", { class: "chart" }, canvas.element, legend(lines));
+    return withLegend(canvas, lines, true);
 }

@@ -27,15 +27,16 @@ export function nameElement(name, { before, mark } = {}) {
  * @returns {Child[]}
  */
 export function withShortNames(text, names) {
-    const [longest] = names
+    const found = names
         .flatMap((name) => (name.includes("::") ? [name, name.split("(")[0]] : []))
         .filter((name) => name.includes("::") && text.includes(name))
         .sort((a, b) => b.length - a.length);
+    const [longest] = found;
     if (longest === undefined) return [text];
     return text
         .split(longest)
         .flatMap((piece, i) => [
             i > 0 && h("span", { title: longest }, shortName(longest)),
-            ...withShortNames(piece, names),
+            ...withShortNames(piece, [...new Set(found)]),
         ]);
 }
