@@ -39,8 +39,9 @@ struct samples_clock {
  *
  * 1. Its frames, outermost first. Each is a code address, or a MARK_PYTHON. A caller's address lies
  *    within its call instruction.
- * 2. A MARK_CALL for each recorded call that was open, outermost first.
- * 3. A MARK_STATE.
+ * 2. A MARK_OTHER_END, if the innermost frame is known only to lie between two addresses.
+ * 3. A MARK_CALL for each recorded call that was open, outermost first.
+ * 4. A MARK_STATE.
  *
  * The stacks of a spool's version 1 and 2 have only frames. */
 #define SAMPLES_MAX_FRAMES 500
@@ -52,9 +53,10 @@ struct samples_clock {
 
 /* A mark has one of these where a code address has its module. */
 enum samples_mark {
-    MARK_PYTHON = 0xfffd, /* see samples_python_frame */
-    MARK_CALL,            /* the id that its entry has; 0 stands for outer calls that had no room */
-    MARK_STATE,           /* enum samples_state */
+    MARK_OTHER_END = 0xfffc, /* the second address, in the module of the frame before it */
+    MARK_PYTHON,             /* see samples_python_frame */
+    MARK_CALL,  /* the id that its entry has; 0 stands for outer calls that had no room */
+    MARK_STATE, /* enum samples_state */
 };
 
 /* What the thread did. An archive stores these numbers. */
@@ -83,7 +85,7 @@ static inline uint64_t samples_value_of(uint64_t word)
 
 static inline bool samples_is_frame(uint64_t word)
 {
-    return samples_mark_of(word) < MARK_CALL;
+    return samples_mark_of(word) < MARK_OTHER_END || samples_mark_of(word) == MARK_PYTHON;
 }
 
 #define SAMPLES_PYTHON_BITS 24

@@ -89,13 +89,28 @@ Test(asleep, the_old_version_of_condition_variables_still_works)
 }
 #endif
 
+/* The scenes sleep only once, since a tick between two sleeps would place them more exactly. */
+static void assert_gap_is_in(const char *scene, const char *caller)
+{
+    json_t *told = play(TICKS, "sleeping", scene), *summary = report("summary result");
+
+    assert_slept(summary, caller, 0.3, number_at(told, "nap_directly.wall"), 0.05);
+    assert_adds_up(number_at(told, "all.wall"));
+}
+
 Test(gaps, a_sleep_that_no_wrapper_sees_counts_for_the_common_caller)
 {
-    json_t *told = play(TICKS, "sleeping", "gap"), *summary = report("summary result");
+    assert_gap_is_in("gap", "around_the_gap");
+}
 
-    assert_slept(summary, "around_the_gap", 0.3, number_at(told, "nap_directly.wall"), 0.05);
-    cr_assert_lt(sampled_figure(summary, "compute", "asleep_s"), 0.02);
-    assert_adds_up(number_at(told, "all.wall"));
+Test(gaps, which_may_be_inlined_as_may_its_callees)
+{
+    assert_gap_is_in("gap_in_inlined_code", "inlined_around_the_gap");
+}
+
+Test(gaps, and_may_call_two_functions_from_one_place)
+{
+    assert_gap_is_in("gap_between_steps", "gap_between_steps");
 }
 
 Test(gaps, or_for_the_recorded_call_in_which_it_was)

@@ -37,15 +37,25 @@ static const struct callers *callers_of(uint32_t region)
     return callers;
 }
 
-/* The first frame that differs counts too: it is most likely the same call, at a later
- * instruction. Two stacks with no root in common say nothing. */
+/* Code addresses may be of one function if they are of one module. The converter decides. */
+static bool may_be_one_call(uint64_t frame, uint64_t other)
+{
+    unsigned bits =
+        samples_mark_of(frame) == MARK_PYTHON ? SAMPLES_PYTHON_BITS : SPOOL_ADDRESS_BITS;
+
+    return frame >> bits == other >> bits;
+}
+
+/* The first frame that differs counts too, if it may be the same call at a later instruction. Two
+ * stacks with no root in common say nothing. */
 static size_t count_common_frames(const struct place *before, const struct place *after)
 {
     size_t most = least_of(before->frames, after->frames), same = 0;
 
     while (same < most && before->words[same] == after->words[same])
         same++;
-    return same > 0 ? least_of(same + 1, most) : 0;
+    return same +
+           (same > 0 && same < most && may_be_one_call(before->words[same], after->words[same]));
 }
 
 static void set_frames(struct place *place, const uint64_t *frames, size_t count)
@@ -54,6 +64,19 @@ static void set_frames(struct place *place, const uint64_t *frames, size_t count
     for (size_t i = 0; i < count; i++)
         place->words[i] = frames[i];
     place->depth = place->frames = most_of(count, 1);
+}
+
+static void set_common_frames(struct place *place, const struct place *before,
+                              const struct place *after, size_t count)
+{
+    set_frames(place, before->words, count);
+    if (count == 0)
+        return;
+
+    uint64_t other = after->words[count - 1];
+
+    if (other != before->words[count - 1] && samples_mark_of(other) != MARK_PYTHON)
+        place->words[place->depth++] = samples_mark(MARK_OTHER_END, samples_value_of(other));
 }
 
 /* The frames that the samples have in common may end outside the innermost call's caller. */
@@ -66,7 +89,7 @@ static void find_place(struct place *place, const struct tprof_stays *stays,
     if (callers != NULL && callers->count > common)
         set_frames(place, callers->frames, callers->count);
     else
-        set_frames(place, before->words, common);
+        set_common_frames(place, before, after, common);
     place->depth =
         sampled_words_add_calls(place->words, place->depth, stays->regions, stays->depth);
 }

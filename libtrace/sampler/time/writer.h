@@ -7,7 +7,7 @@
 /* A stack without its state. */
 struct place {
     size_t frames; /* how many of the words are frames */
-    size_t depth;  /* of the frames and the calls */
+    size_t depth;  /* of the frames and the marks */
     uint64_t words[SAMPLES_MAX_DEPTH];
 };
 

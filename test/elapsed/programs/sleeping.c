@@ -108,11 +108,12 @@ static void early_and_late(void)
     compute(0.05);
 }
 
+#define INLINED static inline __attribute__((always_inline))
+
 /* No wrapper sees this sleep. */
-static void nap_directly(void)
+INLINED void nap_directly(void)
 {
-    for (int i = 0; i < 3; i++)
-        syscall(SYS_nanosleep, &NAP, NULL);
+    syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 300000000}, NULL);
 }
 
 KEPT void around_the_gap(void)
@@ -121,6 +122,45 @@ KEPT void around_the_gap(void)
     TELL(nap_directly);
     compute(0.05);
     NO_TAIL_CALL;
+}
+
+INLINED void compute_inlined(void)
+{
+    SPIN_FOR(0.05);
+}
+
+INLINED void inlined_around_the_gap(void)
+{
+    compute_inlined();
+    TELL(nap_directly);
+    compute_inlined();
+}
+
+KEPT void gap_in_inlined_code(void)
+{
+    inlined_around_the_gap();
+}
+
+KEPT void first_step(void)
+{
+    SPIN_FOR(0.05);
+}
+
+KEPT void second_step(void)
+{
+    SPIN_FOR(0.06);
+}
+
+/* One instruction calls both steps. */
+KEPT void gap_between_steps(void)
+{
+    static void (*volatile const steps[])(void) = {first_step, second_step};
+
+    for (volatile int i = 0; i < 2; i++) {
+        steps[i]();
+        if (i == 0)
+            TELL(nap_directly);
+    }
 }
 
 /* The C library's lock word is 2 once another thread waits for it. */
@@ -197,6 +237,8 @@ int main(int argc, char **argv)
                                           {"short_and_long", short_and_long},
                                           {"early_and_late", early_and_late},
                                           {"gap", around_the_gap},
+                                          {"gap_in_inlined_code", gap_in_inlined_code},
+                                          {"gap_between_steps", gap_between_steps},
                                           {"gap_in_a_call", gap_in_a_call},
                                           {"cut_short", cut_short},
                                           {0}};

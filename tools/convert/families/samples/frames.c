@@ -1,5 +1,6 @@
 #include "tools/convert/families/samples/frames.h"
 
+#include "common/base/bounds.h"
 #include "common/base/libraries.h"
 #include "common/format/names.h"
 #include "common/format/samples.h"
@@ -197,6 +198,20 @@ uint32_t frames_python_id(struct frames *frames, const struct process *process,
                         OTF2_REGION_ROLE_FUNCTION),
         define_line(frames, (struct source_location){file, line})};
     return distinct_id(frames, &frame, 1);
+}
+
+uint32_t frames_common_id(struct frames *frames, uint32_t id, uint32_t other)
+{
+    const struct frame_function *others = frames_get(frames, other)->functions;
+    size_t most = least_of(frames_function_count(frames, id), frames_function_count(frames, other));
+    size_t count = 0;
+    struct sampled_frame frame;
+
+    memcpy(&frame, frames_get(frames, id), intern_size(&frames->distinct, id));
+    while (count < most && frame.functions[count].region == others[count].region &&
+           (count == 0 || frame.functions[count - 1].line == others[count - 1].line))
+        count++;
+    return count > 0 ? distinct_id(frames, &frame, count) : NO_FRAME;
 }
 
 const struct sampled_frame *frames_get(const struct frames *frames, uint32_t id)

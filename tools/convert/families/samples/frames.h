@@ -41,6 +41,12 @@ uint32_t frames_id(struct frames *frames, const struct process *process, uint64_
 uint32_t frames_python_id(struct frames *frames, const struct process *process,
                           const struct record *code, uint32_t line);
 
+#define NO_FRAME UINT32_MAX
+
+/* Returns the frame `id` without the inlined calls that `other` is not in too. That is NO_FRAME if
+ * they are of two functions. */
+uint32_t frames_common_id(struct frames *frames, uint32_t id, uint32_t other);
+
 const struct sampled_frame *frames_get(const struct frames *frames, uint32_t id);
 size_t frames_function_count(const struct frames *frames, uint32_t id);
 

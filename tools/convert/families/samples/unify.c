@@ -150,6 +150,11 @@ static uint32_t add_mark(struct samples_unifier *unifier, const struct process *
     return intern(&unifier->marks, &mark, sizeof mark, NULL);
 }
 
+static const struct calling_context *context_at(const struct samples_unifier *unifier, uint32_t id)
+{
+    return intern_key(&unifier->contexts, id);
+}
+
 /* Returns the context below which a word's frame hangs. */
 static uint32_t parent_of(struct samples_unifier *unifier, const struct process_tree *tree,
                           struct samples_context own)
@@ -170,6 +175,22 @@ static uint32_t parent_of(struct samples_unifier *unifier, const struct process_
     if (entry.callee != OTF2_UNDEFINED_REGION)
         map_set(&unifier->callees, parent, entry.callee);
     return parent;
+}
+
+/* Returns what `context`, at the code address `address`, has in common with its other end. */
+static struct calling_context common_context(struct samples_unifier *unifier,
+                                             const struct process *process,
+                                             struct calling_context context, uint64_t address,
+                                             uint64_t other_end)
+{
+    if (address == SAMPLES_TRACER || context.parent == OTF2_UNDEFINED_CALLING_CONTEXT)
+        return context;
+
+    uint64_t other = address - samples_value_of(address) + samples_value_of(other_end);
+
+    context.frame = frames_common_id(&unifier->frames, context.frame,
+                                     frames_id(&unifier->frames, process, other));
+    return context.frame != NO_FRAME ? context : *context_at(unifier, context.parent);
 }
 
 /* No sample ends at a word that a mark follows, so it needs a context only as a caller. */
@@ -197,6 +218,9 @@ static void unify_tree(struct samples_unifier *unifier, const struct process_tre
         if (samples_is_frame(own.address) || own.parent >= i) {
             *context = (struct calling_context){frame_of(unifier, tree, &python, own.address),
                                                 parent_of(unifier, tree, own), NO_MARK};
+        } else if (samples_mark_of(own.address) == MARK_OTHER_END) {
+            *context = common_context(unifier, tree->process, words[own.parent].context,
+                                      tree->contexts[own.parent].address, own.address);
         } else {
             *context = words[own.parent].context;
             words[i].marks = words[own.parent].marks + 1;
@@ -259,15 +283,13 @@ static void write_marks(const struct samples_unifier *unifier, OTF2_GlobalDefWri
 
 static const struct sampled_frame *frame_in(const struct samples_unifier *unifier, uint32_t context)
 {
-    return frames_get(
-        &unifier->frames,
-        ((const struct calling_context *)intern_key(&unifier->contexts, context))->frame);
+    return frames_get(&unifier->frames, context_at(unifier, context)->frame);
 }
 
 static void write_context(const struct samples_unifier *unifier, OTF2_GlobalDefWriter *writer,
                           uint32_t id)
 {
-    const struct calling_context *context = intern_key(&unifier->contexts, id);
+    const struct calling_context *context = context_at(unifier, id);
     const struct sampled_frame *frame = frame_in(unifier, id);
     size_t count = frames_function_count(&unifier->frames, context->frame);
 
