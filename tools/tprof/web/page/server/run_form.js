@@ -49,7 +49,7 @@ export class RunFormWidget {
                 "label",
                 {},
                 this.collectors[i],
-                h("span", { class: "name" }, name),
+                h("span", { class: "collector" }, name),
                 h("span", { class: "hint" }, help),
             ),
         );
@@ -60,8 +60,8 @@ export class RunFormWidget {
             field("Program and arguments", this.program),
             field("Folder to run in", this.folder),
             h("fieldset", {}, h("legend", {}, "Collectors"), h("div", {}, ticks)),
-            h("div", { class: "field whole" }, h("span", {}, "The same in a shell"), this.line),
-            h("div", { class: "actions whole" }, this.button, this.problem),
+            h("div", { class: "field full-row" }, h("span", {}, "The same in a shell"), this.line),
+            h("div", { class: "actions full-row" }, this.button, this.problem),
         );
         form.addEventListener("input", () => this.preview());
         form.addEventListener("submit", (event) => {
