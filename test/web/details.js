@@ -6,7 +6,7 @@ import { once } from "node:events";
 import { test } from "node:test";
 import { Visit } from "./browser.js";
 import { unpack } from "./parts.js";
-import { deadResult, deviceResult, summedResult } from "./results.js";
+import { deadResult, deviceResult, stoppedResult, summedResult } from "./results.js";
 import { withServer } from "./serving.js";
 import { assertFigures, pluck, report, shell, writePage } from "./support.js";
 import { coloured, RULER, selection, tipAt } from "./timeline.js";
@@ -148,6 +148,23 @@ async function testDead(browser) {
     assert.match(await tipAt(visit, 0.97, RULER + 29), /^main.*Unfinished/);
     assert.ok((await writtenAfter(visit, "0")).includes(".application (unfinished)"));
     await visit.end();
+}
+
+/** @param {Browser} browser */
+async function testCutShort(browser) {
+    shell(`TPROF_DIR=cut ./methods
+        truncate -s $(($(stat -c %s cut/traces/0.evt) / 2)) cut/traces/0.evt`);
+    for (const { result, mark, event } of [
+        { result: stoppedResult(), mark: /Recording stopped/, event: /recording stopped at/ },
+        { result: "cut", mark: /File ends/, event: /its damaged file ends at/ },
+    ]) {
+        const visit = await Visit.start(browser, writePage(result, result));
+
+        await visit.load("timeline?open=none");
+        assert.match(await visit.text(".legend"), mark);
+        assert.match(await tipAt(visit, 0.97, RULER + 9), event);
+        await visit.end();
+    }
 }
 
 /** @param {Browser} browser */
@@ -293,6 +310,8 @@ export async function testDetails(browser, features) {
     await test("a reduced file finds a rare method's calls, and says what it cannot find", () =>
         testRare(browser));
     await test("a dead run has its open calls and its death marked", () => testDead(browser));
+    await test("a row says where its recording stopped or its file is cut", () =>
+        testCutShort(browser));
     await test("a live run has its open calls marked", () => testLive(browser));
     await test("a call that a view cuts has its true times", () => testNarrowed(browser));
     if (features.includes("gpu"))

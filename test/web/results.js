@@ -35,6 +35,16 @@ export function deadResult() {
     return "dead";
 }
 
+/** A run whose recording stops early, because strace makes its writes fail as a quota would. */
+export function stoppedResult() {
+    if (!existsSync("stopped")) {
+        shell(`tracecc -O1 -g -D_GNU_SOURCE -pthread -I"$SRC" "$SRC/test/record/programs/life.c" -o life
+            TPROF_THROTTLE=off TPROF_DIR=stopped strace -o /dev/null \\
+                -e inject=pwrite64:error=EDQUOT:when=4+ ./life floods 1000000`);
+    }
+    return "stopped";
+}
+
 /** A run of two ranks, in which one is killed while the other waits in a barrier. */
 export function killedResult() {
     if (!existsSync("killed")) {

@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { test } from "node:test";
 import { Visit } from "./browser.js";
 import { partsOf } from "./parts.js";
-import { exampleResult } from "./results.js";
+import { exampleResult, stoppedResult } from "./results.js";
 import { answerTo, get, statusOf, withServer } from "./serving.js";
 import { assertFigures, failure, report, SANITIZED, shell } from "./support.js";
 
@@ -21,6 +21,7 @@ const COPIES = 30;
 
 /** The folder of the run that started first is the later one to change, and comes later by name. */
 function makeResults() {
+    stoppedResult();
     shell(`mkdir listed
         cd listed
         tracerun -q -o ../first sleep 0.02
@@ -31,6 +32,7 @@ function makeResults() {
         cp -r ../${exampleResult()} halo
         cp -r ../results/slow lacking
         rm lacking/traces/1.evt
+        cp -r ../stopped stopped
         cp -r '../results/fast & new' 'fast & new'
         cp -r ../results/slow $'caf\\xe9'
         mkdir broken
@@ -62,7 +64,7 @@ async function testStates(visit, server, types) {
     const halo = report("info listed/halo");
 
     await visit.load("", "results");
-    assert.equal((await visit.names("results")).length, COPIES + 10);
+    assert.equal((await visit.names("results")).length, COPIES + 11);
     assert.deepEqual((await visit.names("results")).slice(0, 5), [
         "live",
         "failed",
@@ -76,6 +78,7 @@ async function testStates(visit, server, types) {
     assert.deepEqual(await cellsOf(visit, "killed", keys), ["died", "sh -c kill -KILL $$", "1"]);
     assert.deepEqual(await cellsOf(visit, "failed", ["state"]), ["finished exit status 3"]);
     assert.deepEqual(await cellsOf(visit, "lacking", ["state"]), ["damaged"]);
+    assert.deepEqual(await cellsOf(visit, "stopped", ["state"]), ["incomplete"]);
     assert.deepEqual(await cellsOf(visit, "broken", ["state"]), ["unreadable"]);
     assert.deepEqual(await cellsOf(visit, `copy-${COPIES}`, ["state"]), ["finished"]);
     assert.equal(files(), before);

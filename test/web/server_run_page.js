@@ -69,6 +69,7 @@ async function testFollowing(visit) {
     assert.ok(await start.isDisabled());
     await page.getByRole("button", { name: "Stop" }).click();
     await waitForText(visit, "[data-state]", /^Stopped after .*, with signal 15 \(Terminated\)\.$/);
+    assert.equal(await visit.text(":focus"), "Open the result");
 
     await fillForm(
         visit,
@@ -86,6 +87,25 @@ async function testFollowing(visit) {
 }
 
 /**
+ * The browser is cut off from the server while a run goes on.
+ * @param {Visit} visit
+ */
+async function testLostServer(visit) {
+    const { page } = visit;
+    const isPoll = (/** @type {URL} */ { pathname }) => pathname === "/run";
+
+    await fillForm(visit, "", "./started wait");
+    await page.getByRole("button", { name: "Start" }).click();
+    await waitForText(visit, ".output", /^process \d+/);
+    await page.route(isPoll, (route) => route.abort());
+    await waitForText(visit, "[data-state]", /^Not known$/);
+    await page.unroute(isPoll);
+    await page.getByRole("button", { name: "Stop" }).click();
+    await waitForText(visit, "[data-state]", /^Stopped after/);
+    for (const fault of visit.faults.splice(0)) assert.match(fault, /ERR_FAILED/);
+}
+
+/**
  * @param {Browser} browser
  * @param {Server} server
  */
@@ -100,5 +120,7 @@ export async function testRunPage(browser, { url }) {
         await visit.load("", "run");
         await testFollowing(visit);
     });
+    await test("a run's state is not known while the server does not answer", () =>
+        testLostServer(visit));
     await visit.end();
 }
