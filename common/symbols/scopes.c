@@ -14,7 +14,7 @@ static int add_function(Dwarf_Die *die, void *data)
     /* Code that the linker dropped has the address 0. */
     for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
         if (start != 0)
-            *ARRAY_ADD(*ranges) = (struct function_range){start, end, *die};
+            *ARRAY_ADD(*ranges) = (struct function_range){.start = start, .end = end, .die = *die};
     return DWARF_CB_OK;
 }
 
@@ -42,15 +42,13 @@ static struct unit_functions *functions_at(struct scopes *scopes, struct symbols
 
 /* dwarf_getscopes would walk the unit for each address, and misses nested functions such as
  * OpenMP's outlined bodies. */
-static bool find_function(const struct unit_functions *functions, uint64_t address,
-                          Dwarf_Die *function)
+static struct function_range *find_function(const struct unit_functions *functions,
+                                            uint64_t address)
 {
     EACH (range, functions->ranges)
-        if (address >= range->start && address < range->end) {
-            *function = range->die;
-            return true;
-        }
-    return false;
+        if (address >= range->start && address < range->end)
+            return range;
+    return NULL;
 }
 
 /* Moves `die` to the block or inlined call within it that holds `address`. */
@@ -110,16 +108,35 @@ static struct function_scope describe(struct scopes *scopes, Dwarf_Die *die)
                                    location_of(scopes, die, DW_AT_call_file, DW_AT_call_line)};
 }
 
+/* GCC's OpenMP bodies have no declaration, but are nested in the function that they came from. */
+static struct function_scope describe_function(struct scopes *scopes, Dwarf_Die *die)
+{
+    struct function_scope scope = describe(scopes, die);
+    Dwarf_Die *around = NULL;
+    int count = scope.declared.file == NULL ? dwarf_getscopes_die(die, &around) : 0;
+
+    for (int i = 1; i < count && scope.declared.file == NULL; i++)
+        if (dwarf_tag(&around[i]) == DW_TAG_subprogram)
+            scope.declared = describe(scopes, &around[i]).declared;
+    free(around);
+    return scope;
+}
+
 size_t scopes_at(struct scopes *scopes, struct symbols *symbols, uint32_t module, uint64_t address,
                  struct function_scope found[MAX_SCOPES])
 {
     Dwarf_Die unit, die;
     size_t count = 0;
     const struct unit_functions *functions = functions_at(scopes, symbols, module, &address, &unit);
+    struct function_range *range = functions != NULL ? find_function(functions, address) : NULL;
 
-    if (functions == NULL || !find_function(functions, address, &die))
+    if (range == NULL)
         return 0;
-    found[count++] = describe(scopes, &die);
+    if (!range->is_described)
+        range->scope = describe_function(scopes, &range->die);
+    range->is_described = true;
+    die = range->die;
+    found[count++] = range->scope;
     while (count < MAX_SCOPES && descend(&die, address))
         if (dwarf_tag(&die) == DW_TAG_inlined_subroutine)
             found[count++] = describe(scopes, &die);

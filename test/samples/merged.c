@@ -139,6 +139,31 @@ Test(samples_merged, an_instrumented_function_stands_for_its_frame)
     cr_assert_null(find_row(report("summary result"), "sampled", "name", "extra"));
 }
 
+/* Each util.c has its own init, in another line, and half of its work is in a parallel region. */
+static void assert_namesakes_apart(const char *compiler, const char *list, const char *key)
+{
+    run_ok("rm -rf result; mkdir -p 1 2; for n in 1 2; do\n"
+           "{ seq $n | tr -dc '\\n'; cat " PROGRAMS "/namesake.c; } >$n/util.c\n"
+           "%s " FLAGS " -fopenmp -I\"$SRC\" -DTENTHS=$n -c $n/util.c -o $n.o; done\n"
+           "%s -fopenmp 1.o 2.o -o namesakes; tracerun -q -o result ./namesakes",
+           compiler, compiler);
+
+    const json_t *hot = report("hotspots result"), *summary = report("summary result");
+
+    assert_near(of_function(hot, "init (1/util.c)", "total_s"), 0.2, 0.05);
+    assert_near(of_function(hot, "init (2/util.c)", "total_s"), 0.4, 0.05);
+    cr_assert_gt(number_at(find_row(summary, list, "name", "init (2/util.c)"), key), 0.15);
+    cr_assert_null(find_row(summary, "sampled", "name", "init"));
+    cr_assert_eq(length_at(report("hotspots --source init result"), "sources"), 2);
+}
+
+Test(samples_merged, static_functions_of_one_name_stay_apart)
+{
+    assert_namesakes_apart("gcc", "sampled", "self_s");
+    assert_namesakes_apart("clang", "sampled", "self_s");
+    assert_namesakes_apart("TPROF_CC=gcc tracecc", "functions", "exclusive_s");
+}
+
 Test(samples_merged, a_phase_of_a_summed_run_has_only_its_own_samples)
 {
     run_ok(WITH_PHASES PROGRAMS "/two_phases.c -o two; tracerun -q --detail none -o result ./two");

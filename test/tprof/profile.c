@@ -143,6 +143,37 @@ Test(profile, folded_calls_counters_and_namesakes)
     assert_figure(row_named(summary, "functions", "MPI_Test"), "cycles", 200);
 }
 
+Test(profile, namesakes_get_as_much_of_their_paths_as_tells_them_apart)
+{
+    static const struct {
+        const char *name, *file;
+        uint32_t line;
+    } functions[] = {{"init", "/src/io/util.c", 3},       {"init", "/src/mesh/old/util.c", 5},
+                     {"init", "/src/grid/old/util.c", 7}, {"init", "/src/other.c", 3},
+                     {"get", "/src/io/../get.h", 4},      {"get", "/src/get.h", 4},
+                     {"main", "/src/one.c", 1},           {"main", "/src/two.c", 2}};
+    struct builder *trace = start_trace("r", 1, (struct build_options){0});
+    uint64_t time = 0;
+
+    build_thread(trace, 0, 0);
+    for (size_t i = 0; i < sizeof functions / sizeof *functions; i++) {
+        build_enter_region(
+            trace, time,
+            build_function(trace, functions[i].name, functions[i].file, functions[i].line));
+        build_leave(trace, time += i + 1);
+    }
+    build_close(trace);
+
+    const json_t *summary = ask("summary r");
+
+    assert_function(summary, "init (io/util.c)", 1, 0.001, 0.001);
+    assert_function(summary, "init (mesh/old/util.c)", 1, 0.002, 0.002);
+    assert_function(summary, "init (grid/old/util.c)", 1, 0.003, 0.003);
+    assert_function(summary, "init (other.c)", 1, 0.004, 0.004);
+    assert_function(summary, "get", 2, 0.011, 0.011);
+    assert_function(summary, "main", 2, 0.015, 0.015);
+}
+
 static void switch_task(struct builder *trace, OTF2_EvtWriter *events, uint64_t time,
                         OTF2_CommRef team, uint32_t task)
 {

@@ -75,12 +75,12 @@ async function testSolver(visit) {
     await test("a sampled function is in the one tree, and has details", async () => {
         await visit.load("functions?function=run_other()");
         assert.deepEqual(await visit.names("callers"), ["main estimated"]);
-        assert.deepEqual(await visit.names("callees"), ["twin() sampled"]);
+        assert.deepEqual(await visit.names("callees"), ["twin() (other.cc) sampled"]);
         assert.equal(await visit.text(".tree .chosen .name"), "run_other() sampled");
         await page.click("[data-card=callees] a");
         assert.match(
             await visit.text("[data-card=rank-times] .hint"),
-            /^Estimated from samples.* 2 functions of this name/,
+            /^Estimated from samples.* It is at .*other.cc:/,
         );
     });
 
@@ -95,7 +95,7 @@ async function testSolver(visit) {
             await page.click(`[data-card=lines] a:has-text('${line}')`);
             await assertAtLine(text);
         }
-        await page.click("[data-card=functions] a:has-text('twin() in other.cc')");
+        await page.click("[data-card=functions] a:has-text('twin() (other.cc)')");
         await assertAtLine(/the other twin/);
         await visit.load(await visit.addressHas("other.cc"));
         await assertAtLine(/the other twin/);

@@ -11,6 +11,6 @@ TPROF_SOURCES += tools/tprof/reader/analysis.h tools/tprof/reader/anchor.c \
 	tools/tprof/reader/phases.c tools/tprof/reader/replay.c tools/tprof/reader/replay.h \
 	tools/tprof/reader/slices.c tools/tprof/reader/summed.h tools/tprof/reader/totals.c \
 	tools/tprof/reader/totals.h
-TPROF_SOURCES += tools/tprof/reader/sampled_phases.c
+TPROF_SOURCES += tools/tprof/reader/namesakes.c tools/tprof/reader/sampled_phases.c
 TPROF_SOURCES += tools/tprof/reader/eztrace.c tools/tprof/reader/eztrace.h \
 	tools/tprof/reader/eztrace_survey.c tools/tprof/reader/unseen.c

@@ -185,6 +185,9 @@ void listen_for_references(OTF2_GlobalDefReaderCallbacks *callbacks);
 bool claim_id(struct trace *trace, enum id_kind kind, uint64_t id);
 void number_processes(struct trace *trace);
 void name_functions(struct trace *trace);
+/* Returns an array to free. It has for each region the end of its file's path that tells it from
+ * other functions of its name, or NULL if it needs none. */
+const char **find_namesakes(const struct trace *trace);
 void listen_for_properties(OTF2_GlobalDefReaderCallbacks *callbacks);
 void apply_properties(struct trace *trace);
 

@@ -61,6 +61,9 @@ struct region {
     OTF2_RegionRole role;
 };
 
+/* Whether a Python function's file is of the standard library or of an installed package. */
+bool is_python_library(const char *file);
+
 /* A source code location. */
 struct site {
     const char *file;

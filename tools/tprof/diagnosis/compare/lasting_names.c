@@ -56,15 +56,19 @@ static void cut_at(char *name, const char *part)
         *found = '\0';
 }
 
-/* The reader appends " (file.c)" to a name only in a run in which another file has it too. */
+/* The reader appends the end of a path, as in " (file.c)", only in a run in which another file has
+ * the name too. */
 static void drop_file(char *name, const char *file)
 {
-    char *suffix = xasprintf(" (%s)", basename(file));
-    size_t length = strlen(name);
+    for (char *suffix = name; (suffix = strstr(suffix, " (")) != NULL; suffix++) {
+        size_t length = strlen(suffix + 2) - 1;
 
-    if (length > strlen(suffix) && strcmp(name + length - strlen(suffix), suffix) == 0)
-        name[length - strlen(suffix)] = '\0';
-    free(suffix);
+        if (length > 0 && length <= strlen(file) &&
+            strncmp(suffix + 2, strchr(file, '\0') - length, length) == 0) {
+            *suffix = '\0';
+            return;
+        }
+    }
 }
 
 /* Without debug information a construct has an offset, or the symbol of its body. Other tools

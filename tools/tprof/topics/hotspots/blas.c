@@ -49,7 +49,7 @@ void advise_on_blas(struct adviser *adviser)
 
     /* Opening the libraries reads the samples again, which most programs can be spared. */
     EACH (function, called)
-        calls_blas |= saved_share(function->routine->name) > 0 ||
+        calls_blas |= saved_share(function->routine->bare_name) > 0 ||
                       (function->routine->library == LIBRARY_OTHER ||
                        function->routine->library == LIBRARY_PYTHON);
     free(called.items);
@@ -62,7 +62,7 @@ void advise_on_blas(struct adviser *adviser)
     double share = 0, saved = 0;
 
     EACH (function, functions) {
-        double part = saved_share(function->routine->name);
+        double part = saved_share(function->routine->bare_name);
 
         if (part == 0 || function->self < OWN_SHARE * function->total)
             continue;

@@ -10,16 +10,17 @@
 /* With fewer samples than this, a share of one half is uncertain by more than five points. */
 #define FEW_SAMPLES 400
 
-/* The names must be equal up to C++'s parameters, which an inlined function may lack. With
- * `is_loose`, `name` may be any part. */
+/* The names must be equal up to a namesake's file and C++'s parameters, which an inlined function
+ * may lack. With `is_loose`, `name` may be any part. */
 static bool has_name(const struct routine *routine, const char *name, bool is_loose)
 {
     size_t length = strlen(name);
 
     if (is_loose)
         return strcasestr(routine->name, name) != NULL;
-    return strncmp(routine->name, name, length) == 0 &&
-           (routine->name[length] == '\0' || routine->name[length] == '(');
+    return strcmp(routine->name, name) == 0 ||
+           (strncmp(routine->bare_name, name, length) == 0 &&
+            (routine->bare_name[length] == '\0' || routine->bare_name[length] == '('));
 }
 
 static int annotate_named(const struct hotspots_report *hotspots, const struct annotator *annotator,

@@ -38,10 +38,10 @@ static void place_nodes(struct weaver *weaver, size_t count)
 /* A construct is named as in "omp loop solve@grid.c:12" or "omp loop solve+0x1c". */
 static bool is_written_in(const struct region *construct, const struct routine *routine)
 {
-    const char *found = strstr(construct->name, routine->name);
+    const char *found = strstr(construct->name, routine->bare_name);
 
     return found != NULL && found > construct->name && found[-1] == ' ' &&
-           strchr("@+", found[strlen(routine->name)]) != NULL;
+           strchr("@+", found[strlen(routine->bare_name)]) != NULL;
 }
 
 static bool has_outlined_body(const struct region *region)
@@ -86,7 +86,7 @@ static void place_callers(struct weaver *weaver, const struct region *region)
             stacks_routine(weaver->placer->stacks, node_ahead(weaver, i));
 
         if ((region->paradigm == OTF2_PARADIGM_COMPILER &&
-             strcmp(routine->name, region->name) == 0) ||
+             strcmp(routine->bare_name, region->name) == 0) ||
             (region->paradigm == OTF2_PARADIGM_MPI && routine->library == LIBRARY_MPI)) {
             place_nodes(weaver, i);
             weaver->left--;

@@ -10,8 +10,7 @@ struct module {
 /* Set `stacks`, and the rest to zeros. */
 struct routine_index {
     struct stacks *stacks;
-    struct intern keys;
-    ARRAY(uint32_t) routines; /* for each key */
+    struct intern keys; /* numbered as the routines are */
 };
 
 /* Returns the routine of a region, which is added to the stacks if it is new. */

@@ -9,8 +9,9 @@
 /* A function in one module. */
 struct routine {
     const char *name, *module;
-    const char *build_id; /* of the module, in hexadecimal, or "" */
-    uint32_t function;    /* in the trace */
+    const char *bare_name; /* without the file that tells it from a namesake */
+    const char *build_id;  /* of the module, in hexadecimal, or "" */
+    uint32_t function;     /* in the trace */
     enum library_kind library;
     const char *file; /* "" without debug information */
     uint32_t line;

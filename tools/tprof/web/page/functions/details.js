@@ -18,7 +18,6 @@ import { cutNotice, tableCard } from "tprof/widgets/table.js";
  * @property {Run} run
  * @property {Report<"summary">} summary
  * @property {Report<"callers">} callers
- * @property {Report<"hotspots">} hotspots
  * @property {RankTimes} rankTimes
  * @property {(name: string, mark: string | false) => Child} link makes one that chooses a function
  */
@@ -45,17 +44,8 @@ function rankChart({ run, rankTimes }, list, name) {
     return columnChart({ across: "Rank", labels, series, unit: "seconds" });
 }
 
-/**
- * The profile goes by names, but the samples tell static functions of one name apart.
- * @param {Profile} profile
- * @param {{name: string, file: string | null, line: number | null}} row
- */
-function placeOf({ hotspots }, { name, file, line }) {
-    const files = new Set(
-        hotspots.rows("functions").flatMap((row) => (row.name === name && row.file) || []),
-    );
-    if (files.size > 1)
-        return ` That is for ${files.size} functions of this name, which Hot spots tells apart.`;
+/** @param {{file: string | null, line: number | null}} row */
+function placeOf({ file, line }) {
     return file && ` It is at ${file}:${line}.`;
 }
 
@@ -84,7 +74,7 @@ function recordedTimes(profile, row, inTree) {
               ]
             : [];
     return {
-        hint: [...words, ...own, bound, placeOf(profile, row)],
+        hint: [...words, ...own, bound, placeOf(row)],
         tools: h("a", { href: linkTo("timeline", { find: row.name }) }, "In the timeline"),
         chart: rankChart(profile, "functions", row.name),
     };
@@ -101,7 +91,7 @@ function sampledTimes(profile, row) {
         hint: [
             ...["Estimated from samples: ", of("self_s"), " of its own"],
             ...(profile.rankTimes.ranks.length > 1 ? most : []),
-            ...[".", placeOf(profile, row)],
+            ...[".", placeOf(row)],
         ],
         tools: null,
         chart: rankChart(profile, "sampled", row.name),

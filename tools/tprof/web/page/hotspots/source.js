@@ -99,7 +99,7 @@ export class SourcePanel {
     }
 
     /**
-     * A function has an excerpt for each file that it has lines in. Static functions may share a name.
+     * A function has an excerpt for each file that it has lines in. Each program of a run has a main.
      * @param {{function: string, defined_in: string | null} | undefined} routine
      */
     partsOf(routine) {

@@ -49,18 +49,17 @@ function uninstrumentedNotice(run, summary) {
 /** @param {Run} run */
 async function draw(run) {
     const wanted = setting("function");
-    const [summary, calls, callers, hotspots, rankTimes, first] = await Promise.all([
+    const [summary, calls, callers, rankTimes, first] = await Promise.all([
         run.report("summary"),
         run.report("tree"),
         run.report("callers"),
-        run.report("hotspots"),
         run.part("rank_times"),
         wanted === null ? null : nameIn(run, wanted),
     ]);
     if (summary.rows("functions").length === 0) return emptyView(run, summary, "No functions");
 
     const details = h("div", { class: "stack", tabindex: -1, "data-wanted": wanted !== null });
-    const profile = { run, summary, callers, hotspots, rankTimes, link: choosingLink };
+    const profile = { run, summary, callers, rankTimes, link: choosingLink };
 
     /** @param {string} name */
     function choose(name) {

@@ -1,6 +1,5 @@
 /* The view of the samples: the flame graph, hot functions, loops and lines, and annotated source. */
 import { SourcePanel } from "tprof/hotspots/source.js";
-import { shortName } from "tprof/names.js";
 import { buildTree } from "tprof/widgets/call_tree.js";
 import { columns, factsInLine, notes, tiles } from "tprof/widgets/cards.js";
 import { markOf } from "tprof/widgets/cells.js";
@@ -63,12 +62,6 @@ async function draw(run) {
         ],
         name: ({ name, mark }) => nameElement(name, { mark }),
     });
-    const functions = report.rows("functions");
-    /* Static functions may share a name. */
-    const fileMark = (/** @type {{name: string, file: string | null}} */ { name, file }) =>
-        file !== null &&
-        functions.some((row) => row.name === name && row.file !== file) &&
-        `in ${shortName(file)}`;
     const [ranks, threads] = [report.table("ranks"), report.table("threads")];
 
     return [
@@ -79,7 +72,7 @@ async function draw(run) {
                 Function: (row) =>
                     panel.link(
                         panel.findFunction(row.name, row.file),
-                        nameElement(row.name, { mark: fileMark(row) || markOf(row) }),
+                        nameElement(row.name, { mark: markOf(row) }),
                     ),
             },
             rows: TABLE_ROWS,
