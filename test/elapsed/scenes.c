@@ -3,8 +3,10 @@
 void build_scenes(const char *program)
 {
     build("forbid_perf");
-    run_ok("gcc " FLAGS " -O1 -I\"$SRC\" -I\"$SRC/libtrace/user\" " SCENES "/%s.c -o %s", program,
-           program);
+    run_ok("gcc " FLAGS
+           " -O1 -freorder-blocks-and-partition -I\"$SRC\" -I\"$SRC/libtrace/user\" " SCENES
+           "/%s.c -o %s",
+           program, program);
 }
 
 json_t *play(const char *launcher, const char *program, const char *scene)

@@ -108,6 +108,11 @@ Test(gaps, which_may_be_inlined_as_may_its_callees)
     assert_gap_is_in("gap_in_inlined_code", "inlined_around_the_gap");
 }
 
+Test(gaps, and_may_have_a_cold_part)
+{
+    assert_gap_is_in("gap_before_cold_code", "gap_before_cold_code");
+}
+
 Test(gaps, and_may_call_two_functions_from_one_place)
 {
     assert_gap_is_in("gap_between_steps", "gap_between_steps");

@@ -141,6 +141,24 @@ KEPT void gap_in_inlined_code(void)
     inlined_around_the_gap();
 }
 
+__attribute__((cold)) KEPT void seldom(void)
+{
+    NO_TAIL_CALL;
+}
+
+/* GCC moves what follows the call of a cold function to a symbol of its own. */
+KEPT void gap_before_cold_code(void)
+{
+    static volatile int is_seldom = 1;
+
+    SPIN_FOR(0.05);
+    TELL(nap_directly);
+    if (is_seldom) {
+        seldom();
+        SPIN_FOR(0.05);
+    }
+}
+
 KEPT void first_step(void)
 {
     SPIN_FOR(0.05);
@@ -238,6 +256,7 @@ int main(int argc, char **argv)
                                           {"early_and_late", early_and_late},
                                           {"gap", around_the_gap},
                                           {"gap_in_inlined_code", gap_in_inlined_code},
+                                          {"gap_before_cold_code", gap_before_cold_code},
                                           {"gap_between_steps", gap_between_steps},
                                           {"gap_in_a_call", gap_in_a_call},
                                           {"cut_short", cut_short},

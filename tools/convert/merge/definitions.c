@@ -57,6 +57,15 @@ OTF2_RegionRef define_region(struct definitions *definitions,
     return intern(&definitions->regions, &key, sizeof key, NULL);
 }
 
+bool regions_are_alike(const struct definitions *definitions, OTF2_RegionRef a, OTF2_RegionRef b)
+{
+    struct region_key own = *(const struct region_key *)intern_key(&definitions->regions, a);
+    const struct region_key *other = intern_key(&definitions->regions, b);
+
+    own.symbol = other->symbol;
+    return memcmp(&own, other, sizeof own) == 0;
+}
+
 OTF2_SourceCodeLocationRef define_source_location(struct definitions *definitions, const char *file,
                                                   uint32_t line)
 {

@@ -24,6 +24,8 @@ struct region_definition {
 };
 OTF2_RegionRef define_region(struct definitions *definitions,
                              const struct region_definition *region);
+/* Whether two regions differ at most in their symbols, as a function and its cold part do. */
+bool regions_are_alike(const struct definitions *definitions, OTF2_RegionRef a, OTF2_RegionRef b);
 
 OTF2_SourceCodeLocationRef define_source_location(struct definitions *definitions, const char *file,
                                                   uint32_t line);

@@ -208,7 +208,9 @@ uint32_t frames_common_id(struct frames *frames, uint32_t id, uint32_t other)
     struct sampled_frame frame;
 
     memcpy(&frame, frames_get(frames, id), intern_size(&frames->distinct, id));
-    while (count < most && frame.functions[count].region == others[count].region &&
+    while (count < most &&
+           regions_are_alike(&frames->run->definitions, frame.functions[count].region,
+                             others[count].region) &&
            (count == 0 || frame.functions[count - 1].line == others[count - 1].line))
         count++;
     return count > 0 ? distinct_id(frames, &frame, count) : NO_FRAME;
