@@ -14,7 +14,7 @@ static int add_function(Dwarf_Die *die, void *data)
     /* Code that the linker dropped has the address 0. */
     for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
         if (start != 0)
-            *ARRAY_ADD(*ranges) = (struct function_range){.start = start, .end = end, .die = *die};
+            *ARRAY_ADD(*ranges) = (struct function_range){start, end, *die};
     return DWARF_CB_OK;
 }
 
@@ -42,13 +42,15 @@ static struct unit_functions *functions_at(struct scopes *scopes, struct symbols
 
 /* dwarf_getscopes would walk the unit for each address, and misses nested functions such as
  * OpenMP's outlined bodies. */
-static struct function_range *find_function(const struct unit_functions *functions,
-                                            uint64_t address)
+static bool find_function(const struct unit_functions *functions, uint64_t address,
+                          Dwarf_Die *function)
 {
     EACH (range, functions->ranges)
-        if (address >= range->start && address < range->end)
-            return range;
-    return NULL;
+        if (address >= range->start && address < range->end) {
+            *function = range->die;
+            return true;
+        }
+    return false;
 }
 
 /* Moves `die` to the block or inlined call within it that holds `address`. */
@@ -108,18 +110,18 @@ static struct function_scope describe(struct scopes *scopes, Dwarf_Die *die)
                                    location_of(scopes, die, DW_AT_call_file, DW_AT_call_line)};
 }
 
-/* GCC's OpenMP bodies have no declaration, but are nested in the function that they came from. */
-static struct function_scope describe_function(struct scopes *scopes, Dwarf_Die *die)
+/* The line of a function's entry stands in for a declaration, which GCC's OpenMP bodies lack.
+ * `bias` turns DWARF's addresses into the file's. */
+static struct source_location entry_of(struct symbols *symbols, uint32_t module,
+                                       Dwarf_Die *function, uint64_t bias)
 {
-    struct function_scope scope = describe(scopes, die);
-    Dwarf_Die *around = NULL;
-    int count = scope.declared.file == NULL ? dwarf_getscopes_die(die, &around) : 0;
+    Dwarf_Addr base, start = 0, end;
 
-    for (int i = 1; i < count && scope.declared.file == NULL; i++)
-        if (dwarf_tag(&around[i]) == DW_TAG_subprogram)
-            scope.declared = describe(scopes, &around[i]).declared;
-    free(around);
-    return scope;
+    dwarf_ranges(function, 0, &base, &start, &end);
+
+    const struct symbol *entry = symbols_find(symbols, module, start + bias);
+
+    return (struct source_location){entry->file, entry->line};
 }
 
 size_t scopes_at(struct scopes *scopes, struct symbols *symbols, uint32_t module, uint64_t address,
@@ -127,16 +129,14 @@ size_t scopes_at(struct scopes *scopes, struct symbols *symbols, uint32_t module
 {
     Dwarf_Die unit, die;
     size_t count = 0;
+    uint64_t in_file = address;
     const struct unit_functions *functions = functions_at(scopes, symbols, module, &address, &unit);
-    struct function_range *range = functions != NULL ? find_function(functions, address) : NULL;
 
-    if (range == NULL)
+    if (functions == NULL || !find_function(functions, address, &die))
         return 0;
-    if (!range->is_described)
-        range->scope = describe_function(scopes, &range->die);
-    range->is_described = true;
-    die = range->die;
-    found[count++] = range->scope;
+    found[count++] = describe(scopes, &die);
+    if (found->declared.file == NULL)
+        found->declared = entry_of(symbols, module, &die, in_file - address);
     while (count < MAX_SCOPES && descend(&die, address))
         if (dwarf_tag(&die) == DW_TAG_inlined_subroutine)
             found[count++] = describe(scopes, &die);

@@ -21,8 +21,6 @@ struct function_scope {
 struct function_range {
     Dwarf_Addr start, end;
     Dwarf_Die die;
-    bool is_described; /* the scope is read on first use */
-    struct function_scope scope;
 };
 typedef ARRAY(struct function_range) range_array;
 

@@ -140,26 +140,26 @@ Test(python_stacks, a_file_is_named_so_that_its_source_is_found)
 
 static void check_namesakes(const char *python)
 {
-    run_ok("PYTHONPATH=" SCRIPTS " " SAMPLED "%s -B start.py", python);
+    run_ok("PYTHONPATH=" SCRIPTS " " SAMPLED "%s -B start", python);
 
     json_t *hot = report("hotspots --top 0 result");
 
-    assert_part(of_function(hot, "main (a/steps.py)", "total_s"));
-    assert_near(of_function(hot, "main (b/steps.py)", "total_s"), 2 * PART_S, PART_S / 2);
-    assert_part(of_function(hot, "run", "total_s"));
-    cr_assert_gt(of_function(hot, "run (installed.py)", "total_s"), PART_S / 2);
+    assert_part(of_function(hot, "run (a/steps.py)", "total_s"));
+    assert_near(of_function(hot, "run (b/steps.py)", "total_s"), 2 * PART_S, PART_S / 2);
+    assert_part(of_function(hot, "main", "total_s"));
+    assert_part(of_function(hot, "main (<frozen other>)", "total_s"));
 }
 
 Test(python_stacks, namesakes_stay_apart_but_a_library_s_renames_none)
 {
-    run_ok("mkdir a b site-packages");
-    write_text("a/steps.py", "from spin import spin\ndef main():\n    spin(0.1)\n");
-    write_text("b/steps.py", "from spin import spin\ndef main():\n    spin(0.2)\n");
-    write_text("site-packages/installed.py", "from spin import spin\ndef run():\n    spin()\n");
-    write_text("start.py", "import os, sys\nsys.path.append(os.path.abspath('site-packages'))\n"
-                           "import a.steps, b.steps, installed, spin\n"
-                           "def run():\n    spin.spin()\n"
-                           "a.steps.main()\nb.steps.main()\nrun()\ninstalled.run()\n");
+    run_ok("mkdir a b");
+    write_text("a/steps.py", "from spin import spin\ndef run():\n    spin(0.1)\n");
+    write_text("b/steps.py", "from spin import spin\ndef run():\n    spin(0.2)\n");
+    write_text("start", "import a.steps, b.steps, spin\n"
+                        "exec(compile('def main(): spin.spin()', '<frozen other>', 'exec'))\n"
+                        "main()\n"
+                        "def main(): spin.spin()\n"
+                        "main()\na.steps.run()\nb.steps.run()\n");
     for_each_python(check_namesakes);
 }
 

@@ -144,7 +144,7 @@ static void assert_namesakes_apart(const char *compiler, const char *list, const
 {
     run_ok("rm -rf result; mkdir -p 1 2; for n in 1 2; do\n"
            "{ seq $n | tr -dc '\\n'; cat " PROGRAMS "/namesake.c; } >$n/util.c\n"
-           "%s " FLAGS " -fopenmp -I\"$SRC\" -DTENTHS=$n -c $n/util.c -o $n.o; done\n"
+           "%s -O2 -fopenmp -I\"$SRC\" -DTENTHS=$n -c $n/util.c -o $n.o; done\n"
            "%s -fopenmp 1.o 2.o -o namesakes; tracerun -q -o result ./namesakes",
            compiler, compiler);
 
@@ -159,9 +159,10 @@ static void assert_namesakes_apart(const char *compiler, const char *list, const
 
 Test(samples_merged, static_functions_of_one_name_stay_apart)
 {
-    assert_namesakes_apart("gcc", "sampled", "self_s");
-    assert_namesakes_apart("clang", "sampled", "self_s");
-    assert_namesakes_apart("TPROF_CC=gcc tracecc", "functions", "exclusive_s");
+    assert_namesakes_apart("gcc -g", "sampled", "self_s");
+    assert_namesakes_apart("gcc -g1", "sampled", "self_s");
+    assert_namesakes_apart("clang -g", "sampled", "self_s");
+    assert_namesakes_apart("TPROF_CC=gcc tracecc -g", "functions", "exclusive_s");
 }
 
 Test(samples_merged, a_phase_of_a_summed_run_has_only_its_own_samples)

@@ -148,10 +148,15 @@ Test(profile, namesakes_get_as_much_of_their_paths_as_tells_them_apart)
     static const struct {
         const char *name, *file;
         uint32_t line;
-    } functions[] = {{"init", "/src/io/util.c", 3},       {"init", "/src/mesh/old/util.c", 5},
-                     {"init", "/src/grid/old/util.c", 7}, {"init", "/src/other.c", 3},
-                     {"get", "/src/io/../get.h", 4},      {"get", "/src/get.h", 4},
-                     {"main", "/src/one.c", 1},           {"main", "/src/two.c", 2}};
+    } functions[] = {{"init", "/src/io/util.c", 3},
+                     {"init", "/src/mesh/old/util.c", 5},
+                     {"init", "/src/grid/old/util.c", 7},
+                     {"init", "/src/other.c", 3},
+                     {"get", "/src/io/..//./get.h", 9},
+                     {"get", "/installed/get.h", 4},
+                     {"get", "/src/get.h", 4},
+                     {"main", "/src/one.c", 1},
+                     {"main", "/src/two.c", 2}};
     struct builder *trace = start_trace("r", 1, (struct build_options){0});
     uint64_t time = 0;
 
@@ -170,8 +175,8 @@ Test(profile, namesakes_get_as_much_of_their_paths_as_tells_them_apart)
     assert_function(summary, "init (mesh/old/util.c)", 1, 0.002, 0.002);
     assert_function(summary, "init (grid/old/util.c)", 1, 0.003, 0.003);
     assert_function(summary, "init (other.c)", 1, 0.004, 0.004);
-    assert_function(summary, "get", 2, 0.011, 0.011);
-    assert_function(summary, "main", 2, 0.015, 0.015);
+    assert_function(summary, "get", 3, 0.018, 0.018);
+    assert_function(summary, "main", 2, 0.017, 0.017);
 }
 
 static void switch_task(struct builder *trace, OTF2_EvtWriter *events, uint64_t time,

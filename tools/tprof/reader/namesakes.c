@@ -17,6 +17,7 @@ enum origin {
 
 struct namesake {
     const struct region *region;
+    const char *path;        /* of its file, without detours */
     struct namesake *leader; /* the first that is of the same function */
     bool needs_file;         /* only set in a leader, as is the next */
     const char *tail;        /* of its path */
@@ -37,9 +38,38 @@ static enum origin origin_of(const struct region *region)
     return *region->file == '<' ? NO_REAL_FILE : OWN_FILE;
 }
 
-static bool is_python(const struct region *region)
+/* A Python script's file may have any name, or none. */
+static bool is_compiled(const struct region *region)
 {
-    return strcmp(strrchr(region->file, '.') ?: "", ".py") == 0;
+    static const char *const endings[] = {".c",   ".cc",  ".cpp", ".cxx", ".c++", ".cu",
+                                          ".h",   ".hh",  ".hpp", ".hxx", ".inc", ".f",
+                                          ".for", ".f90", ".f95", ".f03", ".f08"};
+    const char *ending = strrchr(region->file, '.') ?: "";
+
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (strcasecmp(ending, endings[i]) == 0)
+            return true;
+    return region->paradigm == OTF2_PARADIGM_COMPILER;
+}
+
+/* Returns the path without "./" and "folder/../", to be freed. The files need not exist here. */
+static char *without_detours(const char *file)
+{
+    char *path = xstrdup(file), *end = path, *floor = path;
+
+    for (size_t length; *file != '\0'; file += length) {
+        length = strcspn(file, "/");
+        length += file[length] == '/';
+        if (starts_with(file, "../") && end > floor) {
+            for (end--; end > floor && end[-1] != '/';)
+                end--;
+        } else if (!starts_with(file, "./") && (*file != '/' || end == path)) {
+            end = mempcpy(end, file, length);
+            floor = *file == '/' || starts_with(file, "../") ? end : floor;
+        }
+    }
+    *end = '\0';
+    return path;
 }
 
 /* Each compiled program of a run has a main, and they are best shown together. */
@@ -47,12 +77,12 @@ static bool may_have_namesakes(const struct region *region)
 {
     return (region->paradigm == OTF2_PARADIGM_COMPILER ||
             region->paradigm == OTF2_PARADIGM_SAMPLING) &&
-           *region->file != '\0' && (strcmp(region->name, "main") != 0 || is_python(region));
+           *region->file != '\0' && (strcmp(region->name, "main") != 0 || !is_compiled(region));
 }
 
 static int compare_base_names(const struct namesake *a, const struct namesake *b)
 {
-    return strcmp(basename(a->region->file), basename(b->region->file));
+    return strcmp(basename(a->path), basename(b->path));
 }
 
 static int compare_in_file(const struct region *a, const struct region *b)
@@ -67,15 +97,17 @@ static int by_name_and_file(const void *left, const void *right)
 
     if (a->region->name != b->region->name)
         return COMPARE((uintptr_t)a->region->name, (uintptr_t)b->region->name);
-    if (a->region->file == b->region->file)
+    if (a->path == b->path)
         return compare_in_file(a->region, b->region);
-    return compare_base_names(a, b) ?: strcmp(a->region->file, b->region->file);
+    return compare_base_names(a, b) ?: strcmp(a->path, b->path);
 }
 
-/* One header may be reached by several paths, but every Python file has a <module> in line 1. */
-static bool is_same_function(const struct region *a, const struct region *b)
+/* A header may be reached through a link, or in an installed copy. But every Python file has a
+ * <module> in line 1. */
+static bool is_same_function(const struct namesake *a, const struct namesake *b)
 {
-    return a->file == b->file || (compare_in_file(a, b) == 0 && !is_python(a));
+    return a->path == b->path ||
+           (compare_in_file(a->region, b->region) == 0 && is_compiled(a->region));
 }
 
 /* The shortest end of `file`, in whole names, that `other` does not have. */
@@ -94,7 +126,7 @@ static const char *own_tail(const char *file, const char *other)
 
 static void keep_apart(struct namesake *own, const struct namesake *other)
 {
-    const char *tail = own_tail(own->region->file, other->region->file);
+    const char *tail = own_tail(own->path, other->path);
 
     if (tail < own->tail)
         own->tail = tail;
@@ -107,13 +139,13 @@ static void find_leader(struct namesake *own, const struct namesake *first)
 
     while (other > first && compare_base_names(other - 1, own) == 0) {
         other--;
-        if (is_same_function(other->region, own->region)) {
+        if (is_same_function(other, own)) {
             own->leader = other->leader;
             return;
         }
     }
     own->leader = own;
-    own->tail = basename(own->region->file);
+    own->tail = basename(own->path);
     for (; other < own; other++)
         if (other->leader == other) {
             keep_apart(own, other);
@@ -144,14 +176,15 @@ static void mark_ambiguous(struct namesake *first, const struct namesake *end,
             first->leader->needs_file |= is_shared || first->leader != bare;
 }
 
-const char **find_namesakes(const struct trace *trace)
+const char **find_namesakes(struct trace *trace)
 {
     const char **tails = xcalloc(trace->regions.count, sizeof *tails);
     ARRAY(struct namesake) all = {0};
 
     EACH (region, trace->regions)
         if (may_have_namesakes(region))
-            *ARRAY_ADD(all) = (struct namesake){.region = region};
+            *ARRAY_ADD(all) = (struct namesake){
+                .region = region, .path = keep_and_free(trace, without_detours(region->file))};
     SORT(all, by_name_and_file);
     for (size_t from = 0, to = 0; from < all.count; from = to) {
         struct namesake *first = &all.items[from];

@@ -187,7 +187,7 @@ void number_processes(struct trace *trace);
 void name_functions(struct trace *trace);
 /* Returns an array to free. It has for each region the end of its file's path that tells it from
  * other functions of its name, or NULL if it needs none. */
-const char **find_namesakes(const struct trace *trace);
+const char **find_namesakes(struct trace *trace);
 void listen_for_properties(OTF2_GlobalDefReaderCallbacks *callbacks);
 void apply_properties(struct trace *trace);
 

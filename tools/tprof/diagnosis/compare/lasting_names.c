@@ -60,15 +60,12 @@ static void cut_at(char *name, const char *part)
  * the name too. */
 static void drop_file(char *name, const char *file)
 {
-    for (char *suffix = name; (suffix = strstr(suffix, " (")) != NULL; suffix++) {
-        size_t length = strlen(suffix + 2) - 1;
+    char *ending = xasprintf("%s)", basename(file)), *bracket = strrchr(name, '(');
 
-        if (length > 0 && length <= strlen(file) &&
-            strncmp(suffix + 2, strchr(file, '\0') - length, length) == 0) {
-            *suffix = '\0';
-            return;
-        }
-    }
+    if (*file != '\0' && bracket != NULL && bracket > name && bracket[-1] == ' ' &&
+        strcmp(basename(bracket + 1), ending) == 0)
+        bracket[-1] = '\0';
+    free(ending);
 }
 
 /* Without debug information a construct has an offset, or the symbol of its body. Other tools

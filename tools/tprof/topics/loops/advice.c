@@ -34,9 +34,9 @@ static bool could_be_vectorised(const struct hot_loop *loop)
 
 static void describe_calls(FILE *out, const struct hot_loop *loop)
 {
-    char *name =
-        shorten_name(loop->callees.count > 0 ? loop->callees.items[0].routine->name : "a function",
-                     SHORTEN_TO_NAME);
+    char *name = shorten_name(loop->callees.count > 0 ? loop->callees.items[0].routine->bare_name
+                                                      : "a function",
+                              SHORTEN_TO_NAME);
 
     fprintf(out, " It calls %s, which must %s.", name,
             loop->math > 0 ? "have a vector form, as glibc's functions have with -ffast-math"

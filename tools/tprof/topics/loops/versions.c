@@ -30,7 +30,7 @@ static spot_pointers take_spots(const struct function_code *code, struct spot *s
 static char *function_name(const struct routine *routine, const struct loop_lines *lines)
 {
     return lines->depth == 0 || lines->symbol == NULL || *lines->symbol == '.'
-               ? xstrdup(routine->name)
+               ? xstrdup(routine->bare_name)
                : symbols_readable(lines->symbol);
 }
 
