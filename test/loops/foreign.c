@@ -18,7 +18,7 @@ static void cross_compile(const char *source, const char *flags)
 }
 
 static struct trace no_trace;
-static struct routine routine = {.name = "frame", .build_id = ""};
+static struct routine routine = {.name = "frame", .bare_name = "frame", .build_id = ""};
 
 /* Gives a second to each instruction whose text matches `pattern`. */
 static struct hot_loops sample_at(const char *pattern)
