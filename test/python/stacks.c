@@ -54,9 +54,11 @@ static double calls_below_step(const json_t *tree, const char *call)
     return calls;
 }
 
+/* A rank that yields while it waits may use too little of a busy processor to get a sample. */
 Test(python_stacks, mpi4py_shows_the_slow_loop_and_the_calls_below_their_function)
 {
-    run_ok("mpirun -n 2 " SAMPLED SYSTEM_PYTHON " " SCRIPTS "/sim.py");
+    run_ok("OMPI_MCA_mpi_yield_when_idle=0 mpirun -n 2 " SAMPLED SYSTEM_PYTHON " " SCRIPTS
+           "/sim.py");
     assert_samples_valid("result");
 
     json_t *hot = report("hotspots --tree top-down --top 0 result");
