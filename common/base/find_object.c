@@ -156,7 +156,8 @@ static bool is_in_library(struct search *search, const struct link_map *map,
     return layout.size > 0;
 }
 
-static bool is_in_hinted_library(struct search *search, const struct link_map *map)
+/* `map` may have been freed, or be one that the loader is still filling in. */
+static bool is_in_linked_library(struct search *search, const struct link_map *map)
 {
     struct link_map entry, previous;
 
@@ -175,12 +176,12 @@ static size_t slot_of(uint64_t number)
     return mix(0, number) >> (64 - HINT_BITS);
 }
 
-static uint64_t miss_key(uintptr_t page, const struct link_map *last)
+static uint64_t mix_entry(uint64_t hash, const struct link_map *entry)
 {
     uint64_t places =
-        mix(mix(mix(page, last->l_addr), (uintptr_t)last->l_ld), (uintptr_t)last->l_name);
+        mix(mix(mix(hash, entry->l_addr), (uintptr_t)entry->l_ld), (uintptr_t)entry->l_name);
 
-    return mix(mix(places, (uintptr_t)last->l_prev), (uintptr_t)last->l_next);
+    return mix(mix(places, (uintptr_t)entry->l_prev), (uintptr_t)entry->l_next);
 }
 
 enum walk_result {
@@ -189,9 +190,10 @@ enum walk_result {
     WALK_DISTURBED
 };
 
-/* After a miss, `entry` is a copy of the list's last entry. The walk goes on past an entry that
- * does not point back, since the thread that is unlinking one may be the interrupted one. */
-static enum walk_result walk(struct search *search, struct link_map *entry)
+/* After a miss, `entry` is a copy of the list's last entry, and `seen` a hash of all. The walk goes
+ * on past an entry that does not point back, since the thread that is unlinking one may be the
+ * interrupted one. */
+static enum walk_result walk(struct search *search, struct link_map *entry, uint64_t *seen)
 {
     const struct link_map *previous = _r_debug.r_map;
     bool is_disturbed = !copy_map(search, entry, previous);
@@ -203,7 +205,8 @@ static enum walk_result walk(struct search *search, struct link_map *entry)
         if (count == MAX_OBJECTS || !copy_map(search, entry, map))
             return WALK_DISTURBED;
         if (is_in_library(search, map, entry, &floor))
-            return WALK_FOUND;
+            return is_in_linked_library(search, map) ? WALK_FOUND : WALK_DISTURBED;
+        *seen = mix_entry(*seen, entry);
         is_disturbed |= entry->l_prev != previous;
         previous = map;
     }
@@ -212,7 +215,7 @@ static enum walk_result walk(struct search *search, struct link_map *entry)
 }
 
 /* Two neighbouring entries may be freed and reused for the list's end while a walk is between them,
- * which it cannot notice. So a miss is believed only the second time. */
+ * which it cannot notice. So a miss is believed only once two walks have seen the same list. */
 static bool is_in_listed_library(struct search *search)
 {
     uintptr_t page = search->address >> PAGE_BITS;
@@ -220,17 +223,22 @@ static bool is_in_listed_library(struct search *search)
     struct link_map last = {0};
 
     if (copy_map(search, &last, __atomic_load_n(&last_map, __ATOMIC_RELAXED)) &&
-        __atomic_load_n(miss, __ATOMIC_RELAXED) == miss_key(page, &last))
+        __atomic_load_n(miss, __ATOMIC_RELAXED) == mix_entry(page, &last))
         return false;
-    for (int walks = 0, missed = 0; walks < MAX_WALKS; walks++) {
-        enum walk_result result = walk(search, &last);
+
+    uint64_t seen_before = 0;
+
+    for (int walks = 0; walks < MAX_WALKS; walks++) {
+        uint64_t seen = 1;
+        enum walk_result result = walk(search, &last, &seen);
 
         if (result == WALK_FOUND)
             return true;
-        if (result == WALK_MISSED && ++missed == 2) {
-            __atomic_store_n(miss, miss_key(page, &last), __ATOMIC_RELAXED);
+        if (result == WALK_MISSED && seen == seen_before) {
+            __atomic_store_n(miss, mix_entry(page, &last), __ATOMIC_RELAXED);
             break;
         }
+        seen_before = seen;
     }
     return false;
 }
@@ -281,7 +289,7 @@ bool find_object_in_link_maps(uintptr_t address, struct found_object *found)
         return true;
     /* The process's own id would not do once its first thread has ended. */
     search.thread = SYS(gettid, 0);
-    if (!is_in_hinted_library(&search, __atomic_load_n(hint, __ATOMIC_RELAXED)) &&
+    if (!is_in_linked_library(&search, __atomic_load_n(hint, __ATOMIC_RELAXED)) &&
         !is_in_listed_library(&search))
         return false;
     __atomic_store_n(hint, found->map, __ATOMIC_RELAXED);

@@ -23,6 +23,14 @@ Test(loader, link_maps_give_the_loaders_answers)
     cr_assert_str_eq(run_ok("./link_maps sandbox"), "64 asked, 0 wrong\n");
 }
 
+Test(loader, a_miss_is_not_believed_while_the_link_maps_move)
+{
+    run_ok(PLUGIN "-o plugin0.so; for i in 1 2 3 4 5 6; do cp plugin0.so plugin$i.so; done\n"
+                  "gcc -Dsyscall=meddling_syscall" WITH_SEARCH PROGRAMS
+                  "/link_maps.c -o link_maps");
+    cr_assert_str_eq(run_ok("./link_maps meddled"), "3 pairs moved, 17 asked, 0 wrong\n");
+}
+
 Test(loader, samples_need_only_link_maps_beside_dlopen_and_dlclose)
 {
     run_ok("for name in first second; do " PLUGIN "-DNAME=$name -o $name.so; done\n"

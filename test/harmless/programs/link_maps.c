@@ -1,7 +1,9 @@
 /* Looks up addresses with find_object_in_link_maps, and prints how many answers differ from the
  * loader's own. It loads ./plugin0.so to ./plugin7.so. With the argument "threads", several threads
  * load and unload them, and a signal handler looks up too. With "sandbox", the kernel refuses
- * process_vm_readv. */
+ * process_vm_readv. With "meddled", plugins move between the reads of a search, whose calls of
+ * syscall must be renamed to meddling_syscall. */
+#undef syscall
 #include "common/base/find_object.h"
 
 #include <dlfcn.h>
@@ -10,6 +12,7 @@
 #include <linux/seccomp.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,6 +21,8 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
 #define PLUGINS 8
 #define THREADS 4
@@ -29,7 +34,7 @@ struct answer {
     uintptr_t unwind_index;
 };
 
-static atomic_long asked, wrong, signals;
+static atomic_long asked, wrong, signals, moved;
 static __thread const struct answer *volatile held;
 
 static int find_index(struct dl_phdr_info *object, size_t size, void *data)
@@ -73,6 +78,14 @@ static void on_alarm(int number)
         compare(*held);
 }
 
+static void *load(int number)
+{
+    char path[32];
+
+    snprintf(path, sizeof path, "./plugin%d.so", number);
+    return dlopen(path, RTLD_NOW);
+}
+
 /* Each plugin stays loaded while the next is loaded and the one before is unloaded. */
 static void *churn(void *first_seed)
 {
@@ -81,11 +94,8 @@ static void *churn(void *first_seed)
     void *before = NULL;
 
     for (int round = 0; round < ROUNDS; round++) {
-        char path[32], *memory = malloc(1 + (size_t)rand_r(&seed) % 300000);
-
-        snprintf(path, sizeof path, "./plugin%d.so", rand_r(&seed) % PLUGINS);
-
-        void *plugin = dlopen(path, RTLD_NOW);
+        char *memory = malloc(1 + (size_t)rand_r(&seed) % 300000);
+        void *plugin = load(rand_r(&seed) % PLUGINS);
 
         answers[round % 2] = loaders_answer(dlsym(plugin, "plugin"));
         held = &answers[round % 2];
@@ -120,6 +130,43 @@ static void churn_in_threads(void)
     wrong += signals == 0;
 }
 
+/* A handle is the plugin's link map. */
+static void *pairs[3][2];
+
+/* The two link maps are used again at the list's end, so a walk between them skips the rest. */
+static void move_to_end(int pair)
+{
+    void *first = pairs[pair][0], *second = pairs[pair][1];
+
+    pairs[pair][1] = NULL;
+    dlclose(first);
+    dlclose(second);
+    moved += load(2 * pair) == first && load(2 * pair + 1) == second;
+}
+
+long meddling_syscall(long number, ...)
+{
+    long words[6];
+    va_list rest;
+
+    va_start(rest, number);
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        words[i] = va_arg(rest, long);
+    va_end(rest);
+    for (int i = 0; i < 3 && number == SYS_process_vm_readv; i++)
+        if (pairs[i][1] != NULL && ((const struct iovec *)words[3])->iov_base == pairs[i][1])
+            move_to_end(i);
+    return syscall(number, words[0], words[1], words[2], words[3], words[4], words[5]);
+}
+
+static void search_while_meddling(void)
+{
+    for (int i = 0; i < 6; i++)
+        pairs[i / 2][i % 2] = load(i);
+    compare(loaders_answer(dlsym(load(6), "plugin")));
+    printf("%ld pairs moved, ", (long)moved);
+}
+
 static void refuse_process_vm_readv(void)
 {
     struct sock_filter rules[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
@@ -136,11 +183,7 @@ static void refuse_process_vm_readv(void)
 static void take_turns(void)
 {
     for (int i = 0; i < 2 * PLUGINS; i++) {
-        char path[32];
-
-        snprintf(path, sizeof path, "./plugin%d.so", i / 2);
-
-        void *plugin = dlopen(path, RTLD_NOW), *function = dlsym(plugin, "plugin");
+        void *plugin = load(i / 2), *function = dlsym(plugin, "plugin");
 
         compare(loaders_answer(function));
         dlclose(plugin);
@@ -164,7 +207,10 @@ int main(int count, char **arguments)
         refuse_process_vm_readv();
     for (size_t i = 0; i < 2 * sizeof lasting / sizeof *lasting; i++)
         compare(loaders_answer(lasting[i / 2]));
-    take_turns();
+    if (strcmp(arguments[1], "meddled") == 0)
+        search_while_meddling();
+    else
+        take_turns();
     if (strcmp(arguments[1], "threads") == 0)
         churn_in_threads();
     printf("%ld asked, %ld wrong\n", (long)asked, (long)wrong);
