@@ -119,9 +119,11 @@ static void check_row(const struct row *row, const char *command, double *fixed)
     for (int try = 0; try < TRIES && (try == 0 || (wrong != NULL && is_disturbed)); try++) {
         double before = stolen(), seconds = play("", launch_of(row->ranks), command, row->scene);
         const json_t *snapshot = report("snapshot result");
+        const json_t *starved = value_at(snapshot, "contention.time_s");
 
-        is_disturbed = stolen() > before ||
-                       number_at(snapshot, "contention.time_s") > DISTURBED_SHARE * seconds;
+        /* The watcher measures none if it is held up itself. */
+        is_disturbed = stolen() > before || json_is_null(starved) ||
+                       json_number_value(starved) > DISTURBED_SHARE * seconds;
         free(wrong);
         wrong = judge(row, snapshot, seconds, fixed);
     }

@@ -17,6 +17,7 @@ EXTRA_DIST += test/record/fixtures test/fuzz/run test/fuzz/seed-spool test/fuzz/
 test_record_unit_SOURCES = test/record/unit.c test/record/damage.c test/fuzz/spool.c \
 	test/fuzz/parts.h test/fuzz/pieces.h test/fuzz/target.h test/support/run.c common/settings/settings.c \
 	$(SYMBOLS_SOURCES) $(CONVERT_SOURCES) $(FORMAT_SOURCES) $(SUMS_SOURCES) $(BASE_SOURCES)
+test_record_unit_SOURCES += test/record/starvation.c tools/watch/starvation.c
 test_record_unit_CPPFLAGS = $(TEST_CPPFLAGS)
 test_record_unit_CFLAGS = $(SANITIZE_CFLAGS)
 test_record_unit_LDADD = $(CRITERION_LIBS) $(OTF2_LIBS) $(DW_LIBS) $(DEMANGLE_LIBS) $(ZLIB_LIBS) -lm

@@ -1,5 +1,6 @@
 #include "tools/watch/starvation.h"
 
+#include "common/base/bounds.h"
 #include "common/base/sort.h"
 #include "common/base/sys.h"
 #include "common/format/clock.h"
@@ -88,6 +89,12 @@ static uint64_t longest_delay(const scheduled_threads *earlier, const scheduled_
     return longest;
 }
 
+void starvation_plan(struct starvation *starvation, uint64_t now_ns, uint64_t cost_ns)
+{
+    starvation->next_look_ns = now_ns + COST_PART * least_of(cost_ns, starvation->last_cost_ns);
+    starvation->last_cost_ns = cost_ns;
+}
+
 bool starvation_look(struct starvation *starvation, uint32_t pid, uint64_t now_ns)
 {
     if (now_ns < starvation->next_look_ns)
@@ -102,7 +109,7 @@ bool starvation_look(struct starvation *starvation, uint32_t pid, uint64_t now_n
         starvation->ns += longest_delay(&starvation->threads, &threads);
     free(starvation->threads.items);
     starvation->threads = threads;
-    starvation->next_look_ns = now_ns + COST_PART * (clock_ns(CLOCK_THREAD_CPUTIME_ID) - start);
+    starvation_plan(starvation, now_ns, clock_ns(CLOCK_THREAD_CPUTIME_ID) - start);
     return true;
 }
 
