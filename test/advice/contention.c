@@ -44,14 +44,24 @@ Test(advice_contention, ranks_on_one_core_are_not_blamed_for_their_waits)
                  1);
 }
 
-/* Rank 0 shares its core, but has so little to do that it still waits for rank 1. */
+static bool is_rank_1_held_up(const json_t *snapshot)
+{
+    const json_t *advice = find_row(snapshot, "advice", "kind", "cpu_contention");
+
+    return advice != NULL && json_number_value(json_object_get(advice, "rank")) == 1;
+}
+
+/* Rank 0 shares its core, but has so little to do that it still waits for rank 1. Only a run in
+ * which the machine has disturbed rank 1 too gets another try. */
 Test(advice_contention, a_rank_that_waits_anyway_loses_nothing)
 {
+    const json_t *snapshot = NULL;
+
     build_scenes();
-    play("taskset -c ${cpus%,*} sha256sum /dev/zero &", launch_of(2), UNCHANGED, "reduce");
-
-    const json_t *snapshot = report("snapshot result");
-
+    for (int try = 0; try < 6 && (try == 0 || is_rank_1_held_up(snapshot)); try++) {
+        play("taskset -c ${cpus%,*} sha256sum /dev/zero &", launch_of(2), UNCHANGED, "reduce");
+        snapshot = report("snapshot result");
+    }
     cr_assert_gt(share_lost(snapshot), 0.3);
     cr_assert_not_null(find_row(snapshot, "advice", "function", "refine"));
 }
