@@ -95,6 +95,7 @@ static void assert_gap_is_in(const char *scene, const char *caller)
     json_t *told = play(TICKS, "sleeping", scene), *summary = report("summary result");
 
     assert_slept(summary, caller, 0.3, number_at(told, "nap_directly.wall"), 0.05);
+    cr_assert_lt(sampled_figure(summary, "compute", "asleep_s"), 0.02);
     assert_adds_up(number_at(told, "all.wall"));
 }
 
