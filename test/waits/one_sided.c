@@ -106,6 +106,50 @@ Test(one_sided, only_a_conflicting_lock_is_waited_for)
     cr_assert_str_eq(text_at(advice, "function"), "update");
 }
 
+/* Each holder's unlock returns only after the next holder is done. */
+Test(one_sided, a_slow_unlock_does_not_change_the_order_of_holders)
+{
+    struct writer to = start_window(3);
+
+    to.events = build_thread(to.trace, 0, 0);
+    write_lock(to, 0, 1, 0, OTF2_LOCK_EXCLUSIVE);
+    write_unlock(to, 50, 90, 0);
+    to.events = build_thread(to.trace, 1, 0);
+    write_lock(to, 10, 51, 0, OTF2_LOCK_EXCLUSIVE);
+    write_unlock(to, 60, 80, 0);
+    to.events = build_thread(to.trace, 2, 0);
+    write_lock(to, 20, 21, 0, OTF2_LOCK_EXCLUSIVE);
+    build_call(to.trace, 30, 61, "MPI_Win_flush");
+    write_unlock(to, 70, 71, 0);
+    build_close(to.trace);
+
+    const json_t *waits = ask("waits r");
+
+    assert_waiting(waits, "lock_contention", 1, 0.04);
+    assert_waiting(waits, "lock_contention", 2, 0.03);
+    cr_assert_eq(length_at(waits, "waits"), 2);
+}
+
+/* Rank 1's library takes the lock only in the unlock, which begins during the holder's flush. */
+Test(one_sided, a_holders_flush_does_not_wait_for_the_next_in_line)
+{
+    struct writer to = start_window(2);
+
+    to.events = build_thread(to.trace, 0, 0);
+    write_lock(to, 0, 1, 0, OTF2_LOCK_EXCLUSIVE);
+    build_call(to.trace, 2, 40, "MPI_Win_flush");
+    write_unlock(to, 50, 51, 0);
+    to.events = build_thread(to.trace, 1, 0);
+    write_lock(to, 20, 21, 0, OTF2_LOCK_EXCLUSIVE);
+    write_unlock(to, 30, 60, 0);
+    build_close(to.trace);
+
+    const json_t *waits = ask("waits r");
+
+    assert_waiting(waits, "lock_contention", 1, 0.02);
+    cr_assert_eq(length_at(waits, "waits"), 1);
+}
+
 /* The first release ends when its target is back in MPI. The second is as long, but the target is
  * in MPI all the while. The lock of all targets waits again. */
 Test(one_sided, a_call_may_wait_for_its_target_to_call_mpi)

@@ -25,4 +25,5 @@ TPROF_SOURCES += tools/tprof/diagnosis/waits/roles.c tools/tprof/diagnosis/waits
 	tools/tprof/diagnosis/waits/polls.c tools/tprof/diagnosis/waits/syncs.c \
 	tools/tprof/diagnosis/waits/match_syncs.c tools/tprof/diagnosis/waits/match_syncs.h \
 	tools/tprof/diagnosis/waits/match_meetings.c tools/tprof/diagnosis/waits/meeting.c \
-	tools/tprof/diagnosis/waits/match_epochs.c tools/tprof/diagnosis/waits/match_progress.c
+	tools/tprof/diagnosis/waits/match_epochs.c tools/tprof/diagnosis/waits/match_locks.c \
+	tools/tprof/diagnosis/waits/match_progress.c

@@ -59,6 +59,8 @@ void find_meeting_waits(struct mpi_run *run, const struct meeting *meeting);
 
 /* match_epochs.c */
 void match_epochs(const struct mpi_run *run);
+
+/* match_locks.c */
 void match_locks(const struct mpi_run *run);
 
 /* match_progress.c: for the calls that the two above leave unexplained. */
