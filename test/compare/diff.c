@@ -72,6 +72,18 @@ Test(diff, a_function_keeps_its_row_when_it_gets_a_namesake)
     assert_pair(diff, NULL, "helper (new.c)");
 }
 
+Test(diff, so_it_does_with_brackets_in_its_path)
+{
+    WRITE_CALLS("a", {"f", 10, "/s/util (1).c"}, {"g<void (int)>", 10, "/s (2)/one.c"});
+    WRITE_CALLS("b", {"f", 10, "/s/new.c"}, {"f", 50, "/s/util (1).c"},
+                {"g<void (int)>", 10, "/s (2)/one.c"}, {"g<void (int)>", 10, "/s/two.c"});
+
+    const json_t *diff = ask("diff a b");
+
+    assert_pair(diff, "f", "f (util (1).c)");
+    assert_pair(diff, "g<void (int)>", "g<void (int)> (one.c)");
+}
+
 Test(diff, a_new_region_does_not_take_the_row_of_the_one_whose_line_it_has)
 {
     WRITE_CALLS("a", CALL(PARALLEL "f@app.c:5", 100), CALL(BARRIER "f@app.c:5", 1));

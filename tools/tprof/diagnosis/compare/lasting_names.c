@@ -56,11 +56,24 @@ static void cut_at(char *name, const char *part)
         *found = '\0';
 }
 
+/* The bracket that the last one of a name closes, or NULL. */
+static char *opening_bracket(char *name)
+{
+    int depth = 0;
+
+    for (char *at = strchr(name, '\0'); at-- > name;) {
+        depth += (*at == ')') - (*at == '(');
+        if (depth == 0)
+            return *at == '(' ? at : NULL;
+    }
+    return NULL;
+}
+
 /* The reader appends the end of a path, as in " (file.c)", only in a run in which another file has
  * the name too. */
 static void drop_file(char *name, const char *file)
 {
-    char *ending = xasprintf("%s)", basename(file)), *bracket = strrchr(name, '(');
+    char *ending = xasprintf("%s)", basename(file)), *bracket = opening_bracket(name);
 
     if (*file != '\0' && bracket != NULL && bracket > name && bracket[-1] == ' ' &&
         strcmp(basename(bracket + 1), ending) == 0)
