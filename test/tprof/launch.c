@@ -105,8 +105,10 @@ Test(launch, two_hosts_print_once_and_one_of_them_goes_on_alone)
     /* Rank 0 reads its input for the same reason as in AWAIT_INPUT. */
     cr_assert_str_eq(run_ok(TWO_HOSTS "sh -c '[ $PMI_RANK = 0 ] && exec cat; tprof -s r; true'"),
                      alone);
-    cr_assert_str_eq(run_ok(TWO_HOSTS "sh -c '[ $PMI_RANK = 0 ] && exec cat; exec tprof -s r'"),
-                     alone);
+    /* The filter outlives tprof, so it is there to be killed if Hydra sees a failure. */
+    write_text("rank.sh", "[ $PMI_RANK = 0 ] && exec cat\n"
+                          "exec tprof -s r > >(exec {PMI_FD}>&-; cat >out; sleep 0.2; cat out)\n");
+    cr_assert_str_eq(run_ok(TWO_HOSTS "bash rank.sh"), alone);
 }
 
 Test(launch, only_the_users_terminal_gets_escapes)

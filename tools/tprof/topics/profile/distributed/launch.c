@@ -231,7 +231,18 @@ struct launch launch_meet(char **argv)
 static struct {
     char **arguments;
     ARRAY(char *) environment;
+    int hydra; /* the socket to MPICH's launcher, or -1 */
 } anew;
+
+/* Hydra takes a process that has begun MPI_Init and ends without this for a failure, and kills all
+ * that it has started on the host. It must be able to send its answer. */
+static void take_leave_of_hydra(void)
+{
+    static const char REQUEST[] = "cmd=finalize\n";
+
+    if (send(anew.hydra, REQUEST, sizeof REQUEST - 1, MSG_NOSIGNAL) > 0)
+        poll(&(struct pollfd){anew.hydra, POLLRDHUP, 0}, 1, MEETING_MS);
+}
 
 static void start_anew(int signal)
 {
@@ -239,6 +250,7 @@ static void start_anew(int signal)
 
     (void)signal;
     (void)!write(STDERR_FILENO, WHY, sizeof WHY - 1);
+    take_leave_of_hydra();
     execve("/proc/self/exe", anew.arguments, anew.environment.items);
     _exit(EXIT_FAILURE);
 }
@@ -248,6 +260,7 @@ void launch_doubt(const struct launch *launch, char **argv)
     const char *size = launch->size_variable;
 
     anew.arguments = argv;
+    anew.hydra = size == HYDRA.size ? (int)number_in("PMI_FD") : -1;
     for (char **entry = environ; *entry != NULL; entry++)
         if (strncmp(*entry, size, strlen(size)) != 0)
             *ARRAY_ADD(anew.environment) = *entry;
