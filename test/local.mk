@@ -7,6 +7,8 @@ TEST_CPPFLAGS = $(AM_CPPFLAGS) $(CRITERION_CFLAGS) -DTEST_SOURCE_DIR='"$(abs_src
 	-DTEST_LIB_DIR='"$(STAGE)$(libdir)"' -DTEST_DOC_DIR='"$(STAGE)$(docdir)"'
 TEST_LIBS = test/libsupport.la $(CRITERION_LIBS) $(JANSSON_LIBS) -lm
 SANITIZE_CFLAGS = $(AM_CFLAGS) -fsanitize=address,undefined -fno-sanitize-recover=all
+# What is compiled for the tests alone takes half the time when it is hardly optimised.
+%.o: override CFLAGS += $(if $(filter test/%,$@)$(findstring /test_,$@),-Og)
 
 check_LTLIBRARIES += test/libsupport.la
 test_libsupport_la_SOURCES = test/support/run.c test/support/run.h \
