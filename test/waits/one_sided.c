@@ -150,6 +150,51 @@ Test(one_sided, a_holders_flush_does_not_wait_for_the_next_in_line)
     cr_assert_eq(length_at(waits, "waits"), 1);
 }
 
+Test(one_sided, all_that_queue_in_their_unlocks_wait_for_the_holder)
+{
+    struct writer to = start_window(4);
+
+    for (uint32_t rank = 0; rank < 4; rank++) {
+        to.events = build_thread(to.trace, rank, 0);
+        write_lock(to, 10 * rank, 10 * rank + 1, 0, OTF2_LOCK_EXCLUSIVE);
+        write_unlock(to, rank == 0 ? 100 : 10 * rank + 5, 101 + rank, 0);
+    }
+    build_close(to.trace);
+
+    const json_t *waits = ask("waits r");
+
+    for (uint32_t rank = 1; rank < 4; rank++)
+        assert_waiting(waits, "lock_contention", rank, 0.095 - 0.01 * rank);
+    cr_assert_eq(length_at(waits, "causes"), 1);
+    assert_number(waits, "causes.0.rank", 0);
+}
+
+/* Ranks 1 and 2 share the lock after rank 0. Rank 1's unlock outlasts rank 3's whole turn. */
+Test(one_sided, a_shared_holders_slow_unlock_is_no_wait)
+{
+    struct writer to = start_window(4);
+
+    to.events = build_thread(to.trace, 0, 0);
+    write_lock(to, 0, 1, 0, OTF2_LOCK_EXCLUSIVE);
+    write_unlock(to, 30, 31, 0);
+    to.events = build_thread(to.trace, 1, 0);
+    write_lock(to, 10, 32, 0, OTF2_LOCK_SHARED);
+    write_unlock(to, 40, 90, 0);
+    to.events = build_thread(to.trace, 2, 0);
+    write_lock(to, 20, 32, 0, OTF2_LOCK_SHARED);
+    write_unlock(to, 60, 61, 0);
+    to.events = build_thread(to.trace, 3, 0);
+    write_lock(to, 45, 62, 0, OTF2_LOCK_EXCLUSIVE);
+    write_unlock(to, 80, 81, 0);
+    build_close(to.trace);
+
+    const json_t *waits = ask("waits r");
+
+    assert_waiting(waits, "lock_contention", 1, 0.02);
+    assert_waiting(waits, "lock_contention", 2, 0.01);
+    assert_waiting(waits, "lock_contention", 3, 0.015);
+}
+
 /* The first release ends when its target is back in MPI. The second is as long, but the target is
  * in MPI all the while. The lock of all targets waits again. */
 Test(one_sided, a_call_may_wait_for_its_target_to_call_mpi)

@@ -22,7 +22,7 @@ static int by_release(const void *left, const void *right)
 {
     const struct lock *a = left, *b = right;
 
-    return COMPARE(a->free_by, b->free_by) ?: COMPARE(a->sync, b->sync);
+    return COMPARE(a->free_by, b->free_by) ?: by_unlocking(a, b);
 }
 
 /* Each map leads from a window and a target to the last lock that was released, as a place in
@@ -85,22 +85,31 @@ static struct sync *waiting_call(const struct mpi_run *run, struct sync *lock, u
     return NULL;
 }
 
-/* The next holder may be done with the lock before the last one's unlock has returned. The last one
- * asked first, and has let go by the time that the next one has the lock. */
+/* The next holder may be done with the lock before the last one's unlock has returned. It shows in
+ * that the next one, which asked later, waited before its own unlock. */
 static void note_release(const struct mpi_run *run, struct lock *from, struct lock *to)
 {
     const struct sync *call = waiting_call(run, to->sync, from->unlocking);
 
-    if (call != NULL && call->type != SYNC_UNLOCK && from->asked < to->asked)
-        from->free_by = least_of(from->free_by, leave_of(run, call->op));
+    if (call == NULL || call->type == SYNC_UNLOCK || from->asked >= to->asked)
+        return;
+    from->free_by = least_of(from->free_by, leave_of(run, call->op));
+    to->free_by = to->unlocking;
 }
 
 static void await_release(const struct mpi_run *run, struct lock *from, struct lock *to)
 {
     struct sync *call = waiting_call(run, to->sync, from->unlocking);
 
-    if (call != NULL)
-        call->awaited = call->needed = from->unlock;
+    if (call == NULL)
+        return;
+    call->awaited = call->needed = from->unlock;
+    /* One that waits in its unlock lets go as soon as it has the lock, so those behind it wait for
+     * the same release. */
+    if (call->type == SYNC_UNLOCK) {
+        to->unlock = from->unlock;
+        to->unlocking = from->unlocking;
+    }
 }
 
 void match_locks(const struct mpi_run *run)
