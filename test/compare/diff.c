@@ -74,14 +74,30 @@ Test(diff, a_function_keeps_its_row_when_it_gets_a_namesake)
 
 Test(diff, so_it_does_with_brackets_in_its_path)
 {
-    WRITE_CALLS("a", {"f", 10, "/s/util (1).c"}, {"g<void (int)>", 10, "/s (2)/one.c"});
+    WRITE_CALLS("a", {"f", 10, "/s/util (1).c"}, {"g<void (int)>", 10, "/s/1) one.c"});
     WRITE_CALLS("b", {"f", 10, "/s/new.c"}, {"f", 50, "/s/util (1).c"},
-                {"g<void (int)>", 10, "/s (2)/one.c"}, {"g<void (int)>", 10, "/s/two.c"});
+                {"g<void (int)>", 50, "/s/1) one.c"}, {"g<void (int)>", 10, "/s/two.c"});
 
     const json_t *diff = ask("diff a b");
 
     assert_pair(diff, "f", "f (util (1).c)");
-    assert_pair(diff, "g<void (int)>", "g<void (int)> (one.c)");
+    assert_pair(diff, "g<void (int)>", "g<void (int)> (1) one.c)");
+}
+
+/* Their times suggest the other pairs. */
+Test(diff, files_of_one_name_are_paired_by_their_folders)
+{
+    WRITE_CALLS("a", {"f", 5, "/old/solver/util.c"}, {"f", 120, "/old/io/util.c"},
+                {"g", 15, "/old/solver/x/util.c"});
+    WRITE_CALLS("b", {"f", 120, "/new/solver/util.c"}, {"f", 3, "/new/io/util.c"},
+                {"g", 90, "/new/solver/x/util.c"}, {"g", 15, "/new/io/x/util.c"});
+
+    const json_t *diff = ask("diff a b");
+
+    assert_pair(diff, "f (solver/util.c)", "f (solver/util.c)");
+    assert_pair(diff, "f (io/util.c)", "f (io/util.c)");
+    assert_pair(diff, "g", "g (solver/x/util.c)");
+    assert_pair(diff, NULL, "g (io/x/util.c)");
 }
 
 Test(diff, a_new_region_does_not_take_the_row_of_the_one_whose_line_it_has)

@@ -75,12 +75,14 @@ void write_calls(const char *name, const struct timed_call *calls)
 {
     struct builder *trace = start_trace(name, 1, (struct build_options){.without_mpi = true});
     uint64_t time = 0;
+    uint32_t line = 0;
 
     build_thread(trace, 0, 0);
     for (; calls->name != NULL; calls++) {
         build_enter_region(trace, time,
-                           calls->file != NULL ? build_function(trace, calls->name, calls->file, 1)
-                                               : build_region(trace, calls->name));
+                           calls->file != NULL
+                               ? build_function(trace, calls->name, calls->file, ++line)
+                               : build_region(trace, calls->name));
         build_leave(trace, time += calls->ticks);
     }
     build_close(trace);

@@ -2,6 +2,7 @@
 #include "tools/tprof/reader/reader.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static bool is_of_device(OTF2_Paradigm paradigm)
 {
@@ -32,7 +33,13 @@ void name_functions(struct trace *trace)
         region->function = map_number(&functions, (uintptr_t)name);
         if (region->function == trace->functions.count)
             *ARRAY_ADD(trace->functions) = (struct function){
-                name, region->file, name, region->line, region->paradigm, region->role, false};
+                name,
+                region->file,
+                name,
+                region->line,
+                region->paradigm,
+                region->role,
+                .file_in_name = tail != NULL ? strlen(name) - strlen(region->name) : 0};
     }
     free(tails);
     map_free(&on_host);

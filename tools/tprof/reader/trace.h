@@ -42,6 +42,7 @@ struct function {
     OTF2_Paradigm paradigm;
     OTF2_RegionRole role;
     bool throttled;
+    size_t file_in_name; /* the length of the " (file.c)" that tells it from a namesake, or 0 */
 };
 
 /* "mpi", "openmp", "thread", "io", "gpu", "phase", "root" or, for the program's own, "user". */

@@ -221,6 +221,7 @@ static function_time_array list_functions(const struct timing *timing, enum func
         *ARRAY_ADD(times) = (struct function_time){
             .name = xstrdup(function->name),
             .file = xstrdup(function->file),
+            .file_in_name = function->file_in_name,
             .paradigm = function->paradigm,
             .role = function->role,
             .kind = call_kind_of(function),

@@ -17,6 +17,7 @@ enum function_list {
 /* Times are seconds. It does not refer to its trace. */
 struct function_time {
     char *name, *file;
+    size_t file_in_name; /* as in struct function */
     OTF2_Paradigm paradigm;
     OTF2_RegionRole role;
     enum call_kind kind;

@@ -56,31 +56,6 @@ static void cut_at(char *name, const char *part)
         *found = '\0';
 }
 
-/* The bracket that the last one of a name closes, or NULL. */
-static char *opening_bracket(char *name)
-{
-    int depth = 0;
-
-    for (char *at = strchr(name, '\0'); at-- > name;) {
-        depth += (*at == ')') - (*at == '(');
-        if (depth == 0)
-            return *at == '(' ? at : NULL;
-    }
-    return NULL;
-}
-
-/* The reader appends the end of a path, as in " (file.c)", only in a run in which another file has
- * the name too. */
-static void drop_file(char *name, const char *file)
-{
-    char *ending = xasprintf("%s)", basename(file)), *bracket = opening_bracket(name);
-
-    if (*file != '\0' && bracket != NULL && bracket > name && bracket[-1] == ' ' &&
-        strcmp(basename(bracket + 1), ending) == 0)
-        bracket[-1] = '\0';
-    free(ending);
-}
-
 /* Without debug information a construct has an offset, or the symbol of its body. Other tools
  * keep the suffixes of clones. The address that names a stripped function is all that it has. */
 static char *bare_name(const struct function_time *function)
@@ -92,7 +67,8 @@ static char *bare_name(const struct function_time *function)
         name[line - function->name] = '\0';
     else if (function->paradigm == OTF2_PARADIGM_OPENMP)
         cut_at(name, "+0x");
-    drop_file(name, function->file);
+    else
+        name[strlen(name) - function->file_in_name] = '\0';
     drop_numbers(name);
     cut_at(name, " [clone .");
     if ((outlined = strstr(name, ".omp_outlined")) != NULL)
@@ -106,7 +82,16 @@ static char *bare_name(const struct function_time *function)
     return plain;
 }
 
-char *lasting_name(const struct function_time *function, enum agreement agreement)
+static const char *end_of_path(const char *path, int folders)
+{
+    const char *end = strchr(path, '\0');
+
+    while (end > path && (end[-1] != '/' || folders-- > 0))
+        end--;
+    return end;
+}
+
+char *lasting_name(const struct function_time *function, enum agreement agreement, int folders)
 {
     const char *line = construct_line(function);
 
@@ -120,8 +105,8 @@ char *lasting_name(const struct function_time *function, enum agreement agreemen
     if (agreement == SAME_FUNCTION)
         return name;
 
-    const char *file = basename(line != NULL ? line + 1 : function->file);
-    char *both = xasprintf("%s\n%.*s", name, (int)strcspn(file, ":"), file);
+    const char *file = end_of_path(line != NULL ? line + 1 : function->file, folders);
+    char *both = xasprintf("%s\n%.*s", name, (int)(strchrnul(basename(file), ':') - file), file);
 
     free(name);
     return both;

@@ -12,8 +12,8 @@ enum agreement {
 };
 
 /* Returns a text to free, which is equal for functions that agree in that way. It is NULL if the
- * function cannot agree so. */
-char *lasting_name(const struct function_time *function, enum agreement agreement);
+ * function cannot agree so. Files agree in their names and in the last `folders` of their paths. */
+char *lasting_name(const struct function_time *function, enum agreement agreement, int folders);
 
 /* The part of its name that an OpenMP construct shares with the barrier which ends it, such as
  * "solve@heat.c:42". For any other function it is the whole name. */

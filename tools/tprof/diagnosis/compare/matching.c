@@ -14,6 +14,8 @@
 #define MOST_COST_OF_CALLS 1.0
 /* A group with more possible pairs is matched only by whole names. */
 #define MAX_PAIRS (1 << 22)
+/* Files of one name are told apart by at most this many of their folders. */
+#define MOST_FOLDERS 8
 
 /* A row of the table, or a function of the new run, that has no partner yet. */
 struct candidate {
@@ -117,14 +119,15 @@ static int by_key_and_place(const void *left, const void *right)
 
 typedef ARRAY(struct candidate) candidate_array;
 
-static void add_candidate(candidate_array *all, enum agreement agreement, struct candidate added)
+static void add_candidate(candidate_array *all, enum agreement agreement, int folders,
+                          struct candidate added)
 {
-    added.key = lasting_name(added.function, agreement);
+    added.key = lasting_name(added.function, agreement, folders);
     if (added.key != NULL)
         *ARRAY_ADD(*all) = added;
 }
 
-static void pair_agreeing(struct addition *addition, enum agreement agreement)
+static void pair_agreeing(struct addition *addition, enum agreement agreement, int folders)
 {
     const struct matching *matching = addition->matching;
     candidate_array all = {0};
@@ -133,13 +136,13 @@ static void pair_agreeing(struct addition *addition, enum agreement agreement)
         const struct matched_row *row = &matching->rows.items[i];
 
         if (row->runs[matching->added] == NULL)
-            add_candidate(&all, agreement,
+            add_candidate(&all, agreement, folders,
                           (struct candidate){NULL, row->latest, row->weight, i, false});
     }
     for (size_t i = 0; i < addition->run->count; i++)
         if (!addition->is_paired[i])
             add_candidate(
-                &all, agreement,
+                &all, agreement, folders,
                 (struct candidate){NULL, &addition->run->items[i], addition->weights[i], i, true});
     SORT(all, by_key_and_place);
     for (size_t first = 0, end = 0; first < all.count; first = end) {
@@ -161,11 +164,13 @@ void matching_add(struct matching *matching, const function_time_array *run, boo
     struct addition addition = {matching, run, weigh(run), xcalloc(run->count, sizeof(bool))};
 
     if (!may_be_edited)
-        pair_agreeing(&addition, SAME_NAME);
-    pair_agreeing(&addition, SAME_FUNCTION_AND_FILE);
-    pair_agreeing(&addition, SAME_NAME);
-    pair_agreeing(&addition, SAME_LINE);
-    pair_agreeing(&addition, SAME_FUNCTION);
+        pair_agreeing(&addition, SAME_NAME, 0);
+    /* The sources may have moved, so the files whose paths end most alike belong together. */
+    for (int folders = MOST_FOLDERS; folders >= 0; folders--)
+        pair_agreeing(&addition, SAME_FUNCTION_AND_FILE, folders);
+    pair_agreeing(&addition, SAME_NAME, 0);
+    pair_agreeing(&addition, SAME_LINE, 0);
+    pair_agreeing(&addition, SAME_FUNCTION, 0);
     for (size_t i = 0; i < run->count; i++)
         if (!addition.is_paired[i]) {
             ARRAY_ADD(matching->rows)->runs = xcalloc(matching->run_count, sizeof(void *));
