@@ -111,6 +111,17 @@ Test(launch, two_hosts_print_once_and_one_of_them_goes_on_alone)
     cr_assert_str_eq(run_ok(TWO_HOSTS "bash rank.sh"), alone);
 }
 
+Test(launch, a_host_with_another_command_runs_it_once)
+{
+    const char *alone = profile_alone();
+
+    write_text("rank.sh", "[ $PMI_RANK -lt 2 ] && exec tprof -s r >out.$PMI_RANK\n"
+                          "exec tprof info r >out.$PMI_RANK\n");
+    run_ok("mpiexec.hydra -launcher fork -hosts localhost:2,127.0.0.1:2 -n 4 sh rank.sh");
+    cr_assert_str_eq(run_ok("cat out.0 out.1"), alone);
+    cr_assert_str_eq(run_ok("cat out.2 out.3"), run_ok("tprof info r"));
+}
+
 Test(launch, only_the_users_terminal_gets_escapes)
 {
     write_two_ranks("r", (struct build_options){0});

@@ -152,6 +152,7 @@ static void serve_first(void)
     }
     free(request.bytes);
     job.transport->stop();
+    job.transport = NULL;
 }
 
 static void start_mpi(const struct launch *launch, char **argv)
@@ -161,6 +162,26 @@ static void start_mpi(const struct launch *launch, char **argv)
     job.transport->start(&job.rank, &job.size);
     if (launch->has_other_hosts)
         launch_confirm();
+}
+
+/* The processes of one host know from their meeting that they have the same command. */
+static bool has_command_of_first(const struct launch *launch)
+{
+    struct buffer own = {(char *)&launch->command, sizeof launch->command};
+
+    if (!launch->has_other_hosts)
+        return true;
+    if (job.rank == 0) {
+        for (int rank = 1; rank < job.size; rank++)
+            job.transport->send(rank, own);
+        return true;
+    }
+
+    struct buffer first = job.transport->receive(0);
+    bool is_same = first.size == own.size && memcmp(first.bytes, own.bytes, own.size) == 0;
+
+    free(first.bytes);
+    return is_same;
 }
 
 bool distributed_begin(char **argv, bool uses_profile)
@@ -174,9 +195,13 @@ bool distributed_begin(char **argv, bool uses_profile)
         return launch.rank == 0 || launch.is_first_of_host;
     start_mpi(&launch, argv);
     job.others_wait = job.rank == 0;
-    if (job.rank > 0)
-        serve_first();
-    return job.rank == 0;
+
+    bool has_own_command = !has_command_of_first(&launch);
+
+    if (job.rank == 0)
+        return true;
+    serve_first();
+    return has_own_command && launch.is_first_of_host;
 }
 
 static void send_requests(struct buffer request)

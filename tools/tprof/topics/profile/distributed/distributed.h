@@ -4,8 +4,8 @@
 #define TPROF_TOPICS_PROFILE_DISTRIBUTED_DISTRIBUTED_H
 #include "tools/tprof/topics/profile/profile.h"
 
-/* Returns false in a process that is not the first, once it has done its part. On one host, MPI is
- * started only if the command `uses_profile`. */
+/* Returns false in a process that leaves its command to another, once it has done its part. On one
+ * host, MPI is started only if the command `uses_profile`. */
 bool distributed_begin(char **argv, bool uses_profile);
 void distributed_end(void);
 

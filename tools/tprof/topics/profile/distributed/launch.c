@@ -107,18 +107,25 @@ static bool can_start_mpi(const struct launcher *launcher)
     return launcher == &OPEN_MPI || (pmi.fd >= 0 && poll(&pmi, 1, 0) == 0);
 }
 
-/* The name is made of the launch, the current folder and the arguments. */
-static struct sockaddr_un name_meeting(char **argv)
+static uLong sum_command(char **argv)
 {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    const char *job = getenv("PMIX_NAMESPACE") ?: "";
-    uLong sum = crc32_z(0, (const Bytef *)job, strlen(job));
     char folder[PATH_MAX] = "";
+    uLong sum = 0;
 
     if (getcwd(folder, sizeof folder) != NULL)
         sum = crc32_z(sum, (const Bytef *)folder, strlen(folder));
     while (*++argv != NULL)
         sum = crc32_z(sum, (const Bytef *)*argv, strlen(*argv) + 1);
+    return sum;
+}
+
+/* The name is made of the command and the launch. */
+static struct sockaddr_un name_meeting(uLong command)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    const char *job = getenv("PMIX_NAMESPACE") ?: "";
+    uLong sum = crc32_z(command, (const Bytef *)job, strlen(job));
+
     /* A name that begins with a zero byte is no file, and goes away with its socket. */
     snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "tprof-%u-%d-%lx", geteuid(),
              getppid(), sum);
@@ -212,7 +219,8 @@ struct launch launch_meet(char **argv)
     if (size <= 1 || rank < 0 || local_size < 1 || local_rank < 0)
         return (struct launch){0};
 
-    struct sockaddr_un address = name_meeting(argv);
+    uLong command = sum_command(argv);
+    struct sockaddr_un address = name_meeting(command);
     enum answer answer = can_start_mpi(launcher) ? ANSWER_MET_WITH_MPI : ANSWER_MET;
 
     answer = local_rank == 0 ? lead(&address, local_size - 1, answer) : follow(&address, answer);
@@ -221,6 +229,7 @@ struct launch launch_meet(char **argv)
     return (struct launch){.rank = rank,
                            .size = size,
                            .size_variable = launcher->size,
+                           .command = command,
                            .is_open_mpi = launcher == &OPEN_MPI,
                            .can_start_mpi = answer == ANSWER_MET_WITH_MPI,
                            .has_other_hosts = local_size < size,

@@ -9,6 +9,7 @@
 struct launch {
     long rank, size;
     const char *size_variable;
+    unsigned long command; /* a checksum of the current folder and the arguments */
     bool is_open_mpi, can_start_mpi;
     bool has_other_hosts; /* only MPI_Init can tell whether they run tprof too */
     bool is_first_of_host;
