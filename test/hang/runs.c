@@ -139,7 +139,10 @@ Test(hang, collectives_deadlock_and_ranks_leave)
     cr_assert_str_eq(text_at(snapshot_of("aborts", "killed"), "standing.0.state"), "aborted");
     snapshot = snapshot_of("orphans", "killed");
     cr_assert_not(flag_at(snapshot, "complete"));
-    assert_waits(snapshot, 1, "MPI_Recv", "0", 6);
+    /* Open MPI ends a rank one second after its launcher, so the wait may be shorter than that. */
+    cr_assert_str_eq(text_at(snapshot, "standing.1.call"), "MPI_Recv");
+    cr_assert_str_eq(text_at(snapshot, "standing.1.waits_for"), "0");
+    assert_number(snapshot, "standing.1.tag", 6);
 
     /* A view of the time before gets the ordinary report. */
     cr_assert_null(json_object_get(report("snapshot --to 0.5 finalizes/result"), "hang"));
