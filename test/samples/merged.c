@@ -197,14 +197,18 @@ Test(samples_merged, diff_finds_the_neighbour_list_of_lammps)
 
 Test(samples_merged, the_advice_names_the_force_of_lammps)
 {
+    const json_t *snapshot, *advice;
+    int tries = 0;
+
     run_alone();
-    run_ok("mpirun -n 2 " LAMMPS("-o result", "/imbalanced.lammps"));
+    /* On a busy machine, advice on contention may come before it, or bar it. */
+    do {
+        run_ok("rm -rf result; mpirun -n 2 " LAMMPS("-o result", "/imbalanced.lammps"));
+        snapshot = report("snapshot result");
+        advice = find_row(snapshot, "advice", "command", "tprof waits");
+    } while (advice == NULL && find_row(snapshot, "advice", "kind", "cpu_contention") != NULL &&
+             ++tries < 5);
     assert_contains(text_at(report("waits result"), "causes.0.function"), "PairLJCut::compute");
-
-    const json_t *snapshot = report("snapshot result");
-    /* On a busy machine, advice on contention may come before it. */
-    const json_t *advice = find_row(snapshot, "advice", "command", "tprof waits");
-
     cr_assert_not_null(advice);
     assert_contains(text_at(advice, "function"), "PairLJCut::compute");
     assert_lacks(run_ok("tprof hotspots --top 0 --by function result"), "opal_progress");
