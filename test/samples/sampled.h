@@ -1,6 +1,7 @@
 /* Helpers for the tests of samples and counters. */
 #ifndef TEST_SAMPLES_SAMPLED_H
 #define TEST_SAMPLES_SAMPLED_H
+#include "common/base/text.h"
 #include "test/support/result.h"
 
 #include <math.h>
@@ -33,6 +34,12 @@ static inline double of_function(const json_t *report, const char *name, const c
     return number_at(function_row(report, name), key);
 }
 
+/* A script's top level has its file in its name if a sample happens to hit an import's. */
+static inline const char *steady_name(const char *name)
+{
+    return starts_with(name, "<module> (") ? "<module>" : name;
+}
+
 /* Sums a key over those nodes of a tree whose path, joined by slashes, ends in `end`. */
 static inline double sum_at(const json_t *tree, const char *array, const char *end, const char *key)
 {
@@ -46,7 +53,7 @@ static inline double sum_at(const json_t *tree, const char *array, const char *e
         FILE *joined = open_memstream(&path, &length);
 
         json_array_foreach (array_at(node, "path"), k, name)
-            fprintf(joined, "/%s", json_string_value(name));
+            fprintf(joined, "/%s", steady_name(json_string_value(name)));
         fclose(joined);
         if (length >= strlen(end) && strcmp(path + length - strlen(end), end) == 0)
             sum += number_at(node, key);
