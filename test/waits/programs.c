@@ -82,6 +82,18 @@ Test(programs, a_long_run_has_about_the_waits_of_the_whole_trace)
     }
 }
 
+Test(programs, an_epoch_waits_for_a_partner_whose_window_is_not_known)
+{
+    run_alone();
+    run_ok("TPROF_CC=mpicc.openmpi tracecc -O1 " PROGRAMS "/epochs.c -o app");
+    record_both_ways(0, 60000, "mpirun.openmpi -n 2 ./app");
+
+    double all = waiting(ask("waits whole"), "early_wait", 0);
+
+    cr_assert_gt(all, 0.25);
+    cr_assert_float_eq(waiting(ask("waits summed"), "early_wait", 0), all, all / 2);
+}
+
 Test(programs, a_late_writer_is_not_slow_io)
 {
     run_alone();

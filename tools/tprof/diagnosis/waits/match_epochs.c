@@ -2,6 +2,8 @@
  * completions of their epochs. It goes by time, and so holds across gaps. */
 #include "tools/tprof/diagnosis/waits/match_syncs.h"
 
+#include "common/base/bounds.h"
+
 static int compare_series(const struct timed_sync *at, uint32_t window, enum sync_type type,
                           uint32_t rank)
 {
@@ -28,6 +30,9 @@ static size_t place_of(const struct timed_syncs *all, uint32_t window, enum sync
 
 static bool is_meant_for(const struct mpi_run *run, const struct sync *sync, uint32_t rank)
 {
+    if (sync->scope == NONE)
+        return true;
+
     const struct group *group = trace_group(run->trace, sync->peer);
 
     for (uint32_t i = 0; i < group->size; i++)
@@ -49,29 +54,44 @@ static uint64_t end_of_last_epoch(const struct timed_syncs *all, const struct ti
     return all->items[place - 1].leave + 1;
 }
 
+/* The first call of `rank` on `window` that `own` may have waited for, or NULL. */
+static const struct timed_sync *partner_call(const struct mpi_run *run,
+                                             const struct timed_syncs *all,
+                                             const struct timed_sync *own, uint32_t window,
+                                             uint32_t rank, uint64_t since)
+{
+    enum sync_type type = own->sync->type == SYNC_WAIT ? SYNC_COMPLETE : SYNC_POST;
+
+    for (const struct timed_sync *other = all->items + place_of(all, window, type, rank, since);
+         other < all->items + all->count && compare_series(other, window, type, rank) == 0 &&
+         other->enter <= own->leave;
+         other++)
+        if (is_meant_for(run, other->sync, own->rank))
+            return other;
+    return NULL;
+}
+
+/* In a long run, a partner's call may be on a window that no record names. */
 static void match_epoch(const struct mpi_run *run, const struct timed_syncs *all,
                         const struct timed_sync *own)
 {
     const struct group *group = trace_group(run->trace, own->sync->peer);
-    enum sync_type type = own->sync->type == SYNC_WAIT ? SYNC_COMPLETE : SYNC_POST;
-    uint32_t window = own->sync->scope;
-    uint64_t since = end_of_last_epoch(all, own);
-    const struct timed_sync *latest = NULL, *end = all->items + all->count;
+    /* The end of the last epoch may lie in a gap. */
+    uint64_t since = most_of(end_of_last_epoch(all, own),
+                             stretch_at(run->trace, own->location, own->enter).begin);
+    const struct timed_sync *latest = NULL;
 
     for (uint32_t i = 0; i < group->size; i++) {
         uint32_t rank = group->members[i];
 
-        for (const struct timed_sync *other = all->items + place_of(all, window, type, rank, since);
-             rank != own->rank && other < end && compare_series(other, window, type, rank) == 0 &&
-             other->enter <= own->leave;
-             other++) {
-            if (latest != NULL && other->enter <= latest->enter)
-                break;
-            if (is_meant_for(run, other->sync, own->rank)) {
-                latest = other;
-                break;
-            }
-        }
+        if (rank == own->rank)
+            continue;
+
+        const struct timed_sync *other = partner_call(run, all, own, own->sync->scope, rank, since)
+                                             ?: partner_call(run, all, own, NONE, rank, since);
+
+        if (other != NULL && (latest == NULL || other->enter > latest->enter))
+            latest = other;
     }
     if (latest != NULL)
         own->sync->awaited = own->sync->needed = latest->sync->op;
@@ -82,7 +102,7 @@ void match_epochs(const struct mpi_run *run)
     struct timed_syncs all = gather_syncs(run, SYNC_POST, SYNC_WAIT);
 
     EACH (own, all)
-        if (own->sync->type != SYNC_POST)
+        if (own->sync->type != SYNC_POST && own->sync->scope != NONE)
             match_epoch(run, &all, own);
     free(all.items);
 }

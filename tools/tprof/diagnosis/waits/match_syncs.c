@@ -14,13 +14,18 @@ static int by_scope_and_entry(const void *left, const void *right)
            COMPARE(a->rank, b->rank) ?: COMPARE(a->enter, b->enter) ?: COMPARE(a->sync, b->sync);
 }
 
+static bool is_epoch(const struct sync *sync)
+{
+    return sync->type >= SYNC_POST && sync->type <= SYNC_WAIT;
+}
+
 struct timed_syncs gather_syncs(const struct mpi_run *run, enum sync_type first,
                                 enum sync_type last)
 {
     struct timed_syncs all = {0};
 
     EACH (sync, run->syncs) {
-        if (sync->type < first || sync->type > last || sync->scope == NONE)
+        if (sync->type < first || sync->type > last || (sync->scope == NONE && !is_epoch(sync)))
             continue;
 
         struct op_at at = find_op(run, sync->op);

@@ -15,8 +15,8 @@ struct timed_syncs {
     size_t count, capacity;
 };
 
-/* Those of the types from `first` to `last` whose scope is known, by scope, type, rank and entry.
- * The caller frees them. */
+/* Those of the types from `first` to `last`, by scope, type, rank and entry. Only those of epochs
+ * may have an unknown scope. The caller frees them. */
 struct timed_syncs gather_syncs(const struct mpi_run *run, enum sync_type first,
                                 enum sync_type last);
 
