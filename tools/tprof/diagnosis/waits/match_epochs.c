@@ -30,9 +30,6 @@ static size_t place_of(const struct timed_syncs *all, uint32_t window, enum sync
 
 static bool is_meant_for(const struct mpi_run *run, const struct sync *sync, uint32_t rank)
 {
-    if (sync->scope == NONE)
-        return true;
-
     const struct group *group = trace_group(run->trace, sync->peer);
 
     for (uint32_t i = 0; i < group->size; i++)
@@ -54,21 +51,26 @@ static uint64_t end_of_last_epoch(const struct timed_syncs *all, const struct ti
     return all->items[place - 1].leave + 1;
 }
 
-/* The first call of `rank` on `window` that `own` may have waited for, or NULL. */
+/* The call of `rank` on `window` that `own` may have waited for, or NULL. That is the first one.
+ * But calls on unknown windows may be on several, and the last is then the one that let `own` end.
+ */
 static const struct timed_sync *partner_call(const struct mpi_run *run,
                                              const struct timed_syncs *all,
                                              const struct timed_sync *own, uint32_t window,
                                              uint32_t rank, uint64_t since)
 {
     enum sync_type type = own->sync->type == SYNC_WAIT ? SYNC_COMPLETE : SYNC_POST;
+    const struct timed_sync *last = NULL;
 
     for (const struct timed_sync *other = all->items + place_of(all, window, type, rank, since);
          other < all->items + all->count && compare_series(other, window, type, rank) == 0 &&
          other->enter <= own->leave;
          other++)
-        if (is_meant_for(run, other->sync, own->rank))
+        if (window == NONE)
+            last = other;
+        else if (is_meant_for(run, other->sync, own->rank))
             return other;
-    return NULL;
+    return last;
 }
 
 /* In a long run, a partner's call may be on a window that no record names. */
