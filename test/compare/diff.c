@@ -90,7 +90,7 @@ Test(diff, files_of_one_name_are_paired_by_their_folders)
     WRITE_CALLS("a", {"f", 5, "/old/solver/util.c"}, {"f", 120, "/old/io/util.c"},
                 {"g", 15, "/old/solver/x/util.c"});
     WRITE_CALLS("b", {"f", 120, "/new/solver/util.c"}, {"f", 3, "/new/io/util.c"},
-                {"g", 90, "/new/solver/x/util.c"}, {"g", 15, "/new/io/x/util.c"});
+                {"g", 90, "/new/solver/x/build/../util.c"}, {"g", 15, "/new/io/x/util.c"});
 
     const json_t *diff = ask("diff a b");
 
@@ -98,6 +98,15 @@ Test(diff, files_of_one_name_are_paired_by_their_folders)
     assert_pair(diff, "f (io/util.c)", "f (io/util.c)");
     assert_pair(diff, "g", "g (solver/x/util.c)");
     assert_pair(diff, NULL, "g (io/x/util.c)");
+}
+
+Test(diff, so_are_their_regions)
+{
+    WRITE_CALLS("a", {PARALLEL "f@util.c:4", 10, "/old/io/util.c"},
+                {PARALLEL "f@util.c:14", 10, "/old/solver/util.c"});
+    WRITE_CALLS("b", {PARALLEL "f@util.c:24", 10, "/new/io/util.c"},
+                {PARALLEL "f@util.c:14", 10, "/new/solver/util.c"});
+    assert_pair(ask("diff a b"), PARALLEL "f@util.c:4", PARALLEL "f@util.c:24");
 }
 
 Test(diff, a_new_region_does_not_take_the_row_of_the_one_whose_line_it_has)

@@ -52,8 +52,7 @@ static bool is_compiled(const struct region *region)
     return region->paradigm == OTF2_PARADIGM_COMPILER;
 }
 
-/* Returns the path without "./" and "folder/../", to be freed. The files need not exist here. */
-static char *without_detours(const char *file)
+char *without_detours(const char *file)
 {
     char *path = xstrdup(file), *end = path, *floor = path;
 

@@ -64,6 +64,8 @@ struct region {
 
 /* Whether a Python function's file is of the standard library or of an installed package. */
 bool is_python_library(const char *file);
+/* Returns the path without "./" and "folder/../", to be freed. The files need not exist here. */
+char *without_detours(const char *file);
 
 /* A source code location. */
 struct site {

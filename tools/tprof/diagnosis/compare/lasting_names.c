@@ -100,14 +100,20 @@ char *lasting_name(const struct function_time *function, enum agreement agreemen
     if (agreement == SAME_LINE)
         return line != NULL ? xasprintf("%d %s", function->role, basename(line + 1)) : NULL;
 
+    if (folders > 0 && *function->file == '\0')
+        return NULL;
+
     char *name = bare_name(function);
 
     if (agreement == SAME_FUNCTION)
         return name;
 
-    const char *file = end_of_path(line != NULL ? line + 1 : function->file, folders);
+    /* A construct's name has its file, but not the folders. */
+    char *path = without_detours(line != NULL && folders == 0 ? line + 1 : function->file);
+    const char *file = end_of_path(path, folders);
     char *both = xasprintf("%s\n%.*s", name, (int)(strchrnul(basename(file), ':') - file), file);
 
+    free(path);
     free(name);
     return both;
 }
