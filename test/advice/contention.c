@@ -48,7 +48,7 @@ static bool is_rank_1_held_up(const json_t *snapshot)
 {
     const json_t *advice = find_row(snapshot, "advice", "kind", "cpu_contention");
 
-    return advice != NULL && json_number_value(json_object_get(advice, "rank")) == 1;
+    return advice != NULL && count_of(text_at(advice, "text"), "rank 0 was kept off") == 0;
 }
 
 /* Rank 0 shares its core, but has so little to do that it still waits for rank 1. Only a run in

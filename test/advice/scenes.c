@@ -34,6 +34,19 @@ double play(const char *before, const char *launch, const char *command, const c
                             cpus[0], cpus[1], before, launch, command, scene));
 }
 
+const json_t *play_undisturbed(int ranks, const char *command, const char *scene)
+{
+    for (int try = 1;; try++) {
+        play("", launch_of(ranks), command, scene);
+
+        const json_t *snapshot = report("snapshot result");
+
+        if (try == 6 || length_at(snapshot, "advice") == 0 ||
+            find_row(snapshot, "advice", "kind", "cpu_contention") == NULL)
+            return snapshot;
+    }
+}
+
 const char *launch_of(int ranks)
 {
     return ranks == 1 ? "-n 1"

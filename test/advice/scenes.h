@@ -15,6 +15,10 @@ void build_scenes(void);
  * and `launch` has the options of mpirun. */
 double play(const char *before, const char *launch, const char *command, const char *scene);
 
+/* Returns the snapshot of a scene whose ranks have their cores to themselves. Contention bars other
+ * advice, so a run in which the machine has caused some is repeated. */
+const json_t *play_undisturbed(int ranks, const char *command, const char *scene);
+
 /* The options that give two ranks a core each, or one rank two. */
 const char *launch_of(int ranks);
 

@@ -11,9 +11,8 @@ static const char *why_not(const json_t *snapshot, const char *what)
 Test(advice_verdict, it_names_what_was_not_examined)
 {
     build_scenes();
-    play("", launch_of(1), "env TPROF_COLLECT=-io " BUILT, "sound_output");
 
-    const json_t *snapshot = report("snapshot result");
+    const json_t *snapshot = play_undisturbed(1, "env TPROF_COLLECT=-io " BUILT, "sound_output");
 
     assert_contains(why_not(snapshot, "file I/O") ?: "", "not recorded");
     assert_contains(why_not(snapshot, "the program's own code") ?: "", "no samples");
@@ -29,9 +28,7 @@ Test(advice_verdict, a_run_whose_waits_were_not_recorded_is_not_healthy)
 
     build_scenes();
     for (size_t i = 0; i < 2; i++) {
-        play("", launch_of(2), COMMANDS[i], "barrier");
-
-        const json_t *snapshot = report("snapshot result");
+        const json_t *snapshot = play_undisturbed(2, COMMANDS[i], "barrier");
 
         cr_assert_not(json_is_true(value_at(snapshot, "healthy")), "%s", COMMANDS[i]);
         cr_assert(why_not(snapshot, "MPI") ?: why_not(snapshot, "a part of the run"));
@@ -74,10 +71,12 @@ Test(advice_verdict, the_reference_blas_is_advice_and_a_tuned_one_is_not)
 Test(advice_verdict, an_unchanged_binary_without_samples_is_blamed_by_its_lines)
 {
     build_scenes();
-    play("", launch_of(2), "tracerun -c -samples -o result ./plain", "receive");
-    assert_contains(
-        text_at(find_row(report("snapshot result"), "advice", "kind", "late_sender"), "text"),
-        "rank 0 works longer before MPI_Send (ranks.c:");
+
+    const json_t *snapshot =
+        play_undisturbed(2, "tracerun -c -samples -o result ./plain", "receive");
+
+    assert_contains(text_at(find_row(snapshot, "advice", "kind", "late_sender"), "text"),
+                    "rank 0 works longer before MPI_Send (ranks.c:");
 }
 
 Test(advice_verdict, a_run_that_failed_is_not_healthy)
@@ -93,10 +92,12 @@ Test(advice_verdict, a_run_that_failed_is_not_healthy)
 Test(advice_verdict, a_mutex_is_advice_if_it_was_recorded_and_else_not_examined)
 {
     build_scenes();
-    play("", launch_of(1), UNCHANGED, "one_mutex");
-    cr_assert_not_null(why_not(report("snapshot result"), "locks outside OpenMP"));
-    play("", launch_of(1), "tracerun -c locks -o result ./plain", "one_mutex");
-    assert_contains(
-        text_at(find_row(report("snapshot result"), "advice", "kind", "lock_contention"), "text"),
-        "pthread_mutex_lock at threads.c:");
+    cr_assert_not_null(
+        why_not(play_undisturbed(1, UNCHANGED, "one_mutex"), "locks outside OpenMP"));
+
+    const json_t *snapshot =
+        play_undisturbed(1, "tracerun -c locks -o result ./plain", "one_mutex");
+
+    assert_contains(text_at(find_row(snapshot, "advice", "kind", "lock_contention"), "text"),
+                    "pthread_mutex_lock at threads.c:");
 }

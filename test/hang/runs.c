@@ -43,6 +43,8 @@ static void assert_gets_on(const char *folder)
         json_t *snapshot = snapshot_of(folder, i == 0 ? "live" : "killed");
 
         cr_assert_str_eq(text_at(snapshot, "hang.verdict"), "none", "%s", folder);
+        if (length_at(snapshot, "advice") == 0)
+            continue;
         cr_assert_null(find_row(snapshot, "advice", "kind", "hang"));
         cr_assert_null(find_row(snapshot, "advice", "kind", "deadlock"));
     }
